@@ -1,0 +1,57 @@
+"""What both dialects are parsed into as they stream."""
+
+from dataclasses import dataclass
+from typing import Literal, Protocol
+
+from layout.boxes import Box
+
+Kind = Literal["heading", "text", "list_item", "table", "picture", "formula", "checkbox", "furniture"]
+
+
+@dataclass(frozen=True)
+class Open:
+    """An element begins, and the one before it ends. `box` is in fractions of the image sent."""
+
+    kind: Kind
+    box: Box | None = None
+
+
+@dataclass(frozen=True)
+class Close:
+    pass
+
+
+@dataclass(frozen=True)
+class Text:
+    text: str
+
+
+@dataclass(frozen=True)
+class Cell:
+    """A cell begins. OTSL gives a span as further cells that `join` the one to their left or above."""
+
+    header: bool = False
+    row_span: int = 1
+    col_span: int = 1
+    join: Literal["left", "up", "both"] | None = None
+
+
+@dataclass(frozen=True)
+class RowEnd:
+    pass
+
+
+@dataclass(frozen=True)
+class HeaderEnd:
+    """The rows so far were the header."""
+
+
+Event = Open | Close | Text | Cell | RowEnd | HeaderEnd
+
+
+class Parser(Protocol):
+    def push(self, text: str) -> list[Event]:
+        """The events that `text` completes, however the answer is split into pushes."""
+
+    def finish(self) -> list[Event]:
+        """The events still held back when the model stops by itself."""

@@ -1,0 +1,123 @@
+"""Tying one element of an answer to the page, cell by cell."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from itertools import groupby
+
+from layout.boxes import Box, hull, lines
+from layout.dialects.answer import Entry
+from layout.matching.claims import characters, claim, fits
+from layout.matching.keys import atoms, key
+from layout.matching.pool import Pool, Run
+from layout.matching.readings import Fragment, Reading
+from layout.page.sheet import Word
+
+OUTSIDE_BOX = 1000.0  # more than any text earns
+TIE_BREAK = 0.15  # the most that position may cost: less than one character earns
+
+
+class BlockMatcher:
+    """Equal texts are told apart by position: the element's box, the row so far, the column above."""
+
+    def __init__(self, entries: Sequence[Entry], box: Box | None, pool: Pool, glyph: float, top: float) -> None:
+        self._entries, self._pool, self._glyph = entries, pool, glyph
+        self._box = box.grown(1.5 * glyph, 0.7 * glyph) if box and _agrees(entries, box.grown(glyph, glyph), pool) else None
+        self._top = box.y0 if box and self._box else top  # below this, the next row is expected
+        self._columns: dict[int, list[Box]] = defaultdict(list)
+        self._fragments: list[Fragment] = []
+
+    def match(self) -> list[Fragment]:
+        rows = [list(row) for _, row in groupby(self._entries, lambda entry: entry.row)]
+        for row in rows:
+            self._match_row([entry for entry in row if entry.text])
+        return sorted(self._fragments, key=lambda fragment: (fragment.entry.row, fragment.entry.col))
+
+    def _match_row(self, entries: list[Entry]) -> None:
+        row: list[Fragment] = []
+        ordered = sorted(entries, key=self._ambiguity)
+        for find in (self._by_text, self._by_size):
+            for entry in ordered:
+                if all(fragment.entry is not entry for fragment in row) and (readings := find(entry, row)):
+                    row.append(Fragment(entry, readings))
+        for fragment in row:
+            if fragment.entry.col_span == 1:
+                self._columns[fragment.entry.col].append(fragment.box)
+        if row:
+            self._top = min(fragment.box.y1 for fragment in row)
+        self._fragments += row
+
+    def _ambiguity(self, entry: Entry) -> tuple[bool, int]:
+        """Texts that are on the page once come first, and of those the longest: they fix the row."""
+        text = key(entry.text)
+        return (True, 0) if not text or len(self._pool.exact(text)) > 1 else (False, -len(text))
+
+    def _by_text(self, entry: Entry, row: list[Fragment]) -> list[Reading]:
+        def start_cost(word: Word) -> float:
+            if self._box and not self._box.holds(word.box):
+                return OUTSIDE_BOX
+            distance = self._distance(word.box, entry, row)
+            return TIE_BREAK * distance / (distance + 20)
+
+        def expected(word: Word) -> bool:
+            return any(fragment.box.y_overlap(word.box) > 0 for fragment in row) if row else bool(self._box)
+
+        return claim(entry.text, self._pool, start_cost, expected)
+
+    def _by_size(self, entry: Entry, row: list[Fragment]) -> list[Reading]:
+        """Believe a text that no second reading knows, if ink of its size lies where it should."""
+        length = len(key(entry.text))
+        spare = [
+            word
+            for word in self._pool.words
+            if word not in self._pool.taken
+            and (word.mark if not length else not word.text and (length <= 2 or not word.mark))
+            and (not self._box or self._box.holds(word.box))
+            and (any(f.box.y_overlap(word.box) > 0 for f in row) if row else self._box or (length and not word.mark))
+        ]
+        if not spare or (length and self._is_elsewhere(entry.text)):
+            return []
+        ink = self._ink_for(length, min(spare, key=lambda word: self._distance(word.box, entry, row)), spare)
+        if length and not fits(length, ink):
+            return []
+        self._pool.taken.update(ink)
+        return [Reading(ink, entry.text)]
+
+    def _is_elsewhere(self, text: str) -> bool:
+        """Whether the text is one that was already read: a repeat must not pass for unreadable ink."""
+        parts = [atom.key for atom in atoms(text) if len(atom.key) > 2]
+        return 2 * sum(map(self._pool.begins_a_word, parts)) > len(parts)
+
+    def _ink_for(self, length: int, first: Word, spare: list[Word]) -> Run:
+        """The phrase that `first` is in, and as many of the lines under it as the text needs."""
+        if not length:
+            return (first,)
+        ink = tuple(word for word in spare if word.phrase == first.phrase)
+        alone = len(self._entries) == 1 and self._box
+        for line in lines((word for word in spare if word not in ink), lambda word: word.box):
+            box = hull(word.box for word in ink)
+            phrases = {w.phrase for w in line if alone or (w.box.x_overlap(box) > 0 and 0 < w.box.cy - box.y1 < 2 * self._glyph)}
+            more = tuple(word for word in line if word.phrase in phrases)
+            if characters(ink + more) * (0.5 if alone else 0.8) <= length:
+                ink += more
+        return ink
+
+    def _distance(self, box: Box, entry: Entry, row: list[Fragment]) -> float:
+        """How far `box` is from where the cell belongs, in glyphs."""
+        if row:
+            anchor = row[0].box
+            away = 4 * max(0, box.height / 2 - anchor.y_overlap(box))
+            away += 8 * self._glyph * sum((f.entry.col < entry.col) != (f.box.x0 < box.x0) for f in row)
+        else:
+            below = round((box.cy - self._top) / self._glyph * 2) * self._glyph / 2
+            away = below if below >= 0 else 40 * self._glyph - below
+        column = self._columns[entry.col][-3:]
+        away += max(0, -hull(column).x_overlap(box)) / 2 if column else 0
+        return (away + box.x0 / 30) / self._glyph
+
+
+def _agrees(entries: Sequence[Entry], box: Box, pool: Pool) -> bool:
+    """Whether the model's box is worth keeping to: most of the text that is on the page is inside it."""
+    texts = {key(word) for entry in entries for word in entry.text.split()}
+    found = [runs for text in texts if (runs := pool.exact(text))]
+    inside = sum(any(box.holds(run[0].box) for run in runs) for runs in found)
+    return box.area > 0 and inside >= 0.8 * len(found)

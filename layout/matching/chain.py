@@ -1,0 +1,121 @@
+"""Finding one text's words on the page: the best path through every place where each could be.
+
+A match earns a point for each character. The path pays for whatever a reader's eye would not do.
+"""
+
+import heapq
+from bisect import bisect_left
+from collections.abc import Callable, Iterator
+from itertools import accumulate
+from typing import NamedTuple
+
+from layout.matching.keys import Atom
+from layout.matching.pool import Pool, Run
+from layout.page.sheet import Word
+
+NEW_LINE = 0.4
+JUMP = 4.0
+RAGGED = 0.4  # starting or ending in the middle of a phrase
+NEAR_MATCH = 0.7  # of an exact one's points
+BEAM = 6
+LONGEST_NEAR_SPAN = 4  # atoms
+
+Cost = Callable[[Word], float]
+
+
+class Match(NamedTuple):
+    """The atoms from `start` up to `end` are a reading of `words`."""
+
+    start: int
+    end: int
+    words: Run
+    points: float
+
+
+class _Path(NamedTuple):
+    score: float
+    match: Match
+    before: "_Path | None"
+
+
+def best_chain(atoms: list[Atom], pool: Pool, start_cost: Cost) -> list[Match]:
+    exact = list(_exact_matches(atoms, pool))
+    chain = _best_path(exact, pool, start_cost)
+    missed = set(range(len(atoms))) - {index for match in chain for index in range(match.start, match.end)}
+    if missed:
+        chain = _best_path(exact + list(_near_matches(atoms, missed, pool)), pool, start_cost)
+    return chain
+
+
+def ragged_ends(first: Word, last: Word, pool: Pool) -> int:
+    """How many ends cut through unread text. Numbers side by side are taken for tight columns."""
+    beside = (pool.open_before(first), pool.open_after(last))
+    return sum(bool(word and any(map(str.isalpha, word.text))) for word in beside)
+
+
+def _exact_matches(atoms: list[Atom], pool: Pool) -> Iterator[Match]:
+    for start in range(len(atoms)):
+        text = ""
+        for end in range(start, len(atoms)):
+            text += atoms[end].key
+            if not pool.begins_a_word(text):
+                break
+            yield from (Match(start, end + 1, run, len(text) + 0.01) for run in pool.exact(text))
+
+
+def _near_matches(atoms: list[Atom], missed: set[int], pool: Pool) -> Iterator[Match]:
+    for start in range(len(atoms)):
+        for end in range(start + 1, min(start + LONGEST_NEAR_SPAN, len(atoms)) + 1):
+            text = "".join(atom.key for atom in atoms[start:end])
+            if len(text) >= 3 and not missed.isdisjoint(range(start, end)):
+                for run, likeness in pool.near(text):
+                    if len(run) == 1 or (end == start + 1 and likeness > 0.8):
+                        yield Match(start, end, run, NEAR_MATCH * len(text) * (2 * likeness - 1))
+    offsets = [0, *accumulate(len(atom.key) for atom in atoms)]
+    for run, first, last in pool.within("".join(atom.key for atom in atoms)):
+        start, end = bisect_left(offsets, first), bisect_left(offsets, last)
+        if start < end:
+            yield Match(start, end, run, NEAR_MATCH * (last - first))
+
+
+def _best_path(matches: list[Match], pool: Pool, start_cost: Cost) -> list[Match]:
+    waiting: list[tuple[int, int, _Path]] = []  # by the atom at which they end
+    beam: list[_Path] = []
+    ending_at: dict[Word | None, _Path] = {}
+    paths = []
+    for number, match in enumerate(sorted(matches, key=lambda match: match.start)):
+        while waiting and waiting[0][0] <= match.start:
+            path = heapq.heappop(waiting)[2]
+            last = path.match.words[-1]
+            if last not in ending_at or ending_at[last].score < path.score:
+                ending_at[last] = path
+            beam = sorted([*beam, path], key=lambda path: -path.score)[:BEAM]
+        first = match.words[0]
+        options: list[tuple[float, _Path | None]] = [(-start_cost(first) - RAGGED * bool(pool.open_before(first)), None)]
+        for before in filter(None, (*beam, ending_at.get(pool.before.get(first)))):
+            options.append((before.score - _step_cost(before.match.words[-1], first, pool), before))
+        score, previous = max(options, key=lambda option: option[0])
+        paths.append(_Path(score + match.points, match, previous))
+        heapq.heappush(waiting, (match.end, number, paths[-1]))
+
+    def final(path: _Path) -> float:
+        return path.score - RAGGED * bool(pool.open_after(path.match.words[-1]))
+
+    best = max((path for path in paths if final(path) > 0), key=final, default=None)
+    chain = []
+    while best:
+        chain.append(best.match)
+        best = best.before
+    return chain[::-1]
+
+
+def _step_cost(last: Word, first: Word, pool: Pool) -> float:
+    if pool.after.get(last) is first:
+        return 0
+    a, b = last.box, first.box
+    ragged = RAGGED * (bool(pool.open_after(last)) + bool(pool.open_before(first)))
+    size = max(a.height, b.height)
+    distance = (abs(b.cy - a.cy) + max(0, -a.x_overlap(b)) / 10) / size
+    along = a.level_with(b) and b.x0 > a.x0
+    under = not a.level_with(b) and 0 < b.cy - a.cy < 3 * size and b.x0 < a.x1 + 4 * size
+    return ragged + 0.01 * distance + (NEW_LINE if along or under else JUMP)

@@ -1,0 +1,94 @@
+"""Deciding what to believe of one text. What has no ink under it is dropped."""
+
+from collections.abc import Callable
+from itertools import pairwise
+
+from layout.matching.chain import Cost, Match, best_chain, ragged_ends
+from layout.matching.keys import Atom, atoms, key, numbers_differ
+from layout.matching.pool import Pool, Run
+from layout.matching.readings import Reading
+from layout.page.sheet import Word
+
+MOSTLY = 0.6  # of a text's characters
+SURE_RUN = 3  # words in a row that do not match by chance
+SHORT = 3  # characters: too few to tell a misreading from another word
+FIT = (0.45, 2.2)  # a text's length, over the length that its ink suggests
+
+
+def claim(text: str, pool: Pool, start_cost: Cost, expected: Callable[[Word], bool]) -> list[Reading]:
+    """Take from `pool` the words that `text` is a reading of. `expected` says where it should be."""
+    parts = atoms(text)
+    chain = _credible(best_chain(parts, pool, start_cost), parts, pool, expected)
+    pool.taken.update(word for match in chain for word in match.words)
+    readings = []
+    for match in _with_gaps_filled(chain, parts, pool):
+        said = text[parts[match.start].start : parts[match.end - 1].end]
+        if match.words:
+            seen = " ".join(word.text for word in match.words)
+            readings.append(Reading(match.words, said, all(w.text for w in match.words) and numbers_differ(said, seen)))
+        else:
+            readings[-1].text += said
+    return readings
+
+
+def characters(words: Run) -> float:
+    """About how many characters the ink holds."""
+    return sum(len(key(word.text)) or max(1, word.box.width / (0.55 * word.box.height)) for word in words)
+
+
+def fits(length: int, words: Run) -> bool:
+    return FIT[0] * characters(words) - 1 <= length <= FIT[1] * characters(words) + 1
+
+
+def _credible(chain: list[Match], parts: list[Atom], pool: Pool, expected: Callable[[Word], bool]) -> list[Match]:
+    """Leave out matches by chance: stray words of an invented sentence, a digit from the middle of another."""
+    stretches: list[list[Match]] = []
+    used: set[Word] = set()
+    for match in chain:
+        if used.isdisjoint(match.words):
+            used.update(match.words)
+            if stretches and pool.after.get(stretches[-1][-1].words[-1]) is match.words[0]:
+                stretches[-1].append(match)
+            else:
+                stretches.append([match])
+    length = sum(len(part.key) for part in parts)
+    mostly = sum(len(key(word.text)) for word in used) >= MOSTLY * length
+
+    def is_credible(stretch: list[Match]) -> bool:
+        first, last = stretch[0].words[0], stretch[-1].words[-1]
+        whole = not ragged_ends(first, last, pool)
+        if mostly:
+            return whole or length > SHORT or expected(first)
+        return len(stretch) >= SURE_RUN or (whole and sum(match.points for match in stretch) > SHORT + 1)
+
+    return [match for stretch in stretches if is_credible(stretch) for match in stretch]
+
+
+def _with_gaps_filled(chain: list[Match], parts: list[Atom], pool: Pool) -> list[Match]:
+    """Tie unmatched atoms to the ink beside their neighbours, where the second reading cannot judge them."""
+    filled = []
+    for before, after in pairwise([None, *chain, None]) if chain else ():
+        start, end = before.end if before else 0, after.start if after else len(parts)
+        if start < end:
+            length = sum(len(part.key) for part in parts[start:end])
+            ink = _unjudged(before and before.words[-1], pool.open_after)
+            ink += tuple(w for w in _unjudged(after and after.words[0], pool.open_before) if w not in ink)
+            if ink and fits(length, ink):
+                pool.taken.update(ink)
+                filled.append(Match(start, end, ink, 0))
+            elif before and after and length <= SHORT and before.words[-1].witness == "ocr":
+                if pool.after.get(before.words[-1]) is after.words[0]:  # OCR swallows short words
+                    filled.append(Match(start, end, (), 0))
+        if after:
+            filled.append(after)
+    return filled
+
+
+def _unjudged(word: Word | None, step: Callable[[Word], Word | None]) -> Run:
+    """The words next to `word` that have no second reading, or only OCR's of a few characters."""
+    found: Run = ()
+    while word and (word := step(word)):
+        if word.text and (found or word.witness != "ocr" or len(key(word.text)) > SHORT):
+            break
+        found += (word,)
+    return found

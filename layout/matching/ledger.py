@@ -1,0 +1,114 @@
+"""The account of a page: which of its words have been read, and by which answer.
+
+A word is claimed once. That is what keeps a repeated row out of the result, and real twins in it.
+"""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from layout.boxes import Box, hull
+from layout.dialects.answer import Block
+from layout.masks import mask_boxes
+from layout.matching.blocks import BlockMatcher
+from layout.matching.keys import key
+from layout.matching.pictures import is_picture
+from layout.matching.pool import Pool
+from layout.matching.readings import Fragment, Passage, Reading
+from layout.page.grids import find_grids
+from layout.page.sheet import Sheet, Word
+from layout.pieces import Piece
+
+
+class Ledger:
+    def __init__(self, sheet: Sheet) -> None:
+        self.sheet = sheet
+        self.grids = find_grids(sheet.rules, sheet.glyph)
+        self.passages: list[Passage] = []
+        self._readings: dict[Word, Reading] = {}
+        self._pictured: set[Word] = set()
+        self._answers = 0
+
+    @property
+    def open(self) -> list[Word]:
+        """The words that a retry shows: those unread or in doubt, and the marks among them."""
+        return [word for word in self.sheet.words if not self._is_settled(word)]
+
+    @property
+    def wanted(self) -> list[Word]:
+        return [word for word in self.open if not word.mark]
+
+    @property
+    def unread(self) -> list[Word]:
+        return [word for word in self.wanted if word not in self._readings]
+
+    @property
+    def coverage(self) -> float:
+        total = sum(word.ink for word in self.sheet.words if not word.mark and word not in self._pictured)
+        return 1 - sum(word.ink for word in self.unread) / total if total else 1.0
+
+    def record(self, blocks: Sequence[Block], piece: Piece, forced: bool = False) -> None:
+        """Keep what the page bears out of one answer."""
+        self._answers += 1
+        pool = Pool([word for word in piece.words if not self._is_settled(word)])
+        top = piece.region.y0
+        for block in sorted(blocks, key=lambda block: block.kind == "picture"):
+            box = piece.locate(block.box) if block.box else None
+            passage = Passage(block.kind, box, self._answers, forced, block.entries)
+            if block.kind in ("picture", "formula") and box:
+                self._record_whole(passage, box, pool)
+                continue
+            for fragment in BlockMatcher(block.entries, box, pool, self.sheet.glyph, top).match():
+                top = fragment.box.y0
+                if readings := [reading for reading in fragment.readings if self._accept(reading)]:
+                    passage.fragments.append(replace(fragment, readings=readings))
+            if passage.fragments:
+                self.passages.append(passage)
+
+    def masks(self) -> list[Box]:
+        """Boxes over all that has been read. A ruled table with nothing left to read goes whole."""
+        wanted = self.wanted
+
+        def is_done(box: Box) -> bool:
+            return not any(box.overlaps(word.box) for word in wanted)
+
+        areas = [grid.box.grown(4, 4) for grid in self.grids if is_done(grid.box)]
+        areas += [p.box for p in self.passages if p.kind == "picture" and p.box]
+        groups = [
+            [w for f in p.fragments for w in f.words if self._is_settled(w) and not any(a.holds(w.box) for a in areas)]
+            for p in self.passages
+        ]
+        return areas + mask_boxes(groups, wanted)
+
+    def _is_settled(self, word: Word) -> bool:
+        reading = self._readings.get(word)
+        return not reading.doubtful if reading else word in self._pictured
+
+    def _accept(self, reading: Reading) -> bool:
+        """Enter a reading of new words. One of doubted words only mends the earlier reading, in its place."""
+        earlier = next((self._readings[word] for word in reading.words if word in self._readings), None)
+        if not earlier:
+            self._readings.update(dict.fromkeys(reading.words, reading))
+            return True
+        outvoted = key(earlier.text) == key(reading.text) and all(word.witness == "ocr" for word in reading.words)
+        if earlier.words == reading.words and (outvoted or not reading.doubtful):
+            earlier.text = reading.text.strip() + earlier.text[len(earlier.text.rstrip()) :]
+            earlier.doubtful = False
+        return False
+
+    def _record_whole(self, passage: Passage, box: Box, pool: Pool) -> None:
+        """A picture or a formula stands for all the ink in its box: it has no words to match."""
+        area = box.grown(self.sheet.glyph / 2, self.sheet.glyph / 2)
+        words = tuple(word for word in pool.words if area.holds(word.box) and word not in self._readings)
+        if passage.kind == "picture":
+            known = any(p.kind == "picture" and p.box and p.box.holds(box) for p in self.passages)
+            if known or passage.forced or not is_picture(box, self.sheet, self.grids):
+                return
+            self._pictured.update(words)
+        else:
+            text = passage.entries[0].text
+            if not words or len(text) < hull(word.box for word in words).width / self.sheet.glyph / 3:
+                return
+            passage.fragments.append(Fragment(passage.entries[0], [Reading(words, text)]))
+            self._accept(passage.fragments[0].readings[0])
+        pool.taken.update(words)
+        self.passages.append(passage)

@@ -1,0 +1,69 @@
+"""The unread words that an answer may claim, indexed for look-up."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+
+from rapidfuzz import fuzz, process
+from rapidfuzz.distance import Levenshtein
+
+from layout.matching.keys import key
+from layout.page.sheet import Word
+
+Run = tuple[Word, ...]
+
+LONGEST_RUN = 3  # OCR may split one word in as many
+NEAR = 0.66  # similarity: one letter wrong in three
+LONG_KEY = 14  # characters: longer than this, a "word" is a line of a script without spaces
+
+
+class Pool:
+    def __init__(self, words: Sequence[Word]) -> None:
+        self.words = words
+        self.taken: set[Word] = set()
+        self.before: dict[Word, Word] = {}
+        self.after: dict[Word, Word] = {}
+        self._runs: dict[str, list[Run]] = defaultdict(list)
+        writing = [word for word in words if not word.mark]
+        for a, b in zip(writing, writing[1:], strict=False):
+            if a.phrase == b.phrase and a.box.x_overlap(b.box) > -3 * max(a.box.height, b.box.height):
+                self.after[a], self.before[b] = b, a
+        for word in writing:
+            for run in self._runs_from(word):
+                self._runs["".join(key(part.text) for part in run)].append(run)
+        self._keys = list(self._runs)
+        self._prefixes = {text[:end] for text in self._keys for end in range(1, len(text) + 1)}
+        self._long = [text for text, runs in self._runs.items() if len(text) > LONG_KEY and len(runs[0]) == 1]
+
+    def begins_a_word(self, text: str) -> bool:
+        return text in self._prefixes
+
+    def exact(self, text: str) -> list[Run]:
+        return [run for run in self._runs.get(text, ()) if self.taken.isdisjoint(run)]
+
+    def near(self, text: str) -> list[tuple[Run, float]]:
+        """Runs that `text` could be a misreading of, and how alike they are."""
+        found = process.extract(text, self._keys, scorer=Levenshtein.normalized_similarity, score_cutoff=NEAR, limit=6)
+        return [(run, likeness) for other, likeness, _ in found if other != text for run in self.exact(other)]
+
+    def within(self, text: str) -> Iterator[tuple[Run, int, int]]:
+        """Very long words that occur roughly in `text`, with where they start and end."""
+        for other in self._long:
+            found = fuzz.partial_ratio_alignment(other, text, score_cutoff=80)
+            if found and found.dest_end - found.dest_start > NEAR * len(other):
+                yield from ((run, found.dest_start, found.dest_end) for run in self.exact(other))
+
+    def open_before(self, word: Word) -> Word | None:
+        other = self.before.get(word)
+        return None if other in self.taken else other
+
+    def open_after(self, word: Word) -> Word | None:
+        other = self.after.get(word)
+        return None if other in self.taken else other
+
+    def _runs_from(self, word: Word) -> Iterator[Run]:
+        run: Run = ()
+        following: Word | None = word
+        while following and key(following.text) and len(run) < LONGEST_RUN:
+            run += (following,)
+            yield run
+            following = self.after.get(following)

@@ -1,0 +1,39 @@
+"""Reading order: down the page, and column by column where the page is set in columns."""
+
+from collections.abc import Callable, Sequence
+from typing import TypeVar
+
+from layout.boxes import Box, hull, spans
+
+T = TypeVar("T")
+
+NARROWEST_COLUMN = 0.2  # of the width: anything narrower is a margin number or an amount, read with its line
+
+
+def reading_order(items: Sequence[T], box: Callable[[T], Box]) -> list[T]:
+    def split(items: Sequence[T], axis: int) -> list[list[T]]:
+        found = spans((box(item)[axis] + 1, box(item)[axis + 2] - 1) for item in items)
+        starts = [start for start, _ in found]
+        groups: list[list[T]] = [[] for _ in found]
+        for item in items:
+            groups[sum(start <= box(item)[axis] + 1 for start in starts) - 1].append(item)
+        return [group for group in groups if group]
+
+    def is_in_columns(items: list[T]) -> bool:
+        widths = [hull(map(box, column)).width for column in split(items, 0)]
+        return len(widths) > 1 and min(widths) > NARROWEST_COLUMN * hull(map(box, items)).width
+
+    sections: list[list[T]] = []
+    for band in split(items, 1):
+        if sections and is_in_columns(sections[-1]) and is_in_columns(sections[-1] + band):
+            sections[-1] += band
+        else:
+            sections.append(band)
+    ordered = []
+    for section in sections:
+        columns = split(section, 0)
+        if len(columns) > 1:
+            ordered += [item for column in columns for item in reading_order(column, box)]
+        else:
+            ordered += sorted(section, key=lambda item: (box(item).y0, box(item).x0))
+    return ordered

@@ -1,0 +1,23 @@
+"""Everything that a page's answers read, merged into its tables and paragraphs, in reading order."""
+
+from layout.matching.ledger import Ledger
+from layout.merge.drafts import DraftTable, DraftText, Part
+from layout.merge.joining import group_tables
+from layout.merge.order import reading_order
+from layout.merge.prose import paragraphs
+from layout.merge.ruled import ruled_tables
+from layout.merge.unruled import unruled_table
+
+
+def merge(ledger: Ledger) -> list[DraftTable | DraftText]:
+    sheet = ledger.sheet
+    parts = [Part(fragment, passage) for passage in ledger.passages for fragment in passage.fragments]
+    ruled, parts = ruled_tables(ledger.grids, parts, sheet.leaders)
+    groups, parts = group_tables(parts, sheet)
+    drafts: list[DraftTable | DraftText] = [
+        *ruled,
+        *(unruled_table(group, sheet) for group in groups),
+        *paragraphs(parts, sheet.glyph),
+        *(DraftText("picture", p.box, None) for p in ledger.passages if p.kind == "picture" and p.box),
+    ]
+    return reading_order(drafts, lambda draft: draft.box)

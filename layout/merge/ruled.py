@@ -1,0 +1,95 @@
+"""Tables whose cells the page's rules give. Each word goes to the cell that its ink is in.
+
+However many answers a table took, and however the model shifted its cells, it comes out once,
+with its blank rows.
+"""
+
+from bisect import bisect_right
+from collections import defaultdict
+from collections.abc import Sequence
+
+from layout.boxes import Box
+from layout.matching.readings import Fragment, Reading
+from layout.merge.drafts import DraftTable, Part
+from layout.page.grids import Grid, Slot
+from layout.page.sheet import Leader
+
+CROWDED = 0.3  # of a table's cells sharing ruled cells: its rules do not mark every row or column
+OUTSIDE = 0.15  # of a table's cells beyond the rules: they frame only part of it
+
+
+def ruled_tables(grids: Sequence[Grid], parts: list[Part], leaders: Sequence[Leader]) -> tuple[list[DraftTable], list[Part]]:
+    """The grids that are tables, filled, and the parts that fell in none."""
+    tables, everything = [], parts
+    for grid in sorted(grids, key=lambda grid: grid.box.area):
+        inside, outside = _distribute(grid, parts)
+        if _is_table(grid, inside) and not _is_too_coarse(inside) and not _is_too_small(inside, everything, grids):
+            cells = {slot: [part.fragment for part in inside.get(slot, ())] for slot in grid.slots}
+            tables.append(DraftTable(grid.box, _unmerged(grid, cells, leaders), grid))
+            parts = outside
+    return tables, parts
+
+
+def _place(grid: Grid, box: Box) -> tuple[int, int]:
+    return bisect_right(grid.ys, box.cy) - 1, bisect_right(grid.xs, box.cx) - 1
+
+
+def _distribute(grid: Grid, parts: list[Part]) -> tuple[dict[Slot, list[Part]], list[Part]]:
+    """Sort the parts into the grid's cells, cutting any that a rule runs through."""
+    owners = {place: slot for slot in grid.slots for place in slot.places}
+    found: dict[Slot | None, list[Part]] = defaultdict(list)
+    for fragment, passage in parts:
+        shares: dict[Slot | None, list[Reading]] = defaultdict(list)
+        for reading in fragment.readings:
+            shares[owners.get(_place(grid, reading.box))].append(reading)
+        for slot, readings in shares.items():
+            found[slot].append(Part(Fragment(fragment.entry, readings), passage))
+    return {slot: parts for slot, parts in found.items() if slot}, found[None]
+
+
+def _is_table(grid: Grid, inside: dict[Slot, list[Part]]) -> bool:
+    called_one = any(part.passage.kind == "table" for parts in inside.values() for part in parts)
+    return called_one or (grid.is_regular and bool(inside))
+
+
+def _is_too_coarse(inside: dict[Slot, list[Part]]) -> bool:
+    """Whether the model saw rows or columns that have no rule between them."""
+    crowded = total = 0
+    for slot, parts in inside.items():
+        cells = [part for part in parts if part.passage.kind == "table"]
+        total += len(cells)
+        for passage in {part.passage for part in cells}:
+            entries = [part.fragment.entry for part in cells if part.passage is passage]
+            rows = len({entry.row for entry in entries})
+            if passage.forced:  # a strip's own grid is too wild to count, unless it stacks numbers
+                numbers = sum(not any(map(str.isalpha, entry.text)) for entry in entries)
+                crowded += len(entries) * (slot.row_span == 1 and min(rows, numbers) >= 3)
+            elif len(entries) > 1:
+                crowded += len(entries)
+    return crowded > CROWDED * total
+
+
+def _is_too_small(inside: dict[Slot, list[Part]], parts: list[Part], grids: Sequence[Grid]) -> bool:
+    """Whether a table that the model saw here has whole columns or rows beyond any rules."""
+    for passage in {part.passage for found in inside.values() for part in found}:
+        if passage.kind == "table" and not passage.forced:
+            cells = [part.fragment for part in parts if part.passage is passage]
+            rows = [cell.entry.row for cell in cells]
+            beyond = [c for c in cells if not any(grid.box.holds(c.box) for grid in grids) and rows.count(c.entry.row) > 1]
+            if len(beyond) > OUTSIDE * len(cells):
+                return True
+    return False
+
+
+def _unmerged(grid: Grid, cells: dict[Slot, list[Fragment]], leaders: Sequence[Leader]) -> dict[Slot, list[Fragment]]:
+    """A form rules its amounts and not their labels. Give each label the row in which it ends."""
+    result = {}
+    for slot, fragments in cells.items():
+        rows = [_place(grid, fragment.readings[-1].box)[0] for fragment in fragments]
+        led = any(grid.box_of(slot).holds(leader.box) for leader in leaders)
+        if len(set(rows)) < (2 if led else 3):
+            result[slot] = fragments
+            continue
+        for row in range(slot.row, slot.row + slot.row_span):
+            result[slot._replace(row=row, row_span=1)] = [f for f, r in zip(fragments, rows, strict=True) if r == row]
+    return result

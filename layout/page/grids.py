@@ -1,0 +1,137 @@
+"""From ruled lines to grids of cells. Lengths are in glyph heights."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from itertools import pairwise
+from typing import NamedTuple
+
+import numpy as np
+
+from layout.boxes import Box, hull, spans, touching
+from layout.page.sheet import Rules
+
+SNAP = 0.6  # lines closer than this are one: a double rule, or a rule and the edge of its shading
+OVERHANG = 1.5  # rules that run on this far past the last upright enclose an open column
+
+
+class Slot(NamedTuple):
+    row: int
+    col: int
+    row_span: int = 1
+    col_span: int = 1
+
+    @property
+    def places(self) -> list[tuple[int, int]]:
+        rows, columns = range(self.row, self.row + self.row_span), range(self.col, self.col + self.col_span)
+        return [(row, col) for row in rows for col in columns]
+
+
+@dataclass(frozen=True, eq=False)
+class Grid:
+    xs: list[float]
+    ys: list[float]
+    slots: list[Slot]
+
+    @property
+    def box(self) -> Box:
+        return Box(self.xs[0], self.ys[0], self.xs[-1], self.ys[-1])
+
+    @property
+    def is_regular(self) -> bool:
+        """Whether the lines alone show that it is a table."""
+        plain = sum(slot.row_span == slot.col_span == 1 for slot in self.slots)
+        return len(self.ys) > 3 and plain >= 0.7 * len(self.slots)
+
+    def box_of(self, slot: Slot) -> Box:
+        return Box(self.xs[slot.col], self.ys[slot.row], self.xs[slot.col + slot.col_span], self.ys[slot.row + slot.row_span])
+
+
+def find_grids(rules: Rules, glyph: float) -> list[Grid]:
+    lines, count = (*rules.horizontal, *rules.vertical), len(rules.horizontal)
+    grids = []
+    for group in touching([line.grown(SNAP * glyph / 2, SNAP * glyph / 2) for line in lines]):
+        across, down = [lines[n] for n in group if n < count], [lines[n] for n in group if n >= count]
+        if len(across) >= 2 and down:
+            grids += [_grid(cells) for cells in _tables(_cells(across, down, glyph))]
+    return [grid for grid in grids if len(grid.xs) > 2 and len(grid.ys) > 2]
+
+
+def blank_rows(rules: Iterable[Box], writing: list[Box], glyph: float) -> list[Box]:
+    """The empty bands between each horizontal rule and the next one under it."""
+    ordered = sorted(rules, key=lambda rule: rule.cy)
+    bands = []
+    for index, top in enumerate(ordered):
+        bottom = next((r for r in ordered[index + 1 :] if r.x_overlap(top) > min(r.width, top.width) / 2), None)
+        if bottom and bottom.cy - top.cy > glyph:
+            band = Box(max(top.x0, bottom.x0), top.cy, min(top.x1, bottom.x1), bottom.cy)
+            if not any(band.holds(box) for box in writing):
+                bands.append(band)
+    return bands
+
+
+def _positions(middles: Iterable[float], low: float, high: float, glyph: float) -> list[float]:
+    found = [(a + b) / 2 for a, b in spans(((middle, middle) for middle in middles), SNAP * glyph)]
+    return [low] * (found[0] - low > OVERHANG * glyph) + found + [high] * (high - found[-1] > OVERHANG * glyph)
+
+
+def _walls(rules: list[Box], at: list[float], along: list[float]) -> np.ndarray:
+    """For each horizontal line in `at`, whether a rule covers each stretch of `along`."""
+    starts, ends = np.array(along[:-1]), np.array(along[1:])
+    covered = np.zeros((len(at), len(starts)))
+    for rule in rules:
+        nearest = int(np.abs(np.array(at) - rule.cy).argmin())
+        covered[nearest] += np.clip(np.minimum(ends, rule.x1) - np.maximum(starts, rule.x0), 0, None)
+    walls: np.ndarray = covered > 0.6 * (ends - starts)
+    return walls
+
+
+def _cells(across: list[Box], down: list[Box], glyph: float) -> list[Box]:
+    """Rectangles that tile the lattice: as wide as the uprights allow, then as tall."""
+    bounds = hull(across + down)
+    xs = _positions((rule.cx for rule in down), bounds.x0, bounds.x1, glyph)
+    ys = _positions((rule.cy for rule in across), bounds.y0, bounds.y1, glyph)
+    floors = _walls(across, ys, xs)
+    sides = _walls([Box(rule.y0, rule.x0, rule.y1, rule.x1) for rule in down], xs, ys)
+    cells: list[Box] = []
+    above: dict[tuple[int, int], int] = {}
+    for row, (top, bottom) in enumerate(pairwise(ys)):
+        cuts = [0, *(col for col in range(1, len(xs) - 1) if sides[col, row]), len(xs) - 1]
+        current = {}
+        for run in pairwise(cuts):
+            ruled_off = np.diff(xs)[slice(*run)] @ floors[row, slice(*run)] > 0.5 * (xs[run[1]] - xs[run[0]])
+            if run in above and not ruled_off:
+                current[run] = above[run]
+                cells[above[run]] = cells[above[run]]._replace(y1=bottom)
+            else:
+                current[run] = len(cells)
+                cells.append(Box(xs[run[0]], top, xs[run[1]], bottom))
+        above = current
+    return cells
+
+
+def _tables(cells: list[Box]) -> list[list[Box]]:
+    """Split a lattice where its columns change: on a form, one frame holds several tables."""
+    bands = spans((cell.y0, cell.y1) for cell in cells)
+    tables: list[list[Box]] = []
+    last: set[float] = set()
+    banners: list[Box] = []  # full-width rows, which are part of a table only if it goes on below them
+    for top, bottom in bands:
+        band = [cell for cell in cells if top <= cell.cy < bottom]
+        uprights = {cell.x0 for cell in band} - {min(cell.x0 for cell in band)}
+        if not uprights:
+            banners += band
+            continue
+        nested = uprights <= last or last <= uprights or len(uprights & last) >= 2
+        if tables and (uprights == last and len(banners) <= 1 if banners else nested):
+            tables[-1] += banners + band
+        else:
+            tables.append(band)
+        last, banners = uprights, []
+    return [cells] if len(tables) == 1 else tables
+
+
+def _grid(cells: list[Box]) -> Grid:
+    xs = sorted({x for cell in cells for x in (cell.x0, cell.x1)})
+    ys = sorted({y for cell in cells for y in (cell.y0, cell.y1)})
+    corners = [(ys.index(c.y0), xs.index(c.x0), ys.index(c.y1), xs.index(c.x1)) for c in cells]
+    return Grid(xs, ys, sorted(Slot(row, col, bottom - row, right - col) for row, col, bottom, right in corners))

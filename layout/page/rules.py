@@ -1,0 +1,108 @@
+"""Ruled lines and dot leaders: the ink that is not writing. Lengths are in glyph heights."""
+
+import cv2
+import numpy as np
+
+from layout.boxes import Box, clusters, hull, touching
+from layout.page.ink import Ink, blobs, morph
+from layout.page.sheet import Leader, Pixels, Rules
+
+SHORTEST_RULE = 3.5  # longer than any dash, or any stem of a heading's letters
+SHORTEST_DIVIDER = 1.3  # a vertical rule this short counts if it joins two horizontal ones
+THICKEST_RULE = 0.7
+DOT = 0.36  # the tallest dot or dash
+DASH_GAP = 0.55  # between the dashes of a dashed rule
+LEADER_GAP = 2.8  # IRS forms set their leaders 12 pt apart
+
+
+def find_rules(ink: Ink) -> tuple[Rules, list[Leader], Pixels]:
+    """The rules and leaders of a page, and its ink without them."""
+    glyph = ink.glyph
+    across = _straight(ink.mask, glyph)
+    down = _straight(ink.mask.T.copy(), glyph).T.copy()
+    down |= _dividers(ink.mask, across, glyph)
+    rest = ink.mask & ~morph(across | down, cv2.MORPH_DILATE, 3, 3)
+
+    labels, boxes, _ = blobs(rest)
+    leaders, dashed, dots = _leaders(boxes, glyph)
+    dotted, more_dots = _dotted_columns(boxes, glyph)
+    keep = np.ones(len(boxes) + 1, np.uint8)
+    keep[[0, *(index + 1 for index in dots + more_dots)]] = 0
+
+    across |= morph(ink.edges, cv2.MORPH_OPEN, SHORTEST_RULE * glyph, 1)
+    down |= morph(ink.edges, cv2.MORPH_OPEN, 1, SHORTEST_RULE * glyph)
+    horizontal = clusters(blobs(across)[1] + dashed, 0.5 * glyph, 0)
+    vertical = clusters(blobs(down)[1] + dotted, 0, 0.5 * glyph)
+    return Rules(tuple(horizontal), tuple(vertical)), leaders, keep[labels]
+
+
+def _straight(mask: Pixels, glyph: float) -> Pixels:
+    """Long, thin, horizontal strokes. A run of serifs is as long, but lies mostly under letters."""
+    strokes = morph(mask, cv2.MORPH_OPEN, SHORTEST_RULE * glyph, 1)
+    labels, boxes, areas = blobs(strokes)
+    for label, (box, area) in enumerate(zip(boxes, areas, strict=True), 1):
+        beside = mask[box.grown(0, 0.3 * glyph).pixels]
+        crowded = box.width < 12 * glyph and np.mean(beside.sum(axis=0) > area / box.width + 2) > 0.45
+        if crowded or area / box.width > THICKEST_RULE * glyph:
+            strokes[box.pixels][labels[box.pixels] == label] = 0
+    return strokes
+
+
+def _dividers(mask: Pixels, across: Pixels, glyph: float) -> Pixels:
+    strokes = morph(mask & ~across, cv2.MORPH_OPEN, 1, SHORTEST_DIVIDER * glyph)
+    labels, boxes, _ = blobs(strokes)
+    keep = np.zeros(len(boxes) + 1, np.uint8)
+    for label, box in enumerate(boxes, 1):
+        ends = (Box(box.x0, y, box.x1, y).grown(2, 3) for y in (box.y0, box.y1))
+        keep[label] = box.width < THICKEST_RULE * glyph and all(across[end.pixels].any() for end in ends)
+    return keep[labels]
+
+
+def _leaders(boxes: list[Box], glyph: float) -> tuple[list[Leader], list[Box], list[int]]:
+    """Rows of dots with no letter among them: the leaders, those that are dashed rules, and their blobs."""
+    letters = np.array([box for box in boxes if box.height > DOT * glyph]).reshape(-1, 4)
+    dots = [index for index, box in enumerate(boxes) if box.height <= DOT * glyph]
+    leaders, dashed, used = [], [], []
+    for group in touching([Box(b.x0, b.cy - 1, b.x1, b.cy + 1).grown(LEADER_GAP * glyph / 2, 0) for b in (boxes[i] for i in dots)]):
+        if len(group) < 3:
+            continue
+        row = sorted((dots[index] for index in group), key=lambda index: boxes[index].x0)
+        for run in _unbroken(row, boxes, letters, glyph):
+            box = hull(boxes[index] for index in run)
+            narrow = np.median([boxes[index].width for index in run]) <= DOT * glyph
+            close = box.width - sum(boxes[index].width for index in run) < len(run) * DASH_GAP * glyph
+            if close and box.width > 2 * SHORTEST_RULE * glyph and not (narrow and _follows_text(box, letters, glyph)):
+                dashed.append(box)
+            elif not narrow or len(run) < 3 + close:  # a row of minus signs, or an ellipsis
+                continue
+            leaders.append(Leader(box, len(run)))
+            used += run
+    return leaders, dashed, used
+
+
+def _follows_text(dots: Box, letters: np.ndarray, glyph: float) -> bool:
+    """Whether the dots carry on a line of text, on its baseline."""
+    gaps = dots.x0 - letters[:, 2]
+    return bool(np.any((gaps > -2) & (gaps < 2 * glyph) & (np.abs(letters[:, 3] - dots.y1) < 0.12 * glyph)))
+
+
+def _unbroken(row: list[int], boxes: list[Box], letters: np.ndarray, glyph: float) -> list[list[int]]:
+    """Split a row of dots wherever a letter stands between two: those are decimal points or dotted i's."""
+    line = hull(boxes[index] for index in row)
+    near = letters[(letters[:, 1] < line.cy + 0.4 * glyph) & (letters[:, 3] > line.cy - 0.15 * glyph)]
+    middles = np.sort((near[:, 0] + near[:, 2]) / 2)
+    runs: dict[int, list[int]] = {}
+    for index in row:
+        runs.setdefault(int(np.searchsorted(middles, boxes[index].cx)), []).append(index)
+    return [run for run in runs.values() if len(run) >= 3]
+
+
+def _dotted_columns(boxes: list[Box], glyph: float) -> tuple[list[Box], list[int]]:
+    dots = [index for index, box in enumerate(boxes) if box.width <= DOT * glyph and box.height < 0.6 * glyph]
+    columns, used = [], []
+    for group in touching([boxes[index].grown(0, DASH_GAP * glyph / 2) for index in dots]):
+        box = hull(boxes[dots[index]] for index in group)
+        if len(group) >= 5 and box.width < THICKEST_RULE * glyph and box.height > SHORTEST_DIVIDER * glyph:
+            columns.append(box)
+            used += [dots[index] for index in group]
+    return columns, used

@@ -1,0 +1,133 @@
+"""The result document: one model, for the command line and for every export."""
+
+from typing import Literal
+
+from pydantic import BaseModel, Field, JsonValue
+
+from layout.dialects.events import Kind
+
+BBox = tuple[float, float, float, float]
+Status = Literal["clean", "recovered", "partial", "failed"]
+TextSource = Literal["model", "text_layer", "ocr", "ruling"]
+Check = Literal["confirmed", "corrected", "disputed", "unchecked"]
+Outcome = Literal["complete", "loop", "truncated", "timeout", "error"]
+
+
+class Problem(BaseModel):
+    code: str
+    detail: str
+
+
+class Unread(BaseModel):
+    """Writing that is on the page and not in the result."""
+
+    bbox: BBox
+    reason: str
+
+
+class Element(BaseModel):
+    kind: Kind
+    bbox: BBox = Field(description="[x0, y0, x1, y1] from the top left of the page as a viewer shows it.")
+    text: str | None = None
+    source: TextSource | None = None
+    table_id: str | None = None
+
+
+class Loop(BaseModel):
+    trigger: str
+    unit: str
+    repeats: int
+    bbox: BBox | None = Field(description="The element that the model was in when it looped.")
+
+
+class Attempt(BaseModel):
+    """One request to the model."""
+
+    round: int = Field(description="0 for the first pass, and 1 to 3 for retries.")
+    strategy: str
+    outcome: Outcome
+    output_tokens: int
+    seconds: float
+    region: BBox
+    masked: list[BBox]
+    loop: Loop | None = None
+    error: Problem | None = None
+
+
+class Page(BaseModel):
+    number: int
+    width: float
+    height: float
+    unit: Literal["pt", "px"]
+    status: Status
+    coverage: float = Field(description="The share of the page's writing that the result accounts for.")
+    unread: list[Unread] = []
+    error: Problem | None = None
+    elements: list[Element] = []
+    attempts: list[Attempt] = []
+
+
+class Cell(BaseModel):
+    row: int
+    col: int
+    row_span: int = 1
+    col_span: int = 1
+    text: str
+    page: int
+    bbox: BBox | None
+    source: TextSource
+    check: Check
+
+
+class Region(BaseModel):
+    page: int
+    bbox: BBox
+
+
+class Table(BaseModel):
+    id: str
+    regions: list[Region]
+    title: str | None
+    n_rows: int
+    n_cols: int
+    header_rows: int
+    needs_review: bool
+    rows: list[list[str]] = Field(description="The full grid. A merged cell's text is at its top left.")
+    cells: list[Cell]
+
+
+class Review(BaseModel):
+    needed: bool
+    unread_regions: int
+    disputed_cells: int
+
+
+class File(BaseModel):
+    name: str
+    sha256: str
+    page_count: int
+
+
+class EngineInfo(BaseModel):
+    kind: Literal["server", "embedded", "native"]
+    model: str | None
+    version: str
+    options: dict[str, JsonValue]
+
+
+class Result(BaseModel):
+    schema_version: Literal[1] = 1
+    status: Status
+    review: Review
+    file: File
+    engine: EngineInfo
+    pages: list[Page]
+    tables: list[Table]
+    extraction: None = None
+
+
+class PageResult(BaseModel):
+    """One page and its tables, before the document is assembled. Table ids count from t1 on each page."""
+
+    page: Page
+    tables: list[Table] = []

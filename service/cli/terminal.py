@@ -1,0 +1,43 @@
+"""A result as a person reads it in a terminal."""
+
+import re
+
+from rich import box
+from rich.console import Console
+from rich.table import Table as Grid
+from rich.text import Text
+
+from layout.result import Result, Table
+
+_CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f\ud800-\udfff]")
+
+
+def plain(text: str, style: str = "") -> Text:
+    """Someone else's text, with neither markup nor escape codes taking effect."""
+    return Text(_CONTROL.sub(" ", text), style)
+
+
+def show(result: Result) -> None:
+    console = Console()
+    tables = {table.id: table for table in result.tables}
+    for page in result.pages:
+        console.rule(plain(f"{result.file.name}, page {page.number}: {page.status}"))
+        for element in page.elements:
+            if element.table_id:
+                console.print(_grid(tables[element.table_id]))
+            elif element.text:
+                console.print(plain(element.text, "bold" if element.kind == "heading" else ""))
+        for region in page.unread:
+            corners = ", ".join(f"{side:.0f}" for side in region.bbox)
+            console.print(plain(f"Not read: [{corners}] ({region.reason})", "red"))
+
+
+def _grid(table: Table) -> Grid:
+    grid = Grid(show_header=False, box=box.SQUARE)
+    for _ in range(table.n_cols):
+        grid.add_column(overflow="fold")
+    disputed = {(cell.row, cell.col) for cell in table.cells if cell.check == "disputed"}
+    for number, row in enumerate(table.rows):
+        texts = [plain(f"{text} (?)", "red") if (number, n) in disputed else plain(text) for n, text in enumerate(row)]
+        grid.add_row(*texts, style="bold" * (number < table.header_rows), end_section=number + 1 == table.header_rows)
+    return grid

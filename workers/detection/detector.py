@@ -1,0 +1,126 @@
+"""The loop detector: a sliding window over the answer, held against what the image has room for.
+
+Repetition alone never stops an answer, since a page may really repeat itself. The window must
+also hold next to nothing that the image bears out.
+"""
+
+import re
+from collections import deque
+from dataclasses import dataclass
+from typing import Literal, NamedTuple
+
+from layout.dialects.events import Event
+from workers.detection.evidence import Evidence
+
+Trigger = Literal["short", "long", "marching", "counting", "drifting", "server"]
+
+# Windows in tokens, set on recorded granite-docling answers. The less a pattern says, the sooner it is cut.
+SHORT_WINDOW = 48
+LONG_WINDOW = 100
+DRIFT_WINDOW = 220
+SILENT_WINDOW = 272  # no words at all
+SHORT_UNIT = 40  # characters
+LEAST_REPEATS = 3
+BORNE_OUT = 0.25  # a window with a larger share of credit is left alone
+LEAST_DEBT = 8  # characters
+CHECK_EVERY = 8  # tokens
+QUOTED = 120  # characters of a pattern that go into the result
+
+_NUMBER = re.compile(r"\d+")
+_TAG = re.compile(r"<[^<>]*>")
+
+
+@dataclass(frozen=True)
+class Loop:
+    trigger: Trigger
+    unit: str
+    repeats: int
+
+
+class _Step(NamedTuple):
+    """A stretch of the answer, with the running totals at its start."""
+
+    tokens: int
+    credit: float
+    debt: float
+    text: list[str]
+
+
+class Detector:
+    def __init__(self, evidence: Evidence) -> None:
+        self._evidence = evidence
+        self._steps = deque([_Step(0, 0, 0, [])], SILENT_WINDOW // CHECK_EVERY + 2)
+
+    def push(self, text: str, events: list[Event], tokens: int) -> Loop | None:
+        """Take the next chunk, its events, and the tokens so far."""
+        for event in events:
+            self._evidence.add(event)
+        self._steps[-1].text.append(text)
+        if tokens - self._steps[-1].tokens < CHECK_EVERY:
+            return None
+        self._steps.append(_Step(tokens, self._evidence.credit, self._evidence.debt, []))
+        return self._short() or self._long() or self._drift()
+
+    def _short(self) -> Loop | None:
+        text = self._unexplained(SHORT_WINDOW)
+        unit = _period(text)
+        if not unit or len(unit) > SHORT_UNIT or self._evidence.in_real_leader:
+            return None
+        if any(map(str.isalnum, _TAG.sub("", unit))):  # words get the longer window
+            text = self._unexplained(LONG_WINDOW)
+        return _loop("short", text, _period(text))
+
+    def _long(self) -> Loop | None:
+        if self._evidence.in_real_leader:
+            return None
+        for window in (LONG_WINDOW, DRIFT_WINDOW):
+            text = self._unexplained(window)
+            if loop := _loop("long", text, _period(text)):
+                return loop
+            shape = _NUMBER.sub("0", text)
+            if loop := _loop("counting", shape, _period(shape)):
+                words = _TAG.sub("", text[text.find(">") + 1 : text.rfind("<")])
+                same_words = not _NUMBER.search(words) or _period(words)
+                unit = _aligned(text[-len(text) // loop.repeats :])
+                return Loop("marching" if same_words else "counting", unit, loop.repeats)
+        return None
+
+    def _drift(self) -> Loop | None:
+        text = self._unexplained(DRIFT_WINDOW, LEAST_DEBT) or self._unexplained(SILENT_WINDOW)
+        return Loop("drifting", text[-QUOTED:], 1) if text else None
+
+    def _unexplained(self, window: int, least_debt: float = 0) -> str:
+        """The text of the last `window` tokens, if the image bears out too little of it."""
+        now, parts = self._steps[-1], []
+        for step in reversed(self._steps):
+            parts.append("".join(step.text))
+            if now.tokens - step.tokens >= window:
+                credit, debt = now.credit - step.credit, now.debt - step.debt
+                failing = debt >= least_debt and credit <= BORNE_OUT * (credit + debt)
+                return "".join(reversed(parts)) if failing else ""
+        return ""
+
+
+def _period(text: str) -> str:
+    """The shortest unit that fills `text`, less its ragged ends, several times over."""
+    text = text[2:-2]
+    probe = text[-len(text) // 4 :]
+    at = len(text) - len(probe)
+    while text and (at := text.rfind(probe, 0, at + len(probe) - 1)) >= 0:
+        length = len(text) - len(probe) - at
+        if length * LEAST_REPEATS > len(text):
+            break
+        if text[length:] == text[:-length]:
+            return text[-length:]
+    return ""
+
+
+def _loop(trigger: Trigger, text: str, unit: str) -> Loop | None:
+    return Loop(trigger, _aligned(unit), len(text) // len(unit)) if unit else None
+
+
+def _aligned(unit: str) -> str:
+    """The same cycle, turned to start at a tag that opens."""
+    opening = re.search(r"<(?:tr|div|text)\b", unit) or re.search(r"<(?!/)", unit)
+    start = opening.start() if opening else 0
+    return (unit[start:] + unit[:start])[:QUOTED]

@@ -1,0 +1,73 @@
+"""Fetching the embedded model, and converting it once into files that ONNX Runtime loads."""
+
+import hashlib
+import json
+import shutil
+import tempfile
+from pathlib import Path
+
+import ml_dtypes
+import numpy as np
+import onnx
+from filelock import FileLock
+from huggingface_hub import hf_hub_download, try_to_load_from_cache
+from platformdirs import user_cache_path
+from safetensors import deserialize
+
+from workers.engines.embedded import graphs
+from workers.errors import ModelUnavailable
+
+LAYOUT_VERSION = 1  # of the converted files: raise it when the graphs change
+COPIED = ("config.json", "preprocessor_config.json", "tokenizer.json")
+WEIGHTS = "model.safetensors"
+DTYPES = {"BF16": ml_dtypes.bfloat16, "F16": np.float16, "F32": np.float32}
+
+
+def converted(model: str) -> Path:
+    """The folder that holds `model`, a hub name or a local folder, ready to run."""
+    sources = {name: _fetch(model, name) for name in (*COPIED, WEIGHTS)}
+    weights = sources[WEIGHTS].resolve()
+    identity = f"{LAYOUT_VERSION} {weights} {weights.stat().st_mtime_ns}"
+    folder = user_cache_path("whiteout", ensure_exists=True) / hashlib.sha256(identity.encode()).hexdigest()[:16]
+    with FileLock(f"{folder}.lock"):
+        if not folder.exists():
+            with tempfile.TemporaryDirectory(dir=folder.parent) as scratch:
+                _convert(model, sources, Path(scratch, "model")).rename(folder)
+    return folder
+
+
+def _fetch(model: str, name: str) -> Path:
+    if Path(model).is_dir():
+        if not Path(model, name).is_file():
+            raise ModelUnavailable("model_not_found", f"The model folder {model} has no {name}.")
+        return Path(model, name)
+    try:
+        cached = try_to_load_from_cache(model, name)
+        return Path(cached if isinstance(cached, str) else hf_hub_download(model, name))
+    except Exception as error:  # the hub client raises its HTTP library's errors as well as its own
+        raise ModelUnavailable(
+            "model_not_found",
+            f"Cannot download {model} from Hugging Face ({type(error).__name__}). "
+            "Check the name and the network, or pass a local folder as --model.",
+        ) from error
+
+
+def _convert(model: str, sources: dict[str, Path], folder: Path) -> Path:
+    config = json.loads(sources["config.json"].read_text("utf-8"))
+    if config.get("model_type") != "idefics3" or config["text_config"].get("vocab_size") != 100352:
+        raise ModelUnavailable(
+            "model_unsupported",
+            f"The embedded engine runs granite-docling and its fine-tunes, not {model}. "
+            "Serve that model with vLLM and set WHITEOUT_VLM_URL.",
+        )
+    weights = {
+        name: np.frombuffer(tensor["data"], DTYPES[tensor["dtype"]]).astype(np.float32).reshape(tensor["shape"])
+        for name, tensor in deserialize(sources[WEIGHTS].read_bytes())
+    }
+    folder.mkdir()
+    for name in COPIED:
+        shutil.copyfile(sources[name], folder / name)
+    np.save(folder / "embeddings.npy", weights["model.text_model.embed_tokens.weight"])
+    onnx.save(graphs.encoder_graph(weights, config), folder / "encoder.onnx")
+    onnx.save(graphs.decoder_graph(weights, config), folder / "decoder.onnx")
+    return folder

@@ -1,0 +1,52 @@
+"""A model server's failures, sorted by what to do about them and put in one line."""
+
+from contextlib import suppress
+from typing import Any
+
+import httpx
+
+from workers.errors import ModelBusy, ModelError, ModelUnavailable
+
+LONGEST_WAIT = 60  # seconds of a Retry-After that are honoured
+QUOTED = 300  # characters of the server's own message
+
+
+def unreachable(url: str, error: httpx.HTTPError) -> ModelBusy:
+    cause = str(error).rstrip(".") or type(error).__name__
+    if isinstance(error, httpx.ConnectError | httpx.ConnectTimeout):
+        advice = "Start it, or correct WHITEOUT_VLM_URL."
+        return ModelBusy("model_unreachable", f"Cannot reach the model server at {_shown(url)} ({cause}). {advice}")
+    return ModelBusy("model_error", f"The connection to the model server at {_shown(url)} broke ({cause}).")
+
+
+def refusal(url: str, response: httpx.Response) -> ModelError:
+    status, message = response.status_code, response.text[:QUOTED]
+    with suppress(ValueError, AttributeError):
+        message = _message(response.json())
+    said = f"The model server at {_shown(url)} answered {status}: {message.rstrip('.') or response.reason_phrase}."
+    if status in (401, 403):
+        return ModelUnavailable("model_unauthorized", f"{said} Check WHITEOUT_VLM_API_KEY.")
+    if status == 404 or response.is_redirect:
+        return ModelUnavailable("model_not_found", f"{said} Check WHITEOUT_VLM_URL and WHITEOUT_MODEL.")
+    if status < 500 and status not in (408, 429):
+        return ModelError("model_refused", said)
+    busy = ModelBusy("model_error", said)
+    if (wait := response.headers.get("Retry-After", "")).isdecimal():
+        busy.retry_after = min(int(wait), LONGEST_WAIT)
+    return busy
+
+
+def stream_error(event: dict[str, Any]) -> ModelError:
+    """An error that came as an event in a 200 stream."""
+    error = event["error"] if isinstance(event.get("error"), dict) else event
+    said = f"The model server failed in mid-answer: {_message(event)}"
+    return ModelError("model_refused", said) if error.get("code") in (400, 422) else ModelBusy("model_error", said)
+
+
+def _message(body: dict[str, Any]) -> str:
+    error = body.get("error") or body
+    return str(error.get("message") or error.get("detail") or error if isinstance(error, dict) else error)[:QUOTED]
+
+
+def _shown(url: str) -> str:
+    return str(httpx.URL(url).copy_with(userinfo=b""))

@@ -1,0 +1,28 @@
+"""Reading one page: read, keep what is good, stop if nothing is left, white out, read again, merge."""
+
+from layout.matching.ledger import Ledger
+from layout.page.sheet import Sheet
+from layout.report import report
+from layout.result import Attempt, PageResult
+from workers.recovery.attempt import ask, describe
+from workers.recovery.budget import Budget
+from workers.recovery.plan import Planner
+from workers.recovery.reader import Reader
+
+
+def read_page(sheet: Sheet, number: int, reader: Reader) -> PageResult:
+    ledger = Ledger(sheet)
+    planner = Planner(ledger, reader.profile, reader.max_retries)
+    budget = Budget(reader.page_tokens, reader.page_seconds)
+    attempts: list[Attempt] = []
+    for round in planner.rounds():
+        for piece in round.pieces:
+            if budget.spent:
+                return report(ledger, number, attempts, "budget")
+            for reply in ask(reader, sheet, round, piece, budget):
+                ledger.record(reply.answer.blocks, piece, forced=round.prompt != reader.profile.page_prompt)
+                attempts.append(describe(reply, sheet, round, piece))
+                reader.on_attempt(attempts[-1])
+                if reply.is_hopeless:
+                    return report(ledger, number, attempts, "model_error")
+    return report(ledger, number, attempts, "budget" if budget.spent else "not_read")

@@ -1,0 +1,29 @@
+"""The calls that run in a renderer's child process. Each imports its heavy libraries there, and only there."""
+
+from types import ModuleType
+
+from layout.page.sheet import Pixels, Sheet
+from workers.render.source import Source
+
+
+def page_sizes(source: Source) -> list[tuple[float, float]]:
+    sizes: list[tuple[float, float]] = _reader(source).page_sizes(source)
+    return sizes
+
+
+def render(source: Source, number: int) -> Sheet:
+    from workers.render.survey import survey
+
+    return survey(*_reader(source).rasterise(source, number))
+
+
+def picture(source: Source, number: int) -> Pixels:
+    """The page as a viewer shows it."""
+    image: Pixels = _reader(source).rasterise(source, number)[0]
+    return image
+
+
+def _reader(source: Source) -> ModuleType:
+    from workers.render import images, pdf
+
+    return pdf if source.kind == "pdf" else images

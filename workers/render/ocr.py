@@ -1,0 +1,68 @@
+"""A second reading of a phrase, by the PP-OCR recogniser that ships in RapidOCR.
+
+RapidOCR's own pipeline pads every crop to 320 pixels and estimates word boxes afterwards. The
+phrases are already found, so the network is run directly, and each character's column is kept.
+"""
+
+from functools import cache
+from importlib.metadata import distribution
+
+import cv2
+import numpy as np
+import onnxruntime
+
+from layout.boxes import Box
+from layout.page.phrases import Phrase
+from layout.page.sheet import Pixels
+from layout.page.words import Label
+
+MODEL = "rapidocr/models/PP-OCRv6_rec_small.onnx"
+HEIGHT = 48  # pixels, fixed by the network
+SURE = 0.8  # mean confidence below which a word stays unlabelled
+
+
+def read_phrase(plain: Pixels, phrase: Phrase) -> list[Label]:
+    box = phrase.box
+    margin = round(0.22 * box.height) + 1
+    crop = cv2.copyMakeBorder(plain[box.grown(1, 1).pixels], *[margin] * 4, cv2.BORDER_CONSTANT, value=[255])
+    width = max(16, round(crop.shape[1] * HEIGHT / crop.shape[0]))
+    scaled = cv2.resize(cv2.normalize(crop, crop, 0, 255, cv2.NORM_MINMAX), (width, HEIGHT)).astype(np.float32)
+    session, alphabet = _network()
+    scores = session.run(None, {session.get_inputs()[0].name: np.tile(scaled / 127.5 - 1, (1, 3, 1, 1))})[0][0]
+
+    best, step = scores.argmax(axis=1), crop.shape[1] / len(scores)
+    words: list[list[int]] = [[]]
+    for column in np.flatnonzero((best != 0) & (np.diff(best, prepend=0) != 0)).tolist():
+        if alphabet[best[column]].isspace():
+            words.append([])
+        else:
+            words[-1].append(column)
+    words = [word for word in words if word]
+    middles = [box.x0 - margin + (a[-1] + b[0] + 1) / 2 * step for a, b in zip(words, words[1:], strict=False)]
+    edges = [box.x0, *(_widest_gap(phrase, x) for x in middles), box.x1]
+    return [
+        Label(Box(x0 + 2, box.y0, x1 - 2, box.y1), "".join(alphabet[n] for n in best[word]), "ocr")
+        for word, x0, x1 in zip(words, edges, edges[1:], strict=False)
+        if scores[word, best[word]].mean() >= SURE
+    ]
+
+
+def _widest_gap(phrase: Phrase, x: float) -> float:
+    """The space between letters that the network's coarse column `x` stands for."""
+    gaps, reached = [(0.0, x)], phrase.box.x0
+    for box, _ in phrase.blobs:
+        middle = (reached + box.x0) / 2
+        if abs(middle - x) < 0.5 * phrase.box.height:
+            gaps.append((box.x0 - reached, middle))
+        reached = max(reached, box.x1)
+    return max(gaps)[1]
+
+
+@cache
+def _network() -> tuple[onnxruntime.InferenceSession, list[str]]:
+    options = onnxruntime.SessionOptions()
+    options.log_severity_level = 3
+    options.intra_op_num_threads = 1  # pages are rendered side by side
+    path = str(distribution("rapidocr").locate_file(MODEL))
+    session = onnxruntime.InferenceSession(path, options, providers=["CPUExecutionProvider"])
+    return session, ["", *session.get_modelmeta().custom_metadata_map["character"].splitlines(), " "]

@@ -1,0 +1,92 @@
+"""Child processes for rendering. A page that crashes or hangs one costs that page alone."""
+
+import multiprocessing
+import queue
+import signal
+from collections.abc import Callable
+from multiprocessing.connection import Connection
+from typing import Any, ParamSpec, TypeVar, cast
+
+from workers.errors import RenderFailed, WhiteoutError
+
+P = ParamSpec("P")
+T = TypeVar("T")
+
+RENDER_SECONDS = 180.0  # a dense scan takes about 7
+
+
+class Renderers:
+    """Up to `count` children, started as they are needed. Safe to call from many threads."""
+
+    def __init__(self, count: int, seconds: float = RENDER_SECONDS) -> None:
+        self._seconds = seconds
+        self._children = [_Child() for _ in range(count)]
+        self._idle: queue.LifoQueue[_Child] = queue.LifoQueue()
+        for child in self._children:
+            self._idle.put(child)
+
+    def run(self, function: Callable[P, T], *args: P.args, **kwargs: P.kwargs) -> T:
+        child = self._idle.get()
+        try:
+            answer = child.call((function, args, kwargs), self._seconds)
+        finally:
+            self._idle.put(child)
+        if isinstance(answer, WhiteoutError):
+            raise answer
+        return cast(T, answer)
+
+    def close(self) -> None:
+        for child in self._children:
+            child.closed = True
+            child.kill()
+
+
+class _Child:
+    def __init__(self) -> None:
+        self.closed = False
+        self._running: tuple[multiprocessing.process.BaseProcess, Connection] | None = None
+
+    def call(self, message: object, seconds: float) -> Any:
+        if self.closed:
+            return RenderFailed("cancelled", "Rendering was stopped.")
+        _, pipe = self._running or self._start()
+        try:
+            pipe.send(message)
+            if pipe.poll(seconds):
+                return pipe.recv()
+            failure = RenderFailed("render_timeout", f"The page took more than {seconds:g} s to render.")
+        except (EOFError, OSError):
+            failure = RenderFailed("render_crashed", "The page crashed the renderer.")
+        self.kill()
+        return failure
+
+    def kill(self) -> None:
+        running, self._running = self._running, None
+        if running:
+            running[0].kill()
+            running[0].join()
+
+    def _start(self) -> tuple[multiprocessing.process.BaseProcess, Connection]:
+        context = multiprocessing.get_context("spawn")  # forking a process that has threads is unsafe
+        ours, theirs = context.Pipe()
+        process = context.Process(target=_serve, args=(theirs,), daemon=True)
+        process.start()
+        theirs.close()
+        self._running = (process, ours)
+        return self._running
+
+
+def _serve(pipe: Connection) -> None:
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is the parent's to handle
+    while True:
+        try:
+            function, args, kwargs = pipe.recv()
+        except EOFError:
+            return
+        try:
+            answer = function(*args, **kwargs)
+        except WhiteoutError as error:
+            answer = error
+        except Exception as error:
+            answer = RenderFailed("render_failed", f"The page cannot be rendered ({type(error).__name__}: {error}).")
+        pipe.send(answer)

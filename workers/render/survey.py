@@ -1,0 +1,52 @@
+"""From a page's pixels to a sheet: straighten it, find its rules and writing, and label the words."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import cast
+
+import cv2
+import numpy as np
+from rapidfuzz import fuzz
+
+from layout.matching.keys import key
+from layout.page.ink import find_ink
+from layout.page.phrases import SMALLEST_LETTER, Phrase, find_phrases
+from layout.page.rules import find_rules
+from layout.page.sheet import Frame, Pixels, Sheet
+from layout.page.skew import deskew
+from layout.page.words import Label, label_blobs, make_words
+from workers.render import ocr
+
+SPOT_CHECKS = 5  # phrases on which a text layer is compared with OCR
+SPOT_LETTERS = 15
+AGREEMENT = 60  # percent: sound layers score near 100, garbled ones under 30
+
+
+def survey(image: Pixels, frame: Frame, layer: Sequence[Label] = ()) -> Sheet:
+    """`layer` is the PDF's own visible words. A page that has none is treated as a scan."""
+    if not layer:
+        image, back = deskew(image)
+        frame = replace(frame, from_pixels=frame.from_pixels @ np.vstack([back, [0, 0, 1]]))
+    ink = find_ink(cast(Pixels, cv2.cvtColor(image, cv2.COLOR_RGB2GRAY)))
+    rules, leaders, writing = find_rules(ink)
+    phrases, art = find_phrases(writing, rules, ink.glyph)
+    labels = list(layer) if _layer_is_sound(ink.plain, phrases, layer) else []
+    for phrase, groups in zip(phrases, label_blobs(phrases, labels), strict=True):
+        rest = Phrase(tuple(groups.get(None, ())))
+        if phrase.legible and len(rest.blobs) >= len(groups) and rest.box.height >= SMALLEST_LETTER * ink.glyph:
+            labels += ocr.read_phrase(ink.plain, rest)
+    words = make_words(phrases, labels, ink.glyph)
+    return Sheet(image, frame, ink.glyph, words, rules, tuple(leaders), (*art, *ink.panels))
+
+
+def _layer_is_sound(plain: Pixels, phrases: list[Phrase], layer: Sequence[Label]) -> bool:
+    """Whether the layer says what the page shows. A script that OCR cannot read is taken on trust."""
+    labelled = zip(phrases, label_blobs(phrases, layer), strict=True)
+    covered = [(phrase, groups) for phrase, groups in labelled if None not in groups and len(phrase.blobs) >= 4]
+    covered = sorted(covered, key=lambda pair: abs(len(pair[0].blobs) - SPOT_LETTERS))[:SPOT_CHECKS]
+    scores = []
+    for phrase, groups in covered:
+        seen = key("".join(label.text for label in ocr.read_phrase(plain, phrase)))
+        if len(seen) >= 0.7 * len(phrase.blobs):
+            scores.append(fuzz.ratio(seen, key("".join(label.text for label in groups if label))))
+    return 2 * len(scores) <= len(covered) or float(np.median(scores)) >= AGREEMENT
