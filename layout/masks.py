@@ -3,11 +3,13 @@
 from collections.abc import Collection, Iterable
 
 import cv2
+import numpy as np
 
 from layout.boxes import Box, hull, lines
 from layout.page.sheet import Pixels, Sheet, Word
 
 WHITE = (255, 255, 255)
+NOISE = 12  # grey levels
 FRINGE = 3  # pixels of blur round a letter
 
 
@@ -35,6 +37,16 @@ def white_out(sheet: Sheet, boxes: Iterable[Box], unread: Iterable[Word]) -> Pix
         area = word.box.grown(1, 1).pixels
         image[area] = sheet.image[area]
     return image
+
+
+def only(sheet: Sheet, words: Iterable[Word]) -> Pixels:
+    """`words` at full contrast, and everything else white: rules and shading too."""
+    grey = np.full_like(sheet.writing, 255)
+    for word in words:
+        area = word.box.grown(1, 1).pixels
+        depth = 255.0 - sheet.writing[area]
+        grey[area] = 255 - np.clip((depth - NOISE) / max(depth.max() - NOISE, 1), 0, 1) * 255
+    return np.dstack([grey] * 3)
 
 
 def _halves(words: list[Word]) -> list[list[Word]]:

@@ -1,5 +1,6 @@
 """The images that a round sends: the masked page whole, cropped, or in strips. Lengths are in glyphs."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -11,9 +12,11 @@ from layout.page.ink import FAINTEST_INK
 from layout.page.sheet import Pixels, Sheet, Word
 
 MARGIN = 0.8
+STRIP = 0.18  # of the page's long side, at most
 CROP_GAP = 7.0  # unread words further apart than this, top to bottom, are cropped separately
 WIDEST_GAP = 4.0  # what is left of a blank stretch between words, where those are closed up
-NARROWEST = 70.0  # a narrower strip is padded, or a model that scales to fit would see giant letters
+ASPECT = 4  # granite reads this shape in one row of tiles, and anything taller in two
+NARROWEST = 48.0  # a narrower strip is padded, or a model that scales to fit would see giant letters
 
 
 @dataclass(frozen=True, eq=False)
@@ -57,13 +60,15 @@ def crops(sheet: Sheet, image: Pixels, words: Sequence[Word]) -> list[Piece]:
     return pieces
 
 
-def strips(sheet: Sheet, image: Pixels, words: Sequence[Word], height: float, tight: bool = False) -> list[Piece]:
-    """Lines of unread writing, stacked to at most `height` pixels, with the blank runs left out.
+def strips(sheet: Sheet, image: Pixels, words: Sequence[Word], parts: int = 1, tight: bool = False) -> list[Piece]:
+    """Lines of unread writing in about `parts` strips or more, with the blank runs left out.
 
     `tight` closes up wide gaps between columns as well.
     """
+    bands = _bands(sheet, words)
+    height = min(STRIP * max(sheet.box.width, sheet.box.height), math.ceil(sum(len(rows) for rows, _ in bands) / parts))
     pieces = []
-    for rows in _stacks(_bands(sheet, words), height):
+    for rows in _stacks(bands, height):
         ys = np.concatenate(rows)
         shown = set(ys.tolist())
         inside = tuple(word for word in words if int(word.box.cy) in shown)
@@ -114,8 +119,8 @@ def _columns(sheet: Sheet, words: Sequence[Word], tight: bool) -> NDArray[np.int
 
 
 def _padded(image: Pixels, xs: NDArray[np.int64], ys: NDArray[np.int64], words: tuple[Word, ...], glyph: float) -> Piece:
-    """White to the right and below, up to the least width and a quarter of it in height."""
-    width = max(len(xs), round(NARROWEST * glyph))
-    right, below = width - len(xs), max(0, width // 4 - 1 - len(ys))
+    """White to the right and below, up to a strip's shape."""
+    height = max(len(ys), math.ceil(max(len(xs), NARROWEST * glyph) / ASPECT))
+    right, below = ASPECT * height - len(xs), height - len(ys)
     padded = np.pad(image, ((0, below), (0, right), (0, 0)), constant_values=255)
     return Piece(padded, np.pad(xs, (0, right), "edge"), np.pad(ys, (0, below), "edge"), words)

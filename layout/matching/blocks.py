@@ -26,25 +26,35 @@ class BlockMatcher:
         self._columns: dict[int, list[Box]] = defaultdict(list)
         self._fragments: list[Fragment] = []
 
-    def match(self) -> list[Fragment]:
+    def match(self, by_size: bool) -> list[Fragment]:
+        """`by_size` also believes text that only the size of some ink speaks for."""
         rows = [list(row) for _, row in groupby(self._entries, lambda entry: entry.row)]
         for row in rows:
-            self._match_row([entry for entry in row if entry.text])
+            self._match_row([entry for entry in row if entry.text], by_size)
         return sorted(self._fragments, key=lambda fragment: (fragment.entry.row, fragment.entry.col))
 
-    def _match_row(self, entries: list[Entry]) -> None:
+    def _match_row(self, entries: list[Entry], by_size: bool) -> None:
         row: list[Fragment] = []
         ordered = sorted(entries, key=self._ambiguity)
         for find in (self._by_text, self._by_size):
-            for entry in ordered:
+            for entry in ordered if by_size or row or find == self._by_text else ():
                 if all(fragment.entry is not entry for fragment in row) and (readings := find(entry, row)):
                     row.append(Fragment(entry, readings))
+                    self._take_marks(row[-1])
         for fragment in row:
             if fragment.entry.col_span == 1:
                 self._columns[fragment.entry.col].append(fragment.box)
         if row:
             self._top = min(fragment.box.y1 for fragment in row)
         self._fragments += row
+
+    def _take_marks(self, fragment: Fragment) -> None:
+        """Signs beside the words came with their text, and must not come again on their own."""
+        area = fragment.box.grown(2 * self._glyph, 0)
+        for word in self._pool.marks:
+            if word.text and word not in self._pool.taken and area.holds(word.box) and word.text in fragment.text:
+                self._pool.taken.add(word)
+                fragment.marks.append(word)
 
     def _ambiguity(self, entry: Entry) -> tuple[bool, int]:
         """Texts that are on the page once come first, and of those the longest: they fix the row."""
@@ -66,14 +76,7 @@ class BlockMatcher:
     def _by_size(self, entry: Entry, row: list[Fragment]) -> list[Reading]:
         """Believe a text that no second reading knows, if ink of its size lies where it should."""
         length = len(key(entry.text))
-        spare = [
-            word
-            for word in self._pool.words
-            if word not in self._pool.taken
-            and (word.mark if not length else not word.text and (length <= 2 or not word.mark))
-            and (not self._box or self._box.holds(word.box))
-            and (any(f.box.y_overlap(word.box) > 0 for f in row) if row else self._box or (length and not word.mark))
-        ]
+        spare = [word for word in self._pool.words if word not in self._pool.taken and self._could_be(entry, word, row)]
         if not spare or (length and self._is_elsewhere(entry.text)):
             return []
         ink = self._ink_for(length, min(spare, key=lambda word: self._distance(word.box, entry, row)), spare)
@@ -81,6 +84,20 @@ class BlockMatcher:
             return []
         self._pool.taken.update(ink)
         return [Reading(ink, entry.text)]
+
+    def _could_be(self, entry: Entry, word: Word, row: list[Fragment]) -> bool:
+        in_row = any(fragment.box.y_overlap(word.box) > 0 for fragment in row)
+        if (row and not in_row) or (self._box and not self._box.holds(word.box)):
+            return False
+        if not key(entry.text):  # a dash, a sign or a tick
+            return word.mark and (in_row or bool(self._box) or self._is_under(entry, word)) and word.text in entry.text
+        stroke = in_row and key(entry.text) == "1" and word.box.height > 2 * word.box.width
+        return not word.text and (stroke or not word.mark)
+
+    def _is_under(self, entry: Entry, word: Word) -> bool:
+        """Whether `word` could be the next cell of the entry's column."""
+        above = self._columns[entry.col][-1:]
+        return any(box.x_overlap(word.box) > -self._glyph and 0 < word.box.cy - box.y1 < 5 * self._glyph for box in above)
 
     def _is_elsewhere(self, text: str) -> bool:
         """Whether the text is one that was already read: a repeat must not pass for unreadable ink."""

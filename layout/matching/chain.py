@@ -60,7 +60,9 @@ def _exact_matches(atoms: list[Atom], pool: Pool) -> Iterator[Match]:
             text += atoms[end].key
             if not pool.begins_a_word(text):
                 break
-            yield from (Match(start, end + 1, run, len(text) + 0.01) for run in pool.exact(text))
+            for run in pool.exact(text):
+                if end == start or run[0].phrase == run[-1].phrase:
+                    yield Match(start, end + 1, run, len(text) + 0.01)
 
 
 def _near_matches(atoms: list[Atom], missed: set[int], pool: Pool) -> Iterator[Match]:

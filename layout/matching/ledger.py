@@ -25,7 +25,7 @@ class Ledger:
         self.grids = find_grids(sheet.rules, sheet.glyph)
         self.passages: list[Passage] = []
         self._readings: dict[Word, Reading] = {}
-        self._pictured: set[Word] = set()
+        self._excused: set[Word] = set()  # in a picture, or a sign that came with its text
         self._answers = 0
 
     @property
@@ -43,11 +43,11 @@ class Ledger:
 
     @property
     def coverage(self) -> float:
-        total = sum(word.ink for word in self.sheet.words if not word.mark and word not in self._pictured)
+        total = sum(word.ink for word in self.sheet.words if not word.mark and word not in self._excused)
         return 1 - sum(word.ink for word in self.unread) / total if total else 1.0
 
-    def record(self, blocks: Sequence[Block], piece: Piece, forced: bool = False) -> None:
-        """Keep what the page bears out of one answer."""
+    def record(self, blocks: Sequence[Block], piece: Piece, forced: bool = False, looped: bool = False) -> None:
+        """Keep what the page bears out of one answer. One that `looped` gets no benefit of the doubt."""
         self._answers += 1
         pool = Pool([word for word in piece.words if not self._is_settled(word)])
         top = piece.region.y0
@@ -57,8 +57,9 @@ class Ledger:
             if block.kind in ("picture", "formula") and box:
                 self._record_whole(passage, box, pool)
                 continue
-            for fragment in BlockMatcher(block.entries, box, pool, self.sheet.glyph, top).match():
+            for fragment in BlockMatcher(block.entries, box, pool, self.sheet.glyph, top).match(by_size=not looped):
                 top = fragment.box.y0
+                self._excused.update(fragment.marks)
                 if readings := [reading for reading in fragment.readings if self._accept(reading)]:
                     passage.fragments.append(replace(fragment, readings=readings))
             if passage.fragments:
@@ -74,14 +75,14 @@ class Ledger:
         areas = [grid.box.grown(4, 4) for grid in self.grids if is_done(grid.box)]
         areas += [p.box for p in self.passages if p.kind == "picture" and p.box]
         groups = [
-            [w for f in p.fragments for w in f.words if self._is_settled(w) and not any(a.holds(w.box) for a in areas)]
+            [w for f in p.fragments for w in (*f.words, *f.marks) if self._is_settled(w) and not any(a.holds(w.box) for a in areas)]
             for p in self.passages
         ]
         return areas + mask_boxes(groups, wanted)
 
     def _is_settled(self, word: Word) -> bool:
         reading = self._readings.get(word)
-        return not reading.doubtful if reading else word in self._pictured
+        return not reading.doubtful if reading else word in self._excused
 
     def _accept(self, reading: Reading) -> bool:
         """Enter a reading of new words. One of doubted words only mends the earlier reading, in its place."""
@@ -103,7 +104,7 @@ class Ledger:
             known = any(p.kind == "picture" and p.box and p.box.holds(box) for p in self.passages)
             if known or passage.forced or not is_picture(box, self.sheet, self.grids):
                 return
-            self._pictured.update(words)
+            self._excused.update(words)
         else:
             text = passage.entries[0].text
             if not words or len(text) < hull(word.box for word in words).width / self.sheet.glyph / 3:

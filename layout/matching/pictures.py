@@ -1,26 +1,33 @@
 """Whether to believe the model when it calls a region a picture, and so excuses the writing in it."""
 
+import numpy as np
+
 from layout.boxes import Box
 from layout.page.grids import Grid
+from layout.page.ink import FAINTEST_INK
 from layout.page.sheet import Sheet
 
-LOGO_WORDS = 6
+LOGO_WORDS = 12
 LOGO_AREA = 0.03  # of the page
-DENSEST = 0.22  # the share under words: charts reach 0.15, and prose starts at 0.35
+DENSEST = 0.22  # the share of a picture that words may cover: more is prose or a table
+LEAST_DRAWING = 0.02  # the share that must be neither paper, writing nor rules
 
 
 def is_picture(box: Box, sheet: Sheet, grids: list[Grid]) -> bool:
-    words = [word for word in sheet.words if box.holds(word.box) and not word.mark]
-    legible = [word for word in words if len(word.text) > 1]
-    lines = [rule for rule in (*sheet.rules.horizontal, *sheet.rules.vertical) if box.holds(rule)]
-    drawn = bool(lines) or any(box.overlaps(art) for art in sheet.art)
-    if not box.area or not (drawn or any(box.holds(word.box) for word in sheet.words)):
-        return False
-    if not legible and (drawn or box.area < LOGO_AREA * sheet.box.area):
-        return True
+    words = [word for word in sheet.words if box.holds(word.box)]
+    legible = [word for word in words if len(word.text) > 1 and not word.mark]
+    drawn = any(box.holds(art) or art.holds(box) for art in sheet.art) or _drawing(box, sheet) > LEAST_DRAWING
+    if box.area < LOGO_AREA * sheet.box.area:
+        lettered = not any(word.witness == "text_layer" or any(map(str.isdigit, word.text)) for word in legible)
+        return (drawn or bool(words)) and lettered and len(legible) <= (LOGO_WORDS if drawn else 2)
     tabled = [word for word in legible if any(grid.is_regular and grid.box.holds(word.box) for grid in grids)]
-    if 2 * len(tabled) > len(legible):
-        return False
-    if len(legible) <= LOGO_WORDS and box.area < LOGO_AREA * sheet.box.area:
-        return True
-    return drawn and sum(word.box.area for word in legible) < DENSEST * box.area
+    return drawn and 2 * len(tabled) <= len(legible) and sum(word.box.area for word in legible) < DENSEST * box.area
+
+
+def _drawing(box: Box, sheet: Sheet) -> float:
+    paper = np.percentile(sheet.image[::16, ::16], 80)
+    marked = sheet.image[box.pixels].min(axis=2) < paper - FAINTEST_INK
+    for other in (*(word.box for word in sheet.words if word.text), *sheet.rules.horizontal, *sheet.rules.vertical):
+        if other.overlaps(box):
+            marked[Box(other.x0 - box.x0, other.y0 - box.y0, other.x1 - box.x0, other.y1 - box.y0).grown(3, 3).pixels] = False
+    return float(marked.mean()) if marked.size else 0

@@ -2,16 +2,20 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from itertools import groupby
 
+import numpy as np
 from rapidfuzz import fuzz, process
 from rapidfuzz.distance import Levenshtein
 
+from layout.boxes import hull
 from layout.matching.keys import key
 from layout.page.sheet import Word
 
 Run = tuple[Word, ...]
 
 LONGEST_RUN = 3  # OCR may split one word in as many
+HYPHENS = "-\u00ad\u2010"
 NEAR = 0.66  # similarity: one letter wrong in three
 LONG_KEY = 14  # characters: longer than this, a "word" is a line of a script without spaces
 
@@ -23,10 +27,12 @@ class Pool:
         self.before: dict[Word, Word] = {}
         self.after: dict[Word, Word] = {}
         self._runs: dict[str, list[Run]] = defaultdict(list)
+        self.marks = [word for word in words if word.mark]
         writing = [word for word in words if not word.mark]
         for a, b in zip(writing, writing[1:], strict=False):
             if a.phrase == b.phrase and a.box.x_overlap(b.box) > -3 * max(a.box.height, b.box.height):
                 self.after[a], self.before[b] = b, a
+        self._carried = _line_wraps(writing)
         for word in writing:
             for run in self._runs_from(word):
                 self._runs["".join(key(part.text) for part in run)].append(run)
@@ -66,4 +72,20 @@ class Pool:
         while following and key(following.text) and len(run) < LONGEST_RUN:
             run += (following,)
             yield run
-            following = self.after.get(following)
+            following = self.after.get(following) or self._carried.get(following)
+
+
+def _line_wraps(words: list[Word]) -> dict[Word, Word]:
+    """From the last word of each line to the first of the next. Models join the two, with a hyphen or without."""
+    phrases = [list(group) for _, group in groupby(words, lambda word: word.phrase)]
+    starts = [phrase[0] for phrase in phrases if phrase[0].text[:1].isalpha()]
+    x0, y0, x1, _ = np.array([word.box for word in starts]).reshape(-1, 4).T
+    wraps = {}
+    for phrase in phrases:
+        if starts and phrase[-1].text.rstrip(HYPHENS)[-1:].isalpha():
+            line = hull(word.box for word in phrase)
+            drop = y0 - line.cy
+            under = (drop > 0) & (drop < 2.5 * line.height) & (x0 < line.x1) & (x1 > line.x0 - 8 * line.height)
+            if under.any():
+                wraps[phrase[-1]] = starts[int(np.where(under, np.abs(x0 - line.x0) + 8 * drop, np.inf).argmin())]
+    return wraps

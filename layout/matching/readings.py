@@ -27,6 +27,7 @@ class Fragment:
 
     entry: Entry
     readings: list[Reading]
+    marks: list[Word] = field(default_factory=list)  # signs that its text includes
 
     @property
     def box(self) -> Box:

@@ -56,11 +56,14 @@ def find_phrases(writing: Pixels, rules: Rules, glyph: float) -> tuple[list[Phra
 
 
 def _is_empty_box(shape: NDArray[np.bool_]) -> bool:
-    """Four straight sides and nothing between them. The sides of O and D stop short of the corners."""
-    rim = max(3, min(shape.shape) // 6)
-    sides = (shape[:rim].any(axis=0), shape[-rim:].any(axis=0), shape[:, :rim].any(axis=1), shape[:, -rim:].any(axis=1))
-    corners = (shape[:2, :2], shape[:2, -2:], shape[-2:, :2], shape[-2:, -2:])
-    return all(map(np.any, corners)) and all(map(np.all, sides)) and not shape[rim:-rim, rim:-rim].any()
+    """Straight sides with square corners, and nothing between them. A wide box may have lost sides to rules."""
+    height, width = shape.shape
+    rim = max(3, min(height, width) // 6)
+    bands = (shape[:rim].T, shape[-rim:].T, shape[:, :rim], shape[:, -rim:])
+    sides = sum(bool(band.any(axis=1).all()) for band in bands)
+    corners = sum(bool(corner.any()) for corner in (shape[:2, :2], shape[:2, -2:], shape[-2:, :2], shape[-2:, -2:]))
+    framed = (sides == 4 and corners == 4) or (sides >= 2 and corners >= 3 and width > 1.2 * height)
+    return framed and not shape[rim:-rim, rim:-rim].any()
 
 
 def _chains(letters: list[Blob], rules: Rules, glyph: float, shape: tuple[int, ...]) -> list[list[Blob]]:

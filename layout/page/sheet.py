@@ -55,6 +55,7 @@ class Frame:
 @dataclass(frozen=True, eq=False)
 class Sheet:
     image: Pixels  # RGB
+    writing: Pixels  # grey: the writing alone, dark on white, with no rules, leaders or shading
     frame: Frame
     glyph: float  # the height of a typical letter: the unit of most thresholds
     words: tuple[Word, ...]  # phrase by phrase, each in the order that it is read

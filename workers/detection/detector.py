@@ -81,7 +81,7 @@ class Detector:
             if loop := _loop("counting", shape, _period(shape)):
                 words = _TAG.sub("", text[text.find(">") + 1 : text.rfind("<")])
                 same_words = not _NUMBER.search(words) or _period(words)
-                unit = _aligned(text[-len(text) // loop.repeats :])
+                unit = text[_first_tag(text) :][: min(QUOTED, len(text) // loop.repeats)]
                 return Loop("marching" if same_words else "counting", unit, loop.repeats)
         return None
 
@@ -116,11 +116,11 @@ def _period(text: str) -> str:
 
 
 def _loop(trigger: Trigger, text: str, unit: str) -> Loop | None:
-    return Loop(trigger, _aligned(unit), len(text) // len(unit)) if unit else None
+    start = _first_tag(unit * 2) % max(1, len(unit))
+    return Loop(trigger, (unit[start:] + unit[:start])[:QUOTED], len(text) // len(unit)) if unit else None
 
 
-def _aligned(unit: str) -> str:
-    """The same cycle, turned to start at a tag that opens."""
-    opening = re.search(r"<(?:tr|div|text)\b", unit) or re.search(r"<(?!/)", unit)
-    start = opening.start() if opening else 0
-    return (unit[start:] + unit[:start])[:QUOTED]
+def _first_tag(text: str) -> int:
+    """Where to start quoting a cycle: at a row or an element, or else at any tag that opens."""
+    opening = re.search(r"<(?:tr|div|text)\b", text) or re.search(r"<(?!/)", text)
+    return opening.start() if opening else 0

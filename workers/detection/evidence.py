@@ -38,13 +38,15 @@ class Evidence:
         self._index_words()
         self._stock = Counter({text: len(places) for text, places in self._places.items()})
         self._vocabulary = list(self._places)
-        self._blind = BLIND_ALLOWANCE * characters(tuple(w for w in piece.words if not w.text and not w.mark))
+        self._blind_words = tuple(word for word in piece.words if not word.text and not word.mark)
+        self._blind = BLIND_ALLOWANCE * characters(self._blind_words)
         self._marks = sum(word.mark for word in piece.words)
 
         rules = [rule for rule in sheet.rules.horizontal if rule.overlaps(piece.region)]
         self._most_blank_rows = _longest_blank_run(rules, piece, sheet.glyph) + SPARE_ROWS
         self._most_columns = _most_columns(sheet, piece) + SPARE_COLUMNS
-        self._longest_leader = 1.3 * max((x.dots for x in sheet.leaders if x.box.overlaps(piece.region)), default=0)
+        dots = [leader.dots for leader in sheet.leaders if leader.box.overlaps(piece.region)]
+        self._leaders, self._longest_leader = len(dots), 1.3 * max(dots, default=0)
         self._longest_line = 2 * max((rule.width for rule in rules), default=0) / sheet.glyph
 
         self._held = self._previous = self._filler = ""
@@ -60,12 +62,17 @@ class Evidence:
         longest = self._longest_line if self._filler[-1:] in ("_", "-") else self._longest_leader
         return 3 < len(self._filler) <= longest and self._filler[-1] in "._-·…"
 
+    @property
+    def _trusted_box(self) -> Box | None:
+        return self._box if self._boxes_right >= TRUSTED_BOXES else None
+
     def add(self, event: Event) -> None:
         if isinstance(event, Text):
             self._add_text(event.text)
             return
         self._settle(self._held)
-        self._held = self._previous = self._filler = ""
+        self._end_filler()
+        self._held = self._previous = ""
         match event:
             case Open():
                 self._open(event)
@@ -106,20 +113,24 @@ class Evidence:
     def _add_text(self, text: str) -> None:
         for character in text:
             if character.isalnum():
-                self._filler = ""
+                self._end_filler()
             elif not character.isspace():
                 self._filler = self._filler[-1000:] + character
                 if len(self._filler) == 1 and not self._held.strip() and not self._previous and self._marks:
                     self._marks -= 1  # a cell that holds a dash or a tick
                     self.credit += 1
-                    self._row_has_text = True
         self._held += text
         parts = atoms(self._held)
-        if parts and len(self._held) < LONGEST_WORD:  # the last word may not be whole yet
-            done, self._held = self._held[: parts[-1].start], self._held[parts[-1].start :]
-        else:
-            done, self._held = (self._held, "") if len(self._held) >= LONGEST_WORD else ("", self._held)
-        self._settle(done)
+        growing = parts and len(self._held) < LONGEST_WORD and any(map(str.isalnum, self._held[-2:]))
+        cut = parts[-1].start if growing else len(self._held)
+        self._settle(self._held[:cut])
+        self._held = self._held[cut:]
+
+    def _end_filler(self) -> None:
+        if self._leaders and self.in_real_leader and self._filler[-1] not in "_-":
+            self._leaders -= 1
+            self.credit += 1
+        self._filler = ""
 
     def _settle(self, text: str) -> None:
         for atom in atoms(text):
@@ -146,12 +157,14 @@ class Evidence:
             return True
         inside = any(self._box.holds(place) for place in self._places[text])
         self._boxes_right += inside
-        return inside or self._boxes_right < TRUSTED_BOXES
+        return inside or not self._trusted_box
 
     def _draw_blind(self, length: int) -> bool:
         if self._formula >= length:
             self._formula -= length
             return True
+        if (box := self._trusted_box) and not any(box.overlaps(word.box) for word in self._blind_words):
+            return False
         self._blind -= length
         return self._blind >= 0
 

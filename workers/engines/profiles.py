@@ -27,7 +27,7 @@ QWEN_PROMPT = (
 class Profile:
     dialect: DialectName
     page_prompt: str
-    strip_prompt: str
+    table_prompt: str  # for strips
     strategies: tuple[Strategy, ...]  # for retries, from the widest to the narrowest
     fit: Callable[[Image.Image], Image.Image]
 

@@ -20,7 +20,7 @@ def read_page(sheet: Sheet, number: int, reader: Reader) -> PageResult:
             if budget.spent:
                 return report(ledger, number, attempts, "budget")
             for reply in ask(reader, sheet, round, piece, budget):
-                ledger.record(reply.answer.blocks, piece, forced=round.prompt != reader.profile.page_prompt)
+                ledger.record(reply.answer.blocks, piece, round.forces_table, looped=bool(reply.loop))
                 attempts.append(describe(reply, sheet, round, piece))
                 reader.on_attempt(attempts[-1])
                 if reply.is_hopeless:

@@ -4,9 +4,8 @@ import hashlib
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from layout import pieces
+from layout import masks, pieces
 from layout.boxes import Box, lines
-from layout.masks import white_out
 from layout.matching.ledger import Ledger
 from layout.page.sheet import Pixels
 from layout.pieces import Piece
@@ -14,8 +13,8 @@ from workers.engines.profiles import Profile, Strategy
 
 MOST_PIECES = 12  # a round
 GOOD_ROUND = 1 / 3  # of the unread writing
-STRIP = 0.2  # of the page's long side, at most
-SHRINK = (1, 0.6, 0.35, 0.1)  # of a strip's height, tried in turn for images not yet sent
+SCRAPS = 0.15  # of the page's writing: what is left is stray words, which a wide view hides
+LAST_PARTS = 6  # the last round's strips, so that whatever the model cannot read whole is in parts
 
 
 @dataclass(frozen=True)
@@ -23,6 +22,7 @@ class Round:
     number: int
     strategy: Strategy
     prompt: str
+    forces_table: bool
     pieces: list[Piece]
     masked: list[Box]
 
@@ -47,37 +47,47 @@ class Planner:
     def _retry(self, number: int) -> Round | None:
         """None if every image that could help has been sent."""
         wanted = sum(word.ink for word in self._ledger.wanted)
-        if number > 1 and number == self._last:
+        is_last = 1 < number == self._last
+        stuck = number > 1 and wanted > (1 - GOOD_ROUND) * self._wanted_before
+        if is_last:
             del self._ladder[:-1]
-        elif number > 1 and wanted > (1 - GOOD_ROUND) * self._wanted_before:
+        elif stuck or (number > 1 and self._ledger.coverage > 1 - SCRAPS):
             self._ladder = self._ladder[1:] or self._ladder
         self._wanted_before = wanted
 
         masked = self._ledger.masks()
-        image = white_out(self._ledger.sheet, masked, self._ledger.wanted)
-        options = [(strategy, 1.0) for strategy in self._ladder] + [(self._ladder[-1], scale) for scale in SHRINK[1:]]
-        for strategy, scale in options:
-            if found := self._round(number, strategy, self._cut(strategy, image, scale), masked):
+        image = masks.white_out(self._ledger.sheet, masked, self._ledger.wanted)
+        narrowest = self._ladder[-1]
+        options = [(strategy, LAST_PARTS if is_last else 1) for strategy in self._ladder] + [(narrowest, MOST_PIECES)]
+        for strategy, parts in options:
+            if found := self._round(number, strategy, self._cut(strategy, image, parts), masked):
                 del self._ladder[: self._ladder.index(strategy)]
                 return found
         return None
 
-    def _cut(self, strategy: Strategy, image: Pixels, scale: float) -> list[Piece]:
+    def _cut(self, strategy: Strategy, image: Pixels, parts: int) -> list[Piece]:
         sheet, words = self._ledger.sheet, self._ledger.open
         if strategy == "mask":
             return [pieces.whole(image, words)]
         if strategy == "crop":
             return pieces.crops(sheet, image, words)
-        height = STRIP * scale * max(sheet.box.width, sheet.box.height)
-        return pieces.strips(sheet, image, words, height, tight=strategy == "lines")
+        if strategy == "lines":
+            phrases = {word.phrase for word in self._ledger.wanted}
+            words = [word for word in words if word.phrase in phrases]
+            image = masks.only(sheet, words)
+        found = pieces.strips(sheet, image, words, parts, tight=strategy == "lines")
+        return self._cut(strategy, image, parts - 1) if len(found) > MOST_PIECES and parts > 1 else found
 
     def _round(self, number: int, strategy: Strategy, cut: list[Piece], masked: list[Box]) -> Round | None:
-        prompt = self._profile.strip_prompt if strategy == "strips" else self._profile.page_prompt
-        fresh = {(hashlib.sha256(piece.image.tobytes()).digest(), prompt): piece for piece in cut}
-        # Tables go first, so that they are read if the budget ends in this round.
-        chosen = sorted(fresh.keys() - self._sent, key=lambda k: (not self._has_table(fresh[k]), fresh[k].region.y0))
-        self._sent.update(chosen[:MOST_PIECES])
-        return Round(number, strategy, prompt, [fresh[k] for k in chosen[:MOST_PIECES]], masked) if chosen else None
+        """Each piece that is new, tables first, so that they are read if the budget ends in this round."""
+        page, table = self._profile.page_prompt, self._profile.table_prompt
+        cut = sorted(cut, key=lambda piece: not self._has_table(piece))
+        for prompt in {"strips": (table,), "lines": (page, table)}.get(strategy, (page,)):
+            fresh = {(hashlib.sha256(piece.image.tobytes()).digest(), prompt): piece for piece in cut}
+            if chosen := [sign for sign in fresh if sign not in self._sent][:MOST_PIECES]:
+                self._sent.update(chosen)
+                return Round(number, strategy, prompt, prompt != page, [fresh[sign] for sign in chosen], masked)
+        return None
 
     def _has_table(self, piece: Piece) -> bool:
         """Whether its words are in ruled cells, or in lines that break into three columns or more."""

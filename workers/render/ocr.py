@@ -19,6 +19,7 @@ from layout.page.words import Label
 MODEL = "rapidocr/models/PP-OCRv6_rec_small.onnx"
 HEIGHT = 48  # pixels, fixed by the network
 SURE = 0.8  # mean confidence below which a word stays unlabelled
+SURE_ALONE = 0.6  # for a phrase of a few characters, which has no context to be sure by
 
 
 def read_phrase(plain: Pixels, phrase: Phrase) -> list[Label]:
@@ -43,7 +44,7 @@ def read_phrase(plain: Pixels, phrase: Phrase) -> list[Label]:
     return [
         Label(Box(x0 + 2, box.y0, x1 - 2, box.y1), "".join(alphabet[n] for n in best[word]), "ocr")
         for word, x0, x1 in zip(words, edges, edges[1:], strict=False)
-        if scores[word, best[word]].mean() >= SURE
+        if scores[word, best[word]].mean() >= (SURE_ALONE if len(phrase.blobs) <= 3 else SURE)
     ]
 
 

@@ -9,7 +9,7 @@ import numpy as np
 from rapidfuzz import fuzz
 
 from layout.matching.keys import key
-from layout.page.ink import find_ink
+from layout.page.ink import find_ink, morph
 from layout.page.phrases import SMALLEST_LETTER, Phrase, find_phrases
 from layout.page.rules import find_rules
 from layout.page.sheet import Frame, Pixels, Sheet
@@ -30,13 +30,14 @@ def survey(image: Pixels, frame: Frame, layer: Sequence[Label] = ()) -> Sheet:
     ink = find_ink(cast(Pixels, cv2.cvtColor(image, cv2.COLOR_RGB2GRAY)))
     rules, leaders, writing = find_rules(ink)
     phrases, art = find_phrases(writing, rules, ink.glyph)
-    labels = list(layer) if _layer_is_sound(ink.plain, phrases, layer) else []
+    plain = np.where(morph(writing, cv2.MORPH_DILATE, 5, 5), ink.plain, np.uint8(255))  # no rules or leaders
+    labels = list(layer) if _layer_is_sound(plain, phrases, layer) else []
     for phrase, groups in zip(phrases, label_blobs(phrases, labels), strict=True):
         rest = Phrase(tuple(groups.get(None, ())))
         if phrase.legible and len(rest.blobs) >= len(groups) and rest.box.height >= SMALLEST_LETTER * ink.glyph:
-            labels += ocr.read_phrase(ink.plain, rest)
+            labels += ocr.read_phrase(plain, rest)
     words = make_words(phrases, labels, ink.glyph)
-    return Sheet(image, frame, ink.glyph, words, rules, tuple(leaders), (*art, *ink.panels))
+    return Sheet(image, plain, frame, ink.glyph, words, rules, tuple(leaders), (*art, *ink.panels))
 
 
 def _layer_is_sound(plain: Pixels, phrases: list[Phrase], layer: Sequence[Label]) -> bool:

@@ -1,0 +1,59 @@
+import os
+from contextlib import closing
+
+import pytest
+from hypothesis import settings
+
+from tests.support.documents import draw, five_tables, scan, sheet_of
+from tests.support.model_server import ModelServer
+from workers.engines.profiles import profile_for
+from workers.engines.server import ServerEngine
+from workers.recovery import attempt
+from workers.recovery.loop import read_page
+from workers.recovery.reader import Reader
+
+settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=150, database=None)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(autouse=True)
+def no_outside_settings(monkeypatch, tmp_path):
+    for name in [name for name in os.environ if name.startswith("WHITEOUT_")]:
+        monkeypatch.delenv(name)
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr(attempt, "PAUSES", (0.01,) * len(attempt.PAUSES))
+
+
+@pytest.fixture
+def serve():
+    servers = []
+
+    def start(model, **options):
+        servers.append(ModelServer(model, **options))
+        return servers[-1]
+
+    yield start
+    for server in servers:
+        server.stop()
+
+
+@pytest.fixture
+def read(serve):
+    """Read a sheet through a real HTTP server. Gives the page's result and the server's calls."""
+
+    def run(sheet, model, name="Qwen/Qwen3-VL-8B-Instruct", **limits):
+        server = serve(model, name=name)
+        with closing(ServerEngine([server.url])) as engine:
+            return read_page(sheet, 1, Reader(engine, profile_for(name), **limits)), server.calls
+
+    return run
+
+
+@pytest.fixture(scope="session")
+def five_table_scan(tmp_path_factory):
+    return sheet_of(scan(draw(five_tables())), tmp_path_factory.mktemp("scan"))
+
+
+@pytest.fixture(scope="session")
+def five_table_page(tmp_path_factory):
+    return sheet_of(draw(five_tables()), tmp_path_factory.mktemp("page"))

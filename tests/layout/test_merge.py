@@ -1,0 +1,162 @@
+import pymupdf
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from layout.boxes import Box
+from layout.dialects.answer import Answer
+from layout.dialects.qwen import QwenParser
+from layout.masks import white_out
+from layout.matching.ledger import Ledger
+from layout.merge.order import reading_order
+from layout.pieces import whole
+from layout.report import report
+from tests.support.documents import Layout, Table, draw, five_tables, sheet_of
+from tests.support.simulated_qwen import table_html
+
+ROWS = [
+    ["Item", "Count", "Price"],
+    ["Tea", "2", "3.50"],
+    ["Tea", "2", "3.50"],
+    ["", "", ""],
+    ["Cake", "", "4.25"],
+    ["Sum due", "4", "11.25"],
+]
+
+
+def ledger_of(sheet, *texts):
+    ledger = Ledger(sheet)
+    for text in texts:
+        answer, parser = Answer(), QwenParser()
+        for event in parser.push(text) + parser.finish():
+            answer.add(event)
+        ledger.record(answer.blocks, whole(sheet.image, ledger.open))
+    return ledger
+
+
+def merged(sheet, *texts):
+    return report(ledger_of(sheet, *texts), 1, [], "not_read")
+
+
+@pytest.fixture(scope="module")
+def bills(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("bills")
+    return {rules: sheet_of(draw(Layout([Table("", ROWS, rules)])), folder) for rules in ("grid", "rows", "none")}
+
+
+@pytest.mark.parametrize("rules", ["grid", "rows", "none"])
+def test_a_table_said_twice_comes_once_and_real_twins_stay(bills, rules):
+    result = merged(bills[rules], table_html(ROWS) * 2)
+    assert [table.rows for table in result.tables] == [ROWS]
+    assert result.page.status == "clean"
+
+
+@pytest.mark.parametrize("rules", ["grid", "rows"])
+def test_blank_rows_come_from_the_rules_whatever_the_model_says(bills, rules):
+    for blanks in (0, 9):
+        result = merged(bills[rules], table_html([*ROWS[:3], *[[""] * 3] * blanks, *ROWS[4:]]))
+        assert [table.rows for table in result.tables] == [ROWS]
+
+
+def test_an_amount_shifted_across_a_blank_cell_goes_back(bills):
+    result = merged(bills["grid"], table_html([[text for text in row if text] for row in ROWS]))
+    assert result.tables[0].rows == ROWS
+    assert {cell.source for cell in result.tables[0].cells if not cell.text} == {"ruling"}
+
+
+def test_one_of_two_identical_rows_left_out_is_noticed(bills):
+    result = merged(bills["grid"], table_html(ROWS[:2] + ROWS[3:]))
+    assert (result.page.status, len(result.page.unread)) == ("partial", 3)
+
+
+@pytest.mark.parametrize("rules", ["grid", "none"])
+def test_text_with_no_ink_under_it_is_dropped(bills, rules):
+    invented = '<p data-bbox="100 700 500 720">Thank you for your custom</p>'
+    result = merged(bills[rules], table_html([*ROWS, ["Coffee", "7", "98.10"]]) + invented)
+    assert [table.rows for table in result.tables] == [ROWS]
+    assert [element.kind for element in result.page.elements] == ["table"]
+
+
+@pytest.mark.parametrize("rules", ["grid", "rows", "none"])
+@pytest.mark.parametrize("claim", ['<div class="image" {}></div>', "<table {}></table>", '<p {}>Item</p>'])
+def test_a_box_over_a_table_does_not_account_for_it(bills, rules, claim):
+    assert merged(bills[rules], claim.format('data-bbox="60 40 950 220"')).page.coverage < 0.15
+
+
+def test_a_chart_excuses_its_labels(tmp_path):
+    document = draw(Layout())
+    for n, height in enumerate([60, 140, 100]):
+        document[0].draw_rect((120 + 90 * n, 300 - height, 170 + 90 * n, 300), fill=(0.5, 0.7, 0.9), width=0)
+        document[0].insert_text((130 + 90 * n, 315), str(2020 + n))
+    result = merged(sheet_of(document, tmp_path), '<img data-bbox="150 180 620 410">')
+    assert (result.page.status, [element.kind for element in result.page.elements]) == ("clean", ["picture"])
+
+
+def test_words_that_a_retry_reads_go_back_into_their_paragraph(tmp_path):
+    sheet = sheet_of(draw(Layout(notes=["Payment is due within thirty days of the invoice date."])), tmp_path)
+    result = merged(sheet, "<p>Payment is due within of the invoice date.</p>", "<p>thirty days</p>")
+    assert [element.text for element in result.page.elements] == ["Payment is due within thirty days of the invoice date."]
+
+
+def test_a_word_broken_over_two_lines_is_accounted_for(tmp_path):
+    document = draw(Layout())
+    document[0].insert_text((50, 100), "The claim needs an accom-\npanying receipt")
+    assert merged(sheet_of(document, tmp_path), "<p>The claim needs an accompanying receipt</p>").page.status == "clean"
+
+
+def test_a_script_without_spaces_is_matched(tmp_path):
+    document = draw(Layout())
+    document[0].insert_text((50, 100), "本表列出了高速公路各个路段的设计速度和车道数量", fontname="china-s")
+    result = merged(sheet_of(document, tmp_path), "<p>本表列出了高速公路各个路段的设计速度和车道数量</p>")
+    assert (result.page.status, result.page.elements[0].text[5:9]) == ("clean", "高速公路")
+
+
+def test_writing_with_no_second_reading_is_believed_by_its_size(tmp_path):
+    text = "התשלום יבוצע בתוך שלושים ימים"
+    page = pymupdf.open().new_page(width=612, height=792)
+    page.insert_htmlbox((60, 80, 300, 110), text)
+    document = draw(Layout())
+    document[0].insert_image(page.rect, pixmap=page.get_pixmap(dpi=200))
+    sheet, at = sheet_of(document, tmp_path), 'data-bbox="90 95 500 130"'
+    result = merged(sheet, f"<p {at}>{text}</p>")
+    assert (result.page.status, result.page.elements[0].text) == ("clean", text)
+    assert merged(sheet, f"<p {at}>{text[:6]}</p>").page.status == "failed"
+
+
+def test_columns_are_read_one_after_the_other():
+    boxes = [Box(0, 0, 100, 8), Box(0, 10, 45, 30), Box(0, 32, 45, 50), Box(55, 10, 100, 30), Box(55, 32, 100, 50)]
+    assert reading_order(boxes[::-1], lambda box: box) == boxes
+
+
+@settings(max_examples=40)
+@given(st.lists(st.lists(st.sampled_from(ROWS), max_size=10), max_size=3))
+def test_rows_in_any_order_and_any_number_merge_to_the_page(bills, answers):
+    result = merged(bills["grid"], *map(table_html, answers), table_html(ROWS))
+    assert [table.rows for table in result.tables] == [ROWS]
+
+
+@settings(max_examples=40)
+@given(st.sampled_from(["rows", "none"]), st.lists(st.lists(st.lists(st.sampled_from(sum(ROWS, [])), max_size=4), max_size=6), max_size=3))
+def test_whatever_is_said_no_word_is_lost_in_silence_or_given_twice(bills, rules, answers):
+    ledger = ledger_of(bills[rules], *map(table_html, answers))
+    result = report(ledger, 1, [], "not_read")
+    given_texts = [cell.text for table in result.tables for cell in table.cells] + [e.text or "" for e in result.page.elements]
+    disputed = any(cell.check == "disputed" for table in result.tables for cell in table.cells)
+    words = " ".join(given_texts).split() + [word.text for word in ledger.unread]
+    assert len(words) == len(bills[rules].words)
+    assert disputed or sorted(words) == sorted(word.text for word in bills[rules].words)
+    for table in result.tables:
+        assert sum(cell.row_span * cell.col_span for cell in table.cells) == table.n_rows * table.n_cols
+
+
+@settings(max_examples=25)
+@given(st.lists(st.sampled_from(five_tables().texts), unique=True))
+def test_a_mask_takes_the_words_that_were_read_and_no_others(five_table_scan, texts):
+    sheet = five_table_scan
+    ledger = ledger_of(sheet, "".join(f"<p>{text}</p>" for text in texts))
+    image = white_out(sheet, ledger.masks(), ledger.wanted)
+    for word in sheet.words:
+        if word in ledger.wanted:
+            assert (image[word.box.pixels] == sheet.image[word.box.pixels]).all()
+        elif not word.mark:
+            assert image[word.box.pixels].min() == 255
