@@ -118,7 +118,9 @@ def _columns(sheet: Sheet, words: Sequence[Word], tight: bool) -> NDArray[np.int
     return np.concatenate([np.arange(max(0, int(x0)), min(int(x1), int(sheet.box.width))) for x0, x1 in kept])
 
 
-def _padded(image: Pixels, xs: NDArray[np.int64], ys: NDArray[np.int64], words: tuple[Word, ...], glyph: float) -> Piece:
+def _padded(
+    image: Pixels, xs: NDArray[np.int64], ys: NDArray[np.int64], words: tuple[Word, ...], glyph: float
+) -> Piece:
     """White to the right and below, up to a strip's shape."""
     height = max(len(ys), math.ceil(max(len(xs), NARROWEST * glyph) / ASPECT))
     right, below = ASPECT * height - len(xs), height - len(ys)

@@ -28,8 +28,12 @@ def report(ledger: Ledger, number: int, attempts: list[Attempt], reason: str) ->
             tables.append(table)
             elements.append(Element(kind="table", bbox=bbox, table_id=table.id))
         else:
-            elements.append(Element(kind=draft.kind, bbox=bbox, text=draft.fragment and draft.fragment.text, source="model"))
-            misread += [reading.box for reading in draft.fragment.readings if reading.doubtful] if draft.fragment else []
+            elements.append(
+                Element(kind=draft.kind, bbox=bbox, text=draft.fragment and draft.fragment.text, source="model")
+            )
+            misread += (
+                [reading.box for reading in draft.fragment.readings if reading.doubtful] if draft.fragment else []
+            )
     unread = [
         Unread(bbox=frame.place(box.grown(2, 2)), reason=why)
         for boxes, why in ((missing, reason), (misread, "disputed"))
@@ -51,7 +55,9 @@ def report(ledger: Ledger, number: int, attempts: list[Attempt], reason: str) ->
 
 def failed_page(number: int, size: tuple[float, float], unit: Unit, error: Problem) -> PageResult:
     unread = [Unread(bbox=(0, 0, *size), reason=error.code)]
-    page = Page(number=number, width=size[0], height=size[1], unit=unit, status="failed", coverage=0, unread=unread, error=error)
+    page = Page(
+        number=number, width=size[0], height=size[1], unit=unit, status="failed", coverage=0, unread=unread, error=error
+    )
     return PageResult(page=page)
 
 
@@ -59,7 +65,9 @@ def _title(above: DraftTable | DraftText | None, table: DraftTable, glyph: float
     if not isinstance(above, DraftText) or not above.fragment or above.kind not in ("heading", "text"):
         return None
     near = above.box.x_overlap(table.box) > 0 and -glyph < table.box.y0 - above.box.y1 < TITLE_GAP * glyph
-    return above.fragment.text if near and len(above.fragment.text) <= LONGEST_TITLE else None
+    text = above.fragment.text
+    is_sentence = above.kind == "text" and text.endswith(".") and not text.startswith("Table")
+    return text if near and len(text) <= LONGEST_TITLE and any(map(str.isalpha, text)) and not is_sentence else None
 
 
 def _table(draft: DraftTable, id: str, title: str | None, page: int, frame: Frame, missing: list[Box]) -> Table:

@@ -12,6 +12,7 @@ from pathlib import Path
 from typing import Protocol
 
 from layout.assemble import assemble
+from layout.page.sheet import Unit
 from layout.report import failed_page
 from layout.result import Attempt, EngineInfo, File, Page, PageResult, Problem, Result
 from workers.engines.choose import cores, open_engine
@@ -100,7 +101,9 @@ class Pipeline:
     def _read(self, reader: Reader, file: Opened, number: int) -> PageResult:
         path, observer = file.source.path, self._observer
         reader = replace(
-            reader, on_progress=partial(observer.reading, path, number), on_attempt=partial(observer.attempted, path, number)
+            reader,
+            on_progress=partial(observer.reading, path, number),
+            on_attempt=partial(observer.attempted, path, number),
         )
         try:
             result = read_page(self.renderers.run(jobs.render, file.source, number), number, reader)
@@ -135,5 +138,5 @@ class Pipeline:
 
 
 def _failure(file: Opened, number: int, code: str, detail: str) -> PageResult:
-    unit = "pt" if file.source.kind == "pdf" else "px"
+    unit: Unit = "pt" if file.source.kind == "pdf" else "px"
     return failed_page(number, file.sizes[number - 1], unit, Problem(code=code, detail=detail))

@@ -54,7 +54,7 @@ class QwenParser(HTMLParser):
             self.handle_data(" ")
         elif tag == "input" and attributes.get("type") in ("checkbox", "radio"):
             self.handle_data("☒ " if "checked" in attributes else "☐ ")
-        elif self._depth and (tag == "div" and box and not self._in_cell or tag == "table" and not self._in_cell):
+        elif self._depth and ((tag == "div" and box and not self._in_cell) or (tag == "table" and not self._in_cell)):
             self._end_table()  # it was never closed
             self.handle_starttag(tag, attrs)
         elif self._depth:

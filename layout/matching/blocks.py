@@ -21,7 +21,8 @@ class BlockMatcher:
 
     def __init__(self, entries: Sequence[Entry], box: Box | None, pool: Pool, glyph: float, top: float) -> None:
         self._entries, self._pool, self._glyph = entries, pool, glyph
-        self._box = box.grown(1.5 * glyph, 0.7 * glyph) if box and _agrees(entries, box.grown(glyph, glyph), pool) else None
+        area = box and box.grown(1.5 * glyph, 0.7 * glyph)
+        self._box = area if area and _agrees(entries, area, pool) else None
         self._top = box.y0 if box and self._box else top  # below this, the next row is expected
         self._columns: dict[int, list[Box]] = defaultdict(list)
         self._fragments: list[Fragment] = []
@@ -97,7 +98,9 @@ class BlockMatcher:
     def _is_under(self, entry: Entry, word: Word) -> bool:
         """Whether `word` could be the next cell of the entry's column."""
         above = self._columns[entry.col][-1:]
-        return any(box.x_overlap(word.box) > -self._glyph and 0 < word.box.cy - box.y1 < 5 * self._glyph for box in above)
+        return any(
+            box.x_overlap(word.box) > -self._glyph and 0 < word.box.cy - box.y1 < 5 * self._glyph for box in above
+        )
 
     def _is_elsewhere(self, text: str) -> bool:
         """Whether the text is one that was already read: a repeat must not pass for unreadable ink."""
@@ -112,7 +115,11 @@ class BlockMatcher:
         alone = len(self._entries) == 1 and self._box
         for line in lines((word for word in spare if word not in ink), lambda word: word.box):
             box = hull(word.box for word in ink)
-            phrases = {w.phrase for w in line if alone or (w.box.x_overlap(box) > 0 and 0 < w.box.cy - box.y1 < 2 * self._glyph)}
+            phrases = {
+                w.phrase
+                for w in line
+                if alone or (w.box.x_overlap(box) > 0 and 0 < w.box.cy - box.y1 < 2 * self._glyph)
+            }
             more = tuple(word for word in line if word.phrase in phrases)
             if characters(ink + more) * (0.5 if alone else 0.8) <= length:
                 ink += more
@@ -137,4 +144,4 @@ def _agrees(entries: Sequence[Entry], box: Box, pool: Pool) -> bool:
     texts = {key(word) for entry in entries for word in entry.text.split()}
     found = [runs for text in texts if (runs := pool.exact(text))]
     inside = sum(any(box.holds(run[0].box) for run in runs) for runs in found)
-    return box.area > 0 and inside >= 0.8 * len(found)
+    return inside >= 0.8 * len(found)

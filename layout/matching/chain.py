@@ -13,7 +13,7 @@ from layout.matching.keys import Atom
 from layout.matching.pool import Pool, Run
 from layout.page.sheet import Word
 
-NEW_LINE = 0.4
+NEW_LINE = 0.15
 JUMP = 4.0
 RAGGED = 0.4  # starting or ending in the middle of a phrase
 NEAR_MATCH = 0.7  # of an exact one's points
@@ -66,6 +66,8 @@ def _exact_matches(atoms: list[Atom], pool: Pool) -> Iterator[Match]:
 
 
 def _near_matches(atoms: list[Atom], missed: set[int], pool: Pool) -> Iterator[Match]:
+    for start in sorted(missed):
+        yield from (Match(start, start + 1, run, len(atoms[start].key)) for run in pool.glued(atoms[start].key))
     for start in range(len(atoms)):
         for end in range(start + 1, min(start + LONGEST_NEAR_SPAN, len(atoms)) + 1):
             text = "".join(atom.key for atom in atoms[start:end])
@@ -93,7 +95,9 @@ def _best_path(matches: list[Match], pool: Pool, start_cost: Cost) -> list[Match
                 ending_at[last] = path
             beam = sorted([*beam, path], key=lambda path: -path.score)[:BEAM]
         first = match.words[0]
-        options: list[tuple[float, _Path | None]] = [(-start_cost(first) - RAGGED * bool(pool.open_before(first)), None)]
+        options: list[tuple[float, _Path | None]] = [
+            (-start_cost(first) - RAGGED * bool(pool.open_before(first)), None)
+        ]
         for before in filter(None, (*beam, ending_at.get(pool.before.get(first)))):
             options.append((before.score - _step_cost(before.match.words[-1], first, pool), before))
         score, previous = max(options, key=lambda option: option[0])

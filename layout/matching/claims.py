@@ -76,12 +76,16 @@ def _with_gaps_filled(chain: list[Match], parts: list[Atom], pool: Pool) -> list
             if ink and fits(length, ink):
                 pool.taken.update(ink)
                 filled.append(Match(start, end, ink, 0))
-            elif before and after and length <= SHORT and before.words[-1].witness == "ocr":
-                if pool.after.get(before.words[-1]) is after.words[0]:  # OCR swallows short words
-                    filled.append(Match(start, end, (), 0))
+            elif before and after and length <= SHORT and _may_hide_a_word(before.words[-1], after.words[0], pool):
+                filled.append(Match(start, end, (), 0))
         if after:
             filled.append(after)
     return filled
+
+
+def _may_hide_a_word(left: Word, right: Word, pool: Pool) -> bool:
+    """OCR sometimes drops a short word, and gives its ink to a neighbour."""
+    return left.witness == "ocr" and pool.after.get(left) is right
 
 
 def _unjudged(word: Word | None, step: Callable[[Word], Word | None]) -> Run:

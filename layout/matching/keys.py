@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from functools import lru_cache
+from itertools import pairwise
 from typing import NamedTuple
 
 from rapidfuzz.distance import Levenshtein
@@ -32,7 +33,7 @@ def atoms(text: str) -> list[Atom]:
     """The atoms of `text`, which cover it: punctuation goes with the atom that it touches."""
     found = [match for match in _ATOM.finditer(text) if key(match[0])]
     starts = [0]
-    for before, match in zip(found, found[1:], strict=False):
+    for before, match in pairwise(found):
         gap = text[before.end() : match.start()]
         opening = re.search(r"(?<=\s)(?:[(\[$€£¥−-]+\s)?\S*$", gap)
         starts.append(before.end() + opening.start() if opening else match.start())

@@ -18,6 +18,8 @@ from layout.page.grids import find_grids
 from layout.page.sheet import Sheet, Word
 from layout.pieces import Piece
 
+PICTURE_FRINGE = 2.5  # glyphs: ink that nothing can read, this close to a picture, is more of it
+
 
 class Ledger:
     def __init__(self, sheet: Sheet) -> None:
@@ -75,7 +77,12 @@ class Ledger:
         areas = [grid.box.grown(4, 4) for grid in self.grids if is_done(grid.box)]
         areas += [p.box for p in self.passages if p.kind == "picture" and p.box]
         groups = [
-            [w for f in p.fragments for w in (*f.words, *f.marks) if self._is_settled(w) and not any(a.holds(w.box) for a in areas)]
+            [
+                w
+                for f in p.fragments
+                for w in (*f.words, *f.marks)
+                if self._is_settled(w) and not any(a.holds(w.box) for a in areas)
+            ]
             for p in self.passages
         ]
         return areas + mask_boxes(groups, wanted)
@@ -104,6 +111,8 @@ class Ledger:
             known = any(p.kind == "picture" and p.box and p.box.holds(box) for p in self.passages)
             if known or passage.forced or not is_picture(box, self.sheet, self.grids):
                 return
+            fringe = box.grown(PICTURE_FRINGE * self.sheet.glyph, PICTURE_FRINGE * self.sheet.glyph)
+            words += tuple(word for word in pool.words if not word.text and fringe.overlaps(word.box))
             self._excused.update(words)
         else:
             text = passage.entries[0].text

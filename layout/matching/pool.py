@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from itertools import groupby
+from itertools import groupby, pairwise
 
 import numpy as np
 from rapidfuzz import fuzz, process
@@ -29,7 +29,7 @@ class Pool:
         self._runs: dict[str, list[Run]] = defaultdict(list)
         self.marks = [word for word in words if word.mark]
         writing = [word for word in words if not word.mark]
-        for a, b in zip(writing, writing[1:], strict=False):
+        for a, b in pairwise(writing):
             if a.phrase == b.phrase and a.box.x_overlap(b.box) > -3 * max(a.box.height, b.box.height):
                 self.after[a], self.before[b] = b, a
         self._carried = _line_wraps(writing)
@@ -45,6 +45,17 @@ class Pool:
 
     def exact(self, text: str) -> list[Run]:
         return [run for run in self._runs.get(text, ()) if self.taken.isdisjoint(run)]
+
+    def glued(self, text: str) -> Iterator[Run]:
+        """Longer runs that spell `text` with their spaces left out."""
+        for end in range(1, min(len(text), LONG_KEY * 2)):
+            for first in self.exact(text[:end]):
+                for run in self._runs_from(first[0], len(text)) if len(first) == 1 else ():
+                    spelt = "".join(key(word.text) for word in run)
+                    if not text.startswith(spelt) or run[-1] in self.taken:
+                        break
+                    if spelt == text and len(run) > LONGEST_RUN:
+                        yield run
 
     def near(self, text: str) -> list[tuple[Run, float]]:
         """Runs that `text` could be a misreading of, and how alike they are."""
@@ -66,10 +77,10 @@ class Pool:
         other = self.after.get(word)
         return None if other in self.taken else other
 
-    def _runs_from(self, word: Word) -> Iterator[Run]:
+    def _runs_from(self, word: Word, longest: int = LONGEST_RUN) -> Iterator[Run]:
         run: Run = ()
         following: Word | None = word
-        while following and key(following.text) and len(run) < LONGEST_RUN:
+        while following and key(following.text) and len(run) < longest:
             run += (following,)
             yield run
             following = self.after.get(following) or self._carried.get(following)

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 
 from layout.boxes import Box, hull, lines
 from layout.dialects.answer import Entry
@@ -29,13 +30,17 @@ class Fragment:
     readings: list[Reading]
     marks: list[Word] = field(default_factory=list)  # signs that its text includes
 
-    @property
+    @cached_property
     def box(self) -> Box:
         return hull(reading.box for reading in self.readings)
 
     @property
     def text(self) -> str:
         return "".join(reading.text for reading in self.readings).strip()
+
+    @cached_property
+    def phrases(self) -> set[int]:
+        return {word.phrase for word in self.words}
 
     @property
     def words(self) -> list[Word]:

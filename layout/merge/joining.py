@@ -16,8 +16,9 @@ def group_tables(parts: list[Part], sheet: Sheet) -> tuple[list[list[Part]], lis
     """The parts of each table, and the parts that are only text."""
     pieces: list[list[Part]] = []
     for passage, found in groupby(parts, lambda part: part.passage):
+        piece = list(found)
         if passage.kind == "table":
-            pieces += _tables_in_strip(list(found), sheet) if passage.forced else [list(found)]
+            pieces += _tables_in_strip(piece, sheet) if passage.forced else [piece]
     tabled = {part.fragment for piece in pieces for part in piece}
     text = [part for part in parts if part.fragment not in tabled]
 
@@ -50,7 +51,9 @@ def _claimed(table: list[Part]) -> Box:
 
 def _belongs(part: Part, table: list[Part]) -> bool:
     """A caption inside the model's box stays a caption; a cell that a retry read does not."""
-    return extent(table).holds(part.fragment.box) or part.passage.answer > table[0].passage.answer and _lines_up(part, table)
+    return extent(table).holds(part.fragment.box) or (
+        part.passage.answer > table[0].passage.answer and _lines_up(part, table)
+    )
 
 
 def _lines_up(part: Part, table: list[Part]) -> bool:

@@ -5,20 +5,23 @@ with its blank rows.
 """
 
 from bisect import bisect_right
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 
-from layout.boxes import Box
+from layout.boxes import Box, lines
 from layout.matching.readings import Fragment, Reading
 from layout.merge.drafts import DraftTable, Part
 from layout.page.grids import Grid, Slot
 from layout.page.sheet import Leader
 
 CROWDED = 0.3  # of a table's cells sharing ruled cells: its rules do not mark every row or column
+STACK = 3  # numbers, one over the other, in one ruled cell
 OUTSIDE = 0.15  # of a table's cells beyond the rules: they frame only part of it
 
 
-def ruled_tables(grids: Sequence[Grid], parts: list[Part], leaders: Sequence[Leader]) -> tuple[list[DraftTable], list[Part]]:
+def ruled_tables(
+    grids: Sequence[Grid], parts: list[Part], leaders: Sequence[Leader]
+) -> tuple[list[DraftTable], list[Part]]:
     """The grids that are tables, filled, and the parts that fell in none."""
     tables, everything = [], parts
     for grid in sorted(grids, key=lambda grid: grid.box.area):
@@ -55,18 +58,15 @@ def _is_table(grid: Grid, inside: dict[Slot, list[Part]]) -> bool:
 def _is_too_coarse(inside: dict[Slot, list[Part]]) -> bool:
     """Whether the model saw rows or columns that have no rule between them."""
     crowded = total = 0
+    stacked: Counter[int] = Counter()  # for each ruled row, its cells that hold a column of numbers
     for slot, parts in inside.items():
         cells = [part for part in parts if part.passage.kind == "table"]
+        seen = Counter(part.passage for part in cells if not part.passage.forced)  # a strip's grid is too wild
         total += len(cells)
-        for passage in {part.passage for part in cells}:
-            entries = [part.fragment.entry for part in cells if part.passage is passage]
-            rows = len({entry.row for entry in entries})
-            if passage.forced:  # a strip's own grid is too wild to count, unless it stacks numbers
-                numbers = sum(not any(map(str.isalpha, entry.text)) for entry in entries)
-                crowded += len(entries) * (slot.row_span == 1 and min(rows, numbers) >= 3)
-            elif len(entries) > 1:
-                crowded += len(entries)
-    return crowded > CROWDED * total
+        crowded += sum(count for count in seen.values() if count > 1)
+        numbers = [part.fragment.box for part in cells if not any(map(str.isalpha, part.fragment.text))]
+        stacked[slot.row] += slot.row_span == 1 and len(lines(numbers, lambda box: box)) >= STACK
+    return crowded > CROWDED * total or max(stacked.values()) >= 2 or (stacked.total() > 0 and len(stacked) <= 3)
 
 
 def _is_too_small(inside: dict[Slot, list[Part]], parts: list[Part], grids: Sequence[Grid]) -> bool:
@@ -75,7 +75,9 @@ def _is_too_small(inside: dict[Slot, list[Part]], parts: list[Part], grids: Sequ
         if passage.kind == "table" and not passage.forced:
             cells = [part.fragment for part in parts if part.passage is passage]
             rows = [cell.entry.row for cell in cells]
-            beyond = [c for c in cells if not any(grid.box.holds(c.box) for grid in grids) and rows.count(c.entry.row) > 1]
+            beyond = [
+                c for c in cells if not any(grid.box.holds(c.box) for grid in grids) and rows.count(c.entry.row) > 1
+            ]
             if len(beyond) > OUTSIDE * len(cells):
                 return True
     return False

@@ -36,7 +36,9 @@ def _model_grid(parts: list[Part]) -> Cells | None:
     if strays > MISPLACED * len(own):
         return None
     last = max(fragment.entry.row for fragment in own)
-    cells: Cells = {Slot(e.row, e.col, min(e.row_span, last + 1 - e.row), e.col_span): [] for e in main.entries if e.row <= last}
+    cells: Cells = {
+        Slot(e.row, e.col, min(e.row_span, last + 1 - e.row), e.col_span): [] for e in main.entries if e.row <= last
+    }
     owners = {place: slot for slot in cells for place in slot.places}
     for fragment, passage in parts:
         row, col = fragment.entry.row, fragment.entry.col
@@ -106,7 +108,9 @@ def _blank_bands(box: Box, sheet: Sheet) -> list[Box]:
     writing = [word.box for word in sheet.words if not word.mark]
     bands = [band for band in blank_rows(rules, writing, sheet.glyph) if band.height < WIDEST_ROW * sheet.glyph]
     kept = [band for band in bands if box.y0 < band.cy < box.y1]
-    inner = [rule.cy for rule in rules if box.y0 - WIDEST_ROW * sheet.glyph < rule.cy < box.y1 + WIDEST_ROW * sheet.glyph]
+    inner = [
+        rule.cy for rule in rules if box.y0 - WIDEST_ROW * sheet.glyph < rule.cy < box.y1 + WIDEST_ROW * sheet.glyph
+    ]
     bottom = min((y for y in inner if y > box.y1 - 2), default=None)
     pitches = [b - a for a, b in pairwise(sorted(y for y in inner if bottom and y <= bottom))]
     for band in bands:

@@ -43,7 +43,9 @@ class Grid:
         return len(self.ys) > 3 and plain >= 0.7 * len(self.slots)
 
     def box_of(self, slot: Slot) -> Box:
-        return Box(self.xs[slot.col], self.ys[slot.row], self.xs[slot.col + slot.col_span], self.ys[slot.row + slot.row_span])
+        return Box(
+            self.xs[slot.col], self.ys[slot.row], self.xs[slot.col + slot.col_span], self.ys[slot.row + slot.row_span]
+        )
 
 
 def find_grids(rules: Rules, glyph: float) -> list[Grid]:
@@ -121,7 +123,7 @@ def _tables(cells: list[Box]) -> list[list[Box]]:
         if not uprights:
             banners += band
             continue
-        nested = uprights <= last or last <= uprights or len(uprights & last) >= 2
+        nested = uprights <= last or last <= uprights or len(uprights & last) >= 0.6 * len(uprights | last)
         if tables and (uprights == last and len(banners) <= 1 if banners else nested):
             tables[-1] += banners + band
         else:

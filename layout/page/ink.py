@@ -12,6 +12,7 @@ from layout.page.sheet import Pixels
 
 # Grey levels, measured on filled forms and on their noisy JPEG scans.
 DARK = 150
+TINTED = 205  # the lightest band that white writing is set on
 FAINTEST_INK = 32  # below its paper; scanner noise stays under 20, pale labels reach 60
 FAINTEST_SHADE = 14
 GLYPH_RANGE = (9.0, 60.0)  # pixels
@@ -22,7 +23,7 @@ USUAL_GLYPH = 16.0  # 9 pt type at 200 dpi
 class Ink:
     mask: Pixels  # 1 on ink
     plain: Pixels  # the page as dark on white, without its shading
-    edges: Pixels  # 1 where one shade of paper meets another
+    edges: Pixels  # 1 where one shade of paper meets another, and on lines too faint to be ink
     panels: list[Box]  # dark areas, which may hold light writing
     glyph: float
 
@@ -45,15 +46,18 @@ def blobs(mask: Pixels) -> tuple[NDArray[np.int32], list[Box], list[int]]:
 
 def find_ink(grey: Pixels) -> Ink:
     glyph = _glyph_height(grey)
-    upright, panels = _invert_panels(grey, glyph)
+    upright, panels = _invert_panels(grey, glyph, DARK)
+    upright, tints = _invert_panels(upright, glyph, TINTED)
     smooth = cast(Pixels, cv2.GaussianBlur(upright, (3, 3), 0.6))
     paper = morph(smooth, cv2.MORPH_CLOSE, 1.4 * glyph, 1.4 * glyph)
     depth = cast(Pixels, cv2.subtract(paper, smooth))
     # Half the depth of the nearest stroke, so that black type is not fattened by a threshold meant for grey.
     mask = (depth > FAINTEST_INK) & (depth > morph(depth, cv2.MORPH_DILATE, 3, 3) // 2)
-    edges = (morph(paper, cv2.MORPH_GRADIENT, 3, 3) > FAINTEST_SHADE).astype(np.uint8)
-    for panel in panels:
-        cv2.rectangle(edges, (int(panel.x0), int(panel.y0)), (int(panel.x1), int(panel.y1)), 1, 2)
+    hairlines = (depth > FAINTEST_SHADE) & (morph(depth, cv2.MORPH_DILATE, 5, 5) <= 2 * FAINTEST_INK)
+    edges = (hairlines | (morph(paper, cv2.MORPH_GRADIENT, 3, 3) > FAINTEST_SHADE)).astype(np.uint8)
+    for band in (*panels, *tints):
+        if (upright[band.pixels] != grey[band.pixels]).mean() > 0.8:  # inverting it took its edges away
+            cv2.rectangle(edges, (int(band.x0), int(band.y0)), (int(band.x1), int(band.y1)), 1, 2)
     return Ink(mask.astype(np.uint8), 255 - cast(Pixels, cv2.subtract(paper, upright)), edges, panels, glyph)
 
 
@@ -63,9 +67,9 @@ def _glyph_height(grey: Pixels) -> float:
     return float(np.clip(np.percentile(heights, 65), *GLYPH_RANGE)) if len(heights) >= 5 else USUAL_GLYPH
 
 
-def _invert_panels(grey: Pixels, glyph: float) -> tuple[Pixels, list[Box]]:
-    """Turn light writing on dark bands into dark on white."""
-    light = (grey >= DARK).astype(np.uint8)
+def _invert_panels(grey: Pixels, glyph: float, level: int) -> tuple[Pixels, list[Box]]:
+    """Find the bands that are darker than `level`, and turn light writing on them into dark on white."""
+    light = (grey >= level).astype(np.uint8)
     labels, boxes, _ = blobs(light)
     is_open = np.zeros(len(boxes) + 1, bool)  # paper, as against the thin strokes of light letters
     is_open[labels[morph(light, cv2.MORPH_ERODE, 0.9 * glyph, 0.9 * glyph) > 0]] = True
@@ -75,13 +79,13 @@ def _invert_panels(grey: Pixels, glyph: float) -> tuple[Pixels, list[Box]]:
     for label, box in enumerate(boxes, 1):
         area = box.grown(2, 2).pixels
         inside = (labels[area] == label).astype(np.uint8)
-        levels = grey[area][inside > 0]
-        if np.mean(levels < DARK) < 0.6:  # a word in heavy type
-            continue
-        ground = float(np.median(levels))
-        inverted = np.clip((255.0 - grey[area]) * 255 / (255 - ground), 0, 255).astype(np.uint8)
-        upright[area][morph(inside, cv2.MORPH_DILATE, 5, 5) > 0] = 255
         core = morph(inside, cv2.MORPH_ERODE, 3, 3) > 0
-        upright[area][core] = inverted[core]
+        levels = grey[area][core]
+        ground = float(np.median(levels))
+        if np.mean(np.abs(levels - ground) < FAINTEST_INK) < 0.5 or ground >= level:  # a word in heavy type
+            continue
         panels.append(box)
+        if np.sum(levels > ground + FAINTEST_INK) > np.sum(levels < ground - FAINTEST_INK):
+            upright[area][morph(inside, cv2.MORPH_DILATE, 5, 5) > 0] = 255
+            upright[area][core] = np.clip((255.0 - levels) * 255 / (255 - ground), 0, 255)
     return upright, panels

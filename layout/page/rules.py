@@ -10,6 +10,7 @@ from layout.page.sheet import Leader, Pixels, Rules
 SHORTEST_RULE = 3.5  # longer than any dash, or any stem of a heading's letters
 SHORTEST_DIVIDER = 1.3  # a vertical rule this short counts if it joins two horizontal ones
 THICKEST_RULE = 0.7
+FINE = 0.2  # a divider this thin counts if it stands on one rule
 DOT = 0.36  # the tallest dot or dash
 DASH_GAP = 0.55  # between the dashes of a dashed rule
 LEADER_GAP = 2.8  # IRS forms set their leaders 12 pt apart
@@ -54,7 +55,9 @@ def _dividers(mask: Pixels, across: Pixels, glyph: float) -> Pixels:
     keep = np.zeros(len(boxes) + 1, np.uint8)
     for label, box in enumerate(boxes, 1):
         ends = (Box(box.x0, y, box.x1, y).grown(2, 3) for y in (box.y0, box.y1))
-        keep[label] = box.width < THICKEST_RULE * glyph and all(across[end.pixels].any() for end in ends)
+        joins = sum(bool(across[end.pixels].any()) for end in ends)
+        fine = box.width < FINE * glyph and box.height > 1.6 * glyph  # no letter is this tall and thin
+        keep[label] = box.width < THICKEST_RULE * glyph and joins >= (1 if fine else 2)
     return keep[labels]
 
 
@@ -63,7 +66,9 @@ def _leaders(boxes: list[Box], glyph: float) -> tuple[list[Leader], list[Box], l
     letters = np.array([box for box in boxes if box.height > DOT * glyph]).reshape(-1, 4)
     dots = [index for index, box in enumerate(boxes) if box.height <= DOT * glyph]
     leaders, dashed, used = [], [], []
-    for group in touching([Box(b.x0, b.cy - 1, b.x1, b.cy + 1).grown(LEADER_GAP * glyph / 2, 0) for b in (boxes[i] for i in dots)]):
+    for group in touching(
+        [Box(b.x0, b.cy - 1, b.x1, b.cy + 1).grown(LEADER_GAP * glyph / 2, 0) for b in (boxes[i] for i in dots)]
+    ):
         if len(group) < 3:
             continue
         row = sorted((dots[index] for index in group), key=lambda index: boxes[index].x0)

@@ -26,7 +26,9 @@ def main(
 @app.command()
 def parse(
     paths: Annotated[list[Path], Argument(metavar="PATH...", help="PDF, PNG or JPEG files, or folders of them.")],
-    output: Annotated[Path | None, Option("--output", "-o", metavar="DIR", help="Write DIR/STEM.json for each file.")] = None,
+    output: Annotated[
+        Path | None, Option("--output", "-o", metavar="DIR", help="Write DIR/STEM.json for each file.")
+    ] = None,
     formats: Annotated[list[str] | None, Option("--format", help="json (default), overlay, or json,overlay.")] = None,
     mode: Annotated[str, Option(envvar="WHITEOUT_MODE", help="model: the model reads every page.")] = "model",
     max_retries: Annotated[int, Option(help="Rounds of recovery for a page, 0 to 3.")] = 3,

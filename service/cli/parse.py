@@ -53,7 +53,9 @@ def parse(paths: list[Path], settings: Settings, options: Options, outputs: Outp
                 refused.append(path)
                 continue
             if count == len(refused) and settings.is_embedded and embedded_is_installed():
-                progress.say(f"Reading with the embedded model, {settings.model or EMBEDDED_MODEL}. Its first use downloads it.")
+                progress.say(
+                    f"Reading with the embedded model, {settings.model or EMBEDDED_MODEL}. Its first use downloads it."
+                )
             yield file
 
     with closing(Pipeline(settings, options, progress)) as pipeline:

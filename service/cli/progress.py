@@ -28,9 +28,8 @@ class ProgressLines:
 
     def reading(self, path: Path, number: int, progress: Progress) -> None:
         if self._console.is_terminal and progress.tokens % REFRESH_TOKENS == 0:
-            piece = f" {progress.piece} of {progress.pieces}" if progress.pieces > 1 else ""
             doing = f"{progress.tokens} tokens" if progress.tokens else "the model is looking"
-            self._status.update(plain(f"{path.name} p{number}: {_round(progress.round)}, {progress.strategy}{piece}: {doing}"))
+            self._status.update(plain(f"{path.name} p{number}: {_round(progress.round)}, {progress.strategy}: {doing}"))
             self._status.start()
 
     def attempted(self, path: Path, number: int, attempt: Attempt) -> None:

@@ -22,7 +22,10 @@ def summary(answer):
     def content(block):
         if block.kind != "table":
             return block.entries[0].text
-        return [[entry.text for entry in block.entries if entry.row == row] for row in sorted({e.row for e in block.entries})]
+        return [
+            [entry.text for entry in block.entries if entry.row == row]
+            for row in sorted({e.row for e in block.entries})
+        ]
 
     return [(block.kind, block.box, content(block)) for block in answer.blocks]
 
@@ -42,9 +45,15 @@ GRID = [["a", "b"], ["1", ""]]
         (f'<div class="image" {AT}></div>', [("picture", BOX, "")]),
         (f'<div class="image" {AT}><img></div>', [("picture", BOX, "")]),
         (f'<div class="table" {AT}><table><tr><th>a<th>b<tr><td>1<td></table></div>', [("table", BOX, GRID)]),
-        (f"<table {AT}><tr><td>a</td><td>b</td></tr><tr><td>1</td></tr></table>", [("table", BOX, [["a", "b"], ["1"]])]),
+        (
+            f"<table {AT}><tr><td>a</td><td>b</td></tr><tr><td>1</td></tr></table>",
+            [("table", BOX, [["a", "b"], ["1"]])],
+        ),
         (f'<div class="table" {AT}>\n| a | b |\n|---|:---:|\n| 1 | |\n</div>', [("table", BOX, GRID)]),
-        ("# Title\n| a | b |\n| 1 | |\nEnd", [("heading", None, "Title"), ("table", None, GRID), ("text", None, "End")]),
+        (
+            "# Title\n| a | b |\n| 1 | |\nEnd",
+            [("heading", None, "Title"), ("table", None, GRID), ("text", None, "End")],
+        ),
         ("| a \\| b | - |\n", [("table", None, [["a | b", "-"]])]),
         ("One\ntwo\n\nThree", [("text", None, "One two"), ("text", None, "Three")]),
         ("<table><caption>T</caption><tr><td>a</table>", [("text", None, "T"), ("table", None, [["a"]])]),
@@ -106,10 +115,9 @@ def test_any_html_grid_comes_back(rows):
     assert summary(parse(QwenParser, f"<table>{text}</table>")) == [("table", None, rows)]
 
 
-SOUP = st.sampled_from(
-    [*"<table> </table> <tr> <td> </td> <div> </div> <otsl> </otsl> <fcel> <ucel> <nl> <text> <loc_9>".split(),
-     *["<td colspan=99999999999>", f"<p {AT}>", "<![x", "|", "---", "\n", "```", "# ", "a", "1 ", "<", ">", "&amp;"]]
-)  # fmt: skip
+TAGS = ["table", "/table", "tr", "td", "/td", "div", "/div", "otsl", "/otsl", "fcel", "ucel", "nl", "text", "loc_9"]
+ODDS = ["<td colspan=99999999999>", f"<p {AT}>", "<![x", "|", "---", "\n", "```", "# ", "a", "1 ", "<", ">", "&amp;"]
+SOUP = st.sampled_from([*(f"<{tag}>" for tag in TAGS), *ODDS])
 
 
 @pytest.mark.parametrize("parser", [QwenParser, DocTagsParser])

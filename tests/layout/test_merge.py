@@ -78,9 +78,14 @@ def test_text_with_no_ink_under_it_is_dropped(bills, rules):
 
 
 @pytest.mark.parametrize("rules", ["grid", "rows", "none"])
-@pytest.mark.parametrize("claim", ['<div class="image" {}></div>', "<table {}></table>", '<p {}>Item</p>'])
+@pytest.mark.parametrize("claim", ['<div class="image" {}></div>', "<table {}></table>", "<p {}>Item</p>"])
 def test_a_box_over_a_table_does_not_account_for_it(bills, rules, claim):
     assert merged(bills[rules], claim.format('data-bbox="60 40 950 220"')).page.coverage < 0.15
+
+
+def test_a_lone_word_called_a_picture_is_still_unread(five_table_scan):
+    result = merged(five_table_scan, '<img data-bbox="70 30 260 80">')
+    assert (result.page.coverage, result.page.elements) == (0, [])
 
 
 def test_a_chart_excuses_its_labels(tmp_path):
@@ -95,7 +100,9 @@ def test_a_chart_excuses_its_labels(tmp_path):
 def test_words_that_a_retry_reads_go_back_into_their_paragraph(tmp_path):
     sheet = sheet_of(draw(Layout(notes=["Payment is due within thirty days of the invoice date."])), tmp_path)
     result = merged(sheet, "<p>Payment is due within of the invoice date.</p>", "<p>thirty days</p>")
-    assert [element.text for element in result.page.elements] == ["Payment is due within thirty days of the invoice date."]
+    assert [element.text for element in result.page.elements] == [
+        "Payment is due within thirty days of the invoice date."
+    ]
 
 
 def test_a_word_broken_over_two_lines_is_accounted_for(tmp_path):
@@ -136,11 +143,18 @@ def test_rows_in_any_order_and_any_number_merge_to_the_page(bills, answers):
 
 
 @settings(max_examples=40)
-@given(st.sampled_from(["rows", "none"]), st.lists(st.lists(st.lists(st.sampled_from(sum(ROWS, [])), max_size=4), max_size=6), max_size=3))
+@given(
+    st.sampled_from(["rows", "none"]),
+    st.lists(
+        st.lists(st.lists(st.sampled_from([text for row in ROWS for text in row]), max_size=4), max_size=6), max_size=3
+    ),
+)
 def test_whatever_is_said_no_word_is_lost_in_silence_or_given_twice(bills, rules, answers):
     ledger = ledger_of(bills[rules], *map(table_html, answers))
     result = report(ledger, 1, [], "not_read")
-    given_texts = [cell.text for table in result.tables for cell in table.cells] + [e.text or "" for e in result.page.elements]
+    given_texts = [cell.text for table in result.tables for cell in table.cells] + [
+        e.text or "" for e in result.page.elements
+    ]
     disputed = any(cell.check == "disputed" for table in result.tables for cell in table.cells)
     words = " ".join(given_texts).split() + [word.text for word in ledger.unread]
     assert len(words) == len(bills[rules].words)

@@ -43,7 +43,11 @@ def test_a_pipe_gets_one_line_of_json_for_each_file(url, note):
     done = whiteout(note, "photo.png", "--vlm-url", url, "--model-only")
     first, second = map(json.loads, done.stdout.splitlines())
     assert (done.returncode, first["status"], second["status"]) == (0, "clean", "clean")
-    assert first["file"] == {"name": "note.pdf", "sha256": hashlib.sha256(note.read_bytes()).hexdigest(), "page_count": 1}
+    assert first["file"] == {
+        "name": "note.pdf",
+        "sha256": hashlib.sha256(note.read_bytes()).hexdigest(),
+        "page_count": 1,
+    }
     assert first["review"] == {"needed": False, "unread_regions": 0, "disputed_cells": 0}
     assert (first["engine"]["kind"], first["engine"]["options"]["model_only"]) == ("server", True)
     assert (first["pages"][0]["unit"], second["pages"][0]["unit"]) == ("pt", "px")
@@ -56,7 +60,12 @@ def test_a_page_that_is_not_whole_exits_3_and_the_overlay_shows_why(serve, capsy
     done = whiteout(path, "-o", "out", "--format", "json,overlay", "--max-retries", 0, "--vlm-url", server.url)
     result = Result.model_validate_json(Path("out/[bold]claim.json").read_bytes())
     assert (done.returncode, result.status, result.review.needed) == (3, "partial", True)
-    assert [(table.id, table.regions[0].page) for table in result.tables] == [("t1", 1), ("t2", 1), ("t3", 2), ("t4", 2)]
+    assert [(table.id, table.regions[0].page) for table in result.tables] == [
+        ("t1", 1),
+        ("t2", 1),
+        ("t3", 2),
+        ("t4", 2),
+    ]
     assert [element.table_id for element in result.pages[1].elements if element.table_id] == ["t3", "t4"]
     pixels = np.asarray(Image.open("out/[bold]claim.p2.overlay.png"))
     assert all((pixels == colour).all(axis=2).any() for colour in (LOOPED, UNREAD))

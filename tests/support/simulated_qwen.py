@@ -37,7 +37,7 @@ def table_html(rows):
 
 @dataclass
 class SimulatedQwen:
-    """`fault(call, table number, whether the table is seen whole)` is "loop", "loop at once", "skip", "stop" or None."""
+    """`fault(call, table number, whether it is seen whole)` is "loop", "loop at once", "skip", "stop" or None."""
 
     layout: Layout
     fault: object = lambda call, number, whole: None

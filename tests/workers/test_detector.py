@@ -52,7 +52,11 @@ RUNAWAYS = {
     "broken markup": (FIRST, lambda: repeat('<td colspan="<td style="width:<tr'), None),
     "one JSON item": ("[", lambda: repeat('{"journey": "Airport taxi", "fare": 131.25, "tip": null}, '), "long"),
     "the whole answer again": (WHOLE, lambda: repeat(WHOLE), None),
-    "a marching box": (PROSE, lambda: (f'<p data-bbox="80 {y} 200 {y + 9}">Fare</p>' for y in count(100, 9)), "marching"),
+    "a marching box": (
+        PROSE,
+        lambda: (f'<p data-bbox="80 {y} 200 {y + 9}">Fare</p>' for y in count(100, 9)),
+        "marching",
+    ),
     "a box with no area": (PROSE, lambda: repeat('<p data-bbox="999 999 999 999">Fare</p>'), None),
     "marching pictures": (PROSE, lambda: (f'<img data-bbox="8 {y} 20 {y + 9}">' for y in count(100, 9)), "marching"),
     "counting": (PROSE, lambda: (f"{n}, " for n in count(57)), "counting"),
@@ -135,7 +139,9 @@ def test_a_table_of_contents_with_its_leaders_passes(tmp_path):
 
 def test_boxes_in_some_other_scale_do_not_stop_a_good_answer(five_table_page):
     texts = five_tables().texts
-    answer = "".join(f'<p data-bbox="1200 {y} 1500 {y + 30}">{text}</p>' for y, text in zip(count(0, 40), texts))
+    answer = "".join(
+        f'<p data-bbox="1200 {y} 1500 {y + 30}">{text}</p>' for y, text in zip(count(0, 40), texts, strict=False)
+    )
     assert run(five_table_page, answer) == (None, None)
 
 
@@ -143,7 +149,10 @@ def test_boxes_in_some_other_scale_do_not_stop_a_good_answer(five_table_page):
 @given(order=st.permutations(TABLES), size=st.integers(2, 30))
 def test_a_true_answer_passes_in_any_order_and_any_chunks(five_table_page, order, size):
     answer = "".join(f"<h2>{table.title}</h2>{table_html(table.rows)}" for table in order)
-    assert run(five_table_page, answer, split=lambda text: [text[n : n + size] for n in range(0, len(text), size)])[0] is None
+    assert (
+        run(five_table_page, answer, split=lambda text: [text[n : n + size] for n in range(0, len(text), size)])[0]
+        is None
+    )
 
 
 @settings(max_examples=60)

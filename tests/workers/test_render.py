@@ -49,7 +49,9 @@ def test_an_image_is_measured_in_its_own_pixels(tmp_path, name):
     image.save(tmp_path / name)
     sheet = jobs.render(identify(tmp_path / name), 1)
     assert (sheet.frame.width, sheet.frame.height, sheet.frame.unit) == (1020, 1320, "px")
-    assert Box(*(side * 1020 / 612 for side in draw(NOTES)[0].search_for("1,234.50")[0])).holds(placed(sheet, "1,234.50"))
+    assert Box(*(side * 1020 / 612 for side in draw(NOTES)[0].search_for("1,234.50")[0])).holds(
+        placed(sheet, "1,234.50")
+    )
 
 
 def test_a_rotated_and_cropped_page_has_boxes_where_a_viewer_shows_them(tmp_path):
@@ -63,10 +65,11 @@ def test_a_rotated_and_cropped_page_has_boxes_where_a_viewer_shows_them(tmp_path
     assert dark(Image.frombytes("RGB", (pixmap.width, pixmap.height), pixmap.samples), placed(sheet, "once"), 2)
 
 
-def test_light_writing_on_a_dark_band_and_pale_labels_are_writing(tmp_path):
+@pytest.mark.parametrize(("band", "ink"), [(0.1, 1), (0.68, 1), (0.5, 0)])
+def test_writing_on_a_band_and_pale_labels_are_writing(tmp_path, band, ink):
     document = draw(NOTES)
-    document[0].draw_rect((40, 200, 560, 222), fill=(0.1, 0.1, 0.1))
-    document[0].insert_text((50, 215), "Payment details", color=(1, 1, 1), fontname="hebo")
+    document[0].draw_rect((40, 200, 560, 222), fill=(band,), width=0)
+    document[0].insert_text((50, 215), "Payment details", color=(ink,), fontname="hebo")
     document[0].insert_text((50, 260), "Account holder", color=(0.7, 0.7, 0.7))
     assert texts(sheet_of(scan(document), tmp_path)).endswith("Payment details Account holder")
 

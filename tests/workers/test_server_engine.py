@@ -22,12 +22,18 @@ def test_the_request_is_greedy_and_capped_with_the_image_first(serve):
     assert ask(server, api_key="secret")[-2:] == [Chunk("1", 3), Chunk("", 3, "stop")]
     body = server.calls[0].body
     assert [part["type"] for part in body["messages"][0]["content"]] == ["image_url", "text"]
-    expected = {"model": MODEL, "max_tokens": 4000, "temperature": 0, "repetition_penalty": 1, "skip_special_tokens": False}
+    expected = {
+        "model": MODEL,
+        "max_tokens": 4000,
+        "temperature": 0,
+        "repetition_penalty": 1,
+        "skip_special_tokens": False,
+    }
     assert {name: body[name] for name in expected} == expected
 
 
 def test_a_wrong_key_is_refused_before_any_page(serve):
-    with pytest.raises(ModelUnavailable, match="401: Unauthorized. Check WHITEOUT_VLM_API_KEY"):
+    with pytest.raises(ModelUnavailable, match=r"401: Unauthorized\. Check WHITEOUT_VLM_API_KEY"):
         ServerEngine([serve(lambda call: "", key="secret").url], api_key="other")
 
 
@@ -50,7 +56,9 @@ def test_the_cap_is_lowered_to_fit_a_small_context(serve):
     assert ask(serve(small))[0].text == "ok"
 
 
-@pytest.mark.parametrize(("status", "kind"), [(400, ModelError), (404, ModelUnavailable), (429, ModelBusy), (503, ModelBusy)])
+@pytest.mark.parametrize(
+    ("status", "kind"), [(400, ModelError), (404, ModelUnavailable), (429, ModelBusy), (503, ModelBusy)]
+)
 def test_refusals_are_sorted_by_whether_waiting_helps(serve, status, kind):
     def refuse(call):
         raise Refuse(status, "because")

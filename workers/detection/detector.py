@@ -79,8 +79,8 @@ class Detector:
                 return loop
             shape = _NUMBER.sub("0", text)
             if loop := _loop("counting", shape, _period(shape)):
-                words = _TAG.sub("", text[text.find(">") + 1 : text.rfind("<")])
-                same_words = not _NUMBER.search(words) or _period(words)
+                said = [part for part in _TAG.split(text[text.find(">") + 1 : text.rfind("<")]) if part.strip()]
+                same_words = not _NUMBER.search("".join(said)) or 2 * len(set(said)) <= len(said)
                 unit = text[_first_tag(text) :][: min(QUOTED, len(text) // loop.repeats)]
                 return Loop("marching" if same_words else "counting", unit, loop.repeats)
         return None

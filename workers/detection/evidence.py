@@ -13,7 +13,7 @@ from rapidfuzz.distance import Levenshtein
 from layout.boxes import Box, lines, touching
 from layout.dialects.events import Cell, Close, Event, Open, RowEnd, Text
 from layout.matching.claims import characters
-from layout.matching.keys import atoms
+from layout.matching.keys import atoms, key
 from layout.matching.pool import NEAR
 from layout.page.grids import blank_rows
 from layout.page.sheet import Sheet
@@ -21,6 +21,8 @@ from layout.pieces import Piece
 
 BLANK_CREDIT = 0.05  # a blank cell proves little, so one invented label outweighs a row of them
 SPARE_ROWS = 2
+SPARE_CELLS = 16  # or this many cells' worth of rows, in a narrow table
+SPACING_SLIP = 5  # characters: shorter than this, a match inside other words is chance
 SPARE_COLUMNS = 8
 BLIND_ALLOWANCE = 1.6  # characters, for each that the ink with no second reading seems to hold
 FORMULA_ALLOWANCE = 6.0  # characters of LaTeX, for each square glyph of a formula's box
@@ -37,13 +39,15 @@ class Evidence:
         self._openers: set[str] = set()
         self._index_words()
         self._stock = Counter({text: len(places) for text, places in self._places.items()})
+        self._letters = "".join(key(word.text) for word in piece.words)
+        self._respaced: Counter[str] = Counter()
         self._vocabulary = list(self._places)
         self._blind_words = tuple(word for word in piece.words if not word.text and not word.mark)
         self._blind = BLIND_ALLOWANCE * characters(self._blind_words)
         self._marks = sum(word.mark for word in piece.words)
 
         rules = [rule for rule in sheet.rules.horizontal if rule.overlaps(piece.region)]
-        self._most_blank_rows = _longest_blank_run(rules, piece, sheet.glyph) + SPARE_ROWS
+        self._ruled_blank_rows = _longest_blank_run(rules, piece, sheet.glyph)
         self._most_columns = _most_columns(sheet, piece) + SPARE_COLUMNS
         dots = [leader.dots for leader in sheet.leaders if leader.box.overlaps(piece.region)]
         self._leaders, self._longest_leader = len(dots), 1.3 * max(dots, default=0)
@@ -54,6 +58,7 @@ class Evidence:
         self._pictures: list[Box] = []
         self._formula = 0.0
         self._columns = self._blank_rows = self._boxes_right = self._said = 0
+        self._width = 1
         self._row_has_text = False
 
     @property
@@ -80,11 +85,12 @@ class Evidence:
                 self._box, self._formula = None, 0
             case Cell():
                 self._columns += 1
-                ruled = self._row_has_text or self._blank_rows < self._most_blank_rows
+                extra = self._blank_rows + 1 - self._ruled_blank_rows
+                ruled = self._row_has_text or extra <= SPARE_ROWS or extra * self._width <= SPARE_CELLS
                 self._weigh(BLANK_CREDIT, ruled and self._columns <= self._most_columns, against=1)
             case RowEnd():
                 self._blank_rows = 0 if self._row_has_text else self._blank_rows + 1
-                self._columns, self._row_has_text = 0, False
+                self._width, self._columns, self._row_has_text = max(1, self._columns), 0, False
 
     def _index_words(self) -> None:
         found = [(atom.key, word) for word in self._piece.words for atom in atoms(word.text)]
@@ -140,6 +146,10 @@ class Evidence:
             self._said += 1
 
     def _draw(self, text: str) -> bool:
+        if text not in self._places and len(text) >= SPACING_SLIP and text in self._letters:
+            self._respaced[text] += 1  # the model or OCR ran words together
+            self._previous = ""
+            return self._respaced[text] <= self._letters.count(text)
         if text not in self._places and len(text) >= 3:
             scorer = Levenshtein.normalized_similarity
             near = process.extractOne(text, self._vocabulary, scorer=scorer, score_cutoff=NEAR)

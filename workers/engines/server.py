@@ -85,7 +85,9 @@ class ServerEngine:
         with suppress(ValueError, KeyError, TypeError):
             names = [str(model["id"]) for model in response.json()["data"]]
         if not wanted and not names:
-            raise ModelUnavailable("model_not_found", "The model server lists no model. Check the URL, or name one with --model.")
+            raise ModelUnavailable(
+                "model_not_found", "The model server lists no model. Check the URL, or name one with --model."
+            )
         return wanted or names[0]
 
     def _send(self, url: str, request: Request) -> httpx.Response:

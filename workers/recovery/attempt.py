@@ -14,14 +14,13 @@ from layout.dialects.doctags import DocTagsParser
 from layout.dialects.events import Parser
 from layout.dialects.qwen import QwenParser
 from layout.page.sheet import Sheet
-from layout.pieces import Piece
 from layout.result import Outcome
 from workers.detection.detector import Detector, Loop
 from workers.detection.evidence import Evidence
 from workers.engines.seam import Chunk, Request
 from workers.errors import ModelBusy, ModelError, ModelUnavailable
 from workers.recovery.budget import Budget
-from workers.recovery.plan import Round
+from workers.recovery.plan import Step
 from workers.recovery.reader import Progress, Reader
 
 PAUSES = (0.5, 1, 2, 4, 8)  # seconds before each new try of a request that failed for a passing reason
@@ -43,18 +42,18 @@ class Reply:
         return self.final and isinstance(self.error, ModelUnavailable)
 
 
-def ask(reader: Reader, sheet: Sheet, round: Round, piece: Piece, budget: Budget) -> Iterator[Reply]:
+def ask(reader: Reader, sheet: Sheet, step: Step, budget: Budget) -> Iterator[Reply]:
     """A reply for each request. Passing errors are waited out, and cost neither a retry nor budget."""
-    image = reader.profile.fit(Image.fromarray(piece.image))
-    request = Request(image, round.prompt, budget.allowance, budget.seconds)
+    image = reader.profile.fit(Image.fromarray(step.piece.image))
+    request = Request(image, step.prompt, budget.allowance, budget.seconds)
 
     def on_tokens(count: int) -> None:
         reader.pause(0)
-        reader.on_progress(Progress(round.number, round.strategy, round.pieces.index(piece) + 1, len(round.pieces), count))
+        reader.on_progress(Progress(step.round, step.strategy, count))
 
     on_tokens(0)
     for pause in (*PAUSES, None):
-        reply = _stream(reader, request, Detector(Evidence(sheet, piece)), on_tokens)
+        reply = _stream(reader, request, Detector(Evidence(sheet, step.piece)), on_tokens)
         if pause is None or not isinstance(reply.error, ModelBusy):
             break
         yield replace(reply, answer=Answer(), final=False)
@@ -63,20 +62,20 @@ def ask(reader: Reader, sheet: Sheet, round: Round, piece: Piece, budget: Budget
     yield reply
 
 
-def describe(reply: Reply, sheet: Sheet, round: Round, piece: Piece) -> result.Attempt:
+def describe(reply: Reply, sheet: Sheet, step: Step) -> result.Attempt:
     """The request as the result tells of it."""
     place, loop = sheet.frame.place, None
     if reply.loop:
         begun = next((block.box for block in reversed(reply.answer.blocks) if block.box), None)
-        loop = result.Loop(**asdict(reply.loop), bbox=begun and place(piece.locate(begun)))
+        loop = result.Loop(**asdict(reply.loop), bbox=begun and place(step.piece.locate(begun)))
     return result.Attempt(
-        round=round.number,
-        strategy=round.strategy,
+        round=step.round,
+        strategy=step.strategy,
         outcome=reply.outcome,
         output_tokens=reply.tokens,
         seconds=int(reply.seconds * 100) / 100,
-        region=place(piece.region),
-        masked=[place(box) for box in round.masked if box.overlaps(piece.region)],
+        region=place(step.piece.region),
+        masked=[place(box) for box in step.masked if box.overlaps(step.piece.region)],
         loop=loop,
         error=reply.error and result.Problem(code=reply.error.code, detail=reply.error.detail),
     )

@@ -15,14 +15,13 @@ def read_page(sheet: Sheet, number: int, reader: Reader) -> PageResult:
     planner = Planner(ledger, reader.profile, reader.max_retries)
     budget = Budget(reader.page_tokens, reader.page_seconds)
     attempts: list[Attempt] = []
-    for round in planner.rounds():
-        for piece in round.pieces:
-            if budget.spent:
-                return report(ledger, number, attempts, "budget")
-            for reply in ask(reader, sheet, round, piece, budget):
-                ledger.record(reply.answer.blocks, piece, round.forces_table, looped=bool(reply.loop))
-                attempts.append(describe(reply, sheet, round, piece))
-                reader.on_attempt(attempts[-1])
-                if reply.is_hopeless:
-                    return report(ledger, number, attempts, "model_error")
+    for step in planner.steps():  # ends when nothing is left; whites out what was read before each retry
+        if budget.spent:
+            break
+        for reply in ask(reader, sheet, step, budget):
+            ledger.record(reply.answer.blocks, step.piece, step.forces_table, looped=bool(reply.loop))
+            attempts.append(describe(reply, sheet, step))
+            reader.on_attempt(attempts[-1])
+            if reply.is_hopeless:
+                return report(ledger, number, attempts, "model_error")
     return report(ledger, number, attempts, "budget" if budget.spent else "not_read")

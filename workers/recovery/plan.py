@@ -1,8 +1,9 @@
-"""What each round of a page sends: narrower when a round gains little, and never the same image twice."""
+"""What each round of a page sends: narrower when a round gains little, and never the same request twice."""
 
 import hashlib
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import islice
 
 from layout import masks, pieces
 from layout.boxes import Box, lines
@@ -18,12 +19,14 @@ LAST_PARTS = 6  # the last round's strips, so that whatever the model cannot rea
 
 
 @dataclass(frozen=True)
-class Round:
-    number: int
+class Step:
+    """One request to make."""
+
+    round: int
     strategy: Strategy
+    piece: Piece
     prompt: str
     forces_table: bool
-    pieces: list[Piece]
     masked: list[Box]
 
 
@@ -34,36 +37,34 @@ class Planner:
         self._sent: set[tuple[bytes, str]] = set()
         self._wanted_before = 0
 
-    def rounds(self) -> Iterator[Round]:
-        """Each round is planned from the ledger as the round before left it. A blank page has none."""
+    def steps(self) -> Iterator[Step]:
+        """Each step is planned from the ledger as the one before left it. A blank page has none."""
         sheet = self._ledger.sheet
         if self._ledger.wanted or sheet.art:
-            yield from filter(None, [self._round(0, "page", [pieces.whole(sheet.image, sheet.words)], [])])
+            yield from self._round(0, "page", [pieces.whole(sheet.image, sheet.words)], [])
         for number in range(1, self._last + 1):
-            if not self._ledger.wanted or not (retry := self._retry(number)):
-                return
-            yield retry
+            if self._ledger.wanted:
+                yield from self._retry(number)
 
-    def _retry(self, number: int) -> Round | None:
-        """None if every image that could help has been sent."""
+    def _retry(self, number: int) -> Iterator[Step]:
+        """The widest strategy still in play that has something new to send."""
         wanted = sum(word.ink for word in self._ledger.wanted)
         is_last = 1 < number == self._last
-        stuck = number > 1 and wanted > (1 - GOOD_ROUND) * self._wanted_before
+        stuck = wanted > (1 - GOOD_ROUND) * self._wanted_before
         if is_last:
             del self._ladder[:-1]
-        elif stuck or (number > 1 and self._ledger.coverage > 1 - SCRAPS):
+        elif number > 1 and (stuck or self._ledger.coverage > 1 - SCRAPS):
             self._ladder = self._ladder[1:] or self._ladder
         self._wanted_before = wanted
 
-        masked = self._ledger.masks()
+        masked, sent = self._ledger.masks(), len(self._sent)
         image = masks.white_out(self._ledger.sheet, masked, self._ledger.wanted)
-        narrowest = self._ladder[-1]
-        options = [(strategy, LAST_PARTS if is_last else 1) for strategy in self._ladder] + [(narrowest, MOST_PIECES)]
-        for strategy, parts in options:
-            if found := self._round(number, strategy, self._cut(strategy, image, parts), masked):
-                del self._ladder[: self._ladder.index(strategy)]
-                return found
-        return None
+        options = [(strategy, LAST_PARTS if is_last else 1) for strategy in self._ladder]
+        for strategy, parts in (*options, (self._ladder[-1], MOST_PIECES)):
+            del self._ladder[: self._ladder.index(strategy)]
+            yield from islice(self._round(number, strategy, self._cut(strategy, image, parts), masked), MOST_PIECES)
+            if len(self._sent) > sent:
+                return
 
     def _cut(self, strategy: Strategy, image: Pixels, parts: int) -> list[Piece]:
         sheet, words = self._ledger.sheet, self._ledger.open
@@ -78,16 +79,18 @@ class Planner:
         found = pieces.strips(sheet, image, words, parts, tight=strategy == "lines")
         return self._cut(strategy, image, parts - 1) if len(found) > MOST_PIECES and parts > 1 else found
 
-    def _round(self, number: int, strategy: Strategy, cut: list[Piece], masked: list[Box]) -> Round | None:
-        """Each piece that is new, tables first, so that they are read if the budget ends in this round."""
+    def _round(self, number: int, strategy: Strategy, cut: list[Piece], masked: list[Box]) -> Iterator[Step]:
+        """Tables go first, so that they are read if the budget ends in this round."""
         page, table = self._profile.page_prompt, self._profile.table_prompt
         cut = sorted(cut, key=lambda piece: not self._has_table(piece))
+        # Either of granite's prompts fails on about one lone word in four, and seldom both on the same one.
         for prompt in {"strips": (table,), "lines": (page, table)}.get(strategy, (page,)):
-            fresh = {(hashlib.sha256(piece.image.tobytes()).digest(), prompt): piece for piece in cut}
-            if chosen := [sign for sign in fresh if sign not in self._sent][:MOST_PIECES]:
-                self._sent.update(chosen)
-                return Round(number, strategy, prompt, prompt != page, [fresh[sign] for sign in chosen], masked)
-        return None
+            for piece in cut:
+                # Twin rows make the same image, and each needs its own reading: so the place counts too.
+                sign = hashlib.sha256(piece.image.tobytes() + piece.ys.tobytes()).digest(), prompt
+                if sign not in self._sent and not (number and set(piece.words).isdisjoint(self._ledger.wanted)):
+                    self._sent.add(sign)
+                    yield Step(number, strategy, piece, prompt, prompt != page, masked)
 
     def _has_table(self, piece: Piece) -> bool:
         """Whether its words are in ruled cells, or in lines that break into three columns or more."""

@@ -14,9 +14,7 @@ from workers.errors import Cancelled
 class Progress:
     round: int
     strategy: str
-    piece: int
-    pieces: int
-    tokens: int = 0
+    tokens: int
 
 
 @dataclass(frozen=True)

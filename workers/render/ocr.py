@@ -6,6 +6,7 @@ phrases are already found, so the network is run directly, and each character's 
 
 from functools import cache
 from importlib.metadata import distribution
+from itertools import pairwise
 
 import cv2
 import numpy as np
@@ -25,7 +26,7 @@ SURE_ALONE = 0.6  # for a phrase of a few characters, which has no context to be
 def read_phrase(plain: Pixels, phrase: Phrase) -> list[Label]:
     box = phrase.box
     margin = round(0.22 * box.height) + 1
-    crop = cv2.copyMakeBorder(plain[box.grown(1, 1).pixels], *[margin] * 4, cv2.BORDER_CONSTANT, value=[255])
+    crop = np.pad(plain[box.grown(1, 1).pixels], margin, constant_values=255)
     width = max(16, round(crop.shape[1] * HEIGHT / crop.shape[0]))
     scaled = cv2.resize(cv2.normalize(crop, crop, 0, 255, cv2.NORM_MINMAX), (width, HEIGHT)).astype(np.float32)
     session, alphabet = _network()
@@ -39,7 +40,7 @@ def read_phrase(plain: Pixels, phrase: Phrase) -> list[Label]:
         else:
             words[-1].append(column)
     words = [word for word in words if word]
-    middles = [box.x0 - margin + (a[-1] + b[0] + 1) / 2 * step for a, b in zip(words, words[1:], strict=False)]
+    middles = [box.x0 - margin + (a[-1] + b[0] + 1) / 2 * step for a, b in pairwise(words)]
     edges = [box.x0, *(_widest_gap(phrase, x) for x in middles), box.x1]
     return [
         Label(Box(x0 + 2, box.y0, x1 - 2, box.y1), "".join(alphabet[n] for n in best[word]), "ocr")

@@ -34,7 +34,7 @@ def survey(image: Pixels, frame: Frame, layer: Sequence[Label] = ()) -> Sheet:
     labels = list(layer) if _layer_is_sound(plain, phrases, layer) else []
     for phrase, groups in zip(phrases, label_blobs(phrases, labels), strict=True):
         rest = Phrase(tuple(groups.get(None, ())))
-        if phrase.legible and len(rest.blobs) >= len(groups) and rest.box.height >= SMALLEST_LETTER * ink.glyph:
+        if phrase.legible and len(rest.blobs) >= min(3, len(groups)) and rest.box.height >= SMALLEST_LETTER * ink.glyph:
             labels += ocr.read_phrase(plain, rest)
     words = make_words(phrases, labels, ink.glyph)
     return Sheet(image, plain, frame, ink.glyph, words, rules, tuple(leaders), (*art, *ink.panels))

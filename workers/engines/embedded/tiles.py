@@ -18,8 +18,7 @@ def tile_grid(image: Image.Image, longest: int, side: int) -> list[list[Image.Im
     image = image.convert("RGB").resize((size[0], size[1]), Image.Resampling.LANCZOS)
     image = image.resize((columns * side, rows * side), Image.Resampling.LANCZOS)
     grid = [
-        [image.crop((x * side, y * side, (x + 1) * side, (y + 1) * side)) for x in range(columns)]
-        for y in range(rows)
+        [image.crop((x * side, y * side, (x + 1) * side, (y + 1) * side)) for x in range(columns)] for y in range(rows)
     ]
     return [*grid, [image.resize((side, side), Image.Resampling.LANCZOS)]]
 

@@ -1,0 +1,37 @@
+"""Feeding a ready answer through the pipeline, as if a model had streamed it."""
+
+from collections.abc import Generator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Literal
+
+from layout.page.sheet import Sheet
+from layout.result import PageResult
+from workers.engines.profiles import PROFILES, DialectName
+from workers.engines.seam import Chunk, Request
+from workers.recovery.loop import read_page
+from workers.recovery.reader import Reader
+from workers.render import jobs
+from workers.render.source import identify
+
+
+@dataclass
+class Replay:
+    tokens: list[str]
+    kind: Literal["server"] = "server"
+    model: str = "replay"
+
+    def stream(self, request: Request) -> Generator[Chunk, None, None]:
+        yield from (Chunk(token, count) for count, token in enumerate(self.tokens, 1))
+        yield Chunk("", len(self.tokens), "stop")
+
+    def close(self) -> None:
+        pass
+
+
+def render(path: Path, number: int = 1) -> Sheet:
+    return jobs.render(identify(path), number)
+
+
+def first_pass(sheet: Sheet, tokens: list[str], dialect: DialectName, number: int = 1) -> PageResult:
+    return read_page(sheet, number, Reader(Replay(tokens), PROFILES[dialect], max_retries=0))
