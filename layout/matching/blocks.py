@@ -11,6 +11,7 @@ from layout.matching.keys import atoms, key
 from layout.matching.pool import Pool, Run
 from layout.matching.readings import Fragment, Reading
 from layout.page.sheet import Word
+from layout.page.words import TICKS
 
 OUTSIDE_BOX = 1000.0  # more than any text earns
 TIE_BREAK = 0.15  # the most that position may cost: less than one character earns
@@ -51,9 +52,12 @@ class BlockMatcher:
 
     def _take_marks(self, fragment: Fragment) -> None:
         """Signs beside the words came with their text, and must not come again on their own."""
-        area = fragment.box.grown(2 * self._glyph, 0)
-        for word in self._pool.marks:
-            if word.text and word not in self._pool.taken and area.holds(word.box) and word.text in fragment.text:
+        area = fragment.box.grown(2.5 * self._glyph, 0)
+        text = fragment.text
+        signs = [word for word in self._pool.marks if word.text and word.text in text]
+        ticks = [word for word in self._pool.words if _is_tick(word)] if not TICKS.isdisjoint(text) else []
+        for word in signs + ticks:
+            if word not in self._pool.taken and area.holds(word.box):
                 self._pool.taken.add(word)
                 fragment.marks.append(word)
 
@@ -91,7 +95,8 @@ class BlockMatcher:
         if (row and not in_row) or (self._box and not self._box.holds(word.box)):
             return False
         if not key(entry.text):  # a dash, a sign or a tick
-            return word.mark and (in_row or bool(self._box) or self._is_under(entry, word)) and word.text in entry.text
+            is_sign = (word.mark and word.text in entry.text) or (entry.text in TICKS and _is_tick(word))
+            return is_sign and (in_row or bool(self._box) or self._is_under(entry, word))
         stroke = in_row and key(entry.text) == "1" and word.box.height > 2 * word.box.width
         return not word.text and (stroke or not word.mark)
 
@@ -137,6 +142,11 @@ class BlockMatcher:
         column = self._columns[entry.col][-3:]
         away += max(0, -hull(column).x_overlap(box)) / 2 if column else 0
         return (away + box.x0 / 30) / self._glyph
+
+
+def _is_tick(word: Word) -> bool:
+    """Whether the ink could be a tick or a cross, which OCR takes for a letter."""
+    return key(word.text) in ("", "x", "v") and 0.6 < word.box.width / word.box.height < 1.7
 
 
 def _agrees(entries: Sequence[Entry], box: Box, pool: Pool) -> bool:

@@ -95,12 +95,13 @@ def _best_path(matches: list[Match], pool: Pool, start_cost: Cost) -> list[Match
                 ending_at[last] = path
             beam = sorted([*beam, path], key=lambda path: -path.score)[:BEAM]
         first = match.words[0]
-        options: list[tuple[float, _Path | None]] = [
-            (-start_cost(first) - RAGGED * bool(pool.open_before(first)), None)
-        ]
-        for before in filter(None, (*beam, ending_at.get(pool.before.get(first)))):
-            options.append((before.score - _step_cost(before.match.words[-1], first, pool), before))
-        score, previous = max(options, key=lambda option: option[0])
+        score, previous = -start_cost(first) - RAGGED * bool(pool.open_before(first)), None
+        for before in filter(None, (ending_at.get(pool.before.get(first)), *beam)):
+            if (
+                before.score > score
+                and (joined := before.score - _step_cost(before.match.words[-1], first, pool)) > score
+            ):
+                score, previous = joined, before
         paths.append(_Path(score + match.points, match, previous))
         heapq.heappush(waiting, (match.end, number, paths[-1]))
 

@@ -22,6 +22,7 @@ SPECK = 0.012  # of a glyph's square
 class Blob(NamedTuple):
     box: Box
     ink: int
+    hollow: bool  # no ink at its centre
 
 
 @dataclass(frozen=True)
@@ -38,8 +39,8 @@ def find_phrases(writing: Pixels, rules: Rules, glyph: float) -> tuple[list[Phra
     """The phrases in `writing`, and the boxes of what is too big to be writing."""
     labels, boxes, areas = blobs(writing)
     letters, marks, squares, art = [], [], [], []
-    for label, blob in enumerate(map(Blob, boxes, areas), 1):
-        box = blob.box
+    for label, (box, area) in enumerate(zip(boxes, areas, strict=True), 1):
+        blob = Blob(box, area, not writing[box.grown(-0.35 * box.width, -0.35 * box.height).pixels].any())
         if glyph <= min(box.width, box.height) and box.width < 4 * glyph and _is_empty_box(labels[box.pixels] == label):
             squares.append(blob)
         elif box.height > TALLEST_LETTER * glyph or (box.height > 2 * glyph and blob.ink < 0.08 * box.area):
@@ -69,7 +70,7 @@ def _is_empty_box(shape: NDArray[np.bool_]) -> bool:
 def _chains(letters: list[Blob], rules: Rules, glyph: float, shape: tuple[int, ...]) -> list[list[Blob]]:
     """Join letters by their middles, which lines do not share even where their tails touch."""
     canvas = np.zeros(shape, np.uint8)
-    for box, _ in letters:
+    for box, *_ in letters:
         size = min(max(box.height, 0.9 * glyph), 2.5 * glyph)
         canvas[Box(box.x0, box.cy, box.x1, box.cy).grown(REACH * size, 0.2 * min(size, 1.4 * glyph)).pixels] = 1
     for rule in rules.vertical:

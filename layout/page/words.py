@@ -11,6 +11,7 @@ from layout.boxes import Box, hull, spans
 from layout.page.phrases import Blob, Phrase
 from layout.page.sheet import Witness, Word
 
+TICKS = frozenset("☒☑✓✔✗✘")
 WORD_GAP = 0.3  # of the line's height
 SMALLEST_WORD = 1.3  # glyphs wide
 
@@ -72,13 +73,14 @@ def _split_at_gaps(found: list[Blob]) -> list[list[Blob]]:
 
 def _labelled(phrase: int, label: Label, found: list[Blob]) -> Word:
     box, ink = hull(blob.box for blob in found), sum(blob.ink for blob in found)
-    return Word(box, ink, phrase, label.text, label.witness, mark=not any(map(str.isalnum, label.text)))
+    return Word(box, ink, phrase, label.text, label.witness, mark=not any(c.isalnum() or c in TICKS for c in label.text))
 
 
 def _blind(phrase: int, found: list[Blob], glyph: float, legible: bool, among_text: bool) -> Word:
-    """Ink with no second reading. It is writing unless it is flat, or one small sign not shaped like a digit."""
+    """Ink with no second reading. It is writing unless it is flat, or one small sign that is no digit or tick."""
     box, ink = hull(blob.box for blob in found), sum(blob.ink for blob in found)
     flat = max(blob.box.height for blob in found) < 0.6 * glyph
     digit = not among_text and box.height >= 0.8 * glyph and 0.3 < box.width / box.height < 0.8
-    sign = box.width < max(SMALLEST_WORD * glyph, 1.2 * box.height) and len(found) <= 2 and not digit
+    tick = box.height >= 1.1 * glyph and 0.8 <= box.width / box.height < 1.25 and not found[0].hollow
+    sign = box.width < max(SMALLEST_WORD * glyph, 1.2 * box.height) and len(found) <= 2 and not (digit or tick)
     return Word(box, ink, phrase, mark=flat or sign or not legible)

@@ -88,6 +88,15 @@ def test_a_lone_word_called_a_picture_is_still_unread(five_table_scan):
     assert (result.page.coverage, result.page.elements) == (0, [])
 
 
+def test_a_crossed_box_is_writing_and_a_tick_accounts_for_it(tmp_path):
+    document = draw(Layout(notes=["      Paid by card", "Signed for the treasurer"]))
+    document[0].draw_rect((50, 31, 60, 41), width=0.6)
+    document[0].draw_polyline([(50, 31), (60, 41), (50, 41), (60, 31)], width=0.6)
+    sheet, rest = sheet_of(document, tmp_path), "Paid by card</p><p>Signed for the treasurer</p>"
+    assert merged(sheet, f"<p>{rest}").page.status == "partial"
+    assert merged(sheet, f"<p>☒ {rest}").page.status == "clean"
+
+
 def test_a_chart_excuses_its_labels(tmp_path):
     document = draw(Layout())
     for n, height in enumerate([60, 140, 100]):

@@ -52,7 +52,7 @@ def read_phrase(plain: Pixels, phrase: Phrase) -> list[Label]:
 def _widest_gap(phrase: Phrase, x: float) -> float:
     """The space between letters that the network's coarse column `x` stands for."""
     gaps, reached = [(0.0, x)], phrase.box.x0
-    for box, _ in phrase.blobs:
+    for box, *_ in phrase.blobs:
         middle = (reached + box.x0) / 2
         if abs(middle - x) < 0.5 * phrase.box.height:
             gaps.append((box.x0 - reached, middle))
