@@ -6,7 +6,8 @@ from dataclasses import dataclass, field
 from layout.boxes import Box
 from layout.dialects.events import Cell, Close, Event, HeaderEnd, Kind, Open, RowEnd, Text
 
-_LEADER = re.compile(r"(?:\s*\.){4,}|(?:\s+\.){2,}(?!\d)|_{3,}|-{4,}|[·…]{3,}")
+_LEADER = re.compile(r"\.{5,}|\.{4}(?!\d)|\.?(?:\s+\.(?!\d)){2,}|_{3,}|-{4,}(?!-*\d)|[·…]{3,}")
+_BOLD = re.compile(r"(?<!\S)\*\*(\w[^*]*)\*\*")
 
 
 @dataclass
@@ -22,7 +23,7 @@ class Entry:
 
     @property
     def text(self) -> str:
-        return " ".join(_LEADER.sub(" ", self.raw).split())
+        return " ".join(_LEADER.sub(" ", _BOLD.sub(r"\1", self.raw)).split())
 
 
 @dataclass

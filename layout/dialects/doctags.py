@@ -34,6 +34,7 @@ class DocTagsParser:
     def __init__(self) -> None:
         self._held = ""
         self._opening = ""  # a tag whose box is still arriving
+        self._in_text = False
         self._corners: list[float] = []
 
     def push(self, text: str) -> list[Event]:
@@ -67,6 +68,10 @@ class DocTagsParser:
             events.append(Close())
         elif name in _KINDS:
             self._opening = name
+        elif self._in_text and tag.isalpha() and tag not in ("doctag", "br"):
+            events.append(Text(f"<{tag}>"))  # as printed on the page
+        if name in _KINDS:
+            self._in_text = not tag.startswith("/") and _KINDS[name] != "picture"
         return events
 
     def _open(self) -> list[Event]:

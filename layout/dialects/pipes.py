@@ -9,15 +9,15 @@ from layout.dialects.events import Cell, Close, Event, HeaderEnd, Open, RowEnd, 
 _UNDECIDED = re.compile(r"[ \t]*(`{1,2}|```\w{0,12}|#{1,6})?")
 _FENCE = re.compile(r"[ \t]*```\w*\s?")
 _HEADING = re.compile(r"[ \t]*#{1,6} ")
-_DIVIDER = re.compile(r"\s*:?-{3,}:?\s*")
+_DIVIDER = re.compile(r"\s*(:?-{3,}:?|:-+:?|-+:)\s*")
 LONGEST_HOLD = 200  # characters
 
 
 class PipeReader:
     """Reads the text between tags, a character at a time."""
 
-    def __init__(self, box: Box | None = None) -> None:
-        self._box = box
+    def __init__(self, box: Box | None = None, headings: bool = True) -> None:
+        self._box, self._headings = box, headings
         self._state: Literal["line", "text", "heading", "cell", "filled"] = "line"
         self._held = ""
         self._in_table = False
@@ -51,7 +51,7 @@ class PipeReader:
         if start.strip() == "|":
             opened, self._in_table, self._state = not self._in_table, True, "cell"
             return [Open("table", self._box)] if opened else []
-        if _HEADING.fullmatch(start):
+        if self._headings and _HEADING.fullmatch(start):
             self._state = "heading"
             return [*self._leave_table(), Open("heading", self._box)]
         self._state = "line" if character == "\n" else "text"

@@ -2,6 +2,7 @@
 
 import re
 from html.parser import HTMLParser
+from itertools import dropwhile
 
 from layout.boxes import Box
 from layout.dialects.events import Cell, Close, Event, Kind, Open, RowEnd, Text
@@ -20,6 +21,7 @@ _KINDS: dict[str, Kind] = {
 }
 _BLOCKS = {"div", "p", "pre", "section", "address", "blockquote", "caption", "figcaption", *_KINDS} - {"title"}
 _SILENT = {"style", "script", "title"}
+_SCRIPTS = {"sup": str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹"), "sub": str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉")}
 _NUMBER = re.compile(r"-?\d{1,6}(?:\.\d+)?")
 
 
@@ -30,6 +32,8 @@ class QwenParser(HTMLParser):
         self._pending: Open | None = None  # a wrapper passes its box and kind to the first thing in it
         self._pipes = PipeReader()
         self._table: Open | None = None
+        self._item = 0  # the next number of an ordered list
+        self._script: dict[int, int] = {}
         self._depth = 0  # of tables: one inside a cell is read as that cell's text
         self._in_cell = self._in_row = self._in_head = self._silent = False
 
@@ -50,7 +54,11 @@ class QwenParser(HTMLParser):
         attributes = {name: value or "" for name, value in attrs}
         box = _box(attributes.get("data-bbox", ""))
         self._silent = tag in _SILENT
-        if tag == "br":
+        if tag == "ol":
+            self._item = _span(attributes.get("start", ""))
+        if tag in _SCRIPTS:
+            self._script = _SCRIPTS[tag]
+        elif tag == "br":
             self.handle_data(" ")
         elif tag == "input" and attributes.get("type") in ("checkbox", "radio"):
             self.handle_data("☒ " if "checked" in attributes else "☐ ")
@@ -64,9 +72,13 @@ class QwenParser(HTMLParser):
             self._start_in_table(tag, attributes)
         elif tag in _BLOCKS or box:
             self._start_block(tag, attributes.get("class", "").split(), box)
+        if tag == "li" and self._item:
+            self.handle_data(f"{self._item}. ")
+            self._item += 1
 
     def handle_endtag(self, tag: str) -> None:
-        self._silent = False
+        self._silent, self._script = False, {}
+        self._item *= tag != "ol"
         if not self._depth:
             if tag in _BLOCKS:
                 self._end_block()
@@ -83,15 +95,18 @@ class QwenParser(HTMLParser):
     def handle_data(self, data: str) -> None:
         if self._silent:
             return
+        data = data.translate(self._script)
         if self._in_cell:
             self._events.append(Text(data))
         elif self._depth:
             if self._table:  # a caption, which comes before the first row
                 self._events.append(Text(data))
-        elif data.strip() or not self._pending:
+        else:
             self._add_prose(self._pipes.push(data))
 
     def _add_prose(self, events: list[Event]) -> None:
+        if self._pending:
+            events = list(dropwhile(_is_blank, events))
         if events and self._pending:
             if not isinstance(events[0], Open):
                 kind = self._pending.kind
@@ -114,13 +129,11 @@ class QwenParser(HTMLParser):
         elif tag == "img":
             self._events += [opened, Close()]
         else:
-            self._pending, self._pipes = opened, PipeReader(opened.box)
+            self._pending, self._pipes = opened, PipeReader(opened.box, headings=False)
 
     def _end_block(self) -> None:
-        rest = self._pipes.finish()
-        if not self._pending or any(isinstance(event, Text) and event.text.strip() for event in rest):
-            self._add_prose(rest)
-        elif self._pending.box:
+        self._add_prose(self._pipes.finish())
+        if self._pending and self._pending.box:
             self._events.append(self._pending)
         self._events.append(Close())
         self._pending, self._pipes = None, PipeReader()
@@ -155,6 +168,10 @@ class QwenParser(HTMLParser):
     def _take(self) -> list[Event]:
         events, self._events = self._events, []
         return events
+
+
+def _is_blank(event: Event) -> bool:
+    return isinstance(event, Close) or (isinstance(event, Text) and not event.text.strip())
 
 
 def _box(value: str) -> Box | None:

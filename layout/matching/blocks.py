@@ -1,5 +1,6 @@
 """Tying one element of an answer to the page, cell by cell."""
 
+import re
 from collections import defaultdict
 from collections.abc import Sequence
 from itertools import groupby
@@ -14,6 +15,7 @@ from layout.page.sheet import Word
 from layout.page.words import TICKS
 
 OUTSIDE_BOX = 1000.0  # more than any text earns
+AMOUNT = re.compile(r"[\d,.]+")
 TIE_BREAK = 0.15  # the most that position may cost: less than one character earns
 
 
@@ -43,6 +45,7 @@ class BlockMatcher:
                 if all(fragment.entry is not entry for fragment in row) and (readings := find(entry, row)):
                     row.append(Fragment(entry, readings))
                     self._take_marks(row[-1])
+                    self._doubt_if_unsigned(row[-1])
         for fragment in row:
             if fragment.entry.col_span == 1:
                 self._columns[fragment.entry.col].append(fragment.box)
@@ -60,6 +63,13 @@ class BlockMatcher:
             if word not in self._pool.taken and area.holds(word.box):
                 self._pool.taken.add(word)
                 fragment.marks.append(word)
+
+    def _doubt_if_unsigned(self, fragment: Fragment) -> None:
+        """A minus that stands a space away from its amount is a mark, and one that must not go missing."""
+        if AMOUNT.fullmatch(fragment.text):
+            area = fragment.box.grown(self._glyph, 0)
+            if any(w.text in ("-", "−") and w not in self._pool.taken and area.holds(w.box) for w in self._pool.marks):
+                fragment.readings[0].doubtful = True
 
     def _ambiguity(self, entry: Entry) -> tuple[bool, int]:
         """Texts that are on the page once come first, and of those the longest: they fix the row."""
@@ -95,7 +105,8 @@ class BlockMatcher:
         if (row and not in_row) or (self._box and not self._box.holds(word.box)):
             return False
         if not key(entry.text):  # a dash, a sign or a tick
-            is_sign = (word.mark and word.text in entry.text) or (entry.text in TICKS and _is_tick(word))
+            same = word.witness != "text_layer" or word.text in entry.text or not word.text.isascii()
+            is_sign = (word.mark and same) or (entry.text in TICKS and _is_tick(word))
             return is_sign and (in_row or bool(self._box) or self._is_under(entry, word))
         stroke = in_row and key(entry.text) == "1" and word.box.height > 2 * word.box.width
         return not word.text and (stroke or not word.mark)

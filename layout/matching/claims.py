@@ -92,7 +92,8 @@ def _unjudged(word: Word | None, step: Callable[[Word], Word | None]) -> Run:
     """The words next to `word` that have no second reading, or only OCR's of a few characters."""
     found: Run = ()
     while word and (word := step(word)):
-        if word.text and (found or word.witness != "ocr" or len(key(word.text)) > SHORT):
+        is_code = len(word.text) > 1 and word.text.isalpha() and word.text.isupper()  # DR is not CR
+        if word.text and (found or is_code or word.witness != "ocr" or len(key(word.text)) > SHORT):
             break
         found += (word,)
     return found

@@ -6,12 +6,15 @@ from functools import lru_cache
 from itertools import pairwise
 from typing import NamedTuple
 
-from rapidfuzz.distance import Levenshtein
-
 _UNSPACED = "\u0e00-\u0eff\u3040-\u30ff\u3400-\u9fff\uf900-\ufaff"  # Thai, Lao, kana and Han
 _ATOM = re.compile(rf"\d+(?:[.,]\d+)*|[{_UNSPACED}]|[^\W\d_{_UNSPACED}]+")
 _LOOK_ALIKES = str.maketrans("oli", "011")
 _NUMBER = re.compile(r"\d+(?:[.,]\d+)*")
+_MINUS = str.maketrans("−–\u2010\u2011\u00ad", "-----")
+_VALUE_MARKS = [  # a minus before or after, a loss in brackets, a leading point
+    re.compile(pattern)
+    for pattern in (r"[$€£¥]?-[$€£¥]?[\d.,]+%?", r"[\d,]*\.\d+-", r"\([$€£¥]?\d+[.,][\d.,]+\)", r"\.\d+%?")
+]
 
 
 class Atom(NamedTuple):
@@ -40,13 +43,9 @@ def atoms(text: str) -> list[Atom]:
     return [Atom(key(match[0]), a, b) for match, a, b in zip(found, starts, [*starts[1:], len(text)], strict=False)]
 
 
-def is_near(a: str, b: str) -> bool:
-    """Whether two keys are close enough to be readings of one word."""
-    allowed = max(len(a), len(b)) // 3
-    return Levenshtein.distance(a, b, score_cutoff=allowed) <= allowed
-
-
-def numbers_differ(a: str, b: str) -> bool:
-    """Whether two readings of a word disagree in their digits, and not only in letters or spacing."""
-    digits = ["".join(_NUMBER.findall(unicodedata.normalize("NFKC", text))) for text in (a, b)]
-    return digits[0] != digits[1] and key(a) != key(b)
+def numbers_differ(said: str, seen: str) -> bool:
+    """Whether two readings of a word disagree in their digits, or `said` lacks what gives a number its value."""
+    said, seen = (unicodedata.normalize("NFKC", text).translate(_MINUS) for text in (said, seen))
+    if "".join(_NUMBER.findall(said)) != "".join(_NUMBER.findall(seen)) and key(said) != key(seen):
+        return True
+    return any(mark.fullmatch(seen) and not mark.search(said.replace(" ", "")) for mark in _VALUE_MARKS)

@@ -6,11 +6,12 @@ A word is claimed once. That is what keeps a repeated row out of the result, and
 from collections.abc import Sequence
 from dataclasses import replace
 
-from layout.boxes import Box, hull
+from layout.boxes import Box
 from layout.dialects.answer import Block
 from layout.masks import mask_boxes
 from layout.matching.blocks import BlockMatcher
-from layout.matching.keys import key
+from layout.matching.claims import characters
+from layout.matching.keys import atoms, key
 from layout.matching.pictures import is_picture
 from layout.matching.pool import Pool
 from layout.matching.readings import Fragment, Passage, Reading
@@ -56,8 +57,10 @@ class Ledger:
         for block in sorted(blocks, key=lambda block: block.kind == "picture"):
             box = piece.locate(block.box) if block.box else None
             passage = Passage(block.kind, box, self._answers, forced, block.entries)
-            if block.kind in ("picture", "formula") and box:
-                self._record_whole(passage, box, pool)
+            if block.kind == "picture" and box:
+                self._record_picture(passage, box, pool)
+                continue
+            if block.kind == "formula" and box and block.closed and self._record_formula(passage, box, pool):
                 continue
             for fragment in BlockMatcher(block.entries, box, pool, self.sheet.glyph, top).match(by_size=not looped):
                 top = fragment.box.y0
@@ -76,15 +79,10 @@ class Ledger:
 
         areas = [grid.box.grown(4, 4) for grid in self.grids if is_done(grid.box)]
         areas += [p.box for p in self.passages if p.kind == "picture" and p.box]
-        groups = [
-            [
-                w
-                for f in p.fragments
-                for w in (*f.words, *f.marks)
-                if self._is_settled(w) and not any(a.holds(w.box) for a in areas)
-            ]
-            for p in self.passages
-        ]
+        groups = []
+        for passage in self.passages:
+            words = [word for fragment in passage.fragments for word in (*fragment.words, *fragment.marks)]
+            groups.append([w for w in words if self._is_settled(w) and not any(area.holds(w.box) for area in areas)])
         return areas + mask_boxes(groups, wanted)
 
     def _is_settled(self, word: Word) -> bool:
@@ -103,22 +101,27 @@ class Ledger:
             earlier.doubtful = False
         return False
 
-    def _record_whole(self, passage: Passage, box: Box, pool: Pool) -> None:
-        """A picture or a formula stands for all the ink in its box: it has no words to match."""
-        area = box.grown(self.sheet.glyph / 2, self.sheet.glyph / 2)
-        words = tuple(word for word in pool.words if area.holds(word.box) and word not in self._readings)
-        if passage.kind == "picture":
-            known = any(p.kind == "picture" and p.box and p.box.holds(box) for p in self.passages)
-            if known or passage.forced or not is_picture(box, self.sheet, self.grids):
-                return
-            fringe = box.grown(PICTURE_FRINGE * self.sheet.glyph, PICTURE_FRINGE * self.sheet.glyph)
-            words += tuple(word for word in pool.words if not word.text and fringe.overlaps(word.box))
-            self._excused.update(words)
-        else:
-            text = passage.entries[0].text
-            if not words or len(text) < hull(word.box for word in words).width / self.sheet.glyph / 3:
-                return
-            passage.fragments.append(Fragment(passage.entries[0], [Reading(words, text)]))
-            self._accept(passage.fragments[0].readings[0])
+    def _record_picture(self, passage: Passage, box: Box, pool: Pool) -> None:
+        known = any(p.kind == "picture" and p.box and p.box.holds(box) for p in self.passages)
+        if known or passage.forced or not is_picture(box, self.sheet, self.grids):
+            return
+        glyph = self.sheet.glyph
+        area, fringe = box.grown(glyph / 2, glyph / 2), box.grown(PICTURE_FRINGE * glyph, PICTURE_FRINGE * glyph)
+        words = [w for w in pool.words if area.holds(w.box) or (not w.text and fringe.overlaps(w.box))]
+        self._excused.update(words)
         pool.taken.update(words)
         self.passages.append(passage)
+
+    def _record_formula(self, passage: Passage, box: Box, pool: Pool) -> bool:
+        """LaTeX is not in the page's order, so it is kept whole, for the words in its box that it mentions."""
+        entry, area = passage.entries[0], box.grown(self.sheet.glyph / 2, self.sheet.glyph / 2)
+        inside = [word for word in pool.words if area.holds(word.box) and word not in self._readings]
+        said = key(entry.text)
+        words = tuple(w for w in inside if all(atom.key in said or not atom.key.isascii() for atom in atoms(w.text)))
+        if 2 * len(words) <= len(inside) or len(entry.text) < characters(words) / 2:
+            return False
+        passage.fragments.append(Fragment(entry, [Reading(words, entry.text)]))
+        self._accept(passage.fragments[0].readings[0])
+        pool.taken.update(words)
+        self.passages.append(passage)
+        return True

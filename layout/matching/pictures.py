@@ -1,29 +1,52 @@
 """Whether to believe the model when it calls a region a picture, and so excuses the writing in it."""
 
+from collections import Counter
+from itertools import groupby
+
+import cv2
 import numpy as np
 
-from layout.boxes import Box
+from layout.boxes import Box, hull, lines
 from layout.page.grids import Grid
-from layout.page.ink import FAINTEST_INK
+from layout.page.ink import FAINTEST_INK, blobs, morph
 from layout.page.sheet import Sheet, Word
 
 LOGO_WORDS = 12
 LOGO_AREA = 0.03  # of the page
 LETTERHEAD = 0.12  # of the page's height, at the top and at the foot
 DENSEST = 0.22  # the share of a picture that words may cover: more is prose or a table
-LEAST_DRAWING = 0.02  # the share that must be neither paper, writing nor rules
+LEAST_DRAWING = 0.25  # the share of a picture that its drawing must stretch over
+SENTENCE = 8  # words on a line
+MOST_SENTENCES = 3  # a chart has a title and a source
+TABLE_ROWS = 3
 
 
 def is_picture(box: Box, sheet: Sheet, grids: list[Grid]) -> bool:
-    words = [word for word in sheet.words if box.holds(word.box)]
-    legible = [word for word in words if len(word.text) > 1 and not word.mark]
-    drawn = any(box.holds(art) or art.holds(box) for art in sheet.art) or _drawing(box, sheet) > LEAST_DRAWING
+    inside = [word for word in sheet.words if box.holds(word.box)]
+    words = [word for word in inside if word.text and not word.mark]
+    drawn = _drawing(box, sheet).area > LEAST_DRAWING * box.area
     if box.area < LOGO_AREA * sheet.box.area:
-        return (drawn or bool(words)) and _holds_only_a_logo(
-            box, [w for w in words if w.text and not w.mark], drawn, sheet
-        )
-    tabled = [word for word in legible if any(grid.is_regular and grid.box.holds(word.box) for grid in grids)]
-    return drawn and 2 * len(tabled) <= len(legible) and sum(word.box.area for word in legible) < DENSEST * box.area
+        return (drawn or bool(inside)) and _holds_only_a_logo(box, words, drawn, sheet)
+    ruled = sum(any(grid.is_regular and grid.box.holds(word.box) for grid in grids) for word in words)
+    sentences = sum(count >= SENTENCE for count in Counter(word.phrase for word in words).values())
+    sparse = sum(word.box.area for word in words) < DENSEST * box.area and sentences <= MOST_SENTENCES
+    return drawn and sparse and 2 * ruled <= len(words) and not _has_rows(words, sheet.glyph)
+
+
+def _has_rows(words: list[Word], glyph: float) -> bool:
+    """Whether several lines each have a label and then a number, with the numbers in one column."""
+    phrases = [list(group) for _, group in groupby(words, lambda word: word.phrase)]
+    numbers = []
+    for line in lines(phrases, lambda phrase: phrase[0].box):
+        boxes = [hull(word.box for word in phrase) for phrase in line]
+        letters = [sum(c.isalpha() for word in phrase for c in word.text) for phrase in line]
+        labels = [box for box, count in zip(boxes, letters, strict=True) if count > 1 and box.width > box.height]
+        numbers += [box for box, count in zip(boxes, letters, strict=True) if not count and labels and labels[0] < box]
+    return any(
+        sum(abs(other[side] - number[side]) < glyph / 4 for other in numbers) >= TABLE_ROWS
+        for number in numbers
+        for side in (0, 2)
+    )
 
 
 def _holds_only_a_logo(box: Box, words: list[Word], drawn: bool, sheet: Sheet) -> bool:
@@ -33,12 +56,12 @@ def _holds_only_a_logo(box: Box, words: list[Word], drawn: bool, sheet: Sheet) -
     return not words or (drawn and in_margin and not typed and len(words) <= LOGO_WORDS)
 
 
-def _drawing(box: Box, sheet: Sheet) -> float:
+def _drawing(box: Box, sheet: Sheet) -> Box:
+    """The extent of what is in `box` and is neither paper, legible writing nor a rule."""
     paper = np.percentile(sheet.image[::16, ::16], 80)
-    marked = sheet.image[box.pixels].min(axis=2) < paper - FAINTEST_INK
+    marked = np.zeros(sheet.writing.shape, np.uint8)
+    marked[box.pixels] = sheet.image[box.pixels].min(axis=2) < paper - FAINTEST_INK
     for other in (*(word.box for word in sheet.words if word.text), *sheet.rules.horizontal, *sheet.rules.vertical):
-        if other.overlaps(box):
-            marked[
-                Box(other.x0 - box.x0, other.y0 - box.y0, other.x1 - box.x0, other.y1 - box.y0).grown(3, 3).pixels
-            ] = False
-    return float(marked.mean()) if marked.size else 0
+        marked[other.grown(3, 3).pixels] = 0
+    parts = [part for part in blobs(morph(marked, cv2.MORPH_CLOSE, 3, 3))[1] if part.area > sheet.glyph**2 / 4]
+    return hull(parts) if parts else Box(0, 0, 0, 0)

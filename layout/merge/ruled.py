@@ -16,7 +16,6 @@ from layout.page.sheet import Leader
 
 CROWDED = 0.3  # of a table's cells sharing ruled cells: its rules do not mark every row or column
 STACK = 3  # numbers, one over the other, in one ruled cell
-OUTSIDE = 0.15  # of a table's cells beyond the rules: they frame only part of it
 
 
 def ruled_tables(
@@ -74,11 +73,8 @@ def _is_too_small(inside: dict[Slot, list[Part]], parts: list[Part], grids: Sequ
     for passage in {part.passage for found in inside.values() for part in found}:
         if passage.kind == "table" and not passage.forced:
             cells = [part.fragment for part in parts if part.passage is passage]
-            rows = [cell.entry.row for cell in cells]
-            beyond = [
-                c for c in cells if not any(grid.box.holds(c.box) for grid in grids) and rows.count(c.entry.row) > 1
-            ]
-            if len(beyond) > OUTSIDE * len(cells):
+            beyond = Counter(c.entry.row for c in cells if not any(grid.box.holds(c.box) for grid in grids))
+            if max(beyond.values(), default=0) > 1 or 2 * len(beyond) > len({cell.entry.row for cell in cells}):
                 return True
     return False
 

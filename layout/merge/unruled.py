@@ -9,15 +9,15 @@ from layout.dialects.answer import Entry
 from layout.matching.readings import Fragment
 from layout.merge.drafts import DraftTable, Part
 from layout.merge.joining import WIDEST_ROW, extent
+from layout.merge.lanes import Cells, ink_grid, true_places
 from layout.page.grids import Slot, blank_rows
 from layout.page.sheet import Sheet
 
-Cells = dict[Slot, list[Fragment]]
 MISPLACED = 0.1  # of a table's cells away from their row or column: the model's grid is not kept
 
 
 def unruled_table(parts: list[Part], sheet: Sheet) -> DraftTable:
-    cells = _model_grid(parts) or _ink_grid([part.fragment for part in parts])
+    cells = _model_grid(parts) or ink_grid([part.fragment for part in parts])
     box = extent(parts)
     blanks = _blank_bands(box, sheet)
     cells = _with_blank_rows(cells, blanks, sheet.glyph)
@@ -40,9 +40,11 @@ def _model_grid(parts: list[Part]) -> Cells | None:
         Slot(e.row, e.col, min(e.row_span, last + 1 - e.row), e.col_span): [] for e in main.entries if e.row <= last
     }
     owners = {place: slot for slot in cells for place in slot.places}
+    places = true_places(own)
     for fragment, passage in parts:
-        row, col = fragment.entry.row, fragment.entry.col
-        if passage is not main:
+        if passage is main:
+            row, col = places[fragment]
+        else:
             level = [n for n, box in rows.items() if box.level_with(fragment.box)]
             under = [n for n, box in columns.items() if box.x_overlap(fragment.box) > 0]
             if not level or not under:
@@ -69,37 +71,6 @@ def _misplaced(fragments: list[Fragment]) -> int:
         for a, b in pairwise(fragment for fragment in row if fragment.entry.row_span == 1):
             count += a.box.x0 > b.box.x0 or a.box.y_overlap(b.box) < -2 * min(a.box.height, b.box.height)
     return count
-
-
-def _ink_grid(fragments: list[Fragment]) -> Cells:
-    rows = _lanes([(f.box.y0 + min(3, f.box.height / 3), f.box.y1 - min(3, f.box.height / 3)) for f in fragments])
-    columns = _lanes([(fragment.box.x0, fragment.box.x1) for fragment in fragments])
-    slots = [Slot(row[0], col[0], len(row), len(col)) for row, col in zip(rows, columns, strict=True)]
-    cells: Cells = {}
-    owners: dict[tuple[int, int], Slot] = {}
-    for slot, fragment in sorted(zip(slots, fragments, strict=True), key=lambda pair: len(pair[0].places)):
-        if any(place in owners for place in slot.places):
-            slot = owners.get((slot.row, slot.col), Slot(slot.row, slot.col))
-        owners.update(dict.fromkeys(slot.places, slot))
-        cells.setdefault(slot, []).append(fragment)
-    return cells
-
-
-def _lanes(intervals: list[tuple[float, float]]) -> list[list[int]]:
-    """For each interval, the lanes that it lies in. Narrow ones found the lanes, so a wide one spans them."""
-    lanes: list[tuple[float, float]] = []
-
-    def crossed(start: float, end: float) -> list[int]:
-        return [index for index, (a, b) in enumerate(lanes) if a < end and start < b]
-
-    for start, end in sorted(intervals, key=lambda interval: interval[1] - interval[0]):
-        hits = crossed(start, end)
-        if not hits:
-            lanes.append((start, end))
-        elif len(hits) == 1:
-            lanes[hits[0]] = (min(start, lanes[hits[0]][0]), max(end, lanes[hits[0]][1]))
-    lanes.sort()
-    return [crossed(*interval) for interval in intervals]
 
 
 def _blank_bands(box: Box, sheet: Sheet) -> list[Box]:

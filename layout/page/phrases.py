@@ -1,6 +1,7 @@
 """From blobs of ink to phrases: runs of writing on one line. Lengths are in glyph heights."""
 
 from collections import defaultdict
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
@@ -35,16 +36,18 @@ class Phrase:
         return hull(blob.box for blob in self.blobs)
 
 
-def find_phrases(writing: Pixels, rules: Rules, glyph: float) -> tuple[list[Phrase], list[Box]]:
-    """The phrases in `writing`, and the boxes of what is too big to be writing."""
+def find_phrases(
+    writing: Pixels, rules: Rules, glyph: float, known: Sequence[Blob] = ()
+) -> tuple[list[Phrase], list[Box]]:
+    """The phrases in `writing` and `known`, and the boxes of what is too big to be writing."""
     labels, boxes, areas = blobs(writing)
-    letters, marks, squares, art = [], [], [], []
+    letters, marks, squares, art = list(known), [], [], []
     for label, (box, area) in enumerate(zip(boxes, areas, strict=True), 1):
         blob = Blob(box, area, not writing[box.grown(-0.35 * box.width, -0.35 * box.height).pixels].any())
         if glyph <= min(box.width, box.height) and box.width < 4 * glyph and _is_empty_box(labels[box.pixels] == label):
             squares.append(blob)
         elif box.height > TALLEST_LETTER * glyph or (box.height > 2 * glyph and blob.ink < 0.08 * box.area):
-            art.append(box)
+            art += [] if any(word.box.holds(box) for word in known) else [box]
         elif box.height >= SMALLEST_LETTER * glyph:
             letters.append(blob)
         elif blob.ink >= SPECK * glyph**2:

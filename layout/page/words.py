@@ -5,13 +5,17 @@ from collections import defaultdict
 from collections.abc import Sequence
 from typing import NamedTuple
 
+import numpy as np
 import shapely
 
 from layout.boxes import Box, hull, spans
+from layout.page.ink import FAINTEST_SHADE
 from layout.page.phrases import Blob, Phrase
-from layout.page.sheet import Witness, Word
+from layout.page.sheet import Pixels, Rules, Witness, Word
 
 TICKS = frozenset("☒☑✓✔✗✘")
+LEAST_INK = 0.05  # of a label's box
+SOLID = 0.75  # of its box in ink: a bar or a bullet
 WORD_GAP = 0.3  # of the line's height
 SMALLEST_WORD = 1.3  # glyphs wide
 
@@ -36,6 +40,26 @@ def label_blobs(phrases: Sequence[Phrase], labels: Sequence[Label]) -> list[dict
             groups[min(over, key=lambda label: abs(label.box.cy - blob.box.cy), default=None)].append(blob)
         found.append(dict(groups))
     return found
+
+
+def overlooked(image: Pixels, phrases: Sequence[Phrase], labels: Sequence[Label], rules: Rules) -> list[Blob]:
+    """Words of a text layer that show on the page, but are too pale, small or large to be found as ink."""
+    found = {label for groups in label_blobs(phrases, labels) for label in groups}
+    accounted = np.zeros(image.shape[:2], bool)
+    for box in (*rules.horizontal, *rules.vertical, *(phrase.box for phrase in phrases)):
+        accounted[box.grown(2, 2).pixels] = True
+    missed = []
+    for label in labels:
+        rows, columns = label.box.pixels
+        if label not in found and any(map(str.isalnum, label.text)) and (area := image[rows, columns]).size:
+            differs = np.abs(area - np.median(area, axis=(0, 1))).max(axis=2) > FAINTEST_SHADE
+            ys, xs = np.nonzero(differs & ~accounted[rows, columns])
+            if len(ys) > LEAST_INK * differs.size:
+                ys, xs = ys + rows.start, xs + columns.start
+                missed.append(
+                    Blob(Box(int(xs.min()), int(ys.min()), int(xs.max()) + 1, int(ys.max()) + 1), len(ys), False)
+                )
+    return missed
 
 
 def make_words(phrases: Sequence[Phrase], labels: Sequence[Label], glyph: float) -> tuple[Word, ...]:
@@ -73,14 +97,16 @@ def _split_at_gaps(found: list[Blob]) -> list[list[Blob]]:
 
 def _labelled(phrase: int, label: Label, found: list[Blob]) -> Word:
     box, ink = hull(blob.box for blob in found), sum(blob.ink for blob in found)
-    return Word(box, ink, phrase, label.text, label.witness, mark=not any(c.isalnum() or c in TICKS for c in label.text))
+    return Word(
+        box, ink, phrase, label.text, label.witness, mark=not any(c.isalnum() or c in TICKS for c in label.text)
+    )
 
 
 def _blind(phrase: int, found: list[Blob], glyph: float, legible: bool, among_text: bool) -> Word:
-    """Ink with no second reading. It is writing unless it is flat, or one small sign that is no digit or tick."""
+    """Ink with no second reading. It is writing unless it is flat, solid, or one small sign that is no digit or tick."""
     box, ink = hull(blob.box for blob in found), sum(blob.ink for blob in found)
     flat = max(blob.box.height for blob in found) < 0.6 * glyph
     digit = not among_text and box.height >= 0.8 * glyph and 0.3 < box.width / box.height < 0.8
     tick = box.height >= 1.1 * glyph and 0.8 <= box.width / box.height < 1.25 and not found[0].hollow
     sign = box.width < max(SMALLEST_WORD * glyph, 1.2 * box.height) and len(found) <= 2 and not (digit or tick)
-    return Word(box, ink, phrase, mark=flat or sign or not legible)
+    return Word(box, ink, phrase, mark=flat or sign or ink > SOLID * box.area or not legible)

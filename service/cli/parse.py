@@ -42,7 +42,7 @@ def parse(paths: list[Path], settings: Settings, options: Options, outputs: Outp
     stems, progress = gather(paths), ProgressLines(chatty=settings.is_embedded)
     refused: list[Path] = []
     pages: Counter[str] = Counter()
-    model_failures = 0
+    model_failed: set[bool] = set()  # for each page that was sent to it
 
     def readable(pipeline: Pipeline) -> Iterator[Opened]:
         for count, path in enumerate(stems):
@@ -65,13 +65,15 @@ def parse(paths: list[Path], settings: Settings, options: Options, outputs: Outp
                 outputs.write(result, stems[file.source.path], partial(_picture, pipeline, file))
                 _stop_if_out_of_reach(result)
                 pages.update(page.status for page in result.pages)
-                model_failures += sum(bool(p.error and p.error.code.startswith("model_")) for p in result.pages)
+                model_failed.update(
+                    bool(p.error and p.error.code.startswith("model_")) for p in result.pages if p.attempts
+                )
         finally:
             progress.pause()
     if pages:
         counts = ", ".join(f"{pages[status]} {status}" for status in ("clean", "recovered", "partial", "failed"))
         progress.say(f"Pages: {counts}." + (f" Results are in {outputs.folder}." if outputs.folder else ""))
-    if pages and model_failures == pages.total():
+    if model_failed == {True}:
         return FAILURE
     return BAD_CALL if refused else NOT_WHOLE if pages["partial"] or pages["failed"] else 0
 

@@ -60,6 +60,10 @@ GRID = [["a", "b"], ["1", ""]]
         ("<table><tr><td>a<table><tr><td>b</td></tr></table></td><td>c</table>", [("table", None, [["a b", "c"]])]),
         (f"<table><tr><td>a</td></tr><div {AT}>b</div>", [("table", None, [["a"]]), ("text", BOX, "b")]),
         ('<style>td {}</style><li><input type="checkbox" checked>Yes</li>', [("list_item", None, "☒ Yes")]),
+        ("<p>Fee . . . .50</p><p>Card ----1234</p>", [("text", None, "Fee .50"), ("text", None, "Card ----1234")]),
+        ("<p>1,250<sup>3</sup></p><p># of units</p>", [("text", None, "1,250³"), ("text", None, "# of units")]),
+        ("<ol start=4><li>a</li><li>b</li></ol>", [("list_item", None, "4. a"), ("list_item", None, "5. b")]),
+        ("| **Date** | 0.5** |\n|:--|--:|\n", [("table", None, [["Date", "0.5**"]])]),
         ("<p>Total . . . . . 12.50</p>", [("text", None, "Total 12.50")]),
     ],
 )
@@ -76,6 +80,7 @@ LOC = "<loc_50><loc_100><loc_150><loc_200>"
     [
         (f"<doctag><text>{LOC}x < 5</text>\n</doctag>", [("text", BOX, "x < 5")]),
         (f"<section_header_level_2>{LOC}Title</section_header_level_2>", [("heading", BOX, "Title")]),
+        ("<text>Dear <name></text>", [("text", None, "Dear <name>")]),
         ("<page_footer>7</page_footer>", [("furniture", None, "7")]),
         (f"<checkbox_selected>{LOC}Yes</checkbox_selected>", [("checkbox", BOX, "☒ Yes")]),
         (f"<otsl>{LOC}<ched>a<ched>b<nl><fcel>1<ecel><nl></otsl>", [("table", BOX, GRID)]),

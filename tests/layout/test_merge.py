@@ -58,10 +58,56 @@ def test_blank_rows_come_from_the_rules_whatever_the_model_says(bills, rules):
         assert [table.rows for table in result.tables] == [ROWS]
 
 
-def test_an_amount_shifted_across_a_blank_cell_goes_back(bills):
-    result = merged(bills["grid"], table_html([[text for text in row if text] for row in ROWS]))
+@pytest.mark.parametrize("rules", ["grid", "rows", "none"])
+def test_an_amount_shifted_across_a_blank_cell_goes_back(bills, rules):
+    result = merged(bills[rules], table_html([[text for text in row if text] or row for row in ROWS]))
     assert result.tables[0].rows == ROWS
-    assert {cell.source for cell in result.tables[0].cells if not cell.text} == {"ruling"}
+
+
+def test_blank_cells_of_a_ruled_table_come_from_its_rules(bills):
+    cells = merged(bills["grid"], table_html(ROWS)).tables[0].cells
+    assert {(bool(cell.text), cell.source) for cell in cells} == {(True, "model"), (False, "ruling")}
+
+
+def test_totals_under_a_grid_stay_in_its_table(tmp_path):
+    document = draw(Layout([Table("", ROWS[:5])]))
+    for col, text in enumerate(ROWS[5]):
+        document[0].insert_text((54 + col * 512 / 3, 146), text, fontsize=9)
+    assert [table.rows for table in merged(sheet_of(document, tmp_path), table_html(ROWS)).tables] == [ROWS]
+
+
+@pytest.mark.parametrize(
+    ("printed", "said"),
+    [("-45.10", "45.10"), ("- 45.10", "45.10"), ("(45.10)", "45.10"), (".75", "75"), ("4.51", "45.1")],
+)
+def test_an_amount_that_loses_its_sign_or_point_is_never_passed(tmp_path, printed, said):
+    sheet = sheet_of(draw(Layout([Table("", [["Item", "Amount"], ["Fee", printed]])])), tmp_path)
+    right, wrong = (merged(sheet, table_html([["Item", "Amount"], ["Fee", text]])) for text in (printed, said))
+    assert (right.tables[0].rows[1][1], right.tables[0].needs_review) == (printed, False)
+    assert wrong.tables[0].needs_review
+
+
+@pytest.mark.parametrize("style", [{"fontsize": 72}, {"fontsize": 4}, {"color": (0.9,)}, {"color": (1, 1, 0)}])
+def test_words_too_large_small_or_pale_to_find_as_ink_still_count(tmp_path, style):
+    document = draw(Layout(notes=["Ordinary Body Text Of The Letter"]))
+    document[0].insert_text((50, 300), "no fee 35", **style)
+    sheet, body = sheet_of(document, tmp_path), "<p>Ordinary Body Text Of The Letter</p>"
+    assert merged(sheet, body).page.status == "partial"
+    assert merged(sheet, body + "<p>no fee 35</p>").page.elements[1].text == "no fee 35"
+
+
+@pytest.mark.parametrize("drawing", [(480, 600, 560, 640), (45, 45, 565, 155)], ids=["logo", "shading"])
+def test_a_drawing_does_not_make_a_table_a_picture(tmp_path, drawing):
+    document = draw(Layout([Table("", ROWS, "none")]))
+    document[0].draw_rect(drawing, fill=(0.7, 0.8, 0.9), width=0, overlay=False)
+    box = f"60 40 950 {drawing[3] * 1000 // 792}"
+    assert merged(sheet_of(document, tmp_path), f'<img data-bbox="{box}">').page.coverage == 0
+
+
+def test_a_formula_is_kept_whole(tmp_path):
+    sheet = sheet_of(draw(Layout(notes=["y = 2 x + 31"])), tmp_path)
+    result = merged(sheet, '<div class="formula" data-bbox="70 35 200 55">y = 2 \\cdot x + 31</div>')
+    assert (result.page.status, result.page.elements[0].text) == ("clean", "y = 2 \\cdot x + 31")
 
 
 def test_one_of_two_identical_rows_left_out_is_noticed(bills):
@@ -78,7 +124,15 @@ def test_text_with_no_ink_under_it_is_dropped(bills, rules):
 
 
 @pytest.mark.parametrize("rules", ["grid", "rows", "none"])
-@pytest.mark.parametrize("claim", ['<div class="image" {}></div>', "<table {}></table>", "<p {}>Item</p>"])
+@pytest.mark.parametrize(
+    "claim",
+    [
+        '<div class="image" {}></div>',
+        "<table {}></table>",
+        "<p {}>Item</p>",
+        '<p class="formula" {}>E = mc^2 + Item</p>',
+    ],
+)
 def test_a_box_over_a_table_does_not_account_for_it(bills, rules, claim):
     assert merged(bills[rules], claim.format('data-bbox="60 40 950 220"')).page.coverage < 0.15
 

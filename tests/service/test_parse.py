@@ -87,6 +87,15 @@ def test_one_bad_page_costs_no_other(serve):
     assert pages[1]["error"]["code"] == "model_refused"
 
 
+def test_a_model_that_refuses_every_page_is_a_failure(serve, note):
+    def model(call):
+        raise Refuse(400, "images are not supported")
+
+    done = whiteout(note, save(draw(Layout()), "blank.pdf"), "--no-stitch", "--vlm-url", serve(model).url)
+    assert done.returncode == 1
+    assert "images are not supported" in done.stderr
+
+
 def test_refused_files_get_a_line_each_and_the_rest_is_parsed(url, note):
     Path("in/sub").mkdir(parents=True)
     Path("in/sub/good.pdf").write_bytes(note.read_bytes())

@@ -59,6 +59,7 @@ RUNAWAYS = {
     ),
     "a box with no area": (PROSE, lambda: repeat('<p data-bbox="999 999 999 999">Fare</p>'), None),
     "marching pictures": (PROSE, lambda: (f'<img data-bbox="8 {y} 20 {y + 9}">' for y in count(100, 9)), "marching"),
+    "inside a formula": ('<div class="formula" data-bbox="0 0 999 999">x ', lambda: repeat("\\quad "), None),
     "counting": (PROSE, lambda: (f"{n}, " for n in count(57)), "counting"),
     "counting labels": (FIRST, lambda: (row_html([f"{n}b", "", ""]) for n in count(48)), "counting"),
     "a sentence that mutates": (PROSE, mutating, "drifting"),
@@ -129,6 +130,14 @@ def test_45_real_rows_come_back_as_45(repetitive, read):
     rows, sheet = repetitive
     result, calls = read(sheet, lambda call: f"<h2>Register</h2>{table_html(rows)}")
     assert ([table.rows for table in result.tables], len(calls)) == ([rows], 1)
+
+
+def test_blank_rows_between_column_rules_pass(tmp_path):
+    rows = [HEADER, *[[""] * 6] * 20, ["", "Total", "", "", "", "0.00"]]
+    document = draw(Layout([Table("Register", rows, "none")]))
+    for col in range(7):
+        document[0].draw_line((50 + col * 512 / 6, 48), (50 + col * 512 / 6, 48 + 17 * len(rows)), width=0.6)
+    assert run(sheet_of(document, tmp_path), table_html(rows)) == (None, None)
 
 
 def test_a_table_of_contents_with_its_leaders_passes(tmp_path):

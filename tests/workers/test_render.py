@@ -82,9 +82,10 @@ def test_leaders_are_erased_and_decimal_points_are_not(tmp_path):
     assert all((image[word.box.pixels] == sheet.image[word.box.pixels]).all() for word in sheet.words)
 
 
-def test_an_empty_tick_box_is_not_writing(tmp_path):
+@pytest.mark.parametrize("fill", [None, (0.2, 0.3, 0.7)])
+def test_an_empty_tick_box_or_a_solid_bullet_is_not_writing(tmp_path, fill):
     document = draw(NOTES)
-    document[0].draw_rect((50, 200, 64, 211), width=0.6)
+    document[0].draw_rect((50, 200, 58, 208), width=0.6, fill=fill)
     assert [word.mark for word in sheet_of(document, tmp_path).words if not word.text] == [True]
 
 

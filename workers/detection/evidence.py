@@ -10,7 +10,7 @@ from itertools import pairwise
 from rapidfuzz import process
 from rapidfuzz.distance import Levenshtein
 
-from layout.boxes import Box, lines, touching
+from layout.boxes import Box, lines, spans, touching
 from layout.dialects.events import Cell, Close, Event, Open, RowEnd, Text
 from layout.matching.claims import characters
 from layout.matching.keys import atoms, key
@@ -23,9 +23,13 @@ BLANK_CREDIT = 0.05  # a blank cell proves little, so one invented label outweig
 SPARE_ROWS = 2
 SPARE_CELLS = 16  # or this many cells' worth of rows, in a narrow table
 SPACING_SLIP = 5  # characters: shorter than this, a match inside other words is chance
+TALL_COLUMN = 10.0  # glyphs
+TIGHTEST_ROW = 2.2  # glyphs
 SPARE_COLUMNS = 8
 BLIND_ALLOWANCE = 1.6  # characters, for each that the ink with no second reading seems to hold
-FORMULA_ALLOWANCE = 6.0  # characters of LaTeX, for each square glyph of a formula's box
+FORMULA_ALLOWANCE = 6.0  # characters of LaTeX, for each that a formula's box holds
+LONGEST_FORMULA = 600
+COMMAND_USES = 12  # of one LaTeX command in one formula
 TRUSTED_BOXES = 3  # elements found inside their boxes, before a stray box counts against one
 LONGEST_WORD = 60
 
@@ -47,7 +51,9 @@ class Evidence:
         self._marks = sum(word.mark for word in piece.words)
 
         rules = [rule for rule in sheet.rules.horizontal if rule.overlaps(piece.region)]
-        self._ruled_blank_rows = _longest_blank_run(rules, piece, sheet.glyph)
+        self._ruled_blank_rows = max(
+            _longest_blank_run(rules, piece, sheet.glyph), _room_between_uprights(sheet, piece)
+        )
         self._most_columns = _most_columns(sheet, piece) + SPARE_COLUMNS
         dots = [leader.dots for leader in sheet.leaders if leader.box.overlaps(piece.region)]
         self._leaders, self._longest_leader = len(dots), 1.3 * max(dots, default=0)
@@ -57,6 +63,7 @@ class Evidence:
         self._box: Box | None = None
         self._pictures: list[Box] = []
         self._formula = 0.0
+        self._commands: Counter[str] = Counter()
         self._columns = self._blank_rows = self._boxes_right = self._said = 0
         self._width = 1
         self._row_has_text = False
@@ -109,8 +116,9 @@ class Evidence:
         self._columns = self._said = 0
         self._formula = 0
         if event.kind == "formula":
-            inked = not box or any(box.holds(word.box) for word in self._piece.words)
-            self._formula = inked * (FORMULA_ALLOWANCE * box.area / self._glyph**2 if box else 500)
+            inked = tuple(word for word in self._piece.words if not box or box.overlaps(word.box))
+            self._formula = min(FORMULA_ALLOWANCE * characters(inked), LONGEST_FORMULA)
+            self._commands.clear()
         if event.kind == "picture" and box and event.box:
             fresh = not any(other.holds(box) for other in self._pictures)
             self._weigh(1, fresh and self._piece.shows_ink(event.box), against=1)
@@ -140,7 +148,7 @@ class Evidence:
 
     def _settle(self, text: str) -> None:
         for atom in atoms(text):
-            borne_out = self._draw(atom.key) or self._draw_blind(len(atom.key))
+            borne_out = self._draw(atom.key) or self._draw_blind(atom.key)
             self._weigh(len(atom.key), borne_out, against=len(atom.key))
             self._row_has_text |= borne_out
             self._said += 1
@@ -169,8 +177,10 @@ class Evidence:
         self._boxes_right += inside
         return inside or not self._trusted_box
 
-    def _draw_blind(self, length: int) -> bool:
-        if self._formula >= length:
+    def _draw_blind(self, text: str) -> bool:
+        length = len(text)
+        self._commands[text] += 1
+        if self._formula >= length and self._commands[text] <= COMMAND_USES:
             self._formula -= length
             return True
         if (box := self._trusted_box) and not any(box.overlaps(word.box) for word in self._blind_words):
@@ -189,6 +199,17 @@ def _longest_blank_run(rules: list[Box], piece: Piece, glyph: float) -> int:
     bands = blank_rows(rules, [word.box for word in piece.words if not word.mark], glyph)
     runs = touching([band.grown(-1, glyph / 2) for band in bands])
     return max((len({round(bands[index].cy / glyph) for index in run}) for run in runs), default=0)
+
+
+def _room_between_uprights(sheet: Sheet, piece: Piece) -> int:
+    """The blank rows that would fit in a ledger that rules its columns and not its rows."""
+    things = [*(word.box for word in piece.words), *sheet.rules.horizontal]
+    gaps = [0.0]
+    for rule in sheet.rules.vertical:
+        if rule.height > TALL_COLUMN * sheet.glyph and rule.overlaps(piece.region):
+            filled = spans((box.y0, box.y1) for box in things if rule.grown(0, sheet.glyph).y_overlap(box) > 0)
+            gaps += [below - above for (_, above), (below, _) in pairwise(filled)]
+    return int(max(gaps) / (TIGHTEST_ROW * sheet.glyph))
 
 
 def _most_columns(sheet: Sheet, piece: Piece) -> int:

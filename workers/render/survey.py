@@ -14,7 +14,7 @@ from layout.page.phrases import SMALLEST_LETTER, Phrase, find_phrases
 from layout.page.rules import find_rules
 from layout.page.sheet import Frame, Pixels, Sheet
 from layout.page.skew import deskew
-from layout.page.words import Label, label_blobs, make_words
+from layout.page.words import Label, label_blobs, make_words, overlooked
 from workers.render import ocr
 
 SPOT_CHECKS = 5  # phrases on which a text layer is compared with OCR
@@ -32,6 +32,10 @@ def survey(image: Pixels, frame: Frame, layer: Sequence[Label] = ()) -> Sheet:
     phrases, art = find_phrases(writing, rules, ink.glyph)
     plain = np.where(morph(writing, cv2.MORPH_DILATE, 5, 5), ink.plain, np.uint8(255))  # no rules or leaders
     labels = list(layer) if _layer_is_sound(plain, phrases, layer) else []
+    if missed := overlooked(image, phrases, labels, rules):
+        phrases, art = find_phrases(writing, rules, ink.glyph, missed)
+        for blob in missed:
+            plain[blob.box.pixels] = image[blob.box.pixels].min(axis=2)
     for phrase, groups in zip(phrases, label_blobs(phrases, labels), strict=True):
         rest = Phrase(tuple(groups.get(None, ())))
         if phrase.legible and len(rest.blobs) >= min(3, len(groups)) and rest.box.height >= SMALLEST_LETTER * ink.glyph:
