@@ -1,0 +1,57 @@
+"""How much blank and filler an image really holds: what a true answer may repeat without words."""
+
+from dataclasses import dataclass
+from itertools import pairwise
+
+from layout.boxes import Box, lines, spans, touching
+from layout.page.grids import blank_rows
+from layout.page.sheet import Sheet
+from layout.pieces import Piece
+
+TALL_COLUMN = 10.0  # glyphs
+TIGHTEST_ROW = 2.2  # glyphs
+
+
+@dataclass(frozen=True)
+class Room:
+    blank_rows: int  # one after another
+    columns: int
+    leaders: int
+    dots: int  # in the longest leader
+    dashes: float  # that the longest rule could be written with
+
+
+def measure(sheet: Sheet, piece: Piece) -> Room:
+    rules = [rule for rule in sheet.rules.horizontal if rule.overlaps(piece.region)]
+    dots = [leader.dots for leader in sheet.leaders if leader.box.overlaps(piece.region)]
+    return Room(
+        blank_rows=max(_longest_blank_run(rules, piece, sheet.glyph), _room_between_uprights(sheet, piece)),
+        columns=_most_columns(sheet, piece),
+        leaders=len(dots),
+        dots=max(dots, default=0),
+        dashes=2 * max((rule.width for rule in rules), default=0) / sheet.glyph,
+    )
+
+
+def _longest_blank_run(rules: list[Box], piece: Piece, glyph: float) -> int:
+    bands = blank_rows(rules, [word.box for word in piece.words if not word.mark], glyph)
+    runs = touching([band.grown(-1, glyph / 2) for band in bands])
+    return max((len({round(bands[index].cy / glyph) for index in run}) for run in runs), default=0)
+
+
+def _room_between_uprights(sheet: Sheet, piece: Piece) -> int:
+    """The blank rows that would fit in a ledger that rules its columns and not its rows."""
+    things = [*(word.box for word in piece.words), *sheet.rules.horizontal]
+    gaps = [0.0]
+    for rule in sheet.rules.vertical:
+        if rule.height > TALL_COLUMN * sheet.glyph and rule.overlaps(piece.region):
+            filled = spans((box.y0, box.y1) for box in things if rule.grown(0, sheet.glyph).y_overlap(box) > 0)
+            gaps += [below - above for (_, above), (below, _) in pairwise(filled)]
+    return int(max(gaps) / (TIGHTEST_ROW * sheet.glyph))
+
+
+def _most_columns(sheet: Sheet, piece: Piece) -> int:
+    written = max((len({w.phrase for w in line}) for line in lines(piece.words, lambda word: word.box)), default=0)
+    uprights = [rule for rule in sheet.rules.vertical if rule.overlaps(piece.region)]
+    ruled = max((sum(other.y0 <= rule.cy <= other.y1 for other in uprights) for rule in uprights), default=0)
+    return max(written, ruled)
