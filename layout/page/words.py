@@ -103,7 +103,7 @@ def _labelled(phrase: int, label: Label, found: list[Blob]) -> Word:
 
 
 def _blind(phrase: int, found: list[Blob], glyph: float, legible: bool, among_text: bool) -> Word:
-    """Ink with no second reading. It is writing unless it is flat, solid, or one small sign that is no digit or tick."""
+    """Ink with no second reading. It is writing, unless flat, solid, or a small sign that is no digit or tick."""
     box, ink = hull(blob.box for blob in found), sum(blob.ink for blob in found)
     flat = max(blob.box.height for blob in found) < 0.6 * glyph
     digit = not among_text and box.height >= 0.8 * glyph and 0.3 < box.width / box.height < 0.8

@@ -42,3 +42,11 @@ def test_the_token_cap_and_the_deadline_end_an_answer(engine):
 def test_a_folder_that_holds_no_model_is_named(tmp_path):
     with pytest.raises(ModelUnavailable, match="has no config"):
         open_engine(Settings(model=str(tmp_path)))
+
+
+def test_a_damaged_model_is_explained(tmp_path, monkeypatch):
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "cache"))
+    for name in ("config.json", "preprocessor_config.json", "tokenizer.json", "model.safetensors"):
+        (tmp_path / name).write_text("damaged")
+    with pytest.raises(ModelUnavailable, match="Cannot load"):
+        open_engine(Settings(model=str(tmp_path)))

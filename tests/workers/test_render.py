@@ -86,7 +86,7 @@ def test_leaders_are_erased_and_decimal_points_are_not(tmp_path):
 def test_an_empty_tick_box_or_a_solid_bullet_is_not_writing(tmp_path, fill):
     document = draw(NOTES)
     document[0].draw_rect((50, 200, 58, 208), width=0.6, fill=fill)
-    assert [word.mark for word in sheet_of(document, tmp_path).words if not word.text] == [True]
+    assert [word.text for word in sheet_of(document, tmp_path).words if not word.mark] == " ".join(NOTES.notes).split()
 
 
 def test_a_garbled_text_layer_gives_way_to_ocr(tmp_path):

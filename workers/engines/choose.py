@@ -5,7 +5,7 @@ from importlib.util import find_spec
 
 from workers.engines.seam import Engine
 from workers.engines.server import ServerEngine
-from workers.errors import ModelUnavailable
+from workers.errors import ModelUnavailable, WhiteoutError
 from workers.settings import Settings
 
 EMBEDDED_MODEL = "ibm-granite/granite-docling-258M"
@@ -26,7 +26,13 @@ def open_engine(settings: Settings) -> Engine:
 
     # With one request in flight, ONNX Runtime picks the number of threads by physical cores.
     threads = max(1, cores() // settings.requests_in_flight) if settings.requests_in_flight > 1 else 0
-    return EmbeddedEngine(settings.model or EMBEDDED_MODEL, threads)
+    model = settings.model or EMBEDDED_MODEL
+    try:
+        return EmbeddedEngine(model, threads)
+    except WhiteoutError:
+        raise
+    except Exception as error:  # ONNX Runtime, safetensors and tokenizers each raise their own kinds
+        raise ModelUnavailable("model_broken", f"Cannot load {model} ({type(error).__name__}: {error}).") from error
 
 
 def embedded_is_installed() -> bool:
