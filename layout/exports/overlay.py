@@ -46,7 +46,7 @@ def _rounds(picture: Image.Image, page: Page) -> Iterator[_Panel]:
         attempts: list[Attempt] = list(group)
         outcomes = ", ".join(dict.fromkeys(attempt.outcome for attempt in attempts))
         panel = _Panel(picture, page, f"Round {number}: {attempts[0].strategy} x {len(attempts)} ({outcomes})")
-        for mask in {mask for attempt in attempts for mask in attempt.masked}:
+        for mask in attempts[0].masked:
             panel.box(mask, MASKED, 1, (255, 255, 255, 225))
         for attempt in attempts:
             panel.box(attempt.region, SENT, 2)

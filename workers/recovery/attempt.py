@@ -75,7 +75,7 @@ def describe(reply: Reply, sheet: Sheet, step: Step) -> result.Attempt:
         output_tokens=reply.tokens,
         seconds=int(reply.seconds * 100) / 100,
         region=place(step.piece.region),
-        masked=[place(box) for box in step.masked if box.overlaps(step.piece.region)],
+        masked=[place(box) for box in step.masked],
         loop=loop,
         error=reply.error and result.Problem(code=reply.error.code, detail=reply.error.detail),
     )
