@@ -40,18 +40,25 @@ class BlockMatcher:
     def _match_row(self, entries: list[Entry], by_size: bool) -> None:
         row: list[Fragment] = []
         ordered = sorted(entries, key=self._ambiguity)
-        for find in (self._by_text, self._by_size):
-            for entry in ordered if by_size or row or find == self._by_text else ():
-                if all(fragment.entry is not entry for fragment in row) and (readings := find(entry, row)):
-                    row.append(Fragment(entry, readings))
-                    self._take_marks(row[-1])
-                    self._doubt_if_unsigned(row[-1])
+        for entry in ordered:
+            self._add(entry, self._by_text(entry, row), row)
+        if by_size or row:
+            matched = [fragment.entry for fragment in row]
+            for entry in ordered:
+                if all(entry is not other for other in matched):
+                    self._add(entry, self._by_size(entry, row), row)
         for fragment in row:
             if fragment.entry.col_span == 1:
                 self._columns[fragment.entry.col].append(fragment.box)
         if row:
             self._top = min(fragment.box.y1 for fragment in row)
         self._fragments += row
+
+    def _add(self, entry: Entry, readings: list[Reading], row: list[Fragment]) -> None:
+        if readings:
+            row.append(Fragment(entry, readings))
+            self._take_marks(row[-1])
+            self._doubt_if_unsigned(row[-1])
 
     def _take_marks(self, fragment: Fragment) -> None:
         """Signs beside the words came with their text, and must not come again on their own."""

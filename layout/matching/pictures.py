@@ -1,7 +1,6 @@
 """Whether to believe the model when it calls a region a picture, and so excuses the writing in it."""
 
 from collections import Counter
-from itertools import groupby
 
 import cv2
 import numpy as np
@@ -10,6 +9,7 @@ from layout.boxes import Box, hull, lines
 from layout.page.grids import Grid
 from layout.page.ink import FAINTEST_INK, blobs, morph
 from layout.page.sheet import Sheet, Word
+from layout.page.words import by_phrase
 
 LOGO_WORDS = 12
 LOGO_AREA = 0.03  # of the page
@@ -35,7 +35,7 @@ def is_picture(box: Box, sheet: Sheet, grids: list[Grid]) -> bool:
 
 def _has_rows(words: list[Word], glyph: float) -> bool:
     """Whether several lines each have a label and then a number, with the numbers in one column."""
-    phrases = [list(group) for _, group in groupby(words, lambda word: word.phrase)]
+    phrases = by_phrase(words)
     numbers = []
     for line in lines(phrases, lambda phrase: phrase[0].box):
         boxes = [hull(word.box for word in phrase) for phrase in line]

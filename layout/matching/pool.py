@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from itertools import groupby, pairwise
+from itertools import pairwise
 
 import numpy as np
 from rapidfuzz import fuzz, process
@@ -11,6 +11,7 @@ from rapidfuzz.distance import Levenshtein
 from layout.boxes import hull
 from layout.matching.keys import key
 from layout.page.sheet import Word
+from layout.page.words import by_phrase
 
 Run = tuple[Word, ...]
 
@@ -88,7 +89,7 @@ class Pool:
 
 def _line_wraps(words: list[Word]) -> dict[Word, Word]:
     """From the last word of each line to the first of the next. Models join the two, with a hyphen or without."""
-    phrases = [list(group) for _, group in groupby(words, lambda word: word.phrase)]
+    phrases = by_phrase(words)
     starts = [phrase[0] for phrase in phrases if phrase[0].text[:1].isalpha()]
     x0, y0, x1, _ = np.array([word.box for word in starts]).reshape(-1, 4).T
     wraps = {}

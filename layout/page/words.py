@@ -2,7 +2,8 @@
 
 import unicodedata
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from itertools import groupby
 from typing import NamedTuple
 
 import numpy as np
@@ -80,6 +81,11 @@ def make_words(phrases: Sequence[Phrase], labels: Sequence[Label], glyph: float)
         backwards = is_right_to_left("".join(word.text for word in line))
         words += sorted(line, key=lambda word: word.box.x0, reverse=backwards)
     return tuple(words)
+
+
+def by_phrase(words: Iterable[Word]) -> list[list[Word]]:
+    """`words`, which are in a sheet's order, grouped into their phrases."""
+    return [list(group) for _, group in groupby(words, lambda word: word.phrase)]
 
 
 def is_right_to_left(text: str) -> bool:

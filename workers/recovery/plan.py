@@ -76,8 +76,11 @@ class Planner:
             phrases = {word.phrase for word in self._ledger.wanted}
             words = [word for word in words if word.phrase in phrases]
             image = masks.only(sheet, words)
-        found = pieces.strips(sheet, image, words, parts, tight=strategy == "lines")
-        return self._cut(strategy, image, parts - 1) if len(found) > MOST_PIECES and parts > 1 else found
+        for count in range(parts, 0, -1):
+            found = pieces.strips(sheet, image, words, count, tight=strategy == "lines")
+            if len(found) <= MOST_PIECES:
+                break
+        return found
 
     def _round(self, number: int, strategy: Strategy, cut: list[Piece], masked: list[Box]) -> Iterator[Step]:
         """Tables go first, so that they are read if the budget ends in this round."""
