@@ -5,10 +5,17 @@ WhiteoutError
 ├── RefusedFile      the file cannot be opened
 ├── RenderFailed     one page crashed, hung or broke the renderer
 ├── Cancelled        the caller gave up
+├── NotFound         no such job, or someone else's
+├── Conflict         the job is in no state for that
+├── TooLarge         more than one request may bring
+├── QueueFull        come back later
+├── Unavailable      the database, the storage or the broker fails, for now
 └── ModelError       one request failed
     └── ModelUnavailable    and so would any other
         └── ModelBusy       for now: it is worth waiting
 """
+
+from layout.result import Problem
 
 
 class WhiteoutError(Exception):
@@ -39,6 +46,26 @@ class Cancelled(WhiteoutError):
     pass
 
 
+class NotFound(WhiteoutError):
+    pass
+
+
+class Conflict(WhiteoutError):
+    pass
+
+
+class TooLarge(WhiteoutError):
+    pass
+
+
+class QueueFull(WhiteoutError):
+    pass
+
+
+class Unavailable(WhiteoutError):
+    pass
+
+
 class ModelError(WhiteoutError):
     pass
 
@@ -49,3 +76,9 @@ class ModelUnavailable(ModelError):
 
 class ModelBusy(ModelUnavailable):
     retry_after = 0.0  # seconds, where the server named a wait
+
+
+def problem_of(error: Exception) -> Problem:
+    if isinstance(error, WhiteoutError):
+        return Problem(code=error.code, detail=error.detail)
+    return Problem(code="internal_error", detail=f"Whiteout failed on this page: {error!r}")

@@ -1,11 +1,18 @@
 """The options of one document."""
 
 import re
-from dataclasses import dataclass, field
+from dataclasses import asdict, dataclass, field
+from typing import Any
 
 from workers.errors import BadOption, RefusedFile
 
 _RANGE = re.compile(r"([0-9]{1,9})(?:\s*([-–])\s*([0-9]{1,9})?)?")
+_FLAG = re.compile(r"(?<![^ ])--(mode|max-retries|pages|password)\b")
+
+
+def as_fields(detail: str) -> str:
+    """A message about flags, for someone who sends the fields of a job."""
+    return _FLAG.sub(lambda flag: f"`{flag[1].replace('-', '_')}`", detail)
 
 
 @dataclass(frozen=True)
@@ -15,6 +22,7 @@ class Options:
     model_only: bool = False
     pages: str | None = None
     password: str | None = field(default=None, repr=False)
+    stitch: bool = True
 
     def __post_init__(self) -> None:
         if self.mode != "model":
@@ -22,6 +30,11 @@ class Options:
         if not 0 <= self.max_retries <= 3:
             raise BadOption("bad_option", f"--max-retries must be from 0 to 3, not {self.max_retries}.")
         self._ranges()
+
+    @property
+    def shown(self) -> dict[str, Any]:
+        """All but the password."""
+        return {name: value for name, value in asdict(self).items() if name != "password"}
 
     def page_numbers(self, count: int) -> list[int]:
         """The chosen pages of a file that has `count`. A range may run past the end, but not start there."""

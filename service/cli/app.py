@@ -33,7 +33,7 @@ def parse(
     mode: Annotated[str, Option(envvar="WHITEOUT_MODE", help="model: the model reads every page.")] = "model",
     max_retries: Annotated[int, Option(help="Rounds of recovery for a page, 0 to 3.")] = 3,
     model_only: Annotated[bool, Option("--model-only", help="Take no text from the text layer or from OCR.")] = False,
-    _no_stitch: Annotated[bool, Option("--no-stitch", help="Never join tables across pages.")] = False,
+    no_stitch: Annotated[bool, Option("--no-stitch", help="Never join tables across pages.")] = False,
     pages: Annotated[str | None, Option(help="Which pages, as in 1-3,7.")] = None,
     password: Annotated[str | None, Option(help="Opens encrypted PDFs.")] = None,
     vlm_url: Annotated[str | None, Option(help="An OpenAI-style base URL, several with commas, or embedded.")] = None,
@@ -64,7 +64,7 @@ def parse(
             vlm_url=vlm_url, model=model, vlm_api_key=vlm_api_key, dialect=dialect, concurrency=concurrency,
             page_tokens=page_tokens, page_seconds=page_seconds, max_pages=max_pages,
         )  # fmt: skip
-        options = Options(mode.lower(), max_retries, model_only, pages, password)
+        options = Options(mode.lower(), max_retries, model_only, pages, password, not no_stitch)
         return command.parse(paths, settings, options, Outputs(output, formats or ["json"]))
 
     raise typer.Exit(command.guarded(run))

@@ -15,9 +15,10 @@ from service.cli.inputs import gather
 from service.cli.outputs import Outputs
 from service.cli.progress import ProgressLines
 from service.cli.terminal import plain
-from workers.documents import Opened, Pipeline
+from workers.documents import Pipeline
 from workers.engines.choose import EMBEDDED_MODEL, embedded_is_installed
 from workers.errors import BadOption, ModelUnavailable, RefusedFile, RenderFailed, WhiteoutError
+from workers.opening import Opened
 from workers.options import Options
 from workers.render import jobs
 from workers.settings import Settings

@@ -44,8 +44,10 @@ class Drop(Exception):
 class ModelServer(ThreadingHTTPServer):
     """`model(call)` returns a text, or an iterable of texts and raw events."""
 
-    def __init__(self, model, name=MODEL, key=None):
-        super().__init__(("127.0.0.1", 0), _Handler)
+    request_queue_size = 128
+
+    def __init__(self, model, name=MODEL, key=None, port=0):
+        super().__init__(("127.0.0.1", port), _Handler)
         self.model, self.name, self.key = model, name, key
         self.calls = []
         self.url = f"http://127.0.0.1:{self.server_port}/v1"

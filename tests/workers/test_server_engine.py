@@ -1,4 +1,7 @@
+import threading
+import time
 from contextlib import closing
+from dataclasses import replace
 
 import pytest
 from PIL import Image
@@ -7,7 +10,7 @@ from tests.support.model_server import MODEL, Refuse
 from workers.engines.profiles import profile_for
 from workers.engines.seam import Chunk, Request
 from workers.engines.server import ServerEngine
-from workers.errors import ModelBusy, ModelError, ModelUnavailable
+from workers.errors import Cancelled, ModelBusy, ModelError, ModelUnavailable
 
 REQUEST = Request(Image.new("RGB", (64, 64)), "read", 4000, 30)
 
@@ -78,6 +81,37 @@ def test_several_urls_take_turns(serve):
     servers = serve(lambda call: "a"), serve(lambda call: "b")
     ask(*servers, times=4)
     assert [len(server.calls) for server in servers] == [2, 2]
+
+
+def test_a_server_that_fails_passes_its_request_on_and_is_rested(serve):
+    def dead(call):
+        raise Refuse(503, "the engine is dead")
+
+    servers = serve(dead), serve(lambda call: "b")
+    assert ask(*servers, times=4)[0].text == "b"
+    assert [len(server.calls) for server in servers] == [1, 4]
+
+
+def test_a_busy_server_is_passed_over(serve):
+    servers = serve(lambda call: "a"), serve(lambda call: "b")
+    with closing(ServerEngine([server.url for server in servers])) as engine, closing(engine.stream(REQUEST)) as held:
+        assert next(held).text == "a"
+        assert [next(iter(list(engine.stream(REQUEST)))).text for _ in range(3)] == ["b"] * 3
+
+
+def test_a_stop_ends_the_wait_for_a_server_that_has_not_answered(serve):
+    request, released = replace(REQUEST, stop=threading.Event()), threading.Event()
+
+    def silent(call):
+        request.stop.set()
+        released.wait(60)
+        return "late"
+
+    start = time.monotonic()
+    with closing(ServerEngine([serve(silent).url])) as engine, pytest.raises(Cancelled):
+        list(engine.stream(request))
+    released.set()
+    assert time.monotonic() - start < request.seconds
 
 
 @pytest.mark.parametrize("size", [(1700, 2200), (900, 30), (5000, 700)])

@@ -1,22 +1,20 @@
 """A model behind an OpenAI-style URL, such as Qwen3-VL on vLLM. Hanging up stops its generation."""
 
 import base64
-import io
-import itertools
 import json
 import re
-import socket
-import threading
 import time
 from collections.abc import Generator, Iterator, Sequence
-from contextlib import closing, contextmanager, suppress
+from contextlib import closing, suppress
 from typing import Any, Literal
 
 import httpx
 
+from workers.engines.balance import Servers
 from workers.engines.seam import Chunk, Finish, Request
 from workers.engines.server_errors import refusal, stream_error, unreachable
-from workers.errors import ModelBusy, ModelError, ModelUnavailable
+from workers.errors import Cancelled, ModelBusy, ModelError, ModelUnavailable
+from workers.hangup import FRESH_CONNECTIONS, hang_up
 
 CONNECT_SECONDS = 10
 LEAST_CAP = 512  # tokens: a context with less room than this is too small to read with
@@ -42,9 +40,9 @@ class ServerEngine:
     def __init__(self, urls: Sequence[str], model: str | None = None, api_key: str | None = None) -> None:
         self._client = httpx.Client(
             headers={"Authorization": f"Bearer {api_key}"} if api_key else {},
-            limits=httpx.Limits(max_connections=None),
+            limits=FRESH_CONNECTIONS,
         )
-        self._urls = itertools.cycle(urls)
+        self._servers = Servers(urls)
         self._extras: dict[str, Any] = VLLM_ONLY
         self._cap: int | None = None
         try:
@@ -54,13 +52,34 @@ class ServerEngine:
             raise
 
     def stream(self, request: Request) -> Generator[Chunk, None, None]:
-        url, deadline, tokens = next(self._urls), time.monotonic() + request.seconds, 0
+        """A server that fails before its first token passes the request on to the next."""
+        tried: list[str] = []
+        while True:
+            begun = False
+            try:
+                with self._servers.take(but=tried) as url, closing(self._stream_from(url, request)) as chunks:
+                    tried.append(url)
+                    for chunk in chunks:
+                        begun = True
+                        yield chunk
+                return
+            except ModelUnavailable:
+                if begun or len(tried) == len(self._servers):
+                    raise
+
+    def close(self) -> None:
+        self._client.close()
+
+    def _stream_from(self, url: str, request: Request) -> Generator[Chunk, None, None]:
+        deadline, tokens = time.monotonic() + request.seconds, 0
         try:
-            with closing(self._send(url, request)) as response, _cut_off(response, deadline):
+            with hang_up(deadline, request.stop) as watch, closing(self._send(url, request, watch)) as response:
                 for chunk in _chunks(response.iter_lines()):
                     tokens = chunk.tokens
                     yield chunk
-        except (httpx.HTTPError, ModelBusy) as error:
+        except (httpx.HTTPError, ModelError) as error:
+            if request.stop.is_set():
+                raise Cancelled("cancelled", "Reading was stopped.") from None
             if time.monotonic() >= deadline and not isinstance(error, httpx.ConnectTimeout):
                 yield Chunk("", tokens, "timeout")
             elif isinstance(error, httpx.HTTPError):
@@ -68,19 +87,20 @@ class ServerEngine:
             else:
                 raise
 
-    def close(self) -> None:
-        self._client.close()
-
     def _find_model(self, urls: Sequence[str], wanted: str | None) -> str:
-        """Check the address, the key and the name before any page is rendered."""
+        """Check the address, the key and the name before any page is rendered. One good server is enough."""
+        for url in urls[:-1]:
+            with suppress(ModelBusy):
+                return self._model_at(url, wanted)
+        return self._model_at(urls[-1], wanted)
+
+    def _model_at(self, url: str, wanted: str | None) -> str:
         try:
-            response = self._client.get(f"{urls[0]}/models", timeout=CONNECT_SECONDS)
+            response = self._client.get(f"{url}/models", timeout=CONNECT_SECONDS)
         except httpx.HTTPError as error:
-            if urls[1:]:
-                return self._find_model(urls[1:], wanted)
-            raise unreachable(urls[0], error) from error
+            raise unreachable(url, error) from error
         if response.status_code in (401, 403) or (response.status_code >= 500 and not wanted):
-            raise refusal(urls[0], response)
+            raise refusal(url, response)
         names: list[str] = []
         with suppress(ValueError, KeyError, TypeError):
             names = [str(model["id"]) for model in response.json()["data"]]
@@ -90,18 +110,17 @@ class ServerEngine:
             )
         return wanted or names[0]
 
-    def _send(self, url: str, request: Request) -> httpx.Response:
+    def _send(self, url: str, request: Request, watch: dict[str, Any]) -> httpx.Response:
         """Open the stream. What the server turns out to refuse is left out, now and from then on."""
-        png = io.BytesIO()
-        request.image.save(png, "PNG", compress_level=1)
-        image = {"url": "data:image/png;base64," + base64.b64encode(png.getvalue()).decode()}
+        image = {"url": "data:image/png;base64," + base64.b64encode(request.png).decode()}
         content = [{"type": "image_url", "image_url": image}, {"type": "text", "text": request.prompt}]
         body = {"model": self.model, "messages": [{"role": "user", "content": content}], **GREEDY}
         timeout = httpx.Timeout(request.seconds, connect=CONNECT_SECONDS)
         while True:
             extras, cap = self._extras, min(request.max_tokens, self._cap or request.max_tokens)
+            fields = {**body, **extras, "max_tokens": cap}
             post = self._client.build_request(
-                "POST", f"{url}/chat/completions", json={**body, **extras, "max_tokens": cap}, timeout=timeout
+                "POST", f"{url}/chat/completions", json=fields, timeout=timeout, extensions=watch
             )
             response = self._client.send(post, stream=True)
             if response.is_success:
@@ -114,24 +133,6 @@ class ServerEngine:
                 self._extras = {}
             else:
                 raise refusal(url, response)
-
-
-@contextmanager
-def _cut_off(response: httpx.Response, deadline: float) -> Iterator[None]:
-    """Break the connection at `deadline`. A read timeout would start afresh with every token."""
-    connection = response.extensions["network_stream"].get_extra_info("socket")
-
-    def cut() -> None:
-        with suppress(OSError):
-            connection.shutdown(socket.SHUT_RDWR)
-
-    timer = threading.Timer(deadline - time.monotonic(), cut)
-    timer.daemon = True
-    timer.start()
-    try:
-        yield
-    finally:
-        timer.cancel()
 
 
 def _chunks(lines: Iterator[str]) -> Iterator[Chunk]:

@@ -28,6 +28,7 @@ PAUSES = (0.5, 1, 2, 4, 8)  # seconds before each new try of a request that fail
 
 @dataclass
 class Reply:
+    request: Request
     answer: Answer = field(default_factory=Answer)
     outcome: Outcome = "truncated"
     tokens: int = 0
@@ -45,7 +46,7 @@ class Reply:
 def ask(reader: Reader, sheet: Sheet, step: Step, budget: Budget) -> Iterator[Reply]:
     """A reply for each request. Passing errors are waited out, and cost neither a retry nor budget."""
     image = reader.profile.fit(Image.fromarray(step.piece.image))
-    request = Request(image, step.prompt, budget.allowance, budget.seconds)
+    request = Request(image, step.prompt, budget.allowance, budget.seconds, reader.stop)
 
     def on_tokens(count: int) -> None:
         reader.pause(0)
@@ -83,7 +84,7 @@ def describe(reply: Reply, sheet: Sheet, step: Step) -> result.Attempt:
 
 def _stream(reader: Reader, request: Request, detector: Detector, on_tokens: Callable[[int], None]) -> Reply:
     parser: Parser = QwenParser() if reader.profile.dialect == "qwen" else DocTagsParser()
-    reply, chunk, start = Reply(), Chunk("", 0), time.monotonic()
+    reply, chunk, start = Reply(request), Chunk("", 0), time.monotonic()
     try:
         with closing(reader.engine.stream(request)) as chunks:
             for chunk in chunks:

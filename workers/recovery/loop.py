@@ -21,7 +21,7 @@ def read_page(sheet: Sheet, number: int, reader: Reader) -> PageResult:
         for reply in ask(reader, sheet, step, budget):
             ledger.record(reply.answer.blocks, step.piece, step.forces_table, looped=bool(reply.loop))
             attempts.append(describe(reply, sheet, step))
-            reader.on_attempt(attempts[-1])
+            reader.on_attempt(attempts[-1], reply.request)
             if reply.is_hopeless:
                 return report(ledger, number, attempts, "model_error")
     return report(ledger, number, attempts, "budget" if budget.spent else "not_read")

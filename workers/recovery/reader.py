@@ -3,11 +3,14 @@
 import threading
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from importlib.metadata import version
 
-from layout.result import Attempt
-from workers.engines.profiles import Profile
-from workers.engines.seam import Engine
+from layout.result import Attempt, EngineInfo
+from workers.engines.profiles import Profile, profile_for
+from workers.engines.seam import Engine, Request
 from workers.errors import Cancelled
+from workers.options import Options
+from workers.settings import Settings
 
 
 @dataclass(frozen=True)
@@ -26,9 +29,21 @@ class Reader:
     page_seconds: float = 300
     stop: threading.Event = field(default_factory=threading.Event)
     on_progress: Callable[[Progress], None] = lambda progress: None
-    on_attempt: Callable[[Attempt], None] = lambda attempt: None
+    on_attempt: Callable[[Attempt, Request], None] = lambda attempt, request: None
 
     def pause(self, seconds: float) -> None:
         """Wait, unless or until the caller gives up."""
         if self.stop.wait(seconds):
             raise Cancelled("cancelled", "Reading was stopped.")
+
+
+def reader_for(engine: Engine, settings: Settings, options: Options, stop: threading.Event) -> Reader:
+    profile = profile_for(engine.model, "doctags" if settings.is_embedded else settings.dialect)
+    return Reader(engine, profile, options.max_retries, settings.page_tokens, settings.seconds_per_page, stop)
+
+
+def engine_info(reader: Reader, options: Options) -> EngineInfo:
+    limits = {"dialect": reader.profile.dialect, "page_tokens": reader.page_tokens, "page_seconds": reader.page_seconds}
+    return EngineInfo(
+        kind=reader.engine.kind, model=reader.engine.model, version=version("whiteout"), options=options.shown | limits
+    )

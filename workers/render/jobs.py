@@ -23,6 +23,13 @@ def picture(source: Source, number: int) -> Pixels:
     return image
 
 
+def upright(source: Source, number: int) -> Pixels:
+    """The image of the page's sheet, without the cost of a survey."""
+    from workers.render.survey import straighten
+
+    return straighten(*_reader(source).rasterise(source, number))[0]
+
+
 def _reader(source: Source) -> ModuleType:
     from workers.render import images, pdf
 

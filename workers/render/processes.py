@@ -4,6 +4,7 @@ import multiprocessing
 import queue
 import signal
 from collections.abc import Callable
+from contextlib import suppress
 from multiprocessing.connection import Connection
 from typing import Any, ParamSpec, TypeVar, cast
 
@@ -13,6 +14,7 @@ P = ParamSpec("P")
 T = TypeVar("T")
 
 RENDER_SECONDS = 180.0  # a dense scan takes about 7
+ORPHAN_SECONDS = 10  # past its time, a hung child whose parent was killed ends itself
 
 
 class Renderers:
@@ -49,9 +51,11 @@ class _Child:
     def call(self, message: object, seconds: float) -> Any:
         if self.closed:
             return RenderFailed("cancelled", "Rendering was stopped.")
+        if self._running and not self._running[0].is_alive():
+            self.kill()  # it died while idle, which is no fault of this page
         _, pipe = self._running or self._start()
         try:
-            pipe.send(message)
+            pipe.send((message, seconds))
             if pipe.poll(seconds):
                 return pipe.recv()
             failure = RenderFailed("render_timeout", f"The page took more than {seconds:g} s to render.")
@@ -78,15 +82,19 @@ class _Child:
 
 def _serve(pipe: Connection) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is the parent's to handle
+    alarm = getattr(signal, "alarm", int)  # Windows has none
     while True:
         try:
-            function, args, kwargs = pipe.recv()
-        except EOFError:
+            (function, args, kwargs), seconds = pipe.recv()
+        except (EOFError, ConnectionError):
             return
+        alarm(int(seconds) + ORPHAN_SECONDS)
         try:
             answer = function(*args, **kwargs)
         except WhiteoutError as error:
             answer = error
         except Exception as error:
             answer = RenderFailed("render_failed", f"The page cannot be rendered ({type(error).__name__}: {error}).")
-        pipe.send(answer)
+        alarm(0)
+        with suppress(ConnectionError):
+            pipe.send(answer)

@@ -18,6 +18,10 @@ class Source:
     sha256: str
     password: str | None = field(default=None, repr=False)
 
+    @property
+    def unit(self) -> Literal["pt", "px"]:
+        return "pt" if self.kind == "pdf" else "px"
+
 
 def identify(path: Path, password: str | None = None) -> Source:
     try:

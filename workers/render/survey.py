@@ -22,11 +22,16 @@ SPOT_LETTERS = 15
 AGREEMENT = 60  # percent: sound layers score near 100, garbled ones under 30
 
 
+def straighten(image: Pixels, frame: Frame, layer: Sequence[Label]) -> tuple[Pixels, Frame]:
+    if layer:
+        return image, frame
+    image, back = deskew(image)
+    return image, replace(frame, from_pixels=frame.from_pixels @ np.vstack([back, [0, 0, 1]]))
+
+
 def survey(image: Pixels, frame: Frame, layer: Sequence[Label] = ()) -> Sheet:
     """`layer` is the PDF's own visible words. A page that has none is treated as a scan."""
-    if not layer:
-        image, back = deskew(image)
-        frame = replace(frame, from_pixels=frame.from_pixels @ np.vstack([back, [0, 0, 1]]))
+    image, frame = straighten(image, frame, layer)
     ink = find_ink(cast(Pixels, cv2.cvtColor(image, cv2.COLOR_RGB2GRAY)))
     rules, leaders, writing = find_rules(ink)
     phrases, art = find_phrases(writing, rules, ink.glyph)

@@ -16,6 +16,7 @@ from tokenizers.decoders import DecodeStream
 from workers.engines.embedded import checkpoint, tiles
 from workers.engines.embedded.graphs import Floats
 from workers.engines.seam import Chunk, Request
+from workers.errors import Cancelled
 
 REMEMBERED_TILES = 32  # white tiles recur on every sparse page
 
@@ -42,6 +43,8 @@ class EmbeddedEngine:
         grid = tiles.tile_grid(request.image, self._longest, self._side)
         seen = []
         for tile in (tile for row in grid for tile in row):
+            if request.stop.is_set():
+                raise Cancelled("cancelled", "Reading was stopped.")
             seen.append(self._encode(tile.tobytes()))
             if time.monotonic() > deadline:
                 yield Chunk("", 0, "timeout")

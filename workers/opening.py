@@ -1,0 +1,34 @@
+"""Finding out whether a file can be read, and which pages it has, before any is rendered."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from workers.errors import RefusedFile, RenderFailed
+from workers.options import Options
+from workers.render import jobs
+from workers.render.processes import Renderers
+from workers.render.source import Source, identify
+from workers.settings import Settings
+
+
+@dataclass(frozen=True)
+class Opened:
+    """A file that can be read, and the pages of it that were asked for."""
+
+    source: Source
+    sizes: list[tuple[float, float]]
+    numbers: list[int]
+
+
+def open_file(path: Path, options: Options, settings: Settings, renderers: Renderers) -> Opened:
+    """Raises `RefusedFile`."""
+    source = identify(path, options.password)
+    try:
+        sizes = renderers.run(jobs.page_sizes, source)
+    except RenderFailed as error:
+        raise RefusedFile("file_broken", f"The file is damaged. {error}") from None
+    numbers = options.page_numbers(len(sizes))
+    if len(numbers) > settings.max_pages:
+        limit = f"{len(numbers)} pages are more than WHITEOUT_MAX_PAGES ({settings.max_pages})."
+        raise RefusedFile("too_many_pages", f"{limit} Raise it, or choose some with --pages.")
+    return Opened(source, sizes, numbers)
