@@ -17,6 +17,7 @@ import httpx
 from benchmarks.replay import render
 from layout.result import Attempt
 from workers.engines.profiles import profile_for
+from workers.engines.seam import Request
 from workers.engines.server import ServerEngine
 from workers.recovery.loop import read_page
 from workers.recovery.reader import Reader
@@ -38,7 +39,7 @@ def metrics(url: str) -> tuple[int, int]:
 def main(url: str, path: Path) -> int:
     counted, stopped, overruns = metrics(url)[1], [], []
 
-    def watch(attempt: Attempt) -> None:
+    def watch(attempt: Attempt, _: Request) -> None:
         nonlocal counted
         time.sleep(SETTLE)
         running, generated = metrics(url)

@@ -38,6 +38,7 @@ class Loop(BaseModel):
     unit: str
     repeats: int
     bbox: BBox | None = Field(description="The element that the model was in when it looped.")
+    wasted_tokens: int = Field(0, description="Tokens after the last word that the image bore out.")
 
 
 class Attempt(BaseModel):

@@ -39,7 +39,7 @@ class Observer(Protocol):
 class Pipeline:
     def __init__(self, settings: Settings, options: Options, observer: Observer) -> None:
         self._settings, self._options, self._observer = settings, options, observer
-        self.renderers = Renderers(min(cores(), settings.requests_in_flight))
+        self.renderers = Renderers(min(cores(), settings.requests_in_flight), settings.render_seconds)
         self._threads = ThreadPoolExecutor(settings.requests_in_flight, "page")
         self._stop = threading.Event()
         self._reader: Reader | None = None

@@ -17,6 +17,8 @@ WhiteoutError
 
 from layout.result import Problem
 
+OUT_OF_REACH = ("model_unreachable", "model_unauthorized", "model_not_found")  # codes that no page is to blame for
+
 
 class WhiteoutError(Exception):
     """A stable `code`, and a one-line `detail` that names the cause."""
@@ -81,4 +83,4 @@ class ModelBusy(ModelUnavailable):
 def problem_of(error: Exception) -> Problem:
     if isinstance(error, WhiteoutError):
         return Problem(code=error.code, detail=error.detail)
-    return Problem(code="internal_error", detail=f"Whiteout failed on this page: {error!r}")
+    return Problem(code="internal_error", detail=f"Whiteout failed on this: {error!r}")

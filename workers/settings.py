@@ -1,6 +1,6 @@
 """Settings, from flags, `WHITEOUT_*` variables or a `.env` file, in that order."""
 
-from typing import Any
+from typing import Any, TypeVar
 from urllib.parse import urlsplit
 
 from pydantic import Field, SecretStr, ValidationError, field_validator
@@ -24,6 +24,7 @@ class Settings(BaseSettings):
     concurrency: int | None = Field(None, ge=1, le=1024)
     page_tokens: int = Field(16_000, ge=32)
     page_seconds: float | None = Field(None, gt=0, le=86_400)
+    render_seconds: float = Field(180, gt=0, le=86_400)  # a dense scan takes about 7
     max_pages: int = Field(5000, ge=1)
 
     @property
@@ -58,8 +59,15 @@ class Settings(BaseSettings):
 
 
 def load_settings(**flags: Any) -> Settings:
+    return load(Settings, flags)
+
+
+S = TypeVar("S", bound=Settings)
+
+
+def load(kind: type[S], flags: dict[str, Any]) -> S:
     try:
-        return Settings(**{name: value for name, value in flags.items() if value is not None})
+        return kind(**{name: value for name, value in flags.items() if value is not None})
     except UnicodeDecodeError:
         raise BadOption("bad_setting", "The .env file is not UTF-8. Save it as UTF-8.") from None
     except ValidationError as error:

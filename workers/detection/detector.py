@@ -50,11 +50,15 @@ class Detector:
     def __init__(self, evidence: Evidence) -> None:
         self._evidence = evidence
         self._steps = deque([_Step(0, 0, 0, [])], SILENT_WINDOW // CHECK_EVERY + 2)
+        self.useful_tokens = 0  # the length of the answer up to its last word that the image bore out
 
     def push(self, text: str, events: list[Event], tokens: int) -> Loop | None:
         """Take the next chunk, its events, and the tokens so far."""
+        true_words = self._evidence.true_words
         for event in events:
             self._evidence.add(event)
+        if self._evidence.true_words > true_words:
+            self.useful_tokens = tokens
         self._steps[-1].text.append(text)
         if tokens - self._steps[-1].tokens < CHECK_EVERY:
             return None

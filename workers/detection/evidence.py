@@ -28,6 +28,7 @@ LONGEST_WORD = 60
 class Evidence:
     def __init__(self, sheet: Sheet, piece: Piece) -> None:
         self.credit = self.debt = 0.0
+        self.true_words = 0
         self._piece, self._glyph = piece, sheet.glyph
         self._stock, self._room = Stock(piece.words), measure(sheet, piece)
         self._marks, self._leaders = sum(word.mark for word in piece.words), self._room.leaders
@@ -110,6 +111,7 @@ class Evidence:
             borne_out = on_page or self._is_latex(word) or self._stock.draw_blind(word, self._box)
             self._weigh(len(word), borne_out, against=len(word))
             self._row_has_text |= borne_out
+            self.true_words += borne_out
             self._said += 1
 
     def _is_latex(self, word: str) -> bool:

@@ -3,25 +3,23 @@
 import os
 from importlib.util import find_spec
 
-from workers.engines.seam import Engine
+from PIL import Image
+
+from workers.engines.seam import Engine, Request
 from workers.engines.server import ServerEngine
 from workers.errors import ModelUnavailable, WhiteoutError
 from workers.settings import Settings
 
 EMBEDDED_MODEL = "ibm-granite/granite-docling-258M"
-LOCAL_EXTRA = ("filelock", "huggingface_hub", "ml_dtypes", "onnx", "platformdirs", "safetensors", "tokenizers")
+BLANK_SECONDS = 60
+LOCAL_EXTRA = ("huggingface_hub", "ml_dtypes", "onnx", "safetensors", "tokenizers")
 
 
 def open_engine(settings: Settings) -> Engine:
     if not settings.is_embedded:
         key = settings.vlm_api_key.get_secret_value() if settings.vlm_api_key else None
         return ServerEngine(settings.vlm_url.split(","), settings.model, key)
-    if not embedded_is_installed():
-        raise ModelUnavailable(
-            "no_model",
-            "There is no model to read with. Set WHITEOUT_VLM_URL to a model server, "
-            "or install the embedded model with: pip install '.[local]'",
-        )
+    check_installed()
     from workers.engines.embedded.engine import EmbeddedEngine
 
     # With one request in flight, ONNX Runtime picks the number of threads by physical cores.
@@ -33,6 +31,20 @@ def open_engine(settings: Settings) -> Engine:
         raise
     except Exception as error:  # ONNX Runtime, safetensors and tokenizers each raise their own kinds
         raise ModelUnavailable("model_broken", f"Cannot load {model} ({type(error).__name__}: {error}).") from error
+
+
+def read_a_blank(engine: Engine) -> None:
+    """The smallest real request. A server can list its model while its engine is dead."""
+    list(engine.stream(Request(Image.new("RGB", (64, 64), "white"), "Describe this.", 1, BLANK_SECONDS)))
+
+
+def check_installed() -> None:
+    if not embedded_is_installed():
+        raise ModelUnavailable(
+            "no_model",
+            "There is no model to read with. Set WHITEOUT_VLM_URL to a model server, "
+            "or install the embedded model with: pip install '.[local]'",
+        )
 
 
 def embedded_is_installed() -> bool:

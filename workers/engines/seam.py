@@ -47,4 +47,7 @@ class Engine(Protocol):
     def stream(self, request: Request) -> Generator[Chunk, None, None]:
         """Yield chunks, the last with a `finish`, or raise `ModelError`. Closing stops generation."""
 
+    def check(self) -> None:
+        """Raise `ModelUnavailable` if it is plainly not there."""
+
     def close(self) -> None: ...

@@ -42,11 +42,11 @@ class ServerEngine:
             headers={"Authorization": f"Bearer {api_key}"} if api_key else {},
             limits=FRESH_CONNECTIONS,
         )
-        self._servers = Servers(urls)
+        self._urls, self._wanted, self._servers = urls, model, Servers(urls)
         self._extras: dict[str, Any] = VLLM_ONLY
         self._cap: int | None = None
         try:
-            self.model = self._find_model(urls, model)
+            self.check()
         except ModelError:
             self.close()
             raise
@@ -66,6 +66,9 @@ class ServerEngine:
             except ModelUnavailable:
                 if begun or len(tried) == len(self._servers):
                     raise
+
+    def check(self) -> None:
+        self.model = self._find_model(self._urls, self._wanted)
 
     def close(self) -> None:
         self._client.close()

@@ -32,6 +32,7 @@ class Reply:
     answer: Answer = field(default_factory=Answer)
     outcome: Outcome = "truncated"
     tokens: int = 0
+    useful_tokens: int = 0
     seconds: float = 0
     loop: Loop | None = None
     error: ModelError | None = None
@@ -68,7 +69,8 @@ def describe(reply: Reply, sheet: Sheet, step: Step) -> result.Attempt:
     place, loop = sheet.frame.place, None
     if reply.loop:
         begun = next((block.box for block in reversed(reply.answer.blocks) if block.box), None)
-        loop = result.Loop(**asdict(reply.loop), bbox=begun and place(step.piece.locate(begun)))
+        bbox, wasted = begun and place(step.piece.locate(begun)), reply.tokens - reply.useful_tokens
+        loop = result.Loop(**asdict(reply.loop), bbox=bbox, wasted_tokens=wasted)
     return result.Attempt(
         round=step.round,
         strategy=step.strategy,
@@ -99,7 +101,7 @@ def _stream(reader: Reader, request: Request, detector: Detector, on_tokens: Cal
         reply.error = error
     if chunk.finish == "repetition":
         reply.loop = reply.loop or Loop("server", "", 0)
-    reply.tokens, reply.seconds = chunk.tokens, time.monotonic() - start
+    reply.tokens, reply.useful_tokens, reply.seconds = chunk.tokens, detector.useful_tokens, time.monotonic() - start
     reply.outcome = _outcome(reply, chunk)
     if reply.outcome != "complete":
         reply.answer.drop_torn_word()

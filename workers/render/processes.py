@@ -13,14 +13,13 @@ from workers.errors import RenderFailed, WhiteoutError
 P = ParamSpec("P")
 T = TypeVar("T")
 
-RENDER_SECONDS = 180.0  # a dense scan takes about 7
 ORPHAN_SECONDS = 10  # past its time, a hung child whose parent was killed ends itself
 
 
 class Renderers:
     """Up to `count` children, started as they are needed. Safe to call from many threads."""
 
-    def __init__(self, count: int, seconds: float = RENDER_SECONDS) -> None:
+    def __init__(self, count: int, seconds: float) -> None:
         self._seconds = seconds
         self._children = [_Child() for _ in range(count)]
         self._idle: queue.LifoQueue[_Child] = queue.LifoQueue()

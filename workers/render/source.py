@@ -23,6 +23,11 @@ class Source:
         return "pt" if self.kind == "pdf" else "px"
 
 
+def source_of(path: Path, kind: str | None, sha256: str, password: str | None) -> Source:
+    """A file that was identified before."""
+    return Source(path, "pdf" if kind == "pdf" else "image", sha256, password)
+
+
 def identify(path: Path, password: str | None = None) -> Source:
     try:
         with path.open("rb") as file:
@@ -37,7 +42,7 @@ def identify(path: Path, password: str | None = None) -> Source:
         raise RefusedFile("file_unreadable", f"Cannot read the file: {error.strerror}.") from None
     if head.startswith((b"\x89PNG\r\n\x1a\n", b"\xff\xd8\xff")):
         return Source(path, "image", sha256)
-    if b"%PDF-" in head:
+    if b"%PDF-" in head and not head.startswith(b"PK\3\4"):  # a zip may hold a PDF as it is
         return Source(path, "pdf", sha256, password)
     if not head:
         raise RefusedFile("file_empty", "The file is empty.")

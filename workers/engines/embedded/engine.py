@@ -65,6 +65,9 @@ class EmbeddedEngine:
                 return
         yield Chunk("", room, "length")
 
+    def check(self) -> None:
+        """Once loaded, it is there."""
+
     def close(self) -> None:
         self._encode.cache_clear()
 
