@@ -1,0 +1,67 @@
+"""Looking up jobs and batches. Someone else's is not found, just as one that does not exist."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from datetime import datetime
+
+from sqlalchemy import select
+from sqlalchemy.orm import Session
+
+from workers.errors import NotFound
+from workers.store.database import Database
+from workers.store.tables import Batch, Job
+
+AT_ONCE = 200
+
+
+@dataclass(frozen=True)
+class Filter:
+    state: str | None = None
+    needs_review: bool | None = None
+    batch_id: str | None = None
+    sha256: str | None = None
+    finished_after: datetime | None = None
+
+
+def job(session: Session, owner: str, job_id: str | None, lock: bool = False) -> Job:
+    query = select(Job).where(Job.id == job_id, Job.owner == owner).execution_options(populate_existing=True)
+    if not (found := session.scalar(query.with_for_update(key_share=True) if lock else query)):
+        raise NotFound("job_not_found", "There is no such job. It may have been deleted.")
+    return found
+
+
+def batch(session: Session, owner: str, batch_id: str, lock: bool = False) -> Batch:
+    query = select(Batch).where(Batch.id == batch_id, Batch.owner == owner)
+    if not (found := session.scalar(query.with_for_update(key_share=True) if lock else query)):
+        raise NotFound("batch_not_found", "There is no such batch. It may have been deleted.")
+    return found
+
+
+def job_to_change(session: Session, owner: str, job_id: str | None) -> Job:
+    """Locked, after its batch, for a change that may end or reopen that batch."""
+    if batch_id := job(session, owner, job_id).batch_id:
+        batch(session, owner, batch_id, lock=True)
+    return job(session, owner, job_id, lock=True)
+
+
+def jobs(session: Session, owner: str, wanted: Filter, limit: int, before: int | None = None) -> list[Job]:
+    """The newest first."""
+    query = select(Job).where(Job.owner == owner).order_by(Job.serial.desc()).limit(limit)
+    for name in ("state", "needs_review", "batch_id", "sha256"):
+        if getattr(wanted, name) is not None:
+            query = query.where(getattr(Job, name) == getattr(wanted, name))
+    if wanted.finished_after:
+        query = query.where(Job.finished_at > wanted.finished_after.timestamp())
+    return list(session.scalars(query if before is None else query.where(Job.serial < before)))
+
+
+def members(database: Database, batch_id: str) -> Iterator[list[Job]]:
+    """A batch's jobs in the order they came, some at a time, with no transaction open in between."""
+    query, after = select(Job).where(Job.batch_id == batch_id).order_by(Job.serial).limit(AT_ONCE), 0
+    while True:
+        with database.read() as session:
+            some = list(session.scalars(query.where(Job.serial > after)))
+        if not some:
+            return
+        after = some[-1].serial
+        yield some

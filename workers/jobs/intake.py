@@ -1,0 +1,195 @@
+"""Taking files in. Once a caller has an id, the file is in storage and its work is in the queue."""
+
+import hashlib
+import json
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, TypeVar
+
+from pydantic import JsonValue
+from sqlalchemy import delete, func, select
+from sqlalchemy.exc import IntegrityError
+from sqlalchemy.orm import Session
+
+from workers.errors import Conflict, QueueFull, RefusedFile, TooLarge, Unavailable, problem_of
+from workers.jobs import lifecycle, names, passwords
+from workers.jobs.archives import Entry, Upload, unpack
+from workers.jobs.views import UNFINISHED
+from workers.opening import open_file
+from workers.options import Options
+from workers.render.processes import Renderers
+from workers.store import queue
+from workers.store.database import now
+from workers.store.store import Store
+from workers.store.tables import Batch, Job, Task, storable
+
+ORPHAN_SECONDS = 86_400  # after which the files of a request that died half-way are erased
+LONGEST_NAME = 1024
+
+Row = TypeVar("Row", Job, Batch)
+
+
+@dataclass(frozen=True)
+class Order:
+    """All of a request but its files."""
+
+    owner: str
+    options: Options
+    base_url: str
+    webhook_url: str | None = None
+    metadata: JsonValue = None
+    idempotency_key: str | None = None
+
+    def columns(self) -> dict[str, Any]:
+        return {"owner": self.owner, "base_url": self.base_url, "webhook_url": self.webhook_url, "echo": self.metadata}
+
+    def keyed(self, uploads: Sequence[Upload]) -> dict[str, str | None]:
+        """The key, and what it stands for. The password is left out: a digest of it would let it be guessed."""
+        if not self.idempotency_key:
+            return {}
+        fields = self.options.shown, self.webhook_url, self.metadata
+        told = json.dumps([fields, [_digest(upload) for upload in uploads]], sort_keys=True)
+        return {"idempotency_key": self.idempotency_key, "fingerprint": hashlib.sha256(told.encode()).hexdigest()}
+
+
+def submit_job(store: Store, renderers: Renderers, order: Order, upload: Upload) -> Job:
+    """The file is opened here and now, so that a refusal is this call's answer."""
+    key, job_id = order.keyed([upload]), names.new_id("job")
+    if earlier := _earlier(store, Job, order.owner, key):
+        return earlier
+    check_room(store, order.owner, 1, upload.size)
+    with store.scratch.temporary() as folder:
+        upload.save(folder / "file")
+        opened = open_file(folder / "file", order.options, store.settings, renderers)
+        with _erased_on_failure(store, [job_id]):
+            job = _stored(store, order, job_id, upload.name, folder / "file")
+    try:
+        with store.database.write() as session:
+            job.idempotency_key, job.fingerprint = key.get("idempotency_key"), key.get("fingerprint")
+            _accept(session, store, order.owner, [job])
+            lifecycle.add_pages(session, job, opened)
+    except (IntegrityError, QueueFull) as error:
+        return _beaten(store, Job, order.owner, key, [job_id], error)
+    return job
+
+
+def submit_batch(store: Store, order: Order, uploads: Sequence[Upload]) -> Batch:
+    """All of its files are taken, or none. Workers open them, and one that is refused is a failed job."""
+    key = order.keyed(uploads)
+    if earlier := _earlier(store, Batch, order.owner, key):
+        return earlier
+    files = unpack(uploads, store.settings.upload_bytes)
+    check_room(store, order.owner, len(files), sum(file.size for file in files))
+    batch, ids = Batch(id=names.new_id("bat"), **order.columns(), **key), [names.new_id("job") for _ in files]
+    with store.scratch.temporary() as folder, _erased_on_failure(store, ids):
+        members = [_member(store, order, id, file, folder / "file") for id, file in zip(ids, files, strict=True)]
+    try:
+        with store.database.write() as session:
+            batch.created_at = now(session)
+            session.add(batch)
+            session.flush()
+            for job, _ in members:
+                job.batch_id = batch.id
+            _accept(session, store, order.owner, [job for job, _ in members])
+            queue.add(session, "open", order.owner, batch.id, [(job.id, "") for job, no in members if not no])
+            for job, refusal in members:
+                if refusal:
+                    lifecycle.fail(session, store.settings, job, problem_of(refusal))
+    except (IntegrityError, QueueFull) as error:
+        return _beaten(store, Batch, order.owner, key, ids, error)
+    return batch
+
+
+def check_room(store: Store, owner: str, jobs: int, size: int) -> None:
+    with store.database.read() as session:
+        _check_queue(session, store, owner, jobs)
+    store.files.check_room(size)
+
+
+def _check_queue(session: Session, store: Store, owner: str, jobs: int) -> None:
+    most = store.settings.max_queue
+    if jobs > most:
+        raise TooLarge("too_many_files", f"{jobs} files are more than WHITEOUT_MAX_QUEUE ({most}). Split the batch.")
+    waiting = session.execute(select(func.count()).where(Job.owner == owner, Job.state.in_(UNFINISHED))).scalar_one()
+    if waiting + jobs > most:
+        raise QueueFull("queue_full", f"{waiting} of your jobs are unfinished, and WHITEOUT_MAX_QUEUE is {most}.")
+
+
+def _member(store: Store, order: Order, id: str, file: Upload | Entry, path: Path) -> tuple[Job, RefusedFile | None]:
+    refusal = None
+    try:
+        file.save(path)
+    except RefusedFile as error:
+        refusal = error
+        path.write_bytes(b"")
+    return _stored(store, order, id, file.name, path), refusal
+
+
+def _stored(store: Store, order: Order, job_id: str, name: str, path: Path) -> Job:
+    with path.open("rb") as file:
+        sha256 = _digest(Upload(name, file))
+        file.seek(0)
+        store.files.put(names.source(job_id), file)
+    password = passwords.keep(store.files, job_id, order.options.password)
+    return Job(
+        id=job_id, name=storable(name)[-LONGEST_NAME:], sha256=sha256, options=order.options.shown,
+        password_id=password.id, password_pad=password.pad, **order.columns(),
+    )  # fmt: skip
+
+
+def _accept(session: Session, store: Store, owner: str, jobs: list[Job]) -> None:
+    _check_queue(session, store, owner, len(jobs))
+    created_at = now(session)
+    for job in jobs:
+        job.created_at = created_at
+    session.add_all(jobs)
+    session.flush()
+    session.execute(delete(Task).where(Task.target.in_([names.folder(job.id) for job in jobs])))
+
+
+@contextmanager
+def _erased_on_failure(store: Store, job_ids: list[str]) -> Iterator[None]:
+    """The erasure is queued first, so that it happens even if this process is killed. `_accept` calls it off."""
+    with store.database.write() as session:
+        queue.add_erasures(session, [names.folder(job_id) for job_id in job_ids], ORPHAN_SECONDS)
+    try:
+        yield
+    except Exception:
+        _erase(store, job_ids)
+        raise
+
+
+def _erase(store: Store, job_ids: list[str]) -> None:
+    with suppress(Unavailable):
+        for job_id in job_ids:
+            store.files.erase(names.folder(job_id))
+
+
+def _earlier(store: Store, kind: type[Row], owner: str, key: dict[str, str | None]) -> Row | None:
+    if not key:
+        return None
+    with store.database.read() as session:
+        row = session.scalar(select(kind).where(kind.owner == owner, kind.idempotency_key == key["idempotency_key"]))
+    if row and row.fingerprint != key["fingerprint"]:
+        raise Conflict("idempotency_conflict", "This Idempotency-Key was used with another file or other fields.")
+    return row
+
+
+def _beaten(
+    store: Store, kind: type[Row], owner: str, key: dict[str, str | None], job_ids: list[str], error: Exception
+) -> Row:
+    """Another request took the key, or the last place in the queue, while this one was storing its files."""
+    _erase(store, job_ids)
+    if earlier := _earlier(store, kind, owner, key):
+        return earlier
+    raise error
+
+
+def _digest(upload: Upload) -> str:
+    upload.content.seek(0)
+    digest = hashlib.sha256()
+    while chunk := upload.content.read(1 << 20):
+        digest.update(chunk)
+    return digest.hexdigest()

@@ -1,0 +1,106 @@
+"""A job's changes of state. Each takes a locked job, and queues in the same transaction whatever must follow."""
+
+from collections.abc import Sequence
+
+from sqlalchemy import delete, insert, select
+from sqlalchemy.orm import Session
+
+from layout.result import Problem, Result
+from workers.jobs import events, finding, names, passwords
+from workers.jobs.views import UNFINISHED, State
+from workers.opening import Opened
+from workers.options import as_fields
+from workers.service_settings import ServiceSettings
+from workers.store import queue
+from workers.store.counters import count
+from workers.store.database import now
+from workers.store.tables import Job, Page, Task
+from workers.webhooks import outbox
+
+LAST_WRITE_SECONDS = 120  # a deleted job's folder is erased again after this, in case a worker was writing to it
+
+
+def add_pages(session: Session, job: Job, file: Opened) -> None:
+    job.kind, job.page_count, job.pages_total = file.source.kind, len(file.sizes), len(file.numbers)
+    sizes = {number: file.sizes[number - 1] for number in file.numbers}
+    pages = [{"job_id": job.id, "number": n, "width": width, "height": height} for n, (width, height) in sizes.items()]
+    session.execute(insert(Page), pages)
+    queue_pages(session, job, file.numbers)
+
+
+def queue_pages(session: Session, job: Job, numbers: Sequence[int]) -> None:
+    job.pages_done = job.pages_total - len(numbers)
+    queue.add(session, "page", job.owner, flow(job), [(job.id, str(number)) for number in numbers])
+
+
+def start(session: Session, job: Job) -> None:
+    if job.state == "queued":
+        job.state = "running"
+        events.tell(session, job, "running", pages_done=job.pages_done, pages_total=job.pages_total)
+
+
+def page_done(session: Session, job: Job, number: int, status: str) -> None:
+    job.pages_done += 1
+    events.tell(
+        session, job, "page", page=number, status=status, pages_done=job.pages_done, pages_total=job.pages_total
+    )
+    if job.pages_done == job.pages_total:
+        queue.add(session, "finish", job.owner, flow(job), [(job.id, "")])
+
+
+def finish(session: Session, settings: ServiceSettings, job: Job, result: Result) -> None:
+    job.result_key, job.result_status = names.result(job.id, job.run), result.status
+    job.review, job.needs_review = result.review.model_dump(), result.review.needed
+    if result.status == "failed" and (error := result.pages[0].error):
+        job.error = error.model_dump()
+    _end(session, settings, job, "failed" if result.status == "failed" else "done", result)
+
+
+def fail(session: Session, settings: ServiceSettings, job: Job, error: Problem) -> None:
+    job.error, job.needs_review = {"code": error.code, "detail": as_fields(error.detail)}, True
+    _end(session, settings, job, "failed")
+
+
+def cancel(session: Session, settings: ServiceSettings, job: Job) -> None:
+    _end(session, settings, job, "cancelled")
+
+
+def reopen(session: Session, job: Job) -> None:
+    """For a retry. The pages keep what was read of them."""
+    if job.result_key:
+        queue.add_erasures(session, [job.result_key])
+    job.state, job.run, job.needs_review = "queued", job.run + 1, False
+    job.result_key = job.result_status = job.review = job.error = job.finished_at = None
+    if job.batch_id:
+        batch = finding.batch(session, job.owner, job.batch_id)
+        batch.finished_at, batch.cancelled = None, False
+
+
+def remove(session: Session, job: Job) -> None:
+    """Its pages, events, deliveries and tasks go with it."""
+    session.delete(job)
+    queue.add_erasures(session, [names.folder(job.id)], LAST_WRITE_SECONDS)
+
+
+def settle_batch(session: Session, job: Job) -> None:
+    """End the job's batch, if this was the last that it waited for."""
+    if not job.batch_id:
+        return
+    batch = finding.batch(session, job.owner, job.batch_id)
+    unfinished = select(Job.id).where(Job.batch_id == batch.id, Job.state.in_(UNFINISHED)).limit(1)
+    if not batch.finished_at and not session.scalar(unfinished):
+        batch.finished_at = now(session)
+        outbox.batch_ended(session, batch)
+
+
+def flow(job: Job) -> str:
+    return job.batch_id or job.id
+
+
+def _end(session: Session, settings: ServiceSettings, job: Job, state: State, result: Result | None = None) -> None:
+    job.state, job.finished_at = state, now(session)
+    session.execute(delete(Task).where(Task.job_id == job.id, Task.kind != "deliver"))  # their holders notice, and stop
+    passwords.forget(session, job)
+    outbox.job_ended(session, job, result, int(settings.webhook_max_kb * 1000))
+    settle_batch(session, job)
+    count(session, {("jobs", state): 1})

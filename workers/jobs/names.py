@@ -1,0 +1,27 @@
+"""Ids, and the storage keys that are made from them."""
+
+import secrets
+
+
+def new_id(kind: str) -> str:
+    return f"{kind}_{secrets.token_hex(12)}"
+
+
+def folder(job_id: str) -> str:
+    return f"jobs/{job_id}/"
+
+
+def source(job_id: str) -> str:
+    return f"{folder(job_id)}source"
+
+
+def result(job_id: str, run: int) -> str:
+    return f"{folder(job_id)}result.{run}.json"
+
+
+def image(job_id: str, page: int, attempt: int | None) -> str:
+    return f"{folder(job_id)}p{page}{'' if attempt is None else f'.a{attempt}'}.png"
+
+
+def password(job_id: str, password_id: str) -> str:
+    return f"{folder(job_id)}{password_id}"

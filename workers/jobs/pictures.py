@@ -1,0 +1,51 @@
+"""A page's image, and the images that its attempts saw.
+
+Those of retries are stored. The page and its first pass are rendered again when asked for, which gives the same
+pixels, unless the file had a password: that is gone by then, so they are stored too.
+"""
+
+import io
+from contextlib import suppress
+
+from PIL import Image
+from sqlalchemy.orm import undefer
+
+from layout.result import PageResult
+from workers.engines.profiles import PROFILES
+from workers.errors import NotFound
+from workers.jobs import names, passwords
+from workers.render import jobs
+from workers.render.processes import Renderers
+from workers.render.source import Source, source_of
+from workers.store.files import read
+from workers.store.store import Store
+from workers.store.tables import Job, Page
+
+
+def picture(store: Store, renderers: Renderers, job: Job, number: int, attempt: int | None) -> bytes:
+    """A PNG. `attempt` is an index into the page's `attempts`."""
+    with store.database.read() as session:
+        page = session.get(Page, (job.id, number), options=[undefer(Page.result)])
+    if not page:
+        raise NotFound("page_not_found", f"Page {number} is not among the job's pages.")
+    made = len(PageResult.model_validate_json(page.result).page.attempts) if page.result else 0
+    if attempt is not None and attempt >= made:
+        raise NotFound("attempt_not_found", f"Page {number} has {made} attempts on record, counted from 0.")
+    with suppress(NotFound):
+        return read(store.files, names.image(job.id, number, attempt))
+    with store.scratch.local(names.source(job.id)) as path:
+        source = source_of(path, job.kind, job.sha256, passwords.options_of(store.files, job).password)
+        if attempt is None or not job.engine:
+            return page_png(renderers, source, number)
+        upright = Image.fromarray(renderers.run(jobs.upright, source, number))
+    return png(PROFILES[job.engine["options"]["dialect"]].fit(upright))
+
+
+def page_png(renderers: Renderers, source: Source, number: int) -> bytes:
+    return png(Image.fromarray(renderers.run(jobs.picture, source, number)))
+
+
+def png(image: Image.Image) -> bytes:
+    encoded = io.BytesIO()
+    image.save(encoded, "PNG", compress_level=3)
+    return encoded.getvalue()

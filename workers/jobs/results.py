@@ -1,0 +1,55 @@
+"""A job's result: the stored one, or one put together from the pages as they stand."""
+
+from importlib.metadata import version
+from typing import Literal
+
+from sqlalchemy import select
+from sqlalchemy.orm import undefer
+
+from layout.assemble import assemble
+from layout.report import failed_page
+from layout.result import EngineInfo, File, PageResult, Problem, Result
+from workers.errors import Conflict
+from workers.jobs.views import UNFINISHED
+from workers.store.files import read
+from workers.store.store import Store
+from workers.store.tables import Job, Page
+
+NOT_YET = Problem(code="not_read_yet", detail="The page has not been read yet.")
+CANCELLED = Problem(code="cancelled", detail="The job was cancelled before this page was read.")
+
+
+def result_json(store: Store, job: Job, unfinished: bool) -> bytes:
+    if job.result_key:
+        return read(store.files, job.result_key)
+    if job.state in UNFINISHED and not unfinished:
+        raise Conflict("job_not_finished", f"The job is {job.state}. Wait, or add unfinished=true for what is read.")
+    if not job.kind:
+        why = f"it was refused. {job.error['detail']}" if job.error else "its file has not been opened."
+        raise Conflict("no_result", f"The job has no result: {why}")
+    return from_pages(store, job).model_dump_json().encode()
+
+
+def result_of(store: Store, job: Job, unfinished: bool) -> Result:
+    return Result.model_validate_json(result_json(store, job, unfinished))
+
+
+def from_pages(store: Store, job: Job) -> Result:
+    """A page that has not been read is in it as failed, so that no result hides a gap."""
+    with store.database.read() as session:
+        pages = list(session.scalars(select(Page).where(Page.job_id == job.id).options(undefer(Page.result))))
+    gap = NOT_YET if job.state in UNFINISHED and job.pages_done < job.pages_total else CANCELLED
+    parts = (PageResult.model_validate_json(page.result) if page.result else failure(job, page, gap) for page in pages)
+    return assemble(File(name=job.name, sha256=job.sha256, page_count=job.page_count), _engine(store, job), parts)
+
+
+def failure(job: Job, page: Page, error: Problem) -> PageResult:
+    return failed_page(page.number, (page.width, page.height), "pt" if job.kind == "pdf" else "px", error)
+
+
+def _engine(store: Store, job: Job) -> EngineInfo:
+    if job.engine:
+        return EngineInfo.model_validate(job.engine)
+    settings = store.settings  # no page has reached a model, so this is what one would have reached
+    kind: Literal["embedded", "server"] = "embedded" if settings.is_embedded and not settings.broker_url else "server"
+    return EngineInfo(kind=kind, model=None, version=version("whiteout"), options=job.options)

@@ -1,0 +1,86 @@
+"""Cancelling and deleting jobs and batches, at a caller's word or when their time is up."""
+
+from contextlib import suppress
+
+from sqlalchemy import exists, select
+
+from workers.errors import Conflict, NotFound, Unavailable
+from workers.jobs import finding, lifecycle, names
+from workers.jobs.views import UNFINISHED
+from workers.store.database import Now
+from workers.store.store import Store
+from workers.store.tables import Batch, Delivery, Job
+
+EXPIRED_AT_ONCE = 200
+
+
+def cancel_job(store: Store, owner: str, job_id: str) -> Job:
+    with store.database.write() as session:
+        job = finding.job_to_change(session, owner, job_id)
+        if job.state in UNFINISHED:
+            lifecycle.cancel(session, store.settings, job)
+        elif job.state != "cancelled":
+            raise Conflict("job_finished", f"The job is already {job.state}.")
+    return job
+
+
+def cancel_batch(store: Store, owner: str, batch_id: str) -> None:
+    """Some jobs at a time, so that other writers get their turn."""
+    with store.database.write() as session:
+        batch = finding.batch(session, owner, batch_id, lock=True)
+        if batch.finished_at and not batch.cancelled:
+            raise Conflict("batch_finished", "The batch is already done.")
+        batch.cancelled = True
+    unfinished = select(Job).where(Job.batch_id == batch_id, Job.state.in_(UNFINISHED)).order_by(Job.serial)
+    while True:
+        with store.database.write() as session:
+            finding.batch(session, owner, batch_id, lock=True)
+            if not (jobs := list(session.scalars(unfinished.limit(finding.AT_ONCE).with_for_update(key_share=True)))):
+                return
+            for job in jobs:
+                lifecycle.cancel(session, store.settings, job)
+
+
+def delete_job(store: Store, owner: str, job_id: str, finished_at: float | None = None) -> None:
+    """With `finished_at`, only if the job has not been retried since."""
+    with store.database.write() as session:
+        job = finding.job_to_change(session, owner, job_id)
+        if finished_at not in (None, job.finished_at):
+            return
+        lifecycle.remove(session, job)
+        lifecycle.settle_batch(session, job)
+    with suppress(Unavailable):  # the queued erasure will do it
+        store.files.erase(names.folder(job_id))
+
+
+def delete_batch(store: Store, owner: str, batch_id: str) -> None:
+    with store.database.write() as session:
+        finding.batch(session, owner, batch_id, lock=True).webhook_url = None  # it ends without a word
+    for some in finding.members(store.database, batch_id):
+        for job in some:
+            with suppress(NotFound):
+                delete_job(store, owner, job.id)
+    with store.database.write() as session:
+        session.delete(finding.batch(session, owner, batch_id, lock=True))
+
+
+def expire(store: Store, days: float) -> int:
+    """Delete some of what ended more than `days` ago, and say how much. An unsent webhook keeps its job."""
+    long_ago, pending = Now() - days * 86_400, exists().where(Delivery.state == "pending")
+    old_jobs = select(Job).where(Job.finished_at < long_ago, ~pending.where(Delivery.job_id == Job.id))
+    running_batch = exists().where(Batch.id == Job.batch_id, Batch.finished_at.is_(None))
+    old_batches = select(Batch).where(
+        Batch.finished_at < long_ago,
+        ~pending.where(Delivery.batch_id == Batch.id),
+        ~exists().where(Job.batch_id == Batch.id),
+    )
+    with store.database.read() as session:
+        jobs = list(session.scalars(old_jobs.where(~running_batch).limit(EXPIRED_AT_ONCE)))
+        batches = list(session.scalars(old_batches.limit(EXPIRED_AT_ONCE)))
+    for job in jobs:
+        with suppress(NotFound):  # another worker was quicker
+            delete_job(store, job.owner, job.id, job.finished_at)
+    for batch in batches:
+        with suppress(NotFound):
+            delete_batch(store, batch.owner, batch.id)
+    return len(jobs) + len(batches)

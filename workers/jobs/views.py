@@ -1,0 +1,97 @@
+"""Jobs, batches and deliveries as callers see them, in the API and in webhooks alike."""
+
+from datetime import UTC, datetime
+from typing import Literal, get_args
+
+from pydantic import BaseModel, Field, JsonValue
+from sqlalchemy import func, select
+from sqlalchemy.orm import Session
+
+from layout.result import Problem, Review, Status
+from workers.store import tables
+
+State = Literal["queued", "running", "done", "failed", "cancelled"]
+UNFINISHED = ("queued", "running")
+
+
+class Progress(BaseModel):
+    pages_done: int = Field(examples=[2])
+    pages_total: int = Field(description="0 until the file is opened.", examples=[2])
+
+
+class JobFile(BaseModel):
+    name: str = Field(examples=["claim.pdf"])
+    sha256: str
+    page_count: int = Field(description="0 until the file is opened.", examples=[2])
+
+
+class Job(BaseModel):
+    id: str = Field(examples=["job_5f0c9a1e7b3d4c28a6e1f902"])
+    state: State = Field(description="`failed`: the file was refused, or no page was read.", examples=["done"])
+    file: JobFile
+    options: dict[str, JsonValue] = Field(examples=[{"mode": "model", "max_retries": 3}])
+    result_status: Status | None = Field(examples=["recovered"])
+    review: Review | None
+    progress: Progress
+    error: Problem | None = Field(examples=[None])
+    metadata: JsonValue = Field(examples=[{"claim": 4711}])
+    batch_id: str | None = Field(examples=[None])
+    created_at: datetime
+    finished_at: datetime | None
+
+
+class Batch(BaseModel):
+    id: str = Field(examples=["bat_0d7e41c2b95a4f63a8c07e15"])
+    state: Literal["queued", "running", "done", "cancelled"]
+    counts: dict[State, int] = Field(examples=[{"queued": 0, "running": 1, "done": 8, "failed": 1, "cancelled": 0}])
+    metadata: JsonValue = Field(examples=[{"month": "2026-01"}])
+    created_at: datetime
+    finished_at: datetime | None
+
+
+class DeliveryAttempt(BaseModel):
+    at: datetime
+    seconds: float
+    status_code: int | None = Field(examples=[200])
+    error: Problem | None = Field(examples=[None])
+
+
+class Delivery(BaseModel):
+    id: str = Field(description="The `webhook-id` header.", examples=["msg_93b1c7e05a2d4f68b0c4d7a1"])
+    type: str = Field(examples=["job.done"])
+    url: str
+    state: Literal["pending", "delivered", "failed"]
+    attempts: list[DeliveryAttempt]
+    created_at: datetime
+    next_attempt_at: datetime | None
+
+
+def of_job(job: tables.Job) -> Job:
+    progress = Progress(pages_done=job.pages_done, pages_total=job.pages_total)
+    file = JobFile(name=job.name, sha256=job.sha256, page_count=job.page_count)
+    same = ("id", "state", "options", "result_status", "review", "error", "batch_id")
+    fields = {name: getattr(job, name) for name in same}
+    return Job(file=file, progress=progress, metadata=job.echo, **fields, **_times(job))
+
+
+def of_batch(session: Session, batch: tables.Batch) -> Batch:
+    by_state = select(tables.Job.state, func.count()).where(tables.Job.batch_id == batch.id).group_by(tables.Job.state)
+    counts = dict.fromkeys(get_args(State), 0) | dict(session.execute(by_state).all())
+    if counts["queued"] or counts["running"]:
+        state = "queued" if counts["queued"] == sum(counts.values()) else "running"
+    else:
+        state = "cancelled" if batch.cancelled else "done"
+    return Batch(id=batch.id, state=state, counts=counts, metadata=batch.echo, **_times(batch))
+
+
+def of_delivery(delivery: tables.Delivery) -> Delivery:
+    times = {"created_at": moment(delivery.created_at), "next_attempt_at": moment(delivery.next_attempt_at)}
+    return Delivery(**{name: getattr(delivery, name) for name in ("id", "type", "url", "state", "attempts")}, **times)
+
+
+def moment(seconds: float | None) -> datetime | None:
+    return None if seconds is None else datetime.fromtimestamp(seconds, UTC)
+
+
+def _times(row: tables.Submitted) -> dict[str, datetime | None]:
+    return {"created_at": moment(row.created_at), "finished_at": moment(row.finished_at)}

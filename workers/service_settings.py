@@ -1,0 +1,146 @@
+"""The settings that only the service has. `whiteout parse` neither reads nor checks them."""
+
+import base64
+import ipaddress
+import re
+from pathlib import Path
+from typing import Annotated, Any, Literal
+from urllib.parse import urlsplit
+
+from platformdirs import user_data_path
+from pydantic import Field, SecretStr, field_validator
+from pydantic_settings import NoDecode
+
+from workers.errors import BadOption
+from workers.options import Options
+from workers.settings import EMBEDDED, Settings
+
+MB = 1024 * 1024
+WEBHOOK_WAITS = (2, 5, 10, 20, 40, 120, 300, 1800, 7200, 18_000, 36_000, 50_400, 72_000, 86_400)  # 3 days in all
+_HOST = re.compile(r"[a-z0-9_-]+(\.[a-z0-9_-]+)*")
+_PAIR = re.compile(r"[^:,]{1,100}:[!-~]+")
+
+
+class ServiceSettings(Settings):
+    mode: str = "model"
+    data_dir: Path = Field(default_factory=lambda: user_data_path("whiteout"))
+    broker_url: str | None = Field(None, repr=False)
+    database_url: str | None = Field(None, repr=False)
+    storage_url: str | None = None
+    api_keys: Annotated[dict[str, str], NoDecode] = Field({}, repr=False)  # key: owner
+    public_url: str | None = None
+    max_upload_mb: float = Field(512, gt=0, le=1_000_000)
+    max_queue: int = Field(50_000, ge=1)
+    retention_days: float | None = Field(None, gt=0, le=1_000_000)
+    webhook_secret: SecretStr | None = None
+    webhook_allow: Annotated[tuple[str, ...], NoDecode] = ()
+    webhook_max_kb: float = Field(256, ge=0, le=1_000_000)
+    webhook_seconds: float = Field(15, gt=0, le=600)
+    webhook_waits: Annotated[tuple[Annotated[float, Field(ge=0, le=1e7)], ...], NoDecode] = WEBHOOK_WAITS
+    lease_seconds: float = Field(30, ge=2, le=3600)
+    drain_seconds: float = Field(120, ge=0, le=86_400)
+    log_level: Literal["debug", "info", "warning", "error"] = "info"
+
+    @property
+    def upload_bytes(self) -> int:
+        return int(self.max_upload_mb * MB)
+
+    @field_validator("log_level", mode="before")
+    @classmethod
+    def _lower_case(cls, value: Any) -> Any:
+        return value.lower() if isinstance(value, str) else value
+
+    @field_validator("webhook_allow", "webhook_waits", mode="before")
+    @classmethod
+    def _commas(cls, value: Any) -> Any:
+        return _parts(value.lower()) if isinstance(value, str) else value
+
+    @field_validator("mode")
+    @classmethod
+    def _a_mode(cls, value: str) -> str:
+        try:
+            return Options(value.lower()).mode
+        except BadOption as error:
+            raise ValueError(error.detail.replace("--mode has", "there is").rstrip(".")) from None
+
+    @field_validator("data_dir")
+    @classmethod
+    def _absolute(cls, value: Path) -> Path:
+        return value.expanduser().absolute()
+
+    @field_validator("broker_url")
+    @classmethod
+    def _redis(cls, value: str | None) -> str | None:
+        if value is None or value.lower() == EMBEDDED:
+            return None
+        if urlsplit(value).scheme not in ("redis", "rediss") or urlsplit(value).port == 0:
+            raise ValueError("give a URL such as redis://localhost:6379/0")
+        return value
+
+    @field_validator("database_url")
+    @classmethod
+    def _sql(cls, value: str | None) -> str | None:
+        scheme, _, rest = (value or "").partition("://")
+        if scheme.partition("+")[0] in ("postgres", "postgresql"):
+            return f"postgresql+psycopg://{rest}"
+        if value and not (scheme == "sqlite" and rest.startswith("/") and rest not in ("/", "/:memory:")):
+            raise ValueError("give a URL such as postgresql://user:password@host/whiteout or sqlite:///whiteout.db")
+        return value
+
+    @field_validator("storage_url")
+    @classmethod
+    def _bucket_or_folder(cls, value: str | None) -> str | None:
+        if value and "://" in value and not re.match(r"s3://[\w.-]+(/|$)|file:///", value):
+            raise ValueError("give a folder, or a URL such as s3://bucket/prefix with the keys in AWS_* variables")
+        return value
+
+    @field_validator("public_url")
+    @classmethod
+    def _http(cls, value: str | None) -> str | None:
+        if value and not (urlsplit(value).scheme in ("http", "https") and urlsplit(value).hostname):
+            raise ValueError("give a URL such as https://whiteout.example.com")
+        return value and value.rstrip("/")
+
+    @field_validator("api_keys", mode="before")
+    @classmethod
+    def _pairs(cls, value: Any) -> Any:
+        if not isinstance(value, str):
+            return value
+        pairs = _parts(value)
+        if not pairs or not all(map(_PAIR.fullmatch, pairs)):
+            raise ValueError("give owner:key pairs with commas between them, each key in ASCII with no spaces")
+        owners = {key: owner.strip() for owner, _, key in (pair.partition(":") for pair in pairs)}
+        if len(owners) < len(set(pairs)):
+            raise ValueError("two owners have the same key")
+        return owners
+
+    @field_validator("webhook_secret")
+    @classmethod
+    def _base64(cls, value: SecretStr | None) -> SecretStr | None:
+        if value and not secret_bytes(value.get_secret_value()):
+            raise ValueError("it must be whsec_ and then random bytes in base64, such as 32 of them")
+        return value
+
+    @field_validator("webhook_allow")
+    @classmethod
+    def _hosts_or_networks(cls, value: tuple[str, ...]) -> tuple[str, ...]:
+        for entry in value:
+            try:
+                ipaddress.ip_network(entry, strict=False)
+            except ValueError:
+                if not _HOST.fullmatch(entry):
+                    raise ValueError(f"{entry!r} is neither a host nor a network such as 10.0.0.0/8") from None
+        return value
+
+
+def secret_bytes(secret: str) -> bytes:
+    """The key in a webhook secret, or nothing if it is not one."""
+    encoded = secret.removeprefix("whsec_").rstrip("=")
+    try:
+        return base64.b64decode(encoded + "=" * (-len(encoded) % 4), validate=True)
+    except ValueError:
+        return b""
+
+
+def _parts(text: str) -> list[str]:
+    return [part.strip() for part in text.split(",") if part.strip()]

@@ -1,0 +1,113 @@
+"""SQLite or PostgreSQL behind one pair of transactions, with their failures put in plain words."""
+
+import threading
+from collections.abc import Iterator
+from contextlib import AbstractContextManager, contextmanager, nullcontext
+from typing import Any, Literal
+
+from sqlalchemy import Connection, Double, create_engine, event, exc, func, make_url, select
+from sqlalchemy.ext.compiler import compiles
+from sqlalchemy.orm import Session
+from sqlalchemy.sql.functions import FunctionElement
+
+from workers.errors import BadOption, Unavailable
+
+CONNECTIONS = 10  # for each process; no transaction is open while the model or a receiver is waited for
+WAIT_SECONDS = 20  # for a lock or a free connection
+POSTGRES = {"connect_timeout": 5, "keepalives_idle": 10, "keepalives_interval": 5, "tcp_user_timeout": 20_000}
+LOCKS = {"migrate": 0x57484954_01, "dispatch": 0x57484954_02}
+
+
+class Now(FunctionElement[float]):
+    """The database's clock, which all machines share."""
+
+    type, inherit_cache = Double(), True
+
+
+@compiles(Now, "sqlite")
+def _sqlite_now(*_: Any, **__: Any) -> str:
+    return "((julianday('now') - 2440587.5) * 86400.0)"
+
+
+@compiles(Now, "postgresql")
+def _postgres_now(*_: Any, **__: Any) -> str:
+    return "CAST(EXTRACT(EPOCH FROM statement_timestamp()) AS DOUBLE PRECISION)"
+
+
+def now(session: Session) -> float:
+    """To the millisecond, so that a time survives being shown and sent back."""
+    return round(session.execute(select(Now())).scalar_one(), 3)
+
+
+def lock(session: Session, name: Literal["migrate", "dispatch"]) -> None:
+    """Be the only one to do this, until the transaction ends. In SQLite a writer always is."""
+    if session.get_bind().dialect.name == "postgresql":
+        session.execute(select(func.pg_advisory_xact_lock(LOCKS[name])))
+
+
+class Database:
+    def __init__(self, url: str) -> None:
+        self.is_sqlite = url.startswith("sqlite")
+        try:
+            given = make_url(url).query
+        except (exc.ArgumentError, ValueError):
+            raise BadOption("bad_setting", "WHITEOUT_DATABASE_URL is not a valid URL.") from None
+        extras = {name: value for name, value in POSTGRES.items() if name not in given}
+        self.engine = create_engine(
+            url, connect_args={"timeout": WAIT_SECONDS} if self.is_sqlite else extras, hide_parameters=True,
+            pool_size=CONNECTIONS, max_overflow=0, pool_timeout=WAIT_SECONDS, pool_pre_ping=not self.is_sqlite,
+        )  # fmt: skip
+        event.listen(self.engine, "connect", _set_up_sqlite if self.is_sqlite else _set_up_postgres)
+        if self.is_sqlite:
+            event.listen(self.engine, "begin", _begin_sqlite)
+        self._writing = self.engine.execution_options(writes=True)
+        # SQLite's own lock is polled with growing sleeps, so threads queue here instead.
+        self._one_writer: AbstractContextManager[object] = threading.Lock() if self.is_sqlite else nullcontext()
+
+    @contextmanager
+    def read(self) -> Iterator[Session]:
+        with _plain_errors(), Session(self.engine) as session:
+            yield session
+
+    @contextmanager
+    def write(self) -> Iterator[Session]:
+        """Committed when the block ends. Lock rows in this order: a batch, its job, the job's other rows."""
+        with _plain_errors(), self._one_writer, Session(self._writing, expire_on_commit=False) as session:
+            yield session
+            session.commit()
+
+    def close(self) -> None:
+        self.engine.dispose()
+
+
+@contextmanager
+def _plain_errors() -> Iterator[None]:
+    try:
+        yield
+    except exc.TimeoutError:
+        raise Unavailable("database_unavailable", "The database is too busy. Try again shortly.") from None
+    except exc.DBAPIError as error:
+        # SQLite reports a file that is no database as a bare DatabaseError.
+        passing = isinstance(error, exc.OperationalError | exc.InterfaceError | exc.InternalError)
+        if not (passing or error.connection_invalidated or type(error) is exc.DatabaseError):
+            raise
+        cause = str(error.orig).partition("\n")[0].rstrip(".")
+        if "disk is full" in cause or "No space left" in cause:
+            raise Unavailable("storage_full", "The database's disk is full. Delete jobs or add space.") from None
+        raise Unavailable("database_unavailable", f"The database cannot be used ({cause}).") from None
+
+
+def _set_up_sqlite(connection: Any, _: Any) -> None:
+    connection.isolation_level = None  # `_begin_sqlite` begins transactions, which then cover DDL too
+    for pragma in ("journal_mode=WAL", "synchronous=FULL", "foreign_keys=ON", "secure_delete=ON"):
+        connection.execute(f"PRAGMA {pragma}")
+
+
+def _begin_sqlite(connection: Connection) -> None:
+    connection.exec_driver_sql("BEGIN IMMEDIATE" if connection.get_execution_options().get("writes") else "BEGIN")
+
+
+def _set_up_postgres(connection: Any, _: Any) -> None:
+    """A frozen machine must not hold its locks for ever."""
+    connection.execute(f"SET idle_in_transaction_session_timeout = '{WAIT_SECONDS}s'")
+    connection.commit()

@@ -1,0 +1,76 @@
+"""Choosing which tasks run next. No more are sent than there are free slots, so the broker holds no backlog."""
+
+import random
+from collections import Counter
+from collections.abc import Iterator
+
+from sqlalchemy import func, select
+from sqlalchemy.orm import Session
+
+from workers.store import roster
+from workers.store.database import Now, lock
+from workers.store.queue import IN_FLIGHT, change
+from workers.store.tables import Task
+
+SENT_SECONDS = 10  # a message that no one has claimed by then is taken as lost
+SUSPECT = 2  # losses: such tasks run one at a time, so that one which kills workers does not take the rest along
+RECEIVER_SHARE = 0.25  # of the webhook slots, for one host
+AT_ONCE = 500
+
+
+def any_due(session: Session) -> bool:
+    due = select(Task.id).where(Task.state.in_(("later", "ready", *IN_FLIGHT)), Task.due_at <= Now() + 0.001)
+    return session.scalar(due.limit(1)) is not None
+
+
+def revive(session: Session) -> list[Task]:
+    """Take back the tasks of workers that have gone silent."""
+    expired = select(Task.id).where(Task.state == "held", Task.due_at < Now())
+    return change(session, expired, state="ready", token=None, losses=Task.losses + 1)
+
+
+def next_tasks(session: Session) -> list[Task]:
+    """Mark tasks as sent, for the caller to publish once this is committed."""
+    lock(session, "dispatch")
+    due = select(Task.id).where(Task.state.in_(("later", "sent")), Task.due_at <= Now()).limit(AT_ONCE)
+    change(session, due, state="ready")
+    in_flight = list(session.scalars(select(Task).where(Task.state.in_(IN_FLIGHT))))
+    chosen = [
+        task.id
+        for lane, slots in roster.slots(session).items()
+        for task in _fairly(session, lane, slots, [task for task in in_flight if task.lane == lane])
+    ]
+    if not chosen:
+        return []
+    sent = change(session, select(Task.id).where(Task.id.in_(chosen)), state="sent", due_at=Now() + SENT_SECONDS)
+    return sorted(sent, key=lambda task: chosen.index(task.id))
+
+
+def _fairly(session: Session, lane: str, slots: int, busy: list[Task]) -> Iterator[Task]:
+    """The owner with the least in flight goes first, and an owner's tasks go by their turns."""
+    if (free := slots - len(busy)) <= 0:
+        return
+    owners, flows = Counter(task.owner for task in busy), Counter(task.flow for task in busy)
+    most = max(1, int(slots * RECEIVER_SHARE)) if lane == "webhooks" else slots
+    has_suspect = any(task.losses >= SUSPECT for task in busy)
+    ready = select(Task).where(Task.state == "ready", Task.lane == lane).order_by(Task.turn, Task.id).limit(free)
+    ready = ready.where(Task.flow.not_in([flow for flow in flows if flows[flow] >= most]))
+    ready = ready.where(Task.losses < SUSPECT) if has_suspect else ready
+    lines = {owner: list(session.scalars(ready.where(Task.owner == owner))) for owner in _owners(session, lane)}
+    while free and (waiting := [owner for owner in lines if lines[owner]]):
+        task = lines[min(waiting, key=lambda owner: (owners[owner], random.random()))].pop(0)
+        if flows[task.flow] < most and not (has_suspect and task.losses >= SUSPECT):
+            has_suspect |= task.losses >= SUSPECT
+            owners[task.owner] += 1
+            flows[task.flow] += 1
+            free -= 1
+            yield task
+
+
+def _owners(session: Session, lane: str) -> Iterator[str]:
+    """By hops along the index: DISTINCT would read every waiting task."""
+    first = select(func.min(Task.owner)).where(Task.state == "ready", Task.lane == lane)
+    owner = session.scalar(first)
+    while owner is not None:
+        yield owner
+        owner = session.scalar(first.where(Task.owner > owner))

@@ -1,0 +1,45 @@
+"""How the service stands, in numbers."""
+
+from collections import defaultdict
+from dataclasses import dataclass
+from typing import get_args
+
+from sqlalchemy import func, select
+from sqlalchemy.orm import InstrumentedAttribute, Session
+
+from workers.store import roster
+from workers.store.database import now
+from workers.store.queue import Lane
+from workers.store.tables import Counter, Delivery, Job, Task
+
+
+@dataclass(frozen=True)
+class Figures:
+    totals: dict[str, dict[str, float]]  # by name and label
+    unfinished_jobs: dict[str, int]
+    deliveries: dict[str, int]
+    queue_length: dict[str, int]
+    queue_age: dict[str, float]
+    slots: dict[str, int]
+    workers: int
+
+
+def of(session: Session) -> Figures:
+    totals: dict[str, dict[str, float]] = defaultdict(dict)
+    for counter in session.scalars(select(Counter)):
+        totals[counter.name][counter.label] = counter.value
+    at, lanes = now(session), get_args(Lane)
+    length, age, slots = dict.fromkeys(lanes, 0), dict.fromkeys(lanes, 0.0), roster.slots(session)
+    waiting = Task.state.in_(("ready", "later")), Task.due_at <= at
+    by_lane = select(Task.lane, func.count(), func.min(Task.due_at)).where(*waiting).group_by(Task.lane)
+    for lane, count, since in session.execute(by_lane):
+        length[lane], age[lane] = count, round(at - since, 3)
+    jobs = _counts(session, Job.state, ("queued", "running"))
+    deliveries = _counts(session, Delivery.state, ("pending", "failed"))
+    workers = len(roster.alive(session))
+    return Figures(totals, jobs, deliveries, length, age, {lane: slots[lane] for lane in lanes}, workers)
+
+
+def _counts(session: Session, column: InstrumentedAttribute[str], values: tuple[str, ...]) -> dict[str, int]:
+    found = session.execute(select(column, func.count()).where(column.in_(values)).group_by(column))
+    return dict.fromkeys(values, 0) | dict(found.all())

@@ -1,0 +1,33 @@
+"""Which workers are alive, how many tasks each takes at once, and whether each has a model."""
+
+from collections import Counter
+from collections.abc import Mapping
+
+from sqlalchemy import delete, select
+from sqlalchemy.orm import Session
+
+from workers.store.database import Now, now
+from workers.store.queue import Lane, change
+from workers.store.tables import Task, Worker
+
+SILENT_SECONDS = 15  # after which a worker's slots are no longer filled
+FORGOTTEN_SECONDS = 3600
+
+
+def check_in(session: Session, worker_id: str, slots: Mapping[Lane, int], model_problem: str | None) -> None:
+    session.merge(Worker(id=worker_id, seen_at=now(session), slots=dict(slots), model_problem=model_problem))
+
+
+def check_out(session: Session, worker_id: str, losses: int = 0) -> None:
+    """Whatever it still holds is free at once."""
+    held = select(Task.id).where(Task.state == "held", Task.token.startswith(f"{worker_id}/"))
+    change(session, held, state="ready", token=None, due_at=Now(), losses=Task.losses + losses)
+    session.execute(delete(Worker).where((Worker.id == worker_id) | (Worker.seen_at < Now() - FORGOTTEN_SECONDS)))
+
+
+def alive(session: Session) -> list[Worker]:
+    return list(session.scalars(select(Worker).where(Worker.seen_at > Now() - SILENT_SECONDS)))
+
+
+def slots(session: Session) -> Counter[str]:
+    return sum((Counter(worker.slots) for worker in alive(session)), Counter())

@@ -1,0 +1,53 @@
+"""Moving tasks from the database to the broker. Every worker does it, so that any of them may die."""
+
+import logging
+import time
+
+from sqlalchemy import select
+
+from workers.errors import Unavailable
+from workers.store import dispatch, queue
+from workers.store.database import Now
+from workers.store.store import Store
+from workers.store.tables import Task
+from workers.tasks.broker import Broker
+
+log = logging.getLogger(__name__)
+
+BROKER_WAIT_SECONDS = 1
+
+
+class Dispatcher:
+    def __init__(self, store: Store, broker: Broker) -> None:
+        self._store, self._broker = store, broker
+        self._in_touch_since: float | None = None
+
+    def tick(self) -> None:
+        try:
+            tasks = self._next_tasks()
+        except Unavailable:
+            self._in_touch_since = None
+            raise
+        try:
+            if tasks:
+                self._broker.publish(tasks)
+        except Unavailable:
+            unsent = select(Task.id).where(Task.id.in_([task.id for task in tasks]), Task.state == "sent")
+            with self._store.database.write() as session:
+                queue.change(session, unsent, due_at=Now() + BROKER_WAIT_SECONDS)
+            raise
+
+    def _next_tasks(self) -> list[Task]:
+        with self._store.database.read() as session:
+            is_idle = not dispatch.any_due(session)
+        self._in_touch_since = self._in_touch_since or time.monotonic()
+        if is_idle:
+            return []
+        # After the database was away, every lease looks dead. The living get time to renew theirs.
+        may_revive = time.monotonic() - self._in_touch_since > self._store.settings.lease_seconds / 3
+        with self._store.database.write() as session:
+            revived = dispatch.revive(session) if may_revive else []
+            tasks = dispatch.next_tasks(session)
+        for task in revived:
+            log.warning("a task's worker went silent", extra={"job_id": task.job_id, "task": task.kind})
+        return tasks

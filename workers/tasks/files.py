@@ -1,0 +1,58 @@
+"""The tasks before and after a job's pages: opening its file, assembling its result, erasing what is stored."""
+
+import io
+import logging
+
+from sqlalchemy.orm import Session
+
+from layout.result import Problem
+from workers.errors import RefusedFile, problem_of
+from workers.jobs import finding, lifecycle, names, passwords, results
+from workers.opening import open_file
+from workers.render.processes import Renderers
+from workers.store import queue
+from workers.store.tables import Job
+from workers.tasks.leases import Lease
+
+log = logging.getLogger(__name__)
+
+
+def open_job(lease: Lease, renderers: Renderers) -> None:
+    store, job = lease.store, _job(lease)
+    try:
+        with store.scratch.local(names.source(job.id)) as path:
+            opened = open_file(path, passwords.options_of(store.files, job), store.settings, renderers)
+    except RefusedFile as error:
+        return give_up(lease, problem_of(error))
+    return lease.commit(lambda session: lifecycle.add_pages(session, _completed(session, lease), opened))
+
+
+def finish_job(lease: Lease) -> None:
+    store, job = lease.store, _job(lease)
+    result = results.from_pages(store, job)
+    store.files.put(names.result(job.id, job.run), io.BytesIO(result.model_dump_json().encode()))
+    lease.commit(lambda session: lifecycle.finish(session, store.settings, _completed(session, lease), result))
+    log.info("job finished", extra={"status": result.status, "pages": len(result.pages)})
+
+
+def give_up(lease: Lease, error: Problem) -> None:
+    if lease.stop.is_set():  # an opening that was cut short looks like a broken file
+        raise queue.taken_away()
+    lease.commit(lambda session: lifecycle.fail(session, lease.store.settings, _completed(session, lease), error))
+    log.info("job failed", extra={"code": error.code})
+
+
+def erase(lease: Lease) -> None:
+    lease.store.files.erase(lease.task.target)
+    lease.commit(lambda session: queue.complete(session, lease.task))
+
+
+def _job(lease: Lease) -> Job:
+    with lease.store.database.read() as session:
+        return finding.job(session, lease.task.owner, lease.task.job_id)
+
+
+def _completed(session: Session, lease: Lease) -> Job:
+    job = finding.job_to_change(session, lease.task.owner, lease.task.job_id)
+    queue.complete(session, lease.task)
+    return job

@@ -1,0 +1,156 @@
+"""The task that reads one page of a job, and stores it."""
+
+import io
+import logging
+from collections import Counter
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
+
+from sqlalchemy.orm import Session, undefer
+
+from layout.page.sheet import Sheet
+from layout.result import Attempt, EngineInfo, PageResult, Problem
+from workers.engines.seam import Request
+from workers.errors import OUT_OF_REACH, Cancelled, RefusedFile, RenderFailed, Unavailable, problem_of
+from workers.jobs import events, finding, lifecycle, names, passwords, pictures, results
+from workers.recovery import again
+from workers.recovery.loop import read_page
+from workers.recovery.reader import Reader, engine_info, reader_for
+from workers.render import jobs
+from workers.render.processes import Renderers
+from workers.render.source import Source, source_of
+from workers.store import queue
+from workers.store.counters import count
+from workers.store.tables import Job, Page
+from workers.tasks.leases import Lease
+from workers.tasks.model import Model
+
+log = logging.getLogger(__name__)
+
+MOST_FAILURES = 3  # readings that a server fails while it answers others: then the page is at fault, not the server
+
+
+def read(lease: Lease, model: Model, renderers: Renderers) -> None:
+    if model.problem or not model.engine:
+        return lease.postpone(0)
+    store, (job, page, earlier) = lease.store, _load(lease)
+    options = passwords.options_of(store.files, job)
+    reader = again.differently(reader_for(model.engine, store.settings, options, lease.stop), earlier)
+    witness = _Witness(lease, page.number, len(earlier.page.attempts) if earlier else 0, bool(options.password))
+    try:
+        with store.scratch.local(names.source(job.id)) as path:
+            source = source_of(path, job.kind, job.sha256, options.password)
+            sheet = _render(renderers, source, page.number)
+            if options.password:
+                witness.images[None] = pictures.page_png(renderers, source, page.number)
+    except (RenderFailed, RefusedFile) as error:
+        return give_up(lease, problem_of(error))
+    result = _read(sheet, job, page, replace(reader, on_attempt=witness.attempted))
+    if (last := result.page.attempts[-1:]) and last[0].error and last[0].error.code in (*OUT_OF_REACH, "model_error"):
+        is_ours = not model.problem and model.check(reading=True)
+        if not is_ours or lease.task.failures + 1 < MOST_FAILURES:
+            return lease.postpone(0, failures=is_ours)
+    lease.persist(witness.store_images)
+    return _store(lease, result, earlier, engine_info(reader, options))
+
+
+def give_up(lease: Lease, error: Problem) -> None:
+    job, page, earlier = _load(lease)
+    _store(lease, results.failure(job, page, error), earlier, None)
+
+
+def _load(lease: Lease) -> tuple[Job, Page, PageResult | None]:
+    task = lease.task
+    with lease.store.database.read() as session:
+        job = finding.job(session, task.owner, task.job_id)
+        page = session.get(Page, (job.id, int(task.target)), options=[undefer(Page.result)])
+    if not page:
+        raise queue.taken_away()
+    if job.state == "queued":
+        lease.commit(lambda session: lifecycle.start(session, finding.job(session, task.owner, job.id, lock=True)))
+    return job, page, PageResult.model_validate_json(page.result) if page.result else None
+
+
+def _render(renderers: Renderers, source: Source, number: int) -> Sheet:
+    """A crash gets a second try: the child may have been killed for memory, or along with its service."""
+    try:
+        return renderers.run(jobs.render, source, number)
+    except RenderFailed as error:
+        if error.code != "render_crashed":
+            raise
+    return renderers.run(jobs.render, source, number)
+
+
+def _read(sheet: Sheet, job: Job, page: Page, reader: Reader) -> PageResult:
+    try:
+        return read_page(sheet, page.number, reader)
+    except Cancelled:
+        raise
+    except Exception as error:  # it would fail the same way again, at the price of the model's time
+        log.exception("the page failed", extra={"page": page.number})
+        return results.failure(job, page, problem_of(error))
+
+
+def _store(lease: Lease, new: PageResult, earlier: PageResult | None, engine: EngineInfo | None) -> None:
+    task, kept = lease.task, again.better(new, earlier)
+    encoded, status = kept.model_dump_json().encode(), kept.page.status
+
+    def change(session: Session) -> None:
+        job = finding.job(session, task.owner, task.job_id, lock=True)
+        queue.complete(session, task)
+        page = session.get_one(Page, (job.id, kept.page.number))
+        page.result, page.status = encoded, status
+        job.engine = engine.model_dump() if engine else job.engine
+        lifecycle.page_done(session, job, page.number, status)
+        count(session, _amounts(new))
+
+    if lease.stop.is_set():  # a render that was cut short looks like a failed page
+        raise queue.taken_away()
+    lease.commit(change)
+    told = {"page": kept.page.number, "status": status, "attempts": len(new.page.attempts)}
+    log.info("page read", extra=told | {"code": new.page.error and new.page.error.code})
+
+
+def _amounts(result: PageResult) -> Counter[tuple[str, str]]:
+    attempts = result.page.attempts
+    amounts: Counter[tuple[str, str]] = Counter([("pages", result.page.status)])
+    amounts.update(("requests", attempt.outcome) for attempt in attempts)
+    amounts.update(("loops", attempt.loop.trigger) for attempt in attempts if attempt.loop)
+    amounts.update(("retries", strategy) for _, strategy in {(a.round, a.strategy) for a in attempts if a.round})
+    amounts["output_tokens", ""] = sum(attempt.output_tokens for attempt in attempts)
+    amounts["wasted_tokens", ""] = sum(attempt.loop.wasted_tokens for attempt in attempts if attempt.loop)
+    return amounts
+
+
+@dataclass
+class _Witness:
+    """Tells of loops and retries as they happen, and keeps the images that cannot be rendered again."""
+
+    lease: Lease
+    page: int
+    index: int  # of the next attempt, among all that the page has had
+    keeps_all: bool
+    round: int = 0
+    images: dict[int | None, bytes] = field(default_factory=dict)
+
+    def attempted(self, attempt: Attempt, request: Request) -> None:
+        if attempt.round or self.index or self.keeps_all:
+            self.images[self.index] = request.png
+        if attempt.loop or attempt.round > self.round:
+            with suppress(Unavailable), self.lease.store.database.write() as session:  # progress is not worth a wait
+                self._tell(session, attempt)
+        self.index, self.round = self.index + 1, attempt.round
+
+    def store_images(self) -> None:
+        for index, png in self.images.items():
+            if self.lease.stop.is_set():
+                raise queue.taken_away()
+            self.lease.store.files.put(names.image(str(self.lease.task.job_id), self.page, index), io.BytesIO(png))
+
+    def _tell(self, session: Session, attempt: Attempt) -> None:
+        job = finding.job(session, self.lease.task.owner, self.lease.task.job_id, lock=True)
+        about = {"page": self.page, "attempt": self.index, "round": attempt.round, "strategy": attempt.strategy}
+        if attempt.round > self.round:
+            events.tell(session, job, "retry", **about)
+        if attempt.loop:
+            events.tell(session, job, "loop", **about, **attempt.loop.model_dump())

@@ -1,0 +1,141 @@
+"""One worker process: a Celery lane each for pages, files and webhooks, and the chores that keep them fed."""
+
+import logging
+import os
+import secrets
+import socket
+import threading
+import time
+from collections.abc import Callable
+from contextlib import suppress
+from functools import partial
+
+from workers.engines.choose import cores
+from workers.errors import Unavailable
+from workers.jobs.stopping import EXPIRED_AT_ONCE, expire
+from workers.render.processes import Renderers
+from workers.store import roster
+from workers.store.queue import Lane
+from workers.store.store import Store
+from workers.tasks.broker import Broker
+from workers.tasks.dispatcher import Dispatcher
+from workers.tasks.leases import Leases
+from workers.tasks.model import Model
+from workers.tasks.runner import Runner
+
+log = logging.getLogger(__name__)
+
+FILE_SLOTS, WEBHOOK_SLOTS = 4, 32
+TICK_SECONDS = 0.2  # how soon new work and cancels are noticed
+CHECK_IN_SECONDS, MODEL_SECONDS, TIDY_SECONDS = 3, 3, 10
+QUIET_SECONDS, LAST_SECONDS = 0.6, 10  # after its pages, a draining worker sends their results and webhooks
+
+
+class Worker:
+    def __init__(self, store: Store, worker_id: str | None = None) -> None:
+        settings = store.settings
+        self._store, self._id = store, worker_id or f"{socket.gethostname()}-{os.getpid()}-{secrets.token_hex(3)}"
+        self._slots: dict[Lane, int] = {
+            "pages": settings.requests_in_flight, "files": FILE_SLOTS, "webhooks": WEBHOOK_SLOTS,
+        }  # fmt: skip
+        self._closed: set[Lane] = set()
+        self._leases, self._model = Leases(store, self._id), Model(settings)
+        renderers = Renderers(min(cores(), settings.requests_in_flight), settings.render_seconds)
+        self._runner = Runner(self._leases, self._model, renderers, Renderers(2, settings.render_seconds))
+        self._broker = Broker(settings.broker_url, store.installation, store.scratch.folder)
+        self._wake, self._ended = threading.Event(), threading.Event()
+        self._checked_in: tuple[float, object] = (0, None)
+
+    def run(self, drain: threading.Event, hurry: threading.Event) -> bool:
+        """Work until `drain` is set, or a lane dies, which gives False. `hurry` cuts the draining short."""
+        with self._store.database.write() as session:
+            roster.check_out(session, self._id, losses=1)  # what an earlier life under this id held
+        lanes = [
+            self._broker.consume(lane, slots, self._run, partial(self._takes, lane))
+            for lane, slots in self._slots.items()
+        ]
+        keeper = self._every(TICK_SECONDS, self._keep)
+        self._every(TICK_SECONDS, Dispatcher(self._store, self._broker).tick, self._wake)
+        self._every(MODEL_SECONDS, self._model.check)
+        self._every(TIDY_SECONDS, self._tidy)
+        log.info("worker started", extra={"worker": self._id, "slots": self._slots})
+        while not drain.is_set() and all(lane.is_alive() for lane in lanes):
+            time.sleep(TICK_SECONDS)  # not `drain.wait`, whose lock a signal handler may need
+        self._drain(hurry)
+        self._ended.set()
+        keeper.join(CHECK_IN_SECONDS)
+        self._close(lanes)
+        return drain.is_set()
+
+    def _takes(self, lane: Lane) -> bool:
+        return lane not in self._closed and not (lane == "pages" and self._model.problem)
+
+    def _run(self, task_id: int) -> None:
+        try:
+            self._runner.run(task_id)
+        except Exception:  # Celery would log its message, which may quote the document
+            log.exception("a task could not be put back")
+        self._wake.set()
+
+    def _keep(self) -> None:
+        self._leases.stop_those_taken_away()
+        slots = {lane: count for lane, count in self._slots.items() if self._takes(lane)}
+        (at, told), news = self._checked_in, (slots, self._model.problem)
+        if news != told or time.monotonic() - at > min(CHECK_IN_SECONDS, self._store.settings.lease_seconds / 5):
+            with self._store.database.write() as session:
+                self._leases.renew(session)
+                roster.check_in(session, self._id, *news)
+            self._checked_in = time.monotonic(), news
+
+    def _tidy(self) -> None:
+        self._broker.prune()
+        while (days := self._store.settings.retention_days) and expire(self._store, days) >= EXPIRED_AT_ONCE:
+            pass
+
+    def _every(
+        self, seconds: float, chore: Callable[[], object], wake: threading.Event | None = None
+    ) -> threading.Thread:
+        def repeat() -> None:
+            told_at = float("-inf")
+            while not self._ended.is_set():
+                try:
+                    chore()
+                except Exception as error:
+                    if time.monotonic() - told_at > TIDY_SECONDS:
+                        known, told_at = isinstance(error, Unavailable), time.monotonic()
+                        log.warning("%s", error if known else "a chore failed", exc_info=not known)
+                if (wake or self._ended).wait(seconds) and wake:
+                    wake.clear()
+
+        thread = threading.Thread(target=repeat, daemon=True)
+        thread.start()
+        return thread
+
+    def _drain(self, hurry: threading.Event) -> None:
+        log.info("draining", extra={"tasks": len(list(self._leases))})
+        self._closed.add("pages")
+        deadline = time.monotonic() + self._store.settings.drain_seconds
+        self._until_quiet({"pages"}, TICK_SECONDS, deadline, hurry)
+        self._until_quiet({"files", "webhooks"}, QUIET_SECONDS, min(deadline, time.monotonic() + LAST_SECONDS), hurry)
+        self._closed.update(self._slots)
+        self._until_quiet({"files", "webhooks"}, TICK_SECONDS, deadline, hurry)
+
+    def _until_quiet(self, lanes: set[Lane], seconds: float, deadline: float, hurry: threading.Event) -> None:
+        busy_at = time.monotonic()
+        while time.monotonic() < min(deadline, busy_at + seconds) and not hurry.is_set():
+            time.sleep(0.02)
+            if any(lease.task.lane in lanes for lease in self._leases):
+                busy_at = time.monotonic()
+
+    def _close(self, lanes: list[threading.Thread]) -> None:
+        """What is still running is stopped, and is free for another worker at once."""
+        for lease in self._leases:
+            lease.stop.set()
+        with suppress(Unavailable), self._store.database.write() as session:
+            roster.check_out(session, self._id)
+        self._runner.renderers.close()
+        self._runner.openers.close()
+        self._broker.close()
+        for lane in lanes:
+            lane.join(1)
+        log.info("worker stopped")

@@ -1,0 +1,88 @@
+"""Webhooks are written in the transaction that ends their job, so none is missed and none is early."""
+
+from typing import Any
+
+from pydantic_core import to_json
+from sqlalchemy import delete, select
+from sqlalchemy.orm import Session
+
+from layout.result import Result
+from workers.errors import NotFound
+from workers.jobs import finding, names, views
+from workers.store import queue
+from workers.store.database import now
+from workers.store.tables import Batch, Delivery, Job, Task
+from workers.webhooks.targets import parse
+
+
+def job_ended(session: Session, job: Job, result: Result | None, most_bytes: int) -> None:
+    if not job.webhook_url:
+        return
+    data = {
+        "job": views.of_job(job),
+        "tables": [table.model_dump(exclude={"cells"}) for table in result.tables] if result else [],
+        "extraction": result and result.extraction,
+        "tables_omitted": False,
+        "result_url": f"{job.base_url}/v1/jobs/{job.id}/result" if job.kind else None,
+    }
+    type = f"job.{job.state}"
+    body = _body(type, job.finished_at, data)
+    if len(body) > most_bytes and data["tables"]:
+        body = _body(type, job.finished_at, data | {"tables": [], "tables_omitted": True})
+    _add(session, Delivery(job_id=job.id, owner=job.owner, url=job.webhook_url, type=type, body=body))
+
+
+def batch_ended(session: Session, batch: Batch) -> None:
+    if not batch.webhook_url:
+        return
+    data = {"batch": views.of_batch(session, batch), "result_url": f"{batch.base_url}/v1/batches/{batch.id}/result"}
+    body = _body("batch.done", batch.finished_at, data)
+    _add(session, Delivery(batch_id=batch.id, owner=batch.owner, url=batch.webhook_url, type="batch.done", body=body))
+
+
+def resend(session: Session, owner: str, delivery_id: str) -> Delivery:
+    """Now, with the same id and body, and with a fresh run of tries."""
+    delivery = to_change(session, owner, delivery_id)
+    session.execute(delete(Task).where(Task.target == delivery.id))
+    _queue(session, delivery)
+    return delivery
+
+
+def to_change(session: Session, owner: str, delivery_id: str) -> Delivery:
+    """With its job or batch locked."""
+    delivery = session.get(Delivery, delivery_id)
+    if not delivery or delivery.owner != owner:
+        raise NotFound("delivery_not_found", "There is no such delivery. Its job may have been deleted.")
+    if delivery.batch_id:
+        finding.batch(session, owner, delivery.batch_id, lock=True)
+    else:
+        finding.job(session, owner, delivery.job_id, lock=True)
+    session.refresh(delivery)
+    return delivery
+
+
+def log_of(session: Session, row: Job | Batch) -> list[Delivery]:
+    column = Delivery.job_id if isinstance(row, Job) else Delivery.batch_id
+    return list(session.scalars(select(Delivery).where(column == row.id).order_by(Delivery.created_at)))
+
+
+def is_ahead_of_its_jobs(session: Session, delivery: Delivery) -> bool:
+    """Whether this is a batch's event, and one of its jobs' has not had its first try."""
+    untried = select(Task.id).join(Job).where(Task.kind == "deliver", Task.failures == 0)
+    return bool(delivery.batch_id and session.scalar(untried.where(Job.batch_id == delivery.batch_id).limit(1)))
+
+
+def _body(type: str, at: float | None, data: dict[str, Any]) -> bytes:
+    return to_json({"type": type, "timestamp": views.moment(at), "data": data})
+
+
+def _add(session: Session, delivery: Delivery) -> None:
+    delivery.id, delivery.created_at = names.new_id("msg"), now(session)
+    session.add(delivery)
+    _queue(session, delivery)
+
+
+def _queue(session: Session, delivery: Delivery) -> None:
+    delivery.state, delivery.next_attempt_at = "pending", now(session)
+    flow = f"{delivery.owner} {parse(delivery.url).netloc.decode()}"
+    queue.add(session, "deliver", delivery.owner, flow, [(delivery.job_id, delivery.id)])
