@@ -6,6 +6,8 @@ from hypothesis import settings
 
 from tests.support.documents import draw, five_tables, scan, sheet_of
 from tests.support.model_server import ModelServer
+from tests.support.programs import Postgres, Redis, Seaweed
+from tests.support.receiver import Receiver
 from workers.engines.profiles import profile_for
 from workers.engines.server import ServerEngine
 from workers.recovery import attempt
@@ -14,6 +16,17 @@ from workers.recovery.reader import Reader
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=150, database=None)
 settings.load_profile("seeded")
+
+
+def pytest_terminal_summary(terminalreporter):
+    if os.environ.get("CI") and terminalreporter.stats.get("skipped"):
+        terminalreporter.write_line("In CI a skipped test is a failure.", red=True)
+
+
+def pytest_sessionfinish(session):
+    reporter = session.config.pluginmanager.get_plugin("terminalreporter")
+    if os.environ.get("CI") and reporter and reporter.stats.get("skipped"):
+        session.exitstatus = pytest.ExitCode.TESTS_FAILED
 
 
 @pytest.fixture(autouse=True)
@@ -35,6 +48,30 @@ def serve():
     yield start
     for server in servers:
         server.stop()
+
+
+@pytest.fixture
+def receiver():
+    with closing(Receiver()) as receiver:
+        yield receiver
+
+
+@pytest.fixture(scope="session")
+def redis():
+    with closing(Redis()) as server:
+        yield server
+
+
+@pytest.fixture(scope="session")
+def postgres():
+    with closing(Postgres()) as server:
+        yield server
+
+
+@pytest.fixture(scope="session")
+def seaweed():
+    with closing(Seaweed()) as server:
+        yield server
 
 
 @pytest.fixture

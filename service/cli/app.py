@@ -1,5 +1,6 @@
 """The `whiteout` command. The pipeline is imported only once a command runs, so that `--help` is quick."""
 
+from collections.abc import Callable
 from importlib.metadata import version
 from pathlib import Path
 from typing import Annotated
@@ -7,7 +8,25 @@ from typing import Annotated
 import typer
 from typer import Argument, Option
 
+from service.cli.flags import READING, SERVICE, with_flags
+
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
+
+Paths = Annotated[list[Path], Argument(metavar="PATH...", help="PDF, PNG or JPEG files, or folders of them.")]
+Output = Annotated[Path | None, Option("--output", "-o", metavar="DIR", help="Write DIR/STEM.json for each file.")]
+Formats = Annotated[list[str] | None, Option("--format", help="json (default), overlay, or json,overlay.")]
+Mode = Annotated[str | None, Option(envvar="WHITEOUT_MODE", help="model (default): the model reads every page.")]
+MaxRetries = Annotated[int, Option(help="Rounds of recovery for a page, 0 to 3.")]
+ModelOnly = Annotated[bool, Option("--model-only", help="Take no text from the text layer or from OCR.")]
+NoStitch = Annotated[bool, Option("--no-stitch", help="Never join tables across pages.")]
+Pages = Annotated[str | None, Option(help="Which pages, as in 1-3,7.")]
+Password = Annotated[str | None, Option(help="Opens encrypted PDFs.")]
+
+
+def _run(command: Callable[[], int], on_interrupt: str = "") -> None:
+    from service.cli.exits import guarded
+
+    raise typer.Exit(guarded(command, on_interrupt))
 
 
 def _show_version(asked: bool) -> None:
@@ -24,26 +43,18 @@ def main(
 
 
 @app.command()
+@with_flags(READING)
 def parse(
-    paths: Annotated[list[Path], Argument(metavar="PATH...", help="PDF, PNG or JPEG files, or folders of them.")],
-    output: Annotated[
-        Path | None, Option("--output", "-o", metavar="DIR", help="Write DIR/STEM.json for each file.")
-    ] = None,
-    formats: Annotated[list[str] | None, Option("--format", help="json (default), overlay, or json,overlay.")] = None,
-    mode: Annotated[str, Option(envvar="WHITEOUT_MODE", help="model: the model reads every page.")] = "model",
-    max_retries: Annotated[int, Option(help="Rounds of recovery for a page, 0 to 3.")] = 3,
-    model_only: Annotated[bool, Option("--model-only", help="Take no text from the text layer or from OCR.")] = False,
-    no_stitch: Annotated[bool, Option("--no-stitch", help="Never join tables across pages.")] = False,
-    pages: Annotated[str | None, Option(help="Which pages, as in 1-3,7.")] = None,
-    password: Annotated[str | None, Option(help="Opens encrypted PDFs.")] = None,
-    vlm_url: Annotated[str | None, Option(help="An OpenAI-style base URL, several with commas, or embedded.")] = None,
-    model: Annotated[str | None, Option(help="By default the server's first model.")] = None,
-    vlm_api_key: Annotated[str | None, Option(help="The server's key.")] = None,
-    dialect: Annotated[str | None, Option(help="qwen or doctags; by default from the model's name.")] = None,
-    concurrency: Annotated[int | None, Option(help="Requests in flight: 32 for a server, 1 embedded.")] = None,
-    page_tokens: Annotated[int | None, Option(help="A page's budget of tokens: 16000.")] = None,
-    page_seconds: Annotated[float | None, Option(help="And of seconds: 300 on a server, 900 embedded.")] = None,
-    max_pages: Annotated[int | None, Option(help="The most pages to read of one file: 5000.")] = None,
+    paths: Paths,
+    output: Output = None,
+    formats: Formats = None,
+    mode: Mode = None,
+    max_retries: MaxRetries = 3,
+    model_only: ModelOnly = False,
+    no_stitch: NoStitch = False,
+    pages: Pages = None,
+    password: Password = None,
+    **flags: str | None,
 ) -> None:
     """Parse files and folders here and now.
 
@@ -60,11 +71,110 @@ def parse(
     from workers.settings import load_settings
 
     def run() -> int:
-        settings = load_settings(
-            vlm_url=vlm_url, model=model, vlm_api_key=vlm_api_key, dialect=dialect, concurrency=concurrency,
-            page_tokens=page_tokens, page_seconds=page_seconds, max_pages=max_pages,
-        )  # fmt: skip
-        options = Options(mode.lower(), max_retries, model_only, pages, password, not no_stitch)
+        settings = load_settings(**flags)
+        options = Options((mode or "model").lower(), max_retries, model_only, pages, password, not no_stitch)
         return command.parse(paths, settings, options, Outputs(output, formats or ["json"]))
 
-    raise typer.Exit(command.guarded(run))
+    _run(run, "Finished files were kept.")
+
+
+@app.command()
+@with_flags(READING | SERVICE)
+def serve(
+    host: Annotated[str, Option(envvar="WHITEOUT_HOST", help="Any but loopback needs API keys.")] = "127.0.0.1",
+    port: Annotated[int, Option(envvar="WHITEOUT_PORT", min=0, max=65535)] = 8000,
+    **flags: str | None,
+) -> None:
+    """Run the REST API. With no broker set it runs the workers too, and needs nothing else.
+
+    \b
+    whiteout serve
+    whiteout serve --host 0.0.0.0 --api-keys acme:SECRET --vlm-url http://localhost:8001/v1
+    """
+    from service.cli import serve as command
+
+    _run(lambda: command.serve(host, port, flags))
+
+
+@app.command()
+@with_flags(READING | SERVICE)
+def worker(**flags: str | None) -> None:
+    """Run Celery workers, for a service with a broker. Give them the service's own settings.
+
+    \b
+    whiteout worker --broker-url redis://localhost --vlm-url http://localhost:8001/v1
+    """
+    from service.cli import worker as command
+
+    _run(lambda: command.worker(flags))
+
+
+@app.command()
+def submit(
+    paths: Paths,
+    url: Annotated[str, Option(envvar="WHITEOUT_URL", help="The service's address.")],
+    output: Output = None,
+    api_key: Annotated[str | None, Option(envvar="WHITEOUT_API_KEY", help="Your key, if it has keys.")] = None,
+    formats: Formats = None,
+    mode: Mode = None,
+    max_retries: MaxRetries = 3,
+    model_only: ModelOnly = False,
+    no_stitch: NoStitch = False,
+    pages: Pages = None,
+    password: Password = None,
+    webhook_url: Annotated[str | None, Option(help="Is told as each job ends.")] = None,
+    metadata: Annotated[str | None, Option(metavar="JSON", help="Is echoed back with each job.")] = None,
+) -> None:
+    """Send files to a running service, and save the results. Run it again to resume.
+
+    \b
+    whiteout submit scans/ --url http://localhost:8000 -o results
+
+    Exits as parse does.
+    """
+    from service.cli import submit as command
+    from service.cli.client import Client
+    from service.cli.outputs import Outputs
+    from workers.options import Options
+
+    def run() -> int:
+        options = Options((mode or "model").lower(), max_retries, model_only, pages, password, not no_stitch)
+        fields = options.shown | {"mode": mode and options.mode, "webhook_url": webhook_url, "metadata": metadata}
+        return command.submit(paths, Client(url, api_key), fields, password, Outputs(output, formats or ["json"]))
+
+    _run(run, "The service goes on with what was sent. Run the same command to resume.")
+
+
+@app.command(context_settings={"allow_extra_args": True, "ignore_unknown_options": True})
+def vllm(
+    context: typer.Context,
+    model: Annotated[str | None, Option(help="By default Qwen/Qwen3-VL-8B-Instruct.")] = None,
+    host: str = "127.0.0.1",
+    port: Annotated[int, Option(min=1, max=65535)] = 8001,
+    vlm_api_key: Annotated[str | None, Option(help="The key that it will ask for.")] = None,
+    concurrency: Annotated[str | None, Option(metavar="N", help="Requests that it runs at once: 32.")] = None,
+    dry_run: Annotated[bool, Option("--dry-run", help="Print the command, and start nothing.")] = False,
+) -> None:
+    """Start vLLM with Qwen3-VL, and print the setting that points to it. Other options go to vLLM.
+
+    \b
+    whiteout vllm
+    whiteout vllm --model Qwen/Qwen3-VL-4B-Instruct --gpu-memory-utilization 0.8
+    """
+    from service.cli import vllm as command
+    from workers.settings import load_settings
+
+    flags = {"model": model, "vlm_api_key": vlm_api_key, "concurrency": concurrency}
+    _run(lambda: command.vllm(load_settings(**flags), host, port, context.args, dry_run))
+
+
+@app.command()
+@with_flags(READING | SERVICE)
+def doctor(
+    show_secret: Annotated[bool, Option("--show-secret", help="Print the webhook secret, and nothing else.")] = False,
+    **flags: str | None,
+) -> None:
+    """Check the model server, broker, database and storage, and say how to mend each. Exits with 1 on a fault."""
+    from service.cli import doctor as command
+
+    _run(lambda: command.show_secret(flags) if show_secret else command.doctor(flags))

@@ -1,29 +1,19 @@
 """From the paths that a user names to files, each with a name of its own for its results."""
 
-from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
+
+from service.stems import unique_stems
 
 SUFFIXES = {".pdf", ".png", ".jpg", ".jpeg"}
 OVERLAY_SUFFIX = ".overlay.png"
 
 
 def gather(paths: list[Path]) -> dict[Path, Path]:
-    """Each file, and the relative stem of its results. Files that share a stem keep their extensions."""
+    """Each file, and the relative stem of its results."""
     found = {file.resolve(): (file, name) for path in paths for file, name in _expand(path)}
-    stems = Counter(str(name.parent / name.stem).casefold() for _, name in found.values())
-    taken: set[str] = set()
-    named = {}
-    for file, name in found.values():
-        stem = name.parent / name.stem
-        base = candidate = stem if stems[str(stem).casefold()] == 1 else name
-        copy = 1
-        while str(candidate).casefold() in taken:
-            copy += 1
-            candidate = base.with_name(f"{base.name}-{copy}")
-        taken.add(str(candidate).casefold())
-        named[file] = candidate
-    return named
+    stems = unique_stems([name for _, name in found.values()])
+    return {file: stem for (file, _), stem in zip(found.values(), stems, strict=True)}
 
 
 def _expand(path: Path) -> Iterator[tuple[Path, Path]]:

@@ -3,6 +3,7 @@
 import io
 import sys
 from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
 
 from PIL import Image
@@ -29,6 +30,13 @@ class Outputs:
                 folder.mkdir(parents=True, exist_ok=True)
             except OSError as error:
                 raise BadOption("bad_option", f"Cannot make the folder {folder}: {error.strerror}.") from None
+
+    def saved(self, stem: Path) -> Result | None:
+        """What an earlier run wrote."""
+        with suppress(OSError, ValueError):
+            if self.folder:
+                return Result.model_validate_json(Path(f"{self.folder / stem}.json").read_bytes())
+        return None
 
     def write(self, result: Result, stem: Path, picture: Callable[[int], Image.Image | None]) -> None:
         """`picture` gives a page's image by its number."""

@@ -1,9 +1,7 @@
 """`whiteout parse`: run the pipeline over some files, say what happened, and choose the exit status."""
 
-import os
-import sys
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import closing
 from functools import partial
 from pathlib import Path
@@ -11,32 +9,17 @@ from pathlib import Path
 from PIL import Image
 
 from layout.result import Result
+from service.cli.exits import BAD_CALL, FAILURE, NOT_WHOLE
 from service.cli.inputs import gather
 from service.cli.outputs import Outputs
-from service.cli.progress import ProgressLines
-from service.cli.terminal import plain
+from service.cli.progress import ProgressLines, summary
 from workers.documents import Pipeline
 from workers.engines.choose import EMBEDDED_MODEL, embedded_is_installed
-from workers.errors import BadOption, ModelUnavailable, RefusedFile, RenderFailed, WhiteoutError
+from workers.errors import OUT_OF_REACH, ModelUnavailable, RefusedFile, RenderFailed
 from workers.opening import Opened
 from workers.options import Options
 from workers.render import jobs
 from workers.settings import Settings
-
-FAILURE, BAD_CALL, NOT_WHOLE, INTERRUPTED = 1, 2, 3, 130
-OUT_OF_REACH = {"model_unreachable", "model_unauthorized", "model_not_found"}
-
-
-def guarded(command: Callable[[], int]) -> int:
-    """Run a command, and turn what goes wrong into one line and an exit status."""
-    try:
-        return command()
-    except KeyboardInterrupt:
-        print("whiteout: stopped. Finished files were kept.", file=sys.stderr, flush=True)
-        os._exit(INTERRUPTED)  # a normal exit would wait for the requests in flight
-    except (WhiteoutError, OSError) as error:
-        print(f"whiteout: {plain(str(error))}", file=sys.stderr)
-        return BAD_CALL if isinstance(error, BadOption) else FAILURE
 
 
 def parse(paths: list[Path], settings: Settings, options: Options, outputs: Outputs) -> int:
@@ -72,8 +55,7 @@ def parse(paths: list[Path], settings: Settings, options: Options, outputs: Outp
         finally:
             progress.pause()
     if pages:
-        counts = ", ".join(f"{pages[status]} {status}" for status in ("clean", "recovered", "partial", "failed"))
-        progress.say(f"Pages: {counts}." + (f" Results are in {outputs.folder}." if outputs.folder else ""))
+        progress.say(summary(pages, outputs.folder))
     if model_failed == {True}:
         return FAILURE
     return BAD_CALL if refused else NOT_WHOLE if pages["partial"] or pages["failed"] else 0

@@ -1,5 +1,6 @@
 """Progress on standard error: a line for each event, and on a terminal a live one for the request in flight."""
 
+from collections import Counter
 from pathlib import Path
 
 from rich.console import Console
@@ -42,6 +43,11 @@ class ProgressLines:
         detail = f", {page.coverage:.1%} read; unread regions: {len(page.unread)}" if page.status == "partial" else ""
         detail = f". {page.error.detail}" if page.error else detail
         self.say(f"{path.name} p{page.number}: {page.status}{detail}", "yellow" if page.unread else "green")
+
+
+def summary(pages: Counter[str], folder: Path | None) -> str:
+    counts = ", ".join(f"{pages[status]} {status}" for status in ("clean", "recovered", "partial", "failed"))
+    return f"Pages: {counts}." + (f" Results are in {folder}." if folder else "")
 
 
 def _round(number: int) -> str:

@@ -42,7 +42,7 @@ class Drop(Exception):
 
 
 class ModelServer(ThreadingHTTPServer):
-    """`model(call)` returns a text, or an iterable of texts and raw events."""
+    """`model(call)` returns a text, or an iterable of texts, raw events, and None for a comment line."""
 
     request_queue_size = 128
 
@@ -85,6 +85,9 @@ class _Handler(BaseHTTPRequestHandler):
         self.send_response(200)
         self.end_headers()
         for part in [answer] if isinstance(answer, str) else answer:
+            if part is None:
+                self.wfile.write(b": thinking\n\n")
+                continue
             if isinstance(part, dict):
                 self._event(part)
                 break

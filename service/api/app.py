@@ -1,0 +1,38 @@
+"""The REST API: its routers, put together."""
+
+from importlib.metadata import version
+from typing import Any
+
+from fastapi import Depends, FastAPI, Request
+from fastapi.responses import RedirectResponse
+from fastapi_offline import FastAPIOffline
+
+from service.api import batches, deliveries, events, health, jobs, results
+from service.api.context import Owner, Parts
+from service.api.fields import refuse_unknown
+from service.api.problems import ProblemDocument, answer_with_problems, documented
+
+ABOUT = "Upload documents, and get their tables by webhook. A page is whole, or the result says which part is not."
+
+
+def create_app(parts: Parts) -> FastAPI:
+    app = FastAPIOffline(
+        title="Whiteout", version=version("whiteout"), description=ABOUT, redoc_url=None, redirect_slashes=False,
+        generate_unique_id_function=lambda route: route.name, swagger_ui_parameters={"validatorUrl": None},
+    )  # fmt: skip
+    app.state.parts = parts
+    answer_with_problems(app)
+    for resource in (jobs, events, results, batches, deliveries):
+        app.include_router(resource.router, dependencies=[Depends(_admit)], responses=documented(401, 403, 422, 503))
+    app.include_router(health.router)
+    app.add_api_route("/", lambda: RedirectResponse("docs"), include_in_schema=False)
+    schemas: dict[str, Any] = app.openapi()["components"]["schemas"]  # kept from here on
+    schemas["ProblemDocument"] = ProblemDocument.model_json_schema()
+    return app
+
+
+async def _admit(request: Request, _: Owner) -> None:
+    """A misspelt filter must not quietly list everything."""
+    known = [parameter.alias for parameter in request.scope["route"].dependant.query_params]
+    for name in request.query_params:
+        refuse_unknown(name, known, "query parameter")

@@ -1,0 +1,135 @@
+"""Reading a request's body: only once its caller is known, and counting the bytes as they arrive."""
+
+import json
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from dataclasses import replace
+from typing import Annotated, Any
+
+from fastapi import Header, Request
+from pydantic_core import from_json
+from starlette.concurrency import run_in_threadpool
+from starlette.datastructures import FormData, UploadFile
+from starlette.exceptions import HTTPException
+from starlette.types import Message
+
+from service.api.fields import Fields, fields_of
+from workers.errors import BadOption, TooLarge
+from workers.jobs import intake
+from workers.jobs.archives import MOST_FILES, Upload
+from workers.jobs.intake import Order
+from workers.options import Options
+from workers.service_settings import MB
+from workers.store.files import check_room, disk_errors
+from workers.store.store import Store
+from workers.webhooks import targets
+
+MOST_FIELDS = 50
+FIELDS_BYTES = MB
+
+IdempotencyKey = Annotated[
+    str | None, Header(max_length=255, description="The same key gives the same answer, and no second job.")
+]
+
+
+@asynccontextmanager
+async def order_of(
+    request: Request, store: Store, owner: str, key: str | None, file_field: str
+) -> AsyncIterator[tuple[Order, list[Upload]]]:
+    most = store.settings.upload_bytes
+    body = _limited(request, most, f"WHITEOUT_MAX_UPLOAD_MB ({most / MB:g} MB)")
+    check_room(store.scratch.folder, 2 * _declared(request))  # as it arrives, and again under a name
+    if not key:  # a repeat of an accepted request is answered even when the queue is full
+        await run_in_threadpool(intake.check_room, store, owner, 1, 0)
+    async with _form(body) as form:
+        files = [part for part in form.getlist(file_field) if isinstance(part, UploadFile)]
+        uploads = [Upload(file.filename or "upload", file.file) for file in files if file.filename or file.size]
+        if not uploads:
+            how = f"as multipart/form-data, as curl -F {file_field}=@claim.pdf does"
+            raise BadOption("file_needed", f"Send a file in the field `{file_field}`, {how}.")
+        fields = fields_of([(name, await _text(part)) for name, part in form.multi_items() if part not in files])
+        options = replace(Options(store.settings.mode), **fields.options)
+        await check_webhook(store, fields)
+        yield Order(owner, options, base_url(request, store), fields.webhook_url, fields.echo, key), uploads
+
+
+async def fields_alone(request: Request) -> Fields:
+    """From a form, a JSON object or no body at all."""
+    body = _limited(request, FIELDS_BYTES, "1 MB")
+    if "form" in request.headers.get("content-type", "").lower():
+        async with _form(body) as form:
+            return fields_of([(name, await _text(part)) for name, part in form.multi_items()])
+    try:
+        given = from_json(await body.body() or b"{}")
+    except ValueError as error:
+        raise BadOption("bad_body", f"The body is neither a form nor JSON ({error}).") from None
+    if not isinstance(given, dict):
+        raise BadOption("bad_body", "A JSON body must be an object of fields.")
+    if given.get("metadata") is not None:
+        given["metadata"] = json.dumps(given["metadata"], ensure_ascii=False)
+    return fields_of(given.items())
+
+
+async def check_webhook(store: Store, fields: Fields) -> None:
+    if fields.webhook_url:
+        await run_in_threadpool(targets.check, fields.webhook_url, store.settings.webhook_allow)
+
+
+def base_url(request: Request, store: Store) -> str:
+    return store.settings.public_url or str(request.base_url).rstrip("/")
+
+
+def documented(file_field: str | None = None, many: bool = False) -> dict[str, Any]:
+    """For OpenAPI, which cannot see a body that the route reads itself."""
+    schema: dict[str, Any] = Fields.model_json_schema() | {"additionalProperties": False}
+    for field in schema["properties"].values():
+        field.update(field.pop("anyOf", [{}])[0])  # a form has no null
+        if field["default"] is None:
+            del field["default"]
+    if file_field:
+        file = {"type": "string", "format": "binary", "contentMediaType": "application/octet-stream"}
+        files = {"type": "array", "items": file, "minItems": 1} if many else file
+        schema |= {"properties": {file_field: files} | schema["properties"], "required": [file_field]}
+    return {"requestBody": {"required": bool(file_field), "content": {"multipart/form-data": {"schema": schema}}}}
+
+
+@asynccontextmanager
+async def _form(request: Request) -> AsyncIterator[FormData]:
+    try:
+        with disk_errors():
+            form = await request.form(max_files=MOST_FILES, max_fields=MOST_FIELDS)
+    except HTTPException as error:
+        if "Too many files" in error.detail:
+            raise TooLarge("too_many_files", f"A request takes {MOST_FILES} files. Split it.") from None
+        raise BadOption("bad_body", f"The form cannot be read: {error.detail}") from None
+    except (ValueError, LookupError) as error:
+        raise BadOption("bad_body", f"The form cannot be read ({type(error).__name__}).") from None
+    try:
+        yield form
+    finally:
+        await form.close()
+
+
+async def _text(part: str | UploadFile) -> str:
+    """Some clients send a field as a file."""
+    return part if isinstance(part, str) else (await part.read(FIELDS_BYTES)).decode("utf-8-sig", "replace")
+
+
+def _limited(request: Request, most: int, limit: str) -> Request:
+    refusal, seen = TooLarge("too_large", f"The request is larger than {limit}."), 0
+    if _declared(request) > most:
+        raise refusal
+
+    async def receive() -> Message:
+        nonlocal seen
+        message = await request.receive()
+        seen += len(message.get("body", b""))
+        if seen > most:
+            raise refusal
+        return message
+
+    return Request(request.scope, receive)
+
+
+def _declared(request: Request) -> int:
+    return int(request.headers.get("content-length", 0))

@@ -1,0 +1,71 @@
+"""What every route works with: the service's parts, and who is calling."""
+
+import hmac
+import threading
+from contextlib import suppress
+from dataclasses import dataclass, field
+from ipaddress import ip_address
+from typing import Annotated
+from urllib.parse import urlsplit
+
+from fastapi import Depends, Request
+from fastapi.security import HTTPAuthorizationCredentials, HTTPBearer
+
+from service.api.problems import Forbidden, Unauthorized
+from workers.render.processes import Renderers
+from workers.service_settings import ServiceSettings
+from workers.store.store import Store
+
+KEYLESS_OWNER = "local"
+_BEARER = HTTPBearer(auto_error=False, description="A key from WHITEOUT_API_KEYS, if the service has any.")
+
+
+@dataclass(frozen=True)
+class Parts:
+    store: Store
+    openers: Renderers  # for uploads
+    painters: Renderers  # for images, so that they hold up no upload
+    closing: threading.Event = field(default_factory=threading.Event)  # set as the service stops, to end long answers
+
+
+def is_loopback(host: str | None) -> bool:
+    with suppress(ValueError):
+        return ip_address(host or "").is_loopback
+    return host == "localhost"
+
+
+async def _parts(request: Request) -> Parts:
+    parts: Parts = request.app.state.parts
+    return parts
+
+
+Service = Annotated[Parts, Depends(_parts)]
+
+
+async def _owner(
+    request: Request, service: Service, bearer: Annotated[HTTPAuthorizationCredentials | None, Depends(_BEARER)]
+) -> str:
+    settings = service.store.settings
+    if not settings.api_keys:
+        _refuse_other_sites(request, settings)
+        return KEYLESS_OWNER
+    if not bearer:
+        raise Unauthorized("key_needed", "Send an API key, in the header Authorization: Bearer KEY.")
+    sent = bearer.credentials.encode(errors="replace")
+    if owners := [owner for key, owner in settings.api_keys.items() if hmac.compare_digest(key.encode(), sent)]:
+        return owners[0]
+    raise Unauthorized("key_wrong", "That API key is not one of this service's.")
+
+
+Owner = Annotated[str, Depends(_owner)]
+
+
+def _refuse_other_sites(request: Request, settings: ServiceSettings) -> None:
+    """With no keys, any web page open on this machine could otherwise call the service, or rebind its name to it."""
+    host, public = request.headers.get("host", "localhost"), urlsplit(settings.public_url or "")
+    with suppress(ValueError):
+        name, origin = urlsplit(f"//{host}").hostname, urlsplit(request.headers.get("origin", f"//{host}")).netloc
+        if (is_loopback(name) or (name and name == public.hostname)) and origin and origin in (host, public.netloc):
+            return
+    advice = "Set WHITEOUT_API_KEYS, or WHITEOUT_PUBLIC_URL for a proxy."
+    raise Forbidden("other_site", f"A service with no keys answers only its own address on this machine. {advice}")

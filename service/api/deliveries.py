@@ -1,0 +1,40 @@
+"""Routes for the webhook log."""
+
+from fastapi import APIRouter
+from pydantic import BaseModel, Field
+
+from service.api.context import Owner, Service
+from service.api.problems import documented
+from workers.jobs import finding, views
+from workers.jobs.views import Delivery
+from workers.webhooks import outbox
+
+router = APIRouter(prefix="/v1", tags=["webhooks"], responses=documented(404))
+
+
+class DeliveryList(BaseModel):
+    items: list[Delivery]
+    next_cursor: str | None = Field(None, description="Always null: the list is whole.")
+
+
+@router.get("/jobs/{job_id}/deliveries")
+def list_job_deliveries(service: Service, owner: Owner, job_id: str) -> DeliveryList:
+    """One for each time that the job ended, the oldest first, each with its tries."""
+    with service.store.database.read() as session:
+        found = outbox.log_of(session, finding.job(session, owner, job_id))
+        return DeliveryList(items=list(map(views.of_delivery, found)), next_cursor=None)
+
+
+@router.get("/batches/{batch_id}/deliveries")
+def list_batch_deliveries(service: Service, owner: Owner, batch_id: str) -> DeliveryList:
+    """The batch's own `batch.done`."""
+    with service.store.database.read() as session:
+        found = outbox.log_of(session, finding.batch(session, owner, batch_id))
+        return DeliveryList(items=list(map(views.of_delivery, found)), next_cursor=None)
+
+
+@router.post("/deliveries/{delivery_id}/retry", status_code=202)
+def resend(service: Service, owner: Owner, delivery_id: str) -> Delivery:
+    """Send it again now, with the same `webhook-id`."""
+    with service.store.database.write() as session:
+        return views.of_delivery(outbox.resend(session, owner, delivery_id))

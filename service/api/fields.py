@@ -1,0 +1,79 @@
+"""The fields of a job, as they come in a form."""
+
+import json
+from collections.abc import Collection, Iterable
+from difflib import get_close_matches
+from typing import Any
+
+from pydantic import BaseModel, Field, JsonValue, ValidationError, field_validator
+from pydantic_core import from_json
+
+from service.api.problems import invalid
+from workers.errors import BadOption
+
+METADATA_BYTES, METADATA_DEPTH = 16_384, 32
+
+
+class Fields(BaseModel):
+    mode: str = Field("model", description="`model`: the model reads every page.")
+    max_retries: int = Field(3, ge=0, le=3, description="Rounds of recovery for a page.")
+    model_only: bool = Field(False, description="Take no text from the text layer or from OCR.")
+    stitch: bool = Field(True, description="Join tables across pages.")
+    pages: str | None = Field(None, max_length=10_000, description="Which pages to read.", examples=["1-3,7"])
+    password: str | None = Field(None, max_length=1000, repr=False, description="Not kept once the job ends.")
+    webhook_url: str | None = Field(None, description="Is told when it ends.", examples=["https://example.com/hook"])
+    metadata: str | None = Field(None, description="Any JSON, which is echoed back.", examples=['{"claim": 4711}'])
+
+    @field_validator("mode")
+    @classmethod
+    def _any_case(cls, value: str) -> str:
+        return value.strip().lower()
+
+    @property
+    def options(self) -> dict[str, Any]:
+        """Those that were given."""
+        return self.model_dump(exclude_unset=True, exclude={"webhook_url", "metadata"})
+
+    @property
+    def echo(self) -> JsonValue:
+        if self.metadata is None:
+            return None
+        try:
+            if len(encoded := self.metadata.encode()) > METADATA_BYTES:
+                raise ValueError(f"it has more than {METADATA_BYTES} bytes")
+            value: JsonValue = from_json(encoded, allow_inf_nan=False)
+            json.dumps(value, allow_nan=False)  # 1e999
+            if _depth(value) > METADATA_DEPTH:
+                raise ValueError(f"it is nested more than {METADATA_DEPTH} deep")
+        except ValueError as error:
+            raise BadOption("bad_option", f"`metadata` must be JSON ({error}).") from None
+        return value
+
+
+def fields_of(given: Iterable[tuple[str, object]]) -> Fields:
+    """An empty field is one that was left out, as in a browser's form."""
+    values: dict[str, object] = {}
+    for name, value in given:
+        if value in ("", None):
+            continue
+        if name == "schema":
+            raise BadOption("bad_option", "This version cannot fill a `schema`. Leave it out.")
+        refuse_unknown(name, Fields.model_fields, "field")
+        if values.setdefault(name, value) != value:
+            raise BadOption("bad_option", f"`{name}` is given twice, with different values.")
+    try:
+        return Fields.model_validate(values)
+    except ValidationError as error:
+        raise invalid(error.errors()) from None
+
+
+def refuse_unknown(name: str, known: Collection[str], what: str) -> None:
+    if name not in known:
+        near = get_close_matches(name[:100].lower(), list(known), 1)
+        advice = f"Did you mean `{near[0]}`?" if near else f"This route takes: {', '.join(known) or 'none'}."
+        raise BadOption("bad_option", f"There is no {what} {name[:100]!r}. {advice}")
+
+
+def _depth(value: JsonValue) -> int:
+    parts = value.values() if isinstance(value, dict) else value if isinstance(value, list) else None
+    return 0 if parts is None else 1 + max(map(_depth, parts), default=0)

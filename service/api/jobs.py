@@ -1,0 +1,127 @@
+"""Routes that make, find and steer jobs."""
+
+import asyncio
+import logging
+import time
+from datetime import UTC, datetime
+from typing import Annotated
+
+from fastapi import APIRouter, Query, Request, Response
+from pydantic import BaseModel, Field
+from starlette.concurrency import run_in_threadpool
+
+from service.api import bodies
+from service.api.context import Owner, Parts, Service
+from service.api.problems import documented
+from workers.errors import BadOption, Unavailable
+from workers.jobs import finding, intake, stopping, views
+from workers.jobs.retry import retry
+from workers.jobs.views import UNFINISHED, Job, State
+
+log = logging.getLogger(__name__)
+router = APIRouter(prefix="/v1/jobs", tags=["jobs"])
+
+POLL_SECONDS = 0.2
+LONGEST_WAIT = 3600
+Wait = Annotated[float, Query(ge=0, le=LONGEST_WAIT, description="Seconds to wait for the job to end.")]
+
+
+class JobList(BaseModel):
+    items: list[Job]
+    next_cursor: str | None = Field(description="Pass it as `cursor` for the next, older jobs.", examples=[None])
+
+
+@router.post(
+    "",
+    status_code=202,
+    responses={200: {"model": Job, "description": "It ended within `wait`."}, **documented(409, 413, 415, 429)},
+    openapi_extra=bodies.documented("file"),
+)
+async def create_job(
+    request: Request,
+    response: Response,
+    service: Service,
+    owner: Owner,
+    idempotency_key: bodies.IdempotencyKey = None,
+    wait: Wait = 0,
+) -> Job:
+    """Upload a PDF, PNG or JPEG. Once this answers, the job survives any crash."""
+    async with bodies.order_of(request, service.store, owner, idempotency_key, "file") as (order, uploads):
+        if len(uploads) > 1:
+            raise BadOption("bad_option", "A job takes one `file`. Send several to /v1/batches.")
+        row = await run_in_threadpool(intake.submit_job, service.store, service.openers, order, uploads[0])
+    log.info("job accepted", extra={"job_id": row.id, "owner": owner, "pages": row.pages_total})
+    job = await _ended(request, service, owner, views.of_job(row), wait)
+    response.headers["Location"] = f"/v1/jobs/{job.id}"
+    response.status_code = 200 if wait and job.state not in UNFINISHED else 202
+    return job
+
+
+@router.get("")
+def list_jobs(
+    service: Service,
+    owner: Owner,
+    state: State | None = None,
+    needs_review: bool | None = None,
+    batch_id: str | None = None,
+    sha256: str | None = None,
+    finished_after: Annotated[datetime | None, Query(description="In UTC, unless it has an offset.")] = None,
+    limit: Annotated[int, Query(ge=1, le=1000)] = 100,
+    cursor: Annotated[str | None, Query(pattern=r"^[0-9]{1,18}$")] = None,
+) -> JobList:
+    """Your jobs, the newest first."""
+    after = finished_after and finished_after.replace(tzinfo=finished_after.tzinfo or UTC)
+    wanted = finding.Filter(state, needs_review, batch_id, sha256 and sha256.lower(), after)
+    with service.store.database.read() as session:
+        jobs = finding.jobs(session, owner, wanted, limit + 1, int(cursor) if cursor else None)
+    next_cursor = str(jobs[limit - 1].serial) if len(jobs) > limit else None
+    return JobList(items=[views.of_job(job) for job in jobs[:limit]], next_cursor=next_cursor)
+
+
+@router.get("/{job_id}", responses=documented(404))
+def get_job(service: Service, owner: Owner, job_id: str) -> Job:
+    with service.store.database.read() as session:
+        return views.of_job(finding.job(session, owner, job_id))
+
+
+@router.post("/{job_id}/cancel", responses=documented(404, 409))
+def cancel_job(service: Service, owner: Owner, job_id: str) -> Job:
+    """Stop it, and free the model. The pages that were read are kept."""
+    job = stopping.cancel_job(service.store, owner, job_id)
+    log.info("job cancelled", extra={"job_id": job.id})
+    return views.of_job(job)
+
+
+@router.post(
+    "/{job_id}/retry", status_code=202, responses=documented(404, 409, 413, 415, 429), openapi_extra=bodies.documented()
+)
+async def retry_job(request: Request, service: Service, owner: Owner, job_id: str) -> Job:
+    """Read its partial, failed and unread pages again, in ways not yet tried. Fields left out stay as they were."""
+    fields = await bodies.fields_alone(request)
+    await bodies.check_webhook(service.store, fields)
+    columns = {"webhook_url": fields.webhook_url} if fields.webhook_url else {}
+    changes = columns | ({"echo": fields.echo} if fields.metadata else {})
+    job = await run_in_threadpool(retry, service.store, service.openers, owner, job_id, fields.options, changes)
+    log.info("job retried", extra={"job_id": job.id})
+    return views.of_job(job)
+
+
+@router.delete("/{job_id}", status_code=204, responses=documented(404))
+def delete_job(service: Service, owner: Owner, job_id: str) -> None:
+    """Stop it if it runs, and erase it with its file, results, images and webhooks."""
+    stopping.delete_job(service.store, owner, job_id)
+    log.info("job deleted", extra={"job_id": job_id})
+
+
+async def _ended(request: Request, service: Parts, owner: str, job: Job, seconds: float) -> Job:
+    """The job once it ends, or as it stands when the wait does."""
+    deadline = time.monotonic() + seconds
+    while job.state in UNFINISHED and time.monotonic() < deadline:
+        if service.closing.is_set() or await request.is_disconnected():
+            break
+        await asyncio.sleep(POLL_SECONDS)
+        try:
+            job = await run_in_threadpool(get_job, service, owner, job.id)
+        except Unavailable:  # the job is accepted, and its caller must learn its id
+            break
+    return job

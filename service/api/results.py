@@ -1,0 +1,63 @@
+"""Routes that give what a job has read."""
+
+from typing import Annotated
+
+from fastapi import APIRouter, Path, Query, Response
+
+from layout.result import Result, Table
+from service.api.context import Owner, Parts, Service
+from service.api.problems import documented
+from workers.errors import BadOption, Conflict, NotFound, RefusedFile
+from workers.jobs import finding, pictures, results
+from workers.store.tables import Job
+
+router = APIRouter(prefix="/v1/jobs/{job_id}", tags=["results"], responses=documented(404, 409))
+
+MOST = 2**31 - 1
+Format = Annotated[str, Query(description="`json`.")]
+Unfinished = Annotated[bool, Query(description="While it runs: the pages so far, with the rest as failed.")]
+
+
+def check_format(name: str) -> None:
+    if name.lower() != "json":
+        raise BadOption("bad_option", f"`format` has no {name[:100]!r}. Choose from json.")
+
+
+@router.get("/result", response_model=Result)
+def get_result(
+    service: Service, owner: Owner, job_id: str, format: Format = "json", unfinished: Unfinished = False
+) -> Response:
+    check_format(format)
+    encoded = results.result_json(service.store, _job(service, owner, job_id), unfinished)
+    return Response(encoded, media_type="application/json")
+
+
+@router.get("/tables/{table_id}")
+def get_table(service: Service, owner: Owner, job_id: str, table_id: str, format: Format = "json") -> Table:
+    check_format(format)
+    tables = results.result_of(service.store, _job(service, owner, job_id), unfinished=False).tables
+    for table in tables:
+        if table.id == table_id:
+            return table
+    raise NotFound("table_not_found", f"There is no such table. The job has {len(tables)}, counted from t1.")
+
+
+@router.get("/pages/{number}/image", response_class=Response, responses={200: {"content": {"image/png": {}}}})
+def get_image(
+    service: Service,
+    owner: Owner,
+    job_id: str,
+    number: Annotated[int, Path(ge=0, le=MOST)],
+    attempt: Annotated[int | None, Query(ge=0, le=MOST, description="An index into the page's `attempts`.")] = None,
+) -> Response:
+    """The page as a viewer shows it, or the image that one attempt sent to the model."""
+    try:
+        png = pictures.picture(service.store, service.painters, _job(service, owner, job_id), number, attempt)
+    except RefusedFile:
+        raise Conflict("no_image", "The page was not read, and the file's password is no longer kept.") from None
+    return Response(png, media_type="image/png")
+
+
+def _job(service: Parts, owner: str, job_id: str) -> Job:
+    with service.store.database.read() as session:
+        return finding.job(session, owner, job_id)

@@ -1,0 +1,95 @@
+"""A running service, as `whiteout submit` calls it. It waits out a restart."""
+
+import time
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from typing import Any
+
+import httpx
+
+from workers.errors import BadOption, Conflict, NotFound, QueueFull, TooLarge, Unavailable, WhiteoutError
+
+PATIENCE_SECONDS = 300  # for a service that has answered before
+PAUSE_SECONDS = 2
+TIMEOUT = httpx.Timeout(600, connect=10)
+REFUSALS: dict[int, type[WhiteoutError]] = {404: NotFound, 409: Conflict, 413: TooLarge, 422: BadOption, 429: QueueFull}
+
+
+class Client:
+    def __init__(self, url: str, key: str | None) -> None:
+        self.url = (url if "://" in url else f"http://{url}").rstrip("/").removesuffix("/v1")
+        self.on_wait: Callable[[str], None] = lambda why: None
+        self._has_answered = False
+        if key and not (key.isascii() and key.isprintable()):
+            raise BadOption("bad_option", "--api-key must be printable ASCII.")
+        try:
+            if httpx.URL(self.url).scheme not in ("http", "https") or not httpx.URL(self.url).host:
+                raise httpx.InvalidURL(url)
+        except (httpx.InvalidURL, ValueError):
+            raise BadOption("bad_option", "--url must be the service's address, as in http://localhost:8000.") from None
+        headers = {"Authorization": f"Bearer {key.strip()}"} if key and key.strip() else {}
+        self._http = httpx.Client(base_url=self.url, headers=headers, timeout=TIMEOUT)
+
+    def greet(self) -> None:
+        """Check the address and the key before anything is sent."""
+        try:
+            self.call("GET", "/v1/jobs", params={"limit": 1}).json()["items"]
+        except (ValueError, LookupError, TypeError):
+            raise self._stranger() from None
+
+    def jobs(self, **filters: str) -> Iterator[dict[str, Any]]:
+        """The newest first."""
+        params = {**filters, "limit": "1000"}
+        while True:
+            found = self.call("GET", "/v1/jobs", params=params).json()
+            yield from found["items"]
+            if not found["next_cursor"]:
+                return
+            params["cursor"] = found["next_cursor"]
+
+    def faults(self) -> str:
+        """The parts that are not ready, if the service will say."""
+        with suppress(httpx.HTTPError, ValueError, LookupError, TypeError):
+            parts = self._http.get("/readyz").json()["parts"]
+            return ", ".join(f"{part} ({code})" for part, code in parts.items() if code != "ok")
+        return ""
+
+    def call(self, method: str, path: str, **request: Any) -> httpx.Response:
+        """The call must be safe to repeat."""
+        deadline, told = time.monotonic() + PATIENCE_SECONDS, False
+        while True:
+            try:
+                return self._once(method, path, request)
+            except Unavailable as error:
+                if not self._has_answered or time.monotonic() > deadline or error.code == "storage_full":
+                    raise
+                if not told:
+                    self.on_wait(f"{error} Trying again for {PATIENCE_SECONDS} s.")
+                told = True
+                time.sleep(PAUSE_SECONDS)
+
+    def _once(self, method: str, path: str, request: dict[str, Any]) -> httpx.Response:
+        try:
+            response = self._http.request(method, path, **request)
+        except httpx.TransportError as error:
+            cause = str(error).rstrip(".") or type(error).__name__
+            raise Unavailable("unreachable", f"Cannot reach the service at {self._shown} ({cause}).") from None
+        if response.is_success:
+            self._has_answered = True
+            return response
+        kind = Unavailable if response.status_code in (502, 503, 504) else REFUSALS.get(response.status_code)
+        try:
+            code, detail = response.json()["code"], response.json()["detail"]
+        except (ValueError, LookupError, TypeError):  # from a proxy, or from something else altogether
+            if kind not in (Unavailable, TooLarge, QueueFull):
+                raise self._stranger(f" It answered {response.status_code}.") from None
+            code, detail = "proxy", f"{self._shown} answered {response.status_code} {response.reason_phrase}."
+        advice = " Give it with --api-key, or in WHITEOUT_API_KEY." if response.status_code == 401 else ""
+        raise (kind or WhiteoutError)(code, detail + advice)
+
+    @property
+    def _shown(self) -> str:
+        return str(httpx.URL(self.url).copy_with(userinfo=b""))
+
+    def _stranger(self, more: str = "") -> WhiteoutError:
+        return WhiteoutError("not_whiteout", f"{self._shown} is not a Whiteout service: check --url.{more}")

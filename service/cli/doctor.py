@@ -1,0 +1,98 @@
+"""`whiteout doctor`: try each part with the settings in force, and say how to mend what fails."""
+
+from collections.abc import Callable
+from contextlib import closing, suppress
+from typing import Any
+
+from sqlalchemy import select
+
+from service.cli.exits import FAILURE
+from service.cli.terminal import plain
+from workers import readiness
+from workers.engines.choose import EMBEDDED_MODEL, check_installed, open_engine, read_a_blank
+from workers.errors import WhiteoutError
+from workers.jobs import names
+from workers.service_settings import ServiceSettings
+from workers.settings import load
+from workers.store.database import Database
+from workers.store.migrate import is_behind, migrate
+from workers.store.store import open_database, open_files, webhook_secret
+from workers.store.tables import Job
+
+ADVICE = {
+    "broker_unavailable": "Start Redis, or correct WHITEOUT_BROKER_URL. Unset it to use the embedded broker.",
+    "database_unavailable": "Start it, or correct WHITEOUT_DATABASE_URL. The database must exist; its tables need not.",
+    "storage_unavailable": "Check WHITEOUT_STORAGE_URL and WHITEOUT_DATA_DIR. A bucket must exist, with AWS_* keys.",
+    "model_error": "Read the model server's log, and restart it.",
+    "model_refused": "The model must be one that reads images: check WHITEOUT_MODEL.",
+}
+
+
+def doctor(flags: dict[str, Any]) -> int:
+    settings = load(ServiceSettings, flags)
+    checks: dict[str, Callable[[ServiceSettings], str]] = {
+        "model": _model, "broker": readiness.broker, "database": _database, "storage": _storage,
+    }  # fmt: skip
+    healthy = True
+    for name, check in checks.items():
+        try:
+            verdict = f"ok      {name:<9} {check(settings)}"
+        except WhiteoutError as error:
+            verdict, healthy = f"FAILED  {name:<9} {error} {ADVICE.get(error.code, '')}", False
+        print(plain(verdict.strip()), flush=True)
+    return 0 if healthy else FAILURE
+
+
+def show_secret(flags: dict[str, Any]) -> int:
+    settings = load(ServiceSettings, flags)
+    with closing(open_database(settings)) as database:
+        if not settings.webhook_secret:
+            migrate(database)
+        print(webhook_secret(settings, database))
+    return 0
+
+
+def _model(settings: ServiceSettings) -> str:
+    if settings.is_embedded:
+        check_installed()
+        return f"embedded: {settings.model or EMBEDDED_MODEL}, on the CPU. Set WHITEOUT_VLM_URL to use a server."
+    urls, models = settings.vlm_url.split(","), set()
+    for url in urls:  # one by one, since together a good one hides the rest
+        with closing(open_engine(settings.model_copy(update={"vlm_url": url}))) as engine:
+            read_a_blank(engine)
+            models.add(engine.model)
+    if len(models) > 1:
+        raise WhiteoutError("models_differ", f"The servers have {' and '.join(sorted(models))}. Serve one on all.")
+    return f"{models.pop()} read an image" + (f" on each of {len(urls)} servers" if urls[1:] else "")
+
+
+def _database(settings: ServiceSettings) -> str:
+    with closing(open_database(settings)) as database:
+        kind = readiness.database(database)
+        if not _is_current(database):
+            return f"{kind}. Its tables will be made or migrated at the next start."
+        try:
+            return f"{kind}. Workers: {readiness.workers(database)}."
+        except WhiteoutError:
+            return f"{kind}. No worker is running: whiteout {'worker' if settings.broker_url else 'serve'} starts one."
+
+
+def _storage(settings: ServiceSettings) -> str:
+    files = open_files(settings)
+    found = readiness.storage(files)
+    if job_id := _newest_job(settings):  # is it the storage that the database speaks of?
+        files.open(names.source(job_id)).close()
+    return f"{settings.storage_url or settings.data_dir / 'files'}: {found}"
+
+
+def _newest_job(settings: ServiceSettings) -> str | None:
+    with suppress(WhiteoutError), closing(open_database(settings)) as database:  # that has a line of its own
+        if _is_current(database):
+            with database.read() as session:
+                return session.scalar(select(Job.id).order_by(Job.serial.desc()).limit(1))
+    return None
+
+
+def _is_current(database: Database) -> bool:
+    with database.read() as session:
+        return not is_behind(session)

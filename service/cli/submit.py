@@ -1,0 +1,201 @@
+"""`whiteout submit`: send files to a service in batches, and save each result as it comes."""
+
+import io
+import time
+from collections import Counter, defaultdict, deque
+from collections.abc import Iterator
+from contextlib import ExitStack
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from PIL import Image
+
+from layout.result import Result
+from service.cli.client import Client
+from service.cli.exits import BAD_CALL, NOT_WHOLE
+from service.cli.inputs import gather
+from service.cli.journal import Journal, digest
+from service.cli.outputs import Outputs
+from service.cli.progress import ProgressLines, summary
+from workers.errors import BadOption, Conflict, NotFound, QueueFull, RefusedFile, TooLarge
+from workers.render.source import identify
+
+BATCH_FILES, BATCH_BYTES = 100, 64 * 1024 * 1024
+POLL_SECONDS = 0.5
+STALL_SECONDS = 15  # with no job ending, after which the service is asked whether something is amiss
+
+
+@dataclass(frozen=True)
+class File:
+    path: Path
+    stem: Path
+    sha256: str
+    size: int
+
+    @property
+    def identity(self) -> str:
+        return digest([str(self.stem), self.sha256])[:32]
+
+
+def submit(paths: list[Path], client: Client, fields: dict[str, Any], password: str | None, outputs: Outputs) -> int:
+    run = Run(client, fields, password, outputs)
+    client.greet()
+    try:
+        run.send_and_collect(gather(paths))
+    finally:
+        run.progress.pause()
+    if run.pages:
+        run.progress.say(summary(run.pages, outputs.folder))
+    return BAD_CALL if run.refused else NOT_WHOLE if run.pages["partial"] or run.pages["failed"] or run.lost else 0
+
+
+class Run:
+    def __init__(self, client: Client, fields: dict[str, Any], password: str | None, outputs: Outputs) -> None:
+        self._client, self._outputs = client, outputs
+        self._fields = {name: value for name, value in fields.items() if value is not None}
+        self._form = self._fields | ({"password": password} if password else {})
+        self._journal = Journal(outputs.folder, [client.url, self._fields])
+        self._waiting: dict[str, dict[str, File]] = defaultdict(dict)  # by batch and job
+        self._seen: dict[str, object] = {}  # each batch's counts, when its jobs were last listed
+        self._to_send: deque[list[File]] = deque()
+        self._total = self._ended = self.refused = self.lost = 0
+        self.pages: Counter[str] = Counter()
+        self.progress = ProgressLines(chatty=False)
+        client.on_wait = partial(self.progress.say, style="yellow")
+
+    def send_and_collect(self, stems: dict[Path, Path]) -> None:
+        self._total = len(stems)
+        self._to_send.extend(_in_batches(self._unsent(stems)))
+        moved_at = time.monotonic()
+        while self._to_send or self._waiting:
+            ended = self._ended
+            self._send_all_that_fit()
+            for batch_id in list(self._waiting):
+                self._collect(batch_id)
+            if self._ended > ended:
+                moved_at = time.monotonic()
+                continue
+            if time.monotonic() - moved_at > STALL_SECONDS:
+                moved_at = float("inf")
+                if faults := self._client.faults():
+                    self.progress.say(f"The jobs wait, since the service is not ready: {faults}.", "yellow")
+            time.sleep(POLL_SECONDS * (1 + len(self._waiting) / 10))
+        self._journal.remove()
+
+    def _unsent(self, stems: dict[Path, Path]) -> Iterator[File]:
+        for path, stem in stems.items():
+            try:
+                file = File(path, stem, identify(path).sha256, path.stat().st_size)
+            except RefusedFile as error:
+                self._refuse(path, error.detail)
+                continue
+            if self._is_saved(file):
+                continue
+            if ids := self._journal.job(file.identity):
+                self._waiting[ids[0]][ids[1]] = file
+            else:
+                yield file
+        if self.pages:
+            self.progress.say(f"{self._ended - self.refused} of the files have their results already.")
+
+    def _is_saved(self, file: File) -> bool:
+        result = self._outputs.saved(file.stem)
+        if not result or result.file.sha256 != file.sha256 or result.status == "failed":
+            return False
+        wanted = {"pages": None} | {n: value for n, value in self._fields.items() if n in result.engine.options}
+        if any(result.engine.options.get(name) != value for name, value in wanted.items()):
+            return False
+        self.pages.update(page.status for page in result.pages)
+        self._ended += 1
+        return True
+
+    def _send_all_that_fit(self) -> None:
+        while self._to_send:
+            files = self._to_send.popleft()
+            try:
+                self._send(files)
+            except (TooLarge, QueueFull) as error:
+                if isinstance(error, QueueFull) and (self._waiting or len(files) == 1):
+                    self._to_send.appendleft(files)
+                    return
+                if len(files) == 1:
+                    self._refuse(files[0].path, error.detail)
+                else:
+                    self._to_send.extendleft([files[len(files) // 2 :], files[: len(files) // 2]])
+
+    def _send(self, files: list[File]) -> None:
+        identities = [file.identity for file in files]
+        with ExitStack() as stack:
+            parts = [("files", (_name(file.path), stack.enter_context(file.path.open("rb")))) for file in files]
+            headers = {"Idempotency-Key": self._journal.key(identities)}
+            batch = self._client.call("POST", "/v1/batches", data=self._form, files=parts, headers=headers).json()
+        job_ids = [job["id"] for job in self._client.jobs(batch_id=batch["id"])][::-1]
+        if len(job_ids) != len(files):  # an earlier run sent it, and jobs have been deleted since
+            self._journal.forget(identities)
+            self._to_send.appendleft(files)
+            return
+        self._journal.sent(identities, batch["id"], job_ids)
+        self._waiting[batch["id"]] = dict(zip(job_ids, files, strict=True))
+        self.progress.say(f"Sent {len(files)} of {self._total} files, as {batch['id']}.")
+
+    def _collect(self, batch_id: str) -> None:
+        try:
+            counts = self._client.call("GET", f"/v1/batches/{batch_id}").json()["counts"]
+        except NotFound:
+            counts = {}
+        if self._seen.get(batch_id) == counts and (counts.get("queued") or counts.get("running")):
+            return
+        self._seen[batch_id], waiting = counts, self._waiting[batch_id]
+        jobs = {job["id"]: job for job in self._client.jobs(batch_id=batch_id)}
+        if gone := [waiting.pop(job_id) for job_id in list(waiting) if job_id not in jobs]:
+            self.progress.say(f"The service no longer has {len(gone)} of the jobs. Sending them again.", "yellow")
+            self._to_send.append(gone)
+        for job_id in [job_id for job_id in waiting if jobs[job_id]["finished_at"]]:
+            self._save(waiting.pop(job_id), jobs[job_id])
+        if not waiting:
+            del self._waiting[batch_id]
+
+    def _save(self, file: File, job: dict[str, Any]) -> None:
+        if job["result_status"]:
+            result = Result.model_validate_json(self._client.call("GET", f"/v1/jobs/{job['id']}/result").content)
+            self._outputs.write(result, file.stem, partial(self._picture, job["id"]))
+            self.pages.update(page.status for page in result.pages)
+            self._tell(file.path, result.status, "yellow" if result.review.needed else "green")
+        elif job["error"]:
+            self._refuse(file.path, job["error"]["detail"])
+        else:
+            self.lost += 1
+            self._tell(file.path, "cancelled on the service", "red")
+        if not job["result_status"]:
+            self._journal.forget([file.identity])
+
+    def _picture(self, job_id: str, number: int) -> Image.Image | None:
+        try:
+            return Image.open(io.BytesIO(self._client.call("GET", f"/v1/jobs/{job_id}/pages/{number}/image").content))
+        except (BadOption, Conflict):
+            return None  # it cannot be rendered, and the result says so
+
+    def _refuse(self, path: Path, detail: str) -> None:
+        self.refused += 1
+        self._tell(path, detail, "red")
+
+    def _tell(self, path: Path, news: str, style: str) -> None:
+        self._ended += 1
+        self.progress.say(f"[{self._ended}/{self._total}] {path}: {news}", style)
+
+
+def _in_batches(files: Iterator[File]) -> Iterator[list[File]]:
+    batch: list[File] = []
+    for file in files:
+        if batch and (len(batch) == BATCH_FILES or sum(part.size for part in batch) + file.size > BATCH_BYTES):
+            yield batch
+            batch = []
+        batch.append(file)
+    if batch:
+        yield batch
+
+
+def _name(path: Path) -> str:
+    return path.name.encode(errors="replace").decode()

@@ -1,0 +1,42 @@
+"""`whiteout worker`: Celery workers for a service that has a broker."""
+
+import logging
+import time
+from typing import Any, NoReturn
+
+from workers.engines.choose import check_installed
+from workers.errors import BadOption, Unavailable
+from workers.logs import log_as_json
+from workers.service_settings import ServiceSettings
+from workers.settings import load
+from workers.store.store import Store, open_store
+from workers.tasks.process import work
+
+log = logging.getLogger(__name__)
+
+START_SECONDS = 15  # for a database that starts at the same time as we do
+
+
+def worker(flags: dict[str, Any]) -> NoReturn:
+    settings = load(ServiceSettings, flags)
+    if "vlm_url" not in settings.model_fields_set:
+        raise BadOption("no_model", "A worker needs WHITEOUT_VLM_URL: a model server's URL, or the word embedded.")
+    if not settings.broker_url:
+        advice = "With no broker, whiteout serve runs the workers itself."
+        raise BadOption("no_broker", f"A worker needs WHITEOUT_BROKER_URL, the same as its service's. {advice}")
+    if settings.is_embedded:
+        check_installed()
+    log_as_json(settings.log_level)
+    work(patiently_open(settings))
+
+
+def patiently_open(settings: ServiceSettings) -> Store:
+    deadline = time.monotonic() + START_SECONDS
+    while True:
+        try:
+            return open_store(settings)
+        except Unavailable as error:
+            if error.code != "database_unavailable" or time.monotonic() > deadline:
+                raise
+            log.warning("waiting for the database: %s", error)
+            time.sleep(2)
