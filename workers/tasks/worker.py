@@ -86,6 +86,8 @@ class Worker:
                 self._leases.renew(session)
                 roster.check_in(session, self._id, *news)
             self._checked_in = time.monotonic(), news
+            with suppress(OSError):
+                (self._store.scratch.folder / "alive").touch()  # for a container's health check
 
     def _tidy(self) -> None:
         self._broker.prune()

@@ -1,0 +1,21 @@
+# From the root of a clone: docker build -f deploy/Dockerfile .
+FROM python:3.11-slim AS build
+# "local" adds the embedded model's packages.
+ARG EXTRAS=""
+WORKDIR /src
+COPY pyproject.toml README.md ./
+COPY layout layout
+COPY workers workers
+COPY service service
+RUN python -m venv /opt/whiteout && /opt/whiteout/bin/pip install --no-cache-dir ".${EXTRAS:+[$EXTRAS]}"
+
+FROM python:3.11-slim
+RUN useradd --uid 10001 --create-home whiteout \
+    && install -d -o whiteout -g whiteout /data /files /home/whiteout/.cache
+COPY --from=build /opt/whiteout /opt/whiteout
+ENV PATH=/opt/whiteout/bin:$PATH WHITEOUT_DATA_DIR=/data
+USER 10001
+WORKDIR /home/whiteout
+EXPOSE 8000
+ENTRYPOINT ["whiteout"]
+CMD ["serve", "--host", "0.0.0.0"]

@@ -1,0 +1,100 @@
+"""What serve, worker, doctor and vllm say before any job is involved."""
+
+import shlex
+import subprocess
+from pathlib import Path
+
+import pytest
+import yaml
+
+from service.cli import flags
+from service.cli.vllm import MODEL, SEQUENCES, arguments
+from tests.support.model_server import Refuse
+from tests.support.programs import free_port
+from tests.support.running import WHITEOUT, at_scale, environment
+from workers.errors import BadOption
+from workers.service_settings import ServiceSettings
+from workers.settings import Settings, load
+
+ROOT = Path(__file__).parents[2]
+
+
+def whiteout(*given, **settings):
+    env = environment(**{"data_dir": "data", **settings})
+    done = subprocess.run([WHITEOUT, *given], env=env, capture_output=True, text=True, timeout=120)
+    assert "Traceback" not in done.stderr
+    return done
+
+
+def test_every_setting_has_a_flag_and_a_line_in_the_manual():
+    assert (set(flags.READING), {*flags.READING, *flags.SERVICE}) == (
+        set(Settings.model_fields),
+        set(ServiceSettings.model_fields),
+    )
+    manual = (ROOT / "docs/settings.md").read_text()
+    assert [name for name in ServiceSettings.model_fields if f"`WHITEOUT_{name.upper()}`" not in manual] == []
+
+
+@pytest.mark.parametrize(
+    ("name", "value"),
+    [
+        ("api_keys", "hunter2"), ("api_keys", "a:hunter2,b:hunter2"), ("api_keys", ","),
+        ("webhook_secret", "whsec_hunter2!"), ("database_url", "mysql://me:hunter2@db"),
+        ("broker_url", "amqp://me:hunter2@mq"), ("storage_url", "ftp://files"),
+        ("webhook_allow", "10.0.0.0/99"), ("webhook_waits", "1,soon"), ("public_url", "example.com"), ("mode", "fast"),
+    ],
+)  # fmt: skip
+def test_a_bad_setting_is_named_and_not_echoed(name, value, monkeypatch):
+    monkeypatch.setenv(f"WHITEOUT_{name.upper()}", value)
+    with pytest.raises(BadOption, match=f"WHITEOUT_{name.upper()} is not valid") as refusal:
+        load(ServiceSettings, {})
+    assert "hunter2" not in str(refusal.value)
+
+
+@pytest.mark.parametrize(
+    ("given", "says"),
+    [
+        (["serve", "--host", "0.0.0.0"], "WHITEOUT_API_KEYS"),
+        (["worker", "--broker-url", "redis://127.0.0.1:1"], "WHITEOUT_VLM_URL"),
+        (["worker", "--vlm-url", "embedded"], "WHITEOUT_BROKER_URL"),
+    ],
+)
+def test_an_unsafe_or_useless_start_is_refused(given, says):
+    done = whiteout(*given)
+    assert (done.returncode, says in done.stderr, Path("data").exists()) == (2, True, False)
+
+
+def test_the_doctor_passes_sound_parts(serve, redis, postgres, seaweed):
+    done = whiteout("doctor", vlm_url=serve(lambda call: "a").url, **at_scale(redis, postgres, seaweed))
+    assert (done.returncode, [line.split()[0] for line in done.stdout.splitlines()]) == (0, ["ok"] * 4)
+
+
+def test_the_doctor_says_how_to_mend_each_part(serve, seaweed):
+    def dead(call):
+        raise Refuse(500, "the engine is dead")
+
+    nowhere = f"me:hunter2@127.0.0.1:{free_port()}"
+    done = whiteout(
+        "doctor", vlm_url=f"{serve(lambda call: 'a').url},{serve(dead).url}", broker_url=f"redis://{nowhere}",
+        database_url=f"postgresql://{nowhere}/db", storage_url="s3://documents",
+        **seaweed.environment | {"AWS_SECRET_ACCESS_KEY": "hunter2"},
+    )  # fmt: skip
+    advice = ["restart it", "WHITEOUT_BROKER_URL", "WHITEOUT_DATABASE_URL", "WHITEOUT_STORAGE_URL"]
+    for line, words in zip(done.stdout.splitlines(), advice, strict=True):
+        assert (line.split()[0], words in line, "hunter2" in line) == ("FAILED", True, False)
+    assert done.returncode == 1
+
+
+def test_vllm_gets_our_flags_then_the_users_and_its_key_in_private():
+    dry = whiteout("vllm", "--dry-run", "--port", "9", "--gpu-memory-utilization", "0.8", vlm_api_key="hunter2")
+    setting, command = dry.stdout.splitlines()
+    expected = ["vllm", "serve", *arguments(MODEL, "127.0.0.1", 9, SEQUENCES), "--gpu-memory-utilization", "0.8"]
+    assert (setting, shlex.split(command)) == ("WHITEOUT_VLM_URL=http://127.0.0.1:9/v1", expected)
+
+
+def test_compose_starts_vllm_as_the_command_does_and_its_settings_are_real():
+    services = yaml.safe_load((ROOT / "deploy/compose.yaml").read_text())["services"]
+    assert services["vllm"]["command"] == arguments(f"${{WHITEOUT_MODEL:-{MODEL}}}", "0.0.0.0", 8001, SEQUENCES)
+    used = {name for one in services.values() for name in one.get("environment", {}) if name.startswith("WHITEOUT_")}
+    assert used <= {f"WHITEOUT_{name.upper()}" for name in ServiceSettings.model_fields}
+    assert all("healthcheck" in one for one in services.values())
