@@ -28,7 +28,7 @@ async def create_batch(
 ) -> Batch:
     """Upload files, or zips of them. Each becomes a job, and one that is refused is a failed job."""
     async with bodies.order_of(request, service.store, owner, idempotency_key, "files") as (order, uploads):
-        row = await run_in_threadpool(intake.submit_batch, service.store, order, uploads)
+        row = await service.upload(intake.submit_batch, service.store, order, uploads)
     batch = await run_in_threadpool(get_batch, service, owner, row.id)
     log.info("batch accepted", extra={"batch_id": row.id, "owner": owner, "jobs": sum(batch.counts.values())})
     response.headers["Location"] = f"/v1/batches/{row.id}"

@@ -47,7 +47,8 @@ async def order_of(
         if not uploads:
             how = f"as multipart/form-data, as curl -F {file_field}=@claim.pdf does"
             raise BadOption("file_needed", f"Send a file in the field `{file_field}`, {how}.")
-        fields = fields_of([(name, await _text(part)) for name, part in form.multi_items() if part not in files])
+        others = [(name, part) for name, part in form.multi_items() if name != file_field or isinstance(part, str)]
+        fields = fields_of([(name, await _text(part)) for name, part in others])
         options = replace(Options(store.settings.mode), **fields.options)
         await check_webhook(store, fields)
         yield Order(owner, options, base_url(request, store), fields.webhook_url, fields.echo, key), uploads

@@ -2,12 +2,15 @@
 
 import hmac
 import threading
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, field
 from ipaddress import ip_address
-from typing import Annotated
+from typing import Annotated, TypeVar, TypeVarTuple
 from urllib.parse import urlsplit
 
+from anyio import CapacityLimiter
+from anyio.to_thread import run_sync
 from fastapi import Depends, Request
 from fastapi.security import HTTPAuthorizationCredentials, HTTPBearer
 
@@ -15,6 +18,9 @@ from service.api.problems import Forbidden, Unauthorized
 from workers.render.processes import Renderers
 from workers.service_settings import ServiceSettings
 from workers.store.store import Store
+
+Args = TypeVarTuple("Args")
+T = TypeVar("T")
 
 KEYLESS_OWNER = "local"
 _BEARER = HTTPBearer(auto_error=False, description="A key from WHITEOUT_API_KEYS, if the service has any.")
@@ -25,7 +31,13 @@ class Parts:
     store: Store
     openers: Renderers  # for uploads
     painters: Renderers  # for images, so that they hold up no upload
+    # Requests that wait for those have threads of their own, or they would use up the other routes'.
+    uploading: CapacityLimiter = field(default_factory=lambda: CapacityLimiter(8))
+    painting: CapacityLimiter = field(default_factory=lambda: CapacityLimiter(4))
     closing: threading.Event = field(default_factory=threading.Event)  # set as the service stops, to end long answers
+
+    async def upload(self, function: Callable[[*Args], T], *args: *Args) -> T:
+        return await run_sync(function, *args, limiter=self.uploading)
 
 
 def is_loopback(host: str | None) -> bool:

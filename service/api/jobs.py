@@ -49,7 +49,7 @@ async def create_job(
     async with bodies.order_of(request, service.store, owner, idempotency_key, "file") as (order, uploads):
         if len(uploads) > 1:
             raise BadOption("bad_option", "A job takes one `file`. Send several to /v1/batches.")
-        row = await run_in_threadpool(intake.submit_job, service.store, service.openers, order, uploads[0])
+        row = await service.upload(intake.submit_job, service.store, service.openers, order, uploads[0])
     log.info("job accepted", extra={"job_id": row.id, "owner": owner, "pages": row.pages_total})
     job = await _ended(request, service, owner, views.of_job(row), wait)
     response.headers["Location"] = f"/v1/jobs/{job.id}"
@@ -101,7 +101,7 @@ async def retry_job(request: Request, service: Service, owner: Owner, job_id: st
     await bodies.check_webhook(service.store, fields)
     columns = {"webhook_url": fields.webhook_url} if fields.webhook_url else {}
     changes = columns | ({"echo": fields.echo} if fields.metadata else {})
-    job = await run_in_threadpool(retry, service.store, service.openers, owner, job_id, fields.options, changes)
+    job = await service.upload(retry, service.store, service.openers, owner, job_id, fields.options, changes)
     log.info("job retried", extra={"job_id": job.id})
     return views.of_job(job)
 

@@ -2,12 +2,13 @@
 
 from typing import Annotated
 
+from anyio.to_thread import run_sync
 from fastapi import APIRouter, Path, Query, Response
 
 from layout.result import Result, Table
 from service.api.context import Owner, Parts, Service
 from service.api.problems import documented
-from workers.errors import BadOption, Conflict, NotFound, RefusedFile
+from workers.errors import BadOption, Conflict, RefusedFile
 from workers.jobs import finding, pictures, results
 from workers.store.tables import Job
 
@@ -32,18 +33,15 @@ def get_result(
     return Response(encoded, media_type="application/json")
 
 
-@router.get("/tables/{table_id}")
-def get_table(service: Service, owner: Owner, job_id: str, table_id: str, format: Format = "json") -> Table:
+@router.get("/tables/{table_id}", response_model=Table)
+def get_table(service: Service, owner: Owner, job_id: str, table_id: str, format: Format = "json") -> Response:
     check_format(format)
-    tables = results.result_of(service.store, _job(service, owner, job_id), unfinished=False).tables
-    for table in tables:
-        if table.id == table_id:
-            return table
-    raise NotFound("table_not_found", f"There is no such table. The job has {len(tables)}, counted from t1.")
+    encoded = results.table_json(service.store, _job(service, owner, job_id), table_id)
+    return Response(encoded, media_type="application/json")
 
 
 @router.get("/pages/{number}/image", response_class=Response, responses={200: {"content": {"image/png": {}}}})
-def get_image(
+async def get_image(
     service: Service,
     owner: Owner,
     job_id: str,
@@ -51,8 +49,11 @@ def get_image(
     attempt: Annotated[int | None, Query(ge=0, le=MOST, description="An index into the page's `attempts`.")] = None,
 ) -> Response:
     """The page as a viewer shows it, or the image that one attempt sent to the model."""
+    job = await run_sync(_job, service, owner, job_id)
     try:
-        png = pictures.picture(service.store, service.painters, _job(service, owner, job_id), number, attempt)
+        png = await run_sync(
+            pictures.picture, service.store, service.painters, job, number, attempt, limiter=service.painting
+        )
     except RefusedFile:
         raise Conflict("no_image", "The page was not read, and the file's password is no longer kept.") from None
     return Response(png, media_type="image/png")

@@ -19,6 +19,7 @@ from workers.store.migrate import is_behind, migrate
 from workers.store.store import open_database, open_files, webhook_secret
 from workers.store.tables import Job
 
+MODEL_SECONDS = 60
 ADVICE = {
     "broker_unavailable": "Start Redis, or correct WHITEOUT_BROKER_URL. Unset it to use the embedded broker.",
     "database_unavailable": "Start it, or correct WHITEOUT_DATABASE_URL. The database must exist; its tables need not.",
@@ -59,7 +60,7 @@ def _model(settings: ServiceSettings) -> str:
     urls, models = settings.vlm_url.split(","), set()
     for url in urls:  # one by one, since together a good one hides the rest
         with closing(open_engine(settings.model_copy(update={"vlm_url": url}))) as engine:
-            read_a_blank(engine)
+            read_a_blank(engine, MODEL_SECONDS)
             models.add(engine.model)
     if len(models) > 1:
         raise WhiteoutError("models_differ", f"The servers have {' and '.join(sorted(models))}. Serve one on all.")

@@ -13,7 +13,7 @@ class Journal:
     """A line of JSON for each step, only ever added to. A line that a crash tore is passed over."""
 
     def __init__(self, folder: Path | None, run: object) -> None:
-        """`run` is all that makes one run the same as another, but for its files."""
+        """`run` is all that makes one run the same as another."""
         self._path = (folder or user_state_path("whiteout")) / f".whiteout-submit-{digest(run)[:16]}"
         self._path.parent.mkdir(parents=True, exist_ok=True)
         self._entries: dict[str, list[str]] = {}

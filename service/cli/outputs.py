@@ -3,7 +3,6 @@
 import io
 import sys
 from collections.abc import Callable
-from contextlib import suppress
 from pathlib import Path
 
 from PIL import Image
@@ -32,11 +31,15 @@ class Outputs:
                 raise BadOption("bad_option", f"Cannot make the folder {folder}: {error.strerror}.") from None
 
     def saved(self, stem: Path) -> Result | None:
-        """What an earlier run wrote."""
-        with suppress(OSError, ValueError):
-            if self.folder:
-                return Result.model_validate_json(Path(f"{self.folder / stem}.json").read_bytes())
-        return None
+        """What an earlier run wrote, if it wrote every format."""
+        if not self.folder:
+            return None
+        try:
+            result = Result.model_validate_json(Path(f"{self.folder / stem}.json").read_bytes())
+        except (OSError, ValueError):
+            return None
+        drawn = [page.number for page in result.pages if page.status != "failed" and "overlay" in self._formats]
+        return result if all(_overlay_path(self.folder / stem, number).exists() for number in drawn) else None
 
     def write(self, result: Result, stem: Path, picture: Callable[[int], Image.Image | None]) -> None:
         """`picture` gives a page's image by its number."""
@@ -52,7 +55,11 @@ class Outputs:
             if image := picture(page.number):
                 png = io.BytesIO()
                 overlay(image, page, result.tables).save(png, "PNG")
-                _replace(Path(f"{self.folder / stem}.p{page.number}{OVERLAY_SUFFIX}"), png.getvalue())
+                _replace(_overlay_path(self.folder / stem, page.number), png.getvalue())
+
+
+def _overlay_path(stem: Path, page: int) -> Path:
+    return Path(f"{stem}.p{page}{OVERLAY_SUFFIX}")
 
 
 def _replace(path: Path, content: bytes) -> None:

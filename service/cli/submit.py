@@ -24,7 +24,8 @@ from workers.render.source import identify
 
 BATCH_FILES, BATCH_BYTES = 100, 64 * 1024 * 1024
 POLL_SECONDS = 0.5
-STALL_SECONDS = 15  # with no job ending, after which the service is asked whether something is amiss
+FULL_SECONDS = 10  # before a batch that found the queue full is sent again
+STALL_SECONDS = 30  # with no job ending, after which the user is told how things stand
 
 
 @dataclass(frozen=True)
@@ -40,7 +41,7 @@ class File:
 
 
 def submit(paths: list[Path], client: Client, fields: dict[str, Any], password: str | None, outputs: Outputs) -> int:
-    run = Run(client, fields, password, outputs)
+    run = Run(client, paths, fields, password, outputs)
     client.greet()
     try:
         run.send_and_collect(gather(paths))
@@ -52,11 +53,15 @@ def submit(paths: list[Path], client: Client, fields: dict[str, Any], password: 
 
 
 class Run:
-    def __init__(self, client: Client, fields: dict[str, Any], password: str | None, outputs: Outputs) -> None:
+    def __init__(
+        self, client: Client, paths: list[Path], fields: dict[str, Any], password: str | None, outputs: Outputs
+    ) -> None:
         self._client, self._outputs = client, outputs
         self._fields = {name: value for name, value in fields.items() if value is not None}
         self._form = self._fields | ({"password": password} if password else {})
-        self._journal = Journal(outputs.folder, [client.url, self._fields])
+        self._journal = Journal(outputs.folder, [client.url, self._fields, sorted(str(p.resolve()) for p in paths)])
+        self._resumed: set[File] = set()  # sent by an earlier run, whose password may have been another
+        self._send_at = 0.0
         self._waiting: dict[str, dict[str, File]] = defaultdict(dict)  # by batch and job
         self._seen: dict[str, object] = {}  # each batch's counts, when its jobs were last listed
         self._to_send: deque[list[File]] = deque()
@@ -78,11 +83,18 @@ class Run:
                 moved_at = time.monotonic()
                 continue
             if time.monotonic() - moved_at > STALL_SECONDS:
-                moved_at = float("inf")
-                if faults := self._client.faults():
-                    self.progress.say(f"The jobs wait, since the service is not ready: {faults}.", "yellow")
+                moved_at = time.monotonic()
+                self._say_how_it_stands()
             time.sleep(POLL_SECONDS * (1 + len(self._waiting) / 10))
         self._journal.remove()
+
+    def _say_how_it_stands(self) -> None:
+        if faults := self._client.faults():
+            self.progress.say(f"The jobs wait, since the service is not ready: {faults}.", "yellow")
+        for batch_id, waiting in list(self._waiting.items())[:1]:
+            for job in self._client.jobs(batch_id=batch_id, state="running"):
+                if file := waiting.get(job["id"]):
+                    self.progress.say(f"{file.path}: {' of '.join(map(str, job['progress'].values()))} pages")
 
     def _unsent(self, stems: dict[Path, Path]) -> Iterator[File]:
         for path, stem in stems.items():
@@ -95,6 +107,7 @@ class Run:
                 continue
             if ids := self._journal.job(file.identity):
                 self._waiting[ids[0]][ids[1]] = file
+                self._resumed.add(file)
             else:
                 yield file
         if self.pages:
@@ -112,13 +125,15 @@ class Run:
         return True
 
     def _send_all_that_fit(self) -> None:
-        while self._to_send:
+        while self._to_send and time.monotonic() >= self._send_at:
             files = self._to_send.popleft()
             try:
                 self._send(files)
             except (TooLarge, QueueFull) as error:
                 if isinstance(error, QueueFull) and (self._waiting or len(files) == 1):
                     self._to_send.appendleft(files)
+                    self._send_at = time.monotonic() + FULL_SECONDS
+                    self.progress.say(f"Waiting for room: {error}", "yellow")
                     return
                 if len(files) == 1:
                     self._refuse(files[0].path, error.detail)
@@ -153,7 +168,13 @@ class Run:
             self.progress.say(f"The service no longer has {len(gone)} of the jobs. Sending them again.", "yellow")
             self._to_send.append(gone)
         for job_id in [job_id for job_id in waiting if jobs[job_id]["finished_at"]]:
-            self._save(waiting.pop(job_id), jobs[job_id])
+            try:
+                self._save(waiting[job_id], jobs[job_id])
+                del waiting[job_id]
+            except (Conflict, NotFound) as error:  # retried or deleted just now, as the next listing will show
+                if error.code == "file_missing":
+                    raise
+                self._seen[batch_id] = None
         if not waiting:
             del self._waiting[batch_id]
 
@@ -163,6 +184,9 @@ class Run:
             self._outputs.write(result, file.stem, partial(self._picture, job["id"]))
             self.pages.update(page.status for page in result.pages)
             self._tell(file.path, result.status, "yellow" if result.review.needed else "green")
+        elif file in self._resumed:
+            self._resumed.remove(file)
+            self._to_send.append([file])
         elif job["error"]:
             self._refuse(file.path, job["error"]["detail"])
         else:

@@ -238,15 +238,15 @@ class TestBatches:
         inside = {"../up/a.pdf": receipts(1), "b\\é.pdf": receipts(2), "__MACOSX/._a.pdf": b"x", "b/": b""}
         word = zipped({"[Content_Types].xml": b"", "word/document.xml": b""})
         files = [("a.pdf", receipts()), ("a.pdf", receipts(3)), ("c.docx", word), ("all.zip", zipped(inside))]
-        batch = service.batch([*files, ("d.pdf", locked(password="x"))], webhook_url=receiver.url, metadata="7")
+        batch = service.batch([*files, ("d.pdf", locked(password="x"))], webhook_url=receiver.url, metadata=str(7**77))
         last = receiver.wait_for(batch).event
         assert (last["type"], last["data"]["batch"]) == ("batch.done", service.now(batch))
         assert last["data"]["batch"]["counts"] == {"queued": 0, "running": 0, "done": 4, "failed": 2, "cancelled": 0}
         assert sorted(hook.event["type"] for hook in receiver.hooks[:-1]) == ["job.done"] * 4 + ["job.failed"] * 2
         failed = service.jobs(batch_id=batch["id"], state="failed")
         assert [(job["error"]["code"], job["metadata"]) for job in failed] == [
-            ("password_needed", 7),
-            ("unsupported_type", 7),
+            ("password_needed", 7**77),
+            ("unsupported_type", 7**77),
         ]
         archive = zipfile.ZipFile(io.BytesIO(service.get(last["data"]["result_url"]).content))
         assert archive.namelist() == [

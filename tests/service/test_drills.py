@@ -15,7 +15,7 @@ import redis as redis_client
 
 from tests.support.model_server import ModelServer
 from tests.support.programs import free_port, program, until
-from tests.support.receipts import HEAVY, ROWS, receipts
+from tests.support.receipts import FIRST, HEAVY, ROWS, receipts
 from tests.support.running import at_scale, problem
 
 
@@ -194,6 +194,15 @@ def test_jobs_wait_while_the_model_is_away_or_dead(start, clerk, receiver):
     clerk.refused = {}
     assert_whole(service, receiver, second)
     server.stop()
+
+
+def test_jobs_wait_while_the_model_is_frozen(start, clerk, receiver):
+    service = start(page_seconds=2)
+    clerk.held = set(range(-FIRST, 2))  # whatever it is asked
+    job = service.job(receipts(0, 1), webhook_url=receiver.url)
+    until(lambda: service.get("/readyz").json()["parts"]["model"] == "model_error")
+    clerk.held = set()
+    assert_whole(service, receiver, job)
 
 
 def test_a_page_that_a_healthy_server_always_fails_does_not_wait_for_ever(start, clerk):

@@ -9,6 +9,7 @@ from schemathesis.specs.openapi import checks
 
 from tests.support.receipts import receipts
 
+FILES = st.just(receipts()) | st.binary() | st.integers(0, len(receipts())).map(lambda end: receipts()[:end])
 CHECKS = [
     not_a_server_error,
     checks.status_code_conformance,
@@ -33,13 +34,16 @@ def test_no_request_gets_a_500_or_an_undocumented_answer(service, clerk, receive
     for operation in operations:
         modes = [GenerationMode.POSITIVE, *[GenerationMode.NEGATIVE] * operation.path.startswith("/v1")]
 
-        @settings(max_examples=25, suppress_health_check=list(HealthCheck), phases=[Phase.generate])
+        @settings(
+            max_examples=100 if operation.body else 25, suppress_health_check=list(HealthCheck), phases=[Phase.generate]
+        )
         @given(st.one_of([operation.as_strategy(generation_mode=mode) for mode in modes]), st.data())
         def call(case, data):
             if data.draw(st.booleans()):  # made-up ids and files get no further than the door
                 case.path_parameters = {name: data.draw(st.sampled_from(real[name])) for name in case.path_parameters}
                 if isinstance(case.body, dict) and "file" in case.body:
-                    case.body["file"] = receipts()
+                    kept = data.draw(st.lists(st.sampled_from(sorted(case.body)), max_size=2))
+                    case.body = {name: case.body[name] for name in kept} | {"file": data.draw(FILES)}
             if isinstance(case.body, dict) and "webhook_url" in case.body:
                 case.body["webhook_url"] = receiver.url  # never a host that is not ours
             response = case.call(headers=dict(service.http.headers))

@@ -63,3 +63,15 @@ def test_a_small_queue_a_restart_and_refusals_stop_no_other_file(start, clerk, i
     assert (wrong_key.returncode, "--api-key" in wrong_key.stderr) == (1, True)
     nobody = service.command("submit", "in", "--url", f"127.0.0.1:{free_port()}")
     assert (nobody.returncode, "Cannot reach the service" in nobody.stderr) == (1, True)
+
+
+def test_a_rerun_sends_again_what_a_wrong_password_failed(start, scale):
+    Path("in").mkdir()
+    Path("in/a.pdf").write_bytes(locked(password="right"))
+    service = start(workers=0, ready=False, **scale)
+    first = subprocess.Popen([WHITEOUT, *arguments(service), "--password", "wrong"], env=environment())
+    until(lambda: any("job_" in path.read_text() for path in Path("out").glob(".whiteout*")))
+    first.kill()
+    first.wait()
+    service.start_worker()
+    assert (service.command(*arguments(service), "--password", "right").returncode, saved()) == (0, ["a.json"])

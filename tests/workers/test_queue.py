@@ -76,6 +76,14 @@ def test_tasks_that_have_lost_workers_run_one_at_a_time(session):
     assert sorted(sent(session, 9) + sent(session, 9)) == ["new0", "new1", "old0"]
 
 
+def test_a_draining_workers_tasks_take_no_slots_from_the_others(session):
+    add(session, "page", 4)
+    assert sent(session, 2) == ["page0", "page1"]
+    session.execute(update(Task).where(Task.state == "sent").values(state="held", token="draining/1"))
+    roster.check_in(session, "draining", {"files": 4}, None)
+    assert sent(session, 2) == ["page2", "page3"]
+
+
 def test_a_lost_message_is_sent_again_and_only_the_last_holder_may_finish(session):
     add(session, "page", 1)
     assert sent(session, 1) == ["page0"]

@@ -1,4 +1,5 @@
 import os
+import threading
 import time
 
 import numpy as np
@@ -11,7 +12,7 @@ from layout.boxes import Box
 from layout.masks import white_out
 from layout.page.grids import find_grids
 from tests.support.documents import Layout, draw, five_tables, photograph, scan, sheet_of
-from workers.errors import RenderFailed
+from workers.errors import Cancelled, RenderFailed
 from workers.render import jobs
 from workers.render.processes import Renderers
 from workers.render.source import identify
@@ -123,3 +124,11 @@ def test_a_renderer_that_dies_or_hangs_is_replaced(job, argument, seconds, code)
         assert (failure.value.code, renderers.run(abs, -2)) == (code, 2)
     finally:
         renderers.close()
+
+
+def test_a_stop_ends_a_render_that_hangs():
+    renderers, stop = Renderers(1, 600), threading.Event()
+    threading.Timer(0.5, stop.set).start()
+    with pytest.raises(Cancelled):
+        renderers.run(time.sleep, 600, stop=stop)
+    renderers.close()

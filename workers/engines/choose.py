@@ -7,11 +7,10 @@ from PIL import Image
 
 from workers.engines.seam import Engine, Request
 from workers.engines.server import ServerEngine
-from workers.errors import ModelUnavailable, WhiteoutError
+from workers.errors import ModelBusy, ModelUnavailable, WhiteoutError
 from workers.settings import Settings
 
 EMBEDDED_MODEL = "ibm-granite/granite-docling-258M"
-BLANK_SECONDS = 60
 LOCAL_EXTRA = ("huggingface_hub", "ml_dtypes", "onnx", "safetensors", "tokenizers")
 
 
@@ -33,9 +32,11 @@ def open_engine(settings: Settings) -> Engine:
         raise ModelUnavailable("model_broken", f"Cannot load {model} ({type(error).__name__}: {error}).") from error
 
 
-def read_a_blank(engine: Engine) -> None:
+def read_a_blank(engine: Engine, seconds: float) -> None:
     """The smallest real request. A server can list its model while its engine is dead."""
-    list(engine.stream(Request(Image.new("RGB", (64, 64), "white"), "Describe this.", 1, BLANK_SECONDS)))
+    *_, last = engine.stream(Request(Image.new("RGB", (64, 64), "white"), "Describe this.", 1, seconds))
+    if last.finish == "timeout":
+        raise ModelBusy("model_error", f"The model server gave no token within {seconds:g} s.")
 
 
 def check_installed() -> None:

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from pydantic import JsonValue
-from sqlalchemy import delete, func, select
+from sqlalchemy import func, select
 from sqlalchemy.exc import IntegrityError
 from sqlalchemy.orm import Session
 
@@ -93,10 +93,8 @@ def submit_batch(store: Store, order: Order, uploads: Sequence[Upload]) -> Batch
             for job, _ in members:
                 job.batch_id = batch.id
             _accept(session, store, order.owner, [job for job, _ in members])
-            queue.add(session, "open", order.owner, batch.id, [(job.id, "") for job, no in members if not no])
-            for job, refusal in members:
-                if refusal:
-                    lifecycle.fail(session, store.settings, job, problem_of(refusal))
+            work = [(job.id, problem_of(refusal).model_dump_json() if refusal else "") for job, refusal in members]
+            queue.add(session, "open", order.owner, batch.id, work)
     except (IntegrityError, QueueFull) as error:
         return _beaten(store, Batch, order.owner, key, ids, error)
     return batch
@@ -146,7 +144,7 @@ def _accept(session: Session, store: Store, owner: str, jobs: list[Job]) -> None
         job.created_at = created_at
     session.add_all(jobs)
     session.flush()
-    session.execute(delete(Task).where(Task.target.in_([names.folder(job.id) for job in jobs])))
+    queue.drop(session, Task.target.in_([names.folder(job.id) for job in jobs]))
 
 
 @contextmanager

@@ -2,10 +2,10 @@
 
 from collections.abc import Sequence
 
-from sqlalchemy import delete, insert, select
+from sqlalchemy import insert, select
 from sqlalchemy.orm import Session
 
-from layout.result import Problem, Result
+from layout.result import Problem, Result, Review
 from workers.jobs import events, finding, names, passwords
 from workers.jobs.views import UNFINISHED, State
 from workers.opening import Opened
@@ -17,6 +17,7 @@ from workers.store.database import now
 from workers.store.tables import Job, Page, Task
 from workers.webhooks import outbox
 
+NO_RESULT = Review(needed=True, unread_regions=0, disputed_cells=0)
 LAST_WRITE_SECONDS = 120  # a deleted job's folder is erased again after this, in case a worker was writing to it
 
 
@@ -50,19 +51,19 @@ def page_done(session: Session, job: Job, number: int, status: str) -> None:
 
 def finish(session: Session, settings: ServiceSettings, job: Job, result: Result) -> None:
     job.result_key, job.result_status = names.result(job.id, job.run), result.status
-    job.review, job.needs_review = result.review.model_dump(), result.review.needed
     if result.status == "failed" and (error := result.pages[0].error):
         job.error = error.model_dump()
-    _end(session, settings, job, "failed" if result.status == "failed" else "done", result)
+    _end(session, settings, [job], "failed" if result.status == "failed" else "done", result)
 
 
 def fail(session: Session, settings: ServiceSettings, job: Job, error: Problem) -> None:
-    job.error, job.needs_review = {"code": error.code, "detail": as_fields(error.detail)}, True
-    _end(session, settings, job, "failed")
+    job.error = {"code": error.code, "detail": as_fields(error.detail)}
+    _end(session, settings, [job], "failed")
 
 
-def cancel(session: Session, settings: ServiceSettings, job: Job) -> None:
-    _end(session, settings, job, "cancelled")
+def cancel(session: Session, settings: ServiceSettings, jobs: Sequence[Job]) -> None:
+    """One job, or some of one batch."""
+    _end(session, settings, jobs, "cancelled")
 
 
 def reopen(session: Session, job: Job) -> None:
@@ -77,7 +78,8 @@ def reopen(session: Session, job: Job) -> None:
 
 
 def remove(session: Session, job: Job) -> None:
-    """Its pages, events, deliveries and tasks go with it."""
+    """Its pages, events and deliveries go with it."""
+    queue.drop(session, Task.job_id == job.id)  # first, or the cascade could deadlock with the dispatcher
     session.delete(job)
     queue.add_erasures(session, [names.folder(job.id)], LAST_WRITE_SECONDS)
 
@@ -97,10 +99,15 @@ def flow(job: Job) -> str:
     return job.batch_id or job.id
 
 
-def _end(session: Session, settings: ServiceSettings, job: Job, state: State, result: Result | None = None) -> None:
-    job.state, job.finished_at = state, now(session)
-    session.execute(delete(Task).where(Task.job_id == job.id, Task.kind != "deliver"))  # their holders notice, and stop
-    passwords.forget(session, job)
-    outbox.job_ended(session, job, result, int(settings.webhook_max_kb * 1000))
-    settle_batch(session, job)
-    count(session, {("jobs", state): 1})
+def _end(
+    session: Session, settings: ServiceSettings, jobs: Sequence[Job], state: State, result: Result | None = None
+) -> None:
+    finished_at, review = now(session), result.review if result else NO_RESULT
+    for job in jobs:
+        job.state, job.finished_at = state, finished_at
+        job.review, job.needs_review = review.model_dump(), review.needed
+    passwords.forget(session, jobs)
+    queue.drop(session, Task.job_id.in_([job.id for job in jobs]), Task.kind != "deliver")
+    outbox.jobs_ended(session, jobs, result, int(settings.webhook_max_kb * 1000))
+    settle_batch(session, jobs[0])
+    count(session, {("jobs", state): len(jobs)})

@@ -5,6 +5,7 @@ A database keeps old values in its log and its backups. Either half alone tells 
 
 import io
 import secrets
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from sqlalchemy.orm import Session
@@ -39,10 +40,11 @@ def options_of(files: Files, job: Job) -> Options:
     return Options(**job.options, password=_xor(stored, job.password_pad).decode())
 
 
-def forget(session: Session, job: Job) -> None:
-    if job.password_id:
-        queue.add_erasures(session, [names.password(job.id, job.password_id)])
-    job.password_id = job.password_pad = None
+def forget(session: Session, jobs: Sequence[Job]) -> None:
+    stored = [names.password(job.id, job.password_id) for job in jobs if job.password_id]
+    for job in jobs:
+        job.password_id = job.password_pad = None
+    queue.add_erasures(session, stored)
 
 
 def _xor(first: bytes, second: bytes) -> bytes:

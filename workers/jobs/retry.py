@@ -1,5 +1,6 @@
 """Reading again what a job left unread. Its whole pages stay as they are."""
 
+import hashlib
 from dataclasses import replace
 from typing import Any
 
@@ -27,6 +28,8 @@ def retry(
     with store.database.read() as session:
         job = finding.job(session, owner, job_id)
         _unread(session, job)
+    if job.sha256 == hashlib.sha256().hexdigest():
+        raise Conflict("nothing_to_retry", "The file was empty, or could not be taken out of its zip. Send it again.")
     wanted = replace(Options(**job.options), **options)
     check_room(store, owner, 1, 0)
     with store.scratch.local(names.source(job_id)) as path:

@@ -18,7 +18,7 @@ def cancel_job(store: Store, owner: str, job_id: str) -> Job:
     with store.database.write() as session:
         job = finding.job_to_change(session, owner, job_id)
         if job.state in UNFINISHED:
-            lifecycle.cancel(session, store.settings, job)
+            lifecycle.cancel(session, store.settings, [job])
         elif job.state != "cancelled":
             raise Conflict("job_finished", f"The job is already {job.state}.")
     return job
@@ -37,8 +37,8 @@ def cancel_batch(store: Store, owner: str, batch_id: str) -> None:
             finding.batch(session, owner, batch_id, lock=True)
             if not (jobs := list(session.scalars(unfinished.limit(finding.AT_ONCE).with_for_update(key_share=True)))):
                 return
-            for job in jobs:
-                lifecycle.cancel(session, store.settings, job)
+            lifecycle.cancel(session, store.settings, jobs)
+        store.database.let_others_write()
 
 
 def delete_job(store: Store, owner: str, job_id: str, finished_at: float | None = None) -> None:
@@ -60,6 +60,7 @@ def delete_batch(store: Store, owner: str, batch_id: str) -> None:
         for job in some:
             with suppress(NotFound):
                 delete_job(store, owner, job.id)
+        store.database.let_others_write()
     with store.database.write() as session:
         session.delete(finding.batch(session, owner, batch_id, lock=True))
 

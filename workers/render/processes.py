@@ -3,16 +3,19 @@
 import multiprocessing
 import queue
 import signal
+import threading
+import time
 from collections.abc import Callable
 from contextlib import suppress
 from multiprocessing.connection import Connection
-from typing import Any, ParamSpec, TypeVar, cast
+from typing import Any, TypeVar, TypeVarTuple, cast
 
-from workers.errors import RenderFailed, WhiteoutError
+from workers.errors import Cancelled, RenderFailed, WhiteoutError
 
-P = ParamSpec("P")
+Args = TypeVarTuple("Args")
 T = TypeVar("T")
 
+POLL_SECONDS = 0.1
 ORPHAN_SECONDS = 10  # past its time, a hung child whose parent was killed ends itself
 
 
@@ -26,10 +29,14 @@ class Renderers:
         for child in self._children:
             self._idle.put(child)
 
-    def run(self, function: Callable[P, T], *args: P.args, **kwargs: P.kwargs) -> T:
+    def run(self, function: Callable[[*Args], T], *args: *Args, stop: threading.Event | None = None) -> T:
+        """A crash gets a second try: the child may have been killed for memory, or along with its service."""
         child = self._idle.get()
         try:
-            answer = child.call((function, args, kwargs), self._seconds)
+            for _ in range(2):
+                answer = child.call((function, args), self._seconds, stop or threading.Event())
+                if not (isinstance(answer, RenderFailed) and answer.code == "render_crashed"):
+                    break
         finally:
             self._idle.put(child)
         if isinstance(answer, WhiteoutError):
@@ -47,21 +54,24 @@ class _Child:
         self.closed = False
         self._running: tuple[multiprocessing.process.BaseProcess, Connection] | None = None
 
-    def call(self, message: object, seconds: float) -> Any:
-        if self.closed:
-            return RenderFailed("cancelled", "Rendering was stopped.")
+    def call(self, message: object, seconds: float, stop: threading.Event) -> Any:
+        stopped = Cancelled("cancelled", "Rendering was stopped.")
+        if self.closed or stop.is_set():
+            return stopped
         if self._running and not self._running[0].is_alive():
             self.kill()  # it died while idle, which is no fault of this page
         _, pipe = self._running or self._start()
         try:
             pipe.send((message, seconds))
-            if pipe.poll(seconds):
-                return pipe.recv()
+            deadline = time.monotonic() + seconds
+            while time.monotonic() < deadline and not stop.is_set():
+                if pipe.poll(POLL_SECONDS):
+                    return pipe.recv()
             failure = RenderFailed("render_timeout", f"The page took more than {seconds:g} s to render.")
         except (EOFError, OSError):
             failure = RenderFailed("render_crashed", "The page crashed the renderer.")
         self.kill()
-        return failure
+        return stopped if stop.is_set() or self.closed else failure
 
     def kill(self) -> None:
         running, self._running = self._running, None
@@ -84,12 +94,12 @@ def _serve(pipe: Connection) -> None:
     alarm = getattr(signal, "alarm", int)  # Windows has none
     while True:
         try:
-            (function, args, kwargs), seconds = pipe.recv()
+            (function, args), seconds = pipe.recv()
         except (EOFError, ConnectionError):
             return
         alarm(int(seconds) + ORPHAN_SECONDS)
         try:
-            answer = function(*args, **kwargs)
+            answer = function(*args)
         except WhiteoutError as error:
             answer = error
         except Exception as error:

@@ -1,6 +1,7 @@
 """SQLite or PostgreSQL behind one pair of transactions, with their failures put in plain words."""
 
 import threading
+import time
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from typing import Any, Literal
@@ -14,6 +15,7 @@ from workers.errors import BadOption, Unavailable
 
 CONNECTIONS = 10  # for each process; no transaction is open while the model or a receiver is waited for
 WAIT_SECONDS = 20  # for a lock or a free connection
+SQLITE_POLL_SECONDS = 0.12
 POSTGRES = {"connect_timeout": 5, "keepalives_idle": 10, "keepalives_interval": 5, "tcp_user_timeout": 20_000}
 LOCKS = {"migrate": 0x57484954_01, "dispatch": 0x57484954_02}
 
@@ -75,6 +77,11 @@ class Database:
         with _plain_errors(), self._one_writer, Session(self._writing, expire_on_commit=False) as session:
             yield session
             session.commit()
+
+    def let_others_write(self) -> None:
+        """For a long run of transactions. Other processes poll for SQLite's lock, and would never find it free."""
+        if self.is_sqlite:
+            time.sleep(SQLITE_POLL_SECONDS)
 
     def close(self) -> None:
         self.engine.dispose()

@@ -1,5 +1,6 @@
 """Choosing which tasks run next. No more are sent than there are free slots, so the broker holds no backlog."""
 
+import math
 import random
 from collections import Counter
 from collections.abc import Iterator
@@ -35,23 +36,24 @@ def next_tasks(session: Session) -> list[Task]:
     due = select(Task.id).where(Task.state.in_(("later", "sent")), Task.due_at <= Now()).limit(AT_ONCE)
     change(session, due, state="ready")
     in_flight = list(session.scalars(select(Task).where(Task.state.in_(IN_FLIGHT))))
-    chosen = [
-        task.id
-        for lane, slots in roster.slots(session).items()
-        for task in _fairly(session, lane, slots, [task for task in in_flight if task.lane == lane])
-    ]
+    workers, chosen = roster.alive(session), []
+    for lane, slots in roster.slots(workers).items():
+        busy = [task for task in in_flight if task.lane == lane]
+        takers = {worker.id for worker in workers if lane in worker.slots}  # not those that drain, or are dead
+        free = slots - sum(not task.token or task.token.rpartition("/")[0] in takers for task in busy)
+        chosen += [task.id for task in _fairly(session, lane, slots, free, busy)]
     if not chosen:
         return []
     sent = change(session, select(Task.id).where(Task.id.in_(chosen)), state="sent", due_at=Now() + SENT_SECONDS)
     return sorted(sent, key=lambda task: chosen.index(task.id))
 
 
-def _fairly(session: Session, lane: str, slots: int, busy: list[Task]) -> Iterator[Task]:
+def _fairly(session: Session, lane: str, slots: int, free: int, busy: list[Task]) -> Iterator[Task]:
     """The owner with the least in flight goes first, and an owner's tasks go by their turns."""
-    if (free := slots - len(busy)) <= 0:
+    if free <= 0:
         return
     owners, flows = Counter(task.owner for task in busy), Counter(task.flow for task in busy)
-    most = max(1, int(slots * RECEIVER_SHARE)) if lane == "webhooks" else slots
+    most = max(1, int(slots * RECEIVER_SHARE)) if lane == "webhooks" else math.inf
     has_suspect = any(task.losses >= SUSPECT for task in busy)
     ready = select(Task).where(Task.state == "ready", Task.lane == lane).order_by(Task.turn, Task.id).limit(free)
     ready = ready.where(Task.flow.not_in([flow for flow in flows if flows[flow] >= most]))

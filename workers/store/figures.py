@@ -28,16 +28,15 @@ def of(session: Session) -> Figures:
     totals: dict[str, dict[str, float]] = defaultdict(dict)
     for counter in session.scalars(select(Counter)):
         totals[counter.name][counter.label] = counter.value
-    at, lanes = now(session), get_args(Lane)
-    length, age, slots = dict.fromkeys(lanes, 0), dict.fromkeys(lanes, 0.0), roster.slots(session)
+    at, lanes, workers = now(session), get_args(Lane), roster.alive(session)
+    length, age, slots = dict.fromkeys(lanes, 0), dict.fromkeys(lanes, 0.0), roster.slots(workers)
     waiting = Task.state.in_(("ready", "later")), Task.due_at <= at
     by_lane = select(Task.lane, func.count(), func.min(Task.due_at)).where(*waiting).group_by(Task.lane)
     for lane, count, since in session.execute(by_lane):
         length[lane], age[lane] = count, round(at - since, 3)
     jobs = _counts(session, Job.state, ("queued", "running"))
     deliveries = _counts(session, Delivery.state, ("pending", "failed"))
-    workers = len(roster.alive(session))
-    return Figures(totals, jobs, deliveries, length, age, {lane: slots[lane] for lane in lanes}, workers)
+    return Figures(totals, jobs, deliveries, length, age, {lane: slots[lane] for lane in lanes}, len(workers))
 
 
 def _counts(session: Session, column: InstrumentedAttribute[str], values: tuple[str, ...]) -> dict[str, int]:

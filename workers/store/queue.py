@@ -7,7 +7,7 @@ later ──due──> ready ──dispatched──> sent ──claimed──> h
 from collections.abc import Collection, Sequence
 from typing import Any, Literal
 
-from sqlalchemy import Select, delete, func, insert, select, update
+from sqlalchemy import ColumnElement, Select, delete, func, insert, select, update
 from sqlalchemy.orm import Session
 
 from workers.errors import Cancelled
@@ -37,6 +37,11 @@ def add(session: Session, kind: Kind, owner: str, flow: str, work: Sequence[Work
 
 def add_erasures(session: Session, prefixes: Sequence[str], delay: float = 0) -> None:
     add(session, "erase", "", "erasures", [(None, prefix) for prefix in prefixes], delay)
+
+
+def drop(session: Session, *which: ColumnElement[bool]) -> None:
+    """Whoever holds one of them notices, and stops."""
+    session.execute(delete(Task).where(*which), execution_options={"synchronize_session": False})
 
 
 def claim(session: Session, task_id: int, token: str, seconds: float) -> Task | None:

@@ -29,5 +29,5 @@ def alive(session: Session) -> list[Worker]:
     return list(session.scalars(select(Worker).where(Worker.seen_at > Now() - SILENT_SECONDS)))
 
 
-def slots(session: Session) -> Counter[str]:
-    return sum((Counter(worker.slots) for worker in alive(session)), Counter())
+def slots(workers: list[Worker]) -> Counter[str]:
+    return sum((Counter(worker.slots) for worker in workers), Counter())

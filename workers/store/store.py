@@ -43,6 +43,8 @@ def open_store(settings: ServiceSettings) -> Store:
 def open_database(settings: ServiceSettings) -> Database:
     try:
         settings.data_dir.mkdir(0o700, parents=True, exist_ok=True)
+        if not settings.database_url and not (settings.data_dir / "whiteout.db").exists():
+            (settings.data_dir / "whiteout.db").touch(0o600)  # it holds pages' text and the webhook secret
     except OSError as error:
         cause = f"Cannot make the data folder {settings.data_dir}: {error.strerror}."
         raise Unavailable("storage_unavailable", f"{cause} Choose another with --data-dir.") from None

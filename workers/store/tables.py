@@ -1,5 +1,6 @@
 """What the database holds. A change here needs a migration. Times are seconds since 1970, by the database's clock."""
 
+import json
 import zlib
 from typing import Any, ClassVar
 
@@ -32,6 +33,18 @@ class AnyText(TypeDecorator[str]):
 
     def process_bind_param(self, value: str | None, dialect: Dialect) -> str | None:
         return value and storable(value)
+
+
+class AnyJson(TypeDecorator[Any]):
+    """In a JSON column, SQLite would round a bare number."""
+
+    impl, cache_ok = Text, True
+
+    def process_bind_param(self, value: Any, dialect: Dialect) -> str:
+        return json.dumps(value)
+
+    def process_result_value(self, value: str | None, dialect: Dialect) -> Any:
+        return value and json.loads(value)
 
 
 class Zipped(TypeDecorator[bytes]):
@@ -68,7 +81,7 @@ class Submitted:
     fingerprint: Mapped[str | None]  # of the files and fields that came with the key
     webhook_url: Mapped[str | None]
     base_url: Mapped[str]
-    echo: Mapped[Any] = mapped_column(JSON(none_as_null=True), nullable=True)  # the caller's metadata
+    echo: Mapped[Any] = mapped_column(AnyJson, nullable=True)  # the caller's metadata
     created_at: Mapped[float]
     finished_at: Mapped[float | None] = mapped_column(index=True)
 
@@ -164,7 +177,7 @@ class Task(Base):
     id: Mapped[int] = mapped_column(Serial, primary_key=True)
     kind: Mapped[str]
     job_id: Mapped[str | None] = _part_of("jobs", index=True)
-    target: Mapped[str] = mapped_column(index=True)  # a page's number, a delivery's id or a storage prefix
+    target: Mapped[str] = mapped_column(index=True)  # a page's number, a delivery's id, a storage prefix or a refusal
     lane: Mapped[str]
     owner: Mapped[str]
     flow: Mapped[str]  # the batch, the lone job or the webhook's host: flows take turns

@@ -18,6 +18,8 @@ log = logging.getLogger(__name__)
 
 
 def open_job(lease: Lease, renderers: Renderers) -> None:
+    if lease.task.target:  # why it could not be taken out of its zip
+        return give_up(lease, Problem.model_validate_json(lease.task.target))
     store, job = lease.store, _job(lease)
     try:
         with store.scratch.local(names.source(job.id)) as path:
@@ -30,14 +32,12 @@ def open_job(lease: Lease, renderers: Renderers) -> None:
 def finish_job(lease: Lease) -> None:
     store, job = lease.store, _job(lease)
     result = results.from_pages(store, job)
-    store.files.put(names.result(job.id, job.run), io.BytesIO(result.model_dump_json().encode()))
+    store.files.put(names.result(job.id, job.run), io.BytesIO(results.encoded(result)))
     lease.commit(lambda session: lifecycle.finish(session, store.settings, _completed(session, lease), result))
     log.info("job finished", extra={"status": result.status, "pages": len(result.pages)})
 
 
 def give_up(lease: Lease, error: Problem) -> None:
-    if lease.stop.is_set():  # an opening that was cut short looks like a broken file
-        raise queue.taken_away()
     lease.commit(lambda session: lifecycle.fail(session, lease.store.settings, _completed(session, lease), error))
     log.info("job failed", extra={"code": error.code})
 

@@ -11,6 +11,7 @@ from workers.settings import Settings
 log = logging.getLogger(__name__)
 
 LOADING = "model_loading"
+BLANK_SECONDS = 120
 
 
 class Model:
@@ -20,6 +21,7 @@ class Model:
         self._failed_to_read = False
         self.engine: Engine | None = None
         self.problem: str | None = LOADING
+        self.outages = 0  # checks that have failed
 
     def check(self, reading: bool = False) -> bool:
         """Whether it is there. With `reading`, and from then on until it passes, whether it can read an image."""
@@ -27,14 +29,14 @@ class Model:
             try:
                 self.engine = self.engine or open_engine(self._settings)
                 self.engine.check()
-                if reading or self._failed_to_read:
+                if (reading or self._failed_to_read) and self.engine.kind == "server":
                     self._failed_to_read = True
-                    _answers(self.engine)
+                    _answers(self.engine, min(BLANK_SECONDS, self._settings.seconds_per_page))
                     self._failed_to_read = False
             except WhiteoutError as error:
                 if error.code != self.problem:
                     log.warning("pages wait for the model: %s", error, extra={"code": error.code})
-                self.problem = error.code
+                self.problem, self.outages = error.code, self.outages + 1
                 return False
             if self.problem:
                 log.info("the model is ready", extra={"model": self.engine.model, "engine": self.engine.kind})
@@ -42,10 +44,10 @@ class Model:
             return True
 
 
-def _answers(engine: Engine) -> None:
+def _answers(engine: Engine, seconds: float) -> None:
     """Any answer will do, even a refusal of so small an image."""
     try:
-        read_a_blank(engine)
+        read_a_blank(engine, seconds)
     except ModelError as error:
         if isinstance(error, ModelUnavailable):
             raise

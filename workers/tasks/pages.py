@@ -18,7 +18,7 @@ from workers.recovery.loop import read_page
 from workers.recovery.reader import Reader, engine_info, reader_for
 from workers.render import jobs
 from workers.render.processes import Renderers
-from workers.render.source import Source, source_of
+from workers.render.source import source_of
 from workers.store import queue
 from workers.store.counters import count
 from workers.store.tables import Job, Page
@@ -37,19 +37,21 @@ def read(lease: Lease, model: Model, renderers: Renderers) -> None:
     options = passwords.options_of(store.files, job)
     reader = again.differently(reader_for(model.engine, store.settings, options, lease.stop), earlier)
     witness = _Witness(lease, page.number, len(earlier.page.attempts) if earlier else 0, bool(options.password))
-    try:
-        with store.scratch.local(names.source(job.id)) as path:
-            source = source_of(path, job.kind, job.sha256, options.password)
-            sheet = _render(renderers, source, page.number)
+    outages = model.outages
+    with store.scratch.local(names.source(job.id)) as path:  # held while the model reads, for the file's next page
+        source = source_of(path, job.kind, job.sha256, options.password)
+        try:
+            sheet = renderers.run(jobs.render, source, page.number, stop=lease.stop)
             if options.password:
                 witness.images[None] = pictures.page_png(renderers, source, page.number)
-    except (RenderFailed, RefusedFile) as error:
-        return give_up(lease, problem_of(error))
-    result = _read(sheet, job, page, replace(reader, on_attempt=witness.attempted))
-    if (last := result.page.attempts[-1:]) and last[0].error and last[0].error.code in (*OUT_OF_REACH, "model_error"):
-        is_ours = not model.problem and model.check(reading=True)
-        if not is_ours or lease.task.failures + 1 < MOST_FAILURES:
-            return lease.postpone(0, failures=is_ours)
+        except (RenderFailed, RefusedFile) as error:
+            return give_up(lease, problem_of(error))
+        result = _read(sheet, job, page, replace(reader, on_attempt=witness.attempted))
+    if result.page.unread and result.page.attempts and _met_trouble(last := result.page.attempts[-1]):
+        if model.problem or not model.check(reading=True) or model.outages > outages:
+            return lease.postpone(0)
+        if last.error and lease.task.failures + 1 < MOST_FAILURES:
+            return lease.postpone(0, failures=1)
     lease.persist(witness.store_images)
     return _store(lease, result, earlier, engine_info(reader, options))
 
@@ -71,14 +73,9 @@ def _load(lease: Lease) -> tuple[Job, Page, PageResult | None]:
     return job, page, PageResult.model_validate_json(page.result) if page.result else None
 
 
-def _render(renderers: Renderers, source: Source, number: int) -> Sheet:
-    """A crash gets a second try: the child may have been killed for memory, or along with its service."""
-    try:
-        return renderers.run(jobs.render, source, number)
-    except RenderFailed as error:
-        if error.code != "render_crashed":
-            raise
-    return renderers.run(jobs.render, source, number)
+def _met_trouble(attempt: Attempt) -> bool:
+    """Whether the server may be to blame. One that is frozen shows only as a page out of time."""
+    return attempt.outcome == "timeout" or bool(attempt.error and attempt.error.code in (*OUT_OF_REACH, "model_error"))
 
 
 def _read(sheet: Sheet, job: Job, page: Page, reader: Reader) -> PageResult:
@@ -104,8 +101,6 @@ def _store(lease: Lease, new: PageResult, earlier: PageResult | None, engine: En
         lifecycle.page_done(session, job, page.number, status)
         count(session, _amounts(new))
 
-    if lease.stop.is_set():  # a render that was cut short looks like a failed page
-        raise queue.taken_away()
     lease.commit(change)
     told = {"page": kept.page.number, "status": status, "attempts": len(new.page.attempts)}
     log.info("page read", extra=told | {"code": new.page.error and new.page.error.code})

@@ -1,9 +1,11 @@
 """Webhooks are written in the transaction that ends their job, so none is missed and none is early."""
 
+from collections.abc import Sequence
+from itertools import groupby
 from typing import Any
 
 from pydantic_core import to_json
-from sqlalchemy import delete, select
+from sqlalchemy import select
 from sqlalchemy.orm import Session
 
 from layout.result import Result
@@ -15,9 +17,11 @@ from workers.store.tables import Batch, Delivery, Job, Task
 from workers.webhooks.targets import parse
 
 
-def job_ended(session: Session, job: Job, result: Result | None, most_bytes: int) -> None:
-    if not job.webhook_url:
-        return
+def jobs_ended(session: Session, jobs: Sequence[Job], result: Result | None, most_bytes: int) -> None:
+    _add(session, [_of_job(job, result, most_bytes) for job in jobs if job.webhook_url])
+
+
+def _of_job(job: Job, result: Result | None, most_bytes: int) -> Delivery:
     data = {
         "job": views.of_job(job),
         "tables": [table.model_dump(exclude={"cells"}) for table in result.tables] if result else [],
@@ -29,7 +33,7 @@ def job_ended(session: Session, job: Job, result: Result | None, most_bytes: int
     body = _body(type, job.finished_at, data)
     if len(body) > most_bytes and data["tables"]:
         body = _body(type, job.finished_at, data | {"tables": [], "tables_omitted": True})
-    _add(session, Delivery(job_id=job.id, owner=job.owner, url=job.webhook_url, type=type, body=body))
+    return Delivery(job_id=job.id, owner=job.owner, url=job.webhook_url, type=type, body=body)
 
 
 def batch_ended(session: Session, batch: Batch) -> None:
@@ -37,14 +41,15 @@ def batch_ended(session: Session, batch: Batch) -> None:
         return
     data = {"batch": views.of_batch(session, batch), "result_url": f"{batch.base_url}/v1/batches/{batch.id}/result"}
     body = _body("batch.done", batch.finished_at, data)
-    _add(session, Delivery(batch_id=batch.id, owner=batch.owner, url=batch.webhook_url, type="batch.done", body=body))
+    _add(session, [Delivery(batch_id=batch.id, owner=batch.owner, url=batch.webhook_url, type="batch.done", body=body)])
 
 
 def resend(session: Session, owner: str, delivery_id: str) -> Delivery:
     """Now, with the same id and body, and with a fresh run of tries."""
     delivery = to_change(session, owner, delivery_id)
-    session.execute(delete(Task).where(Task.target == delivery.id))
-    _queue(session, delivery)
+    queue.drop(session, Task.target == delivery.id)
+    delivery.state, delivery.next_attempt_at = "pending", now(session)
+    _queue(session, [delivery])
     return delivery
 
 
@@ -76,13 +81,15 @@ def _body(type: str, at: float | None, data: dict[str, Any]) -> bytes:
     return to_json({"type": type, "timestamp": views.moment(at), "data": data})
 
 
-def _add(session: Session, delivery: Delivery) -> None:
-    delivery.id, delivery.created_at = names.new_id("msg"), now(session)
-    session.add(delivery)
-    _queue(session, delivery)
+def _add(session: Session, deliveries: list[Delivery]) -> None:
+    at = now(session)
+    for delivery in deliveries:
+        delivery.id, delivery.created_at, delivery.next_attempt_at = names.new_id("msg"), at, at
+    session.add_all(deliveries)
+    _queue(session, deliveries)
 
 
-def _queue(session: Session, delivery: Delivery) -> None:
-    delivery.state, delivery.next_attempt_at = "pending", now(session)
-    flow = f"{delivery.owner} {parse(delivery.url).netloc.decode()}"
-    queue.add(session, "deliver", delivery.owner, flow, [(delivery.job_id, delivery.id)])
+def _queue(session: Session, deliveries: list[Delivery]) -> None:
+    for (owner, url), same in groupby(deliveries, lambda delivery: (delivery.owner, delivery.url)):
+        flow = f"{owner} {parse(url).netloc.decode()}"
+        queue.add(session, "deliver", owner, flow, [(delivery.job_id, delivery.id) for delivery in same])
