@@ -1,6 +1,6 @@
-"""Half-filled forms through a real model, with recovery and without.
+"""Half-filled forms through a real model: as by default, with the model alone, and with no recovery.
 
-python -m benchmarks.forms TOOLS FORMS OUT [--seed N] [--only NAME,...] [options of whiteout parse]
+python -m benchmarks.forms TOOLS FORMS OUT [--seed N] [--only NAME,...] [--runs RUN,...] [options of whiteout parse]
 
 TOOLS holds fill_forms.py and score.py, and FORMS the blank forms. Every second form is made a scan.
 Forms whose results are already in OUT are not read again.
@@ -12,6 +12,8 @@ import shutil
 import subprocess
 import sys
 from pathlib import Path
+
+RUNS = {"default": [], "model-only": ["--model-only"], "no-retries": ["--model-only", "--max-retries", "0"]}
 
 
 def fill(tools: Path, forms: Path, out: Path, seed: int, only: list[str]) -> Path:
@@ -28,7 +30,7 @@ def fill(tools: Path, forms: Path, out: Path, seed: int, only: list[str]) -> Pat
 
 def parse(files: list[Path], out: Path, options: list[str]) -> None:
     if todo := [file for file in files if not (out / f"{file.stem}.json").exists()]:
-        command = [Path(sys.executable).with_name("whiteout"), "parse", *todo, "-o", out, "--model-only", *options]
+        command = [Path(sys.executable).with_name("whiteout"), "parse", *todo, "-o", out, *options]
         if (status := subprocess.run(command).returncode) not in (0, 3):
             sys.exit(status)
 
@@ -39,15 +41,16 @@ def main() -> None:
         parser.add_argument(name, type=Path)
     parser.add_argument("--seed", type=int, default=1)
     parser.add_argument("--only", type=lambda names: names.split(","), default=[])
+    parser.add_argument("--runs", type=lambda names: names.split(","), default=list(RUNS))
     args, options = parser.parse_known_args()
     forms = fill(args.tools, args.forms, args.out, args.seed, args.only)
-    for retries in ("3", "0"):
-        results = args.out / f"retries-{retries}"
-        parse(sorted(forms.glob("*.pdf")), results, ["--max-retries", retries, *options])
+    for run in args.runs:
+        results = args.out / run
+        parse(sorted(forms.glob("*.pdf")), results, [*RUNS[run], *options])
         subprocess.run([sys.executable, args.tools / "score.py", "filled", forms, results], check=True)
         attempts = [a for path in results.glob("*.json") for a in json.loads(path.read_bytes())["pages"][0]["attempts"]]
         cost = {name: round(sum(attempt[name] for attempt in attempts)) for name in ("output_tokens", "seconds")}
-        print(json.dumps({"max_retries": int(retries), "requests": len(attempts), **cost}), flush=True)
+        print(json.dumps({"run": run, "requests": len(attempts), **cost}), flush=True)
 
 
 if __name__ == "__main__":

@@ -33,5 +33,7 @@ def render(path: Path, number: int = 1) -> Sheet:
     return jobs.render(identify(path), number)
 
 
-def first_pass(sheet: Sheet, tokens: list[str], dialect: DialectName, number: int = 1) -> PageResult:
-    return read_page(sheet, number, Reader(Replay(tokens), PROFILES[dialect], max_retries=0))
+def first_pass(
+    sheet: Sheet, tokens: list[str], dialect: DialectName, number: int = 1, model_only: bool = True
+) -> PageResult:
+    return read_page(sheet, number, Reader(Replay(tokens), PROFILES[dialect], max_retries=0, model_only=model_only))

@@ -1,22 +1,25 @@
-"""From pages to a document: number the tables, and sum up."""
+"""From pages to a document: stitch the tables, number them, and sum up."""
 
 from collections.abc import Iterable
 
 from layout.result import EngineInfo, File, Page, PageResult, Result, Review, Status, Table
+from layout.stitch import continuation, stitched
 
 
-def assemble(file: File, engine: EngineInfo, parts: Iterable[PageResult]) -> Result:
+def assemble(file: File, engine: EngineInfo, parts: Iterable[PageResult], stitch: bool = True) -> Result:
     pages: list[Page] = []
     tables: list[Table] = []
     for part in sorted(parts, key=lambda part: part.page.number):
-        part = part.model_copy(deep=True)
-        ids = {table.id: f"t{number}" for number, table in enumerate(part.tables, len(tables) + 1)}
+        ids: dict[str, str] = {}
         for table in part.tables:
-            table.id = ids[table.id]
-        for element in part.page.elements:
-            element.table_id = element.table_id and ids[element.table_id]
-        pages.append(part.page)
-        tables += part.tables
+            may_join = stitch and not ids and tables and tables[-1].regions[-1].page == pages[-1].number
+            if may_join and (how := continuation(tables[-1], pages[-1], table, part.page)):
+                tables[-1] = stitched(tables[-1], table, *how)
+            else:
+                tables.append(table.model_copy(update={"id": f"t{len(tables) + 1}"}))
+            ids[table.id] = tables[-1].id
+        elements = [e.model_copy(update={"table_id": ids[e.table_id]}) if e.table_id else e for e in part.page.elements]
+        pages.append(part.page.model_copy(update={"elements": elements}))
     status = _status({page.status for page in pages})
     disputed = sum(cell.check == "disputed" for table in tables for cell in table.cells)
     review = Review(

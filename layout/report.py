@@ -1,13 +1,15 @@
 """From a page's ledger to its part of the result, in the page's own coordinates."""
 
 from layout.boxes import Box, clusters
+from layout.dialects.events import Kind
+from layout.matching.checks import prose
 from layout.matching.ledger import Ledger
-from layout.matching.readings import Fragment, joined
 from layout.merge.drafts import DraftTable, DraftText
 from layout.merge.page import merge
-from layout.page.grids import Slot
-from layout.page.sheet import Frame, Unit
-from layout.result import Attempt, Cell, Check, Element, Page, PageResult, Problem, Region, Status, Table, Unread
+from layout.page.sheet import Unit
+from layout.page.ticks import EMPTY, TICKED
+from layout.report_cells import table_cells
+from layout.result import Attempt, Element, Page, PageResult, Problem, Region, Status, Table, Unread
 
 LONGEST_TITLE = 160  # characters
 TITLE_GAP = 4.0  # glyphs
@@ -24,13 +26,16 @@ def report(ledger: Ledger, number: int, attempts: list[Attempt], reason: str) ->
     for above, draft in zip([None, *drafts], drafts, strict=False):
         bbox = frame.place(draft.box)
         if isinstance(draft, DraftTable):
-            table = _table(draft, f"t{len(tables) + 1}", _title(above, draft, glyph), number, frame, missing)
+            table = _table(draft, f"t{len(tables) + 1}", _title(above, draft, glyph), number, ledger, missing)
             tables.append(table)
             elements.append(Element(kind="table", bbox=bbox, table_id=table.id))
         else:
-            elements.append(
-                Element(kind=draft.kind, bbox=bbox, text=draft.fragment and draft.fragment.text, source="model")
+            text, source = (
+                prose(draft.fragment, ledger.corrects and draft.kind != "formula")
+                if draft.fragment
+                else (None, "model")
             )
+            elements.append(Element(kind=_kind(draft.kind, text), bbox=bbox, text=text, source=source))
             misread += (
                 [reading.box for reading in draft.fragment.readings if reading.doubtful] if draft.fragment else []
             )
@@ -39,12 +44,14 @@ def report(ledger: Ledger, number: int, attempts: list[Attempt], reason: str) ->
         for boxes, why in ((missing, reason), (misread, "disputed"))
         for box in clusters(boxes, 2 * glyph, glyph)
     ]
-    status: Status = "recovered" if any(attempt.round for attempt in attempts) else "clean"
+    supplied = any(not word.mark for p in ledger.passages if p.supplied for f in p.fragments for word in f.words)
+    status: Status = "recovered" if any(attempt.round or supplied for attempt in attempts) else "clean"
     error = None
     if unread and elements:
         status = "partial"
     elif unread:
-        nothing = Problem(code="nothing_read", detail="The model's answers matched none of the page's writing.")
+        cause = "The model's answers matched" if attempts else "The text layer and OCR could read"
+        nothing = Problem(code="nothing_read", detail=f"{cause} none of the page's writing.")
         status, error = "failed", next((a.error for a in reversed(attempts) if a.error), nothing)
     page = Page(
         number=number, width=frame.width, height=frame.height, unit=frame.unit, status=status,
@@ -70,11 +77,14 @@ def _title(above: DraftTable | DraftText | None, table: DraftTable, glyph: float
     return text if near and len(text) <= LONGEST_TITLE and any(map(str.isalpha, text)) and not is_sentence else None
 
 
-def _table(draft: DraftTable, id: str, title: str | None, page: int, frame: Frame, missing: list[Box]) -> Table:
-    n_rows = max(slot.row + slot.row_span for slot in draft.cells)
-    n_cols = max(slot.col + slot.col_span for slot in draft.cells)
+def _kind(kind: Kind, text: str | None) -> Kind:
+    return "checkbox" if kind in ("text", "list_item") and text and text[0] in (TICKED, EMPTY) else kind
+
+
+def _table(draft: DraftTable, id: str, title: str | None, page: int, ledger: Ledger, missing: list[Box]) -> Table:
+    n_rows, n_cols, frame = len(draft.grid.ys) - 1, len(draft.grid.xs) - 1, ledger.sheet.frame
     rows = [[""] * n_cols for _ in range(n_rows)]
-    cells = [_cell(draft, slot, page, frame) for slot in sorted(draft.cells)]
+    cells = table_cells(draft, page, ledger)
     for cell in cells:
         rows[cell.row][cell.col] = cell.text
     return Table(
@@ -83,31 +93,11 @@ def _table(draft: DraftTable, id: str, title: str | None, page: int, frame: Fram
         title=title,
         n_rows=n_rows,
         n_cols=n_cols,
-        header_rows=_header_rows(draft, rows),
+        header_rows=draft.header_rows or _header_rows(draft, rows),
         needs_review=any(map(draft.box.holds, missing)) or any(cell.check == "disputed" for cell in cells),
         rows=rows,
         cells=cells,
     )
-
-
-def _cell(draft: DraftTable, slot: Slot, page: int, frame: Frame) -> Cell:
-    fragment = joined(draft.cells[slot]) if draft.cells[slot] else None
-    box = draft.grid.box_of(slot) if draft.grid else fragment and fragment.box
-    return Cell(
-        **slot._asdict(),
-        text=fragment.text if fragment else "",
-        page=page,
-        bbox=box and frame.place(box),
-        source="ruling" if draft.grid and not fragment else "model",
-        check=_check(fragment) if fragment else "unchecked",
-    )
-
-
-def _check(fragment: Fragment) -> Check:
-    if any(reading.doubtful for reading in fragment.readings):
-        return "disputed"
-    seen = "".join(word.text for word in fragment.words)
-    return "confirmed" if seen and seen == "".join(fragment.text.split()) else "unchecked"
 
 
 def _header_rows(draft: DraftTable, rows: list[list[str]]) -> int:

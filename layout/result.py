@@ -78,6 +78,7 @@ class Cell(BaseModel):
     bbox: BBox | None
     source: TextSource
     check: Check
+    model_text: str | None = Field(None, description="What the model wrote, where the text layer corrected it.")
 
 
 class Region(BaseModel):

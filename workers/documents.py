@@ -14,12 +14,14 @@ from layout.assemble import assemble
 from layout.report import failed_page
 from layout.result import Attempt, File, Page, PageResult, Result
 from workers.engines.choose import cores, open_engine
+from workers.engines.native import NoModel
 from workers.errors import problem_of
 from workers.opening import Opened, open_file
 from workers.options import Options
 from workers.recovery.loop import read_page
 from workers.recovery.reader import Progress, Reader, engine_info, reader_for
 from workers.render import jobs
+from workers.render.outlining import zones_of
 from workers.render.processes import Renderers
 from workers.settings import Settings
 
@@ -39,8 +41,9 @@ class Observer(Protocol):
 class Pipeline:
     def __init__(self, settings: Settings, options: Options, observer: Observer) -> None:
         self._settings, self._options, self._observer = settings, options, observer
-        self.renderers = Renderers(min(cores(), settings.requests_in_flight), settings.render_seconds)
-        self._threads = ThreadPoolExecutor(settings.requests_in_flight, "page")
+        self._at_once = settings.concurrency or cores() if options.mode == "native" else settings.requests_in_flight
+        self.renderers = Renderers(min(cores(), self._at_once), settings.render_seconds)
+        self._threads = ThreadPoolExecutor(self._at_once, "page")
         self._stop = threading.Event()
         self._reader: Reader | None = None
 
@@ -50,7 +53,8 @@ class Pipeline:
     def connect(self) -> Reader:
         """Load or reach the model, once. Raises `ModelUnavailable`."""
         if not self._reader:
-            self._reader = reader_for(open_engine(self._settings), self._settings, self._options, self._stop)
+            engine = NoModel() if self._options.mode == "native" else open_engine(self._settings)
+            self._reader = reader_for(engine, self._settings, self._options, self._stop)
         return self._reader
 
     def parse(self, files: Iterable[Opened]) -> Iterator[tuple[Opened, Result]]:
@@ -59,9 +63,7 @@ class Pipeline:
         for file in files:
             reader = self.connect()
             waiting.append((file, [self._threads.submit(self._read, reader, file, n) for n in file.numbers]))
-            while waiting and (
-                len(waiting) > 2 * self._settings.requests_in_flight or all(page.done() for page in waiting[0][1])
-            ):
+            while waiting and (len(waiting) > 2 * self._at_once or all(page.done() for page in waiting[0][1])):
                 yield self._assemble(*waiting.popleft())
         while waiting:
             yield self._assemble(*waiting.popleft())
@@ -77,6 +79,7 @@ class Pipeline:
         path, observer = file.source.path, self._observer
         reader = replace(
             reader,
+            outline=partial(zones_of, self.renderers, file.source, number, self._stop),
             on_progress=partial(observer.reading, path, number),
             on_attempt=lambda attempt, _: observer.attempted(path, number, attempt),
         )
@@ -93,4 +96,4 @@ class Pipeline:
         engine = engine_info(self.connect(), self._options)
         name = file.source.path.name.encode(errors="replace").decode()
         about = File(name=name, sha256=file.source.sha256, page_count=len(file.sizes))
-        return file, assemble(about, engine, (page.result() for page in pages))
+        return file, assemble(about, engine, (page.result() for page in pages), self._options.stitch)

@@ -6,8 +6,9 @@ from typing import Any
 
 from workers.errors import BadOption, RefusedFile
 
+MODES = ("model", "auto", "native")
 _RANGE = re.compile(r"([0-9]{1,9})(?:\s*([-–])\s*([0-9]{1,9})?)?")
-_FLAG = re.compile(r"(?<![^ ])--(mode|max-retries|pages|password)\b")
+_FLAG = re.compile(r"(?<![^ ])--(mode|model-only|max-retries|pages|password)\b")
 
 
 def as_fields(detail: str) -> str:
@@ -25,8 +26,10 @@ class Options:
     stitch: bool = True
 
     def __post_init__(self) -> None:
-        if self.mode != "model":
-            raise BadOption("bad_option", f"--mode has no {self.mode!r} in this version. The one mode is model.")
+        if self.mode not in MODES:
+            raise BadOption("bad_option", f"--mode has no {self.mode[:100]!r}. Choose from {', '.join(MODES)}.")
+        if self.mode == "native" and self.model_only:
+            raise BadOption("bad_option", "--model-only takes all text from a model, and --mode native uses none.")
         if not 0 <= self.max_retries <= 3:
             raise BadOption("bad_option", f"--max-retries must be from 0 to 3, not {self.max_retries}.")
         self._ranges()

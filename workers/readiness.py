@@ -2,6 +2,7 @@
 
 from sqlalchemy import select
 
+from workers.engines.choose import has_model
 from workers.errors import Unavailable
 from workers.service_settings import ServiceSettings
 from workers.store import roster
@@ -42,8 +43,15 @@ def workers(database: Database) -> str:
     raise Unavailable("no_workers", "No worker is alive, so jobs wait.")
 
 
-def workers_model(database: Database) -> str:
+def service_has_model(settings: ServiceSettings) -> bool:
+    """An API with a broker needs no model of its own, so it takes its workers to have one unless told otherwise."""
+    return (settings.names_a_model or settings.mode != "native") if settings.broker_url else has_model(settings)
+
+
+def workers_model(database: Database, settings: ServiceSettings) -> str:
     """As the workers find it: the API may have no way to the model."""
+    if not service_has_model(settings):
+        return "none is needed"
     with database.read() as session:
         problems = [worker.model_problem for worker in roster.alive(session)]
     if all(problems):

@@ -11,8 +11,6 @@ from platformdirs import user_data_path
 from pydantic import Field, SecretStr, field_validator
 from pydantic_settings import NoDecode
 
-from workers.errors import BadOption
-from workers.options import Options
 from workers.settings import EMBEDDED, Settings
 
 MB = 1024 * 1024
@@ -22,7 +20,6 @@ _PAIR = re.compile(r"[^:,]{1,100}:[!-~]+")
 
 
 class ServiceSettings(Settings):
-    mode: str = "model"
     data_dir: Path = Field(default_factory=lambda: user_data_path("whiteout"))
     broker_url: str | None = Field(None, repr=False)
     database_url: str | None = Field(None, repr=False)
@@ -54,14 +51,6 @@ class ServiceSettings(Settings):
     @classmethod
     def _commas(cls, value: Any) -> Any:
         return _parts(value.lower()) if isinstance(value, str) else value
-
-    @field_validator("mode")
-    @classmethod
-    def _a_mode(cls, value: str) -> str:
-        try:
-            return Options(value.lower()).mode
-        except BadOption as error:
-            raise ValueError(error.detail.replace("--mode has", "there is").rstrip(".")) from None
 
     @field_validator("data_dir")
     @classmethod

@@ -8,6 +8,7 @@ from pydantic_settings import BaseSettings, SettingsConfigDict
 
 from workers.engines.profiles import DialectName
 from workers.errors import BadOption
+from workers.options import MODES
 
 EMBEDDED = "embedded"
 
@@ -17,6 +18,7 @@ class Settings(BaseSettings):
         env_prefix="WHITEOUT_", env_file=".env", env_file_encoding="utf-8-sig", env_ignore_empty=True, extra="ignore"
     )
 
+    mode: str | None = None
     vlm_url: str = EMBEDDED
     model: str | None = None
     vlm_api_key: SecretStr | None = None
@@ -32,6 +34,10 @@ class Settings(BaseSettings):
         return self.vlm_url == EMBEDDED
 
     @property
+    def names_a_model(self) -> bool:
+        return "vlm_url" in self.model_fields_set
+
+    @property
     def requests_in_flight(self) -> int:
         return self.concurrency or (1 if self.is_embedded else 32)
 
@@ -43,6 +49,13 @@ class Settings(BaseSettings):
     @classmethod
     def _any_case(cls, value: Any) -> Any:
         return value.lower() if isinstance(value, str) else value
+
+    @field_validator("mode")
+    @classmethod
+    def _a_mode(cls, value: str | None) -> str | None:
+        if value is not None and value.lower() not in MODES:
+            raise ValueError(f"there is no {value[:100]!r}: choose from {', '.join(MODES)}")
+        return value and value.lower()
 
     @field_validator("vlm_url")
     @classmethod

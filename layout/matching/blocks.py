@@ -5,14 +5,17 @@ from collections import defaultdict
 from collections.abc import Sequence
 from itertools import groupby
 
+from rapidfuzz.distance import Levenshtein
+
 from layout.boxes import Box, hull, lines
 from layout.dialects.answer import Entry
 from layout.matching.claims import characters, claim, fits
-from layout.matching.keys import atoms, key
+from layout.matching.keys import atoms, key, numbers_differ
 from layout.matching.pool import Pool, Run
 from layout.matching.readings import Fragment, Reading
 from layout.page.sheet import Word
-from layout.page.words import TICKS
+from layout.page.ticks import TICKS
+from layout.page.words import by_phrase
 
 OUTSIDE_BOX = 1000.0  # more than any text earns
 AMOUNT = re.compile(r"[\d,.]+")
@@ -35,6 +38,9 @@ class BlockMatcher:
         rows = [list(row) for _, row in groupby(self._entries, lambda entry: entry.row)]
         for row in rows:
             self._match_row([entry for entry in row if entry.text], by_size)
+        for _ in range(2):  # the first pass may free ink for a row that it has passed
+            for row in rows:
+                self._match_by_place([entry for entry in row if entry.text])
         return sorted(self._fragments, key=lambda fragment: (fragment.entry.row, fragment.entry.col))
 
     def _match_row(self, entries: list[Entry], by_size: bool) -> None:
@@ -53,6 +59,37 @@ class BlockMatcher:
         if row:
             self._top = min(fragment.box.y1 for fragment in row)
         self._fragments += row
+
+    def _match_by_place(self, entries: list[Entry]) -> None:
+        """A misread cell matches nothing, or the same text somewhere else. Its own ink is left over in its row."""
+        found = {id(f.entry): f for f in self._fragments if entries and f.entry.row == entries[0].row}
+        row = [f for f in found.values() if sum(f.box.y_overlap(g.box) > 0 for g in found.values()) * 2 > len(found)]
+        row = row or [f for f in found.values() if f.entry.col == min(g.entry.col for g in found.values())]
+        for entry in entries if row else ():
+            stray = found.get(id(entry))
+            if stray and (any(stray is f for f in row) or entry.row_span > 1):
+                continue
+            if ink := self._near_in_row(entry, row):
+                self._pool.taken.update(ink)
+                if stray:
+                    self._fragments.remove(stray)
+                    self._pool.taken.difference_update([*stray.words, *stray.marks])
+                seen = " ".join(word.text for word in ink)
+                self._add(entry, [Reading(ink, entry.text, numbers_differ(entry.text, seen))], self._fragments)
+
+    def _near_in_row(self, entry: Entry, row: list[Fragment]) -> Run:
+        """The unclaimed word or phrase in the row that is a slip of the pen away from the entry's text."""
+        level = [
+            word
+            for word in self._pool.words
+            if word.text and not word.mark and word not in self._pool.taken
+            if any(fragment.box.y_overlap(word.box) > 0 for fragment in row)
+        ]  # fmt: skip
+        said = "".join(entry.text.split())
+        runs = [*((word,) for word in level), *map(tuple, by_phrase(level))]
+        slips = {run: _slips(said, "".join(word.text for word in run)) for run in runs}
+        near = [run for run in runs if _digits(said) and slips[run] <= max(1, len(said) // 4)]
+        return min(near, key=lambda run: (slips[run], self._distance(run[0].box, entry, row)), default=())
 
     def _add(self, entry: Entry, readings: list[Reading], row: list[Fragment]) -> None:
         if readings:
@@ -160,6 +197,15 @@ class BlockMatcher:
         column = self._columns[entry.col][-3:]
         away += max(0, -hull(column).x_overlap(box)) / 2 if column else 0
         return (away + box.x0 / 30) / self._glyph
+
+
+def _slips(said: str, seen: str) -> int:
+    """A point in the wrong place is one slip, and not two."""
+    return 1 if _digits(said) == _digits(seen) else Levenshtein.distance(said, seen)
+
+
+def _digits(text: str) -> str:
+    return "".join(filter(str.isalnum, text)) if any(map(str.isdigit, text)) else ""
 
 
 def _is_tick(word: Word) -> bool:

@@ -9,26 +9,32 @@ from dataclasses import replace
 from layout.boxes import Box
 from layout.dialects.answer import Block
 from layout.masks import mask_boxes
+from layout.matching import supply
 from layout.matching.blocks import BlockMatcher
 from layout.matching.claims import characters
 from layout.matching.keys import atoms, key
 from layout.matching.pictures import is_picture
 from layout.matching.pool import Pool
 from layout.matching.readings import Fragment, Passage, Reading
-from layout.page.grids import find_grids
+from layout.page.grids import Grid, find_grids
 from layout.page.sheet import Sheet, Word
+from layout.page.ticks import EMPTY
+from layout.page.zones import Zone
 from layout.pieces import Piece
 
+LOOSE_PHRASES = 4
 PICTURE_FRINGE = 2.5  # glyphs: ink that nothing can read, this close to a picture, is more of it
 
 
 class Ledger:
-    def __init__(self, sheet: Sheet) -> None:
-        self.sheet = sheet
+    def __init__(self, sheet: Sheet, corrects: bool = False) -> None:
+        """With `corrects`, a text layer has the last word, so a reading that differs from it needs no retry."""
+        self.sheet, self.corrects = sheet, corrects
         self.grids = find_grids(sheet.rules, sheet.glyph)
         self.passages: list[Passage] = []
         self._readings: dict[Word, Reading] = {}
         self._excused: set[Word] = set()  # in a picture, or a sign that came with its text
+        self._charts: list[Grid] = []
         self._answers = 0
 
     @property
@@ -70,6 +76,47 @@ class Ledger:
             if passage.fragments:
                 self.passages.append(passage)
 
+    @property
+    def table_grids(self) -> list[Grid]:
+        return [grid for grid in self.grids if grid not in self._charts]
+
+    @property
+    def has_loose_writing(self) -> bool:
+        """Whether enough is unread, outside ruled tables, to be worth finding its tables and paragraphs."""
+        loose = (word for word in self.unread if not any(grid.box.holds(word.box) for grid in self.grids))
+        return len({word.phrase for word in loose if word.text}) >= LOOSE_PHRASES
+
+    @property
+    def spare_marks(self) -> list[Word]:
+        """Signs that no text has included."""
+        return [word for word in self.open if word.mark]
+
+    def supply(self, zones: Sequence[Zone]) -> None:
+        """Take what is still unread from the text layer or OCR. Stray signs come only with other such writing."""
+        is_all, self._answers = not self.passages, self._answers + 1
+        self._excused.update(supply.already_said(self.unread, set(self._readings.values()), self.sheet.glyph))
+        unread = [word for word in self.open if word.text and word not in self._readings]
+        phrases = {word.phrase for word in unread if not word.mark}
+        words = [w for w in unread if w.phrase in phrases or w.text == EMPTY or (is_all and w.text.strip("._"))]
+        for passage in supply.passages(words, zones, self._answers, self.sheet.glyph):
+            self.passages.append(passage)
+            self._readings.update((r.words[0], r) for fragment in passage.fragments for r in fragment.readings)
+        for zone in zones if is_all else ():
+            if zone.kind == "picture" and not any(z.kind == "table" and z.box.holds(zone.box) for z in zones):
+                self._supply_picture(zone.box)
+
+    def _supply_picture(self, box: Box) -> None:
+        """Its legible labels are kept. A grid in it is a chart's, unless most of its cells have writing."""
+        for grid in self.grids:
+            written = sum(
+                any(grid.box_of(slot).holds(w.box) for w in self.sheet.words if w.text) for slot in grid.slots
+            )
+            if box.holds(grid.box) and 2 * written < len(grid.slots):
+                self._charts.append(grid)
+        if is_picture(box, self.sheet, self.table_grids):
+            self._excused.update(word for word in self.open if box.holds(word.box))
+            self.passages.append(Passage("picture", box, self._answers, False, [], supplied=True))
+
     def masks(self) -> list[Box]:
         """Boxes over all that has been read. A ruled table with nothing left to read goes whole."""
         wanted = self.wanted
@@ -91,6 +138,8 @@ class Ledger:
 
     def _accept(self, reading: Reading) -> bool:
         """Enter a reading of new words. One of doubted words only mends the earlier reading, in its place."""
+        if self.corrects and all(word.witness == "text_layer" for word in reading.words):
+            reading.doubtful = False
         earlier = next((self._readings[word] for word in reading.words if word in self._readings), None)
         if not earlier:
             self._readings.update(dict.fromkeys(reading.words, reading))

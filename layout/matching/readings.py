@@ -1,14 +1,18 @@
 """The model's text, tied word by word to the ink that it stands for."""
 
-from collections.abc import Iterable
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from typing import Literal, TypeVar
 
 from layout.boxes import Box, hull, lines
 from layout.dialects.answer import Entry
 from layout.dialects.events import Kind
-from layout.page.sheet import Word
+from layout.page.sheet import Witness, Word
 from layout.page.words import is_right_to_left
+
+T = TypeVar("T")
 
 
 @dataclass(eq=False)
@@ -16,6 +20,7 @@ class Reading:
     words: tuple[Word, ...]
     text: str  # with the punctuation and the space that follow it
     doubtful: bool = False  # the second reading has other digits
+    source: Literal["model"] | Witness = "model"
 
     @property
     def box(self) -> Box:
@@ -57,6 +62,24 @@ class Passage:
     forced: bool  # the prompt asked for a table, so the model would call anything one
     entries: list[Entry]
     fragments: list[Fragment] = field(default_factory=list)
+    supplied: bool = False  # by the text layer or OCR, and grouped by a layout analyser
+
+
+def in_reading_order(items: Sequence[T], word: Callable[[T], Word]) -> list[T]:
+    """Line by line. A word is as tall as its phrase, or a short one could slip into the line above."""
+    phrases = defaultdict(list)
+    for item in items:
+        phrases[word(item).phrase].append(word(item).box)
+    heights = {phrase: hull(boxes) for phrase, boxes in phrases.items()}
+
+    def box(item: T) -> Box:
+        own, phrase = word(item).box, heights[word(item).phrase]
+        return Box(own.x0, phrase.y0, own.x1, phrase.y1) if phrase.height < 2.2 * own.height else own
+
+    ordered = []
+    for line in lines(items, box):
+        ordered += line[::-1] if is_right_to_left("".join(word(item).text for item in line)) else line
+    return ordered
 
 
 def joined(fragments: Iterable[Fragment]) -> Fragment:
@@ -68,9 +91,7 @@ def joined(fragments: Iterable[Fragment]) -> Fragment:
     for fragment in (first, *others):
         following = [*fragment.readings[1:], None]
         readings += list(zip(fragment.readings, following, strict=True))
-    ordered = []
-    for line in lines(readings, lambda pair: pair[0].words[0].box):
-        ordered += line[::-1] if is_right_to_left("".join(reading.text for reading, _ in line)) else line
+    ordered = in_reading_order(readings, lambda pair: pair[0].words[0])
     spaced = [
         reading if after and after[0] is follower else replace(reading, text=reading.text.rstrip() + " ")
         for (reading, follower), after in zip(ordered, [*ordered[1:], None], strict=True)

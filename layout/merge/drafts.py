@@ -6,7 +6,8 @@ from typing import NamedTuple
 from layout.boxes import Box
 from layout.dialects.events import Kind
 from layout.matching.readings import Fragment, Passage
-from layout.page.grids import Grid, Slot
+from layout.merge.cells import Cells
+from layout.page.grids import Grid
 
 
 class Part(NamedTuple):
@@ -18,9 +19,14 @@ class Part(NamedTuple):
 
 @dataclass(eq=False)
 class DraftTable:
-    box: Box
-    cells: dict[Slot, list[Fragment]]  # a blank cell has no fragments
-    grid: Grid | None = None  # where the page's rules give the cells
+    cells: Cells  # a blank cell has no fragments
+    grid: Grid
+    is_ruled: bool  # whether the page's rules gave the grid
+    header_rows: int = 0  # where the rules say
+
+    @property
+    def box(self) -> Box:
+        return self.grid.box
 
 
 @dataclass(eq=False)

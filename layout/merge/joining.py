@@ -2,14 +2,39 @@
 
 from collections import Counter
 from collections.abc import Iterator
+from dataclasses import replace
 from itertools import groupby, pairwise
 
 from layout.boxes import Box, hull, lines, spans
+from layout.dialects.answer import Entry
+from layout.matching.readings import Fragment, Passage
+from layout.merge.cells import is_number
 from layout.merge.drafts import Part
 from layout.page.sheet import Sheet
 
 WIDEST_GAP = 4.0  # of blank paper between two pieces of one table
+FEW, MOST = 0.2, 0.7
 WIDEST_ROW = 7.0  # between two rules of one table
+
+
+def without_forms(parts: list[Part], ruled: list[Box]) -> list[Part]:
+    """An analyser's table that has a ruled one inside it, and few numbers, is a form. Its fields are text."""
+    result = []
+    for passage, found in groupby(parts, lambda part: part.passage):
+        piece = list(found)
+        encloses = passage.supplied and any(box.clipped(extent(piece).grown(box.width, 0)) == box for box in ruled)
+        if (
+            passage.kind == "table"
+            and encloses
+            and sum(is_number(part.fragment.text) for part in piece) < FEW * len(piece)
+        ):
+            text = replace(passage, kind="text")
+            readings = sorted((r for part in piece for r in part.fragment.readings), key=lambda r: r.words[0].phrase)
+            piece = [
+                Part(Fragment(Entry(), list(same)), text) for _, same in groupby(readings, lambda r: r.words[0].phrase)
+            ]
+        result += piece
+    return result
 
 
 def group_tables(parts: list[Part], sheet: Sheet) -> tuple[list[list[Part]], list[Part]]:
@@ -18,7 +43,8 @@ def group_tables(parts: list[Part], sheet: Sheet) -> tuple[list[list[Part]], lis
     for passage, found in groupby(parts, lambda part: part.passage):
         piece = list(found)
         if passage.kind == "table":
-            pieces += _tables_in_strip(piece, sheet) if passage.forced else [piece]
+            is_torn = passage.supplied and len(piece) < MOST * len(passage.fragments)  # ruled tables took the rest
+            pieces += _tables_in_strip(piece, sheet) if passage.forced or is_torn else [piece]
     tabled = {part.fragment for piece in pieces for part in piece}
     text = [part for part in parts if part.fragment not in tabled]
 
@@ -34,8 +60,13 @@ def group_tables(parts: list[Part], sheet: Sheet) -> tuple[list[list[Part]], lis
         strays = [part for part in text if box.holds(part.fragment.box) and _belongs(part, table)]
         table += strays
         text = [part for part in text if part not in strays]
-    kept = [table for table in tables if not table[0].passage.forced or _is_tabular(table)]
+    kept = [table for table in tables if _is_sure(table[0].passage) or _is_tabular(table)]
     return kept, text + [part for table in tables if table not in kept for part in table]
+
+
+def _is_sure(passage: Passage) -> bool:
+    """Whether a model freely called it a table."""
+    return not passage.forced and not passage.supplied
 
 
 def extent(parts: list[Part]) -> Box:
@@ -80,6 +111,8 @@ def _has_columns(row: list[Part]) -> bool:
 
 def _is_tabular(parts: list[Part]) -> bool:
     rows = lines(parts, lambda part: part.fragment.box)
+    if parts[0].passage.supplied:
+        rows = [list(row) for _, row in groupby(parts, lambda part: part.fragment.entry.row)]
     counts = Counter(len(row) for row in rows if _has_columns(row))
     return counts.total() >= 2 and 2 * counts.total() >= len(rows)
 

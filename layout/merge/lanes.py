@@ -3,9 +3,8 @@
 from collections import Counter
 
 from layout.matching.readings import Fragment
+from layout.merge.cells import Cells
 from layout.page.grids import Slot
-
-Cells = dict[Slot, list[Fragment]]
 
 
 def true_places(fragments: list[Fragment]) -> dict[Fragment, tuple[int, int]]:

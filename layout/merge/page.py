@@ -2,7 +2,7 @@
 
 from layout.matching.ledger import Ledger
 from layout.merge.drafts import DraftTable, DraftText, Part
-from layout.merge.joining import group_tables
+from layout.merge.joining import group_tables, without_forms
 from layout.merge.order import reading_order
 from layout.merge.prose import paragraphs
 from layout.merge.ruled import ruled_tables
@@ -12,11 +12,14 @@ from layout.merge.unruled import unruled_table
 def merge(ledger: Ledger) -> list[DraftTable | DraftText]:
     sheet = ledger.sheet
     parts = [Part(fragment, passage) for passage in ledger.passages for fragment in passage.fragments]
-    ruled, parts = ruled_tables(ledger.grids, parts, sheet.leaders)
-    groups, parts = group_tables(parts, sheet)
+    tables, parts = ruled_tables(ledger.table_grids, parts, sheet)
+    groups, parts = group_tables(without_forms(parts, [table.box for table in tables]), sheet)
+    for group in groups:
+        table, notes = unruled_table(group, sheet)
+        tables.append(table)
+        parts += [Part(note, group[0].passage) for note in notes]
     drafts: list[DraftTable | DraftText] = [
-        *ruled,
-        *(unruled_table(group, sheet) for group in groups),
+        *tables,
         *paragraphs(parts, sheet.glyph),
         *(DraftText("picture", p.box, None) for p in ledger.passages if p.kind == "picture" and p.box),
     ]

@@ -1,8 +1,11 @@
 """What is outside the tables, as paragraphs. Words that a retry filled in go back into theirs."""
 
-from layout.boxes import hull
+from layout.boxes import Box, hull
 from layout.matching.readings import joined
 from layout.merge.drafts import DraftText, Part
+from layout.page.ticks import EMPTY, TICKED
+
+LABEL_GAP = 3.0  # glyphs
 
 
 def paragraphs(parts: list[Part], glyph: float) -> list[DraftText]:
@@ -11,6 +14,10 @@ def paragraphs(parts: list[Part], glyph: float) -> list[DraftText]:
         hosts = [group for group in groups if any(_fills_in(part, other, glyph) for other in group)]
         groups = [group for group in groups if group not in hosts]
         groups.append([*(other for group in hosts for other in group), part])
+    for group in [group for group in groups if len(group) == 1 and group[0].fragment.text in (TICKED, EMPTY)]:
+        if label := _label_of(group[0].fragment.box, [other for other in groups if other is not group], glyph):
+            label += group
+            groups.remove(group)
     return [
         DraftText(
             "text" if group[0].passage.kind == "table" else group[0].passage.kind,
@@ -19,6 +26,21 @@ def paragraphs(parts: list[Part], glyph: float) -> list[DraftText]:
         )
         for group in groups
     ]
+
+
+def _label_of(tick: Box, groups: list[list[Part]], glyph: float) -> list[Part] | None:
+    """The text that a tick box goes with: one before it that ends in a colon, or else the one after it."""
+    area = tick.grown(LABEL_GAP * glyph, 0)
+    near = [
+        ((not (is_before and word.text.endswith(":")), is_before), group)
+        for group in groups
+        for part in group
+        if area.overlaps(part.fragment.box)
+        for word in part.fragment.words
+        if area.overlaps(word.box) and word.box.level_with(tick)
+        for is_before in [word.box.x0 < tick.x0]
+    ]
+    return min(near, key=lambda pair: pair[0])[1] if near else None
 
 
 def _fills_in(part: Part, host: Part, glyph: float) -> bool:

@@ -7,29 +7,48 @@ with its blank rows.
 from bisect import bisect_right
 from collections import Counter, defaultdict
 from collections.abc import Sequence
+from itertools import groupby
 
 from layout.boxes import Box, lines
 from layout.matching.readings import Fragment, Reading
+from layout.merge.cells import Cells, filled_rows
 from layout.merge.drafts import DraftTable, Part
+from layout.merge.gutters import split_at_gutters
+from layout.merge.headers import without_notes
 from layout.page.grids import Grid, Slot
-from layout.page.sheet import Leader
+from layout.page.sheet import Leader, Sheet
 
 CROWDED = 0.3  # of a table's cells sharing ruled cells: its rules do not mark every row or column
+BLANK_ROWS = 3
+LONGEST_LABEL = 4  # ruled rows
 STACK = 3  # numbers, one over the other, in one ruled cell
 
 
-def ruled_tables(
-    grids: Sequence[Grid], parts: list[Part], leaders: Sequence[Leader]
-) -> tuple[list[DraftTable], list[Part]]:
+def ruled_tables(grids: Sequence[Grid], parts: list[Part], sheet: Sheet) -> tuple[list[DraftTable], list[Part]]:
     """The grids that are tables, filled, and the parts that fell in none."""
     tables, everything = [], parts
     for grid in sorted(grids, key=lambda grid: grid.box.area):
         inside, outside = _distribute(grid, parts)
-        if _is_table(grid, inside) and not _is_too_coarse(inside) and not _is_too_small(inside, everything, grids):
+        if (
+            _is_table(grid, inside)
+            and not _is_too_coarse(inside)
+            and not _is_too_small(grid, inside, everything, grids)
+        ):
             cells = {slot: [part.fragment for part in inside.get(slot, ())] for slot in grid.slots}
-            tables.append(DraftTable(grid.box, _unmerged(grid, cells, leaders), grid))
-            parts = outside
+            table, notes = _table(grid, cells, sheet)
+            tables.append(table)
+            parts = outside + [part for found in inside.values() for part in found if part.fragment in notes]
     return tables, parts
+
+
+def _table(grid: Grid, cells: Cells, sheet: Sheet) -> tuple[DraftTable, list[Fragment]]:
+    cells, ys = _unmerged(grid, cells, sheet.leaders), grid.ys
+    before = filled_rows(cells)
+    cells, notes = without_notes(cells)
+    gone = [row for row, found in before.items() if next(iter(found.values()))[0] in notes]
+    ys = [y for line, y in enumerate(ys) if line not in {row + (2 * row >= len(ys) - 1) for row in gone}]
+    cells, cuts = split_at_gutters(cells, sheet.glyph)
+    return DraftTable(cells, Grid(sorted(grid.xs + cuts), ys, sorted(cells)), True), notes
 
 
 def _place(grid: Grid, box: Box) -> tuple[int, int]:
@@ -57,10 +76,12 @@ def _is_table(grid: Grid, inside: dict[Slot, list[Part]]) -> bool:
 def _is_too_coarse(inside: dict[Slot, list[Part]]) -> bool:
     """Whether the model saw rows or columns that have no rule between them."""
     crowded = total = 0
+    few_rows = len({slot.row for slot in inside}) <= 3
     stacked: Counter[int] = Counter()  # for each ruled row, its cells that hold a column of numbers
     for slot, parts in inside.items():
         cells = [part for part in parts if part.passage.kind == "table"]
-        seen = Counter(part.passage for part in cells if not part.passage.forced)  # a strip's grid is too wild
+        # A strip's grid is too wild, and an analyser takes each line of a cell for a row.
+        seen = Counter(p.passage for p in cells if not p.passage.forced and (few_rows or not p.passage.supplied))
         total += len(cells)
         crowded += sum(count for count in seen.values() if count > 1)
         numbers = [part.fragment.box for part in cells if not any(map(str.isalpha, part.fragment.text))]
@@ -68,10 +89,15 @@ def _is_too_coarse(inside: dict[Slot, list[Part]]) -> bool:
     return crowded > CROWDED * total or max(stacked.values()) >= 2 or (stacked.total() > 0 and len(stacked) <= 3)
 
 
-def _is_too_small(inside: dict[Slot, list[Part]], parts: list[Part], grids: Sequence[Grid]) -> bool:
-    """Whether a table that the model saw here has whole columns or rows beyond any rules."""
+def _is_too_small(grid: Grid, inside: dict[Slot, list[Part]], parts: list[Part], grids: Sequence[Grid]) -> bool:
+    """Whether a table that the model saw here has whole columns or rows beyond any rules.
+
+    An analyser takes a whole form for one table, so its word does not count there.
+    """
+    has_blanks = len(grid.ys) - 1 - len({row for slot in inside for row, _ in slot.places}) >= BLANK_ROWS
     for passage in {part.passage for found in inside.values() for part in found}:
-        if passage.kind == "table" and not passage.forced:
+        is_form = has_blanks or sum(bool(passage.box and passage.box.holds(other.box)) for other in grids) > 1
+        if passage.kind == "table" and not passage.forced and not (passage.supplied and is_form):
             cells = [part.fragment for part in parts if part.passage is passage]
             beyond = Counter(c.entry.row for c in cells if not any(grid.box.holds(c.box) for grid in grids))
             if max(beyond.values(), default=0) > 1 or 2 * len(beyond) > len({cell.entry.row for cell in cells}):
@@ -83,6 +109,7 @@ def _unmerged(grid: Grid, cells: dict[Slot, list[Fragment]], leaders: Sequence[L
     """A form rules its amounts and not their labels. Give each label the row in which it ends."""
     result = {}
     for slot, fragments in cells.items():
+        fragments = [piece for fragment in fragments for piece in _pieces(grid, fragment)]
         rows = [_place(grid, fragment.readings[-1].box)[0] for fragment in fragments]
         led = any(grid.box_of(slot).holds(leader.box) for leader in leaders)
         if len(set(rows)) < (2 if led else 3):
@@ -91,3 +118,12 @@ def _unmerged(grid: Grid, cells: dict[Slot, list[Fragment]], leaders: Sequence[L
         for row in range(slot.row, slot.row + slot.row_span):
             result[slot._replace(row=row, row_span=1)] = [f for f, r in zip(fragments, rows, strict=True) if r == row]
     return result
+
+
+def _pieces(grid: Grid, fragment: Fragment) -> list[Fragment]:
+    """An analyser's cell that runs down many ruled rows is no one label, so each phrase finds its own row."""
+    rows = {_place(grid, reading.box)[0] for reading in fragment.readings}
+    if fragment.readings[0].source == "model" or max(rows) - min(rows) < LONGEST_LABEL:
+        return [fragment]
+    phrases = groupby(fragment.readings, lambda reading: reading.words[0].phrase)
+    return [Fragment(fragment.entry, list(readings)) for _, readings in phrases]

@@ -7,27 +7,39 @@ from itertools import groupby, pairwise
 from layout.boxes import Box, hull
 from layout.dialects.answer import Entry
 from layout.matching.readings import Fragment
+from layout.merge.cells import Cells
 from layout.merge.drafts import DraftTable, Part
-from layout.merge.joining import WIDEST_ROW, extent
-from layout.merge.lanes import Cells, ink_grid, true_places
+from layout.merge.fitting import fitted_grid
+from layout.merge.gutters import split_at_gutters
+from layout.merge.headers import with_settled_head, without_notes
+from layout.merge.joining import WIDEST_ROW
+from layout.merge.lanes import ink_grid, true_places
+from layout.merge.wrapped import unwrapped
 from layout.page.grids import Slot, blank_rows
 from layout.page.sheet import Sheet
 
 MISPLACED = 0.1  # of a table's cells away from their row or column: the model's grid is not kept
 
 
-def unruled_table(parts: list[Part], sheet: Sheet) -> DraftTable:
-    cells = _model_grid(parts) or ink_grid([part.fragment for part in parts])
-    box = extent(parts)
+def unruled_table(parts: list[Part], sheet: Sheet) -> tuple[DraftTable, list[Fragment]]:
+    """The table, and what turned out to be its caption and notes."""
+    rules, glyph, head = sheet.rules.horizontal, sheet.glyph, 0
+    cells, notes = _model_grid(parts) or ink_grid([part.fragment for part in parts]), list[Fragment]()
+    cells, _ = split_at_gutters(cells, glyph)
+    if all(part.passage.supplied for part in parts):  # a model knows a head from a note better than these rules do
+        cells, notes = without_notes(cells)
+        cells, head = with_settled_head(cells, rules, glyph)
+    cells = unwrapped(cells, rules, glyph)
+    box = hull(fragment.box for fragments in cells.values() for fragment in fragments)
     blanks = _blank_bands(box, sheet)
-    cells = _with_blank_rows(cells, blanks, sheet.glyph)
-    return DraftTable(hull([box, *blanks]), _completed(cells))
+    cells = _completed(_with_blank_rows(cells, blanks, glyph))
+    return DraftTable(cells, fitted_grid(cells, hull([box, *blanks])), False, head), notes
 
 
 def _model_grid(parts: list[Part]) -> Cells | None:
     """The grid of the answer that read most of the table, with what later answers added put into it."""
     main = max({part.passage: None for part in parts}, key=lambda p: sum(part.passage is p for part in parts))
-    if main.forced or main.kind != "table":
+    if main.forced or main.kind != "table" or not main.entries:
         return None
     own = [part.fragment for part in parts if part.passage is main]
     rows = _tracks(own, lambda entry: (entry.row, entry.row_span))
@@ -40,7 +52,7 @@ def _model_grid(parts: list[Part]) -> Cells | None:
         Slot(e.row, e.col, min(e.row_span, last + 1 - e.row), e.col_span): [] for e in main.entries if e.row <= last
     }
     owners = {place: slot for slot in cells for place in slot.places}
-    places = true_places(own)
+    places = {f: (f.entry.row, f.entry.col) for f in own} if main.supplied else true_places(own)
     for fragment, passage in parts:
         if passage is main:
             row, col = places[fragment]

@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 from layout.boxes import Box, hull
 from layout.page.ink import blobs
 from layout.page.sheet import Pixels, Rules
+from layout.page.ticks import state_of
 
 SMALLEST_LETTER = 0.48  # below this: a dot, a comma, an accent or a dash
 TALLEST_LETTER = 6.0
@@ -29,7 +30,8 @@ class Blob(NamedTuple):
 @dataclass(frozen=True)
 class Phrase:
     blobs: tuple[Blob, ...]
-    legible: bool = True  # False for a lone dash or an empty tick box
+    legible: bool = True  # False for a lone dash or a box
+    tick: str = ""  # for a tick box, its state
 
     @cached_property
     def box(self) -> Box:
@@ -42,9 +44,19 @@ def find_phrases(
     """The phrases in `writing` and `known`, and the boxes of what is too big to be writing."""
     labels, boxes, areas = blobs(writing)
     letters, marks, squares, art = list(known), [], [], []
+    ticks = {
+        box: state
+        for label, box in enumerate(boxes, 1)
+        if (state := state_of(box, labels[box.pixels] == label, writing[box.pixels], boxes, glyph))
+    }
+    ticked: dict[Box, list[Blob]] = defaultdict(list)
     for label, (box, area) in enumerate(zip(boxes, areas, strict=True), 1):
         blob = Blob(box, area, not writing[box.grown(-0.35 * box.width, -0.35 * box.height).pixels].any())
-        if glyph <= min(box.width, box.height) and box.width < 4 * glyph and _is_empty_box(labels[box.pixels] == label):
+        if frame := next((frame for frame in ticks if frame.holds(box) and box.area <= frame.area), None):
+            ticked[frame].append(blob)
+        elif (
+            glyph <= min(box.width, box.height) and box.width < 4 * glyph and _is_empty_box(labels[box.pixels] == label)
+        ):
             squares.append(blob)
         elif box.height > TALLEST_LETTER * glyph or (box.height > 2 * glyph and blob.ink < 0.08 * box.area):
             art += [] if any(word.box.holds(box) for word in known) else [box]
@@ -56,6 +68,7 @@ def find_phrases(
     lone = _attach(marks, groups, glyph)
     signs = squares + [mark for mark in lone if mark.box.width > 0.25 * glyph and mark.box.height > 1]
     phrases = [Phrase(tuple(sorted(group))) for group in _absorb(groups)]
+    phrases += [Phrase(tuple(found), legible=False, tick=ticks[frame]) for frame, found in ticked.items()]
     return phrases + [Phrase((sign,), legible=False) for sign in signs], art
 
 

@@ -13,8 +13,8 @@ from layout.boxes import Box, hull, spans
 from layout.page.ink import FAINTEST_SHADE
 from layout.page.phrases import Blob, Phrase
 from layout.page.sheet import Pixels, Rules, Witness, Word
+from layout.page.ticks import TICKS
 
-TICKS = frozenset("☒☑✓✔✗✘")
 LEAST_INK = 0.05  # of a label's box
 SOLID = 0.75  # of its box in ink: a bar or a bullet
 WORD_GAP = 0.3  # of the line's height
@@ -61,6 +61,19 @@ def overlooked(image: Pixels, phrases: Sequence[Phrase], labels: Sequence[Label]
                     Blob(Box(int(xs.min()), int(ys.min()), int(xs.max()) + 1, int(ys.max()) + 1), len(ys), False)
                 )
     return missed
+
+
+def with_ticks(phrases: Sequence[Phrase], labels: Sequence[Label]) -> list[Label]:
+    """Label each tick box by its state, in place of the X in it. A box with other writing in it is only a frame."""
+    boxes = [phrase for phrase in phrases if phrase.tick]
+    witness: Witness = "text_layer" if labels else "ocr"  # a PDF that has its own text draws its boxes exactly
+    labels = list(labels)
+    for phrase, groups in zip(boxes, label_blobs(boxes, labels), strict=True):
+        over = list(filter(None, groups))
+        if not any(character.isalnum() and character not in "xX" for label in over for character in label.text):
+            labels = [label for label in labels if label not in over]
+            labels.append(Label(phrase.box, phrase.tick, witness))
+    return labels
 
 
 def make_words(phrases: Sequence[Phrase], labels: Sequence[Label], glyph: float) -> tuple[Word, ...]:

@@ -19,6 +19,7 @@ from workers.jobs import intake
 from workers.jobs.archives import MOST_FILES, Upload
 from workers.jobs.intake import Order
 from workers.options import Options
+from workers.readiness import service_has_model
 from workers.service_settings import MB
 from workers.store.files import check_room, disk_errors
 from workers.store.store import Store
@@ -49,8 +50,9 @@ async def order_of(
             raise BadOption("file_needed", f"Send a file in the field `{file_field}`, {how}.")
         others = [(name, part) for name, part in form.multi_items() if name != file_field or isinstance(part, str)]
         fields = fields_of([(name, await _text(part)) for name, part in others])
-        options = replace(Options(store.settings.mode), **fields.options)
-        await check_webhook(store, fields)
+        usual = store.settings.mode or ("model" if service_has_model(store.settings) else "native")
+        options = replace(Options(usual), **fields.options)
+        await check(store, fields)
         yield Order(owner, options, base_url(request, store), fields.webhook_url, fields.echo, key), uploads
 
 
@@ -71,7 +73,9 @@ async def fields_alone(request: Request) -> Fields:
     return fields_of(given.items())
 
 
-async def check_webhook(store: Store, fields: Fields) -> None:
+async def check(store: Store, fields: Fields) -> None:
+    if fields.options.get("mode") in ("model", "auto") and not service_has_model(store.settings):
+        raise BadOption("no_model", "This service has no model, so `mode` must be native. It needs WHITEOUT_VLM_URL.")
     if fields.webhook_url:
         await run_in_threadpool(targets.check, fields.webhook_url, store.settings.webhook_allow)
 

@@ -43,7 +43,7 @@ def ready(service: Service, response: Response) -> Readiness:
         "storage": partial(readiness.storage, store.files),
         "broker": partial(readiness.broker, store.settings),
         "workers": partial(readiness.workers, store.database),
-        "model": partial(readiness.workers_model, store.database),
+        "model": partial(readiness.workers_model, store.database, store.settings),
     }
     with ThreadPoolExecutor(len(checks)) as threads:
         parts = dict(zip(checks, threads.map(_code, checks.values()), strict=True))

@@ -98,7 +98,7 @@ def cancel_job(service: Service, owner: Owner, job_id: str) -> Job:
 async def retry_job(request: Request, service: Service, owner: Owner, job_id: str) -> Job:
     """Read its partial, failed and unread pages again, in ways not yet tried. Fields left out stay as they were."""
     fields = await bodies.fields_alone(request)
-    await bodies.check_webhook(service.store, fields)
+    await bodies.check(service.store, fields)
     columns = {"webhook_url": fields.webhook_url} if fields.webhook_url else {}
     changes = columns | ({"echo": fields.echo} if fields.metadata else {})
     job = await service.upload(retry, service.store, service.openers, owner, job_id, fields.options, changes)

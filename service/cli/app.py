@@ -15,7 +15,7 @@ app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_
 Paths = Annotated[list[Path], Argument(metavar="PATH...", help="PDF, PNG or JPEG files, or folders of them.")]
 Output = Annotated[Path | None, Option("--output", "-o", metavar="DIR", help="Write DIR/STEM.json for each file.")]
 Formats = Annotated[list[str] | None, Option("--format", help="json (default), overlay, or json,overlay.")]
-Mode = Annotated[str | None, Option(envvar="WHITEOUT_MODE", help="model (default): the model reads every page.")]
+Mode = Annotated[str | None, Option(envvar="WHITEOUT_MODE", help=READING["mode"][1])]
 MaxRetries = Annotated[int, Option(help="Rounds of recovery for a page, 0 to 3.")]
 ModelOnly = Annotated[bool, Option("--model-only", help="Take no text from the text layer or from OCR.")]
 NoStitch = Annotated[bool, Option("--no-stitch", help="Never join tables across pages.")]
@@ -48,7 +48,6 @@ def parse(
     paths: Paths,
     output: Output = None,
     formats: Formats = None,
-    mode: Mode = None,
     max_retries: MaxRetries = 3,
     model_only: ModelOnly = False,
     no_stitch: NoStitch = False,
@@ -67,12 +66,14 @@ def parse(
     """
     from service.cli import parse as command
     from service.cli.outputs import Outputs
+    from workers.engines.choose import default_mode
     from workers.options import Options
     from workers.settings import load_settings
 
     def run() -> int:
         settings = load_settings(**flags)
-        options = Options((mode or "model").lower(), max_retries, model_only, pages, password, not no_stitch)
+        mode = settings.mode or ("model" if model_only else default_mode(settings))
+        options = Options(mode, max_retries, model_only, pages, password, not no_stitch)
         return command.parse(paths, settings, options, Outputs(output, formats or ["json"]))
 
     _run(run, "Finished files were kept.")

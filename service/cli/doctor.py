@@ -9,7 +9,7 @@ from sqlalchemy import select
 from service.cli.exits import FAILURE
 from service.cli.terminal import plain
 from workers import readiness
-from workers.engines.choose import EMBEDDED_MODEL, check_installed, open_engine, read_a_blank
+from workers.engines.choose import EMBEDDED_MODEL, check_installed, has_model, open_engine, read_a_blank
 from workers.errors import WhiteoutError
 from workers.jobs import names
 from workers.service_settings import ServiceSettings
@@ -54,6 +54,8 @@ def show_secret(flags: dict[str, Any]) -> int:
 
 
 def _model(settings: ServiceSettings) -> str:
+    if not has_model(settings):
+        return "none: pages are read in native mode. Set WHITEOUT_VLM_URL to use a model server."
     if settings.is_embedded:
         check_installed()
         return f"embedded: {settings.model or EMBEDDED_MODEL}, on the CPU. Set WHITEOUT_VLM_URL to use a server."
@@ -61,7 +63,7 @@ def _model(settings: ServiceSettings) -> str:
     for url in urls:  # one by one, since together a good one hides the rest
         with closing(open_engine(settings.model_copy(update={"vlm_url": url}))) as engine:
             read_a_blank(engine, MODEL_SECONDS)
-            models.add(engine.model)
+            models.add(str(engine.model))
     if len(models) > 1:
         raise WhiteoutError("models_differ", f"The servers have {' and '.join(sorted(models))}. Serve one on all.")
     return f"{models.pop()} read an image" + (f" on each of {len(urls)} servers" if urls[1:] else "")

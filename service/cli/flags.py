@@ -9,6 +9,7 @@ from typer import Option
 F = TypeVar("F", bound=Callable[..., None])
 
 READING = {
+    "mode": ("MODE", "model: it reads every page. auto: only those that the PDF's text does not cover. native: none."),
     "vlm_url": ("URL", "An OpenAI-style base URL, several with commas, or embedded."),
     "model": ("NAME", "By default the server's first model."),
     "vlm_api_key": ("KEY", "The model server's key."),
@@ -20,7 +21,6 @@ READING = {
     "max_pages": ("N", "The most pages to read of one file: 5000."),
 }
 SERVICE = {
-    "mode": ("MODE", "For jobs that name none: model."),
     "data_dir": ("DIR", "By default the user's data folder."),
     "broker_url": ("URL", "redis://...; by default embedded."),
     "database_url": ("URL", "postgresql://...; by default SQLite in the data folder."),

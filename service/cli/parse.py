@@ -14,7 +14,7 @@ from service.cli.inputs import gather
 from service.cli.outputs import Outputs
 from service.cli.progress import ProgressLines, summary
 from workers.documents import Pipeline
-from workers.engines.choose import EMBEDDED_MODEL, embedded_is_installed
+from workers.engines.choose import EMBEDDED_MODEL, NATIVE_NOTICE, embedded_is_installed
 from workers.errors import OUT_OF_REACH, ModelUnavailable, RefusedFile, RenderFailed
 from workers.opening import Opened
 from workers.options import Options
@@ -24,6 +24,8 @@ from workers.settings import Settings
 
 def parse(paths: list[Path], settings: Settings, options: Options, outputs: Outputs) -> int:
     stems, progress = gather(paths), ProgressLines(chatty=settings.is_embedded)
+    if options.mode == "native" and not settings.mode:
+        progress.say(NATIVE_NOTICE, "yellow")
     refused: list[Path] = []
     pages: Counter[str] = Counter()
     model_failed: set[bool] = set()  # for each page that was sent to it
@@ -36,7 +38,7 @@ def parse(paths: list[Path], settings: Settings, options: Options, outputs: Outp
                 progress.say(f"whiteout: {path}: {error}", "red")
                 refused.append(path)
                 continue
-            if count == len(refused) and settings.is_embedded and embedded_is_installed():
+            if count == len(refused) and settings.is_embedded and options.mode != "native" and embedded_is_installed():
                 progress.say(
                     f"Reading with the embedded model, {settings.model or EMBEDDED_MODEL}. Its first use downloads it."
                 )

@@ -14,7 +14,7 @@ from filelock import FileLock, Timeout
 from service.api.app import create_app
 from service.api.context import Parts, is_loopback
 from service.cli.worker import patiently_open
-from workers.engines.choose import EMBEDDED_MODEL, check_installed
+from workers.engines.choose import EMBEDDED_MODEL, check_installed, has_model
 from workers.errors import BadOption, WhiteoutError
 from workers.logs import log_as_json
 from workers.render.processes import Renderers
@@ -45,7 +45,7 @@ def serve(host: str, port: int, flags: dict[str, Any]) -> int:
     if not settings.api_keys and not is_loopback(host):
         advice = "Set WHITEOUT_API_KEYS to owner:key pairs, or leave --host at 127.0.0.1."
         raise BadOption("keys_needed", f"On --host {host} anyone could read your documents. {advice}")
-    if not settings.broker_url and settings.is_embedded:
+    if not settings.broker_url and settings.is_embedded and has_model(settings):
         check_installed()
     log_as_json(settings.log_level)
     with ExitStack() as stack:
@@ -76,6 +76,7 @@ def _embedded_worker(settings: ServiceSettings, stack: ExitStack) -> EmbeddedWor
         advice = "Stop it, or choose another with --data-dir."
         raise WhiteoutError("data_dir_in_use", f"Another service is using {settings.data_dir}. {advice}") from None
     model = f"the embedded model, {settings.model or EMBEDDED_MODEL}" if settings.is_embedded else "a model server"
+    model = model if has_model(settings) else "no model, in native mode"
     log.info("reading with %s, and keeping data in %s", model, settings.data_dir)
     worker = EmbeddedWorker(settings)
     stack.callback(worker.join)

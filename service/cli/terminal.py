@@ -23,8 +23,8 @@ def show(result: Result) -> None:
     for page in result.pages:
         console.rule(plain(f"{result.file.name}, page {page.number}: {page.status}"))
         for element in page.elements:
-            if element.table_id:
-                console.print(_grid(tables[element.table_id]))
+            if element.table_id in tables:  # one that runs over several pages is shown on the first
+                console.print(_grid(tables.pop(element.table_id)))
             elif element.text:
                 console.print(plain(element.text, "bold" if element.kind == "heading" else ""))
         for region in page.unread:

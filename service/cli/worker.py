@@ -19,12 +19,13 @@ START_SECONDS = 15  # for a database that starts at the same time as we do
 
 def worker(flags: dict[str, Any]) -> NoReturn:
     settings = load(ServiceSettings, flags)
-    if "vlm_url" not in settings.model_fields_set:
-        raise BadOption("no_model", "A worker needs WHITEOUT_VLM_URL: a model server's URL, or the word embedded.")
+    if not settings.names_a_model and settings.mode != "native":
+        needs = "WHITEOUT_VLM_URL (a model server's URL, or the word embedded), or else WHITEOUT_MODE=native"
+        raise BadOption("no_model", f"A worker needs {needs}.")
     if not settings.broker_url:
         advice = "With no broker, whiteout serve runs the workers itself."
         raise BadOption("no_broker", f"A worker needs WHITEOUT_BROKER_URL, the same as its service's. {advice}")
-    if settings.is_embedded:
+    if settings.is_embedded and settings.names_a_model:
         check_installed()
     log_as_json(settings.log_level)
     work(patiently_open(settings))

@@ -82,7 +82,7 @@ def scan(document, degrees=0.9):
     jpeg = io.BytesIO()
     photograph(document, degrees).save(jpeg, "JPEG", quality=70)
     scanned = pymupdf.open()
-    page = scanned.new_page(width=612, height=792)
+    page = scanned.new_page(width=document[0].rect.width, height=document[0].rect.height)
     page.insert_image(page.rect, stream=jpeg.getvalue())
     return scanned
 

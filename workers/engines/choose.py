@@ -10,6 +10,7 @@ from workers.engines.server import ServerEngine
 from workers.errors import ModelBusy, ModelUnavailable, WhiteoutError
 from workers.settings import Settings
 
+NATIVE_NOTICE = "No model is set or installed, so pages are read in native mode, from their own text and OCR."
 EMBEDDED_MODEL = "ibm-granite/granite-docling-258M"
 LOCAL_EXTRA = ("huggingface_hub", "ml_dtypes", "onnx", "safetensors", "tokenizers")
 
@@ -32,6 +33,16 @@ def open_engine(settings: Settings) -> Engine:
         raise ModelUnavailable("model_broken", f"Cannot load {model} ({type(error).__name__}: {error}).") from error
 
 
+def default_mode(settings: Settings) -> str:
+    """With no model named and none installed, the page's own text and OCR are better than nothing."""
+    return settings.mode or ("model" if settings.names_a_model or embedded_is_installed() else "native")
+
+
+def has_model(settings: Settings) -> bool:
+    """Whether a service with these settings runs one."""
+    return settings.names_a_model or default_mode(settings) != "native"
+
+
 def read_a_blank(engine: Engine, seconds: float) -> None:
     """The smallest real request. A server can list its model while its engine is dead."""
     *_, last = engine.stream(Request(Image.new("RGB", (64, 64), "white"), "Describe this.", 1, seconds))
@@ -43,7 +54,7 @@ def check_installed() -> None:
     if not embedded_is_installed():
         raise ModelUnavailable(
             "no_model",
-            "There is no model to read with. Set WHITEOUT_VLM_URL to a model server, "
+            "There is no model to read with. Use --mode native, set WHITEOUT_VLM_URL to a model server, "
             "or install the embedded model with: pip install '.[local]'",
         )
 

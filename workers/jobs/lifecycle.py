@@ -31,7 +31,8 @@ def add_pages(session: Session, job: Job, file: Opened) -> None:
 
 def queue_pages(session: Session, job: Job, numbers: Sequence[int]) -> None:
     job.pages_done = job.pages_total - len(numbers)
-    queue.add(session, "page", job.owner, flow(job), [(job.id, str(number)) for number in numbers])
+    kind: queue.Kind = "native" if job.options["mode"] == "native" else "page"  # those need not wait for a model
+    queue.add(session, kind, job.owner, flow(job), [(job.id, str(number)) for number in numbers])
 
 
 def start(session: Session, job: Job) -> None:

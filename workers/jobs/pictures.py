@@ -35,10 +35,10 @@ def picture(store: Store, renderers: Renderers, job: Job, number: int, attempt: 
         return read(store.files, names.image(job.id, number, attempt))
     with store.scratch.local(names.source(job.id)) as path:
         source = source_of(path, job.kind, job.sha256, passwords.options_of(store.files, job).password)
-        if attempt is None or not job.engine:
+        if attempt is None or not (dialect := job.engine and job.engine["options"].get("dialect")):
             return page_png(renderers, source, number)
         upright = Image.fromarray(renderers.run(jobs.upright, source, number))
-    return png(PROFILES[job.engine["options"]["dialect"]].fit(upright))
+    return png(PROFILES[dialect].fit(upright))
 
 
 def page_png(renderers: Renderers, source: Source, number: int) -> bytes:

@@ -59,7 +59,8 @@ def from_pages(store: Store, job: Job) -> Result:
         pages = list(session.scalars(select(Page).where(Page.job_id == job.id).options(undefer(Page.result))))
     gap = NOT_YET if job.state in UNFINISHED and job.pages_done < job.pages_total else CANCELLED
     parts = (PageResult.model_validate_json(page.result) if page.result else failure(job, page, gap) for page in pages)
-    return assemble(File(name=job.name, sha256=job.sha256, page_count=job.page_count), _engine(store, job), parts)
+    file = File(name=job.name, sha256=job.sha256, page_count=job.page_count)
+    return assemble(file, _engine(store, job), parts, job.options["stitch"])
 
 
 def failure(job: Job, page: Page, error: Problem) -> PageResult:
@@ -71,4 +72,7 @@ def _engine(store: Store, job: Job) -> EngineInfo:
         return EngineInfo.model_validate(job.engine)
     settings = store.settings  # no page has reached a model, so this is what one would have reached
     kind: Literal["embedded", "server"] = "embedded" if settings.is_embedded and not settings.broker_url else "server"
-    return EngineInfo(kind=kind, model=None, version=version("whiteout"), options=job.options)
+    is_native = job.options["mode"] == "native"
+    return EngineInfo(
+        kind="native" if is_native else kind, model=None, version=version("whiteout"), options=job.options
+    )

@@ -11,7 +11,10 @@ from workers.recovery.reader import Reader
 
 
 def read_page(sheet: Sheet, number: int, reader: Reader) -> PageResult:
-    ledger = Ledger(sheet)
+    ledger = Ledger(sheet, corrects=not reader.model_only)
+    if reader.mode == "native" or (reader.mode == "auto" and not reader.model_only and sheet.is_typed):
+        ledger.supply(reader.outline(sheet) if sheet.words or sheet.art else ())
+        return report(ledger, number, [], "illegible")
     planner = Planner(ledger, reader.profile, reader.max_retries)
     budget = Budget(reader.page_tokens, reader.page_seconds)
     attempts: list[Attempt] = []
@@ -24,4 +27,6 @@ def read_page(sheet: Sheet, number: int, reader: Reader) -> PageResult:
             reader.on_attempt(attempts[-1], reply.request)
             if reply.is_hopeless:
                 return report(ledger, number, attempts, "model_error")
+    if not reader.model_only and not all(attempt.error for attempt in attempts):  # the last resort
+        ledger.supply(reader.outline(sheet) if ledger.has_loose_writing else ())
     return report(ledger, number, attempts, "budget" if budget.spent else "not_read")

@@ -1,10 +1,12 @@
 """What reading a page needs from its caller: a model, its limits, and someone to tell."""
 
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from importlib.metadata import version
 
+from layout.page.sheet import Sheet
+from layout.page.zones import Zone
 from layout.result import Attempt, EngineInfo
 from workers.engines.profiles import Profile, profile_for
 from workers.engines.seam import Engine, Request
@@ -28,6 +30,9 @@ class Reader:
     page_tokens: int = 16_000
     page_seconds: float = 300
     stop: threading.Event = field(default_factory=threading.Event)
+    mode: str = "model"
+    model_only: bool = True
+    outline: Callable[[Sheet], Sequence[Zone]] = lambda sheet: ()  # costs about a second, so it is asked for late
     on_progress: Callable[[Progress], None] = lambda progress: None
     on_attempt: Callable[[Attempt, Request], None] = lambda attempt, request: None
 
@@ -38,12 +43,12 @@ class Reader:
 
 
 def reader_for(engine: Engine, settings: Settings, options: Options, stop: threading.Event) -> Reader:
-    profile = profile_for(engine.model, "doctags" if settings.is_embedded else settings.dialect)
-    return Reader(engine, profile, options.max_retries, settings.page_tokens, settings.seconds_per_page, stop)
+    profile = profile_for(engine.model or "", "doctags" if settings.is_embedded else settings.dialect)
+    limits = options.max_retries, settings.page_tokens, settings.seconds_per_page
+    return Reader(engine, profile, *limits, stop, options.mode, options.model_only)
 
 
 def engine_info(reader: Reader, options: Options) -> EngineInfo:
     limits = {"dialect": reader.profile.dialect, "page_tokens": reader.page_tokens, "page_seconds": reader.page_seconds}
-    return EngineInfo(
-        kind=reader.engine.kind, model=reader.engine.model, version=version("whiteout"), options=options.shown | limits
-    )
+    shown = options.shown | (limits if reader.engine.model else {})
+    return EngineInfo(kind=reader.engine.kind, model=reader.engine.model, version=version("whiteout"), options=shown)

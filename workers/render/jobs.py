@@ -3,6 +3,7 @@
 from types import ModuleType
 
 from layout.page.sheet import Pixels, Sheet
+from layout.page.zones import Zone
 from workers.render.source import Source
 
 
@@ -15,6 +16,12 @@ def render(source: Source, number: int) -> Sheet:
     from workers.render.survey import survey
 
     return survey(*_reader(source).rasterise(source, number))
+
+
+def outline(source: Source, number: int, sheet: Sheet) -> list[Zone]:
+    from workers.render.outline import outline
+
+    return outline(source, number, sheet)
 
 
 def picture(source: Source, number: int) -> Pixels:

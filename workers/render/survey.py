@@ -14,7 +14,7 @@ from layout.page.phrases import SMALLEST_LETTER, Phrase, find_phrases
 from layout.page.rules import find_rules
 from layout.page.sheet import Frame, Pixels, Sheet
 from layout.page.skew import deskew
-from layout.page.words import Label, label_blobs, make_words, overlooked
+from layout.page.words import Label, label_blobs, make_words, overlooked, with_ticks
 from workers.render import ocr
 
 SPOT_CHECKS = 5  # phrases on which a text layer is compared with OCR
@@ -41,6 +41,7 @@ def survey(image: Pixels, frame: Frame, layer: Sequence[Label] = ()) -> Sheet:
         phrases, art = find_phrases(writing, rules, ink.glyph, missed)
         for blob in missed:
             plain[blob.box.pixels] = image[blob.box.pixels].min(axis=2)
+    labels = with_ticks(phrases, labels)
     for phrase, groups in zip(phrases, label_blobs(phrases, labels), strict=True):
         rest = Phrase(tuple(groups.get(None, ())))
         if phrase.legible and len(rest.blobs) >= min(3, len(groups)) and rest.box.height >= SMALLEST_LETTER * ink.glyph:

@@ -14,9 +14,16 @@ from workers.errors import Cancelled
 from workers.store.database import Now, now
 from workers.store.tables import Task
 
-Kind = Literal["open", "page", "finish", "erase", "deliver"]
-Lane = Literal["pages", "files", "webhooks"]
-LANES: dict[Kind, Lane] = {"open": "files", "page": "pages", "finish": "files", "erase": "files", "deliver": "webhooks"}
+Kind = Literal["open", "page", "native", "finish", "erase", "deliver"]
+Lane = Literal["pages", "native", "files", "webhooks"]
+LANES: dict[Kind, Lane] = {
+    "open": "files",
+    "page": "pages",
+    "native": "native",
+    "finish": "files",
+    "erase": "files",
+    "deliver": "webhooks",
+}
 IN_FLIGHT = ("sent", "held")
 
 Work = tuple[str | None, str]  # a job's id, and the target

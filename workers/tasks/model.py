@@ -3,7 +3,7 @@
 import logging
 import threading
 
-from workers.engines.choose import open_engine, read_a_blank
+from workers.engines.choose import has_model, open_engine, read_a_blank
 from workers.engines.seam import Engine
 from workers.errors import ModelError, ModelUnavailable, WhiteoutError
 from workers.settings import Settings
@@ -20,7 +20,8 @@ class Model:
         self._lock = threading.Lock()
         self._failed_to_read = False
         self.engine: Engine | None = None
-        self.problem: str | None = LOADING
+        self.is_wanted = has_model(settings)
+        self.problem: str | None = LOADING if self.is_wanted else "no_model"
         self.outages = 0  # checks that have failed
 
     def check(self, reading: bool = False) -> bool:

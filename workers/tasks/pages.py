@@ -5,11 +5,13 @@ import logging
 from collections import Counter
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
+from functools import partial
 
 from sqlalchemy.orm import Session, undefer
 
 from layout.page.sheet import Sheet
 from layout.result import Attempt, EngineInfo, PageResult, Problem
+from workers.engines.native import NoModel
 from workers.engines.seam import Request
 from workers.errors import OUT_OF_REACH, Cancelled, RefusedFile, RenderFailed, Unavailable, problem_of
 from workers.jobs import events, finding, lifecycle, names, passwords, pictures, results
@@ -17,6 +19,7 @@ from workers.recovery import again
 from workers.recovery.loop import read_page
 from workers.recovery.reader import Reader, engine_info, reader_for
 from workers.render import jobs
+from workers.render.outlining import zones_of
 from workers.render.processes import Renderers
 from workers.render.source import source_of
 from workers.store import queue
@@ -31,11 +34,12 @@ MOST_FAILURES = 3  # readings that a server fails while it answers others: then 
 
 
 def read(lease: Lease, model: Model, renderers: Renderers) -> None:
-    if model.problem or not model.engine:
+    engine = NoModel() if lease.task.kind == "native" else None if model.problem else model.engine
+    if not engine:
         return lease.postpone(0)
     store, (job, page, earlier) = lease.store, _load(lease)
     options = passwords.options_of(store.files, job)
-    reader = again.differently(reader_for(model.engine, store.settings, options, lease.stop), earlier)
+    reader = again.differently(reader_for(engine, store.settings, options, lease.stop), earlier)
     witness = _Witness(lease, page.number, len(earlier.page.attempts) if earlier else 0, bool(options.password))
     outages = model.outages
     with store.scratch.local(names.source(job.id)) as path:  # held while the model reads, for the file's next page
@@ -46,8 +50,9 @@ def read(lease: Lease, model: Model, renderers: Renderers) -> None:
                 witness.images[None] = pictures.page_png(renderers, source, page.number)
         except (RenderFailed, RefusedFile) as error:
             return give_up(lease, problem_of(error))
-        result = _read(sheet, job, page, replace(reader, on_attempt=witness.attempted))
-    if result.page.unread and result.page.attempts and _met_trouble(last := result.page.attempts[-1]):
+        outline = partial(zones_of, renderers, source, page.number, lease.stop)
+        result = _read(sheet, job, page, replace(reader, on_attempt=witness.attempted, outline=outline))
+    if result.page.attempts and _met_trouble(last := result.page.attempts[-1]):
         if model.problem or not model.check(reading=True) or model.outages > outages:
             return lease.postpone(0)
         if last.error and lease.task.failures + 1 < MOST_FAILURES:

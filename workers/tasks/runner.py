@@ -61,7 +61,7 @@ class Runner:
         match lease.task.kind:
             case "open":
                 files.open_job(lease, self.openers)
-            case "page":
+            case "page" | "native":
                 pages.read(lease, self.model, self.renderers)
             case "finish":
                 files.finish_job(lease)
@@ -72,7 +72,7 @@ class Runner:
 
     def _give_up(self, lease: Lease, error: Problem) -> None:
         match lease.task.kind:
-            case "page":
+            case "page" | "native":
                 pages.give_up(lease, error)
             case "deliver":
                 webhooks.give_up(lease, error)

@@ -1,4 +1,4 @@
-"""One worker process: a Celery lane each for pages, files and webhooks, and the chores that keep them fed."""
+"""One worker process: a Celery lane for each kind of work, and the chores that keep them fed."""
 
 import logging
 import os
@@ -36,11 +36,11 @@ class Worker:
         settings = store.settings
         self._store, self._id = store, worker_id or f"{socket.gethostname()}-{os.getpid()}-{secrets.token_hex(3)}"
         self._slots: dict[Lane, int] = {
-            "pages": settings.requests_in_flight, "files": FILE_SLOTS, "webhooks": WEBHOOK_SLOTS,
+            "pages": settings.requests_in_flight, "native": cores(), "files": FILE_SLOTS, "webhooks": WEBHOOK_SLOTS,
         }  # fmt: skip
         self._closed: set[Lane] = set()
         self._leases, self._model = Leases(store, self._id), Model(settings)
-        renderers = Renderers(min(cores(), settings.requests_in_flight), settings.render_seconds)
+        renderers = Renderers(cores(), settings.render_seconds)
         self._runner = Runner(self._leases, self._model, renderers, Renderers(2, settings.render_seconds))
         self._broker = Broker(settings.broker_url, store.installation, store.scratch.folder)
         self._wake, self._ended = threading.Event(), threading.Event()
@@ -56,7 +56,8 @@ class Worker:
         ]
         keeper = self._every(TICK_SECONDS, self._keep)
         self._every(TICK_SECONDS, Dispatcher(self._store, self._broker).tick, self._wake)
-        self._every(MODEL_SECONDS, self._model.check)
+        if self._model.is_wanted:
+            self._every(MODEL_SECONDS, self._model.check)
         self._every(TIDY_SECONDS, self._tidy)
         log.info("worker started", extra={"worker": self._id, "slots": self._slots})
         while not drain.is_set() and all(lane.is_alive() for lane in lanes):
@@ -115,9 +116,9 @@ class Worker:
 
     def _drain(self, hurry: threading.Event) -> None:
         log.info("draining", extra={"tasks": len(list(self._leases))})
-        self._closed.add("pages")
+        self._closed.update(("pages", "native"))
         deadline = time.monotonic() + self._store.settings.drain_seconds
-        self._until_quiet({"pages"}, TICK_SECONDS, deadline, hurry)
+        self._until_quiet({"pages", "native"}, TICK_SECONDS, deadline, hurry)
         self._until_quiet({"files", "webhooks"}, QUIET_SECONDS, min(deadline, time.monotonic() + LAST_SECONDS), hurry)
         self._closed.update(self._slots)
         self._until_quiet({"files", "webhooks"}, TICK_SECONDS, deadline, hurry)

@@ -1,0 +1,36 @@
+"""Tick boxes, from their pixels. Lengths are in the box's own side."""
+
+import re
+from collections.abc import Sequence
+
+import numpy as np
+from numpy.typing import NDArray
+
+from layout.boxes import Box
+
+TICKED, EMPTY = "☒", "☐"
+TICKS = frozenset("☒☑✓✔✗✘")
+SIDES = (0.9, 3.5)  # glyphs
+LEAST_MARK, MOST_MARK = 0.08, 0.85  # of the inside in ink: less is a speck, and more a square bullet
+CLEARANCE = 0.3  # to the next letter: an ideograph in a frame stands closer to its neighbours
+_PLAIN = str.maketrans(dict.fromkeys(TICKS, TICKED) | dict.fromkeys("□❏❐❑❒◻", EMPTY))
+_TYPED = re.compile(r"^\[([xX ])\]")
+
+
+def with_plain_ticks(text: str) -> str:
+    return _TYPED.sub(lambda box: EMPTY if box[1] == " " else TICKED, text).translate(_PLAIN)
+
+
+def state_of(box: Box, shape: NDArray[np.bool_], ink: NDArray[np.uint8], others: Sequence[Box], glyph: float) -> str:
+    """Whether a blob is a ticked box, an empty one, or neither. `ink` is all that lies in its bounds."""
+    if not (SIDES[0] * glyph <= box.height <= SIDES[1] * glyph and 0.8 <= box.width / box.height <= 1.25):
+        return ""
+    rim = max(3, round(box.height / 6))
+    bands = (shape[:rim].T, shape[-rim:].T, shape[:, :rim], shape[:, -rim:])
+    corners = (shape[:2, :2], shape[:2, -2:], shape[-2:, :2], shape[-2:, -2:])
+    if not all(band.any(axis=1).all() for band in bands) or not all(corner.any() for corner in corners):
+        return ""
+    marked = float(ink[rim:-rim, rim:-rim].mean())
+    near = box.grown(CLEARANCE * box.width, 0)
+    crowded = any(near.overlaps(other) and not box.holds(other) and other.height > box.height / 2 for other in others)
+    return "" if crowded or marked > MOST_MARK else TICKED if marked >= LEAST_MARK else EMPTY

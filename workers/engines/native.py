@@ -1,0 +1,21 @@
+"""No model at all, for `native` mode."""
+
+from collections.abc import Generator
+from typing import Literal
+
+from workers.engines.seam import Chunk, Request
+from workers.errors import ModelUnavailable
+
+
+class NoModel:
+    kind: Literal["native"] = "native"
+    model = None
+
+    def stream(self, request: Request) -> Generator[Chunk, None, None]:
+        raise ModelUnavailable("no_model", "There is no model in native mode.")
+
+    def check(self) -> None:
+        """There is nothing that could be away."""
+
+    def close(self) -> None:
+        """Nor anything to free."""

@@ -1,0 +1,78 @@
+"""A page's zones, from PyMuPDF's layout model and `find_tables`. A scan is first set as a PDF, from its OCR."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import pymupdf
+
+from layout.boxes import Box, hull
+from layout.dialects.events import Kind
+from layout.page.grids import Slot
+from layout.page.sheet import Sheet
+from layout.page.words import by_phrase
+from layout.page.zones import Zone
+from workers.render.pdf import open_document
+from workers.render.source import Source
+
+KINDS: dict[str, Kind] = {
+    "title": "heading", "section-header": "heading", "list-item": "list_item", "picture": "picture",
+    "page-header": "furniture", "page-footer": "furniture",
+}  # fmt: skip
+GLYPH_POINTS = 6.5  # a scan is set at the scale where its letters are those of 10 pt type
+
+
+def outline(source: Source, number: int, sheet: Sheet) -> list[Zone]:
+    if 2 * sum(word.witness == "text_layer" for word in sheet.words) > len(sheet.words):
+        with open_document(source) as document:
+            page = document[number - 1]
+            if not page.rotation:
+                return _zones(page, 1 / float(sheet.frame.from_pixels[0, 0]))
+    with pymupdf.open() as document:
+        scale = sheet.glyph / GLYPH_POINTS
+        return _zones(_typeset(document, sheet, scale), scale)
+
+
+def _zones(page: Any, scale: float) -> list[Zone]:
+    def pixels(rect: Any) -> Box:
+        return Box(*(float(side) * scale for side in rect))
+
+    found = page.find_tables(union=True, refine=True)
+    zones = []
+    for table in found.tables if found else []:
+        cells = tuple((slot, pixels(cell.bbox)) for slot, cell in slots_of(table.placements or []) if cell.bbox)
+        zones += [Zone("table", hull(box for _, box in cells), cells, table.header_rows or 0)] if cells else []
+    groups = [group for group in page.layout_information or [] if group["class_name"] != "table"]
+    return zones + [Zone(KINDS.get(group["class_name"], "text"), pixels(group["group_bbox"])) for group in groups]
+
+
+def slots_of(rows: list[list[Any]]) -> Iterator[tuple[Slot, Any]]:
+    """Cells come as in HTML: each takes the next place in its row that no span from above has taken."""
+    taken: set[tuple[int, int]] = set()
+    for row, cells in enumerate(rows):
+        col = 0
+        for cell in cells:
+            while (row, col) in taken:
+                col += 1
+            slot = Slot(row, col, cell.rowspan, cell.colspan)
+            taken.update(slot.places)
+            yield slot, cell
+
+
+def _typeset(document: Any, sheet: Sheet, scale: float) -> Any:
+    """The sheet's words and rules as a PDF page. Only their places matter, so other scripts stand as x's."""
+    page = document.new_page(width=sheet.box.width / scale, height=sheet.box.height / scale)
+    shape = page.new_shape()
+    for rule in sheet.rules.horizontal:
+        shape.draw_line((rule.x0 / scale, rule.cy / scale), (rule.x1 / scale, rule.cy / scale))
+    for rule in sheet.rules.vertical:
+        shape.draw_line((rule.cx / scale, rule.y0 / scale), (rule.cx / scale, rule.y1 / scale))
+    shape.finish(width=0.5, closePath=False)
+    for words in by_phrase(word for word in sheet.words if word.text or not word.mark):
+        box = Box(*(side / scale for side in hull(word.box for word in words)))
+        text = "".join(c if c.isascii() else "x" for c in " ".join(word.text or "xx" for word in words))
+        size = min(max(1.05 * box.height, GLYPH_POINTS), 4 * GLYPH_POINTS)
+        start = pymupdf.Point(box.x0, box.cy + 0.3 * size)
+        stretch = box.width / max(pymupdf.get_text_length(text, fontsize=size), 1)
+        shape.insert_text(start, text, fontsize=size, morph=(start, pymupdf.Matrix(stretch, 1)))
+    shape.commit()
+    return page

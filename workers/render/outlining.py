@@ -1,0 +1,20 @@
+"""Asking a renderer for a page's zones."""
+
+import threading
+from dataclasses import replace
+
+from layout.page.sheet import Sheet
+from layout.page.zones import Zone
+from workers.errors import RenderFailed
+from workers.render import jobs
+from workers.render.processes import Renderers
+from workers.render.source import Source
+
+
+def zones_of(renderers: Renderers, source: Source, number: int, stop: threading.Event, sheet: Sheet) -> list[Zone]:
+    """If the analyser breaks on a page, its ruled tables and its text can still be had."""
+    light = replace(sheet, image=sheet.image[:, :, :0], writing=sheet.writing[:0])  # it needs the size, and no pixels
+    try:
+        return renderers.run(jobs.outline, source, number, light, stop=stop)
+    except RenderFailed:
+        return []
