@@ -27,8 +27,9 @@ def state_of(box: Box, shape: NDArray[np.bool_], ink: NDArray[np.uint8], others:
         return ""
     rim = max(3, round(box.height / 6))
     bands = (shape[:rim].T, shape[-rim:].T, shape[:, :rim], shape[:, -rim:])
-    corners = (shape[:2, :2], shape[:2, -2:], shape[-2:, :2], shape[-2:, -2:])
-    if not all(band.any(axis=1).all() for band in bands) or not all(corner.any() for corner in corners):
+    tip = max(2, round(box.height / 9))  # a cross may poke out of its box by this much
+    corners = (shape[:tip, :tip], shape[:tip, -tip:], shape[-tip:, :tip], shape[-tip:, -tip:])
+    if any((~band.any(axis=1)).sum() > tip - 2 for band in bands) or not all(corner.any() for corner in corners):
         return ""
     marked = float(ink[rim:-rim, rim:-rim].mean())
     near = box.grown(CLEARANCE * box.width, 0)

@@ -4,13 +4,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from layout.boxes import Box
-from layout.dialects.answer import Answer
-from layout.dialects.qwen import QwenParser
 from layout.masks import white_out
-from layout.matching.ledger import Ledger
 from layout.merge.order import reading_order
-from layout.pieces import whole
 from layout.report import report
+from tests.support.answers import ledger_of, merged
 from tests.support.documents import Layout, Table, draw, five_tables, sheet_of
 from tests.support.simulated_qwen import table_html
 
@@ -22,20 +19,6 @@ ROWS = [
     ["Cake", "", "4.25"],
     ["Sum due", "4", "11.25"],
 ]
-
-
-def ledger_of(sheet, *texts):
-    ledger = Ledger(sheet)
-    for text in texts:
-        answer, parser = Answer(), QwenParser()
-        for event in parser.push(text) + parser.finish():
-            answer.add(event)
-        ledger.record(answer.blocks, whole(sheet.image, ledger.open))
-    return ledger
-
-
-def merged(sheet, *texts):
-    return report(ledger_of(sheet, *texts), 1, [], "not_read")
 
 
 @pytest.fixture(scope="module")

@@ -49,7 +49,8 @@ def zipped(files):
 class TestJobs:
     def test_an_upload_ends_in_a_signed_webhook_with_its_tables(self, service, receiver):
         content, metadata = receipts(0, 1), {"claim": 4711, "note": "naïve \0 <b>"}
-        response = service.upload(content, "reçu.pdf", webhook_url=receiver.url, metadata=json.dumps(metadata))
+        fields = {"webhook_url": receiver.url, "metadata": json.dumps(metadata), "stitch": False}
+        response = service.upload(content, "reçu.pdf", **fields)
         assert (response.status_code, response.headers["Location"]) == (202, f"/v1/jobs/{response.json()['id']}")
         hook = receiver.wait_for(response.json())
         event = Webhook(service.command("doctor", "--show-secret").stdout.strip()).verify(hook.body, hook.headers)
@@ -123,7 +124,8 @@ class TestJobs:
         self, service, clerk, receiver, request
     ):
         clerk.torn = {1}
-        job = service.job(locked(0, 1, password="sésame"), password="sésame", max_retries=0, webhook_url=receiver.url)
+        options = {"password": "sésame", "max_retries": 0, "model_only": True}
+        job = service.job(locked(0, 1, password="sésame"), webhook_url=receiver.url, **options)
         assert service.ended(job)["review"]["needed"]
         assert job["id"] in [found["id"] for found in service.jobs(needs_review=True)]
         until(lambda: not any(name.startswith("half") for name in stored(service, request, job)))
@@ -138,6 +140,11 @@ class TestJobs:
         assert service.get(f"/v1/jobs/{job['id']}/pages/1/image").headers["content-type"] == "image/png"
         on_disk = b"".join(path.read_bytes() for path in service.folder.rglob("*") if path.is_file())
         assert b"same" not in on_disk + second.body
+
+    def test_a_native_job_needs_no_model(self, service, clerk):
+        clerk.refused = {"all": 500}
+        result = service.result(service.ended(service.job(mode="native")))
+        assert (result["engine"]["kind"], result["tables"][0]["rows"], clerk.calls) == ("native", ROWS, [])
 
     def test_a_delete_stops_the_job_and_erases_its_files(self, service, clerk, request):
         clerk.held = {0}
