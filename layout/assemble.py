@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from layout.result import EngineInfo, File, Page, PageResult, Result, Review, Status, Table
+from layout.result import EngineInfo, Extraction, File, Page, PageResult, Result, Review, Status, Table
 from layout.stitch import continuation, stitched
 
 
@@ -28,6 +28,11 @@ def assemble(file: File, engine: EngineInfo, parts: Iterable[PageResult], stitch
         disputed_cells=disputed,
     )
     return Result(status=status, review=review, file=file, engine=engine, pages=pages, tables=tables)
+
+
+def with_extraction(result: Result, extraction: Extraction) -> Result:
+    review = result.review.model_copy(update={"needed": result.review.needed or extraction.status != "complete"})
+    return result.model_copy(update={"extraction": extraction, "review": review})
 
 
 def _status(pages: set[Status]) -> Status:

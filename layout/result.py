@@ -117,6 +117,24 @@ class EngineInfo(BaseModel):
     options: dict[str, JsonValue]
 
 
+class Flag(BaseModel):
+    """A reason why an extraction is not complete."""
+
+    pointer: str = Field(description="A JSON pointer into `data`. It may name a value that is not there.")
+    code: str
+    detail: str
+
+
+class Extraction(BaseModel):
+    """A JSON Schema, filled from the document."""
+
+    status: Literal["complete", "partial", "failed"]
+    data: JsonValue = None
+    citations: dict[str, Region] = Field({}, description="Where each value of `data` stands, by its JSON pointer.")
+    error: Problem | None = Field(None, description="Why it is not complete.")
+    flags: list[Flag] = []
+
+
 class Result(BaseModel):
     schema_version: Literal[1] = 1
     status: Status
@@ -125,7 +143,7 @@ class Result(BaseModel):
     engine: EngineInfo
     pages: list[Page]
     tables: list[Table]
-    extraction: None = None
+    extraction: Extraction | None = None
 
 
 class PageResult(BaseModel):
