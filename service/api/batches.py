@@ -8,10 +8,13 @@ from fastapi import APIRouter, Request, Response
 from fastapi.responses import StreamingResponse
 from starlette.concurrency import run_in_threadpool
 
+from layout.exports.formats import EXPORTS
+from layout.result import Result
 from service.api import bodies
 from service.api.context import Owner, Service
+from service.api.downloads import Formats, formats
 from service.api.problems import documented
-from service.api.results import Format, Unfinished, check_format
+from service.api.results import Unfinished
 from service.stems import safe_path, unique_stems
 from workers.errors import Conflict, NotFound
 from workers.jobs import finding, intake, results, stopping, views
@@ -48,15 +51,14 @@ def get_batch(service: Service, owner: Owner, batch_id: str) -> Batch:
     responses={200: {"content": {"application/zip": {}}}, **documented(404, 409)},
 )
 def get_batch_result(
-    service: Service, owner: Owner, batch_id: str, format: Format = "json", unfinished: Unfinished = False
+    service: Service, owner: Owner, batch_id: str, format: Formats = "json", unfinished: Unfinished = False
 ) -> StreamingResponse:
-    """A zip with `STEM.json` for each file, and `STEM.error.txt` for one that has no result."""
-    check_format(format)
-    batch = get_batch(service, owner, batch_id)
+    """A zip with `STEM.FORMAT` for each file, and `STEM.error.txt` for one that has no result."""
+    names, batch = formats(format), get_batch(service, owner, batch_id)
     if batch.state in UNFINISHED and not unfinished:
         raise Conflict("batch_not_finished", f"The batch is {batch.state}. Wait, or add unfinished=true.")
     headers = {"Content-Disposition": f'attachment; filename="{batch.id}.zip"'}
-    return StreamingResponse(_zipped(_entries(service.store, owner, batch.id)), 200, headers, "application/zip")
+    return StreamingResponse(_zipped(_entries(service.store, owner, batch.id, names)), 200, headers, "application/zip")
 
 
 @router.post("/{batch_id}/cancel", responses=documented(404, 409))
@@ -72,15 +74,19 @@ def delete_batch(service: Service, owner: Owner, batch_id: str) -> None:
     stopping.delete_batch(service.store, owner, batch_id)
 
 
-def _entries(store: Store, owner: str, batch_id: str) -> Iterator[tuple[str, bytes]]:
+def _entries(store: Store, owner: str, batch_id: str, names: list[str]) -> Iterator[tuple[str, bytes]]:
     jobs = [(job.id, safe_path(job.name)) for some in finding.members(store.database, batch_id) for job in some]
     for (job_id, _), stem in zip(jobs, unique_stems([name for _, name in jobs]), strict=True):
         try:
             with store.database.read() as session:
                 job = finding.job(session, owner, job_id)
-            yield f"{stem.as_posix()}.json", results.result_json(store, job, unfinished=True)
+            encoded = results.result_json(store, job, unfinished=True)
         except (Conflict, NotFound) as error:
             yield f"{stem.as_posix()}.error.txt", f"{error}\n".encode()
+            continue
+        for name in names:
+            content = encoded if name == "json" else EXPORTS[name].write(Result.model_validate_json(encoded))
+            yield f"{stem.as_posix()}.{name}", content
 
 
 class _Sink:

@@ -5,39 +5,41 @@ from typing import Annotated
 from anyio.to_thread import run_sync
 from fastapi import APIRouter, Path, Query, Response
 
+from layout.exports.formats import only
 from layout.result import Result, Table
 from service.api.context import Owner, Parts, Service
+from service.api.downloads import DOCUMENTED, Format, download, one_format
 from service.api.problems import documented
-from workers.errors import BadOption, Conflict, RefusedFile
+from service.stems import safe_path
+from workers.errors import Conflict, RefusedFile
 from workers.jobs import finding, pictures, results
 from workers.store.tables import Job
 
 router = APIRouter(prefix="/v1/jobs/{job_id}", tags=["results"], responses=documented(404, 409))
 
 MOST = 2**31 - 1
-Format = Annotated[str, Query(description="`json`.")]
 Unfinished = Annotated[bool, Query(description="While it runs: the pages so far, with the rest as failed.")]
 
 
-def check_format(name: str) -> None:
-    if name.lower() != "json":
-        raise BadOption("bad_option", f"`format` has no {name[:100]!r}. Choose from json.")
-
-
-@router.get("/result", response_model=Result)
+@router.get("/result", response_model=Result, responses=DOCUMENTED)
 def get_result(
     service: Service, owner: Owner, job_id: str, format: Format = "json", unfinished: Unfinished = False
 ) -> Response:
-    check_format(format)
-    encoded = results.result_json(service.store, _job(service, owner, job_id), unfinished)
-    return Response(encoded, media_type="application/json")
+    name, job = one_format(format), _job(service, owner, job_id)
+    encoded = results.result_json(service.store, job, unfinished)
+    if name == "json":
+        return Response(encoded, media_type="application/json")
+    return download(Result.model_validate_json(encoded), name, safe_path(job.name).stem)
 
 
-@router.get("/tables/{table_id}", response_model=Table)
+@router.get("/tables/{table_id}", response_model=Table, responses=DOCUMENTED)
 def get_table(service: Service, owner: Owner, job_id: str, table_id: str, format: Format = "json") -> Response:
-    check_format(format)
-    encoded = results.table_json(service.store, _job(service, owner, job_id), table_id)
-    return Response(encoded, media_type="application/json")
+    name, job = one_format(format), _job(service, owner, job_id)
+    encoded = results.table_json(service.store, job, table_id)
+    if name == "json":
+        return Response(encoded, media_type="application/json")
+    result = Result.model_validate_json(results.result_json(service.store, job, unfinished=False))
+    return download(only(Table.model_validate_json(encoded), result), name, f"{safe_path(job.name).stem}.{table_id}")
 
 
 @router.get("/pages/{number}/image", response_class=Response, responses={200: {"content": {"image/png": {}}}})

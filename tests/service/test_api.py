@@ -9,10 +9,12 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import httpx
+import openpyxl
 import pytest
 from PIL import Image
 from standardwebhooks import Webhook
 
+from layout.exports.formats import EXPORTS
 from layout.result import Result
 from tests.support.documents import draw, five_tables, scan
 from tests.support.programs import free_port, until
@@ -140,6 +142,27 @@ class TestJobs:
         assert service.get(f"/v1/jobs/{job['id']}/pages/1/image").headers["content-type"] == "image/png"
         on_disk = b"".join(path.read_bytes() for path in service.folder.rglob("*") if path.is_file())
         assert b"same" not in on_disk + second.body
+
+    def test_the_result_a_table_and_a_batch_come_in_every_format(self, service):
+        batch = service.ended(service.batch([("a.zip", zipped({'re"çu\r\nX: 1.pdf': receipts(0, 1)}))], stitch=False))
+        path = f"/v1/jobs/{service.jobs(batch_id=batch['id'])[0]['id']}"
+        result = Result(**service.get(f"{path}/result").json())
+        packed = service.get(f"/v1/batches/{batch['id']}/result", params={"format": "CSV, markdown,html,jsonl"})
+        archive = zipfile.ZipFile(io.BytesIO(packed.content))
+        for name in ("csv", "md", "html", "jsonl"):
+            response = service.get(f"{path}/result", params={"format": name.upper()})
+            assert response.content == archive.read(f"re_çu__X_ 1.{name}") == EXPORTS[name].write(result)
+            assert (response.headers["content-type"], response.headers["whiteout-status"]) == (
+                EXPORTS[name].media_type,
+                "clean",
+            )
+        one = service.get(f"{path}/tables/t2", params={"format": "xlsx"})
+        assert [list(sheet.values) for sheet in openpyxl.load_workbook(io.BytesIO(one.content))] == [
+            [("Item", "Amount"), ("Zeppelin", 12.5)]
+        ]
+        assert one.headers["content-disposition"].endswith("filename*=UTF-8''re_%C3%A7u__X_%201.t2.xlsx")
+        assert "Did you mean xlsx?" in service.get(f"{path}/result", params={"format": "xslx"}).json()["detail"]
+        assert problem(service.get(f"{path}/tables/t3", params={"format": "csv"})) == (404, "table_not_found")
 
     def test_a_native_job_needs_no_model(self, service, clerk):
         clerk.refused = {"all": 500}

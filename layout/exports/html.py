@@ -1,0 +1,71 @@
+"""The document as one HTML page, which has no script and loads nothing."""
+
+from collections import defaultdict
+from html import escape
+from itertools import groupby
+
+from layout.exports.reading import DISPUTED, gap, in_order, printable, warning, wording
+from layout.result import Cell, Element, Page, Result, Table
+
+POLICY = "default-src 'none'; style-src 'unsafe-inline'"
+_STYLE = """
+body { font: 16px/1.45 system-ui, sans-serif; max-width: 64rem; margin: 2rem auto; padding: 0 1rem }
+section { border-top: 1px solid #bbb; margin-top: 2rem }
+table { border-collapse: collapse; margin: 1rem 0 }
+th, td { border: 1px solid #999; padding: .2rem .5rem; text-align: start; vertical-align: top; height: 1.45em }
+th { background: #eee }
+.number, .furniture, .picture { color: #666; font-size: .85em }
+.warning { background: #fde7e7; border-inline-start: 4px solid #c00; padding: .5rem }
+.disputed { background: #ffe08a; outline: 2px dashed #a60; outline-offset: -2px }
+"""
+_TAGS = {"heading": "h2", "list_item": "li"}
+
+
+def to_html(result: Result) -> bytes:
+    lines = [
+        '<!doctype html>\n<html>\n<head>\n<meta charset="utf-8">',
+        f'<meta http-equiv="Content-Security-Policy" content="{POLICY}">',
+        '<meta name="viewport" content="width=device-width, initial-scale=1">',
+        f"<title>{escape(printable(result.file.name))}</title>\n<style>{_STYLE}</style>\n</head>\n<body>",
+        _warning(warning(result)),
+        *(_page(page, parts) for page, parts in in_order(result) if parts or gap(page)),
+        "</body>\n</html>\n",
+    ]
+    return "\n".join(filter(None, lines)).encode()
+
+
+def _page(page: Page, parts: list[Element | Table]) -> str:
+    lines = [f'<section id="page-{page.number}">\n<p class="number">Page {page.number}</p>', _warning(gap(page))]
+    for is_list, run in groupby(parts, lambda part: isinstance(part, Element) and part.kind == "list_item"):
+        inner = "\n".join(_table(part) if isinstance(part, Table) else _element(part) for part in run)
+        lines.append(f"<ul>\n{inner}\n</ul>" if is_list else inner)
+    return "\n".join([*filter(None, lines), "</section>"])
+
+
+def _element(element: Element) -> str:
+    tag = _TAGS.get(element.kind, "p")
+    return f'<{tag} class="{element.kind}" dir="auto">{_text(wording(element) or f"[{element.kind}]")}</{tag}>'
+
+
+def _table(table: Table) -> str:
+    rows = defaultdict(list)
+    for cell in sorted(table.cells, key=lambda cell: cell.col):
+        rows[cell.row].append(_cell(cell, "th" if cell.row < table.header_rows else "td"))
+    # No <thead>: a span cannot cross out of one.
+    lines = (f"<tr>{''.join(rows[row])}</tr>" for row in range(table.n_rows))
+    return "\n".join([f'<table id="{escape(table.id)}">', *lines, "</table>"])
+
+
+def _cell(cell: Cell, tag: str) -> str:
+    spans = "".join(f' {name}="{n}"' for name, n in (("rowspan", cell.row_span), ("colspan", cell.col_span)) if n > 1)
+    doubt = f' class="disputed" title="{DISPUTED}"' if cell.check == "disputed" else ""
+    direction = "" if cell.text.isascii() else ' dir="auto"'
+    return f"<{tag}{spans}{doubt}{direction}>{_text(cell.text)}</{tag}>"
+
+
+def _warning(text: str) -> str:
+    return text and f'<p class="warning">{_text(text)}</p>'
+
+
+def _text(text: str) -> str:
+    return escape(printable(text)).replace("\n", "<br>")

@@ -1,0 +1,46 @@
+"""The document as Markdown with pipe tables. None of its own text takes effect as markup."""
+
+import re
+
+from layout.exports.reading import disputed, gap, headings, in_order, printable, warning, wording
+from layout.result import Element, Result, Table
+
+DOUBT = " **(?)**"
+_INLINE = re.compile(r"[\\`*\[\]|~]|(?<![^\W_])_|_(?![^\W_])")
+_OPENS_BLOCK = re.compile(r"^(?:[0-9]+(?=[.)](?:\s|$))|(?=#|[-+](?:\s|$)|[-=]{2}))")
+
+
+def to_markdown(result: Result) -> bytes:
+    blocks = [_quote(warning(result))]
+    for page, parts in in_order(result):
+        blocks += [f"<!-- page {page.number} -->" * bool(parts), _quote(gap(page))]
+        blocks += [_table(part) if isinstance(part, Table) else _element(part) for part in parts]
+    return ("\n\n".join(filter(None, blocks)) + "\n").encode()
+
+
+def _element(element: Element) -> str:
+    if not element.text:
+        return f"<!-- {element.kind} -->"
+    text = _OPENS_BLOCK.sub(r"\g<0>\\", _inline(wording(element)), 1)
+    if element.kind == "heading":
+        return f"## {text[:-1]}\\#" if text.endswith("#") and text != "\\#" else f"## {text}"
+    return f"- {text}" if element.kind == "list_item" else text
+
+
+def _table(table: Table) -> str:
+    """A pipe table has one header row and no merged cells, so headings are joined and a span's text is top left."""
+    rows = [list(map(_inline, row)) for row in [headings(table), *table.rows[table.header_rows :]]]
+    for cell in disputed(table):
+        rows[max(0, cell.row - table.header_rows + 1)][cell.col] += DOUBT
+    rows.insert(1, ["---"] * table.n_cols)
+    return "\n".join(f"| {' | '.join(row)} |" for row in rows)
+
+
+def _quote(note: str) -> str:
+    return note and f"> **{_inline(note)}**"
+
+
+def _inline(text: str) -> str:
+    text = _INLINE.sub(r"\\\g<0>", printable(text).strip())
+    text = re.sub(r"&(?=#?\w+;)", "&amp;", text).replace("<", "&lt;").replace(">", "&gt;")
+    return (text.replace("$", "\\$") if text.count("$") > 1 else text).replace("\n", "<br>")  # two make a formula

@@ -1,0 +1,70 @@
+"""A result as a person reads it: its parts in order, its columns' names, and what is missing, in words."""
+
+import re
+from collections.abc import Iterator
+
+from layout.result import Cell, Element, Page, Result, Table
+
+DISPUTED = "A second reading of the page differs from this. Check it."
+_LINE_END = re.compile(r"\r\n?|[\v\f\x85\u2028\u2029]")
+_CONTROL = re.compile(r"[\x00-\x08\x0e-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]")
+_BULLET = re.compile(r"^[•◦▪●‣]\s*(?=\S)")
+
+
+def printable(text: str) -> str:
+    """With one kind of line end, and a visible mark for each control character."""
+    return _CONTROL.sub("\ufffd", _LINE_END.sub("\n", text))
+
+
+def wording(element: Element) -> str:
+    """Less a list item's bullet, for a format that draws its own."""
+    return _BULLET.sub("", element.text or "") if element.kind == "list_item" else element.text or ""
+
+
+def in_order(result: Result) -> Iterator[tuple[Page, list[Element | Table]]]:
+    """Each page with its texts, pictures and tables. A table that runs over several pages is on the first."""
+    tables = {table.id: table for table in result.tables}
+    for page in result.pages:
+        parts = (tables.pop(e.table_id, None) if e.table_id else e for e in page.elements)
+        yield page, [part for part in parts if part]
+
+
+def gap(page: Page) -> str:
+    """What the page lacks, or nothing if it is whole."""
+    if page.status == "failed":
+        return f"Page {page.number} was not read. {page.error.detail if page.error else ''}".strip()
+    if page.status != "partial":
+        return ""
+    regions = (f"({', '.join(f'{side:.0f}' for side in region.bbox)}) {region.reason}" for region in page.unread)
+    return f"Page {page.number} was read only in part. Unread, in {page.unit} from the top left: {'; '.join(regions)}."
+
+
+def incomplete(result: Result) -> str:
+    """One sentence for a result that is not whole, and nothing for one that is."""
+    numbers = [str(page.number) for page in result.pages if page.status in ("partial", "failed")]
+    pages = f"page{'s' * (len(numbers) > 1)} {', '.join(numbers)}"
+    return f"Incomplete: some writing on {pages} was not read, and is not here." if numbers else ""
+
+
+def warning(result: Result) -> str:
+    count = sum(len(disputed(table)) for table in result.tables)
+    return f"{incomplete(result)} {f'Disputed cells, which are marked: {count}.' if count else ''}".strip()
+
+
+def disputed(table: Table) -> list[Cell]:
+    return [cell for cell in table.cells if cell.check == "disputed"]
+
+
+def caption(table: Table) -> str:
+    first, last = table.regions[0].page, table.regions[-1].page
+    pages = f"page {first}" if first == last else f"pages {first}-{last}"
+    return f"Table {table.id}, {pages}" + (f": {table.title}" if table.title else "")
+
+
+def headings(table: Table) -> list[str]:
+    """What stands over each column, from the top down: a merged heading counts for all that it spans."""
+    above: list[list[str]] = [[] for _ in range(table.n_cols)]
+    for cell in sorted((c for c in table.cells if c.row < table.header_rows and c.text), key=lambda cell: cell.row):
+        for texts in above[cell.col : cell.col + cell.col_span]:
+            texts.append(" ".join(cell.text.split()))
+    return [" / ".join(texts) for texts in above]

@@ -1,0 +1,136 @@
+"""A workbook: a sheet for each table, one for the text around them, and one for what needs review."""
+
+import io
+import re
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from functools import cache
+
+from xlsxwriter import Workbook
+from xlsxwriter.exceptions import OverlappingRange
+from xlsxwriter.format import Format
+from xlsxwriter.utility import xl_rowcol_to_cell
+from xlsxwriter.worksheet import Worksheet
+
+from layout.exports.numbers import Number, numbers
+from layout.exports.reading import DISPUTED, caption, disputed, gap, in_order, printable, warning
+from layout.result import Result, Table
+
+LONGEST_NAME, LONGEST_TEXT = 31, 32_767  # Excel's, in UTF-16 units
+NARROWEST, WIDEST = 8, 60  # characters
+DOUBT, ALARM = "#FFE08A", "#C00000"
+Line = tuple[int | str, ...]
+
+
+def to_xlsx(result: Result) -> bytes:
+    content = io.BytesIO()
+    with Workbook(content, {"in_memory": True}) as book:
+        writer = _Writer(book)
+        for table in result.tables:
+            writer.table(table)
+        if (prose := list(_prose(result))) or not result.tables:
+            writer.listing("Text", ("Page", "Kind", "Text"), prose)
+        if warning(result):
+            sheet = writer.listing("Review", ("Page", "Where", "What"), list(_doubts(result)))
+            sheet.set_tab_color(ALARM)
+            sheet.activate()  # so that it is what opens
+    return content.getvalue()
+
+
+class _Writer:
+    def __init__(self, book: Workbook) -> None:
+        self._book = book
+        self._style = cache(self._new_style)
+
+    def table(self, table: Table) -> None:
+        sheet, values = self._book.add_worksheet(_sheet_name(table)), numbers(table)
+        for cell in table.cells:
+            number, is_disputed = values.get((cell.row, cell.col)), cell.check == "disputed"
+            style = self._style(_pattern(number) if number else "@", cell.row < table.header_rows, is_disputed)
+            if cell.row_span * cell.col_span > 1:
+                with suppress(OverlappingRange):  # its text is written all the same
+                    last = cell.row + cell.row_span - 1, cell.col + cell.col_span - 1
+                    sheet.merge_range(cell.row, cell.col, *last, "", style)
+            if number:
+                sheet.write_number(cell.row, cell.col, float(number.value), style)
+            else:
+                _write_text(sheet, cell.row, cell.col, cell.text, style)
+            if is_disputed:
+                sheet.write_comment(cell.row, cell.col, DISPUTED)
+        _fit(sheet, table.rows, table.header_rows)
+        if table.needs_review:
+            sheet.set_tab_color(ALARM)
+
+    def listing(self, name: str, header: Line, lines: list[Line]) -> Worksheet:
+        sheet = self._book.add_worksheet(name)
+        rows = [header, *((*line[:-1], part) for line in lines for part in _in_parts(str(line[-1])))]
+        for row, line in enumerate(rows):
+            for col, value in enumerate(line):
+                if isinstance(value, int):
+                    sheet.write_number(row, col, value, self._style("0", False, False))
+                else:
+                    _write_text(sheet, row, col, value, self._style("@", not row, False))
+        _fit(sheet, rows, 1)
+        return sheet
+
+    def _new_style(self, pattern: str, is_header: bool, is_disputed: bool) -> Format:
+        style = {"num_format": pattern, "bold": is_header, "valign": "top", "text_wrap": pattern == "@"}
+        return self._book.add_format(style | ({"bg_color": DOUBT} if is_disputed else {}))
+
+
+def _write_text(sheet: Worksheet, row: int, col: int, text: str, style: Format) -> None:
+    text = printable(text)
+    text = text if _units(text) <= LONGEST_TEXT else f"{_in_parts(text)[0]}… (all of it is on the sheet Text)"
+    if text.startswith("<r>") and text.endswith("</r>"):  # XlsxWriter would take it for its own XML
+        sheet.write_rich_string(row, col, text[0], text[1], text[2:], style)
+    elif text:
+        sheet.write_string(row, col, text, style)
+    else:
+        sheet.write_blank(row, col, None, style)
+
+
+def _prose(result: Result) -> Iterator[Line]:
+    for page, parts in in_order(result):
+        for part in parts:
+            if isinstance(part, Table):
+                yield from ((c.page, part.id, c.text) for c in part.cells if _units(c.text) > LONGEST_TEXT)
+            elif part.text:
+                yield page.number, part.kind, part.text
+
+
+def _doubts(result: Result) -> Iterator[Line]:
+    yield "", result.file.name, warning(result)
+    yield from ((page.number, "", gap(page)) for page in result.pages if gap(page))
+    for table in result.tables:
+        for cell in disputed(table):
+            yield cell.page, f"{caption(table)}, cell {xl_rowcol_to_cell(cell.row, cell.col)}", f"Disputed: {cell.text}"
+
+
+def _pattern(number: Number) -> str:
+    """A number format that shows it as the page did."""
+    digits = ("#,##0" if number.grouped else "0") + ("." + "0" * number.decimals if number.decimals else "")
+    after = number.after if number.after in ("", "%") else f'" {number.after}"'
+    shown = (f'"{number.before}"' if number.before else "") + digits + after
+    return f"{shown};({shown})" if number.bracketed else shown
+
+
+def _sheet_name(table: Table) -> str:
+    """The id keeps it unique."""
+    name = " ".join(re.sub(r"[\[\]:*?/\\]", " ", printable(f"{table.id} {table.title or ''}")).split())
+    return name.encode("utf-16-le")[: 2 * LONGEST_NAME].decode("utf-16-le", "ignore").rstrip("' ")
+
+
+def _fit(sheet: Worksheet, rows: Sequence[Sequence[int | str]], header_rows: int) -> None:
+    for col, values in enumerate(zip(*rows, strict=False)):
+        sheet.set_column(col, col, min(WIDEST, max(NARROWEST, *(len(str(value)) + 3 for value in values))))
+    if 0 < header_rows < len(rows):
+        sheet.freeze_panes(header_rows, 0)
+
+
+def _in_parts(text: str) -> list[str]:
+    size = LONGEST_TEXT // 2 - 100 if _units(text) > LONGEST_TEXT else LONGEST_TEXT
+    return [text[start : start + size] for start in range(0, len(text), size)]
+
+
+def _units(text: str) -> int:
+    return len(text.encode("utf-16-le", "replace")) // 2

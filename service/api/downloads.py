@@ -1,0 +1,43 @@
+"""An export as an HTTP answer: which formats were asked for, and the headers that keep a file a file."""
+
+import re
+from typing import Annotated, Any
+from urllib.parse import quote
+
+from fastapi import Query, Response
+
+from layout.exports.formats import EXPORTS
+from layout.exports.html import POLICY
+from layout.result import Result
+from workers.errors import BadOption
+from workers.spelling import format_names
+
+Format = Annotated[str, Query(description=f"One of {', '.join(EXPORTS)}.", examples=list(EXPORTS))]
+Formats = Annotated[str, Query(description=f"Any of {', '.join(EXPORTS)}, with commas.", examples=["json,xlsx"])]
+DOCUMENTED: dict[int | str, dict[str, Any]] = {
+    200: {"content": {export.media_type.partition(";")[0]: {} for export in EXPORTS.values()}}
+}
+
+
+def formats(typed: str) -> list[str]:
+    return format_names(typed, EXPORTS, "`format`")
+
+
+def one_format(typed: str) -> str:
+    name, *others = formats(typed)
+    if others:
+        raise BadOption("bad_option", "`format` takes one name here. Ask for each in turn.")
+    return name
+
+
+def download(result: Result, name: str, stem: str) -> Response:
+    file = f"{stem}.{name}"
+    simple = re.sub(r"[^A-Za-z0-9 ._()-]", "_", file)
+    headers = {
+        "Content-Disposition": f"attachment; filename=\"{simple}\"; filename*=UTF-8''{quote(file, safe='')}",
+        "Content-Security-Policy": f"{POLICY}; sandbox",
+        "X-Content-Type-Options": "nosniff",
+        "Whiteout-Status": result.status,
+        "Whiteout-Review-Needed": str(result.review.needed).lower(),
+    }
+    return Response(EXPORTS[name].write(result), headers=headers, media_type=EXPORTS[name].media_type)
