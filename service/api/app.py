@@ -4,12 +4,12 @@ from importlib.metadata import version
 from typing import Any
 
 from fastapi import Depends, FastAPI, Request
-from fastapi.responses import RedirectResponse
 from fastapi_offline import FastAPIOffline
 
 from service.api import batches, deliveries, events, health, jobs, results
 from service.api.context import Owner, Parts
 from service.api.fields import refuse_unknown
+from service.api.page import add_page
 from service.api.problems import ProblemDocument, answer_with_problems, documented
 
 ABOUT = "Upload documents, and get their tables by webhook. A page is whole, or the result says which part is not."
@@ -25,7 +25,7 @@ def create_app(parts: Parts) -> FastAPI:
     for resource in (jobs, events, results, batches, deliveries):
         app.include_router(resource.router, dependencies=[Depends(_admit)], responses=documented(401, 403, 422, 503))
     app.include_router(health.router)
-    app.add_api_route("/", lambda: RedirectResponse("docs"), include_in_schema=False)
+    add_page(app)
     schemas: dict[str, Any] = app.openapi()["components"]["schemas"]  # kept from here on
     schemas["ProblemDocument"] = ProblemDocument.model_json_schema()
     return app

@@ -1,0 +1,139 @@
+// The page's image, and what is drawn over it.
+
+import { pause } from "./api.js";
+import { isWaiting } from "./contents.js";
+import { fill, h, reveal, svg } from "./dom.js";
+import { trouble } from "./words.js";
+
+const ZOOMS = [0.5, 0.75, 1, 1.5, 2, 3, 4]; // of the pane's width
+const SETTLE_SECONDS = 0.12; // pages that are only passed through are not rendered
+
+const place = ([x0, y0, x1, y1]) => ({ x: x0, y: y0, width: x1 - x0, height: y1 - y0 });
+const rect = (bbox, attributes) => svg("rect", { ...place(bbox), ...attributes });
+const rects = (boxes, name) =>
+  boxes.length > 0 &&
+  svg(
+    "g",
+    { class: name },
+    boxes.map((bbox) => rect(bbox)),
+  );
+
+const LEGEND = {
+  whited: "Whited out",
+  added: "Added",
+  sent: "Sent",
+  loop: "Loop",
+  unread: "Unread",
+  disputed: "Disputed",
+};
+
+export class Sheet {
+  #page = null;
+  #wanted = null;
+  #zoom = ZOOMS.indexOf(1);
+  #image = h("img");
+  #message = h("p", { class: "quiet" });
+  #marks = svg("g");
+  #lit = svg("rect", { class: "lit", visibility: "hidden" });
+  #overlay = svg("svg", { preserveAspectRatio: "none", "aria-hidden": "true" }, this.#marks, this.#lit);
+  #paper = h("div", { class: "paper" }, this.#image, this.#message, this.#overlay);
+  #frame = h("div", { class: "frame", tabindex: 0, role: "group", "aria-label": "The page" }, this.#paper);
+  #legend = h("div", { class: "legend" });
+  node = h("div", { class: "sheet" }, this.#frame, this.#legend);
+
+  /** `onPoint(x, y, isClick)` is given places on the page, and no place when the pointer leaves. */
+  constructor(images, onPoint) {
+    this.images = images;
+    const point = (isClick) => (event) => {
+      const { left, top, width, height } = this.#overlay.getBoundingClientRect();
+      const [x, y] = [(event.clientX - left) / width, (event.clientY - top) / height];
+      onPoint(x * this.#page.width, y * this.#page.height, isClick);
+    };
+    this.#overlay.onmousemove = point(false);
+    this.#overlay.onclick = point(true);
+    this.#overlay.onmouseleave = () => onPoint();
+  }
+
+  /** With a `step`, the page as that step left it. */
+  show({ page, parts }, step) {
+    if (page.number !== this.#page?.number) this.#frame.scrollTo(0, 0);
+    this.#page = page;
+    this.#overlay.setAttribute("viewBox", `0 0 ${page.width} ${page.height}`);
+    fill(this.#marks, step ? stepMarks(page, step) : resultMarks(page, parts));
+    const drawn = Object.entries(LEGEND).filter(([name]) => this.#marks.querySelector(`.${name}`));
+    fill(
+      this.#legend,
+      drawn.map(([name, label]) => h("span", { class: `key-${name}` }, label)),
+    );
+    this.showImage();
+  }
+
+  /** The page, or in its place the image that an attempt sent. */
+  async showImage(attempt) {
+    const { number, width, height } = this.#page;
+    const isPage = attempt == null;
+    const wanted = isPage ? `Page ${number}` : `What request ${attempt + 1} sent to the model`;
+    this.#paper.style.aspectRatio = isPage ? `${width} / ${height}` : "";
+    this.node.classList.toggle("is-request", !isPage);
+    if (wanted === this.#wanted) return;
+    this.#wanted = wanted;
+    this.#image.hidden = true;
+    fill(this.#message, "Loading the page…");
+    if (!this.images.has(number, attempt)) await pause(SETTLE_SECONDS);
+    if (wanted !== this.#wanted) return;
+    const [src, error] = await this.images.url(number, attempt).then(
+      (url) => [url],
+      (error) => [null, error],
+    );
+    if (wanted !== this.#wanted) return;
+    fill(this.#message, error && trouble(error));
+    if (error) this.#wanted = null;
+    else Object.assign(this.#image, { src, alt: wanted, hidden: false });
+  }
+
+  light(bbox, scrolls) {
+    this.#lit.setAttribute("visibility", bbox ? "visible" : "hidden");
+    if (!bbox) return;
+    for (const attribute of Object.entries(place(bbox))) this.#lit.setAttribute(...attribute);
+    if (scrolls) reveal(this.#lit, this.#frame);
+  }
+
+  zoom(way) {
+    const [frame, before] = [this.#frame, ZOOMS[this.#zoom]];
+    const [x, y] = [frame.scrollLeft + frame.clientWidth / 2, frame.scrollTop + frame.clientHeight / 2];
+    this.#zoom = Math.max(0, Math.min(this.#zoom + way, ZOOMS.length - 1));
+    const scale = ZOOMS[this.#zoom] / before;
+    this.#paper.style.width = `${100 * ZOOMS[this.#zoom]}%`;
+    frame.scrollTo(x * scale - frame.clientWidth / 2, y * scale - frame.clientHeight / 2);
+    if (this.#lit.getAttribute("visibility") === "visible") reveal(this.#lit, frame);
+  }
+}
+
+function resultMarks(page, parts) {
+  const regions = parts.flatMap(({ table }) => table.regions.filter((region) => region.page === page.number));
+  const disputed = parts.flatMap((part) => part.cells).filter((cell) => cell.check === "disputed" && cell.bbox);
+  const boxes = (items) => items.map((item) => item.bbox);
+  return [
+    rects(boxes(regions), "outline"),
+    !isWaiting(page) && rects(boxes(page.unread), "unread"),
+    rects(boxes(disputed), "disputed"),
+  ];
+}
+
+function stepMarks(page, { attempts, masked, areas }) {
+  const earlier = masked.map((bbox) => rect(bbox, { fill: "black" }));
+  const whole = [0, 0, page.width, page.height];
+  const pieces = attempts.filter(({ strategy }) => strategy !== "page" && strategy !== "mask");
+  const loops = attempts.filter(({ loop }) => loop).map(({ loop, region }) => loop.bbox ?? region);
+  return [
+    svg("mask", { id: "not-before" }, rect(whole, { fill: "white" }), earlier),
+    svg("g", { mask: "url(#not-before)" }, rects(areas ?? [], "added")),
+    rects(masked, "whited"),
+    rects(
+      pieces.map((attempt) => attempt.region),
+      "sent",
+    ),
+    rects(loops, "halo"),
+    rects(loops, "loop"),
+  ];
+}

@@ -1,0 +1,79 @@
+// A page's tables. Of one that runs over several pages, this page's rows are shown under its header.
+
+import { meet } from "./boxes.js";
+import { badge, button, h } from "./dom.js";
+import { count, provenance } from "./words.js";
+
+const NUMBER = /^[-−+(]?\p{Sc}?\s?[-−]?\d[\d.,' ]*\s?[%)\p{Sc}-]?$/u;
+
+/** `view` has `link(node, target)`, `toPage(number)`, and `save(format, id)` once the job has ended. */
+export const tables = ({ page, parts }, view) => parts.map((part) => section(part, page, view));
+
+function section({ table, cells }, page, view) {
+  const title = table.title ?? `Table ${table.id.replace(/^t/, "")}`;
+  const numbers = [...new Set(table.regions.map((region) => region.page))];
+  const [before, after] = [-1, 1].map((way) => numbers[numbers.indexOf(page.number) + way]);
+  const [first, last] = [cells[0].row, cells.at(-1).row + cells.at(-1).row_span - 1];
+  const size = numbers.length > 1 ? `rows ${first + 1}–${last + 1} of ${table.n_rows}` : count(table.n_rows, "row");
+  const jump = (number, label) =>
+    number && button(`${label} page ${number}`, () => view.toPage(number), { class: "plain jump" });
+  const save = (format, name) =>
+    button(name, () => view.save(format, table.id), { class: "plain", "aria-label": `${title} as ${name}` });
+  return h(
+    "section",
+    { class: "table" },
+    h(
+      "div",
+      { class: "row" },
+      h("h3", {}, h("bdi", {}, title)),
+      h("small", {}, size),
+      table.needs_review && badge(["Needs review", "doubt"]),
+      view.save && h("span", { class: "saves" }, save("xlsx", "Excel"), save("csv", "CSV")),
+    ),
+    jump(before, "↑ Continued from"),
+    grid(table, cells, page, title, view),
+    jump(after, "↓ Continues on"),
+  );
+}
+
+function grid(table, cells, page, title, view) {
+  const end = table.cells.findIndex((cell) => cell.row >= table.header_rows);
+  const header = table.cells.slice(0, end < 0 ? undefined : end);
+  const body = cells.filter((cell) => cell.row >= table.header_rows);
+  // A cell that spans from the header into the body needs them both in one group of rows.
+  const isApart = header.every((cell) => cell.row + cell.row_span <= table.header_rows);
+  const rows = (some) =>
+    byRow(some).map((row) =>
+      h(
+        "tr",
+        {},
+        row.map((cell) => cellNode(cell, table, page, view)),
+      ),
+    );
+  const groups = isApart
+    ? [h("thead", {}, rows(header)), h("tbody", {}, rows(body))]
+    : h("tbody", {}, rows(header), rows(body));
+  return h("table", { role: "grid", "aria-label": title, "aria-readonly": "true" }, groups);
+}
+
+/** A row that merged cells fill from above has none of its own, and is still a row. */
+function byRow(cells) {
+  const rows = [];
+  for (const cell of cells) (rows[cell.row - cells[0].row] ??= []).push(cell);
+  return Array.from(rows, (row) => row ?? []);
+}
+
+function cellNode(cell, table, page, view) {
+  const isHere = cell.page === page.number;
+  const isUnread = isHere && cell.bbox && page.unread.some(({ bbox }) => meet(bbox, cell.bbox));
+  const marks = [cell.check, isUnread && "unread", NUMBER.test(cell.text) && "number"];
+  const attributes = {
+    class: marks.filter(Boolean).join(" "),
+    rowspan: cell.row_span,
+    colspan: cell.col_span,
+    dir: "auto",
+  };
+  const node = h(cell.row < table.header_rows ? "th" : "td", attributes, cell.text);
+  const note = isUnread ? "Some of the writing in this cell was not read." : provenance(cell);
+  return isHere ? view.link(node, { item: cell, page: cell.page, bbox: cell.bbox, note }) : node;
+}

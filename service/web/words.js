@@ -1,0 +1,79 @@
+// The service's states and codes in plain words. A code that is not known here is shown as it is.
+
+export const count = (n, one, many = `${one}s`) => `${n.toLocaleString("en")} ${n === 1 ? one : many}`;
+
+export const spelt = (code) => code.replaceAll("_", " ");
+
+export const listed = (parts) => new Intl.ListFormat("en-GB").format(parts.filter(Boolean));
+
+/** Rounded down, so that 100% is all of it. */
+export const percent = (share) => `${Math.floor(share * 1000 + 1e-6) / 10}%`;
+
+export const STATUSES = {
+  clean: ["Clean", "good"],
+  recovered: ["Recovered", "good"],
+  partial: ["Partial", "doubt"],
+  failed: ["Failed", "bad"],
+  waiting: ["Not read yet", "idle"],
+};
+
+/** A label and its tone. */
+export function standing(job) {
+  if (job.state === "queued") return ["Queued", "idle"];
+  if (job.state === "running") return ["Reading", "busy"];
+  if (job.state === "cancelled") return ["Cancelled", "idle"];
+  if (job.state === "failed") return STATUSES.failed;
+  return job.review?.needed ? ["Needs review", "doubt"] : STATUSES[job.result_status];
+}
+
+const REASONS = {
+  not_read: "The retries ended without this writing.",
+  budget: "The page's tokens or time ran out before this was read.",
+  model_error: "The model could not be reached, or kept failing.",
+  illegible: "Neither the text layer nor OCR could read this.",
+  disputed: "A number here differs from a second reading of the page.",
+};
+export const reason = (code) => REASONS[code] ?? `This was not read (${spelt(code)}).`;
+
+const SOURCES = { model: "Read by the model", text_layer: "From the PDF's text layer", ocr: "Read by OCR" };
+export const source = (code) => SOURCES[code] ?? "";
+
+export function provenance(cell) {
+  if (cell.check === "disputed") return "Disputed: a second reading of the page differs. Check it by eye.";
+  if (cell.check === "corrected") return `Corrected from the PDF's text layer. The model wrote “${cell.model_text}”.`;
+  if (!cell.text) return "Blank on the page.";
+  return `${source(cell.source)}, ${cell.check === "confirmed" ? "and confirmed" : "and not checked"} by a second reading.`;
+}
+
+const STRATEGIES = {
+  page: "the whole page",
+  mask: "the whited-out page",
+  crop: "crops of what was left",
+  strips: "strips of what was left",
+  lines: "the leftover words alone",
+};
+export const strategy = (code) => STRATEGIES[code] ?? spelt(code);
+
+const OUTCOMES = {
+  complete: ["answered", "good"],
+  loop: ["looped", "bad"],
+  truncated: ["cut short", "doubt"],
+  timeout: ["out of time", "doubt"],
+  error: ["failed", "bad"],
+};
+export const outcome = (code) => OUTCOMES[code] ?? [spelt(code), "idle"];
+
+const PROBLEMS = {
+  key_needed: "This service needs an API key.",
+  password_needed: "The file is locked. Give its password.",
+  password_wrong: "That password does not open the file.",
+};
+/** The service's own sentence, unless that is written for a program. */
+export const trouble = (problem) =>
+  PROBLEMS[problem.code] ?? (problem.detail ?? problem.message).replace(/`(\w+)`/g, "“$1”");
+
+export function when(moment) {
+  const date = new Date(moment);
+  const isToday = date.toDateString() === new Date().toDateString();
+  return date.toLocaleString(undefined, isToday ? { timeStyle: "short" } : { dateStyle: "medium" });
+}

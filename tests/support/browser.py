@@ -1,0 +1,83 @@
+"""The web page in a real Chromium, used as a person would use it."""
+
+import json
+from urllib.parse import urlsplit
+
+from playwright.sync_api import expect
+
+PATIENCE = 90_000  # milliseconds, for a busy machine
+expect.set_options(timeout=PATIENCE)
+
+DROP = """(files) => {
+    const dataTransfer = new DataTransfer();
+    for (const [name, bytes] of files) dataTransfer.items.add(new File([new Uint8Array(bytes)], name));
+    for (const type of ["dragover", "drop"]) {
+        document.body.dispatchEvent(new DragEvent(type, {dataTransfer, bubbles: true, cancelable: true}));
+    }
+}"""
+
+
+class Tab:
+    """`faults` gathers a script's errors, what the content policy blocks, and requests to any other address."""
+
+    def __init__(self, browser, service, key=None):
+        self.service, self.faults = service, []
+        self.context = browser.new_context(viewport={"width": 1400, "height": 900})
+        self.context.set_default_timeout(PATIENCE)
+        if key:
+            self.context.add_init_script(f"sessionStorage.setItem('whiteout-key', {json.dumps(key)})")
+        self.page = page = self.context.new_page()
+        self.find, self.press = page.locator, page.keyboard.press
+        page.on("pageerror", self.faults.append)
+        page.on("console", self._logged)
+        page.on("request", self._requested)
+
+    def open(self, job=None, number=1):
+        self.page.goto(f"{self.service.url}/#{job['id']}/{number}" if job else self.service.url)
+        expect(self.find(".paper img" if job else "#choose")).to_be_visible()
+
+    def button(self, name, within="body"):
+        return self.find(within).get_by_role("button", name=name)
+
+    def cell(self, text):
+        return self.find(".panel [data-target]").get_by_text(text, exact=True)
+
+    def choose(self, *files):
+        with self.page.expect_file_chooser() as chooser:
+            self.button("Choose files").click()
+        chooser.value.set_files([{"name": name, "mimeType": "", "buffer": content} for name, content in files])
+
+    def drop(self, *files):
+        self.page.evaluate(DROP, [(name, list(content)) for name, content in files])
+
+    def saved(self, button):
+        with self.page.expect_download() as download:
+            button.click()
+        return download.value.suggested_filename, download.value.path().read_bytes()
+
+    def says(self, selector, text):
+        expect(self.find(selector)).to_contain_text(text)
+
+    def lit(self, page):
+        """Where the lit box is on the screen, measured on the page's image and given in the page's units."""
+        expect(self.find(".lit")).to_be_visible()
+        expect(self.page.get_by_alt_text(f"Page {page['number']}", exact=True)).to_be_visible()
+        image, box = self.find(".paper img").bounding_box(), self.find(".lit").bounding_box()
+        x, y, scale = box["x"] - image["x"], box["y"] - image["y"], page["width"] / image["width"]
+        return [side * scale for side in (x, y, x + box["width"], y + box["height"])]
+
+    def point_at(self, page, bbox):
+        image = self.find(".paper img").bounding_box()
+        scale = image["width"] / page["width"] / 2
+        self.page.mouse.move(image["x"] + (bbox[0] + bbox[2]) * scale, image["y"] + (bbox[1] + bbox[3]) * scale)
+
+    def close(self):
+        self.context.close()
+
+    def _logged(self, message):
+        if message.type == "error" and not message.text.startswith("Failed to load resource"):
+            self.faults.append(message.text)
+
+    def _requested(self, request):
+        if urlsplit(request.url.removeprefix("blob:")).netloc != urlsplit(self.service.url).netloc:
+            self.faults.append(request.url)
