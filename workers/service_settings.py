@@ -4,14 +4,16 @@ import base64
 import ipaddress
 import re
 from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, get_args
 from urllib.parse import urlsplit
 
 from platformdirs import user_data_path
 from pydantic import Field, SecretStr, field_validator
-from pydantic_settings import NoDecode
 
 from workers.settings import EMBEDDED, Settings
+from workers.spelling import setting_choice
+
+LogLevel = Literal["debug", "info", "warning", "error"]
 
 MB = 1024 * 1024
 WEBHOOK_WAITS = (2, 5, 10, 20, 40, 120, 300, 1800, 7200, 18_000, 36_000, 50_400, 72_000, 86_400)  # 3 days in all
@@ -24,19 +26,19 @@ class ServiceSettings(Settings):
     broker_url: str | None = Field(None, repr=False)
     database_url: str | None = Field(None, repr=False)
     storage_url: str | None = None
-    api_keys: Annotated[dict[str, str], NoDecode] = Field({}, repr=False)  # key: owner
+    api_keys: dict[str, str] = Field({}, repr=False)  # key: owner
     public_url: str | None = None
     max_upload_mb: float = Field(512, gt=0, le=1_000_000)
     max_queue: int = Field(50_000, ge=1)
     retention_days: float | None = Field(None, gt=0, le=1_000_000)
     webhook_secret: SecretStr | None = None
-    webhook_allow: Annotated[tuple[str, ...], NoDecode] = ()
+    webhook_allow: tuple[str, ...] = ()
     webhook_max_kb: float = Field(256, ge=0, le=1_000_000)
     webhook_seconds: float = Field(15, gt=0, le=600)
-    webhook_waits: Annotated[tuple[Annotated[float, Field(ge=0, le=1e7)], ...], NoDecode] = WEBHOOK_WAITS
+    webhook_waits: tuple[Annotated[float, Field(ge=0, le=1e7)], ...] = WEBHOOK_WAITS
     lease_seconds: float = Field(30, ge=2, le=3600)
     drain_seconds: float = Field(120, ge=0, le=86_400)
-    log_level: Literal["debug", "info", "warning", "error"] = "info"
+    log_level: LogLevel = "info"
 
     @property
     def upload_bytes(self) -> int:
@@ -44,8 +46,8 @@ class ServiceSettings(Settings):
 
     @field_validator("log_level", mode="before")
     @classmethod
-    def _lower_case(cls, value: Any) -> Any:
-        return value.lower() if isinstance(value, str) else value
+    def _a_level(cls, value: object) -> object:
+        return setting_choice(value, get_args(LogLevel))
 
     @field_validator("webhook_allow", "webhook_waits", mode="before")
     @classmethod

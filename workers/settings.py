@@ -1,23 +1,37 @@
 """Settings, from flags, `WHITEOUT_*` variables or a `.env` file, in that order."""
 
-from typing import Any, TypeVar
+import re
+from typing import Any, TypeVar, get_args
 from urllib.parse import urlsplit
 
 from pydantic import Field, SecretStr, ValidationError, field_validator
-from pydantic_settings import BaseSettings, SettingsConfigDict
+from pydantic_settings import BaseSettings, InitSettingsSource, PydanticBaseSettingsSource, SettingsConfigDict
 
 from workers.engines.profiles import DialectName
 from workers.errors import BadOption
 from workers.options import MODES
+from workers.spelling import setting_choice
+from workers.variables import PREFIX, variables
 
 EMBEDDED = "embedded"
 
 
-class Settings(BaseSettings):
-    model_config = SettingsConfigDict(
-        env_prefix="WHITEOUT_", env_file=".env", env_file_encoding="utf-8-sig", env_ignore_empty=True, extra="ignore"
-    )
+class Variables(BaseSettings):
+    model_config = SettingsConfigDict(extra="ignore")
 
+    @classmethod
+    def settings_customise_sources(
+        cls,
+        settings_cls: type[BaseSettings],
+        init_settings: PydanticBaseSettingsSource,
+        env_settings: PydanticBaseSettingsSource,
+        dotenv_settings: PydanticBaseSettingsSource,
+        file_secret_settings: PydanticBaseSettingsSource,
+    ) -> tuple[PydanticBaseSettingsSource, ...]:
+        return init_settings, InitSettingsSource(settings_cls, variables())
+
+
+class Settings(Variables):
     mode: str | None = None
     vlm_url: str = EMBEDDED
     model: str | None = None
@@ -47,20 +61,18 @@ class Settings(BaseSettings):
 
     @field_validator("dialect", mode="before")
     @classmethod
-    def _any_case(cls, value: Any) -> Any:
-        return value.lower() if isinstance(value, str) else value
+    def _a_dialect(cls, value: object) -> object:
+        return setting_choice(value, get_args(DialectName))
 
-    @field_validator("mode")
+    @field_validator("mode", mode="before")
     @classmethod
-    def _a_mode(cls, value: str | None) -> str | None:
-        if value is not None and value.lower() not in MODES:
-            raise ValueError(f"there is no {value[:100]!r}: choose from {', '.join(MODES)}")
-        return value and value.lower()
+    def _a_mode(cls, value: object) -> object:
+        return setting_choice(value, MODES)
 
     @field_validator("vlm_url")
     @classmethod
     def _base_urls(cls, value: str) -> str:
-        return EMBEDDED if value.strip().lower() == EMBEDDED else ",".join(map(_base_url, value.split(",")))
+        return EMBEDDED if value.strip().lower() == EMBEDDED else ",".join(map(_base_url, value.strip(", ").split(",")))
 
     @field_validator("vlm_api_key")
     @classmethod
@@ -75,23 +87,22 @@ def load_settings(**flags: Any) -> Settings:
     return load(Settings, flags)
 
 
-S = TypeVar("S", bound=Settings)
+S = TypeVar("S", bound=Variables)
 
 
 def load(kind: type[S], flags: dict[str, Any]) -> S:
     try:
         return kind(**{name: value for name, value in flags.items() if value is not None})
-    except UnicodeDecodeError:
-        raise BadOption("bad_setting", "The .env file is not UTF-8. Save it as UTF-8.") from None
     except ValidationError as error:
         first = error.errors()[0]
         name, cause = str(first["loc"][0]), first["msg"].removeprefix("Value error, ")
-        shown = f"--{name.replace('_', '-')}" if flags.get(name) is not None else f"WHITEOUT_{name.upper()}"
+        shown = f"--{name.replace('_', '-')}" if flags.get(name) is not None else f"{PREFIX}{name.upper()}"
         raise BadOption("bad_setting", f"{shown} is not valid: {cause[0].lower()}{cause[1:]}.") from None
 
 
 def _base_url(text: str) -> str:
-    url = text.strip().rstrip("/").removesuffix("/chat/completions")
+    url = re.sub(r"/chat/completions$|(?<=/v1)/models$", "", text.strip().rstrip("/"))
+    url = f"http://{url}" if re.match(r"([\w.-]+|\[[0-9a-f:]+\]):[0-9]+(/|$)", url) else url
     parts = urlsplit(url)
     if parts.scheme not in ("http", "https") or not parts.hostname or parts.port == 0 or not url.isprintable():
         raise ValueError("give a URL such as http://localhost:8000/v1, or the word embedded")

@@ -20,6 +20,13 @@ def no_such(typed: str, known: Collection[str]) -> str:
     return f"no {typed[:SHOWN]!r}.{f' Did you mean {near}?' if near else ''} Choose from {', '.join(known)}"
 
 
+def setting_choice(typed: object, known: Collection[str]) -> object:
+    """As `choice`, for a Pydantic validator."""
+    if isinstance(typed, str) and typed.strip().lower() not in known:
+        raise ValueError(f"there is {no_such(typed, known)}")
+    return typed.strip().lower() if isinstance(typed, str) else typed
+
+
 def choice(typed: str, known: Collection[str], option: str) -> str:
     """One of `known`, in whatever case it was typed."""
     if (word := typed.strip().lower()) not in known:

@@ -47,7 +47,9 @@ async def order_of(
         uploads = [Upload(file.filename or "upload", file.file) for file in files if file.filename or file.size]
         if not uploads:
             how = f"as multipart/form-data, as curl -F {file_field}=@claim.pdf does"
-            raise BadOption("file_needed", f"Send a file in the field `{file_field}`, {how}.")
+            strays = [name for name, part in form.multi_items() if isinstance(part, UploadFile) and name != file_field]
+            where = f"`{file_field}`" + (f", not {strays[0][:100]!r}" if strays else "")
+            raise BadOption("file_needed", f"Send a file in the field {where}, {how}.")
         others = [(name, part) for name, part in form.multi_items() if name != file_field or isinstance(part, str)]
         fields = fields_of([(name, await _text(part)) for name, part in others])
         usual = store.settings.mode or ("model" if service_has_model(store.settings) else "native")

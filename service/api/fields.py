@@ -2,7 +2,6 @@
 
 import json
 from collections.abc import Collection, Iterable
-from difflib import get_close_matches
 from typing import Any
 
 from pydantic import BaseModel, Field, JsonValue, ValidationError, field_validator
@@ -10,6 +9,8 @@ from pydantic_core import from_json
 
 from service.api.problems import invalid
 from workers.errors import BadOption
+from workers.options import MODES
+from workers.spelling import choice, nearest
 
 METADATA_BYTES, METADATA_DEPTH = 16_384, 32
 
@@ -27,7 +28,12 @@ class Fields(BaseModel):
     @field_validator("mode")
     @classmethod
     def _any_case(cls, value: str) -> str:
-        return value.strip().lower()
+        return choice(value, MODES, "`mode`")
+
+    @field_validator("model_only", "stitch", mode="before")
+    @classmethod
+    def _without_spaces(cls, value: object) -> object:
+        return value.strip() if isinstance(value, str) else value
 
     @property
     def options(self) -> dict[str, Any]:
@@ -69,8 +75,8 @@ def fields_of(given: Iterable[tuple[str, object]]) -> Fields:
 
 def refuse_unknown(name: str, known: Collection[str], what: str) -> None:
     if name not in known:
-        near = get_close_matches(name[:100].lower(), list(known), 1)
-        advice = f"Did you mean `{near[0]}`?" if near else f"This route takes: {', '.join(known) or 'none'}."
+        near = nearest(name, known)
+        advice = f"Did you mean `{near}`?" if near else f"This route takes: {', '.join(known) or 'none'}."
         raise BadOption("bad_option", f"There is no {what} {name[:100]!r}. {advice}")
 
 

@@ -4,10 +4,10 @@ import asyncio
 import logging
 import time
 from datetime import UTC, datetime
-from typing import Annotated
+from typing import Annotated, get_args
 
 from fastapi import APIRouter, Query, Request, Response
-from pydantic import BaseModel, Field
+from pydantic import BaseModel, BeforeValidator, Field
 from starlette.concurrency import run_in_threadpool
 
 from service.api import bodies
@@ -17,6 +17,7 @@ from workers.errors import BadOption, Unavailable
 from workers.jobs import finding, intake, stopping, views
 from workers.jobs.retry import retry
 from workers.jobs.views import UNFINISHED, Job, State
+from workers.spelling import setting_choice
 
 log = logging.getLogger(__name__)
 router = APIRouter(prefix="/v1/jobs", tags=["jobs"])
@@ -45,7 +46,7 @@ async def create_job(
     idempotency_key: bodies.IdempotencyKey = None,
     wait: Wait = 0,
 ) -> Job:
-    """Upload a PDF, PNG or JPEG. Once this answers, the job survives any crash."""
+    """Upload a PDF or an image. Once this answers, the job survives any crash."""
     async with bodies.order_of(request, service.store, owner, idempotency_key, "file") as (order, uploads):
         if len(uploads) > 1:
             raise BadOption("bad_option", "A job takes one `file`. Send several to /v1/batches.")
@@ -61,7 +62,7 @@ async def create_job(
 def list_jobs(
     service: Service,
     owner: Owner,
-    state: State | None = None,
+    state: Annotated[State | None, BeforeValidator(lambda typed: setting_choice(typed, get_args(State)))] = None,
     needs_review: bool | None = None,
     batch_id: str | None = None,
     sha256: str | None = None,

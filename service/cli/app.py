@@ -1,7 +1,6 @@
 """The `whiteout` command. The pipeline is imported only once a command runs, so that `--help` is quick."""
 
 from collections.abc import Callable
-from importlib.metadata import version
 from pathlib import Path
 from typing import Annotated
 
@@ -12,10 +11,14 @@ from service.cli.flags import READING, SERVICE, with_flags
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
 
-Paths = Annotated[list[Path], Argument(metavar="PATH...", help="PDF, PNG or JPEG files, or folders of them.")]
+Paths = Annotated[list[Path], Argument(metavar="PATH...", help="PDFs and images, or folders and zips of them.")]
 Output = Annotated[Path | None, Option("--output", "-o", metavar="DIR", help="Write DIR/STEM.json for each file.")]
-Formats = Annotated[list[str] | None, Option("--format", help="json (default), overlay, or json,overlay.")]
-Mode = Annotated[str | None, Option(envvar="WHITEOUT_MODE", help=READING["mode"][1])]
+Formats = Annotated[
+    list[str] | None,
+    Option("--format", metavar="LIST", help="Any of json, jsonl, csv, xlsx, html, md and overlay, with commas."),
+]
+Force = Annotated[bool, Option("--force", help="Read again the files whose results are in DIR already.")]
+Mode = Annotated[str | None, Option("--mode", metavar="MODE", help=READING["mode"][1])]
 MaxRetries = Annotated[int, Option(help="Rounds of recovery for a page, 0 to 3.")]
 ModelOnly = Annotated[bool, Option("--model-only", help="Take no text from the text layer or from OCR.")]
 NoStitch = Annotated[bool, Option("--no-stitch", help="Never join tables across pages.")]
@@ -31,6 +34,8 @@ def _run(command: Callable[[], int], on_interrupt: str = "") -> None:
 
 def _show_version(asked: bool) -> None:
     if asked:
+        from importlib.metadata import version
+
         print(f"whiteout {version('whiteout')}")
         raise typer.Exit
 
@@ -39,7 +44,13 @@ def _show_version(asked: bool) -> None:
 def main(
     _: Annotated[bool, Option("--version", callback=_show_version, is_eager=True, help="Print the version.")] = False,
 ) -> None:
-    """Read documents with a vision-language model. A page is whole, or the result says which part is not."""
+    """Read documents with a vision-language model. A page is whole, or the result says which part is not.
+
+    \b
+    whiteout parse claim.pdf                         show its tables
+    whiteout parse scans/ -o results --format xlsx   make a workbook of each file
+    whiteout serve                                   start the web page and the API
+    """
 
 
 @app.command()
@@ -48,6 +59,7 @@ def parse(
     paths: Paths,
     output: Output = None,
     formats: Formats = None,
+    force: Force = False,
     max_retries: MaxRetries = 3,
     model_only: ModelOnly = False,
     no_stitch: NoStitch = False,
@@ -59,9 +71,11 @@ def parse(
 
     \b
     whiteout parse claim.pdf
-    whiteout parse scans/ -o results --format json,overlay
+    whiteout parse scans/ january.zip -o results --format xlsx,overlay
+    whiteout parse statement.pdf --mode native --pages 2- --format csv > rows.csv
     whiteout parse claim.pdf --vlm-url http://localhost:8000/v1 > claim.json
 
+    Run it again with the same -o, and it skips what is done.
     Exits with 1 on a failure, 2 on a bad call or a refused file, 3 if a page is not whole, and otherwise 0.
     """
     from service.cli import parse as command
@@ -74,19 +88,19 @@ def parse(
         settings = load_settings(**flags)
         mode = settings.mode or ("model" if model_only else default_mode(settings))
         options = Options(mode, max_retries, model_only, pages, password, not no_stitch)
-        return command.parse(paths, settings, options, Outputs(output, formats or ["json"]))
+        return command.parse(paths, settings, options, Outputs(output, formats, force))
 
-    _run(run, "Finished files were kept.")
+    _run(run, "Finished files were kept. Run the same command to go on." if output else "")
 
 
 @app.command()
 @with_flags(READING | SERVICE)
 def serve(
-    host: Annotated[str, Option(envvar="WHITEOUT_HOST", help="Any but loopback needs API keys.")] = "127.0.0.1",
-    port: Annotated[int, Option(envvar="WHITEOUT_PORT", min=0, max=65535)] = 8000,
+    host: Annotated[str | None, Option(help="127.0.0.1. Any but loopback needs API keys.")] = None,
+    port: Annotated[str | None, Option(metavar="N", help="8000.")] = None,
     **flags: str | None,
 ) -> None:
-    """Run the REST API. With no broker set it runs the workers too, and needs nothing else.
+    """Run the web page and the REST API. With no broker set it runs the workers too, and needs nothing else.
 
     \b
     whiteout serve
@@ -94,7 +108,7 @@ def serve(
     """
     from service.cli import serve as command
 
-    _run(lambda: command.serve(host, port, flags))
+    _run(lambda: command.serve(flags | {"host": host, "port": port}))
 
 
 @app.command()
@@ -113,10 +127,11 @@ def worker(**flags: str | None) -> None:
 @app.command()
 def submit(
     paths: Paths,
-    url: Annotated[str, Option(envvar="WHITEOUT_URL", help="The service's address.")],
+    url: Annotated[str | None, Option(help="The service's address, unless it is in WHITEOUT_URL.")] = None,
     output: Output = None,
-    api_key: Annotated[str | None, Option(envvar="WHITEOUT_API_KEY", help="Your key, if it has keys.")] = None,
+    api_key: Annotated[str | None, Option(help="Your key, unless it is in WHITEOUT_API_KEY.")] = None,
     formats: Formats = None,
+    force: Force = False,
     mode: Mode = None,
     max_retries: MaxRetries = 3,
     model_only: ModelOnly = False,
@@ -136,12 +151,19 @@ def submit(
     from service.cli import submit as command
     from service.cli.client import Client
     from service.cli.outputs import Outputs
+    from service.cli.settings import Remote
+    from workers.errors import BadOption
     from workers.options import Options
+    from workers.settings import load
 
     def run() -> int:
-        options = Options((mode or "model").lower(), max_retries, model_only, pages, password, not no_stitch)
-        fields = options.shown | {"mode": mode and options.mode, "webhook_url": webhook_url, "metadata": metadata}
-        return command.submit(paths, Client(url, api_key), fields, password, Outputs(output, formats or ["json"]))
+        remote = load(Remote, {"url": url, "api_key": api_key, "mode": mode})
+        if not remote.url:
+            raise BadOption("bad_option", "Give the service's address with --url, as in http://localhost:8000.")
+        options = Options(remote.mode or "model", max_retries, model_only, pages, password, not no_stitch)
+        about = {"mode": remote.mode and options.mode, "webhook_url": webhook_url, "metadata": metadata}
+        client, outputs = Client(remote.url, remote.api_key), Outputs(output, formats, force)
+        return command.submit(paths, client, options.shown | about, password, outputs)
 
     _run(run, "The service goes on with what was sent. Run the same command to resume.")
 
@@ -175,7 +197,14 @@ def doctor(
     show_secret: Annotated[bool, Option("--show-secret", help="Print the webhook secret, and nothing else.")] = False,
     **flags: str | None,
 ) -> None:
-    """Check the model server, broker, database and storage, and say how to mend each. Exits with 1 on a fault."""
+    """Check the model server, broker, database and storage, and say how to mend each.
+
+    \b
+    whiteout doctor --vlm-url http://localhost:8001/v1
+    whiteout doctor --show-secret
+
+    Exits with 1 on a fault.
+    """
     from service.cli import doctor as command
 
     _run(lambda: command.show_secret(flags) if show_secret else command.doctor(flags))

@@ -4,6 +4,7 @@ import os
 import sys
 from collections.abc import Callable
 
+from service.cli.settings import check_names
 from service.cli.terminal import plain
 from workers.errors import BadOption, WhiteoutError
 
@@ -12,6 +13,7 @@ FAILURE, BAD_CALL, NOT_WHOLE, INTERRUPTED = 1, 2, 3, 130
 
 def guarded(command: Callable[[], int], on_interrupt: str = "") -> int:
     try:
+        check_names()
         return command()
     except KeyboardInterrupt:
         print(f"whiteout: stopped. {on_interrupt}".strip(), file=sys.stderr, flush=True)

@@ -1,28 +1,121 @@
 """From the paths that a user names to files, each with a name of its own for its results."""
 
+import os
+import tempfile
 from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
 from pathlib import Path
 
-from service.stems import unique_stems
+from service.stems import OVERLAY_SUFFIX, RESULT_SUFFIXES, safe_path, unique_stems
+from workers.errors import RefusedFile, TooLarge
+from workers.jobs.archives import Upload, is_zip, unpack
+from workers.jobs.zip_names import is_litter
+from workers.render.source import identify
+from workers.service_settings import MB
 
-SUFFIXES = {".pdf", ".png", ".jpg", ".jpeg"}
-OVERLAY_SUFFIX = ".overlay.png"
-
-
-def gather(paths: list[Path]) -> dict[Path, Path]:
-    """Each file, and the relative stem of its results."""
-    found = {file.resolve(): (file, name) for path in paths for file, name in _expand(path)}
-    stems = unique_stems([name for _, name in found.values()])
-    return {file: stem for (file, _), stem in zip(found.values(), stems, strict=True)}
-
-
-def _expand(path: Path) -> Iterator[tuple[Path, Path]]:
-    files = sorted(file for file in path.rglob("*") if _is_document(file, path)) if path.is_dir() else []
-    if not files:  # an empty folder is refused as a file is
-        yield path, Path(path.name or "folder")
-    yield from ((file, file.relative_to(path)) for file in files)
+MOST_UNPACKED = 4096 * MB  # of one zip, as a service takes by default
+# Someone who put such a file in a folder expects it to be read, so one that cannot be is refused aloud.
+DOCUMENTS = {
+    ".pdf", ".png", ".jpg", ".jpeg", ".tif", ".tiff", ".webp", ".bmp", ".gif", ".heic", ".heif", ".avif",
+    ".doc", ".docx", ".odt", ".rtf", ".ppt", ".pptx", ".zip",
+}  # fmt: skip
 
 
-def _is_document(file: Path, folder: Path) -> bool:
-    hidden = any(part.startswith(".") or part == "__MACOSX" for part in file.relative_to(folder).parts)
-    return not hidden and file.suffix.lower() in SUFFIXES and not file.name.endswith(OVERLAY_SUFFIX) and file.is_file()
+@dataclass(frozen=True)
+class Input:
+    path: Path
+    shown: str  # as the user knows it, which for a file from a zip is not its path
+    stem: Path
+
+
+@dataclass
+class Inputs:
+    files: list[Input] = field(default_factory=list)
+    refused: list[tuple[str, str]] = field(default_factory=list)  # each with why
+    passed_over: list[Path] = field(default_factory=list)  # in a folder, and no document
+
+
+@contextmanager
+def gather(paths: list[Path], output: Path | None = None) -> Iterator[Inputs]:
+    """What zips hold is unpacked into a temporary folder for as long as this lasts."""
+    with tempfile.TemporaryDirectory(prefix="whiteout-") as scratch:
+        search = _Search(Path(scratch), output)
+        for path in paths:
+            search.add(path)
+        stems = unique_stems([name for _, _, name in search.found])
+        search.inputs.files = [Input(*one[:2], stem) for one, stem in zip(search.found, stems, strict=True)]
+        yield search.inputs
+
+
+class _Search:
+    def __init__(self, scratch: Path, output: Path | None) -> None:
+        self.inputs = Inputs()
+        self.found: list[tuple[Path, str, Path]] = []
+        self._scratch, self._output = scratch, output and output.resolve()
+        self._seen: set[str] = set()
+
+    def add(self, path: Path) -> None:
+        if not path.is_dir():
+            self._add_file(path, Path(path.name), Path())
+            return
+        files = [file for file in self._walk(path) if self._is_document(file)]
+        for file in files:
+            self._add_file(file, file.relative_to(path), file.relative_to(path).with_suffix(""))
+        if not files:
+            self.inputs.refused.append((str(path), "The folder holds no PDF, image or zip."))
+
+    def _walk(self, folder: Path) -> list[Path]:
+        def refuse(error: OSError) -> None:
+            self.inputs.refused.append((error.filename, f"Cannot read the folder: {error.strerror}."))
+
+        found = []
+        for parent, folders, names in os.walk(folder, onerror=refuse):
+            folders[:] = [name for name in folders if not is_litter(name)]
+            found += [Path(parent, name) for name in names if not is_litter(name)]
+        return sorted(found)
+
+    def _is_document(self, file: Path) -> bool:
+        if file.name.endswith(OVERLAY_SUFFIX) or (file.exists() and not file.is_file()):
+            return False
+        if file.suffix.lower() in DOCUMENTS or _holds_files(file):
+            return True
+        try:
+            identify(file)
+        except RefusedFile as error:
+            if error.code == "file_unreadable":
+                return True
+            if not (file.suffix in RESULT_SUFFIXES and self._output in file.resolve().parents):
+                self.inputs.passed_over.append(file)
+            return False
+        return True
+
+    def _add_file(self, path: Path, name: Path, zip_folder: Path) -> None:
+        if (real := os.path.realpath(path)) in self._seen:
+            return
+        self._seen.add(real)
+        if not _holds_files(path):
+            self.found.append((path, str(path), name))
+            return
+        with path.open("rb") as file:
+            try:
+                members = unpack([Upload("", file)], MOST_UNPACKED, f"{MOST_UNPACKED // MB} MB")
+            except TooLarge as error:
+                self.inputs.refused.append((str(path), error.detail))
+                return
+            for member in members:
+                shown, inner = f"{path}/{member.name}" if member.name else str(path), safe_path(member.name)
+                unpacked = Path(tempfile.mkdtemp(dir=self._scratch), inner.name)
+                try:
+                    member.save(unpacked)
+                    self.found.append((unpacked, shown, zip_folder / inner))
+                except RefusedFile as error:
+                    self.inputs.refused.append((shown, error.detail))
+
+
+def _holds_files(path: Path) -> bool:
+    try:
+        with path.open("rb") as file:
+            return is_zip(file)
+    except OSError:
+        return False  # opening it as a document will say why

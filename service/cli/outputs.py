@@ -1,73 +1,98 @@
-"""Where a result goes: files in a folder, JSON on a pipe, or tables on a terminal."""
+"""Where a result goes: files in a folder, one format on a pipe, or tables on a terminal."""
 
 import io
+import os
 import sys
 from collections.abc import Callable
 from pathlib import Path
 
 from PIL import Image
 
+from layout.exports.formats import EXPORTS
 from layout.exports.overlay import overlay
 from layout.result import Result
-from service.cli.inputs import OVERLAY_SUFFIX
 from service.cli.terminal import show
+from service.stems import OVERLAY_SUFFIX
 from workers.errors import BadOption
+from workers.spelling import format_names
 
-FORMATS = ("json", "overlay")
+Pictures = Callable[[int], Image.Image | None]  # a page's image, by its number
+ONE_DOCUMENT = ("csv", "xlsx", "html")  # two of these in a row are not a file
 
 
 class Outputs:
-    def __init__(self, folder: Path | None, formats: list[str]) -> None:
-        self.folder = folder
-        self._formats = {name.strip().lower() for names in formats for name in names.split(",")}
-        if unknown := sorted(self._formats.difference(FORMATS)):
-            raise BadOption("bad_option", f"--format has no {unknown[0]!r}. Choose from {', '.join(FORMATS)}.")
-        if "overlay" in self._formats and not folder:
-            raise BadOption("bad_option", "--format overlay writes images, so it needs -o DIR.")
+    def __init__(self, folder: Path | None, formats: list[str] | None, force: bool = False) -> None:
+        self.folder, self._force = folder, force
+        self._formats = format_names(",".join(formats), [*EXPORTS, "overlay"], "--format") if formats else []
         if folder:
             try:
                 folder.mkdir(parents=True, exist_ok=True)
             except OSError as error:
                 raise BadOption("bad_option", f"Cannot make the folder {folder}: {error.strerror}.") from None
+        elif self._formats[1:] or self._formats == ["overlay"] or (self._formats == ["xlsx"] and sys.stdout.isatty()):
+            raise BadOption("bad_option", f"--format {','.join(self._formats)} writes files, so it needs -o DIR.")
+
+    def expect(self, count: int) -> None:
+        if not self.folder and count > 1 and self._formats and self._formats[0] in ONE_DOCUMENT:
+            raise BadOption("bad_option", f"--format {self._formats[0]} of {count} files needs -o DIR.")
 
     def saved(self, stem: Path) -> Result | None:
-        """What an earlier run wrote, if it wrote every format."""
-        if not self.folder:
+        """What an earlier run wrote, unless it lacks an overlay that is wanted."""
+        if not self.folder or self._force:
             return None
+        base = self.folder / stem
         try:
-            result = Result.model_validate_json(Path(f"{self.folder / stem}.json").read_bytes())
+            result = Result.model_validate_json(Path(f"{base}.json").read_bytes())
         except (OSError, ValueError):
             return None
         drawn = [page.number for page in result.pages if page.status != "failed" and "overlay" in self._formats]
-        return result if all(_overlay_path(self.folder / stem, number).exists() for number in drawn) else None
+        return result if all(_is_current(base, f".p{number}{OVERLAY_SUFFIX}") for number in drawn) else None
 
-    def write(self, result: Result, stem: Path, picture: Callable[[int], Image.Image | None]) -> None:
-        """`picture` gives a page's image by its number."""
+    def complete(self, result: Result, stem: Path) -> None:
+        """Write the exports that a saved result lacks."""
+        for name in self._formats:
+            if self.folder and name in EXPORTS and not _is_current(self.folder / stem, f".{name}"):
+                _replace(Path(f"{self.folder / stem}.{name}"), EXPORTS[name].write(result))
+
+    def write(self, result: Result, stem: Path, picture: Pictures) -> None:
         if not self.folder:
-            if sys.stdout.isatty():
-                show(result)
-            else:
-                sys.stdout.buffer.write(result.model_dump_json().encode() + b"\n")
-                sys.stdout.buffer.flush()
+            self._print(result)
             return
-        _replace(Path(f"{self.folder / stem}.json"), result.model_dump_json(indent=1).encode())
+        for name in dict.fromkeys(["json", *self._formats]):
+            if name in EXPORTS:
+                _replace(Path(f"{self.folder / stem}.{name}"), EXPORTS[name].write(result))
         for page in result.pages if "overlay" in self._formats else ():
             if image := picture(page.number):
                 png = io.BytesIO()
                 overlay(image, page, result.tables).save(png, "PNG")
-                _replace(_overlay_path(self.folder / stem, page.number), png.getvalue())
+                _replace(Path(f"{self.folder / stem}.p{page.number}{OVERLAY_SUFFIX}"), png.getvalue())
+
+    def _print(self, result: Result) -> None:
+        if not self._formats and sys.stdout.isatty():
+            show(result)
+            return
+        name = self._formats[0] if self._formats else "json"
+        content = result.model_dump_json().encode() + b"\n" if name == "json" else EXPORTS[name].write(result)
+        sys.stdout.buffer.write(content + b"\n" * (name == "md"))
+        sys.stdout.buffer.flush()
 
 
-def _overlay_path(stem: Path, page: int) -> Path:
-    return Path(f"{stem}.p{page}{OVERLAY_SUFFIX}")
+def _is_current(base: Path, suffix: str) -> bool:
+    """The JSON is written first, so a file that is older than it comes from another reading."""
+    try:
+        return Path(f"{base}{suffix}").stat().st_mtime_ns >= Path(f"{base}.json").stat().st_mtime_ns
+    except OSError:
+        return False
 
 
 def _replace(path: Path, content: bytes) -> None:
     """Write all of a file or none of it."""
     path.parent.mkdir(parents=True, exist_ok=True)
-    draft = path.with_name(f".{path.name}.part")
+    draft = path.with_name(f".whiteout-{os.getpid()}.part")
     try:
         draft.write_bytes(content)
         draft.replace(path)
+    except OSError as error:
+        raise OSError(f"Cannot write {path}: {error.strerror}.") from None
     finally:
         draft.unlink(missing_ok=True)

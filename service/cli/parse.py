@@ -1,76 +1,134 @@
 """`whiteout parse`: run the pipeline over some files, say what happened, and choose the exit status."""
 
-from collections import Counter
+import logging
 from collections.abc import Iterator
 from contextlib import closing
-from functools import partial
+from functools import cached_property, partial
+from importlib.metadata import version
 from pathlib import Path
 
 from PIL import Image
 
 from layout.result import Result
-from service.cli.exits import BAD_CALL, FAILURE, NOT_WHOLE
-from service.cli.inputs import gather
+from service.cli.exits import FAILURE
+from service.cli.inputs import Input, Inputs, gather
 from service.cli.outputs import Outputs
-from service.cli.progress import ProgressLines, summary
+from service.cli.progress import ProgressLines
+from service.cli.reruns import still_stands
+from service.cli.tally import Tally
 from workers.documents import Pipeline
 from workers.engines.choose import EMBEDDED_MODEL, NATIVE_NOTICE, embedded_is_installed
 from workers.errors import OUT_OF_REACH, ModelUnavailable, RefusedFile, RenderFailed
 from workers.opening import Opened
 from workers.options import Options
 from workers.render import jobs
+from workers.render.source import identify
 from workers.settings import Settings
 
 
 def parse(paths: list[Path], settings: Settings, options: Options, outputs: Outputs) -> int:
-    stems, progress = gather(paths), ProgressLines(chatty=settings.is_embedded)
-    if options.mode == "native" and not settings.mode:
-        progress.say(NATIVE_NOTICE, "yellow")
-    refused: list[Path] = []
-    pages: Counter[str] = Counter()
-    model_failed: set[bool] = set()  # for each page that was sent to it
-
-    def readable(pipeline: Pipeline) -> Iterator[Opened]:
-        for count, path in enumerate(stems):
-            try:
-                file = pipeline.open(path)
-            except RefusedFile as error:
-                progress.say(f"whiteout: {path}: {error}", "red")
-                refused.append(path)
-                continue
-            if count == len(refused) and settings.is_embedded and options.mode != "native" and embedded_is_installed():
-                progress.say(
-                    f"Reading with the embedded model, {settings.model or EMBEDDED_MODEL}. Its first use downloads it."
-                )
-            yield file
-
-    with closing(Pipeline(settings, options, progress)) as pipeline:
+    progress = ProgressLines(chatty=settings.is_embedded)
+    loading = logging.getLogger("workers.engines.embedded")  # it tells of the model's download
+    loading.addHandler(progress)
+    loading.setLevel(logging.INFO)
+    with gather(paths, outputs.folder) as inputs, closing(Pipeline(settings, options, progress)) as pipeline:
+        outputs.expect(len(inputs.files))
+        if options.mode == "native" and not settings.mode:
+            progress.say(NATIVE_NOTICE, "yellow")
+        run = Run(pipeline, settings, options, outputs, progress)
         try:
-            for file, result in pipeline.parse(readable(pipeline)):
-                progress.pause()
-                outputs.write(result, stems[file.source.path], partial(_picture, pipeline, file))
-                _stop_if_out_of_reach(result)
-                pages.update(page.status for page in result.pages)
-                model_failed.update(
-                    bool(p.error and p.error.code.startswith("model_")) for p in result.pages if p.attempts
-                )
+            run.read(inputs)
         finally:
             progress.pause()
-    if pages:
-        progress.say(summary(pages, outputs.folder))
-    if model_failed == {True}:
-        return FAILURE
-    return BAD_CALL if refused else NOT_WHOLE if pages["partial"] or pages["failed"] else 0
+    for line in run.tally.summary(outputs.folder):
+        progress.say(line)
+    return FAILURE if run.model_failed == {True} else run.tally.exit_status
+
+
+class Run:
+    def __init__(
+        self, pipeline: Pipeline, settings: Settings, options: Options, outputs: Outputs, progress: ProgressLines
+    ) -> None:
+        self._pipeline, self._settings, self._options = pipeline, settings, options
+        self._outputs, self._progress = outputs, progress
+        self.tally = Tally()
+        self.model_failed: set[bool] = set()  # for each page that was sent to it
+
+    def read(self, inputs: Inputs) -> None:
+        self._progress.passed_over(inputs.passed_over)
+        for shown, why in inputs.refused:
+            self._refuse(shown, why)
+        by_path = {file.path: file for file in inputs.files}
+        for opened, result in self._pipeline.parse(self._to_read(inputs.files)):
+            file = by_path[opened.source.path]
+            if not self._outputs.folder:
+                self._progress.pause()
+            self._outputs.write(result, file.stem, partial(self._picture, opened))
+            _stop_if_out_of_reach(result)
+            self.tally.add(file.shown, result)
+            self._note_the_model(result)
+
+    def _to_read(self, files: list[Input]) -> Iterator[Opened]:
+        is_to_load = self._settings.is_embedded and self._options.mode != "native" and embedded_is_installed()
+        for number, file in enumerate(files, 1):
+            try:
+                if self._is_done(file):
+                    continue
+                opened = self._pipeline.open(file.path)
+            except RefusedFile as error:
+                self._refuse(file.shown, error.detail)
+                continue
+            if is_to_load:
+                self._progress.say(f"Reading with the embedded model, {self._model}.")
+                is_to_load = False
+            label = f"[{number}/{len(files)}] {file.shown}" if files[1:] else file.path.name
+            self._progress.begun(file.path, label, len(opened.numbers))
+            yield opened
+
+    def _is_done(self, file: Input) -> bool:
+        result, settings, wanted = self._outputs.saved(file.stem), self._settings, self._options.shown
+        if not result or result.engine.version != version("whiteout"):
+            return False
+        if self._options.mode != "native":
+            wanted |= {"page_tokens": settings.page_tokens, "page_seconds": settings.seconds_per_page}
+            wanted |= {"dialect": settings.dialect} if settings.dialect and not settings.is_embedded else {}
+            if (result.engine.kind == "embedded") != settings.is_embedded:
+                return False
+            if self._model not in (None, result.engine.model):
+                return False
+        if not still_stands(result, identify(file.path).sha256, wanted):
+            return False
+        self._outputs.complete(result, file.stem)
+        self.tally.add(file.shown, result, "already done")
+        self._note_the_model(result)
+        return True
+
+    @cached_property
+    def _model(self) -> str | None:
+        """None if only a server can say, and it is away: what is done needs no model."""
+        if self._settings.model or self._settings.is_embedded:
+            return self._settings.model or EMBEDDED_MODEL
+        try:
+            return self._pipeline.connect().engine.model
+        except ModelUnavailable:
+            return None
+
+    def _note_the_model(self, result: Result) -> None:
+        asked = (page for page in result.pages if page.attempts)
+        self.model_failed.update(bool(page.error and page.error.code.startswith("model_")) for page in asked)
+
+    def _refuse(self, shown: str, why: str) -> None:
+        self._progress.say(f"whiteout: {shown}: {why}", "red")
+        self.tally.files["refused"] += 1
+
+    def _picture(self, file: Opened, number: int) -> Image.Image | None:
+        try:
+            return Image.fromarray(self._pipeline.renderers.run(jobs.picture, file.source, number))
+        except RenderFailed:
+            return None  # the result already says so
 
 
 def _stop_if_out_of_reach(result: Result) -> None:
     for page in result.pages:
         if page.attempts and (error := page.attempts[-1].error) and error.code in OUT_OF_REACH:
             raise ModelUnavailable(error.code, error.detail)
-
-
-def _picture(pipeline: Pipeline, file: Opened, number: int) -> Image.Image | None:
-    try:
-        return Image.fromarray(pipeline.renderers.run(jobs.picture, file.source, number))
-    except RenderFailed:
-        return None  # the result already says so

@@ -1,53 +1,82 @@
-"""Progress on standard error: a line for each event, and on a terminal a live one for the request in flight."""
+"""Progress on standard error: a line for each event, and on a terminal a live one for what is going on."""
 
-from collections import Counter
+import logging
+import threading
+from dataclasses import dataclass
 from pathlib import Path
 
 from rich.console import Console
 
 from layout.result import Attempt, Page
+from service.cli.tally import some_of
 from service.cli.terminal import plain
 from workers.recovery.reader import Progress
 
 REFRESH_TOKENS = 10
 
 
-class ProgressLines:
-    """`chatty` tells of every request, for a model that takes minutes a page."""
+@dataclass
+class _File:
+    label: str
+    pages: int
+    done: int = 0
+
+
+class ProgressLines(logging.Handler):
+    """`chatty` tells of every request, for a model that takes minutes a page. As a handler, it says what is logged."""
 
     def __init__(self, chatty: bool) -> None:
+        super().__init__()
         self._chatty = chatty
         self._console = Console(stderr=True, soft_wrap=True)
         self._status = self._console.status("Working")
+        self._files: dict[Path, _File] = {}
+        self._counting = threading.Lock()
 
     def say(self, text: str, style: str = "") -> None:
         self._console.print(plain(text, style))
+
+    def emit(self, record: logging.LogRecord) -> None:
+        message = record.getMessage()
+        self.say(f"{message[:1].upper()}{message[1:]}")
+
+    def doing(self, text: str) -> None:
+        if self._console.is_terminal:
+            self._status.update(plain(text))
+            self._status.start()
 
     def pause(self) -> None:
         """Take the live line away, before anything else writes to the terminal."""
         self._status.stop()
 
+    def passed_over(self, files: list[Path]) -> None:
+        if files:
+            self.say(f"Passed over, as no PDF, image or zip: {some_of(list(map(str, files)))}", "yellow")
+
+    def begun(self, path: Path, label: str, pages: int) -> None:
+        self._files[path] = _File(label, pages)
+        self.doing(f"{label}: reading")
+
     def reading(self, path: Path, number: int, progress: Progress) -> None:
-        if self._console.is_terminal and progress.tokens % REFRESH_TOKENS == 0:
+        if progress.tokens % REFRESH_TOKENS == 0:
             doing = f"{progress.tokens} tokens" if progress.tokens else "the model is looking"
-            self._status.update(plain(f"{path.name} p{number}: {_round(progress.round)}, {progress.strategy}: {doing}"))
-            self._status.start()
+            self.doing(f"{self._files[path].label} p{number}: {_round(progress.round)}, {progress.strategy}: {doing}")
 
     def attempted(self, path: Path, number: int, attempt: Attempt) -> None:
         if self._chatty or attempt.loop:
             ended = f"looped on {attempt.loop.unit[:40]!r}, cut" if attempt.loop else attempt.outcome
             cost = f"{attempt.output_tokens} tokens, {attempt.seconds:.0f} s"
-            self.say(f"{path.name} p{number}: {_round(attempt.round)}, {attempt.strategy}: {ended} ({cost})")
+            where = f"{self._files[path].label} p{number}"
+            self.say(f"{where}: {_round(attempt.round)}, {attempt.strategy}: {ended} ({cost})")
 
     def finished(self, path: Path, page: Page) -> None:
         detail = f", {page.coverage:.1%} read; unread regions: {len(page.unread)}" if page.status == "partial" else ""
         detail = f". {page.error.detail}" if page.error else detail
-        self.say(f"{path.name} p{page.number}: {page.status}{detail}", "yellow" if page.unread else "green")
-
-
-def summary(pages: Counter[str], folder: Path | None) -> str:
-    counts = ", ".join(f"{pages[status]} {status}" for status in ("clean", "recovered", "partial", "failed"))
-    return f"Pages: {counts}." + (f" Results are in {folder}." if folder else "")
+        with self._counting:
+            file = self._files[path]
+            file.done += 1
+            count = f" ({file.done} of {file.pages} pages)" if file.pages > 1 else ""
+            self.say(f"{file.label} p{page.number}: {page.status}{detail}{count}", "yellow" if page.unread else "green")
 
 
 def _round(number: int) -> str:

@@ -13,6 +13,7 @@ from filelock import FileLock, Timeout
 
 from service.api.app import create_app
 from service.api.context import Parts, is_loopback
+from service.cli.settings import Listening
 from service.cli.worker import patiently_open
 from workers.engines.choose import EMBEDDED_MODEL, check_installed, has_model
 from workers.errors import BadOption, WhiteoutError
@@ -40,8 +41,9 @@ class _Server(uvicorn.Server):
         await super().shutdown(sockets)
 
 
-def serve(host: str, port: int, flags: dict[str, Any]) -> int:
-    settings = load(ServiceSettings, flags)
+def serve(flags: dict[str, Any]) -> int:
+    settings, address = load(ServiceSettings, flags), load(Listening, flags)
+    host, port = address.host, address.port
     if not settings.api_keys and not is_loopback(host):
         advice = "Set WHITEOUT_API_KEYS to owner:key pairs, or leave --host at 127.0.0.1."
         raise BadOption("keys_needed", f"On --host {host} anyone could read your documents. {advice}")

@@ -2,7 +2,7 @@
 
 import io
 import time
-from collections import Counter, defaultdict, deque
+from collections import defaultdict, deque
 from collections.abc import Iterator
 from contextlib import ExitStack
 from dataclasses import dataclass
@@ -14,23 +14,25 @@ from PIL import Image
 
 from layout.result import Result
 from service.cli.client import Client
-from service.cli.exits import BAD_CALL, NOT_WHOLE
-from service.cli.inputs import gather
+from service.cli.inputs import Input, Inputs, gather
 from service.cli.journal import Journal, digest
 from service.cli.outputs import Outputs
-from service.cli.progress import ProgressLines, summary
+from service.cli.progress import ProgressLines
+from service.cli.reruns import still_stands
+from service.cli.tally import Tally
 from workers.errors import BadOption, Conflict, NotFound, QueueFull, RefusedFile, TooLarge
 from workers.render.source import identify
 
 BATCH_FILES, BATCH_BYTES = 100, 64 * 1024 * 1024
 POLL_SECONDS = 0.5
-FULL_SECONDS = 10  # before a batch that found the queue full is sent again
+FULL_SECONDS = 10  # before a batch that found the queue full is sent again, unless one of our jobs ends first
 STALL_SECONDS = 30  # with no job ending, after which the user is told how things stand
 
 
 @dataclass(frozen=True)
 class File:
     path: Path
+    shown: str
     stem: Path
     sha256: str
     size: int
@@ -44,12 +46,14 @@ def submit(paths: list[Path], client: Client, fields: dict[str, Any], password: 
     run = Run(client, paths, fields, password, outputs)
     client.greet()
     try:
-        run.send_and_collect(gather(paths))
+        with gather(paths, outputs.folder) as inputs:
+            outputs.expect(len(inputs.files))
+            run.send_and_collect(inputs)
     finally:
         run.progress.pause()
-    if run.pages:
-        run.progress.say(summary(run.pages, outputs.folder))
-    return BAD_CALL if run.refused else NOT_WHOLE if run.pages["partial"] or run.pages["failed"] or run.lost else 0
+    for line in run.tally.summary(outputs.folder):
+        run.progress.say(line)
+    return run.tally.exit_status
 
 
 class Run:
@@ -65,14 +69,21 @@ class Run:
         self._waiting: dict[str, dict[str, File]] = defaultdict(dict)  # by batch and job
         self._seen: dict[str, object] = {}  # each batch's counts, when its jobs were last listed
         self._to_send: deque[list[File]] = deque()
-        self._total = self._ended = self.refused = self.lost = 0
-        self.pages: Counter[str] = Counter()
+        self._total = 0
+        self.tally = Tally()
         self.progress = ProgressLines(chatty=False)
         client.on_wait = partial(self.progress.say, style="yellow")
 
-    def send_and_collect(self, stems: dict[Path, Path]) -> None:
-        self._total = len(stems)
-        self._to_send.extend(_in_batches(self._unsent(stems)))
+    @property
+    def _ended(self) -> int:
+        return self.tally.files.total()
+
+    def send_and_collect(self, inputs: Inputs) -> None:
+        self._total = len(inputs.files) + len(inputs.refused)
+        self.progress.passed_over(inputs.passed_over)
+        for shown, why in inputs.refused:
+            self._refuse(shown, why)
+        self._to_send.extend(_in_batches(self._unsent(inputs.files)))
         moved_at = time.monotonic()
         while self._to_send or self._waiting:
             ended = self._ended
@@ -80,7 +91,7 @@ class Run:
             for batch_id in list(self._waiting):
                 self._collect(batch_id)
             if self._ended > ended:
-                moved_at = time.monotonic()
+                moved_at = self._send_at = time.monotonic()
                 continue
             if time.monotonic() - moved_at > STALL_SECONDS:
                 moved_at = time.monotonic()
@@ -94,14 +105,14 @@ class Run:
         for batch_id, waiting in list(self._waiting.items())[:1]:
             for job in self._client.jobs(batch_id=batch_id, state="running"):
                 if file := waiting.get(job["id"]):
-                    self.progress.say(f"{file.path}: {' of '.join(map(str, job['progress'].values()))} pages")
+                    self.progress.say(f"{file.shown}: {' of '.join(map(str, job['progress'].values()))} pages")
 
-    def _unsent(self, stems: dict[Path, Path]) -> Iterator[File]:
-        for path, stem in stems.items():
+    def _unsent(self, inputs: list[Input]) -> Iterator[File]:
+        for one in inputs:
             try:
-                file = File(path, stem, identify(path).sha256, path.stat().st_size)
+                file = File(one.path, one.shown, one.stem, identify(one.path).sha256, one.path.stat().st_size)
             except RefusedFile as error:
-                self._refuse(path, error.detail)
+                self._refuse(one.shown, error.detail)
                 continue
             if self._is_saved(file):
                 continue
@@ -110,18 +121,16 @@ class Run:
                 self._resumed.add(file)
             else:
                 yield file
-        if self.pages:
-            self.progress.say(f"{self._ended - self.refused} of the files have their results already.")
+        if done := self.tally.files["already done"]:
+            self.progress.say(f"{done} of the files have their results already.")
 
     def _is_saved(self, file: File) -> bool:
         result = self._outputs.saved(file.stem)
-        if not result or result.file.sha256 != file.sha256 or result.status == "failed":
+        options = {name: value for name, value in self._fields.items() if name not in ("webhook_url", "metadata")}
+        if not result or not still_stands(result, file.sha256, options):
             return False
-        wanted = {"pages": None} | {n: value for n, value in self._fields.items() if n in result.engine.options}
-        if any(result.engine.options.get(name) != value for name, value in wanted.items()):
-            return False
-        self.pages.update(page.status for page in result.pages)
-        self._ended += 1
+        self._outputs.complete(result, file.stem)
+        self.tally.add(file.shown, result, "already done")
         return True
 
     def _send_all_that_fit(self) -> None:
@@ -136,7 +145,7 @@ class Run:
                     self.progress.say(f"Waiting for room: {error}", "yellow")
                     return
                 if len(files) == 1:
-                    self._refuse(files[0].path, error.detail)
+                    self._refuse(files[0].shown, error.detail)
                 else:
                     self._to_send.extendleft([files[len(files) // 2 :], files[: len(files) // 2]])
 
@@ -182,16 +191,16 @@ class Run:
         if job["result_status"]:
             result = Result.model_validate_json(self._client.call("GET", f"/v1/jobs/{job['id']}/result").content)
             self._outputs.write(result, file.stem, partial(self._picture, job["id"]))
-            self.pages.update(page.status for page in result.pages)
-            self._tell(file.path, result.status, "yellow" if result.review.needed else "green")
+            self.tally.add(file.shown, result)
+            self._tell(file.shown, result.status, "yellow" if result.review.needed else "green")
         elif file in self._resumed:
             self._resumed.remove(file)
             self._to_send.append([file])
         elif job["error"]:
-            self._refuse(file.path, job["error"]["detail"])
+            self._refuse(file.shown, job["error"]["detail"])
         else:
-            self.lost += 1
-            self._tell(file.path, "cancelled on the service", "red")
+            self.tally.files["cancelled"] += 1
+            self._tell(file.shown, "cancelled on the service", "red")
         if not job["result_status"]:
             self._journal.forget([file.identity])
 
@@ -201,13 +210,12 @@ class Run:
         except (BadOption, Conflict):
             return None  # it cannot be rendered, and the result says so
 
-    def _refuse(self, path: Path, detail: str) -> None:
-        self.refused += 1
-        self._tell(path, detail, "red")
+    def _refuse(self, shown: str, detail: str) -> None:
+        self.tally.files["refused"] += 1
+        self._tell(shown, detail, "red")
 
-    def _tell(self, path: Path, news: str, style: str) -> None:
-        self._ended += 1
-        self.progress.say(f"[{self._ended}/{self._total}] {path}: {news}", style)
+    def _tell(self, shown: str, news: str, style: str) -> None:
+        self.progress.say(f"[{self._ended}/{self._total}] {shown}: {news}", style)
 
 
 def _in_batches(files: Iterator[File]) -> Iterator[list[File]]:

@@ -22,6 +22,7 @@ from tests.support.receipts import ROWS, locked, receipts
 from tests.support.receiver import Receiver
 from tests.support.running import problem
 from tests.support.simulated_qwen import SimulatedQwen
+from tests.support.zips import zipped
 
 pytestmark = pytest.mark.usefixtures("clerk")
 
@@ -38,14 +39,6 @@ def events(service, job, **headers):
     frames = service.get(f"/v1/jobs/{job['id']}/events", headers=headers).text.split("\n\n")
     fields = [dict(line.split(": ", 1) for line in frame.splitlines()) for frame in frames if "event: " in frame]
     return [(frame.get("id"), frame["event"], json.loads(frame["data"])) for frame in fields]
-
-
-def zipped(files):
-    packed = io.BytesIO()
-    with zipfile.ZipFile(packed, "w") as archive:
-        for name, content in files.items():
-            archive.writestr(name, content)
-    return packed.getvalue()
 
 
 class TestJobs:
@@ -222,6 +215,8 @@ class TestJobs:
             sorted(job["finished_at"] for job in service.jobs(batch_id=batch["id"], finished_after=times[2]))
             == times[3:]
         )
+        assert len(service.jobs(batch_id=batch["id"], state="DONE")) == 5
+        assert "Did you mean cancelled?" in service.get("/v1/jobs", params={"state": "canceled"}).json()["detail"]
         assert "`state`" in service.get("/v1/jobs", params={"stat": "done"}).json()["detail"]
 
     @pytest.mark.parametrize(
@@ -237,6 +232,7 @@ class TestJobs:
             (None, {"pages": "x"}, (422, "bad_option"), "`pages`"),
             (None, {"max_retries": 4}, (422, "bad_option"), "`max_retries`"),
             (None, {"max_retrys": 1}, (422, "bad_option"), "Did you mean `max_retries`"),
+            (None, {"mode": "Nativ"}, (422, "bad_option"), "Did you mean native?"),
             (None, {"metadata": "{"}, (422, "bad_option"), "`metadata`"),
             (None, {"metadata": "[1e999]"}, (422, "bad_option"), "`metadata`"),
             (None, {"metadata": '"\\ud800"'}, (422, "bad_option"), "`metadata`"),

@@ -2,12 +2,14 @@
 
 import shlex
 import subprocess
+import sys
 from pathlib import Path
 
 import pytest
 import yaml
 
 from service.cli import flags
+from service.cli.settings import check_names
 from service.cli.vllm import MODEL, SEQUENCES, arguments
 from tests.support.model_server import Refuse
 from tests.support.programs import free_port
@@ -49,6 +51,31 @@ def test_a_bad_setting_is_named_and_not_echoed(name, value, monkeypatch):
     with pytest.raises(BadOption, match=f"WHITEOUT_{name.upper()} is not valid") as refusal:
         load(ServiceSettings, {})
     assert "hunter2" not in str(refusal.value)
+
+
+def test_a_misspelt_setting_is_refused_and_a_strangers_is_not(monkeypatch, capsys):
+    for name in ("HOME", "API_SERVICE_HOST", "PORT_8000_TCP_PORT", "URL", "LOG_LEVEL"):
+        monkeypatch.setenv(f"WHITEOUT_{name}", "1")
+    check_names()
+    assert capsys.readouterr().err == "whiteout: There is no setting WHITEOUT_HOME, so it has no effect.\n"
+    Path(".env").write_text("WHITEOUT_VLLM_URL=http://gpu:8001")
+    done = whiteout("parse", "a.pdf")
+    assert (done.returncode, "Did you mean WHITEOUT_VLM_URL?" in done.stderr) == (2, True)
+
+
+def test_a_commands_own_settings_can_be_in_the_env_file():
+    Path(".env").write_text("WHITEOUT_HOST=0.0.0.0\nWHITEOUT_URL=ftp://127.0.0.1")
+    assert "On --host 0.0.0.0" in whiteout("serve").stderr
+    assert "must be the service's address" in whiteout("submit", "a.pdf").stderr
+
+
+@pytest.mark.parametrize("command", ["", "parse", "serve", "worker", "submit", "vllm", "doctor"])
+def test_help_has_an_example_and_loads_none_of_the_pipeline(command):
+    given = [sys.executable, "-X", "importtime", WHITEOUT, *command.split(), "--help"]
+    done = subprocess.run(given, capture_output=True, text=True)
+    loaded = {line.split()[-1] for line in done.stderr.splitlines()}
+    assert f"\n  whiteout {command}" in done.stdout
+    assert loaded & {"typer", "workers", "layout", "pydantic", "numpy"} == {"typer"}
 
 
 @pytest.mark.parametrize(

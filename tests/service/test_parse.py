@@ -1,5 +1,7 @@
 import hashlib
 import json
+import os
+import signal
 import socket
 import subprocess
 import sys
@@ -12,11 +14,14 @@ from PIL import Image
 
 from layout.exports.overlay import LOOPED, UNREAD
 from layout.result import Result
-from service.cli.inputs import gather
 from service.cli.terminal import show
 from tests.support.documents import Layout, draw, five_tables, photograph, save
 from tests.support.model_server import Refuse
+from tests.support.programs import until
+from tests.support.receipts import ROWS, receipts
+from tests.support.running import WHITEOUT
 from tests.support.simulated_qwen import SimulatedQwen, look
+from tests.support.zips import zipped
 
 NOTE = Layout(notes=["Paid in full, with thanks"])
 
@@ -57,7 +62,8 @@ def test_a_page_that_is_not_whole_exits_3_and_the_overlay_shows_why(serve, capsy
     layout = five_tables()
     server = serve(SimulatedQwen(layout, lambda call, number, whole: "loop" if number == 1 else None))
     path = save(draw(layout, draw(layout)), Path("[bold]claim.pdf"))
-    done = whiteout(path, "-o", "out", "--format", "json,overlay", "--max-retries", 0, "--vlm-url", server.url)
+    options = "--format", "json,overlay", "--max-retries", 0, "--model-only", "--no-stitch"
+    done = whiteout(path, "-o", "out", *options, "--vlm-url", server.url)
     result = Result.model_validate_json(Path("out/[bold]claim.json").read_bytes())
     assert (done.returncode, result.status, result.review.needed) == (3, "partial", True)
     assert [(table.id, table.regions[0].page) for table in result.tables] == [
@@ -67,6 +73,7 @@ def test_a_page_that_is_not_whole_exits_3_and_the_overlay_shows_why(serve, capsy
         ("t4", 2),
     ]
     assert [element.table_id for element in result.pages[1].elements if element.table_id] == ["t3", "t4"]
+    assert "To review: [bold]claim.pdf\nPages: 0 clean, 0 recovered, 2 partial, 0 failed." in done.stderr
     pixels = np.asarray(Image.open("out/[bold]claim.p2.overlay.png"))
     assert all((pixels == colour).all(axis=2).any() for colour in (LOOPED, UNREAD))
     show(result)
@@ -131,7 +138,7 @@ def test_an_unreachable_model_is_one_line_and_exit_1(note):
 @pytest.mark.parametrize(
     "option",
     [("--max-retries", 4), ("--pages", "3-1"), ("--format", "pdf"), ("--format", "overlay"), ("--vlm-url", "gpu"),
-     ("--dialect", "xml"), ("--concurrency", 0), ("--mode", "fast")],
+     ("--dialect", "xml"), ("--concurrency", 0), ("--mode", "fast"), ("--format", "csv,md")],
 )  # fmt: skip
 def test_a_bad_option_is_one_line_that_names_it(note, option):
     done = whiteout(note, *option)
@@ -139,6 +146,52 @@ def test_a_bad_option_is_one_line_that_names_it(note, option):
     assert option[0] in done.stderr
 
 
-def test_no_result_overwrites_another():
-    names = gather([Path(name) for name in ("a/x.pdf", "b/x.pdf", "a/X.png", "y.v2.pdf", "y.v2.pdf")])
-    assert list(map(str, names.values())) == ["x.pdf", "x.pdf-2", "X.png", "y.v2"]
+def test_a_rerun_reads_only_what_has_changed(model, clerk):
+    Path("all.zip").write_bytes(zipped({"März\\a.pdf": receipts(0), "b.pdf": receipts(1)}, "cp850"))
+    Path("c.pdf").write_bytes(receipts(2))
+
+    def run(*more):
+        clerk.calls.clear()
+        done = whiteout("all.zip", "c.pdf", "-o", "out", "--vlm-url", model.url, "--max-retries", 0, *more)
+        return sorted(set(clerk.numbers())), done.stderr.splitlines()[-2:]
+
+    clerk.refused = {1: 400}
+    assert run("--format", "csv")[0] == [0, 1, 2]
+    clerk.refused = {}
+    Path("c.pdf").write_bytes(receipts(3))
+    summary = [
+        "Files: 1 already done, 2 read. Tables: 3.",
+        "Pages: 3 clean, 0 recovered, 0 partial, 0 failed. Results are in out.",
+    ]
+    assert run("--pages", "1-") == ([1, 3], summary)
+    assert run("--format", "CSV", "--format", "md")[0] == []
+    for stem in ("März/a", "b", "c"):
+        assert Path(f"out/{stem}.csv").read_text("utf-8-sig") == "Item,Amount\nZeppelin,12.50\n"
+        assert "| Zeppelin | 12.50 |" in Path(f"out/{stem}.md").read_text()
+    assert run("--force")[0] == [0, 1, 3]
+
+
+def test_ctrl_c_keeps_the_finished_files_and_a_rerun_goes_on(model, clerk):
+    clerk.held = {1}
+    for number, name in enumerate(["a.pdf", "b.pdf"]):
+        Path(name).write_bytes(receipts(number))
+    given = ["a.pdf", "b.pdf", "-o", "out", "--vlm-url", model.url]
+    running = subprocess.Popen([WHITEOUT, "parse", *given], stderr=subprocess.PIPE, text=True)
+    until(lambda: Path("out/a.json").exists() and 1 in clerk.numbers())
+    running.send_signal(signal.SIGINT)
+    said = running.communicate(timeout=60)[1]
+    assert (running.returncode, "were kept" in said, list(Path("out").iterdir())) == (130, True, [Path("out/a.json")])
+    clerk.held = set()
+    assert (whiteout(*given).returncode, sorted(clerk.numbers())) == (0, [0, 1, 1])
+
+
+def test_a_plain_install_reads_in_native_mode_and_says_so(monkeypatch, tmp_path):
+    Path("sitecustomize.py").write_text("import sys\nsys.modules['safetensors'] = None")  # as if it were not installed
+    monkeypatch.setenv("PYTHONPATH", str(tmp_path), prepend=os.pathsep if "PYTHONPATH" in os.environ else None)
+    Path("a.pdf").write_bytes(receipts())
+    done = whiteout("a.pdf")
+    result = json.loads(done.stdout)
+    assert (done.returncode, result["engine"]["kind"], result["tables"][0]["rows"]) == (0, "native", ROWS)
+    assert "pages are read in native mode" in done.stderr
+    asked = whiteout("a.pdf", "--mode", "auto")
+    assert (asked.returncode, asked.stdout, "There is no model" in asked.stderr) == (1, "", True)

@@ -45,7 +45,7 @@ def test_a_killed_submit_resumes_and_sends_nothing_twice(start, clerk, inbox):
 
 
 def test_a_small_queue_a_restart_and_refusals_stop_no_other_file(start, clerk, inbox):
-    service, clerk.held = start(max_queue=2, max_upload_mb=0.1), {0}
+    service, clerk.held = start(max_queue=2, max_upload_mb=0.1, lease_seconds=3), {0}
     Path("in/big.pdf").write_bytes(receipts() + bytes(200_000))
     Path("in/letter.pdf").write_text("Dear Sir")
     Path("in/locked.pdf").write_bytes(locked(password="x"))

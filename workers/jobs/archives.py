@@ -3,21 +3,21 @@
 import shutil
 import zipfile
 import zlib
-from collections.abc import Iterable, Sequence
-from contextlib import suppress
+from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
-from typing import IO
+from typing import IO, Any, cast
 
 from workers.errors import RefusedFile, TooLarge
+from workers.jobs.zip_names import is_litter, names_of
 from workers.service_settings import MB
 from workers.store.files import disk_errors
 
 MOST_FILES = 10_000
-EXPANSION = 8  # times the upload limit, which a batch's zips may unpack to
-LITTER = ("thumbs.db", "desktop.ini")
+MOST_ENTRIES = 4 * MOST_FILES  # with folders and litter: macOS adds a twin for each file
+LISTING_BYTES = 6 * MB  # of the zips' own lists of entries, which are held in memory at 10 times their size
 DOCUMENT_MARKS = {"[Content_Types].xml", "mimetype"}  # Office and OpenDocument files are zips too
-UTF8_NAME, ENCRYPTED = 0x800, 0x1
+ENCRYPTED = 0x1
 _DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError, ValueError, OverflowError)
 
 
@@ -62,38 +62,93 @@ class Entry:
             raise RefusedFile("file_broken", f"The file is damaged in its zip ({error}).") from None
 
 
-def unpack(uploads: Iterable[Upload], most_bytes: int) -> list[Upload | Entry]:
-    files = [file for upload in uploads for file in _expand(upload)]
+@dataclass(frozen=True)
+class Refused:
+    """A zip that gives no file, in the place of one."""
+
+    name: str
+    refusal: RefusedFile
+    size = 0
+
+    def save(self, path: Path) -> None:
+        raise self.refusal
+
+
+Member = Upload | Entry | Refused
+
+
+def is_zip(content: IO[bytes]) -> bool:
+    """Whether it is a zip of files, sound or not, and no Office document."""
+    try:
+        return _Zips().open(content) is not None
+    except (*_DAMAGE, OSError, TooLarge):
+        return True
+
+
+def unpack(uploads: Iterable[Upload], most_bytes: int, limit: str) -> list[Member]:
+    """Raises `TooLarge` before anything is unpacked. `limit` names `most_bytes`."""
+    zips = _Zips()
+    files = [file for upload in uploads for file in _expand(upload, zips)]
     if len(files) > MOST_FILES:
         raise TooLarge("too_many_files", f"A batch takes {MOST_FILES} files, and this has {len(files)}. Split it.")
-    if (size := sum(file.size for file in files)) > EXPANSION * most_bytes:
-        limit = f"more than {EXPANSION} times WHITEOUT_MAX_UPLOAD_MB"
-        raise TooLarge("too_large", f"The batch unpacks to {size / MB:.0f} MB, {limit}. Split it.")
+    if (size := sum(file.size for file in files)) > most_bytes:
+        raise TooLarge("too_large", f"The batch unpacks to {size / MB:.0f} MB, more than {limit}. Split it.")
     return files
 
 
-def _expand(upload: Upload) -> Sequence[Upload | Entry]:
-    """A zip that cannot be opened, or holds nothing, stays as it is, to be refused like any other file."""
-    entries = []
-    upload.content.seek(0)
-    if upload.content.read(2) == b"PK":
-        with suppress(*_DAMAGE, OSError):
-            archive = zipfile.ZipFile(upload.content)
-            if DOCUMENT_MARKS.isdisjoint(archive.namelist()):
-                entries = [Entry(_name(info), archive, info) for info in archive.infolist()]
-    return [entry for entry in entries if not _is_litter(entry.name)] or [upload]
+class _Zips:
+    """Opens the zips of one batch, within one allowance."""
+
+    def __init__(self) -> None:
+        self._bytes_left, self._entries_left = LISTING_BYTES, MOST_ENTRIES
+
+    def open(self, content: IO[bytes]) -> zipfile.ZipFile | None:
+        content.seek(0)
+        if content.read(4) not in (b"PK\3\4", b"PK\5\6", b"PK\7\x08", b"PK00"):
+            return None
+        metered = _Metered(content, self._bytes_left)
+        archive = zipfile.ZipFile(cast(IO[bytes], metered))
+        self._bytes_left, metered.left = metered.left or 0, None
+        self._entries_left -= len(archive.infolist())
+        if self._entries_left < 0:
+            raise _too_many()
+        return archive if DOCUMENT_MARKS.isdisjoint(archive.namelist()) else None
 
 
-def _name(info: zipfile.ZipInfo) -> str:
-    """macOS writes UTF-8 without saying so, and some Windows tools write backslashes."""
-    name = info.filename
-    if not info.flag_bits & UTF8_NAME:
-        with suppress(UnicodeError):
-            name = name.encode("cp437").decode()
-    return name.replace("\\", "/")
+class _Metered:
+    """`ZipFile` reads its whole list of entries in one call, so that call is refused if it asks for too much."""
+
+    def __init__(self, content: IO[bytes], left: int) -> None:
+        self._content = content
+        self.left: int | None = left
+
+    def read(self, size: int = -1) -> bytes:
+        if self.left is not None:
+            self.left -= max(size, 0)
+            if self.left < 0:
+                raise _too_many()
+        return self._content.read(size)
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(self._content, name)
 
 
-def _is_litter(name: str) -> bool:
-    parts = name.split("/")
-    hidden = any(part == "__MACOSX" or (part.startswith(".") and part not in (".", "..")) for part in parts)
-    return hidden or not parts[-1] or parts[-1].lower() in LITTER
+def _too_many() -> TooLarge:
+    most = f"{MOST_FILES} files, in zips that list up to {MOST_ENTRIES} entries in {LISTING_BYTES // MB} MB"
+    return TooLarge("too_many_files", f"A batch takes {most}. Split it.")
+
+
+def _expand(upload: Upload, zips: _Zips) -> list[Member]:
+    try:
+        archive = zips.open(upload.content)
+    except (*_DAMAGE, OSError):
+        return [Refused(upload.name, RefusedFile("file_broken", "The zip is damaged or cut off. Copy it again."))]
+    if not archive:
+        return [upload]
+    named = zip(names_of(archive.infolist()), archive.infolist(), strict=True)
+    entries: list[Member] = [Entry(name, archive, info) for name, info in named if _is_file(name)]
+    return entries or [Refused(upload.name, RefusedFile("file_empty", "The zip holds no files."))]
+
+
+def _is_file(name: str) -> bool:
+    return bool(name.rpartition("/")[2]) and not is_litter(name)

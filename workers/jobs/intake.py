@@ -15,8 +15,9 @@ from sqlalchemy.orm import Session
 
 from workers.errors import Conflict, QueueFull, RefusedFile, TooLarge, Unavailable, problem_of
 from workers.jobs import lifecycle, names, passwords
-from workers.jobs.archives import Entry, Upload, unpack
+from workers.jobs.archives import Member, Upload, unpack
 from workers.jobs.views import UNFINISHED
+from workers.jobs.zip_names import LONGEST_NAME
 from workers.opening import open_file
 from workers.options import Options
 from workers.render.processes import Renderers
@@ -26,7 +27,7 @@ from workers.store.store import Store
 from workers.store.tables import Batch, Job, Task, storable
 
 ORPHAN_SECONDS = 86_400  # after which the files of a request that died half-way are erased
-LONGEST_NAME = 1024
+EXPANSION = 8  # times the upload limit, which a batch's zips may unpack to
 
 Row = TypeVar("Row", Job, Batch)
 
@@ -80,7 +81,7 @@ def submit_batch(store: Store, order: Order, uploads: Sequence[Upload]) -> Batch
     key = order.keyed(uploads)
     if earlier := _earlier(store, Batch, order.owner, key):
         return earlier
-    files = unpack(uploads, store.settings.upload_bytes)
+    files = unpack(uploads, EXPANSION * store.settings.upload_bytes, f"{EXPANSION} times WHITEOUT_MAX_UPLOAD_MB")
     check_room(store, order.owner, len(files), sum(file.size for file in files))
     batch, ids = Batch(id=names.new_id("bat"), **order.columns(), **key), [names.new_id("job") for _ in files]
     with store.scratch.temporary() as folder, _erased_on_failure(store, ids):
@@ -115,7 +116,7 @@ def _check_queue(session: Session, store: Store, owner: str, jobs: int) -> None:
         raise QueueFull("queue_full", f"{waiting} of your jobs are unfinished, and WHITEOUT_MAX_QUEUE is {most}.")
 
 
-def _member(store: Store, order: Order, id: str, file: Upload | Entry, path: Path) -> tuple[Job, RefusedFile | None]:
+def _member(store: Store, order: Order, id: str, file: Member, path: Path) -> tuple[Job, RefusedFile | None]:
     refusal = None
     try:
         file.save(path)

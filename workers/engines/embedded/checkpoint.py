@@ -2,25 +2,31 @@
 
 import hashlib
 import json
+import logging
 import shutil
 import tempfile
 from pathlib import Path
+from typing import Any
 
 import ml_dtypes
 import numpy as np
 import onnx
 from filelock import FileLock
 from huggingface_hub import hf_hub_download, try_to_load_from_cache
+from huggingface_hub.utils.tqdm import tqdm
 from platformdirs import user_cache_path
 from safetensors import deserialize
 
 from workers.engines.embedded import graphs
 from workers.errors import ModelUnavailable
 
+log = logging.getLogger(__name__)
+
 LAYOUT_VERSION = 1  # of the converted files: raise it when the graphs change
 COPIED = ("config.json", "preprocessor_config.json", "tokenizer.json")
 WEIGHTS = "model.safetensors"
 DTYPES = {"BF16": ml_dtypes.bfloat16, "F16": np.float16, "F32": np.float32}
+TOLD_BYTES = 25_000_000  # between two lines about a download
 
 
 def converted(model: str) -> Path:
@@ -31,6 +37,7 @@ def converted(model: str) -> Path:
     folder = user_cache_path("whiteout", ensure_exists=True) / hashlib.sha256(identity.encode()).hexdigest()[:16]
     with FileLock(f"{folder}.lock"):
         if not folder.exists():
+            log.info("converting the model, once, into %s", folder)
             with tempfile.TemporaryDirectory(dir=folder.parent) as scratch:
                 _convert(model, sources, Path(scratch, "model")).rename(folder)
     return folder
@@ -43,13 +50,44 @@ def _fetch(model: str, name: str) -> Path:
         return Path(model, name)
     try:
         cached = try_to_load_from_cache(model, name)
-        return Path(cached if isinstance(cached, str) else hf_hub_download(model, name))
+        if isinstance(cached, str):
+            return Path(cached)
+        if name == COPIED[0]:
+            log.info("downloading %s from Hugging Face, once", model)
+        return Path(hf_hub_download(model, name, tqdm_class=_Logged))
     except Exception as error:  # the hub client raises its HTTP library's errors as well as its own
         raise ModelUnavailable(
             "model_not_found",
             f"Cannot download {model} from Hugging Face ({type(error).__name__}). "
             "Check the name and the network, or pass a local folder as --model.",
         ) from error
+
+
+class _Logged(tqdm):
+    """A download's progress as log lines, which a terminal, a pipe and a service's log can all take."""
+
+    def __init__(self, *args: Any, **options: Any) -> None:
+        super().__init__(*args, **options | {"disable": True})  # type: ignore[no-untyped-call]
+        self._size, self._written, self._sent = options.get("total"), options.get("initial", 0), 0
+        self._told = 0
+
+    def update(self, n: float | None = 1) -> None:
+        self._written += n or 0
+        self._tell()
+
+    def update_transfer(self, n: int) -> None:
+        """With this method, the hub's client counts what arrives here, and not on a second bar."""
+        self._sent += n
+        self._tell()
+
+    def set_transfer_postfix_str(self, *_: object, **__: object) -> None:
+        """The speed is not told."""
+
+    def _tell(self) -> None:
+        done = max(self._written, self._sent)
+        if done - self._told >= TOLD_BYTES:
+            self._told = done
+            log.info("downloaded %.0f%s MB", done / 1e6, f" of {self._size / 1e6:.0f}" if self._size else "")
 
 
 def _convert(model: str, sources: dict[str, Path], folder: Path) -> Path:

@@ -1,0 +1,21 @@
+"""Whether a result from an earlier run is the one that this run would give."""
+
+from collections.abc import Mapping
+
+from layout.result import Result
+from workers.errors import RefusedFile
+from workers.page_ranges import page_numbers
+
+
+def still_stands(result: Result, sha256: str, options: Mapping[str, object]) -> bool:
+    """Not if a page failed or the model did, since another try may well do better."""
+    if result.file.sha256 != sha256 or any(page.status == "failed" for page in result.pages):
+        return False
+    if any(region.reason == "model_error" for page in result.pages for region in page.unread):
+        return False
+    try:
+        numbers = page_numbers(str(options.get("pages") or "all"), result.file.page_count)
+    except RefusedFile:
+        return False
+    same = all(result.engine.options.get(name) == value for name, value in options.items() if name != "pages")
+    return same and numbers == [page.number for page in result.pages]

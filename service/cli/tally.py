@@ -1,0 +1,46 @@
+"""What a run has come to: its closing summary, and its exit status."""
+
+from collections import Counter
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from layout.result import Result
+from service.cli.exits import BAD_CALL, NOT_WHOLE
+
+NAMED = 5  # files, before the rest are counted
+
+
+@dataclass
+class Tally:
+    files: Counter[str] = field(default_factory=Counter)  # read, already done, refused, cancelled
+    pages: Counter[str] = field(default_factory=Counter)
+    tables: int = 0
+    disputed: int = 0
+    to_review: list[str] = field(default_factory=list)
+
+    def add(self, shown: str, result: Result, how: str = "read") -> None:
+        self.files[how] += 1
+        self.pages.update(page.status for page in result.pages)
+        self.tables += len(result.tables)
+        self.disputed += result.review.disputed_cells
+        self.to_review += [shown] * result.review.needed
+
+    @property
+    def exit_status(self) -> int:
+        is_whole = not (self.pages["partial"] or self.pages["failed"] or self.files["cancelled"])
+        return BAD_CALL if self.files["refused"] else 0 if is_whole else NOT_WHOLE
+
+    def summary(self, folder: Path | None) -> list[str]:
+        """Nothing if no page was read: each refusal has had its line."""
+        if not self.pages:
+            return []
+        files = ", ".join(f"{count} {how}" for how, count in self.files.items())
+        pages = ", ".join(f"{self.pages[status]} {status}" for status in ("clean", "recovered", "partial", "failed"))
+        doubts = f" Disputed cells: {self.disputed}." if self.disputed else ""
+        lines = [f"Files: {files}. Tables: {self.tables}.{doubts}"]
+        lines += [f"To review: {some_of(self.to_review)}"] * bool(self.to_review)
+        return [*lines, f"Pages: {pages}." + (f" Results are in {folder}." if folder else "")]
+
+
+def some_of(names: list[str]) -> str:
+    return ", ".join(names[:NAMED]) + (f" and {len(names) - NAMED} more" if names[NAMED:] else "")

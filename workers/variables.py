@@ -1,0 +1,39 @@
+"""The `WHITEOUT_*` variables of the environment and of `.env`, which may have been saved on Windows."""
+
+import codecs
+import io
+import os
+from pathlib import Path
+
+from dotenv import dotenv_values
+from dotenv.parser import parse_stream
+
+from workers.errors import BadOption
+
+PREFIX = "WHITEOUT_"
+
+
+def variables() -> dict[str, str]:
+    """By the setting's name, as in `vlm_url`. The environment wins, and an empty value is none."""
+    given = [*_env_file(Path(".env")).items(), *os.environ.items()]
+    values = ((name.upper(), (value or "").strip()) for name, value in given)
+    return {name.removeprefix(PREFIX).lower(): value for name, value in values if name.startswith(PREFIX) and value}
+
+
+def _env_file(path: Path) -> dict[str, str | None]:
+    try:
+        content = path.read_bytes()
+    except (FileNotFoundError, IsADirectoryError):  # a virtual environment may have the name
+        return {}
+    is_wide = content.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
+    text = content.decode("utf-16" if is_wide else "utf-8-sig", "replace")
+    if "\0" in text:
+        raise BadOption("bad_setting", "The .env file is not UTF-8 all through. Save it as UTF-8.")
+    for entry in parse_stream(io.StringIO(text, None)):
+        line = entry.original.string.lstrip()
+        is_ours = PREFIX in line.upper().partition("=")[0] and not line.startswith("#")
+        if is_ours and (entry.value is None or "\ufffd" in entry.value):
+            number = entry.original.line + entry.original.string.removesuffix(line).count("\n")
+            advice = "Save the file as UTF-8" if entry.value else "Write it as WHITEOUT_NAME=value"
+            raise BadOption("bad_setting", f"Line {number} of .env cannot be read. {advice}.")
+    return dotenv_values(stream=io.StringIO(text, None))
