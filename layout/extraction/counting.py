@@ -1,0 +1,89 @@
+"""An array's items, counted against the document's own rows."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from typing import Any
+
+from layout.extraction.document import Document, Grid, Row
+from layout.extraction.rows import are_kin, entries
+from layout.extraction.shapes import Path, Shape, pointer_to
+from layout.extraction.values import Item, says_nothing, values_in
+from layout.result import Flag, Page, Region
+
+LEAST_COVERAGE = 0.95  # of a page's writing: under it, more than a logo or a stamp was left unread
+NEAR = 0.03  # of a page's height, about two rows: so near a table, unread writing may be one of its rows
+
+
+def sources(items: Sequence[Item]) -> list[Grid]:
+    """The tables and lists that the items are rows of. A stray item that stands in one does not make it so."""
+    counts = Counter(item.row.grid for item in items if item.row and item.row.grid)
+    main = [grid for grid, count in counts.items() if count > 1 or 2 * count >= len(items)]
+    return [grid for grid in counts if grid in main or any(are_kin(other, grid) for other in main)]
+
+
+def unlisted(grid: Grid, items: Sequence[Item], like: Grid | None = None) -> list[Row]:
+    """The entries that are no item, though they have text in a column that the items of `like` are taken from."""
+    own = [item for item in items if item.row and item.row.grid is (like or grid)]
+    columns = {v.spot.col for item in own for v in values_in(item.content, deep=False) if v.spot.row is item.row}
+    listed = {item.row for item in items}
+    left = (row for row in entries(grid) if row not in listed)
+    return [row for row in left if any(col in columns and not says_nothing(s.text) for col, s in row.cells.items())]
+
+
+def shortfalls(document: Document, pages: Sequence[Page], shape: Shape, content: Any) -> Iterator[Flag]:
+    arrays: dict[tuple[Path, Shape], list[Item]] = defaultdict(list)
+    _gather(shape, content, (), arrays)
+    taken = {grid for items in arrays.values() for grid in sources(items)}
+    cited = {value.spot.row for value in values_in(content)}
+    spare = [grid for grid in document.grids if grid not in taken and not cited.issuperset(entries(grid))]
+    for (path, _), items in arrays.items():
+        details = [*_short(items, spare)] if items else [*_empty(spare, cited)]
+        yield from (Flag(pointer=pointer_to(path), code="short_of_items", detail=detail) for detail in details)
+    regions = [region for grid in taken for region in grid.regions]
+    for page in pages:
+        if page.status == "failed" or (page.unread and page.coverage < LEAST_COVERAGE) or _is_torn(page, regions):
+            detail = f"Page {page.number} was not read whole, so values may be missing."
+            yield Flag(pointer="", code="page_unread", detail=detail)
+
+
+def _gather(
+    shape: Shape, content: Any, path: Path, into: dict[tuple[Path, Shape], list[Item]], is_inner: bool = False
+) -> None:
+    """The arrays inside an array's items count as one, under the outer array's path."""
+    if isinstance(content, list):
+        into[path, shape] += content
+        inner = shape.child()
+        for item in content:
+            _gather(inner, item.content, path, into, True)
+    elif isinstance(content, dict):
+        for key, value in content.items():
+            _gather(shape.child(key), value, path if is_inner else (*path, key), into, is_inner)
+
+
+def _short(items: Sequence[Item], spare: Sequence[Grid]) -> Iterator[str]:
+    grids = sources(items)
+    for grid in grids:
+        if left := unlisted(grid, items):
+            yield f"{len(left)} of the {len(entries(grid))} rows of {grid.name} are not among its items."
+    for other in spare:
+        if like := next((grid for grid in grids if are_kin(grid, other) and unlisted(other, items, grid)), None):
+            yield f"It has no row of {other.name}, which has the same columns as {like.name}."
+
+
+def _empty(spare: Sequence[Grid], cited: set[Row]) -> Iterator[str]:
+    """A table that single fields are taken from, such as one of totals, is accounted for."""
+    for grid in spare:
+        rows = entries(grid)
+        if any(grid.headers) or grid.is_list or not cited.intersection(grid.rows):
+            yield f"It is empty, and nothing accounts for the {len(rows)} rows of {grid.name}."
+            return
+
+
+def _is_torn(page: Page, regions: Iterable[Region]) -> bool:
+    reach = NEAR * page.height
+    boxes = (region.bbox for region in regions if region.page == page.number)
+    return bool(page.unread) and any(
+        x0 < box[2] and box[0] < x1 and y0 - reach < box[3] and box[1] < y1 + reach
+        for box in boxes
+        for x0, y0, x1, y1 in (unread.bbox for unread in page.unread)
+    )

@@ -1,0 +1,129 @@
+"""A result as the stuff that a schema is filled from: rows of spots, each with its text and its place."""
+
+import re
+from collections import defaultdict
+from dataclasses import dataclass, field
+from functools import cached_property
+from itertools import groupby
+
+from layout.extraction.dates import Date, dates_in, what_comes_first
+from layout.extraction.numbers import Number, decimal_mark, numbers_in
+from layout.extraction.words import spaced
+from layout.result import Element, Region, Result, Table
+
+_BULLET = re.compile(r"^(?:[•◦▪‣·●○■*–-]|\(?(?:\d{1,3}|[a-z])[.)])\s+")
+
+
+@dataclass(eq=False)
+class Spot:
+    """A cell or a paragraph."""
+
+    text: str
+    region: Region
+    row: "Row" = field(repr=False)
+    col: int = 0
+    is_disputed: bool = False
+    is_wide: bool = False
+
+    @cached_property
+    def numbers(self) -> list[Number]:
+        return list(numbers_in(self.text))
+
+    @cached_property
+    def dates(self) -> list[Date]:
+        return list(dates_in(self.text))
+
+
+@dataclass(eq=False)
+class Row:
+    """A table's row, a list's item, or a paragraph, which has no grid."""
+
+    order: int
+    grid: "Grid | None" = field(default=None, repr=False)
+    cells: dict[int, Spot] = field(default_factory=dict)  # those with text, by column
+    is_header: bool = False  # over other rows, whose grid has its text
+
+
+@dataclass(eq=False)
+class Grid:
+    """A table, or a list, which has one column."""
+
+    id: str
+    regions: list[Region]
+    headers: list[str]  # one for each column, empty where it has none
+    rows: list[Row] = field(default_factory=list)  # under the header, and not blank
+    is_list: bool = False
+
+    @property
+    def name(self) -> str:
+        return f"the list on page {self.regions[0].page}" if self.is_list else f"table {self.id}"
+
+    def column(self, col: int) -> list[Spot]:
+        return [row.cells[col] for row in self.rows if col in row.cells]
+
+
+class Document:
+    def __init__(self, result: Result) -> None:
+        self.rows: list[Row] = []  # in reading order, headers too
+        self.grids: list[Grid] = []
+        self._habits: dict[tuple[Grid | None, int], tuple[str | None, str | None]] = {}
+        tables = {table.id: table for table in result.tables}
+        placed = [(page.number, element) for page in result.pages for element in page.elements]
+        for is_list, run in groupby(placed, lambda one: one[1].kind == "list_item"):
+            if is_list:
+                self._add_list(list(run))
+                continue
+            for page, element in run:
+                if element.table_id in tables:
+                    self._add_table(tables.pop(element.table_id))
+                elif element.text and element.text.strip():
+                    self._add_text(element.text, Region(page=page, bbox=element.bbox), None)
+        for table in tables.values():
+            self._add_table(table)
+        self.spots = [spot for row in self.rows for spot in row.cells.values() if spot.row is row]
+
+    def habits(self, spot: Spot) -> tuple[str | None, str | None]:
+        """The decimal mark, and what comes first in a date: as the spot's column shows them, or else the document."""
+        own, general = self._habits_of(spot.row.grid, spot.col), self._habits_of(None, 0)
+        return own[0] or general[0], own[1] or general[1]
+
+    def _habits_of(self, grid: Grid | None, col: int) -> tuple[str | None, str | None]:
+        if (grid, col) not in self._habits:
+            spots = grid.column(col) if grid else self.spots
+            mark = decimal_mark(number for spot in spots for number in spot.numbers)
+            self._habits[grid, col] = mark, what_comes_first(date for spot in spots for date in spot.dates)
+        return self._habits[grid, col]
+
+    def _add_text(self, text: str, region: Region, grid: Grid | None) -> Row:
+        row = Row(len(self.rows), grid)
+        row.cells[0] = Spot(spaced(text), region, row)
+        self.rows.append(row)
+        return row
+
+    def _add_list(self, items: list[tuple[int, Element]]) -> None:
+        texts = [(item.text, Region(page=page, bbox=item.bbox)) for page, item in items if item.text]
+        grid = Grid(f"list{len(self.grids) + 1}", [region for _, region in texts], [""], is_list=True)
+        grid.rows = [self._add_text(_BULLET.sub("", text), region, grid) for text, region in texts]
+        self.grids += [grid] if texts else []
+
+    def _add_table(self, table: Table) -> None:
+        grid = Grid(table.id, table.regions, [])
+        first, heads = len(self.rows), defaultdict(list)
+        rows = [Row(first + n, grid if n >= table.header_rows else None) for n in range(table.n_rows)]
+        on_page = {region.page: region for region in table.regions}
+        for cell in sorted((cell for cell in table.cells if cell.text.strip()), key=lambda cell: (cell.col, cell.row)):
+            region = Region(page=cell.page, bbox=cell.bbox) if cell.bbox else on_page.get(cell.page, table.regions[0])
+            spot = Spot(
+                spaced(cell.text), region, rows[cell.row], cell.col, cell.check == "disputed", cell.col_span > 1
+            )
+            is_head = cell.row < table.header_rows
+            for row in rows[cell.row : cell.row + (1 if is_head else cell.row_span)]:
+                row.cells[cell.col] = spot
+            for col in range(cell.col, cell.col + cell.col_span) if is_head else ():
+                heads[col].append(spot.text)
+        grid.headers = [" ".join(heads[col]) for col in range(table.n_cols)]
+        grid.rows = [row for row in rows[table.header_rows :] if any(spot.row is row for spot in row.cells.values())]
+        for row in rows[: table.header_rows]:
+            row.is_header = bool(grid.rows)
+        self.rows += rows
+        self.grids.append(grid)

@@ -1,0 +1,121 @@
+"""A user's JSON Schema: read from its bytes, held to the limits, and used to judge data. Nothing is fetched."""
+
+import json
+import math
+import re
+from collections.abc import Callable, Iterator
+from functools import lru_cache
+from typing import Any
+
+from jsonschema import Draft202012Validator, FormatChecker, SchemaError, ValidationError, validators
+from pydantic_core import SchemaError as NotLinear
+from pydantic_core import SchemaValidator, core_schema
+from referencing import Registry
+
+from layout.extraction.shapes import BadSchema, pointer_to, shape_of
+
+MOST_BYTES = 100_000  # as UTF-8
+MOST_FILE_BYTES = 4 * MOST_BYTES + 4  # so much in UTF-32: no more of a file need be read
+MOST_LEVELS = 64  # of brackets
+MOST_VALUES = 10_000  # the check against the metaschema takes time by these
+QUOTED = 200  # characters
+
+
+def read_schema(given: bytes | str) -> dict[str, Any]:
+    """From UTF-8, UTF-16 or UTF-32, with a byte order mark or without. Raises `BadSchema`."""
+    schema = _parsed(_decoded(given))
+    if not isinstance(schema, dict):
+        raise BadSchema('it must be a JSON object, such as {"type": "object", "properties": {…}}')
+    _check_size(schema)
+    try:
+        shape_of(schema)  # first, as it is quick to refuse what would be slow to check
+    except (AttributeError, TypeError, KeyError, IndexError, ValueError) as error:
+        _check_meaning(schema)
+        raise BadSchema(f"it is not a JSON Schema ({str(error)[:QUOTED]})") from None
+    _check_meaning(schema)
+    return schema
+
+
+def violations(schema: dict[str, Any], data: Any) -> Iterator[ValidationError]:
+    judge = validators.extend(_draft(schema), {"pattern": _pattern})  # type: ignore[no-untyped-call]
+    yield from judge(schema, registry=Registry(), format_checker=FormatChecker(["date"])).iter_errors(data)
+
+
+def _decoded(given: bytes | str) -> str:
+    if len(given) <= MOST_FILE_BYTES:
+        try:
+            text = given if isinstance(given, str) else given.decode(json.detect_encoding(given))
+        except UnicodeDecodeError:
+            raise BadSchema("it is neither UTF-8 nor UTF-16. Save it as UTF-8") from None
+        if len(text.encode(errors="replace")) <= MOST_BYTES:
+            return text.removeprefix("\ufeff")
+    raise BadSchema(f"it is larger than the limit of {MOST_BYTES // 1000} kB")
+
+
+def _parsed(text: str) -> Any:
+    try:
+        return json.loads(text)
+    except RecursionError:
+        raise BadSchema(f"its brackets are nested deeper than the limit of {MOST_LEVELS}") from None
+    except json.JSONDecodeError as error:
+        raise BadSchema(f"it is not JSON ({error.msg}: line {error.lineno}, column {error.colno})") from None
+    except ValueError:
+        raise BadSchema("it has a number too long to read") from None
+
+
+def _check_size(schema: dict[str, Any]) -> None:
+    level: list[Any] = [schema]
+    count = 0
+    for _ in range(MOST_LEVELS + 1):
+        count += len(level)
+        for value in level:
+            _check_storable(value)
+        level = [
+            inner
+            for value in level
+            for inner in (value.values() if isinstance(value, dict) else value if isinstance(value, list) else ())
+        ]
+    if level:
+        raise BadSchema(f"its brackets are nested deeper than the limit of {MOST_LEVELS}")
+    if count > MOST_VALUES:
+        raise BadSchema(f"it has more JSON values than the limit of {MOST_VALUES:,}")
+
+
+def _check_storable(value: Any) -> None:
+    if isinstance(value, float) and not math.isfinite(value):
+        raise BadSchema("it has a number that JSON has not, such as NaN or Infinity")
+    if isinstance(value, str | dict) and re.search("[\0\ud800-\udfff]", "".join(value)):
+        raise BadSchema("it has a NUL character, or half a surrogate pair")
+
+
+def _check_meaning(schema: dict[str, Any]) -> None:
+    try:
+        _draft(schema).check_schema(schema)
+    except SchemaError as error:
+        where = pointer_to(error.absolute_path) or "its top"
+        raise BadSchema(f"it is not a JSON Schema: at {where[:QUOTED]}, {error.message[:QUOTED]}") from None
+    except (RecursionError, OverflowError):
+        raise BadSchema("it has a pattern too intricate to compile") from None
+
+
+def _draft(schema: dict[str, Any]) -> Any:
+    if not isinstance(schema.get("$schema", ""), str):
+        raise BadSchema("its $schema must be a string")
+    try:
+        return validators.validator_for(schema, default=Draft202012Validator)
+    except ValueError:
+        raise BadSchema("its $schema must be an address") from None
+
+
+def _pattern(_: Any, pattern: str, value: Any, __: Any) -> Iterator[ValidationError]:
+    if isinstance(value, str) and not _matcher(pattern)(value):
+        yield ValidationError(f"{value!r} does not match {pattern!r}")
+
+
+@lru_cache(256)
+def _matcher(pattern: str) -> Callable[[str], object]:
+    """Rust's engine takes linear time, where Python's can take hours. It has no look-around or back-references."""
+    try:
+        return SchemaValidator(core_schema.str_schema(pattern=pattern, regex_engine="rust-regex")).isinstance_python
+    except NotLinear:
+        return re.compile(pattern).search

@@ -1,0 +1,240 @@
+"""What a schema asks for, as a plain tree with its references and unions resolved."""
+
+from collections.abc import Collection, Iterable, Iterator
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+from referencing import Registry
+from referencing.exceptions import Unresolvable
+from referencing.jsonschema import DRAFT202012, specification_with
+
+Path = tuple[str, ...]
+
+MOST_DEPTH = 16  # of objects and arrays inside one another
+MOST_HOPS = 64  # schemas inside one another, by any keyword
+MOST_PARTS = 1000  # schemas, with every $ref written out
+SCALARS = frozenset({"string", "number", "integer", "boolean"})
+_TYPE_OF = {str: "string", bool: "boolean", int: "integer", float: "number", type(None): "null"}
+_ONLY_JUDGED = (
+    "not", "if", "then", "else", "contains", "propertyNames", "additionalItems", "prefixItems", "unevaluatedItems",
+    "unevaluatedProperties", "extends",
+)  # fmt: skip
+
+
+class BadSchema(Exception):
+    """Its text ends the sentence "The schema cannot be used: "."""
+
+
+@dataclass(frozen=True, eq=False)
+class Shape:
+    types: frozenset[str] = frozenset()  # none if any will do
+    name: str = ""
+    title: str = ""
+    description: str = ""
+    properties: dict[str, "Shape"] = field(default_factory=dict)
+    required: frozenset[str] = frozenset()
+    inner: "Shape | None" = None  # an array's items, or the values of an object with no named properties
+    options: tuple[Any, ...] = ()
+    is_const: bool = False
+    is_date: bool = False
+    is_fraction: bool = False  # at most 1, so 25% is 0.25
+    is_unique: bool = False
+
+    @property
+    def is_array(self) -> bool:
+        return "array" in self.types and not self.properties
+
+    @property
+    def is_scalar(self) -> bool:
+        return not self.properties and not self.types & {"array", "object"}
+
+    def takes(self, type: str) -> bool:
+        return not self.types or type in self.types
+
+    def child(self, key: str = "") -> "Shape":
+        return self.properties.get(key) or self.inner or Shape(name=key or self.name)
+
+    def leaves(self, path: Path = ()) -> Iterator[tuple[Path, "Shape"]]:
+        """What is reached through named properties alone: scalars, arrays and open objects."""
+        if not self.properties:
+            yield path, self
+        for key, shape in self.properties.items():
+            yield from shape.leaves((*path, key))
+
+
+def shape_of(schema: dict[str, Any]) -> Shape:
+    draft = specification_with(schema.get("$schema", ""), default=DRAFT202012)
+    resolver = Registry().resolver_with_root(draft.create_resource(schema))
+    shape = _Walk(draft).shape(schema, resolver, "", (), 0)
+    if shape.is_scalar and not shape.types - {"null"}:
+        raise BadSchema('it asks for nothing. Give it a "type" and "properties"')
+    return shape
+
+
+def for_model(shape: Shape, only: Collection[Path] | None = None) -> dict[str, Any]:
+    """The schema that the model is held to, for `only` some leaves.
+
+    Any value may be null and none has bounds, since a grammar that demands a value makes the model invent one.
+    """
+    told = {"title": shape.title if _plain(shape.title) != _plain(shape.name) else "", "description": shape.description}
+    schema: dict[str, Any] = {key: text for key, text in told.items() if text}
+    if shape.properties:
+        properties = {
+            key: for_model(inner, below)
+            for key, inner in shape.properties.items()
+            if (below := only and [path[1:] for path in only if path[0] == key]) or not only
+        }
+        closed = {"required": list(properties), "additionalProperties": False}
+        return {"type": "object", **schema, "properties": properties, **closed}
+    if shape.is_array:
+        return {"type": "array", **schema, "items": for_model(shape.child())}
+    if not shape.is_scalar:
+        return {"type": "object", **schema, "additionalProperties": for_model(shape.child())}
+    types = sorted(shape.types & SCALARS or SCALARS - {"integer"})
+    return {"type": [*types, "null"], **schema, **({"enum": [*shape.options, None]} if shape.options else {})}
+
+
+def pointer_to(path: Iterable[str | int]) -> str:
+    return "".join("/" + str(step).replace("~", "~0").replace("/", "~1") for step in path)
+
+
+def at(value: Any, path: Path) -> Any:
+    for key in path:
+        value = value.get(key) if isinstance(value, dict) else None
+    return value
+
+
+def nested(leaves: dict[Path, Any]) -> Any:
+    """The object that has these values at these paths."""
+    if () in leaves:
+        return leaves[()]
+    root: dict[str, Any] = {}
+    for (*above, key), value in leaves.items():
+        parent = root
+        for step in above:
+            parent = parent.setdefault(step, {})
+        parent[key] = value
+    return root
+
+
+class _Walk:
+    def __init__(self, draft: Any) -> None:
+        self._draft, self._parts = draft, 0
+
+    def shape(self, schema: Any, resolver: Any, name: str, within: tuple[int, ...], depth: int) -> Shape:
+        self._count(schema, within, depth)
+        if isinstance(schema, bool):
+            return Shape(name=name)
+        resolver, within = resolver.in_subresource(self._draft.create_resource(schema)), (*within, id(schema))
+
+        def inside(inner: Any, called: str = name, deeper: int = 0) -> Shape:
+            return self.shape(inner, resolver, called, within, depth + deeper)
+
+        listed = schema.get("properties", {}).items()
+        properties = {key: inside(inner, key, 1) for key, inner in listed if inner is not False}
+        contents = [inside(inner, deeper=1) for inner in _contents(schema)]
+        shape = replace(_own(schema, name, bool(properties)), properties=properties, inner=_either(contents))
+        for inner in _only_judged(schema):
+            inside(inner)
+        for target in (_looked_up(resolver, schema[key]) for key in schema if key in ("$ref", "$dynamicRef")):
+            shape = _both(shape, self.shape(target.contents, target.resolver, name, within, depth))
+        choices = (_either([inside(inner) for inner in schema.get(key, ())]) for key in ("anyOf", "oneOf"))
+        for other in (*map(inside, schema.get("allOf", ())), *filter(None, choices)):
+            shape = _both(shape, other)
+        return shape
+
+    def _count(self, schema: Any, within: tuple[int, ...], depth: int) -> None:
+        self._parts += 1
+        if id(schema) in within or (isinstance(schema, dict) and "$recursiveRef" in schema):
+            raise BadSchema("it refers to itself, and so has no end. Write out the levels that you need")
+        if depth > MOST_DEPTH:
+            raise BadSchema(f"its objects and arrays are nested deeper than the limit of {MOST_DEPTH}")
+        if len(within) > MOST_HOPS:
+            raise BadSchema(f"its references and unions are nested deeper than the limit of {MOST_HOPS}")
+        if self._parts > MOST_PARTS:
+            raise BadSchema(f"with each $ref written out, it has more parts than the limit of {MOST_PARTS:,}")
+
+
+def _looked_up(resolver: Any, reference: str) -> Any:
+    try:
+        return resolver.lookup(reference)
+    except Unresolvable:
+        why = "points to nothing" if reference.startswith("#") else "is outside it, and is not fetched. Put it in $defs"
+        raise BadSchema(f"its $ref {reference[:200]!r} {why}") from None
+
+
+def _own(schema: dict[str, Any], name: str, has_properties: bool) -> Shape:
+    options = [schema["const"]] if "const" in schema else schema.get("enum", [])
+    implied = {"object"} if has_properties else {"array"} if "items" in schema else set()
+    types = schema.get("type") or implied or {_TYPE_OF.get(type(option), "object") for option in options}
+    most, required = schema.get("maximum"), schema.get("required")
+    return Shape(
+        types=frozenset([types] if isinstance(types, str) else types),
+        name=name,
+        title=schema.get("title", ""),
+        description=schema.get("description", ""),
+        required=frozenset(required if isinstance(required, list) else ()),
+        options=tuple(option for option in options if isinstance(option, str | int | float)),
+        is_const="const" in schema and isinstance(schema["const"], str | int | float),
+        is_date=schema.get("format") == "date",
+        is_fraction=isinstance(most, int | float) and 0 < most <= 1,
+        is_unique=schema.get("uniqueItems") is True,
+    )
+
+
+def _contents(schema: dict[str, Any]) -> Iterator[Any]:
+    for inner in (schema.get("items"), schema.get("additionalProperties")):
+        yield from inner if isinstance(inner, list) else [inner] if isinstance(inner, dict) else []
+    yield from schema.get("patternProperties", {}).values()
+
+
+def _only_judged(schema: dict[str, Any]) -> Iterator[Any]:
+    """Schemas that say nothing of the shape. They too must keep to the limits, and refer to nothing outside."""
+    found = [schema.get(key) for key in _ONLY_JUDGED]
+    found += [*schema.get("dependentSchemas", {}).values(), *schema.get("dependencies", {}).values()]
+    for one in found:
+        yield from (inner for inner in (one if isinstance(one, list) else [one]) if isinstance(inner, dict))
+
+
+def _both(a: Shape, b: Shape) -> Shape:
+    shared = {key: _both(a.properties[key], b.properties[key]) for key in a.properties if key in b.properties}
+    return Shape(
+        types=a.types & b.types or a.types | b.types,
+        name=a.name,
+        title=a.title or b.title,
+        description=a.description or b.description,
+        properties=a.properties | b.properties | shared,
+        required=a.required | b.required,
+        inner=_both(a.inner, b.inner) if a.inner and b.inner else a.inner or b.inner,
+        options=a.options or b.options,
+        is_const=a.is_const or b.is_const,
+        is_date=a.is_date or b.is_date,
+        is_fraction=a.is_fraction or b.is_fraction,
+        is_unique=a.is_unique or b.is_unique,
+    )
+
+
+def _either(shapes: list[Shape]) -> Shape | None:
+    """One shape that has room for each of them."""
+    real = [shape for shape in shapes if shape.types != {"null"}] or shapes
+    if not real:
+        return None
+    joined = real[0]
+    for other in real[1:]:
+        shared = (key for key in joined.properties if key in other.properties)
+        properties = {key: _either([joined.properties[key], other.properties[key]]) or joined for key in shared}
+        joined = replace(
+            joined,
+            properties=joined.properties | other.properties | properties,
+            required=joined.required & other.required,
+            inner=_either([inner for inner in (joined.inner, other.inner) if inner]),
+            options=tuple(dict.fromkeys(joined.options + other.options)) if joined.options and other.options else (),
+            is_const=False,
+            is_date=joined.is_date or other.is_date,
+        )
+    is_typed = all(shape.types for shape in shapes)
+    return replace(joined, types=frozenset().union(*(shape.types for shape in shapes if is_typed)))
+
+
+def _plain(name: str) -> str:
+    return "".join(filter(str.isalnum, name.casefold()))

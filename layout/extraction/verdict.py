@@ -1,0 +1,118 @@
+"""From grounded values to an extraction: its data, its citations, and every reason why it is not complete."""
+
+import json
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+from layout.extraction.schema import violations
+from layout.extraction.shapes import Shape, pointer_to
+from layout.extraction.values import Doubt, Item, Value, quoted, values_in
+from layout.result import Extraction, Flag, Problem, Region
+
+MOST_FLAGS = 1000
+EMPTY = Problem(code="empty", detail="The model found nothing in the document that the schema asks for.")
+_ABSENT = object()
+
+
+def verdict(
+    schema: dict[str, Any], shape: Shape, content: Any, flags: Sequence[Flag], error: Problem | None
+) -> Extraction:
+    """`error` is what ended the work early, if anything did."""
+    sheet = _Sheet()
+    data = sheet.write(shape, content, "", is_required=True)
+    flags = [*flags, *sheet.flags]
+    if not sheet.citations:
+        return Extraction(status="failed", error=error or _summary(flags) or EMPTY, flags=flags[:MOST_FLAGS])
+    flags = list({(f.pointer, f.code, f.detail): f for f in [*flags, *_against(schema, data)]}.values())
+    return Extraction(
+        status="partial" if error or flags else "complete",
+        data=data,
+        citations=sheet.citations,
+        error=error or _summary(flags),
+        flags=flags[:MOST_FLAGS],
+    )
+
+
+class _Sheet:
+    def __init__(self) -> None:
+        self.citations: dict[str, Region] = {}
+        self.flags: list[Flag] = []
+
+    def write(self, shape: Shape, content: Any, pointer: str, is_required: bool) -> Any:
+        if isinstance(content, Value):
+            return self._cited(content, pointer)
+        if isinstance(content, list):
+            return self._array(shape, content, pointer)
+        if isinstance(content, Doubt):
+            self._flag(pointer, content)
+        elif shape.is_const:
+            return shape.options[0]
+        elif isinstance(content, dict) or shape.properties:
+            data = self._object(shape, content or {}, pointer)
+            if any(values_in(content)) or (is_required and not shape.takes("null")) or _has_array(content):
+                return data
+        return None if shape.takes("null") else _ABSENT
+
+    def _object(self, shape: Shape, content: dict[str, Any], pointer: str) -> dict[str, Any]:
+        written = {
+            key: self.write(shape.child(key), content.get(key), pointer + pointer_to([key]), key in shape.required)
+            for key in shape.properties or content
+        }
+        said = {key: value for key, value in written.items() if value is not None or shape.properties}
+        return {key: value for key, value in said.items() if value is not _ABSENT}
+
+    def _array(self, shape: Shape, items: list[Item], pointer: str) -> list[Any]:
+        if shape.is_unique:
+            first = {_identity(item): item for item in reversed(items)}
+            items = [item for item in items if first[_identity(item)] is item]
+        data: list[Any] = []
+        for item in items:
+            where = f"{pointer}/{len(data)}"
+            self._flag(where, item.doubt)
+            value = self.write(shape.child(), item.content, where, is_required=True)
+            data += [] if value is _ABSENT else [value]
+        return data
+
+    def _cited(self, value: Value, pointer: str) -> Any:
+        region, last = value.spot.region, (value.last or value.spot).region
+        if last is not region and last.page == region.page:
+            (a, b, c, d), (e, f, g, h) = region.bbox, last.bbox
+            region = Region(page=region.page, bbox=(min(a, e), min(b, f), max(c, g), max(d, h)))
+        self.citations[pointer] = region
+        self._flag(pointer, value.doubt)
+        if value.spot.is_disputed:
+            self._flag(pointer, Doubt("disputed_cell", f"Two readings of the cell {quoted(value.spot.text)} differ."))
+        return value.value
+
+    def _flag(self, pointer: str, doubt: Doubt | None) -> None:
+        if doubt:
+            self.flags.append(Flag(pointer=pointer, code=doubt.code, detail=doubt.detail))
+
+
+def _has_array(content: Any) -> bool:
+    return isinstance(content, list) or (isinstance(content, dict) and any(map(_has_array, content.values())))
+
+
+def _identity(item: Item) -> str:
+    return json.dumps([value.value for value in values_in(item.content)])
+
+
+def _against(schema: dict[str, Any], data: Any) -> Iterator[Flag]:
+    for error in violations(schema, data):
+        pointer = pointer_to(error.absolute_path)
+        if error.validator == "required" and isinstance(error.validator_value, list):
+            for key in (key for key in error.validator_value if key not in error.instance):  # type: ignore[operator]
+                detail = "The schema requires it, and it was not found in the document."
+                yield Flag(pointer=pointer + pointer_to([key]), code="missing", detail=detail)
+        else:
+            broken = f"{error.validator} {quoted(error.validator_value)}"
+            yield Flag(
+                pointer=pointer, code="invalid", detail=f"{quoted(error.instance)} breaks the schema's {broken}."
+            )
+
+
+def _summary(flags: Sequence[Flag]) -> Problem | None:
+    if not flags:
+        return None
+    first, more = flags[0], f" There are {len(flags)} flags." if len(flags) > 1 else ""
+    return Problem(code=first.code, detail=f"{first.pointer}: {first.detail}{more}".removeprefix(": "))

@@ -1,0 +1,31 @@
+"""Text as words that can be compared, whatever their case, spacing and punctuation."""
+
+import re
+import unicodedata
+
+_UNSPACED = "\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff"  # Thai, kana and Han: each character counts as a word
+_LETTERS = rf"[^\W_{_UNSPACED}]+"
+WORD = re.compile(rf"[{_UNSPACED}]|{_LETTERS}(?:(?<=\d)[.,](?=\d){_LETTERS})*")
+_HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])")
+_FILLERS = frozenset({"a", "an", "the", "of", "is", "has", "was", "to", "in", "on", "for", "or", "and", "as", "if"})
+
+
+def key(word: str) -> str:
+    return word.lower() if word.isascii() else unicodedata.normalize("NFKC", word).casefold()
+
+
+def words(text: str) -> list[str]:
+    return [key(word) for word in WORD.findall(text)]
+
+
+def squeezed(text: str) -> str:
+    return "".join(filter(str.isalnum, key(text)))
+
+
+def name_words(name: str) -> set[str]:
+    """Of `dueDate`, `due_date` or "the due date"."""
+    return set(words(_HUMP.sub(" ", name))) - _FILLERS
+
+
+def spaced(text: str) -> str:
+    return " ".join(text.split())

@@ -1,0 +1,186 @@
+"""Reading numbers, dates and ticks, and finding a model's values in a document."""
+
+from datetime import date
+from decimal import Decimal
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from layout.extraction.dates import dates_in
+from layout.extraction.document import Document
+from layout.extraction.finding import Finder
+from layout.extraction.grounding import ground
+from layout.extraction.numbers import numbers_in
+from layout.extraction.shapes import shape_of
+from layout.extraction.values import Doubt, read_cell
+from layout.extraction.verdict import verdict
+from tests.support.filling import array, obj, result_of, text_at
+
+DATE = {"type": "string", "format": "date"}
+
+
+def column(kind, *texts, beside=()):
+    document = Document(result_of([*beside, [["Head"], *([text] for text in texts)]]))
+    shape = shape_of(obj(field=kind)).properties["field"]
+    return [read_cell(document, spot, shape) for spot in document.grids[0].column(0)]
+
+
+def grounded(schema, said, *blocks):
+    result, shape = result_of(blocks), shape_of(schema)
+    extraction = verdict(schema, shape, ground(Finder(Document(result)), shape, said), [], None)
+    return extraction, result
+
+
+@pytest.mark.parametrize(
+    ("text", "value"),
+    [
+        ("1,234.50", 1234.5), ("1.234,50", 1234.5), ("1 234,50 €", 1234.5), ("CHF 1'234.50", 1234.5),
+        ("12,34,567.00", 1234567), ("1.234.567", 1234567), ("0,125", 0.125), (".75", 0.75), ("USD1,234.50", 1234.5),
+        ("(200.00)", -200), ("$(200.00)", -200), ("($ 200.00)", -200), ("(200)", -200), ("200.00-", -200),
+        ("-$5.10", -5.1), ("$-5.10", -5.1), ("−5,10", -5.1), ("- 5.10", -5.1), ("(1.234,50 €)", -1234.5),
+        ("25%", 25), ("2 hours", 2), ("12kg", 12), ("boxes (12)", 12), ("1\u00a0234,50", 1234.5),
+    ],
+)  # fmt: skip
+def test_a_number_is_read_as_printed(text, value):
+    (read,) = column("number", text)
+    assert (read.value, read.doubt) == (value, None)
+
+
+@pytest.mark.parametrize("text", ["3/4/2021", "A123", "10-20", "1,23,4", "12:30", "many", "1.2.3"])
+def test_what_is_no_number_is_not_made_one(text):
+    assert column("number", text)[0].code == "wrong_type"
+
+
+def test_a_dash_is_no_number_and_no_fault():
+    assert column("number", "-", "n/a", "$ -") == [None] * 3
+
+
+@pytest.mark.parametrize("text", ["1,234", "1.234"])
+def test_an_ambiguous_number_is_settled_by_its_column_then_its_document_or_flagged(text):
+    english, german = (1234, 1.234) if "," in text else (1.234, 1234)
+    assert column("number", text)[0].doubt.code == "ambiguous_number"
+    assert column("number", text, beside=["9.50 and 9,50"])[0].doubt.code == "ambiguous_number"
+    settled = [
+        column("number", text, "9,50", beside=["9.50"])[0],
+        column("number", text, beside=["Sum: 9.50"])[0],
+        column("integer", text)[0],
+    ]
+    assert [(read.value, read.doubt) for read in settled] == [(german, None), (english, None), (1234, None)]
+
+
+@given(
+    st.integers(-(10**12), 10**12), st.sampled_from([",.", ".,", " ,", "'."]), st.sampled_from(["-{}", "({})", "{}-"])
+)
+def test_any_amount_is_read_back(cents, marks, negative):
+    amount = Decimal(cents) / 100
+    text = f"{abs(amount):,.2f}".translate(str.maketrans(",.", marks))
+    (number,) = numbers_in(f"Paid {negative.format(text) if cents < 0 else text} today")
+    assert set(number.readings.values()) == {amount}
+
+
+@given(st.text("0123456789.,-()/ '$%aMy٣", max_size=30))
+def test_no_text_breaks_the_readers(text):
+    assert all(0 <= one.start < one.end <= len(text) for one in [*numbers_in(text), *dates_in(text)])
+
+
+@given(
+    st.dates(date(1970, 1, 1), date(2060, 1, 1)),
+    st.sampled_from(["%Y-%m-%d", "%m/%d/%Y", "%d/%m/%y", "%d.%m.%Y", "%d %b %Y", "%B %d, %Y", "%d-%b-%y"]),
+)
+def test_any_date_is_read_back(day, form):
+    (found,) = dates_in(f"Due {day.strftime(form)}.")
+    assert day.isoformat() in found.readings.values()
+
+
+def test_an_ambiguous_date_is_settled_by_others_or_flagged():
+    assert column(DATE, "3/4/2021")[0].doubt.code == "ambiguous_date"
+    assert column(DATE, "3/4/2021", "25/4/2021")[0].value == "2021-04-03"
+    assert column(DATE, "3/4/2021", beside=["Sent 11/15/2019"])[0].value == "2021-03-04"
+    assert isinstance(column(DATE, "2/30/2021")[0], Doubt)
+
+
+@pytest.mark.parametrize(
+    ("kind", "said", "printed", "value"),
+    [
+        ("number", 200, "Credit: (200.00)", -200),
+        ("number", 123450, "Summe 1.234,50", 1234.5),
+        ("number", "1.234,50", "Summe 1.234,50", 1234.5),
+        ("number", 100, "Paper 10 100.00", 100),
+        ("number", 0.03, "Tax 3%", 3),
+        ({"type": "number", "maximum": 1}, 3, "Tax 3%", 0.03),
+        ("string", 9876, "Receipt 9876", "9876"),
+        ("string", "Contoso Ltd", "CONTOSO LTD.", "Contoso Ltd"),
+        ("string", "INV 100", "No. INV-100", "INV-100"),
+        ("string", "北京", "地址北京市", "北京"),
+        (
+            "string",
+            "Finance Dept, 1 Bill St",
+            "Finance Dept Stores Dept 1 Bill St 2 Ship St",
+            "Finance Dept, 1 Bill St",
+        ),
+        (DATE, "11/15/2019", "Date: 11/15/2019", "2019-11-15"),
+        (DATE, "2019-11-15", "15. November 2019", "2019-11-15"),
+        (DATE, "2021-04-03", "From 3/4/2021 to 3/25/2021", "2021-03-04"),
+        ({"enum": ["EUR", "USD"]}, "USD", "Total $5.00", "USD"),
+    ],
+)
+def test_a_value_is_taken_from_the_document_and_not_from_the_model(kind, said, printed, value):
+    extraction, _ = grounded(obj(field=kind), {"field": said}, printed)
+    assert (extraction.status, extraction.data) == ("complete", {"field": value})
+
+
+@pytest.mark.parametrize(
+    ("kind", "said"),
+    [("number", 234.5), ("number", 1234), ("number", 15), ("integer", 1234.5), ("string", "INV-10"),
+     ("string", "234.50"), ("string", "wind"), ("boolean", True), ("string", ["INV-100"]), ({"enum": ["EUR"]}, "EUR")],
+)  # fmt: skip
+def test_a_part_of_a_word_or_number_is_not_found(kind, said):
+    extraction, _ = grounded(obj(field=kind), {"field": said}, "Northwind INV-100 of 11/15/2019: $1,234.50 ☒ Paid")
+    assert (extraction.status, extraction.data) == ("failed", None)
+
+
+def test_the_place_by_the_fields_name_is_cited():
+    blocks = "Ten days: 10", [None, ["Shipping", "$10.00"], ["Sales tax", "10.00"]]
+    extraction, result = grounded(obj(salesTax="number"), {"salesTax": 10}, *blocks)
+    assert text_at(result, extraction.citations["/salesTax"]) == "10.00"
+
+
+@pytest.mark.parametrize("line", ["Live delivery: ☒ Video delivery: ☐", "☒ Live delivery ☐ Video delivery"])
+def test_a_boolean_is_the_tick_that_has_its_name(line):
+    schema = obj(live_delivery="boolean", video_delivery="boolean")
+    right = {"live_delivery": True, "video_delivery": False}
+    assert grounded(schema, right, line)[0].data == right
+    assert grounded(schema, right | {"video_delivery": True}, line)[0].data == {"live_delivery": True}
+
+
+def test_open_objects_and_odd_names_are_cited_by_json_pointer():
+    schema = obj(kind={"const": "memo"}, more={"type": "object"})
+    extraction, _ = grounded(schema, {"more": {"a/b~": "Hello", "c": "Bye", "d": [7]}}, "Hello 7")
+    assert extraction.data == {"kind": "memo", "more": {"a/b~": "Hello", "d": [7]}}
+    assert list(extraction.citations) == ["/more/a~1b~0", "/more/d/0"]
+
+
+SCALARS = (
+    st.none() | st.booleans() | st.integers() | st.floats(allow_nan=False, allow_infinity=False) | st.text(max_size=9)
+)
+KEYS = st.sampled_from(["a", "b", "items", "any"])
+ANSWERS = st.recursive(
+    SCALARS | st.sampled_from(["Taxi", 12.5, "☒", "Taxi, 12.50"]),
+    lambda inner: st.lists(inner, max_size=3) | st.dictionaries(KEYS, inner, max_size=4),
+    max_leaves=12,
+)
+
+
+@given(st.dictionaries(KEYS, ANSWERS))
+def test_whatever_the_model_says_each_value_that_is_kept_is_cited(said):
+    schema = obj(a="string", b=obj(a="number", b="boolean"), items=array(obj(a="string", b=array("number"))), any={})
+    extraction, _ = grounded(schema, said, "☒ b", [["a", "b"], ["Taxi", "12.50"]])
+
+    def pointers(value, pointer):
+        if not isinstance(value, dict | list):
+            return [] if value is None else [pointer]
+        members = value.items() if isinstance(value, dict) else enumerate(value)
+        return [one for key, inner in members for one in pointers(inner, f"{pointer}/{key}")]
+
+    assert sorted(pointers(extraction.data, "")) == sorted(extraction.citations)

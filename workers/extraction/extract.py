@@ -1,0 +1,57 @@
+"""A result and a schema to an extraction. The model structures what was read, and never sees the page."""
+
+import logging
+import threading
+from typing import Any
+
+from layout.assemble import with_extraction
+from layout.extraction.counting import shortfalls, sources
+from layout.extraction.document import Document
+from layout.extraction.finding import Finder
+from layout.extraction.prompts import abridged
+from layout.extraction.shapes import Path, nested, shape_of
+from layout.extraction.verdict import verdict
+from layout.result import Extraction, Problem, Result
+from workers.errors import Cancelled, ModelError, problem_of
+from workers.extraction.arrays import ArrayFiller
+from workers.extraction.asking import Asker, JsonModel
+from workers.extraction.fields import fill_fields
+
+log = logging.getLogger(__name__)
+
+NO_TEXT = Problem(code="no_text", detail="No text was read from the document, so there is nothing to fill from.")
+
+
+def extracted(result: Result, schema: dict[str, Any], model: JsonModel, stop: threading.Event) -> Result:
+    """Raises only `Cancelled`: whatever else goes wrong, the tables are kept."""
+    try:
+        return with_extraction(result, _extraction(result, schema, model, stop))
+    except Cancelled:
+        raise
+    except Exception as error:
+        log.debug("the extraction failed", exc_info=True)
+        return failed(result, problem_of(error))
+
+
+def failed(result: Result, error: Problem) -> Result:
+    return with_extraction(result, Extraction(status="failed", error=error))
+
+
+def _extraction(result: Result, schema: dict[str, Any], model: JsonModel, stop: threading.Event) -> Extraction:
+    root, document = shape_of(schema), Document(result)
+    if not document.spots:
+        return Extraction(status="failed", error=NO_TEXT)
+    asker, error = Asker(model, Finder(document), stop), None
+    arrays = {path: ArrayFiller(asker, root, path, shape) for path, shape in root.leaves() if shape.is_array}
+    found: dict[Path, Any] = {}
+    try:
+        for array in arrays.values():
+            array.fill()
+        for array in arrays.values():
+            array.extend({grid for other in arrays.values() for grid in sources(other.items)})
+        fill_fields(asker, root, abridged(document, [grid for a in arrays.values() for grid in a.copies]), found)
+    except ModelError as failure:
+        error = problem_of(failure)
+    content = nested(found | {path: array.items for path, array in arrays.items()})
+    flags = [flag for array in arrays.values() for flag in array.flags]
+    return verdict(schema, root, content, [*flags, *shortfalls(document, result.pages, root, content)], error)

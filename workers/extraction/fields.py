@@ -1,0 +1,76 @@
+"""Filling the fields that are in no array. After a broken answer, what is left is asked for again."""
+
+from collections import Counter, deque
+from collections.abc import Sequence
+from typing import Any
+
+from layout.extraction import prompts
+from layout.extraction.document import Row
+from layout.extraction.grounding import ground
+from layout.extraction.labels import likeness
+from layout.extraction.shapes import Path, Shape, at, for_model
+from layout.extraction.values import Doubt, Value, values_in
+from workers.extraction.asking import Asker, Reply
+
+AT_ONCE = 40  # fields in one request
+MOST_BREAKS = 2  # answers that break in one field, before that field is given up
+MOST_FRUITLESS = 4  # answers in a row that break before any field, before all are
+
+
+def fill_fields(asker: Asker, root: Shape, rows: Sequence[Row], found: dict[Path, Any]) -> None:
+    """A long document is read in windows, until each field has a value that stands by a label like its name."""
+    shapes = {path: shape for path, shape in root.leaves() if not shape.is_array and not shape.is_const}
+    for window in prompts.windows(rows):
+        wanted = [path for path, shape in shapes.items() if _worth(shape, found.get(path)) < (True, True)]
+        if not _fill(asker, root, window, {path: shapes[path] for path in wanted}, found):
+            return
+
+
+def _fill(asker: Asker, root: Shape, rows: Sequence[Row], shapes: dict[Path, Shape], found: dict[Path, Any]) -> bool:
+    """Whether the model is still worth asking."""
+    paths = list(shapes)
+    groups = deque(paths[start : start + AT_ONCE] for start in range(0, len(paths), AT_ONCE))
+    breaks, fruitless = Counter[Path](), 0
+    while groups:
+        group = groups.popleft()
+        task = prompts.FIELDS_AGAIN if breaks[group[0]] else prompts.FIELDS
+        left: dict[Path, Doubt] = {}
+        for reply in asker.ask(rows, f"{task} {prompts.RULES}", for_model(root, group)):
+            answered = _answered(reply, group)
+            for path in group:
+                if reply.fault and path not in answered:
+                    left[path] = reply.fault
+                else:
+                    _keep(found, path, shapes[path], ground(asker.finder, shapes[path], at(reply.value, path)))
+        fruitless = fruitless + 1 if len(left) == len(group) else 0
+        if not left:
+            continue
+        culprit, *others = left
+        breaks[culprit] += 1
+        groups += filter(None, [others, [culprit] if breaks[culprit] < MOST_BREAKS else []])
+        lost = [culprit] * (breaks[culprit] == MOST_BREAKS)
+        for path in [*lost, *(path for rest in groups for path in rest if fruitless == MOST_FRUITLESS)]:
+            _keep(found, path, shapes[path], left[culprit])
+        if fruitless == MOST_FRUITLESS:
+            return False
+    return True
+
+
+def _answered(reply: Reply, group: list[Path]) -> list[Path]:
+    """Of a broken answer. If that is all of them, the last is not believed."""
+    begun = (
+        path for path in group if path and isinstance(above := at(reply.value, path[:-1]), dict) and path[-1] in above
+    )
+    return [path for path in begun if reply.cut_at[: len(path)] != path][: len(group) - 1]
+
+
+def _keep(found: dict[Path, Any], path: Path, shape: Shape, new: Any) -> None:
+    old = found.get(path)
+    if isinstance(old, dict) and isinstance(new, dict):  # an object with no named properties gathers from every window
+        found[path] = new | {key: value for key, value in old.items() if any(values_in(value))}
+    elif old is None or _worth(shape, new) > _worth(shape, old):
+        found[path] = new
+
+
+def _worth(shape: Shape, content: Any) -> tuple[bool, bool]:
+    return any(values_in(content)), isinstance(content, Value) and likeness(shape, content) > 0
