@@ -75,7 +75,7 @@ def test_help_has_an_example_and_loads_none_of_the_pipeline(command):
     done = subprocess.run(given, capture_output=True, text=True)
     loaded = {line.split()[-1] for line in done.stderr.splitlines()}
     assert f"\n  whiteout {command}" in done.stdout
-    assert loaded & {"typer", "workers", "layout", "pydantic", "numpy"} == {"typer"}
+    assert loaded & {"typer", "workers", "layout", "numpy", "fastapi"} == {"typer"}
 
 
 @pytest.mark.parametrize(
