@@ -4,7 +4,7 @@ import json
 from collections import defaultdict
 from collections.abc import Iterator
 
-from layout.exports.numbers import numbers
+from layout.exports.numbers import Number, numbers
 from layout.exports.reading import disputed, headings
 from layout.result import Result, Table
 
@@ -32,10 +32,14 @@ def _rows(table: Table) -> Iterator[dict[str, object]]:
             "header": row < table.header_rows,
             "cells": texts,
             "values": dict(zip(names, texts, strict=True)),
-            "numbers": {name: float(values[row, col].value) for col, name in enumerate(names) if (row, col) in values},
+            "numbers": {name: _plain(values[row, col]) for col, name in enumerate(names) if (row, col) in values},
             "disputed": doubts[row],
             "needs_review": table.needs_review,
         }
+
+
+def _plain(number: Number) -> int | float:
+    return float(number.value) if number.decimals or number.after == "%" else int(number.value)
 
 
 def _names(table: Table) -> list[str]:

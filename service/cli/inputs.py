@@ -9,7 +9,7 @@ from pathlib import Path
 
 from service.stems import OVERLAY_SUFFIX, RESULT_SUFFIXES, safe_path, unique_stems
 from workers.errors import RefusedFile, TooLarge
-from workers.jobs.archives import Upload, is_zip, unpack
+from workers.jobs.archives import Member, Upload, is_zip, unpack
 from workers.jobs.zip_names import is_litter
 from workers.render.source import identify
 from workers.service_settings import MB
@@ -94,8 +94,8 @@ class _Search:
         if (real := os.path.realpath(path)) in self._seen:
             return
         self._seen.add(real)
-        if not _holds_files(path):
-            self.found.append((path, str(path), name))
+        if not (path.is_file() and os.access(path, os.R_OK)):
+            self.found.append((path, str(path), name))  # opening it will say why not
             return
         with path.open("rb") as file:
             try:
@@ -104,13 +104,19 @@ class _Search:
                 self.inputs.refused.append((str(path), error.detail))
                 return
             for member in members:
-                shown, inner = f"{path}/{member.name}" if member.name else str(path), safe_path(member.name)
-                unpacked = Path(tempfile.mkdtemp(dir=self._scratch), inner.name)
-                try:
-                    member.save(unpacked)
-                    self.found.append((unpacked, shown, zip_folder / inner))
-                except RefusedFile as error:
-                    self.inputs.refused.append((shown, error.detail))
+                if isinstance(member, Upload):
+                    self.found.append((path, str(path), name))
+                else:
+                    self._unpack(member, f"{path}/{member.name}" if member.name else str(path), zip_folder)
+
+    def _unpack(self, member: Member, shown: str, folder: Path) -> None:
+        inner = safe_path(member.name)
+        path = Path(tempfile.mkdtemp(dir=self._scratch), inner.name)
+        try:
+            member.save(path)
+            self.found.append((path, shown, folder / inner))
+        except RefusedFile as error:
+            self.inputs.refused.append((shown, error.detail))
 
 
 def _holds_files(path: Path) -> bool:

@@ -10,7 +10,7 @@ import pytest
 
 from tests.support.zips import zipped
 from workers.errors import RefusedFile, TooLarge
-from workers.jobs.archives import MOST_FILES, Upload, unpack
+from workers.jobs.archives import MOST_ENTRIES, MOST_FILES, Upload, unpack
 
 
 def members(*zips, most=1 << 20):
@@ -73,15 +73,16 @@ def test_the_limits_hold_for_all_the_zips_of_a_batch_together():
         members(*[zipped({"a": bytes(600)})] * 2, most=1000)
 
 
-def test_a_huge_list_of_entries_is_refused_unread():
+@pytest.mark.parametrize("count", [MOST_ENTRIES + 1, 500_000])
+def test_a_huge_list_of_entries_is_refused_unparsed(count):
     one = zipped({"a": b""})
     start, end = one.index(b"PK\1\2"), one.index(b"PK\5\6")
-    listing = one[start:end] * 500_000
+    listing = one[start:end] * count
     content = one[:start] + listing + struct.pack("<4s4H2LH", b"PK\5\6", 0, 0, 1, 1, len(listing), start, 0)
     tracemalloc.start()
     try:
         with pytest.raises(TooLarge, match="entries"):
             members(content)
-        assert tracemalloc.get_traced_memory()[1] < 1_000_000
+        assert tracemalloc.get_traced_memory()[1] < 3_000_000
     finally:
         tracemalloc.stop()

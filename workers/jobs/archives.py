@@ -17,6 +17,7 @@ MOST_FILES = 10_000
 MOST_ENTRIES = 4 * MOST_FILES  # with folders and litter: macOS adds a twin for each file
 LISTING_BYTES = 6 * MB  # of the zips' own lists of entries, which are held in memory at 10 times their size
 DOCUMENT_MARKS = {"[Content_Types].xml", "mimetype"}  # Office and OpenDocument files are zips too
+ZIP_MARKS, ENTRY_MARK = (b"PK\3\4", b"PK\5\6", b"PK\7\x08", b"PK00"), b"PK\1\2"
 ENCRYPTED = 0x1
 _DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError, ValueError, OverflowError)
 
@@ -80,67 +81,66 @@ Member = Upload | Entry | Refused
 def is_zip(content: IO[bytes]) -> bool:
     """Whether it is a zip of files, sound or not, and no Office document."""
     try:
-        return _Zips().open(content) is not None
+        return _open(content, _Allowance()) is not None
     except (*_DAMAGE, OSError, TooLarge):
         return True
 
 
 def unpack(uploads: Iterable[Upload], most_bytes: int, limit: str) -> list[Member]:
     """Raises `TooLarge` before anything is unpacked. `limit` names `most_bytes`."""
-    zips = _Zips()
-    files = [file for upload in uploads for file in _expand(upload, zips)]
+    left = _Allowance()
+    files = [file for upload in uploads for file in _expand(upload, left)]
     if len(files) > MOST_FILES:
         raise TooLarge("too_many_files", f"A batch takes {MOST_FILES} files, and this has {len(files)}. Split it.")
-    if (size := sum(file.size for file in files)) > most_bytes:
+    if (size := sum(file.size for file in files if isinstance(file, Entry))) > most_bytes:
         raise TooLarge("too_large", f"The batch unpacks to {size / MB:.0f} MB, more than {limit}. Split it.")
     return files
 
 
-class _Zips:
-    """Opens the zips of one batch, within one allowance."""
+@dataclass
+class _Allowance:
+    """What the zips of one batch may still list."""
 
-    def __init__(self) -> None:
-        self._bytes_left, self._entries_left = LISTING_BYTES, MOST_ENTRIES
-
-    def open(self, content: IO[bytes]) -> zipfile.ZipFile | None:
-        content.seek(0)
-        if content.read(4) not in (b"PK\3\4", b"PK\5\6", b"PK\7\x08", b"PK00"):
-            return None
-        metered = _Metered(content, self._bytes_left)
-        archive = zipfile.ZipFile(cast(IO[bytes], metered))
-        self._bytes_left, metered.left = metered.left or 0, None
-        self._entries_left -= len(archive.infolist())
-        if self._entries_left < 0:
-            raise _too_many()
-        return archive if DOCUMENT_MARKS.isdisjoint(archive.namelist()) else None
+    size: int = LISTING_BYTES
+    entries: int = MOST_ENTRIES
 
 
 class _Metered:
-    """`ZipFile` reads its whole list of entries in one call, so that call is refused if it asks for too much."""
+    """`ZipFile` reads its whole list of entries in one call, so a list that is too long is refused unparsed."""
 
-    def __init__(self, content: IO[bytes], left: int) -> None:
+    def __init__(self, content: IO[bytes], left: _Allowance) -> None:
         self._content = content
-        self.left: int | None = left
+        self.left: _Allowance | None = left
 
     def read(self, size: int = -1) -> bytes:
-        if self.left is not None:
-            self.left -= max(size, 0)
-            if self.left < 0:
-                raise _too_many()
-        return self._content.read(size)
+        if not self.left or size < 0:
+            return self._content.read(size)
+        self.left.size -= size
+        if self.left.size >= 0:
+            data = self._content.read(size)
+            self.left.entries -= data.count(ENTRY_MARK)
+            if self.left.entries >= 0:
+                return data
+        most = f"{MOST_FILES} files, in zips that list up to {MOST_ENTRIES} entries in {LISTING_BYTES // MB} MB"
+        raise TooLarge("too_many_files", f"A batch takes {most}. Split it.")
 
     def __getattr__(self, name: str) -> Any:
         return getattr(self._content, name)
 
 
-def _too_many() -> TooLarge:
-    most = f"{MOST_FILES} files, in zips that list up to {MOST_ENTRIES} entries in {LISTING_BYTES // MB} MB"
-    return TooLarge("too_many_files", f"A batch takes {most}. Split it.")
+def _open(content: IO[bytes], left: _Allowance) -> zipfile.ZipFile | None:
+    content.seek(0)
+    if content.read(4) not in ZIP_MARKS:
+        return None
+    metered = _Metered(content, left)
+    archive = zipfile.ZipFile(cast(IO[bytes], metered))
+    metered.left = None
+    return archive if DOCUMENT_MARKS.isdisjoint(archive.namelist()) else None
 
 
-def _expand(upload: Upload, zips: _Zips) -> list[Member]:
+def _expand(upload: Upload, left: _Allowance) -> list[Member]:
     try:
-        archive = zips.open(upload.content)
+        archive = _open(upload.content, left)
     except (*_DAMAGE, OSError):
         return [Refused(upload.name, RefusedFile("file_broken", "The zip is damaged or cut off. Copy it again."))]
     if not archive:
