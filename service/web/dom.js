@@ -36,11 +36,13 @@ export function reveal(node, frame) {
     const [before, after] = [start - MARGIN - from, end + MARGIN - to];
     return before < 0 === after < 0 ? (Math.abs(before) < Math.abs(after) ? before : after) : 0;
   };
+  const head = node.closest("tbody")?.previousSibling;
+  const covered = head && getComputedStyle(head).position === "sticky" ? head.offsetHeight : 0;
   for (let box = node.parentElement; frame.contains(box); box = box.parentElement) {
     const [inner, outer] = [node.getBoundingClientRect(), box.getBoundingClientRect()];
     box.scrollBy(
       shift(inner.left, inner.right, outer.left, outer.right),
-      shift(inner.top, inner.bottom, outer.top, outer.bottom),
+      shift(inner.top - covered, inner.bottom, outer.top, outer.bottom),
     );
   }
 }

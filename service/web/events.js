@@ -18,7 +18,7 @@ export async function follow(id, tell, signal) {
         if (event?.type === "end") return;
       }
     } catch (error) {
-      if (error.status >= 400 && error.status < 500) return tell({ type: "end" });
+      if (["job_not_found", "key_wrong"].includes(error.code)) return tell({ type: "end" });
     }
     await pause(RECONNECT_SECONDS);
   }

@@ -119,11 +119,12 @@ export class OpenJob {
 
 const versionOf = (job) => job.finished_at ?? "unfinished";
 
-function summary({ pages, tables, engine, review }) {
+function summary({ pages, tables, engine, review, extraction }) {
   const loops = pages.flatMap((page) => page.attempts).filter((attempt) => attempt.loop).length;
   const doubts = listed([
     review.unread_regions && count(review.unread_regions, "unread region"),
     review.disputed_cells && count(review.disputed_cells, "disputed cell"),
+    extraction && extraction.status !== "complete" && `a ${extraction.status} extraction`,
   ]);
   const reader = engine.kind === "native" ? "no model" : engine.model;
   const parts = [count(pages.length, "page"), count(tables.length, "table"), loops && `${count(loops, "loop")} caught`];

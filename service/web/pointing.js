@@ -12,7 +12,7 @@ export class Pointing {
   #chosen = null;
   #stop = null; // the panel's one stop for the Tab key
 
-  /** `onLight(target, scrolls)` shows a target on the page. `onEdge(way, x)` is an arrow key past the last one. */
+  /** `onLight(target, scrolls)` shows a target on the page. `onEdge(way, from)` is an arrow key past the last one. */
   constructor(panel, caption, { onLight, onEdge }) {
     Object.assign(this, { panel, caption, onLight, onEdge });
     const targetOf = (event) => this.#targets.get(event.target.closest("[data-target]"));
@@ -50,15 +50,17 @@ export class Pointing {
     this.#focus([...this.#targets.values()].find((target) => target.item === item));
   }
 
-  /** Go on from another page: to the first or the last thing, in the column that is at `x`. */
-  enter(way, x) {
-    const y = way > 0 ? -1e6 : 1e6;
-    this.#focus(this.#nearest({ left: x, right: x + 1, top: y, bottom: y }, [0, way]));
+  /** Go on from a thing on another page: to the first or the last one here, in its column if there is one. */
+  enter(way, from) {
+    const targets = [...this.#targets.values()];
+    const inLine = targets.filter(({ item }) => item.col === from.item.col);
+    this.#focus((inLine.length ? inLine : targets).at(way > 0 ? 0 : -1));
   }
 
   #focus(target) {
     if (!target) return;
     target.node.focus({ preventScroll: true });
+    this.panel.parentElement.scrollIntoView({ block: "nearest" }); // in a narrow window it starts below the fold
     reveal(target.node, this.panel);
     this.#choose(target);
   }
@@ -89,10 +91,9 @@ export class Pointing {
     const way = ARROWS[event.key];
     if (!from || !way || event.altKey || event.metaKey) return;
     event.preventDefault();
-    const box = from.node.getBoundingClientRect();
-    const next = this.#nearest(box, way);
+    const next = this.#nearest(from.node.getBoundingClientRect(), way);
     if (next) this.#focus(next);
-    else if (way[1]) this.onEdge(way[1], (box.left + box.right) / 2);
+    else if (way[1]) this.onEdge(way[1], from);
   }
 
   #nearest(from, [dx, dy]) {

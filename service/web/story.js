@@ -56,7 +56,7 @@ export function stepCard(step, request) {
 }
 
 function gained({ attempts, items }) {
-  if (!items.length) return "It began no new cell or passage.";
+  if (!items.length) return "It added no new cell or passage.";
   return h("mark", {}, `${attempts.length ? "It added" : "That completed"} ${listed(tally(items))}.`);
 }
 

@@ -5,6 +5,7 @@ import { badge, button, h } from "./dom.js";
 import { count, provenance } from "./words.js";
 
 const NUMBER = /^[-−+(]?\p{Sc}?\s?[-−]?\d[\d.,' ]*\s?[%)\p{Sc}-]?$/u;
+const LONG = 18; // characters: such a cell makes its table scroll sideways before it wraps word by word
 
 /** `view` has `link(node, target)`, `toPage(number)`, and `save(format, id)` once the job has ended. */
 export const tables = ({ page, parts }, view) => parts.map((part) => section(part, page, view));
@@ -66,7 +67,12 @@ function byRow(cells) {
 function cellNode(cell, table, page, view) {
   const isHere = cell.page === page.number;
   const isUnread = isHere && cell.bbox && page.unread.some(({ bbox }) => meet(bbox, cell.bbox));
-  const marks = [cell.check, isUnread && "unread", NUMBER.test(cell.text) && "number"];
+  const marks = [
+    cell.check,
+    isUnread && "unread",
+    NUMBER.test(cell.text) && "number",
+    cell.text.length > LONG && "long",
+  ];
   const attributes = {
     class: marks.filter(Boolean).join(" "),
     rowspan: cell.row_span,

@@ -2,7 +2,7 @@
 
 import { isUnfinished } from "./api.js";
 import { byPage, doubts, isWaiting } from "./contents.js";
-import { button, fill, h } from "./dom.js";
+import { button, fill, h, reveal } from "./dom.js";
 import { download } from "./downloads.js";
 import { fields } from "./fields.js";
 import { Images } from "./images.js";
@@ -43,7 +43,7 @@ export class Viewer {
     this.#sheet = new Sheet(this.#images, (...place) => this.#pointing.point(this.number, ...place));
     this.#pointing = new Pointing(this.#panel, this.#caption, {
       onLight: (target, scrolls) => this.#light(target, scrolls),
-      onEdge: (way, x) => this.#tabs.chosen !== "fields" && this.turn(way) && this.#pointing.enter(way, x),
+      onEdge: (way, from) => this.#tabs.chosen !== "fields" && this.turn(way) && this.#pointing.enter(way, from),
     });
     const left = h("div", { class: "pane" }, this.#pager.node, this.#sheet.node);
     const right = h(
@@ -123,6 +123,7 @@ export class Viewer {
   #toStep(at) {
     this.#step = at;
     this.#drawStep();
+    reveal(this.#stepper.children[at], this.#stepper);
     this.#drawPanel();
   }
 

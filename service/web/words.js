@@ -39,10 +39,11 @@ const SOURCES = { model: "Read by the model", text_layer: "From the PDF's text l
 export const source = (code) => SOURCES[code] ?? "";
 
 export function provenance(cell) {
-  if (cell.check === "disputed") return "Disputed: a second reading of the page differs. Check it by eye.";
+  if (cell.check === "disputed") return "Disputed: a second reading differs. Check it by eye.";
   if (cell.check === "corrected") return `Corrected from the PDF's text layer. The model wrote “${cell.model_text}”.`;
   if (!cell.text) return "Blank on the page.";
-  return `${source(cell.source)}, ${cell.check === "confirmed" ? "and confirmed" : "and not checked"} by a second reading.`;
+  if (cell.check === "confirmed") return `${source(cell.source)}. A second reading agrees.`;
+  return cell.source === "model" ? "Read by the model, and not checked." : `${source(cell.source)}.`;
 }
 
 const STRATEGIES = {

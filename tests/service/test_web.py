@@ -189,6 +189,8 @@ def test_the_keyboard_walks_a_table_across_its_pages_in_a_narrow_window(tab, sta
     assert tab.lit(result["pages"][0]) == near(cell_of(result, table["rows"][row - 1][4])["bbox"])
     for part in (":focus", ".lit"):
         expect(tab.find(part)).to_be_in_viewport()
+    tab.find(".menu summary").press("Enter")
+    expect(tab.find(".menu .card")).to_be_in_viewport(ratio=1)
     assert tab.page.evaluate("[...document.querySelectorAll('html, main')].every((box) => box.scrollWidth <= 380)")
     tab.page.get_by_role("link", name="Jobs").click()
     expect(tab.find("#jobs")).to_be_visible()
