@@ -153,9 +153,11 @@ def score(path: Path, truth: dict[str, Any], extraction: Extraction) -> dict[str
     }
 
 
-def read(path: Path) -> Result:
-    command = [Path(sys.executable).with_name("whiteout"), "parse", "--mode", "native", path]
-    return Result.model_validate_json(subprocess.run(command, capture_output=True).stdout)
+def read(path: Path, answers: Path) -> Result:
+    """Saved with the answers, which hold for this reading only."""
+    if not (saved := answers / f"{path.stem}.json").exists():
+        subprocess.run([Path(sys.executable).with_name("whiteout"), "parse", "--mode=native", path, "-o", answers])
+    return Result.model_validate_json(saved.read_bytes())
 
 
 def main(corpus: Path, answers: Path, url: str | None) -> None:
@@ -166,8 +168,7 @@ def main(corpus: Path, answers: Path, url: str | None) -> None:
         "122 rows, named as the headers": (long, notices(long, ("notice_date", "company", "city", "no_of"))),
         "122 rows, named otherwise": (long, notices(long, ("notice_date", "employer", "town", "employees"))),
     }
-    results = {path: read(path) for path in {path for path, _ in cases.values()}}
-    answers.mkdir(exist_ok=True)
+    results = {path: read(path, answers) for path, _ in cases.values()}
     server = JsonServer([url], ServerEngine([url]).model, None, SECONDS) if url else None
     models = {name: Recorded(answers, server) for name in cases}
     with ThreadPoolExecutor(len(cases)) as threads:

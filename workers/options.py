@@ -1,7 +1,7 @@
 """The options of one document."""
 
 import re
-from dataclasses import asdict, dataclass, field
+from dataclasses import dataclass, field
 from typing import Any
 
 from workers.errors import BadOption
@@ -25,6 +25,7 @@ class Options:
     pages: str | None = None
     password: str | None = field(default=None, repr=False)
     stitch: bool = True
+    schema: dict[str, Any] | None = field(default=None, repr=False)  # as `schema_of` gives it
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "mode", choice(self.mode, MODES, "--mode"))
@@ -37,8 +38,9 @@ class Options:
 
     @property
     def shown(self) -> dict[str, Any]:
-        """All but the password."""
-        return {name: value for name, value in asdict(self).items() if name != "password"}
+        """All but the password. No `schema` is shown where there is none, as stored digests of these expect."""
+        hidden = ("password",) if self.schema else ("password", "schema")
+        return {name: value for name, value in vars(self).items() if name not in hidden}
 
     def page_numbers(self, count: int) -> list[int]:
         return page_numbers(self.pages or "all", count)

@@ -4,6 +4,7 @@ from sqlalchemy import select
 
 from workers.engines.choose import has_model
 from workers.errors import Unavailable
+from workers.extraction.choose import check_named
 from workers.service_settings import ServiceSettings
 from workers.store import roster
 from workers.store.database import Database, Now
@@ -46,6 +47,12 @@ def workers(database: Database) -> str:
 def service_has_model(settings: ServiceSettings) -> bool:
     """An API with a broker needs no model of its own, so it takes its workers to have one unless told otherwise."""
     return (settings.names_a_model or settings.mode != "native") if settings.broker_url else has_model(settings)
+
+
+def check_schema_model(settings: ServiceSettings) -> None:
+    """Raises `BadOption`. As with the main model, an API with a broker that is told of none trusts its workers."""
+    if not settings.broker_url or settings.names_a_model or settings.mode == "native":
+        check_named(settings)
 
 
 def workers_model(database: Database, settings: ServiceSettings) -> str:

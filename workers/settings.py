@@ -42,6 +42,10 @@ class Settings(Variables):
     page_seconds: float | None = Field(None, gt=0, le=86_400)
     render_seconds: float = Field(180, gt=0, le=86_400)  # a dense scan takes about 7
     max_pages: int = Field(5000, ge=1)
+    schema_url: str | None = None
+    schema_model: str | None = None
+    schema_api_key: SecretStr | None = None
+    schema_seconds: float = Field(300, gt=0, le=86_400)
 
     @property
     def is_embedded(self) -> bool:
@@ -74,7 +78,14 @@ class Settings(Variables):
     def _base_urls(cls, value: str) -> str:
         return EMBEDDED if value.strip().lower() == EMBEDDED else ",".join(map(_base_url, value.strip(", ").split(",")))
 
-    @field_validator("vlm_api_key")
+    @field_validator("schema_url")
+    @classmethod
+    def _server_urls(cls, value: str | None) -> str | None:
+        if value and value.strip().lower() == EMBEDDED:
+            raise ValueError("the embedded model cannot fill a schema: give the URL of a server")
+        return value and ",".join(map(_base_url, value.strip(", ").split(",")))
+
+    @field_validator("vlm_api_key", "schema_api_key")
     @classmethod
     def _fits_a_header(cls, value: SecretStr | None) -> SecretStr | None:
         key = value.get_secret_value().strip() if value else ""

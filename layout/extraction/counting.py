@@ -39,6 +39,9 @@ def shortfalls(document: Document, pages: Sequence[Page], shape: Shape, content:
     for (path, _), items in arrays.items():
         details = [*_short(items, spare)] if items else [*_empty(spare, cited)]
         yield from (Flag(pointer=pointer_to(path), code="short_of_items", detail=detail) for detail in details)
+        if len(places := _places(items)) > 1:
+            detail = f"Its items come from places that are not alike: {' and '.join(places[:4])}."
+            yield Flag(pointer=pointer_to(path), code="uncertain_rows", detail=detail)
     regions = [region for grid in taken for region in grid.regions]
     for page in pages:
         if page.status == "failed" or (page.unread and page.coverage < LEAST_COVERAGE) or _is_torn(page, regions):
@@ -68,6 +71,17 @@ def _short(items: Sequence[Item], spare: Sequence[Grid]) -> Iterator[str]:
     for other in spare:
         if like := next((grid for grid in grids if are_kin(grid, other) and unlisted(other, items, grid)), None):
             yield f"It has no row of {other.name}, which has the same columns as {like.name}."
+
+
+def _places(items: Sequence[Item]) -> list[str]:
+    """If the items are a table's rows, every kind of place that they are from."""
+    if all(grid.is_list for grid in sources(items)):
+        return []
+    kinds: list[Grid] = []
+    for grid in dict.fromkeys(item.row.grid for item in items if item.row and item.row.grid):
+        kinds += [] if any(are_kin(kind, grid) for kind in kinds) else [grid]
+    is_in_text = any(not item.row or not (item.row.grid or item.row.is_header) for item in items)
+    return [grid.name for grid in kinds] + ["the text"] * is_in_text
 
 
 def _empty(spare: Sequence[Grid], cited: set[Row]) -> Iterator[str]:

@@ -53,6 +53,7 @@ class Grid:
     headers: list[str]  # one for each column, empty where it has none
     rows: list[Row] = field(default_factory=list)  # under the header, and not blank
     is_list: bool = False
+    head: Row | None = None  # the header's last row
 
     @property
     def name(self) -> str:
@@ -124,6 +125,6 @@ class Document:
         grid.headers = [" ".join(heads[col]) for col in range(table.n_cols)]
         grid.rows = [row for row in rows[table.header_rows :] if any(spot.row is row for spot in row.cells.values())]
         for row in rows[: table.header_rows]:
-            row.is_header = bool(grid.rows)
+            row.is_header, grid.head = bool(grid.rows), row
         self.rows += rows
         self.grids.append(grid)

@@ -1,9 +1,11 @@
 """What a value is called on the page, and how like a field's name that is."""
 
 import re
+from dataclasses import replace
 
+from layout.extraction.document import Document, Spot
 from layout.extraction.shapes import Shape
-from layout.extraction.values import Value
+from layout.extraction.values import Doubt, Value
 from layout.extraction.words import name_words
 
 LABEL_WORDS = 4  # before a value in a paragraph
@@ -20,6 +22,25 @@ def resemblance(shape: Shape, label: str) -> float:
     said = name_words(label)
     named = max(_overlap(said, name_words(name)) for name in (shape.name, shape.title))
     return named + DESCRIPTION_WEIGHT * _overlap(said, name_words(shape.description))
+
+
+def with_rival(document: Document, shape: Shape, value: Value) -> Value:
+    """In doubt, if it has no label like the field's name, and something else has that very name for its label."""
+    name = name_words(shape.name)
+    if value.doubt or not name or likeness(shape, value):
+        return value
+    if spot := next((spot for spot in document.spots if _is_labelled(spot, name)), None):
+        told = f"Page {spot.region.page} has a label with this field's name, and the value is from elsewhere."
+        return replace(value, doubt=Doubt("other_label", told))
+    return value
+
+
+def _is_labelled(spot: Spot, name: set[str]) -> bool:
+    """Whether it is that label with a cell to its right, or has it before a colon and more text."""
+    if spot.row.grid and spot.col < max(spot.row.cells) and name_words(spot.text) == name:
+        return True
+    labels = (part.split() for part in spot.text.split(": ")[:-1])
+    return any(name_words(" ".join(label[-len(name) :] if len(name) > 1 else label)) == name for label in labels)
 
 
 def _labels(value: Value) -> list[str]:

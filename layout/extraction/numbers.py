@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from decimal import Decimal
 
-LONGEST = 40  # characters: more is a code
+LONGEST = 26  # characters: more is a code
 _SIGN = r"(?:[A-Z]{0,2}[$€£¥₹₩₽₺]|[A-Z]{3}(?![A-Za-z]))"
 _NUMBER = re.compile(
     rf"""(?P<open>\(\ ?)?

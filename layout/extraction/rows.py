@@ -6,7 +6,7 @@ from collections.abc import Hashable, Iterator
 from itertools import combinations
 from statistics import median_high
 
-from layout.extraction.document import Grid, Row
+from layout.extraction.document import Grid, Row, Spot
 from layout.extraction.words import words
 
 FIRST_ROWS, MOST_ROWS = 3, 10  # in a sample
@@ -39,6 +39,13 @@ def lone_rows(grid: Grid) -> list[Row]:
     usual = _usual_size(grid)
     lone = (row for row in grid.rows if _is_lone(row, usual) and not _is_sum(row))
     return [row for row in lone if any(len(spot.text) > 3 and not spot.is_wide for spot in row.cells.values())]
+
+
+def is_false_header(grid: Grid) -> bool:
+    """Whether the header has a date over dates, or decimals over numbers, and so may be the first entry."""
+    below = grid.rows[0].cells if grid.rows else {}
+    pairs = ((spot, below[col]) for col, spot in (grid.head.cells if grid.head else {}).items() if col in below)
+    return any((_is_date(a) and _is_date(b)) or (_is_decimal(a) and _is_decimal(b)) for a, b in pairs)
 
 
 def sample(grid: Grid) -> list[Row]:
@@ -78,6 +85,14 @@ def _is_sum(row: Row) -> bool:
 def _is_lone(row: Row, usual: int) -> bool:
     is_band = any(spot.is_wide for spot in row.cells.values())
     return len(row.cells) == 1 and (usual > 2 or is_band)
+
+
+def _is_date(spot: Spot) -> bool:
+    return any(date.end - date.start == len(spot.text) for date in spot.dates)
+
+
+def _is_decimal(spot: Spot) -> bool:
+    return any(one.end - one.start == len(spot.text) and not one.digits.isdecimal() for one in spot.numbers)
 
 
 def _kind(text: str) -> str:

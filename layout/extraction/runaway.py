@@ -49,7 +49,8 @@ class Watcher:
         return "whitespace" if self._is_blank(text) else "string" if self._rambles() else None
 
     def _is_blank(self, text: str) -> bool:
-        if text.strip():
+        """Counted from the first blank, since a model that reasons spends tokens that give no text."""
+        if text.strip() or not self._blanks:
             self._written_at, self._blanks = self._tokens, 0
         self._blanks += len(text) - len(text.rstrip())
         return self._tokens - self._written_at >= BLANK_TOKENS or self._blanks >= BLANK_CHARACTERS

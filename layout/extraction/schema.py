@@ -3,22 +3,25 @@
 import json
 import math
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from functools import lru_cache
 from typing import Any
 
 from jsonschema import Draft202012Validator, FormatChecker, SchemaError, ValidationError, validators
 from pydantic_core import SchemaError as NotLinear
 from pydantic_core import SchemaValidator, core_schema
-from referencing import Registry
 
-from layout.extraction.shapes import BadSchema, pointer_to, shape_of
+from layout.extraction.shapes import BadSchema, pointer_to, registry_of, shape_of
 
 MOST_BYTES = 100_000  # as UTF-8
 MOST_FILE_BYTES = 4 * MOST_BYTES + 4  # so much in UTF-32: no more of a file need be read
 MOST_LEVELS = 64  # of brackets
-MOST_VALUES = 10_000  # the check against the metaschema takes time by these
+MOST_VALUES = 10_000
+MOST_OBJECTS = 2000  # each may be a schema, which takes 0.4 ms to check against the metaschema
+MOST_WIDE_RANGES = 50  # each takes Python up to 9 ms to compile
+MOST_MIXED = 200  # entries of a list that is not all strings or all numbers: each pair of them is compared
 QUOTED = 200  # characters
+_WIDE_RANGE = re.compile(r"-(?:\\?[^\0-\xff]|\\[uUN])")
 
 
 def read_schema(given: bytes | str) -> dict[str, Any]:
@@ -37,8 +40,8 @@ def read_schema(given: bytes | str) -> dict[str, Any]:
 
 
 def violations(schema: dict[str, Any], data: Any) -> Iterator[ValidationError]:
-    judge = validators.extend(_draft(schema), {"pattern": _pattern})  # type: ignore[no-untyped-call]
-    yield from judge(schema, registry=Registry(), format_checker=FormatChecker(["date"])).iter_errors(data)
+    judge = validators.extend(_draft(schema), {"pattern": _pattern, "uniqueItems": _unique})  # type: ignore[no-untyped-call]
+    yield from judge(schema, registry=registry_of(schema), format_checker=FormatChecker(["date"])).iter_errors(data)
 
 
 def _decoded(given: bytes | str) -> str:
@@ -64,28 +67,48 @@ def _parsed(text: str) -> Any:
 
 
 def _check_size(schema: dict[str, Any]) -> None:
+    values: list[Any] = []
     level: list[Any] = [schema]
-    count = 0
     for _ in range(MOST_LEVELS + 1):
-        count += len(level)
-        for value in level:
-            _check_storable(value)
-        level = [
-            inner
-            for value in level
-            for inner in (value.values() if isinstance(value, dict) else value if isinstance(value, list) else ())
-        ]
+        values += level
+        level = [inner for value in level for inner in _inside(value)]
     if level:
         raise BadSchema(f"its brackets are nested deeper than the limit of {MOST_LEVELS}")
-    if count > MOST_VALUES:
+    if len(values) > MOST_VALUES:
         raise BadSchema(f"it has more JSON values than the limit of {MOST_VALUES:,}")
+    if sum(isinstance(value, dict | bool) for value in values) > MOST_OBJECTS:
+        raise BadSchema(f"it has more objects and booleans than the limit of {MOST_OBJECTS:,}")
+    if sum(len(_WIDE_RANGE.findall(pattern)) for value in values for pattern in _patterns(value)) > MOST_WIDE_RANGES:
+        raise BadSchema(f"its patterns have more ranges of Unicode characters than the limit of {MOST_WIDE_RANGES}")
+    for value in values:
+        _check_value(value)
 
 
-def _check_storable(value: Any) -> None:
+def _inside(value: Any) -> Iterable[Any]:
+    return value.values() if isinstance(value, dict) else value if isinstance(value, list) else ()
+
+
+def _patterns(value: Any) -> list[str]:
+    if not isinstance(value, dict):
+        return []
+    keys = value.get("patternProperties")
+    return [one for one in (value.get("pattern"), *(keys if isinstance(keys, dict) else ())) if isinstance(one, str)]
+
+
+def _check_value(value: Any) -> None:
+    if isinstance(value, list) and len(value) > MOST_MIXED and not _is_sortable(value):
+        raise BadSchema(
+            f"it has a list longer than the limit of {MOST_MIXED}, which only plain strings or numbers pass"
+        )
     if isinstance(value, float) and not math.isfinite(value):
         raise BadSchema("it has a number that JSON has not, such as NaN or Infinity")
     if isinstance(value, str | dict) and re.search("[\0\ud800-\udfff]", "".join(value)):
         raise BadSchema("it has a NUL character, or half a surrogate pair")
+
+
+def _is_sortable(values: list[Any]) -> bool:
+    types = set(map(type, values))
+    return types == {str} or types <= {int, float}
 
 
 def _check_meaning(schema: dict[str, Any]) -> None:
@@ -110,6 +133,12 @@ def _draft(schema: dict[str, Any]) -> Any:
 def _pattern(_: Any, pattern: str, value: Any, __: Any) -> Iterator[ValidationError]:
     if isinstance(value, str) and not _matcher(pattern)(value):
         yield ValidationError(f"{value!r} does not match {pattern!r}")
+
+
+def _unique(_: Any, is_wanted: bool, value: Any, __: Any) -> Iterator[ValidationError]:
+    """jsonschema's own compares every pair of objects."""
+    if is_wanted and isinstance(value, list) and len({json.dumps(v, sort_keys=True) for v in value}) < len(value):
+        yield ValidationError("an item is there twice")
 
 
 @lru_cache(256)

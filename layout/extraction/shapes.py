@@ -64,11 +64,18 @@ class Shape:
 
 def shape_of(schema: dict[str, Any]) -> Shape:
     draft = specification_with(schema.get("$schema", ""), default=DRAFT202012)
-    resolver = Registry().resolver_with_root(draft.create_resource(schema))
+    resolver = registry_of(schema).resolver(draft.create_resource(schema).id() or "")
     shape = _Walk(draft).shape(schema, resolver, "", (), 0)
     if shape.is_scalar and not shape.types - {"null"}:
         raise BadSchema('it asks for nothing. Give it a "type" and "properties"')
     return shape
+
+
+def registry_of(schema: dict[str, Any]) -> Registry[Any]:
+    """The schema's own anchors and ids, found once. It has no way to retrieve another."""
+    resource = specification_with(schema.get("$schema", ""), default=DRAFT202012).create_resource(schema)
+    registry: Registry[Any] = Registry().with_resource(resource.id() or "", resource)
+    return registry.crawl()
 
 
 def for_model(shape: Shape, only: Collection[Path] | None = None) -> dict[str, Any]:

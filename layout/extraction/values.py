@@ -15,6 +15,7 @@ from layout.extraction.words import words
 MARKS = dict.fromkeys(("☒", "☑", "✓", "✔", "x", "y", "yes", "true"), True)
 MARKS |= dict.fromkeys(("☐", "n", "no", "false"), False)
 CURRENCIES = {"usd": "$", "eur": "€", "gbp": "£", "jpy": "¥", "inr": "₹", "krw": "₩"}
+_QUALIFIER = re.compile(r"(?:[kKMB]| ?(?i:cr|dr|bn|thousand|million|billion|lakh|crore|mio))\b")
 _NOTHING = re.compile(r"[\s_.–—-]*|[$€£] ?[–—-]+|n/?a|null|none|nil|unknown|not (?:available|specified|provided)", re.I)
 
 
@@ -83,6 +84,9 @@ def read_number(document: Document, spot: Spot, number: Number, shape: Shape, hi
     if len(fitting) > 1:
         either = " or ".join(str(_plain(one)) for one in fitting)
         doubt = Doubt("ambiguous_number", f"{quoted(number.digits)} may be {either}, and nothing shows which.")
+    elif mark_after := _QUALIFIER.match(spot.text, number.end):
+        printed = quoted(spot.text[number.start : mark_after.end()])
+        doubt = Doubt("ambiguous_number", f"{printed} is read as its figure alone, so check its sign and its size.")
     chosen = hint if hint in fitting else fitting[0]
     return Value(_plain(chosen), spot, number.start, number.end - number.start == len(spot.text), doubt)
 

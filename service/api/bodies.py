@@ -19,7 +19,7 @@ from workers.jobs import intake
 from workers.jobs.archives import MOST_FILES, Upload
 from workers.jobs.intake import Order
 from workers.options import Options
-from workers.readiness import service_has_model
+from workers.readiness import check_schema_model, service_has_model
 from workers.service_settings import MB
 from workers.store.files import check_room, disk_errors
 from workers.store.store import Store
@@ -51,7 +51,7 @@ async def order_of(
             where = f"`{file_field}`" + (f", not {strays[0][:100]!r}" if strays else "")
             raise BadOption("file_needed", f"Send a file in the field {where}, {how}.")
         others = [(name, part) for name, part in form.multi_items() if name != file_field or isinstance(part, str)]
-        fields = fields_of([(name, await _text(part)) for name, part in others])
+        fields = await _fields(others)
         usual = store.settings.mode or ("model" if service_has_model(store.settings) else "native")
         options = replace(Options(usual), **fields.options)
         await check(store, fields)
@@ -63,7 +63,7 @@ async def fields_alone(request: Request) -> Fields:
     body = _limited(request, FIELDS_BYTES, "1 MB")
     if "form" in request.headers.get("content-type", "").lower():
         async with _form(body) as form:
-            return fields_of([(name, await _text(part)) for name, part in form.multi_items()])
+            return await _fields(form.multi_items())
     try:
         given = from_json(await body.body() or b"{}")
     except ValueError as error:
@@ -72,12 +72,14 @@ async def fields_alone(request: Request) -> Fields:
         raise BadOption("bad_body", "A JSON body must be an object of fields.")
     if given.get("metadata") is not None:
         given["metadata"] = json.dumps(given["metadata"], ensure_ascii=False)
-    return fields_of(given.items())
+    return await run_in_threadpool(fields_of, given.items())
 
 
 async def check(store: Store, fields: Fields) -> None:
     if fields.options.get("mode") in ("model", "auto") and not service_has_model(store.settings):
         raise BadOption("no_model", "This service has no model, so `mode` must be native. It needs WHITEOUT_VLM_URL.")
+    if fields.json_schema:
+        check_schema_model(store.settings)
     if fields.webhook_url:
         await run_in_threadpool(targets.check, fields.webhook_url, store.settings.webhook_allow)
 
@@ -93,6 +95,8 @@ def documented(file_field: str | None = None, many: bool = False) -> dict[str, A
         field.update(field.pop("anyOf", [{}])[0])  # a form has no null
         if field["default"] is None:
             del field["default"]
+    as_text = {"type": "string", "contentMediaType": "application/schema+json"}
+    schema["properties"]["schema"] = as_text | {"description": schema["properties"]["schema"]["description"]}
     if file_field:
         file = {"type": "string", "format": "binary", "contentMediaType": "application/octet-stream"}
         files = {"type": "array", "items": file, "minItems": 1} if many else file
@@ -117,9 +121,17 @@ async def _form(request: Request) -> AsyncIterator[FormData]:
         await form.close()
 
 
-async def _text(part: str | UploadFile) -> str:
-    """Some clients send a field as a file."""
-    return part if isinstance(part, str) else (await part.read(FIELDS_BYTES)).decode("utf-8-sig", "replace")
+async def _fields(parts: list[tuple[str, str | UploadFile]]) -> Fields:
+    """On a thread, since a large schema takes up to a second to check."""
+    return await run_in_threadpool(fields_of, [(name, await _content(name, part)) for name, part in parts])
+
+
+async def _content(name: str, part: str | UploadFile) -> str | bytes:
+    """Some clients send a field as a file. A schema's own bytes tell its encoding."""
+    if isinstance(part, str):
+        return part
+    content = await part.read(FIELDS_BYTES)
+    return content if name == "schema" else content.decode("utf-8-sig", "replace")
 
 
 def _limited(request: Request, most: int, limit: str) -> Request:

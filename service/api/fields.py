@@ -9,6 +9,7 @@ from pydantic_core import from_json
 
 from service.api.problems import invalid
 from workers.errors import BadOption
+from workers.extraction.schemas import schema_of
 from workers.options import MODES
 from workers.spelling import choice, nearest
 
@@ -22,6 +23,7 @@ class Fields(BaseModel):
     stitch: bool = Field(True, description="Join tables across pages.")
     pages: str | None = Field(None, max_length=10_000, description="Which pages to read.", examples=["1-3,7"])
     password: str | None = Field(None, max_length=1000, repr=False, description="Not kept once the job ends.")
+    json_schema: dict[str, Any] | None = Field(None, alias="schema", description="A JSON Schema to fill.")
     webhook_url: str | None = Field(None, description="Is told when it ends.", examples=["https://example.com/hook"])
     metadata: str | None = Field(None, description="Any JSON, which is echoed back.", examples=['{"claim": 4711}'])
 
@@ -38,7 +40,7 @@ class Fields(BaseModel):
     @property
     def options(self) -> dict[str, Any]:
         """Those that were given."""
-        return self.model_dump(exclude_unset=True, exclude={"webhook_url", "metadata"})
+        return self.model_dump(exclude_unset=True, by_alias=True, exclude={"webhook_url", "metadata"})
 
     @property
     def echo(self) -> JsonValue:
@@ -60,13 +62,13 @@ def fields_of(given: Iterable[tuple[str, object]]) -> Fields:
     """An empty field is one that was left out, as in a browser's form."""
     values: dict[str, object] = {}
     for name, value in given:
-        if value in ("", None):
+        if value in ("", b"", None):
             continue
-        if name == "schema":
-            raise BadOption("bad_option", "This version cannot fill a `schema`. Leave it out.")
-        refuse_unknown(name, Fields.model_fields, "field")
+        refuse_unknown(name, [field.alias or key for key, field in Fields.model_fields.items()], "field")
         if values.setdefault(name, value) != value:
             raise BadOption("bad_option", f"`{name}` is given twice, with different values.")
+    if (schema := values.get("schema")) is not None:
+        values["schema"] = schema_of(schema if isinstance(schema, str | bytes) else json.dumps(schema), "`schema`")
     try:
         return Fields.model_validate(values)
     except ValidationError as error:

@@ -97,7 +97,10 @@ def cancel_job(service: Service, owner: Owner, job_id: str) -> Job:
     "/{job_id}/retry", status_code=202, responses=documented(404, 409, 413, 415, 429), openapi_extra=bodies.documented()
 )
 async def retry_job(request: Request, service: Service, owner: Owner, job_id: str) -> Job:
-    """Read its partial, failed and unread pages again, in ways not yet tried. Fields left out stay as they were."""
+    """Read its partial, failed and unread pages again, in ways not yet tried, and fill its schema again.
+
+    Fields left out stay as they were.
+    """
     fields = await bodies.fields_alone(request)
     await bodies.check(service.store, fields)
     columns = {"webhook_url": fields.webhook_url} if fields.webhook_url else {}

@@ -24,6 +24,7 @@ ModelOnly = Annotated[bool, Option("--model-only", help="Take no text from the t
 NoStitch = Annotated[bool, Option("--no-stitch", help="Never join tables across pages.")]
 Pages = Annotated[str | None, Option(help="Which pages, as in 1-3,7.")]
 Password = Annotated[str | None, Option(help="Opens encrypted PDFs.")]
+Schema = Annotated[Path | None, Option("--schema", metavar="FILE", help="A JSON Schema to fill from each file.")]
 
 
 def _run(command: Callable[[], int], on_interrupt: str = "") -> None:
@@ -65,6 +66,7 @@ def parse(
     no_stitch: NoStitch = False,
     pages: Pages = None,
     password: Password = None,
+    schema: Schema = None,
     **flags: str | None,
 ) -> None:
     """Parse files and folders here and now.
@@ -73,21 +75,24 @@ def parse(
     whiteout parse claim.pdf
     whiteout parse scans/ january.zip -o results --format xlsx,overlay
     whiteout parse statement.pdf --mode native --pages 2- --format csv > rows.csv
+    whiteout parse invoice.pdf --schema invoice.schema.json --schema-url http://localhost:8001/v1
     whiteout parse claim.pdf --vlm-url http://localhost:8000/v1 > claim.json
 
     Run it again with the same -o, and it skips what is done.
-    Exits with 1 on a failure, 2 on a bad call or a refused file, 3 if a page is not whole, and otherwise 0.
+    Exits with 1 on a failure, 2 on a bad call or a refused file, 3 if a page or an extraction is not whole.
     """
     from service.cli import parse as command
     from service.cli.outputs import Outputs
     from workers.engines.choose import default_mode
+    from workers.extraction.schemas import schema_in
     from workers.options import Options
     from workers.settings import load_settings
 
     def run() -> int:
         settings = load_settings(**flags)
         mode = settings.mode or ("model" if model_only else default_mode(settings))
-        options = Options(mode, max_retries, model_only, pages, password, not no_stitch)
+        wanted = schema_in(schema) if schema else None
+        options = Options(mode, max_retries, model_only, pages, password, not no_stitch, wanted)
         return command.parse(paths, settings, options, Outputs(output, formats, force))
 
     _run(run, "Finished files were kept. Run the same command to go on." if output else "")
@@ -138,6 +143,7 @@ def submit(
     no_stitch: NoStitch = False,
     pages: Pages = None,
     password: Password = None,
+    schema: Schema = None,
     webhook_url: Annotated[str | None, Option(help="Is told as each job ends.")] = None,
     metadata: Annotated[str | None, Option(metavar="JSON", help="Is echoed back with each job.")] = None,
 ) -> None:
@@ -153,6 +159,7 @@ def submit(
     from service.cli.outputs import Outputs
     from service.cli.settings import Remote
     from workers.errors import BadOption
+    from workers.extraction.schemas import schema_in
     from workers.options import Options
     from workers.settings import load
 
@@ -160,7 +167,8 @@ def submit(
         remote = load(Remote, {"url": url, "api_key": api_key, "mode": mode})
         if not remote.url:
             raise BadOption("bad_option", "Give the service's address with --url, as in http://localhost:8000.")
-        options = Options(remote.mode or "model", max_retries, model_only, pages, password, not no_stitch)
+        wanted = schema_in(schema) if schema else None
+        options = Options(remote.mode or "model", max_retries, model_only, pages, password, not no_stitch, wanted)
         about = {"mode": remote.mode and options.mode, "webhook_url": webhook_url, "metadata": metadata}
         client, outputs = Client(remote.url, remote.api_key), Outputs(output, formats, force)
         return command.submit(paths, client, options.shown | about, password, outputs)

@@ -11,6 +11,7 @@ from service.cli.terminal import plain
 from workers import readiness
 from workers.engines.choose import EMBEDDED_MODEL, check_installed, has_model, open_engine, read_a_blank
 from workers.errors import WhiteoutError
+from workers.extraction.choose import check_constrained, open_model
 from workers.jobs import names
 from workers.service_settings import ServiceSettings
 from workers.settings import load
@@ -34,6 +35,7 @@ def doctor(flags: dict[str, Any]) -> int:
     checks: dict[str, Callable[[ServiceSettings], str]] = {
         "model": _model, "broker": readiness.broker, "database": _database, "storage": _storage,
     }  # fmt: skip
+    checks |= {"schema": _schema_model} if settings.schema_url or settings.schema_model else {}
     healthy = True
     for name, check in checks.items():
         try:
@@ -67,6 +69,12 @@ def _model(settings: ServiceSettings) -> str:
     if len(models) > 1:
         raise WhiteoutError("models_differ", f"The servers have {' and '.join(sorted(models))}. Serve one on all.")
     return f"{models.pop()} read an image" + (f" on each of {len(urls)} servers" if urls[1:] else "")
+
+
+def _schema_model(settings: ServiceSettings) -> str:
+    with closing(open_model(settings)) as model:
+        check_constrained(model)
+    return f"{model.model} kept to a JSON Schema"
 
 
 def _database(settings: ServiceSettings) -> str:

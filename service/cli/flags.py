@@ -19,6 +19,10 @@ READING = {
     "page_seconds": ("N", "And of seconds: 300 on a server, 900 embedded."),
     "render_seconds": ("N", "The time in which a page must render: 180."),
     "max_pages": ("N", "The most pages to read of one file: 5000."),
+    "schema_url": ("URL", "The server whose model fills a schema; by default that of --vlm-url."),
+    "schema_model": ("NAME", "That model; by default the server's first."),
+    "schema_api_key": ("KEY", "That server's key."),
+    "schema_seconds": ("N", "The time in which it must answer: 300."),
 }
 SERVICE = {
     "data_dir": ("DIR", "By default the user's data folder."),

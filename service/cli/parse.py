@@ -19,6 +19,8 @@ from service.cli.tally import Tally
 from workers.documents import Pipeline
 from workers.engines.choose import EMBEDDED_MODEL, NATIVE_NOTICE, embedded_is_installed
 from workers.errors import OUT_OF_REACH, ModelUnavailable, RefusedFile, RenderFailed
+from workers.extraction.choose import check_named
+from workers.extraction.filler import Filler
 from workers.opening import Opened
 from workers.options import Options
 from workers.render import jobs
@@ -27,6 +29,8 @@ from workers.settings import Settings
 
 
 def parse(paths: list[Path], settings: Settings, options: Options, outputs: Outputs) -> int:
+    if options.schema:
+        check_named(settings)
     progress = ProgressLines(chatty=settings.is_embedded)
     loading = logging.getLogger("workers.engines.embedded")  # it tells of the model's download
     loading.addHandler(progress)
@@ -51,6 +55,7 @@ class Run:
     ) -> None:
         self._pipeline, self._settings, self._options = pipeline, settings, options
         self._outputs, self._progress = outputs, progress
+        self._filler = Filler(settings, options.schema)
         self.tally = Tally()
         self.model_failed: set[bool] = set()  # for each page that was sent to it
 
@@ -59,12 +64,13 @@ class Run:
         for shown, why in inputs.refused:
             self._refuse(shown, why)
         by_path = {file.path: file for file in inputs.files}
-        for opened, result in self._pipeline.parse(self._to_read(inputs.files)):
+        for opened, result in self._filler.fill(self._pipeline.parse(self._to_read(inputs.files))):
             file = by_path[opened.source.path]
             if not self._outputs.folder:
                 self._progress.pause()
             self._outputs.write(result, file.stem, partial(self._picture, opened))
             _stop_if_out_of_reach(result)
+            self._progress.extracted(file.shown, result.extraction)
             self.tally.add(file.shown, result)
             self._note_the_model(result)
 
@@ -78,6 +84,7 @@ class Run:
             except RefusedFile as error:
                 self._refuse(file.shown, error.detail)
                 continue
+            self._filler.connect()
             if is_to_load:
                 self._progress.say(f"Reading with the embedded model, {self._model}.")
                 is_to_load = False
@@ -129,6 +136,7 @@ class Run:
 
 
 def _stop_if_out_of_reach(result: Result) -> None:
-    for page in result.pages:
-        if page.attempts and (error := page.attempts[-1].error) and error.code in OUT_OF_REACH:
+    lasts = [page.attempts[-1].error for page in result.pages if page.attempts]
+    for error in [*lasts, result.extraction.error if result.extraction else None]:
+        if error and error.code in OUT_OF_REACH:
             raise ModelUnavailable(error.code, error.detail)

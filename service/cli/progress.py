@@ -7,7 +7,7 @@ from pathlib import Path
 
 from rich.console import Console
 
-from layout.result import Attempt, Page
+from layout.result import Attempt, Extraction, Page
 from service.cli.tally import some_of
 from service.cli.terminal import plain
 from workers.recovery.reader import Progress
@@ -48,6 +48,10 @@ class ProgressLines(logging.Handler):
     def pause(self) -> None:
         """Take the live line away, before anything else writes to the terminal."""
         self._status.stop()
+
+    def extracted(self, shown: str, extraction: Extraction | None) -> None:
+        if extraction and extraction.error:
+            self.say(f"{shown}: the extraction is {extraction.status}. {extraction.error.detail}", "yellow")
 
     def passed_over(self, files: list[Path]) -> None:
         if files:

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 
-from layout.result import Result
+from layout.result import Extraction, Result
 from workers.errors import RefusedFile
 from workers.page_ranges import page_numbers
 
@@ -13,9 +13,18 @@ def still_stands(result: Result, sha256: str, options: Mapping[str, object]) -> 
         return False
     if any(region.reason == "model_error" for page in result.pages for region in page.unread):
         return False
+    if result.engine.options.get("schema") != options.get("schema") or _is_worth_another_try(result.extraction):
+        return False
     try:
         numbers = page_numbers(str(options.get("pages") or "all"), result.file.page_count)
     except RefusedFile:
         return False
     same = all(result.engine.options.get(name) == value for name, value in options.items() if name != "pages")
     return same and numbers == [page.number for page in result.pages]
+
+
+def _is_worth_another_try(extraction: Extraction | None) -> bool:
+    """If it failed, or the model's server cut it short."""
+    if not extraction or not extraction.error:
+        return False
+    return extraction.status == "failed" or all(flag.code != extraction.error.code for flag in extraction.flags)

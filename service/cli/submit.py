@@ -1,6 +1,7 @@
 """`whiteout submit`: send files to a service in batches, and save each result as it comes."""
 
 import io
+import json
 import time
 from collections import defaultdict, deque
 from collections.abc import Iterator
@@ -63,6 +64,8 @@ class Run:
         self._client, self._outputs = client, outputs
         self._fields = {name: value for name, value in fields.items() if value is not None}
         self._form = self._fields | ({"password": password} if password else {})
+        if "schema" in self._form:  # as short as it can be, so that it is no nearer the limit than its file was
+            self._form["schema"] = json.dumps(self._form["schema"], ensure_ascii=False, separators=(",", ":"))
         self._journal = Journal(outputs.folder, [client.url, self._fields, sorted(str(p.resolve()) for p in paths)])
         self._resumed: set[File] = set()  # sent by an earlier run, whose password may have been another
         self._send_at = 0.0
@@ -193,6 +196,7 @@ class Run:
             self._outputs.write(result, file.stem, partial(self._picture, job["id"]))
             self.tally.add(file.shown, result)
             self._tell(file.shown, result.status, "yellow" if result.review.needed else "green")
+            self.progress.extracted(file.shown, result.extraction)
         elif file in self._resumed:
             self._resumed.remove(file)
             self._to_send.append([file])

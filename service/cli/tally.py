@@ -14,6 +14,7 @@ NAMED = 5  # files, before the rest are counted
 class Tally:
     files: Counter[str] = field(default_factory=Counter)  # read, already done, refused, cancelled
     pages: Counter[str] = field(default_factory=Counter)
+    extractions: Counter[str] = field(default_factory=Counter)
     tables: int = 0
     disputed: int = 0
     to_review: list[str] = field(default_factory=list)
@@ -21,6 +22,7 @@ class Tally:
     def add(self, shown: str, result: Result, how: str = "read") -> None:
         self.files[how] += 1
         self.pages.update(page.status for page in result.pages)
+        self.extractions.update([result.extraction.status] if result.extraction else [])
         self.tables += len(result.tables)
         self.disputed += result.review.disputed_cells
         self.to_review += [shown] * result.review.needed
@@ -28,6 +30,7 @@ class Tally:
     @property
     def exit_status(self) -> int:
         is_whole = not (self.pages["partial"] or self.pages["failed"] or self.files["cancelled"])
+        is_whole &= self.extractions["complete"] == self.extractions.total()
         return BAD_CALL if self.files["refused"] else 0 if is_whole else NOT_WHOLE
 
     def summary(self, folder: Path | None) -> list[str]:
@@ -38,6 +41,8 @@ class Tally:
         pages = ", ".join(f"{self.pages[status]} {status}" for status in ("clean", "recovered", "partial", "failed"))
         doubts = f" Disputed cells: {self.disputed}." if self.disputed else ""
         lines = [f"Files: {files}. Tables: {self.tables}.{doubts}"]
+        filled = ", ".join(f"{self.extractions[status]} {status}" for status in ("complete", "partial", "failed"))
+        lines += [f"Extractions: {filled}."] * bool(self.extractions)
         lines += [f"To review: {some_of(self.to_review)}"] * bool(self.to_review)
         return [*lines, f"Pages: {pages}." + (f" Results are in {folder}." if folder else "")]
 

@@ -1,5 +1,6 @@
 """A result as a person reads it in a terminal."""
 
+import json
 import re
 
 from rich import box
@@ -30,6 +31,12 @@ def show(result: Result) -> None:
         for region in page.unread:
             corners = ", ".join(f"{side:.0f}" for side in region.bbox)
             console.print(plain(f"Not read: [{corners}] ({region.reason})", "red"))
+    if extraction := result.extraction:
+        console.rule(plain(f"{result.file.name}, extraction: {extraction.status}"))
+        for line in json.dumps(extraction.data, indent=2, ensure_ascii=False).split("\n"):
+            console.print(plain(line))
+        for flag in extraction.flags:
+            console.print(plain(f"{flag.pointer} {flag.detail}".strip(), "red"))
 
 
 def _grid(table: Table) -> Grid:

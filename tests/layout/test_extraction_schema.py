@@ -60,6 +60,9 @@ REFUSED = {
     "very deep": (b"[" * 90_000, "limit of 64"),
     "wide": (obj(**{f"f{n}": {} for n in range(1000)}), "1,000"),
     "many values": (obj(a={"enum": list(range(10_000))}), "10,000"),
+    "a long list": ({"type": [*range(150), *map(str, range(150))]}, "limit of 200"),
+    "many objects": (SMALL | {"$defs": dict.fromkeys(map(str, range(2000)), True)}, "2,000"),
+    "slow patterns": (obj(a={"pattern": "[\u0100-\uffff]" * 51}), "limit of 50"),
     "doubling": (doubling(25), "1,000"),
 }
 
@@ -83,6 +86,14 @@ def test_a_remote_reference_is_not_fetched(serve, monkeypatch):
             read_schema(json.dumps(schema))
     assert read_schema(json.dumps(SMALL | {"$schema": server.url}))
     assert not reached
+
+
+def test_references_by_id_and_by_anchor_are_followed():
+    inside = {"money": {"$anchor": "money", "type": "number"}, "name": {"$id": "name", "type": "string"}}
+    schema = obj(a={"$ref": "#money"}, b={"$ref": "name"}) | {"$id": "https://example.com/bill", "$defs": inside}
+    shape = shape_of(read_schema(json.dumps(schema)))
+    assert [inner.types for inner in shape.properties.values()] == [{"number"}, {"string"}]
+    assert len(list(violations(schema, {"a": "x", "b": 1}))) == 2
 
 
 def test_a_pattern_cannot_backtrack_for_ever():

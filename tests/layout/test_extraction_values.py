@@ -52,6 +52,11 @@ def test_what_is_no_number_is_not_made_one(text):
     assert column("number", text)[0].code == "wrong_type"
 
 
+@pytest.mark.parametrize("text", ["200.00 CR", "200.00DR", "$1.5M", "3 million"])
+def test_a_mark_that_may_change_a_numbers_sign_or_size_is_flagged(text):
+    assert column("number", text)[0].doubt.code == "ambiguous_number"
+
+
 def test_a_dash_is_no_number_and_no_fault():
     assert column("number", "-", "n/a", "$ -") == [None] * 3
 

@@ -7,6 +7,9 @@ from itertools import chain, count, repeat
 
 import pytest
 
+from layout.extraction.document import Document
+from layout.extraction.finding import Finder
+from layout.extraction.runaway import Watcher
 from layout.result import Unread
 from tests.support.filling import Filler, array, obj, prompt_in, result_of, schema_in, text_at
 from tests.support.model_server import Drop, Refuse, tokens
@@ -314,6 +317,29 @@ def test_sums_and_blank_rows_are_no_items(fill):
 def test_a_row_of_one_cell_is_not_dropped_in_silence(fill):
     extraction = fill(Filler({"items": ITEMS}), LISTED, result_of([[*LINES, ["for late delivery", "", "", "", ""]]]))
     assert codes(extraction) == {("/items", "uncertain_rows")}
+
+
+def test_a_header_is_no_item_and_one_that_looks_like_data_is_told_of(fill):
+    extraction = fill(Filler({"items": [{"what": "Description"}, *ITEMS]}), LISTED)
+    assert (extraction.status, extraction.data) == ("complete", {"items": ITEMS})
+    headless = result_of([LINES[1:]])
+    assert fill(Filler({"items": ITEMS}), LISTED, headless).data == {"items": ITEMS}
+    assert codes(fill(Filler({"items": ITEMS[1:]}), LISTED, headless)) == {("/items", "uncertain_rows")}
+
+
+def test_an_item_from_outside_the_table_is_told_of(fill):
+    extraction = fill(Filler({"items": [*ITEMS, {"what": "Total", "cost": 1094.5}]}), LISTED)
+    assert codes(extraction) == {("/items", "uncertain_rows")}
+
+
+def test_a_value_that_is_not_the_one_by_the_fields_label_is_told_of(fill):
+    extraction = fill(Filler({"total": 60, "invoice_no": "Northwind"}), obj(total="number", invoice_no="string"))
+    assert codes(extraction) == {("/total", "other_label"), ("/invoice_no", "other_label")}
+
+
+def test_tokens_spent_on_reasoning_are_not_taken_for_whitespace():
+    watcher = Watcher(Finder(Document(INVOICE)))
+    assert [watcher.push("\n", 500), watcher.push("\n", 501), watcher.push(" ", 540)] == [None, None, "whitespace"]
 
 
 def test_what_is_said_once_for_all_rows_is_in_each_item(fill):

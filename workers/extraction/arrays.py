@@ -6,7 +6,7 @@ from layout.extraction import columns, prompts
 from layout.extraction.columns import Mapping
 from layout.extraction.counting import sources, unlisted
 from layout.extraction.document import Grid, Row
-from layout.extraction.rows import are_kin, entries, lone_rows, sample
+from layout.extraction.rows import are_kin, entries, is_false_header, lone_rows, sample
 from layout.extraction.shapes import Path, Shape, at, pointer_to
 from layout.extraction.values import Doubt, Item, quoted, values_in
 from layout.result import Flag
@@ -29,7 +29,8 @@ class ArrayFiller:
     @property
     def items(self) -> list[Item]:
         """In the document's order."""
-        written = [item for item in self._written.found if not (item.row and item.row.grid in self.copies)]
+        heads = {grid.head for grid in self.copies if not is_false_header(grid)}
+        written = [i for i in self._written.found if not i.row or not (i.row.grid in self.copies or i.row in heads)]
         return sorted([*written, *(item for items in self.copies.values() for item in items)], key=_position)
 
     def fill(self) -> None:
@@ -98,6 +99,8 @@ class ArrayFiller:
         self.copies[grid] = columns.copied(self._document, mapping, (row for row in grid.rows if row in rows))
         for path, doubt in mapping.doubts.items():
             self._flag(Doubt(doubt.code, f"{prompts.field_name(path)}: {doubt.detail}"))
+        if is_false_header(grid) and all(item.row is not grid.head for item in self._written.found):
+            self._flag(Doubt("uncertain_rows", f"The header of {grid.name} looks like a row of data, and is left out."))
         for row in lone_rows(grid):
             if row not in rows and (col := min(row.cells)) in mapping.columns.values():
                 text = quoted(row.cells[col].text)

@@ -7,7 +7,7 @@ from typing import Any
 from layout.extraction import prompts
 from layout.extraction.document import Row
 from layout.extraction.grounding import ground
-from layout.extraction.labels import likeness
+from layout.extraction.labels import likeness, with_rival
 from layout.extraction.shapes import Path, Shape, at, for_model
 from layout.extraction.values import Doubt, Value, values_in
 from workers.extraction.asking import Asker, Reply
@@ -23,7 +23,10 @@ def fill_fields(asker: Asker, root: Shape, rows: Sequence[Row], found: dict[Path
     for window in prompts.windows(rows):
         wanted = [path for path, shape in shapes.items() if _worth(shape, found.get(path)) < (True, True)]
         if not _fill(asker, root, window, {path: shapes[path] for path in wanted}, found):
-            return
+            break
+    for path, value in found.items():
+        if isinstance(value, Value) and len(path) == 1:  # deeper, a name such as `name` says too little
+            found[path] = with_rival(asker.finder.document, shapes[path], value)
 
 
 def _fill(asker: Asker, root: Shape, rows: Sequence[Row], shapes: dict[Path, Shape], found: dict[Path, Any]) -> bool:

@@ -25,11 +25,14 @@ _GRAMMAR = re.compile("schema|grammar|response_format|structured.output|guided",
 
 
 class JsonServer:
-    def __init__(self, urls: Sequence[str], model: str, api_key: str | None, seconds: float) -> None:
+    def __init__(
+        self, urls: Sequence[str], model: str, api_key: str | None, seconds: float, is_apart: bool = False
+    ) -> None:
+        """`is_apart` if this is not the server that reads pages."""
         headers = {"Authorization": f"Bearer {api_key}"} if api_key else {}
         self._client = httpx.Client(headers=headers, limits=FRESH_CONNECTIONS)
         self._servers, self._seconds, self._extras = Servers(urls), seconds, VLLM_ONLY
-        self.model = model
+        self.model, self._is_apart = model, is_apart
 
     def stream(self, prompt: str, schema: dict[str, Any], stop: threading.Event) -> Generator[Chunk, None, None]:
         held = {"type": "json_schema", "json_schema": {"name": "extraction", "schema": schema}}
@@ -44,7 +47,8 @@ class JsonServer:
                     raise Cancelled("cancelled", "The extraction was stopped.") from None
                 if time.monotonic() >= deadline and not isinstance(error, httpx.ConnectTimeout):
                     raise ModelError("timeout", f"The model did not finish within {self._seconds:g} s.") from None
-                raise (unreachable(url, error) if isinstance(error, httpx.HTTPError) else _sorted(error)) from None
+                failure = unreachable(url, error) if isinstance(error, httpx.HTTPError) else _sorted(error)
+                raise (as_schema_settings(failure) if self._is_apart else failure) from None
 
     def close(self) -> None:
         self._client.close()
@@ -69,6 +73,13 @@ class JsonServer:
                 raise error
             elif not (caps := caps[1:]):
                 raise ModelError(TOO_LONG, f"The model's context is too small. {error.detail}")
+
+
+def as_schema_settings(error: ModelError) -> ModelError:
+    """With advice that names the settings of the schema's own server."""
+    error.detail = re.sub("WHITEOUT_(?:VLM_|(?=MODEL))", "WHITEOUT_SCHEMA_", error.detail)
+    error.detail = error.detail.replace("--model", "WHITEOUT_SCHEMA_MODEL")
+    return error
 
 
 def _sorted(error: ModelError) -> ModelError:

@@ -47,7 +47,12 @@ def page_done(session: Session, job: Job, number: int, status: str) -> None:
         session, job, "page", page=number, status=status, pages_done=job.pages_done, pages_total=job.pages_total
     )
     if job.pages_done == job.pages_total:
-        queue.add(session, "finish", job.owner, flow(job), [(job.id, "")])
+        queue_result(session, job)
+
+
+def queue_result(session: Session, job: Job) -> None:
+    filling: queue.Kind = "extract_native" if job.options["mode"] == "native" else "extract"
+    queue.add(session, filling if job.options.get("schema") else "finish", job.owner, flow(job), [(job.id, "")])
 
 
 def finish(session: Session, settings: ServiceSettings, job: Job, result: Result) -> None:

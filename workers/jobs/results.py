@@ -69,7 +69,10 @@ def failure(job: Job, page: Page, error: Problem) -> PageResult:
 
 def _engine(store: Store, job: Job) -> EngineInfo:
     if job.engine:
-        return EngineInfo.model_validate(job.engine)
+        engine = EngineInfo.model_validate(job.engine)
+        if schema := job.options.get("schema"):  # a retry may bring a new one, and read no page
+            engine.options["schema"] = schema
+        return engine
     settings = store.settings  # no page has reached a model, so this is what one would have reached
     kind: Literal["embedded", "server"] = "embedded" if settings.is_embedded and not settings.broker_url else "server"
     is_native = job.options["mode"] == "native"

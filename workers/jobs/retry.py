@@ -1,4 +1,4 @@
-"""Reading again what a job left unread. Its whole pages stay as they are."""
+"""Reading again what a job left unread. Its whole pages stay as they are, and its schema is filled afresh."""
 
 import hashlib
 from dataclasses import replace
@@ -14,7 +14,6 @@ from workers.jobs.views import UNFINISHED
 from workers.opening import open_file
 from workers.options import Options
 from workers.render.processes import Renderers
-from workers.store import queue
 from workers.store.store import Store
 from workers.store.tables import Job, Page
 
@@ -27,7 +26,7 @@ def retry(
     """`options` and `columns` are those to change. New `pages` choose among the pages that need it."""
     with store.database.read() as session:
         job = finding.job(session, owner, job_id)
-        _unread(session, job)
+        _unread(session, job, options)
     if job.sha256 == hashlib.sha256().hexdigest():
         raise Conflict("nothing_to_retry", "The file was empty, or could not be taken out of its zip. Send it again.")
     wanted = replace(Options(**job.options), **options)
@@ -37,7 +36,7 @@ def retry(
     password = passwords.keep(store.files, job_id, wanted.password)
     with store.database.write() as session:
         job = finding.job_to_change(session, owner, job_id)
-        unread = _unread(session, job)
+        unread = _unread(session, job, options)
         chosen = sorted(set(unread).intersection(opened.numbers))
         if unread and not chosen:
             raise Conflict("nothing_to_retry", "None of those `pages` is partial, failed or unread.")
@@ -50,16 +49,17 @@ def retry(
             lifecycle.add_pages(session, job, opened)
         elif chosen:
             lifecycle.queue_pages(session, job, chosen)
-        else:  # it ended between its last page and its result
-            queue.add(session, "finish", owner, lifecycle.flow(job), [(job_id, "")])
+        else:  # only its schema is to be filled, or it ended between its last page and its result
+            lifecycle.queue_result(session, job)
     return job
 
 
-def _unread(session: Session, job: Job) -> list[int]:
+def _unread(session: Session, job: Job, options: dict[str, Any]) -> list[int]:
     if job.state in UNFINISHED:
         raise Conflict("job_not_finished", f"The job is {job.state}. Wait for it to end, or cancel it.")
     pages = session.execute(select(Page.number, Page.status).where(Page.job_id == job.id))
     numbers = [number for number, status in pages if status not in WHOLE]
-    if job.result_key and not numbers:
+    may_fill = options.get("schema") or (job.options.get("schema") and job.needs_review)
+    if job.result_key and not numbers and not may_fill:
         raise Conflict("nothing_to_retry", "Every page of the job is whole.")
     return numbers

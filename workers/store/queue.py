@@ -14,16 +14,19 @@ from workers.errors import Cancelled
 from workers.store.database import Now, now
 from workers.store.tables import Task
 
-Kind = Literal["open", "page", "native", "finish", "erase", "deliver"]
+Kind = Literal["open", "page", "native", "finish", "extract", "extract_native", "erase", "deliver"]
 Lane = Literal["pages", "native", "files", "webhooks"]
 LANES: dict[Kind, Lane] = {
     "open": "files",
     "page": "pages",
     "native": "native",
     "finish": "files",
+    "extract": "pages",
+    "extract_native": "native",  # the lane for pages is shut where there is no model to read them
     "erase": "files",
     "deliver": "webhooks",
 }
+ENDINGS = ("finish", "extract", "extract_native")  # a job's last task, which goes before all others
 IN_FLIGHT = ("sent", "held")
 
 Work = tuple[str | None, str]  # a job's id, and the target
@@ -35,7 +38,7 @@ def add(session: Session, kind: Kind, owner: str, flow: str, work: Sequence[Work
         return
     lane = LANES[kind]
     last = session.scalar(select(func.max(Task.turn)).where(Task.flow == flow, Task.lane == lane))
-    first = 0 if kind == "finish" else max(_turn_served(session, lane, owner), last or 0) + 1
+    first = 0 if kind in ENDINGS else max(_turn_served(session, lane, owner), last or 0) + 1
     state, due_at = "later" if delay else "ready", now(session) + delay
     shared = {"kind": kind, "lane": lane, "owner": owner, "flow": flow, "state": state, "due_at": due_at}
     rows = [{"job_id": job, "target": target, "turn": turn, **shared} for turn, (job, target) in enumerate(work, first)]
@@ -91,7 +94,7 @@ def taken_away() -> Cancelled:
 
 
 def _turn_served(session: Session, lane: Lane, owner: str) -> int:
-    ours = Task.lane == lane, Task.owner == owner, Task.kind != "finish"
+    ours = Task.lane == lane, Task.owner == owner, Task.kind.not_in(ENDINGS)
     running = session.scalar(select(func.max(Task.turn)).where(Task.state.in_(IN_FLIGHT), *ours))
     waiting = session.scalar(select(Task.turn).where(Task.state == "ready", *ours).order_by(Task.turn).limit(1))
     return max(running or 0, (waiting or 1) - 1)

@@ -5,7 +5,7 @@ import logging
 
 from sqlalchemy.orm import Session
 
-from layout.result import Problem
+from layout.result import Problem, Result
 from workers.errors import RefusedFile, problem_of
 from workers.jobs import finding, lifecycle, names, passwords, results
 from workers.opening import open_file
@@ -20,7 +20,7 @@ log = logging.getLogger(__name__)
 def open_job(lease: Lease, renderers: Renderers) -> None:
     if lease.task.target:  # why it could not be taken out of its zip
         return give_up(lease, Problem.model_validate_json(lease.task.target))
-    store, job = lease.store, _job(lease)
+    store, job = lease.store, job_of(lease)
     try:
         with store.scratch.local(names.source(job.id)) as path:
             opened = open_file(path, passwords.options_of(store.files, job), store.settings, renderers)
@@ -30,11 +30,16 @@ def open_job(lease: Lease, renderers: Renderers) -> None:
 
 
 def finish_job(lease: Lease) -> None:
-    store, job = lease.store, _job(lease)
-    result = results.from_pages(store, job)
+    job = job_of(lease)
+    store_result(lease, job, results.from_pages(lease.store, job))
+
+
+def store_result(lease: Lease, job: Job, result: Result) -> None:
+    store = lease.store
     store.files.put(names.result(job.id, job.run), io.BytesIO(results.encoded(result)))
     lease.commit(lambda session: lifecycle.finish(session, store.settings, _completed(session, lease), result))
-    log.info("job finished", extra={"status": result.status, "pages": len(result.pages)})
+    filled = {"extraction": result.extraction.status} if result.extraction else {}
+    log.info("job finished", extra={"status": result.status, "pages": len(result.pages), **filled})
 
 
 def give_up(lease: Lease, error: Problem) -> None:
@@ -47,7 +52,7 @@ def erase(lease: Lease) -> None:
     lease.commit(lambda session: queue.complete(session, lease.task))
 
 
-def _job(lease: Lease) -> Job:
+def job_of(lease: Lease) -> Job:
     with lease.store.database.read() as session:
         return finding.job(session, lease.task.owner, lease.task.job_id)
 

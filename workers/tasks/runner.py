@@ -8,7 +8,7 @@ from layout.result import Problem
 from workers import logs
 from workers.errors import Cancelled, NotFound, Unavailable, problem_of
 from workers.render.processes import Renderers
-from workers.tasks import files, pages, webhooks
+from workers.tasks import extraction, files, pages, webhooks
 from workers.tasks.leases import Lease, Leases
 from workers.tasks.model import Model
 
@@ -65,6 +65,8 @@ class Runner:
                 pages.read(lease, self.model, self.renderers)
             case "finish":
                 files.finish_job(lease)
+            case "extract" | "extract_native":
+                extraction.extract(lease)
             case "erase":
                 files.erase(lease)
             case "deliver":
@@ -74,6 +76,8 @@ class Runner:
         match lease.task.kind:
             case "page" | "native":
                 pages.give_up(lease, error)
+            case "extract" | "extract_native":
+                extraction.give_up(lease, error)
             case "deliver":
                 webhooks.give_up(lease, error)
             case "erase":

@@ -27,12 +27,17 @@ def _of_job(job: Job, result: Result | None, most_bytes: int) -> Delivery:
         "tables": [table.model_dump(exclude={"cells"}) for table in result.tables] if result else [],
         "extraction": result and result.extraction,
         "tables_omitted": False,
+        **({"extraction_omitted": False} if job.options.get("schema") else {}),
         "result_url": f"{job.base_url}/v1/jobs/{job.id}/result" if job.kind else None,
     }
     type = f"job.{job.state}"
     body = _body(type, job.finished_at, data)
     if len(body) > most_bytes and data["tables"]:
-        body = _body(type, job.finished_at, data | {"tables": [], "tables_omitted": True})
+        data |= {"tables": [], "tables_omitted": True}
+        body = _body(type, job.finished_at, data)
+    if len(body) > most_bytes and result and result.extraction:
+        verdict = result.extraction.model_copy(update={"data": None, "citations": {}, "flags": []})
+        body = _body(type, job.finished_at, data | {"extraction": verdict, "extraction_omitted": True})
     return Delivery(job_id=job.id, owner=job.owner, url=job.webhook_url, type=type, body=body)
 
 

@@ -1,0 +1,54 @@
+"""The model that fills schemas: the one that the settings name for it, or else the main server's."""
+
+import threading
+from contextlib import closing
+
+from workers.engines.profiles import profile_for
+from workers.engines.server import ServerEngine
+from workers.errors import BadOption, ModelError
+from workers.extraction.server import JsonServer, as_schema_settings
+from workers.settings import Settings
+
+ADVICE = "Set WHITEOUT_SCHEMA_URL to an OpenAI-style server with an instruct model."
+
+
+def check_named(settings: Settings) -> None:
+    """Raises `BadOption` if the settings alone show that no model can fill a schema."""
+    if settings.schema_url:
+        return
+    if settings.is_embedded:
+        raise BadOption("no_schema_model", f"A schema is filled by a model server, and none is set. {ADVICE}")
+    if not settings.schema_model:
+        _check_able(settings.model or "", settings)
+
+
+def open_model(settings: Settings) -> JsonServer:
+    """Raises `BadOption` if there is none that can, and `ModelUnavailable` if it is not there."""
+    check_named(settings)
+    urls = (settings.schema_url or settings.vlm_url).split(",")
+    is_apart = not set(urls) <= set(settings.vlm_url.split(","))  # then the main server's key is not for it
+    secret = settings.schema_api_key or (None if is_apart else settings.vlm_api_key)
+    key = secret.get_secret_value() if secret else None
+    try:
+        with closing(ServerEngine(urls, settings.schema_model or (None if is_apart else settings.model), key)) as found:
+            model = found.model
+    except ModelError as error:
+        raise (as_schema_settings(error) if is_apart else error) from None
+    if not settings.schema_url and not settings.schema_model:
+        _check_able(model, settings)
+    return JsonServer(urls, model, key, settings.schema_seconds, is_apart)
+
+
+def check_constrained(model: JsonServer) -> None:
+    """Ask for prose, under a schema that the prompt does not mention. A server may ignore it in silence."""
+    schema = {"type": "object", "properties": {"a": {"enum": ["b"]}}, "required": ["a"], "additionalProperties": False}
+    with closing(model.stream("Say hello.", schema, threading.Event())) as chunks:
+        if not next(filter(None, (chunk.text.strip() for chunk in chunks)), "").startswith("{"):
+            raise ModelError("not_json", f"{model.model} did not keep to a JSON Schema. Its server must apply one.")
+
+
+def _check_able(model: str, settings: Settings) -> None:
+    if profile_for(model, settings.dialect).dialect == "doctags":
+        raise BadOption(
+            "no_schema_model", f"{model or 'The model'} only reads pages, and cannot fill a schema. {ADVICE}"
+        )

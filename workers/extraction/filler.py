@@ -1,0 +1,50 @@
+"""Filling one schema from each of a stream of results, several at a time."""
+
+import threading
+from collections import deque
+from collections.abc import Iterable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
+from typing import Any, TypeVar
+
+from layout.result import Result
+from workers.extraction.choose import open_model
+from workers.extraction.extract import extracted
+from workers.extraction.server import JsonServer
+from workers.settings import Settings
+
+T = TypeVar("T")
+
+AT_ONCE = 8  # unless the settings give a concurrency
+
+
+class Filler:
+    """With no schema, results pass through as they are."""
+
+    def __init__(self, settings: Settings, schema: dict[str, Any] | None) -> None:
+        self._settings, self._schema = settings, schema
+        self._model: JsonServer | None = None
+
+    def connect(self) -> None:
+        """Reach the model, once. Call it before a file is read, so that no page is read in vain."""
+        if self._schema and not self._model:
+            self._model = open_model(self._settings)
+
+    def fill(self, results: Iterable[tuple[T, Result]]) -> Iterator[tuple[T, Result]]:
+        """In the order of `results`."""
+        at_once, stop = self._settings.concurrency or AT_ONCE, threading.Event()
+        threads = ThreadPoolExecutor(at_once, "schema")
+        waiting: deque[tuple[T, Future[Result]]] = deque()
+        try:
+            for file, result in results:
+                self.connect()
+                if not self._schema or not self._model:
+                    yield file, result
+                    continue
+                waiting.append((file, threads.submit(extracted, result, self._schema, self._model, stop)))
+                while waiting and (len(waiting) >= at_once or waiting[0][1].done()):
+                    file, filled = waiting.popleft()
+                    yield file, filled.result()
+            yield from ((file, filled.result()) for file, filled in waiting)
+        finally:
+            stop.set()
+            threads.shutdown(wait=False, cancel_futures=True)

@@ -1,0 +1,47 @@
+"""The last task of a job that has a schema: assemble its result, and fill the schema from that."""
+
+import logging
+from contextlib import closing
+
+from layout.result import Problem
+from workers.errors import OUT_OF_REACH, BadOption, ModelError, problem_of
+from workers.extraction.choose import open_model
+from workers.extraction.extract import extracted, failed
+from workers.jobs import results
+from workers.tasks import files
+from workers.tasks.leases import Lease
+
+log = logging.getLogger(__name__)
+
+WAIT_SECONDS = 3  # between two tries of a model that is away
+MOST_FAILURES = 3  # of a server that is there, and fails the request
+
+
+def extract(lease: Lease) -> None:
+    job, settings = files.job_of(lease), lease.store.settings
+    tries_while_away = settings.schema_seconds / WAIT_SECONDS
+    try:
+        model = open_model(settings)
+    except (BadOption, ModelError) as refusal:
+        is_worth_a_wait = isinstance(refusal, ModelError) and lease.task.failures < tries_while_away
+        return _wait(lease, refusal.code) if is_worth_a_wait else give_up(lease, problem_of(refusal))
+    with closing(model):
+        result = extracted(results.from_pages(lease.store, job), job.options["schema"], model, lease.stop)
+    error = result.extraction.error if result.extraction else None
+    if error and error.code in (*OUT_OF_REACH, "model_error"):
+        most = tries_while_away if error.code == "model_unreachable" else min(MOST_FAILURES, tries_while_away)
+        if lease.task.failures + 1 < most:
+            return _wait(lease, error.code)
+    return files.store_result(lease, job, result)
+
+
+def give_up(lease: Lease, error: Problem) -> None:
+    """The job keeps its tables."""
+    job = files.job_of(lease)
+    files.store_result(lease, job, failed(results.from_pages(lease.store, job), error))
+
+
+def _wait(lease: Lease, code: str) -> None:
+    if not lease.task.failures:
+        log.warning("an extraction waits for its model", extra={"code": code})
+    lease.postpone(WAIT_SECONDS, failures=1)
