@@ -13,7 +13,8 @@ from layout.extraction.runaway import Watcher
 from layout.result import Unread
 from tests.support.filling import Filler, array, obj, prompt_in, result_of, schema_in, text_at
 from tests.support.model_server import Drop, Refuse, tokens
-from workers.errors import Cancelled
+from workers.errors import Cancelled, ModelError
+from workers.extraction.choose import check_constrained
 from workers.extraction.extract import extracted
 from workers.extraction.server import JsonServer
 
@@ -239,8 +240,9 @@ def test_an_empty_answer_is_never_complete(fill, answer):
 def test_an_empty_array_is_counted_against_the_tables(fill):
     extraction = fill(Filler(DATA | {"items": []}))
     assert (extraction.status, codes(extraction)) == ("partial", {("/items", "short_of_items")})
-    schema = obj(number="string", discounts=array(ITEM))
-    assert fill(Filler(DATA), schema, result_of(["Invoice no: INV-100"])).status == "complete"
+    schema = obj(discounts=array(obj(description="string", amount="number")), items=array(ITEM), total="number")
+    extraction = fill(Filler(DATA), schema)
+    assert (extraction.status, extraction.data["discounts"]) == ("complete", [])
 
 
 @pytest.mark.parametrize("listed", [[], ITEMS[:1]])
@@ -437,6 +439,14 @@ def test_a_model_that_stalls_runs_out_of_time_and_what_was_filled_is_kept(fill):
     extraction = fill(at_first(json.dumps({"items": ITEMS}), lambda _: stall()), seconds=2)
     release.set()
     assert (extraction.status, extraction.data, extraction.error.code) == ("partial", {"items": ITEMS}, "timeout")
+
+
+def test_the_doctors_check_finds_a_server_that_ignores_the_schema(serve):
+    answers = iter(['{"a": "b"}', "Hello!"])
+    with closing(JsonServer([serve(lambda _: next(answers)).url], "any", None, 30)) as model:
+        check_constrained(model)
+        with pytest.raises(ModelError, match="did not keep"):
+            check_constrained(model)
 
 
 def test_it_can_be_stopped(fill):

@@ -23,6 +23,7 @@ class ArrayFiller:
         self._path, self._shape, self._item = path, shape, shape.child()
         self._listing = Listing(asker, root, path, self._item)
         self._written = self._listing.items
+        self._faults: list[Doubt] = []
         self.copies: dict[Grid, list[Item]] = {}
         self.flags: list[Flag] = []
 
@@ -36,34 +37,34 @@ class ArrayFiller:
     def fill(self) -> None:
         is_flat = all(shape.is_scalar for _, shape in self._item.leaves())
         shown = prompts.abridged(self._document, self._document.grids if is_flat else ())
-        faults = [fault for window in prompts.windows(shown) if (fault := self._listing.write_all(window))]
-        for grid in sources(self._written.found) if self._written.found else self._guessed():
+        self._faults = [fault for window in prompts.windows(shown) if (fault := self._listing.write_all(window))]
+        for grid in sources(self._written.found):
             self._mirror(grid)
-        if faults and not (sources(self.items) and self._listing.has_ended_well):  # only rows can vouch for the rest
-            self._flag(faults[0])
-        if (invented := self._written.invented) and not self.copies:
-            told = (
-                f"Items that the document does not have are left out: {len(invented)}, such as {quoted(invented[0])}."
-            )
-            self._flag(Doubt("not_in_document", told))
 
-    def extend(self, taken: Collection[Grid]) -> None:
-        """Offer the model each table that is like one of this array's, and that no array has `taken`."""
+    def finish(self, taken: Collection[Grid]) -> None:
+        """Of the tables that no array has `taken`, offer the model those like its own, or if it has none, any."""
+        spare = [grid for grid in self._document.grids if grid not in taken and entries(grid)]
+        if spare and not self._written.found:
+            self._mirror(self._likeliest(spare))
         own = sources(self.items)
-        for grid in self._document.grids:
-            if grid not in taken and entries(grid) and any(are_kin(one, grid) for one in own):
+        for grid in spare:
+            if grid not in own and any(are_kin(one, grid) for one in own):
                 self._write(grid, sample(grid), prompts.ROWS)
                 if self._examples(grid):
                     self._mirror(grid)
+        if self._faults and not (sources(self.items) and self._listing.has_ended_well):  # only rows vouch for the rest
+            self._flag(self._faults[0])
+        if (invented := self._written.invented) and not self.copies:
+            first = quoted(invented[0])
+            self._flag(Doubt("not_in_document", f"Items that the model made up are left out, such as {first}."))
 
-    def _guessed(self) -> list[Grid]:
-        """The model listed nothing. Show it the likeliest tables before taking its word."""
-        named = {grid: len(columns.by_name(self._document, grid, self._item)) for grid in self._document.grids}
-        likely = sorted(filter(entries, named), key=lambda grid: (named[grid], len(grid.rows)), reverse=True)
+    def _likeliest(self, grids: list[Grid]) -> Grid:
+        named = {grid: len(columns.by_name(self._document, grid, self._item)) for grid in grids}
+        likely = sorted(grids, key=lambda grid: (named[grid], len(grid.rows)), reverse=True)
         for grid in likely[:MOST_GUESSES]:
             if 2 * named[grid] >= len(list(self._item.leaves())) or self._write(grid, sample(grid), prompts.ROWS).new:
-                return [grid]
-        return likely[:1]
+                return grid
+        return likely[0]
 
     def _mirror(self, grid: Grid) -> None:
         shown = sample(grid)
@@ -89,10 +90,11 @@ class ArrayFiller:
         said = {path: at(reply.value, ("columns", prompts.field_name(path))) for path in mapping.shapes}
         named = {path: names.index(name) for path, name in said.items() if name in names}
         better = columns.with_answer(self._document, grid, mapping, named)
-        if reply.fault or not better:
-            return mapping, None
+        belong = None if reply.fault else at(reply.value, ("rows",))
+        if not better or not belong:
+            return mapping, "none" if belong == "none" else None
         self._listing.has_ended_well = True
-        return better, str(at(reply.value, ("rows",)))
+        return better, str(belong)
 
     def _copy(self, grid: Grid, mapping: Mapping, examples: Sequence[Item]) -> None:
         rows = {*entries(grid), *(item.row for item in examples)}

@@ -3,6 +3,7 @@
 import threading
 from contextlib import closing
 
+from layout.extraction.shapes import for_model, shape_of
 from workers.engines.profiles import profile_for
 from workers.engines.server import ServerEngine
 from workers.errors import BadOption, ModelError
@@ -41,7 +42,7 @@ def open_model(settings: Settings) -> JsonServer:
 
 def check_constrained(model: JsonServer) -> None:
     """Ask for prose, under a schema that the prompt does not mention. A server may ignore it in silence."""
-    schema = {"type": "object", "properties": {"a": {"enum": ["b"]}}, "required": ["a"], "additionalProperties": False}
+    schema = for_model(shape_of({"properties": {"greeting": {"type": "string"}}}))
     with closing(model.stream("Say hello.", schema, threading.Event())) as chunks:
         if not next(filter(None, (chunk.text.strip() for chunk in chunks)), "").startswith("{"):
             raise ModelError("not_json", f"{model.model} did not keep to a JSON Schema. Its server must apply one.")

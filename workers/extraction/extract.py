@@ -48,7 +48,7 @@ def _extraction(result: Result, schema: dict[str, Any], model: JsonModel, stop: 
         for array in arrays.values():
             array.fill()
         for array in arrays.values():
-            array.extend({grid for other in arrays.values() for grid in sources(other.items)})
+            array.finish({grid for other in arrays.values() for grid in sources(other.items)})
         fill_fields(asker, root, abridged(document, [grid for a in arrays.values() for grid in a.copies]), found)
     except ModelError as failure:
         error = problem_of(failure)
