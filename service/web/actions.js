@@ -24,7 +24,8 @@ export function actions(job, result, { onChanged, onDeleted }) {
     if (await ask("delete-dialog", () => call(jobPath(job.id), { method: "DELETE" }))) onDeleted();
   }
 
-  const isWhole = job.state === "done" && job.result_status !== "partial";
+  const isFilled = !result?.extraction || result.extraction.status === "complete";
+  const isWhole = job.state === "done" && job.result_status !== "partial" && isFilled;
   return [
     isUnfinished(job) ? button("Cancel", cancel) : !isWhole && button("Retry", retry),
     button("Delete", erase),

@@ -18,7 +18,11 @@ export class Activity {
     const { pages_done: done, pages_total: total } = job.progress;
     if (done) Object.assign(this.#bar, { max: total, value: done });
     else this.#bar.removeAttribute("value");
-    fill(this.#label, job.state === "queued" ? "Waiting for its turn." : `${done} of ${count(total, "page")} read.`);
+    const next = job.options.schema && total > 0 && done === total && " Filling the schema.";
+    fill(
+      this.#label,
+      job.state === "queued" ? "Waiting for its turn." : [`${done} of ${count(total, "page")} read.`, next],
+    );
     this.node.hidden = false;
     this.#timer ??= setInterval(() => this.#explainDelay(job), CHECK_SECONDS * 1000);
   }

@@ -13,6 +13,8 @@ from playwright.sync_api import expect, sync_playwright
 from tests.support import statements
 from tests.support.browser import Tab
 from tests.support.documents import Layout, Table, draw, five_tables
+from tests.support.filling import Filler, obj
+from tests.support.model_server import Refuse
 from tests.support.programs import program
 from tests.support.receipts import ROWS, locked, receipts
 from tests.support.running import KEYS, Service
@@ -48,6 +50,13 @@ def statement(service):
     """A job with one table over three pages, and its result."""
     job = service.ended(service.job(statements.statement(statements.transactions(70)).tobytes(), mode="native"))
     return job, service.result(job)
+
+
+@pytest.fixture
+def fills(model, clerk):
+    """Puts a model that fills schemas in the clerk's place."""
+    yield lambda filler: setattr(model, "model", filler)
+    model.model = clerk
 
 
 def cell_of(result, text):
@@ -284,6 +293,27 @@ def test_a_field_lights_the_box_that_it_cites_on_whatever_page(tab, statement):
     tab.press("n")
     tab.says(".panel :focus", "It has two readings.")
     assert tab.lit(result["pages"][0]) == near(opening["bbox"])
+
+
+def test_a_schema_that_is_chosen_is_filled_and_a_failed_one_can_be_retried(tab, service, fills):
+    def refuse(call):
+        raise Refuse(400, "The grammar cannot be compiled.")
+
+    fills(refuse)
+    schema = json.dumps(obj(["amount"], amount="number")).encode()
+    tab.open()
+    tab.find("#options-box summary").click()
+    tab.find("#options [name=mode]").select_option("native")
+    tab.find("#options [name=schema]").set_input_files({"name": "schema.json", "mimeType": "", "buffer": schema})
+    tab.choose(("filled.pdf", receipts()))
+    tab.says(".fields .notice", "cannot be compiled")
+    fills(Filler({"amount": "12.50"}))
+    tab.button("Retry").click()
+    tab.button("Read again").click()
+    tab.says(".fields .badge", "Complete")
+    tab.cell("12.5").hover()
+    result = service.result(service.jobs()[0])
+    assert tab.lit(result["pages"][0]) == near(result["extraction"]["citations"]["/amount"]["bbox"])
 
 
 def test_it_says_when_the_service_is_out_of_reach_and_follows_the_job_again(tab, service, clerk):
