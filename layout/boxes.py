@@ -1,9 +1,12 @@
 """Upright rectangles, and the set operations on them."""
 
 from collections.abc import Callable, Iterable, Sequence
+from itertools import chain
 from typing import NamedTuple, TypeVar
 
+import numpy as np
 import shapely
+from numpy.typing import NDArray
 
 T = TypeVar("T")
 
@@ -37,8 +40,8 @@ class Box(NamedTuple):
     @property
     def pixels(self) -> tuple[slice, slice]:
         """The box as an index into an image array."""
-        x0, y0, x1, y1 = (max(0, round(side)) for side in self)
-        return slice(y0, y1), slice(x0, x1)
+        x0, y0, x1, y1 = map(round, self)
+        return slice(max(0, y0), max(0, y1)), slice(max(0, x0), max(0, x1))
 
     def grown(self, dx: float, dy: float) -> "Box":
         return Box(self.x0 - dx, self.y0 - dy, self.x1 + dx, self.y1 + dy)
@@ -50,7 +53,7 @@ class Box(NamedTuple):
 
     def holds(self, other: "Box") -> bool:
         """Whether the middle of `other` is inside."""
-        return self.x0 <= other.cx <= self.x1 and self.y0 <= other.cy <= self.y1
+        return self.y0 <= (other.y0 + other.y1) / 2 <= self.y1 and self.x0 <= (other.x0 + other.x1) / 2 <= self.x1
 
     def x_overlap(self, other: "Box") -> float:
         """The width that the two share; negative, the gap between them."""
@@ -60,7 +63,7 @@ class Box(NamedTuple):
         return min(self.y1, other.y1) - max(self.y0, other.y0)
 
     def overlaps(self, other: "Box") -> bool:
-        return self.x_overlap(other) > 0 and self.y_overlap(other) > 0
+        return self.y0 < other.y1 and other.y0 < self.y1 and self.x_overlap(other) > 0 and self.y_overlap(other) > 0
 
     def level_with(self, other: "Box") -> bool:
         """Whether the two stand on one line of text."""
@@ -72,20 +75,47 @@ def hull(boxes: Iterable[Box]) -> Box:
     return Box(min(x0), min(y0), max(x1), max(y1))
 
 
-def touching(boxes: Sequence[Box]) -> list[list[int]]:
-    """The indexes of `boxes`, grouped by contact, directly or through others."""
+def sides(boxes: Iterable[Box]) -> NDArray[np.float64]:
+    """One row for each box."""
+    return np.fromiter(chain.from_iterable(boxes), np.float64).reshape(-1, 4)
+
+
+def shapes(corners: NDArray[np.float64]) -> NDArray[np.object_]:
+    return np.asarray(shapely.box(*corners.T))
+
+
+def holders(boxes: Sequence[Box], items: Sequence[Box]) -> list[list[int]]:
+    """For each item, the indexes of the boxes that hold its middle, in order."""
+    found: list[list[int]] = [[] for _ in items]
+    if boxes and items:
+        corners = sides(items)
+        middles = shapely.points((corners[:, :2] + corners[:, 2:]) / 2)
+        pairs = shapely.STRtree(shapes(sides(boxes))).query(middles)
+        for item, box in pairs.T[np.argsort(pairs[1], kind="stable")].tolist():
+            found[item].append(box)
+    return found
+
+
+def touching(boxes: Sequence[Box], dx: float = 0, dy: float = 0) -> list[list[int]]:
+    """The indexes of `boxes`, in groups that lie within `dx` and `dy` of one another, directly or through others."""
     if not boxes:
         return []
-    shapes = [shapely.box(*box.grown(0.01, 0.01)) for box in boxes]
-    tree = shapely.STRtree(shapes)
-    islands = shapely.get_parts(shapely.union_all(shapes))
-    return sorted(sorted(tree.query(island, predicate="intersects").tolist()) for island in islands)
+    grown = shapes(sides(boxes) + np.array([-dx, -dy, dx, dy]) / 2 + [-0.01, -0.01, 0.01, 0.01])
+    a, b = shapely.STRtree(grown).query(grown)
+    first = np.arange(len(boxes))  # the lowest index that each is known to be joined to
+    while (first[a] != first[b]).any():
+        np.minimum.at(first, first[a], first[b])
+        while (first != first[first]).any():
+            first = first[first]
+    groups: dict[int, list[int]] = {}
+    for index, group in enumerate(first.tolist()):
+        groups.setdefault(group, []).append(index)
+    return list(groups.values())
 
 
 def clusters(boxes: Sequence[Box], dx: float, dy: float) -> list[Box]:
     """One box round each group of boxes that lie within `dx` and `dy` of one another."""
-    groups = touching([box.grown(dx / 2, dy / 2) for box in boxes])
-    return [hull(boxes[index] for index in group) for group in groups]
+    return [hull(boxes[index] for index in group) for group in touching(boxes, dx, dy)]
 
 
 def lines(items: Iterable[T], box: Callable[[T], Box]) -> list[list[T]]:

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from layout.boxes import Box, clusters, hull, spans
+from layout.boxes import Box, hull, spans
 from layout.page.ink import FAINTEST_INK
 from layout.page.sheet import Pixels, Sheet, Word
 
@@ -45,35 +45,41 @@ class Piece:
         return bool(area.size) and int(np.ptp(area)) > 2 * FAINTEST_INK
 
 
+def part(image: Pixels, area: Box, words: Sequence[Word]) -> Piece:
+    rows, columns = area.pixels
+    return Piece(image[rows, columns], np.r_[columns], np.r_[rows], tuple(words))
+
+
 def whole(image: Pixels, words: Sequence[Word]) -> Piece:
-    return Piece(image, np.arange(image.shape[1]), np.arange(image.shape[0]), tuple(words))
+    return part(image, Box(0, 0, image.shape[1], image.shape[0]), words)
 
 
 def crops(sheet: Sheet, image: Pixels, words: Sequence[Word]) -> list[Piece]:
     """One rectangle round each group of unread writing."""
     pieces = []
-    for area in clusters([word.box for word in words if not word.mark], sheet.box.width, CROP_GAP * sheet.glyph):
+    for top, bottom in spans((word.box[1::2] for word in words if not word.mark), CROP_GAP * sheet.glyph):
+        area = hull(word.box for word in words if not word.mark and top <= word.box.cy <= bottom)
         area = area.grown(2 * sheet.glyph, sheet.glyph).clipped(sheet.box)
-        rows, columns = area.pixels
-        inside = tuple(word for word in words if area.holds(word.box))
-        pieces.append(Piece(image[area.pixels], np.r_[columns], np.r_[rows], inside))
+        pieces.append(part(image, area, [word for word in words if area.holds(word.box)]))
     return pieces
 
 
-def strips(sheet: Sheet, image: Pixels, words: Sequence[Word], parts: int = 1, tight: bool = False) -> list[Piece]:
+def strips(
+    sheet: Sheet, image: Pixels, words: Sequence[Word], parts: int = 1, tight: bool = False, tile: Box | None = None
+) -> list[Piece]:
     """Lines of unread writing in about `parts` strips or more, with the blank runs left out.
 
-    `tight` closes up wide gaps between columns as well.
+    `tight` closes up wide gaps between columns as well. `tile` is the part of a large page that the words are in.
     """
-    bands = _bands(sheet, words)
-    height = min(STRIP * max(sheet.box.width, sheet.box.height), math.ceil(sum(len(rows) for rows, _ in bands) / parts))
+    bands, page = _bands(sheet, words), tile or sheet.box
+    height = min(STRIP * max(page.width, page.height), math.ceil(sum(len(rows) for rows, _ in bands) / parts))
     pieces = []
     for rows in _stacks(bands, height):
         ys = np.concatenate(rows)
         shown = set(ys.tolist())
         inside = tuple(word for word in words if int(word.box.cy) in shown)
         xs = _columns(sheet, inside, tight)
-        pieces.append(_padded(image[np.ix_(ys, xs)], xs, ys, inside, sheet.glyph))
+        pieces.append(_padded(image[ys].take(xs, axis=1), xs, ys, inside, sheet.glyph))
     return pieces
 
 

@@ -20,6 +20,7 @@ from workers.opening import Opened, open_file
 from workers.options import Options
 from workers.recovery.loop import read_page
 from workers.recovery.reader import Progress, Reader, engine_info, reader_for
+from workers.recovery.slots import Slots
 from workers.render import jobs
 from workers.render.outlining import zones_of
 from workers.render.processes import Renderers
@@ -41,7 +42,9 @@ class Observer(Protocol):
 class Pipeline:
     def __init__(self, settings: Settings, options: Options, observer: Observer) -> None:
         self._settings, self._options, self._observer = settings, options, observer
-        self._at_once = settings.concurrency or cores() if options.mode == "native" else settings.requests_in_flight
+        self._at_once = (
+            settings.concurrency or cores() if options.mode == "native" else Slots(settings.requests_in_flight).pages
+        )
         self.renderers = Renderers(min(cores(), self._at_once), settings.render_seconds)
         self._threads = ThreadPoolExecutor(self._at_once, "page")
         self._stop = threading.Event()

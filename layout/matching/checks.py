@@ -9,9 +9,9 @@ from typing import NamedTuple
 from layout.matching.keys import key, numbers_differ
 from layout.matching.pool import LONGEST_RUN
 from layout.matching.readings import Fragment, in_reading_order
+from layout.page.direction import is_right_to_left
 from layout.page.sheet import Word
 from layout.page.ticks import with_plain_ticks
-from layout.page.words import is_right_to_left
 from layout.result import Check, TextSource
 
 SIGN_GAP = 1.0  # glyphs between a number and a minus or a bracket of its own

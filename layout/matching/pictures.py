@@ -6,8 +6,9 @@ import cv2
 import numpy as np
 
 from layout.boxes import Box, hull, lines
+from layout.page.blobs import Blobs
 from layout.page.grids import Grid
-from layout.page.ink import FAINTEST_INK, blobs, morph
+from layout.page.ink import FAINTEST_INK, morph
 from layout.page.sheet import Sheet, Word
 from layout.page.words import by_phrase
 
@@ -59,9 +60,10 @@ def _holds_only_a_logo(box: Box, words: list[Word], drawn: bool, sheet: Sheet) -
 def _drawing(box: Box, sheet: Sheet) -> Box:
     """The extent of what is in `box` and is neither paper, legible writing nor a rule."""
     paper = np.percentile(sheet.image[::16, ::16], 80)
+    red, green, blue = np.moveaxis(sheet.image[box.pixels], 2, 0)
     marked = np.zeros(sheet.writing.shape, np.uint8)
-    marked[box.pixels] = sheet.image[box.pixels].min(axis=2) < paper - FAINTEST_INK
+    marked[box.pixels] = np.minimum(np.minimum(red, green), blue) < paper - FAINTEST_INK
     for other in (*(word.box for word in sheet.words if word.text), *sheet.rules.horizontal, *sheet.rules.vertical):
         marked[other.grown(3, 3).pixels] = 0
-    parts = [part for part in blobs(morph(marked, cv2.MORPH_CLOSE, 3, 3))[1] if part.area > sheet.glyph**2 / 4]
+    parts = [part for part in Blobs(morph(marked, cv2.MORPH_CLOSE, 3, 3)).boxes if part.area > sheet.glyph**2 / 4]
     return hull(parts) if parts else Box(0, 0, 0, 0)

@@ -9,8 +9,8 @@ from typing import Literal, TypeVar
 from layout.boxes import Box, hull, lines
 from layout.dialects.answer import Entry
 from layout.dialects.events import Kind
+from layout.page.direction import as_read
 from layout.page.sheet import Witness, Word
-from layout.page.words import is_right_to_left
 
 T = TypeVar("T")
 
@@ -67,6 +67,8 @@ class Passage:
 
 def in_reading_order(items: Sequence[T], word: Callable[[T], Word]) -> list[T]:
     """Line by line. A word is as tall as its phrase, or a short one could slip into the line above."""
+    if len(items) < 2:
+        return list(items)
     phrases = defaultdict(list)
     for item in items:
         phrases[word(item).phrase].append(word(item).box)
@@ -76,10 +78,7 @@ def in_reading_order(items: Sequence[T], word: Callable[[T], Word]) -> list[T]:
         own, phrase = word(item).box, heights[word(item).phrase]
         return Box(own.x0, phrase.y0, own.x1, phrase.y1) if phrase.height < 2.2 * own.height else own
 
-    ordered = []
-    for line in lines(items, box):
-        ordered += line[::-1] if is_right_to_left("".join(word(item).text for item in line)) else line
-    return ordered
+    return [item for line in lines(items, box) for item in as_read(line, lambda item: word(item).text)]
 
 
 def joined(fragments: Iterable[Fragment]) -> Fragment:

@@ -51,7 +51,7 @@ class Grid:
 def find_grids(rules: Rules, glyph: float) -> list[Grid]:
     lines, count = (*rules.horizontal, *rules.vertical), len(rules.horizontal)
     grids = []
-    for group in touching([line.grown(SNAP * glyph / 2, SNAP * glyph / 2) for line in lines]):
+    for group in touching(lines, SNAP * glyph, SNAP * glyph):
         across, down = [lines[n] for n in group if n < count], [lines[n] for n in group if n >= count]
         if len(across) >= 2 and down:
             grids += [_grid(cells) for cells in _tables(_cells(across, down, glyph))]

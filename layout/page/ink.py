@@ -5,9 +5,9 @@ from typing import cast
 
 import cv2
 import numpy as np
-from numpy.typing import NDArray
 
-from layout.boxes import Box
+from layout.boxes import Box, clusters, sides
+from layout.page.blobs import Blobs
 from layout.page.sheet import Pixels
 
 # Grey levels, measured on filled forms and on their noisy JPEG scans.
@@ -17,6 +17,8 @@ FAINTEST_INK = 32  # below its paper; scanner noise stays under 20, pale labels 
 FAINTEST_SHADE = 14
 GLYPH_RANGE = (9.0, 60.0)  # pixels
 USUAL_GLYPH = 16.0  # 9 pt type at 200 dpi
+SAMPLE = 2  # pixels from one to the next, in the search for bands
+MOSTLY_DARK = 0.5
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,11 +39,9 @@ def morph(image: Pixels, operation: int, width: float, height: float) -> Pixels:
     return cast(Pixels, cv2.morphologyEx(image, operation, kernel(width, height)))
 
 
-def blobs(mask: Pixels) -> tuple[NDArray[np.int32], list[Box], list[int]]:
-    """The label image, and the box and pixel count of each blob. Blob `n` has the label `n + 1`."""
-    _, labels, stats, _ = cv2.connectedComponentsWithStats(mask, connectivity=8)
-    rows = stats[1:].tolist()
-    return cast(NDArray[np.int32], labels), [Box(x, y, x + w, y + h) for x, y, w, h, _ in rows], [r[4] for r in rows]
+def above(image: Pixels, level: float) -> Pixels:
+    """1 where `image` is over `level`."""
+    return (image > level).view(np.uint8)
 
 
 def find_ink(grey: Pixels) -> Ink:
@@ -54,38 +54,64 @@ def find_ink(grey: Pixels) -> Ink:
     # Half the depth of the nearest stroke, so that black type is not fattened by a threshold meant for grey.
     mask = (depth > FAINTEST_INK) & (depth > morph(depth, cv2.MORPH_DILATE, 3, 3) // 2)
     hairlines = (depth > FAINTEST_SHADE) & (morph(depth, cv2.MORPH_DILATE, 5, 5) <= 2 * FAINTEST_INK)
-    edges = (hairlines | (morph(paper, cv2.MORPH_GRADIENT, 3, 3) > FAINTEST_SHADE)).astype(np.uint8)
+    edges = hairlines.view(np.uint8) | above(morph(paper, cv2.MORPH_GRADIENT, 3, 3), FAINTEST_SHADE)
     for band in (*panels, *tints):
         if (upright[band.pixels] != grey[band.pixels]).mean() > 0.8:  # inverting it took its edges away
             cv2.rectangle(edges, (int(band.x0), int(band.y0)), (int(band.x1), int(band.y1)), 1, 2)
-    return Ink(mask.astype(np.uint8), 255 - cast(Pixels, cv2.subtract(paper, upright)), edges, panels, glyph)
+    return Ink(mask.view(np.uint8), ~cast(Pixels, cv2.subtract(paper, upright)), edges, panels, glyph)
 
 
 def _glyph_height(grey: Pixels) -> float:
-    _, boxes, _ = blobs((grey < DARK).astype(np.uint8))
-    heights = [box.height for box in boxes if 7 <= box.height <= 90 and box.width <= 3 * box.height]
+    boxes = sides(Blobs((grey < DARK).view(np.uint8)).boxes)
+    widths, heights = (boxes[:, 2:] - boxes[:, :2]).T
+    heights = heights[(heights >= 7) & (heights <= 90) & (widths <= 3 * heights)]
     return float(np.clip(np.percentile(heights, 65), *GLYPH_RANGE)) if len(heights) >= 5 else USUAL_GLYPH
 
 
 def _invert_panels(grey: Pixels, glyph: float, level: int) -> tuple[Pixels, list[Box]]:
     """Find the bands that are darker than `level`, and turn light writing on them into dark on white."""
-    light = (grey >= level).astype(np.uint8)
-    labels, boxes, _ = blobs(light)
-    is_open = np.zeros(len(boxes) + 1, bool)  # paper, as against the thin strokes of light letters
-    is_open[labels[morph(light, cv2.MORPH_ERODE, 0.9 * glyph, 0.9 * glyph) > 0]] = True
-    solid = morph((~is_open[labels]).astype(np.uint8), cv2.MORPH_OPEN, 3 * glyph, 1.3 * glyph)
-    labels, boxes, _ = blobs(solid)
-    upright, panels = grey.copy(), []
-    for label, box in enumerate(boxes, 1):
-        area = box.grown(2, 2).pixels
-        inside = (labels[area] == label).astype(np.uint8)
+    upright, panels = grey, []
+    for area in _dark_areas(grey, glyph, level):
+        upright = grey.copy() if upright is grey else upright
+        for box in _invert(upright[area.pixels], glyph, level):
+            panels.append(Box(box.x0 + area.x0, box.y0 + area.y0, box.x1 + area.x0, box.y1 + area.y0))
+    return upright, panels
+
+
+def _dark_areas(grey: Pixels, glyph: float, level: int) -> list[Box]:
+    """Where a band could be, from a sample of the pixels, with paper round it."""
+    sample = (grey[::SAMPLE, ::SAMPLE] < level).view(np.uint8) * np.uint8(255)
+    shares = cast(Pixels, cv2.blur(sample, (int(3 * glyph / SAMPLE), int(1.3 * glyph / SAMPLE))))
+    page, reach = Box(0, 0, grey.shape[1], grey.shape[0]), int(3 * glyph)
+    found = Blobs(above(shares, MOSTLY_DARK * 255)).boxes
+    areas = [Box(*(side * SAMPLE for side in box)).grown(reach, reach).clipped(page) for box in found]
+    while len(joined := clusters(areas, 0, 0)) < len(areas):
+        areas = joined
+    return areas
+
+
+def _invert(grey: Pixels, glyph: float, level: int) -> list[Box]:
+    """In place."""
+    light = above(grey, level - 1)
+    count, found = cv2.connectedComponents(light, connectivity=8)
+    labels = np.asarray(found, np.int32)
+    is_closed = np.ones(count, np.uint8)  # dark, or the thin strokes of light letters, as against paper
+    is_closed[labels[morph(light, cv2.MORPH_ERODE, 0.9 * glyph, 0.9 * glyph) > 0]] = 0
+    solid, panels = Blobs(morph(is_closed.take(labels), cv2.MORPH_OPEN, 3 * glyph, 1.3 * glyph)), []
+    for index, box in enumerate(solid.boxes):
+        area = grey[box.grown(2, 2).pixels]
+        top, left = int(min(box.y0, 2)), int(min(box.x0, 2))
+        inside = np.zeros_like(area)
+        inside[top : top + int(box.height), left : left + int(box.width)] = solid.shape(index)
         core = morph(inside, cv2.MORPH_ERODE, 3, 3) > 0
-        levels = grey[area][core]
-        ground = float(np.median(levels))
-        if np.mean(np.abs(levels - ground) < FAINTEST_INK) < 0.5 or ground >= level:  # a word in heavy type
+        counts = np.bincount(area[core], minlength=256)
+        ground = int(np.searchsorted(counts.cumsum(), counts.sum() / 2))
+        darker, lighter = counts[: max(0, ground - FAINTEST_INK)].sum(), counts[ground + FAINTEST_INK + 1 :].sum()
+        if 2 * (darker + lighter) > counts.sum() or ground >= level:  # a word in heavy type
             continue
         panels.append(box)
-        if np.sum(levels > ground + FAINTEST_INK) > np.sum(levels < ground - FAINTEST_INK):
-            upright[area][morph(inside, cv2.MORPH_DILATE, 5, 5) > 0] = 255
-            upright[area][core] = np.clip((255.0 - levels) * 255 / (255 - ground), 0, 255)
-    return upright, panels
+        if lighter > darker:
+            levels = area[core]
+            area[morph(inside, cv2.MORPH_DILATE, 5, 5) > 0] = 255
+            area[core] = np.clip((255.0 - levels) * 255 / (255 - ground), 0, 255)
+    return panels

@@ -10,21 +10,22 @@ import numpy as np
 import shapely
 from numpy.typing import NDArray
 
-from layout.boxes import Box, hull
-from layout.page.ink import blobs
+from layout.boxes import Box, holders, hull, shapes, sides
+from layout.page.blobs import Blobs
 from layout.page.sheet import Pixels, Rules
-from layout.page.ticks import state_of
+from layout.page.ticks import is_square, state_of
 
 SMALLEST_LETTER = 0.48  # below this: a dot, a comma, an accent or a dash
 TALLEST_LETTER = 6.0
 REACH = 0.6  # each side of a letter: two reaches span a word space, and not a gap between columns
+SMALLEST_BOX = 0.7  # either way
 SPECK = 0.012  # of a glyph's square
 
 
 class Blob(NamedTuple):
     box: Box
     ink: int
-    hollow: bool  # no ink at its centre
+    hollow: bool  # as big as a box, with no ink at its centre
 
 
 @dataclass(frozen=True)
@@ -42,27 +43,25 @@ def find_phrases(
     writing: Pixels, rules: Rules, glyph: float, known: Sequence[Blob] = ()
 ) -> tuple[list[Phrase], list[Box]]:
     """The phrases in `writing` and `known`, and the boxes of what is too big to be writing."""
-    labels, boxes, areas = blobs(writing)
+    found = Blobs(writing)
     letters, marks, squares, art = list(known), [], [], []
-    ticks = {
-        box: state
-        for label, box in enumerate(boxes, 1)
-        if (state := state_of(box, labels[box.pixels] == label, writing[box.pixels], boxes, glyph))
-    }
-    ticked: dict[Box, list[Blob]] = defaultdict(list)
-    for label, (box, area) in enumerate(zip(boxes, areas, strict=True), 1):
-        blob = Blob(box, area, not writing[box.grown(-0.35 * box.width, -0.35 * box.height).pixels].any())
-        if frame := next((frame for frame in ticks if frame.holds(box) and box.area <= frame.area), None):
-            ticked[frame].append(blob)
-        elif (
-            glyph <= min(box.width, box.height) and box.width < 4 * glyph and _is_empty_box(labels[box.pixels] == label)
-        ):
+    corners = sides(found.boxes)
+    big = set(np.flatnonzero((corners[:, 2:] - corners[:, :2]).min(axis=1) >= SMALLEST_BOX * glyph).tolist())
+    states = ((n, state_of(found, n, writing, corners)) for n in sorted(big) if is_square(found.boxes[n], glyph))
+    ticks = {found.boxes[index]: state for index, state in states if state}
+    frames, ticked = list(ticks), defaultdict[Box, list[Blob]](list)
+    for index, (box, area, over) in enumerate(zip(found.boxes, found.areas, holders(frames, found.boxes), strict=True)):
+        width, height = box.x1 - box.x0, box.y1 - box.y0
+        blob = Blob(box, area, index in big and not writing[box.grown(-0.35 * width, -0.35 * height).pixels].any())
+        if over and box.area <= frames[over[0]].area:
+            ticked[frames[over[0]]].append(blob)
+        elif height >= glyph and glyph <= width < 4 * glyph and _is_empty_box(found.shape(index)):
             squares.append(blob)
-        elif box.height > TALLEST_LETTER * glyph or (box.height > 2 * glyph and blob.ink < 0.08 * box.area):
+        elif height > TALLEST_LETTER * glyph or (height > 2 * glyph and area < 0.08 * box.area):
             art += [] if any(word.box.holds(box) for word in known) else [box]
-        elif box.height >= SMALLEST_LETTER * glyph:
+        elif height >= SMALLEST_LETTER * glyph:
             letters.append(blob)
-        elif blob.ink >= SPECK * glyph**2:
+        elif area >= SPECK * glyph**2:
             marks.append(blob)
     groups = _chains(letters, rules, glyph, writing.shape)
     lone = _attach(marks, groups, glyph)
@@ -86,42 +85,42 @@ def _is_empty_box(shape: NDArray[np.bool_]) -> bool:
 def _chains(letters: list[Blob], rules: Rules, glyph: float, shape: tuple[int, ...]) -> list[list[Blob]]:
     """Join letters by their middles, which lines do not share even where their tails touch."""
     canvas = np.zeros(shape, np.uint8)
-    for box, *_ in letters:
-        size = min(max(box.height, 0.9 * glyph), 2.5 * glyph)
-        canvas[Box(box.x0, box.cy, box.x1, box.cy).grown(REACH * size, 0.2 * min(size, 1.4 * glyph)).pixels] = 1
+    x0, y0, x1, y1 = sides(letter.box for letter in letters).T
+    size, cx, cy = np.clip(y1 - y0, 0.9 * glyph, 2.5 * glyph), (x0 + x1) / 2, (y0 + y1) / 2
+    dx, dy = REACH * size, 0.2 * np.minimum(size, 1.4 * glyph)
+    for left, top, right, bottom in (
+        np.stack([x0 - dx, cy - dy, x1 + dx, cy + dy], 1).round().clip(0).astype(int).tolist()
+    ):
+        canvas[top:bottom, left:right] = 1
     for rule in rules.vertical:
         canvas[Box(rule.cx - 1, rule.y0, rule.cx + 1, rule.y1).pixels] = 0
-    labels = blobs(canvas)[0]
     groups = defaultdict(list)
-    for index, letter in enumerate(letters):
-        groups[int(labels[int(letter.box.cy), int(letter.box.cx)]) or -index - 1].append(letter)
+    for index, chain in enumerate(Blobs(canvas).at(cx.astype(int), cy.astype(int))):
+        groups[chain if chain >= 0 else -index - 1].append(letters[index])
     return list(groups.values())
 
 
 def _attach(marks: list[Blob], groups: list[list[Blob]], glyph: float) -> list[Blob]:
     """Add each mark to the group beside it, and return those that have none."""
     boxes = [hull(blob.box for blob in group) for group in groups]
-    tree = shapely.STRtree([shapely.box(*box.grown(0.5 * glyph, 0.3 * glyph)) for box in boxes])
-    lone = []
-    for mark in marks:
-        near = tree.query(shapely.box(mark.box.x0, mark.box.cy, mark.box.x1, mark.box.cy + 0.1)).tolist()
-        if near:
-            groups[min(near, key=lambda index: abs(boxes[index].cy - mark.box.cy))].append(mark)
-        else:
-            lone.append(mark)
-    return lone
+    tree = shapely.STRtree(shapes(sides(box.grown(0.5 * glyph, 0.3 * glyph) for box in boxes)))
+    x0, y0, x1, y1 = sides(mark.box for mark in marks).T
+    near = defaultdict(list)
+    for mark, group in tree.query(shapely.box(x0, (y0 + y1) / 2, x1, (y0 + y1) / 2 + 0.1)).T.tolist():
+        near[mark].append(group)
+    for index, found in near.items():
+        groups[min(found, key=lambda group: abs(boxes[group].cy - marks[index].box.cy))].append(marks[index])
+    return [mark for index, mark in enumerate(marks) if index not in near]
 
 
 def _absorb(groups: list[list[Blob]]) -> list[list[Blob]]:
     """Give a stray part, such as a footnote mark or half of a broken letter, to the phrase round it."""
     groups = sorted(groups, key=len)
     boxes = [hull(blob.box for blob in group) for group in groups]
-    tree = shapely.STRtree([shapely.box(*box) for box in boxes])
     kept = []
-    for index, (group, box) in enumerate(zip(groups, boxes, strict=True)):
-        hosts = [n for n in tree.query(shapely.Point(box.cx, box.cy)).tolist() if n > index]
-        if hosts and len(group) <= 3:
-            groups[max(hosts)] += group
+    for index, (group, hosts) in enumerate(zip(groups, holders(boxes, boxes), strict=True)):
+        if hosts[-1] > index and len(group) <= 3:
+            groups[hosts[-1]] += group
         else:
             kept.append(group)
     return kept

@@ -1,10 +1,13 @@
 """Ruled lines and dot leaders: the ink that is not writing. Lengths are in glyph heights."""
 
+from typing import cast
+
 import cv2
 import numpy as np
 
-from layout.boxes import Box, clusters, hull, touching
-from layout.page.ink import Ink, blobs, morph
+from layout.boxes import Box, clusters, hull, sides, touching
+from layout.page.blobs import Blobs
+from layout.page.ink import Ink, morph
 from layout.page.sheet import Leader, Pixels, Rules
 
 SHORTEST_RULE = 3.5  # longer than any dash, or any stem of a heading's letters
@@ -20,55 +23,57 @@ def find_rules(ink: Ink) -> tuple[Rules, list[Leader], Pixels]:
     """The rules and leaders of a page, and its ink without them."""
     glyph = ink.glyph
     across = _straight(ink.mask, glyph)
-    down = _straight(ink.mask.T.copy(), glyph).T.copy()
+    down = _transposed(_straight(_transposed(ink.mask), glyph))
     down |= _dividers(ink.mask, across, glyph)
     rest = ink.mask & ~morph(across | down, cv2.MORPH_DILATE, 3, 3)
 
-    labels, boxes, _ = blobs(rest)
-    leaders, dashed, dots = _leaders(boxes, glyph)
-    dotted, more_dots = _dotted_columns(boxes, glyph)
-    keep = np.ones(len(boxes) + 1, np.uint8)
-    keep[[0, *(index + 1 for index in dots + more_dots)]] = 0
+    found = Blobs(rest)
+    leaders, dashed, dots = _leaders(found.boxes, glyph)
+    dotted, more_dots = _dotted_columns(found.boxes, glyph)
+    found.paint(rest, dots + more_dots, 0)
 
     across |= morph(ink.edges, cv2.MORPH_OPEN, SHORTEST_RULE * glyph, 1)
     down |= morph(ink.edges, cv2.MORPH_OPEN, 1, SHORTEST_RULE * glyph)
-    horizontal = clusters(blobs(across)[1] + dashed, 0.5 * glyph, 0)
-    vertical = clusters(blobs(down)[1] + dotted, 0, 0.5 * glyph)
-    return Rules(tuple(horizontal), tuple(vertical)), leaders, keep[labels]
+    horizontal = clusters(Blobs(across).boxes + dashed, 0.5 * glyph, 0)
+    vertical = clusters(Blobs(down).boxes + dotted, 0, 0.5 * glyph)
+    return Rules(tuple(horizontal), tuple(vertical)), leaders, rest
+
+
+def _transposed(mask: Pixels) -> Pixels:
+    return cast(Pixels, cv2.transpose(mask))
 
 
 def _straight(mask: Pixels, glyph: float) -> Pixels:
     """Long, thin, horizontal strokes. A run of serifs is as long, but lies mostly under letters."""
     strokes = morph(mask, cv2.MORPH_OPEN, SHORTEST_RULE * glyph, 1)
-    labels, boxes, areas = blobs(strokes)
-    for label, (box, area) in enumerate(zip(boxes, areas, strict=True), 1):
+    found = Blobs(strokes)
+    for index, (box, area) in enumerate(zip(found.boxes, found.areas, strict=True)):
         beside = mask[box.grown(0, 0.3 * glyph).pixels]
         crowded = box.width < 12 * glyph and np.mean(beside.sum(axis=0) > area / box.width + 2) > 0.45
         if crowded or area / box.width > THICKEST_RULE * glyph:
-            strokes[box.pixels][labels[box.pixels] == label] = 0
+            found.paint(strokes, [index], 0)
     return strokes
 
 
 def _dividers(mask: Pixels, across: Pixels, glyph: float) -> Pixels:
     strokes = morph(mask & ~across, cv2.MORPH_OPEN, 1, SHORTEST_DIVIDER * glyph)
-    labels, boxes, _ = blobs(strokes)
-    keep = np.zeros(len(boxes) + 1, np.uint8)
-    for label, box in enumerate(boxes, 1):
+    found, kept = Blobs(strokes), np.zeros_like(strokes)
+    for index, box in enumerate(found.boxes):
         ends = (Box(box.x0, y, box.x1, y).grown(2, 3) for y in (box.y0, box.y1))
         joins = sum(bool(across[end.pixels].any()) for end in ends)
         fine = box.width < FINE * glyph and box.height > 1.6 * glyph  # no letter is this tall and thin
-        keep[label] = box.width < THICKEST_RULE * glyph and joins >= (1 if fine else 2)
-    return keep[labels]
+        if box.width < THICKEST_RULE * glyph and joins >= (1 if fine else 2):
+            found.paint(kept, [index], 1)
+    return kept
 
 
 def _leaders(boxes: list[Box], glyph: float) -> tuple[list[Leader], list[Box], list[int]]:
     """Rows of dots with no letter among them: the leaders, those that are dashed rules, and their blobs."""
-    letters = np.array([box for box in boxes if box.height > DOT * glyph]).reshape(-1, 4)
-    dots = [index for index, box in enumerate(boxes) if box.height <= DOT * glyph]
+    corners = sides(boxes)
+    is_dot = corners[:, 3] - corners[:, 1] <= DOT * glyph
+    letters, dots = corners[~is_dot], np.flatnonzero(is_dot).tolist()
     leaders, dashed, used = [], [], []
-    for group in touching(
-        [Box(b.x0, b.cy - 1, b.x1, b.cy + 1).grown(LEADER_GAP * glyph / 2, 0) for b in (boxes[i] for i in dots)]
-    ):
+    for group in touching([Box(b.x0, b.cy, b.x1, b.cy) for b in (boxes[i] for i in dots)], LEADER_GAP * glyph, 2):
         if len(group) < 3:
             continue
         row = sorted((dots[index] for index in group), key=lambda index: boxes[index].x0)
@@ -105,9 +110,11 @@ def _unbroken(row: list[int], boxes: list[Box], letters: np.ndarray, glyph: floa
 def _dotted_columns(boxes: list[Box], glyph: float) -> tuple[list[Box], list[int]]:
     dots = [index for index, box in enumerate(boxes) if box.width <= DOT * glyph and box.height < 0.6 * glyph]
     columns, used = [], []
-    for group in touching([boxes[index].grown(0, DASH_GAP * glyph / 2) for index in dots]):
+    for group in touching([boxes[index] for index in dots], 0, DASH_GAP * glyph):
+        if len(group) < 5:
+            continue
         box = hull(boxes[dots[index]] for index in group)
-        if len(group) >= 5 and box.width < THICKEST_RULE * glyph and box.height > SHORTEST_DIVIDER * glyph:
+        if box.width < THICKEST_RULE * glyph and box.height > SHORTEST_DIVIDER * glyph:
             columns.append(box)
             used += [dots[index] for index in group]
     return columns, used

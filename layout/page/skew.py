@@ -6,7 +6,7 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from layout.page.ink import FAINTEST_INK, morph
+from layout.page.ink import FAINTEST_INK, above, morph
 from layout.page.sheet import Pixels
 
 STEEPEST = 8.0  # degrees
@@ -14,9 +14,14 @@ SLIGHTEST = 0.04  # degrees: a pixel across a page, not worth the blur of turnin
 MOST_POINTS = 60_000
 
 
-def skew_angle(grey: Pixels) -> float:
+def strokes(grey: Pixels) -> Pixels:
+    """1 on thin, dark marks."""
+    return above(morph(grey, cv2.MORPH_BLACKHAT, 15, 15), 2 * FAINTEST_INK)
+
+
+def skew_angle(ink: Pixels) -> float:
     """The turn, in degrees anticlockwise, that packs the ink into the sharpest rows."""
-    ys, xs = np.nonzero(morph(grey, cv2.MORPH_BLACKHAT, 15, 15) > 2 * FAINTEST_INK)
+    ys, xs = np.divmod(np.flatnonzero(ink.view(bool)), ink.shape[1])
     if len(ys) < 500:
         return 0.0
     rng = np.random.default_rng(0)
@@ -35,9 +40,9 @@ def skew_angle(grey: Pixels) -> float:
     return best if abs(best) >= SLIGHTEST and sharpness(best) > 1.02 * sharpness(0) else 0.0
 
 
-def deskew(image: Pixels) -> tuple[Pixels, NDArray[np.float64]]:
+def deskew(image: Pixels, ink: Pixels) -> tuple[Pixels, NDArray[np.float64]]:
     """`image` straightened with no corner cut off, and the 2 x 3 map from it back to `image`."""
-    angle = skew_angle(cast(Pixels, cv2.cvtColor(image, cv2.COLOR_RGB2GRAY)))
+    angle = skew_angle(ink)
     if not angle:
         return image, np.eye(2, 3)
     height, width = image.shape[:2]

@@ -1,12 +1,13 @@
 """Tick boxes, from their pixels. Lengths are in the box's own side."""
 
 import re
-from collections.abc import Sequence
 
 import numpy as np
 from numpy.typing import NDArray
 
 from layout.boxes import Box
+from layout.page.blobs import Blobs
+from layout.page.sheet import Pixels
 
 TICKED, EMPTY = "☒", "☐"
 TICKS = frozenset("☒☑✓✔✗✘")
@@ -21,17 +22,22 @@ def with_plain_ticks(text: str) -> str:
     return _TYPED.sub(lambda box: EMPTY if box[1] == " " else TICKED, text).translate(_PLAIN)
 
 
-def state_of(box: Box, shape: NDArray[np.bool_], ink: NDArray[np.uint8], others: Sequence[Box], glyph: float) -> str:
-    """Whether a blob is a ticked box, an empty one, or neither. `ink` is all that lies in its bounds."""
-    if not (SIDES[0] * glyph <= box.height <= SIDES[1] * glyph and 0.8 <= box.width / box.height <= 1.25):
-        return ""
+def is_square(box: Box, glyph: float) -> bool:
+    return SIDES[0] * glyph <= box.height <= SIDES[1] * glyph and 0.8 <= box.width / box.height <= 1.25
+
+
+def state_of(blobs: Blobs, index: int, writing: Pixels, corners: NDArray[np.float64]) -> str:
+    """Whether a square blob is a ticked box, an empty one, or neither. `corners` are the sides of every blob."""
+    box, shape = blobs.boxes[index], blobs.shape(index)
     rim = max(3, round(box.height / 6))
-    bands = (shape[:rim].T, shape[-rim:].T, shape[:, :rim], shape[:, -rim:])
     tip = max(2, round(box.height / 9))  # a cross may poke out of its box by this much
-    corners = (shape[:tip, :tip], shape[:tip, -tip:], shape[-tip:, :tip], shape[-tip:, -tip:])
-    if any((~band.any(axis=1)).sum() > tip - 2 for band in bands) or not all(corner.any() for corner in corners):
+    if not all(part.any() for part in (shape[:tip, :tip], shape[:tip, -tip:], shape[-tip:, :tip], shape[-tip:, -tip:])):
         return ""
-    marked = float(ink[rim:-rim, rim:-rim].mean())
+    bands = (shape[:rim].T, shape[-rim:].T, shape[:, :rim], shape[:, -rim:])
+    if any((~band.any(axis=1)).sum() > tip - 2 for band in bands):
+        return ""
+    marked = float(writing[box.pixels][rim:-rim, rim:-rim].mean())
     near = box.grown(CLEARANCE * box.width, 0)
+    others = (blobs.boxes[n] for n in np.flatnonzero((corners[:, 1] < box.y1) & (corners[:, 3] > box.y0)))
     crowded = any(near.overlaps(other) and not box.holds(other) and other.height > box.height / 2 for other in others)
     return "" if crowded or marked > MOST_MARK else TICKED if marked >= LEAST_MARK else EMPTY

@@ -1,15 +1,14 @@
 """From phrases to words, split and labelled by a second reading of the page."""
 
-import unicodedata
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from itertools import groupby
 from typing import NamedTuple
 
 import numpy as np
-import shapely
 
-from layout.boxes import Box, hull, spans
+from layout.boxes import Box, holders, hull, spans
+from layout.page.direction import as_read
 from layout.page.ink import FAINTEST_SHADE
 from layout.page.phrases import Blob, Phrase
 from layout.page.sheet import Pixels, Rules, Witness, Word
@@ -27,32 +26,40 @@ class Label(NamedTuple):
     box: Box
     text: str
     witness: Witness
+    font: str = ""
+    turns: int = 0  # quarters clockwise from upright
+    line: int = -1  # the words of one line of a text layer share this
 
 
-def label_blobs(phrases: Sequence[Phrase], labels: Sequence[Label]) -> list[dict[Label | None, list[Blob]]]:
-    """For each phrase, its blobs by the label that they lie under. A label with no ink is left out."""
-    tree = shapely.STRtree([shapely.box(*label.box) for label in labels])
+Groups = dict[Label | None, list[Blob]]  # a phrase's blobs, by the label that they lie under
+
+
+def label_blobs(phrases: Sequence[Phrase], labels: Sequence[Label]) -> list[Groups]:
+    """A label with no ink is left out. Of two in one place, the later was drawn over the earlier."""
+    blobs = [blob.box for phrase in phrases for blob in phrase.blobs]
+    holding = iter(holders([label.box.grown(2, 0) for label in labels], blobs))
     found = []
     for phrase in phrases:
-        near = [labels[index] for index in tree.query(shapely.box(*phrase.box)).tolist()]
-        groups: dict[Label | None, list[Blob]] = defaultdict(list)
-        for blob in phrase.blobs:
-            over = [label for label in near if label.box.grown(2, 0).holds(blob.box)]
-            groups[min(over, key=lambda label: abs(label.box.cy - blob.box.cy), default=None)].append(blob)
-        found.append(dict(groups))
+        groups: dict[int, list[Blob]] = defaultdict(list)
+        for blob, over in zip(phrase.blobs, holding, strict=False):
+            if len(over) > 1:
+                over = [_nearest(blob.box, over, labels)]
+            groups[over[0] if over else -1].append(blob)
+        found.append({labels[n] if n >= 0 else None: under for n, under in groups.items()})
     return found
 
 
-def overlooked(image: Pixels, phrases: Sequence[Phrase], labels: Sequence[Label], rules: Rules) -> list[Blob]:
-    """Words of a text layer that show on the page, but are too pale, small or large to be found as ink."""
-    found = {label for groups in label_blobs(phrases, labels) for label in groups}
+def overlooked(image: Pixels, phrases: Sequence[Phrase], labels: Iterable[Label], rules: Rules) -> list[Blob]:
+    """Of a text layer's words that have no blobs, those that show: too pale, small or large to be found as ink."""
+    if not (labels := [label for label in labels if any(map(str.isalnum, label.text))]):
+        return []
     accounted = np.zeros(image.shape[:2], bool)
     for box in (*rules.horizontal, *rules.vertical, *(phrase.box for phrase in phrases)):
         accounted[box.grown(2, 2).pixels] = True
     missed = []
     for label in labels:
         rows, columns = label.box.pixels
-        if label not in found and any(map(str.isalnum, label.text)) and (area := image[rows, columns]).size:
+        if (area := image[rows, columns]).size:
             differs = np.abs(area - np.median(area, axis=(0, 1))).max(axis=2) > FAINTEST_SHADE
             ys, xs = np.nonzero(differs & ~accounted[rows, columns])
             if len(ys) > LEAST_INK * differs.size:
@@ -67,32 +74,30 @@ def with_ticks(phrases: Sequence[Phrase], labels: Sequence[Label]) -> list[Label
     """Label each tick box by its state, in place of the X in it. A box with other writing in it is only a frame."""
     boxes = [phrase for phrase in phrases if phrase.tick]
     witness: Witness = "text_layer" if labels else "ocr"  # a PDF that has its own text draws its boxes exactly
-    labels = list(labels)
-    for phrase, groups in zip(boxes, label_blobs(boxes, labels), strict=True):
+    replaced, added = set[Label](), []
+    for phrase, groups in zip(boxes, label_blobs(boxes, labels) if boxes else (), strict=True):
         over = list(filter(None, groups))
         if not any(character.isalnum() and character not in "xX" for label in over for character in label.text):
-            labels = [label for label in labels if label not in over]
-            labels.append(Label(phrase.box, phrase.tick, witness))
-    return labels
+            replaced.update(over)
+            added.append(Label(phrase.box, phrase.tick, witness))
+    return [label for label in labels if label not in replaced] + added
 
 
-def make_words(phrases: Sequence[Phrase], labels: Sequence[Label], glyph: float) -> tuple[Word, ...]:
+def make_words(phrases: Sequence[Phrase], labelled: Sequence[Groups], glyph: float) -> tuple[Word, ...]:
     """A label whose ink fell into several phrases becomes one word, in the longest of them."""
-    phrases = sorted(phrases, key=lambda phrase: -len(phrase.blobs))
-    labelled = label_blobs(phrases, labels)
+    pairs = sorted(zip(phrases, labelled, strict=True), key=lambda pair: -len(pair[0].blobs))
     inks: dict[Label, list[Blob]] = defaultdict(list)
     home: dict[Label, int] = {}
-    for number, groups in enumerate(labelled):
+    for number, (_, groups) in enumerate(pairs):
         for label in filter(None, groups):
             inks[label] += groups[label]
             home.setdefault(label, number)
     words = []
-    for number, phrase in sorted(enumerate(phrases), key=lambda pair: (pair[1].box.cy, pair[1].box.x0)):
-        line = [_labelled(number, label, inks[label]) for label in labelled[number] if label and home[label] == number]
-        runs = _split_at_gaps(labelled[number].get(None, []))
+    for number, (phrase, groups) in sorted(enumerate(pairs), key=lambda item: (item[1][0].box.cy, item[1][0].box.x0)):
+        line = [_labelled(number, label, inks[label]) for label in groups if label and home[label] == number]
+        runs = _split_at_gaps(groups.get(None, []))
         line += [_blind(number, run, glyph, phrase.legible, among_text=bool(line)) for run in runs]
-        backwards = is_right_to_left("".join(word.text for word in line))
-        words += sorted(line, key=lambda word: word.box.x0, reverse=backwards)
+        words += as_read(sorted(line, key=lambda word: word.box.x0), lambda word: word.text)
     return tuple(words)
 
 
@@ -101,9 +106,12 @@ def by_phrase(words: Iterable[Word]) -> list[list[Word]]:
     return [list(group) for _, group in groupby(words, lambda word: word.phrase)]
 
 
-def is_right_to_left(text: str) -> bool:
-    directions = [unicodedata.bidirectional(character) for character in text]
-    return directions.count("R") + directions.count("AL") > directions.count("L")
+def _nearest(blob: Box, over: list[int], labels: Sequence[Label]) -> int:
+    def distance(index: int) -> tuple[float, bool, int]:
+        box = labels[index].box
+        return round(abs(box.cy - blob.cy), 1), not box.holds(blob), -index
+
+    return min(over, key=distance)
 
 
 def _split_at_gaps(found: list[Blob]) -> list[list[Blob]]:

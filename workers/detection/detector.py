@@ -16,7 +16,7 @@ Trigger = Literal["short", "long", "marching", "counting", "drifting", "server"]
 
 # Windows in tokens, set on recorded granite-docling answers. The less a pattern says, the sooner it is cut.
 SHORT_WINDOW = 48
-LONG_WINDOW = 100
+LONG_WINDOW = 88
 DRIFT_WINDOW = 220
 SILENT_WINDOW = 272  # no words at all
 SHORT_UNIT = 40  # characters

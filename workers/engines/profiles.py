@@ -8,7 +8,7 @@ from typing import Literal
 from PIL import Image
 
 DialectName = Literal["qwen", "doctags"]
-Strategy = Literal["page", "mask", "crop", "strips", "lines"]
+Strategy = Literal["page", "tile", "mask", "crop", "strips", "lines"]
 
 QWEN_BLOCK = 32  # pixels: one block is one token
 QWEN_BLOCKS = 2048
@@ -36,7 +36,7 @@ def fit_qwen(image: Image.Image) -> Image.Image:
     """Whole blocks, few enough that the server does not resize again."""
     scale = min(1.0, math.sqrt(QWEN_BLOCKS * QWEN_BLOCK**2 / (image.width * image.height)))
     width, height = (max(2, int(side * scale / QWEN_BLOCK)) * QWEN_BLOCK for side in image.size)
-    return image.resize((width, height), Image.Resampling.LANCZOS)
+    return image.resize((width, height), Image.Resampling.HAMMING)  # as sharp as bicubic in shrinking, and quicker
 
 
 def fit_granite(image: Image.Image) -> Image.Image:

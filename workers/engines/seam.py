@@ -1,31 +1,47 @@
 """The one seam to a model: an image and a prompt in, a stream of text out."""
 
-import io
 import threading
 from collections.abc import Generator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Literal, Protocol
 
-from PIL.Image import Image
+import cv2
+import numpy as np
+from PIL import Image
+
+from layout.page.sheet import Pixels
 
 Finish = Literal["stop", "length", "repetition", "timeout"]
+
+QUICK_PNG = (cv2.IMWRITE_PNG_COMPRESSION, 1, cv2.IMWRITE_PNG_STRATEGY, cv2.IMWRITE_PNG_STRATEGY_RLE)
+
+
+def image_of(pixels: Pixels) -> Image.Image:
+    """Grey if it has no colour, which takes a third of the time to resize and encode."""
+    red, green, blue = cv2.split(pixels)
+    return Image.fromarray(red if np.array_equal(red, green) and np.array_equal(red, blue) else pixels)
 
 
 @dataclass(frozen=True)
 class Request:
-    image: Image
+    image: Image.Image
     prompt: str
     max_tokens: int
     seconds: float
     stop: threading.Event = field(default_factory=threading.Event)  # ends the wait for a token, with `Cancelled`
-    _encoded: io.BytesIO = field(default_factory=io.BytesIO, init=False, repr=False, compare=False)
+    _encoded: list[bytes] = field(default_factory=list, repr=False, compare=False)
 
     @property
     def png(self) -> bytes:
         """Encoded once. In Python 3.11 `cached_property` would make all threads share one lock for it."""
-        if not self._encoded.tell():
-            self.image.save(self._encoded, "PNG", compress_level=1)
-        return self._encoded.getvalue()
+        if not self._encoded:
+            pixels = np.asarray(self.image)
+            ordered = cv2.cvtColor(pixels, cv2.COLOR_RGB2BGR) if pixels.ndim == 3 else pixels
+            self._encoded.append(cv2.imencode(".png", ordered, QUICK_PNG)[1].tobytes())
+        return self._encoded[0]
+
+    def within(self, max_tokens: int, seconds: float) -> "Request":
+        return replace(self, max_tokens=max_tokens, seconds=seconds)
 
 
 @dataclass(frozen=True)

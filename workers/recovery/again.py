@@ -9,7 +9,7 @@ from layout.result import PageResult
 from workers.engines.profiles import Strategy
 from workers.recovery.reader import Reader
 
-RETRY_STRATEGIES: tuple[Strategy, ...] = get_args(Strategy)[1:]  # from the widest to the narrowest
+RETRY_STRATEGIES: tuple[Strategy, ...] = get_args(Strategy)[2:]  # from the widest to the narrowest
 SHRINK, SIZES = 0.9, 4  # once every strategy has been tried, each reading sees its images at another size
 RANK = {"failed": 0, "partial": 1, "recovered": 2, "clean": 2}
 

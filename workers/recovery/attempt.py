@@ -2,11 +2,10 @@
 
 import random
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
-from dataclasses import asdict, dataclass, field, replace
-
-from PIL import Image
+from dataclasses import asdict, dataclass, field
 
 from layout import result
 from layout.dialects.answer import Answer
@@ -17,7 +16,7 @@ from layout.page.sheet import Sheet
 from layout.result import Outcome
 from workers.detection.detector import Detector, Loop
 from workers.detection.evidence import Evidence
-from workers.engines.seam import Chunk, Request
+from workers.engines.seam import Chunk, Request, image_of
 from workers.errors import ModelBusy, ModelError, ModelUnavailable
 from workers.recovery.budget import Budget
 from workers.recovery.plan import Step
@@ -44,24 +43,36 @@ class Reply:
         return self.final and isinstance(self.error, ModelUnavailable)
 
 
+def ask_all(reader: Reader, sheet: Sheet, steps: list[Step], budget: Budget) -> Iterator[tuple[Step, Reply]]:
+    """The replies in the order of `steps`, which are sent together as far as the model has room."""
+    if min(len(steps), reader.slots.count) == 1:
+        yield from ((step, reply) for step in steps for reply in ask(reader, sheet, step, budget))
+        return
+    threads = ThreadPoolExecutor(min(len(steps), reader.slots.count), "piece")
+    try:
+        for step, replies in zip(steps, threads.map(lambda s: [*ask(reader, sheet, s, budget)], steps), strict=True):
+            yield from ((step, reply) for reply in replies)
+    finally:
+        threads.shutdown(cancel_futures=True)
+
+
 def ask(reader: Reader, sheet: Sheet, step: Step, budget: Budget) -> Iterator[Reply]:
     """A reply for each request. Passing errors are waited out, and cost neither a retry nor budget."""
-    image = reader.profile.fit(Image.fromarray(step.piece.image))
-    request = Request(image, step.prompt, budget.allowance, budget.seconds, reader.stop)
-
-    def on_tokens(count: int) -> None:
-        reader.pause(0)
-        reader.on_progress(Progress(step.round, step.strategy, count))
-
-    on_tokens(0)
+    if budget.spent:
+        return
+    request = Request(reader.profile.fit(image_of(step.piece.image)), step.prompt, 0, 0, reader.stop)
+    if reader.engine.kind == "server":
+        _ = request.png  # before a slot is taken, so that the model does not wait for it
     for pause in (*PAUSES, None):
-        reply = _stream(reader, request, Detector(Evidence(sheet, step.piece)), on_tokens)
-        if pause is None or not isinstance(reply.error, ModelBusy):
-            break
-        yield replace(reply, answer=Answer(), final=False)
-        reader.pause(max(pause * random.uniform(0.75, 1.25), reply.error.retry_after))
-    budget.spend(reply.tokens, reply.seconds)
-    yield reply
+        detector = Detector(Evidence(sheet, step.piece))
+        with reader.slots.take(reader.stop):
+            if budget.spent:
+                return
+            reply = _stream(reader, step, request.within(budget.allowance, budget.seconds), detector, budget, not pause)
+        yield reply
+        if reply.final:
+            return
+        reader.pause(max((pause or 0) * random.uniform(0.75, 1.25), getattr(reply.error, "retry_after", 0)))
 
 
 def describe(reply: Reply, sheet: Sheet, step: Step) -> result.Attempt:
@@ -84,25 +95,32 @@ def describe(reply: Reply, sheet: Sheet, step: Step) -> result.Attempt:
     )
 
 
-def _stream(reader: Reader, request: Request, detector: Detector, on_tokens: Callable[[int], None]) -> Reply:
+def _stream(reader: Reader, step: Step, request: Request, detector: Detector, budget: Budget, is_last: bool) -> Reply:
     parser: Parser = QwenParser() if reader.profile.dialect == "qwen" else DocTagsParser()
-    reply, chunk, start = Reply(request), Chunk("", 0), time.monotonic()
-    try:
-        with closing(reader.engine.stream(request)) as chunks:
-            for chunk in chunks:
-                events = parser.push(chunk.text) + (parser.finish() if chunk.finish == "stop" else [])
-                for event in events:
-                    reply.answer.add(event)
-                on_tokens(chunk.tokens)
-                reply.loop = detector.push(chunk.text, events, chunk.tokens)
-                if reply.loop:
-                    break
-    except ModelError as error:
-        reply.error = error
+    reply, chunk = Reply(request), Chunk("", 0)
+    reader.on_progress(Progress(step.round, step.strategy, 0))
+    with budget.charge() as charge:
+        try:
+            with closing(reader.engine.stream(request)) as chunks:
+                for chunk in chunks:
+                    events = parser.push(chunk.text) + (parser.finish() if chunk.finish == "stop" else [])
+                    for event in events:
+                        reply.answer.add(event)
+                    charge.tokens = chunk.tokens
+                    reader.pause(0)
+                    reader.on_progress(Progress(step.round, step.strategy, chunk.tokens))
+                    reply.loop = detector.push(chunk.text, events, chunk.tokens)
+                    if reply.loop or (budget.tokens <= 0 and chunk.tokens < request.max_tokens):
+                        break
+        except ModelError as error:
+            reply.error = error
+        reply.seconds = time.monotonic() - charge.start
+        if isinstance(reply.error, ModelBusy) and not is_last:
+            charge.waive()
+            reply.answer, reply.final = Answer(), False
     if chunk.finish == "repetition":
         reply.loop = reply.loop or Loop("server", "", 0)
-    reply.tokens, reply.useful_tokens, reply.seconds = chunk.tokens, detector.useful_tokens, time.monotonic() - start
-    reply.outcome = _outcome(reply, chunk)
+    reply.tokens, reply.useful_tokens, reply.outcome = chunk.tokens, detector.useful_tokens, _outcome(reply, chunk)
     if reply.outcome != "complete":
         reply.answer.drop_torn_word()
     return reply

@@ -1,15 +1,41 @@
-"""What a page may spend, over all its attempts."""
+"""What a page may spend, over all its attempts. Requests that run side by side share its tokens and its clock."""
 
-from dataclasses import dataclass
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+
+from layout.boxes import spans
 
 LEAST_TOKENS = 32  # too few to read a line with
 MOST_TOKENS = 6144  # a request; this ends a loop that the detector misses
 
 
-@dataclass
+@dataclass(eq=False)
+class Charge:
+    """What one request has cost so far."""
+
+    start: float = field(default_factory=time.monotonic)
+    end: float | None = None
+    tokens: int = 0
+
+    def waive(self) -> None:
+        self.end, self.tokens = self.start, 0
+
+
 class Budget:
-    tokens: int
-    seconds: float
+    def __init__(self, tokens: int, seconds: float) -> None:
+        self._tokens, self._seconds = tokens, seconds
+        self._charges: list[Charge] = []
+
+    @property
+    def tokens(self) -> int:
+        return self._tokens - sum(charge.tokens for charge in self._charges)
+
+    @property
+    def seconds(self) -> float:
+        now = time.monotonic()
+        return self._seconds - sum(end - start for start, end in spans((c.start, c.end or now) for c in self._charges))
 
     @property
     def spent(self) -> bool:
@@ -19,6 +45,10 @@ class Budget:
     def allowance(self) -> int:
         return min(self.tokens, MOST_TOKENS)
 
-    def spend(self, tokens: int, seconds: float) -> None:
-        self.tokens -= tokens
-        self.seconds -= seconds
+    @contextmanager
+    def charge(self) -> Iterator[Charge]:
+        self._charges.append(charge := Charge())
+        try:
+            yield charge
+        finally:
+            charge.end = charge.end or time.monotonic()

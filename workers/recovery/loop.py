@@ -4,7 +4,7 @@ from layout.matching.ledger import Ledger
 from layout.page.sheet import Sheet
 from layout.report import report
 from layout.result import Attempt, PageResult
-from workers.recovery.attempt import ask, describe
+from workers.recovery.attempt import ask_all, describe
 from workers.recovery.budget import Budget
 from workers.recovery.plan import Planner
 from workers.recovery.reader import Reader
@@ -16,17 +16,17 @@ def read_page(sheet: Sheet, number: int, reader: Reader) -> PageResult:
         ledger.supply(reader.outline(sheet) if sheet.words or sheet.art else ())
         return report(ledger, number, [], "illegible")
     planner = Planner(ledger, reader.profile, reader.max_retries)
-    budget = Budget(reader.page_tokens, reader.page_seconds)
+    budget = Budget(reader.page_tokens * len(planner.tiles), reader.page_seconds * len(planner.tiles))
     attempts: list[Attempt] = []
-    for step in planner.steps():  # ends when nothing is left; whites out what was read before each retry
-        if budget.spent:
-            break
-        for reply in ask(reader, sheet, step, budget):
+    for steps in planner.batches():  # ends when nothing is left; whites out what was read before each retry
+        for step, reply in ask_all(reader, sheet, steps, budget):
             ledger.record(reply.answer.blocks, step.piece, step.forces_table, looped=bool(reply.loop))
             attempts.append(describe(reply, sheet, step))
             reader.on_attempt(attempts[-1], reply.request)
             if reply.is_hopeless:
                 return report(ledger, number, attempts, "model_error")
+        if budget.spent:
+            break
     if not reader.model_only and not all(attempt.error for attempt in attempts):  # the last resort
         ledger.supply(reader.outline(sheet) if ledger.has_loose_writing else ())
     return report(ledger, number, attempts, "budget" if budget.spent else "not_read")

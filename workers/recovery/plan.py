@@ -3,16 +3,18 @@
 import hashlib
 from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import islice
+
+import numpy as np
 
 from layout import masks, pieces
 from layout.boxes import Box, lines
 from layout.matching.ledger import Ledger
 from layout.page.sheet import Pixels
 from layout.pieces import Piece
+from layout.tiles import Tile, tiles
 from workers.engines.profiles import Profile, Strategy
 
-MOST_PIECES = 12  # a round
+MOST_PIECES = 12  # a round, for each tile
 GOOD_ROUND = 1 / 3  # of the unread writing
 SCRAPS = 0.15  # of the page's writing: what is left is stray words, which a wide view hides
 LAST_PARTS = 6  # the last round's strips, so that whatever the model cannot read whole is in parts
@@ -36,17 +38,19 @@ class Planner:
         self._ladder = list(profile.strategies)
         self._sent: set[tuple[bytes, str]] = set()
         self._wanted_before = 0
+        self.tiles = tiles(ledger.sheet)
 
-    def steps(self) -> Iterator[Step]:
-        """Each step is planned from the ledger as the one before left it. A blank page has none."""
-        sheet = self._ledger.sheet
+    def batches(self) -> Iterator[list[Step]]:
+        """Steps that can go together. Each batch is planned from the ledger as the one before left it."""
+        sheet, prompt = self._ledger.sheet, self._profile.page_prompt
         if self._ledger.wanted or sheet.art:
-            yield from self._round(0, "page", [pieces.whole(sheet.image, sheet.words)], [])
+            strategy: Strategy = "page" if self.tiles[0].box == sheet.box else "tile"
+            yield [Step(0, strategy, pieces.part(sheet.image, *tile), prompt, False, []) for tile in self.tiles]
         for number in range(1, self._last + 1):
             if self._ledger.wanted:
                 yield from self._retry(number)
 
-    def _retry(self, number: int) -> Iterator[Step]:
+    def _retry(self, number: int) -> Iterator[list[Step]]:
         """The widest strategy still in play that has something new to send."""
         wanted = sum(word.ink for word in self._ledger.wanted)
         is_last = 1 < number == self._last
@@ -57,43 +61,52 @@ class Planner:
             self._ladder = self._ladder[1:] or self._ladder
         self._wanted_before = wanted
 
-        masked, sent = self._ledger.masks(), len(self._sent)
-        image = masks.white_out(self._ledger.sheet, masked, self._ledger.wanted)
+        sheet, masked, sent = self._ledger.sheet, self._ledger.masks(), len(self._sent)
+        image = masks.white_out(sheet, masked, self._ledger.wanted)
+        if number == 1 and self._ladder[0] == "mask" and np.array_equal(image, sheet.image):
+            self._ladder = self._ladder[1:] or self._ladder  # it would be the first pass again
         options = [(strategy, LAST_PARTS if is_last else 1) for strategy in self._ladder]
         for strategy, parts in (*options, (self._ladder[-1], MOST_PIECES)):
             del self._ladder[: self._ladder.index(strategy)]
-            yield from islice(self._round(number, strategy, self._cut(strategy, image, parts), masked), MOST_PIECES)
+            cut = [piece for tile in self.tiles for piece in self._cut(tile, strategy, image, parts)]
+            yield from self._round(number, strategy, cut, masked)
             if len(self._sent) > sent:
                 return
 
-    def _cut(self, strategy: Strategy, image: Pixels, parts: int) -> list[Piece]:
-        sheet, words = self._ledger.sheet, self._ledger.open
+    def _cut(self, tile: Tile, strategy: Strategy, image: Pixels, parts: int) -> list[Piece]:
+        sheet, inside = self._ledger.sheet, set(tile.words)
+        words = [word for word in self._ledger.open if word in inside]
+        if not (phrases := {word.phrase for word in words if not word.mark}):
+            return []
         if strategy == "mask":
-            return [pieces.whole(image, words)]
+            return [pieces.part(image, tile.box, words)]
         if strategy == "crop":
             return pieces.crops(sheet, image, words)
         if strategy == "lines":
-            phrases = {word.phrase for word in self._ledger.wanted}
             words = [word for word in words if word.phrase in phrases]
             image = masks.only(sheet, words)
         for count in range(parts, 0, -1):
-            found = pieces.strips(sheet, image, words, count, tight=strategy == "lines")
+            found = pieces.strips(sheet, image, words, count, strategy == "lines", tile.box)
             if len(found) <= MOST_PIECES:
                 break
         return found
 
-    def _round(self, number: int, strategy: Strategy, cut: list[Piece], masked: list[Box]) -> Iterator[Step]:
+    def _round(self, number: int, strategy: Strategy, cut: list[Piece], masked: list[Box]) -> Iterator[list[Step]]:
         """Tables go first, so that they are read if the budget ends in this round."""
         page, table = self._profile.page_prompt, self._profile.table_prompt
         cut = sorted(cut, key=lambda piece: not self._has_table(piece))
+        most = len(self._sent) + MOST_PIECES * len(self.tiles)
         # Either of granite's prompts fails on about one lone word in four, and seldom both on the same one.
         for prompt in {"strips": (table,), "lines": (page, table)}.get(strategy, (page,)):
+            batch, wanted = [], set(self._ledger.wanted)
             for piece in cut:
                 # Twin rows make the same image, and each needs its own reading: so the place counts too.
                 sign = hashlib.sha256(piece.image.tobytes() + piece.ys.tobytes()).digest(), prompt
-                if sign not in self._sent and not (number and set(piece.words).isdisjoint(self._ledger.wanted)):
+                if sign not in self._sent and len(self._sent) < most and not wanted.isdisjoint(piece.words):
                     self._sent.add(sign)
-                    yield Step(number, strategy, piece, prompt, prompt != page, masked)
+                    batch.append(Step(number, strategy, piece, prompt, prompt != page, masked))
+            if batch:
+                yield batch
 
     def _has_table(self, piece: Piece) -> bool:
         """Whether its words are in ruled cells, or in lines that break into three columns or more."""

@@ -12,6 +12,7 @@ from workers.engines.profiles import Profile, profile_for
 from workers.engines.seam import Engine, Request
 from workers.errors import Cancelled
 from workers.options import Options
+from workers.recovery.slots import Slots
 from workers.settings import Settings
 
 
@@ -33,19 +34,22 @@ class Reader:
     mode: str = "model"
     model_only: bool = True
     outline: Callable[[Sheet], Sequence[Zone]] = lambda sheet: ()  # costs about a second, so it is asked for late
+    slots: Slots = field(default_factory=Slots)
     on_progress: Callable[[Progress], None] = lambda progress: None
     on_attempt: Callable[[Attempt, Request], None] = lambda attempt, request: None
 
     def pause(self, seconds: float) -> None:
         """Wait, unless or until the caller gives up."""
-        if self.stop.wait(seconds):
+        if self.stop.wait(seconds) if seconds else self.stop.is_set():
             raise Cancelled("cancelled", "Reading was stopped.")
 
 
 def reader_for(engine: Engine, settings: Settings, options: Options, stop: threading.Event) -> Reader:
     profile = profile_for(engine.model or "", "doctags" if settings.is_embedded else settings.dialect)
     limits = options.max_retries, settings.page_tokens, settings.seconds_per_page
-    return Reader(engine, profile, *limits, stop, options.mode, options.model_only)
+    return Reader(
+        engine, profile, *limits, stop, options.mode, options.model_only, slots=Slots(settings.requests_in_flight)
+    )
 
 
 def engine_info(reader: Reader, options: Options) -> EngineInfo:

@@ -1,40 +1,111 @@
-"""PNG and JPEG files to pixels."""
+"""Image files to pixels. Each frame of a TIFF is a page."""
 
 import math
+import struct
+import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
+from itertools import count
 
 import numpy as np
-from PIL import Image, ImageOps
+from PIL import ExifTags, Image, ImageOps, UnidentifiedImageError
+from PIL.TiffImagePlugin import TiffImageFile
 
 from layout.page.sheet import Frame, Pixels
 from layout.page.words import Label
 from workers.errors import RefusedFile
-from workers.render.source import MOST_PIXELS, Source
+from workers.render.sizing import scale_for
+from workers.render.source import Source
 
+FORMATS = ("PNG", "JPEG", "TIFF", "WEBP", "BMP", "GIF", "JPEG2000")
+MOST_PIXELS = 150_000_000  # A3 at 850 dpi
 SHORTEST_SIDE = 2000  # pixels on the long side: smaller images are enlarged, so that letters come apart
 MOST_ZOOM = 2.5
+SUBFILE_TYPE, THUMBNAIL = 254, 1  # a TIFF tag, and its bit
+STRIPS, TILES = (273, 279), (324, 325)  # the tags for the offsets and lengths of a frame's data
+
+Image.MAX_IMAGE_PIXELS = None  # the limit above takes its place
 
 
 def page_sizes(source: Source) -> list[tuple[float, float]]:
-    return [_open(source).size]
+    with _opened(source) as image:
+        sizes: list[tuple[float, float]] = [_size(image) for _ in _pages(image, source)]
+        if image.format != "TIFF":
+            image.draft("L", (1, 1))
+            image.load()  # to find a cut now
+        return sizes
 
 
 def rasterise(source: Source, number: int) -> tuple[Pixels, Frame, list[Label]]:
-    image = _open(source)
-    if image.mode.startswith("I"):
-        image = Image.fromarray((np.asarray(image) >> 8).astype(np.uint8))
-    image = Image.alpha_composite(Image.new("RGBA", image.size, "white"), image.convert("RGBA")).convert("RGB")
+    with _opened(source) as opened:
+        next(n for n, _ in enumerate(_pages(opened, source), 1) if n == number)
+        _size(opened)
+        stretch = _stretch(opened)
+        image = _on_white(ImageOps.exif_transpose(opened))
     width, height = image.size
-    scale = min(max(1, SHORTEST_SIDE / max(width, height)), MOST_ZOOM, math.sqrt(MOST_PIXELS / (width * height)))
-    image = image.resize((math.ceil(width * scale), math.ceil(height * scale)), Image.Resampling.LANCZOS)
-    back = np.array([[width / image.width, 0, 0], [0, height / image.height, 0]])
-    return np.asarray(image), Frame(width, height, "px", back), []
+
+    def resized(scale: float) -> Image.Image:
+        size = math.ceil(width * scale), math.ceil(height * stretch * scale)
+        return image.resize(size, Image.Resampling.LANCZOS, reducing_gap=3)
+
+    usual = min(max(1, SHORTEST_SIDE / max(width, height * stretch)), MOST_ZOOM)
+    drawn = resized(scale_for(width, height * stretch, usual, lambda scale: np.asarray(resized(scale).convert("L"))))
+    back = np.array([[width / drawn.width, 0, 0], [0, height / drawn.height, 0]])
+    return np.asarray(drawn.convert("RGB")), Frame(width, height, "px", back), []
 
 
-def _open(source: Source) -> Image.Image:
+@contextmanager
+def _opened(source: Source) -> Iterator[Image.Image]:
     try:
-        with Image.open(source.path) as image:
-            return ImageOps.exif_transpose(image)
-    except Image.DecompressionBombError:
-        raise RefusedFile("image_too_large", "The image has too many pixels. Scale it down.") from None
-    except (OSError, SyntaxError, ValueError) as error:
-        raise RefusedFile("file_broken", f"The image is damaged or cut off ({error}).") from None
+        with warnings.catch_warnings(action="ignore"), Image.open(source.path, formats=FORMATS) as image:
+            yield image
+    except (OSError, SyntaxError, ValueError, TypeError, EOFError, KeyError, struct.error) as error:
+        cause = "" if isinstance(error, UnidentifiedImageError) else f" ({error})"
+        raise RefusedFile("file_broken", f"The image is damaged or cut off{cause}. Copy or export it again.") from None
+
+
+def _pages(image: Image.Image, source: Source) -> Iterator[None]:
+    """Move to each page in turn. The frames of other formats are an animation, or a phone's depth map."""
+    if not isinstance(image, TiffImageFile):
+        yield
+        return
+    length = source.path.stat().st_size
+    for index in count():
+        try:
+            image.seek(index)
+        except EOFError:
+            return
+        offsets, lengths = (image.tag_v2.get(tag, ()) for tag in (STRIPS if STRIPS[0] in image.tag_v2 else TILES))
+        if not offsets or any(offset + size > length for offset, size in zip(offsets, lengths, strict=False)):
+            raise OSError(f"page {index + 1} is not all there")
+        if not (index and image.tag_v2.get(SUBFILE_TYPE, 0) & THUMBNAIL):
+            yield
+
+
+def _size(image: Image.Image) -> tuple[int, int]:
+    width, height = image.size
+    if width * height > MOST_PIXELS:
+        found = f"The image has {width * height / 1e6:.0f} megapixels, and the limit is {MOST_PIXELS / 1e6:.0f}."
+        raise RefusedFile("image_too_large", f"{found} Scale it down, or cut it into pages.")
+    # Pillow already gives a TIFF's size as it is shown.
+    is_sideways = image.format != "TIFF" and image.getexif().get(ExifTags.Base.Orientation) in (5, 6, 7, 8)
+    return (height, width) if is_sideways else (width, height)
+
+
+def _stretch(image: Image.Image) -> float:
+    """A fax has half as many lines to the inch as it has dots."""
+    across, down = map(float, image.info.get("dpi", (1, 1)))
+    return across / down if down > 0 and 1.2 < across / down < 4.2 else 1
+
+
+def _on_white(image: Image.Image) -> Image.Image:
+    """Grey or RGB, in 8 bits."""
+    if image.mode[0] in "IF":
+        levels = np.asarray(image)
+        white = 2 ** math.ceil(math.log2(top + 1)) - 1 if (top := float(levels.max())) > 1 else 1
+        return Image.fromarray((levels.clip(0) * np.float32(255 / white)).astype(np.uint8))
+    if image.has_transparency_data:
+        paper, image = Image.new("RGB", image.size, "white"), image.convert("RGBA")
+        paper.paste(image, mask=image)
+        return paper
+    return image.convert("L" if image.mode in ("1", "L") else "RGB")

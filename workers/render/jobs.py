@@ -32,9 +32,9 @@ def picture(source: Source, number: int) -> Pixels:
 
 def upright(source: Source, number: int) -> Pixels:
     """The image of the page's sheet, without the cost of a survey."""
-    from workers.render.survey import straighten
+    from workers.render.upright import make_upright
 
-    return straighten(*_reader(source).rasterise(source, number))[0]
+    return make_upright(*_reader(source).rasterise(source, number))[0]
 
 
 def _reader(source: Source) -> ModuleType:

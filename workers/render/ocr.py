@@ -11,6 +11,7 @@ from itertools import pairwise
 import cv2
 import numpy as np
 import onnxruntime
+from numpy.typing import NDArray
 
 from layout.boxes import Box
 from layout.page.phrases import Phrase
@@ -25,13 +26,9 @@ SURE_ALONE = 0.6  # for a phrase of a few characters, which has no context to be
 
 def read_phrase(plain: Pixels, phrase: Phrase) -> list[Label]:
     box = phrase.box
-    margin = round(0.22 * box.height) + 1
+    margin = _margin(box.height)
     crop = np.pad(plain[box.grown(1, 1).pixels], margin, constant_values=255)
-    width = max(16, round(crop.shape[1] * HEIGHT / crop.shape[0]))
-    scaled = cv2.resize(cv2.normalize(crop, crop, 0, 255, cv2.NORM_MINMAX), (width, HEIGHT)).astype(np.float32)
-    session, alphabet = _network()
-    scores = session.run(None, {session.get_inputs()[0].name: np.tile(scaled / 127.5 - 1, (1, 3, 1, 1))})[0][0]
-
+    scores, alphabet = _scores(crop), _network()[1]
     best, step = scores.argmax(axis=1), crop.shape[1] / len(scores)
     words: list[list[int]] = [[]]
     for column in np.flatnonzero((best != 0) & (np.diff(best, prepend=0) != 0)).tolist():
@@ -47,6 +44,28 @@ def read_phrase(plain: Pixels, phrase: Phrase) -> list[Label]:
         for word, x0, x1 in zip(words, edges, edges[1:], strict=False)
         if scores[word, best[word]].mean() >= (SURE_ALONE if len(phrase.blobs) <= 3 else SURE)
     ]
+
+
+def legibility(word: Pixels) -> float:
+    """From 0 to 1: how sure the network is of the least sure letters, in a grey crop of one word."""
+    scores = _scores(np.pad(word, _margin(len(word)), constant_values=int(word.max())))
+    sure = scores.max(axis=1)[scores.argmax(axis=1) != 0]
+    return float(np.prod(sure)) if len(sure) >= 3 else 0.0
+
+
+def _margin(height: float) -> int:
+    return round(0.22 * height) + 1
+
+
+def _scores(crop: Pixels) -> NDArray[np.float32]:
+    """For each column of the crop, the chance of each character."""
+    width = max(16, round(crop.shape[1] * HEIGHT / crop.shape[0]))
+    scaled = cv2.resize(cv2.normalize(crop, crop, 0, 255, cv2.NORM_MINMAX), (width, HEIGHT)).astype(np.float32)
+    session = _network()[0]
+    found: NDArray[np.float32] = session.run(
+        None, {session.get_inputs()[0].name: np.tile(scaled / 127.5 - 1, (1, 3, 1, 1))}
+    )[0][0]
+    return found
 
 
 def _widest_gap(phrase: Phrase, x: float) -> float:

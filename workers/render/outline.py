@@ -1,18 +1,21 @@
 """A page's zones, from PyMuPDF's layout model and `find_tables`. A scan is first set as a PDF, from its OCR."""
 
+import math
 from collections.abc import Iterator
 from typing import Any
 
+import numpy as np
 import pymupdf
 
 from layout.boxes import Box, hull
 from layout.dialects.events import Kind
+from layout.merge.headers import MOST_HEAD_ROWS
 from layout.page.grids import Slot
 from layout.page.sheet import Sheet
 from layout.page.words import by_phrase
 from layout.page.zones import Zone
 from workers.render.pdf import open_document
-from workers.render.source import Source
+from workers.render.source import DPI, Source
 
 KINDS: dict[str, Kind] = {
     "title": "heading", "section-header": "heading", "list-item": "list_item", "picture": "picture",
@@ -22,14 +25,29 @@ GLYPH_POINTS = 6.5  # a scan is set at the scale where its letters are those of 
 
 
 def outline(source: Source, number: int, sheet: Sheet) -> list[Zone]:
-    if 2 * sum(word.witness == "text_layer" for word in sheet.words) > len(sheet.words):
+    back = sheet.frame.from_pixels[:, :2] * DPI / 72
+    is_as_drawn = np.allclose(back, back.round()) and bool(back.round().any())  # not skewed, nor of a strange size
+    if is_as_drawn and 2 * sum(word.witness == "text_layer" for word in sheet.words) > len(sheet.words):
         with open_document(source) as document:
             page = document[number - 1]
-            if not page.rotation:
-                return _zones(page, 1 / float(sheet.frame.from_pixels[0, 0]))
+            if rotation := (page.rotation - round(math.degrees(math.atan2(back[1, 0], back[0, 0])))) % 360:
+                return _zones(_turned(document, number, rotation), DPI / 72)
+            page.set_rotation(0)
+            return _zones(page, DPI / 72)
     with pymupdf.open() as document:
         scale = sheet.glyph / GLYPH_POINTS
         return _zones(_typeset(document, sheet, scale), scale)
+
+
+def _turned(document: Any, number: int, rotation: int) -> Any:
+    """A copy of a page that is upright with no /Rotate, which the analyser does not heed."""
+    document.select([number - 1])
+    document.bake()
+    document[0].set_rotation(0)
+    width, height = tuple(document[0].rect.br)[:: 1 if rotation == 180 else -1]
+    page = pymupdf.open().new_page(width=width, height=height)
+    page.show_pdf_page(page.rect, document, 0, rotate=-rotation)
+    return page
 
 
 def _zones(page: Any, scale: float) -> list[Zone]:
@@ -40,9 +58,14 @@ def _zones(page: Any, scale: float) -> list[Zone]:
     zones = []
     for table in found.tables if found else []:
         cells = tuple((slot, pixels(cell.bbox)) for slot, cell in slots_of(table.placements or []) if cell.bbox)
-        zones += [Zone("table", hull(box for _, box in cells), cells, table.header_rows or 0)] if cells else []
+        zones += [Zone("table", hull(box for _, box in cells), cells, _header_rows(table))] if cells else []
     groups = [group for group in page.layout_information or [] if group["class_name"] != "table"]
     return zones + [Zone(KINDS.get(group["class_name"], "text"), pixels(group["group_bbox"])) for group in groups]
+
+
+def _header_rows(table: Any) -> int:
+    """Where no rule ends the header, the analyser may take most of a table for one."""
+    return int(table.header_rows or 0) if (table.header_rows or 0) <= MOST_HEAD_ROWS else 0
 
 
 def slots_of(rows: list[list[Any]]) -> Iterator[tuple[Slot, Any]]:

@@ -1,35 +1,37 @@
-"""PDF pages to pixels and words. PyMuPDF is not thread-safe, so this runs only in a renderer's process."""
+"""PDF files to pages, and pages to pixels. PyMuPDF is not thread-safe, so this runs only in a renderer's process."""
 
-import math
+import mmap
 import re
+from contextlib import suppress
 from typing import Any
 
 import numpy as np
 import pymupdf
 
-from layout.boxes import Box
 from layout.page.sheet import Frame, Pixels
-from layout.page.ticks import EMPTY, TICKED
 from layout.page.words import Label
 from workers.errors import RefusedFile
-from workers.render.source import DPI, MOST_PIXELS, Source
+from workers.render.layer import text_layer
+from workers.render.sizing import scale_for
+from workers.render.source import DPI, Source
 
-CHECKBOX = pymupdf.mupdf.PDF_WIDGET_TYPE_CHECKBOX
-INVISIBLE = 3  # the text rendering mode of an OCR layer
-_UNMAPPED = re.compile("[\ufffd\x00-\x1f]")
-SYMBOL_FONTS = {
-    "dingbats": dict.fromkeys("345678", TICKED) | dict.fromkeys("opqr", EMPTY) | dict.fromkeys("lnu", "•"),
-    "zadb": dict.fromkeys("345678", TICKED) | dict.fromkeys("lnu", "•"),
-    "wingdings": dict.fromkeys("xûüýþ", TICKED) | dict.fromkeys("¨opqr", EMPTY) | dict.fromkeys("§lnØ\x9f", "•"),
-    "symbol": {"·": "•"},
-}
-_LEADER = re.compile(r"[._·…]{3,}")
+ENDINGS = (b"%%EOF", b"startxref", b"trailer", b"\nxref", b"\rxref")
+_REFERENCE = re.compile(r"(\d+) \d+ R\b")
 
 pymupdf.TOOLS.mupdf_display_errors(False)
 
 
 def page_sizes(source: Source) -> list[tuple[float, float]]:
+    """Raises `RefusedFile`."""
     with open_document(source) as document:
+        if document.is_repaired and _is_cut_off(document, source):
+            raise RefusedFile("file_broken", "The PDF is cut off: its end is missing. Copy or download it again.")
+        if _is_dynamic_xfa(document):
+            raise RefusedFile(
+                "xfa_dynamic",
+                "The PDF is a dynamic XFA form, which holds only a placeholder page. "
+                "Open it in Adobe Reader, print it to a PDF, and send that.",
+            )
         return [_size(document, index) for index in range(len(document))]
 
 
@@ -37,25 +39,62 @@ def rasterise(source: Source, number: int) -> tuple[Pixels, Frame, list[Label]]:
     with open_document(source) as document:
         page = document[number - 1]
         width, height = page.rect.width, page.rect.height
-        scale = min(DPI / 72, math.sqrt(MOST_PIXELS / (width * height)))
-        zoom = pymupdf.Matrix(scale, scale)
-        pixmap = page.get_pixmap(matrix=zoom, colorspace=pymupdf.csRGB, alpha=False)
-        image = np.frombuffer(pixmap.samples, np.uint8).reshape(pixmap.height, pixmap.width, 3)
-        return image, Frame(width, height, "pt", np.eye(2, 3) / scale), _layer(page, page.rotation_matrix * zoom)
+        drawing = page.get_displaylist()
+        scale = scale_for(width, height, DPI / 72, lambda scale: _draw(drawing, scale, pymupdf.csGRAY)[:, :, 0])
+        frame = Frame(width, height, "pt", np.eye(2, 3) / scale)
+        return _draw(drawing, scale, pymupdf.csRGB), frame, text_layer(page, drawing, scale)
 
 
 def open_document(source: Source) -> Any:
     try:
         document = pymupdf.open(source.path, filetype="pdf")
     except RuntimeError:
-        raise RefusedFile("file_broken", "The PDF is damaged or cut off, and cannot be repaired.") from None
+        raise RefusedFile(
+            "file_broken", "The PDF is damaged or cut off, and cannot be repaired. Copy or export it again."
+        ) from None
     if document.needs_pass and not document.authenticate(source.password or ""):
         if source.password:
-            raise RefusedFile("password_wrong", "The password does not open this PDF.")
+            raise RefusedFile("password_wrong", "The password does not open this PDF. Check it, and its case.")
         raise RefusedFile("password_needed", "The PDF needs a password. Give it with --password.")
-    if not len(document):
-        raise RefusedFile("file_broken", "The PDF has no pages. It may be damaged or cut off.")
+    try:
+        count = len(document)
+    except (RuntimeError, pymupdf.mupdf.FzErrorBase):
+        count = 0
+    if not count:
+        raise RefusedFile("file_broken", "The PDF has no pages. It may be damaged or cut off: copy or export it again.")
     return document
+
+
+def _draw(drawing: Any, scale: float, colours: Any) -> Pixels:
+    pixmap = drawing.get_pixmap(matrix=pymupdf.Matrix(scale, scale), colorspace=colours, alpha=False)
+    return np.frombuffer(pixmap.samples_mv, np.uint8).reshape(pixmap.height, pixmap.width, pixmap.n).copy()
+
+
+def _is_cut_off(document: Any, source: Source) -> bool:
+    """Repair hides a cut, and the pages that are left would pass for the whole."""
+    with source.path.open("rb") as file, mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as data:
+        last = data.rfind(b" obj")
+        if any(data.find(ending, last) >= 0 for ending in ENDINGS):
+            return False
+        is_between_objects = data[-64:].rstrip(b"\0 \r\n").endswith(b"endobj")
+        is_in_index = data.find(b"/XRef", last, last + 1000) >= 0
+    if not (is_between_objects or is_in_index):
+        return True
+    objects = {}
+    for number in range(1, document.xref_length()):
+        with suppress(RuntimeError, pymupdf.mupdf.FzErrorBase):
+            objects[number] = document.xref_object(number, compressed=True)
+    return any(objects.get(int(n), "null") == "null" for text in objects.values() for n in _REFERENCE.findall(text))
+
+
+def _is_dynamic_xfa(document: Any) -> bool:
+    """A static one has its fields as widgets too, and is read like any form."""
+    root = document.pdf_catalog()
+    if document.xref_get_key(root, "AcroForm/XFA")[0] == "null":
+        return False
+    if len(document) > 1 or document[0].first_widget:
+        return False
+    return bool(document.xref_get_key(root, "NeedsRendering")[1] == "true" or "Adobe Reader" in document[0].get_text())
 
 
 def _size(document: Any, index: int) -> tuple[float, float]:
@@ -63,45 +102,3 @@ def _size(document: Any, index: int) -> tuple[float, float]:
         return document[index].rect.width, document[index].rect.height
     except (RuntimeError, IndexError, ValueError, pymupdf.mupdf.FzErrorBase):
         return 0, 0  # the page fails alone, when it is rendered
-
-
-def _layer(page: Any, to_pixels: Any) -> list[Label]:
-    """The page's own words, unless most are invisible: then they are someone's OCR of a scan."""
-    traces = page.get_texttrace()
-    hidden = sum(len(span["chars"]) for span in traces if span["type"] == INVISIBLE)
-    if 2 * hidden > sum(len(span["chars"]) for span in traces):
-        return []
-    boxes = [
-        (widget.rect, EMPTY if widget.field_value in ("Off", "", None, False) else TICKED)
-        for widget in page.widgets([CHECKBOX])
-    ]
-    words = [
-        (rect, text)
-        for block in page.get_text("rawdict", flags=pymupdf.TEXT_MEDIABOX_CLIP)["blocks"]
-        for line in block["lines"]
-        for rect, text in _words([char for span in line["spans"] for char in _characters(span)])
-        if not _UNMAPPED.search(text) and not any((rect.tl + rect.br) / 2 in box for box, _ in boxes)
-    ]
-    return [Label(Box(*(rect * to_pixels)), text, "text_layer") for rect, text in words + boxes] if words else []
-
-
-def _characters(span: dict[str, Any]) -> list[dict[str, Any]]:
-    """A symbol font's codes are not what it shows: in ZapfDingbats, 3 is a tick."""
-    font = span["font"].lower().replace(" ", "")
-    table = next((table for name, table in SYMBOL_FONTS.items() if name in font), None)
-    if not table:
-        return list(span["chars"])
-    codes = ((char, ord(char["c"][:1] or " ")) for char in span["chars"])
-    return [
-        char | {"c": table.get(chr(code - 0xF000 if code >> 8 == 0xF0 else code), char["c"])} for char, code in codes
-    ]
-
-
-def _words(chars: list[dict[str, Any]]) -> list[tuple[Any, str]]:
-    """A line's characters as words. Leaders part words as spaces do."""
-    text = _LEADER.sub(lambda run: " " * len(run[0]), "".join(char["c"][:1] or " " for char in chars))
-    found = []
-    for word in re.finditer(r"\S+", text):
-        x0, y0, x1, y1 = zip(*(char["bbox"] for char in chars[word.start() : word.end()]), strict=True)
-        found.append((pymupdf.Rect(min(x0), min(y0), max(x1), max(y1)), word[0]))
-    return found

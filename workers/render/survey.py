@@ -1,7 +1,7 @@
-"""From a page's pixels to a sheet: straighten it, find its rules and writing, and label the words."""
+"""From a page's pixels to a sheet: make it upright, find its rules and writing, and label the words."""
 
+from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import replace
 from typing import cast
 
 import cv2
@@ -13,51 +13,68 @@ from layout.page.ink import find_ink, morph
 from layout.page.phrases import SMALLEST_LETTER, Phrase, find_phrases
 from layout.page.rules import find_rules
 from layout.page.sheet import Frame, Pixels, Sheet
-from layout.page.skew import deskew
-from layout.page.words import Label, label_blobs, make_words, overlooked, with_ticks
+from layout.page.words import Groups, Label, label_blobs, make_words, overlooked, with_ticks
 from workers.render import ocr
+from workers.render.upright import make_upright
 
-SPOT_CHECKS = 5  # phrases on which a text layer is compared with OCR
-SPOT_LETTERS = 15
+SPOT_CHECKS = 5  # words of each font on which a text layer is compared with OCR, unless one agrees outright
+SPOT_LETTERS = 5
+MOST_FONTS = 12  # the rarer ones are taken on trust
 AGREEMENT = 60  # percent: sound layers score near 100, garbled ones under 30
-
-
-def straighten(image: Pixels, frame: Frame, layer: Sequence[Label]) -> tuple[Pixels, Frame]:
-    if layer:
-        return image, frame
-    image, back = deskew(image)
-    return image, replace(frame, from_pixels=frame.from_pixels @ np.vstack([back, [0, 0, 1]]))
+OUTRIGHT = 80
 
 
 def survey(image: Pixels, frame: Frame, layer: Sequence[Label] = ()) -> Sheet:
-    """`layer` is the PDF's own visible words. A page that has none is treated as a scan."""
-    image, frame = straighten(image, frame, layer)
+    """`layer` is the PDF's own visible words."""
+    image, frame, labels = make_upright(image, frame, layer)
     ink = find_ink(cast(Pixels, cv2.cvtColor(image, cv2.COLOR_RGB2GRAY)))
     rules, leaders, writing = find_rules(ink)
     phrases, art = find_phrases(writing, rules, ink.glyph)
-    plain = np.where(morph(writing, cv2.MORPH_DILATE, 5, 5), ink.plain, np.uint8(255))  # no rules or leaders
-    labels = list(layer) if _layer_is_sound(plain, phrases, layer) else []
-    if missed := overlooked(image, phrases, labels, rules):
+    plain = ink.plain | (morph(writing, cv2.MORPH_DILATE, 5, 5) - np.uint8(1))  # white, but on and beside writing
+    labelled, given = label_blobs(phrases, labels), labels
+    labels = _sound(plain, labelled, labels)
+    inked = {label for groups in labelled for label in groups}
+    if missed := overlooked(image, phrases, (label for label in labels if label not in inked), rules):
         phrases, art = find_phrases(writing, rules, ink.glyph, missed)
         for blob in missed:
             plain[blob.box.pixels] = image[blob.box.pixels].min(axis=2)
     labels = with_ticks(phrases, labels)
-    for phrase, groups in zip(phrases, label_blobs(phrases, labels), strict=True):
-        rest = Phrase(tuple(groups.get(None, ())))
-        if phrase.legible and len(rest.blobs) >= min(3, len(groups)) and rest.box.height >= SMALLEST_LETTER * ink.glyph:
-            labels += ocr.read_phrase(plain, rest)
-    words = make_words(phrases, labels, ink.glyph)
+    if missed or labels != given:
+        labelled = label_blobs(phrases, labels)
+    labelled = [_with_ocr(plain, phrase, groups, ink.glyph) for phrase, groups in zip(phrases, labelled, strict=True)]
+    words = make_words(phrases, labelled, ink.glyph)
     return Sheet(image, plain, frame, ink.glyph, words, rules, tuple(leaders), (*art, *ink.panels))
 
 
-def _layer_is_sound(plain: Pixels, phrases: list[Phrase], layer: Sequence[Label]) -> bool:
-    """Whether the layer says what the page shows. A script that OCR cannot read is taken on trust."""
-    labelled = zip(phrases, label_blobs(phrases, layer), strict=True)
-    covered = [(phrase, groups) for phrase, groups in labelled if None not in groups and len(phrase.blobs) >= 4]
-    covered = sorted(covered, key=lambda pair: abs(len(pair[0].blobs) - SPOT_LETTERS))[:SPOT_CHECKS]
+def _with_ocr(plain: Pixels, phrase: Phrase, groups: Groups, glyph: float) -> Groups:
+    rest = Phrase(tuple(groups.get(None, ())))
+    if not phrase.legible or len(rest.blobs) < min(3, len(groups)) or rest.box.height < SMALLEST_LETTER * glyph:
+        return groups
+    known: Groups = {label: blobs for label, blobs in groups.items() if label}
+    return known | label_blobs([rest], ocr.read_phrase(plain, rest))[0]
+
+
+def _sound(plain: Pixels, labelled: list[Groups], layer: list[Label]) -> list[Label]:
+    """The layer without its garbled fonts. If most of it is garbled, none of it."""
+    fonts: dict[str, list[tuple[Label, Phrase]]] = defaultdict(list)
+    for groups in labelled:
+        for label, blobs in groups.items():
+            if label and not label.turns and len(blobs) >= 3:
+                fonts[label.font].append((label, Phrase(tuple(blobs))))
+    common = sorted(fonts, key=lambda font: -len(fonts[font]))[:MOST_FONTS]
+    garbled = {font for font in common if not _agrees(plain, fonts[font])}
+    kept = [label for label in layer if label.font not in garbled]
+    return kept if 2 * len(kept) > len(layer) else []
+
+
+def _agrees(plain: Pixels, words: list[tuple[Label, Phrase]]) -> bool:
+    """Whether a font says what the page shows. A script that OCR cannot read is taken on trust."""
+    words = sorted(words, key=lambda pair: (abs(len(pair[1].blobs) - SPOT_LETTERS), -pair[1].box.height))[:SPOT_CHECKS]
     scores = []
-    for phrase, groups in covered:
-        seen = key("".join(label.text for label in ocr.read_phrase(plain, phrase)))
+    for label, phrase in words:
+        seen = key("".join(found.text for found in ocr.read_phrase(plain, phrase)))
         if len(seen) >= 0.7 * len(phrase.blobs):
-            scores.append(fuzz.ratio(seen, key("".join(label.text for label in groups if label))))
-    return 2 * len(scores) <= len(covered) or float(np.median(scores)) >= AGREEMENT
+            scores.append(fuzz.ratio(seen, key(label.text)))
+            if scores[-1] >= OUTRIGHT:
+                return True
+    return 2 * len(scores) <= len(words) or float(np.median(scores)) >= AGREEMENT

@@ -6,6 +6,7 @@ import threading
 from workers.engines.choose import has_model, open_engine, read_a_blank
 from workers.engines.seam import Engine
 from workers.errors import ModelError, ModelUnavailable, WhiteoutError
+from workers.recovery.slots import Slots
 from workers.settings import Settings
 
 log = logging.getLogger(__name__)
@@ -22,6 +23,7 @@ class Model:
         self.engine: Engine | None = None
         self.is_wanted = has_model(settings)
         self.problem: str | None = LOADING if self.is_wanted else "no_model"
+        self.slots = Slots(settings.requests_in_flight)
         self.outages = 0  # checks that have failed
 
     def check(self, reading: bool = False) -> bool:

@@ -51,7 +51,9 @@ def read(lease: Lease, model: Model, renderers: Renderers) -> None:
         except (RenderFailed, RefusedFile) as error:
             return give_up(lease, problem_of(error))
         outline = partial(zones_of, renderers, source, page.number, lease.stop)
-        result = _read(sheet, job, page, replace(reader, on_attempt=witness.attempted, outline=outline))
+        result = _read(
+            sheet, job, page, replace(reader, on_attempt=witness.attempted, outline=outline, slots=model.slots)
+        )
     if result.page.attempts and _met_trouble(last := result.page.attempts[-1]):
         if model.problem or not model.check(reading=True) or model.outages > outages:
             return lease.postpone(0)
@@ -134,7 +136,7 @@ class _Witness:
     images: dict[int | None, bytes] = field(default_factory=dict)
 
     def attempted(self, attempt: Attempt, request: Request) -> None:
-        if attempt.round or self.index or self.keeps_all:
+        if attempt.strategy != "page" or self.index or self.keeps_all:
             self.images[self.index] = request.png
         if attempt.loop or attempt.round > self.round:
             with suppress(Unavailable), self.lease.store.database.write() as session:  # progress is not worth a wait

@@ -35,11 +35,11 @@ class Worker:
     def __init__(self, store: Store, worker_id: str | None = None) -> None:
         settings = store.settings
         self._store, self._id = store, worker_id or f"{socket.gethostname()}-{os.getpid()}-{secrets.token_hex(3)}"
+        self._leases, self._model = Leases(store, self._id), Model(settings)
         self._slots: dict[Lane, int] = {
-            "pages": settings.requests_in_flight, "native": cores(), "files": FILE_SLOTS, "webhooks": WEBHOOK_SLOTS,
+            "pages": self._model.slots.pages, "native": cores(), "files": FILE_SLOTS, "webhooks": WEBHOOK_SLOTS,
         }  # fmt: skip
         self._closed: set[Lane] = set()
-        self._leases, self._model = Leases(store, self._id), Model(settings)
         renderers = Renderers(cores(), settings.render_seconds)
         self._runner = Runner(self._leases, self._model, renderers, Renderers(2, settings.render_seconds))
         self._broker = Broker(settings.broker_url, store.installation, store.scratch.folder)

@@ -1,0 +1,51 @@
+"""Making a page upright: turned by quarters until its writing runs across, and straightened if it is a scan."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import cast
+
+import cv2
+import numpy as np
+
+from layout.boxes import Box, holders
+from layout.page.sheet import Frame, Pixels
+from layout.page.skew import deskew, strokes
+from layout.page.turning import carried, letters_in, likely_words, turned_back, usual_turns
+from layout.page.words import Label
+from workers.render import ocr
+
+MANY_WORDS = 30  # fewer may be only a stamp on a scan
+STAMP = 0.2  # of the page's letters
+SAMPLES = 7  # words, for each way up
+CLEARLY = 1.25  # times the score of the page as it lies
+
+
+def make_upright(image: Pixels, frame: Frame, layer: Sequence[Label]) -> tuple[Pixels, Frame, list[Label]]:
+    turns, is_scan = usual_turns(layer), False
+    if len(layer) < MANY_WORDS:
+        grey = cast(Pixels, cv2.cvtColor(image, cv2.COLOR_RGB2GRAY))
+        ink = strokes(grey)
+        letters = letters_in(ink)
+        is_scan = sum(map(bool, holders([label.box for label in layer], letters))) <= STAMP * len(letters)
+        turns = _turns_of_scan(grey, letters) if is_scan else turns
+    image, back = turned_back(image, turns)
+    if is_scan:
+        image, unskewed = deskew(image, turned_back(ink, turns)[0])
+        back = back @ np.vstack([unskewed, [0, 0, 1]])
+    frame = replace(frame, from_pixels=frame.from_pixels @ np.vstack([back, [0, 0, 1]]))
+    return image, frame, carried(layer, back, turns)
+
+
+def _turns_of_scan(grey: Pixels, letters: Sequence[Box]) -> int:
+    """Most words lie one way, and of its two ends the right one is where OCR is surer. In doubt, it stays as it is."""
+    if not letters:
+        return 0
+    across, down = likely_words(letters, sideways=False), likely_words(letters, sideways=True)
+
+    def score(turns: int) -> float:
+        words = (down if turns % 2 else across)[:SAMPLES]
+        return sum(ocr.legibility(turned_back(grey[box.grown(2, 2).pixels], turns)[0]) for box in words)
+
+    scores = {turns: score(turns) for turns in ((1, 3, 0) if len(down) > len(across) else (0, 2))}
+    best = max(scores, key=lambda turns: scores[turns])
+    return best if scores[best] > max(CLEARLY * scores[0], 0.5) else 0
