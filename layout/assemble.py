@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 
 from layout.result import EngineInfo, Extraction, File, Page, PageResult, Result, Review, Status, Table
-from layout.stitch import continuation, stitched
+from layout.stitch import continuation, extend
 
 
 def assemble(file: File, engine: EngineInfo, parts: Iterable[PageResult], stitch: bool = True) -> Result:
@@ -12,11 +12,13 @@ def assemble(file: File, engine: EngineInfo, parts: Iterable[PageResult], stitch
     for part in sorted(parts, key=lambda part: part.page.number):
         ids: dict[str, str] = {}
         for table in part.tables:
-            may_join = stitch and not ids and tables and tables[-1].regions[-1].page == pages[-1].number
-            if may_join and (how := continuation(tables[-1], pages[-1], table, part.page)):
-                tables[-1] = stitched(tables[-1], table, *how)
+            before = part.page if ids or not pages else pages[-1]
+            may_join = stitch and tables and tables[-1].regions[-1].page == before.number
+            if may_join and (how := continuation(tables[-1], before, table, part.page)):
+                extend(tables[-1], table, *how)
             else:
-                tables.append(table.model_copy(update={"id": f"t{len(tables) + 1}"}))
+                own = {"regions": [*table.regions], "rows": [*table.rows], "cells": [*table.cells]}
+                tables.append(table.model_copy(update={"id": f"t{len(tables) + 1}", **own}))
             ids[table.id] = tables[-1].id
         elements = [e.model_copy(update={"table_id": ids[e.table_id]}) if e.table_id else e for e in part.page.elements]
         pages.append(part.page.model_copy(update={"elements": elements}))

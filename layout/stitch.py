@@ -12,6 +12,7 @@ from layout.result import Cell, Element, Page, Table
 
 MARGIN = 0.1  # of the page's height, where running heads and feet are
 LOWER_PART = 0.6  # of the page's height: a table with no header after it must have run on to here
+STRUNG_TOGETHER = 2.5  # times its width: a page this tall has page breaks in it
 SAME_HEADER = 90  # percent alike, which allows for a misreading
 SAME_WIDTH = 0.02
 _CONTINUED = re.compile(r"\bcont(inued|'d|d\b|\.)|(carried|brought) forward|fortsetzung|\bsuite\b", re.I)
@@ -21,20 +22,22 @@ _PAGE_NUMBER = re.compile(r"\b(page|seite|p\.)\s*\d+(\s*(of|von|/)\s*\d+)?|^\W*\
 def continuation(upper: Table, before: Page, lower: Table, after: Page) -> tuple[list[int], int] | None:
     """If `lower` carries `upper` on: the column of `upper` for each of its own, and how many rows repeat the header."""
     end, start = Box(*upper.regions[-1].bbox), Box(*lower.regions[0].bbox)
-    if after.number != before.number + 1 or not _nothing_between(before, end, after, start):
+    if after.number == before.number:
+        between = (element for element in after.elements if end.y1 < Box(*element.bbox).cy < start.y0)
+        if after.height < STRUNG_TOGETHER * after.width or start.y0 < end.y1 or not all(map(_is_aside, between)):
+            return None
+    elif after.number != before.number + 1 or not _nothing_between(before, end, after, start):
         return None
     shifts = [0, end.x0 - start.x0] if abs(end.width - start.width) < SAME_WIDTH * end.width else [0]
     columns = next(filter(None, (_columns(upper, lower, shift) for shift in shifts)), None)
     if columns and (repeated := _repeated_rows(upper, lower)):
         return columns, repeated
-    return (
-        (columns, 0)
-        if columns and end.y1 > LOWER_PART * before.height and _is_more_data(upper, lower, columns)
-        else None
-    )
+    ran_on = after.number == before.number or end.y1 > LOWER_PART * before.height
+    return (columns, 0) if columns and ran_on and _is_more_data(upper, lower, columns) else None
 
 
-def stitched(upper: Table, lower: Table, columns: Sequence[int], repeated: int) -> Table:
+def extend(upper: Table, lower: Table, columns: Sequence[int], repeated: int) -> None:
+    """In place, since a table may run over thousands of pages."""
     shift, page = upper.n_rows - repeated, lower.regions[0].page
     cells = [
         cell.model_copy(
@@ -52,15 +55,10 @@ def stitched(upper: Table, lower: Table, columns: Sequence[int], repeated: int) 
     for cell in cells:
         rows[cell.row - upper.n_rows][cell.col] = cell.text
     cells += _missing_cells(upper, lower, taken, shift, page, repeated)
-    return upper.model_copy(
-        update={
-            "regions": upper.regions + lower.regions,
-            "n_rows": upper.n_rows + len(rows),
-            "needs_review": upper.needs_review or lower.needs_review,
-            "rows": upper.rows + rows,
-            "cells": upper.cells + sorted(cells, key=lambda cell: (cell.row, cell.col)),
-        }
-    )
+    upper.regions += lower.regions
+    upper.rows += rows
+    upper.cells += sorted(cells, key=lambda cell: (cell.row, cell.col))
+    upper.n_rows, upper.needs_review = len(upper.rows), upper.needs_review or lower.needs_review
 
 
 def _missing_cells(
@@ -108,7 +106,7 @@ def _nothing_between(before: Page, end: Box, after: Page, start: Box) -> bool:
 
 
 def _is_aside(element: Element) -> bool:
-    return not _unnumbered(element) or bool(_CONTINUED.search(element.text or ""))
+    return not element.table_id and (not _unnumbered(element) or bool(_CONTINUED.search(element.text or "")))
 
 
 def _unnumbered(element: Element) -> str:
@@ -156,7 +154,7 @@ def _repeated_rows(upper: Table, lower: Table) -> int:
 
 def _is_more_data(upper: Table, lower: Table, columns: list[int]) -> bool:
     """Whether it has numbers where `upper` has, from its first row on: a header of its own has words there."""
-    sample = upper.rows[upper.header_rows :][-50:]
+    sample = upper.rows[max(upper.header_rows, upper.n_rows - 50) :]
     first = next((row for row in lower.rows if any(row)), [])
     for col, theirs in enumerate(columns):
         ours, more = (

@@ -13,13 +13,13 @@ from layout.matching import supply
 from layout.matching.blocks import BlockMatcher
 from layout.matching.claims import characters
 from layout.matching.keys import atoms, key
-from layout.matching.pictures import is_picture
+from layout.matching.pictures import drawings, is_picture
 from layout.matching.pool import Pool
 from layout.matching.readings import Fragment, Passage, Reading
 from layout.page.grids import Grid, find_grids
 from layout.page.sheet import Sheet, Word
 from layout.page.ticks import EMPTY
-from layout.page.zones import Zone
+from layout.page.zones import Zone, on_ruled_columns
 from layout.pieces import Piece
 
 LOOSE_PHRASES = 4
@@ -98,12 +98,17 @@ class Ledger:
         unread = [word for word in self.open if word.text and word not in self._readings]
         phrases = {word.phrase for word in unread if not word.mark}
         words = [w for w in unread if w.phrase in phrases or w.text == EMPTY or (is_all and w.text.strip("._"))]
+        zones = [on_ruled_columns(zone, self.grids, words, self.sheet.glyph) for zone in zones]
         for passage in supply.passages(words, zones, self._answers, self.sheet.glyph):
             self.passages.append(passage)
             self._readings.update((r.words[0], r) for fragment in passage.fragments for r in fragment.readings)
         for zone in zones if is_all else ():
             if zone.kind == "picture" and not any(z.kind == "table" and z.box.holds(zone.box) for z in zones):
                 self._supply_picture(zone.box)
+        for box in drawings(self.sheet, self.unread):
+            if not any(p.kind == "picture" and p.box and p.box.clipped(box) == box for p in self.passages):
+                self.passages.append(Passage("picture", box, self._answers, False, [], supplied=True))
+            self._excused.update(word for word in self.open if box.holds(word.box))
 
     def _supply_picture(self, box: Box) -> None:
         """Its legible labels are kept. A grid in it is a chart's, unless most of its cells have writing."""

@@ -1,14 +1,15 @@
 """Whether to believe the model when it calls a region a picture, and so excuses the writing in it."""
 
 from collections import Counter
+from collections.abc import Iterator
 
 import cv2
 import numpy as np
 
-from layout.boxes import Box, hull, lines
+from layout.boxes import Box, clusters, hull, lines
 from layout.page.blobs import Blobs
 from layout.page.grids import Grid
-from layout.page.ink import FAINTEST_INK, morph
+from layout.page.ink import DARK, FAINTEST_INK, morph
 from layout.page.sheet import Sheet, Word
 from layout.page.words import by_phrase
 
@@ -20,6 +21,8 @@ LEAST_DRAWING = 0.25  # the share of a picture that its drawing must stretch ove
 SENTENCE = 8  # words on a line
 MOST_SENTENCES = 3  # a chart has a title and a source
 TABLE_ROWS = 3
+SMALLEST_DRAWING = 4.0  # glyphs, either way
+DARKEST_WRITING = 0.2  # of its area; a paragraph of print is about 0.12
 
 
 def is_picture(box: Box, sheet: Sheet, grids: list[Grid]) -> bool:
@@ -32,6 +35,19 @@ def is_picture(box: Box, sheet: Sheet, grids: list[Grid]) -> bool:
     sentences = sum(count >= SENTENCE for count in Counter(word.phrase for word in words).values())
     sparse = sum(word.box.area for word in words) < DENSEST * box.area and sentences <= MOST_SENTENCES
     return drawn and sparse and 2 * ruled <= len(words) and not _has_rows(words, sheet.glyph)
+
+
+def drawings(sheet: Sheet, unread: list[Word]) -> Iterator[Box]:
+    """Engravings and emblems, whose strokes pass for illegible words. They are far darker than any handwriting."""
+    glyph, blind = sheet.glyph, [word.box for word in unread if not word.text]
+    seeds = [box for box in (*sheet.art, *blind) if min(box.width, box.height) >= SMALLEST_DRAWING * glyph]
+    for box in clusters([*seeds, *blind], glyph, glyph) if seeds and blind else ():
+        if any(map(box.holds, blind)) and any(map(box.holds, seeds)) and box.area < sheet.box.area / 2:
+            legible = sum(word.box.area for word in sheet.words if len(word.text) > 2 and box.holds(word.box))
+            lines_of_text = sum(box.holds(word) and word.width > 2 * word.height > 1.6 * glyph for word in blind)
+            is_dark = np.mean(sheet.image[box.pixels][:, :, 1] < DARK) > DARKEST_WRITING
+            if is_dark and legible < DENSEST * box.area / 2 and lines_of_text < LOGO_WORDS:
+                yield box
 
 
 def _has_rows(words: list[Word], glyph: float) -> bool:

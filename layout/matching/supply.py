@@ -4,7 +4,10 @@ from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence
 from itertools import pairwise
 
-from layout.boxes import Box
+import numpy as np
+from numpy.typing import NDArray
+
+from layout.boxes import Box, holders, sides
 from layout.dialects.answer import Entry
 from layout.matching.readings import Fragment, Passage, Reading, in_reading_order
 from layout.page.amounts import amount_tables
@@ -67,10 +70,14 @@ def fragment_of(words: Sequence[Word], entry: Entry) -> Fragment:
 def _table(zone: Zone, words: list[Word], answer: int, glyph: float) -> Passage:
     slots = dict(zone.cells)
     shares: dict[Slot, list[Word]] = defaultdict(list)
+    listed, corners = list(slots), sides(slots.values())
+    holding = dict(zip(words, holders(list(slots.values()), [word.box for word in words]), strict=True))
     for run in _runs(words, glyph):
-        first, *_, last = [min(slots, key=lambda slot: _distance(slots[slot], word.box)) for word in run] * 2
+        first, last = (listed[(holding[word] or [_nearest(corners, word.box)])[0]] for word in (run[0], run[-1]))
         shares[_spanning(first, last)] += run
-    for wide in sorted(shares, key=lambda slot: -slot.col_span):
+    for wide in sorted(
+        (slot for slot in shares if len(slot.places) > 1 or slot not in slots), key=lambda s: -s.col_span
+    ):
         for slot in [slot for slot in shares if wide in shares and slot != wide and slot[:2] in wide.places]:
             shares[wide] += shares.pop(slot)
     taken = {place for slot in shares for place in slot.places}
@@ -98,5 +105,6 @@ def _spanning(a: Slot, b: Slot) -> Slot:
     return a._replace(col=start, col_span=end - start)
 
 
-def _distance(cell: Box, word: Box) -> float:
-    return max(cell.x0 - word.cx, 0, word.cx - cell.x1) + max(cell.y0 - word.cy, 0, word.cy - cell.y1)
+def _nearest(cells: NDArray[np.float64], word: Box) -> int:
+    middle = np.array([word.cx, word.cy])
+    return int(np.maximum(cells[:, :2] - middle, middle - cells[:, 2:]).clip(0).sum(axis=1).argmin())

@@ -14,7 +14,7 @@ from layout.merge.gutters import split_at_gutters
 from layout.merge.headers import with_settled_head, without_notes
 from layout.merge.joining import WIDEST_ROW
 from layout.merge.lanes import ink_grid, true_places
-from layout.merge.wrapped import unwrapped
+from layout.merge.wrapped import unstacked, unwrapped
 from layout.page.grids import Slot, blank_rows
 from layout.page.sheet import Sheet
 
@@ -28,7 +28,7 @@ def unruled_table(parts: list[Part], sheet: Sheet) -> tuple[DraftTable, list[Fra
     cells, _ = split_at_gutters(cells, glyph)
     if all(part.passage.supplied for part in parts):  # a model knows a head from a note better than these rules do
         cells, notes = without_notes(cells)
-        cells, head = with_settled_head(cells, rules, glyph)
+        cells, head = with_settled_head(unstacked(cells), rules, glyph)
     cells = unwrapped(cells, rules, glyph)
     box = hull(fragment.box for fragments in cells.values() for fragment in fragments)
     blanks = _blank_bands(box, sheet)

@@ -1,16 +1,18 @@
 """Lines that only carry on another's text go back into its row, so that a statement has one transaction a row."""
 
+import re
 from collections import Counter
 from collections.abc import Sequence
 from itertools import pairwise
 
-from layout.boxes import Box
+from layout.boxes import Box, lines
 from layout.matching.readings import Fragment
 from layout.merge.cells import Cells, box_of, filled_rows, folded, is_number, row_box, text_of
 
 LINE_GAP = 1.3  # glyphs of paper between two lines of one cell, at most
 ODD = 0.2
 FIGURES = 0.6  # of a column's cells: it is one of numbers
+_FIGURE = re.compile(r"[-−$€£]?[\d.,]+")
 
 
 def unwrapped(cells: Cells, rules: Sequence[Box], glyph: float) -> Cells:
@@ -18,6 +20,24 @@ def unwrapped(cells: Cells, rules: Sequence[Box], glyph: float) -> Cells:
     while fold := _next_fold(filled_rows(cells), numeric, rules, glyph):
         cells = folded(cells, *fold)
     return _hung_from_keys(cells) if numeric else cells
+
+
+def unstacked(cells: Cells) -> Cells:
+    """The reverse: a row in which each cell has one number over another is two rows, or more."""
+    for number, row in reversed(filled_rows(cells).items()):
+        found = {slot: lines((r for f in row[slot] for r in f.readings), lambda r: r.box) for slot in row}
+        count = len(found[min(row)])
+        figures = sum(
+            all(len(line) == 1 and _FIGURE.fullmatch(line[0].text.strip()) for line in one) for one in found.values()
+        )
+        is_plain = all(s.row_span == 1 for s in cells if s.row <= number < s.row + s.row_span) if count > 1 else False
+        if is_plain and figures >= max(2, len(row) - 1) and all(len(one) == count for one in found.values()):
+            cells = {s._replace(row=s.row + (count - 1) * (s.row > number)): f for s, f in cells.items()}
+            for slot, stack in found.items():
+                cells |= {
+                    slot._replace(row=number + n): [Fragment(row[slot][0].entry, line)] for n, line in enumerate(stack)
+                }
+    return cells
 
 
 def _hung_from_keys(cells: Cells) -> Cells:

@@ -105,9 +105,10 @@ def _from_the_left(letters: list[Letter], turns: int) -> list[Letter]:
     wide = {n: letter for n, letter in enumerate(letters) if extent(letter)[1] - extent(letter)[0] > 0.01}
     for n, letter in enumerate(letters):
         if n not in wide and (near := [m for m in (n - 1, n + 1, n - 2, n + 2) if m in wide]):
-            is_accent = unicodedata.combining(letter.text)
-            host = near[0] if is_accent else min(near, key=lambda m: abs(extent(wide[m])[1] - extent(letter)[0]))
-            wide[host] = wide[host]._replace(text=wide[host].text + letter.text)
+            side = 0 if unicodedata.combining(letter.text) else 1  # of its host, at which the pen then stands
+            away, host = min((abs(extent(wide[m])[side] - extent(letter)[0]), m) for m in near)
+            if away < max(wide[host].box.width, wide[host].box.height):
+                wide[host] = wide[host]._replace(text=wide[host].text + letter.text)
     ordered = sorted(wide.values(), key=lambda letter: sum(extent(letter)))
     spaced = ordered[:1]
     for a, b in pairwise(ordered):
