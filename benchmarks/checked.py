@@ -47,7 +47,8 @@ class Recording:
         return getattr(self.engine, name)
 
     def path(self, request: Request) -> Path:
-        return self.folder / f"{hashlib.sha256(request.png + request.prompt.encode()).hexdigest()[:24]}.json"
+        asked = request.image.tobytes() + f"{request.image.size}{request.prompt}".encode()
+        return self.folder / f"{hashlib.sha256(asked).hexdigest()[:24]}.json"
 
     def stream(self, request: Request) -> Generator[Chunk, None, None]:
         path = self.path(request)

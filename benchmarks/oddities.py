@@ -47,7 +47,7 @@ NOTICES = Wanted(("Boeing Company", "Abbott Vascular"), ((123, 7),))
 DD1614 = Wanted(("Doe, John, M.", "Equipment Specialist", "Tobyhanna Army Depot", "24,069.15"), ((5, 3),))
 WANTED = {
     "rotate90_upright": Wanted(
-        ("Adjusted Baseline by Category", "7,215"), ((None, 15),), (("Defense", "699", "709", "700"),), ("\ufffd",)
+        ("Adjusted Baseline by Category", "Defense", "7,215"), ((None, 15),), (("699", "709", "700"),), ("\ufffd",)
     ),
     "rotate90_sideways": Wanted(
         ("NICS Firearm Background Checks", "November - 2015"),
@@ -105,7 +105,7 @@ WANTED = {
     "irs_f8962_blank": Wanted(("Premium Tax Credit", "Annual Totals", "January", "December")),
     "irs_f2441_blank": Wanted(("Child and Dependent Care Expenses",), never=("☒",)),
     "irs_f2441_providers_blank": Wanted(("Form 2441 Additional Care Providers",), ((16, 5),)),
-    "irs_f2441_diligence_blank": Wanted(("Form 2441 Due Diligence Statement",), ((14, 2),)),
+    "irs_f2441_diligence_blank": Wanted(("Form 2441 Due Diligence Statement",), ((26, 2),)),  # 12 are on page 2
     "irs_f8862_statement_blank": Wanted(("Additional statement for Form 8862",), ((21, 5),)),
     "ics_309_blank": Wanted(("COMMUNICATIONS LOG",), ((33, 6),)),
     "ics_cpod_commodities_blank": Wanted(("CPOD Commodities Update Form", "Item 1", "Item 8", "choose one")),

@@ -31,7 +31,7 @@ def ruled_tables(grids: Sequence[Grid], parts: list[Part], sheet: Sheet) -> tupl
         inside, outside = _distribute(grid, parts)
         if (
             _is_table(grid, inside)
-            and not _is_too_coarse(inside)
+            and not _is_too_coarse(grid, inside)
             and not _is_too_small(grid, inside, everything, grids)
         ):
             cells = {slot: [part.fragment for part in inside.get(slot, ())] for slot in grid.slots}
@@ -73,10 +73,10 @@ def _is_table(grid: Grid, inside: dict[Slot, list[Part]]) -> bool:
     return called_one or (grid.is_regular and bool(inside))
 
 
-def _is_too_coarse(inside: dict[Slot, list[Part]]) -> bool:
+def _is_too_coarse(grid: Grid, inside: dict[Slot, list[Part]]) -> bool:
     """Whether the model saw rows or columns that have no rule between them."""
     crowded = total = 0
-    few_rows = len({slot.row for slot in inside}) <= 3
+    few_rows = len({slot.row for slot in inside}) <= 3 and not _has_blank_rows(grid, inside)
     stacked: Counter[int] = Counter()  # for each ruled row, its cells that hold a column of numbers
     for slot, parts in inside.items():
         cells = [part for part in parts if part.passage.kind == "table"]
@@ -85,8 +85,14 @@ def _is_too_coarse(inside: dict[Slot, list[Part]]) -> bool:
         total += len(cells)
         crowded += sum(count for count in seen.values() if count > 1)
         numbers = [part.fragment.box for part in cells if not any(map(str.isalpha, part.fragment.text))]
+        if slot.col_span > 1 and not seen and len(numbers) > 1 and len(lines(numbers, lambda box: box)) == 1:
+            crowded += len(numbers)  # side by side, under a head that has uprights
         stacked[slot.row] += slot.row_span == 1 and len(lines(numbers, lambda box: box)) >= STACK
     return crowded > CROWDED * total or max(stacked.values()) >= 2 or (stacked.total() > 0 and len(stacked) <= 3)
+
+
+def _has_blank_rows(grid: Grid, inside: dict[Slot, list[Part]]) -> bool:
+    return len(grid.ys) - 1 - len({row for slot in inside for row, _ in slot.places}) >= BLANK_ROWS
 
 
 def _is_too_small(grid: Grid, inside: dict[Slot, list[Part]], parts: list[Part], grids: Sequence[Grid]) -> bool:
@@ -94,7 +100,7 @@ def _is_too_small(grid: Grid, inside: dict[Slot, list[Part]], parts: list[Part],
 
     An analyser takes a whole form for one table, so its word does not count there.
     """
-    has_blanks = len(grid.ys) - 1 - len({row for slot in inside for row, _ in slot.places}) >= BLANK_ROWS
+    has_blanks = _has_blank_rows(grid, inside)
     for passage in {part.passage for found in inside.values() for part in found}:
         is_form = has_blanks or sum(bool(passage.box and passage.box.holds(other.box)) for other in grids) > 1
         if passage.kind == "table" and not passage.forced and not (passage.supplied and is_form):

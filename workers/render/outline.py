@@ -2,9 +2,11 @@
 
 import math
 from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any
 
 import numpy as np
+import onnxruntime
 import pymupdf
 
 from layout.boxes import Box, hull
@@ -54,13 +56,31 @@ def _zones(page: Any, scale: float) -> list[Zone]:
     def pixels(rect: Any) -> Box:
         return Box(*(float(side) * scale for side in rect))
 
-    found = page.find_tables(union=True, refine=True)
+    with _one_thread():
+        found = page.find_tables(union=True, refine=True)
     zones = []
     for table in found.tables if found else []:
         cells = tuple((slot, pixels(cell.bbox)) for slot, cell in slots_of(table.placements or []) if cell.bbox)
         zones += [Zone("table", hull(box for _, box in cells), cells, _header_rows(table))] if cells else []
     groups = [group for group in page.layout_information or [] if group["class_name"] != "table"]
     return zones + [Zone(KINDS.get(group["class_name"], "text"), pixels(group["group_bbox"])) for group in groups]
+
+
+@contextmanager
+def _one_thread() -> Iterator[None]:
+    """The analyser has no setting for it. With a thread for each core in each renderer, it takes twice the CPU."""
+    usual = onnxruntime.SessionOptions
+
+    def options() -> Any:
+        made = usual()
+        made.intra_op_num_threads = 1
+        return made
+
+    onnxruntime.SessionOptions = options
+    try:
+        yield
+    finally:
+        onnxruntime.SessionOptions = usual
 
 
 def _header_rows(table: Any) -> int:

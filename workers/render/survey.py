@@ -23,6 +23,8 @@ MOST_FONTS = 12  # the rarer ones are taken on trust
 AGREEMENT = 60  # percent: sound layers score near 100, garbled ones under 30
 OUTRIGHT = 80
 
+cv2.setNumThreads(1)  # pages are rendered side by side
+
 
 def survey(image: Pixels, frame: Frame, layer: Sequence[Label] = ()) -> Sheet:
     """`layer` is the PDF's own visible words."""
