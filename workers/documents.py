@@ -2,9 +2,8 @@
 
 import logging
 import threading
-from collections import deque
 from collections.abc import Iterable, Iterator
-from concurrent.futures import Future, ThreadPoolExecutor
+from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -60,16 +59,27 @@ class Pipeline:
             self._reader = reader_for(engine, self._settings, self._options, self._stop)
         return self._reader
 
-    def parse(self, files: Iterable[Opened]) -> Iterator[tuple[Opened, Result]]:
-        """Results in the order of `files`. Later files start early, so that the model is never idle."""
-        waiting: deque[tuple[Opened, list[Future[PageResult]]]] = deque()
+    def parse(self, files: Iterable[Opened], in_order: bool = True) -> Iterator[tuple[Opened, Result]]:
+        """Results in the order of `files`, or as they end. Later files start early, so that the model is never idle."""
+        waiting: list[tuple[Opened, list[Future[PageResult]]]] = []
+
+        def ended(most_left: int) -> Iterator[tuple[Opened, Result]]:
+            while waiting:
+                busy = [
+                    next((p for p in pages if not p.done()), None) for _, pages in waiting[: 1 if in_order else None]
+                ]
+                if None in busy:
+                    yield self._assemble(*waiting.pop(busy.index(None)))
+                elif len(waiting) > most_left:
+                    wait(filter(None, busy), return_when=FIRST_COMPLETED)
+                else:
+                    return
+
         for file in files:
             reader = self.connect()
             waiting.append((file, [self._threads.submit(self._read, reader, file, n) for n in file.numbers]))
-            while waiting and (len(waiting) > 2 * self._at_once or all(page.done() for page in waiting[0][1])):
-                yield self._assemble(*waiting.popleft())
-        while waiting:
-            yield self._assemble(*waiting.popleft())
+            yield from ended(2 * self._at_once)
+        yield from ended(0)
 
     def close(self) -> None:
         self._stop.set()

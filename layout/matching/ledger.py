@@ -118,7 +118,7 @@ class Ledger:
             )
             if box.holds(grid.box) and 2 * written < len(grid.slots):
                 self._charts.append(grid)
-        if is_picture(box, self.sheet, self.table_grids):
+        if is_picture(box, self.sheet, self.table_grids, self._readings):
             self._excused.update(word for word in self.open if box.holds(word.box))
             self.passages.append(Passage("picture", box, self._answers, False, [], supplied=True))
 

@@ -1,7 +1,7 @@
 """Whether to believe the model when it calls a region a picture, and so excuses the writing in it."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 
 import cv2
 import numpy as np
@@ -25,12 +25,13 @@ SMALLEST_DRAWING = 4.0  # glyphs, either way
 DARKEST_WRITING = 0.2  # of its area; a paragraph of print is about 0.12
 
 
-def is_picture(box: Box, sheet: Sheet, grids: list[Grid]) -> bool:
+def is_picture(box: Box, sheet: Sheet, grids: list[Grid], read: Container[Word] = ()) -> bool:
+    """`read` are words that stay in the result whatever the answer."""
     inside = [word for word in sheet.words if box.holds(word.box)]
     words = [word for word in inside if word.text and not word.mark]
     drawn = _drawing(box, sheet).area > LEAST_DRAWING * box.area
     if box.area < LOGO_AREA * sheet.box.area:
-        return (drawn or bool(inside)) and _holds_only_a_logo(box, words, drawn, sheet)
+        return (drawn or bool(inside)) and _holds_only_a_logo(box, [w for w in words if w not in read], drawn, sheet)
     ruled = sum(any(grid.is_regular and grid.box.holds(word.box) for grid in grids) for word in words)
     sentences = sum(count >= SENTENCE for count in Counter(word.phrase for word in words).values())
     sparse = sum(word.box.area for word in words) < DENSEST * box.area and sentences <= MOST_SENTENCES

@@ -115,7 +115,7 @@ def _unmerged(grid: Grid, cells: dict[Slot, list[Fragment]], leaders: Sequence[L
     """A form rules its amounts and not their labels. Give each label the row in which it ends."""
     result = {}
     for slot, fragments in cells.items():
-        fragments = [piece for fragment in fragments for piece in _pieces(grid, fragment)]
+        fragments = [piece for fragment in fragments for piece in _pieces(grid, fragment, leaders)]
         rows = [_place(grid, fragment.readings[-1].box)[0] for fragment in fragments]
         led = any(grid.box_of(slot).holds(leader.box) for leader in leaders)
         if len(set(rows)) < (2 if led else 3):
@@ -126,10 +126,11 @@ def _unmerged(grid: Grid, cells: dict[Slot, list[Fragment]], leaders: Sequence[L
     return result
 
 
-def _pieces(grid: Grid, fragment: Fragment) -> list[Fragment]:
-    """An analyser's cell that runs down many ruled rows is no one label, so each phrase finds its own row."""
+def _pieces(grid: Grid, fragment: Fragment, leaders: Sequence[Leader]) -> list[Fragment]:
+    """An analyser's cell that runs down many rows, or past a leader, is no one label: each phrase finds its row."""
     rows = {_place(grid, reading.box)[0] for reading in fragment.readings}
-    if fragment.readings[0].source == "model" or max(rows) - min(rows) < LONGEST_LABEL:
+    led = {_place(grid, leader.box)[0] for leader in leaders if leader.box.x_overlap(fragment.box) > 0} & rows
+    if fragment.readings[0].source == "model" or (max(rows) - min(rows) < LONGEST_LABEL and len(led) < 2):
         return [fragment]
     phrases = groupby(fragment.readings, lambda reading: reading.words[0].phrase)
     return [Fragment(fragment.entry, list(readings)) for _, readings in phrases]

@@ -64,7 +64,8 @@ class Run:
         for shown, why in inputs.refused:
             self._refuse(shown, why)
         by_path = {file.path: file for file in inputs.files}
-        for opened, result in self._filler.fill(self._pipeline.parse(self._to_read(inputs.files))):
+        results = self._pipeline.parse(self._to_read(inputs.files), in_order=not self._outputs.folder)
+        for opened, result in self._filler.fill(results):
             file = by_path[opened.source.path]
             if not self._outputs.folder:
                 self._progress.pause()

@@ -172,17 +172,17 @@ def test_a_rerun_reads_only_what_has_changed(model, clerk):
 
 
 def test_ctrl_c_keeps_the_finished_files_and_a_rerun_goes_on(model, clerk):
-    clerk.held = {1}
+    clerk.held = {0}
     for number, name in enumerate(["a.pdf", "b.pdf"]):
         Path(name).write_bytes(receipts(number))
     given = ["a.pdf", "b.pdf", "-o", "out", "--vlm-url", model.url]
     running = subprocess.Popen([WHITEOUT, "parse", *given], stderr=subprocess.PIPE, text=True)
-    until(lambda: Path("out/a.json").exists() and 1 in clerk.numbers())
+    until(lambda: Path("out/b.json").exists() and 0 in clerk.numbers())
     running.send_signal(signal.SIGINT)
     said = running.communicate(timeout=60)[1]
-    assert (running.returncode, "were kept" in said, list(Path("out").iterdir())) == (130, True, [Path("out/a.json")])
+    assert (running.returncode, "were kept" in said, list(Path("out").iterdir())) == (130, True, [Path("out/b.json")])
     clerk.held = set()
-    assert (whiteout(*given).returncode, sorted(clerk.numbers())) == (0, [0, 1, 1])
+    assert (whiteout(*given).returncode, sorted(clerk.numbers())) == (0, [0, 0, 1])
 
 
 def test_a_plain_install_reads_in_native_mode_and_says_so(monkeypatch, tmp_path):

@@ -1,5 +1,8 @@
 """Pages read from their own text and OCR: in native and auto modes, and as the last resort."""
 
+import random
+from pathlib import Path
+
 import pymupdf
 import pytest
 
@@ -126,3 +129,33 @@ def test_a_table_that_runs_on_is_joined_unless_asked_not_to_be(tmp_path, header)
 def test_two_different_tables_stay_apart(tmp_path, first, second):
     result = natively(save(draw(Layout([second]), draw(Layout([first]))), tmp_path / "two.pdf"))
     assert [table.rows for table in result.tables] == [first.rows, second.rows]
+
+
+def test_each_line_of_a_form_keeps_its_own_amount():
+    rows = natively(Path(__file__).parents[2] / "samples/expense_claim.pdf").tables[-1].rows
+    assert [(row[0].split()[0], row[2]) for row in rows] == [
+        ("8", "850.80"),
+        ("9", "250.00"),
+        ("10", ""),
+        ("11", "600.80"),
+    ]
+
+
+def test_a_table_that_rules_only_its_head_into_columns_keeps_them(tmp_path):
+    rows = [
+        ["Region", "Staff", "Budget", "Spent"],
+        *([f"Area {c}", f"{n}1", f"{n},250", f"{n}80"] for n, c in enumerate("BCDEFG", 2)),
+    ]
+    document = draw(Layout([Table("", rows, "rows")]))
+    for x in (50, 178, 306, 434, 562):
+        document[0].draw_line((x, 48), (x, 48 + 17 * (7 if x in (50, 562) else 1)), width=0.6)
+    assert [table.rows for table in natively(save(document, tmp_path / "page.pdf")).tables] == [rows]
+
+
+def test_an_engraving_is_a_picture_and_not_unread_writing(tmp_path):
+    document, rng = draw(LAYOUT), random.Random(1)
+    for _ in range(500):
+        x, y = rng.uniform(450, 520), rng.uniform(735, 775)
+        document[0].draw_line((x, y), (x + rng.uniform(-4, 4), y + rng.uniform(-4, 4)), width=0.7)
+    result = natively(save(scan(document, 0), tmp_path / "page.pdf"))
+    assert (result.status, sum(element.kind == "picture" for element in result.pages[0].elements)) == ("clean", 1)

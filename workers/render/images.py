@@ -57,8 +57,9 @@ def rasterise(source: Source, number: int) -> tuple[Pixels, Frame, list[Label]]:
 @contextmanager
 def _opened(source: Source) -> Iterator[Image.Image]:
     try:
-        with warnings.catch_warnings(action="ignore"), Image.open(source.path, formats=FORMATS) as image:
-            yield image
+        # Given a path, Pillow maps a plain TIFF into memory, and garbles one that is to be turned.
+        with source.path.open("rb") as file, warnings.catch_warnings(action="ignore"):
+            yield Image.open(file, formats=FORMATS)
     except (OSError, SyntaxError, ValueError, TypeError, EOFError, KeyError, struct.error) as error:
         cause = "" if isinstance(error, UnidentifiedImageError) else f" ({error})"
         raise RefusedFile("file_broken", f"The image is damaged or cut off{cause}. Copy or export it again.") from None

@@ -4,6 +4,7 @@ RapidOCR's own pipeline pads every crop to 320 pixels and estimates word boxes a
 phrases are already found, so the network is run directly, and each character's column is kept.
 """
 
+import re
 from functools import cache
 from importlib.metadata import distribution
 from itertools import pairwise
@@ -51,6 +52,16 @@ def legibility(word: Pixels) -> float:
     scores = _scores(np.pad(word, _margin(len(word)), constant_values=int(word.max())))
     sure = scores.max(axis=1)[scores.argmax(axis=1) != 0]
     return float(np.prod(sure)) if len(sure) >= 3 else 0.0
+
+
+def can_read(text: str) -> bool:
+    """Whether the network knows its letters. It has Latin, Chinese and Japanese."""
+    return _known().issuperset(c for c in text if c.isalpha()) and not re.search("[\u0370-\u052f]", text)
+
+
+@cache
+def _known() -> frozenset[str]:
+    return frozenset(_network()[1])
 
 
 def _margin(height: float) -> int:

@@ -23,6 +23,8 @@ KINDS: dict[str, Kind] = {
     "title": "heading", "section-header": "heading", "list-item": "list_item", "picture": "picture",
     "page-header": "furniture", "page-footer": "furniture",
 }  # fmt: skip
+LOGO = (20, 0.03)  # its least side in points, and its greatest share of the page
+MOST_IMAGES = 50
 GLYPH_POINTS = 6.5  # a scan is set at the scale where its letters are those of 10 pt type
 
 
@@ -63,7 +65,12 @@ def _zones(page: Any, scale: float) -> list[Zone]:
         cells = tuple((slot, pixels(cell.bbox)) for slot, cell in slots_of(table.placements or []) if cell.bbox)
         zones += [Zone("table", hull(box for _, box in cells), cells, _header_rows(table))] if cells else []
     groups = [group for group in page.layout_information or [] if group["class_name"] != "table"]
-    return zones + [Zone(KINDS.get(group["class_name"], "text"), pixels(group["group_bbox"])) for group in groups]
+    zones += [Zone(KINDS.get(group["class_name"], "text"), pixels(group["group_bbox"])) for group in groups]
+    pictures = [zone.box for zone in zones if zone.kind == "picture"]
+    for box in (pixels(image["bbox"]) for image in page.get_image_info()[:MOST_IMAGES]):  # it overlooks logos
+        is_small = LOGO[0] < min(box.width, box.height) / scale and box.area < LOGO[1] * pixels(page.rect).area
+        zones += [Zone("picture", box)] if is_small and not any(other.holds(box) for other in pictures) else []
+    return zones
 
 
 @contextmanager

@@ -16,11 +16,11 @@ _IMAGE = re.compile(
     re.S,
 )
 OTHER_KINDS = {  # what people send by mistake, and what to do about it
-    rb"PK\3\4.*word/": "a Word document. Save it as a PDF",
-    rb"PK\3\4.*xl/": "an Excel workbook. Save it as a PDF",
-    rb"PK\3\4.*ppt/": "a PowerPoint presentation. Save it as a PDF",
-    rb"PK\3\4.*opendocument": "an OpenDocument file. Export it as a PDF",
-    rb"PK\3\4": "a zip. Unpack it, or send it as a batch",
+    rb"PK\x03\x04.*word/": "a Word document. Save it as a PDF",
+    rb"PK\x03\x04.*xl/": "an Excel workbook. Save it as a PDF",
+    rb"PK\x03\x04.*ppt/": "a PowerPoint presentation. Save it as a PDF",
+    rb"PK\x03\x04.*opendocument": "an OpenDocument file. Export it as a PDF",
+    rb"PK\x03\x04": "a zip. Unpack it, or send it as a batch",
     rb"\xd0\xcf\x11\xe0": "a Word, Excel or Outlook file. Save it as a PDF",
     rb"\{\\rtf": "a Word document in RTF. Save it as a PDF",
     rb".{4}ftyp(hei|mif|avi)": "a HEIC or AVIF photo. Export it as a JPEG",

@@ -22,6 +22,8 @@ SPOT_LETTERS = 5
 MOST_FONTS = 12  # the rarer ones are taken on trust
 AGREEMENT = 60  # percent: sound layers score near 100, garbled ones under 30
 OUTRIGHT = 80
+# What OCR takes Cyrillic and Greek letters for.
+AS_LATIN = str.maketrans("абвгезикмнопрстухшьαβεζηικμνορτυχ", "a6bre3ukmhonpctyxwbabeznikmvoptux")
 
 cv2.setNumThreads(1)  # pages are rendered side by side
 
@@ -76,7 +78,8 @@ def _agrees(plain: Pixels, words: list[tuple[Label, Phrase]]) -> bool:
     for label, phrase in words:
         seen = key("".join(found.text for found in ocr.read_phrase(plain, phrase)))
         if len(seen) >= 0.7 * len(phrase.blobs):
-            scores.append(fuzz.ratio(seen, key(label.text)))
+            scores.append(fuzz.ratio(seen, key(label.text.casefold().translate(AS_LATIN))))
             if scores[-1] >= OUTRIGHT:
                 return True
-    return 2 * len(scores) <= len(words) or float(np.median(scores)) >= AGREEMENT
+    needed = len(words) // 2 + 1 if all(ocr.can_read(label.text) for label, _ in words) else SPOT_CHECKS - 1
+    return len(scores) < needed or float(np.median(scores)) >= AGREEMENT

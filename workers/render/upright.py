@@ -17,7 +17,8 @@ from workers.render import ocr
 MANY_WORDS = 30  # fewer may be only a stamp on a scan
 STAMP = 0.2  # of the page's letters
 SAMPLES = 7  # words, for each way up
-CLEARLY = 1.25  # times the score of the page as it lies
+LEGIBLE = 0.75  # upright words score near 1, and turned ones under 0.3
+LEAST_LEGIBLE = 2  # words; one may read both ways
 
 
 def make_upright(image: Pixels, frame: Frame, layer: Sequence[Label]) -> tuple[Pixels, Frame, list[Label]]:
@@ -37,15 +38,17 @@ def make_upright(image: Pixels, frame: Frame, layer: Sequence[Label]) -> tuple[P
 
 
 def _turns_of_scan(grey: Pixels, letters: Sequence[Box]) -> int:
-    """Most words lie one way, and of its two ends the right one is where OCR is surer. In doubt, it stays as it is."""
+    """The way up in which OCR can read most of a few words. If there is none, the page stays as it is."""
     if not letters:
         return 0
     across, down = likely_words(letters, sideways=False), likely_words(letters, sideways=True)
-
-    def score(turns: int) -> float:
+    for turns in (1, 3, 0, 2) if len(down) > len(across) else (0, 2, 1, 3):
         words = (down if turns % 2 else across)[:SAMPLES]
-        return sum(ocr.legibility(turned_back(grey[box.grown(2, 2).pixels], turns)[0]) for box in words)
-
-    scores = {turns: score(turns) for turns in ((1, 3, 0) if len(down) > len(across) else (0, 2))}
-    best = max(scores, key=lambda turns: scores[turns])
-    return best if scores[best] > max(CLEARLY * scores[0], 0.5) else 0
+        needed, legible = max(LEAST_LEGIBLE, len(words) // 2 + 1), 0
+        for left, box in zip(range(len(words), 0, -1), words, strict=True):
+            if legible + left < needed:
+                break
+            legible += ocr.legibility(turned_back(grey[box.grown(2, 2).pixels], turns)[0]) > LEGIBLE
+            if legible == needed:
+                return turns
+    return 0

@@ -1,0 +1,34 @@
+"""The quick ways to find blobs and neighbours agree with the plain ones."""
+
+import cv2
+import numpy as np
+import pytest
+
+from layout.boxes import Box, holders, touching
+from layout.page.blobs import Blobs
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_blobs_are_those_of_the_whole_mask(seed):
+    rng = np.random.default_rng(seed)
+    mask = ((rng.random((40, 50)) < seed / 30) & (rng.random((40, 1)) < 0.7) & (rng.random(50) < 0.7)).astype(np.uint8)
+    found, stats = Blobs(mask), cv2.connectedComponentsWithStats(mask, connectivity=8)[2][1:].tolist()
+    assert sorted(zip(found.boxes, found.areas, strict=True)) == sorted(
+        ((x, y, x + w, y + h), n) for x, y, w, h, n in stats
+    )
+    painted, (ys, xs) = np.zeros_like(mask), np.indices(mask.shape).reshape(2, -1)
+    found.paint(painted, range(len(found.boxes)), 1)
+    assert np.array_equal(painted, mask)
+    assert np.array_equal(np.array(found.at(xs, ys)) >= 0, mask.ravel())
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_groups_and_holders_are_those_of_every_pair(seed):
+    corners = np.random.default_rng(seed).integers(0, 100, (4 * seed, 4)).tolist()
+    boxes = [Box(x, y, x + w // 6, y + h // 6) for x, y, w, h in corners]
+    groups = []
+    for n, box in enumerate(boxes):
+        near = [g for g in groups if any(box.x_overlap(boxes[m]) >= -3 and box.y_overlap(boxes[m]) >= 0 for m in g)]
+        groups = [g for g in groups if g not in near] + [sorted([n, *(m for g in near for m in g)])]
+    assert touching(boxes, 3, 0) == sorted(groups)
+    assert holders(boxes, boxes) == [[n for n, box in enumerate(boxes) if box.holds(item)] for item in boxes]
