@@ -1,0 +1,75 @@
+"""Pages a second on a paced server, as a share of what a bare client with ready images gets.
+
+python -m benchmarks.throughput [PAGES]
+
+`parse` is timed from its start to its exit. The service, on Redis and PostgreSQL, is timed from the upload of a
+batch to its end. Then one worker is held against two, each with 8 streams, so that the model is the limit.
+"""
+
+import base64
+import json
+import subprocess
+import sys
+import tempfile
+import time
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
+from pathlib import Path
+
+import httpx
+import pymupdf
+
+from benchmarks import paced
+from tests.support.programs import Postgres, Redis
+from tests.support.running import WHITEOUT, Service, at_scale
+
+STREAMS, FEW_STREAMS, FILE_PAGES = 32, 8, 8
+
+
+def bare(url: str, path: Path, pages: int) -> float:
+    image = base64.b64encode(pymupdf.open(path)[0].get_pixmap(dpi=150).tobytes("png")).decode()
+    content = [{"type": "image_url", "image_url": {"url": f"data:image/png;base64,{image}"}}]
+    body = {"messages": [{"role": "user", "content": content}], "max_tokens": 1000, "stream": True}
+    start = time.monotonic()
+    with httpx.Client(timeout=None) as client, ThreadPoolExecutor(STREAMS) as threads:
+        list(threads.map(lambda _: client.post(f"{url}/chat/completions", json=body).raise_for_status(), range(pages)))
+    return pages / (time.monotonic() - start)
+
+
+def parse(url: str, paths: list[Path], out: Path) -> float:
+    start = time.monotonic()
+    subprocess.run([WHITEOUT, "parse", *paths, "-o", out, "--vlm-url", url], check=True, capture_output=True)
+    seconds = time.monotonic() - start
+    return (
+        sum(p["status"] == "clean" for f in out.glob("*.json") for p in json.loads(f.read_bytes())["pages"]) / seconds
+    )
+
+
+def served(url: str, paths: list[Path], folder: Path, workers: int, streams: int) -> float:
+    with closing(Redis()) as redis, closing(Postgres()) as postgres:
+        settings = at_scale(redis, postgres, folder=folder / "files") | {"vlm_url": url, "concurrency": streams}
+        with closing(Service(folder, **settings)) as service:
+            service.start(workers)
+            while service.log.count("the model is ready") < workers:
+                time.sleep(0.2)
+            start, batch = time.monotonic(), service.batch([(path.name, path.read_bytes()) for path in paths])
+            while not service.now(batch).get("finished_at"):
+                time.sleep(0.5)
+            return service.metric('whiteout_pages_total{status="clean"}') / (time.monotonic() - start)
+
+
+def main(pages: int = 480) -> None:
+    url = paced.server().url
+    with tempfile.TemporaryDirectory() as scratch:
+        folder = Path(scratch)
+        paths = paced.documents(folder / "in", pages // FILE_PAGES, FILE_PAGES)
+        peer = bare(url, paths[0], pages)
+        print(f"bare client: {peer:.2f} pages a second", flush=True)
+        print(f"parse: {parse(url, paths, folder / 'out') / peer:.3f} of that", flush=True)
+        print(f"Celery and Redis: {served(url, paths, folder / 'all', 1, STREAMS) / peer:.3f} of that", flush=True)
+        one, two = (served(url, paths[:12], folder / f"few{n}", n, FEW_STREAMS) for n in (1, 2))
+        print(f"two workers: {two / one:.2f} times one")
+
+
+if __name__ == "__main__":
+    main(*map(int, sys.argv[1:]))
