@@ -6,6 +6,7 @@ A match earns a point for each character. The path pays for whatever a reader's 
 import heapq
 from bisect import bisect_left
 from collections.abc import Callable, Iterator
+from functools import cache
 from itertools import accumulate
 from typing import NamedTuple
 
@@ -39,7 +40,7 @@ class _Path(NamedTuple):
 
 
 def best_chain(atoms: list[Atom], pool: Pool, start_cost: Cost) -> list[Match]:
-    exact = list(_exact_matches(atoms, pool))
+    exact, start_cost = list(_exact_matches(atoms, pool)), cache(start_cost)
     chain = _best_path(exact, pool, start_cost)
     missed = set(range(len(atoms))) - {index for match in chain for index in range(match.start, match.end)}
     if missed:
@@ -95,14 +96,17 @@ def _best_path(matches: list[Match], pool: Pool, start_cost: Cost) -> list[Match
             last = path.match.words[-1]
             if last not in ending_at or ending_at[last].score < path.score:
                 ending_at[last] = path
-            beam = sorted([*beam, path], key=lambda path: -path.score)[:BEAM]
+            if len(beam) < BEAM or path.score > beam[-1].score:
+                beam = sorted([*beam, path], key=lambda path: -path.score)[:BEAM]
         first = match.words[0]
-        score, previous = -start_cost(first) - RAGGED * bool(pool.open_before(first)), None
-        for before in filter(None, (ending_at.get(pool.before.get(first)), *beam)):
-            if (
-                before.score > score
-                and (joined := before.score - _step_cost(before.match.words[-1], first, pool)) > score
-            ):
+        ragged = RAGGED * bool(pool.open_before(first))
+        score, previous = -start_cost(first) - ragged, None
+        if (before := ending_at.get(pool.before.get(first))) and before.score > score:
+            score, previous = before.score, before
+        for before in beam:
+            if before.score - ragged - NEW_LINE <= score:
+                break
+            if (joined := before.score - _step_cost(before.match.words[-1], first, pool)) > score:
                 score, previous = joined, before
         paths.append(_Path(score + match.points, match, previous))
         heapq.heappush(waiting, (match.end, number, paths[-1]))

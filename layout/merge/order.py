@@ -1,5 +1,6 @@
 """Reading order: down the page, and column by column where the page is set in columns."""
 
+from bisect import bisect_right
 from collections.abc import Callable, Sequence
 from typing import TypeVar
 
@@ -16,7 +17,7 @@ def reading_order(items: Sequence[T], box: Callable[[T], Box]) -> list[T]:
         starts = [start for start, _ in found]
         groups: list[list[T]] = [[] for _ in found]
         for item in items:
-            groups[sum(start <= box(item)[axis] + 1 for start in starts) - 1].append(item)
+            groups[bisect_right(starts, box(item)[axis] + 1) - 1].append(item)
         return [group for group in groups if group]
 
     def is_in_columns(items: list[T]) -> bool:

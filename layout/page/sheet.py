@@ -47,8 +47,11 @@ class Frame:
     from_pixels: NDArray[np.float64]  # 2 x 3, affine
 
     def place(self, box: Box) -> Box:
-        corners = np.array([[x, y, 1] for x in (box.x0, box.x1) for y in (box.y0, box.y1)]) @ self.from_pixels.T
-        placed = Box(*corners.min(axis=0), *corners.max(axis=0)).clipped(Box(0, 0, self.width, self.height))
+        (x0, x1), (y0, y1) = (
+            sorted([a * x + b * y + c for x in box[0::2] for y in box[1::2]])[::3]
+            for a, b, c in self.from_pixels.tolist()
+        )
+        placed = Box(x0, y0, x1, y1).clipped(Box(0, 0, self.width, self.height))
         return Box(*(round(float(side), 2) for side in placed))
 
 

@@ -78,7 +78,8 @@ class Detector:
         if self._evidence.in_real_leader:
             return None
         for window in (LONG_WINDOW, DRIFT_WINDOW):
-            text = self._unexplained(window)
+            if not (text := self._unexplained(window)):
+                continue
             if loop := _loop("long", text, _period(text)):
                 return loop
             shape = _NUMBER.sub("0", text)
@@ -95,22 +96,22 @@ class Detector:
 
     def _unexplained(self, window: int, least_debt: float = 0) -> str:
         """The text of the last `window` tokens, if the image bears out too little of it."""
-        now, parts = self._steps[-1], []
-        for step in reversed(self._steps):
-            parts.append("".join(step.text))
+        now = self._steps[-1]
+        for count, step in enumerate(reversed(self._steps), 1):
             if now.tokens - step.tokens >= window:
                 credit, debt = now.credit - step.credit, now.debt - step.debt
                 failing = debt >= least_debt and credit <= BORNE_OUT * (credit + debt)
-                return "".join(reversed(parts)) if failing else ""
+                return "".join(text for one in list(self._steps)[-count:] for text in one.text) if failing else ""
         return ""
 
 
 def _period(text: str) -> str:
     """The shortest unit that fills `text`, less its ragged ends, several times over."""
-    text = text[2:-2]
+    if not (text := text[2:-2]):
+        return ""
     probe = text[-len(text) // 4 :]
     at = len(text) - len(probe)
-    while text and (at := text.rfind(probe, 0, at + len(probe) - 1)) >= 0:
+    while (at := text.rfind(probe, 0, at + len(probe) - 1)) >= 0:
         length = len(text) - len(probe) - at
         if length * LEAST_REPEATS > len(text):
             break

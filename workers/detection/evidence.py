@@ -83,6 +83,9 @@ class Evidence:
             self._pictures.append(box)
 
     def _add_text(self, text: str) -> None:
+        if text.isalnum() and text.isascii() and not self._filler and len(self._held) < LONGEST_WORD:
+            self._held += text  # more of the same word
+            return
         for character in text:
             if character.isalnum():
                 self._end_filler()
@@ -105,7 +108,7 @@ class Evidence:
         self._filler = ""
 
     def _settle(self, text: str) -> None:
-        for word in (atom.key for atom in atoms(text)):
+        for word in (atom.key for atom in atoms(text)) if text else ():
             # Counting down a form's margin says true numbers in false places, so an element must start in its box.
             on_page = self._stock.draw(word, None if self._said else self._box)
             borne_out = on_page or self._is_latex(word) or self._stock.draw_blind(word, self._box)

@@ -41,11 +41,11 @@ def _longest_blank_run(rules: list[Box], piece: Piece, glyph: float) -> int:
 
 def _room_between_uprights(sheet: Sheet, piece: Piece) -> int:
     """The blank rows that would fit in a ledger that rules its columns and not its rows."""
-    things = [*(word.box for word in piece.words), *sheet.rules.horizontal]
+    things = spans(box[1::2] for box in (*(word.box for word in piece.words), *sheet.rules.horizontal))
     gaps = [0.0]
     for rule in sheet.rules.vertical:
         if rule.height > TALL_COLUMN * sheet.glyph and rule.overlaps(piece.region):
-            filled = spans((box.y0, box.y1) for box in things if rule.grown(0, sheet.glyph).y_overlap(box) > 0)
+            filled = [(a, b) for a, b in things if a < rule.y1 + sheet.glyph and b > rule.y0 - sheet.glyph]
             gaps += [below - above for (_, above), (below, _) in pairwise(filled)]
     return int(max(gaps) / (TIGHTEST_ROW * sheet.glyph))
 

@@ -34,9 +34,13 @@ class Profile:
 
 def fit_qwen(image: Image.Image) -> Image.Image:
     """Whole blocks, few enough that the server does not resize again."""
+    import cv2  # not at the top: every command loads this file for its settings
+    import numpy as np
+
     scale = min(1.0, math.sqrt(QWEN_BLOCKS * QWEN_BLOCK**2 / (image.width * image.height)))
     width, height = (max(2, int(side * scale / QWEN_BLOCK)) * QWEN_BLOCK for side in image.size)
-    return image.resize((width, height), Image.Resampling.HAMMING)  # as sharp as bicubic in shrinking, and quicker
+    method = cv2.INTER_CUBIC if scale > 0.6 else cv2.INTER_AREA  # the quicker one would then skip thin strokes
+    return Image.fromarray(cv2.resize(np.asarray(image), (width, height), interpolation=method))
 
 
 def fit_granite(image: Image.Image) -> Image.Image:

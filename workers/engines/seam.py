@@ -13,13 +13,12 @@ from layout.page.sheet import Pixels
 
 Finish = Literal["stop", "length", "repetition", "timeout"]
 
-QUICK_PNG = (cv2.IMWRITE_PNG_COMPRESSION, 1, cv2.IMWRITE_PNG_STRATEGY, cv2.IMWRITE_PNG_STRATEGY_RLE)
-
 
 def image_of(pixels: Pixels) -> Image.Image:
     """Grey if it has no colour, which takes a third of the time to resize and encode."""
-    red, green, blue = cv2.split(pixels)
-    return Image.fromarray(red if np.array_equal(red, green) and np.array_equal(red, blue) else pixels)
+    grey = cv2.cvtColor(pixels, cv2.COLOR_RGB2GRAY)
+    has_colour = cv2.norm(pixels, cv2.cvtColor(grey, cv2.COLOR_GRAY2RGB), cv2.NORM_INF)
+    return Image.fromarray(pixels if has_colour else grey)
 
 
 @dataclass(frozen=True)
@@ -37,7 +36,7 @@ class Request:
         if not self._encoded:
             pixels = np.asarray(self.image)
             ordered = cv2.cvtColor(pixels, cv2.COLOR_RGB2BGR) if pixels.ndim == 3 else pixels
-            self._encoded.append(cv2.imencode(".png", ordered, QUICK_PNG)[1].tobytes())
+            self._encoded.append(cv2.imencode(".png", ordered)[1].tobytes())  # its defaults are the quickest
         return self._encoded[0]
 
     def within(self, max_tokens: int, seconds: float) -> "Request":

@@ -1,5 +1,6 @@
 """Child processes for rendering. A page that crashes or hangs one costs that page alone."""
 
+import gc
 import multiprocessing
 import queue
 import signal
@@ -91,6 +92,7 @@ class _Child:
 
 def _serve(pipe: Connection) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is the parent's to handle
+    gc.set_threshold(100_000)  # a page makes some 50,000 small tuples, and few cycles
     alarm = getattr(signal, "alarm", int)  # Windows has none
     while True:
         try:

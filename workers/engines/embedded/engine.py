@@ -55,7 +55,7 @@ class EmbeddedEngine:
 
         room = min(request.max_tokens, self._config["text_config"]["max_position_embeddings"] - len(ids))
         text = DecodeStream(skip_special_tokens=False)
-        for count, token in enumerate(self._greedy(prompt, room), 1):
+        for count, token in enumerate(self._generate(prompt, room), 1):
             if token == self._config["eos_token_id"]:
                 yield Chunk("", count, "stop")
                 return
@@ -77,7 +77,10 @@ class EmbeddedEngine:
         tokens: Floats = self._encoder.run(None, {"patches": patches})[0]
         return tokens
 
-    def _greedy(self, new: Floats, room: int) -> Iterator[int]:
+    def _choose(self, logits: Floats) -> int:
+        return int(logits.argmax())
+
+    def _generate(self, new: Floats, room: int) -> Iterator[int]:
         text = self._config["text_config"]
         shape = (1, text["num_key_value_heads"], len(new) + room, text["head_dim"])
         caches = [
@@ -101,7 +104,7 @@ class EmbeddedEngine:
             for name, value in step.items():
                 binding.bind_cpu_input(name, value)
             self._decoder.run_with_iobinding(binding)
-            token = int(logits.argmax())
+            token = self._choose(logits[0, 0])
             yield token
             new = np.array(self._embeddings[token : token + 1])
 

@@ -1,0 +1,66 @@
+"""Fuzz both dialects' parsers, the answer that they build and the detector: no crash, no hang.
+
+python -m benchmarks.fuzz_dialects -max_total_time=120 -timeout=5
+
+atheris is not a dependency: pip install atheris. An answer must also be the same however it is cut into chunks.
+"""
+
+import sys
+import tempfile
+from pathlib import Path
+
+import atheris
+
+with atheris.instrument_imports(include=["layout.dialects", "workers.detection"]):
+    from layout.dialects.answer import Answer
+    from layout.dialects.doctags import DocTagsParser
+    from layout.dialects.qwen import QwenParser
+    from workers.detection.detector import Detector
+    from workers.detection.evidence import Evidence
+
+from layout.matching.ledger import Ledger
+from layout.pieces import whole
+from layout.report import report
+from tests.support.documents import Layout, Table, draw, sheet_of
+
+PAIRED = "table tr td th thead div p ol li sup script otsl text"
+SINGLE = "fcel ecel lcel ucel xcel ched nl loc_9 loc_499 picture formula checkbox_selected"
+PARTS = [
+    *(f"<{end}{tag}>" for end in ("", "/") for tag in PAIRED.split()), *(f"<{tag}>" for tag in SINGLE.split()),
+    '<td rowspan="', '" colspan="', '">', '<div class="formula" data-bbox="', '<img data-bbox="', "0 0 999 999", "200",
+    "| ", "|\n", "|---|", "```", "# ", "&#", "<!--", "<![", "Item", "Taxi", "12.50", "Amount",
+]  # fmt: skip
+
+
+def answer_of(parser: QwenParser | DocTagsParser, chunks: list[str], detector: Detector | None) -> Answer:
+    answer = Answer()
+    for count, chunk in enumerate([*chunks, None], 1):
+        events = parser.finish() if chunk is None else parser.push(chunk)
+        for event in events:
+            answer.add(event)
+        if detector:
+            detector.push(chunk or "", events, count)
+    return answer
+
+
+def one_input(data: bytes) -> None:
+    chunks = [PARTS[(byte - 128) % len(PARTS)] if byte > 127 else chr(byte) for byte in data]
+    chunks = [data[1:].decode(errors="replace")] if data[:1] == b"u" else chunks
+    for parser in (QwenParser, DocTagsParser):
+        blocks = answer_of(parser(), chunks, Detector(Evidence(SHEET, PIECE))).blocks
+        at_once = answer_of(parser(), ["".join(chunks)], None).blocks
+        ours, theirs = (
+            [entry.text for block in found for entry in block.entries if entry.text] for found in (blocks, at_once)
+        )
+        assert ours == theirs, chunks
+        ledger = Ledger(SHEET)
+        ledger.record(blocks, PIECE)
+        report(ledger, 1, [], "not_read")
+
+
+if __name__ == "__main__":
+    with tempfile.TemporaryDirectory() as folder:
+        SHEET = sheet_of(draw(Layout([Table("", [["Item", "Amount"], ["Taxi", "12.50"]], "none")])), Path(folder))
+    PIECE = whole(SHEET.image, SHEET.words)
+    atheris.Setup(sys.argv, one_input)
+    atheris.Fuzz()

@@ -1,0 +1,126 @@
+"""Past a limit, how soon `whiteout parse` refuses under a 2 GB cap; and below them, what ten times the input costs.
+
+python -m benchmarks.limits
+
+A refusal is timed against that of an empty file, which is the command's start and nothing else.
+"""
+
+import json
+import resource
+import subprocess
+import tempfile
+import time
+import zipfile
+from collections.abc import Callable, Iterator
+from functools import partial
+from pathlib import Path
+
+import pymupdf
+from PIL import Image
+
+from benchmarks.replay import render
+from layout.assemble import assemble
+from layout.result import EngineInfo, File, Region
+from tests.support.answers import ledger_of, merged, natively
+from tests.support.running import WHITEOUT
+from tests.support.simulated_qwen import table_html
+
+CAP = 2 * 1024**3  # bytes of data, for each process
+
+
+def too_large(folder: Path) -> Iterator[tuple[str, list[Path | str]]]:
+    (folder / "empty.pdf").touch()
+    yield "an empty file", [folder / "empty.pdf"]
+    document = pymupdf.open()
+    for _ in range(5001):
+        document.new_page()
+    document.save(folder / "long.pdf")
+    yield "5,001 pages", [folder / "long.pdf"]
+    Image.new("1", (30_000, 30_000)).save(folder / "vast.png")
+    yield "900 megapixels", [folder / "vast.png"]
+    page = pymupdf.open().new_page(width=14_400, height=14_400)
+    for line in range(40):
+        page.insert_text((50, 50 + 300 * line), "Small print across a very large sheet " * 20, fontsize=10)
+    page.parent.save(folder / "wide.pdf")
+    yield "small type on 200 by 200 inches", [folder / "wide.pdf"]
+    with zipfile.ZipFile(folder / "many.zip", "w") as archive:
+        for number in range(60_000):
+            archive.writestr(f"{number}.pdf", "%PDF-")
+    yield "a zip of 60,000 files", [folder / "many.zip"]
+    with (
+        zipfile.ZipFile(folder / "swells.zip", "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive,
+        archive.open("a.pdf", "w", force_zip64=True) as entry,
+    ):
+        entry.writelines([b"%PDF-", *[bytes(2**20)] * 5000])
+    yield "a zip that swells to 5 GB", [folder / "swells.zip"]
+    (folder / "deep.json").write_text('{"type": "array", "items": ' * 5000 + "{}" + "}" * 5000)
+    yield "a schema 5,000 deep", [folder / "long.pdf", "--schema", folder / "deep.json"]
+
+
+def refuse(arguments: list[Path | str], out: Path) -> tuple[float, str]:
+    start, cap = time.monotonic(), partial(resource.setrlimit, resource.RLIMIT_DATA, (CAP, CAP))
+    command = [WHITEOUT, "parse", *arguments, "--mode", "native", "-o", out]
+    told = subprocess.run(command, capture_output=True, text=True, preexec_fn=cap).stderr
+    return time.monotonic() - start, told.splitlines()[0].replace(str(out.parent), "")
+
+
+def ledger_page(path: Path, count: int, ruled: bool) -> list[list[str]]:
+    rows = [["Item", "Code", "Amount"], *([f"Entry {n}", f"K{n % 7}", f"{1000 + 7 * n}.50"] for n in range(count - 1))]
+    page = pymupdf.open().new_page(width=500, height=14 * count + 20)
+    shape = page.new_shape()
+    for n, row in enumerate(rows):
+        for col, text in enumerate(row):
+            shape.insert_text((34 + 150 * col, 20 + 14 * n), text, fontsize=9)
+            if ruled:
+                shape.draw_rect((30 + 150 * col, 10 + 14 * n, 180 + 150 * col, 24 + 14 * n))
+    shape.finish(width=0.6)
+    shape.commit()
+    page.parent.save(path)
+    return rows
+
+
+def growing(folder: Path, size: int) -> Iterator[tuple[str, Callable[[], object]]]:
+    for name, ruled in (("ruled", True), ("unruled", False)):
+        rows = ledger_page(path := folder / f"{name}{size}.pdf", 50 * size, ruled)
+        sheet = render(path)
+        yield f"{name} rows: the survey", partial(render, path)
+        yield f"{name} rows: in native mode", partial(natively, path)
+        yield f"{name} rows: matching and merging an answer", partial(merged, sheet, table_html(rows))
+    small = render(folder / "ruled1.pdf")
+    yield "an answer's length", partial(merged, small, "<p>Entry 1 is not on this page at all</p>" * 50 * size)
+    yield (
+        "an answer's spans",
+        partial(ledger_of, small, "<table>" + '<tr><td rowspan="999" colspan="999">K1' * 8 * size),
+    )
+    one = merged(small, table_html(ledger_page(folder / "one.pdf", 50, True)))
+    parts = [one.model_copy(deep=True) for _ in range(100 * size)]
+    for number, part in enumerate(parts, 1):
+        part.page.number, part.tables[0].regions = number, [Region(page=number, bbox=one.tables[0].regions[0].bbox)]
+        for cell in part.tables[0].cells:
+            cell.page = number
+    about = (
+        File(name="", sha256="", page_count=len(parts)),
+        EngineInfo(kind="native", model=None, version="", options={}),
+    )
+    yield "pages of one table", partial(assemble, *about, parts)
+
+
+def cpu(work: Callable[[], object]) -> float:
+    start = time.process_time()
+    work()
+    return time.process_time() - start
+
+
+def main(folder: Path) -> None:
+    bare = None
+    for name, arguments in too_large(folder):
+        seconds, said = refuse(arguments, folder / "out")
+        bare = bare or seconds
+        print(f"{name:32} {seconds:.1f} s, {seconds / bare:.1f} times. {said[:150]}", flush=True)
+    small = {name: min(cpu(work), cpu(work)) for name, work in growing(folder, 1)}
+    print(json.dumps({name: round(cpu(work) / small[name], 1) for name, work in growing(folder, 10)}, indent=1))
+
+
+if __name__ == "__main__":
+    with tempfile.TemporaryDirectory() as scratch:
+        main(Path(scratch))
