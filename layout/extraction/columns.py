@@ -19,6 +19,7 @@ class Mapping:
     columns: dict[Path, int] = field(default_factory=dict)
     shared: dict[Path, Value] = field(default_factory=dict)  # said once outside the table, for every row
     doubts: dict[Path, Doubt] = field(default_factory=dict)
+    left_null: set[Path] = field(default_factory=set)  # in every example
     can_copy: bool = True  # not if a field is part of a cell, or of several
 
 
@@ -37,8 +38,9 @@ def by_example(document: Document, grid: Grid, item: Shape, examples: Sequence[I
     """From the items that the model wrote for some of the rows, and from the headers."""
     mapping = Mapping(dict(item.leaves()), by_name(document, grid, item))
     is_two_up = len(examples) >= 2 * len({example.row for example in examples}) > 0
-    mapping.can_copy = all(shape.is_scalar for shape in mapping.shapes.values()) and not is_two_up
-    for path in mapping.shapes if mapping.can_copy else ():
+    if is_two_up or not all(shape.is_scalar for shape in mapping.shapes.values()):
+        return Mapping(mapping.shapes, can_copy=False)
+    for path in mapping.shapes:
         _settle(document, grid, mapping, path, [(one.row, at(one.content, path)) for one in examples if one.row])
     for path in mapping.columns:
         if rival := _rival(document, grid, mapping, path):
@@ -55,25 +57,46 @@ def with_answer(document: Document, grid: Grid, mapping: Mapping, named: dict[Pa
     added = [col for path, col in named.items() if path not in mapping.columns]
     if not named or not agrees or len(set(added) - set(mapping.columns.values())) < len(added):
         return None
-    return replace(mapping, columns=columns, doubts={p: d for p, d in mapping.doubts.items() if p in mapping.columns})
+    doubts = {path: doubt for path, doubt in mapping.doubts.items() if path in mapping.columns or path not in named}
+    for path in mapping.left_null.intersection(named).difference(mapping.columns):
+        if not resemblance(mapping.shapes[path], grid.headers[named[path]]):
+            doubts[path] = _uncertain(grid, named[path], "the model first left it null")
+    return replace(mapping, columns=columns, doubts=doubts)
+
+
+def may_lack_one(grid: Grid, mapping: Mapping) -> bool:
+    """Whether a field that the model left null could be in a column that fills no other."""
+    spare = set(range(len(grid.headers))) - set(mapping.columns.values())
+    return bool(mapping.left_null.difference(mapping.columns)) and any(map(grid.column, spare))
 
 
 def copied(document: Document, mapping: Mapping, rows: Iterable[Row]) -> list[Item]:
     items = []
     for row in rows:
-        spots = {path: row.cells[col] for path, col in mapping.columns.items() if col in row.cells}
-        own = {path: read_cell(document, spot, mapping.shapes[path]) for path, spot in spots.items()}
-        if any(own.values()):
+        if any((own := _read(document, mapping, row)).values()):
             items.append(
                 Item(nested({path: own.get(path) or mapping.shared.get(path) for path in mapping.shapes}), row)
             )
     return items
 
 
+def corrected(document: Document, mapping: Mapping, written: Item) -> Item:
+    """An item that the model wrote, with the fields that have a column copied all the same."""
+    own = _read(document, mapping, written.row) if written.row else {}
+    return replace(written, content=nested({path: at(written.content, path) for path in mapping.shapes} | own))
+
+
 def fits(document: Document, grid: Grid, col: int, shape: Shape) -> bool:
     """Whether no more than half of the column's cells are of another type."""
     read = [read_cell(document, row.cells[col], shape) for row in sample(grid) if col in row.cells]
     return sum(isinstance(one, Doubt) for one in read) <= sum(isinstance(one, Value) for one in read)
+
+
+def _read(document: Document, mapping: Mapping, row: Row) -> dict[Path, Value | Doubt | None]:
+    return {
+        path: read_cell(document, row.cells[col], mapping.shapes[path]) if col in row.cells else None
+        for path, col in mapping.columns.items()
+    }
 
 
 def _settle(document: Document, grid: Grid, mapping: Mapping, path: Path, said: list[tuple[Row, Any]]) -> None:
@@ -87,11 +110,18 @@ def _settle(document: Document, grid: Grid, mapping: Mapping, path: Path, said: 
         free = set(votes) - set(mapping.columns.values())
         tied = sorted(col for col in votes if votes[col] == most)
         best = max(tied, key=lambda col: (col == named, resemblance(shape, grid.headers[col]), col in free))
-        mapping.columns.setdefault(path, best)
-        if named not in (None, best):
-            mapping.doubts[path] = _uncertain(grid, mapping.columns[path], f"the model took {_called(grid, best)}")
-        elif named is None and most < len(values):  # such as an amount that is now a debit and now a credit
+        others = [
+            row for row, value in values if value.spot.row is row and not _says(document, row, best, shape, value)
+        ]
+        if named is not None:
+            if named != best:
+                mapping.doubts[path] = _uncertain(grid, named, f"the model took {_called(grid, best)}")
+        elif any(best not in row.cells for row in others):  # such as an amount that is now a debit and now a credit
             mapping.can_copy = False
+        else:
+            mapping.columns[path] = best
+            if others:
+                mapping.doubts[path] = _uncertain(grid, best, "for some rows the model took other text")
     elif named is not None:
         return
     elif values and len({value.spot for _, value in values}) == 1 and values[0][1].spot.row.grid is not grid:
@@ -100,6 +130,8 @@ def _settle(document: Document, grid: Grid, mapping: Mapping, path: Path, said: 
         mapping.can_copy = False
     elif doubts := [value for _, value in said if isinstance(value, Doubt)]:
         mapping.doubts[path] = doubts[0]
+    elif said and not shape.is_const:
+        mapping.left_null.add(path)
 
 
 def _is_rewritten_date(value: Value) -> bool:

@@ -25,9 +25,12 @@ def resemblance(shape: Shape, label: str) -> float:
 
 
 def with_rival(document: Document, shape: Shape, value: Value) -> Value:
-    """In doubt, if it has no label like the field's name, and something else has that very name for its label."""
-    name = name_words(shape.name)
-    if value.doubt or not name or likeness(shape, value):
+    """In doubt, if no label of it has the field's name, and something else has that very name for its label."""
+    name, meant, grid = name_words(shape.name), name_words(shape.description), value.spot.row.grid
+    labels = [name_words(label) for label in _labels(value)]
+    if grid and grid.rows[1:] and (header := name_words(grid.headers[value.spot.col])) != name:
+        labels.remove(header)  # one row's "Line total" is not the total
+    if value.doubt or not name or any(name <= label or meant & label for label in labels):
         return value
     if spot := next((spot for spot in document.spots if _is_labelled(spot, name)), None):
         told = f"Page {spot.region.page} has a label with this field's name, and the value is from elsewhere."
@@ -46,15 +49,17 @@ def _is_labelled(spot: Spot, name: set[str]) -> bool:
 def _labels(value: Value) -> list[str]:
     spot, text = value.spot, value.spot.text
     before = _TICK.split(text[: value.start])[-1]
+    header = [spot.row.grid.headers[spot.col]] if spot.row.grid else []
     if _TICK.match(text) and _TICK.match(text, value.start) and not value.is_whole:  # boxes come before their labels
-        return [_TICK.split(text[value.start + 1 :])[0]]
-    labels = [before if isinstance(value.value, bool) else " ".join(before.split()[-LABEL_WORDS:])]
-    if grid := spot.row.grid:
+        return [_TICK.split(text[value.start + 1 :])[0], *header]
+    tails = [" ".join(before.split()[-count:]) for count in range(1, LABEL_WORDS + 1)]
+    labels = [before, *tails[1:]] if isinstance(value.value, bool) else tails
+    if spot.row.grid:
         left = [other.text for col, other in spot.row.cells.items() if col < spot.col]
         right = [
             other.text for col, other in spot.row.cells.items() if col > spot.col and isinstance(value.value, bool)
         ]
-        labels += [grid.headers[spot.col], *left[:1], *left[-1:], *right[:1]]
+        labels += [*header, *left[:1], *left[-1:], *right[:1]]
     return labels
 
 

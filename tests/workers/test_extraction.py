@@ -305,6 +305,34 @@ def test_fields_that_are_parts_of_a_cell_are_written_by_the_model_a_few_rows_at_
     assert max(fill.taken) < 600
 
 
+def test_one_slip_in_the_examples_is_told_of_and_the_table_is_still_copied(fill):
+    rows, items = ledger(100)
+    slipped = [items[0], items[1] | {"cost": 1}, *items[2:]]
+    extraction = fill(Filler({"items": slipped}), LISTED, result_of([rows]))
+    assert (extraction.data, codes(extraction), len(fill.calls)) == (
+        {"items": items},
+        {("/items", "uncertain_column")},
+        1,
+    )
+
+
+def test_a_field_from_two_columns_is_the_models_and_the_other_fields_are_still_copied(fill):
+    rows = [["Payee", "Debit", "Credit", "Balance"]]
+    rows += [[f"Shop {n:02}x", *([f"{n}.50", ""] if n % 4 else ["", f"{n}.50"]), f"{n}9.00"] for n in range(1, 21)]
+    items = [{"what": f"Shop {n:02}x", "sum": n + 0.5, "balance": n * 10 + 9} for n in range(1, 21)]
+    said = [*items[:10], items[10] | {"balance": 11.5}, *items[11:]]
+    extraction = fill(Filler(said), array(obj(what="string", sum="number", balance="number")), result_of([rows]))
+    assert (extraction.status, extraction.data) == ("complete", items)
+
+
+def test_a_field_that_the_model_left_null_is_copied_once_it_names_the_column(fill):
+    schema = obj(items=array(obj(what="string", unit_price="number", fee="number")))
+    said = {"items": [{"what": item["what"]} for item in ITEMS]}
+    extraction = fill(Filler(said, {"what": "Description", "unit_price": "Price"}), schema)
+    assert (extraction.status, extraction.data["items"][0]) == ("complete", {"what": "Consulting", "unit_price": 30})
+    assert codes(fill(Filler(said, {"fee": "Amount"}), schema)) == {("/items", "uncertain_column")}
+
+
 def test_sums_and_blank_rows_are_no_items(fill):
     foot = [
         [""] * 5,
@@ -337,6 +365,8 @@ def test_an_item_from_outside_the_table_is_told_of(fill):
 def test_a_value_that_is_not_the_one_by_the_fields_label_is_told_of(fill):
     extraction = fill(Filler({"total": 60, "invoice_no": "Northwind"}), obj(total="number", invoice_no="string"))
     assert codes(extraction) == {("/total", "other_label"), ("/invoice_no", "other_label")}
+    result = result_of([[["Item", "Line total"], ["Tea", "2.50"], ["Bun", "1.50"]], [None, ["Total", "4.00"]]])
+    assert [fill(Filler({"total": n}), obj(total="number"), result).status for n in (2.5, 4)] == ["partial", "complete"]
 
 
 def test_tokens_spent_on_reasoning_are_not_taken_for_whitespace():

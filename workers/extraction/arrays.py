@@ -72,10 +72,11 @@ class ArrayFiller:
             self._write(grid, passed, prompts.MORE_ROWS)
         examples, passed = self._examples(grid), self._passed_over(grid, shown)
         mapping, belong = columns.by_example(self._document, grid, self._item, examples), None
-        if passed and mapping.can_copy:
+        if mapping.can_copy and (passed or columns.may_lack_one(grid, mapping)):
             mapping, belong = self._asked(grid, mapping)
-        if belong == "some" or not mapping.can_copy:
+        if (passed and belong == "some") or not mapping.can_copy:
             self._write_out(grid)
+            self._keep(grid, mapping, [columns.corrected(self._document, mapping, one) for one in self._examples(grid)])
         elif examples or (belong != "none" and 2 * len(mapping.columns) >= len(mapping.shapes)):
             self._copy(grid, mapping, examples)
             if passed and (belong != "all" or (examples and passed[0].order < _position(examples[-1]))):
@@ -98,15 +99,19 @@ class ArrayFiller:
 
     def _copy(self, grid: Grid, mapping: Mapping, examples: Sequence[Item]) -> None:
         rows = {*entries(grid), *(item.row for item in examples)}
-        self.copies[grid] = columns.copied(self._document, mapping, (row for row in grid.rows if row in rows))
-        for path, doubt in mapping.doubts.items():
-            self._flag(Doubt(doubt.code, f"{prompts.field_name(path)}: {doubt.detail}"))
+        self._keep(grid, mapping, columns.copied(self._document, mapping, (row for row in grid.rows if row in rows)))
         if is_false_header(grid) and all(item.row is not grid.head for item in self._written.found):
             self._flag(Doubt("uncertain_rows", f"The header of {grid.name} looks like a row of data, and is left out."))
         for row in lone_rows(grid):
             if row not in rows and (col := min(row.cells)) in mapping.columns.values():
                 text = quoted(row.cells[col].text)
                 self._flag(Doubt("uncertain_rows", f"A row of {grid.name} that says only {text} is left out."))
+
+    def _keep(self, grid: Grid, mapping: Mapping, items: list[Item]) -> None:
+        if items:
+            self.copies[grid] = items
+        for path, doubt in mapping.doubts.items():
+            self._flag(Doubt(doubt.code, f"{prompts.field_name(path)}: {doubt.detail}"))
 
     def _write_out(self, grid: Grid) -> None:
         """A few rows at a time. Those of a cut answer are asked for again."""
