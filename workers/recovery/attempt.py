@@ -75,7 +75,7 @@ def ask(reader: Reader, sheet: Sheet, step: Step, budget: Budget) -> Iterator[Re
         reader.pause(max((pause or 0) * random.uniform(0.75, 1.25), getattr(reply.error, "retry_after", 0)))
 
 
-def describe(reply: Reply, sheet: Sheet, step: Step) -> result.Attempt:
+def describe(reply: Reply, sheet: Sheet, step: Step, coverage: float) -> result.Attempt:
     """The request as the result tells of it."""
     place, loop = sheet.frame.place, None
     if reply.loop:
@@ -91,6 +91,7 @@ def describe(reply: Reply, sheet: Sheet, step: Step) -> result.Attempt:
         region=place(step.piece.region),
         masked=[place(box) for box in step.masked],
         loop=loop,
+        coverage=round(coverage, 4),
         error=reply.error and result.Problem(code=reply.error.code, detail=reply.error.detail),
     )
 

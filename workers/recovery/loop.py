@@ -21,7 +21,7 @@ def read_page(sheet: Sheet, number: int, reader: Reader) -> PageResult:
     for steps in planner.batches():  # ends when nothing is left; whites out what was read before each retry
         for step, reply in ask_all(reader, sheet, steps, budget):
             ledger.record(reply.answer.blocks, step.piece, step.forces_table, looped=bool(reply.loop))
-            attempts.append(describe(reply, sheet, step))
+            attempts.append(describe(reply, sheet, step, ledger.coverage))
             reader.on_attempt(attempts[-1], reply.request)
             if reply.is_hopeless:
                 return report(ledger, number, attempts, "model_error")

@@ -1,9 +1,11 @@
 """The calls that run in a renderer's child process. Each imports its heavy libraries there, and only there."""
 
+from pathlib import Path
 from types import ModuleType
 
 from layout.page.sheet import Pixels, Sheet
 from layout.page.zones import Zone
+from layout.scores import Amount
 from workers.render.source import Source
 
 
@@ -35,6 +37,12 @@ def upright(source: Source, number: int) -> Pixels:
     from workers.render.upright import make_upright
 
     return make_upright(*_reader(source).rasterise(source, number))[0]
+
+
+def specimen(path: Path, seed: int, scanned: bool) -> list[Amount]:
+    from workers.render.specimens import write_form
+
+    return write_form(path, seed, scanned)
 
 
 def _reader(source: Source) -> ModuleType:
