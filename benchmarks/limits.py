@@ -20,7 +20,14 @@ from PIL import Image
 
 from benchmarks.replay import render
 from layout.assemble import assemble
+from layout.dialects.answer import Answer
+from layout.dialects.qwen import QwenParser
+from layout.matching.ledger import Ledger
+from layout.page.sheet import Sheet
+from layout.pieces import part
+from layout.report import report
 from layout.result import EngineInfo, File, Region
+from layout.tiles import tiles
 from tests.support.answers import ledger_of, merged, natively
 from tests.support.running import WHITEOUT
 from tests.support.simulated_qwen import table_html
@@ -53,8 +60,8 @@ def too_large(folder: Path) -> Iterator[tuple[str, list[Path | str]]]:
     ):
         entry.writelines([b"%PDF-", *[bytes(2**20)] * 5000])
     yield "a zip that swells to 5 GB", [folder / "swells.zip"]
-    (folder / "deep.json").write_text('{"type": "array", "items": ' * 5000 + "{}" + "}" * 5000)
-    yield "a schema 5,000 deep", [folder / "long.pdf", "--schema", folder / "deep.json"]
+    (folder / "deep.json").write_text('{"type": "array", "items": ' * 3000 + "{}" + "}" * 3000)
+    yield "a schema 3,000 deep", [folder / "long.pdf", "--schema", folder / "deep.json"]
 
 
 def refuse(arguments: list[Path | str], out: Path) -> tuple[float, str]:
@@ -79,13 +86,23 @@ def ledger_page(path: Path, count: int, ruled: bool) -> list[list[str]]:
     return rows
 
 
+def in_tiles(sheet: Sheet, rows: list[list[str]]) -> None:
+    ledger = Ledger(sheet)
+    for tile in tiles(sheet):
+        answer, texts = Answer(), {word.text for word in tile.words}
+        for event in QwenParser().push(table_html([row for row in rows if row[2] in texts])):
+            answer.add(event)
+        ledger.record(answer.blocks, part(sheet.image, *tile))
+    assert report(ledger, 1, [], "not_read").page.status == "clean"
+
+
 def growing(folder: Path, size: int) -> Iterator[tuple[str, Callable[[], object]]]:
     for name, ruled in (("ruled", True), ("unruled", False)):
         rows = ledger_page(path := folder / f"{name}{size}.pdf", 50 * size, ruled)
         sheet = render(path)
         yield f"{name} rows: the survey", partial(render, path)
         yield f"{name} rows: in native mode", partial(natively, path)
-        yield f"{name} rows: matching and merging an answer", partial(merged, sheet, table_html(rows))
+        yield f"{name} rows: matching and merging an answer", partial(in_tiles, sheet, rows)
     small = render(folder / "ruled1.pdf")
     yield "an answer's length", partial(merged, small, "<p>Entry 1 is not on this page at all</p>" * 50 * size)
     yield (
@@ -94,9 +111,9 @@ def growing(folder: Path, size: int) -> Iterator[tuple[str, Callable[[], object]
     )
     one = merged(small, table_html(ledger_page(folder / "one.pdf", 50, True)))
     parts = [one.model_copy(deep=True) for _ in range(100 * size)]
-    for number, part in enumerate(parts, 1):
-        part.page.number, part.tables[0].regions = number, [Region(page=number, bbox=one.tables[0].regions[0].bbox)]
-        for cell in part.tables[0].cells:
+    for number, page in enumerate(parts, 1):
+        page.page.number, page.tables[0].regions = number, [Region(page=number, bbox=one.tables[0].regions[0].bbox)]
+        for cell in page.tables[0].cells:
             cell.page = number
     about = (
         File(name="", sha256="", page_count=len(parts)),

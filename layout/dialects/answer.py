@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass, field
+from functools import lru_cache
 
 from layout.boxes import Box
 from layout.dialects.events import Cell, Close, Event, HeaderEnd, Kind, Open, RowEnd, Text
@@ -23,7 +24,12 @@ class Entry:
 
     @property
     def text(self) -> str:
-        return " ".join(_LEADER.sub(" ", _BOLD.sub(r"\1", self.raw)).split())
+        return _tidy(self.raw)
+
+
+@lru_cache(1024)
+def _tidy(raw: str) -> str:
+    return " ".join(_LEADER.sub(" ", _BOLD.sub(r"\1", raw)).split())
 
 
 @dataclass
@@ -37,7 +43,7 @@ class Block:
 class Answer:
     def __init__(self) -> None:
         self.blocks: list[Block] = []
-        self._places: dict[tuple[int, int], Entry] = {}
+        self._columns: dict[int, tuple[Entry, int]] = {}  # the latest cell in each, and the last row that it takes
         self._row = self._col = 0
         self._writing = False
 
@@ -73,23 +79,26 @@ class Answer:
     def _open(self, kind: Kind, box: Box | None) -> Block:
         self.add(Close())
         self.blocks.append(Block(kind, box, [] if kind == "table" else [Entry()]))
-        self._places, self._row, self._col = {}, 0, 0
+        self._columns, self._row, self._col = {}, 0, 0
         return self.blocks[-1]
 
     def _add_cell(self, table: Block, cell: Cell) -> None:
-        while (self._row, self._col) in self._places:
+        while self._at(self._row, self._col):
             self._col += 1
         row, col = self._row, self._col
         self._col += cell.col_span
-        neighbour = self._places.get((row, col - 1) if cell.join == "left" else (row - 1, col))
+        neighbour = self._at(row, col - 1) if cell.join == "left" else self._at(row - 1, col)
         if cell.join and neighbour:
             if cell.join == "left" and neighbour.row == row:
                 neighbour.col_span += 1
             elif cell.join == "up" and neighbour.col == col:
                 neighbour.row_span += 1
-            self._places[row, col] = neighbour
+            self._columns[col] = neighbour, row
             return
         entry = Entry("", row, col, cell.row_span, cell.col_span, cell.header)
         table.entries.append(entry)
-        for r in range(row, row + cell.row_span):
-            self._places.update({(r, c): entry for c in range(col, col + cell.col_span)})
+        self._columns.update(dict.fromkeys(range(col, col + cell.col_span), (entry, row + cell.row_span - 1)))
+
+    def _at(self, row: int, col: int) -> Entry | None:
+        entry, last = self._columns.get(col, (None, -1))
+        return entry if last >= row else None

@@ -135,7 +135,8 @@ class BlockMatcher:
     def _by_size(self, entry: Entry, row: list[Fragment]) -> list[Reading]:
         """Believe a text that no second reading knows, if ink of its size lies where it should."""
         length = len(key(entry.text))
-        spare = [word for word in self._pool.words if word not in self._pool.taken and self._could_be(entry, word, row)]
+        unlabelled = (word for word in self._pool.words if not (length and word.text))
+        spare = [word for word in unlabelled if word not in self._pool.taken and self._could_be(entry, word, row)]
         if not spare or (length and self._is_elsewhere(entry.text)):
             return []
         ink = self._ink_for(length, min(spare, key=lambda word: self._distance(word.box, entry, row)), spare)

@@ -1,5 +1,6 @@
 """Rows and columns from where the words stand."""
 
+from bisect import bisect_left, bisect_right
 from collections import Counter
 
 from layout.matching.readings import Fragment
@@ -49,16 +50,17 @@ def ink_grid(fragments: list[Fragment]) -> Cells:
 
 def _lanes(intervals: list[tuple[float, float]]) -> list[list[int]]:
     """For each interval, the lanes that it lies in. Narrow ones found the lanes, so a wide one spans them."""
-    lanes: list[tuple[float, float]] = []
+    starts: list[float] = []  # of the lanes, in order
+    ends: list[float] = []
 
-    def crossed(start: float, end: float) -> list[int]:
-        return [index for index, (a, b) in enumerate(lanes) if a < end and start < b]
+    def crossed(start: float, end: float) -> range:
+        return range(bisect_right(ends, start), bisect_left(starts, end))
 
     for start, end in sorted(intervals, key=lambda interval: interval[1] - interval[0]):
         hits = crossed(start, end)
         if not hits:
-            lanes.append((start, end))
+            starts.insert(hits.start, start)
+            ends.insert(hits.start, end)
         elif len(hits) == 1:
-            lanes[hits[0]] = (min(start, lanes[hits[0]][0]), max(end, lanes[hits[0]][1]))
-    lanes.sort()
-    return [crossed(*interval) for interval in intervals]
+            starts[hits[0]], ends[hits[0]] = min(start, starts[hits[0]]), max(end, ends[hits[0]])
+    return [list(crossed(*interval)) for interval in intervals]

@@ -1,5 +1,6 @@
 """From ruled lines to grids of cells. Lengths are in glyph heights."""
 
+from bisect import bisect_left, bisect_right
 from collections.abc import Iterable
 from dataclasses import dataclass
 from itertools import pairwise
@@ -7,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from layout.boxes import Box, hull, spans, touching
+from layout.boxes import Box, holders, hull, spans, touching
 from layout.page.sheet import Rules
 
 SNAP = 0.6  # lines closer than this are one: a double rule, or a rule and the edge of its shading
@@ -65,10 +66,9 @@ def blank_rows(rules: Iterable[Box], writing: list[Box], glyph: float) -> list[B
     for index, top in enumerate(ordered):
         bottom = next((r for r in ordered[index + 1 :] if r.x_overlap(top) > min(r.width, top.width) / 2), None)
         if bottom and bottom.cy - top.cy > glyph:
-            band = Box(max(top.x0, bottom.x0), top.cy, min(top.x1, bottom.x1), bottom.cy)
-            if not any(band.holds(box) for box in writing):
-                bands.append(band)
-    return bands
+            bands.append(Box(max(top.x0, bottom.x0), top.cy, min(top.x1, bottom.x1), bottom.cy))
+    written = {index for found in holders(bands, writing) for index in found}
+    return [band for index, band in enumerate(bands) if index not in written]
 
 
 def _positions(middles: Iterable[float], low: float, high: float, glyph: float) -> list[float]:
@@ -78,10 +78,10 @@ def _positions(middles: Iterable[float], low: float, high: float, glyph: float) 
 
 def _walls(rules: list[Box], at: list[float], along: list[float]) -> np.ndarray:
     """For each horizontal line in `at`, whether a rule covers each stretch of `along`."""
-    starts, ends = np.array(along[:-1]), np.array(along[1:])
+    lines, starts, ends = np.array(at), np.array(along[:-1]), np.array(along[1:])
     covered = np.zeros((len(at), len(starts)))
     for rule in rules:
-        nearest = int(np.abs(np.array(at) - rule.cy).argmin())
+        nearest = int(np.abs(lines - rule.cy).argmin())
         covered[nearest] += np.clip(np.minimum(ends, rule.x1) - np.maximum(starts, rule.x0), 0, None)
     walls: np.ndarray = covered > 0.6 * (ends - starts)
     return walls
@@ -113,12 +113,14 @@ def _cells(across: list[Box], down: list[Box], glyph: float) -> list[Box]:
 
 def _tables(cells: list[Box]) -> list[list[Box]]:
     """Split a lattice where its columns change: on a form, one frame holds several tables."""
-    bands = spans((cell.y0, cell.y1) for cell in cells)
+    tops = [top for top, _ in spans((cell.y0, cell.y1) for cell in cells)]
+    bands: list[list[Box]] = [[] for _ in tops]
+    for cell in cells:
+        bands[bisect_right(tops, cell.cy) - 1].append(cell)
     tables: list[list[Box]] = []
     last: set[float] = set()
     banners: list[Box] = []  # full-width rows, which are part of a table only if it goes on below them
-    for top, bottom in bands:
-        band = [cell for cell in cells if top <= cell.cy < bottom]
+    for band in bands:
         uprights = {cell.x0 for cell in band} - {min(cell.x0 for cell in band)}
         if not uprights:
             banners += band
@@ -135,5 +137,5 @@ def _tables(cells: list[Box]) -> list[list[Box]]:
 def _grid(cells: list[Box]) -> Grid:
     xs = sorted({x for cell in cells for x in (cell.x0, cell.x1)})
     ys = sorted({y for cell in cells for y in (cell.y0, cell.y1)})
-    corners = [(ys.index(c.y0), xs.index(c.x0), ys.index(c.y1), xs.index(c.x1)) for c in cells]
+    corners = [(bisect_left(ys, c.y0), xs.index(c.x0), bisect_left(ys, c.y1), xs.index(c.x1)) for c in cells]
     return Grid(xs, ys, sorted(Slot(row, col, bottom - row, right - col) for row, col, bottom, right in corners))
