@@ -51,6 +51,7 @@ class Attempt(BaseModel):
     seconds: float
     region: BBox
     masked: list[BBox]
+    coverage: float | None = Field(None, description="The page's coverage after this answer.")
     loop: Loop | None = None
     error: Problem | None = None
 

@@ -25,6 +25,7 @@ NoStitch = Annotated[bool, Option("--no-stitch", help="Never join tables across 
 Pages = Annotated[str | None, Option(help="Which pages, as in 1-3,7.")]
 Password = Annotated[str | None, Option(help="Opens encrypted PDFs.")]
 Schema = Annotated[Path | None, Option("--schema", metavar="FILE", help="A JSON Schema to fill from each file.")]
+MODEL_FLAGS = ("vlm_", "model", "dialect", "concurrency", "page_")
 
 
 def _run(command: Callable[[], int], on_interrupt: str = "") -> None:
@@ -197,6 +198,27 @@ def vllm(
 
     flags = {"model": model, "vlm_api_key": vlm_api_key, "concurrency": concurrency}
     _run(lambda: command.vllm(load_settings(**flags), host, port, context.args, dry_run))
+
+
+@app.command()
+@with_flags({name: flag for name, flag in READING.items() if name.startswith(MODEL_FLAGS)})
+def measure(
+    forms: Annotated[int | None, Option(min=1, help="How many. By default six for each request in flight.")] = None,
+    seed: Annotated[int, Option(min=0, help="Of the first form.")] = 1,
+    output: Annotated[Path | None, Option("--output", "-o", metavar="DIR", help="Keep forms and results.")] = None,
+    as_json: Annotated[bool, Option("--json", help="Print the figures as JSON.")] = False,
+    **flags: str | None,
+) -> None:
+    """Measure a model's loop rate, recovery, accuracy, wasted tokens and speed, on forms that are made for it.
+
+    \b
+    whiteout measure --vlm-url http://localhost:8001/v1
+    whiteout measure --vlm-url http://localhost:8001/v1 --forms 40 -o measured --json
+    """
+    from service.cli import measure as command
+    from workers.settings import load_settings
+
+    _run(lambda: command.measure(load_settings(**flags), forms, seed, output, as_json))
 
 
 @app.command()

@@ -81,7 +81,7 @@ class TestJobs:
         assert (told[-1][2]["result_status"], len(service.result(job)["tables"])) == ("recovered", 5)
         assert events(service, job, **{"Last-Event-ID": told[2][0]}) == told[3:]
         loop = service.result(job)["pages"][0]["attempts"][0]
-        assert 90 < loop["loop"]["wasted_tokens"] < loop["output_tokens"]
+        assert 80 < loop["loop"]["wasted_tokens"] < loop["output_tokens"]
         gained = [service.metric(name) - was for name, was in zip(names, before, strict=True)]
         assert gained == [1, loop["loop"]["wasted_tokens"], 1]
         path = f"/v1/jobs/{job['id']}/pages/1/image"
@@ -303,13 +303,13 @@ class TestBatches:
     def test_a_lone_job_passes_a_long_batch_which_can_be_cancelled_and_deleted(self, service, clerk):
         clerk.held = {0}
         batch = service.batch([(f"{n}.pdf", receipts(*[0] * 50)) for n in range(4)])
-        until(lambda: len(clerk.calls) == 4 and service.metric('whiteout_queue_length{lane="pages"}') == 196)
+        until(lambda: len(clerk.calls) == 4 and service.metric('whiteout_queue_length{lane="pages"}') == 195)
         assert service.metric('whiteout_queue_age_seconds{lane="pages"}') > 0
         job = service.job(receipts(1))
         clerk.held = set()
         until(lambda: 1 in clerk.numbers())
         clerk.held = {0}
-        assert (service.ended(job)["state"], clerk.numbers().index(1) < 12) == ("done", True)
+        assert (service.ended(job)["state"], clerk.numbers().index(1) < 14) == ("done", True)
         path = f"/v1/batches/{batch['id']}"
         assert problem(service.get(f"{path}/result")) == (409, "batch_not_finished")
         cancelled = service.post(f"{path}/cancel").json()

@@ -77,7 +77,7 @@ class ServerEngine:
         deadline, tokens = time.monotonic() + request.seconds, 0
         try:
             with hang_up(deadline, request.stop) as watch, closing(self._send(url, request, watch)) as response:
-                for chunk in _chunks(response.iter_lines()):
+                for chunk in chunks_of(response.iter_lines()):
                     tokens = chunk.tokens
                     yield chunk
         except (httpx.HTTPError, ModelError) as error:
@@ -138,7 +138,7 @@ class ServerEngine:
                 raise refusal(url, response)
 
 
-def _chunks(lines: Iterator[str]) -> Iterator[Chunk]:
+def chunks_of(lines: Iterator[str]) -> Iterator[Chunk]:
     tokens = 0
     finish: Finish | None = None
     for line in lines:

@@ -11,7 +11,7 @@ import httpx
 
 from workers.engines.balance import Servers
 from workers.engines.seam import Chunk
-from workers.engines.server import CONNECT_SECONDS, GREEDY, _chunks
+from workers.engines.server import CONNECT_SECONDS, GREEDY, chunks_of
 from workers.engines.server_errors import refusal, unreachable
 from workers.errors import Cancelled, ModelError
 from workers.extraction.asking import TOO_LONG
@@ -41,7 +41,7 @@ class JsonServer:
         with self._servers.take(but=()) as url:
             try:
                 with hang_up(deadline, stop) as watch, closing(self._send(url, body | GREEDY, watch)) as response:
-                    yield from _chunks(response.iter_lines())
+                    yield from chunks_of(response.iter_lines())
             except (httpx.HTTPError, ModelError) as error:
                 if stop.is_set():
                     raise Cancelled("cancelled", "The extraction was stopped.") from None

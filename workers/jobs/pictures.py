@@ -12,6 +12,7 @@ from sqlalchemy.orm import undefer
 
 from layout.result import PageResult
 from workers.engines.profiles import PROFILES
+from workers.engines.seam import image_of
 from workers.errors import NotFound
 from workers.jobs import names, passwords
 from workers.render import jobs
@@ -37,7 +38,7 @@ def picture(store: Store, renderers: Renderers, job: Job, number: int, attempt: 
         source = source_of(path, job.kind, job.sha256, passwords.options_of(store.files, job).password)
         if attempt is None or not (dialect := job.engine and job.engine["options"].get("dialect")):
             return page_png(renderers, source, number)
-        upright = Image.fromarray(renderers.run(jobs.upright, source, number))
+        upright = image_of(renderers.run(jobs.upright, source, number))
     return png(PROFILES[dialect].fit(upright))
 
 
