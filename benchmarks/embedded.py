@@ -32,6 +32,7 @@ def by_transformers(images: list[str]) -> None:
 
 def main(python: str, paths: list[Path]) -> None:
     from benchmarks.replay import render
+    from workers.engines.choose import cores
     from workers.engines.embedded.engine import EmbeddedEngine
     from workers.engines.profiles import fit_granite
     from workers.engines.seam import Request, image_of
@@ -42,7 +43,7 @@ def main(python: str, paths: list[Path]) -> None:
         for image, name in zip(images, names, strict=True):
             image.save(name)
         told = subprocess.check_output([python, "-I", __file__, "--peer", *names], text=True)
-    engine, total = EmbeddedEngine(MODEL, 0), [0.0, 0.0]
+    engine, total = EmbeddedEngine(MODEL, cores()), [0.0, 0.0]
     for path, image, (theirs, count) in zip(paths, images, map(json.loads, told.splitlines()), strict=True):
         start = time.monotonic()
         times = [time.monotonic() - start for _ in engine.stream(Request(image, PROMPT, count, 3600))]

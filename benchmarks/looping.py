@@ -16,7 +16,7 @@ import numpy as np
 
 from benchmarks.replay import render
 from layout.page.sheet import Sheet
-from workers.engines.choose import EMBEDDED_MODEL
+from workers.engines.choose import EMBEDDED_MODEL, cores
 from workers.engines.embedded.engine import EmbeddedEngine
 from workers.engines.embedded.graphs import Floats
 from workers.engines.profiles import PROFILES
@@ -72,7 +72,7 @@ def measure(engine: Warm, path: Path) -> dict[str, float]:
 
 
 def main(paths: list[Path]) -> None:
-    engine = Warm(EMBEDDED_MODEL, 0)
+    engine = Warm(EMBEDDED_MODEL, cores())
     forms = [measure(engine, path) for path in paths]
     total = {name: sum(form[name] for form in forms) for name in forms[0]}
     ours, theirs = (

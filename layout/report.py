@@ -84,6 +84,8 @@ def _kind(kind: Kind, text: str | None) -> Kind:
 def _table(draft: DraftTable, id: str, title: str | None, page: int, ledger: Ledger, missing: list[Box]) -> Table:
     n_rows, n_cols, frame = len(draft.grid.ys) - 1, len(draft.grid.xs) - 1, ledger.sheet.frame
     rows = [[""] * n_cols for _ in range(n_rows)]
+    first = draft.box._replace(y1=draft.grid.ys[1])
+    is_led = any(first.holds(leader.box) for leader in ledger.sheet.leaders)  # a form's line, and no header
     cells = table_cells(draft, page, ledger)
     for cell in cells:
         rows[cell.row][cell.col] = cell.text
@@ -93,7 +95,7 @@ def _table(draft: DraftTable, id: str, title: str | None, page: int, ledger: Led
         title=title,
         n_rows=n_rows,
         n_cols=n_cols,
-        header_rows=draft.header_rows or _header_rows(draft, rows),
+        header_rows=0 if is_led else draft.header_rows or _header_rows(draft, rows),
         needs_review=any(map(draft.box.holds, missing)) or any(cell.check == "disputed" for cell in cells),
         rows=rows,
         cells=cells,

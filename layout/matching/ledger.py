@@ -17,6 +17,7 @@ from layout.matching.pictures import drawings, is_picture
 from layout.matching.pool import Pool
 from layout.matching.readings import Fragment, Passage, Reading
 from layout.page.grids import Grid, find_grids
+from layout.page.labels import with_labels
 from layout.page.sheet import Sheet, Word
 from layout.page.ticks import EMPTY
 from layout.page.zones import Zone, on_ruled_columns
@@ -30,7 +31,8 @@ class Ledger:
     def __init__(self, sheet: Sheet, corrects: bool = False) -> None:
         """With `corrects`, a text layer has the last word, so a reading that differs from it needs no retry."""
         self.sheet, self.corrects = sheet, corrects
-        self.grids = find_grids(sheet.rules, sheet.glyph)
+        ruled = find_grids(sheet.rules, sheet.glyph)
+        self.grids = [with_labels(grid, ruled, sheet) for grid in ruled]
         self.passages: list[Passage] = []
         self._readings: dict[Word, Reading] = {}
         self._excused: set[Word] = set()  # in a picture, or a sign that came with its text
