@@ -6,7 +6,7 @@ A word is claimed once. That is what keeps a repeated row out of the result, and
 from collections.abc import Sequence
 from dataclasses import replace
 
-from layout.boxes import Box
+from layout.boxes import Box, holders
 from layout.dialects.answer import Block
 from layout.masks import mask_boxes
 from layout.matching import supply
@@ -113,12 +113,12 @@ class Ledger:
             self._excused.update(word for word in self.open if box.holds(word.box))
 
     def _supply_picture(self, box: Box) -> None:
-        """Its legible labels are kept. A grid in it is a chart's, unless most of its cells have writing."""
-        for grid in self.grids:
-            written = sum(
-                any(grid.box_of(slot).holds(w.box) for w in self.sheet.words if w.text) for slot in grid.slots
-            )
-            if box.holds(grid.box) and 2 * written < len(grid.slots):
+        """Its legible labels are kept. A grid in it is a chart's, unless its head or most of its cells have writing."""
+        texts = [word.box for word in self.sheet.words if word.text]
+        for grid in (grid for grid in self.grids if box.holds(grid.box)):
+            written = {n for found in holders(list(map(grid.box_of, grid.slots)), texts) for n in found}
+            is_headed = all(n in written for n, slot in enumerate(grid.slots) if not slot.row)
+            if not is_headed and 2 * len(written) < len(grid.slots):
                 self._charts.append(grid)
         if is_picture(box, self.sheet, self.table_grids, self._readings):
             self._excused.update(word for word in self.open if box.holds(word.box))

@@ -4,6 +4,7 @@ However many answers a table took, and however the model shifted its cells, it c
 with its blank rows.
 """
 
+import re
 from bisect import bisect_right
 from collections import Counter, defaultdict
 from collections.abc import Sequence
@@ -22,6 +23,7 @@ CROWDED = 0.3  # of a table's cells sharing ruled cells: its rules do not mark e
 BLANK_ROWS = 3
 LONGEST_LABEL = 4  # ruled rows
 STACK = 3  # numbers, one over the other, in one ruled cell
+_AMOUNT = re.compile(r"\W*\d[\d,.]*[.,]\d\d\W*")
 
 
 def ruled_tables(grids: Sequence[Grid], parts: list[Part], sheet: Sheet) -> tuple[list[DraftTable], list[Part]]:
@@ -42,7 +44,7 @@ def ruled_tables(grids: Sequence[Grid], parts: list[Part], sheet: Sheet) -> tupl
 
 
 def _table(grid: Grid, cells: Cells, sheet: Sheet) -> tuple[DraftTable, list[Fragment]]:
-    cells, ys = _unmerged(grid, cells, sheet.leaders), grid.ys
+    cells, ys = _parted(grid, _unmerged(grid, cells, sheet.leaders)), grid.ys
     before = filled_rows(cells)
     cells, notes = without_notes(cells)
     gone = [row for row, found in before.items() if next(iter(found.values()))[0] in notes]
@@ -123,6 +125,21 @@ def _unmerged(grid: Grid, cells: dict[Slot, list[Fragment]], leaders: Sequence[L
             continue
         for row in range(slot.row, slot.row + slot.row_span):
             result[slot._replace(row=row, row_span=1)] = [f for f, r in zip(fragments, rows, strict=True) if r == row]
+    return result
+
+
+def _parted(grid: Grid, cells: Cells) -> Cells:
+    """Amounts side by side, each in a column of its own, are not one cell: a faint upright was missed there."""
+    result: Cells = {}
+    for slot, fragments in cells.items():
+        amounts = [(f.entry, r) for f in fragments for r in f.readings] if slot.col_span > 1 else []
+        columns = [_place(grid, reading.box)[1] for _, reading in amounts]
+        if 1 < len(set(columns)) == len(amounts) and all(_AMOUNT.fullmatch(r.text.strip()) for _, r in amounts):
+            result |= {Slot(slot.row, col, slot.row_span): [] for col in range(slot.col, slot.col + slot.col_span)}
+            for col, (entry, reading) in zip(columns, amounts, strict=True):
+                result[Slot(slot.row, col, slot.row_span)] = [Fragment(entry, [reading])]
+        else:
+            result[slot] = fragments
     return result
 
 

@@ -6,6 +6,9 @@ from pathlib import Path
 import pymupdf
 import pytest
 
+from layout.matching.ledger import Ledger
+from layout.page.zones import Zone
+from layout.report import report
 from tests.support.answers import merged, natively, prose_of
 from tests.support.documents import Layout, Table, draw, five_tables, save, scan, sheet_of
 from tests.support.model_server import Refuse
@@ -159,3 +162,16 @@ def test_an_engraving_is_a_picture_and_not_unread_writing(tmp_path):
         document[0].draw_line((x, y), (x + rng.uniform(-4, 4), y + rng.uniform(-4, 4)), width=0.7)
     result = natively(save(scan(document, 0), tmp_path / "page.pdf"))
     assert (result.status, sum(element.kind == "picture" for element in result.pages[0].elements)) == ("clean", 1)
+
+
+def test_a_sparse_table_that_the_analyser_takes_for_a_picture_is_still_a_table(five_table_page):
+    ledger = Ledger(five_table_page, corrects=True)
+    ledger.supply([Zone("picture", five_table_page.box)])
+    assert [table.rows for table in report(ledger, 1, [], "illegible").tables] == TRUTH
+
+
+def test_amounts_stay_apart_where_an_upright_is_broken(tmp_path):
+    rows = [["Item", "Net", "Tax"], ["Paper", "10.00", "2.00"], ["Ink", "30.00", "6.00"], ["Pens", "5.00", "1.00"]]
+    document = draw(Layout([Table("", rows)]))
+    document[0].draw_rect((388, 83, 394, 98), color=None, fill=(1, 1, 1))
+    assert [table.rows for table in natively(save(document, tmp_path / "page.pdf")).tables] == [rows]
