@@ -44,6 +44,7 @@ def report(ledger: Ledger, number: int, attempts: list[Attempt], reason: str) ->
         for boxes, why in ((missing, reason), (misread, "disputed"))
         for box in clusters(boxes, 2 * glyph, glyph)
     ]
+    unread += [Unread(bbox=(0, 0, frame.width, frame.height), reason="page_damaged")] * frame.is_damaged
     supplied = any(not word.mark for p in ledger.passages if p.supplied for f in p.fragments for word in f.words)
     status: Status = "recovered" if any(attempt.round or supplied for attempt in attempts) else "clean"
     error = None

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from functools import partial
 
 from rapidfuzz import fuzz
 
@@ -15,7 +16,7 @@ LOWER_PART = 0.6  # of the page's height: a table with no header after it must h
 STRUNG_TOGETHER = 2.5  # times its width: a page this tall has page breaks in it
 SAME_HEADER = 90  # percent alike, which allows for a misreading
 SAME_WIDTH = 0.02
-_CONTINUED = re.compile(r"\bcont(inued|'d|d\b|\.)|(carried|brought) forward|fortsetzung|\bsuite\b", re.I)
+_CONTINUED = re.compile(r"\bcont(inued|'d|d\b|\.)|(carried|brought) forward|fortsetzung|\(suite\)|\bsuite\W*$", re.I)
 _PAGE_NUMBER = re.compile(r"\b(page|seite|p\.)\s*\d+(\s*(of|von|/)\s*\d+)?|^\W*\d+(\s*(of|/)\s*\d+)?\W*$", re.I)
 
 
@@ -139,17 +140,23 @@ def _columns(upper: Table, lower: Table, shift: float) -> list[int] | None:
 
 def _repeated_rows(upper: Table, lower: Table) -> int:
     """Only header rows count: a real row may well be the same as another."""
-    count = 0
+    heads = (cell for table in (upper, lower) for cell in table.cells[: upper.header_rows * upper.n_cols] if cell.text)
+    count, exactly = 0, all(cell.source == "text_layer" or cell.check == "confirmed" for cell in heads)
     for ours, theirs in zip(upper.rows[: upper.header_rows], lower.rows, strict=False):
-        texts = [(key(a), key(b)) for a, b in zip(filter(None, ours), filter(None, theirs), strict=False)]
         digits_agree = re.findall(r"\d+", " ".join(ours)) == re.findall(r"\d+", " ".join(theirs))
         if not digits_agree or sum(map(bool, ours)) != sum(map(bool, theirs)):
             break
-        if not all(fuzz.ratio(a, b) >= SAME_HEADER for a, b in texts):
+        if not all(map(partial(_is_same, exactly), filter(None, ours), filter(None, theirs))):
             break
         count += 1
     spans_past = any(cell.row < count < cell.row + cell.row_span for cell in lower.cells)
     return 0 if spans_past else count
+
+
+def _is_same(exactly: bool, a: str, b: str) -> bool:
+    """A misreading is allowed for in long words only: Class A is not Class B."""
+    ours, theirs = ([key(word) for word in text.split() if len(word) <= 2] for text in (a, b))
+    return key(a) == key(b) or (not exactly and ours == theirs and fuzz.ratio(key(a), key(b)) >= SAME_HEADER)
 
 
 def _is_more_data(upper: Table, lower: Table, columns: list[int]) -> bool:

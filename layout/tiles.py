@@ -60,4 +60,4 @@ def _costs(words: Sequence[Word], axis: int, length: int, glyph: float) -> np.nd
         steps[int(start)] += 1
         steps[int(end) + 1] -= 1
     crossed, reach = steps.cumsum(), int(ROOMY * glyph)
-    return np.asarray(crossed + np.convolve(crossed > 0, np.bartlett(2 * reach + 1) / reach, "same"))
+    return np.asarray(crossed + np.convolve(crossed > 0, np.bartlett(2 * reach + 1) / reach)[reach:-reach])

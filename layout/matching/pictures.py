@@ -6,7 +6,7 @@ from collections.abc import Container, Iterator
 import cv2
 import numpy as np
 
-from layout.boxes import Box, clusters, hull, lines
+from layout.boxes import Box, clusters, hull, lines, touching
 from layout.page.blobs import Blobs
 from layout.page.grids import Grid
 from layout.page.ink import DARK, FAINTEST_INK, morph
@@ -19,6 +19,7 @@ LETTERHEAD = 0.12  # of the page's height, at the top and at the foot
 DENSEST = 0.22  # the share of a picture that words may cover: more is prose or a table
 LEAST_DRAWING = 0.25  # the share of a picture that its drawing must stretch over
 SENTENCE = 8  # words on a line
+LINE_LENGTH = 15.0  # glyphs: illegible ink this long and low is a line in another script, or by hand
 MOST_SENTENCES = 3  # a chart has a title and a source
 TABLE_ROWS = 3
 SMALLEST_DRAWING = 4.0  # glyphs, either way
@@ -34,6 +35,10 @@ def is_picture(box: Box, sheet: Sheet, grids: list[Grid], read: Container[Word] 
         return (drawn or bool(inside)) and _holds_only_a_logo(box, [w for w in words if w not in read], drawn, sheet)
     ruled = sum(any(grid.is_regular and grid.box.holds(word.box) for grid in grids) for word in words)
     sentences = sum(count >= SENTENCE for count in Counter(word.phrase for word in words).values())
+    blind = [word.box for word in inside if not word.text and not word.mark]
+    for group in touching([Box(b.x0, b.cy, b.x1, b.cy) for b in blind], 3 * sheet.glyph, sheet.glyph / 2):
+        line = hull(blind[index] for index in group)
+        sentences += len(group) >= 4 and line.height < 3 * sheet.glyph and line.width > LINE_LENGTH * sheet.glyph
     sparse = sum(word.box.area for word in words) < DENSEST * box.area and sentences <= MOST_SENTENCES
     return drawn and sparse and 2 * ruled <= len(words) and not _has_rows(words, sheet.glyph)
 

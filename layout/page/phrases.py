@@ -10,7 +10,7 @@ import numpy as np
 import shapely
 from numpy.typing import NDArray
 
-from layout.boxes import Box, holders, hull, shapes, sides
+from layout.boxes import Box, holders, hull, shapes, sides, touching
 from layout.page.blobs import Blobs
 from layout.page.sheet import Pixels, Rules
 from layout.page.ticks import is_square, state_of
@@ -58,7 +58,7 @@ def find_phrases(
         elif height >= glyph and glyph <= width < 4 * glyph and _is_empty_box(found.shape(index)):
             squares.append(blob)
         elif height > TALLEST_LETTER * glyph or (height > 2 * glyph and area < 0.08 * box.area):
-            art += [] if any(word.box.holds(box) for word in known) else [box]
+            art += [] if any(word.box.holds(box) for word in known) else [blob]
         elif height >= SMALLEST_LETTER * glyph:
             letters.append(blob)
         elif area >= SPECK * glyph**2:
@@ -68,7 +68,17 @@ def find_phrases(
     signs = squares + [mark for mark in lone if mark.box.width > 0.25 * glyph and mark.box.height > 1]
     phrases = [Phrase(tuple(sorted(group))) for group in _absorb(groups)]
     phrases += [Phrase(tuple(found), legible=False, tick=ticks[frame]) for frame, found in ticked.items()]
-    return phrases + [Phrase((sign,), legible=False) for sign in signs], art
+    headlines, drawn = _headlines(art)
+    return phrases + headlines + [Phrase((sign,), legible=False) for sign in signs], drawn
+
+
+def _headlines(art: list[Blob]) -> tuple[list[Phrase], list[Box]]:
+    """Shapes like letters, in a row and of one height, are very large writing. Also the boxes of the others."""
+    letters = [b for b in art if b.box.width < 1.5 * b.box.height and 0.15 < b.ink / b.box.area < 0.8]
+    groups = touching([Box(b.x0, b.cy, b.x1, b.cy).grown(0.4 * b.height, 0.1 * b.height) for b, *_ in letters])
+    rows = [sorted(letters[index] for index in group) for group in groups if len(group) >= 3]
+    rows = [row for row in rows if max(b.box.height for b in row) < 1.6 * min(b.box.height for b in row)]
+    return [Phrase(tuple(row)) for row in rows], [blob.box for blob in art if not any(blob in row for row in rows)]
 
 
 def _is_empty_box(shape: NDArray[np.bool_]) -> bool:

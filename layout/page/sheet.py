@@ -45,6 +45,7 @@ class Frame:
     height: float
     unit: Unit
     from_pixels: NDArray[np.float64]  # 2 x 3, affine
+    is_damaged: bool = False  # some of what it draws could not be decoded
 
     def place(self, box: Box) -> Box:
         (x0, x1), (y0, y1) = (

@@ -1,5 +1,6 @@
 """Quarter turns: of an image, of the words on it, and which way its lines run."""
 
+import math
 from collections import Counter
 from collections.abc import Sequence
 from itertools import groupby
@@ -11,7 +12,7 @@ from numpy.typing import NDArray
 
 from layout.boxes import Box, clusters, hull
 from layout.page.blobs import Blobs
-from layout.page.sheet import Pixels
+from layout.page.sheet import Frame, Pixels
 from layout.page.words import Label
 
 Affine = NDArray[np.float64]  # 2 x 3
@@ -40,12 +41,8 @@ def usual_turns(labels: Sequence[Label]) -> int:
 def carried(labels: Sequence[Label], back: Affine, turns: int) -> list[Label]:
     """`labels` on the upright image. A line that is still sideways there becomes one label, to keep its order."""
     if not np.array_equal(back, np.eye(2, 3)):
-        forth = cv2.invertAffineTransform(back)
-        ends = (np.reshape(label.box, (2, 2)) @ forth[:, :2].T + forth[:, 2] for label in labels)
-        labels = [
-            label._replace(box=Box(*np.sort(corners, axis=0).ravel().tolist()), turns=(label.turns - turns) % 4)
-            for label, corners in zip(labels, ends, strict=True)
-        ]
+        forth = Frame(math.inf, math.inf, "px", np.asarray(cv2.invertAffineTransform(back), np.float64))
+        labels = [label._replace(box=forth.place(label.box), turns=(label.turns - turns) % 4) for label in labels]
     result = []
     for (line, is_turned), found in groupby(labels, lambda label: (label.line, bool(label.turns))):
         words = list(found)

@@ -8,9 +8,9 @@ import pymupdf
 import pytest
 from PIL import Image
 
-from tests.support.answers import natively
-from tests.support.documents import Layout, draw, save, sheet_of
-from workers.errors import RefusedFile
+from tests.support.answers import merged, natively
+from tests.support.documents import Layout, Table, draw, save, sheet_of
+from workers.errors import RefusedFile, RenderFailed
 from workers.render import jobs
 from workers.render.source import identify
 
@@ -173,3 +173,76 @@ def test_someones_ocr_is_not_taken_for_the_pages_own_text(tmp_path, hidden):
         document[0].insert_text((50, 40 + 26 * line), note.replace("4", "9"), fontsize=10, render_mode=mode)
     document[0].insert_image(document[0].rect, pixmap=draw(Layout(notes=NOTES))[0].get_pixmap(dpi=200))
     assert text_of(save(document, tmp_path / "page.pdf")) == " ".join(NOTES)
+
+
+def as_scan(document):
+    scanned = draw(Layout())
+    scanned[0].insert_image(scanned[0].rect, stream=document[0].get_pixmap(dpi=200).tobytes("jpg"))
+    return scanned
+
+
+def test_a_headline_on_a_scan_is_not_lost_for_its_size(tmp_path):
+    document = draw(Layout(notes=NOTES * 3))
+    document[0].insert_text((50, 400), "SOLD 4826", fontsize=80)
+    page = natively(save(as_scan(document), tmp_path / "page.pdf")).pages[0]
+    assert page.unread or any("4826" in (element.text or "") for element in page.elements)
+
+
+def test_a_page_that_cannot_be_decoded_is_not_taken_for_a_blank_one(tmp_path):
+    document = as_scan(draw(Layout(notes=NOTES)))
+    document.update_stream(image := document[0].get_images()[0][0], b"no picture", compress=False)
+    document.xref_set_key(image, "Filter", "/DCTDecode")
+    with pytest.raises(RenderFailed) as failure:
+        text_of(save(document, tmp_path / "page.pdf"))
+    document[0].insert_text((50, 400), "Received", color=(1, 0.6, 0.6))
+    page = natively(save(document, tmp_path / "stamped.pdf")).pages[0]
+    assert (failure.value.code, page.status, page.unread[0].reason) == ("page_damaged", "partial", "page_damaged")
+
+
+def test_lines_that_ocr_cannot_read_are_not_excused_as_a_picture(tmp_path):
+    document = draw(Layout())
+    document[0].insert_htmlbox((60, 80, 560, 400), "يتم الدفع خلال ثلاثين يوما من تاريخ استلام الفاتورة " * 12)
+    assert merged(sheet_of(as_scan(document), tmp_path), '<img data-bbox="80 90 930 300">').page.unread
+
+
+def test_an_update_that_is_cut_off_does_not_pass_for_the_earlier_version(tmp_path):
+    path = save(draw(Layout(notes=NOTES)), tmp_path / "page.pdf")
+    earlier = path.stat().st_size
+    draw(Layout(notes=NOTES), pymupdf.open(path)).saveIncr()
+    assert len(jobs.page_sizes(identify(path))) == 2
+    path.write_bytes(path.read_bytes()[: earlier + 200])
+    assert "cut off" in refusal(path).detail
+
+
+def test_boxes_that_share_a_field_each_show_their_own_state(tmp_path):
+    document = draw(Layout(notes=NOTES))
+    for x, name in ((50, "Yes"), (150, "No")):
+        widget = pymupdf.Widget()
+        widget.rect, widget.field_type = pymupdf.Rect(x, 100, x + 12, 112), pymupdf.mupdf.PDF_WIDGET_TYPE_CHECKBOX
+        widget.field_name, widget.field_value = name, True
+        box = document[0].add_widget(widget).xref
+        document[0].draw_line((x, 110), (x + 10, 102))
+        document[0].insert_text((x + 18, 110), name)
+    document.xref_set_key(box, "AS", "/Off")
+    assert text_of(save(document, tmp_path / "page.pdf")).count("☒") == 1
+
+
+def test_a_scan_placed_at_72_dpi_is_not_enlarged(tmp_path):
+    pixmap = draw(Layout(notes=["Total" + " ." * 80] * 9))[0].get_pixmap(dpi=300)
+    Image.frombytes("RGB", (pixmap.width, pixmap.height), pixmap.samples).save(tmp_path / "scan.pdf")
+    assert jobs.picture(identify(tmp_path / "scan.pdf"), 1).shape[1] == pytest.approx(pixmap.width, abs=2)
+
+
+def test_white_writing_on_nothing_is_read(tmp_path):
+    image = picture(*NOTES)
+    Image.merge("LA", [Image.new("L", image.size, 255), ink_in_alpha(image).getchannel("A")]).save(tmp_path / "a.png")
+    assert text_of(tmp_path / "a.png") == " ".join(NOTES)
+
+
+def test_tables_whose_headers_differ_in_a_letter_stay_apart(tmp_path):
+    document = None
+    for name in "AB":
+        document = draw(
+            Layout([Table("", [["Holder", f"Class {name} shares"], ["Ames", "10"], ["Bell", "20"]])]), document
+        )
+    assert len(natively(save(document, tmp_path / "page.pdf")).tables) == 2

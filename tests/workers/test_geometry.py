@@ -123,3 +123,11 @@ def test_pages_strung_together_give_one_table(tmp_path):
     assert [table.rows for table in natively(save(document, tmp_path / "page.pdf")).tables] == [
         [["Item", "Amount"], *rows]
     ]
+
+
+def test_a_typed_stamp_does_not_keep_a_sideways_scan_from_being_turned(tmp_path):
+    document = pymupdf.open()
+    page = document.new_page(width=792, height=612)
+    page.insert_image(page.rect, pixmap=draw(five_tables())[0].get_pixmap(dpi=200), rotate=90)
+    page.insert_text((20, 14), "No 1 " * 16, fontsize=7)
+    assert "Bookkeeping" in [word.text for word in sheet_of(document, tmp_path).words]

@@ -14,14 +14,21 @@ class Slots:
     def __init__(self, count: int = 1) -> None:
         self.count = count
         self.pages = count + count // AHEAD
-        self._free = threading.Semaphore(count)
+        self._changed = threading.Condition()
+        self._line: list[object] = []  # the first `count` are in flight
 
     @contextmanager
     def take(self, stop: threading.Event) -> Iterator[None]:
-        while not self._free.acquire(timeout=POLL_SECONDS):
-            if stop.is_set():
-                raise Cancelled("cancelled", "Reading was stopped.")
+        """First come, first served."""
+        ticket = object()
         try:
+            with self._changed:
+                self._line.append(ticket)
+                while not self._changed.wait_for(lambda: ticket in self._line[: self.count], POLL_SECONDS):
+                    if stop.is_set():
+                        raise Cancelled("cancelled", "Reading was stopped.")
             yield
         finally:
-            self._free.release()
+            with self._changed:
+                self._line.remove(ticket)
+                self._changed.notify_all()

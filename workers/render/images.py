@@ -22,6 +22,8 @@ MOST_PIXELS = 150_000_000  # A3 at 850 dpi
 SHORTEST_SIDE = 2000  # pixels on the long side: smaller images are enlarged, so that letters come apart
 MOST_ZOOM = 2.5
 SUBFILE_TYPE, THUMBNAIL = 254, 1  # a TIFF tag, and its bit
+WHITE_IS = 262  # a TIFF tag, which Pillow does not apply to 16 bits
+PALEST = 200  # a grey level
 STRIPS, TILES = (273, 279), (324, 325)  # the tags for the offsets and lengths of a frame's data
 
 Image.MAX_IMAGE_PIXELS = None  # the limit above takes its place
@@ -41,7 +43,9 @@ def rasterise(source: Source, number: int) -> tuple[Pixels, Frame, list[Label]]:
         next(n for n, _ in enumerate(_pages(opened, source), 1) if n == number)
         _size(opened)
         stretch = _stretch(opened)
+        is_negative = isinstance(opened, TiffImageFile) and opened.mode[0] == "I" and opened.tag_v2.get(WHITE_IS) == 0
         image = _on_white(ImageOps.exif_transpose(opened))
+        image = ImageOps.invert(image) if is_negative else image
     width, height = image.size
 
     def resized(scale: float) -> Image.Image:
@@ -70,7 +74,7 @@ def _pages(image: Image.Image, source: Source) -> Iterator[None]:
     if not isinstance(image, TiffImageFile):
         yield
         return
-    length = source.path.stat().st_size
+    length, longest = source.path.stat().st_size, 0
     for index in count():
         try:
             image.seek(index)
@@ -79,7 +83,8 @@ def _pages(image: Image.Image, source: Source) -> Iterator[None]:
         offsets, lengths = (image.tag_v2.get(tag, ()) for tag in (STRIPS if STRIPS[0] in image.tag_v2 else TILES))
         if not offsets or any(offset + size > length for offset, size in zip(offsets, lengths, strict=False)):
             raise OSError(f"page {index + 1} is not all there")
-        if not (index and image.tag_v2.get(SUBFILE_TYPE, 0) & THUMBNAIL):
+        if not (image.tag_v2.get(SUBFILE_TYPE, 0) & THUMBNAIL and 2 * max(image.size) < longest):
+            longest = max(image.size)
             yield
 
 
@@ -108,5 +113,6 @@ def _on_white(image: Image.Image) -> Image.Image:
     if image.has_transparency_data:
         paper, image = Image.new("RGB", image.size, "white"), image.convert("RGBA")
         paper.paste(image, mask=image)
-        return paper
+        is_white_writing = np.asarray(paper).min() > PALEST and np.ptp(np.asarray(alpha := image.getchannel("A"))) > 0
+        return ImageOps.invert(alpha) if is_white_writing else paper
     return image.convert("L" if image.mode in ("1", "L") else "RGB")

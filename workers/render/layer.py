@@ -13,7 +13,7 @@ from layout.page.direction import has_right_to_left, spelt
 from layout.page.ticks import EMPTY, TICKED
 from layout.page.words import Label
 
-CHECKBOX = pymupdf.mupdf.PDF_WIDGET_TYPE_CHECKBOX
+BUTTONS = (pymupdf.mupdf.PDF_WIDGET_TYPE_CHECKBOX, pymupdf.mupdf.PDF_WIDGET_TYPE_RADIOBUTTON)
 PAINTED = pymupdf.mupdf.FZ_STEXT_FILLED | pymupdf.mupdf.FZ_STEXT_STROKED
 SYMBOL_FONTS = {
     "dingbats": dict.fromkeys("345678", TICKED) | dict.fromkeys("opqr", EMPTY) | dict.fromkeys("lnu", "•"),
@@ -23,7 +23,7 @@ SYMBOL_FONTS = {
 }
 COVERING = 0.5  # of the page: an image this large, laid over text, is a scan over its OCR
 WORD_GAP = 0.2  # of a line's height
-_UNMAPPED = re.compile("[\ufffd\x00-\x1f]")
+_UNMAPPED = re.compile("[\ufffd\x00-\x1f\ud800-\udfff]")
 _LEADER = re.compile(r"[._·…]{3,}")
 
 
@@ -38,12 +38,8 @@ def text_layer(page: Any, drawing: Any, scale: float) -> list[Label]:
     if _is_under_a_scan(page):
         return []
     ticks = [
-        Label(
-            _scaled(Box(*(widget.rect * page.rotation_matrix)), scale),
-            EMPTY if widget.field_value in ("Off", "", None, False) else TICKED,
-            "text_layer",
-        )
-        for widget in page.widgets([CHECKBOX])
+        Label(_scaled(Box(*(widget.rect * page.rotation_matrix)), scale), _state(page, widget), "text_layer")
+        for widget in page.widgets(BUTTONS)
     ]
     blocks = pymupdf.TextPage(drawing.get_textpage(pymupdf.TEXT_MEDIABOX_CLIP)).extractRAWDICT()["blocks"]
     labels = []
@@ -55,6 +51,12 @@ def text_layer(page: Any, drawing: Any, scale: float) -> list[Label]:
             if not _UNMAPPED.search(text) and not any(tick.box.holds(box) for tick in ticks):
                 labels.append(Label(box, text, "text_layer", word[0].font, turns, number))
     return labels + ticks if labels else []
+
+
+def _state(page: Any, widget: Any) -> str:
+    """The boxes for Yes and No may share a field and its value, so what the box itself shows comes first."""
+    kind, shown = page.parent.xref_get_key(widget.xref, "AS")
+    return EMPTY if (shown[1:] if kind == "name" else widget.field_value) in ("Off", "", None, False) else TICKED
 
 
 def _scaled(box: Box, scale: float) -> Box:

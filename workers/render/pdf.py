@@ -1,5 +1,6 @@
 """PDF files to pages, and pages to pixels. PyMuPDF is not thread-safe, so this runs only in a renderer's process."""
 
+import math
 import mmap
 import re
 from contextlib import suppress
@@ -8,14 +9,18 @@ from typing import Any
 import numpy as np
 import pymupdf
 
+from layout.boxes import Box
+from layout.page.scale import PROBE_PIXELS, USUAL_PIXELS
 from layout.page.sheet import Frame, Pixels
 from layout.page.words import Label
-from workers.errors import RefusedFile
+from workers.errors import RefusedFile, RenderFailed
 from workers.render.layer import text_layer
 from workers.render.sizing import scale_for
 from workers.render.source import DPI, Source
 
 ENDINGS = (b"%%EOF", b"startxref", b"trailer", b"\nxref", b"\rxref")
+_DAMAGE = re.compile("padding truncated image|read error|content stream is not a stream")  # MuPDF draws on regardless
+_OBJECT = re.compile(rb"\s\d+ \d+ obj\b")
 _REFERENCE = re.compile(r"(\d+) \d+ R\b")
 
 pymupdf.TOOLS.mupdf_display_errors(False)
@@ -24,7 +29,7 @@ pymupdf.TOOLS.mupdf_display_errors(False)
 def page_sizes(source: Source) -> list[tuple[float, float]]:
     """Raises `RefusedFile`."""
     with open_document(source) as document:
-        if document.is_repaired and _is_cut_off(document, source):
+        if _is_cut_off(document, source):
             raise RefusedFile("file_broken", "The PDF is cut off: its end is missing. Copy or download it again.")
         if _is_dynamic_xfa(document):
             raise RefusedFile(
@@ -39,10 +44,13 @@ def rasterise(source: Source, number: int) -> tuple[Pixels, Frame, list[Label]]:
     with open_document(source) as document:
         page = document[number - 1]
         width, height = page.rect.width, page.rect.height
+        pymupdf.TOOLS.reset_mupdf_warnings()
         drawing = page.get_displaylist()
-        scale = scale_for(width, height, DPI / 72, lambda scale: _draw(drawing, scale, pymupdf.csGRAY)[:, :, 0])
-        frame = Frame(width, height, "pt", np.eye(2, 3) / scale)
-        return _draw(drawing, scale, pymupdf.csRGB), frame, text_layer(page, drawing, scale)
+        scale = scale_for(width, height, _finest(page, drawing), lambda at: _draw(drawing, at, pymupdf.csGRAY)[:, :, 0])
+        image, is_damaged = _draw(drawing, scale, pymupdf.csRGB), bool(_DAMAGE.search(pymupdf.TOOLS.mupdf_warnings()))
+        if is_damaged and image.min() == image.max():
+            raise RenderFailed("page_damaged", "The page's content is damaged. Copy or export the file again.")
+        return image, Frame(width, height, "pt", np.eye(2, 3) / scale, is_damaged), text_layer(page, drawing, scale)
 
 
 def open_document(source: Source) -> Any:
@@ -65,6 +73,16 @@ def open_document(source: Source) -> Any:
     return document
 
 
+def _finest(page: Any, drawing: Any) -> float:
+    """Pixels to the point. Some tools place a scan at 72 dpi, and to enlarge that shows nothing more."""
+    area = abs(page.rect)
+    if area * (DPI / 72) ** 2 > USUAL_PIXELS and len(images := page.get_image_info()) == 1:
+        is_scan = Box(*images[0]["bbox"]).area > 0.9 * area and not text_layer(page, drawing, 1)
+        if is_scan and (pixels := images[0]["width"] * images[0]["height"]) > PROBE_PIXELS / 2:
+            return min(DPI / 72, math.sqrt(pixels / area))
+    return DPI / 72
+
+
 def _draw(drawing: Any, scale: float, colours: Any) -> Pixels:
     pixmap = drawing.get_pixmap(matrix=pymupdf.Matrix(scale, scale), colorspace=colours, alpha=False)
     return np.frombuffer(pixmap.samples_mv, np.uint8).reshape(pixmap.height, pixmap.width, pixmap.n).copy()
@@ -73,6 +91,8 @@ def _draw(drawing: Any, scale: float, colours: Any) -> Pixels:
 def _is_cut_off(document: Any, source: Source) -> bool:
     """Repair hides a cut, and the pages that are left would pass for the whole."""
     with source.path.open("rb") as file, mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as data:
+        if not document.is_repaired:  # an update that is cut short leaves the earlier version in sight
+            return bool(_OBJECT.search(data, max(0, data.rfind(b"startxref"))))
         last = data.rfind(b" obj")
         if any(data.find(ending, last) >= 0 for ending in ENDINGS):
             return False

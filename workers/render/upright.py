@@ -14,8 +14,8 @@ from layout.page.turning import carried, letters_in, likely_words, turned_back, 
 from layout.page.words import Label
 from workers.render import ocr
 
-MANY_WORDS = 30  # fewer may be only a stamp on a scan
-STAMP = 0.2  # of the page's letters
+MANY_WORDS = 100  # fewer may be only a stamp on a scan
+STAMP = 0.4  # of the page's letters
 SAMPLES = 7  # words, for each way up
 LEGIBLE = 0.75  # upright words score near 1, and turned ones under 0.3
 LEAST_LEGIBLE = 2  # words; one may read both ways
@@ -27,8 +27,10 @@ def make_upright(image: Pixels, frame: Frame, layer: Sequence[Label]) -> tuple[P
         grey = cast(Pixels, cv2.cvtColor(image, cv2.COLOR_RGB2GRAY))
         ink = strokes(grey)
         letters = letters_in(ink)
-        is_scan = sum(map(bool, holders([label.box for label in layer], letters))) <= STAMP * len(letters)
-        turns = _turns_of_scan(grey, letters) if is_scan else turns
+        loose = [box for box, over in zip(letters, holders([w.box for w in layer], letters), strict=True) if not over]
+        if len(loose) >= (1 - STAMP) * len(letters):
+            found = _turns_of_scan(grey, loose)
+            turns, is_scan = turns if found is None else found, found is not None or not layer
     image, back = turned_back(image, turns)
     if is_scan:
         image, unskewed = deskew(image, turned_back(ink, turns)[0])
@@ -37,10 +39,10 @@ def make_upright(image: Pixels, frame: Frame, layer: Sequence[Label]) -> tuple[P
     return image, frame, carried(layer, back, turns)
 
 
-def _turns_of_scan(grey: Pixels, letters: Sequence[Box]) -> int:
-    """The way up in which OCR can read most of a few words. If there is none, the page stays as it is."""
+def _turns_of_scan(grey: Pixels, letters: Sequence[Box]) -> int | None:
+    """The way up in which OCR can read most of a few words."""
     if not letters:
-        return 0
+        return None
     across, down = likely_words(letters, sideways=False), likely_words(letters, sideways=True)
     for turns in (1, 3, 0, 2) if len(down) > len(across) else (0, 2, 1, 3):
         words = (down if turns % 2 else across)[:SAMPLES]
@@ -51,4 +53,4 @@ def _turns_of_scan(grey: Pixels, letters: Sequence[Box]) -> int:
             legible += ocr.legibility(turned_back(grey[box.grown(2, 2).pixels], turns)[0]) > LEGIBLE
             if legible == needed:
                 return turns
-    return 0
+    return None
