@@ -1,17 +1,14 @@
-"""A user's JSON Schema: read from its bytes, held to the limits, and used to judge data. Nothing is fetched."""
+"""A user's JSON Schema: read from its bytes, and held to the limits. Nothing is fetched."""
 
 import json
 import math
 import re
-from collections.abc import Callable, Iterable, Iterator
-from functools import lru_cache
+from collections.abc import Iterable
 from typing import Any
 
-from jsonschema import Draft202012Validator, FormatChecker, SchemaError, ValidationError, validators
-from pydantic_core import SchemaError as NotLinear
-from pydantic_core import SchemaValidator, core_schema
+from jsonschema import Draft202012Validator, SchemaError, validators
 
-from layout.extraction.shapes import BadSchema, pointer_to, registry_of, shape_of
+from layout.extraction.shapes import BadSchema, pointer_to, shape_of
 
 MOST_BYTES = 100_000  # as UTF-8
 MOST_FILE_BYTES = 4 * MOST_BYTES + 4  # so much in UTF-32: no more of a file need be read
@@ -29,7 +26,7 @@ def read_schema(given: bytes | str) -> dict[str, Any]:
     schema = _parsed(_decoded(given))
     if not isinstance(schema, dict):
         raise BadSchema('it must be a JSON object, such as {"type": "object", "properties": {…}}')
-    _check_size(schema)
+    _check_size(_values(schema))
     try:
         shape_of(schema)  # first, as it is quick to refuse what would be slow to check
     except (AttributeError, TypeError, KeyError, IndexError, ValueError) as error:
@@ -39,9 +36,17 @@ def read_schema(given: bytes | str) -> dict[str, Any]:
     return schema
 
 
-def violations(schema: dict[str, Any], data: Any) -> Iterator[ValidationError]:
-    judge = validators.extend(_draft(schema), {"pattern": _pattern, "uniqueItems": _unique})  # type: ignore[no-untyped-call]
-    yield from judge(schema, registry=registry_of(schema), format_checker=FormatChecker(["date"])).iter_errors(data)
+def has_patterns(schema: dict[str, Any]) -> bool:
+    return any(map(_patterns, _values(schema)))
+
+
+def draft_of(schema: dict[str, Any]) -> Any:
+    if not isinstance(schema.get("$schema", ""), str):
+        raise BadSchema("its $schema must be a string")
+    try:
+        return validators.validator_for(schema, default=Draft202012Validator)
+    except ValueError:
+        raise BadSchema("its $schema must be an address") from None
 
 
 def _decoded(given: bytes | str) -> str:
@@ -66,7 +71,7 @@ def _parsed(text: str) -> Any:
         raise BadSchema("it has a number too long to read") from None
 
 
-def _check_size(schema: dict[str, Any]) -> None:
+def _values(schema: dict[str, Any]) -> list[Any]:
     values: list[Any] = []
     level: list[Any] = [schema]
     for _ in range(MOST_LEVELS + 1):
@@ -74,6 +79,10 @@ def _check_size(schema: dict[str, Any]) -> None:
         level = [inner for value in level for inner in _inside(value)]
     if level:
         raise BadSchema(f"its brackets are nested deeper than the limit of {MOST_LEVELS}")
+    return values
+
+
+def _check_size(values: list[Any]) -> None:
     if len(values) > MOST_VALUES:
         raise BadSchema(f"it has more JSON values than the limit of {MOST_VALUES:,}")
     if sum(isinstance(value, dict | bool) for value in values) > MOST_OBJECTS:
@@ -113,38 +122,9 @@ def _is_sortable(values: list[Any]) -> bool:
 
 def _check_meaning(schema: dict[str, Any]) -> None:
     try:
-        _draft(schema).check_schema(schema)
+        draft_of(schema).check_schema(schema)
     except SchemaError as error:
         where = pointer_to(error.absolute_path) or "its top"
         raise BadSchema(f"it is not a JSON Schema: at {where[:QUOTED]}, {error.message[:QUOTED]}") from None
     except (RecursionError, OverflowError):
         raise BadSchema("it has a pattern too intricate to compile") from None
-
-
-def _draft(schema: dict[str, Any]) -> Any:
-    if not isinstance(schema.get("$schema", ""), str):
-        raise BadSchema("its $schema must be a string")
-    try:
-        return validators.validator_for(schema, default=Draft202012Validator)
-    except ValueError:
-        raise BadSchema("its $schema must be an address") from None
-
-
-def _pattern(_: Any, pattern: str, value: Any, __: Any) -> Iterator[ValidationError]:
-    if isinstance(value, str) and not _matcher(pattern)(value):
-        yield ValidationError(f"{value!r} does not match {pattern!r}")
-
-
-def _unique(_: Any, is_wanted: bool, value: Any, __: Any) -> Iterator[ValidationError]:
-    """jsonschema's own compares every pair of objects."""
-    if is_wanted and isinstance(value, list) and len({json.dumps(v, sort_keys=True) for v in value}) < len(value):
-        yield ValidationError("an item is there twice")
-
-
-@lru_cache(256)
-def _matcher(pattern: str) -> Callable[[str], object]:
-    """Rust's engine takes linear time, where Python's can take hours. It has no look-around or back-references."""
-    try:
-        return SchemaValidator(core_schema.str_schema(pattern=pattern, regex_engine="rust-regex")).isinstance_python
-    except NotLinear:
-        return re.compile(pattern).search

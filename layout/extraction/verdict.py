@@ -1,10 +1,9 @@
 """From grounded values to an extraction: its data, its citations, and every reason why it is not complete."""
 
 import json
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
 
-from layout.extraction.schema import violations
 from layout.extraction.shapes import Shape, pointer_to
 from layout.extraction.values import Doubt, Item, Value, quoted, values_in
 from layout.result import Extraction, Flag, Problem, Region
@@ -15,15 +14,15 @@ _ABSENT = object()
 
 
 def verdict(
-    schema: dict[str, Any], shape: Shape, content: Any, flags: Sequence[Flag], error: Problem | None
+    shape: Shape, content: Any, flags: Sequence[Flag], error: Problem | None, judge: Callable[[Any], list[Flag]]
 ) -> Extraction:
-    """`error` is what ended the work early, if anything did."""
+    """`error` is what ended the work early, if anything did. `judge` holds the data to the user's schema."""
     sheet = _Sheet()
     data = sheet.write(shape, content, "", is_required=True)
     flags = [*flags, *sheet.flags]
     if not sheet.citations:
         return Extraction(status="failed", error=error or _summary(flags) or EMPTY, flags=flags[:MOST_FLAGS])
-    flags = list({(f.pointer, f.code, f.detail): f for f in [*flags, *_against(schema, data)]}.values())
+    flags = list({(f.pointer, f.code, f.detail): f for f in [*flags, *judge(data)]}.values())
     return Extraction(
         status="partial" if error or flags else "complete",
         data=data,
@@ -95,20 +94,6 @@ def _has_array(content: Any) -> bool:
 
 def _identity(item: Item) -> str:
     return json.dumps([value.value for value in values_in(item.content)])
-
-
-def _against(schema: dict[str, Any], data: Any) -> Iterator[Flag]:
-    for error in violations(schema, data):
-        pointer = pointer_to(error.absolute_path)
-        if error.validator == "required" and isinstance(error.validator_value, list):
-            for key in (key for key in error.validator_value if key not in error.instance):  # type: ignore[operator]
-                detail = "The schema requires it, and it was not found in the document."
-                yield Flag(pointer=pointer + pointer_to([key]), code="missing", detail=detail)
-        else:
-            broken = f"{error.validator} {quoted(error.validator_value)}"
-            yield Flag(
-                pointer=pointer, code="invalid", detail=f"{quoted(error.instance)} breaks the schema's {broken}."
-            )
 
 
 def _summary(flags: Sequence[Flag]) -> Problem | None:

@@ -10,7 +10,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 from pydantic import BaseModel
 
-from layout.extraction.schema import read_schema, violations
+from layout.extraction.judging import violations
+from layout.extraction.schema import read_schema
 from layout.extraction.shapes import BadSchema, for_model, shape_of
 from layout.extraction.stream import JsonStream, Malformed
 from tests.support.filling import array, obj
@@ -93,12 +94,12 @@ def test_references_by_id_and_by_anchor_are_followed():
     schema = obj(a={"$ref": "#money"}, b={"$ref": "name"}) | {"$id": "https://example.com/bill", "$defs": inside}
     shape = shape_of(read_schema(json.dumps(schema)))
     assert [inner.types for inner in shape.properties.values()] == [{"number"}, {"string"}]
-    assert len(list(violations(schema, {"a": "x", "b": 1}))) == 2
+    assert len(violations(schema, {"a": "x", "b": 1})) == 2
 
 
-def test_a_pattern_cannot_backtrack_for_ever():
-    assert len(list(violations({"pattern": "^(a+)+$"}, "a" * 80 + "!"))) == 1
-    assert not list(violations({"pattern": "^(?!b)a"}, "a"))
+def test_cents_are_multiples_of_a_hundredth():
+    flags = violations(array({"multipleOf": 0.01}), [19.99, 0.07, 3, 19.995])
+    assert [flag.pointer for flag in flags] == ["/3"]
 
 
 def test_pydantics_schemas_are_understood_and_loosened_for_the_model():
@@ -149,7 +150,7 @@ def test_any_json_is_a_schema_that_can_be_used_or_is_refused(candidate):
     except BadSchema as refusal:
         cause = str(refusal)
     else:
-        cause = json.dumps([for_model(shape_of(schema)), len(list(violations(schema, {"a": [1]})))])
+        cause = json.dumps([for_model(shape_of(schema)), len(violations(schema, {"a": [1]}))])
     assert cause
 
 

@@ -2,6 +2,7 @@
 
 from datetime import date
 from decimal import Decimal
+from functools import partial
 
 import pytest
 from hypothesis import given
@@ -11,6 +12,7 @@ from layout.extraction.dates import dates_in
 from layout.extraction.document import Document
 from layout.extraction.finding import Finder
 from layout.extraction.grounding import ground
+from layout.extraction.judging import violations
 from layout.extraction.numbers import numbers_in
 from layout.extraction.shapes import shape_of
 from layout.extraction.values import Doubt, read_cell
@@ -28,8 +30,8 @@ def column(kind, *texts, beside=()):
 
 def grounded(schema, said, *blocks):
     result, shape = result_of(blocks), shape_of(schema)
-    extraction = verdict(schema, shape, ground(Finder(Document(result)), shape, said), [], None)
-    return extraction, result
+    content = ground(Finder(Document(result)), shape, said)
+    return verdict(shape, content, [], None, partial(violations, schema)), result
 
 
 @pytest.mark.parametrize(

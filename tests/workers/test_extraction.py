@@ -14,6 +14,7 @@ from layout.result import Unread
 from tests.support.filling import Filler, array, obj, prompt_in, result_of, schema_in, text_at
 from tests.support.model_server import Drop, Refuse, tokens
 from workers.errors import Cancelled, ModelError
+from workers.extraction import judge
 from workers.extraction.choose import check_constrained
 from workers.extraction.extract import extracted
 from workers.extraction.server import JsonServer
@@ -407,6 +408,16 @@ def test_what_the_document_does_not_say_is_null_or_left_out(fill):
 def test_the_users_own_schema_judges_the_data(fill):
     schema = obj(number={"type": "string", "pattern": "^[0-9]+$"}, total={"type": "number", "maximum": 1000})
     assert codes(fill(Filler(DATA), schema)) == {("/number", "invalid"), ("/total", "invalid")}
+
+
+@pytest.mark.parametrize("rule", [{"pattern": "^(?=a)(a+)+$"}, {"patternProperties": {"^(a+)+$": {}}}])
+def test_a_pattern_that_never_ends_is_stopped_and_the_data_is_kept(fill, monkeypatch, rule):
+    monkeypatch.setattr(judge, "SECONDS", 1)
+    text = "a" * 80 + "b"
+    data = {"code": text if "pattern" in rule else {text: "Tea"}}
+    extraction = fill(Filler(data), obj(code=rule), result_of([text, "Tea"]))
+    assert (extraction.status, extraction.data, codes(extraction)) == ("partial", data, {("", "unchecked")})
+    assert "Simplify its patterns" in extraction.error.detail
 
 
 def test_a_disputed_cell_and_writing_unread_by_the_table_make_it_partial(fill):

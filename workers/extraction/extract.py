@@ -2,6 +2,7 @@
 
 import logging
 import threading
+from functools import partial
 from typing import Any
 
 from layout.assemble import with_extraction
@@ -16,6 +17,7 @@ from workers.errors import Cancelled, ModelError, problem_of
 from workers.extraction.arrays import ArrayFiller
 from workers.extraction.asking import Asker, JsonModel
 from workers.extraction.fields import fill_fields
+from workers.extraction.judge import judged
 
 log = logging.getLogger(__name__)
 
@@ -54,4 +56,5 @@ def _extraction(result: Result, schema: dict[str, Any], model: JsonModel, stop: 
         error = problem_of(failure)
     content = nested(found | {path: array.items for path, array in arrays.items()})
     flags = [flag for array in arrays.values() for flag in array.flags]
-    return verdict(schema, root, content, [*flags, *shortfalls(document, result.pages, root, content)], error)
+    flags += shortfalls(document, result.pages, root, content)
+    return verdict(root, content, flags, error, partial(judged, schema))
