@@ -24,10 +24,11 @@ class Mapping:
 
 
 def by_name(document: Document, grid: Grid, item: Shape) -> dict[Path, int]:
-    """The fields that a header names."""
+    """The fields that a header names. A nested one goes by its whole path: `price.amount` is not the "Amount"."""
     found = {}
     for path, shape in item.leaves():
-        names = {squeezed(name) for name in (shape.name, shape.title, "".join(path))} - {""}
+        called = ["".join(path)] if len(path) > 1 else [shape.name, shape.title]
+        names = set(map(squeezed, called)) - {""}
         named = [col for col, header in enumerate(grid.headers) if squeezed(header) in names]
         if len(named) == 1 and fits(document, grid, named[0], shape):
             found[path] = named[0]

@@ -9,7 +9,7 @@ from typing import Any
 
 from layout.extraction.dates import Date, dates_in
 from layout.extraction.document import Document, Spot
-from layout.extraction.numbers import Number, numbers_in
+from layout.extraction.numbers import Number, is_amount, numbers_in
 from layout.extraction.shapes import Shape
 from layout.extraction.values import CURRENCIES, MARKS, Value, read_date, read_number
 from layout.extraction.words import WORD, key, spaced, squeezed, words
@@ -68,15 +68,22 @@ class Finder:
         wants_number = shape.takes("number") or shape.takes("integer")
         if not isinstance(said, str):
             return self._of_number(shape, Decimal(str(said))) if wants_number else self._places(shape, str(said))
+        is_text = shape.takes("string") and not is_amount(said)
+        if shape.is_numeric and not is_text and (found := self._of_amount(shape, said)):
+            return found
         if not shape.takes("string"):
-            if len(numbers := list(numbers_in(said))) == 1 and wants_number:
-                return next(filter(None, (self._of_number(shape, n) for n in numbers[0].readings.values())), [])
             return self._places(shape, MARKS[said.lower()]) if said.lower() in MARKS else []
         if shape.is_date:
             return self._of_date(said)
         found = self._of_text(said) or (self._of_date(said) if _ISO_DATE.fullmatch(said) else self._of_parts(said))
         found = found or [replace(sign, value=said) for sign in self._of_text(CURRENCIES.get(said.lower(), ""))]
         return [replace(place, value=said) for place in found] if said in shape.options else found
+
+    def _of_amount(self, shape: Shape, said: str) -> list[Value]:
+        """A number that the model wrote as a string."""
+        numbers = list(numbers_in(said))
+        readings = numbers[0].readings.values() if len(numbers) == 1 else ()
+        return next(filter(None, (self._of_number(shape, reading) for reading in readings)), [])
 
     def _of_number(self, shape: Shape, said: Decimal) -> list[Value]:
         places = self._numbers.get(said) or self._misread.get(said, [])

@@ -54,13 +54,9 @@ def _labels(value: Value) -> list[str]:
         return [_TICK.split(text[value.start + 1 :])[0], *header]
     tails = [" ".join(before.split()[-count:]) for count in range(1, LABEL_WORDS + 1)]
     labels = [before, *tails[1:]] if isinstance(value.value, bool) else tails
-    if spot.row.grid:
-        left = [other.text for col, other in spot.row.cells.items() if col < spot.col]
-        right = [
-            other.text for col, other in spot.row.cells.items() if col > spot.col and isinstance(value.value, bool)
-        ]
-        labels += [*header, *left[:1], *left[-1:], *right[:1]]
-    return labels
+    left = [other.text for col, other in spot.row.cells.items() if col < spot.col]
+    right = [other.text for col, other in spot.row.cells.items() if col > spot.col and isinstance(value.value, bool)]
+    return [*labels, *header, *left[:1], *left[-1:], *right[:1]]
 
 
 def _overlap(a: set[str], b: set[str]) -> float:

@@ -51,6 +51,11 @@ def numbers_in(text: str) -> Iterator[Number]:
             yield Number(match.start(), match.end(), digits, readings, bool(match["percent"]))
 
 
+def is_amount(text: str) -> bool:
+    """Whether it is one number and no more, and not a code such as 007."""
+    return any(one.end - one.start == len(text) and not re.match(r"0\d", one.digits) for one in numbers_in(text))
+
+
 def decimal_mark(numbers: Iterable[Number]) -> str | None:
     """The mark that all the telling numbers agree on. One with a single decimal may be a section's, or a list."""
     telling = (one for one in numbers if len(one.readings) == 1 and re.search(r"[.,]\d\d", one.digits))
@@ -60,7 +65,7 @@ def decimal_mark(numbers: Iterable[Number]) -> str | None:
 
 def _is_negative(match: re.Match[str], text: str) -> bool:
     """In a sentence, brackets around a bare whole number are only brackets."""
-    is_amount = match["sign"] or match["after"] or not match["digits"].isdecimal() or match[0] == text.strip()
+    is_money = match["sign"] or match["after"] or not match["digits"].isdecimal() or match[0] == text.strip()
     is_bracketed = (match["open"] or match["inner"] == "(") and match["close"]
     is_minus = match["minus"] or match["inner"] not in (None, "(")
-    return bool(is_minus or (is_amount and (is_bracketed or match["trailing"])))
+    return bool(is_minus or (is_money and (is_bracketed or match["trailing"])))

@@ -16,7 +16,7 @@ MOST_PARTS = 1000  # schemas, with every $ref written out
 SCALARS = frozenset({"string", "number", "integer", "boolean"})
 _TYPE_OF = {str: "string", bool: "boolean", int: "integer", float: "number", type(None): "null"}
 _ONLY_JUDGED = (
-    "not", "if", "then", "else", "contains", "propertyNames", "additionalItems", "prefixItems", "unevaluatedItems",
+    "not", "if", "then", "else", "contains", "propertyNames", "additionalItems", "unevaluatedItems",
     "unevaluatedProperties", "extends",
 )  # fmt: skip
 
@@ -39,6 +39,7 @@ class Shape:
     is_date: bool = False
     is_fraction: bool = False  # at most 1, so 25% is 0.25
     is_unique: bool = False
+    needs_items: bool = False
 
     @property
     def is_array(self) -> bool:
@@ -47,6 +48,11 @@ class Shape:
     @property
     def is_scalar(self) -> bool:
         return not self.properties and not self.types & {"array", "object"}
+
+    @property
+    def is_numeric(self) -> bool:
+        """Also if it takes a string as well, as Pydantic's `Decimal` does."""
+        return bool(self.types & {"number", "integer"})
 
     def takes(self, type: str) -> bool:
         return not self.types or type in self.types
@@ -186,11 +192,12 @@ def _own(schema: dict[str, Any], name: str, has_properties: bool) -> Shape:
         is_date=schema.get("format") == "date",
         is_fraction=isinstance(most, int | float) and 0 < most <= 1,
         is_unique=schema.get("uniqueItems") is True,
+        needs_items=bool(schema.get("minItems")),
     )
 
 
 def _contents(schema: dict[str, Any]) -> Iterator[Any]:
-    for inner in (schema.get("items"), schema.get("additionalProperties")):
+    for inner in map(schema.get, ("items", "prefixItems", "additionalProperties")):
         yield from inner if isinstance(inner, list) else [inner] if isinstance(inner, dict) else []
     yield from schema.get("patternProperties", {}).values()
 
@@ -218,6 +225,7 @@ def _both(a: Shape, b: Shape) -> Shape:
         is_date=a.is_date or b.is_date,
         is_fraction=a.is_fraction or b.is_fraction,
         is_unique=a.is_unique or b.is_unique,
+        needs_items=a.needs_items or b.needs_items,
     )
 
 
@@ -236,11 +244,11 @@ def _either(shapes: list[Shape]) -> Shape | None:
             required=joined.required & other.required,
             inner=_either([inner for inner in (joined.inner, other.inner) if inner]),
             options=tuple(dict.fromkeys(joined.options + other.options)) if joined.options and other.options else (),
-            is_const=False,
             is_date=joined.is_date or other.is_date,
         )
     is_typed = all(shape.types for shape in shapes)
-    return replace(joined, types=frozenset().union(*(shape.types for shape in shapes if is_typed)))
+    types = frozenset[str]().union(*(shape.types for shape in shapes if is_typed))
+    return replace(joined, types=types, is_const=joined.is_const and len(shapes) == 1)
 
 
 def _plain(name: str) -> str:

@@ -8,7 +8,7 @@ from typing import Any
 
 from layout.extraction.dates import Date
 from layout.extraction.document import Document, Row, Spot
-from layout.extraction.numbers import Number
+from layout.extraction.numbers import Number, is_amount
 from layout.extraction.shapes import Shape
 from layout.extraction.words import words
 
@@ -63,10 +63,11 @@ def says_nothing(text: str) -> bool:
 def read_cell(document: Document, spot: Spot, shape: Shape) -> Value | Doubt | None:
     if found := _typed(document, spot, shape):
         return found
-    if shape.takes("string") and not shape.is_date and not shape.options:
-        return Value(spot.text, spot)
-    if says_nothing(spot.text):
+    is_text = shape.takes("string") and not shape.is_date and not shape.options
+    if says_nothing(spot.text) and (shape.is_numeric or not is_text):
         return None
+    if is_text:
+        return Value(spot.text, spot)
     wanted = "one of the enum" if shape.options else "a date" if shape.is_date else " or ".join(sorted(shape.types))
     return Doubt("wrong_type", f"The cell says {quoted(spot.text)}, and the schema wants {wanted}.")
 
@@ -109,9 +110,9 @@ def quoted(value: Any) -> str:
 def _typed(document: Document, spot: Spot, shape: Shape) -> Value | None:
     if shape.is_date and len(spot.dates) == 1:
         return read_date(document, spot, spot.dates[0])
-    if shape.types & {"number", "integer"} and len(spot.numbers) == 1 and not spot.dates:
-        found = read_number(document, spot, spot.numbers[0], shape)
-        return found if found and (found.is_whole or not shape.takes("string")) else None
+    if shape.is_numeric and len(spot.numbers) == 1 and not spot.dates:
+        is_text = shape.takes("string") and not is_amount(spot.text)
+        return None if is_text else read_number(document, spot, spot.numbers[0], shape)
     if "boolean" in shape.types and spot.text.lower() in MARKS:
         return Value(MARKS[spot.text.lower()], spot)
     return _option(spot, shape) if shape.options else None

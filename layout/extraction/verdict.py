@@ -38,17 +38,19 @@ class _Sheet:
         self.flags: list[Flag] = []
 
     def write(self, shape: Shape, content: Any, pointer: str, is_required: bool) -> Any:
+        must_be_there = is_required and not shape.takes("null")
         if isinstance(content, Value):
             return self._cited(content, pointer)
-        if isinstance(content, list):
-            return self._array(shape, content, pointer)
         if isinstance(content, Doubt):
             self._flag(pointer, content)
+        elif isinstance(content, list):
+            if content or must_be_there or not shape.needs_items:
+                return self._array(shape, content, pointer)
         elif shape.is_const:
             return shape.options[0]
         elif isinstance(content, dict) or shape.properties:
             data = self._object(shape, content or {}, pointer)
-            if any(values_in(content)) or (is_required and not shape.takes("null")) or _has_array(content):
+            if must_be_there or any(values_in(content)):
                 return data
         return None if shape.takes("null") else _ABSENT
 
@@ -86,10 +88,6 @@ class _Sheet:
     def _flag(self, pointer: str, doubt: Doubt | None) -> None:
         if doubt:
             self.flags.append(Flag(pointer=pointer, code=doubt.code, detail=doubt.detail))
-
-
-def _has_array(content: Any) -> bool:
-    return isinstance(content, list) or (isinstance(content, dict) and any(map(_has_array, content.values())))
 
 
 def _identity(item: Item) -> str:

@@ -161,6 +161,36 @@ def test_a_boolean_is_the_tick_that_has_its_name(line):
     assert grounded(schema, right | {"video_delivery": True}, line)[0].data == {"live_delivery": True}
 
 
+def test_the_first_row_of_a_form_has_its_label_though_it_is_taken_for_a_header():
+    extraction, _ = grounded(obj(paid="boolean"), {"paid": True}, [["Paid", "Yes"], ["Sent", "No"]])
+    assert (extraction.status, extraction.data) == ("complete", {"paid": True})
+
+
+def test_a_field_that_takes_a_number_or_a_string_gets_amounts_as_numbers_and_codes_as_strings():
+    either = {"anyOf": [{"type": "number"}, {"type": "string"}]}
+    read = column(either, "$1,234.50", "0.50", "007", "A1", "-")
+    assert [one and one.value for one in read] == [1234.5, 0.5, "007", "A1", None]
+    extraction, _ = grounded(obj(total=either, code=either), {"total": "$110.00", "code": "007"}, "007: $110.00")
+    assert extraction.data == {"total": 110, "code": "007"}
+
+
+@pytest.mark.parametrize(
+    ("kind", "said"),
+    [({"const": "paid"}, None), (obj(["iban"], iban="string", refs=array("string")), {"iban": None, "refs": []}),
+     (array("string", minItems=1), [])],
+)  # fmt: skip
+def test_a_nullable_field_that_the_document_has_not_is_null(kind, said):
+    schema = obj(["more"], name="string", more={"anyOf": [kind, {"type": "null"}]})
+    extraction, _ = grounded(schema, {"name": "Ada", "more": said}, "Ada")
+    assert (extraction.status, extraction.data) == ("complete", {"name": "Ada", "more": None})
+
+
+def test_a_tuples_members_are_read_by_their_type():
+    schema = obj(period={"type": "array", "prefixItems": [DATE, DATE]})
+    extraction, _ = grounded(schema, {"period": ["10/14/2019", "11/14/2019"]}, "10/14/2019 to 11/14/2019")
+    assert (extraction.status, extraction.data) == ("complete", {"period": ["2019-10-14", "2019-11-14"]})
+
+
 def test_open_objects_and_odd_names_are_cited_by_json_pointer():
     schema = obj(kind={"const": "memo"}, more={"type": "object"})
     extraction, _ = grounded(schema, {"more": {"a/b~": "Hello", "c": "Bye", "d": [7]}}, "Hello 7")

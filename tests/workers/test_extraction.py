@@ -389,6 +389,14 @@ def test_a_header_that_names_a_field_outweighs_the_model_and_the_doubt_is_told(f
     assert codes(extraction) == {("/items", "uncertain_column")}
 
 
+def test_a_nested_field_is_not_taken_from_the_header_that_has_its_last_name(fill):
+    money = obj(amount="number")
+    prices = zip(ITEMS, (30, 1234.5, -50), strict=True)
+    items = [{"what": one["what"], "each": {"amount": n}, "all": {"amount": one["cost"]}} for one, n in prices]
+    extraction = fill(Filler(items), array(obj(what="string", each=money, all=money)))
+    assert (extraction.status, extraction.data) == ("complete", items)
+
+
 def test_what_is_invented_is_left_out(fill):
     items = [*ITEMS, {"what": "Gift wrap", "count": 77, "cost": 99}]
     extraction = fill(Filler(DATA | {"number": "INV-101", "total": 1094.55, "date": "2019-11-16", "items": items}))
