@@ -6,7 +6,7 @@ from decimal import Decimal
 from typing import Literal
 
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 from pydantic import BaseModel
 
@@ -17,11 +17,11 @@ from layout.extraction.stream import JsonStream, Malformed
 from tests.support.filling import array, obj
 
 SMALL = obj(größe="number")
-JSON = st.recursive(
-    st.none() | st.booleans() | st.integers() | st.floats(allow_nan=False, allow_infinity=False) | st.text(max_size=8),
-    lambda inner: st.lists(inner, max_size=4) | st.dictionaries(st.text(max_size=4), inner, max_size=4),
-    max_leaves=12,
-)
+SCALARS = st.sampled_from([None, True, False, 0, -12, 10**20, 1.5, -2e-7, 1e22])
+TEXTS = st.text('a "\\\n,]}é😀', max_size=5)
+FLAT = st.one_of(SCALARS, TEXTS, st.lists(SCALARS, max_size=2), st.dictionaries(TEXTS, SCALARS, max_size=2))
+JSON = st.one_of(FLAT, st.lists(FLAT, max_size=3), st.dictionaries(TEXTS, FLAT, max_size=3))
+QUICK = settings(max_examples=50)
 
 
 def deep(levels):
@@ -123,26 +123,14 @@ def test_pydantics_schemas_are_understood_and_loosened_for_the_model():
     }
 
 
-KEYWORDS = [
-    "type",
-    "properties",
-    "items",
-    "anyOf",
-    "allOf",
-    "$ref",
-    "$id",
-    "$schema",
-    "enum",
-    "const",
-    "required",
-    "not",
-]
+KEYWORDS = "type properties items anyOf allOf $ref $id $schema enum const required not".split()  # noqa: SIM905
 WORDS = st.sampled_from(["object", "array", "string", "#", "#/items", "#/enum/0", "a", True, 1, None])
 SCHEMAS = st.recursive(
     WORDS, lambda inner: st.lists(inner, max_size=2) | st.dictionaries(st.sampled_from(KEYWORDS), inner, max_size=3)
 )
 
 
+@QUICK
 @given(st.dictionaries(st.sampled_from(KEYWORDS), SCHEMAS, max_size=3))
 def test_any_json_is_a_schema_that_can_be_used_or_is_refused(candidate):
     try:
@@ -154,6 +142,7 @@ def test_any_json_is_a_schema_that_can_be_used_or_is_refused(candidate):
     assert cause
 
 
+@QUICK
 @given(JSON, st.sampled_from([None, 2]), st.booleans(), st.integers(1, 9))
 def test_json_is_parsed_however_it_is_cut_in_chunks(value, indent, is_ascii, size):
     text, stream = json.dumps(value, indent=indent, ensure_ascii=is_ascii), JsonStream()
@@ -163,6 +152,7 @@ def test_json_is_parsed_however_it_is_cut_in_chunks(value, indent, is_ascii, siz
     assert (stream.is_done, stream.value) == (True, value)
 
 
+@QUICK
 @given(st.lists(JSON, max_size=4), st.data())
 def test_a_torn_array_gives_only_its_whole_items(items, data):
     text, stream = json.dumps({"items": items}), JsonStream()

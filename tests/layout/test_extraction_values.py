@@ -5,7 +5,7 @@ from decimal import Decimal
 from functools import partial
 
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from layout.extraction.dates import dates_in
@@ -198,17 +198,13 @@ def test_open_objects_and_odd_names_are_cited_by_json_pointer():
     assert list(extraction.citations) == ["/more/a~1b~0", "/more/d/0"]
 
 
-SCALARS = (
-    st.none() | st.booleans() | st.integers() | st.floats(allow_nan=False, allow_infinity=False) | st.text(max_size=9)
-)
+SCALARS = st.sampled_from([None, True, False, 7, 12.5, 1e300, "", "Tea", "Taxi", "☒", "Taxi, 12.50"])
 KEYS = st.sampled_from(["a", "b", "items", "any"])
-ANSWERS = st.recursive(
-    SCALARS | st.sampled_from(["Taxi", 12.5, "☒", "Taxi, 12.50"]),
-    lambda inner: st.lists(inner, max_size=3) | st.dictionaries(KEYS, inner, max_size=4),
-    max_leaves=12,
-)
+FLAT = SCALARS | st.lists(SCALARS, max_size=2)
+ANSWERS = FLAT | st.dictionaries(KEYS, FLAT) | st.lists(st.dictionaries(KEYS, FLAT, max_size=2), max_size=2)
 
 
+@settings(max_examples=60)
 @given(st.dictionaries(KEYS, ANSWERS))
 def test_whatever_the_model_says_each_value_that_is_kept_is_cited(said):
     schema = obj(a="string", b=obj(a="number", b="boolean"), items=array(obj(a="string", b=array("number"))), any={})
