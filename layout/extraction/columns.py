@@ -35,6 +35,11 @@ def by_name(document: Document, grid: Grid, item: Shape) -> dict[Path, int]:
     return found
 
 
+def is_named_for(document: Document, grid: Grid, item: Shape) -> bool:
+    """Whether the headers name at least half of the item's fields."""
+    return 2 * len(by_name(document, grid, item)) >= len(list(item.leaves()))
+
+
 def by_example(document: Document, grid: Grid, item: Shape, examples: Sequence[Item]) -> Mapping:
     """From the items that the model wrote for some of the rows, and from the headers."""
     mapping = Mapping(dict(item.leaves()), by_name(document, grid, item))

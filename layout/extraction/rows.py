@@ -27,7 +27,7 @@ def entries(grid: Grid) -> list[Row]:
     usual, found, is_under_sum = _usual_size(grid), [], False
     for row in grid.rows:
         is_short = len(row.cells) < usual
-        is_under_sum = _is_sum(row) or (is_under_sum and is_short and 2 * len(row.cells) <= max(usual, 4))
+        is_under_sum = is_sum(row) or (is_under_sum and is_short and 2 * len(row.cells) <= max(usual, 4))
         is_header = all(spot.text == grid.headers[col] for col, spot in row.cells.items())
         if not (is_under_sum or is_header or _is_lone(row, usual)):
             found.append(row)
@@ -37,8 +37,13 @@ def entries(grid: Grid) -> list[Row]:
 def lone_rows(grid: Grid) -> list[Row]:
     """Those that may be an entry, or the rest of one: one cell, which is not a line's letter or a band across."""
     usual = _usual_size(grid)
-    lone = (row for row in grid.rows if _is_lone(row, usual) and not _is_sum(row))
+    lone = (row for row in grid.rows if _is_lone(row, usual) and not is_sum(row))
     return [row for row in lone if any(len(spot.text) > 3 and not spot.is_wide for spot in row.cells.values())]
+
+
+def is_sum(row: Row) -> bool:
+    label = next((spot.text for spot in row.cells.values() if not spot.dates and spot.text[:1].isalpha()), "")
+    return bool(_SUM.fullmatch(" ".join(words(label))) or _SUM.fullmatch(label))
 
 
 def is_false_header(grid: Grid) -> bool:
@@ -75,11 +80,6 @@ def are_kin(a: Grid, b: Grid) -> bool:
 
 def _usual_size(grid: Grid) -> int:
     return median_high([len(row.cells) for row in grid.rows if len(row.cells) > 1] or [1])
-
-
-def _is_sum(row: Row) -> bool:
-    label = next((spot.text for spot in row.cells.values() if not spot.dates and spot.text[:1].isalpha()), "")
-    return bool(_SUM.fullmatch(" ".join(words(label))) or _SUM.fullmatch(label))
 
 
 def _is_lone(row: Row, usual: int) -> bool:

@@ -248,6 +248,8 @@ def _either(shapes: list[Shape]) -> Shape | None:
         )
     is_typed = all(shape.types for shape in shapes)
     types = frozenset[str]().union(*(shape.types for shape in shapes if is_typed))
+    if "array" in types and joined.inner:  # of one or many, ask for many, which can be counted
+        joined = replace(joined, properties={})
     return replace(joined, types=types, is_const=joined.is_const and len(shapes) == 1)
 
 

@@ -246,6 +246,41 @@ def test_an_empty_array_is_counted_against_the_tables(fill):
     assert (extraction.status, extraction.data["discounts"]) == ("complete", [])
 
 
+def test_a_total_under_items_with_no_header_does_not_excuse_an_empty_array(fill):
+    result = result_of([[None, *LINES[1:], ["Total", "", "", "", "$1,094.50"]]])
+    extraction = fill(Filler({"total": 1094.5}), obj(total="number", items=array(ITEM)), result)
+    assert codes(extraction) == {("/items", "short_of_items")}
+
+
+@pytest.mark.parametrize(
+    ("kind", "said"), [(array(ITEM), None), ({"type": "object", "additionalProperties": ITEM}, {})]
+)
+def test_null_for_an_inner_array_and_an_empty_open_object_are_counted_too(fill, kind, said):
+    extraction = fill(Filler([{"number": "INV-100", "items": said}]), array(obj(number="string", items=kind)))
+    assert codes(extraction) == {("", "short_of_items")}
+
+
+@pytest.mark.parametrize("stray", [{"description": "Northwind"}, {"description": "Total", "amount": 1094.5}])
+def test_a_stray_item_does_not_excuse_the_table_whose_headers_name_the_fields(fill, stray):
+    extraction = fill(Filler([stray]), array(obj(description="string", amount="number")))
+    assert codes(extraction) == {("", "short_of_items")}
+
+
+def test_a_one_row_form_beside_the_items_is_not_held_against_an_empty_array(fill):
+    terms = [["Salesperson", "Terms"], ["Ada", "Net 30"]]
+    data, schema = {"items": ITEMS, "notes": []}, obj(items=array(ITEM), notes=array("string"))
+    extraction = fill(Filler(data), schema, result_of([terms, "Items", LINES]))
+    assert (extraction.status, extraction.data) == ("complete", data)
+    assert fill(Filler({"name": "Bo"}), obj(name="string", items=array(ITEM)), result_of(["Bo", LINES[:2]])).flags
+
+
+def test_an_invoice_in_a_list_is_no_row_of_its_table_of_totals(fill):
+    totals = [None, ["Subtotal", "9.00"], ["Tax", "1.00"], ["Total", "10.00"]]
+    data = [{"number": "INV-100", "total": 10}]
+    extraction = fill(Filler(data), array(obj(number="string", total="number")), result_of(["No. INV-100", totals]))
+    assert (extraction.status, extraction.data) == ("complete", data)
+
+
 @pytest.mark.parametrize("listed", [[], ITEMS[:1]])
 def test_an_answer_short_of_items_is_made_up_by_the_columns_that_the_model_names(fill, listed):
     extraction = fill(Filler(DATA | {"items": listed}, COLUMNS))
@@ -263,6 +298,11 @@ def test_some_rows_of_a_table_are_written_by_the_model_and_said_to_be_only_some(
     extraction = fill(Filler({"items": items[1::2]}, COLUMNS, "some"), LISTED, result_of([rows]))
     assert (extraction.status, extraction.data) == ("partial", {"items": items[1::2]})
     assert extraction.error.detail == "/items: 20 of the 40 rows of table t1 are not among its items."
+
+
+def test_where_one_item_or_an_array_will_do_the_array_is_filled(fill):
+    extraction = fill(Filler({"items": ITEMS}), obj(items={"anyOf": [ITEM, array(ITEM)]}))
+    assert (extraction.status, extraction.data) == ("complete", {"items": ITEMS})
 
 
 def test_a_list_is_counted_too(fill):

@@ -62,7 +62,8 @@ class ArrayFiller:
         named = {grid: len(columns.by_name(self._document, grid, self._item)) for grid in grids}
         likely = sorted(grids, key=lambda grid: (named[grid], len(grid.rows)), reverse=True)
         for grid in likely[:MOST_GUESSES]:
-            if 2 * named[grid] >= len(list(self._item.leaves())) or self._write(grid, sample(grid), prompts.ROWS).new:
+            is_named = columns.is_named_for(self._document, grid, self._item)
+            if is_named or self._write(grid, sample(grid), prompts.ROWS).new:
                 return grid
         return likely[0]
 

@@ -1,11 +1,13 @@
 """Filling the fields that are in no array. After a broken answer, what is left is asked for again."""
 
 from collections import Counter, deque
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from itertools import chain
 from typing import Any
 
 from layout.extraction import prompts
 from layout.extraction.document import Row
+from layout.extraction.finding import Finder
 from layout.extraction.grounding import ground
 from layout.extraction.labels import likeness, with_rival
 from layout.extraction.shapes import Path, Shape, at, for_model
@@ -37,26 +39,39 @@ def _fill(asker: Asker, root: Shape, rows: Sequence[Row], shapes: dict[Path, Sha
     while groups:
         group = groups.popleft()
         task = prompts.FIELDS_AGAIN if breaks[group[0]] else prompts.FIELDS
-        left: dict[Path, Doubt] = {}
-        for reply in asker.ask(rows, f"{task} {prompts.RULES}", for_model(root, group)):
-            answered = _answered(reply, group)
-            for path in group:
-                if reply.fault and path not in answered:
-                    left[path] = reply.fault
-                else:
-                    _keep(found, path, shapes[path], ground(asker.finder, shapes[path], at(reply.value, path)))
+        replies = asker.ask(rows, f"{task} {prompts.RULES}", for_model(root, group))
+        left = _take(asker.finder, replies, {path: shapes[path] for path in group}, found)
         fruitless = fruitless + 1 if len(left) == len(group) else 0
         if not left:
             continue
         culprit, *others = left
         breaks[culprit] += 1
-        groups += filter(None, [others, [culprit] if breaks[culprit] < MOST_BREAKS else []])
-        lost = [culprit] * (breaks[culprit] == MOST_BREAKS)
-        for path in [*lost, *(path for rest in groups for path in rest if fruitless == MOST_FRUITLESS)]:
-            _keep(found, path, shapes[path], left[culprit])
         if fruitless == MOST_FRUITLESS:
+            for path in chain(left, *groups):
+                _keep(found, path, shapes[path], left[culprit])
             return False
+        if others:
+            groups.append(others)
+        if breaks[culprit] < MOST_BREAKS:
+            groups.append([culprit])
+        else:
+            _keep(found, culprit, shapes[culprit], left[culprit])
     return True
+
+
+def _take(
+    finder: Finder, replies: Iterable[Reply], shapes: dict[Path, Shape], found: dict[Path, Any]
+) -> dict[Path, Doubt]:
+    """Keep what was answered. Gives the fields that were not, each with why."""
+    left = {}
+    for reply in replies:
+        answered = _answered(reply, list(shapes))
+        for path, shape in shapes.items():
+            if reply.fault and path not in answered:
+                left[path] = reply.fault
+            else:
+                _keep(found, path, shape, ground(finder, shape, at(reply.value, path)))
+    return left
 
 
 def _answered(reply: Reply, group: list[Path]) -> list[Path]:
