@@ -29,7 +29,7 @@ def in_mid_page(service, clerk, receiver):
 
 def assert_whole(service, receiver, job, pages=2):
     assert service.ended(job)["progress"] == {"pages_done": pages, "pages_total": pages}
-    assert [table["rows"] for table in service.result(job)["tables"]] == [ROWS] * pages
+    assert [table["rows"] for table in service.result(job)["tables"]] == [ROWS[:1] + ROWS[1:] * pages]  # stitched
     delivery = service.settled(job)
     assert (delivery["state"], len(service.deliveries(job))) == ("delivered", 1)
     assert {hook.headers["webhook-id"] for hook in receiver.about(job)} == {delivery["id"]}
