@@ -1,10 +1,11 @@
 """What recovery saves on forms that loop, with the embedded model alone.
 
-python -m benchmarks.looping FORM...
+python -m benchmarks.looping FORM... [--untimed]
 
 Each FORM has the .truth.json of fill_forms.py beside it. Time is held against one pass with no detector, to a
-context of 8,192 tokens. Amounts gained for each retry token are held against the whole page again at rising
-temperatures, until an answer ends by itself: an amount counts there if any answer has it anywhere.
+context of 8,192 tokens; --untimed leaves that out. Amounts gained for each retry token are held against the whole
+page again at rising temperatures, until an answer does not loop. That baseline has Whiteout's detector, which spares
+it most of its tokens, and keeps the amounts of all its answers.
 """
 
 import json
@@ -16,6 +17,7 @@ import numpy as np
 
 from benchmarks.replay import render
 from layout.page.sheet import Sheet
+from layout.result import Attempt
 from workers.engines.choose import EMBEDDED_MODEL, cores
 from workers.engines.embedded.engine import EmbeddedEngine
 from workers.engines.embedded.graphs import Floats
@@ -40,47 +42,49 @@ class Warm(EmbeddedEngine):
         return int(np.searchsorted(weights, self.chance.random() * weights[-1]))
 
 
-def whole_page(engine: Warm, sheet: Sheet, temperature: float) -> tuple[str, int, bool]:
+def read(engine: Warm, sheet: Sheet, retries: int, temperature: float = 0) -> tuple[str, list[Attempt]]:
     engine.temperature = temperature
-    chunks = list(engine.stream(Request(PROFILE.fit(image_of(sheet.image)), PROFILE.page_prompt, ROOM, 3600)))
-    engine.temperature = 0
-    return "".join(chunk.text for chunk in chunks), chunks[-1].tokens, chunks[-1].finish == "stop"
+    result = read_page(sheet, 1, Reader(engine, PROFILE, retries, page_seconds=3600))
+    return result.model_dump_json(exclude={"page": {"attempts"}}), result.page.attempts
 
 
-def measure(engine: Warm, path: Path) -> dict[str, float]:
+def measure(engine: Warm, path: Path, timed: bool) -> dict[str, float]:
     amounts = [value["text"] for value in json.loads(path.with_suffix(".truth.json").read_bytes())["values"]]
     engine.close()  # forgets the tiles that it has seen
     start, sheet = time.monotonic(), render(path)
-    result = read_page(sheet, 1, Reader(engine, PROFILE, page_seconds=3600))
-    ours, found = time.monotonic() - start, result.model_dump_json(exclude={"page": {"attempts"}})
-    engine.close()
-    start = time.monotonic()
-    said, _, ended = whole_page(engine, sheet, 0)
-    theirs, first, spent = time.monotonic() - start, sum(amount in said for amount in amounts), 0
+    found, attempts = read(engine, sheet, 3)
+    figures = {"seconds": round(time.monotonic() - start), "retry_tokens": sum(a.output_tokens for a in attempts[1:])}
+    if timed:
+        engine.close()
+        start = time.monotonic()
+        *_, last = engine.stream(Request(PROFILE.fit(image_of(sheet.image)), PROFILE.page_prompt, ROOM, 3600))
+        figures |= {"one_pass_seconds": round(time.monotonic() - start), "one_pass_tokens": last.tokens}
+    said, attempts = read(engine, sheet, 0)
+    first = sum(amount in said for amount in amounts)
     for temperature in TEMPERATURES:
-        if not ended:
-            text, count, ended = whole_page(engine, sheet, temperature)
-            said, spent = said + text, spent + count
-    figures = {
-        "amounts": len(amounts), "in_first_pass": first, "seconds": round(ours), "one_pass_seconds": round(theirs),
-        "gained": sum(amount in found for amount in amounts) - first,
-        "retry_tokens": sum(attempt.output_tokens for attempt in result.page.attempts if attempt.round),
-        "gained_by_heat": sum(amount in said for amount in amounts) - first, "heat_tokens": spent,
+        if attempts[-1].outcome != "complete":
+            text, more = read(engine, sheet, 0, temperature)
+            said, attempts = said + text, attempts + more
+    figures |= {
+        "amounts": len(amounts), "in_first_pass": first, "gained": sum(amount in found for amount in amounts) - first,
+        "gained_by_heat": sum(amount in said for amount in amounts) - first,
+        "heat_tokens": sum(attempt.output_tokens for attempt in attempts[1:]),
     }  # fmt: skip
     print(path.stem, json.dumps(figures), flush=True)
     return figures
 
 
-def main(paths: list[Path]) -> None:
+def main(paths: list[Path], timed: bool) -> None:
     engine = Warm(EMBEDDED_MODEL, cores())
-    forms = [measure(engine, path) for path in paths]
+    forms = [measure(engine, path, timed) for path in paths]
     total = {name: sum(form[name] for form in forms) for name in forms[0]}
     ours, theirs = (
         1000 * total[a] / max(1, total[b]) for a, b in (("gained", "retry_tokens"), ("gained_by_heat", "heat_tokens"))
     )
-    print(f"time: {total['seconds'] / total['one_pass_seconds']:.2f} of one pass")
+    if timed:
+        print(f"time: {total['seconds'] / total['one_pass_seconds']:.2f} of one pass")
     print(f"amounts for 1,000 retry tokens: {ours:.2f}, against {theirs:.2f}")
 
 
 if __name__ == "__main__":
-    main(list(map(Path, sys.argv[1:])))
+    main([Path(name) for name in sys.argv[1:] if name != "--untimed"], "--untimed" not in sys.argv)

@@ -117,7 +117,8 @@ class Ledger:
         texts = [word.box for word in self.sheet.words if word.text]
         for grid in (grid for grid in self.grids if box.holds(grid.box)):
             written = {n for found in holders(list(map(grid.box_of, grid.slots)), texts) for n in found}
-            is_headed = all(n in written for n, slot in enumerate(grid.slots) if not slot.row)
+            is_headed = grid.is_regular and grid.slots[0].col_span == 1
+            is_headed &= all(n in written for n, slot in enumerate(grid.slots) if not slot.row)
             if not is_headed and 2 * len(written) < len(grid.slots):
                 self._charts.append(grid)
         if is_picture(box, self.sheet, self.table_grids, self._readings):

@@ -1,5 +1,6 @@
 """From phrases to words, split and labelled by a second reading of the page."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from itertools import groupby
@@ -18,6 +19,7 @@ LEAST_INK = 0.05  # of a label's box
 SOLID = 0.75  # of its box in ink: a bar or a bullet
 WORD_GAP = 0.3  # of the line's height
 SMALLEST_WORD = 1.3  # glyphs wide
+_SAME_SEPARATORS = re.compile(r"(\D?\d{1,3})([.,])(\d{3})\2(\d\d\D?)")
 
 
 class Label(NamedTuple):
@@ -124,9 +126,19 @@ def _split_at_gaps(found: list[Blob]) -> list[list[Blob]]:
 
 def _labelled(phrase: int, label: Label, found: list[Blob]) -> Word:
     box, ink = hull(blob.box for blob in found), sum(blob.ink for blob in found)
-    return Word(
-        box, ink, phrase, label.text, label.witness, mark=not any(c.isalnum() or c in TICKS for c in label.text)
-    )
+    text = _with_true_separators(label.text, found, box) if label.witness == "ocr" else label.text
+    return Word(box, ink, phrase, text, label.witness, mark=not any(c.isalnum() or c in TICKS for c in text))
+
+
+def _with_true_separators(text: str, found: list[Blob], box: Box) -> str:
+    """No amount is written 4.484.83. Where OCR says so, a mark that is clearly the taller of the two is a comma."""
+    marks = sorted(blob.box for blob in found if blob.box.y0 > box.cy)
+    if not (match := _SAME_SEPARATORS.fullmatch(text)) or len(marks) != 2:
+        return text
+    first, second = (mark.height for mark in marks)
+    if abs(first - second) <= 0.2 * max(first, second):
+        return text
+    return match.expand(r"\1,\3.\4" if first > second else r"\1.\3,\4")
 
 
 def _blind(phrase: int, found: list[Blob], glyph: float, legible: bool, among_text: bool) -> Word:
