@@ -34,7 +34,8 @@ def _gutter(column: list[list[Reading]], glyph: float) -> float | None:
 
 def _gaps_before_numbers(readings: list[Reading], glyph: float) -> list[Box]:
     found = lines(readings, lambda reading: reading.box)
-    pairs = pairwise(found[0]) if len(found) == 1 else ()
+    ends_in_figures = len(found) == 1 and not found[0][-1].text.strip().isalpha()  # "3 -  5 years" is one label
+    pairs = pairwise(found[0]) if ends_in_figures else ()
     return [
         Box(a.box.x1, 0, b.box.x0, 0)
         for a, b in pairs

@@ -89,3 +89,9 @@ def test_no_one_wrong_digit_gets_past_a_text_layer(sheets, rules, right, data):
     at = data.draw(st.sampled_from([n for n, character in enumerate(right) if character.isdigit()]))
     wrong = right[:at] + data.draw(st.sampled_from("0123456789")) + right[at + 1 :]
     assert merged(sheets[rules], said(right, wrong), corrects=True).tables[0].rows == ROWS
+
+
+def test_a_label_with_its_figures_lined_up_stays_one_cell(tmp_path):
+    rows = [["Age", "Share"], *([f"From        {n} years", f"0.{n}5"] for n in range(1, 7))]
+    sheet = sheet_of(draw(Layout([Table("", rows, "none")])), tmp_path)
+    assert merged(sheet, table_html(rows)).tables[0].n_cols == 2
