@@ -24,11 +24,17 @@ def open_file(path: Path, options: Options, settings: Settings, renderers: Rende
     """Raises `RefusedFile`."""
     source = identify(path, options.password)
     try:
+        if source.kind == "pdf" and not options.pages:  # to measure thousands of pages takes seconds
+            _check_count(renderers.run(jobs.pdf_page_count, source), settings)
         sizes = renderers.run(jobs.page_sizes, source)
     except RenderFailed as error:
         raise RefusedFile("file_broken", f"The file is damaged. {error}") from None
     numbers = options.page_numbers(len(sizes))
-    if len(numbers) > settings.max_pages:
-        limit = f"{len(numbers)} pages are more than WHITEOUT_MAX_PAGES ({settings.max_pages})."
-        raise RefusedFile("too_many_pages", f"{limit} Raise it, or choose some with --pages.")
+    _check_count(len(numbers), settings)
     return Opened(source, sizes, numbers)
+
+
+def _check_count(count: int, settings: Settings) -> None:
+    if count > settings.max_pages:
+        limit = f"{count} pages are more than WHITEOUT_MAX_PAGES ({settings.max_pages})."
+        raise RefusedFile("too_many_pages", f"{limit} Raise it, or choose some with --pages.")

@@ -24,7 +24,7 @@ def measure(settings: Settings, count: int | None, seed: int, out: Path | None, 
     with tempfile.TemporaryDirectory() as scratch, closing(pipeline):
         model, folder = pipeline.connect().engine.model, out or Path(scratch)
         folder.mkdir(parents=True, exist_ok=True)
-        progress.say(f"Measuring {model} on {count} forms, every second one a scan.")
+        progress.say(f"Measuring {model}. Forms: {count}, every second one a scan.")
         paths = [folder / f"form-{seed + number}.pdf" for number in range(count)]
         truths = [pipeline.renderers.run(jobs.specimen, path, seed + n, n % 2 == 1) for n, path in enumerate(paths)]
 

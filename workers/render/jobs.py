@@ -14,6 +14,13 @@ def page_sizes(source: Source) -> list[tuple[float, float]]:
     return sizes
 
 
+def pdf_page_count(source: Source) -> int:
+    from workers.render.pdf import open_document
+
+    with open_document(source) as document:
+        return len(document)
+
+
 def render(source: Source, number: int) -> Sheet:
     from workers.render.survey import survey
 
