@@ -118,24 +118,30 @@ class ServerEngine:
         image = {"url": "data:image/png;base64," + base64.b64encode(request.png).decode()}
         content = [{"type": "image_url", "image_url": image}, {"type": "text", "text": request.prompt}]
         body = {"model": self.model, "messages": [{"role": "user", "content": content}], **GREEDY}
-        timeout = httpx.Timeout(request.seconds, connect=CONNECT_SECONDS)
         while True:
             extras, cap = self._extras, min(request.max_tokens, self._cap or request.max_tokens)
-            fields = {**body, **extras, "max_tokens": cap}
-            post = self._client.build_request(
-                "POST", f"{url}/chat/completions", json=fields, timeout=timeout, extensions=watch
-            )
-            response = self._client.send(post, stream=True)
+            response = open_chat(self._client, url, {**body, **extras, "max_tokens": cap}, request.seconds, watch)
             if response.is_success:
                 return response
-            with closing(response):
-                response.read()
             if response.status_code in (400, 422) and _OVERFLOW.search(response.text) and cap >= 2 * LEAST_CAP:
                 self._cap = cap * 3 // 4
             elif response.status_code in (400, 422) and _OWN_FIELDS.search(response.text) and extras:
                 self._extras = {}
             else:
                 raise refusal(url, response)
+
+
+def open_chat(
+    client: httpx.Client, url: str, fields: dict[str, Any], seconds: float, watch: dict[str, Any]
+) -> httpx.Response:
+    """An open stream, or a refusal that has been read and closed."""
+    timeout = httpx.Timeout(seconds, connect=CONNECT_SECONDS)
+    post = client.build_request("POST", f"{url}/chat/completions", json=fields, timeout=timeout, extensions=watch)
+    response = client.send(post, stream=True)
+    if not response.is_success:
+        with closing(response):
+            response.read()
+    return response
 
 
 def chunks_of(lines: Iterator[str]) -> Iterator[Chunk]:

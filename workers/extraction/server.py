@@ -11,7 +11,7 @@ import httpx
 
 from workers.engines.balance import Servers
 from workers.engines.seam import Chunk
-from workers.engines.server import CONNECT_SECONDS, GREEDY, chunks_of
+from workers.engines.server import GREEDY, chunks_of, open_chat
 from workers.engines.server_errors import refusal, unreachable
 from workers.errors import Cancelled, ModelError
 from workers.extraction.asking import TOO_LONG
@@ -54,18 +54,12 @@ class JsonServer:
         self._client.close()
 
     def _send(self, url: str, body: dict[str, Any], watch: dict[str, Any]) -> httpx.Response:
-        caps, timeout = list(CAPS), httpx.Timeout(self._seconds, connect=CONNECT_SECONDS)
+        caps = list(CAPS)
         while True:
             extras = self._extras
-            fields = {**body, **extras, "max_tokens": caps[0]}
-            post = self._client.build_request(
-                "POST", f"{url}/chat/completions", json=fields, timeout=timeout, extensions=watch
-            )
-            response = self._client.send(post, stream=True)
+            response = open_chat(self._client, url, {**body, **extras, "max_tokens": caps[0]}, self._seconds, watch)
             if response.is_success:
                 return response
-            with closing(response):
-                response.read()
             error, is_bad = refusal(url, response), response.status_code in (400, 413, 422)
             if is_bad and _OWN_FIELDS.search(response.text) and extras:
                 self._extras = {}
