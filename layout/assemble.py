@@ -1,40 +1,53 @@
 """From pages to a document: stitch the tables, number them, and sum up."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
-from layout.result import EngineInfo, Extraction, File, Page, PageResult, Result, Review, Status, Table
+from layout.result import Doubt, EngineInfo, Extraction, File, Page, PageResult, Result, Review, Status, Table
 from layout.stitch import continuation, extend
 
 
 def assemble(file: File, engine: EngineInfo, parts: Iterable[PageResult], stitch: bool = True) -> Result:
     pages: list[Page] = []
     tables: list[Table] = []
+    doubts: list[Doubt] = []
     for part in sorted(parts, key=lambda part: part.page.number):
         ids: dict[str, str] = {}
+        doubts += [doubt for doubt in part.doubts if not doubt.table_id]
         for table in part.tables:
+            own_doubts = [doubt for doubt in part.doubts if doubt.table_id == table.id]
             before = part.page if ids or not pages else pages[-1]
             may_join = stitch and tables and tables[-1].regions[-1].page == before.number
             if may_join and (how := continuation(tables[-1], before, table, part.page)):
+                own_doubts = [_moved(doubt, tables[-1].n_rows, *how) for doubt in own_doubts]
                 extend(tables[-1], table, *how)
             else:
                 own = {"regions": [*table.regions], "rows": [*table.rows], "cells": [*table.cells]}
                 tables.append(table.model_copy(update={"id": f"t{len(tables) + 1}", **own}))
             ids[table.id] = tables[-1].id
+            doubts += [doubt.model_copy(update={"table_id": tables[-1].id}) for doubt in own_doubts]
         elements = [e.model_copy(update={"table_id": ids[e.table_id]}) if e.table_id else e for e in part.page.elements]
         pages.append(part.page.model_copy(update={"elements": elements}))
     status = _status({page.status for page in pages})
     disputed = sum(cell.check == "disputed" for table in tables for cell in table.cells)
     review = Review(
-        needed=status in ("partial", "failed") or disputed > 0,
+        needed=status in ("partial", "failed") or disputed > 0 or bool(doubts),
         unread_regions=sum(len(page.unread) for page in pages),
         disputed_cells=disputed,
+        doubts=len(doubts),
     )
-    return Result(status=status, review=review, file=file, engine=engine, pages=pages, tables=tables)
+    return Result(status=status, review=review, file=file, engine=engine, pages=pages, tables=tables, doubts=doubts)
 
 
 def with_extraction(result: Result, extraction: Extraction) -> Result:
     review = result.review.model_copy(update={"needed": result.review.needed or extraction.status != "complete"})
     return result.model_copy(update={"extraction": extraction, "review": review})
+
+
+def _moved(doubt: Doubt, rows_above: int, columns: Sequence[int], repeated: int) -> Doubt:
+    """A doubt's cell, once its table is joined to an earlier one. A repeated header is dropped, so it has none."""
+    if doubt.row is None or doubt.col is None or doubt.row < repeated:
+        return doubt.model_copy(update={"row": None, "col": None})
+    return doubt.model_copy(update={"row": rows_above + doubt.row - repeated, "col": columns[doubt.col]})
 
 
 def _status(pages: set[Status]) -> Status:

@@ -11,6 +11,7 @@ Status = Literal["clean", "recovered", "partial", "failed"]
 TextSource = Literal["model", "text_layer", "ocr", "ruling"]
 Check = Literal["confirmed", "corrected", "disputed", "unchecked"]
 Outcome = Literal["complete", "loop", "truncated", "timeout", "error"]
+CONFIDENCE = "From 0 to 1 for text from OCR: that of its least sure word."
 
 
 class Problem(BaseModel):
@@ -25,11 +26,24 @@ class Unread(BaseModel):
     reason: str
 
 
+class Doubt(BaseModel):
+    """Something that is in the result and may be wrong."""
+
+    kind: str = Field(description="`text` for a reading that is unsure. More kinds may come.")
+    detail: str
+    page: int
+    bbox: BBox
+    table_id: str | None = None
+    row: int | None = None
+    col: int | None = None
+
+
 class Element(BaseModel):
     kind: Kind
     bbox: BBox = Field(description="[x0, y0, x1, y1] from the top left of the page as a viewer shows it.")
     text: str | None = None
     source: TextSource | None = None
+    confidence: float | None = Field(None, description=CONFIDENCE)
     table_id: str | None = None
 
 
@@ -80,6 +94,8 @@ class Cell(BaseModel):
     source: TextSource
     check: Check
     model_text: str | None = Field(None, description="What the model wrote, where the text layer corrected it.")
+    other_text: str | None = Field(None, description="In a disputed cell, the reading that `text` is not.")
+    confidence: float | None = Field(None, description=CONFIDENCE)
 
 
 class Region(BaseModel):
@@ -103,6 +119,7 @@ class Review(BaseModel):
     needed: bool
     unread_regions: int
     disputed_cells: int
+    doubts: int = 0
 
 
 class File(BaseModel):
@@ -144,6 +161,7 @@ class Result(BaseModel):
     engine: EngineInfo
     pages: list[Page]
     tables: list[Table]
+    doubts: list[Doubt] = []
     extraction: Extraction | None = None
 
 
@@ -152,3 +170,4 @@ class PageResult(BaseModel):
 
     page: Page
     tables: list[Table] = []
+    doubts: list[Doubt] = []
