@@ -34,4 +34,5 @@ def only(table: Table, result: Result) -> Result:
         for page in result.pages
         if first <= page.number <= last
     ]
-    return result.model_copy(update={"pages": pages, "tables": [table]})
+    doubts = [doubt for doubt in result.doubts if doubt.table_id == table.id]
+    return result.model_copy(update={"pages": pages, "tables": [table], "doubts": doubts})

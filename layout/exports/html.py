@@ -4,7 +4,8 @@ from collections import defaultdict
 from html import escape
 from itertools import groupby
 
-from layout.exports.reading import DISPUTED, gap, in_order, printable, warning, wording
+from layout.exports.notes import Note, Notes, details
+from layout.exports.reading import gap, in_order, printable, warning, wording
 from layout.result import Cell, Element, Page, Result, Table
 
 POLICY = "default-src 'none'; style-src 'unsafe-inline'"
@@ -16,51 +17,60 @@ th, td { border: 1px solid #999; padding: .2rem .5rem; text-align: start; vertic
 th { background: #eee }
 .number, .furniture, .picture { color: #666; font-size: .85em }
 .warning { background: #fde7e7; border-inline-start: 4px solid #c00; padding: .5rem }
+table.disputed { background: none; outline-offset: 2px }
 .disputed { background: #ffe08a; outline: 2px dashed #a60; outline-offset: -2px }
+aside { background: #fff4d1; border-inline-start: 4px solid #a60; padding: .5rem; margin: .5rem 0 }
 """
 _TAGS = {"heading": "h2", "list_item": "li"}
 
 
 def to_html(result: Result) -> bytes:
+    notes = Notes(result)
     lines = [
         '<!doctype html>\n<html>\n<head>\n<meta charset="utf-8">',
         f'<meta http-equiv="Content-Security-Policy" content="{POLICY}">',
         '<meta name="viewport" content="width=device-width, initial-scale=1">',
         f"<title>{escape(printable(result.file.name))}</title>\n<style>{_STYLE}</style>\n</head>\n<body>",
         _warning(warning(result)),
-        *(_page(page, parts) for page, parts in in_order(result) if parts or gap(page)),
+        *(_page(page, parts, notes) for page, parts in in_order(result) if parts or gap(page) or notes.on(page)),
         "</body>\n</html>\n",
     ]
     return "\n".join(filter(None, lines)).encode()
 
 
-def _page(page: Page, parts: list[Element | Table]) -> str:
+def _page(page: Page, parts: list[Element | Table], notes: Notes) -> str:
     lines = [f'<section id="page-{page.number}">\n<p class="number">Page {page.number}</p>', _warning(gap(page))]
     for is_list, run in groupby(parts, lambda part: isinstance(part, Element) and part.kind == "list_item"):
-        inner = "\n".join(_table(part) if isinstance(part, Table) else _element(part) for part in run)
+        inner = "\n".join(_table(part, notes) if isinstance(part, Table) else _element(part, notes) for part in run)
         lines.append(f"<ul>\n{inner}\n</ul>" if is_list else inner)
+    lines += [f"<aside>{_text(str(note))}</aside>" for note in notes.on(page)]
     return "\n".join([*filter(None, lines), "</section>"])
 
 
-def _element(element: Element) -> str:
-    tag = _TAGS.get(element.kind, "p")
-    return f'<{tag} class="{element.kind}" dir="auto">{_text(wording(element) or f"[{element.kind}]")}</{tag}>'
+def _element(element: Element, notes: Notes) -> str:
+    tag, marks = _TAGS.get(element.kind, "p"), _marks(notes.of(element), element.kind)
+    return f'<{tag}{marks} dir="auto">{_text(wording(element) or f"[{element.kind}]")}</{tag}>'
 
 
-def _table(table: Table) -> str:
+def _table(table: Table, notes: Notes) -> str:
     rows = defaultdict(list)
     for cell in sorted(table.cells, key=lambda cell: cell.col):
-        rows[cell.row].append(_cell(cell, "th" if cell.row < table.header_rows else "td"))
+        rows[cell.row].append(_cell(cell, "th" if cell.row < table.header_rows else "td", notes))
     # No <thead>: a span cannot cross out of one.
     lines = (f"<tr>{''.join(rows[row])}</tr>" for row in range(table.n_rows))
-    return "\n".join([f'<table id="{escape(table.id)}">', *lines, "</table>"])
+    return "\n".join([f'<table id="{escape(table.id)}"{_marks(notes.of(table))}>', *lines, "</table>"])
 
 
-def _cell(cell: Cell, tag: str) -> str:
+def _cell(cell: Cell, tag: str, notes: Notes) -> str:
     spans = "".join(f' {name}="{n}"' for name, n in (("rowspan", cell.row_span), ("colspan", cell.col_span)) if n > 1)
-    doubt = f' class="disputed" title="{DISPUTED}"' if cell.check == "disputed" else ""
     direction = "" if cell.text.isascii() else ' dir="auto"'
-    return f"<{tag}{spans}{doubt}{direction}>{_text(cell.text)}</{tag}>"
+    return f"<{tag}{spans}{_marks(notes.of(cell))}{direction}>{_text(cell.text)}</{tag}>"
+
+
+def _marks(notes: list[Note], *classes: str) -> str:
+    """The attributes `class` and `title`, where there is something to put in them."""
+    values = {"class": " ".join([*classes, "disputed"] if notes else classes), "title": printable(details(notes))}
+    return "".join(f' {name}="{escape(value)}"' for name, value in values.items() if value)
 
 
 def _warning(text: str) -> str:

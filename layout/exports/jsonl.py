@@ -4,38 +4,54 @@ import json
 from collections import defaultdict
 from collections.abc import Iterator
 
+from layout.exports.notes import DISPUTED, Note, Notes
 from layout.exports.numbers import Number, numbers
-from layout.exports.reading import disputed, headings
-from layout.result import Result, Table
+from layout.exports.reading import headings
+from layout.result import Cell, Result, Table
 
 _LINE_ENDS = {code: f"\\u{code:04x}" for code in (0x85, 0x2028, 0x2029)}  # JSON allows them, and readers split on them
+Line = dict[str, object]
 
 
 def to_jsonl(result: Result) -> bytes:
     about = {"file": result.file.name, "sha256": result.file.sha256, "status": result.status}
-    lines = (json.dumps(about | row, ensure_ascii=False) for table in result.tables for row in _rows(table))
+    notes = Notes(result)
+    outside = {page.number: [_doubt(note) for note in notes.on(page) if not note.table] for page in result.pages}
+    rows = (row for table in result.tables for row in _rows(table, notes, outside))
+    lines = (json.dumps(about | row, ensure_ascii=False) for row in rows)
     return "".join(f"{line.translate(_LINE_ENDS)}\n" for line in lines).encode(errors="replace")
 
 
-def _rows(table: Table) -> Iterator[dict[str, object]]:
+def _rows(table: Table, notes: Notes, outside: dict[int, list[Line]]) -> Iterator[Line]:
+    """`outside` has each page's doubts that are in no table."""
     names, values = _names(table), numbers(table)
     pages = {row: cell.page for cell in table.cells for row in range(cell.row, cell.row + cell.row_span)}
-    doubts = defaultdict(list)
-    for cell in disputed(table):
-        doubts[cell.row].append(names[cell.col])
+    noted: dict[int, list[tuple[str, Cell, Note]]] = defaultdict(list)
+    for cell in table.cells:
+        noted[cell.row] += [(names[cell.col], cell, note) for note in notes.of(cell)]
     for row, texts in enumerate(table.rows):
+        page = pages.get(row, table.regions[0].page)
+        disputed = {name: cell.other_text for name, cell, note in noted[row] if note.kind == DISPUTED}
+        doubts = [_doubt(note, name) for name, _, note in noted[row] if note.kind != DISPUTED]
         yield {
             "table_id": table.id,
             "title": table.title,
-            "page": pages.get(row, table.regions[0].page),
+            "page": page,
             "row": row,
             "header": row < table.header_rows,
             "cells": texts,
             "values": dict(zip(names, texts, strict=True)),
             "numbers": {name: _plain(values[row, col]) for col, name in enumerate(names) if (row, col) in values},
-            "disputed": doubts[row],
+            "disputed": list(disputed),
+            "other_values": {name: text for name, text in disputed.items() if text is not None},
+            "doubts": doubts + [_doubt(note) for note in notes.of(table) if note.page.number == page],
+            "page_doubts": outside[page],
             "needs_review": table.needs_review,
         }
+
+
+def _doubt(note: Note, column: str | None = None) -> Line:
+    return {"kind": note.kind, "detail": note.detail, "column": column, "bbox": note.bbox}
 
 
 def _plain(number: Number) -> int | float:

@@ -2,7 +2,8 @@
 
 import re
 
-from layout.exports.reading import disputed, gap, headings, in_order, printable, warning, wording
+from layout.exports.notes import Notes
+from layout.exports.reading import gap, headings, in_order, printable, warning, wording
 from layout.result import Element, Result, Table
 
 DOUBT = " **(?)**"
@@ -11,26 +12,27 @@ _OPENS_BLOCK = re.compile(r"^(?:[0-9]+(?=[.)](?:\s|$))|(?=#|[-+](?:\s|$)|[-=]{2}
 
 
 def to_markdown(result: Result) -> bytes:
-    blocks = [_quote(warning(result))]
+    blocks, notes = [_quote(warning(result))], Notes(result)
     for page, parts in in_order(result):
-        blocks += [f"<!-- page {page.number} -->" * bool(parts), _quote(gap(page))]
-        blocks += [_table(part) if isinstance(part, Table) else _element(part) for part in parts]
+        blocks += [f"<!-- page {page.number} -->" * bool(parts or notes.on(page)), _quote(gap(page))]
+        blocks += [_table(part, notes) if isinstance(part, Table) else _element(part, notes) for part in parts]
+        blocks += [f">{DOUBT} {_inline(str(note))}" for note in notes.on(page)]
     return ("\n\n".join(filter(None, blocks)) + "\n").encode()
 
 
-def _element(element: Element) -> str:
+def _element(element: Element, notes: Notes) -> str:
     if not element.text:
         return f"<!-- {element.kind} -->"
-    text = _OPENS_BLOCK.sub(r"\g<0>\\", _inline(wording(element)), 1)
+    text = _OPENS_BLOCK.sub(r"\g<0>\\", _inline(wording(element)), 1) + DOUBT * bool(notes.of(element))
     if element.kind == "heading":
         return f"## {text[:-1]}\\#" if text.endswith("#") and text != "\\#" else f"## {text}"
     return f"- {text}" if element.kind == "list_item" else text
 
 
-def _table(table: Table) -> str:
+def _table(table: Table, notes: Notes) -> str:
     """A pipe table has one header row and no merged cells, so headings are joined and a span's text is top left."""
     rows = [list(map(_inline, row)) for row in [headings(table), *table.rows[table.header_rows :]]]
-    for cell in disputed(table):
+    for cell in filter(notes.of, table.cells):
         rows[max(0, cell.row - table.header_rows + 1)][cell.col] += DOUBT
     rows.insert(1, ["---"] * table.n_cols)
     return "\n".join(f"| {' | '.join(row)} |" for row in rows)

@@ -5,6 +5,7 @@ from itertools import groupby
 
 from PIL import Image, ImageDraw, ImageFont
 
+from layout.exports.notes import Note
 from layout.result import Attempt, BBox, Page, Table
 
 PANEL_SIDE = 1200  # pixels
@@ -30,11 +31,11 @@ class _Panel:
         self._draw.rectangle((x0, y0 + CAPTION, x1, y1 + CAPTION), fill, colour, width)
 
 
-def overlay(picture: Image.Image, page: Page, tables: list[Table]) -> Image.Image:
-    """`picture` is the page as a viewer shows it, at any size."""
+def overlay(picture: Image.Image, page: Page, tables: list[Table], notes: list[Note]) -> Image.Image:
+    """`picture` is the page as a viewer shows it, at any size, and `notes` are those on it."""
     picture = picture.convert("RGB")
     picture.thumbnail((PANEL_SIDE, PANEL_SIDE), Image.Resampling.LANCZOS)
-    panels = [*_rounds(picture, page), _outcome(picture, page, tables)]
+    panels = [*_rounds(picture, page), _outcome(picture, page, tables, notes)]
     sheet = Image.new("RGB", (len(panels) * (picture.width + 4) - 4, picture.height + CAPTION), "black")
     for index, panel in enumerate(panels):
         sheet.paste(panel.image, (index * (picture.width + 4), 0))
@@ -55,14 +56,15 @@ def _rounds(picture: Image.Image, page: Page) -> Iterator[_Panel]:
         yield panel
 
 
-def _outcome(picture: Image.Image, page: Page, tables: list[Table]) -> _Panel:
+def _outcome(picture: Image.Image, page: Page, tables: list[Table], notes: list[Note]) -> _Panel:
     panel = _Panel(picture, page, f"Result: {page.status}, {page.coverage:.1%} of the writing")
     for element in page.elements:
         panel.box(element.bbox, READ, 3 if element.kind == "table" else 1)
     for cell in (cell for table in tables for cell in table.cells):
         if cell.page == page.number and cell.bbox:
-            disputed = cell.check == "disputed"
-            panel.box(cell.bbox, LOOPED if disputed else READ, 3 if disputed else 1)
+            panel.box(cell.bbox, READ, 1)
+    for bbox in filter(None, (note.bbox for note in notes)):
+        panel.box(bbox, LOOPED, 3)
     for region in page.unread:
         panel.box(region.bbox, UNREAD, 2, (*UNREAD, 70))
     return panel

@@ -1,11 +1,10 @@
 """A result as a person reads it: its parts in order, its columns' names, and what is missing, in words."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
-from layout.result import Cell, Element, Page, Result, Table
+from layout.result import Element, Page, Result, Table
 
-DISPUTED = "A second reading of the page differs from this. Check it."
 _LINE_END = re.compile(r"\r\n?|[\v\f\x85\u2028\u2029]")
 _CONTROL = re.compile(r"[\x00-\x08\x0e-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]")
 _BULLET = re.compile(r"^[•◦▪●‣]\s*(?=\S)")
@@ -35,8 +34,12 @@ def gap(page: Page) -> str:
         return f"Page {page.number} was not read. {page.error.detail if page.error else ''}".strip()
     if page.status != "partial":
         return ""
-    regions = (f"({', '.join(f'{side:.0f}' for side in region.bbox)}) {region.reason}" for region in page.unread)
+    regions = (f"{corners(region.bbox)} {region.reason}" for region in page.unread)
     return f"Page {page.number} was read only in part. Unread, in {page.unit} from the top left: {'; '.join(regions)}."
+
+
+def corners(bbox: Iterable[float]) -> str:
+    return f"({', '.join(f'{side:.0f}' for side in bbox)})"
 
 
 def incomplete(result: Result) -> str:
@@ -47,12 +50,10 @@ def incomplete(result: Result) -> str:
 
 
 def warning(result: Result) -> str:
-    count = sum(len(disputed(table)) for table in result.tables)
-    return f"{incomplete(result)} {f'Disputed cells, which are marked: {count}.' if count else ''}".strip()
-
-
-def disputed(table: Table) -> list[Cell]:
-    return [cell for cell in table.cells if cell.check == "disputed"]
+    disputed = sum(cell.check == "disputed" for table in result.tables for cell in table.cells)
+    counts = {"Disputed cells": disputed, "Doubts": len(result.doubts)}
+    marked = (f"{name}, which are marked: {count}." for name, count in counts.items() if count)
+    return " ".join([incomplete(result), *marked]).strip()
 
 
 def caption(table: Table) -> str:

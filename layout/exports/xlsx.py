@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from functools import cache
+from typing import NamedTuple
 
 from xlsxwriter import Workbook
 from xlsxwriter.exceptions import OverlappingRange
@@ -12,26 +13,36 @@ from xlsxwriter.format import Format
 from xlsxwriter.utility import xl_rowcol_to_cell
 from xlsxwriter.worksheet import Worksheet
 
+from layout.exports.notes import DISPUTED, Note, Notes, details, second_reading
 from layout.exports.numbers import Number, numbers
-from layout.exports.reading import DISPUTED, caption, disputed, gap, in_order, printable, warning
+from layout.exports.reading import caption, gap, in_order, printable, warning
 from layout.result import Result, Table
 
 LONGEST_NAME, LONGEST_TEXT = 31, 32_767  # Excel's, in UTF-16 units
 NARROWEST, WIDEST = 8, 60  # characters
 DOUBT, ALARM = "#FFE08A", "#C00000"
-Line = tuple[int | str, ...]
+NOTE_SIZE = {"width": 320, "height": 120}  # pixels: Excel's own cuts a note off after some ten words
+
+
+class Line(NamedTuple):
+    """A row of the sheet Text or Review."""
+
+    page: int | str
+    label: str
+    text: str
+    notes: Sequence[Note] = ()
 
 
 def to_xlsx(result: Result) -> bytes:
-    content = io.BytesIO()
+    content, notes = io.BytesIO(), Notes(result)
     with Workbook(content, {"in_memory": True}) as book:
         writer = _Writer(book)
         for table in result.tables:
-            writer.table(table)
-        if (prose := list(_prose(result))) or not result.tables:
+            writer.table(table, notes)
+        if (prose := list(_prose(result, notes))) or not result.tables:
             writer.listing("Text", ("Page", "Kind", "Text"), prose)
         if warning(result):
-            sheet = writer.listing("Review", ("Page", "Where", "What"), list(_doubts(result)))
+            sheet = writer.listing("Review", ("Page", "Where", "What"), list(_review(result, notes)))
             sheet.set_tab_color(ALARM)
             sheet.activate()  # so that it is what opens
     return content.getvalue()
@@ -42,11 +53,11 @@ class _Writer:
         self._book = book
         self._style = cache(self._new_style)
 
-    def table(self, table: Table) -> None:
+    def table(self, table: Table, notes: Notes) -> None:
         sheet, values = self._book.add_worksheet(_sheet_name(table)), numbers(table)
         for cell in table.cells:
-            number, is_disputed = values.get((cell.row, cell.col)), cell.check == "disputed"
-            style = self._style(_pattern(number) if number else "@", cell.row < table.header_rows, is_disputed)
+            number, own = values.get((cell.row, cell.col)), notes.of(cell)
+            style = self._style(_pattern(number) if number else "@", cell.row < table.header_rows, bool(own))
             if cell.row_span * cell.col_span > 1:
                 with suppress(OverlappingRange):  # its text is written all the same
                     last = cell.row + cell.row_span - 1, cell.col + cell.col_span - 1
@@ -55,27 +66,28 @@ class _Writer:
                 sheet.write_number(cell.row, cell.col, float(number.value), style)
             else:
                 _write_text(sheet, cell.row, cell.col, cell.text, style)
-            if is_disputed:
-                sheet.write_comment(cell.row, cell.col, DISPUTED)
+            _write_notes(sheet, cell.row, cell.col, own)
         _fit(sheet, table.rows, table.header_rows)
         if table.needs_review:
             sheet.set_tab_color(ALARM)
 
-    def listing(self, name: str, header: Line, lines: list[Line]) -> Worksheet:
+    def listing(self, name: str, header: tuple[str, str, str], lines: list[Line]) -> Worksheet:
         sheet = self._book.add_worksheet(name)
-        rows = [header, *((*line[:-1], part) for line in lines for part in _in_parts(str(line[-1])))]
+        rows = [Line(*header), *(line._replace(text=part) for line in lines for part in _in_parts(line.text))]
         for row, line in enumerate(rows):
-            for col, value in enumerate(line):
+            for col, value in enumerate((line.page, line.label)):
                 if isinstance(value, int):
                     sheet.write_number(row, col, value, self._style("0", False, False))
                 else:
                     _write_text(sheet, row, col, value, self._style("@", not row, False))
-        _fit(sheet, rows, 1)
+            _write_text(sheet, row, 2, line.text, self._style("@", not row, bool(line.notes)))
+            _write_notes(sheet, row, 2, line.notes)
+        _fit(sheet, [line[:3] for line in rows], 1)
         return sheet
 
-    def _new_style(self, pattern: str, is_header: bool, is_disputed: bool) -> Format:
+    def _new_style(self, pattern: str, is_header: bool, is_noted: bool) -> Format:
         style = {"num_format": pattern, "bold": is_header, "valign": "top", "text_wrap": pattern == "@"}
-        return self._book.add_format(style | ({"bg_color": DOUBT} if is_disputed else {}))
+        return self._book.add_format(style | ({"bg_color": DOUBT} if is_noted else {}))
 
 
 def _write_text(sheet: Worksheet, row: int, col: int, text: str, style: Format) -> None:
@@ -89,21 +101,29 @@ def _write_text(sheet: Worksheet, row: int, col: int, text: str, style: Format) 
         sheet.write_blank(row, col, None, style)
 
 
-def _prose(result: Result) -> Iterator[Line]:
+def _write_notes(sheet: Worksheet, row: int, col: int, notes: Sequence[Note]) -> None:
+    if text := printable(details(notes)):
+        sheet.write_comment(row, col, _in_parts(text)[0], NOTE_SIZE)
+
+
+def _prose(result: Result, notes: Notes) -> Iterator[Line]:
     for page, parts in in_order(result):
         for part in parts:
             if isinstance(part, Table):
-                yield from ((c.page, part.id, c.text) for c in part.cells if _units(c.text) > LONGEST_TEXT)
+                yield from (Line(c.page, part.id, c.text) for c in part.cells if _units(c.text) > LONGEST_TEXT)
             elif part.text:
-                yield page.number, part.kind, part.text
+                yield Line(page.number, part.kind, part.text, notes.of(part))
 
 
-def _doubts(result: Result) -> Iterator[Line]:
-    yield "", result.file.name, warning(result)
-    yield from ((page.number, "", gap(page)) for page in result.pages if gap(page))
-    for table in result.tables:
-        for cell in disputed(table):
-            yield cell.page, f"{caption(table)}, cell {xl_rowcol_to_cell(cell.row, cell.col)}", f"Disputed: {cell.text}"
+def _review(result: Result, notes: Notes) -> Iterator[Line]:
+    yield Line("", result.file.name, warning(result))
+    yield from (Line(page.number, "", gap(page)) for page in result.pages if gap(page))
+    for note in (note for page in result.pages for note in notes.on(page)):
+        where, what = caption(note.table) if note.table else note.where, note.detail
+        if cell := note.cell:
+            where += f", cell {xl_rowcol_to_cell(cell.row, cell.col)}"
+            what = f"Disputed: {cell.text}\n{second_reading(cell)}".strip() if note.kind == DISPUTED else what
+        yield Line(note.page.number, where, what)
 
 
 def _pattern(number: Number) -> str:

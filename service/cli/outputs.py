@@ -9,6 +9,7 @@ from pathlib import Path
 from PIL import Image
 
 from layout.exports.formats import EXPORTS
+from layout.exports.notes import Notes
 from layout.exports.overlay import overlay
 from layout.result import Result
 from service.cli.terminal import show
@@ -61,10 +62,11 @@ class Outputs:
         for name in dict.fromkeys(["json", *self._formats]):
             if name in EXPORTS:
                 _replace(Path(f"{self.folder / stem}.{name}"), EXPORTS[name].write(result))
+        notes = Notes(result)
         for page in result.pages if "overlay" in self._formats else ():
             if image := picture(page.number):
                 png = io.BytesIO()
-                overlay(image, page, result.tables).save(png, "PNG")
+                overlay(image, page, result.tables, notes.on(page)).save(png, "PNG")
                 _replace(Path(f"{self.folder / stem}.p{page.number}{OVERLAY_SUFFIX}"), png.getvalue())
 
     def _print(self, result: Result) -> None:

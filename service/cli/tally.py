@@ -7,7 +7,7 @@ from pathlib import Path
 from layout.result import Result
 from service.cli.exits import BAD_CALL, NOT_WHOLE
 
-NAMED = 5  # files, before the rest are counted
+NAMED = 5  # files or doubts, before the rest are counted
 
 
 @dataclass
@@ -17,6 +17,8 @@ class Tally:
     extractions: Counter[str] = field(default_factory=Counter)
     tables: int = 0
     disputed: int = 0
+    doubts: int = 0
+    first_doubts: list[str] = field(default_factory=list)
     to_review: list[str] = field(default_factory=list)
 
     def add(self, shown: str, result: Result, how: str = "read") -> None:
@@ -25,6 +27,9 @@ class Tally:
         self.extractions.update([result.extraction.status] if result.extraction else [])
         self.tables += len(result.tables)
         self.disputed += result.review.disputed_cells
+        self.doubts += result.review.doubts
+        named = result.doubts[: NAMED - len(self.first_doubts)]
+        self.first_doubts += [f"  {shown} p{doubt.page}: {doubt.detail}" for doubt in named]
         self.to_review += [shown] * result.review.needed
 
     @property
@@ -39,8 +44,10 @@ class Tally:
             return []
         files = ", ".join(f"{count} {how}" for how, count in self.files.items())
         pages = ", ".join(f"{self.pages[status]} {status}" for status in ("clean", "recovered", "partial", "failed"))
-        doubts = f" Disputed cells: {self.disputed}." if self.disputed else ""
-        lines = [f"Files: {files}. Tables: {self.tables}.{doubts}"]
+        disputed = f" Disputed cells: {self.disputed}." if self.disputed else ""
+        doubts = f" Doubts: {self.doubts}." if self.doubts else ""
+        lines = [f"Files: {files}. Tables: {self.tables}.{disputed}{doubts}", *self.first_doubts]
+        lines += [f"  and {self.doubts - NAMED} more"] * (self.doubts > NAMED)
         filled = ", ".join(f"{self.extractions[status]} {status}" for status in ("complete", "partial", "failed"))
         lines += [f"Extractions: {filled}."] * bool(self.extractions)
         lines += [f"To review: {some_of(self.to_review)}"] * bool(self.to_review)

@@ -8,6 +8,7 @@ from rich.console import Console
 from rich.table import Table as Grid
 from rich.text import Text
 
+from layout.exports.notes import Notes
 from layout.result import Result, Table
 
 _CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f\ud800-\udfff]")
@@ -19,18 +20,22 @@ def plain(text: str, style: str = "") -> Text:
 
 
 def show(result: Result) -> None:
-    console = Console()
+    console, notes = Console(), Notes(result)
     tables = {table.id: table for table in result.tables}
     for page in result.pages:
         console.rule(plain(f"{result.file.name}, page {page.number}: {page.status}"))
         for element in page.elements:
             if element.table_id in tables:  # one that runs over several pages is shown on the first
-                console.print(_grid(tables.pop(element.table_id)))
+                console.print(_grid(tables.pop(element.table_id), notes))
             elif element.text:
-                console.print(plain(element.text, "bold" if element.kind == "heading" else ""))
+                console.print(
+                    _marked(element.text, bool(notes.of(element)), "bold" if element.kind == "heading" else "")
+                )
         for region in page.unread:
             corners = ", ".join(f"{side:.0f}" for side in region.bbox)
             console.print(plain(f"Not read: [{corners}] ({region.reason})", "red"))
+        for note in notes.on(page):
+            console.print(plain(f"(?) {note}", "red"))
     if extraction := result.extraction:
         console.rule(plain(f"{result.file.name}, extraction: {extraction.status}"))
         for line in json.dumps(extraction.data, indent=2, ensure_ascii=False).split("\n"):
@@ -39,12 +44,16 @@ def show(result: Result) -> None:
             console.print(plain(f"{flag.pointer} {flag.detail}".strip(), "red"))
 
 
-def _grid(table: Table) -> Grid:
+def _marked(text: str, is_noted: bool, style: str = "") -> Text:
+    return plain(f"{text} (?)", "red") if is_noted else plain(text, style)
+
+
+def _grid(table: Table, notes: Notes) -> Grid:
     grid = Grid(show_header=False, box=box.SQUARE)
     for _ in range(table.n_cols):
         grid.add_column(overflow="fold")
-    disputed = {(cell.row, cell.col) for cell in table.cells if cell.check == "disputed"}
+    noted = {(cell.row, cell.col) for cell in table.cells if notes.of(cell)}
     for number, row in enumerate(table.rows):
-        texts = [plain(f"{text} (?)", "red") if (number, n) in disputed else plain(text) for n, text in enumerate(row)]
+        texts = [_marked(text, (number, col) in noted) for col, text in enumerate(row)]
         grid.add_row(*texts, style="bold" * (number < table.header_rows), end_section=number + 1 == table.header_rows)
     return grid

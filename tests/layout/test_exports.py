@@ -3,6 +3,7 @@
 import csv
 import io
 import json
+import re
 from html.parser import HTMLParser
 
 import openpyxl
@@ -10,13 +11,16 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from markdown_it import MarkdownIt
+from PIL import Image
 
 from layout.exports.formats import EXPORTS, only
+from layout.exports.notes import Notes
 from layout.exports.numbers import numbers
+from layout.exports.overlay import CAPTION, LOOPED, overlay
 from layout.exports.reading import printable
 from layout.report import failed_page
 from layout.result import Problem
-from tests.support.results import page, result, table
+from tests.support.results import BOX, MARGIN, doubt, doubtful, line, page, result, table
 
 CLAIM = table(
     [["Item", "Amount", None], [None, "Net", "Tax"], ["Café", "1,234.50", "(200.00)"], [""] * 3, ["007", "9", "5%"]],
@@ -28,6 +32,16 @@ HOSTILE = [
     "[a](javascript:b)", "![a](b)", "a|b", "a\\|b", "**a** _b_ `c` ~~d~~", "# a #", "1. a", "- a", "---", "> a", "&lt;",
     "<r><t>a</t></r>", "http://example.com", "a\nb", 'a,"b"', "$1 and $2", "<!-- a", "```", "[a]: b",
 ]  # fmt: skip
+
+
+NOTES = [
+    "Table t1, row 2, column 2: A second reading of the page differs from this. "
+    "The other reading is “12.50”. Check it.",
+    "Table t1, row 3, column 2: It may be 4.484.83.",
+    "Table t1: The header could be two rows.",
+    "In “Pay within 80 days.”: It may be 8O.",
+    "At (560, 700, 600, 720), in pt from the top left: These figures are in no table.",
+]
 
 
 def export(name, /, *pages, **about):
@@ -148,7 +162,7 @@ def test_jsonl_has_each_row_with_its_names_and_doubts():
         "file": "claim.pdf", "sha256": "0" * 64, "status": "clean", "table_id": "t1", "title": "Claim", "page": 1,
         "row": 2, "header": False, "cells": CLAIM.rows[2], "disputed": ["Amount / Net"], "needs_review": True,
         "values": {"Item": "Café", "Amount / Net": "1,234.50", "Amount / Tax": "(200.00)"},
-        "numbers": {"Amount / Net": 1234.5, "Amount / Tax": -200},
+        "numbers": {"Amount / Net": 1234.5, "Amount / Tax": -200}, "other_values": {}, "doubts": [], "page_doubts": [],
     }  # fmt: skip
     assert (lines[-1]["page"], lines[-1]["values"]) == (2, {"a": "1", "a_2": "x\u2028y", "column_3": "3"})
 
@@ -196,3 +210,93 @@ def test_one_table_keeps_only_the_gaps_that_may_be_its_own():
     first, second = (EXPORTS["md"].write(only(one, whole)).decode() for one in whole.tables)
     assert first == "<!-- page 1 -->\n\n| Item | Amount |\n| --- | --- |\n| Taxi | -12.50 |\n"
     assert "Page 3 was read only in part" in second
+
+
+def test_xlsx_marks_each_doubt_where_it_is_and_lists_them_all():
+    book = workbook(doubtful())
+    marked = {
+        (sheet.title, cell.value): cell.comment.text
+        for sheet in book
+        for row in sheet
+        for cell in row
+        if cell.fill.fill_type
+    }
+    assert marked == {
+        ("t1", 72.5): NOTES[0].partition(": ")[2],
+        ("t1", 4484.83): "It may be 4.484.83.",
+        ("Text", "Pay within 80 days."): "It may be 8O.",
+    }
+    assert [row[1:] for row in book["Review"].values][1:] == [
+        ("claim.pdf", "Disputed cells, which are marked: 1. Doubts, which are marked: 4."),
+        ("Table t1, page 1, cell B2", "Disputed: 72.50\nThe other reading is “12.50”."),
+        ("Table t1, page 1, cell B3", "It may be 4.484.83."),
+        ("Table t1, page 1", "The header could be two rows."),
+        *(tuple(note.split(": ")) for note in NOTES[3:]),
+    ]
+
+
+def test_html_marks_each_doubt_and_says_why_at_the_foot_of_its_page():
+    content = export("html", doubtful())
+    marked = [
+        (tag, attrs["title"]) for tag, attrs in Shown("html", content).tags if "disputed" in attrs.get("class", "")
+    ]
+    details = [note.partition(": ")[2] for note in NOTES]
+    assert marked == [("table", details[2]), ("td", details[0]), ("td", details[1]), ("p", details[3])]
+    assert re.findall("<aside>(.*)</aside>", content.decode()) == NOTES
+
+
+def test_markdown_marks_each_doubt_and_says_why_at_the_foot_of_its_page():
+    texts = Shown("md", export("md", doubtful())).texts
+    assert [text for text in texts if text.endswith("(?)")] == ["72.50 (?)", "4,484.83 (?)", "Pay within 80 days. (?)"]
+    assert texts[-5:] == [f"(?) {note}" for note in NOTES]
+
+
+def test_jsonl_gives_a_row_the_doubts_of_its_cells_its_table_and_its_page():
+    *lines, clear = map(json.loads, export("jsonl", doubtful(), page(PLAIN, number=2)).splitlines())
+    assert (lines[1]["disputed"], lines[1]["other_values"]) == (["Amount"], {"Amount": "12.50"})
+    assert lines[2]["doubts"][0] == {
+        "kind": "text",
+        "detail": "It may be 4.484.83.",
+        "column": "Amount",
+        "bbox": [*BOX],
+    }
+    assert [[one["column"] for one in row["doubts"]] for row in lines[1:4]] == [[None], ["Amount", None], [None]]
+    assert [one["detail"] for one in lines[2]["page_doubts"]] == ["It may be 8O.", "These figures are in no table."]
+    assert (lines[2]["disputed"], clear["doubts"], clear["page_doubts"]) == ([], [], [])
+
+
+def test_the_overlay_draws_each_doubt():
+    whole = result(doubtful())
+    (first,) = whole.pages
+    drawn = overlay(Image.new("RGB", (612, 792), "white"), first, whole.tables, Notes(whole).on(first))
+    assert {drawn.getpixel((one.bbox[0] + 1, one.bbox[1] + 1 + CAPTION)) for one in whole.doubts} == {LOOPED}
+
+
+def test_a_doubt_marks_the_merged_cell_that_covers_it_and_every_text_in_its_box():
+    doubts = [doubt("Merged.", "t1", 0, 2), doubt("Columns.", bbox=(*line(1)[:2], *line(2)[2:]))]
+    whole = result(page(CLAIM, ("text", "a 1"), ("text", "b 2"), ("text", "c"), doubts=doubts))
+    marked = filter(Notes(whole).of, [*whole.tables[0].cells, *whole.pages[0].elements])
+    assert [part.text for part in marked] == ["Amount", "1,234.50", "a 1", "b 2"]
+
+
+@pytest.mark.parametrize("name", ["html", "md"])
+def test_a_doubt_is_shown_on_a_page_with_nothing_else(name):
+    assert b"A stamp." in export(name, page(doubts=[doubt("A stamp.", bbox=MARGIN)]))
+
+
+@pytest.mark.parametrize("text", HOSTILE)
+def test_a_doubts_detail_stays_text(text):
+    def doubted(detail):
+        return page(PLAIN, doubts=[doubt(detail, "t1", 1, 1)])
+
+    for name in ("html", "md"):
+        hostile, plain = (Shown(name, export(name, doubted(detail))).tags for detail in (text, "plain"))
+        assert [tag for tag, _ in hostile if tag != "br"] == [tag for tag, _ in plain]
+    book = workbook(doubted(text))
+    assert (book["t1"]["B2"].comment.text, book["Review"]["C3"].value) == (text, text)
+
+
+def test_one_table_keeps_only_its_own_doubts():
+    whole = result(doubtful(), page(PLAIN, number=2))
+    first, second = (EXPORTS["md"].write(only(one.model_copy(deep=True), whole)).decode() for one in whole.tables)
+    assert ([note in first for note in NOTES], "(?)" in second) == ([True] * 3 + [False] * 2, False)
