@@ -1,3 +1,4 @@
+import json
 import ssl
 import threading
 from contextlib import closing
@@ -6,8 +7,12 @@ import pytest
 import trustme
 
 from tests.support.receiver import Receiver
+from tests.support.results import doubt, page, result, table
 from workers.errors import BadOption
-from workers.webhooks import sending, targets
+from workers.service_settings import ServiceSettings
+from workers.store.store import open_store
+from workers.store.tables import Job
+from workers.webhooks import outbox, sending, targets
 
 
 def send(url, allow):
@@ -65,3 +70,24 @@ def test_a_pinned_address_keeps_the_urls_name_credentials_and_certificate_check(
 def test_a_receivers_retry_after_is_honoured(receiver):
     receiver.answer = lambda hook: (429, {"Retry-After": "90"})
     assert send(receiver.url, ["127.0.0.1"]).retry_after == 90
+
+
+@pytest.mark.parametrize(
+    ("rows", "doubts", "omitted"),
+    [(1, 0, (False, False)), (1, 2, (False, False)), (500, 2, (True, False)), (1, 500, (False, True)),
+     (500, 500, (True, True))],
+)  # fmt: skip
+def test_a_webhook_has_the_doubts_if_there_is_room_beside_its_tables(tmp_path, receiver, rows, doubts, omitted):
+    whole = result(page(table([["Taxi", "12.50"]] * rows), doubts=[doubt("It may be 72.50.", "t1", 0, 1)] * doubts))
+    job = Job(
+        id="job_1", owner="acme", state="done", name="claim.pdf", sha256="0" * 64, options={}, created_at=0,
+        finished_at=1, base_url="", webhook_url=receiver.url,
+    )  # fmt: skip
+    with closing(open_store(ServiceSettings(data_dir=tmp_path))) as store, store.database.write() as session:
+        session.add(job)
+        session.flush()
+        outbox.jobs_ended(session, [job], whole, 3000)
+        (body,) = (delivery.body for delivery in outbox.log_of(session, job))
+    data = json.loads(body)["data"]
+    assert (len(body) <= 3000, (data["tables_omitted"], data["doubts_omitted"])) == (True, omitted)
+    assert data["doubts"] == ([] if data["doubts_omitted"] else whole.model_dump(mode="json")["doubts"])

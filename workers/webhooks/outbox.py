@@ -28,6 +28,8 @@ def _of_job(job: Job, result: Result | None, most_bytes: int) -> Delivery:
         "extraction": result and result.extraction,
         "tables_omitted": False,
         **({"extraction_omitted": False} if job.options.get("schema") else {}),
+        "doubts": [],
+        "doubts_omitted": bool(result and result.doubts),
         "result_url": f"{job.base_url}/v1/jobs/{job.id}/result" if job.kind else None,
     }
     type = f"job.{job.state}"
@@ -37,7 +39,11 @@ def _of_job(job: Job, result: Result | None, most_bytes: int) -> Delivery:
         body = _body(type, job.finished_at, data)
     if len(body) > most_bytes and result and result.extraction:
         verdict = result.extraction.model_copy(update={"data": None, "citations": {}, "flags": []})
-        body = _body(type, job.finished_at, data | {"extraction": verdict, "extraction_omitted": True})
+        data |= {"extraction": verdict, "extraction_omitted": True}
+        body = _body(type, job.finished_at, data)
+    if result and result.doubts:  # they take the room that is left, so that they never displace the data
+        fuller = _body(type, job.finished_at, data | {"doubts": result.doubts, "doubts_omitted": False})
+        body = fuller if len(fuller) <= most_bytes else body
     return Delivery(job_id=job.id, owner=job.owner, url=job.webhook_url, type=type, body=body)
 
 
