@@ -5,7 +5,7 @@ from html import escape
 from itertools import groupby
 
 from layout.exports.notes import Note, Notes, details
-from layout.exports.reading import gap, in_order, printable, warning, wording
+from layout.exports.reading import STRUCK, gap, in_order, printable, warning, wording
 from layout.result import Cell, Element, Page, Result, Table
 
 POLICY = "default-src 'none'; style-src 'unsafe-inline'"
@@ -78,4 +78,4 @@ def _warning(text: str) -> str:
 
 
 def _text(text: str) -> str:
-    return escape(printable(text)).replace("\n", "<br>")
+    return STRUCK.sub(r"<del>\1</del>", escape(printable(text))).replace("\n", "<br>")

@@ -1,9 +1,9 @@
-"""The document as Markdown with pipe tables. None of its own text takes effect as markup."""
+"""The document as Markdown with pipe tables. Of its own text, only a `~~` pair takes effect as markup."""
 
 import re
 
 from layout.exports.notes import Notes
-from layout.exports.reading import gap, headings, in_order, printable, warning, wording
+from layout.exports.reading import STRUCK, gap, headings, in_order, printable, warning, wording
 from layout.result import Element, Result, Table
 
 DOUBT = " **(?)**"
@@ -43,6 +43,15 @@ def _quote(note: str) -> str:
 
 
 def _inline(text: str) -> str:
-    text = _INLINE.sub(r"\\\g<0>", printable(text).strip())
-    text = re.sub(r"&(?=#?\w+;)", "&amp;", text).replace("<", "&lt;").replace(">", "&gt;")
+    parts = [_escaped(part) for part in STRUCK.split(printable(text).strip())]
+    padded = [f" {parts[0]}", *parts[1:-1], f"{parts[-1]} "]
+    for at in range(1, len(parts), 2):  # Markdown ignores some tildes that touch other text, as in a~~(b)~~
+        stands_apart = padded[at - 1].endswith(" ") and padded[at + 1].startswith(" ")
+        parts[at] = f"~~{parts[at]}~~" if stands_apart else f"<del>{parts[at]}</del>"
+    text = "".join(parts)
     return (text.replace("$", "\\$") if text.count("$") > 1 else text).replace("\n", "<br>")  # two make a formula
+
+
+def _escaped(text: str) -> str:
+    text = _INLINE.sub(r"\\\g<0>", text)
+    return re.sub(r"&(?=#?\w+;)", "&amp;", text).replace("<", "&lt;").replace(">", "&gt;")

@@ -4,6 +4,7 @@ import csv
 import io
 import json
 import re
+from html import escape
 from html.parser import HTMLParser
 
 import openpyxl
@@ -29,8 +30,8 @@ CLAIM = table(
 PLAIN = table([["Item", "Amount"], ["Taxi", "-12.50"]])
 HOSTILE = [
     "=1+1", "+A1", "-2+3", "@SUM(A1)", " =1", "\t=1", "{=1}", "<script>alert(1)</script>", '"><img src=x onerror=y>',
-    "[a](javascript:b)", "![a](b)", "a|b", "a\\|b", "**a** _b_ `c` ~~d~~", "# a #", "1. a", "- a", "---", "> a", "&lt;",
-    "<r><t>a</t></r>", "http://example.com", "a\nb", 'a,"b"', "$1 and $2", "<!-- a", "```", "[a]: b",
+    "[a](javascript:b)", "![a](b)", "a|b", "a\\|b", "**a** _b_ `c` ~d~ ~~ e ~~", "# a #", "1. a", "- a", "---",
+    "> a", "&lt;", "<r><t>a</t></r>", "http://example.com", "a\nb", 'a,"b"', "$1 and $2", "<!-- a", "```", "[a]: b",
 ]  # fmt: skip
 
 
@@ -90,7 +91,8 @@ class Shown(HTMLParser):
         ("12.5%", 0.125), ("1,234", None), ("1.234", None), ("007", None), ("00.5", None), ("(1)", None), ("1-", None),
         ("1234567890", None), ("1,234,567,890,123,456", None), ("555 123", None), ("1.2.2026", None), ("1e5", None),
         ("1,23.4", None), ("(5.00", None), ("-(5.00)", None), ("$5%", None), ("+49", None), ("1.", None), ("-", None),
-        ("١٢", None), ("nan", None), ("2026-01", None), ("(5.00-", None),
+        ("١٢", None), ("nan", None), ("2026-01", None), ("(5.00-", None), ("455¹", None), ("¹455", None),
+        ("4.55²", None), ("~~8.40~~", None), ("~~8.40~~ 7.15", None),
     ],
 )  # fmt: skip
 def test_a_cell_is_a_number_only_if_it_can_be_no_other(text, value):
@@ -300,3 +302,17 @@ def test_one_table_keeps_only_its_own_doubts():
     whole = result(doubtful(), page(PLAIN, number=2))
     first, second = (EXPORTS["md"].write(only(one.model_copy(deep=True), whole)).decode() for one in whole.tables)
     assert ([note in first for note in NOTES], "(?)" in second) == ([True] * 3 + [False] * 2, False)
+
+
+@pytest.mark.parametrize("name", ["html", "md"])
+@pytest.mark.parametrize(
+    ("text", "struck"),
+    [("~~8.40~~ 7.15", ["8.40"]), ("a~~(b)~~c ~~d e~~", ["(b)", "d e"]), ("~~a~~~~b~~", ["a", "b"]), ("~~~5~~", ["~5"]),
+     ("~~<b>*a*\\~~", ["<b>*a*\\"]), ("~~a\nb~~", ["a b"]), ("~~a", []), ("~~~~~~", []), ("a ~~ b ~~ c", [])],
+)  # fmt: skip
+def test_a_pair_of_double_tildes_is_shown_as_struck_out(name, text, struck):
+    content = export(name, page(("heading", text), ("text", text), table([[text], [text]]))).decode()
+    html = MarkdownIt().enable(["table", "strikethrough"]).render(content) if name == "md" else content
+    found = [inner.replace("<br>", " ") for _, inner in re.findall(r"<(s|del)>(.*?)</\1>", html)]
+    assert found == [escape(one) for one in struck] * 4
+    assert ("~~" in html) == (not struck)
