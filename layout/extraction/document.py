@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import groupby
 
+from layout.exports.reading import STRUCK
 from layout.extraction.dates import Date, dates_in, what_comes_first
 from layout.extraction.numbers import Number, decimal_mark, numbers_in
 from layout.extraction.words import spaced
@@ -16,7 +17,7 @@ _BULLET = re.compile(r"^(?:[•◦▪‣·●○■*–-]|\(?(?:\d{1,3}|[a-z])[.
 
 @dataclass(eq=False)
 class Spot:
-    """A cell or a paragraph."""
+    """A cell or a paragraph, less what is struck out in it."""
 
     text: str
     region: Region
@@ -77,8 +78,8 @@ class Document:
             for page, element in run:
                 if element.table_id in tables:
                     self._add_table(tables.pop(element.table_id))
-                elif element.text and element.text.strip():
-                    self._add_text(element.text, Region(page=page, bbox=element.bbox), None)
+                elif text := _live(element.text or ""):
+                    self._add_text(text, Region(page=page, bbox=element.bbox), None)
         for table in tables.values():
             self._add_table(table)
         self.spots = [spot for row in self.rows for spot in row.cells.values() if spot.row is row]
@@ -97,14 +98,15 @@ class Document:
 
     def _add_text(self, text: str, region: Region, grid: Grid | None) -> Row:
         row = Row(len(self.rows), grid)
-        row.cells[0] = Spot(spaced(text), region, row)
+        row.cells[0] = Spot(text, region, row)
         self.rows.append(row)
         return row
 
     def _add_list(self, items: list[tuple[int, Element]]) -> None:
-        texts = [(item.text, Region(page=page, bbox=item.bbox)) for page, item in items if item.text]
+        texts = [(_live(_BULLET.sub("", item.text or "")), Region(page=page, bbox=item.bbox)) for page, item in items]
+        texts = [(text, region) for text, region in texts if text]
         grid = Grid(f"list{len(self.grids) + 1}", [region for _, region in texts], [""], is_list=True)
-        grid.rows = [self._add_text(_BULLET.sub("", text), region, grid) for text, region in texts]
+        grid.rows = [self._add_text(text, region, grid) for text, region in texts]
         self.grids += [grid] if texts else []
 
     def _add_table(self, table: Table) -> None:
@@ -112,11 +114,9 @@ class Document:
         first, heads = len(self.rows), defaultdict(list)
         rows = [Row(first + n, grid if n >= table.header_rows else None) for n in range(table.n_rows)]
         on_page = {region.page: region for region in table.regions}
-        for cell in sorted((cell for cell in table.cells if cell.text.strip()), key=lambda cell: (cell.col, cell.row)):
+        for cell in sorted((cell for cell in table.cells if _live(cell.text)), key=lambda cell: (cell.col, cell.row)):
             region = Region(page=cell.page, bbox=cell.bbox) if cell.bbox else on_page.get(cell.page, table.regions[0])
-            spot = Spot(
-                spaced(cell.text), region, rows[cell.row], cell.col, cell.check == "disputed", cell.col_span > 1
-            )
+            spot = Spot(_live(cell.text), region, rows[cell.row], cell.col, cell.check == "disputed", cell.col_span > 1)
             is_head = cell.row < table.header_rows
             for row in rows[cell.row : cell.row + (1 if is_head else cell.row_span)]:
                 row.cells[cell.col] = spot
@@ -128,3 +128,7 @@ class Document:
             row.is_header, grid.head = bool(grid.rows), row
         self.rows += rows
         self.grids.append(grid)
+
+
+def _live(text: str) -> str:
+    return spaced(STRUCK.sub(" ", text))

@@ -5,16 +5,20 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from decimal import Decimal
 
+from layout.extraction.words import RAISED
+
 LONGEST = 26  # characters: more is a code
 _SIGN = r"(?:[A-Z]{0,2}[$€£¥₹₩₽₺]|[A-Z]{3}(?![A-Za-z]))"
+_MARKS = rf"(?:[{RAISED}]+(?:,[{RAISED}]+)*)?"  # of footnotes: they may stand between a number and its sign
 _NUMBER = re.compile(
     rf"""(?P<open>\(\ ?)?
     (?P<minus>(?<![\w.,/-])[-−–](?:\ (?={_SIGN}))?|^[-−–]\ )?
     (?P<sign>(?<![A-Za-z]){_SIGN}\ ?(?P<inner>(?<![A-Z])[-−–]|\()?)?
     (?(sign)|(?<![A-Za-z\d])(?<!\d[.,/:]))
     (?P<digits>(?>\d{{1,3}}(?:[ '\u2019]\d{{3}}(?!\d))+(?:[.,]\d+)?|\d+(?:[.,]\d+)*|(?<![\w.])\.\d+))
-    (?![/:]\d)
-    (?P<percent>\ ?%)?(?P<after>\ ?{_SIGN}(?!\ ?\d))?(?P<close>\ ?\))?(?P<trailing>[-−](?![\w(-]))?""",
+    (?![/:]\d){_MARKS}
+    (?P<percent>\ ?%)?(?P<after>\ ?{_SIGN}(?!\ ?\d))?{_MARKS}
+    (?P<close>\ ?\))?(?P<trailing>[-−](?![^\W{RAISED}]|[(-]))?{_MARKS}""",
     re.VERBOSE,
 )
 _WITH_MARK = {

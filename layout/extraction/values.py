@@ -10,12 +10,12 @@ from layout.extraction.dates import Date
 from layout.extraction.document import Document, Row, Spot
 from layout.extraction.numbers import Number, is_amount
 from layout.extraction.shapes import Shape
-from layout.extraction.words import words
+from layout.extraction.words import RAISED, words
 
 MARKS = dict.fromkeys(("☒", "☑", "✓", "✔", "x", "y", "yes", "true"), True)
 MARKS |= dict.fromkeys(("☐", "n", "no", "false"), False)
 CURRENCIES = {"usd": "$", "eur": "€", "gbp": "£", "jpy": "¥", "inr": "₹", "krw": "₩"}
-_QUALIFIER = re.compile(r"(?:[kKMB]| ?(?i:cr|dr|bn|thousand|million|billion|lakh|crore|mio))\b")
+_QUALIFIER = re.compile(rf"(?:[kKMB]| ?(?i:cr|dr|bn|thousand|million|billion|lakh|crore|mio))(?![^\W{RAISED}])")
 _NOTHING = re.compile(r"[\s_.–—-]*|[$€£] ?[–—-]+|n/?a|null|none|nil|unknown|not (?:available|specified|provided)", re.I)
 
 

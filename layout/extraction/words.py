@@ -1,11 +1,16 @@
-"""Text as words that can be compared, whatever their case, spacing and punctuation."""
+"""Text as words that can be compared, whatever their case, spacing, punctuation and footnote marks."""
 
 import re
 import unicodedata
 
 _UNSPACED = "\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff"  # Thai, kana and Han: each character counts as a word
-_LETTERS = rf"[^\W_{_UNSPACED}]+"
-WORD = re.compile(rf"[{_UNSPACED}]|{_LETTERS}(?:(?<=\d)[.,](?=\d){_LETTERS})*")
+RAISED = (
+    "\xb9\xb2\xb3\u2070-\u207f\u02b0-\u02b8\u02e1-\u02e3\u1d2c-\u1d61\u1d9c-\u1dbf"  # superscript figures and letters
+)
+_POWER = r"(?:(?<=(?<![A-Za-z])m)|(?<=[mcdk]m)|(?<=(?<![A-Za-z])ft))[²³]"  # that of m² is no footnote mark
+_FOOTNOTE = re.compile(rf"(?!{_POWER})[{RAISED}]")
+_LETTERS = rf"[^\W_{_UNSPACED}{RAISED}]+"
+WORD = re.compile(rf"[{_UNSPACED}]|{_LETTERS}(?:(?<=\d)[.,](?=\d){_LETTERS})*(?:{_POWER})?")
 _HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])")
 _FILLERS = frozenset({"a", "an", "the", "of", "is", "has", "was", "to", "in", "on", "for", "or", "and", "as", "if"})
 
@@ -19,7 +24,7 @@ def words(text: str) -> list[str]:
 
 
 def squeezed(text: str) -> str:
-    return "".join(filter(str.isalnum, key(text)))
+    return "".join(filter(str.isalnum, key(_FOOTNOTE.sub("", text))))
 
 
 def name_words(name: str) -> set[str]:

@@ -14,6 +14,7 @@ from layout.extraction.finding import Finder
 from layout.extraction.grounding import ground
 from layout.extraction.judging import violations
 from layout.extraction.numbers import numbers_in
+from layout.extraction.rows import entries
 from layout.extraction.shapes import shape_of
 from layout.extraction.values import Doubt, read_cell
 from layout.extraction.verdict import verdict
@@ -217,3 +218,36 @@ def test_whatever_the_model_says_each_value_that_is_kept_is_cited(said):
         return [one for key, inner in members for one in pointers(inner, f"{pointer}/{key}")]
 
     assert sorted(pointers(extraction.data, "")) == sorted(extraction.citations)
+
+
+@pytest.mark.parametrize("kind", ["number", {"type": ["number", "string"]}])
+@pytest.mark.parametrize(
+    ("text", "value"),
+    [("455¹", 455), ("4.55¹,²", 4.55), ("(200)¹", -200), ("(200.00¹)", -200), ("200.00-²", -200), ("5,10 €ᵃ", 5.1),
+     ("~~8.40~~ 7.15", 7.15), ("7.15~~8.40~~", 7.15)],
+)  # fmt: skip
+def test_a_footnote_mark_and_a_struck_out_figure_are_no_part_of_a_number(kind, text, value):
+    (read,) = column(kind, text)
+    assert (read.value, read.doubt) == (value, None)
+
+
+def test_a_footnote_mark_hides_no_word_of_size():
+    assert column("number", "3 million¹")[0].doubt.code == "ambiguous_number"
+
+
+@pytest.mark.parametrize(
+    ("kind", "said", "is_there"),
+    [("number", 455, True), ("number", 4551, False), ("string", "4551", False), ("string", "455¹", True),
+     ("string", "Rent", True), ("string", "20 m2", True), ("number", 7.15, True), ("number", 8.4, False),
+     ("string", "8.40", False), ("string", "Void", False), (DATE, "2020-01-31", False)],
+)  # fmt: skip
+def test_a_model_cannot_join_a_mark_to_a_figure_or_cite_what_is_struck_out(kind, said, is_there):
+    blocks = "Rent² of 20 m² is 455¹ from ~~31 Jan 2020~~", ("• ~~Void~~",), [["Fee"], ["~~8.40~~ 7.15"]]
+    extraction, _ = grounded(obj(field=kind), {"field": said}, *blocks)
+    assert extraction.data == ({"field": said} if is_there else None)
+
+
+def test_a_struck_out_row_and_a_total_with_a_footnote_are_no_entries():
+    rows = [["Item", "Cost"], ["Taxi", "7.15"], ["~~Bus~~", "~~8.40~~"], ["Total¹", "7.15"]]
+    (grid,) = Document(result_of([rows])).grids
+    assert [row.cells[0].text for row in entries(grid)] == ["Taxi"]
