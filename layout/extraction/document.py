@@ -2,10 +2,12 @@
 
 import re
 from collections import defaultdict
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import groupby
 
+from layout.exports.notes import Note, Notes
 from layout.exports.reading import STRUCK
 from layout.extraction.dates import Date, dates_in, what_comes_first
 from layout.extraction.numbers import Number, decimal_mark, numbers_in
@@ -23,7 +25,7 @@ class Spot:
     region: Region
     row: "Row" = field(repr=False)
     col: int = 0
-    is_disputed: bool = False
+    notes: Sequence[Note] = ()  # why it may be wrong
     is_wide: bool = False
 
     @cached_property
@@ -55,6 +57,7 @@ class Grid:
     rows: list[Row] = field(default_factory=list)  # under the header, and not blank
     is_list: bool = False
     head: Row | None = None  # the header's last row
+    notes: Sequence[Note] = ()  # about the whole of it
 
     @property
     def name(self) -> str:
@@ -69,6 +72,7 @@ class Document:
         self.rows: list[Row] = []  # in reading order, headers too
         self.grids: list[Grid] = []
         self._habits: dict[tuple[Grid | None, int], tuple[str | None, str | None]] = {}
+        self._notes = Notes(result)
         tables = {table.id: table for table in result.tables}
         placed = [(page.number, element) for page in result.pages for element in page.elements]
         for is_list, run in groupby(placed, lambda one: one[1].kind == "list_item"):
@@ -79,7 +83,7 @@ class Document:
                 if element.table_id in tables:
                     self._add_table(tables.pop(element.table_id))
                 elif text := _live(element.text or ""):
-                    self._add_text(text, Region(page=page, bbox=element.bbox), None)
+                    self._add_text(text, page, element, None)
         for table in tables.values():
             self._add_table(table)
         self.spots = [spot for row in self.rows for spot in row.cells.values() if spot.row is row]
@@ -96,27 +100,27 @@ class Document:
             self._habits[grid, col] = mark, what_comes_first(date for spot in spots for date in spot.dates)
         return self._habits[grid, col]
 
-    def _add_text(self, text: str, region: Region, grid: Grid | None) -> Row:
+    def _add_text(self, text: str, page: int, element: Element, grid: Grid | None) -> Row:
         row = Row(len(self.rows), grid)
-        row.cells[0] = Spot(text, region, row)
+        row.cells[0] = Spot(text, Region(page=page, bbox=element.bbox), row, notes=self._notes.of(element))
         self.rows.append(row)
         return row
 
     def _add_list(self, items: list[tuple[int, Element]]) -> None:
-        texts = [(_live(_BULLET.sub("", item.text or "")), Region(page=page, bbox=item.bbox)) for page, item in items]
-        texts = [(text, region) for text, region in texts if text]
-        grid = Grid(f"list{len(self.grids) + 1}", [region for _, region in texts], [""], is_list=True)
-        grid.rows = [self._add_text(text, region, grid) for text, region in texts]
+        texts = [(text, page, item) for page, item in items if (text := _live(_BULLET.sub("", item.text or "")))]
+        regions = [Region(page=page, bbox=item.bbox) for _, page, item in texts]
+        grid = Grid(f"list{len(self.grids) + 1}", regions, [""], is_list=True)
+        grid.rows = [self._add_text(text, page, item, grid) for text, page, item in texts]
         self.grids += [grid] if texts else []
 
     def _add_table(self, table: Table) -> None:
-        grid = Grid(table.id, table.regions, [])
+        grid = Grid(table.id, table.regions, [], notes=self._notes.of(table))
         first, heads = len(self.rows), defaultdict(list)
         rows = [Row(first + n, grid if n >= table.header_rows else None) for n in range(table.n_rows)]
         on_page = {region.page: region for region in table.regions}
         for cell in sorted((cell for cell in table.cells if _live(cell.text)), key=lambda cell: (cell.col, cell.row)):
             region = Region(page=cell.page, bbox=cell.bbox) if cell.bbox else on_page.get(cell.page, table.regions[0])
-            spot = Spot(_live(cell.text), region, rows[cell.row], cell.col, cell.check == "disputed", cell.col_span > 1)
+            spot = Spot(_live(cell.text), region, rows[cell.row], cell.col, self._notes.of(cell), cell.col_span > 1)
             is_head = cell.row < table.header_rows
             for row in rows[cell.row : cell.row + (1 if is_head else cell.row_span)]:
                 row.cells[cell.col] = spot

@@ -107,7 +107,7 @@ class Finder:
         starts = (index - offset for index in self._by_word.get(wanted[offset], ()) if index >= offset)
         runs = (self._words[start : start + len(wanted)] for start in starts)
         found = [value for run in runs if [word[0] for word in run] == wanted for value in _passage(said, run)]
-        return [value for value in found if not value.last] or found
+        return [value for value in found if not value.rest] or found
 
     def _of_parts(self, said: str) -> list[Value]:
         """An address, whose lines may alternate with those of the address beside it."""
@@ -134,7 +134,7 @@ def _passage(said: str, run: list[tuple[str, Spot, int, int]]) -> Iterator[Value
     is_whole = first is last and not WORD.search(first.text[:start] + first.text[end:])
     printed = around if is_whole else around[start : len(around) - len(last.text) + end]
     spelling = said if key(said) in key(around) else printed
-    yield Value(spelling, first, start, is_whole, last=last if last is not first else None)
+    yield Value(spelling, first, start, is_whole, rest=tuple(spots[1:]))
 
 
 def _parts(number: Number, text: str) -> list[Number]:

@@ -32,7 +32,7 @@ class Value:
     start: int = 0  # in the spot's text
     is_whole: bool = True  # whether it is all that the spot says
     doubt: Doubt | None = None
-    last: Spot | None = None  # where it ends, if it runs on
+    rest: tuple[Spot, ...] = ()  # those that it runs on into
 
 
 @dataclass(frozen=True)

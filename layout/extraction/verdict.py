@@ -4,6 +4,8 @@ import json
 from collections.abc import Callable, Sequence
 from typing import Any
 
+from layout.exports.notes import DISPUTED, Note, second_reading
+from layout.extraction.document import Grid
 from layout.extraction.shapes import Shape, pointer_to
 from layout.extraction.values import Doubt, Item, Value, quoted, values_in
 from layout.result import Extraction, Flag, Problem, Region
@@ -36,6 +38,7 @@ class _Sheet:
     def __init__(self) -> None:
         self.citations: dict[str, Region] = {}
         self.flags: list[Flag] = []
+        self._cited_grids: set[Grid] = set()
 
     def write(self, shape: Shape, content: Any, pointer: str, is_required: bool) -> Any:
         must_be_there = is_required and not shape.takes("null")
@@ -75,19 +78,31 @@ class _Sheet:
         return data
 
     def _cited(self, value: Value, pointer: str) -> Any:
-        region, last = value.spot.region, (value.last or value.spot).region
+        spots = value.spot, *value.rest
+        region, last = value.spot.region, spots[-1].region
         if last is not region and last.page == region.page:
             (a, b, c, d), (e, f, g, h) = region.bbox, last.bbox
             region = Region(page=region.page, bbox=(min(a, e), min(b, f), max(c, g), max(d, h)))
         self.citations[pointer] = region
         self._flag(pointer, value.doubt)
-        if value.spot.is_disputed:
-            self._flag(pointer, Doubt("disputed_cell", f"Two readings of the cell {quoted(value.spot.text)} differ."))
+        for note in (note for spot in spots for note in spot.notes):
+            self._flag(pointer, _doubt_from(note))
+        if (grid := value.spot.row.grid) and grid not in self._cited_grids:  # once, and not for each of its values
+            self._cited_grids.add(grid)
+            for note in grid.notes:
+                self._flag("", Doubt("doubt", str(note)))
         return value.value
 
     def _flag(self, pointer: str, doubt: Doubt | None) -> None:
         if doubt:
             self.flags.append(Flag(pointer=pointer, code=doubt.code, detail=doubt.detail))
+
+
+def _doubt_from(note: Note) -> Doubt:
+    if note.kind == DISPUTED and (cell := note.cell):
+        detail = f"Two readings of the cell {quoted(cell.text)} differ. {second_reading(cell)}"
+        return Doubt("disputed_cell", detail.strip())
+    return Doubt("doubt", note.detail)
 
 
 def _identity(item: Item) -> str:

@@ -18,6 +18,7 @@ from layout.extraction.rows import entries
 from layout.extraction.shapes import shape_of
 from layout.extraction.values import Doubt, read_cell
 from layout.extraction.verdict import verdict
+from tests.support import results
 from tests.support.filling import array, obj, result_of, text_at
 
 DATE = {"type": "string", "format": "date"}
@@ -30,9 +31,13 @@ def column(kind, *texts, beside=()):
 
 
 def grounded(schema, said, *blocks):
-    result, shape = result_of(blocks), shape_of(schema)
-    content = ground(Finder(Document(result)), shape, said)
-    return verdict(shape, content, [], None, partial(violations, schema)), result
+    whole = result_of(blocks)
+    return extracted(schema, said, whole), whole
+
+
+def extracted(schema, said, whole):
+    shape = shape_of(schema)
+    return verdict(shape, ground(Finder(Document(whole)), shape, said), [], None, partial(violations, schema))
 
 
 @pytest.mark.parametrize(
@@ -251,3 +256,22 @@ def test_a_struck_out_row_and_a_total_with_a_footnote_are_no_entries():
     rows = [["Item", "Cost"], ["Taxi", "7.15"], ["~~Bus~~", "~~8.40~~"], ["Total¹", "7.15"]]
     (grid,) = Document(result_of([rows])).grids
     assert [row.cells[0].text for row in entries(grid)] == ["Taxi"]
+
+
+def test_a_value_from_a_doubted_cell_paragraph_or_table_is_flagged():
+    said = {"taxi": 72.5, "hotel": 4484.83, "bus": 2, "days": 80}
+    extraction = extracted(obj(**dict.fromkeys(said, "number")), said, results.result(results.doubtful()))
+    assert (extraction.status, extraction.data) == ("partial", said)
+    assert [(flag.pointer, flag.code, flag.detail) for flag in extraction.flags] == [
+        ("/taxi", "disputed_cell", "Two readings of the cell '72.50' differ. The other reading is “12.50”."),
+        ("", "doubt", "Table t1: The header could be two rows."),
+        ("/hotel", "doubt", "It may be 4.484.83."),
+        ("/days", "doubt", "It may be 8O."),
+    ]
+
+
+@pytest.mark.parametrize(("said", "status"), [("Ann Lee", "complete"), ("Ann Lee 80 High St Leeds", "partial")])
+def test_a_doubt_counts_only_for_a_value_that_runs_through_its_paragraph(said, status):
+    lines = ("text", "Ann Lee"), ("list_item", "80 High St"), ("text", "Leeds")
+    whole = results.result(results.page(*lines, doubts=[results.doubt("It may be 8O.", bbox=results.line(1))]))
+    assert extracted(obj(to="string"), {"to": said}, whole).status == status
