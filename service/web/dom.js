@@ -12,6 +12,11 @@ export const button = (label, onclick, attributes) => h("button", { type: "butto
 
 export const badge = ([label, tone]) => h("span", { class: `badge ${tone}` }, label);
 
+export const STRUCK = /~~(~?[^\s~](?:(?!~~).)*)(?<=\S)~~/gs;
+
+/** A document's text, with what stands between `~~` struck out. */
+export const written = (text) => text.split(STRUCK).map((part, at) => (at % 2 ? h("del", {}, part) : part));
+
 const isThere = (value) => value != null && value !== false;
 
 export function fill(node, ...children) {

@@ -124,6 +124,7 @@ function summary({ pages, tables, engine, review, extraction }) {
   const doubts = listed([
     review.unread_regions && count(review.unread_regions, "unread region"),
     review.disputed_cells && count(review.disputed_cells, "disputed cell"),
+    review.doubts && count(review.doubts, "doubt"),
     extraction && extraction.status !== "complete" && `a ${extraction.status} extraction`,
   ]);
   const reader = engine.kind === "native" ? "no model" : engine.model;

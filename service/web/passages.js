@@ -1,22 +1,25 @@
-// What a page holds besides its tables: its text, and the parts that were not read.
+// What a page holds besides its tables: its text, and notices of what is unread or in doubt.
 
-import { h } from "./dom.js";
-import { reason, source, spelt, trouble } from "./words.js";
+import { reasons } from "./contents.js";
+import { h, written } from "./dom.js";
+import { reason, sentences, source, spelt, tableName, trouble } from "./words.js";
 
-export function passages({ page }, view) {
+export function passages({ page, notes }, view) {
   const passage = (element) => {
     const { kind, text, bbox } = element;
+    const why = reasons(notes, element);
     const node = h(
       "p",
-      { class: `passage ${text ? `kind-${kind}` : "quiet"}`, dir: "auto" },
-      text || `(${spelt(kind)})`,
+      { class: `passage ${text ? `kind-${kind}` : "quiet"}${why && " disputed"}`, dir: "auto" },
+      text ? written(text) : `(${spelt(kind)})`,
     );
-    return view.link(node, { item: element, page: page.number, bbox, note: text && `${source(element.source)}.` });
+    return view.link(node, { item: element, page: page.number, bbox, note: text && sentences(why, source(element)) });
   };
   return page.elements.map(passage);
 }
 
-export function unreadRegions({ page }, view) {
+/** The unread regions, and the doubts that have no cell or passage to mark. */
+export function notices({ page, notes }, view) {
   const region = (item) => {
     const title = page.error ? "This page was not read. " : item.reason === "disputed" ? "Disputed. " : "Unread. ";
     const note = page.error ? trouble(page.error) : reason(item.reason);
@@ -27,5 +30,11 @@ export function unreadRegions({ page }, view) {
       note,
     });
   };
-  return page.unread.length > 0 && h("div", { class: "faults" }, page.unread.map(region));
+  const doubt = (item) => {
+    const title = item.table_id ? `Check ${tableName(item.table_id).toLowerCase()}. ` : "Check this. ";
+    const node = h("p", { class: "notice doubt" }, h("b", {}, title), written(item.detail));
+    return view.link(node, { item, page: page.number, bbox: item.bbox, note: item.detail });
+  };
+  const nodes = [...page.unread.map(region), ...notes.filter(({ about }) => !about.length).map(doubt)];
+  return nodes.length > 0 && h("div", { class: "faults" }, nodes);
 }

@@ -24,7 +24,7 @@ const LEGEND = {
   sent: "Sent",
   loop: "Loop",
   unread: "Unread",
-  disputed: "Disputed",
+  disputed: "To check",
 };
 
 export class Sheet {
@@ -55,11 +55,11 @@ export class Sheet {
   }
 
   /** With a `step`, the page as that step left it. */
-  show({ page, parts }, step) {
+  show({ page, parts, notes }, step) {
     if (page.number !== this.#page?.number) this.#frame.scrollTo(0, 0);
     this.#page = page;
     this.#overlay.setAttribute("viewBox", `0 0 ${page.width} ${page.height}`);
-    fill(this.#marks, step ? stepMarks(page, step) : resultMarks(page, parts));
+    fill(this.#marks, step ? stepMarks(page, step) : resultMarks(page, parts, notes));
     const drawn = Object.entries(LEGEND).filter(([name]) => this.#marks.querySelector(`.${name}`));
     fill(
       this.#legend,
@@ -109,14 +109,13 @@ export class Sheet {
   }
 }
 
-function resultMarks(page, parts) {
+function resultMarks(page, parts, notes) {
   const regions = parts.flatMap(({ table }) => table.regions.filter((region) => region.page === page.number));
-  const disputed = parts.flatMap((part) => part.cells).filter((cell) => cell.check === "disputed" && cell.bbox);
-  const boxes = (items) => items.map((item) => item.bbox);
+  const boxes = (items) => items.map((item) => item.bbox).filter(Boolean);
   return [
     rects(boxes(regions), "outline"),
     !isWaiting(page) && rects(boxes(page.unread), "unread"),
-    rects(boxes(disputed), "disputed"),
+    rects(boxes(notes), "disputed"),
   ];
 }
 

@@ -1,17 +1,18 @@
 // A page's tables. Of one that runs over several pages, this page's rows are shown under its header.
 
 import { meet } from "./boxes.js";
-import { badge, button, h } from "./dom.js";
-import { count, provenance } from "./words.js";
+import { reasons } from "./contents.js";
+import { badge, button, h, STRUCK, written } from "./dom.js";
+import { count, provenance, sentences, tableName } from "./words.js";
 
-const NUMBER = /^[-−+(]?\p{Sc}?\s?[-−]?\d[\d.,' ]*\s?[%)\p{Sc}-]?$/u;
+const NUMBER = /^[-−+(]?\p{Sc}?\s?[-−]?\d[\d.,' ]*\s?[%)\p{Sc}-]?\p{No}*$/u;
 const LONG = 18; // characters: such a cell makes its table scroll sideways before it wraps word by word
 
 /** `view` has `link(node, target)`, `toPage(number)`, and `save(format, id)` once the job has ended. */
-export const tables = ({ page, parts }, view) => parts.map((part) => section(part, page, view));
+export const tables = ({ page, parts, notes }, view) => parts.map((part) => section(part, page, { ...view, notes }));
 
 function section({ table, cells }, page, view) {
-  const title = table.title ?? `Table ${table.id.replace(/^t/, "")}`;
+  const title = table.title ?? tableName(table.id);
   const numbers = [...new Set(table.regions.map((region) => region.page))];
   const [before, after] = [-1, 1].map((way) => numbers[numbers.indexOf(page.number) + way]);
   const [first, last] = [cells[0].row, cells.at(-1).row + cells.at(-1).row_span - 1];
@@ -26,7 +27,7 @@ function section({ table, cells }, page, view) {
     h(
       "div",
       { class: "row" },
-      h("h3", {}, h("bdi", {}, title)),
+      h("h3", {}, h("bdi", {}, written(title))),
       h("small", {}, size),
       table.needs_review && badge(["Needs review", "doubt"]),
       view.save && h("span", { class: "saves" }, save("xlsx", "Excel"), save("csv", "CSV")),
@@ -67,19 +68,21 @@ function byRow(cells) {
 function cellNode(cell, table, page, view) {
   const isHere = cell.page === page.number;
   const isUnread = isHere && cell.bbox && page.unread.some(({ bbox }) => meet(bbox, cell.bbox));
+  const why = reasons(view.notes, cell);
   const marks = [
     cell.check,
+    why && "disputed",
     isUnread && "unread",
-    NUMBER.test(cell.text) && "number",
+    NUMBER.test(cell.text.replace(STRUCK, "").trim()) && "number",
     cell.text.length > LONG && "long",
   ];
   const attributes = {
-    class: marks.filter(Boolean).join(" "),
+    class: [...new Set(marks)].filter(Boolean).join(" "),
     rowspan: cell.row_span,
     colspan: cell.col_span,
     dir: "auto",
   };
-  const node = h(cell.row < table.header_rows ? "th" : "td", attributes, cell.text);
-  const note = isUnread ? "Some of the writing in this cell was not read." : provenance(cell);
+  const node = h(cell.row < table.header_rows ? "th" : "td", attributes, written(cell.text));
+  const note = sentences(why, isUnread ? "Some of the writing in this cell was not read." : provenance(cell));
   return isHere ? view.link(node, { item: cell, page: cell.page, bbox: cell.bbox, note }) : node;
 }

@@ -7,7 +7,7 @@ import { download } from "./downloads.js";
 import { fields } from "./fields.js";
 import { Images } from "./images.js";
 import { Pager } from "./pager.js";
-import { passages, unreadRegions } from "./passages.js";
+import { notices, passages } from "./passages.js";
 import { Pointing } from "./pointing.js";
 import { Sheet } from "./sheet.js";
 import { stepsOf } from "./steps.js";
@@ -186,9 +186,9 @@ export class Viewer {
     if (this.#tabs.chosen === "fields") return fields(this.#result.extraction, view);
     if (isWaiting(contents.page))
       return h("p", { class: "empty" }, "This page has not been read yet. It will appear here.");
-    const unread = unreadRegions(contents, view);
+    const faults = notices(contents, view);
     const shown = this.#tabs.chosen === "text" ? passages(contents, view) : tables(contents, view);
-    return [unread, shown.length || contents.page.error ? shown : this.#nothing()];
+    return [faults, shown.length || contents.page.error ? shown : this.#nothing()];
   }
 
   #nothing() {

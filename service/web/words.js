@@ -6,6 +6,10 @@ export const spelt = (code) => code.replaceAll("_", " ");
 
 export const listed = (parts) => new Intl.ListFormat("en-GB").format(parts.filter(Boolean));
 
+export const sentences = (...parts) => parts.filter(Boolean).join(" ");
+
+export const tableName = (id) => `Table ${id.replace(/^t/, "")}`;
+
 /** Rounded down, so that 100% is all of it. */
 export const percent = (share) => `${Math.floor(share * 1000 + 1e-6) / 10}%`;
 
@@ -36,14 +40,24 @@ const REASONS = {
 export const reason = (code) => REASONS[code] ?? `This was not read (${spelt(code)}).`;
 
 const SOURCES = { model: "Read by the model", text_layer: "From the PDF's text layer", ocr: "Read by OCR" };
-export const source = (code) => SOURCES[code] ?? "";
+
+/** Of a cell or a passage. */
+export function source({ source, confidence }) {
+  const sureness = confidence == null ? "" : `, with ${percent(confidence)} confidence`;
+  return source in SOURCES ? `${SOURCES[source]}${sureness}.` : "";
+}
+
+export function dispute({ other_text }) {
+  const other = other_text == null ? "differs" : other_text ? `has “${other_text}”` : "has nothing here";
+  return `Disputed: a second reading ${other}. Check it by eye.`;
+}
 
 export function provenance(cell) {
-  if (cell.check === "disputed") return "Disputed: a second reading differs. Check it by eye.";
+  if (cell.check === "disputed") return source(cell);
   if (cell.check === "corrected") return `Corrected from the PDF's text layer. The model wrote “${cell.model_text}”.`;
   if (!cell.text) return "Blank on the page.";
-  if (cell.check === "confirmed") return `${source(cell.source)}. A second reading agrees.`;
-  return cell.source === "model" ? "Read by the model, and not checked." : `${source(cell.source)}.`;
+  if (cell.check === "confirmed") return `${source(cell)} A second reading agrees.`;
+  return cell.source === "model" ? "Read by the model, and not checked." : source(cell);
 }
 
 const STRATEGIES = {

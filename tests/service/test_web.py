@@ -10,7 +10,7 @@ import openpyxl
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
-from tests.support import statements
+from tests.support import results, statements
 from tests.support.browser import Tab
 from tests.support.documents import Layout, Table, draw, five_tables
 from tests.support.filling import Filler, obj
@@ -247,6 +247,50 @@ def test_one_key_goes_through_all_that_needs_review_and_the_list_filters_by_it(t
     tab.says("#jobs", "sound.pdf")
     tab.page.get_by_role("checkbox", name="Needs review").check()
     expect(tab.find("#jobs bdi")).to_have_text([job["file"]["name"] for job in service.jobs(needs_review=True)])
+
+
+def open_as(tab, job, *pages):
+    """Open a job, with a result that is made by hand in place of its own."""
+    whole = results.result(*pages)
+    tab.page.route("**/result?*", lambda route: route.fulfill(body=whole.model_dump_json()))
+    tab.open(job)
+    return whole.model_dump()
+
+
+def test_each_doubt_is_counted_marked_explained_and_reached_by_the_key(tab, statement):
+    clear = results.page(("text", "Dear Sir"))
+    doubtful = results.doubtful()
+    second = results.page(*doubtful.tables, ("text", "Pay within 80 days."), number=2, doubts=doubtful.doubts)
+    page = open_as(tab, statement[0], clear, second)["pages"][1]
+    tab.says(".heading", "1 disputed cell and 4 doubts")
+    tab.says(".review", "5 to review")
+    stops = [
+        ("td.disputed", "72.50", "Disputed: a second reading has “12.50”.", results.BOX),
+        ("td.disputed", "4,484.83", "It may be 4.484.83. Read by OCR, with 62% confidence.", results.BOX),
+        (".notice", "Check table 1.", "The header could be two rows.", doubtful.doubts[1].bbox),
+        (".passage.disputed", "Pay within 80 days.", "It may be 8O.", results.line(1)),
+        (".notice", "Check this.", "These figures are in no table.", results.MARGIN),
+    ]
+    for selector, text, why, bbox in stops:
+        tab.press("n")
+        tab.says(f"{selector}:focus", text)
+        tab.says(".caption", why)
+        assert tab.lit(page) == near(bbox)
+    expect(tab.find(".paper .disputed rect")).to_have_count(5)
+    expect(tab.find("td.disputed")).to_have_count(2)
+    tab.press("k")
+    expect(tab.find(".disputed, .faults")).to_have_count(0)
+
+
+def test_text_between_double_tildes_is_struck_out_and_nothing_else_is_markup(tab, statement):
+    prices = results.table([["Price"], ["~~8.40~~ 7.15"], ["~~<b>9</b>~~ **a** ~~ b"]])
+    doubts = [results.doubt("<i>Odd</i>", "t1")]
+    open_as(tab, statement[0], results.page(prices, ("text", "Due ~~today~~ in May¹"), doubts=doubts))
+    expect(tab.find(".panel td")).to_have_text(["8.40 7.15", "<b>9</b> **a** ~~ b"])
+    expect(tab.find(".panel del")).to_have_text(["8.40", "<b>9</b>"])
+    tab.says(".faults", "<i>Odd</i>")
+    tab.page.get_by_role("tab", name="Text").click()
+    expect(tab.find(".passage del")).to_have_text("today")
 
 
 def test_every_format_downloads_with_the_key_and_a_documents_text_stays_text(tab, service):
