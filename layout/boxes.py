@@ -108,8 +108,13 @@ def touching(boxes: Sequence[Box], dx: float = 0, dy: float = 0) -> list[list[in
     if not boxes:
         return []
     grown = shapes(sides(boxes) + np.array([-dx, -dy, dx, dy]) / 2 + [-0.01, -0.01, 0.01, 0.01])
-    a, b = shapely.STRtree(grown).query(grown)
-    first = np.arange(len(boxes))  # the lowest index that each is known to be joined to
+    return components(len(boxes), *shapely.STRtree(grown).query(grown))
+
+
+def components(count: int, a: NDArray[np.int64], b: NDArray[np.int64]) -> list[list[int]]:
+    """The numbers under `count`, in the groups that the pairs of `a` and `b` join."""
+    a, b = np.r_[a, b], np.r_[b, a]
+    first = np.arange(count)  # the lowest index that each is known to be joined to
     while (first[a] != first[b]).any():
         np.minimum.at(first, first[a], first[b])
         while (first != first[first]).any():

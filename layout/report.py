@@ -2,14 +2,17 @@
 
 from layout.boxes import Box, clusters
 from layout.dialects.events import Kind
-from layout.matching.checks import prose
+from layout.matching.checks import check
 from layout.matching.ledger import Ledger
+from layout.matching.spelling import vocabulary
 from layout.merge.drafts import DraftTable, DraftText
 from layout.merge.page import merge
-from layout.page.sheet import Unit
+from layout.page.frame import Unit
+from layout.page.sheet import Sheet
 from layout.page.ticks import EMPTY, TICKED
 from layout.report_cells import table_cells
-from layout.result import Attempt, Element, Page, PageResult, Problem, Region, Status, Table, Unread
+from layout.report_doubts import text_doubts
+from layout.result import Attempt, Cell, Doubt, Element, Page, PageResult, Problem, Region, Status, Table, Unread
 
 LONGEST_TITLE = 160  # characters
 TITLE_GAP = 4.0  # glyphs
@@ -22,30 +25,42 @@ def report(ledger: Ledger, number: int, attempts: list[Attempt], reason: str) ->
     misread: list[Box] = []
     elements: list[Element] = []
     tables: list[Table] = []
-    drafts = merge(ledger)
+    doubts: list[Doubt] = []
+    drafts, known = merge(ledger), vocabulary(ledger.sheet.words)
     for above, draft in zip([None, *drafts], drafts, strict=False):
         bbox = frame.place(draft.box)
         if isinstance(draft, DraftTable):
-            table = _table(draft, f"t{len(tables) + 1}", _title(above, draft, glyph), number, ledger, missing)
-            tables.append(table)
-            elements.append(Element(kind="table", bbox=bbox, table_id=table.id))
+            id, cells = f"t{len(tables) + 1}", table_cells(draft, number, ledger, known)
+            own = [
+                doubt.model_copy(update={"table_id": id, "row": slot.row, "col": slot.col})
+                for slot, fragments in sorted(draft.cells.items())
+                for fragment in fragments
+                for doubt in text_doubts(fragment, number, frame)
+            ]
+            needs_review = bool(own) or any(map(draft.box.holds, missing)) or any(c.check == "disputed" for c in cells)
+            title = elements[-1].text if _is_title(above, draft, glyph) else None
+            tables.append(_table(draft, id, title, cells, needs_review, ledger.sheet))
+            elements.append(Element(kind="table", bbox=bbox, table_id=id))
+            doubts += own
+        elif fragment := draft.fragment:
+            found = check(fragment, ledger.corrects and draft.kind != "formula", known)
+            kind, bbox = _kind(draft.kind, found.text), frame.place(fragment.extent)
+            elements.append(Element(kind=kind, bbox=bbox, text=found.text, source=found.source, confidence=found.confidence))
+            misread += [reading.box for reading in fragment.readings if reading.doubtful]
+            doubts += text_doubts(fragment, number, frame)
         else:
-            text, source = (
-                prose(draft.fragment, ledger.corrects and draft.kind != "formula")
-                if draft.fragment
-                else (None, "model")
-            )
-            elements.append(Element(kind=_kind(draft.kind, text), bbox=bbox, text=text, source=source))
-            misread += (
-                [reading.box for reading in draft.fragment.readings if reading.doubtful] if draft.fragment else []
-            )
+            elements.append(Element(kind=draft.kind, bbox=bbox, source="model"))
     unread = [
         Unread(bbox=frame.place(box.grown(2, 2)), reason=why)
         for boxes, why in ((missing, reason), (misread, "disputed"))
         for box in clusters(boxes, 2 * glyph, glyph)
     ]
     unread += [Unread(bbox=(0, 0, frame.width, frame.height), reason="page_damaged")] * frame.is_damaged
-    supplied = any(not word.mark for p in ledger.passages if p.supplied for f in p.fragments for word in f.words)
+    pictures = [element.box for element in ledger.passages if element.kind == "picture" and element.box]
+    supplied = any(
+        not word.mark and not any(box.grown(glyph, glyph).holds(word.box) for box in pictures)
+        for passage in ledger.passages if passage.supplied for fragment in passage.fragments for word in fragment.words
+    )  # fmt: skip
     status: Status = "recovered" if any(attempt.round or supplied for attempt in attempts) else "clean"
     error = None
     if unread and elements:
@@ -58,7 +73,7 @@ def report(ledger: Ledger, number: int, attempts: list[Attempt], reason: str) ->
         number=number, width=frame.width, height=frame.height, unit=frame.unit, status=status,
         coverage=round(ledger.coverage, 4), unread=unread, error=error, elements=elements, attempts=attempts,
     )  # fmt: skip
-    return PageResult(page=page, tables=tables)
+    return PageResult(page=page, tables=tables, doubts=doubts)
 
 
 def failed_page(number: int, size: tuple[float, float], unit: Unit, error: Problem) -> PageResult:
@@ -69,35 +84,34 @@ def failed_page(number: int, size: tuple[float, float], unit: Unit, error: Probl
     return PageResult(page=page)
 
 
-def _title(above: DraftTable | DraftText | None, table: DraftTable, glyph: float) -> str | None:
+def _is_title(above: DraftTable | DraftText | None, table: DraftTable, glyph: float) -> bool:
     if not isinstance(above, DraftText) or not above.fragment or above.kind not in ("heading", "text"):
-        return None
+        return False
     near = above.box.x_overlap(table.box) > 0 and -glyph < table.box.y0 - above.box.y1 < TITLE_GAP * glyph
     text = above.fragment.text
     is_sentence = above.kind == "text" and text.endswith(".") and not text.startswith("Table")
-    return text if near and len(text) <= LONGEST_TITLE and any(map(str.isalpha, text)) and not is_sentence else None
+    return near and len(text) <= LONGEST_TITLE and any(map(str.isalpha, text)) and not is_sentence
 
 
 def _kind(kind: Kind, text: str | None) -> Kind:
     return "checkbox" if kind in ("text", "list_item") and text and text[0] in (TICKED, EMPTY) else kind
 
 
-def _table(draft: DraftTable, id: str, title: str | None, page: int, ledger: Ledger, missing: list[Box]) -> Table:
-    n_rows, n_cols, frame = len(draft.grid.ys) - 1, len(draft.grid.xs) - 1, ledger.sheet.frame
+def _table(draft: DraftTable, id: str, title: str | None, cells: list[Cell], needs_review: bool, sheet: Sheet) -> Table:
+    n_rows, n_cols, frame = len(draft.grid.ys) - 1, len(draft.grid.xs) - 1, sheet.frame
     rows = [[""] * n_cols for _ in range(n_rows)]
     first = draft.box._replace(y1=draft.grid.ys[1])
-    is_led = any(first.holds(leader.box) for leader in ledger.sheet.leaders)  # a form's line, and no header
-    cells = table_cells(draft, page, ledger)
+    is_led = any(first.holds(leader.box) for leader in sheet.leaders)  # a form's line, and no header
     for cell in cells:
         rows[cell.row][cell.col] = cell.text
     return Table(
         id=id,
-        regions=[Region(page=page, bbox=frame.place(draft.box))],
+        regions=[Region(page=cells[0].page, bbox=frame.place(draft.box))],
         title=title,
         n_rows=n_rows,
         n_cols=n_cols,
         header_rows=0 if is_led else draft.header_rows or _header_rows(draft, rows),
-        needs_review=any(map(draft.box.holds, missing)) or any(cell.check == "disputed" for cell in cells),
+        needs_review=needs_review,
         rows=rows,
         cells=cells,
     )

@@ -150,7 +150,7 @@ class BlockMatcher:
         if (row and not in_row) or (self._box and not self._box.holds(word.box)):
             return False
         if not key(entry.text):  # a dash, a sign or a tick
-            same = word.witness != "text_layer" or word.text in entry.text or not word.text.isascii()
+            same = word.source != "text_layer" or word.text in entry.text or not word.text.isascii()
             is_sign = (word.mark and same) or (entry.text in TICKS and _is_tick(word))
             return is_sign and (in_row or bool(self._box) or self._is_under(entry, word))
         stroke = in_row and key(entry.text) == "1" and word.box.height > 2 * word.box.width

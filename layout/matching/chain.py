@@ -74,7 +74,7 @@ def _near_matches(atoms: list[Atom], missed: set[int], pool: Pool) -> Iterator[M
             text = "".join(atom.key for atom in atoms[start:end])
             if len(text) >= 3 and not missed.isdisjoint(range(start, end)):
                 for run, likeness in pool.near(text):
-                    if len(text) == len(run[0].text) == 3 and run[0].text.isalpha() and run[0].witness == "text_layer":
+                    if len(text) == len(run[0].text) == 3 and run[0].text.isalpha() and run[0].source == "text_layer":
                         continue  # "now" for "not" is another word
                     if len(run) == 1 or (end == start + 1 and likeness > 0.8):
                         yield Match(start, end, run, NEAR_MATCH * len(text) * (2 * likeness - 1))

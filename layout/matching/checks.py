@@ -1,26 +1,25 @@
-"""A cell's text against the second reading. A text layer corrects the model; OCR may only dispute it."""
+"""The final text of a cell or a paragraph. A text layer has the last word; OCR may dispute a figure."""
 
 import re
 import unicodedata
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from typing import NamedTuple
 
 from layout.matching.keys import key, numbers_differ
-from layout.matching.pool import LONGEST_RUN
-from layout.matching.readings import Fragment, in_reading_order
+from layout.matching.readings import Fragment, Reading, in_reading_order
+from layout.matching.spelling import written
 from layout.page.direction import is_right_to_left
 from layout.page.sheet import Word
 from layout.page.ticks import with_plain_ticks
 from layout.result import Check, TextSource
 
-SIGN_GAP = 1.0  # glyphs between a number and a minus or a bracket of its own
+SURE = 0.98  # OCR's confidence, above which its figure stands in a dispute
 _ALIKE = str.maketrans("−–—‐‑­‘’`´“”·∙●▪◦", "------''''\"\"•••••")  # noqa: RUF001
 _WRAP = re.compile(r"(?<=[^\W\d])- ?(?=[^\W\d])")
-_FILLER = re.compile(r"\s|\.{3,}|_{2,}")
+_FILLER = re.compile(r"\s|\.{3,}|_{2,}|~~")
 _FIGURE = re.compile(r"[-(]?[$€£¥]?-?\.?\d(?:[\d.,]*\d)?[-)]?")
 _LIGATURE, _LIGATURE_PARTS = re.compile("f[fil]"), re.compile("[fil]")
-_ANY_BOX = str.maketrans("☐", "☒")
 
 
 class Verdict(NamedTuple):
@@ -28,44 +27,46 @@ class Verdict(NamedTuple):
     source: TextSource
     check: Check
     model_text: str | None = None
+    other_text: str | None = None
+    confidence: float | None = None
 
 
-def check(fragment: Fragment, marks: Sequence[Word], glyph: float, corrects: bool) -> Verdict:
-    """`marks` are the signs in and about the cell, which may or may not be part of its text."""
-    text, words = with_plain_ticks(fragment.text), fragment.words
+def check(fragment: Fragment, corrects: bool, known: Container[str] = ()) -> Verdict:
+    """Unless `corrects`, the model's text is only judged. `known` is the page's vocabulary."""
+    words = with_marks(fragment.words, fragment.marks)
+    seen, text = written([word for word in words if word.text], known), with_plain_ticks(fragment.text)
     said = with_plain_ticks("".join(r.text for r in fragment.readings if r.source == "model").strip())
     source: TextSource = next((reading.source for reading in fragment.readings if reading.source != "model"), "model")
     if not said:
-        return Verdict(text, source, "unchecked")
-    doubt: Check = "disputed" if any(reading.doubtful for reading in fragment.readings) else "unchecked"
-    seen = " ".join(word.text for word in in_reading_order(words + _own_marks(fragment, marks, glyph), lambda w: w))
-    if not all(word.text for word in words) or not _is_legible(seen):
-        return Verdict(text, source, doubt)
-    if _plain(said) == _plain(seen):
-        return Verdict(text, source, "confirmed")
-    other_value = values_differ(text, seen)
-    if any(word.witness != "text_layer" for word in words) or is_right_to_left(seen) or _lacks_ligature(said, seen):
-        return Verdict(text, source, "disputed" if other_value else "unchecked")
-    other_words = other_value or _letters(said) != _letters(seen)
-    if corrects and (other_words or all(mark.text for mark in marks)):  # ink with no text may be the model's sign
-        return Verdict(seen, "text_layer", "corrected", said)
-    return Verdict(text, source, "disputed" if other_words else "unchecked")
+        return Verdict(with_plain_ticks(seen), source, "unchecked", confidence=_confidence(words))
+    is_legible = all(word.text for word in fragment.words)
+    is_typed = all(word.source == "text_layer" for word in words)
+    is_same = is_legible and _plain(said) == _plain(seen)
+    if corrects and is_typed and _may_correct(said, seen):
+        seen = with_plain_ticks(seen)
+        return Verdict(seen, source, "confirmed") if is_same else Verdict(seen, "text_layer", "corrected", said)
+    mended = _mended(fragment, known) if corrects else text
+    if is_same:
+        return Verdict(mended, source, "confirmed")
+    differs = values_differ(text, seen) if is_legible else any(reading.doubtful for reading in fragment.readings)
+    if corrects and not is_typed and mended != text:
+        source = "ocr" if any(word.source == "ocr" for word in words) else "text_layer"
+        confidence = _confidence(words)
+        return Verdict(mended, source, "disputed" if differs else "unchecked", None, text if differs else None, confidence)
+    differs |= is_typed and _may_correct(said, seen) and _letters(said) != _letters(seen)
+    return Verdict(text, source, "disputed" if differs else "unchecked", other_text=seen if differs else None)
 
 
-def prose(fragment: Fragment, corrects: bool) -> tuple[str, TextSource]:
-    """A paragraph's text and source. Its misread words are corrected one by one, and its punctuation stays."""
-    parts, sources = [], [reading.source for reading in fragment.readings]
-    for reading in fragment.readings:
-        seen = " ".join(word.text for word in reading.words)
-        is_typed = all(word.witness == "text_layer" and _is_legible(word.text) for word in reading.words)
-        is_wrong = key(seen) != key(reading.text) or numbers_differ(reading.text, seen)
-        is_wrong = is_wrong and not _lacks_ligature(reading.text, seen)
-        if corrects and is_typed and is_wrong and len(reading.words) <= LONGEST_RUN and not is_right_to_left(seen):
-            parts.append(seen + reading.text[len(reading.text.rstrip()) :])
-            sources.append("text_layer")
-        else:
-            parts.append(reading.text)
-    return with_plain_ticks("".join(parts).strip()), next((s for s in sources if s != "model"), "model")
+def with_marks(words: Sequence[Word], marks: Sequence[Word]) -> list[Word]:
+    """`words` keep their order, and each mark goes in beside the nearest on its line."""
+    result = list(words)
+    for mark in sorted((mark for mark in marks if mark not in words), key=lambda mark: mark.box.x0):
+        if not result or is_right_to_left("".join(word.text for word in words)):
+            return in_reading_order([*words, *(mark for mark in marks if mark not in words)], lambda word: word)
+        box = mark.box
+        at = min(range(len(result)), key=lambda n: (-min(0, result[n].box.y_overlap(box) + 1), -result[n].box.x_overlap(box)))
+        result.insert(at + (result[at].box.cx < box.cx), mark)
+    return result
 
 
 def values_differ(said: str, seen: str) -> bool:
@@ -78,36 +79,48 @@ def values_differ(said: str, seen: str) -> bool:
     return _FIGURE.findall(said) != _FIGURE.findall(seen)
 
 
-def _own_marks(fragment: Fragment, marks: Sequence[Word], glyph: float) -> list[Word]:
-    """Those among its words, those that give its number a sign, and those that the model says are its own."""
-    words, box = fragment.words, fragment.box
-    spare = Counter(_plain(fragment.text).translate(_ANY_BOX))
-    spare.subtract(_plain("".join(word.text for word in words)).translate(_ANY_BOX))
-    is_number, own = any(map(str.isdigit, fragment.text)) and not any(map(str.isalpha, fragment.text)), []
-    for mark in sorted(marks, key=lambda mark: -box.x_overlap(mark.box)):
-        sign = Counter(_plain(mark.text).translate(_ANY_BOX))
-        beside = is_number and box.y_overlap(mark.box) > 0 and box.x_overlap(mark.box) > -SIGN_GAP * glyph
-        signs_it = beside and _plain(mark.text) in (("-", "(") if mark.box.cx < box.cx else (")",))
-        among = box.holds(mark.box) and bool(mark.text.strip(".")) and mark.phrase in fragment.phrases
-        if sign and mark not in words and (signs_it or among or all(spare[c] >= n for c, n in sign.items())):
-            spare.subtract(sign)
-            own.append(mark)
-    return own
+def _mended(fragment: Fragment, known: Container[str]) -> str:
+    """The model's text, with the page's own words where those are surer, and with the signs that it left out."""
+    parts = {reading.words[0]: _surer(reading, known) for reading in fragment.readings}
+    spare = Counter(_plain("".join(parts.values())))
+    spare.subtract(_plain("".join(word.text for word in fragment.words)))
+    lacking = []
+    for mark in fragment.marks:
+        sign = Counter(_plain(mark.text))
+        if mark.text and mark not in fragment.words and not all(spare[one] >= n for one, n in sign.items()):
+            lacking.append(mark)
+        spare.subtract(sign)
+    text = ""
+    for word in with_marks(list(parts), lacking):
+        text = text + parts[word] if word in parts else f"{text.rstrip()} {word.text} "
+    return with_plain_ticks(text.strip())
 
 
-def _lacks_ligature(said: str, seen: str) -> bool:
-    """Some fonts map fi or ff to one letter or none, and there the model is right."""
-    said, seen = _letters(said), _letters(seen)
-    return (
-        len(seen) < len(said)
+def _surer(reading: Reading, known: Container[str]) -> str:
+    words, said = reading.words, reading.text
+    seen = written(words, known)
+    if all(word.source == "text_layer" for word in words):
+        is_wrong = _may_correct(said, seen) and (key(seen) != key(said) or numbers_differ(said, seen))
+    else:
+        is_sure = all(word.text and not word.unsure and (word.confidence or 1) > SURE for word in words)
+        is_wrong = is_sure and any(map(str.isdigit, seen)) and values_differ(said, seen)
+    is_marked = any(word.style.struck for word in words) or not unicodedata.is_normalized("NFKC", seen)
+    return seen + said[len(said.rstrip()) :] if is_wrong or (is_marked and key(seen) == key(said)) else said
+
+
+def _may_correct(said: str, seen: str) -> bool:
+    """PDFs often hold Arabic and Hebrew wrongly, and some fonts map fi or ff to one letter or none."""
+    said, letters = _letters(said), _letters(seen)
+    lacks_ligature = (
+        len(letters) < len(said)
         and bool(_LIGATURE.search(said))
-        and _LIGATURE_PARTS.sub("", said) == _LIGATURE_PARTS.sub("", seen)
+        and _LIGATURE_PARTS.sub("", said) == _LIGATURE_PARTS.sub("", letters)
     )
+    return not lacks_ligature and not is_right_to_left(seen)
 
 
-def _is_legible(text: str) -> bool:
-    """A font's private codes say nothing."""
-    return all(unicodedata.category(character) != "Co" for character in text)
+def _confidence(words: Sequence[Word]) -> float | None:
+    return min((round(word.confidence, 3) for word in words if word.confidence is not None), default=None)
 
 
 def _plain(text: str) -> str:

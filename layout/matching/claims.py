@@ -85,7 +85,7 @@ def _with_gaps_filled(chain: list[Match], parts: list[Atom], pool: Pool) -> list
 
 def _may_hide_a_word(left: Word, right: Word, pool: Pool) -> bool:
     """OCR sometimes drops a short word, and gives its ink to a neighbour."""
-    return left.witness == "ocr" and pool.after.get(left) is right
+    return left.source == "ocr" and pool.after.get(left) is right
 
 
 def _unjudged(word: Word | None, step: Callable[[Word], Word | None]) -> Run:
@@ -93,7 +93,7 @@ def _unjudged(word: Word | None, step: Callable[[Word], Word | None]) -> Run:
     found: Run = ()
     while word and (word := step(word)):
         is_code = len(word.text) > 1 and word.text.isalpha() and word.text.isupper()  # DR is not CR
-        if word.text and (found or is_code or word.witness != "ocr" or len(key(word.text)) > SHORT):
+        if word.text and (found or is_code or word.source != "ocr" or len(key(word.text)) > SHORT):
             break
         found += (word,)
     return found

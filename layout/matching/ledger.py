@@ -6,14 +6,14 @@ A word is claimed once. That is what keeps a repeated row out of the result, and
 from collections.abc import Sequence
 from dataclasses import replace
 
-from layout.boxes import Box, holders
+from layout.boxes import Box
 from layout.dialects.answer import Block
 from layout.masks import mask_boxes
 from layout.matching import supply
 from layout.matching.blocks import BlockMatcher
 from layout.matching.claims import characters
 from layout.matching.keys import atoms, key
-from layout.matching.pictures import drawings, is_picture
+from layout.matching.pictures import charts_in, is_picture
 from layout.matching.pool import Pool
 from layout.matching.readings import Fragment, Passage, Reading
 from layout.page.grids import Grid, find_grids
@@ -36,6 +36,7 @@ class Ledger:
         self.passages: list[Passage] = []
         self._readings: dict[Word, Reading] = {}
         self._excused: set[Word] = set()  # in a picture, or a sign that came with its text
+        self._said: set[Word] = set()  # in the model's text, though tied to no reading
         self._charts: list[Grid] = []
         self._answers = 0
 
@@ -73,6 +74,7 @@ class Ledger:
             for fragment in BlockMatcher(block.entries, box, pool, self.sheet.glyph, top).match(by_size=not looped):
                 top = fragment.box.y0
                 self._excused.update(fragment.marks)
+                self._said.update(word for word in fragment.marks if not word.mark)  # ticks
                 if readings := [reading for reading in fragment.readings if self._accept(reading)]:
                     passage.fragments.append(replace(fragment, readings=readings))
             if passage.fragments:
@@ -89,41 +91,30 @@ class Ledger:
         return len({word.phrase for word in loose if word.text}) >= LOOSE_PHRASES
 
     @property
-    def spare_marks(self) -> list[Word]:
-        """Signs that no text has included."""
-        return [word for word in self.open if word.mark]
+    def to_place(self) -> list[Word]:
+        """The words that the result must have, besides those that are unread."""
+        return [w for w in self.sheet.words if w not in self._said and (w.mark or w in self._readings)]
 
     def supply(self, zones: Sequence[Zone]) -> None:
-        """Take what is still unread from the text layer or OCR. Stray signs come only with other such writing."""
+        """Take what is still unread from the text layer or OCR, the labels in pictures too."""
         is_all, self._answers = not self.passages, self._answers + 1
-        self._excused.update(supply.already_said(self.unread, set(self._readings.values()), self.sheet.glyph))
-        unread = [word for word in self.open if word.text and word not in self._readings]
+        self._said.update(supply.already_said(self.unread, set(self._readings.values()), self.sheet.glyph))
+        self._excused = {word for word in self._excused if word.mark}
+        self._excused |= self._said
+        unread = [word for word in self.open if word.text and not word.overlay and word not in self._readings]
         phrases = {word.phrase for word in unread if not word.mark}
         words = [w for w in unread if w.phrase in phrases or w.text == EMPTY or (is_all and w.text.strip("._"))]
         zones = [on_ruled_columns(zone, self.grids, words, self.sheet.glyph) for zone in zones]
         for passage in supply.passages(words, zones, self._answers, self.sheet.glyph):
             self.passages.append(passage)
             self._readings.update((r.words[0], r) for fragment in passage.fragments for r in fragment.readings)
-        for zone in zones if is_all else ():
-            if zone.kind == "picture" and not any(z.kind == "table" and z.box.holds(zone.box) for z in zones):
-                self._supply_picture(zone.box)
-        for box in drawings(self.sheet, self.unread):
-            if not any(p.kind == "picture" and p.box and p.box.clipped(box) == box for p in self.passages):
+        tables = [zone.box for zone in zones if zone.kind == "table"]
+        boxes = [z.box for z in zones if is_all and z.kind == "picture" and not any(t.holds(z.box) for t in tables)]
+        self._charts += [grid for box in boxes for grid in charts_in(box, self.grids, self.sheet)]
+        boxes = [box for box in boxes if is_picture(box, self.sheet, self.table_grids, self._readings)]
+        for box in (*boxes, *self.sheet.pictures):
+            if not any(p.kind == "picture" and p.box and p.box.holds(box) for p in self.passages):
                 self.passages.append(Passage("picture", box, self._answers, False, [], supplied=True))
-            self._excused.update(word for word in self.open if box.holds(word.box))
-
-    def _supply_picture(self, box: Box) -> None:
-        """Its legible labels are kept. A grid in it is a chart's, unless its head or most of its cells have writing."""
-        texts = [word.box for word in self.sheet.words if word.text]
-        for grid in (grid for grid in self.grids if box.holds(grid.box)):
-            written = {n for found in holders(list(map(grid.box_of, grid.slots)), texts) for n in found}
-            is_headed = grid.is_regular and grid.slots[0].col_span == 1
-            is_headed &= all(n in written for n, slot in enumerate(grid.slots) if not slot.row)
-            if not is_headed and 2 * len(written) < len(grid.slots):
-                self._charts.append(grid)
-        if is_picture(box, self.sheet, self.table_grids, self._readings):
-            self._excused.update(word for word in self.open if box.holds(word.box))
-            self.passages.append(Passage("picture", box, self._answers, False, [], supplied=True))
 
     def masks(self) -> list[Box]:
         """Boxes over all that has been read. A ruled table with nothing left to read goes whole."""
@@ -146,13 +137,13 @@ class Ledger:
 
     def _accept(self, reading: Reading) -> bool:
         """Enter a reading of new words. One of doubted words only mends the earlier reading, in its place."""
-        if self.corrects and all(word.witness == "text_layer" for word in reading.words):
+        if self.corrects and all(word.source == "text_layer" for word in reading.words):
             reading.doubtful = False
         earlier = next((self._readings[word] for word in reading.words if word in self._readings), None)
         if not earlier:
             self._readings.update(dict.fromkeys(reading.words, reading))
             return True
-        outvoted = key(earlier.text) == key(reading.text) and all(word.witness == "ocr" for word in reading.words)
+        outvoted = key(earlier.text) == key(reading.text) and all(word.source == "ocr" for word in reading.words)
         if earlier.words == reading.words and (outvoted or not reading.doubtful):
             earlier.text = reading.text.strip() + earlier.text[len(earlier.text.rstrip()) :]
             earlier.doubtful = False

@@ -6,10 +6,10 @@ from collections.abc import Container, Iterator
 import cv2
 import numpy as np
 
-from layout.boxes import Box, clusters, hull, lines, touching
+from layout.boxes import Box, holders, hull, lines, touching
 from layout.page.blobs import Blobs
 from layout.page.grids import Grid
-from layout.page.ink import DARK, FAINTEST_INK, morph
+from layout.page.ink import FAINTEST_INK, morph
 from layout.page.sheet import Sheet, Word
 from layout.page.words import by_phrase
 
@@ -22,8 +22,6 @@ SENTENCE = 8  # words on a line
 LINE_LENGTH = 15.0  # glyphs: illegible ink this long and low is a line in another script, or by hand
 MOST_SENTENCES = 3  # a chart has a title and a source
 TABLE_ROWS = 3
-SMALLEST_DRAWING = 4.0  # glyphs, either way
-DARKEST_WRITING = 0.2  # of its area; a paragraph of print is about 0.12
 
 
 def is_picture(box: Box, sheet: Sheet, grids: list[Grid], read: Container[Word] = ()) -> bool:
@@ -43,17 +41,15 @@ def is_picture(box: Box, sheet: Sheet, grids: list[Grid], read: Container[Word] 
     return drawn and sparse and 2 * ruled <= len(words) and not _has_rows(words, sheet.glyph)
 
 
-def drawings(sheet: Sheet, unread: list[Word]) -> Iterator[Box]:
-    """Engravings and emblems, whose strokes pass for illegible words. They are far darker than any handwriting."""
-    glyph, blind = sheet.glyph, [word.box for word in unread if not word.text]
-    seeds = [box for box in (*sheet.art, *blind) if min(box.width, box.height) >= SMALLEST_DRAWING * glyph]
-    for box in clusters([*seeds, *blind], glyph, glyph) if seeds and blind else ():
-        if any(map(box.holds, blind)) and any(map(box.holds, seeds)) and box.area < sheet.box.area / 2:
-            legible = sum(word.box.area for word in sheet.words if len(word.text) > 2 and box.holds(word.box))
-            lines_of_text = sum(box.holds(word) and word.width > 2 * word.height > 1.6 * glyph for word in blind)
-            is_dark = np.mean(sheet.image[box.pixels][:, :, 1] < DARK) > DARKEST_WRITING
-            if is_dark and legible < DENSEST * box.area / 2 and lines_of_text < LOGO_WORDS:
-                yield box
+def charts_in(picture: Box, grids: list[Grid], sheet: Sheet) -> Iterator[Grid]:
+    """A grid in a picture is a chart's, unless its head or most of its cells have writing."""
+    texts = [word.box for word in sheet.words if word.text]
+    for grid in (grid for grid in grids if picture.holds(grid.box)):
+        written = {n for found in holders(list(map(grid.box_of, grid.slots)), texts) for n in found}
+        is_headed = grid.is_regular and grid.slots[0].col_span == 1
+        is_headed &= all(n in written for n, slot in enumerate(grid.slots) if not slot.row)
+        if not is_headed and 2 * len(written) < len(grid.slots):
+            yield grid
 
 
 def _has_rows(words: list[Word], glyph: float) -> bool:
@@ -75,7 +71,7 @@ def _has_rows(words: list[Word], glyph: float) -> bool:
 def _holds_only_a_logo(box: Box, words: list[Word], drawn: bool, sheet: Sheet) -> bool:
     """A small picture may excuse a name in a letterhead, and never a number or a word in the body."""
     in_margin = min(box.cy, sheet.box.height - box.cy) < LETTERHEAD * sheet.box.height
-    typed = any(word.witness == "text_layer" or any(map(str.isdigit, word.text)) for word in words)
+    typed = any(word.source == "text_layer" or any(map(str.isdigit, word.text)) for word in words)
     return not words or (drawn and in_margin and not typed and len(words) <= LOGO_WORDS)
 
 

@@ -10,7 +10,7 @@ from layout.boxes import Box, hull, lines
 from layout.dialects.answer import Entry
 from layout.dialects.events import Kind
 from layout.page.direction import as_read
-from layout.page.sheet import Witness, Word
+from layout.page.sheet import WordSource, Word
 
 T = TypeVar("T")
 
@@ -20,7 +20,7 @@ class Reading:
     words: tuple[Word, ...]
     text: str  # with the punctuation and the space that follow it
     doubtful: bool = False  # the second reading has other digits
-    source: Literal["model"] | Witness = "model"
+    source: Literal["model"] | WordSource = "model"
 
     @property
     def box(self) -> Box:
@@ -33,11 +33,15 @@ class Fragment:
 
     entry: Entry
     readings: list[Reading]
-    marks: list[Word] = field(default_factory=list)  # signs that its text includes
+    marks: list[Word] = field(default_factory=list)  # signs that go with it
 
     @cached_property
     def box(self) -> Box:
         return hull(reading.box for reading in self.readings)
+
+    @property
+    def extent(self) -> Box:
+        return hull([self.box, *(mark.box for mark in self.marks)])
 
     @property
     def text(self) -> str:
@@ -86,8 +90,9 @@ def joined(fragments: Iterable[Fragment]) -> Fragment:
     first, *others = fragments
     if not others:
         return first
-    readings = []
+    readings, marks = [], []
     for fragment in (first, *others):
+        marks += fragment.marks
         following = [*fragment.readings[1:], None]
         readings += list(zip(fragment.readings, following, strict=True))
     ordered = in_reading_order(readings, lambda pair: pair[0].words[0])
@@ -95,4 +100,4 @@ def joined(fragments: Iterable[Fragment]) -> Fragment:
         reading if after and after[0] is follower else replace(reading, text=reading.text.rstrip() + " ")
         for (reading, follower), after in zip(ordered, [*ordered[1:], None], strict=True)
     ]
-    return Fragment(first.entry, spaced)
+    return Fragment(first.entry, spaced, marks)

@@ -64,7 +64,7 @@ def _letters(text: str) -> str:
 
 def fragment_of(words: Sequence[Word], entry: Entry) -> Fragment:
     ordered = in_reading_order(words, lambda word: word)
-    return Fragment(entry, [Reading((word,), f"{word.text} ", source=word.witness or "ocr") for word in ordered])
+    return Fragment(entry, [Reading((word,), f"{word.text} ", source=word.source or "ocr") for word in ordered])
 
 
 def _table(zone: Zone, words: list[Word], answer: int, glyph: float) -> Passage:

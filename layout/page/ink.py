@@ -44,8 +44,17 @@ def above(image: Pixels, level: float) -> Pixels:
     return (image > level).view(np.uint8)
 
 
-def find_ink(grey: Pixels) -> Ink:
-    glyph = _glyph_height(grey)
+def grey_of(image: Pixels) -> Pixels:
+    return cast(Pixels, cv2.cvtColor(image, cv2.COLOR_RGB2GRAY))
+
+
+def contrast(a: Pixels, b: Pixels) -> Pixels:
+    """How far two colour images differ, in the channel where they differ most."""
+    red, green, blue = cv2.split(cv2.absdiff(a, b))
+    return cast(Pixels, cv2.max(cv2.max(red, green), blue))
+
+
+def find_ink(grey: Pixels, glyph: float) -> Ink:
     upright, panels = _invert_panels(grey, glyph, DARK)
     upright, tints = _invert_panels(upright, glyph, TINTED)
     smooth = cast(Pixels, cv2.GaussianBlur(upright, (3, 3), 0.6))
@@ -61,7 +70,7 @@ def find_ink(grey: Pixels) -> Ink:
     return Ink(mask.view(np.uint8), ~cast(Pixels, cv2.subtract(paper, upright)), edges, panels, glyph)
 
 
-def _glyph_height(grey: Pixels) -> float:
+def glyph_height(grey: Pixels) -> float:
     boxes = sides(Blobs((grey < DARK).view(np.uint8)).boxes)
     widths, heights = (boxes[:, 2:] - boxes[:, :2]).T
     heights = heights[(heights >= 7) & (heights <= 90) & (widths <= 3 * heights)]

@@ -10,7 +10,7 @@ import numpy as np
 import shapely
 from numpy.typing import NDArray
 
-from layout.boxes import Box, holders, hull, shapes, sides, touching
+from layout.boxes import Box, holders, hull, shapes, sides
 from layout.page.blobs import Blobs
 from layout.page.sheet import Pixels, Rules
 from layout.page.ticks import is_square, state_of
@@ -18,67 +18,67 @@ from layout.page.ticks import is_square, state_of
 SMALLEST_LETTER = 0.48  # below this: a dot, a comma, an accent or a dash
 TALLEST_LETTER = 6.0
 REACH = 0.6  # each side of a letter: two reaches span a word space, and not a gap between columns
-SMALLEST_BOX = 0.7  # either way
 SPECK = 0.012  # of a glyph's square
 
 
 class Blob(NamedTuple):
     box: Box
     ink: int
-    hollow: bool  # as big as a box, with no ink at its centre
 
 
 @dataclass(frozen=True)
 class Phrase:
     blobs: tuple[Blob, ...]
-    legible: bool = True  # False for a lone dash or a box
-    tick: str = ""  # for a tick box, its state
+    legible: bool = True  # False for a lone dash or dot
 
     @cached_property
     def box(self) -> Box:
         return hull(blob.box for blob in self.blobs)
 
 
-def find_phrases(
-    writing: Pixels, rules: Rules, glyph: float, known: Sequence[Blob] = ()
-) -> tuple[list[Phrase], list[Box]]:
-    """The phrases in `writing` and `known`, and the boxes of what is too big to be writing."""
-    found = Blobs(writing)
-    letters, marks, squares, art = list(known), [], [], []
+@dataclass(frozen=True, eq=False)
+class Writing:
+    """The ink of a page that is no rule or leader, sorted by the size and shape of its blobs."""
+
+    mask: Pixels
+    letters: list[Blob]
+    marks: list[Blob]  # too small for a letter
+    art: list[Blob]  # too large
+    ticks: dict[Box, str]  # tick boxes, and their states
+
+    def outside(self, boxes: Sequence[Box]) -> "Writing":
+        def kept(blobs: list[Blob]) -> list[Blob]:
+            holding = holders(boxes, [blob.box for blob in blobs])
+            return [b for b, over in zip(blobs, holding, strict=True) if all(boxes[n].height < b.box.height / 2 for n in over)]
+
+        return Writing(self.mask, kept(self.letters), kept(self.marks), kept(self.art), self.ticks)
+
+
+def sort_blobs(mask: Pixels, glyph: float) -> Writing:
+    found = Blobs(mask)
     corners = sides(found.boxes)
-    big = set(np.flatnonzero((corners[:, 2:] - corners[:, :2]).min(axis=1) >= SMALLEST_BOX * glyph).tolist())
-    states = ((n, state_of(found, n, writing, corners)) for n in sorted(big) if is_square(found.boxes[n], glyph))
-    ticks = {found.boxes[index]: state for index, state in states if state}
-    frames, ticked = list(ticks), defaultdict[Box, list[Blob]](list)
+    squares = [index for index, box in enumerate(found.boxes) if is_square(box, glyph)]
+    ticks = {found.boxes[index]: state for index in squares if (state := state_of(found, index, mask, corners))}
+    frames, writing = list(ticks), Writing(mask, [], [], [], ticks)
     for index, (box, area, over) in enumerate(zip(found.boxes, found.areas, holders(frames, found.boxes), strict=True)):
-        width, height = box.x1 - box.x0, box.y1 - box.y0
-        blob = Blob(box, area, index in big and not writing[box.grown(-0.35 * width, -0.35 * height).pixels].any())
         if over and box.area <= frames[over[0]].area:
-            ticked[frames[over[0]]].append(blob)
-        elif height >= glyph and glyph <= width < 4 * glyph and _is_empty_box(found.shape(index)):
-            squares.append(blob)
-        elif height > TALLEST_LETTER * glyph or (height > 2 * glyph and area < 0.08 * box.area):
-            art += [] if any(word.box.holds(box) for word in known) else [blob]
-        elif height >= SMALLEST_LETTER * glyph:
-            letters.append(blob)
+            continue
+        if box.height >= glyph and glyph <= box.width < 4 * glyph and _is_empty_box(found.shape(index)):
+            continue
+        if box.height > TALLEST_LETTER * glyph or (box.height > 2 * glyph and area < 0.08 * box.area):
+            writing.art.append(Blob(box, area))
+        elif box.height >= SMALLEST_LETTER * glyph:
+            writing.letters.append(Blob(box, area))
         elif area >= SPECK * glyph**2:
-            marks.append(blob)
-    groups = _chains(letters, rules, glyph, writing.shape)
-    lone = _attach(marks, groups, glyph)
-    signs = squares + [mark for mark in lone if mark.box.width > 0.25 * glyph and mark.box.height > 1]
-    phrases = [Phrase(tuple(sorted(group))) for group in _absorb(groups)]
-    phrases += [Phrase(tuple(found), legible=False, tick=ticks[frame]) for frame, found in ticked.items()]
-    headlines, drawn = _headlines(art)
-    return phrases + headlines + [Phrase((sign,), legible=False) for sign in signs], drawn
+            writing.marks.append(Blob(box, area))
+    return writing
 
 
-def _headlines(art: list[Blob]) -> tuple[list[Phrase], list[Box]]:
-    """Shapes like letters, in a row and of one height, are very large writing. Also the boxes of the others."""
-    letters = [b for b in art if b.box.width < 1.5 * b.box.height and 0.15 < b.ink / b.box.area < 0.8]
-    groups = touching([Box(b.x0, b.cy, b.x1, b.cy).grown(0.4 * b.height, 0.1 * b.height) for b, *_ in letters])
-    rows = [sorted(letters[index] for index in group) for group in groups if len(group) >= 3]
-    rows = [row for row in rows if max(b.box.height for b in row) < 1.6 * min(b.box.height for b in row)]
-    return [Phrase(tuple(row)) for row in rows], [blob.box for blob in art if not any(blob in row for row in rows)]
+def find_phrases(writing: Writing, rules: Rules, glyph: float) -> list[Phrase]:
+    groups = _chains(writing.letters, rules, glyph, writing.mask.shape) if writing.letters else []
+    lone = _attach(writing.marks, groups, glyph)
+    signs = [mark for mark in lone if mark.box.width > 0.25 * glyph and mark.box.height > 1]
+    return [Phrase(tuple(sorted(group))) for group in _absorb(groups)] + [Phrase((s,), legible=False) for s in signs]
 
 
 def _is_empty_box(shape: NDArray[np.bool_]) -> bool:

@@ -1,5 +1,6 @@
 """Ruled lines and dot leaders: the ink that is not writing. Lengths are in glyph heights."""
 
+from collections.abc import Sequence
 from typing import cast
 
 import cv2
@@ -19,8 +20,8 @@ DASH_GAP = 0.55  # between the dashes of a dashed rule
 LEADER_GAP = 2.8  # IRS forms set their leaders 12 pt apart
 
 
-def find_rules(ink: Ink) -> tuple[Rules, list[Leader], Pixels]:
-    """The rules and leaders of a page, and its ink without them."""
+def find_rules(ink: Ink, typed: Sequence[Box]) -> tuple[Rules, list[Leader], Pixels]:
+    """The rules and leaders of a page, and its ink without them. `typed` are the words that were taken out of `ink`."""
     glyph = ink.glyph
     across = _straight(ink.mask, glyph)
     down = _transposed(_straight(_transposed(ink.mask), glyph))
@@ -28,7 +29,7 @@ def find_rules(ink: Ink) -> tuple[Rules, list[Leader], Pixels]:
     rest = ink.mask & ~morph(across | down, cv2.MORPH_DILATE, 3, 3)
 
     found = Blobs(rest)
-    leaders, dashed, dots = _leaders(found.boxes, glyph)
+    leaders, dashed, dots = _leaders(found.boxes, typed, glyph)
     dotted, more_dots = _dotted_columns(found.boxes, glyph)
     found.paint(rest, dots + more_dots, 0)
 
@@ -67,11 +68,11 @@ def _dividers(mask: Pixels, across: Pixels, glyph: float) -> Pixels:
     return kept
 
 
-def _leaders(boxes: list[Box], glyph: float) -> tuple[list[Leader], list[Box], list[int]]:
+def _leaders(boxes: list[Box], typed: Sequence[Box], glyph: float) -> tuple[list[Leader], list[Box], list[int]]:
     """Rows of dots with no letter among them: the leaders, those that are dashed rules, and their blobs."""
     corners = sides(boxes)
     is_dot = corners[:, 3] - corners[:, 1] <= DOT * glyph
-    letters, dots = corners[~is_dot], np.flatnonzero(is_dot).tolist()
+    letters, dots = np.vstack([corners[~is_dot], sides(typed)]), np.flatnonzero(is_dot).tolist()
     leaders, dashed, used = [], [], []
     for group in touching([Box(b.x0, b.cy, b.x1, b.cy) for b in (boxes[i] for i in dots)], LEADER_GAP * glyph, 2):
         if len(group) < 3:
@@ -93,7 +94,7 @@ def _leaders(boxes: list[Box], glyph: float) -> tuple[list[Leader], list[Box], l
 def _follows_text(dots: Box, letters: np.ndarray, glyph: float) -> bool:
     """Whether the dots carry on a line of text, on its baseline."""
     gaps = dots.x0 - letters[:, 2]
-    return bool(np.any((gaps > -2) & (gaps < 2 * glyph) & (np.abs(letters[:, 3] - dots.y1) < 0.12 * glyph)))
+    return bool(np.any((gaps > -2) & (gaps < 2 * glyph) & (np.abs(letters[:, 3] - 0.15 * glyph - dots.y1) < 0.27 * glyph)))
 
 
 def _unbroken(row: list[int], boxes: list[Box], letters: np.ndarray, glyph: float) -> list[list[int]]:

@@ -1,28 +1,44 @@
 """A rendered page as a plain value. Every box in it is in pixels of the upright image."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Literal
 
 import numpy as np
 from numpy.typing import NDArray
 
 from layout.boxes import Box
+from layout.page.frame import Frame
 
 Pixels = NDArray[np.uint8]
-Witness = Literal["text_layer", "ocr"]
-Unit = Literal["pt", "px"]
+WordSource = Literal["text_layer", "ocr"]
+
+
+@dataclass(frozen=True)
+class Style:
+    size: float = 0  # of the type, in pixels; OCR estimates it
+    font: str = ""  # this, `bold` and `italic` come only from a text layer
+    bold: bool = False
+    italic: bool = False
+    struck: bool = False
 
 
 @dataclass(frozen=True, eq=False)
 class Word:
-    """A word of ink. `text` is a second reading of it, empty where there is no sure one."""
+    """A word on the page. Writing that nothing could read has no text and no source."""
 
-    box: Box
+    box: Box  # round its ink
     ink: int  # pixels
-    phrase: int  # words that stand close together on one line share this
     text: str = ""
-    witness: Witness | None = None
-    mark: bool = False  # a bullet, a dash or a sign: kept if the model gives it, not missed if not
+    source: WordSource | None = None
+    style: Style = field(default_factory=Style)
+    confidence: float | None = None  # OCR's, from 0 to 1
+    unsure: bool = False  # a figure that a second reading by OCR did not settle
+    other_text: str | None = None  # that reading, if it differs
+    angle: float = 0  # degrees clockwise from upright
+    mark: bool = False  # a bullet, a sign or an overlay: a model that leaves it out is not asked again
+    overlay: bool = False  # a stamp or a watermark, which belongs to no table or paragraph
+    line: int = -1  # shared by the words of one line of the text layer
+    phrase: int = -1  # shared by words that stand close together on one line
 
 
 @dataclass(frozen=True)
@@ -38,22 +54,13 @@ class Leader:
 
 
 @dataclass(frozen=True, eq=False)
-class Frame:
-    """The page as a viewer shows it, and the way back to it from the upright image."""
+class Raster:
+    """A page as drawn. Where a PDF has text of its own, `words` is what shows of it, and `bare` the page without it."""
 
-    width: float
-    height: float
-    unit: Unit
-    from_pixels: NDArray[np.float64]  # 2 x 3, affine
-    is_damaged: bool = False  # some of what it draws could not be decoded
-
-    def place(self, box: Box) -> Box:
-        (x0, x1), (y0, y1) = (
-            sorted([a * x + b * y + c for x in box[0::2] for y in box[1::2]])[::3]
-            for a, b, c in self.from_pixels.tolist()
-        )
-        placed = Box(x0, y0, x1, y1).clipped(Box(0, 0, self.width, self.height))
-        return Box(*(round(float(side), 2) for side in placed))
+    image: Pixels  # RGB
+    frame: Frame
+    words: tuple[Word, ...] = ()
+    bare: Pixels | None = None
 
 
 @dataclass(frozen=True, eq=False)
@@ -65,12 +72,12 @@ class Sheet:
     words: tuple[Word, ...]  # phrase by phrase, each in the order that it is read
     rules: Rules
     leaders: tuple[Leader, ...]
-    art: tuple[Box, ...]  # ink that is neither writing nor a rule
+    pictures: tuple[Box, ...]  # logos, barcodes, signatures and other ink that is neither writing nor a rule
 
     @property
     def is_typed(self) -> bool:
         """Whether the PDF's own text has all of the writing."""
-        return all(word.witness == "text_layer" for word in self.words if not word.mark)
+        return all(word.source == "text_layer" for word in self.words if not word.mark)
 
     @property
     def box(self) -> Box:

@@ -161,8 +161,8 @@ def test_one_garbled_font_gives_way_to_ocr_and_the_others_are_kept(tmp_path):
     document.xref_set_key(font, "ToUnicode", f"{table} 0 R")
     words = sheet_of(document, tmp_path).words
     assert "Total" not in pymupdf.open(tmp_path / "page.pdf")[0].get_text()
-    assert [word.text for word in words if word.witness == "ocr"] == ["Total", "payable", "today"]
-    assert " ".join(word.text for word in words if word.witness == "text_layer") == " ".join(NOTES)
+    assert [word.text for word in words if word.source == "ocr"] == ["Total", "payable", "today"]
+    assert " ".join(word.text for word in words if word.source == "text_layer") == " ".join(NOTES)
 
 
 @pytest.mark.parametrize("hidden", ["invisible", "under the scan"])

@@ -13,7 +13,7 @@ from workers.recovery.reader import Reader
 def read_page(sheet: Sheet, number: int, reader: Reader) -> PageResult:
     ledger = Ledger(sheet, corrects=not reader.model_only)
     if reader.mode == "native" or (reader.mode == "auto" and not reader.model_only and sheet.is_typed):
-        ledger.supply(reader.outline(sheet) if sheet.words or sheet.art else ())
+        ledger.supply(reader.outline(sheet) if sheet.words or sheet.pictures else ())
         return report(ledger, number, [], "illegible")
     planner = Planner(ledger, reader.profile, reader.max_retries)
     budget = Budget(reader.page_tokens * len(planner.tiles), reader.page_seconds * len(planner.tiles))

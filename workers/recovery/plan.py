@@ -43,7 +43,7 @@ class Planner:
     def batches(self) -> Iterator[list[Step]]:
         """Steps that can go together. Each batch is planned from the ledger as the one before left it."""
         sheet, prompt = self._ledger.sheet, self._profile.page_prompt
-        if self._ledger.wanted or sheet.art:
+        if self._ledger.wanted or sheet.pictures:
             strategy: Strategy = "page" if self.tiles[0].box == sheet.box else "tile"
             yield [Step(0, strategy, pieces.part(sheet.image, *tile), prompt, False, []) for tile in self.tiles]
         for number in range(1, self._last + 1):

@@ -11,8 +11,8 @@ import numpy as np
 from PIL import ExifTags, Image, ImageOps, UnidentifiedImageError
 from PIL.TiffImagePlugin import TiffImageFile
 
-from layout.page.sheet import Frame, Pixels
-from layout.page.words import Label
+from layout.page.frame import Frame
+from layout.page.sheet import Raster
 from workers.errors import RefusedFile
 from workers.render.sizing import scale_for
 from workers.render.source import Source
@@ -38,7 +38,7 @@ def page_sizes(source: Source) -> list[tuple[float, float]]:
         return sizes
 
 
-def rasterise(source: Source, number: int) -> tuple[Pixels, Frame, list[Label]]:
+def rasterise(source: Source, number: int) -> Raster:
     with _opened(source) as opened:
         next(n for n, _ in enumerate(_pages(opened, source), 1) if n == number)
         _size(opened)
@@ -54,8 +54,8 @@ def rasterise(source: Source, number: int) -> tuple[Pixels, Frame, list[Label]]:
 
     usual = min(max(1, SHORTEST_SIDE / max(width, height * stretch)), MOST_ZOOM)
     drawn = resized(scale_for(width, height * stretch, usual, lambda scale: np.asarray(resized(scale).convert("L"))))
-    back = np.array([[width / drawn.width, 0, 0], [0, height / drawn.height, 0]])
-    return np.asarray(drawn.convert("RGB")), Frame(width, height, "px", back), []
+    back = np.diag([width / drawn.width, height / drawn.height, 1])
+    return Raster(np.asarray(drawn.convert("RGB")), Frame(width, height, "px", back))
 
 
 @contextmanager

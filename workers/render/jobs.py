@@ -24,7 +24,7 @@ def pdf_page_count(source: Source) -> int:
 def render(source: Source, number: int) -> Sheet:
     from workers.render.survey import survey
 
-    return survey(*_reader(source).rasterise(source, number))
+    return survey(_reader(source).rasterise(source, number))
 
 
 def outline(source: Source, number: int, sheet: Sheet) -> list[Zone]:
@@ -35,7 +35,7 @@ def outline(source: Source, number: int, sheet: Sheet) -> list[Zone]:
 
 def picture(source: Source, number: int) -> Pixels:
     """The page as a viewer shows it."""
-    image: Pixels = _reader(source).rasterise(source, number)[0]
+    image: Pixels = _reader(source).rasterise(source, number).image
     return image
 
 
@@ -43,7 +43,7 @@ def upright(source: Source, number: int) -> Pixels:
     """The image of the page's sheet, without the cost of a survey."""
     from workers.render.upright import make_upright
 
-    return make_upright(*_reader(source).rasterise(source, number))[0]
+    return make_upright(_reader(source).rasterise(source, number)).image
 
 
 def specimen(path: Path, seed: int, scanned: bool) -> list[Amount]:

@@ -3,98 +3,83 @@
 import re
 import unicodedata
 from collections.abc import Iterator
-from itertools import pairwise
-from typing import Any, NamedTuple
+from dataclasses import replace
+from itertools import groupby, pairwise
+from typing import Any
 
+import cv2
 import pymupdf
 
-from layout.boxes import Box, hull
+from layout.boxes import Box, holders, hull
 from layout.page.direction import has_right_to_left, spelt
+from layout.page.raised import raised
+from layout.page.sheet import Pixels, Word
 from layout.page.ticks import EMPTY, TICKED
-from layout.page.words import Label
+from workers.render.letters import UNKNOWN, Letter, Line
+from workers.render.visibility import shown
 
 BUTTONS = (pymupdf.mupdf.PDF_WIDGET_TYPE_CHECKBOX, pymupdf.mupdf.PDF_WIDGET_TYPE_RADIOBUTTON)
-PAINTED = pymupdf.mupdf.FZ_STEXT_FILLED | pymupdf.mupdf.FZ_STEXT_STROKED
-SYMBOL_FONTS = {
-    "dingbats": dict.fromkeys("345678", TICKED) | dict.fromkeys("opqr", EMPTY) | dict.fromkeys("lnu", "•"),
-    "zadb": dict.fromkeys("345678", TICKED) | dict.fromkeys("lnu", "•"),
-    "wingdings": dict.fromkeys("xûüýþ", TICKED) | dict.fromkeys("¨opqr", EMPTY) | dict.fromkeys("§lnØ\x9f", "•"),
-    "symbol": {"·": "•"},
-}
-COVERING = 0.5  # of the page: an image this large, laid over text, is a scan over its OCR
-WORD_GAP = 0.2  # of a line's height
-_UNMAPPED = re.compile("[\ufffd\x00-\x1f\ud800-\udfff]")
-_LEADER = re.compile(r"[._·…]{3,}")
+WORD_GAP = 0.2  # of the type's size
+SMALLER, HIGHER = 0.88, 0.18  # a superscript's size and rise, against the size of its line
+ACCENTS = dict(zip("´`ˆ˜¨˚ˇ˘˙¯¸˛˝", "\u0301\u0300\u0302\u0303\u0308\u030a\u030c\u0306\u0307\u0304\u0327\u0328\u030b", strict=True))  # noqa: RUF001
+# A leader is a word of its own, and so is an unknown glyph before or after a figure: the figure is still exact.
+_WORD = re.compile(
+    rf"[.·…_]{{4,}}|_{{3}}|{UNKNOWN}(?=[-(]?\d[^\s{UNKNOWN}]*(?!\S))"
+    rf"|(?:(?![.·…_]{{4}}|___|(?<=\d){UNKNOWN}(?!\S))\S)+|\S"
+)
 
 
-class Letter(NamedTuple):
-    text: str
-    box: Box
-    font: str
+def text_layer(page: Any, lines: list[Line], image: Pixels, bare: Pixels, scale: float) -> tuple[Word, ...]:
+    """`bare` is `image` drawn with no text."""
+    lines, ink = shown(page, lines, image, bare, scale)
+    words = [word for number, line in enumerate(lines) for word in _words(line, number, ink)]
+    return tuple(_with_widgets(page, _once_each(words), scale)) if words else ()
 
 
-def text_layer(page: Any, drawing: Any, scale: float) -> list[Label]:
-    """`drawing` is the page's display list. Text that is invisible, or under a scan, is someone's OCR."""
-    if _is_under_a_scan(page):
-        return []
-    ticks = [
-        Label(_scaled(Box(*(widget.rect * page.rotation_matrix)), scale), _state(page, widget), "text_layer")
-        for widget in page.widgets(BUTTONS)
-    ]
-    blocks = pymupdf.TextPage(drawing.get_textpage(pymupdf.TEXT_MEDIABOX_CLIP)).extractRAWDICT()["blocks"]
-    labels = []
-    for number, line in enumerate(line for block in blocks for line in block.get("lines", ())):
-        dx, dy = line["dir"]
-        turns = (0 if dx > 0 else 2) if abs(dx) >= abs(dy) else (1 if dy > 0 else 3)
-        for word, text in _words([letter for span in line["spans"] for letter in _letters(span)], turns):
-            box = _scaled(hull(letter.box for letter in word), scale)
-            if not _UNMAPPED.search(text) and not any(tick.box.holds(box) for tick in ticks):
-                labels.append(Label(box, text, "text_layer", word[0].font, turns, number))
-    return labels + ticks if labels else []
-
-
-def _state(page: Any, widget: Any) -> str:
-    """The boxes for Yes and No may share a field and its value, so what the box itself shows comes first."""
-    kind, shown = page.parent.xref_get_key(widget.xref, "AS")
-    return EMPTY if (shown[1:] if kind == "name" else widget.field_value) in ("Off", "", None, False) else TICKED
-
-
-def _scaled(box: Box, scale: float) -> Box:
-    return Box(box.x0 * scale, box.y0 * scale, box.x1 * scale, box.y1 * scale)
-
-
-def _is_under_a_scan(page: Any) -> bool:
-    """An image with a mask may be a watermark, which leaves the text in sight."""
-    if not any(not mask and width * height > abs(page.rect) for _, mask, width, height, *_ in page.get_images()):
-        return False
-    drawn = [(kind, Box(*box)) for kind, box in page.get_bboxlog()]
-    texts = [(n, box) for n, (kind, box) in enumerate(drawn) if kind in ("fill-text", "stroke-text")]
-    return any(
-        2 * sum(before < n and box.holds(text) for before, text in texts) > len(texts)
-        for n, (kind, box) in enumerate(drawn)
-        if kind == "fill-image" and box.area > COVERING * abs(page.rect)
-    )
-
-
-def _letters(span: dict[str, Any]) -> list[Letter]:
-    """A symbol font's codes are not what it shows: in ZapfDingbats, 3 is a tick."""
-    font, is_shown = span["font"], span["char_flags"] & PAINTED and span["alpha"]
-    letters = [Letter((is_shown and char["c"][:1]) or " ", Box(*char["bbox"]), font) for char in span["chars"]]
-    if table := next((table for name, table in SYMBOL_FONTS.items() if name in font.lower().replace(" ", "")), None):
-        codes = (chr(code - 0xF000 if (code := ord(letter.text)) >> 8 == 0xF0 else code) for letter in letters)
-        return [one._replace(text=table.get(code, one.text)) for one, code in zip(letters, codes, strict=True)]
-    return letters
-
-
-def _words(letters: list[Letter], turns: int) -> Iterator[tuple[list[Letter], str]]:
-    """Leaders part words as spaces do."""
-    text = "".join([letter.text for letter in letters])
-    if has_right_to_left(text):
-        letters = _from_the_left(letters, turns)
-        text = "".join(letter.text[0] for letter in letters)
-    for found in re.finditer(r"\S+", _LEADER.sub(lambda run: " " * len(run[0]), text)):
+def _words(line: Line, number: int, ink: Pixels) -> Iterator[Word]:
+    letters = line.letters
+    if has_right_to_left("".join([letter.text for letter in letters])):
+        letters = _from_the_left(letters, round(line.angle / 90) % 4)
+    else:
+        letters = _with_superscripts(_with_accents(letters), line.angle)
+    for found in _WORD.finditer("".join([letter.text[0] for letter in letters])):
         word = letters[found.start() : found.end()]
-        yield word, spelt([letter.text for letter in word])
+        rows, columns = hull(letter.box for letter in word).pixels
+        if count := (area := ink[rows, columns]).size and cv2.countNonZero(area):
+            x, y, width, height = cv2.boundingRect(area)
+            box = Box(columns.start + x, rows.start + y, columns.start + x + width, rows.start + y + height)
+            text = spelt([letter.text for letter in word])
+            yield Word(box, count, text, "text_layer", word[0].style, angle=line.angle, line=number)
+
+
+def _with_accents(letters: list[Letter]) -> list[Letter]:
+    """TeX draws an accent as a glyph of its own, over the letter before or after it."""
+    result = list(letters)
+    for n in reversed([n for n, letter in enumerate(letters) if letter.text in ACCENTS]):
+        for m in (m for m in (n + 1, n - 1) if 0 <= m < len(result) and result[m].text.isalpha()):
+            if result[m].box.x0 < letters[n].box.cx < result[m].box.x1:
+                plain = result[m].text.replace("\u0131", "i")
+                result[m] = result[m]._replace(text=unicodedata.normalize("NFC", plain + ACCENTS[letters[n].text]))
+                del result[n]
+                break
+    return result
+
+
+def _with_superscripts(letters: list[Letter], angle: float) -> list[Letter]:
+    runs = [list(run) for _, run in groupby(letters, lambda letter: letter.style.size)]
+    if len(runs) == 1 or angle % 90:
+        return letters
+    axis, up = {0: (1, -1), 90: (0, 1), 180: (1, 1), 270: (0, -1)}[int(angle)]
+    result = []
+    for n, run in enumerate(runs):
+        own, text = run[0], "".join(letter.text for letter in run)
+        beside = [one for other in (runs[n - 1 : n], runs[n + 1 : n + 2]) for near in other for one in near]
+        host = next((one for one in beside if one.text.strip() and own.style.size < SMALLER * one.style.size), None)
+        if host and up * (own.origin[axis] - host.origin[axis]) > HIGHER * host.style.size and len(text) == len(run):
+            marks = re.sub(r"\S+", lambda found: raised(found[0]), text)
+            run = [letter._replace(text=mark) for letter, mark in zip(run, marks, strict=True)]
+        result += run
+    return result
 
 
 def _from_the_left(letters: list[Letter], turns: int) -> list[Letter]:
@@ -114,6 +99,43 @@ def _from_the_left(letters: list[Letter], turns: int) -> list[Letter]:
     ordered = sorted(wide.values(), key=lambda letter: sum(extent(letter)))
     spaced = ordered[:1]
     for a, b in pairwise(ordered):
-        is_apart = extent(b)[0] - extent(a)[1] > WORD_GAP * (b.box.width if turns % 2 else b.box.height)
+        is_apart = extent(b)[0] - extent(a)[1] > WORD_GAP * b.style.size
         spaced += [b._replace(text=" "), b] if is_apart else [b]
     return spaced
+
+
+def _once_each(words: list[Word]) -> list[Word]:
+    """Bold type and shadows are often made by drawing a word twice."""
+    boxes = [word.box for word in words]
+    return [
+        word
+        for n, (word, over) in enumerate(zip(words, holders(boxes, boxes), strict=True))
+        if not any(m < n and words[m].text == word.text and word.box.holds(boxes[m]) for m in over)
+    ]
+
+
+def _with_widgets(page: Any, words: list[Word], scale: float) -> list[Word]:
+    """A tick box is one word, whatever is drawn in it. So is a comb field, which has a box for each character."""
+    fields = [
+        (widget.field_type in BUTTONS and _state(page, widget), Box(*(widget.rect * page.rotation_matrix * scale)))
+        for widget in page.widgets()
+        if widget.field_type in BUTTONS or widget.field_flags & pymupdf.PDF_TX_FIELD_IS_COMB
+    ]
+    inside: list[list[Word]] = [[] for _ in fields]
+    kept = []
+    for word, over in zip(words, holders([box for _, box in fields], [word.box for word in words]), strict=True):
+        is_own = over and (fields[over[0]][0] or (len(word.text) == 1 and not word.angle))
+        (inside[over[0]] if is_own else kept).append(word)
+    for (state, box), found in zip(fields, inside, strict=True):
+        if state:
+            kept.append(Word(box, int(box.width + box.height), state, "text_layer"))
+        elif found := sorted(found, key=lambda word: word.box.x0):
+            text, ink = "".join(word.text for word in found), sum(word.ink for word in found)
+            kept.append(replace(found[0], box=hull(word.box for word in found), text=text, ink=ink))
+    return kept
+
+
+def _state(page: Any, widget: Any) -> str:
+    """The boxes for Yes and No may share a field and its value, so what the box itself shows comes first."""
+    kind, shown = page.parent.xref_get_key(widget.xref, "AS")
+    return EMPTY if (shown[1:] if kind == "name" else widget.field_value) in ("Off", "", None, False) else TICKED

@@ -29,9 +29,9 @@ GLYPH_POINTS = 6.5  # a scan is set at the scale where its letters are those of 
 
 
 def outline(source: Source, number: int, sheet: Sheet) -> list[Zone]:
-    back = sheet.frame.from_pixels[:, :2] * DPI / 72
+    back = sheet.frame.from_pixels[:2, :2] * DPI / 72
     is_as_drawn = np.allclose(back, back.round()) and bool(back.round().any())  # not skewed, nor of a strange size
-    if is_as_drawn and 2 * sum(word.witness == "text_layer" for word in sheet.words) > len(sheet.words):
+    if is_as_drawn and 2 * sum(word.source == "text_layer" for word in sheet.words) > len(sheet.words):
         with open_document(source) as document:
             page = document[number - 1]
             if rotation := (page.rotation - round(math.degrees(math.atan2(back[1, 0], back[0, 0])))) % 360:
@@ -117,7 +117,7 @@ def _typeset(document: Any, sheet: Sheet, scale: float) -> Any:
     for rule in sheet.rules.vertical:
         shape.draw_line((rule.cx / scale, rule.y0 / scale), (rule.cx / scale, rule.y1 / scale))
     shape.finish(width=0.5, closePath=False)
-    for words in by_phrase(word for word in sheet.words if word.text or not word.mark):
+    for words in by_phrase(word for word in sheet.words if (word.text or not word.mark) and not word.overlay):
         box = Box(*(side / scale for side in hull(word.box for word in words)))
         text = "".join(c if c.isascii() else "x" for c in " ".join(word.text or "xx" for word in words))
         size = min(max(1.05 * box.height, GLYPH_POINTS), 4 * GLYPH_POINTS)

@@ -11,13 +11,15 @@ import pymupdf
 
 from layout.boxes import Box
 from layout.page.scale import PROBE_PIXELS, USUAL_PIXELS
-from layout.page.sheet import Frame, Pixels
-from layout.page.words import Label
+from layout.page.frame import Frame
+from layout.page.sheet import Pixels, Raster
 from workers.errors import RefusedFile, RenderFailed
 from workers.render.layer import text_layer
+from workers.render.letters import lines_of
 from workers.render.sizing import scale_for
 from workers.render.source import DPI, Source
 
+SCANNED = 0.5  # of a page, under images
 ENDINGS = (b"%%EOF", b"startxref", b"trailer", b"\nxref", b"\rxref")
 _DAMAGE = re.compile("padding truncated image|read error|content stream is not a stream")  # MuPDF draws on regardless
 _OBJECT = re.compile(rb"\s\d+ \d+ obj\b")
@@ -37,10 +39,16 @@ def page_sizes(source: Source) -> list[tuple[float, float]]:
                 "The PDF is a dynamic XFA form, which holds only a placeholder page. "
                 "Open it in Adobe Reader, print it to a PDF, and send that.",
             )
+        if document.xref_get_key(document.pdf_catalog(), "Collection")[0] != "null":
+            raise RefusedFile(
+                "pdf_portfolio",
+                "The PDF is a portfolio: its page is only a cover, and its documents are attached files. "
+                "Save them from a PDF viewer, and send those.",
+            )
         return [_size(document, index) for index in range(len(document))]
 
 
-def rasterise(source: Source, number: int) -> tuple[Pixels, Frame, list[Label]]:
+def rasterise(source: Source, number: int) -> Raster:
     with open_document(source) as document:
         page = document[number - 1]
         width, height = page.rect.width, page.rect.height
@@ -50,7 +58,13 @@ def rasterise(source: Source, number: int) -> tuple[Pixels, Frame, list[Label]]:
         image, is_damaged = _draw(drawing, scale, pymupdf.csRGB), bool(_DAMAGE.search(pymupdf.TOOLS.mupdf_warnings()))
         if is_damaged and image.min() == image.max():
             raise RenderFailed("page_damaged", "The page's content is damaged. Copy or export the file again.")
-        return image, Frame(width, height, "pt", np.eye(2, 3) / scale, is_damaged), text_layer(page, drawing, scale)
+        has_scan = sum(Box(*image["bbox"]).area for image in page.get_image_info()) > SCANNED * abs(page.rect)
+        frame = Frame(width, height, "pt", np.diag([1 / scale, 1 / scale, 1]), is_damaged, has_scan)
+        if not (lines := list(lines_of(drawing, scale))):
+            return Raster(image, frame)
+        bare = _draw_without_text(drawing, scale)
+        words = text_layer(page, lines, image, bare, scale)
+        return Raster(image, frame, words, bare if words else None)
 
 
 def open_document(source: Source) -> Any:
@@ -77,14 +91,24 @@ def _finest(page: Any, drawing: Any) -> float:
     """Pixels to the point. Some tools place a scan at 72 dpi, and to enlarge that shows nothing more."""
     area = abs(page.rect)
     if area * (DPI / 72) ** 2 > USUAL_PIXELS and len(images := page.get_image_info()) == 1:
-        is_scan = Box(*images[0]["bbox"]).area > 0.9 * area and not text_layer(page, drawing, 1)
+        is_scan = Box(*images[0]["bbox"]).area > 0.9 * area and not any(lines_of(drawing, 1))
         if is_scan and (pixels := images[0]["width"] * images[0]["height"]) > PROBE_PIXELS / 2:
             return min(DPI / 72, math.sqrt(pixels / area))
     return DPI / 72
 
 
 def _draw(drawing: Any, scale: float, colours: Any) -> Pixels:
-    pixmap = drawing.get_pixmap(matrix=pymupdf.Matrix(scale, scale), colorspace=colours, alpha=False)
+    return _pixels(drawing.get_pixmap(matrix=pymupdf.Matrix(scale, scale), colorspace=colours, alpha=False))
+
+
+def _draw_without_text(drawing: Any, scale: float) -> Pixels:
+    mupdf, everywhere = pymupdf.mupdf, pymupdf.mupdf.ll_fz_make_rect(-1e6, -1e6, 1e6, 1e6)
+    matrix, colours = mupdf.FzMatrix(scale, 0, 0, scale, 0, 0), mupdf.fz_device_rgb()
+    drawn = mupdf.fz_new_pixmap_from_display_list_culling_text2(drawing.this, matrix, colours, 0, [everywhere])
+    return _pixels(pymupdf.Pixmap("raw", drawn))
+
+
+def _pixels(pixmap: Any) -> Pixels:
     return np.frombuffer(pixmap.samples_mv, np.uint8).reshape(pixmap.height, pixmap.width, pixmap.n).copy()
 
 

@@ -1,85 +1,98 @@
-"""From a page's pixels to a sheet: make it upright, find its rules and writing, and label the words."""
+"""From a page as drawn to a sheet: its own text first, then its rules, then OCR for the writing that is left."""
 
-from collections import defaultdict
+import re
 from collections.abc import Sequence
-from typing import cast
+from dataclasses import replace
 
 import cv2
 import numpy as np
-from rapidfuzz import fuzz
 
-from layout.matching.keys import key
-from layout.page.ink import find_ink, morph
-from layout.page.phrases import SMALLEST_LETTER, Phrase, find_phrases
+from layout.boxes import holders
+from layout.page import marks, stamps
+from layout.page.ink import Ink, contrast, find_ink, glyph_height, grey_of, morph
+from layout.page.line_ink import CLUTTER, RULE
+from layout.page.phrases import Writing, sort_blobs
+from layout.page.pictures import pictures_in
 from layout.page.rules import find_rules
-from layout.page.sheet import Frame, Pixels, Sheet
-from layout.page.words import Groups, Label, label_blobs, make_words, overlooked, with_ticks
-from workers.render import ocr
-from workers.render.upright import make_upright
+from layout.page.sheet import Pixels, Raster, Rules, Sheet, Word
+from layout.page.words import in_phrases
+from workers.render.fonts import sound_words
+from workers.render.ocr.page import Surface, read_pixels, read_stamp
+from workers.render.upright import is_scan, make_upright
 
-SPOT_CHECKS = 5  # words of each font on which a text layer is compared with OCR, unless one agrees outright
-SPOT_LETTERS = 5
-MOST_FONTS = 12  # the rarer ones are taken on trust
-AGREEMENT = 60  # percent: sound layers score near 100, garbled ones under 30
-OUTRIGHT = 80
-# What OCR takes Cyrillic and Greek letters for.
-AS_LATIN = str.maketrans("абвгезикмнопрстухшьαβεζηικμνορτυχ", "a6bre3ukmhonpctyxwbabeznikmvoptux")
+_FILLER = re.compile(r"[.·…_]+|[-–—=─]{3,}")  # may be part of a leader or a rule, which the pixels decide
 
 cv2.setNumThreads(1)  # pages are rendered side by side
 
 
-def survey(image: Pixels, frame: Frame, layer: Sequence[Label] = ()) -> Sheet:
-    """`layer` is the PDF's own visible words."""
-    image, frame, labels = make_upright(image, frame, layer)
-    ink = find_ink(cast(Pixels, cv2.cvtColor(image, cv2.COLOR_RGB2GRAY)))
-    rules, leaders, writing = find_rules(ink)
-    phrases, art = find_phrases(writing, rules, ink.glyph)
-    plain = ink.plain | (morph(writing, cv2.MORPH_DILATE, 5, 5) - np.uint8(1))  # white, but on and beside writing
-    labelled, given = label_blobs(phrases, labels), labels
-    labels = _sound(plain, labelled, labels)
-    inked = {label for groups in labelled for label in groups}
-    if missed := overlooked(image, phrases, (label for label in labels if label not in inked), rules):
-        phrases, art = find_phrases(writing, rules, ink.glyph, missed)
-        for blob in missed:
-            plain[blob.box.pixels] = image[blob.box.pixels].min(axis=2)
-    labels = with_ticks(phrases, labels)
-    if missed or labels != given:
-        labelled = label_blobs(phrases, labels)
-    labelled = [_with_ocr(plain, phrase, groups, ink.glyph) for phrase, groups in zip(phrases, labelled, strict=True)]
-    words = make_words(phrases, labelled, ink.glyph)
-    return Sheet(image, plain, frame, ink.glyph, words, rules, tuple(leaders), (*art, *ink.panels))
+def survey(page: Raster) -> Sheet:
+    is_whole, page = is_scan(page), make_upright(page)
+    glyph = glyph_height(grey_of(page.image))
+    sound = sound_words(page.words, page.image, page.bare) if page.bare is not None else []
+    typed = [word for word in sound if not _FILLER.fullmatch(word.text)]
+    rest = _without(page, typed)
+    grey, lifted = stamps.lifted(rest, grey_of(rest), glyph)
+    ink = find_ink(grey, glyph)
+    rules, leaders, mask = find_rules(ink, [word.box for word in typed])
+    fillers = [word for word in sound if _FILLER.fullmatch(word.text)]
+    lines = [*rules.horizontal, *(leader.box for leader in leaders)]
+    typed += [w for w, over in zip(fillers, holders([b.grown(2, 2) for b in lines], [w.box for w in fillers]), strict=True) if not over]
+    for word in fillers:
+        mask[word.box.grown(1, 1).pixels] = 0
+    writing = sort_blobs(mask, glyph)
+    surface = Surface(grey, _other_ink(ink, writing, rules), writing, rules, glyph)
+    read, drawn = read_pixels(surface, typed, is_whole or any(word.text.isalnum() and word.text.isascii() for word in set(page.words) - set(sound)))
+    read = _beside(typed, read) + [word for stamp in lifted for word in read_stamp(stamp, glyph)]
+
+    words = marks.with_overlays(typed + read)
+    words, rules = marks.with_strikes(words, ink.mask, rules, glyph)
+    words = marks.with_ticks(words, writing.ticks, "ocr" if is_whole else "text_layer")
+    words, rules = marks.with_combs(words, rules, glyph)
+    pictures = pictures_in([*drawn, *(stamp.box for stamp in lifted)], words, glyph)
+    plain = _writing_alone(page, typed, ink, mask)
+    return Sheet(page.image, plain, page.frame, glyph, in_phrases(words, rules, glyph), rules, tuple(leaders), tuple(pictures))
 
 
-def _with_ocr(plain: Pixels, phrase: Phrase, groups: Groups, glyph: float) -> Groups:
-    rest = Phrase(tuple(groups.get(None, ())))
-    if not phrase.legible or len(rest.blobs) < min(3, len(groups)) or rest.box.height < SMALLEST_LETTER * glyph:
-        return groups
-    known: Groups = {label: blobs for label, blobs in groups.items() if label}
-    return known | label_blobs([rest], ocr.read_phrase(plain, rest))[0]
+def _without(page: Raster, typed: Sequence[Word]) -> Pixels:
+    """The page's image, less these words of its own text."""
+    if page.bare is None:
+        return page.image
+    rest, gone = page.image.copy(), set(typed)
+    for word in typed:
+        area = word.box.grown(0.2 * word.style.size + 2, 0.3 * word.style.size + 2).pixels  # with accents and tails
+        rest[area] = page.bare[area]
+    for word in page.words:
+        if word not in gone:
+            area = word.box.grown(1, 1).pixels
+            rest[area] = page.image[area]
+    return rest
 
 
-def _sound(plain: Pixels, labelled: list[Groups], layer: list[Label]) -> list[Label]:
-    """The layer without its garbled fonts. If most of it is garbled, none of it."""
-    fonts: dict[str, list[tuple[Label, Phrase]]] = defaultdict(list)
-    for groups in labelled:
-        for label, blobs in groups.items():
-            if label and not label.turns and len(blobs) >= 3:
-                fonts[label.font].append((label, Phrase(tuple(blobs))))
-    common = sorted(fonts, key=lambda font: -len(fonts[font]))[:MOST_FONTS]
-    garbled = {font for font in common if not _agrees(plain, fonts[font])}
-    kept = [label for label in layer if label.font not in garbled]
-    return kept if 2 * len(kept) > len(layer) else []
+def _beside(typed: Sequence[Word], read: Sequence[Word]) -> list[Word]:
+    """OCR adds nothing where the layer has a word: the pixels under that are its shadow, or a scan of it."""
+    boxes = [word.box for word in typed if not word.angle % 90]
+    holding = holders([box.grown(1, 1) for box in boxes], [word.box for word in read])
+    return [
+        word
+        for word, over in zip(read, holding, strict=True)
+        if not any(0.5 < boxes[n].height / word.box.height < 2 or not word.text for n in over)
+    ]
 
 
-def _agrees(plain: Pixels, words: list[tuple[Label, Phrase]]) -> bool:
-    """Whether a font says what the page shows. A script that OCR cannot read is taken on trust."""
-    words = sorted(words, key=lambda pair: (abs(len(pair[1].blobs) - SPOT_LETTERS), -pair[1].box.height))[:SPOT_CHECKS]
-    scores = []
-    for label, phrase in words:
-        seen = key("".join(found.text for found in ocr.read_phrase(plain, phrase)))
-        if len(seen) >= 0.7 * len(phrase.blobs):
-            scores.append(fuzz.ratio(seen, key(label.text.casefold().translate(AS_LATIN))))
-            if scores[-1] >= OUTRIGHT:
-                return True
-    needed = len(words) // 2 + 1 if all(ocr.can_read(label.text) for label, _ in words) else SPOT_CHECKS - 1
-    return len(scores) < needed or float(np.median(scores)) >= AGREEMENT
+def _other_ink(ink: Ink, writing: Writing, rules: Rules) -> Pixels:
+    other = morph(ink.mask & ~writing.mask, cv2.MORPH_DILATE, 3, 3) & ~writing.mask
+    other *= CLUTTER
+    for rule in rules.horizontal:
+        area = other[rule.grown(0, 2).pixels]
+        area[area > 0] = RULE
+    for box in writing.ticks:
+        other[box.grown(2, 2).pixels] = CLUTTER
+    return other
+
+
+def _writing_alone(page: Raster, typed: Sequence[Word], ink: Ink, mask: Pixels) -> Pixels:
+    plain = ink.plain | (morph(mask, cv2.MORPH_DILATE, 5, 5) - np.uint8(1))  # white, but on and beside writing
+    if page.bare is not None:
+        for area in (word.box.grown(1, 1).pixels for word in typed):
+            plain[area] = ~contrast(page.image[area], page.bare[area])
+    return plain

@@ -1,56 +1,99 @@
-"""Making a page upright: turned by quarters until its writing runs across, and straightened if it is a scan."""
+"""Making a page upright. A scan or a photo is also cut from its desk, evenly lit, and straightened."""
 
+import math
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import cast
 
 import cv2
 import numpy as np
 
-from layout.boxes import Box, holders
-from layout.page.sheet import Frame, Pixels
-from layout.page.skew import deskew, strokes
-from layout.page.turning import carried, letters_in, likely_words, turned_back, usual_turns
-from layout.page.words import Label
-from workers.render import ocr
+from layout.boxes import Box
+from layout.page import paper, straightening
+from layout.page.ink import FAINTEST_INK, grey_of
+from layout.page.scale import SMALL_LETTER, USUAL_PIXELS
+from layout.page.sheet import Pixels, Raster, Word
+from layout.page.straightening import carried, turning, warped
+from layout.page.text_lines import TextLine
+from workers.render.ocr.detection import detect
+from workers.render.ocr.networks import recognise
 
-MANY_WORDS = 100  # fewer may be only a stamp on a scan
-STAMP = 0.4  # of the page's letters
-SAMPLES = 7  # words, for each way up
-LEGIBLE = 0.75  # upright words score near 1, and turned ones under 0.3
-LEAST_LEGIBLE = 2  # words; one may read both ways
-
-
-def make_upright(image: Pixels, frame: Frame, layer: Sequence[Label]) -> tuple[Pixels, Frame, list[Label]]:
-    turns, is_scan = usual_turns(layer), False
-    if len(layer) < MANY_WORDS:
-        grey = cast(Pixels, cv2.cvtColor(image, cv2.COLOR_RGB2GRAY))
-        ink = strokes(grey)
-        letters = letters_in(ink)
-        loose = [box for box, over in zip(letters, holders([w.box for w in layer], letters), strict=True) if not over]
-        if len(loose) >= (1 - STAMP) * len(letters):
-            found = _turns_of_scan(grey, loose)
-            turns, is_scan = turns if found is None else found, found is not None or not layer
-    image, back = turned_back(image, turns)
-    if is_scan:
-        image, unskewed = deskew(image, turned_back(ink, turns)[0])
-        back = back @ np.vstack([unskewed, [0, 0, 1]])
-    frame = replace(frame, from_pixels=frame.from_pixels @ np.vstack([back, [0, 0, 1]]))
-    return image, frame, carried(layer, back, turns)
+TYPED = 0.4  # of a page's strokes: with fewer in its own text, that may be only a stamp on a scan
+MANY_WORDS = 100
+GLANCE = 600_000  # pixels in which the detector looks for the lie of a page's lines
+LEAST_SCALE = 0.35  # for that: at 70 dpi it still finds 8 pt type
+SAMPLES = 5  # lines, for each way up
+SURE = 0.9  # of a character
+LEAST_LEGIBLE = 4  # characters
+LINE_HEIGHT = 2.1  # of a detected line, in letters
+MOST_ZOOM = 3
 
 
-def _turns_of_scan(grey: Pixels, letters: Sequence[Box]) -> int | None:
-    """The way up in which OCR can read most of a few words."""
-    if not letters:
-        return None
-    across, down = likely_words(letters, sideways=False), likely_words(letters, sideways=True)
-    for turns in (1, 3, 0, 2) if len(down) > len(across) else (0, 2, 1, 3):
-        words = (down if turns % 2 else across)[:SAMPLES]
-        needed, legible = max(LEAST_LEGIBLE, len(words) // 2 + 1), 0
-        for left, box in zip(range(len(words), 0, -1), words, strict=True):
-            if legible + left < needed:
-                break
-            legible += ocr.legibility(turned_back(grey[box.grown(2, 2).pixels], turns)[0]) > LEGIBLE
-            if legible == needed:
-                return turns
-    return None
+def is_scan(page: Raster) -> bool:
+    """Whether the page's writing is mostly in its pixels alone."""
+    if page.bare is None or not page.words:
+        return True
+    if len(page.words) >= MANY_WORDS:
+        return False
+    strokes = cv2.morphologyEx(grey_of(page.bare), cv2.MORPH_BLACKHAT, np.ones((9, 9), np.uint8)) > 2 * FAINTEST_INK
+    typed = sum(word.ink for word in page.words)
+    return bool(typed < TYPED * (typed + strokes.sum()) and page.frame.has_scan)
+
+
+def make_upright(page: Raster) -> Raster:
+    if not is_scan(page):
+        return warped(page, turning(_usual_angle(page.words)))
+    grey = grey_of(page.image)
+    lines = detect(grey, min(1, max(LEAST_SCALE, math.sqrt(GLANCE / grey.size))))
+    if not page.words and (corners := paper.sheet_corners(grey, lines)) is not None:
+        matrix = straightening.squaring(corners)
+        far = cv2.perspectiveTransform(corners[None], matrix)[0, 2]
+        page, lines = _through(page, lines, matrix, far)
+    if page.bare is None:
+        page = replace(page, image=paper.evenly_lit(page.image))
+    page, lines = _through(page, lines, turning(90 * _quarters(grey_of(page.image), lines)))
+    angle = straightening.skew_angle(grey_of(page.image), straightening.usual_angle(lines))
+    zoom = _zoom(page, lines)
+    page, lines = _through(page, lines, np.diag([zoom, zoom, 1]) @ turning(angle))
+    return straightening.unbent(page, lines)
+
+
+def _through(
+    page: Raster, lines: list[TextLine], matrix: np.ndarray, far: np.ndarray | None = None
+) -> tuple[Raster, list[TextLine]]:
+    result = warped(page, matrix, None if far is None else Box(0, 0, *far).grown(-4, -4))
+    return result, carried(lines, np.linalg.inv(result.frame.from_pixels) @ page.frame.from_pixels)
+
+
+def _usual_angle(words: Sequence[Word]) -> int:
+    letters = Counter[int]()
+    for word in words:
+        letters[round(word.angle / 90) % 4] += sum(map(str.isalnum, word.text))
+    return 90 * max(range(4), key=lambda quarters: letters[quarters])
+
+
+def _quarters(grey: Pixels, lines: Sequence[TextLine]) -> int:
+    """The way up in which OCR reads most of a few lines. Of a script that it lacks, it reads the figures."""
+    down = [line.turned(1) for line in lines if line.height > line.length]
+    across = [line for line in lines if line.height <= line.length]
+    is_sideways = sum(line.length for line in down) > sum(line.length for line in across)
+    samples = sorted(down if is_sideways else across, key=lambda line: abs(line.length / line.height - 6))[:SAMPLES]
+
+    def legible(quarters: int) -> float:
+        found = [one for line in samples for one in recognise(line.turned(quarters).crop(grey)) if one.text.isalnum()]
+        return sum(1 if one.confidence > SURE else -1 for one in found)
+
+    as_is = legible(0)
+    if as_is > 1.2 * sum(line.length / line.height for line in samples):  # as many letters as could fit
+        return int(is_sideways)
+    upside_down = legible(2)
+    if max(as_is, upside_down) < LEAST_LEGIBLE:
+        return 0
+    return is_sideways + 2 * (upside_down > as_is + LEAST_LEGIBLE)
+
+
+def _zoom(page: Raster, lines: Sequence[TextLine]) -> float:
+    """Small type is enlarged, so that its letters come apart."""
+    letter = float(np.median([min(line.height, line.length) for line in lines])) / LINE_HEIGHT if lines else math.inf
+    zoom = min(SMALL_LETTER / letter, MOST_ZOOM, math.sqrt(USUAL_PIXELS / (page.image.size / 3)))
+    return zoom if zoom > 1.3 else 1

@@ -1,0 +1,51 @@
+"""Words put together as text: across the end of a line, and with struck-out ones between `~~`."""
+
+import re
+from collections.abc import Container, Iterable, Sequence
+from itertools import pairwise
+
+from layout.page.sheet import Word
+
+HYPHENS = "-\u2010\u00ad"
+SOFT = "\u00ad"
+CONJUNCTIONS = {"and", "or", "to", "und", "oder", "bzw.", "en", "of", "et", "ou"}  # as in "pre- and post-tax"
+_UNSPACED = re.compile("[\u3000-\u30ff\u3400-\u9fff\uf900-\ufaff\uff00-\uffef]")  # Chinese and Japanese
+
+
+def vocabulary(words: Iterable[Word]) -> set[str]:
+    return {_bare(word.text) for word in words}
+
+
+def written(words: Sequence[Word], known: Container[str] = ()) -> str:
+    """`words` are in reading order. `known` is the page's vocabulary, which says whether a hyphen is a word's own."""
+    parts = [word.text for word in words[:1]]
+    for a, b in pairwise(words):
+        parts[-1] = _ending(parts[-1], a, b, known)
+        parts.append(b.text)
+    for n, word in enumerate(words):
+        if word.style.struck:
+            opens, closes = (not (0 <= m < len(words) and words[m].style.struck) for m in (n - 1, n + 1))
+            text = parts[n].rstrip()
+            parts[n] = "~~" * opens + text + "~~" * closes + parts[n][len(text) :]
+    return "".join(parts).replace(SOFT, "-")  # one that shows is a hyphen, or a minus
+
+
+def _ending(text: str, word: Word, following: Word, known: Container[str]) -> str:
+    """A word's text, and whatever comes between it and the next."""
+    a, b = word.box, following.box
+    if b.cy <= a.y1 or b.x0 >= a.x1 or word.angle:
+        return text + " "
+    if _UNSPACED.match(text[-1:]) and _UNSPACED.match(following.text):
+        return text
+    if len(text) < 2 or text[-1] not in HYPHENS or not text[-2].isalpha() or following.text in CONJUNCTIONS:
+        return text + " "
+    if not following.text[:1].isalnum():
+        return text + " "
+    start, end = _bare(text), _bare(following.text)
+    is_compound = f"{start}-{end}" in known or "-" in start + end or not following.text[0].islower()
+    is_broken = text[-1] == SOFT or start + end in known or not (is_compound or len(start) < 2)
+    return text[:-1] if is_broken else text
+
+
+def _bare(text: str) -> str:
+    return re.sub(r"^\W+|\W+$", "", text).casefold()

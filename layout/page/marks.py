@@ -1,0 +1,105 @@
+"""What a page's drawing adds to its words: strikes, tick boxes, combs, and overlays. Lengths are in glyph heights."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from itertools import pairwise
+
+import cv2
+import numpy as np
+import shapely
+
+from layout.boxes import Box, holders, hull, lines, shapes, sides
+from layout.page.sheet import Pixels, Rules, Word, WordSource
+from layout.page.ticks import TICKED, TICKS
+from layout.page.words import as_one
+
+OVERSHOOT = 1.5  # by which a strike may run past its words; a longer line is a rule that the text has slipped onto
+LEAST_COMB, WIDEST_TOOTH = 4, 3.2  # its characters, and the width of the box for each
+LARGE = 1.7  # times the usual size of type
+STAMP_ANGLE = 30  # degrees: small type that slopes more than this labels a chart or a column
+
+
+def with_strikes(words: Sequence[Word], ink: Pixels, rules: Rules, glyph: float) -> tuple[list[Word], Rules]:
+    """`ink` has no letters of the text layer in it. A strike is not one of the rules."""
+    crossed = [word for word in words if not word.angle and word.text.isascii() and _is_crossed(word, ink)]
+    struck, strikes = set[Word](), set[Box]()
+    for line in lines(crossed, lambda word: word.box):
+        for word in line:
+            through = [rule for rule in rules.horizontal if word.box.grown(0, -word.box.height / 4).overlaps(rule)]
+            reach = hull(other.box for other in line).grown(OVERSHOOT * glyph, 0)
+            if all(reach.x0 < rule.x0 and rule.x1 < reach.x1 for rule in through):
+                struck.add(word)
+                strikes.update(through)
+    words = [replace(word, style=replace(word.style, struck=True)) if word in struck else word for word in words]
+    return words, replace(rules, horizontal=tuple(rule for rule in rules.horizontal if rule not in strikes))
+
+
+def _is_crossed(word: Word, ink: Pixels) -> bool:
+    box = word.box
+    if sum(map(str.isalnum, word.text)) < (1 if word.source == "text_layer" else 3) or box.height < 6:
+        return False
+    area = ink[box.pixels]
+    if not area.any():
+        return False
+    rows = np.flatnonzero(cv2.dilate(area, np.ones((2, 1), np.uint8)).min(axis=1) > 0)
+    return 0 < len(rows) < 0.35 * len(area) + 1 and rows[0] > 0.22 * len(area) and rows[-1] < 0.78 * len(area)
+
+
+def with_ticks(words: Sequence[Word], ticks: dict[Box, str], source: WordSource) -> list[Word]:
+    """Each drawn tick box becomes a word, in place of the X in it. A box with other writing in it is only a frame."""
+    boxes, states = list(ticks), dict(ticks)
+    holding = holders(boxes, [word.box for word in words])
+    for word, over in zip(words, holding, strict=True):
+        for box in (boxes[n] for n in over if boxes[n] in states):
+            if word.text in ("x", "X") or word.text in TICKS:
+                states[box] = TICKED
+            elif any(map(str.isalnum, word.text)):
+                del states[box]
+            elif word.text == "☐":
+                states[box] = word.text
+    kept = [word for word, over in zip(words, holding, strict=True) if not any(boxes[n] in states for n in over)]
+    return kept + [Word(box, int(box.width + box.height), state, source) for box, state in states.items()]
+
+
+def with_combs(words: Sequence[Word], rules: Rules, glyph: float) -> tuple[list[Word], Rules]:
+    """Characters in a row of small, equal boxes are one word. In a table, the uprights go on to the next row."""
+    teeth = [rule for rule in rules.vertical if rule.height < (WIDEST_TOOTH + 1) * glyph]
+    singles = [word for word in words if len(word.text) == 1 and word.text.isalnum() and not word.angle]
+    combs: list[list[Word]] = []
+    for line in lines(singles, lambda word: word.box) if teeth else ():
+        combs.append(line[:1])
+        for a, b in pairwise(line):
+            between = Box(a.box.x1, a.box.y0, b.box.x0, a.box.y1 + glyph / 2)
+            pitch = b.box.cx - a.box.cx
+            is_even = len(combs[-1]) < 2 or abs(pitch / (a.box.cx - combs[-1][-2].box.cx) - 1) < 0.25
+            if pitch < WIDEST_TOOTH * glyph and is_even and any(map(between.overlaps, teeth)):
+                combs[-1].append(b)
+            else:
+                combs.append([b])
+    combs = [comb for comb in combs if len(comb) >= LEAST_COMB]
+    taken, joined = {word for comb in combs for word in comb}, [as_one(comb, "") for comb in combs]
+    words = [word for word in words if word not in taken] + joined
+    # A comb field's word is whole already.
+    holding = holders([word.box.grown(0, glyph) for word in words], teeth)
+    counts = np.bincount([n for over in holding for n in over], minlength=len(words))
+    inner = {tooth for tooth, over in zip(teeth, holding, strict=True) if any(counts[over] >= LEAST_COMB - 1)}
+    return words, replace(rules, vertical=tuple(rule for rule in rules.vertical if rule not in inner))
+
+
+def with_overlays(words: Sequence[Word]) -> list[Word]:
+    """A stamp or a watermark is set aslant, or in large type over other words."""
+    written = [word for word in words if word.text]
+    if not written:
+        return list(words)
+    usual = float(np.median([word.style.size for word in written]))
+    large = [word for word in written if word.style.size > LARGE * usual]
+    small = shapely.STRtree(shapes(sides(word.box for word in written if word.style.size <= LARGE * usual)))
+    over = {word for word in large if len(small.query(shapely.box(*word.box), "contains")) >= 2}
+    over |= {word for word in large if word.angle % 90 and (word.source == "text_layer" or _slope(word) > 20)}
+    over |= {word for word in written if word.source == "text_layer" and 4 < _slope(word) < STAMP_ANGLE}
+    numbers = {(word.source, word.line) for word in over if word.line >= 0}
+    return [replace(w, overlay=True) if w in over or (w.source, w.line) in numbers else w for w in words]
+
+
+def _slope(word: Word) -> float:
+    return min(word.angle, 360 - word.angle)

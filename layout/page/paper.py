@@ -1,0 +1,84 @@
+"""The sheet in a photo: where it lies on the desk, and the light that falls on it."""
+
+from collections.abc import Sequence
+from typing import cast
+
+import cv2
+import numpy as np
+
+from layout.page.frame import Matrix
+from layout.page.ink import grey_of, morph
+from layout.page.sheet import Pixels
+from layout.page.text_lines import TextLine
+
+THUMBNAIL = 640  # pixels on the long side
+LEAST_SHEET = 0.08  # of the photo
+QUADRILATERAL = 0.95  # of its outline's hull, which four corners must hold
+ASKEW = 0.004  # of its size: a sheet that is squarer to the photo than this is a panel of a screenshot
+SHADOW = 1 / 14  # of the long side: a dark patch narrower than this is print
+DIMMEST = 0.45  # of the brightest paper: what is darker is print, or the desk
+WHITE, EVEN = 235, 0.93  # paper that is this bright, and has this share of it all over, is left alone
+
+
+def sheet_corners(grey: Pixels, lines: Sequence[TextLine]) -> Matrix | None:
+    """Clockwise from the top left. None unless all of `lines` are on the sheet, so that no writing is cut off."""
+    scale = THUMBNAIL / max(grey.shape)
+    small = morph(_resized(grey, scale), cv2.MORPH_CLOSE, 7, 7)
+    level = cv2.threshold(small, 0, 255, cv2.THRESH_OTSU)[0]
+    edges = cv2.dilate(cv2.Canny(small, 20, 50), np.ones((3, 3), np.uint8))
+    for mask in ((small > level).view(np.uint8), edges):  # a shadow may be darker than the desk, but has no edge
+        outlines = cv2.findContours(mask, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)[0]
+        outline = max(map(cv2.convexHull, outlines), key=cv2.contourArea, default=None)
+        if outline is None or len(outline) < 4 or cv2.contourArea(outline) < LEAST_SHEET * small.size:
+            continue
+        corners = cv2.approxPolyN(outline, 4, ensure_convex=True).reshape(-1, 2).astype(np.float32)
+        if len(corners) == 4 and QUADRILATERAL * cv2.contourArea(corners) < cv2.contourArea(outline):
+            corners = _clockwise(corners) / scale
+            holds_all = all(cv2.pointPolygonTest(corners, (line.cx, line.cy), False) > 0 for line in lines)
+            if holds_all and _is_in_view(corners, grey.shape, 3 / scale):
+                return corners.astype(np.float64)
+    return None
+
+
+def evenly_lit(image: Pixels) -> Pixels:
+    """With white paper all over. A page that is light on dark becomes dark on light."""
+    scale = THUMBNAIL / 2 / max(image.shape)
+    grey = grey_of(image)
+    if _is_negative(grey):
+        image = ~image
+    reach = SHADOW * THUMBNAIL / 2
+    light = cv2.blur(morph(_resized(image, scale), cv2.MORPH_CLOSE, reach, reach), (5, 5)).astype(np.float32)
+    brightest = np.percentile(light, 95, axis=(0, 1)).astype(np.float32).clip(1)
+    share = (light / brightest).max(axis=2)
+    if brightest.min() > WHITE and np.mean((share > DIMMEST) & (share < EVEN)) < 0.02:
+        return image
+    paper = (share.clip(DIMMEST)[..., None] * brightest).clip(1, 255).astype(np.uint8)
+    return cast(Pixels, cv2.divide(image, cv2.resize(paper, image.shape[1::-1]), scale=250))
+
+
+def _is_negative(grey: Pixels) -> bool:
+    """Whether its thin strokes are lighter than what is round them, and most of it is dark."""
+    small = _resized(grey, min(1, 2 * THUMBNAIL / max(grey.shape)))
+    if np.median(small) > 110:
+        return False
+    strokes = small.astype(np.int16) - cv2.medianBlur(small, 21)
+    return bool((strokes > 40).sum() > 2 * (strokes < -40).sum())
+
+
+def _resized(image: Pixels, scale: float) -> Pixels:
+    size = max(1, round(image.shape[1] * scale)), max(1, round(image.shape[0] * scale))
+    return cast(Pixels, cv2.resize(image, size, interpolation=cv2.INTER_AREA))
+
+
+def _clockwise(corners: np.ndarray) -> np.ndarray:
+    x, y = (corners - corners.mean(axis=0)).T
+    ordered = corners[np.argsort(np.arctan2(y, x))]
+    return np.roll(ordered, -int(ordered.sum(axis=1).argmin()), axis=0)
+
+
+def _is_in_view(corners: np.ndarray, shape: tuple[int, ...], margin: float) -> bool:
+    """Whether its sides are the sheet's own. Where one is the photo's edge, it says nothing of the perspective."""
+    steps = np.abs(corners - np.roll(corners, 1, axis=0))
+    middles = (corners + np.roll(corners, 1, axis=0)) / 2
+    is_inside = (middles > margin).all() and (middles < np.array(shape[::-1]) - margin).all()
+    return bool(is_inside and steps.min(axis=1).max() > ASKEW * steps.max())

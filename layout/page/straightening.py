@@ -1,0 +1,136 @@
+"""Maps that make a page's lines run level: for perspective, for a turn, and for curled paper."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import cast
+
+import cv2
+import numpy as np
+from numpy.polynomial.polynomial import polygrid2d
+
+from layout.boxes import Box
+from layout.page.frame import Matrix, mapped
+from layout.page.ink import FAINTEST_INK, above, morph
+from layout.page.sheet import Pixels, Raster
+from layout.page.text_lines import TextLine
+
+SEARCH = 2.0  # degrees either way from the angle of the detector's lines
+SLIGHTEST = 0.04  # degrees: a pixel across a page, not worth the blur of turning it
+MOST_POINTS = 60_000
+LONG_LINE = 3  # times its height: a shorter one's angle is unsure
+LEAST_LINES = 8  # to fit a bend to
+CURLED = 0.5  # degrees, root mean square: flat pages measure under 0.3
+EXPLAINED = 0.6  # of that, at most, may be left over after a bend
+TERMS = [(1, 0), (1, 1), (1, 2), (1, 3), (2, 0), (2, 1), (3, 0)]  # of the bend, as powers of x and y
+
+
+def squaring(corners: Matrix) -> Matrix:
+    """The homography that takes a sheet's corners to a rectangle of about its size."""
+    top, right, bottom, left = np.hypot(*(np.roll(corners, -1, axis=0) - corners).T)
+    width, height = (top + bottom) / 2, (left + right) / 2
+    square = np.array([[0, 0], [width, 0], [width, height], [0, height]], np.float32)
+    return np.asarray(cv2.getPerspectiveTransform(corners.astype(np.float32), square), np.float64)
+
+
+def turning(degrees: float) -> Matrix:
+    """Anticlockwise, and exact for quarters."""
+    cos, sin = (round(side(math.radians(degrees)), 12) for side in (math.cos, math.sin))
+    return np.array([[cos, sin, 0], [-sin, cos, 0], [0, 0, 1]], np.float64)
+
+
+def warped(page: Raster, matrix: Matrix, keep: Box | None = None) -> Raster:
+    """The page through a homography: the part that lands in `keep`, or else all of it."""
+    height, width = page.image.shape[:2]
+    keep = keep or mapped(Box(0, 0, width, height), matrix)
+    matrix = np.array([[1, 0, -keep.x0], [0, 1, -keep.y0], [0, 0, 1]]) @ matrix
+    size = max(1, math.ceil(keep.width - 0.01)), max(1, math.ceil(keep.height - 0.01))
+    if np.allclose(matrix, np.eye(3)) and size == (width, height):
+        return page
+    half = np.array([[1, 0, 0.5], [0, 1, 0.5], [0, 0, 1]])  # OpenCV counts from a pixel's middle, and a box its corner
+    paper = np.median(page.image[::16, ::16].reshape(-1, 3), axis=0).tolist()
+
+    def warp(image: Pixels) -> Pixels:
+        centred = np.linalg.inv(half) @ matrix @ half
+        return cast(Pixels, cv2.warpPerspective(image, centred, size, flags=cv2.INTER_CUBIC, borderValue=paper))
+
+    turn = round(math.degrees(math.atan2(matrix[1, 0], matrix[0, 0])) / 90) * 90
+    words = tuple(replace(w, box=mapped(w.box, matrix), angle=(w.angle + turn) % 360) for w in page.words)
+    frame = replace(page.frame, from_pixels=page.frame.from_pixels @ np.linalg.inv(matrix))
+    return Raster(warp(page.image), frame, words, None if page.bare is None else warp(page.bare))
+
+
+def carried(lines: Sequence[TextLine], matrix: Matrix) -> list[TextLine]:
+    """`lines` through a homography, with angles within 45° of upright."""
+    result = []
+    for line in lines:
+        points = [[0, line.height / 2], [line.length, line.height / 2], [line.length / 2, 0]]
+        start, end, top = cv2.perspectiveTransform(np.array([points], np.float64), matrix @ line.to_page)[0]
+        (dx, dy), middle = end - start, (start + end) / 2
+        angle, height = math.degrees(math.atan2(dy, dx)), 2 * math.hypot(*(top - middle))
+        result.append(TextLine(middle[0], middle[1], math.hypot(dx, dy), height, angle).turned(-round(angle / 90)))
+    return result
+
+
+def usual_angle(lines: Sequence[TextLine]) -> float:
+    """The median by length, of lines that run across or down."""
+    angles = np.array([line.angle for line in lines])
+    lengths = np.array([abs(line.length - line.height) for line in lines]) + 1
+    return float(np.quantile(angles, 0.5, weights=lengths, method="inverted_cdf")) if len(lines) else 0.0
+
+
+def skew_angle(grey: Pixels, near: float) -> float:
+    """The turn, in degrees anticlockwise, that packs the ink into the sharpest rows."""
+    ink = above(morph(grey, cv2.MORPH_BLACKHAT, 15, 15), 2 * FAINTEST_INK)
+    ys, xs = np.divmod(np.flatnonzero(ink.view(bool)), ink.shape[1])
+    if len(ys) < 500:
+        return 0.0
+    rng = np.random.default_rng(0)
+    chosen = rng.integers(len(ys), size=MOST_POINTS)
+    # The jitter keeps the pixel grid itself from favouring an angle of zero.
+    x, y = xs[chosen], ys[chosen] + rng.random(MOST_POINTS)
+
+    def sharpness(degrees: float) -> float:
+        rows = y * math.cos(math.radians(degrees)) - x * math.sin(math.radians(degrees))
+        counts = np.bincount((rows - rows.min()).astype(np.int64))
+        return float(counts @ counts)
+
+    best = near
+    for reach, step in ((SEARCH, 0.2), (0.2, 0.02)):
+        best = max((best + np.arange(-reach, reach + step / 2, step)).tolist(), key=sharpness)
+    return best if abs(best) >= SLIGHTEST and sharpness(best) > 1.02 * sharpness(0) else 0.0
+
+
+def unbent(page: Raster, lines: Sequence[TextLine]) -> Raster:
+    """Where the slope of the lines changes smoothly over the page, each column of pixels is slid to level them.
+
+    That undoes a curl, and the perspective of a sheet whose edges are out of view.
+    """
+    height, width = page.image.shape[:2]
+    lines = [line for line in lines if line.length > LONG_LINE * line.height and abs(line.angle) < 15]
+    if len(lines) < LEAST_LINES or page.words:
+        return page
+    x, y = np.array([(line.cx / width - 0.5, line.cy / height - 0.5) for line in lines]).T
+    slopes, weights = np.tan(np.radians([line.angle for line in lines])), np.array([line.length for line in lines])
+    weights = weights / np.sqrt(np.sum(weights**2))
+    terms = np.stack([i * x ** (i - 1) * y**j for i, j in TERMS], axis=1) * weights[:, None]
+    damping = 0.01 * np.eye(len(TERMS))  # keeps it flat where there is no writing
+    fit = np.linalg.lstsq(np.vstack([terms, damping]), np.r_[slopes * weights, np.zeros(len(TERMS))])[0]
+    before, after = np.linalg.norm(slopes * weights), np.linalg.norm(slopes * weights - terms @ fit)
+    if before < math.radians(CURLED) or after > EXPLAINED * before:
+        return page
+    centred = np.zeros((4, 4))
+    centred[tuple(zip(*TERMS, strict=True))] = fit * width
+    reach = math.ceil(np.abs(polygrid2d(*[np.linspace(-0.5, 0.5, 9)] * 2, centred)).max())  # so that nothing slides off
+    bend = _powers(1 / width, -0.5).T @ centred @ _powers(1 / height, -0.5 - reach / height)
+    bend[0, 0] -= reach
+    xs, ys = np.arange(width), np.arange(height + 2 * reach)
+    rows = (ys + polygrid2d(xs, ys, bend)).T.astype(np.float32)
+    columns = np.broadcast_to(xs.astype(np.float32), rows.shape)
+    image = cv2.remap(page.image, columns, rows, cv2.INTER_CUBIC, borderMode=cv2.BORDER_REPLICATE)
+    return Raster(cast(Pixels, image), replace(page.frame, bend=bend))
+
+
+def _powers(scale: float, shift: float) -> Matrix:
+    """Row n has the coefficients of (scale t + shift) to the power n."""
+    return np.array([[math.comb(n, k) * scale**k * shift ** (n - k) for k in range(4)] for n in range(4)])

@@ -1,0 +1,72 @@
+"""What OCR makes of things that are not writing: a 1 of a bar, a 0 of a ring, a dash of the grain of a desk."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from layout.boxes import sides
+from layout.page.sheet import Word
+from layout.page.ticks import TICKS
+
+SHORT = 3  # characters: a line with fewer needs the support of its neighbours
+SURE = 0.9
+PLAIN_SHAPES = frozenset("1lI|0Oo")
+DASHED = 0.9  # glyphs between the dashes of a rule
+LOGO_TYPE = 1.5  # glyphs
+
+
+def without_strays(words: Sequence[Word], typed: Sequence[Word], glyph: float, is_scan: bool) -> list[Word]:
+    """Each such word becomes a mark with no text. `typed` are the words of the PDF's own text."""
+    lengths = Counter[int]()
+    for word in words:
+        lengths[word.line] += sum(map(str.isalnum, word.text))
+
+    def is_long(word: Word) -> bool:
+        return (lengths[word.line] if word.line >= 0 else sum(map(str.isalnum, word.text))) >= SHORT
+
+    read = sides(word.box for word in words if word.text and is_long(word))
+    everything = np.vstack([read, sides(word.box for word in typed)])
+    dashes = sides(word.box for word in words if not any(map(str.isalnum, word.text)) and word.box.height < glyph / 3)
+
+    def is_stray(word: Word) -> bool:
+        box, is_sure = word.box, (word.confidence or 0) > SURE
+        if is_long(word):
+            return not is_scan and not is_sure and box.height > LOGO_TYPE * glyph and not word.unsure
+        if word.text in TICKS:
+            return not is_sure
+        if not any(map(str.isalnum, word.text)):
+            is_dashed = (_gaps(dashes, word, 0.2 * glyph) < DASHED * glyph).sum() > 1 and box.height < glyph / 3
+            return is_dashed or not _is_among(everything, word, glyph) or not (is_scan or is_sure or word.text == "-")
+        if is_scan and word.line >= 0 and (box.height < LOGO_TYPE * glyph or is_sure):
+            return not is_sure and not _is_in_row(everything, word)
+        return not (is_sure and _is_in_row(read if PLAIN_SHAPES.issuperset(word.text) else everything, word))
+
+    return [
+        replace(word, text="", source=None, confidence=None, unsure=False, other_text=None, mark=True)
+        if word.text and is_stray(word)
+        else word
+        for word in words
+    ]
+
+
+def _gaps(boxes: np.ndarray, word: Word, slack: float) -> np.ndarray:
+    """To each of the boxes that are level with the word's middle."""
+    level = boxes[(boxes[:, 1] - slack < word.box.cy) & (word.box.cy < boxes[:, 3] + slack)]
+    return np.asarray(np.maximum(level[:, 0] - word.box.x1, word.box.x0 - level[:, 2]))
+
+
+def _is_among(boxes: np.ndarray, word: Word, glyph: float) -> bool:
+    """Whether it is level with some writing, and not far outside the page's text."""
+    is_level = len(_gaps(boxes, word, 0.1 * glyph)) > 0
+    return is_level and bool(boxes[:, 0].min() - 3 * glyph < word.box.cx < boxes[:, 2].max() + 3 * glyph)
+
+
+def _is_in_row(boxes: np.ndarray, word: Word) -> bool:
+    """Whether writing of its size stands level with it, or above or below it as in a column."""
+    box = word.box
+    alike = boxes[np.abs(np.log((boxes[:, 3] - boxes[:, 1]).clip(1) / max(box.height, 1))) < 0.45]
+    is_level = np.abs((alike[:, 1] + alike[:, 3]) / 2 - box.cy) < box.height
+    is_over = (alike[:, 0] < box.x1) & (alike[:, 2] > box.x0) & (np.abs(alike[:, 1] - box.y0) < 4 * box.height)
+    return bool(is_level.any() or is_over.any())

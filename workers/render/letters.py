@@ -1,0 +1,78 @@
+"""The letters of a PDF page's own text, line by line, with their boxes on its image."""
+
+import math
+import re
+from collections.abc import Iterator
+from typing import Any, NamedTuple
+
+import pymupdf
+
+from layout.boxes import Box
+from layout.page.sheet import Style
+from layout.page.ticks import EMPTY, TICKED
+
+UNKNOWN = "\ufffd"  # for a glyph whose code says nothing
+PAINTED = pymupdf.mupdf.FZ_STEXT_FILLED | pymupdf.mupdf.FZ_STEXT_STROKED
+ASCENT, DESCENT = 0.78, 0.22  # of the type's size: a font's own figures may reach into the next line
+# In these fonts a code is not the letter that it is elsewhere: in ZapfDingbats, 3 is a tick.
+PICTURE_FONTS = {
+    "dingbats": dict.fromkeys("345678", TICKED) | dict.fromkeys("opqr", EMPTY) | dict.fromkeys("lnu", "•"),
+    "zadb": dict.fromkeys("345678", TICKED) | dict.fromkeys("lnu", "•"),
+    "wingdings": dict.fromkeys("xûüýþ", TICKED) | dict.fromkeys("¨opqr", EMPTY) | dict.fromkeys("§lnØ\x9f", "•"),
+    "webdings": {"a": TICKED, "c": EMPTY, "=": "•"},
+}
+SIGN_FONTS = {
+    "symbol": {sign: sign for sign in "0123456789+=<>()[]%.,:;/!?&#"}
+    | {"·": "•", "-": "−", "±": "±", "°": "°", "£": "≤", "³": "≥", "´": "×", "m": "μ"},  # noqa: RUF001
+    "rupee": {"`": "₹"},
+}
+_UNMAPPED = re.compile("[\x00-\x08\x0e-\x1f\x7f-\x9f\ud800-\uf8ff]")
+
+
+class Letter(NamedTuple):
+    text: str
+    box: Box
+    origin: tuple[float, float]  # on its baseline
+    style: Style
+    colour: int
+
+
+class Line(NamedTuple):
+    letters: list[Letter]
+    angle: float  # degrees clockwise
+
+
+def lines_of(drawing: Any, scale: float) -> Iterator[Line]:
+    """`drawing` is the page's display list. Text that is not painted is someone's OCR, and is left out."""
+    flags = pymupdf.TEXT_MEDIABOX_CLIP | pymupdf.TEXT_CLIP
+    for block in pymupdf.TextPage(drawing.get_textpage(flags)).extractRAWDICT()["blocks"]:
+        for line in block.get("lines", ()):
+            angle = round(math.degrees(math.atan2(line["dir"][1], line["dir"][0]))) % 360
+            spans = [span for span in line["spans"] if span["char_flags"] & PAINTED and span["alpha"]]
+            if letters := [letter for span in spans for letter in _letters(span, scale, not angle)]:
+                yield Line(letters, angle)
+
+
+def _letters(span: dict[str, Any], scale: float, is_upright: bool) -> Iterator[Letter]:
+    size, flags, name = span["size"] * scale, span["flags"], span["font"].lower().replace(" ", "")
+    style = Style(size, span["font"], bool(flags & pymupdf.TEXT_FONT_BOLD), bool(flags & pymupdf.TEXT_FONT_ITALIC))
+    pictures, signs = (next((fonts[n] for n in fonts if n in name), {}) for fonts in (PICTURE_FONTS, SIGN_FONTS))
+    for char in span["chars"]:
+        (x0, y0, x1, y1), (x, y), text = char["bbox"], char["origin"], char["c"][:1] or " "
+        box = Box(x0 * scale, y0 * scale, x1 * scale, y1 * scale)
+        if is_upright and box.height < 3 * size:  # the size of a Type 3 font means little
+            box = Box(box.x0, y * scale - ASCENT * size, box.x1, y * scale + DESCENT * size)
+        if pictures or signs:
+            text = _symbol(text, pictures, signs)
+        yield Letter(UNKNOWN if _UNMAPPED.match(text) else text, box, (x * scale, y * scale), style, span["color"])
+
+
+def _symbol(text: str, pictures: dict[str, str], signs: dict[str, str]) -> str:
+    """Such a font's codes may be moved up into the private use area."""
+    is_private = ord(text) >> 8 == 0xF0
+    code = chr(ord(text) & 0xFF) if is_private else text
+    if code == " ":
+        return code
+    if pictures:
+        return pictures.get(code, UNKNOWN if ord(code) < 0x100 else text)
+    return signs.get(code, text) if is_private or code in "·`" else text

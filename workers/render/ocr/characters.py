@@ -1,0 +1,66 @@
+"""Choosing among characters that look alike, by their neighbours and by where their ink stands."""
+
+import re
+import unicodedata
+
+import numpy as np
+
+from layout.boxes import Box
+from layout.page.line_ink import LineInk
+from layout.page.raised import raised
+from workers.render.ocr.networks import Character
+
+DIGITS = {"O": "0", "o": "0", "l": "1", "I": "1"}
+DASHES = "-−–—一"
+# With look-alikes for some of its digits: a number, a date or a time, and perhaps a unit.
+_NUMBER = re.compile(r"[-($€£¥₹#]*([\dOolI.,:/-]*\d[\dOo.,:/-]*)(?:[AaPp][Mm]|[^\w.,].*)?")
+
+
+def in_context(characters: list[Character], ink: LineInk, box: Box) -> list[Character]:
+    """`characters` are one word's, and `box` is its own in the line's crop."""
+    if not any(one.text.isalpha() and unicodedata.east_asian_width(one.text) == "W" for one in characters):
+        characters = [_as(one, _narrow(one.text)) for one in characters]
+    text = "".join(one.text[0] for one in characters)
+    if text in ("S", "s") and "$" in characters[0].rivals:
+        return [_as(characters[0], "$")]
+    if number := _NUMBER.fullmatch(text):
+        characters = [_as_digit(one) if n < number.end(1) else one for n, one in enumerate(characters)]
+    return _with_raised(characters, ink.within(box.x0, box.x1), ink)
+
+
+def _narrow(character: str) -> str:
+    """The recogniser mixes the full-width forms of Chinese punctuation into Latin text."""
+    return unicodedata.normalize("NFKC", character) if "\uff00" < character < "\uff5f" else character
+
+
+def _as(character: Character, text: str, alike: str = "") -> Character:
+    """As `text`, with the chances of all the forms that mean the same."""
+    alike += DASHES if text in DASHES else ""
+    same = sum(chance for rival, chance in character.rivals.items() if _narrow(rival) == text or rival in alike)
+    return character._replace(text=text, confidence=min(1.0, character.confidence + same))
+
+
+def _as_digit(character: Character) -> Character:
+    digit = DIGITS.get(character.text, character.text)
+    if digit != character.text and digit not in character.rivals:
+        return character
+    if digit != character.text:
+        return _as(character, digit)
+    return character._replace(
+        confidence=min(1.0, character.confidence + sum(p for c, p in character.rivals.items() if DIGITS.get(c) == digit))
+    )
+
+
+def _with_raised(characters: list[Character], blobs: list[Box], ink: LineInk) -> list[Character]:
+    """Digits at either end that are smaller than the line's letters, and clear of its baseline, are a footnote mark."""
+    full = [blob.y1 for blob in ink.blobs if blob.height > 0.6 * ink.height]
+    if len(ink.blobs) < 2 or not full or not blobs:
+        return characters
+    base, result = float(np.percentile(full, 60)), list(characters)
+    for order in (1, -1):
+        for n, blob in zip(range(len(result))[::order], blobs[::order], strict=False):
+            is_small = 0.4 < blob.height / ink.height < 0.85 and blob.y1 < base - 0.3 * ink.height
+            if not (is_small and result[n].text.isdecimal() and abs(blob.cx - result[n].x) < 0.6 * ink.height):
+                break
+            result[n] = _as(result[n], raised(result[n].text))
+    return result

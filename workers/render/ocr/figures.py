@@ -1,0 +1,96 @@
+"""A figure that OCR has read, against its ink and against a second reading."""
+
+import re
+import unicodedata
+from dataclasses import replace
+
+import numpy as np
+
+from layout.boxes import Box
+from layout.page.line_ink import LineInk, is_dash, letters_box
+from layout.page.sheet import Pixels, Word
+from workers.render.ocr.characters import in_context
+from workers.render.ocr.networks import Character, recognise
+
+SURE = 0.98  # of the least sure character: a figure above this is read only once
+SETTLED = 0.8  # for a figure that is read the same way again
+LEGIBLE = 0.5
+DASHES = "-−–—"
+_IMPOSSIBLE = re.compile(r"(?<![\d.,])\d{1,3}([.,])\d{3}\1\d\d(?![\d.,])|\d[.,]{2}\d")  # as 4.484.83
+_FIGURE = re.compile(r"[-(]?\d+(?:[.,:/-]\d+)*[-)%]?|(?<=\d)[^\W\d]|[^\W\d](?=\d)")
+_PLAIN = str.maketrans(DASHES, "-" * len(DASHES))
+LOG = None
+
+
+def passed_over(ink: LineInk, box: Box, characters: list[Character]) -> int:
+    """How many letters of ink have no character near. The recogniser skips what it does not know."""
+    xs = np.array([one.x for one in characters])
+    is_wide = [one.text in "%mwMW@&" or unicodedata.east_asian_width(one.text) in "WF" for one in characters]
+    reach = np.where(is_wide, 0.65, 0.25) * ink.height
+    count = 0
+    for blob in ink.within(box.x0, box.x1):
+        if blob.height > 0.55 * ink.height and blob.width > 0.3 * ink.height:
+            near = int(((xs > blob.x0 - reach) & (xs < blob.x1 + reach)).sum())
+            count += max(int(not near), int(blob.width / (1.4 * ink.height)) - near)
+    return count
+
+
+def settled(word: Word, ink: LineInk, box: Box, characters: list[Character]) -> Word:
+    """`box` is the word's in the line's crop. A figure that further readings do not settle is marked unsure."""
+    first = _Reading(characters, ink, box)
+    readings = [first]
+    if first.confidence < SURE or first.is_odd:
+        readings.append(_again(ink.cleaned, ink, box, 0.3, 1.3))
+        if readings[1].figure != first.figure or first.is_odd:
+            readings.append(_again(ink.image, ink, box, 0.15, 1.0))
+
+    def support(reading: _Reading) -> tuple[bool, float]:
+        return not reading.is_odd, sum(other.confidence for other in readings if other.figure == reading.figure)
+
+    best = max(readings, key=lambda reading: (*support(reading), reading is first))
+    agreeing = [reading.confidence for reading in readings if reading.figure == best.figure]
+    rivals = [reading for reading in readings if reading.figure != best.figure and not reading.is_odd]
+    confidence = max(agreeing)
+    if not best.text or (not word.text and (confidence < LEGIBLE or best.skipped)):
+        return word
+    rival = max(rivals, key=lambda reading: reading.confidence, default=None)
+    is_settled = confidence >= (SETTLED if len(agreeing) > 1 else SURE) and not (rival and rival.confidence > SETTLED)
+    unsure = best.is_odd or not is_settled
+    other = rival.text if rival and unsure else None
+    if LOG is not None:
+        LOG.append((word.box, [(r.text, round(r.confidence, 2), r.skipped) for r in readings], unsure))
+    return replace(word, text=best.text, source="ocr", confidence=confidence, unsure=unsure, other_text=other)
+
+
+class _Reading:
+    def __init__(self, characters: list[Character], ink: LineInk, box: Box) -> None:
+        self.text = _with_signs("".join(one.text for one in characters), ink.within(box.x0, box.x1))
+        self.figure = _FIGURE.findall(self.text.translate(_PLAIN))
+        digits = [n for n, one in enumerate(characters) if one.text.isdecimal()]
+        counted = characters[max(0, digits[0] - 1) : digits[-1] + 2] if digits else characters
+        while len(counted) > 1 and counted[-1].text in ".,:;'\"":
+            counted = counted[:-1]
+        self.confidence = min((one.confidence for one in counted), default=0.0)
+        self.skipped = passed_over(ink, box, characters)
+        self.is_odd = bool(self.skipped or _IMPOSSIBLE.search(self.text)) or not self.text
+
+
+def _again(image: Pixels, ink: LineInk, box: Box, margin: float, stretch: float) -> _Reading:
+    """The word alone, with another margin and at another width."""
+    pad = round(margin * ink.height) + 1
+    rows, columns = box.grown(1, 2).pixels
+    crop = np.pad(image[rows, columns], pad, constant_values=int(ink.cleaned.max()))
+    found = [one._replace(x=one.x + columns.start - pad) for one in recognise(crop, stretch) if one.text.strip()]
+    return _Reading(in_context(found, ink, box), ink, box)
+
+
+def _with_signs(text: str, blobs: list[Box]) -> str:
+    """The recogniser often drops a minus at either end."""
+    if len(blobs) < 2 or not text:
+        return text
+    letters = letters_box(blobs)
+    before = is_dash(blobs[0], letters) and blobs[0].x1 <= letters.x0 and (text[0].isdigit() or text[0] in "$€£¥₹")
+    after = is_dash(blobs[-1], letters) and blobs[-1].x0 >= letters.x1 and text[-1].isdigit()
+    return "-" * before + text + "-" * after
+
+

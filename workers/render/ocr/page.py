@@ -1,0 +1,133 @@
+"""The words in a page's pixels. A trained detector finds the lines, and the ink shows what it missed."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from layout.boxes import Box, clusters, holders
+from layout.page.fitted_lines import fitted
+from layout.page.line_ink import ink_of
+from layout.page.phrases import Blob, Writing, find_phrases
+from layout.page.pictures import looks_written
+from layout.page.scripts import FOREIGN_PAGE, without_debris
+from layout.page.sheet import Pixels, Rules, Word
+from layout.page.stamps import Stamp
+from layout.page.strays import without_strays
+from layout.page.text_lines import TextLine
+from layout.page.words import as_one
+from workers.render.ocr.detection import detect
+from workers.render.ocr.words import read_line
+
+LETTER = 11  # pixels: the size at which the detector is shown a page's usual letters
+SURE = 0.9  # for writing that only one of the detector and the ink has found
+AROUND = 2.5  # glyphs of paper that the detector sees round a patch of ink
+
+
+@dataclass(frozen=True, eq=False)
+class Surface:
+    """What OCR has to read: a page less its own text."""
+
+    grey: Pixels
+    other: Pixels  # the map of rules and clutter
+    writing: Writing
+    rules: Rules
+    glyph: float
+
+    def read(self, line: TextLine) -> list[Word]:
+        return read_line(ink_of(line, self.grey, self.other), self.glyph)
+
+
+def read_pixels(surface: Surface, typed: Sequence[Word], is_whole: bool) -> tuple[list[Word], list[Box]]:
+    """The words, and the ink that is no word. Unless `is_whole`, the detector looks only where there is ink."""
+    writing, glyph = surface.writing, surface.glyph
+    blobs = [blob.box for blob in (*writing.letters, *writing.marks)]
+    lines = fitted(list(_detected(surface, is_whole)), blobs, surface.rules.vertical, writing.mask)
+    read = [_read_turned(surface, line) if line.is_tall else surface.read(line) for line in lines]
+    words = _once_each([replace(word, line=n) for n, line in enumerate(without_debris(read)) for word in line])
+    words += _missed(surface, words)
+    illegible = [word for word in words if not word.text]
+    covers = holders([word.box for word in illegible], [word.box for word in words])
+    for word, over in zip(list(words), covers, strict=True):
+        for other in (illegible[n] for n in over if word.text and word.box.area > 0.6 * illegible[n].box.area):
+            words = [one for one in words if one is not other]
+    words = without_strays(words, typed, glyph, is_whole)
+    drawn = [word.box for word in words if word.mark and not word.text and word.box.height > 1.5 * glyph]
+    art = writing.outside([word.box for word in words if word.text]).art
+    return [word for word in words if word.text or word.box not in drawn], drawn + [blob.box for blob in art]
+
+
+def _missed(surface: Surface, words: Sequence[Word]) -> Iterator[Word]:
+    """The ink that no legible word covers, read phrase by phrase."""
+    glyph, legible = surface.glyph, [word for word in words if word.text]
+    rest = surface.writing.outside([word.box.grown(2, 2) for word in legible])
+    phrases = find_phrases(rest, surface.rules, glyph)
+    illegible = [word for word in words if not word.text]
+    is_foreign = sum(not word.mark for word in illegible) > FOREIGN_PAGE * len(legible) + 2
+    known = holders([word.box.grown(2, 2) for word in illegible], [phrase.box for phrase in phrases])
+    for phrase, over in zip(phrases, known, strict=True):
+        box, ink = phrase.box, sum(blob.ink for blob in phrase.blobs)
+        is_worth_trying = phrase.legible and 0.45 * glyph < box.height < 6 * glyph and not (over and is_foreign)
+        found = without_debris([surface.read(TextLine.around(box))])[0] if is_worth_trying else []
+        if found and all((word.confidence or 0) > SURE and not word.unsure for word in found):
+            yield from found
+        elif box.height < 0.3 * glyph and 1.8 * box.height < box.width < 1.7 * glyph and ink > 0.6 * box.area:
+            yield Word(box, ink, "-", "ocr", confidence=SURE)  # a minus, or a dash for no amount
+        elif not over:
+            yield Word(box, ink, mark=not looks_written(phrase, glyph))
+
+
+def read_stamp(stamp: Stamp, glyph: float) -> list[Word]:
+    """What is legible of it. The rest is a picture."""
+    blank, left, top = np.zeros_like(stamp.alone), stamp.box.x0, stamp.box.y0
+    lines = [read_line(ink_of(line, stamp.alone, blank), glyph) for line in detect(stamp.alone, 0.5)]
+    sure = [[word for word in line if len(word.text) > 1 and (word.confidence or 0) > SURE] for line in lines]
+    return [
+        replace(word, box=Box(*np.add(word.box, (left, top, left, top)).tolist()), overlay=True)
+        for word in (as_one(line, " ") for line in sure if line)
+    ]
+
+
+def _detected(surface: Surface, is_whole: bool) -> Iterator[TextLine]:
+    glyph, page = surface.glyph, Box(0, 0, *surface.grey.shape[::-1])
+    areas = [page]
+    if not is_whole:
+        ink = [blob.box for blob in (*surface.writing.letters, *surface.writing.art) if not _is_frame(blob)]
+        areas = [box.grown(AROUND * glyph, AROUND * glyph).clipped(page) for box in ink]
+        while len(joined := clusters(areas, 0, 0)) < len(areas):
+            areas = joined
+    for area in areas:
+        rows, columns = area.pixels
+        for line in detect(surface.grey[rows, columns], min(1, LETTER / glyph)):
+            yield replace(line, cx=line.cx + columns.start, cy=line.cy + rows.start)
+
+
+def _is_frame(blob: Blob) -> bool:
+    return blob.ink < 0.03 * blob.box.area
+
+
+def _read_turned(surface: Surface, line: TextLine) -> list[Word]:
+    """A tall box is a line on its side, or else digits one over another, which the ink then parts."""
+    ink = ink_of(line.turned(1), surface.grey, surface.other)
+    runs = ink.runs(0)
+    gaps = [b - a for (_, a), (b, _) in zip(runs, runs[1:], strict=False)]
+    if line.height < 2 * line.length or (gaps and np.median(gaps) > 0.5 * ink.height) or ink.height < 4:
+        return [word for word in surface.read(line) if len(runs) == 1 and (word.confidence or 0) > SURE]
+    readings = [read_line(ink, surface.glyph), surface.read(line.turned(-1))]
+    return max(readings, key=lambda words: sum(len(word.text) * (word.confidence or 0) for word in words))
+
+
+def _once_each(words: list[Word]) -> list[Word]:
+    """Where two lines overlap, each may have read the same ink. The longer, surer reading stays."""
+    words = sorted(words, key=lambda word: -len(word.text) * (word.confidence or 0))
+    boxes = [word.box for word in words]
+    return [
+        word
+        for n, (word, over) in enumerate(zip(words, holders(boxes, boxes), strict=True))
+        if not any(m < n and _is_same_line(words[m], word) for m in over)
+    ]
+
+
+def _is_same_line(a: Word, b: Word) -> bool:
+    """As against a watermark, and the small print that it runs across."""
+    return a.style.size < 2.5 * b.style.size and abs((a.angle - b.angle + 180) % 360 - 180) < 25

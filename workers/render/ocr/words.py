@@ -1,0 +1,78 @@
+"""One line of text to words: the recogniser gives the characters, and the ink their boxes."""
+
+import math
+from bisect import bisect_right
+from collections.abc import Iterator
+from dataclasses import replace
+from itertools import pairwise
+
+import numpy as np
+
+from layout.page.frame import mapped
+from layout.page.line_ink import LineInk
+from layout.page.pictures import is_drawing
+from layout.page.sheet import Style, Word
+from workers.render.ocr import figures
+from workers.render.ocr.characters import in_context
+from workers.render.ocr.networks import Character, recognise
+
+# In the height of the line's letters.
+COLUMN_GAP = 1.1  # parts words, whether or not the recogniser gave a space
+SPACE = 0.4  # parts ink that has no characters from the word beside it
+CAPITAL = 0.72  # of the type's size
+LEGIBLE = 0.7  # a word's mean confidence, in which ink that was passed over counts as 0
+
+
+def read_line(ink: LineInk, glyph: float) -> list[Word]:
+    """Ink that gave no legible text is a word with none, and a mark if it looks like no writing."""
+    characters = recognise(ink.image)
+    words = []
+    for start, end, own in _parted(ink, characters):
+        box, pixels = ink.extent(start, end)
+        word = Word(mapped(box, ink.line.to_page), pixels, style=Style(ink.height / CAPITAL), angle=_angle(ink))
+        own = in_context(own, ink, box)
+        skipped = figures.passed_over(ink, box, own)
+        if own and sum(one.confidence for one in own) >= LEGIBLE * (len(own) + skipped):
+            word = replace(word, source="ocr", text="".join(one.text for one in own), confidence=min(one.confidence for one in own))
+        if 2 * sum(one.text.isdecimal() for one in own) > sum(one.text.isalpha() for one in own):
+            word = figures.settled(word, ink, box, own)
+        words.append(word if word.text else replace(word, mark=is_drawing(ink, box, glyph)))
+    return words
+
+
+def _angle(ink: LineInk) -> float:
+    """A slight slope is the paper's."""
+    quarter = 90 * round(ink.line.angle / 90)
+    return (quarter if abs(ink.line.angle - quarter) < 20 else ink.line.angle) % 360
+
+
+def _is_in_figure(pair: str) -> bool:
+    """A 1 or a point is narrow, and has as much room as any digit."""
+    return all(character in "0123456789.," for character in pair)
+
+
+def _parted(ink: LineInk, characters: list[Character]) -> Iterator[tuple[float, float, list[Character]]]:
+    """Each word's first and last column, and its characters."""
+    gaps = [(a, b) for (_, a), (b, _) in pairwise(ink.runs(0))]
+    written = [one for one in characters if not one.text.isspace()]
+    spaces = [one for one in characters if one.text.isspace()]
+    places = [space.x for space in spaces]
+    usual = float(np.median([b - a for a, b in gaps])) if gaps else 0
+    cuts = {(a + b) / 2 for a, b in gaps if b - a > COLUMN_GAP * ink.height}
+    for before, after in pairwise(written):
+        if found := spaces[bisect_right(places, before.x) : bisect_right(places, after.x)]:
+            between = [(b - a, (a + b) / 2) for a, b in gaps if before.x < (a + b) / 2 < after.x]
+            width, middle = max(between, default=(0, (before.x + after.x) / 2))
+            is_wide = width > max(SPACE * ink.height, 2.5 * usual) and not _is_in_figure(before.text + after.text)
+            if is_wide or max(space.confidence for space in found) > 0.45:
+                cuts.add(middle)
+    xs = [one.x for one in written]
+    for start, end in ink.runs(SPACE * ink.height):
+        reach = 0.3 * ink.height
+        if bisect_right(xs, start - reach) == bisect_right(xs, end + reach) and end - start > 0.6 * ink.height:
+            cuts |= {start - 0.5, end + 0.5}
+    for start, end in pairwise([-math.inf, *sorted(cuts), math.inf]):
+        own = written[bisect_right(xs, start) : bisect_right(xs, end)]
+        start, end = max(start, 0), min(end, ink.line.length)
+        if ink.within(start, end) or (own and (not ink.blobs or ink.mask[:, round(start) : round(end)].any())):
+            yield start, end, own

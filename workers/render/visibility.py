@@ -1,0 +1,80 @@
+"""Which letters of a PDF's own text show. One does if the page looks different without it."""
+
+from collections.abc import Sequence
+from typing import Any, cast
+
+import cv2
+import numpy as np
+import shapely
+from numpy.typing import NDArray
+
+from layout.boxes import Box, holders, hull, shapes, sides
+from layout.page.ink import FAINTEST_SHADE, contrast
+from layout.page.sheet import Pixels
+from workers.render.letters import Letter, Line
+
+LEAST_SHOWN = 0.03  # of a letter's box; under a black bar, the tip of a tail may still peep out
+CLASH = 0.3  # of the height of two lines that share a place
+PAINTS = ("fill-path", "fill-image", "fill-shade")
+
+
+def shown(page: Any, lines: Sequence[Line], image: Pixels, bare: Pixels, scale: float) -> tuple[list[Line], Pixels]:
+    """`lines` with a space for each hidden letter, and 1 where the text's ink is. `bare` is `image` with no text."""
+    ink = (contrast(image, bare) > FAINTEST_SHADE).view(np.uint8)
+    letters = [letter for line in lines for letter in line.letters]
+    corners = sides(letter.box for letter in letters)
+    areas = np.prod(corners[:, 2:] - corners[:, :2], axis=1)
+    least = np.where([letter.text.isalnum() for letter in letters], LEAST_SHOWN * areas, 0)
+    # An accent may have no width.
+    hidden = {id(letters[n]) for n in np.flatnonzero((_sums(ink, corners) <= least) & (areas > 1))}
+    if clashing := _clashing(lines):
+        hidden |= {id(letter) for letter in clashing if _has_colour_of_paper(letter, bare)}
+        hidden |= {id(letter) for letter in _painted_over(page, clashing, scale)}
+    return [
+        line._replace(letters=[one._replace(text=" ") if id(one) in hidden else one for one in line.letters])
+        for line in lines
+    ], ink
+
+
+def _sums(ink: Pixels, corners: NDArray[np.float64]) -> NDArray[np.int32]:
+    table = cast(NDArray[np.int32], cv2.integral(ink))
+    x0, y0, x1, y1 = corners.round().astype(int).clip(0, ink.shape[::-1] * 2).T
+    sums: NDArray[np.int32] = table[y1, x1] - table[y0, x1] - table[y1, x0] + table[y0, x0]
+    return sums
+
+
+def _clashing(lines: Sequence[Line]) -> list[Letter]:
+    """The letters of lines that lie over one another. There, the ink may be the other line's."""
+    boxes = [hull(letter.box for letter in line.letters) for line in lines]
+    cores = shapes(sides(box.grown(-1, -CLASH * box.height / 2) for box in boxes))
+    a, b = shapely.STRtree(cores).query(cores)
+    return [letter for n in np.unique(a[a != b]) for letter in lines[n].letters if letter.text.strip()]
+
+
+def _has_colour_of_paper(letter: Letter, bare: Pixels) -> bool:
+    under = bare[letter.box.pixels].astype(int)
+    return bool(under.size) and np.abs(under - list(letter.colour.to_bytes(3))).max() <= FAINTEST_SHADE
+
+
+def _painted_over(page: Any, letters: Sequence[Letter], scale: float) -> list[Letter]:
+    """Those that were drawn, covered, and typed over, in that order."""
+    matrix = page.rotation_matrix * scale
+    paints = [(n, Box(*box)) for n, (kind, box) in enumerate(page.get_bboxlog()) if kind in PAINTS]
+    drawn = [(span["seqno"], char) for span in page.get_texttrace() for char in span["chars"] if char[0] > 32]
+    boxes = [Box(*char[3]) for _, char in drawn]
+    covers = holders([box for _, box in paints], boxes)
+    over = holders([box.grown(0.2 * box.width, 0) for box in boxes], boxes)
+    a, b, c, d, e, f = matrix
+    covered = set()
+    for (order, (code, _, (x, y), _)), box, near, others in zip(drawn, boxes, covers, over, strict=True):
+        last = max((drawn[n][0] for n in others), default=order)
+        if any(order < paints[n][0] < last and paints[n][1].y_overlap(box) > 0.5 * box.height for n in near):
+            covered.add((chr(code), round(a * x + c * y + e), round(b * x + d * y + f)))
+    seen: set[tuple[str, int, int]] = set()
+    hidden = []
+    for letter in letters:  # the same letter may be typed again in the very same place
+        place = letter.text, round(letter.origin[0]), round(letter.origin[1])
+        if place in covered and place not in seen:
+            seen.add(place)
+            hidden.append(letter)
+    return hidden
