@@ -28,7 +28,7 @@ def fitted(lines: Sequence[TextLine], blobs: Sequence[Box], uprights: Sequence[B
 
 def _is_level(line: TextLine) -> bool:
     rise = line.length * abs(np.tan(np.radians(line.angle)))
-    return not line.is_tall and (rise < 0.15 * line.height or (abs(line.angle) < LEVEL and rise < 0.3 * line.height))
+    return not (line.is_tall or line.sag) and (rise < 0.15 * line.height or (abs(line.angle) < LEVEL and rise < 0.3 * line.height))
 
 
 def _joined(boxes: list[Box]) -> list[Box]:

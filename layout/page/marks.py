@@ -41,8 +41,11 @@ def _is_crossed(word: Word, ink: Pixels) -> bool:
     area = ink[box.pixels]
     if not area.any():
         return False
-    rows = np.flatnonzero(cv2.dilate(area, np.ones((2, 1), np.uint8)).min(axis=1) > 0)
-    return 0 < len(rows) < 0.35 * len(area) + 1 and rows[0] > 0.22 * len(area) and rows[-1] < 0.78 * len(area)
+    filled = cv2.dilate(area, np.ones((2, 1), np.uint8)).mean(axis=1)
+    rows = np.flatnonzero(filled == 1)
+    if not (0 < len(rows) < 0.25 * len(area) + 2 and rows[0] > 0.22 * len(area) and rows[-1] < 0.78 * len(area)):
+        return False
+    return bool(filled[[max(0, rows[0] - 2), min(len(area) - 1, rows[-1] + 2)]].max() < 0.75)  # or it is heavy type
 
 
 def with_ticks(words: Sequence[Word], ticks: dict[Box, str], source: WordSource) -> list[Word]:

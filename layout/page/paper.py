@@ -1,6 +1,6 @@
 """The sheet in a photo: where it lies on the desk, and the light that falls on it."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import cast
 
 import cv2
@@ -20,22 +20,19 @@ DIMMEST = 0.45  # of the brightest paper: what is darker is print, or the desk
 WHITE, EVEN = 235, 0.93  # paper that is this bright, and has this share of it all over, is left alone
 
 
-def sheet_corners(grey: Pixels, lines: Sequence[TextLine]) -> Matrix | None:
+def sheet_corners(image: Pixels, lines: Sequence[TextLine]) -> Matrix | None:
     """Clockwise from the top left. None unless all of `lines` are on the sheet, so that no writing is cut off."""
-    scale = THUMBNAIL / max(grey.shape)
-    small = morph(_resized(grey, scale), cv2.MORPH_CLOSE, 7, 7)
-    level = cv2.threshold(small, 0, 255, cv2.THRESH_OTSU)[0]
-    edges = cv2.dilate(cv2.Canny(small, 20, 50), np.ones((3, 3), np.uint8))
-    for mask in ((small > level).view(np.uint8), edges):  # a shadow may be darker than the desk, but has no edge
+    scale = THUMBNAIL / max(image.shape)
+    for mask in _sheet_masks(_resized(image, scale)):
         outlines = cv2.findContours(mask, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)[0]
         outline = max(map(cv2.convexHull, outlines), key=cv2.contourArea, default=None)
-        if outline is None or len(outline) < 4 or cv2.contourArea(outline) < LEAST_SHEET * small.size:
+        if outline is None or len(outline) < 4 or cv2.contourArea(outline) < LEAST_SHEET * mask.size:
             continue
         corners = cv2.approxPolyN(outline, 4, ensure_convex=True).reshape(-1, 2).astype(np.float32)
         if len(corners) == 4 and QUADRILATERAL * cv2.contourArea(corners) < cv2.contourArea(outline):
             corners = _clockwise(corners) / scale
             holds_all = all(cv2.pointPolygonTest(corners, (line.cx, line.cy), False) > 0 for line in lines)
-            if holds_all and _is_in_view(corners, grey.shape, 3 / scale):
+            if holds_all and _is_in_view(corners, image.shape[:2], 3 / scale):
                 return corners.astype(np.float64)
     return None
 
@@ -54,6 +51,15 @@ def evenly_lit(image: Pixels) -> Pixels:
         return image
     paper = (share.clip(DIMMEST)[..., None] * brightest).clip(1, 255).astype(np.uint8)
     return cast(Pixels, cv2.divide(image, cv2.resize(paper, image.shape[1::-1]), scale=250))
+
+
+def _sheet_masks(photo: Pixels) -> Iterator[Pixels]:
+    """Paper is brighter than the desk. In shadow it may not be, but it still has less colour, and an edge."""
+    grey = morph(grey_of(photo), cv2.MORPH_CLOSE, 7, 7)
+    colour = cv2.medianBlur(cv2.cvtColor(photo, cv2.COLOR_RGB2HSV)[..., 1], 7)
+    for levels in (grey, ~colour):
+        yield morph(cast(Pixels, cv2.threshold(levels, 0, 1, cv2.THRESH_OTSU)[1]), cv2.MORPH_OPEN, 7, 7)
+    yield morph(cast(Pixels, cv2.Canny(grey, 20, 50)), cv2.MORPH_DILATE, 3, 3)
 
 
 def _is_negative(grey: Pixels) -> bool:

@@ -7,7 +7,7 @@ import numpy as np
 from layout.boxes import Box, clusters, holders
 from layout.page.line_ink import LineInk
 from layout.page.phrases import Blob, Phrase
-from layout.page.sheet import Word
+from layout.page.sheet import Pixels, Word
 
 # Lengths are in glyph heights.
 SMALLEST_PICTURE = 2.0
@@ -16,25 +16,34 @@ ICON, SIGNATURE = 1.5, 1.7  # their least heights
 LARGE_TYPE = 2.5
 THIN = 0.14  # of its box in ink: a pen's line. Print has 0.2 to 0.4.
 SOLID = 0.7
+PERIODIC = 0.55  # the correlation; typewritten text reaches 0.35
+MANY = 10
 
 
-def looks_written(phrase: Phrase, glyph: float) -> bool:
+def looks_written(phrase: Phrase, ink: Pixels, glyph: float) -> bool:
     """For ink in which the detector saw nothing: a row of several unlike shapes, each of a letter's size."""
-    letters = [blob for blob in phrase.blobs if 0.48 * glyph < blob.box.height < LARGE_TYPE * glyph]
-    is_row = phrase.box.height < LARGE_TYPE * glyph and phrase.box.width > 2 * phrase.box.height
-    return is_row and len(letters) >= 4 and not _is_pattern(letters)
+    box, letters = phrase.box, [blob for blob in phrase.blobs if 0.48 < blob.box.height / glyph < LARGE_TYPE]
+    if sum(blob.ink for blob in letters if blob.box.width < 3 * blob.box.height) < 0.6 * ink[box.pixels].sum():
+        return False  # streaks, as in the grain of a desk
+    if _is_periodic(ink[box.pixels]):
+        return False
+    is_row = box.height < LARGE_TYPE * glyph and box.width > 2 * box.height and len(letters) >= 4
+    return (is_row and not _is_pattern(letters)) or (box.width > 4 * box.height and _is_print(letters, glyph))
 
 
 def is_drawing(ink: LineInk, box: Box, glyph: float) -> bool:
     """For ink that the detector took for text, and that gave none. `box` is in the line's crop."""
     blobs = [Blob(blob, int(ink.mask[blob.pixels].sum())) for blob in ink.within(box.x0, box.x1)]
-    letters, height = [blob for blob in blobs if blob.box.height > 0.3 * box.height], box.height / glyph
+    letters = [blob for blob in blobs if blob.box.height > FLAT * glyph]
+    if not letters or _is_periodic(ink.mask[box.pixels]):
+        return True
+    height = float(np.quantile([b.box.height for b in letters], 0.5, weights=[b.ink for b in letters], method="inverted_cdf"))
     filled = sum(blob.ink for blob in blobs) / max(box.area, 1)
     is_sign = box.width < 1.3 * box.height and len(letters) < 2
-    is_icon = height > ICON and (box.width < 2.2 * box.height or height > LARGE_TYPE)
-    is_signature = height > SIGNATURE and filled < THIN
-    is_flat = height < FLAT or max((blob.box.height for blob in blobs), default=0) < FLAT * glyph
-    return is_flat or is_sign or is_icon or is_signature or filled > SOLID or (len(letters) > 2 and _is_pattern(letters))
+    is_icon = height > ICON * glyph and (box.width < 2.2 * box.height or height > LARGE_TYPE * glyph)
+    is_signature = height > SIGNATURE * glyph and filled < THIN
+    is_ornament = filled > SOLID or (len(letters) > 2 and _is_pattern(letters))
+    return (is_sign or is_icon or is_signature or is_ornament) and not _is_print(letters, glyph)
 
 
 def pictures_in(drawn: Sequence[Box], words: Sequence[Word], glyph: float) -> list[Box]:
@@ -44,6 +53,22 @@ def pictures_in(drawn: Sequence[Box], words: Sequence[Word], glyph: float) -> li
     for word, over in zip(words, holders(boxes, [word.box for word in words]), strict=True):
         written[over] += not word.mark
     return [box for box, count in zip(boxes, written, strict=True) if count <= 2]
+
+
+def _is_print(blobs: Sequence[Blob], glyph: float) -> bool:
+    """Whether many are of the size of the page's letters, as where lines are printed over one another."""
+    letters = [blob for blob in blobs if 0.5 < blob.box.height / glyph < 1.3 and blob.box.width > 0.3 * glyph]
+    return len(letters) >= max(MANY, len(blobs) / 2) and not _is_pattern(letters)
+
+
+def _is_periodic(ink: Pixels) -> bool:
+    """Whether it matches itself when moved along by one character, as a row of stars does."""
+    height, width = ink.shape
+    if width < 6 * height or not 0 < ink.mean() < 1:
+        return False
+    levels = ink - ink.mean(axis=1, keepdims=True)
+    lags = range(max(2, height // 2), 3 * height)
+    return any(np.mean(levels[:, lag:] * levels[:, :-lag]) > PERIODIC * np.mean(levels**2) for lag in lags)
 
 
 def _is_pattern(blobs: Sequence[Blob]) -> bool:

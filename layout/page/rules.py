@@ -57,15 +57,22 @@ def _straight(mask: Pixels, glyph: float) -> Pixels:
 
 
 def _dividers(mask: Pixels, across: Pixels, glyph: float) -> Pixels:
-    strokes = morph(mask & ~across, cv2.MORPH_OPEN, 1, SHORTEST_DIVIDER * glyph)
+    rest = mask & ~across
+    strokes = morph(rest, cv2.MORPH_OPEN, 1, SHORTEST_DIVIDER * glyph)
     found, kept = Blobs(strokes), np.zeros_like(strokes)
     for index, box in enumerate(found.boxes):
         ends = (Box(box.x0, y, box.x1, y).grown(2, 3) for y in (box.y0, box.y1))
         joins = sum(bool(across[end.pixels].any()) for end in ends)
         fine = box.width < FINE * glyph and box.height > 1.6 * glyph  # no letter is this tall and thin
-        if box.width < THICKEST_RULE * glyph and joins >= (1 if fine else 2):
+        if box.width < THICKEST_RULE * glyph and (joins == 2 or (joins and fine and not _is_in_word(box, rest, glyph))):
             found.paint(kept, [index], 1)
     return kept
+
+
+def _is_in_word(stroke: Box, ink: Pixels, glyph: float) -> bool:
+    """Whether letters stand close on both sides, as they do of a j or an l that touches a rule."""
+    left, right = (Box(x, stroke.y0, x + 0.45 * glyph, stroke.y1) for x in (stroke.x0 - 1 - 0.45 * glyph, stroke.x1 + 1))
+    return all(ink[side.grown(0, -0.2 * glyph).pixels].any() for side in (left, right))
 
 
 def _leaders(boxes: list[Box], typed: Sequence[Box], glyph: float) -> tuple[list[Leader], list[Box], list[int]]:

@@ -31,6 +31,8 @@ def _without_stray(word: Word, ideographs: int) -> Word:
     """An icon or a sign may pass for an ideograph, on a page that has no others. Of Greek, OCR knows only some."""
     if ideographs < FEW and _IDEOGRAPH.fullmatch(word.text):
         return replace(_illegible(word), mark=word.box.width < 1.3 * word.box.height)
+    if ideographs < FEW and _IDEOGRAPH.search(word.text) and any(map(str.isdecimal, word.text)):
+        return replace(word, unsure=True)
     return _illegible(word) if _GREEK_WORD.search(word.text) else word
 
 

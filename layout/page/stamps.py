@@ -14,7 +14,8 @@ from layout.page.sheet import Pixels
 COLOURED = 50  # levels between its strongest channel and its weakest
 SMALLEST = 4.0  # either way
 DENSEST = 0.4  # of its box: more is a coloured panel
-LEAST_UNDER = 1.0  # square glyphs of black print in its box
+STRAIGHT = 0.75  # of its large strokes
+LEAST_UNDER = 0.1  # square glyphs of black print that its strokes touch
 
 
 class Stamp(NamedTuple):
@@ -32,7 +33,8 @@ def lifted(image: Pixels, grey: Pixels, glyph: float) -> tuple[Pixels, list[Stam
         under = area[:, :, channel]
         is_print = (under < DARK - 40) & (colour < 2 * COLOURED)
         ink = float(np.median(under[colour > COLOURED]))
-        if is_print.sum() < LEAST_UNDER * glyph**2 or ink < DARK:
+        is_touched = morph((colour > COLOURED).view(np.uint8), cv2.MORPH_DILATE, 5, 5) > 0
+        if (is_print & is_touched).sum() < LEAST_UNDER * glyph**2 or ink < DARK:
             continue
         is_stamped = morph((colour > COLOURED // 3).view(np.uint8), cv2.MORPH_DILATE, 3, 3) > 0
         grey = grey.copy() if not stamps else grey
@@ -56,6 +58,10 @@ def _coloured_patches(image: Pixels, glyph: float) -> Iterator[Box]:
     large = [n for n, box in enumerate(found.boxes) if min(box.width, box.height) > 1.8 * glyph]
     for box in clusters([found.boxes[n] for n in large], 2 * glyph, 2 * glyph):
         own = mask[box.pixels]
-        straight = morph(own, cv2.MORPH_OPEN, 5 * glyph, 1) | morph(own, cv2.MORPH_OPEN, 1, 5 * glyph)
-        if max(box.width, box.height) > SMALLEST * glyph and own.mean() < DENSEST and straight.sum() < 0.7 * own.sum():
+        strokes = np.zeros_like(mask)
+        found.paint(strokes, (n for n in large if box.holds(found.boxes[n])), 1)
+        thick = morph(strokes[box.pixels], cv2.MORPH_DILATE, 5, 5)
+        straight = morph(thick, cv2.MORPH_OPEN, 4 * glyph, 1) | morph(thick, cv2.MORPH_OPEN, 1, 4 * glyph)
+        is_curved = straight.sum() < STRAIGHT * thick.sum()
+        if max(box.width, box.height) > SMALLEST * glyph and own.mean() < DENSEST and is_curved:
             yield box.grown(3, 3).clipped(Box(0, 0, *mask.shape[::-1]))

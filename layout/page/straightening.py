@@ -18,11 +18,11 @@ from layout.page.text_lines import TextLine
 SEARCH = 2.0  # degrees either way from the angle of the detector's lines
 SLIGHTEST = 0.04  # degrees: a pixel across a page, not worth the blur of turning it
 MOST_POINTS = 60_000
-LONG_LINE = 3  # times its height: a shorter one's angle is unsure
+LONG_LINE = 2.2  # times its height: a shorter one's angle is unsure
 LEAST_LINES = 8  # to fit a bend to
 CURLED = 0.5  # degrees, root mean square: flat pages measure under 0.3
-EXPLAINED = 0.6  # of that, at most, may be left over after a bend
-TERMS = [(1, 0), (1, 1), (1, 2), (1, 3), (2, 0), (2, 1), (3, 0)]  # of the bend, as powers of x and y
+EXPLAINED = 0.75  # of that, at most, may be left over after a bend
+TERMS = [(1, 0), (1, 1), (1, 2), (2, 0)]  # of the bend, as powers of x and y
 
 
 def squaring(corners: Matrix) -> Matrix:
@@ -114,7 +114,7 @@ def unbent(page: Raster, lines: Sequence[TextLine]) -> Raster:
     slopes, weights = np.tan(np.radians([line.angle for line in lines])), np.array([line.length for line in lines])
     weights = weights / np.sqrt(np.sum(weights**2))
     terms = np.stack([i * x ** (i - 1) * y**j for i, j in TERMS], axis=1) * weights[:, None]
-    damping = 0.01 * np.eye(len(TERMS))  # keeps it flat where there is no writing
+    damping = 0.02 * np.eye(len(TERMS))  # keeps it flat where there is no writing
     fit = np.linalg.lstsq(np.vstack([terms, damping]), np.r_[slopes * weights, np.zeros(len(TERMS))])[0]
     before, after = np.linalg.norm(slopes * weights), np.linalg.norm(slopes * weights - terms @ fit)
     if before < math.radians(CURLED) or after > EXPLAINED * before:

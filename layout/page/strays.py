@@ -31,7 +31,7 @@ def without_strays(words: Sequence[Word], typed: Sequence[Word], glyph: float, i
     dashes = sides(word.box for word in words if not any(map(str.isalnum, word.text)) and word.box.height < glyph / 3)
 
     def is_stray(word: Word) -> bool:
-        box, is_sure = word.box, (word.confidence or 0) > SURE
+        box, is_sure = word.box, (word.confidence or 0) > SURE and not word.unsure
         if is_long(word):
             return not is_scan and not is_sure and box.height > LOGO_TYPE * glyph and not word.unsure
         if word.text in TICKS:
@@ -39,7 +39,7 @@ def without_strays(words: Sequence[Word], typed: Sequence[Word], glyph: float, i
         if not any(map(str.isalnum, word.text)):
             is_dashed = (_gaps(dashes, word, 0.2 * glyph) < DASHED * glyph).sum() > 1 and box.height < glyph / 3
             return is_dashed or not _is_among(everything, word, glyph) or not (is_scan or is_sure or word.text == "-")
-        if is_scan and word.line >= 0 and (box.height < LOGO_TYPE * glyph or is_sure):
+        if is_scan and word.line >= 0 and box.height < LOGO_TYPE * glyph * (1 + is_sure):
             return not is_sure and not _is_in_row(everything, word)
         return not (is_sure and _is_in_row(read if PLAIN_SHAPES.issuperset(word.text) else everything, word))
 

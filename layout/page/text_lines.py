@@ -3,7 +3,7 @@
 import math
 from dataclasses import dataclass
 from functools import cached_property
-from typing import cast
+from typing import Any, cast
 
 import cv2
 import numpy as np
@@ -15,7 +15,8 @@ from layout.page.sheet import Pixels
 
 # As PP-OCR's detector was trained: it marks a line's core, which is then grown back.
 IN_CORE, LIKELY, UNCLIP = 0.3, 0.5, 1.6
-ELONGATED = 2.5  # a shorter core says nothing of its angle
+ELONGATED = 2.2  # a shorter core says nothing of its angle
+STRAIGHT = 0.72  # of its rectangle, which the core of a straight line fills
 MARGIN = 0.25  # of the letters' height, round a line that is made from its ink
 
 
@@ -26,6 +27,7 @@ class TextLine:
     length: float
     height: float
     angle: float = 0  # degrees clockwise
+    sag: tuple[float, ...] = ()  # on crumpled paper, how far below straight it runs, at even steps along it
 
     @classmethod
     def around(cls, box: Box) -> "TextLine":
@@ -42,7 +44,12 @@ class TextLine:
 
     @cached_property
     def box(self) -> Box:
-        return mapped(Box(0, 0, self.length, self.height), self.to_page)
+        return self.place(Box(0, 0, self.length, self.height))
+
+    def place(self, box: Box) -> Box:
+        """Where a box in the crop lies on the page."""
+        sags = self._sag_at(np.array([box.x0, box.cx, box.x1])).tolist() if self.sag else [0]
+        return mapped(Box(box.x0, box.y0 + min(sags), box.x1, box.y1 + max(sags)), self.to_page)
 
     @property
     def is_tall(self) -> bool:
@@ -56,11 +63,20 @@ class TextLine:
     def part(self, start: float, end: float) -> "TextLine":
         shift, angle = (start + end - self.length) / 2, math.radians(self.angle)
         cx, cy = self.cx + shift * math.cos(angle), self.cy + shift * math.sin(angle)
-        return TextLine(cx, cy, end - start, self.height, self.angle)
+        sag = tuple(self._sag_at(np.linspace(start, end, len(self.sag))).tolist()) if self.sag else ()
+        return TextLine(cx, cy, end - start, self.height, self.angle, sag)
 
     def crop(self, image: Pixels, interpolation: int = cv2.INTER_LINEAR) -> Pixels:
         size, flags = (max(1, round(self.length)), max(1, round(self.height))), interpolation | cv2.WARP_INVERSE_MAP
-        return cast(Pixels, cv2.warpAffine(image, self.to_page[:2], size, flags=flags, borderMode=cv2.BORDER_REPLICATE))
+        edge = cv2.BORDER_REPLICATE
+        if not self.sag:
+            return cast(Pixels, cv2.warpAffine(image, self.to_page[:2], size, flags=flags, borderMode=edge))
+        ys, xs = np.mgrid[: size[1], : size[0]].astype(np.float32)
+        points = cv2.transform(np.dstack([xs, ys + self._sag_at(xs[0])]).astype(np.float32), self.to_page[:2])
+        return cast(Pixels, cv2.remap(image, points[..., 0], points[..., 1], interpolation, borderMode=edge))
+
+    def _sag_at(self, xs: NDArray[Any]) -> NDArray[np.float64]:
+        return np.asarray(np.interp(xs, np.linspace(0, self.length, len(self.sag)), self.sag))
 
 
 def lines_in(chances: NDArray[np.float32], scale: float) -> list[TextLine]:
@@ -77,6 +93,19 @@ def lines_in(chances: NDArray[np.float32], scale: float) -> list[TextLine]:
         angle, (length, across) = angle - 90 * quarters, (across, length) if quarters % 2 else (length, across)
         if max(length, across) < ELONGATED * min(length, across) and abs(angle) < 10:
             cx, cy, length, across, angle = x + (width - 1) / 2, y + (height - 1) / 2, width - 1, height - 1, 0
+        sag = np.zeros(0)
+        if length > 8 * across and inside.sum() < STRAIGHT * length * (across + 1):
+            across, sag = _curve(TextLine(cx - x, cy - y, length, across + 2, angle).crop(inside, cv2.INTER_NEAREST))
         grown = UNCLIP * length * across / (length + across)
-        found.append(TextLine(cx / scale, cy / scale, (length + grown) / scale, (across + grown) / scale, angle))
+        sizes = (side / scale for side in (cx, cy, length + grown, across + grown))
+        found.append(TextLine(*sizes, angle=angle, sag=tuple((sag / scale).tolist())))
     return found
+
+
+def _curve(core: Pixels) -> tuple[float, NDArray[np.float64]]:
+    """The thickness of a core that is not straight, and its sag."""
+    steps = np.array_split(core, max(3, core.shape[1] // (4 * len(core))), axis=1)
+    rows = np.array([step.sum(axis=1) for step in steps], np.float64) + 1e-6
+    middles = rows @ (np.arange(len(core)) + 0.5 - len(core) / 2) / rows.sum(axis=1)
+    sag = np.r_[1.5 * middles[0] - middles[1] / 2, (middles[:-1] + middles[1:]) / 2, 1.5 * middles[-1] - middles[-2] / 2]
+    return float(np.percentile(core.sum(axis=0), 75)), sag

@@ -15,6 +15,7 @@ from layout.page.ticks import EMPTY, TICKED, TICKS
 
 LETTER = 0.62  # of the type's size
 REACH = 0.6  # of a letter's height, each side of a word: two reaches span a space, and not a gap between columns
+PITCH = 0.75  # of a letter's width, likewise: a typewriter's space is as wide as its letters
 LEVEL = 0.45  # of the taller word's height, which the two must share
 
 
@@ -64,7 +65,9 @@ def _neighbours(words: Sequence[Word], rules: Rules, glyph: float) -> tuple[np.n
     x0, y0, x1, y1 = sides(words[n].box for n in able).T
     sizes = np.array([LETTER * words[n].style.size for n in able])
     sizes = np.clip(np.where((sizes > 0.3 * (y1 - y0)), sizes, y1 - y0), 0.9 * glyph, 2.5 * glyph)
-    reaches = shapely.box(x0 - REACH * sizes, y0 - 0.1 * glyph, x1 + REACH * sizes, y1 + 0.1 * glyph)
+    pitches = (x1 - x0) / np.array([len(words[n].text) or np.inf for n in able])
+    reach = np.maximum(REACH * sizes, np.minimum(PITCH * pitches, sizes))
+    reaches = shapely.box(x0 - reach, y0 - 0.1 * glyph, x1 + reach, y1 + 0.1 * glyph)
     a, b = shapely.STRtree(reaches).query(reaches)
     a, b = a[x0[a] < x0[b]], b[x0[a] < x0[b]]
     shared, heights = np.minimum(y1[a], y1[b]) - np.maximum(y0[a], y0[b]), np.stack([(y1 - y0)[a], (y1 - y0)[b]])

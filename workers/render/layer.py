@@ -41,7 +41,7 @@ def _words(line: Line, number: int, ink: Pixels) -> Iterator[Word]:
     if has_right_to_left("".join([letter.text for letter in letters])):
         letters = _from_the_left(letters, round(line.angle / 90) % 4)
     else:
-        letters = _with_superscripts(_with_accents(letters), line.angle)
+        letters = _with_superscripts(_with_accents(_apart_from_icons(letters)), line.angle)
     for found in _WORD.finditer("".join([letter.text[0] for letter in letters])):
         word = letters[found.start() : found.end()]
         rows, columns = hull(letter.box for letter in word).pixels
@@ -50,6 +50,15 @@ def _words(line: Line, number: int, ink: Pixels) -> Iterator[Word]:
             box = Box(columns.start + x, rows.start + y, columns.start + x + width, rows.start + y + height)
             text = spelt([letter.text for letter in word])
             yield Word(box, count, text, "text_layer", word[0].style, angle=line.angle, line=number)
+
+
+def _apart_from_icons(letters: list[Letter]) -> list[Letter]:
+    """An unknown glyph of another font is no part of the word that it touches."""
+    result = letters[:1]
+    for a, b in pairwise(letters):
+        is_apart = UNKNOWN in (a.text, b.text) and a.style.font != b.style.font
+        result += [b._replace(text=" "), b] if is_apart else [b]
+    return result
 
 
 def _with_accents(letters: list[Letter]) -> list[Letter]:

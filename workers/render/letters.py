@@ -74,5 +74,5 @@ def _symbol(text: str, pictures: dict[str, str], signs: dict[str, str]) -> str:
     if code == " ":
         return code
     if pictures:
-        return pictures.get(code, UNKNOWN if ord(code) < 0x100 else text)
+        return pictures.get(code, " " if ord(code) < 0x100 or code == UNKNOWN else text)  # an icon is no text
     return signs.get(code, text) if is_private or code in "·`" else text

@@ -45,7 +45,7 @@ def make_upright(page: Raster) -> Raster:
         return warped(page, turning(_usual_angle(page.words)))
     grey = grey_of(page.image)
     lines = detect(grey, min(1, max(LEAST_SCALE, math.sqrt(GLANCE / grey.size))))
-    if not page.words and (corners := paper.sheet_corners(grey, lines)) is not None:
+    if not page.words and (corners := paper.sheet_corners(page.image, lines)) is not None:
         matrix = straightening.squaring(corners)
         far = cv2.perspectiveTransform(corners[None], matrix)[0, 2]
         page, lines = _through(page, lines, matrix, far)

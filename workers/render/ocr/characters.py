@@ -6,11 +6,16 @@ import unicodedata
 import numpy as np
 
 from layout.boxes import Box
+from layout.page.ink import FAINTEST_INK
 from layout.page.line_ink import LineInk
 from layout.page.raised import raised
 from workers.render.ocr.networks import Character
 
 DIGITS = {"O": "0", "o": "0", "l": "1", "I": "1"}
+TAIL = 0.1  # of a digit's height
+_SQUARE_DIGITS = re.compile(r"[-$\d,日口目曰]*[\d日口目曰][.,][\d日口目曰]{2}")  # a till's 0 and 8
+_DOLLAR = re.compile(r"[-(]?([Ss])([\d,]*\d\.\d\d\)?)?")
+_SEPARATOR = re.compile(r"(?<=\d)[.,](?=\d)")
 DASHES = "-−–—一"
 # With look-alikes for some of its digits: a number, a date or a time, and perhaps a unit.
 _NUMBER = re.compile(r"[-($€£¥₹#]*([\dOolI.,:/-]*\d[\dOo.,:/-]*)(?:[AaPp][Mm]|[^\w.,].*)?")
@@ -18,14 +23,43 @@ _NUMBER = re.compile(r"[-($€£¥₹#]*([\dOolI.,:/-]*\d[\dOo.,:/-]*)(?:[AaPp][
 
 def in_context(characters: list[Character], ink: LineInk, box: Box) -> list[Character]:
     """`characters` are one word's, and `box` is its own in the line's crop."""
+    if _SQUARE_DIGITS.fullmatch("".join(one.text for one in characters)):
+        characters = [_likeliest_digit(one) if one.text.isalpha() else one for one in characters]
     if not any(one.text.isalpha() and unicodedata.east_asian_width(one.text) == "W" for one in characters):
         characters = [_as(one, _narrow(one.text)) for one in characters]
     text = "".join(one.text[0] for one in characters)
-    if text in ("S", "s") and "$" in characters[0].rivals:
-        return [_as(characters[0], "$")]
+    if (sign := _DOLLAR.fullmatch(text)) and "$" in characters[sign.start(1)].rivals:
+        characters = [_as(one, "$") if n == sign.start(1) else one for n, one in enumerate(characters)]
+    characters = list(characters)
     if number := _NUMBER.fullmatch(text):
         characters = [_as_digit(one) if n < number.end(1) else one for n, one in enumerate(characters)]
-    return _with_raised(characters, ink.within(box.x0, box.x1), ink)
+    blobs = ink.within(box.x0, box.x1)
+    for n in (found.start() for found in _SEPARATOR.finditer(text)):
+        characters[n] = _by_its_tail(characters[n], blobs, ink)
+    return _with_raised(characters, blobs, ink)
+
+
+def _by_its_tail(separator: Character, blobs: list[Box], ink: LineInk) -> Character:
+    """A comma hangs below the digits, and a point does not. A rule under them may have taken the tail."""
+    tallest = max((blob.height for blob in blobs), default=0)
+    small = [blob for blob in blobs if blob.height < 0.55 * tallest and abs(blob.cx - separator.x) < 0.45 * tallest]
+    if len(small) != 1:
+        return separator
+    beside = sorted((blob for blob in blobs if blob.height > 0.7 * tallest), key=lambda b: abs(b.cx - separator.x))[:2]
+    drop = (small[0].y1 - np.mean([blob.y1 for blob in beside])) / tallest
+    under = small[0]._replace(y1=small[0].y1 + 0.3 * tallest).pixels
+    is_clear = int((ink.cleaned[under].astype(int) - ink.image[under]).max()) < 2 * FAINTEST_INK
+    shown = "," if drop > TAIL else "." if drop < TAIL / 3 and is_clear and small[0].height < 0.28 * tallest else ""
+    if shown == separator.text:
+        return _as(separator, shown, ".,")
+    if shown and separator.rivals.get(shown, 0) > 0.05:
+        return _as(separator, shown, ".,")
+    return separator._replace(confidence=min(separator.confidence, 0.9)) if shown else separator
+
+
+def _likeliest_digit(character: Character) -> Character:
+    chance, digit = max(((p, c) for c, p in character.rivals.items() if c in "08"), default=(0, ""))
+    return character._replace(text=digit, confidence=chance) if digit else character
 
 
 def _narrow(character: str) -> str:

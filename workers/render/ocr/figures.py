@@ -19,7 +19,6 @@ DASHES = "-−–—"
 _IMPOSSIBLE = re.compile(r"(?<![\d.,])\d{1,3}([.,])\d{3}\1\d\d(?![\d.,])|\d[.,]{2}\d")  # as 4.484.83
 _FIGURE = re.compile(r"[-(]?\d+(?:[.,:/-]\d+)*[-)%]?|(?<=\d)[^\W\d]|[^\W\d](?=\d)")
 _PLAIN = str.maketrans(DASHES, "-" * len(DASHES))
-LOG = None
 
 
 def passed_over(ink: LineInk, box: Box, characters: list[Character]) -> int:
@@ -27,12 +26,11 @@ def passed_over(ink: LineInk, box: Box, characters: list[Character]) -> int:
     xs = np.array([one.x for one in characters])
     is_wide = [one.text in "%mwMW@&" or unicodedata.east_asian_width(one.text) in "WF" for one in characters]
     reach = np.where(is_wide, 0.65, 0.25) * ink.height
-    count = 0
-    for blob in ink.within(box.x0, box.x1):
-        if blob.height > 0.55 * ink.height and blob.width > 0.3 * ink.height:
-            near = int(((xs > blob.x0 - reach) & (xs < blob.x1 + reach)).sum())
-            count += max(int(not near), int(blob.width / (1.4 * ink.height)) - near)
-    return count
+    letters = [b for b in ink.within(box.x0, box.x1) if b.height > 0.55 * ink.height and b.width > 0.3 * ink.height]
+    near = [int(((xs > blob.x0 - reach) & (xs < blob.x1 + reach)).sum()) for blob in letters]
+    too_few = max(0, len(letters) - sum(one.text not in ".,-" for one in characters))
+    joined = sum(max(0, int(blob.width / (1.4 * ink.height)) - n) for blob, n in zip(letters, near, strict=True))
+    return max(min(near.count(0), too_few), joined)
 
 
 def settled(word: Word, ink: LineInk, box: Box, characters: list[Character]) -> Word:
@@ -57,8 +55,6 @@ def settled(word: Word, ink: LineInk, box: Box, characters: list[Character]) -> 
     is_settled = confidence >= (SETTLED if len(agreeing) > 1 else SURE) and not (rival and rival.confidence > SETTLED)
     unsure = best.is_odd or not is_settled
     other = rival.text if rival and unsure else None
-    if LOG is not None:
-        LOG.append((word.box, [(r.text, round(r.confidence, 2), r.skipped) for r in readings], unsure))
     return replace(word, text=best.text, source="ocr", confidence=confidence, unsure=unsure, other_text=other)
 
 

@@ -4,23 +4,29 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
+import shapely
 
-from layout.boxes import Box, clusters, holders
+from layout.boxes import Box, clusters, holders, shapes, sides
 from layout.page.fitted_lines import fitted
 from layout.page.line_ink import ink_of
 from layout.page.phrases import Blob, Writing, find_phrases
 from layout.page.pictures import looks_written
 from layout.page.scripts import FOREIGN_PAGE, without_debris
-from layout.page.sheet import Pixels, Rules, Word
+from layout.page.separators import with_usual_separators
+from layout.page.sheet import Pixels, Rules, Style, Word
 from layout.page.stamps import Stamp
 from layout.page.strays import without_strays
 from layout.page.text_lines import TextLine
+from layout.page.ticks import TICKED
 from layout.page.words import as_one
 from workers.render.ocr.detection import detect
-from workers.render.ocr.words import read_line
+from workers.render.ocr.networks import recognise
+from workers.render.ocr.words import CAPITAL, read_line
 
 LETTER = 11  # pixels: the size at which the detector is shown a page's usual letters
 SURE = 0.9  # for writing that only one of the detector and the ink has found
+COVERED = 0.6  # of a word's box
+BAR = 0.72  # of its box in ink: a 1 has less, for its flag
 AROUND = 2.5  # glyphs of paper that the detector sees round a patch of ink
 
 
@@ -45,13 +51,8 @@ def read_pixels(surface: Surface, typed: Sequence[Word], is_whole: bool) -> tupl
     lines = fitted(list(_detected(surface, is_whole)), blobs, surface.rules.vertical, writing.mask)
     read = [_read_turned(surface, line) if line.is_tall else surface.read(line) for line in lines]
     words = _once_each([replace(word, line=n) for n, line in enumerate(without_debris(read)) for word in line])
-    words += _missed(surface, words)
-    illegible = [word for word in words if not word.text]
-    covers = holders([word.box for word in illegible], [word.box for word in words])
-    for word, over in zip(list(words), covers, strict=True):
-        for other in (illegible[n] for n in over if word.text and word.box.area > 0.6 * illegible[n].box.area):
-            words = [one for one in words if one is not other]
-    words = without_strays(words, typed, glyph, is_whole)
+    words = _once_each([*words, *_missed(surface, words), *_boxed(surface)])
+    words = without_strays(with_usual_separators(words), typed, glyph, is_whole)
     drawn = [word.box for word in words if word.mark and not word.text and word.box.height > 1.5 * glyph]
     art = writing.outside([word.box for word in words if word.text]).art
     return [word for word in words if word.text or word.box not in drawn], drawn + [blob.box for blob in art]
@@ -68,13 +69,26 @@ def _missed(surface: Surface, words: Sequence[Word]) -> Iterator[Word]:
     for phrase, over in zip(phrases, known, strict=True):
         box, ink = phrase.box, sum(blob.ink for blob in phrase.blobs)
         is_worth_trying = phrase.legible and 0.45 * glyph < box.height < 6 * glyph and not (over and is_foreign)
+        is_worth_trying &= any(b.ink < BAR * b.box.area and b.box.width > 0.22 * glyph for b in phrase.blobs)
         found = without_debris([surface.read(TextLine.around(box))])[0] if is_worth_trying else []
-        if found and all((word.confidence or 0) > SURE and not word.unsure for word in found):
+        sure = [word for word in found if (word.confidence or 0) > SURE and not word.unsure]
+        if found and (len(sure) == len(found) or len(sure) >= max(3, 0.7 * len(found))):
             yield from found
         elif box.height < 0.3 * glyph and 1.8 * box.height < box.width < 1.7 * glyph and ink > 0.6 * box.area:
             yield Word(box, ink, "-", "ocr", confidence=SURE)  # a minus, or a dash for no amount
         elif not over:
-            yield Word(box, ink, mark=not looks_written(phrase, glyph))
+            yield Word(box, ink, mark=not looks_written(phrase, rest.mask, glyph))
+
+
+def _boxed(surface: Surface) -> Iterator[Word]:
+    """What seems to be the mark in a tick box may be a digit or a letter in a frame."""
+    for box in (box for box, state in surface.writing.ticks.items() if state == TICKED):
+        inside = surface.grey[box.grown(-0.16 * box.width, -0.16 * box.height).pixels]
+        found = recognise(np.pad(inside, len(inside) // 5, constant_values=int(inside.max())))
+        text, confidence = "".join(one.text for one in found).strip(), min((c.confidence for c in found if c.text != " "), default=0)
+        if text.isascii() and text.isalnum() and text not in "xXvVyY" and confidence > SURE:
+            style = Style(surface.glyph / CAPITAL)
+            yield Word(box.grown(-0.2 * box.width, -0.2 * box.height), int(box.width), text, "ocr", style, confidence)
 
 
 def read_stamp(stamp: Stamp, glyph: float) -> list[Word]:
@@ -118,14 +132,16 @@ def _read_turned(surface: Surface, line: TextLine) -> list[Word]:
 
 
 def _once_each(words: list[Word]) -> list[Word]:
-    """Where two lines overlap, each may have read the same ink. The longer, surer reading stays."""
+    """Two lines may overlap, and each read the same ink. The longer, surer reading stays."""
     words = sorted(words, key=lambda word: -len(word.text) * (word.confidence or 0))
-    boxes = [word.box for word in words]
-    return [
-        word
-        for n, (word, over) in enumerate(zip(words, holders(boxes, boxes), strict=True))
-        if not any(m < n and _is_same_line(words[m], word) for m in over)
-    ]
+    boxes = shapes(sides(word.box for word in words))
+    tree, kept = shapely.STRtree(boxes), set[int]()
+    for n, word in enumerate(words):
+        over = [m for m in tree.query(boxes[n]) if m in kept and words[m].text]
+        over = [m for m in over if not word.text or _is_same_line(words[m], word)]
+        if not over or shapely.union_all(boxes[over]).intersection(boxes[n]).area < COVERED * word.box.area:
+            kept.add(n)
+    return [words[n] for n in sorted(kept)]
 
 
 def _is_same_line(a: Word, b: Word) -> bool:

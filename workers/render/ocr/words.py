@@ -8,7 +8,6 @@ from itertools import pairwise
 
 import numpy as np
 
-from layout.page.frame import mapped
 from layout.page.line_ink import LineInk
 from layout.page.pictures import is_drawing
 from layout.page.sheet import Style, Word
@@ -20,16 +19,18 @@ from workers.render.ocr.networks import Character, recognise
 COLUMN_GAP = 1.1  # parts words, whether or not the recogniser gave a space
 SPACE = 0.4  # parts ink that has no characters from the word beside it
 CAPITAL = 0.72  # of the type's size
+CROP = 1.8  # its usual height
+LONGEST = 22  # times the height of its crop
 LEGIBLE = 0.7  # a word's mean confidence, in which ink that was passed over counts as 0
 
 
 def read_line(ink: LineInk, glyph: float) -> list[Word]:
     """Ink that gave no legible text is a word with none, and a mark if it looks like no writing."""
-    characters = recognise(ink.image)
+    characters = _recognised(ink)
     words = []
     for start, end, own in _parted(ink, characters):
         box, pixels = ink.extent(start, end)
-        word = Word(mapped(box, ink.line.to_page), pixels, style=Style(ink.height / CAPITAL), angle=_angle(ink))
+        word = Word(ink.line.place(box), pixels, style=Style(ink.height / CAPITAL), angle=_angle(ink))
         own = in_context(own, ink, box)
         skipped = figures.passed_over(ink, box, own)
         if own and sum(one.confidence for one in own) >= LEGIBLE * (len(own) + skipped):
@@ -38,6 +39,22 @@ def read_line(ink: LineInk, glyph: float) -> list[Word]:
             word = figures.settled(word, ink, box, own)
         words.append(word if word.text else replace(word, mark=is_drawing(ink, box, glyph)))
     return words
+
+
+def _recognised(ink: LineInk) -> list[Character]:
+    """A long line is read in parts, cut between words: the recogniser loses its way in one."""
+    longest, length = LONGEST * len(ink.image), ink.image.shape[1]
+    gaps = [(b - a, round((a + b) / 2)) for (_, a), (b, _) in pairwise(ink.runs(0))]
+    stretch = min(max(1, round(len(ink.image) / ink.height / CROP, 1)), 1.5)  # or it merges doubled letters
+    start, found = 0, list[Character]()
+    while start < length:
+        step = (length - start) / math.ceil((length - start) / longest)
+        near = [gap for gap in gaps if 0.7 * step < gap[1] - start < 1.2 * step and length - start > longest]
+        _, end = max(near, default=(0, length))
+        found += [one._replace(x=one.x + start) for one in recognise(ink.image[:, start:end], stretch)]
+        found += [Character(" ", end, 0.3, {})] * (end < length)
+        start = end
+    return found
 
 
 def _angle(ink: LineInk) -> float:
@@ -63,8 +80,9 @@ def _parted(ink: LineInk, characters: list[Character]) -> Iterator[tuple[float, 
         if found := spaces[bisect_right(places, before.x) : bisect_right(places, after.x)]:
             between = [(b - a, (a + b) / 2) for a, b in gaps if before.x < (a + b) / 2 < after.x]
             width, middle = max(between, default=(0, (before.x + after.x) / 2))
-            is_wide = width > max(SPACE * ink.height, 2.5 * usual) and not _is_in_figure(before.text + after.text)
-            if is_wide or max(space.confidence for space in found) > 0.45:
+            chance, is_in_figure = max(space.confidence for space in found), _is_in_figure(before.text + after.text)
+            least = max(SPACE * ink.height, 2.5 * usual) if chance < 0.1 or is_in_figure else 0.3 * ink.height
+            if chance > 0.45 or (width > least and (chance > 0.1 or not is_in_figure)):
                 cuts.add(middle)
     xs = [one.x for one in written]
     for start, end in ink.runs(SPACE * ink.height):
