@@ -45,7 +45,9 @@ def report(ledger: Ledger, number: int, attempts: list[Attempt], reason: str) ->
         elif fragment := draft.fragment:
             found = check(fragment, ledger.corrects and draft.kind != "formula", known)
             kind, bbox = _kind(draft.kind, found.text), frame.place(fragment.extent)
-            elements.append(Element(kind=kind, bbox=bbox, text=found.text, source=found.source, confidence=found.confidence))
+            elements.append(
+                Element(kind=kind, bbox=bbox, text=found.text, source=found.source, confidence=found.confidence)
+            )
             misread += [reading.box for reading in fragment.readings if reading.doubtful]
             doubts += text_doubts(fragment, number, frame)
         else:

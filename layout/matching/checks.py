@@ -52,7 +52,9 @@ def check(fragment: Fragment, corrects: bool, known: Container[str] = ()) -> Ver
     if corrects and not is_typed and mended != text:
         source = "ocr" if any(word.source == "ocr" for word in words) else "text_layer"
         confidence = _confidence(words)
-        return Verdict(mended, source, "disputed" if differs else "unchecked", None, text if differs else None, confidence)
+        return Verdict(
+            mended, source, "disputed" if differs else "unchecked", None, text if differs else None, confidence
+        )
     differs |= is_typed and _may_correct(said, seen) and _letters(said) != _letters(seen)
     return Verdict(text, source, "disputed" if differs else "unchecked", other_text=seen if differs else None)
 
@@ -64,7 +66,9 @@ def with_marks(words: Sequence[Word], marks: Sequence[Word]) -> list[Word]:
         if not result or is_right_to_left("".join(word.text for word in words)):
             return in_reading_order([*words, *(mark for mark in marks if mark not in words)], lambda word: word)
         box = mark.box
-        at = min(range(len(result)), key=lambda n: (-min(0, result[n].box.y_overlap(box) + 1), -result[n].box.x_overlap(box)))
+        at = min(
+            range(len(result)), key=lambda n: (-min(0, result[n].box.y_overlap(box) + 1), -result[n].box.x_overlap(box))
+        )
         result.insert(at + (result[at].box.cx < box.cx), mark)
     return result
 

@@ -10,7 +10,7 @@ from layout.boxes import Box, hull, lines
 from layout.dialects.answer import Entry
 from layout.dialects.events import Kind
 from layout.page.direction import as_read
-from layout.page.sheet import WordSource, Word
+from layout.page.sheet import Word, WordSource
 
 T = TypeVar("T")
 
@@ -70,17 +70,18 @@ class Passage:
 
 
 def in_reading_order(items: Sequence[T], word: Callable[[T], Word]) -> list[T]:
-    """Line by line. A word is as tall as its phrase, or a short one could slip into the line above."""
+    """Line by line. A word is as tall as its phrase, or a short one, or a dash, could slip into another line."""
     if len(items) < 2:
         return list(items)
     phrases = defaultdict(list)
     for item in items:
         phrases[word(item).phrase].append(word(item).box)
-    heights = {phrase: hull(boxes) for phrase, boxes in phrases.items()}
+    bands = {n: hull(boxes) for n, boxes in phrases.items() if hull(boxes).height < 2.2 * max(b.height for b in boxes)}
 
     def box(item: T) -> Box:
-        own, phrase = word(item).box, heights[word(item).phrase]
-        return Box(own.x0, phrase.y0, own.x1, phrase.y1) if phrase.height < 2.2 * own.height else own
+        own = word(item).box
+        band = bands.get(word(item).phrase, own)
+        return Box(own.x0, band.y0, own.x1, band.y1).grown(0, max(0, word(item).style.size / 2 - band.height) / 2)
 
     return [item for line in lines(items, box) for item in as_read(line, lambda item: word(item).text)]
 

@@ -7,7 +7,7 @@ from itertools import pairwise
 import numpy as np
 from numpy.typing import NDArray
 
-from layout.boxes import Box, holders, sides
+from layout.boxes import Box, holders, sides, spans
 from layout.dialects.answer import Entry
 from layout.matching.readings import Fragment, Passage, Reading, in_reading_order
 from layout.page.amounts import amount_tables
@@ -17,6 +17,7 @@ from layout.page.words import by_phrase
 from layout.page.zones import Zone
 
 SPACE = 0.8  # glyphs
+PARAGRAPH_GAP = 2.5  # times the height of its words
 
 
 def passages(words: Sequence[Word], zones: Sequence[Zone], answer: int, glyph: float) -> Iterator[Passage]:
@@ -41,7 +42,8 @@ def passages(words: Sequence[Word], zones: Sequence[Zone], answer: int, glyph: f
         yield Passage("table", None, answer, False, [], [fragment_of(phrase, entry) for entry, phrase in cells], True)
     for zone in zones:
         if zone.kind not in ("table", "picture") and (inside := take(zone.box)):
-            yield Passage(zone.kind, zone.box, answer, False, [], [fragment_of(inside, Entry())], True)
+            for part in _paragraphs(inside):
+                yield Passage(zone.kind, zone.box, answer, False, [], [fragment_of(part, Entry())], True)
     for phrase in by_phrase(list(left)):
         yield Passage("text", None, answer, False, [], [fragment_of(phrase, Entry())], True)
 
@@ -56,6 +58,13 @@ def already_said(words: Sequence[Word], readings: Collection[Reading], glyph: fl
             whole = _letters(word.text) + seen if word.box.x0 < reading.box.x0 else seen + _letters(word.text)
             if whole == _letters(reading.text) and word.box.grown(2 * glyph, 0).overlaps(reading.box):
                 yield word
+
+
+def _paragraphs(words: Sequence[Word]) -> list[list[Word]]:
+    """An analyser may take a column of labels, far apart, for one paragraph."""
+    gap = PARAGRAPH_GAP * float(np.median([word.box.height for word in words]))
+    found = spans((word.box[1::2] for word in words), gap)
+    return [[word for word in words if top <= word.box.y0 <= bottom] for top, bottom in found]
 
 
 def _letters(text: str) -> str:

@@ -47,9 +47,7 @@ def _fragments(draft: Draft) -> Iterator[Fragment]:
         yield draft.fragment
 
 
-def _host(
-    mark: Word, owners: list[tuple[Word, Fragment, Draft]], corners: np.ndarray, glyph: float
-) -> Fragment | None:
+def _host(mark: Word, owners: list[tuple[Word, Fragment, Draft]], corners: np.ndarray, glyph: float) -> Fragment | None:
     """The nearer of its two neighbours on the line that has a claim to it."""
     box = mark.box
     level = np.flatnonzero((corners[:, 1] - 0.2 * glyph < box.cy) & (box.cy < corners[:, 3] + 0.2 * glyph)).tolist()

@@ -28,7 +28,9 @@ def fitted(lines: Sequence[TextLine], blobs: Sequence[Box], uprights: Sequence[B
 
 def _is_level(line: TextLine) -> bool:
     rise = line.length * abs(np.tan(np.radians(line.angle)))
-    return not (line.is_tall or line.sag) and (rise < 0.15 * line.height or (abs(line.angle) < LEVEL and rise < 0.3 * line.height))
+    return not (line.is_tall or line.sag) and (
+        rise < 0.15 * line.height or (abs(line.angle) < LEVEL and rise < 0.3 * line.height)
+    )
 
 
 def _joined(boxes: list[Box]) -> list[Box]:
@@ -57,7 +59,9 @@ def _extended(box: Box, free: np.ndarray) -> Box:
 def _cut(line: TextLine, walls: np.ndarray, writing: Pixels) -> Iterator[TextLine]:
     """At each upright rule that runs between its words. One that runs through a word is passed over."""
     box, near = line.box, 0.12 * line.height
-    crossing = walls[(walls[:, 1] < line.cy) & (walls[:, 3] > line.cy) & (walls[:, 0] > box.x0) & (walls[:, 2] < box.x1)]
+    crossing = walls[
+        (walls[:, 1] < line.cy) & (walls[:, 3] > line.cy) & (walls[:, 0] > box.x0) & (walls[:, 2] < box.x1)
+    ]
     cuts = [0.0]
     for x0, _, x1, _ in sorted(crossing.tolist()) if not line.is_tall and abs(line.angle) < 10 else ():
         beside = (Box(a, line.cy, b, line.cy).grown(0, 2 * near) for a, b in ((x0 - near, x0), (x1, x1 + near)))

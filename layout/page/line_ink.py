@@ -79,6 +79,10 @@ def is_dash(blob: Box, line: Box) -> bool:
     return is_flat and blob.width < 1.6 * line.height and 0.3 < (blob.cy - line.y0) / line.height < 0.75
 
 
+def is_lone_dash(box: Box, ink: int, glyph: float) -> bool:
+    return box.height < 0.3 * glyph and 1.5 * box.height < box.width < 2.2 * glyph and ink > 0.6 * box.area
+
+
 def letters_box(blobs: list[Box]) -> Box:
     """Round the blobs of full height, so without commas and dashes."""
     tallest = max(blob.height for blob in blobs)

@@ -17,6 +17,7 @@ QUADRILATERAL = 0.95  # of its outline's hull, which four corners must hold
 ASKEW = 0.004  # of its size: a sheet that is squarer to the photo than this is a panel of a screenshot
 SHADOW = 1 / 14  # of the long side: a dark patch narrower than this is print
 DIMMEST = 0.45  # of the brightest paper: what is darker is print, or the desk
+NEUTRAL = 0.75  # a shadow keeps this much of the balance of the paper's colours, and a coloured panel does not
 WHITE, EVEN = 235, 0.93  # paper that is this bright, and has this share of it all over, is left alone
 
 
@@ -33,7 +34,7 @@ def sheet_corners(image: Pixels, lines: Sequence[TextLine]) -> Matrix | None:
             corners = _clockwise(corners) / scale
             holds_all = all(cv2.pointPolygonTest(corners, (line.cx, line.cy), False) > 0 for line in lines)
             if holds_all and _is_in_view(corners, image.shape[:2], 3 / scale):
-                return corners.astype(np.float64)
+                return np.asarray(corners, np.float64)
     return None
 
 
@@ -49,7 +50,10 @@ def evenly_lit(image: Pixels) -> Pixels:
     share = (light / brightest).max(axis=2)
     if brightest.min() > WHITE and np.mean((share > DIMMEST) & (share < EVEN)) < 0.02:
         return image
-    paper = (share.clip(DIMMEST)[..., None] * brightest).clip(1, 255).astype(np.uint8)
+    is_print = (share < DIMMEST) | ((light / brightest).min(axis=2) < NEUTRAL * share)
+    levels = (share.clip(DIMMEST, 1.25) * 200).astype(np.uint8)
+    levels = np.asarray(cv2.inpaint(levels, morph(is_print.view(np.uint8), cv2.MORPH_DILATE, 5, 5), 3, cv2.INPAINT_NS))
+    paper = (levels[..., None] / 200 * brightest).clip(1, 255).astype(np.uint8)
     return cast(Pixels, cv2.divide(image, cv2.resize(paper, image.shape[1::-1]), scale=250))
 
 
@@ -57,7 +61,7 @@ def _sheet_masks(photo: Pixels) -> Iterator[Pixels]:
     """Paper is brighter than the desk. In shadow it may not be, but it still has less colour, and an edge."""
     grey = morph(grey_of(photo), cv2.MORPH_CLOSE, 7, 7)
     colour = cv2.medianBlur(cv2.cvtColor(photo, cv2.COLOR_RGB2HSV)[..., 1], 7)
-    for levels in (grey, ~colour):
+    for levels in (grey, cv2.bitwise_not(colour)):
         yield morph(cast(Pixels, cv2.threshold(levels, 0, 1, cv2.THRESH_OTSU)[1]), cv2.MORPH_OPEN, 7, 7)
     yield morph(cast(Pixels, cv2.Canny(grey, 20, 50)), cv2.MORPH_DILATE, 3, 3)
 

@@ -49,7 +49,11 @@ class Writing:
     def outside(self, boxes: Sequence[Box]) -> "Writing":
         def kept(blobs: list[Blob]) -> list[Blob]:
             holding = holders(boxes, [blob.box for blob in blobs])
-            return [b for b, over in zip(blobs, holding, strict=True) if all(boxes[n].height < b.box.height / 2 for n in over)]
+            return [
+                b
+                for b, over in zip(blobs, holding, strict=True)
+                if all(boxes[n].height < b.box.height / 2 for n in over)
+            ]
 
         return Writing(self.mask, kept(self.letters), kept(self.marks), kept(self.art), self.ticks)
 

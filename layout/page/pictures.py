@@ -1,12 +1,13 @@
 """Telling writing from icons, logos, barcodes, signatures and ornaments, where OCR reads neither."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
-from layout.boxes import Box, clusters, holders
+from layout.boxes import Box, clusters, holders, sides
 from layout.page.line_ink import LineInk
-from layout.page.phrases import Blob, Phrase
+from layout.page.phrases import Blob, Phrase, Writing
 from layout.page.sheet import Pixels, Word
 
 # Lengths are in glyph heights.
@@ -15,6 +16,7 @@ FLAT = 0.33  # the height of dots and dashes
 ICON, SIGNATURE = 1.5, 1.7  # their least heights
 LARGE_TYPE = 2.5
 THIN = 0.14  # of its box in ink: a pen's line. Print has 0.2 to 0.4.
+SPARSE = 0.06
 SOLID = 0.7
 PERIODIC = 0.55  # the correlation; typewritten text reaches 0.35
 MANY = 10
@@ -28,7 +30,7 @@ def looks_written(phrase: Phrase, ink: Pixels, glyph: float) -> bool:
     if _is_periodic(ink[box.pixels]):
         return False
     is_row = box.height < LARGE_TYPE * glyph and box.width > 2 * box.height and len(letters) >= 4
-    return (is_row and not _is_pattern(letters)) or (box.width > 4 * box.height and _is_print(letters, glyph))
+    return (is_row and not _is_pattern(letters)) or _is_print(box, letters, glyph)
 
 
 def is_drawing(ink: LineInk, box: Box, glyph: float) -> bool:
@@ -37,13 +39,34 @@ def is_drawing(ink: LineInk, box: Box, glyph: float) -> bool:
     letters = [blob for blob in blobs if blob.box.height > FLAT * glyph]
     if not letters or _is_periodic(ink.mask[box.pixels]):
         return True
-    height = float(np.quantile([b.box.height for b in letters], 0.5, weights=[b.ink for b in letters], method="inverted_cdf"))
+    height = float(
+        np.quantile([b.box.height for b in letters], 0.5, weights=[b.ink for b in letters], method="inverted_cdf")
+    )
     filled = sum(blob.ink for blob in blobs) / max(box.area, 1)
-    is_sign = box.width < 1.3 * box.height and len(letters) < 2
+    is_sign = box.width < 1.5 * box.height
     is_icon = height > ICON * glyph and (box.width < 2.2 * box.height or height > LARGE_TYPE * glyph)
     is_signature = height > SIGNATURE * glyph and filled < THIN
     is_ornament = filled > SOLID or (len(letters) > 2 and _is_pattern(letters))
-    return (is_sign or is_icon or is_signature or is_ornament) and not _is_print(letters, glyph)
+    return (is_sign or is_icon or is_signature or is_ornament) and not _is_print(box, letters, glyph)
+
+
+def without_drawings(words: Sequence[Word], writing: Writing, glyph: float) -> list[Word]:
+    """An illegible word becomes a mark if it is a lone sign, or a piece of something larger, such as a chart."""
+    blobs = [*writing.letters, *writing.marks, *writing.art]
+    corners, inks = sides(blob.box for blob in blobs), np.array([blob.ink for blob in blobs])
+
+    dense = [b.box for b in blobs if b.ink > THIN * b.box.area and min(b.box.width, b.box.height) > 4 * glyph]
+
+    def is_drawn(word: Word) -> bool:
+        box = word.box
+        if any(other.overlaps(box) and other.area > 2 * box.area for other in dense):
+            return True
+        height, length = (box.width, box.height) if word.angle % 180 == 90 else (box.height, box.width)
+        near = box.grown(0.3 * height, 0.3 * height)
+        own = inks[(corners[:, :2] >= near[:2]).all(axis=1) & (corners[:, 2:] <= near[2:]).all(axis=1)].sum()
+        return length < 1.5 * height or word.ink < SPARSE * box.area or own < 0.6 * writing.mask[box.pixels].sum()
+
+    return [replace(word, mark=True) if not (word.text or word.mark) and is_drawn(word) else word for word in words]
 
 
 def pictures_in(drawn: Sequence[Box], words: Sequence[Word], glyph: float) -> list[Box]:
@@ -55,10 +78,10 @@ def pictures_in(drawn: Sequence[Box], words: Sequence[Word], glyph: float) -> li
     return [box for box, count in zip(boxes, written, strict=True) if count <= 2]
 
 
-def _is_print(blobs: Sequence[Blob], glyph: float) -> bool:
+def _is_print(box: Box, blobs: Sequence[Blob], glyph: float) -> bool:
     """Whether many are of the size of the page's letters, as where lines are printed over one another."""
     letters = [blob for blob in blobs if 0.5 < blob.box.height / glyph < 1.3 and blob.box.width > 0.3 * glyph]
-    return len(letters) >= max(MANY, len(blobs) / 2) and not _is_pattern(letters)
+    return box.width > 3 * box.height and len(letters) >= max(MANY, len(blobs) / 2) and not _is_pattern(letters)
 
 
 def _is_periodic(ink: Pixels) -> bool:

@@ -71,7 +71,9 @@ def _dividers(mask: Pixels, across: Pixels, glyph: float) -> Pixels:
 
 def _is_in_word(stroke: Box, ink: Pixels, glyph: float) -> bool:
     """Whether letters stand close on both sides, as they do of a j or an l that touches a rule."""
-    left, right = (Box(x, stroke.y0, x + 0.45 * glyph, stroke.y1) for x in (stroke.x0 - 1 - 0.45 * glyph, stroke.x1 + 1))
+    left, right = (
+        Box(x, stroke.y0, x + 0.45 * glyph, stroke.y1) for x in (stroke.x0 - 1 - 0.45 * glyph, stroke.x1 + 1)
+    )
     return all(ink[side.grown(0, -0.2 * glyph).pixels].any() for side in (left, right))
 
 
@@ -101,7 +103,9 @@ def _leaders(boxes: list[Box], typed: Sequence[Box], glyph: float) -> tuple[list
 def _follows_text(dots: Box, letters: np.ndarray, glyph: float) -> bool:
     """Whether the dots carry on a line of text, on its baseline."""
     gaps = dots.x0 - letters[:, 2]
-    return bool(np.any((gaps > -2) & (gaps < 2 * glyph) & (np.abs(letters[:, 3] - 0.15 * glyph - dots.y1) < 0.27 * glyph)))
+    return bool(
+        np.any((gaps > -2) & (gaps < 2 * glyph) & (np.abs(letters[:, 3] - 0.15 * glyph - dots.y1) < 0.27 * glyph))
+    )
 
 
 def _unbroken(row: list[int], boxes: list[Box], letters: np.ndarray, glyph: float) -> list[list[int]]:

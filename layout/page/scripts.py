@@ -23,14 +23,16 @@ def without_debris(lines: Sequence[Sequence[Word]]) -> list[list[Word]]:
     result = []
     for line in lines:
         is_suspect = is_foreign or _illegible_share(line) > FOREIGN_LINE
-        result.append([_illegible(word) if is_suspect and not (word.mark or _is_beyond_doubt(word)) else word for word in line])
+        result.append(
+            [_illegible(word) if is_suspect and not (word.mark or _is_beyond_doubt(word)) else word for word in line]
+        )
     return result
 
 
 def _without_stray(word: Word, ideographs: int) -> Word:
     """An icon or a sign may pass for an ideograph, on a page that has no others. Of Greek, OCR knows only some."""
     if ideographs < FEW and _IDEOGRAPH.fullmatch(word.text):
-        return replace(_illegible(word), mark=word.box.width < 1.3 * word.box.height)
+        return replace(_illegible(word), mark=True)
     if ideographs < FEW and _IDEOGRAPH.search(word.text) and any(map(str.isdecimal, word.text)):
         return replace(word, unsure=True)
     return _illegible(word) if _GREEK_WORD.search(word.text) else word
@@ -46,7 +48,9 @@ def _is_figure(word: Word) -> bool:
 
 
 def _illegible_share(words: Sequence[Word]) -> float:
-    lengths = [(max(word.box.width, word.box.height), word.text) for word in words if not (word.mark or _is_figure(word))]
+    lengths = [
+        (max(word.box.width, word.box.height), word.text) for word in words if not (word.mark or _is_figure(word))
+    ]
     return sum(length for length, text in lengths if not text) / max(1, sum(length for length, _ in lengths))
 
 

@@ -25,7 +25,7 @@ class Stamp(NamedTuple):
 
 def lifted(image: Pixels, grey: Pixels, glyph: float) -> tuple[Pixels, list[Stamp]]:
     """`grey` without the stamps of `image`. Seen in its own colour a stamp is as white as paper, and print is not."""
-    stamps = []
+    stamps: list[Stamp] = []
     for box in _coloured_patches(image, glyph):
         area = image[box.pixels]
         colour = _colourfulness(area)

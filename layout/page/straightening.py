@@ -11,12 +11,13 @@ from numpy.polynomial.polynomial import polygrid2d
 
 from layout.boxes import Box
 from layout.page.frame import Matrix, mapped
-from layout.page.ink import FAINTEST_INK, above, morph
+from layout.page.ink import FAINTEST_INK, above, grey_of, morph
 from layout.page.sheet import Pixels, Raster
 from layout.page.text_lines import TextLine
 
 SEARCH = 2.0  # degrees either way from the angle of the detector's lines
 SLIGHTEST = 0.04  # degrees: a pixel across a page, not worth the blur of turning it
+SHARPER = 1.02  # how much better the ink must pack into rows
 MOST_POINTS = 60_000
 LONG_LINE = 2.2  # times its height: a shorter one's angle is unsure
 LEAST_LINES = 8  # to fit a bend to
@@ -81,24 +82,32 @@ def usual_angle(lines: Sequence[TextLine]) -> float:
 
 def skew_angle(grey: Pixels, near: float) -> float:
     """The turn, in degrees anticlockwise, that packs the ink into the sharpest rows."""
-    ink = above(morph(grey, cv2.MORPH_BLACKHAT, 15, 15), 2 * FAINTEST_INK)
-    ys, xs = np.divmod(np.flatnonzero(ink.view(bool)), ink.shape[1])
-    if len(ys) < 500:
+    x, y = _ink_points(grey)
+    if not len(x):
         return 0.0
-    rng = np.random.default_rng(0)
-    chosen = rng.integers(len(ys), size=MOST_POINTS)
-    # The jitter keeps the pixel grid itself from favouring an angle of zero.
-    x, y = xs[chosen], ys[chosen] + rng.random(MOST_POINTS)
 
     def sharpness(degrees: float) -> float:
-        rows = y * math.cos(math.radians(degrees)) - x * math.sin(math.radians(degrees))
-        counts = np.bincount((rows - rows.min()).astype(np.int64))
-        return float(counts @ counts)
+        return _sharpness(y * math.cos(math.radians(degrees)) - x * math.sin(math.radians(degrees)))
 
     best = near
     for reach, step in ((SEARCH, 0.2), (0.2, 0.02)):
         best = max((best + np.arange(-reach, reach + step / 2, step)).tolist(), key=sharpness)
-    return best if abs(best) >= SLIGHTEST and sharpness(best) > 1.02 * sharpness(0) else 0.0
+    return best if abs(best) >= SLIGHTEST and sharpness(best) > SHARPER * sharpness(0) else 0.0
+
+
+def _ink_points(grey: Pixels) -> tuple[Matrix, Matrix]:
+    """A sample of the pixels of thin, dark marks. None on a page that is all but blank."""
+    ink = above(morph(grey, cv2.MORPH_BLACKHAT, 15, 15), 2 * FAINTEST_INK)
+    ys, xs = np.divmod(np.flatnonzero(ink.view(bool)), ink.shape[1])
+    rng = np.random.default_rng(0)
+    chosen = rng.integers(max(1, len(ys)), size=MOST_POINTS * (len(ys) >= 500))
+    # The jitter keeps the pixel grid itself from favouring an angle of zero.
+    return xs[chosen].astype(np.float64), ys[chosen] + rng.random(len(chosen))
+
+
+def _sharpness(rows: Matrix) -> float:
+    counts = np.bincount((rows - rows.min()).astype(np.int64))
+    return float(counts @ counts)
 
 
 def unbent(page: Raster, lines: Sequence[TextLine]) -> Raster:
@@ -119,9 +128,20 @@ def unbent(page: Raster, lines: Sequence[TextLine]) -> Raster:
     before, after = np.linalg.norm(slopes * weights), np.linalg.norm(slopes * weights - terms @ fit)
     if before < math.radians(CURLED) or after > EXPLAINED * before:
         return page
+    x, y = _ink_points(grey_of(page.image))
+    shifts = np.stack([(x / width - 0.5) ** i * (y / height - 0.5) ** j * width for i, j in TERMS], axis=1)
+
+    def sharpness(fit: Matrix) -> float:
+        return _sharpness(y - shifts @ fit) if len(y) else 0
+
+    for term in (np.ones(len(TERMS)), *np.eye(len(TERMS))):  # the lines give it roughly, and the ink exactly
+        fit = max((fit * (1 + step * term) for step in np.linspace(-0.4, 0.6, 11)), key=sharpness)
+    if sharpness(fit) <= SHARPER * sharpness(0 * fit):
+        return page
     centred = np.zeros((4, 4))
     centred[tuple(zip(*TERMS, strict=True))] = fit * width
-    reach = math.ceil(np.abs(polygrid2d(*[np.linspace(-0.5, 0.5, 9)] * 2, centred)).max())  # so that nothing slides off
+    steps = np.linspace(-0.5, 0.5, 9)
+    reach = math.ceil(np.abs(polygrid2d(steps, steps, centred)).max())  # so that nothing slides off
     bend = _powers(1 / width, -0.5).T @ centred @ _powers(1 / height, -0.5 - reach / height)
     bend[0, 0] -= reach
     xs, ys = np.arange(width), np.arange(height + 2 * reach)

@@ -38,7 +38,9 @@ def without_strays(words: Sequence[Word], typed: Sequence[Word], glyph: float, i
             return not is_sure
         if not any(map(str.isalnum, word.text)):
             is_dashed = (_gaps(dashes, word, 0.2 * glyph) < DASHED * glyph).sum() > 1 and box.height < glyph / 3
-            return is_dashed or not _is_among(everything, word, glyph) or not (is_scan or is_sure or word.text == "-")
+            is_in_column = (np.abs(dashes[:, [0, 2]] - box[::2]).max(axis=1) < 0.25 * glyph).sum() > 2
+            is_placed = is_in_column or _is_among(everything, word, glyph)
+            return is_dashed or not is_placed or not (is_scan or is_sure or word.text == "-")
         if is_scan and word.line >= 0 and box.height < LOGO_TYPE * glyph * (1 + is_sure):
             return not is_sure and not _is_in_row(everything, word)
         return not (is_sure and _is_in_row(read if PLAIN_SHAPES.issuperset(word.text) else everything, word))
@@ -47,6 +49,21 @@ def without_strays(words: Sequence[Word], typed: Sequence[Word], glyph: float, i
         replace(word, text="", source=None, confidence=None, unsure=False, other_text=None, mark=True)
         if word.text and is_stray(word)
         else word
+        for word in words
+    ]
+
+
+def with_blots(words: Sequence[Word]) -> list[Word]:
+    """A figure is unsure if ink of its own size, which gave no text, touches it: that may be more of its digits."""
+    blots = sides(word.box for word in words if word.mark and not word.text)
+
+    def is_blotted(word: Word) -> bool:
+        size = word.box.height
+        alike = blots[np.abs(blots[:, 3] - blots[:, 1] - size) < 0.4 * size]
+        return bool((_gaps(alike[alike[:, 2] - alike[:, 0] > 0.3 * size], word, 0) < 0.2 * size).any())
+
+    return [
+        replace(word, unsure=True) if word.text[-1:].isdecimal() and not word.angle and is_blotted(word) else word
         for word in words
     ]
 

@@ -107,5 +107,7 @@ def _curve(core: Pixels) -> tuple[float, NDArray[np.float64]]:
     steps = np.array_split(core, max(3, core.shape[1] // (4 * len(core))), axis=1)
     rows = np.array([step.sum(axis=1) for step in steps], np.float64) + 1e-6
     middles = rows @ (np.arange(len(core)) + 0.5 - len(core) / 2) / rows.sum(axis=1)
-    sag = np.r_[1.5 * middles[0] - middles[1] / 2, (middles[:-1] + middles[1:]) / 2, 1.5 * middles[-1] - middles[-2] / 2]
+    sag = np.r_[
+        1.5 * middles[0] - middles[1] / 2, (middles[:-1] + middles[1:]) / 2, 1.5 * middles[-1] - middles[-2] / 2
+    ]
     return float(np.percentile(core.sum(axis=0), 75)), sag

@@ -62,17 +62,18 @@ def _whole_lines(words: Sequence[Word]) -> list[Word]:
 def _neighbours(words: Sequence[Word], rules: Rules, glyph: float) -> tuple[np.ndarray, np.ndarray]:
     """The pairs of words that are a space apart, with no rule between them."""
     able = np.flatnonzero([not (word.angle or word.overlay or word.text in (EMPTY, TICKED)) for word in words])
-    x0, y0, x1, y1 = sides(words[n].box for n in able).T
-    sizes = np.array([LETTER * words[n].style.size for n in able])
+    words = [words[n] for n in able.tolist()]
+    x0, y0, x1, y1 = sides(word.box for word in words).T
+    sizes = np.array([LETTER * word.style.size for word in words])
     sizes = np.clip(np.where((sizes > 0.3 * (y1 - y0)), sizes, y1 - y0), 0.9 * glyph, 2.5 * glyph)
-    pitches = (x1 - x0) / np.array([len(words[n].text) or np.inf for n in able])
+    pitches = (x1 - x0) / np.array([len(word.text) or np.inf for word in words])
     reach = np.maximum(REACH * sizes, np.minimum(PITCH * pitches, sizes))
     reaches = shapely.box(x0 - reach, y0 - 0.1 * glyph, x1 + reach, y1 + 0.1 * glyph)
     a, b = shapely.STRtree(reaches).query(reaches)
     a, b = a[x0[a] < x0[b]], b[x0[a] < x0[b]]
     shared, heights = np.minimum(y1[a], y1[b]) - np.maximum(y0[a], y0[b]), np.stack([(y1 - y0)[a], (y1 - y0)[b]])
     is_small = heights.min(axis=0) < 0.5 * heights.max(axis=0)
-    is_mark = np.array([words[n].mark or len(words[n].text) < 3 for n in able], bool)
+    is_mark = np.array([word.mark or len(word.text) < 3 for word in words], np.bool_)
     is_level = np.where(
         is_small & np.where(heights[0] < heights[1], is_mark[a], is_mark[b]),
         shared > 0.3 * heights.min(axis=0) - 1,

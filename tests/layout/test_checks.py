@@ -1,5 +1,7 @@
 """A model's cells against the second reading."""
 
+from dataclasses import replace
+
 import pymupdf
 import pytest
 from hypothesis import given, settings
@@ -61,11 +63,27 @@ def test_a_text_layer_corrects_the_model(sheets, rules, right, wrong):
     assert doubted(table) == [(right, "text_layer", "corrected", wrong)]
 
 
-@pytest.mark.parametrize(("kind", "corrects"), [(("grid", "scan"), True), (("none", "scan"), True), ("grid", False)])
+@pytest.mark.parametrize("kind", ["grid", ("grid", "scan")])
 @pytest.mark.parametrize(("right", "wrong"), SLIPS)
-def test_ocr_or_model_only_disputes_and_keeps_the_models_text(sheets, kind, corrects, right, wrong):
-    (table,) = merged(sheets[kind], said(right, wrong), corrects=corrects).tables
+def test_model_only_disputes_and_keeps_the_models_text(sheets, kind, right, wrong):
+    (table,) = merged(sheets[kind], said(right, wrong)).tables
     assert (doubted(table), table.needs_review) == ([(wrong, "model", "disputed", None)], True)
+    assert [cell.other_text for cell in table.cells if cell.other_text] == [right]
+
+
+@pytest.mark.parametrize("rules", ["grid", "none"])
+@pytest.mark.parametrize(("right", "wrong"), SLIPS)
+def test_a_figure_that_ocr_is_sure_of_stands_in_a_dispute(sheets, rules, right, wrong):
+    (table,) = merged(sheets[rules, "scan"], said(right, wrong), corrects=True).tables
+    assert (doubted(table), table.needs_review) == ([(right, "ocr", "disputed", None)], True)
+    assert [cell.other_text for cell in table.cells if cell.other_text] == [wrong]
+
+
+def test_a_figure_that_ocr_is_unsure_of_gives_way_to_the_model(sheets):
+    sheet = sheets["grid", "scan"]
+    words = [replace(word, text="1,284.50", unsure=True) if word.text == "1,204.50" else word for word in sheet.words]
+    (table,) = merged(replace(sheet, words=tuple(words)), table_html(ROWS), corrects=True).tables
+    assert doubted(table) == [("1,204.50", "model", "disputed", None)]
 
 
 def test_someones_invisible_ocr_corrects_nothing(tmp_path):

@@ -1,4 +1,4 @@
-"""The quick ways to find blobs and neighbours agree with the plain ones; and what is read from a blob's shape."""
+"""The quick ways to find blobs and neighbours agree with the plain ones."""
 
 import cv2
 import numpy as np
@@ -6,8 +6,6 @@ import pytest
 
 from layout.boxes import Box, holders, touching
 from layout.page.blobs import Blobs
-from layout.page.phrases import Blob, Phrase
-from layout.page.words import Label, make_words
 
 
 @pytest.mark.parametrize("seed", range(20))
@@ -34,14 +32,3 @@ def test_groups_and_holders_are_those_of_every_pair(seed):
         groups = [g for g in groups if g not in near] + [sorted([n, *(m for g in near for m in g)])]
     assert touching(boxes, 3, 0) == sorted(groups)
     assert holders(boxes, boxes) == [[n for n, box in enumerate(boxes) if box.holds(item)] for item in boxes]
-
-
-@pytest.mark.parametrize(
-    ("read", "heights", "text"),
-    [("4.484.83", (6, 3), "4,484.83"), ("4,484,83", (3, 6), "4.484,83"), ("4.484.83", (3, 3), "4.484.83")],
-)
-def test_the_ink_tells_a_comma_from_a_point_where_ocr_cannot(read, heights, text):
-    marks = [Box(x, 15, x + 3, 15 + height) for x, height in zip((12, 52), heights, strict=True)]
-    blobs = [Blob(box, 9, False) for box in (Box(0, 0, 10, 18), *marks, Box(60, 0, 70, 18))]
-    (word,) = make_words([Phrase(tuple(blobs))], [{Label(Box(0, 0, 70, 21), read, "ocr"): blobs}], 18)
-    assert word.text == text

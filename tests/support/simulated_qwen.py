@@ -10,14 +10,15 @@ import numpy as np
 from rapidfuzz import fuzz, process
 
 from layout.boxes import hull
-from layout.page.sheet import Frame
+from layout.page.frame import Frame
+from layout.page.sheet import Raster
 from tests.support.documents import Layout
 from workers.render.survey import survey
 
 
 def look(image, texts):
     """Where each of `texts` is in the image, from 0 to 1000."""
-    sheet = survey(np.asarray(image.convert("RGB")), Frame(*image.size, "px", np.eye(2, 3)))
+    sheet = survey(Raster(np.asarray(image.convert("RGB")), Frame(*image.size, "px", np.eye(3))))
     seen = {}
     for _, phrase in itertools.groupby(sheet.words, lambda word: word.phrase):
         words = list(phrase)

@@ -21,7 +21,11 @@ from workers.render.visibility import shown
 BUTTONS = (pymupdf.mupdf.PDF_WIDGET_TYPE_CHECKBOX, pymupdf.mupdf.PDF_WIDGET_TYPE_RADIOBUTTON)
 WORD_GAP = 0.2  # of the type's size
 SMALLER, HIGHER = 0.88, 0.18  # a superscript's size and rise, against the size of its line
-ACCENTS = dict(zip("´`ˆ˜¨˚ˇ˘˙¯¸˛˝", "\u0301\u0300\u0302\u0303\u0308\u030a\u030c\u0306\u0307\u0304\u0327\u0328\u030b", strict=True))  # noqa: RUF001
+# Each accent that stands alone, and its combining form.
+ACCENTS = {"`": "\u0300", "\u02c6": "\u0302", "\u02c7": "\u030c"} | {
+    accent: unicodedata.normalize("NFKD", accent)[1]
+    for accent in "\xa8\xaf\xb4\xb8\u02d8\u02d9\u02da\u02db\u02dc\u02dd"
+}
 # A leader is a word of its own, and so is an unknown glyph before or after a figure: the figure is still exact.
 _WORD = re.compile(
     rf"[.·…_]{{4,}}|_{{3}}|{UNKNOWN}(?=[-(]?\d[^\s{UNKNOWN}]*(?!\S))"
@@ -131,7 +135,7 @@ def _with_widgets(page: Any, words: list[Word], scale: float) -> list[Word]:
         if widget.field_type in BUTTONS or widget.field_flags & pymupdf.PDF_TX_FIELD_IS_COMB
     ]
     inside: list[list[Word]] = [[] for _ in fields]
-    kept = []
+    kept: list[Word] = []
     for word, over in zip(words, holders([box for _, box in fields], [word.box for word in words]), strict=True):
         is_own = over and (fields[over[0]][0] or (len(word.text) == 1 and not word.angle))
         (inside[over[0]] if is_own else kept).append(word)

@@ -10,8 +10,8 @@ import numpy as np
 import pymupdf
 
 from layout.boxes import Box
-from layout.page.scale import PROBE_PIXELS, USUAL_PIXELS
 from layout.page.frame import Frame
+from layout.page.scale import PROBE_PIXELS, USUAL_PIXELS
 from layout.page.sheet import Pixels, Raster
 from workers.errors import RefusedFile, RenderFailed
 from workers.render.layer import text_layer
@@ -62,7 +62,7 @@ def rasterise(source: Source, number: int) -> Raster:
         frame = Frame(width, height, "pt", np.diag([1 / scale, 1 / scale, 1]), is_damaged, has_scan)
         if not (lines := list(lines_of(drawing, scale))):
             return Raster(image, frame)
-        bare = _draw_without_text(drawing, scale)
+        bare = _draw_without_text(drawing, scale, image.shape)
         words = text_layer(page, lines, image, bare, scale)
         return Raster(image, frame, words, bare if words else None)
 
@@ -101,11 +101,11 @@ def _draw(drawing: Any, scale: float, colours: Any) -> Pixels:
     return _pixels(drawing.get_pixmap(matrix=pymupdf.Matrix(scale, scale), colorspace=colours, alpha=False))
 
 
-def _draw_without_text(drawing: Any, scale: float) -> Pixels:
+def _draw_without_text(drawing: Any, scale: float, shape: tuple[int, ...]) -> Pixels:
     mupdf, everywhere = pymupdf.mupdf, pymupdf.mupdf.ll_fz_make_rect(-1e6, -1e6, 1e6, 1e6)
     matrix, colours = mupdf.FzMatrix(scale, 0, 0, scale, 0, 0), mupdf.fz_device_rgb()
     drawn = mupdf.fz_new_pixmap_from_display_list_culling_text2(drawing.this, matrix, colours, 0, [everywhere])
-    return _pixels(pymupdf.Pixmap("raw", drawn))
+    return np.ascontiguousarray(_pixels(pymupdf.Pixmap("raw", drawn))[: shape[0], : shape[1]])  # it rounds up
 
 
 def _pixels(pixmap: Any) -> Pixels:

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import replace
 
 import cv2
 import numpy as np
@@ -36,12 +35,20 @@ def survey(page: Raster) -> Sheet:
     rules, leaders, mask = find_rules(ink, [word.box for word in typed])
     fillers = [word for word in sound if _FILLER.fullmatch(word.text)]
     lines = [*rules.horizontal, *(leader.box for leader in leaders)]
-    typed += [w for w, over in zip(fillers, holders([b.grown(2, 2) for b in lines], [w.box for w in fillers]), strict=True) if not over]
+    typed += [
+        w
+        for w, over in zip(fillers, holders([b.grown(2, 2) for b in lines], [w.box for w in fillers]), strict=True)
+        if not over
+    ]
     for word in fillers:
         mask[word.box.grown(1, 1).pixels] = 0
     writing = sort_blobs(mask, glyph)
     surface = Surface(grey, _other_ink(ink, writing, rules), writing, rules, glyph)
-    read, drawn = read_pixels(surface, typed, is_whole or any(word.text.isalnum() and word.text.isascii() for word in set(page.words) - set(sound)))
+    read, drawn = read_pixels(
+        surface,
+        typed,
+        is_whole or any(word.text.isalnum() and word.text.isascii() for word in set(page.words) - set(sound)),
+    )
     read = _beside(typed, read) + [word for stamp in lifted for word in read_stamp(stamp, glyph)]
 
     words = marks.with_overlays(typed + read)
@@ -50,7 +57,9 @@ def survey(page: Raster) -> Sheet:
     words, rules = marks.with_combs(words, rules, glyph)
     pictures = pictures_in([*drawn, *(stamp.box for stamp in lifted)], words, glyph)
     plain = _writing_alone(page, typed, ink, mask)
-    return Sheet(page.image, plain, page.frame, glyph, in_phrases(words, rules, glyph), rules, tuple(leaders), tuple(pictures))
+    return Sheet(
+        page.image, plain, page.frame, glyph, in_phrases(words, rules, glyph), rules, tuple(leaders), tuple(pictures)
+    )
 
 
 def _without(page: Raster, typed: Sequence[Word]) -> Pixels:

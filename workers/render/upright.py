@@ -24,6 +24,9 @@ GLANCE = 600_000  # pixels in which the detector looks for the lie of a page's l
 LEAST_SCALE = 0.35  # for that: at 70 dpi it still finds 8 pt type
 SAMPLES = 5  # lines, for each way up
 SURE = 0.9  # of a character
+SYMMETRIC = "0OoxXzZsSNHIl18一二三十口日中"  # these read as well when turned
+DEBRIS = 0.6  # legible letters to a square, which a script that OCR lacks may give any way up
+FULL = 1.4  # legible letters to a square: a way up that gives this many is not bettered
 LEAST_LEGIBLE = 4  # characters
 LINE_HEIGHT = 2.1  # of a detected line, in letters
 MOST_ZOOM = 3
@@ -73,23 +76,21 @@ def _usual_angle(words: Sequence[Word]) -> int:
 
 
 def _quarters(grey: Pixels, lines: Sequence[TextLine]) -> int:
-    """The way up in which OCR reads most of a few lines. Of a script that it lacks, it reads the figures."""
-    down = [line.turned(1) for line in lines if line.height > line.length]
+    """The way up in which OCR reads most. Of a script that it lacks, it reads the figures."""
     across = [line for line in lines if line.height <= line.length]
-    is_sideways = sum(line.length for line in down) > sum(line.length for line in across)
-    samples = sorted(down if is_sideways else across, key=lambda line: abs(line.length / line.height - 6))[:SAMPLES]
-
-    def legible(quarters: int) -> float:
-        found = [one for line in samples for one in recognise(line.turned(quarters).crop(grey)) if one.text.isalnum()]
-        return sum(1 if one.confidence > SURE else -1 for one in found)
-
-    as_is = legible(0)
-    if as_is > 1.2 * sum(line.length / line.height for line in samples):  # as many letters as could fit
-        return int(is_sideways)
-    upside_down = legible(2)
-    if max(as_is, upside_down) < LEAST_LEGIBLE:
-        return 0
-    return is_sideways + 2 * (upside_down > as_is + LEAST_LEGIBLE)
+    down = [line.turned(1) for line in lines if line.height > line.length]
+    ways = [(0, across), (2, [line.turned(2) for line in across]), (1, down), (3, [line.turned(2) for line in down])]
+    best, most = 0, float(LEAST_LEGIBLE)
+    for quarters, found in ways:
+        room = sum(line.length / line.height for line in found)  # in squares, each of which holds a few letters
+        if room * FULL > most:
+            samples = sorted(found, key=lambda line: abs(line.length / line.height - 6))[:SAMPLES]
+            read = [one for line in samples for one in recognise(line.crop(grey)) if one.text.isalnum()]
+            legible = sum(-1 if one.confidence < SURE else one.text not in SYMMETRIC for one in read)
+            density = legible / sum(line.length / line.height for line in samples)
+            if room * density > most and (density > DEBRIS or not quarters):
+                best, most = quarters, 1.2 * room * density
+    return best
 
 
 def _zoom(page: Raster, lines: Sequence[TextLine]) -> float:

@@ -81,7 +81,9 @@ def _as_digit(character: Character) -> Character:
     if digit != character.text:
         return _as(character, digit)
     return character._replace(
-        confidence=min(1.0, character.confidence + sum(p for c, p in character.rivals.items() if DIGITS.get(c) == digit))
+        confidence=min(
+            1.0, character.confidence + sum(p for c, p in character.rivals.items() if DIGITS.get(c) == digit)
+        )
     )
 
 

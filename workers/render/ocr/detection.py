@@ -1,6 +1,6 @@
 """Finding the lines of text in an image of any size."""
 
-from itertools import product
+from itertools import pairwise, product
 from typing import cast
 
 import cv2
@@ -28,5 +28,5 @@ def _tiles(length: int) -> list[tuple[slice, slice]]:
     edges = np.linspace(0, length, -(-length // TILE) + 1).astype(int).tolist()
     return [
         (slice(first := max(0, start - OVERLAP), end + OVERLAP), slice(start - first, end - first))
-        for start, end in zip(edges, edges[1:], strict=False)
+        for start, end in pairwise(edges)
     ]

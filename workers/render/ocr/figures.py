@@ -88,5 +88,3 @@ def _with_signs(text: str, blobs: list[Box]) -> str:
     before = is_dash(blobs[0], letters) and blobs[0].x1 <= letters.x0 and (text[0].isdigit() or text[0] in "$€£¥₹")
     after = is_dash(blobs[-1], letters) and blobs[-1].x0 >= letters.x1 and text[-1].isdigit()
     return "-" * before + text + "-" * after
-
-

@@ -2,20 +2,21 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from itertools import pairwise
 
 import numpy as np
 import shapely
 
 from layout.boxes import Box, clusters, holders, shapes, sides
 from layout.page.fitted_lines import fitted
-from layout.page.line_ink import ink_of
+from layout.page.line_ink import ink_of, is_lone_dash
 from layout.page.phrases import Blob, Writing, find_phrases
-from layout.page.pictures import looks_written
+from layout.page.pictures import looks_written, without_drawings
 from layout.page.scripts import FOREIGN_PAGE, without_debris
 from layout.page.separators import with_usual_separators
 from layout.page.sheet import Pixels, Rules, Style, Word
 from layout.page.stamps import Stamp
-from layout.page.strays import without_strays
+from layout.page.strays import with_blots, without_strays
 from layout.page.text_lines import TextLine
 from layout.page.ticks import TICKED
 from layout.page.words import as_one
@@ -53,6 +54,7 @@ def read_pixels(surface: Surface, typed: Sequence[Word], is_whole: bool) -> tupl
     words = _once_each([replace(word, line=n) for n, line in enumerate(without_debris(read)) for word in line])
     words = _once_each([*words, *_missed(surface, words), *_boxed(surface)])
     words = without_strays(with_usual_separators(words), typed, glyph, is_whole)
+    words = with_blots(without_drawings(words, writing, glyph))
     drawn = [word.box for word in words if word.mark and not word.text and word.box.height > 1.5 * glyph]
     art = writing.outside([word.box for word in words if word.text]).art
     return [word for word in words if word.text or word.box not in drawn], drawn + [blob.box for blob in art]
@@ -64,6 +66,7 @@ def _missed(surface: Surface, words: Sequence[Word]) -> Iterator[Word]:
     rest = surface.writing.outside([word.box.grown(2, 2) for word in legible])
     phrases = find_phrases(rest, surface.rules, glyph)
     illegible = [word for word in words if not word.text]
+    darkest = np.median([surface.grey[word.box.pixels].min(initial=255) for word in legible] or [0])
     is_foreign = sum(not word.mark for word in illegible) > FOREIGN_PAGE * len(legible) + 2
     known = holders([word.box.grown(2, 2) for word in illegible], [phrase.box for phrase in phrases])
     for phrase, over in zip(phrases, known, strict=True):
@@ -74,7 +77,7 @@ def _missed(surface: Surface, words: Sequence[Word]) -> Iterator[Word]:
         sure = [word for word in found if (word.confidence or 0) > SURE and not word.unsure]
         if found and (len(sure) == len(found) or len(sure) >= max(3, 0.7 * len(found))):
             yield from found
-        elif box.height < 0.3 * glyph and 1.8 * box.height < box.width < 1.7 * glyph and ink > 0.6 * box.area:
+        elif is_lone_dash(box, ink, glyph) and surface.grey[box.pixels].min() < (darkest + 255) / 2:
             yield Word(box, ink, "-", "ocr", confidence=SURE)  # a minus, or a dash for no amount
         elif not over:
             yield Word(box, ink, mark=not looks_written(phrase, rest.mask, glyph))
@@ -85,7 +88,10 @@ def _boxed(surface: Surface) -> Iterator[Word]:
     for box in (box for box, state in surface.writing.ticks.items() if state == TICKED):
         inside = surface.grey[box.grown(-0.16 * box.width, -0.16 * box.height).pixels]
         found = recognise(np.pad(inside, len(inside) // 5, constant_values=int(inside.max())))
-        text, confidence = "".join(one.text for one in found).strip(), min((c.confidence for c in found if c.text != " "), default=0)
+        text, confidence = (
+            "".join(one.text for one in found).strip(),
+            min((c.confidence for c in found if c.text != " "), default=0),
+        )
         if text.isascii() and text.isalnum() and text not in "xXvVyY" and confidence > SURE:
             style = Style(surface.glyph / CAPITAL)
             yield Word(box.grown(-0.2 * box.width, -0.2 * box.height), int(box.width), text, "ocr", style, confidence)
@@ -124,7 +130,7 @@ def _read_turned(surface: Surface, line: TextLine) -> list[Word]:
     """A tall box is a line on its side, or else digits one over another, which the ink then parts."""
     ink = ink_of(line.turned(1), surface.grey, surface.other)
     runs = ink.runs(0)
-    gaps = [b - a for (_, a), (b, _) in zip(runs, runs[1:], strict=False)]
+    gaps = [b - a for (_, a), (b, _) in pairwise(runs)]
     if line.height < 2 * line.length or (gaps and np.median(gaps) > 0.5 * ink.height) or ink.height < 4:
         return [word for word in surface.read(line) if len(runs) == 1 and (word.confidence or 0) > SURE]
     readings = [read_line(ink, surface.glyph), surface.read(line.turned(-1))]

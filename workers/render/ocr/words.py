@@ -8,11 +8,11 @@ from itertools import pairwise
 
 import numpy as np
 
-from layout.page.line_ink import LineInk
+from layout.page.line_ink import LineInk, is_lone_dash
 from layout.page.pictures import is_drawing
 from layout.page.sheet import Style, Word
 from workers.render.ocr import figures
-from workers.render.ocr.characters import in_context
+from workers.render.ocr.characters import DASHES, in_context
 from workers.render.ocr.networks import Character, recognise
 
 # In the height of the line's letters.
@@ -31,10 +31,14 @@ def read_line(ink: LineInk, glyph: float) -> list[Word]:
     for start, end, own in _parted(ink, characters):
         box, pixels = ink.extent(start, end)
         word = Word(ink.line.place(box), pixels, style=Style(ink.height / CAPITAL), angle=_angle(ink))
+        if len(own) < 2 and is_lone_dash(box, pixels, glyph) and not (own and own[0].text in DASHES + "_"):
+            own = [Character("-", box.cx, figures.SURE, {})]  # with no letters beside it, it may be read as a 1
         own = in_context(own, ink, box)
         skipped = figures.passed_over(ink, box, own)
         if own and sum(one.confidence for one in own) >= LEGIBLE * (len(own) + skipped):
-            word = replace(word, source="ocr", text="".join(one.text for one in own), confidence=min(one.confidence for one in own))
+            word = replace(
+                word, source="ocr", text="".join(one.text for one in own), confidence=min(one.confidence for one in own)
+            )
         if 2 * sum(one.text.isdecimal() for one in own) > sum(one.text.isalpha() for one in own):
             word = figures.settled(word, ink, box, own)
         words.append(word if word.text else replace(word, mark=is_drawing(ink, box, glyph)))
@@ -92,5 +96,9 @@ def _parted(ink: LineInk, characters: list[Character]) -> Iterator[tuple[float, 
     for start, end in pairwise([-math.inf, *sorted(cuts), math.inf]):
         own = written[bisect_right(xs, start) : bisect_right(xs, end)]
         start, end = max(start, 0), min(end, ink.line.length)
-        if ink.within(start, end) or (own and (not ink.blobs or ink.mask[:, round(start) : round(end)].any())):
+        if (
+            ink.within(start, end)
+            or (len(own) > 1 and not ink.blobs)
+            or (own and ink.mask[:, round(start) : round(end)].any())
+        ):
             yield start, end, own
