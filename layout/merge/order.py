@@ -11,7 +11,9 @@ T = TypeVar("T")
 NARROWEST_COLUMN = 0.2  # of the width: anything narrower is a margin number or an amount, read with its line
 
 
-def reading_order(items: Sequence[T], box: Callable[[T], Box]) -> list[T]:
+def reading_order(items: Sequence[T], box: Callable[[T], Box], line: float) -> list[T]:
+    """Items no taller than `line` are single lines. Side by side, those are a label and its value, and no columns."""
+
     def split(items: Sequence[T], axis: int) -> list[list[T]]:
         found = spans((box(item)[axis] + 1, box(item)[axis + 2] - 1) for item in items)
         starts = [start for start, _ in found]
@@ -22,7 +24,8 @@ def reading_order(items: Sequence[T], box: Callable[[T], Box]) -> list[T]:
 
     def is_in_columns(items: list[T]) -> bool:
         widths = [hull(map(box, column)).width for column in split(items, 0)]
-        return len(widths) > 1 and min(widths) > NARROWEST_COLUMN * hull(map(box, items)).width
+        has_prose = any(box(item).height > line for item in items)
+        return has_prose and len(widths) > 1 and min(widths) > NARROWEST_COLUMN * hull(map(box, items)).width
 
     sections: list[list[T]] = []
     for band in split(items, 1):
@@ -34,7 +37,7 @@ def reading_order(items: Sequence[T], box: Callable[[T], Box]) -> list[T]:
     for section in sections:
         columns = split(section, 0)
         if len(columns) > 1:
-            ordered += [item for column in columns for item in reading_order(column, box)]
+            ordered += [item for column in columns for item in reading_order(column, box, line)]
         else:
             ordered += sorted(section, key=lambda item: (box(item).y0, box(item).x0))
     return ordered

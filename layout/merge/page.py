@@ -26,4 +26,7 @@ def merge(ledger: Ledger) -> list[Draft]:
     ]
     drafts = with_leftovers(drafts, ledger.to_place, sheet.glyph, ledger.corrects)
     overlays = [d for d in drafts if isinstance(d, DraftText) and d.fragment and d.fragment.words[0].overlay]
-    return reading_order([draft for draft in drafts if draft not in overlays], lambda draft: draft.box) + overlays
+    return (
+        reading_order([draft for draft in drafts if draft not in overlays], lambda draft: draft.box, 2 * sheet.glyph)
+        + overlays
+    )

@@ -7,7 +7,7 @@ import cv2
 import numpy as np
 
 from layout.page.frame import Matrix
-from layout.page.ink import grey_of, morph
+from layout.page.ink import FAINTEST_SHADE, grey_of, morph
 from layout.page.sheet import Pixels
 from layout.page.text_lines import TextLine
 
@@ -24,7 +24,8 @@ WHITE, EVEN = 235, 0.93  # paper that is this bright, and has this share of it a
 def sheet_corners(image: Pixels, lines: Sequence[TextLine]) -> Matrix | None:
     """Clockwise from the top left. None unless all of `lines` are on the sheet, so that no writing is cut off."""
     scale = THUMBNAIL / max(image.shape)
-    for mask in _sheet_masks(_resized(image, scale)):
+    small = _resized(image, scale)
+    for mask in _sheet_masks(small):
         outlines = cv2.findContours(mask, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)[0]
         outline = max(map(cv2.convexHull, outlines), key=cv2.contourArea, default=None)
         if outline is None or len(outline) < 4 or cv2.contourArea(outline) < LEAST_SHEET * mask.size:
@@ -33,7 +34,7 @@ def sheet_corners(image: Pixels, lines: Sequence[TextLine]) -> Matrix | None:
         if len(corners) == 4 and QUADRILATERAL * cv2.contourArea(corners) < cv2.contourArea(outline):
             corners = _clockwise(corners) / scale
             holds_all = all(cv2.pointPolygonTest(corners, (line.cx, line.cy), False) > 0 for line in lines)
-            if holds_all and _is_in_view(corners, image.shape[:2], 3 / scale):
+            if holds_all and _is_in_view(corners, image.shape[:2], 3 / scale) and _has_edges(corners * scale, small):
                 return np.asarray(corners, np.float64)
     return None
 
@@ -84,6 +85,20 @@ def _clockwise(corners: np.ndarray) -> np.ndarray:
     x, y = (corners - corners.mean(axis=0)).T
     ordered = corners[np.argsort(np.arctan2(y, x))]
     return np.roll(ordered, -int(ordered.sum(axis=1).argmin()), axis=0)
+
+
+def _has_edges(corners: np.ndarray, photo: Pixels) -> bool:
+    """Whether the desk differs from the paper along every side. Round a block of print or a frame, both are paper."""
+    soft, middle = cv2.medianBlur(photo, 5).astype(np.int16), corners.mean(axis=0)
+    for start, end in zip(corners, np.roll(corners, 1, axis=0), strict=True):
+        points = np.linspace(start, end, 30)[3:-3]
+        inward = 7 * (middle - points.mean(axis=0)) / np.linalg.norm(middle - points.mean(axis=0))
+        (x0, y0), (x1, y1) = (
+            (points + way).clip(0, np.array(photo.shape[1::-1]) - 1).astype(int).T for way in (inward, -inward)
+        )
+        if np.median(np.abs(soft[y0, x0] - soft[y1, x1]).max(axis=1)) < FAINTEST_SHADE:
+            return False
+    return True
 
 
 def _is_in_view(corners: np.ndarray, shape: tuple[int, ...], margin: float) -> bool:

@@ -59,7 +59,7 @@ def without_drawings(words: Sequence[Word], writing: Writing, glyph: float) -> l
 
     def is_drawn(word: Word) -> bool:
         box = word.box
-        if any(other.overlaps(box) and other.area > 2 * box.area for other in dense):
+        if any(other.overlaps(box) and other.area > box.area for other in dense):
             return True
         height, length = (box.width, box.height) if word.angle % 180 == 90 else (box.height, box.width)
         near = box.grown(0.3 * height, 0.3 * height)

@@ -21,8 +21,8 @@ SHARPER = 1.02  # how much better the ink must pack into rows
 MOST_POINTS = 60_000
 LONG_LINE = 2.2  # times its height: a shorter one's angle is unsure
 LEAST_LINES = 8  # to fit a bend to
-CURLED = 0.5  # degrees, root mean square: flat pages measure under 0.3
-EXPLAINED = 0.75  # of that, at most, may be left over after a bend
+FLATTER = 1.08  # as `SHARPER`, for a bend, which has more freedom
+STEPS = (0.01, 0.01, 0.004, 0.0015)  # of slope, in the search for it
 TERMS = [(1, 0), (1, 1), (1, 2), (2, 0)]  # of the bend, as powers of x and y
 
 
@@ -116,27 +116,20 @@ def unbent(page: Raster, lines: Sequence[TextLine]) -> Raster:
     That undoes a curl, and the perspective of a sheet whose edges are out of view.
     """
     height, width = page.image.shape[:2]
-    lines = [line for line in lines if line.length > LONG_LINE * line.height and abs(line.angle) < 15]
-    if len(lines) < LEAST_LINES or page.words:
-        return page
-    x, y = np.array([(line.cx / width - 0.5, line.cy / height - 0.5) for line in lines]).T
-    slopes, weights = np.tan(np.radians([line.angle for line in lines])), np.array([line.length for line in lines])
-    weights = weights / np.sqrt(np.sum(weights**2))
-    terms = np.stack([i * x ** (i - 1) * y**j for i, j in TERMS], axis=1) * weights[:, None]
-    damping = 0.02 * np.eye(len(TERMS))  # keeps it flat where there is no writing
-    fit = np.linalg.lstsq(np.vstack([terms, damping]), np.r_[slopes * weights, np.zeros(len(TERMS))])[0]
-    before, after = np.linalg.norm(slopes * weights), np.linalg.norm(slopes * weights - terms @ fit)
-    if before < math.radians(CURLED) or after > EXPLAINED * before:
-        return page
     x, y = _ink_points(grey_of(page.image))
+    if page.words or len(lines) < LEAST_LINES or not len(x):
+        return page
     shifts = np.stack([(x / width - 0.5) ** i * (y / height - 0.5) ** j * width for i, j in TERMS], axis=1)
 
     def sharpness(fit: Matrix) -> float:
-        return _sharpness(y - shifts @ fit) if len(y) else 0
+        return _sharpness(y - shifts @ fit)
 
-    for term in (np.ones(len(TERMS)), *np.eye(len(TERMS))):  # the lines give it roughly, and the ink exactly
-        fit = max((fit * (1 + step * term) for step in np.linspace(-0.4, 0.6, 11)), key=sharpness)
-    if sharpness(fit) <= SHARPER * sharpness(0 * fit):
+    flat = np.zeros(len(TERMS))
+    fit = max(flat, _bend_of(lines, width, height), key=sharpness)  # the lines give it roughly, and the ink exactly
+    for step in STEPS:
+        for term in np.eye(len(TERMS)):
+            fit = max((fit + n * step * term for n in (0, -1, 1, -2, 2)), key=sharpness)
+    if sharpness(fit) < FLATTER * sharpness(flat):
         return page
     centred = np.zeros((4, 4))
     centred[tuple(zip(*TERMS, strict=True))] = fit * width
@@ -149,6 +142,19 @@ def unbent(page: Raster, lines: Sequence[TextLine]) -> Raster:
     columns = np.broadcast_to(xs.astype(np.float32), rows.shape)
     image = cv2.remap(page.image, columns, rows, cv2.INTER_CUBIC, borderMode=cv2.BORDER_REPLICATE)
     return Raster(cast(Pixels, image), replace(page.frame, bend=bend))
+
+
+def _bend_of(lines: Sequence[TextLine], width: int, height: int) -> Matrix:
+    """By least squares, from the slopes of the longer lines."""
+    lines = [line for line in lines if line.length > LONG_LINE * line.height and abs(line.angle) < 15]
+    x, y = np.array([(line.cx / width - 0.5, line.cy / height - 0.5) for line in lines]).reshape(-1, 2).T
+    slopes, weights = np.tan(np.radians([line.angle for line in lines])), np.array([line.length for line in lines])
+    weights = weights / np.sqrt(np.sum(weights**2))
+    terms = np.stack([i * x ** (i - 1) * y**j for i, j in TERMS], axis=1) * weights[:, None]
+    damping = 0.02 * np.eye(len(TERMS))  # keeps it flat where there is no writing
+    return np.asarray(
+        np.linalg.lstsq(np.vstack([terms, damping]), np.r_[slopes * weights, np.zeros(len(TERMS))])[0], np.float64
+    )
 
 
 def _powers(scale: float, shift: float) -> Matrix:

@@ -13,6 +13,7 @@ from layout.page.ticks import TICKS
 SHORT = 3  # characters: a line with fewer needs the support of its neighbours
 SURE = 0.9
 PLAIN_SHAPES = frozenset("1lI|0Oo")
+CORNERS = frozenset("LTJrΓ")  # as the corner of a dashed frame is read
 DASHED = 0.9  # glyphs between the dashes of a rule
 LOGO_TYPE = 1.5  # glyphs
 
@@ -43,6 +44,8 @@ def without_strays(words: Sequence[Word], typed: Sequence[Word], glyph: float, i
             return is_dashed or not is_placed or not (is_scan or is_sure or word.text == "-")
         if is_scan and word.line >= 0 and box.height < LOGO_TYPE * glyph * (1 + is_sure):
             return not is_sure and not _is_in_row(everything, word)
+        if CORNERS.issuperset(word.text):
+            return True
         return not (is_sure and _is_in_row(read if PLAIN_SHAPES.issuperset(word.text) else everything, word))
 
     return [

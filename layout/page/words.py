@@ -1,5 +1,6 @@
 """A page's words in phrases: runs that stand close together on one line. Lengths are in glyph heights."""
 
+import math
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
@@ -56,7 +57,11 @@ def _whole_lines(words: Sequence[Word]) -> list[Word]:
             turned[word.source, word.line].append(word)
         else:
             result.append(word)
-    return result + [as_one(line, " ") for line in turned.values()]
+    return result + [as_one(as_read(sorted(line, key=_along), lambda word: word.text), " ") for line in turned.values()]
+
+
+def _along(word: Word) -> float:
+    return word.box.cx * math.cos(math.radians(word.angle)) + word.box.cy * math.sin(math.radians(word.angle))
 
 
 def _neighbours(words: Sequence[Word], rules: Rules, glyph: float) -> tuple[np.ndarray, np.ndarray]:

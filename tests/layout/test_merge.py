@@ -178,7 +178,7 @@ def test_writing_with_no_second_reading_is_believed_by_its_size(tmp_path):
 
 def test_columns_are_read_one_after_the_other():
     boxes = [Box(0, 0, 100, 8), Box(0, 10, 45, 30), Box(0, 32, 45, 50), Box(55, 10, 100, 30), Box(55, 32, 100, 50)]
-    assert reading_order(boxes[::-1], lambda box: box) == boxes
+    assert reading_order(boxes[::-1], lambda box: box, 10) == boxes
 
 
 @settings(max_examples=40)

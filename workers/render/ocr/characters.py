@@ -14,7 +14,7 @@ from workers.render.ocr.networks import Character
 DIGITS = {"O": "0", "o": "0", "l": "1", "I": "1"}
 TAIL = 0.1  # of a digit's height
 _SQUARE_DIGITS = re.compile(r"[-$\d,日口目曰]*[\d日口目曰][.,][\d日口目曰]{2}")  # a till's 0 and 8
-_DOLLAR = re.compile(r"[-(]?([Ss])([\d,]*\d\.\d\d\)?)?")
+_DOLLAR = re.compile(r"[-(]?([Ss])([\d,.]*\d\)?)?")
 _SEPARATOR = re.compile(r"(?<=\d)[.,](?=\d)")
 DASHES = "-−–—一"
 # With look-alikes for some of its digits: a number, a date or a time, and perhaps a unit.
@@ -28,7 +28,7 @@ def in_context(characters: list[Character], ink: LineInk, box: Box) -> list[Char
     if not any(one.text.isalpha() and unicodedata.east_asian_width(one.text) == "W" for one in characters):
         characters = [_as(one, _narrow(one.text)) for one in characters]
     text = "".join(one.text[0] for one in characters)
-    if (sign := _DOLLAR.fullmatch(text)) and "$" in characters[sign.start(1)].rivals:
+    if (sign := _DOLLAR.fullmatch(text)) and characters[sign.start(1)].rivals.get("$", 0) > 0.1 * bool(sign[2]):
         characters = [_as(one, "$") if n == sign.start(1) else one for n, one in enumerate(characters)]
     characters = list(characters)
     if number := _NUMBER.fullmatch(text):

@@ -134,7 +134,8 @@ def _read_turned(surface: Surface, line: TextLine) -> list[Word]:
     if line.height < 2 * line.length or (gaps and np.median(gaps) > 0.5 * ink.height) or ink.height < 4:
         return [word for word in surface.read(line) if len(runs) == 1 and (word.confidence or 0) > SURE]
     readings = [read_line(ink, surface.glyph), surface.read(line.turned(-1))]
-    return max(readings, key=lambda words: sum(len(word.text) * (word.confidence or 0) for word in words))
+    best = max(readings, key=lambda words: sum(len(word.text) * (word.confidence or 0) for word in words))
+    return best if len(ink.blobs) > 2 or sum(len(word.text) for word in best) > 2 else []
 
 
 def _once_each(words: list[Word]) -> list[Word]:
