@@ -58,7 +58,7 @@ def cells_of(sheet: Sheet, grids: list[Grid]) -> list[Cell]:
 def tally(sheet: Sheet, grids: list[Grid], chance: random.Random) -> Counter[str]:
     slips: list[tuple[str, str, str]] = []
     right, cells = cells_of(sheet, grids), cells_of(sheet, [with_slips(grid, chance, slips) for grid in grids])
-    flagged = [cell.model_text or cell.text for cell in cells if cell.check in ("corrected", "disputed")]
+    flagged = [f"{c.text} {c.model_text} {c.other_text}" for c in cells if c.check in ("corrected", "disputed")]
     counts = Counter(right=len(right), right_disputed=sum(cell.check == "disputed" for cell in right))
     for kind, _, wrong in slips:
         caught = next((text for text in flagged if wrong in text.split()), None)

@@ -11,14 +11,15 @@ from layout.matching.readings import Fragment, Reading, in_reading_order
 from layout.matching.spelling import written
 from layout.page.direction import is_right_to_left
 from layout.page.sheet import Word
-from layout.page.ticks import with_plain_ticks
+from layout.page.ticks import TICKED, with_plain_boxes, with_plain_ticks
 from layout.result import Check, TextSource
 
-SURE = 0.98  # OCR's confidence, above which its figure stands in a dispute
+DECISIVE = 0.98  # OCR's confidence, above which its figure stands in a dispute
 _ALIKE = str.maketrans("−–—‐‑­‘’`´“”·∙●▪◦", "------''''\"\"•••••")  # noqa: RUF001
 _WRAP = re.compile(r"(?<=[^\W\d])- ?(?=[^\W\d])")
 _FILLER = re.compile(r"\s|\.{3,}|_{2,}|~~")
-_FIGURE = re.compile(r"[-(]?[$€£¥]?-?\.?\d(?:[\d.,]*\d)?[-)]?")
+_FIGURE = re.compile(r"[-(]?[$€£¥₹₩₽]?-?\.?\d(?:[\d.,]*\d)?[-)%]?")
+_SIGN = re.compile(r"[-$€£¥₹₩₽](?=\d+[.,]\d)|(?<=\d)%")  # of an amount among words
 _LIGATURE, _LIGATURE_PARTS = re.compile("f[fil]"), re.compile("[fil]")
 
 
@@ -34,18 +35,20 @@ class Verdict(NamedTuple):
 def check(fragment: Fragment, corrects: bool, known: Container[str] = ()) -> Verdict:
     """Unless `corrects`, the model's text is only judged. `known` is the page's vocabulary."""
     words = with_marks(fragment.words, fragment.marks)
-    seen, text = written([word for word in words if word.text], known), with_plain_ticks(fragment.text)
-    said = with_plain_ticks("".join(r.text for r in fragment.readings if r.source == "model").strip())
+    seen = written([word for word in words if word.text], known)
+    plain = with_plain_ticks if TICKED in seen else with_plain_boxes
+    text = plain(fragment.text)
+    said = plain("".join(r.text for r in fragment.readings if r.source == "model").strip())
     source: TextSource = next((reading.source for reading in fragment.readings if reading.source != "model"), "model")
     if not said:
-        return Verdict(with_plain_ticks(seen), source, "unchecked", confidence=_confidence(words))
+        return Verdict(with_plain_boxes(seen), source, "unchecked", confidence=_confidence(words))
     is_legible = all(word.text for word in fragment.words)
     is_typed = all(word.source == "text_layer" for word in words)
     is_same = is_legible and _plain(said) == _plain(seen)
     if corrects and is_typed and _may_correct(said, seen):
-        seen = with_plain_ticks(seen)
+        seen = with_plain_boxes(seen)
         return Verdict(seen, source, "confirmed") if is_same else Verdict(seen, "text_layer", "corrected", said)
-    mended = _mended(fragment, known) if corrects else text
+    mended = plain(_mended(fragment, known)) if corrects else text
     if is_same:
         return Verdict(mended, source, "confirmed")
     differs = values_differ(text, seen) if is_legible else any(reading.doubtful for reading in fragment.readings)
@@ -79,7 +82,8 @@ def values_differ(said: str, seen: str) -> bool:
         return True
     said, seen = _plain(said), _plain(seen)
     if any(map(str.isalpha, said)) or any(map(str.isalpha, seen)):
-        return key(said) != key(seen) and _numbers(said) != _numbers(seen)
+        signs = [_SIGN.findall(text) for text in (said, seen)]
+        return (key(said) != key(seen) and _numbers(said) != _numbers(seen)) or signs[0] != signs[1]
     return _FIGURE.findall(said) != _FIGURE.findall(seen)
 
 
@@ -97,7 +101,7 @@ def _mended(fragment: Fragment, known: Container[str]) -> str:
     text = ""
     for word in with_marks(list(parts), lacking):
         text = text + parts[word] if word in parts else f"{text.rstrip()} {word.text} "
-    return with_plain_ticks(text.strip())
+    return text.strip()
 
 
 def _surer(reading: Reading, known: Container[str]) -> str:
@@ -106,7 +110,7 @@ def _surer(reading: Reading, known: Container[str]) -> str:
     if all(word.source == "text_layer" for word in words):
         is_wrong = _may_correct(said, seen) and (key(seen) != key(said) or numbers_differ(said, seen))
     else:
-        is_sure = all(word.text and not word.unsure and (word.confidence or 1) > SURE for word in words)
+        is_sure = all(word.text and not word.unsure and (word.confidence or 1) > DECISIVE for word in words)
         is_wrong = is_sure and any(map(str.isdigit, seen)) and values_differ(said, seen)
     is_marked = any(word.style.struck for word in words) or not unicodedata.is_normalized("NFKC", seen)
     return seen + said[len(said.rstrip()) :] if is_wrong or (is_marked and key(seen) == key(said)) else said

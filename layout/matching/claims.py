@@ -23,11 +23,8 @@ def claim(text: str, pool: Pool, start_cost: Cost, expected: Callable[[Word], bo
     readings = []
     for match in _with_gaps_filled(chain, parts, pool):
         said = text[parts[match.start].start : parts[match.end - 1].end]
-        if match.words:
-            seen = " ".join(word.text for word in match.words)
-            readings.append(Reading(match.words, said, all(w.text for w in match.words) and numbers_differ(said, seen)))
-        else:
-            readings[-1].text += said
+        seen = " ".join(word.text for word in match.words)
+        readings.append(Reading(match.words, said, all(w.text for w in match.words) and numbers_differ(said, seen)))
     return readings
 
 
@@ -76,16 +73,9 @@ def _with_gaps_filled(chain: list[Match], parts: list[Atom], pool: Pool) -> list
             if ink and fits(length, ink):
                 pool.taken.update(ink)
                 filled.append(Match(start, end, ink, 0))
-            elif before and after and length <= SHORT and _may_hide_a_word(before.words[-1], after.words[0], pool):
-                filled.append(Match(start, end, (), 0))
         if after:
             filled.append(after)
     return filled
-
-
-def _may_hide_a_word(left: Word, right: Word, pool: Pool) -> bool:
-    """OCR sometimes drops a short word, and gives its ink to a neighbour."""
-    return left.source == "ocr" and pool.after.get(left) is right
 
 
 def _unjudged(word: Word | None, step: Callable[[Word], Word | None]) -> Run:

@@ -9,6 +9,7 @@ from layout.page.sheet import Word
 HYPHENS = "-\u2010\u00ad"
 SOFT = "\u00ad"
 CONJUNCTIONS = {"and", "or", "to", "und", "oder", "bzw.", "en", "of", "et", "ou"}  # as in "pre- and post-tax"
+_OWN_HYPHEN = re.compile(r"[-@/.\d]|^(non|self|well|half|all|semi|cross|year) ")  # in an address, a code or a compound
 _UNSPACED = re.compile("[\u3000-\u30ff\u3400-\u9fff\uf900-\ufaff\uff00-\uffef]")  # Chinese and Japanese
 
 
@@ -42,7 +43,9 @@ def _ending(text: str, word: Word, following: Word, known: Container[str]) -> st
     if not following.text[:1].isalnum():
         return text + " "
     start, end = _bare(text), _bare(following.text)
-    is_compound = f"{start}-{end}" in known or "-" in start + end or not following.text[0].islower()
+    is_compound = (
+        f"{start}-{end}" in known or bool(_OWN_HYPHEN.search(f"{start} {end}")) or not following.text[0].islower()
+    )
     is_broken = text[-1] == SOFT or start + end in known or not (is_compound or len(start) < 2)
     return text[:-1] if is_broken else text
 

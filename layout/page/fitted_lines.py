@@ -62,6 +62,7 @@ def _cut(line: TextLine, walls: np.ndarray, writing: Pixels) -> Iterator[TextLin
     crossing = walls[
         (walls[:, 1] < line.cy) & (walls[:, 3] > line.cy) & (walls[:, 0] > box.x0) & (walls[:, 2] < box.x1)
     ]
+    crossing = crossing[crossing[:, 3] - crossing[:, 1] > 0.7 * line.height]  # a shorter one is a letter's stem
     cuts = [0.0]
     for x0, _, x1, _ in sorted(crossing.tolist()) if not line.is_tall and abs(line.angle) < 10 else ():
         beside = (Box(a, line.cy, b, line.cy).grown(0, 2 * near) for a, b in ((x0 - near, x0), (x1, x1 + near)))

@@ -47,12 +47,12 @@ class LineInk:
         return Box(left + x, y, left + x + width, y + height), count
 
 
-def ink_of(line: TextLine, grey: Pixels, other: Pixels) -> LineInk:
+def ink_of(line: TextLine, grey: Pixels, other: Pixels | None = None) -> LineInk:
     """`other` is the page's map of `RULE` and `CLUTTER`."""
     image = line.crop(grey)
     margin = len(image) // 8
     core = image[margin : len(image) - margin]
-    other = line.crop(other, cv2.INTER_NEAREST)
+    other = np.zeros_like(image) if other is None else line.crop(other, cv2.INTER_NEAREST)
     if _is_light_on_dark(core):
         image, core, other = ~image, ~core, np.zeros_like(other)  # its strokes were not seen as ink
     paper = int(np.percentile(core, 65))

@@ -1,27 +1,26 @@
-"""What a page's drawing adds to its words: strikes, tick boxes, combs, and overlays. Lengths are in glyph heights."""
+"""What a page's drawing adds to its words: strikes, tick boxes and combs. Lengths are in glyph heights."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import replace
 from itertools import pairwise
 
 import cv2
 import numpy as np
-import shapely
 
-from layout.boxes import Box, holders, hull, lines, shapes, sides
+from layout.boxes import Box, holders, hull, lines
 from layout.page.sheet import Pixels, Rules, Word, WordSource
 from layout.page.ticks import TICKED, TICKS
 from layout.page.words import as_one
 
 OVERSHOOT = 1.5  # by which a strike may run past its words; a longer line is a rule that the text has slipped onto
 LEAST_COMB, WIDEST_TOOTH = 4, 3.2  # its characters, and the width of the box for each
-LARGE = 1.7  # times the usual size of type
-STAMP_ANGLE = 30  # degrees: small type that slopes more than this labels a chart or a column
+_BARRED = re.compile("[\u0590-\u1cff\u2e80-\ud7ff]")  # scripts whose letters have a bar of their own
 
 
 def with_strikes(words: Sequence[Word], ink: Pixels, rules: Rules, glyph: float) -> tuple[list[Word], Rules]:
     """`ink` has no letters of the text layer in it. A strike is not one of the rules."""
-    crossed = [word for word in words if not word.angle and word.text.isascii() and _is_crossed(word, ink)]
+    crossed = [word for word in words if not word.angle and not _BARRED.search(word.text) and _is_crossed(word, ink)]
     struck, strikes = set[Word](), set[Box]()
     for line in lines(crossed, lambda word: word.box):
         for word in line:
@@ -36,7 +35,7 @@ def with_strikes(words: Sequence[Word], ink: Pixels, rules: Rules, glyph: float)
 
 def _is_crossed(word: Word, ink: Pixels) -> bool:
     box = word.box
-    if sum(map(str.isalnum, word.text)) < (1 if word.source == "text_layer" else 3) or box.height < 6:
+    if sum(map(str.isalnum, word.text)) < (1 if word.source == "text_layer" else 2) or box.height < 6:
         return False
     area = ink[box.pixels]
     if not area.any():
@@ -87,22 +86,3 @@ def with_combs(words: Sequence[Word], rules: Rules, glyph: float) -> tuple[list[
     counts = np.bincount([n for over in holding for n in over], minlength=len(words))
     inner = {tooth for tooth, over in zip(teeth, holding, strict=True) if any(counts[over] >= LEAST_COMB - 1)}
     return words, replace(rules, vertical=tuple(rule for rule in rules.vertical if rule not in inner))
-
-
-def with_overlays(words: Sequence[Word]) -> list[Word]:
-    """A stamp or a watermark is set aslant, or in large type over other words."""
-    written = [word for word in words if word.text]
-    if not written:
-        return list(words)
-    usual = float(np.median([word.style.size for word in written]))
-    large = [word for word in written if word.style.size > LARGE * usual]
-    small = shapely.STRtree(shapes(sides(word.box for word in written if word.style.size <= LARGE * usual)))
-    over = {word for word in large if len(small.query(shapely.box(*word.box), "contains")) >= 2}
-    over |= {word for word in large if word.angle % 90 and (word.source == "text_layer" or _slope(word) > 20)}
-    over |= {word for word in written if word.source == "text_layer" and 4 < _slope(word) < STAMP_ANGLE}
-    numbers = {(word.source, word.line) for word in over if word.line >= 0}
-    return [replace(w, overlay=True) if w in over or (w.source, w.line) in numbers else w for w in words]
-
-
-def _slope(word: Word) -> float:
-    return min(word.angle, 360 - word.angle)

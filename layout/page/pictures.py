@@ -78,6 +78,11 @@ def pictures_in(drawn: Sequence[Box], words: Sequence[Word], glyph: float) -> li
     return [box for box, count in zip(boxes, written, strict=True) if count <= 2]
 
 
+def is_bar(box: Box, ink: int) -> bool:
+    """A 1 has a flag, and so is not solid."""
+    return ink > SOLID * box.area or box.width < 0.15 * box.height
+
+
 def _is_print(box: Box, blobs: Sequence[Blob], glyph: float) -> bool:
     """Whether many are of the size of the page's letters, as where lines are printed over one another."""
     letters = [blob for blob in blobs if 0.5 < blob.box.height / glyph < 1.3 and blob.box.width > 0.3 * glyph]

@@ -8,9 +8,9 @@ from layout.page.sheet import Word
 
 FOREIGN_LINE, FOREIGN_PAGE = 0.4, 0.3  # the share of the writing, figures aside, that is illegible
 FEW = 4  # ideographs
-SURE = 0.97  # on such a page, a word of Latin letters must be this sure
+CERTAIN = 0.97  # on such a page, a word of Latin letters must be this sure
 _IDEOGRAPH = re.compile("[\u3040-\u30ff\u3400-\u9fff]")
-_GREEK_WORD = re.compile("[\u0370-\u03ff].*[\u0370-\u03ff]|[\u0370-\u03ff][a-z]{3}|[a-z]{3}[\u0370-\u03ff]")
+_GREEK_WORD = re.compile("[ά-λν-ώ].*[α-ωa-z].*[α-ωa-z]|[α-ωa-z].*[α-ωa-z].*[ά-λν-ώ]|[ά-ώ]{2}")  # noqa: RUF001
 _LATIN_WORD = re.compile(r"\W*([A-Z]?[a-z]{3,}|[A-Z]*[DFGIJLNQRSUVWZ][A-Z]*)\W*")  # Cyrillic has the other capitals
 
 
@@ -24,7 +24,7 @@ def without_debris(lines: Sequence[Sequence[Word]]) -> list[list[Word]]:
     for line in lines:
         is_suspect = is_foreign or _illegible_share(line) > FOREIGN_LINE
         result.append(
-            [_illegible(word) if is_suspect and not (word.mark or _is_beyond_doubt(word)) else word for word in line]
+            [word.without_text() if is_suspect and not (word.mark or _is_beyond_doubt(word)) else word for word in line]
         )
     return result
 
@@ -32,14 +32,14 @@ def without_debris(lines: Sequence[Sequence[Word]]) -> list[list[Word]]:
 def _without_stray(word: Word, ideographs: int) -> Word:
     """An icon or a sign may pass for an ideograph, on a page that has no others. Of Greek, OCR knows only some."""
     if ideographs < FEW and _IDEOGRAPH.fullmatch(word.text):
-        return replace(_illegible(word), mark=True)
+        return word.without_text(mark=True)
     if ideographs < FEW and _IDEOGRAPH.search(word.text) and any(map(str.isdecimal, word.text)):
         return replace(word, unsure=True)
-    return _illegible(word) if _GREEK_WORD.search(word.text) else word
+    return word.without_text() if _GREEK_WORD.search(word.text) else word
 
 
 def _is_beyond_doubt(word: Word) -> bool:
-    is_sure = (word.confidence or 0) > SURE
+    is_sure = (word.confidence or 0) > CERTAIN
     return _is_figure(word) or (is_sure and bool(_LATIN_WORD.fullmatch(word.text) or _IDEOGRAPH.match(word.text)))
 
 
@@ -52,7 +52,3 @@ def _illegible_share(words: Sequence[Word]) -> float:
         (max(word.box.width, word.box.height), word.text) for word in words if not (word.mark or _is_figure(word))
     ]
     return sum(length for length, text in lengths if not text) / max(1, sum(length for length, _ in lengths))
-
-
-def _illegible(word: Word) -> Word:
-    return replace(word, text="", source=None, confidence=None, unsure=False, other_text=None)

@@ -1,6 +1,6 @@
 """A rendered page as a plain value. Every box in it is in pixels of the upright image."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Literal
 
 import numpy as np
@@ -11,6 +11,8 @@ from layout.page.frame import Frame
 
 Pixels = NDArray[np.uint8]
 WordSource = Literal["text_layer", "ocr"]
+
+SURE = 0.9  # OCR's confidence in a character
 
 
 @dataclass(frozen=True)
@@ -39,6 +41,14 @@ class Word:
     overlay: bool = False  # a stamp or a watermark, which belongs to no table or paragraph
     line: int = -1  # shared by the words of one line of the text layer
     phrase: int = -1  # shared by words that stand close together on one line
+
+    @property
+    def is_sure(self) -> bool:
+        """Whether OCR read it, and with little doubt."""
+        return (self.confidence or 0) > SURE and not self.unsure
+
+    def without_text(self, mark: bool = False) -> "Word":
+        return replace(self, text="", source=None, confidence=None, unsure=False, other_text=None, mark=mark)
 
 
 @dataclass(frozen=True)

@@ -1,5 +1,6 @@
 """What OCR makes of things that are not writing: a 1 of a bar, a 0 of a ring, a dash of the grain of a desk."""
 
+import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
@@ -7,15 +8,17 @@ from dataclasses import replace
 import numpy as np
 
 from layout.boxes import sides
+from layout.page.pictures import is_bar
 from layout.page.sheet import Word
 from layout.page.ticks import TICKS
 
 SHORT = 3  # characters: a line with fewer needs the support of its neighbours
-SURE = 0.9
+ROUND = 0.85  # the width of a ring, against its height; a 0 is narrower
 PLAIN_SHAPES = frozenset("1lI|0Oo")
 CORNERS = frozenset("LTJrΓ")  # as the corner of a dashed frame is read
 DASHED = 0.9  # glyphs between the dashes of a rule
 LOGO_TYPE = 1.5  # glyphs
+_NUMBER = re.compile(r"[2-9]|\d\d|[$€£¥]\d")  # no plain shape is read as one of these
 
 
 def without_strays(words: Sequence[Word], typed: Sequence[Word], glyph: float, is_scan: bool) -> list[Word]:
@@ -32,28 +35,25 @@ def without_strays(words: Sequence[Word], typed: Sequence[Word], glyph: float, i
     dashes = sides(word.box for word in words if not any(map(str.isalnum, word.text)) and word.box.height < glyph / 3)
 
     def is_stray(word: Word) -> bool:
-        box, is_sure = word.box, (word.confidence or 0) > SURE and not word.unsure
-        if is_long(word):
-            return not is_scan and not is_sure and box.height > LOGO_TYPE * glyph and not word.unsure
+        box, is_detected = word.box, word.line >= 0
+        if is_long(word):  # the debris of a logo's lettering
+            has_digits = any(map(str.isdecimal, word.text))
+            return not (is_scan or word.is_sure or has_digits) and box.height > LOGO_TYPE * glyph
         if word.text in TICKS:
-            return not is_sure
+            return not word.is_sure
         if not any(map(str.isalnum, word.text)):
             is_dashed = (_gaps(dashes, word, 0.2 * glyph) < DASHED * glyph).sum() > 1 and box.height < glyph / 3
             is_in_column = (np.abs(dashes[:, [0, 2]] - box[::2]).max(axis=1) < 0.25 * glyph).sum() > 2
             is_placed = is_in_column or _is_among(everything, word, glyph)
-            return is_dashed or not is_placed or not (is_scan or is_sure or word.text == "-")
-        if is_scan and word.line >= 0 and box.height < LOGO_TYPE * glyph * (1 + is_sure):
-            return not is_sure and not _is_in_row(everything, word)
-        if CORNERS.issuperset(word.text):
-            return True
-        return not (is_sure and _is_in_row(read if PLAIN_SHAPES.issuperset(word.text) else everything, word))
+            return is_dashed or not is_placed or not (is_scan or word.is_sure)
+        if word.is_sure and is_detected and _NUMBER.search(word.text):
+            return False
+        if is_scan and is_detected and box.height < LOGO_TYPE * glyph * (1 + word.is_sure):
+            return not word.is_sure and not _is_in_row(everything, word)
+        is_plain = word.text in PLAIN_SHAPES and (is_bar(box, word.ink) or box.width > ROUND * box.height)
+        return is_plain or CORNERS.issuperset(word.text) or not (word.is_sure and _is_in_row(everything, word))
 
-    return [
-        replace(word, text="", source=None, confidence=None, unsure=False, other_text=None, mark=True)
-        if word.text and is_stray(word)
-        else word
-        for word in words
-    ]
+    return [word.without_text(mark=True) if word.text and is_stray(word) else word for word in words]
 
 
 def with_blots(words: Sequence[Word]) -> list[Word]:

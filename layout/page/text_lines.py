@@ -85,7 +85,8 @@ def lines_in(chances: NDArray[np.float32], scale: float) -> list[TextLine]:
     found = []
     for contour in cv2.findContours(cores, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)[0]:
         x, y, width, height = cv2.boundingRect(contour)
-        inside = cv2.drawContours(np.zeros((height, width), np.uint8), [contour], 0, 1, cv2.FILLED, offset=(-x, -y))
+        inside = np.zeros((height, width), np.uint8)
+        cv2.drawContours(inside, [contour], 0, 1, cv2.FILLED, offset=(-x, -y))
         (cx, cy), (length, across), angle = cv2.minAreaRect(contour)
         if min(length, across) < 2 or chances[y : y + height, x : x + width][inside > 0].mean() < LIKELY:
             continue
@@ -97,8 +98,8 @@ def lines_in(chances: NDArray[np.float32], scale: float) -> list[TextLine]:
         if length > 8 * across and inside.sum() < STRAIGHT * length * (across + 1):
             across, sag = _curve(TextLine(cx - x, cy - y, length, across + 2, angle).crop(inside, cv2.INTER_NEAREST))
         grown = UNCLIP * length * across / (length + across)
-        sizes = (side / scale for side in (cx, cy, length + grown, across + grown))
-        found.append(TextLine(*sizes, angle=angle, sag=tuple((sag / scale).tolist())))
+        cx, cy, length, across = (side / scale for side in (cx, cy, length + grown, across + grown))
+        found.append(TextLine(cx, cy, length, across, angle, tuple((sag / scale).tolist())))
     return found
 
 

@@ -10,16 +10,23 @@ from layout.page.blobs import Blobs
 from layout.page.sheet import Pixels
 
 TICKED, EMPTY = "☒", "☐"
-TICKS = frozenset("☒☑✓✔✗✘")
+TICKS = frozenset("☒☑✓✔✕✖✗✘")
 SIDES = (0.9, 3.5)  # glyphs
 LEAST_MARK, MOST_MARK = 0.08, 0.85  # of the inside in ink: less is a speck, and more a square bullet
 CLEARANCE = 0.3  # to the next letter: an ideograph in a frame stands closer to its neighbours
-_PLAIN = str.maketrans(dict.fromkeys(TICKS, TICKED) | dict.fromkeys("□❏❐❑❒◻", EMPTY))
+_TICKS = str.maketrans(dict.fromkeys(TICKS, TICKED))
+_BOXES = str.maketrans({"☑": TICKED} | dict.fromkeys("□❏❐❑❒◻", EMPTY))
 _TYPED = re.compile(r"^\[([xX ])\]")
 
 
+def with_plain_boxes(text: str) -> str:
+    """A tick or a cross with no box stays as it is: there, one says yes and the other no."""
+    return _TYPED.sub(lambda box: EMPTY if box[1] == " " else TICKED, text).translate(_BOXES)
+
+
 def with_plain_ticks(text: str) -> str:
-    return _TYPED.sub(lambda box: EMPTY if box[1] == " " else TICKED, text).translate(_PLAIN)
+    """For comparing: a model may write a ticked box as any tick."""
+    return with_plain_boxes(text).translate(_TICKS)
 
 
 def is_square(box: Box, glyph: float) -> bool:

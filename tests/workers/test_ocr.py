@@ -185,3 +185,10 @@ def test_characters_in_a_row_of_boxes_are_one_word(tmp_path, made):
         document[0].draw_rect((16 + 15 * n, 180, 31 + 15 * n, 198), width=0.6)
         document[0].insert_text((21 + 15 * n, 193), character, fontsize=9)
     assert "48207315" in [word.text for word in words_of(save(made(document), tmp_path / "page.pdf"))]
+
+
+@pytest.mark.parametrize("text", ["7", "$5", "42"])
+def test_a_short_figure_in_large_type_is_no_picture(tmp_path, text):
+    document = slip()
+    document[0].insert_text((80, 208), text, fontsize=50)
+    assert text in [word.text for word in words_of(save(scan(document), tmp_path / "page.pdf"))]

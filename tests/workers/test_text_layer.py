@@ -4,7 +4,7 @@ import pymupdf
 import pytest
 
 from tests.support.answers import merged, natively, prose_of
-from tests.support.documents import Layout, Table, draw, save, sheet_of
+from tests.support.documents import Layout, Table, draw, save, scan, sheet_of
 from tests.support.simulated_qwen import table_html
 from workers.errors import RefusedFile
 
@@ -151,3 +151,39 @@ def test_a_portfolio_is_refused_by_name(tmp_path):
     with pytest.raises(RefusedFile, match="portfolio") as refusal:
         parsed(document, tmp_path)
     assert refusal.value.code == "pdf_portfolio"
+
+
+@pytest.mark.parametrize(
+    ("markup", "text"),
+    [
+        ("Was <s>€49.00</s> for <s>5</s> 4 nights", "Was ~~€49.00~~ for ~~5~~ 4 nights"),
+        ("Dental cover ✓ Travel cover ✗", "Dental cover ✓ Travel cover ✗"),
+        (
+            "Please write to accounts-<br>payable@example.com today",
+            "Please write to accounts-payable@example.com today",
+        ),
+    ],
+)
+def test_what_changes_a_meaning_is_kept(tmp_path, markup, text):
+    assert prose_of(parsed(html(markup), tmp_path)) == [text]
+
+
+def test_letter_spaced_type_is_in_words(tmp_path):
+    document = draw(Layout(notes=["TOTAL DUE -1,204.50"]))
+    stream = document[0].get_contents()[0]
+    document.update_stream(stream, document.xref_stream(stream).replace(b"BT", b"BT 2 Tc"))
+    assert prose_of(parsed(document, tmp_path)) == ["TOTAL DUE -1,204.50"]
+
+
+def test_a_typed_stamp_on_a_scan_leaves_the_figure_under_it(tmp_path):
+    document = scan(draw(Layout([Table("", ROWS)])), 0)
+    document[0].insert_text((380, 96), "CHECKED", fontsize=15, color=(1, 0, 0), fill_opacity=0.4)
+    result = parsed(document, tmp_path)
+    assert ([table.rows for table in result.tables], prose_of(result)) == ([ROWS], ["CHECKED"])
+
+
+def test_short_figures_that_are_only_drawn_are_read(tmp_path):
+    document = draw(Layout(notes=["Quantity ordered", "Boxes delivered", "Items returned"]))
+    drawn = draw(Layout(notes=["10", "1", "0"]))[0].get_pixmap(dpi=300, clip=(40, 20, 90, 100))
+    document[0].insert_image((190, 20, 240, 100), pixmap=drawn)
+    assert [word.text for word in sheet_of(document, tmp_path).words if word.source == "ocr"] == ["10", "1", "0"]

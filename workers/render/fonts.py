@@ -8,7 +8,7 @@ from rapidfuzz import fuzz
 
 from layout.matching.keys import key
 from layout.page.ink import contrast
-from layout.page.sheet import Pixels, Word
+from layout.page.sheet import SURE, Pixels, Word
 from workers.render.letters import UNKNOWN
 from workers.render.ocr.networks import alphabet, recognise
 
@@ -17,7 +17,6 @@ SPOT_LETTERS = 5
 MOST_FONTS = 24  # the rarer ones are taken on trust
 AGREEMENT = 50  # percent: sound layers score near 100, garbled ones under 30
 OUTRIGHT = 80
-SURE = 0.9  # of a character
 # What OCR takes Cyrillic and Greek letters for.
 AS_LATIN = str.maketrans("абвгезикмнопрстухшьαβεζηικμνορτυχ", "a6bre3ukmhonpctyxwbabeznikmvoptux")
 

@@ -41,9 +41,10 @@ def picture(source: Source, number: int) -> Pixels:
 
 def upright(source: Source, number: int) -> Pixels:
     """The image of the page's sheet, without the cost of a survey."""
-    from workers.render.upright import make_upright
+    from workers.render.upright import is_scan, make_upright
 
-    return make_upright(_reader(source).rasterise(source, number)).image
+    page = _reader(source).rasterise(source, number)
+    return make_upright(page, is_scan(page)).image
 
 
 def specimen(path: Path, seed: int, scanned: bool) -> list[Amount]:

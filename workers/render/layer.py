@@ -15,17 +15,19 @@ from layout.page.direction import has_right_to_left, spelt
 from layout.page.raised import raised
 from layout.page.sheet import Pixels, Word
 from layout.page.ticks import EMPTY, TICKED
-from workers.render.letters import UNKNOWN, Letter, Line
+from workers.render.letters import GAP, UNKNOWN, Letter, Line
 from workers.render.visibility import shown
 
 BUTTONS = (pymupdf.mupdf.PDF_WIDGET_TYPE_CHECKBOX, pymupdf.mupdf.PDF_WIDGET_TYPE_RADIOBUTTON)
 WORD_GAP = 0.2  # of the type's size
+LETTER_SPACING = 0.45  # likewise, at most
 SMALLER, HIGHER = 0.88, 0.18  # a superscript's size and rise, against the size of its line
 # Each accent that stands alone, and its combining form.
 ACCENTS = {"`": "\u0300", "\u02c6": "\u0302", "\u02c7": "\u030c"} | {
     accent: unicodedata.normalize("NFKD", accent)[1]
     for accent in "\xa8\xaf\xb4\xb8\u02d8\u02d9\u02da\u02db\u02dc\u02dd"
 }
+_SPACED = re.compile(rf"(?<!\S)(?:[^\s.]{GAP})(?:\S{GAP}){{2,}}\S(?!\S)")
 # A leader is a word of its own, and so is an unknown glyph before or after a figure: the figure is still exact.
 _WORD = re.compile(
     rf"[.·…_]{{4,}}|_{{3}}|{UNKNOWN}(?=[-(]?\d[^\s{UNKNOWN}]*(?!\S))"
@@ -45,7 +47,9 @@ def _words(line: Line, number: int, ink: Pixels) -> Iterator[Word]:
     if has_right_to_left("".join([letter.text for letter in letters])):
         letters = _from_the_left(letters, round(line.angle / 90) % 4)
     else:
-        letters = _with_superscripts(_with_accents(_apart_from_icons(letters)), line.angle)
+        letters = _with_superscripts(
+            _with_accents(_apart_from_icons(letters if line.angle else _unspaced(letters))), line.angle
+        )
     for found in _WORD.finditer("".join([letter.text[0] for letter in letters])):
         word = letters[found.start() : found.end()]
         rows, columns = hull(letter.box for letter in word).pixels
@@ -54,6 +58,15 @@ def _words(line: Line, number: int, ink: Pixels) -> Iterator[Word]:
             box = Box(columns.start + x, rows.start + y, columns.start + x + width, rows.start + y + height)
             text = spelt([letter.text for letter in word])
             yield Word(box, count, text, "text_layer", word[0].style, angle=line.angle, line=number)
+
+
+def _unspaced(letters: list[Letter]) -> list[Letter]:
+    """Letter-spaced type has an even, narrow gap after every character, and is not a row of words."""
+    dropped = set[int]()
+    for run in _SPACED.finditer("".join([letter.text for letter in letters])):
+        gaps = {n: letters[n].box.width / letters[n].style.size for n in range(run.start() + 1, run.end(), 2)}
+        dropped.update(n for n, width in gaps.items() if width < min(LETTER_SPACING, 1.3 * min(gaps.values())))
+    return [letter for n, letter in enumerate(letters) if n not in dropped]
 
 
 def _apart_from_icons(letters: list[Letter]) -> list[Letter]:

@@ -14,12 +14,17 @@ from layout.page.ticks import EMPTY, TICKED
 UNKNOWN = "\ufffd"  # for a glyph whose code says nothing
 PAINTED = pymupdf.mupdf.FZ_STEXT_FILLED | pymupdf.mupdf.FZ_STEXT_STROKED
 ASCENT, DESCENT = 0.78, 0.22  # of the type's size: a font's own figures may reach into the next line
+GAP = "\u2009"  # a space that is not in the file, but inferred from the gap
+_DINGBATS = dict(zip("345678stlnuopqr", "✓✔✕✖✗✘▲▼•••" + 4 * EMPTY, strict=True))
 # In these fonts a code is not the letter that it is elsewhere: in ZapfDingbats, 3 is a tick.
 PICTURE_FONTS = {
-    "dingbats": dict.fromkeys("345678", TICKED) | dict.fromkeys("opqr", EMPTY) | dict.fromkeys("lnu", "•"),
-    "zadb": dict.fromkeys("345678", TICKED) | dict.fromkeys("lnu", "•"),
-    "wingdings": dict.fromkeys("xûüýþ", TICKED) | dict.fromkeys("¨opqr", EMPTY) | dict.fromkeys("§lnØ\x9f", "•"),
-    "webdings": {"a": TICKED, "c": EMPTY, "=": "•"},
+    "dingbats": _DINGBATS,
+    "zadb": _DINGBATS,
+    "wingdings": dict(zip("üû", "✓✗", strict=True))
+    | dict.fromkeys("xýþ", TICKED)
+    | dict.fromkeys("¨opqr", EMPTY)
+    | dict.fromkeys("§lnØ\x9f", "•"),
+    "webdings": {"a": "✓", "c": EMPTY, "=": "•"},
 }
 SIGN_FONTS = {
     "symbol": {sign: sign for sign in "0123456789+=<>()[]%.,:;/!?&#"}
@@ -58,7 +63,11 @@ def _letters(span: dict[str, Any], scale: float, is_upright: bool) -> Iterator[L
     style = Style(size, span["font"], bool(flags & pymupdf.TEXT_FONT_BOLD), bool(flags & pymupdf.TEXT_FONT_ITALIC))
     pictures, signs = (next((fonts[n] for n in fonts if n in name), {}) for fonts in (PICTURE_FONTS, SIGN_FONTS))
     for char in span["chars"]:
-        (x0, y0, x1, y1), (x, y), text = char["bbox"], char["origin"], char["c"][:1] or " "
+        (x0, y0, x1, y1), (x, y), text = (
+            char["bbox"],
+            char["origin"],
+            GAP if char["synthetic"] else char["c"][:1] or " ",
+        )
         box = Box(x0 * scale, y0 * scale, x1 * scale, y1 * scale)
         if is_upright and box.height < 3 * size:  # the size of a Type 3 font means little
             box = Box(box.x0, y * scale - ASCENT * size, box.x1, y * scale + DESCENT * size)

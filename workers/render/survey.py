@@ -6,17 +6,18 @@ from collections.abc import Sequence
 import cv2
 import numpy as np
 
-from layout.boxes import holders
+from layout.boxes import Box, holders
 from layout.page import marks, stamps
 from layout.page.ink import Ink, contrast, find_ink, glyph_height, grey_of, morph
-from layout.page.line_ink import CLUTTER, RULE
-from layout.page.phrases import Writing, sort_blobs
+from layout.page.overlays import together
+from layout.page.phrases import sort_blobs
 from layout.page.pictures import pictures_in
 from layout.page.rules import find_rules
-from layout.page.sheet import Pixels, Raster, Rules, Sheet, Word
+from layout.page.sheet import Pixels, Raster, Sheet, Word
 from layout.page.words import in_phrases
 from workers.render.fonts import sound_words
-from workers.render.ocr.page import Surface, read_pixels, read_stamp
+from workers.render.ocr.page import read_pixels, read_stamp
+from workers.render.ocr.surface import surface_of
 from workers.render.upright import is_scan, make_upright
 
 _FILLER = re.compile(r"[.·…_]+|[-–—=─]{3,}")  # may be part of a leader or a rule, which the pixels decide
@@ -25,41 +26,31 @@ cv2.setNumThreads(1)  # pages are rendered side by side
 
 
 def survey(page: Raster) -> Sheet:
-    is_whole, page = is_scan(page), make_upright(page)
+    is_scanned = is_scan(page)
+    page = make_upright(page, is_scanned)
     glyph = glyph_height(grey_of(page.image))
     sound = sound_words(page.words, page.image, page.bare) if page.bare is not None else []
+    is_scanned |= 2 * len(sound) < len(page.words)
+    fillers = [word for word in sound if _FILLER.fullmatch(word.text)]
     typed = [word for word in sound if not _FILLER.fullmatch(word.text)]
+
     rest = _without(page, typed)
     grey, lifted = stamps.lifted(rest, grey_of(rest), glyph)
     ink = find_ink(grey, glyph)
     rules, leaders, mask = find_rules(ink, [word.box for word in typed])
-    fillers = [word for word in sound if _FILLER.fullmatch(word.text)]
-    lines = [*rules.horizontal, *(leader.box for leader in leaders)]
-    typed += [
-        w
-        for w, over in zip(fillers, holders([b.grown(2, 2) for b in lines], [w.box for w in fillers]), strict=True)
-        if not over
-    ]
+    typed += _outside(fillers, [*rules.horizontal, *(leader.box for leader in leaders)])
     for word in fillers:
         mask[word.box.grown(1, 1).pixels] = 0
     writing = sort_blobs(mask, glyph)
-    surface = Surface(grey, _other_ink(ink, writing, rules), writing, rules, glyph)
-    read, drawn = read_pixels(
-        surface,
-        typed,
-        is_whole or any(word.text.isalnum() and word.text.isascii() for word in set(page.words) - set(sound)),
-    )
-    read = _beside(typed, read) + [word for stamp in lifted for word in read_stamp(stamp, glyph)]
+    read, drawn = read_pixels(surface_of(grey, ink, writing, rules), typed, is_scanned)
 
-    words = marks.with_overlays(typed + read)
+    words = together(typed, read) + [word for stamp in lifted for word in read_stamp(stamp, glyph)]
     words, rules = marks.with_strikes(words, ink.mask, rules, glyph)
-    words = marks.with_ticks(words, writing.ticks, "ocr" if is_whole else "text_layer")
+    words = marks.with_ticks(words, writing.ticks, "ocr" if is_scanned else "text_layer")
     words, rules = marks.with_combs(words, rules, glyph)
-    pictures = pictures_in([*drawn, *(stamp.box for stamp in lifted)], words, glyph)
+    pictures = tuple(pictures_in([*drawn, *(stamp.box for stamp in lifted)], words, glyph))
     plain = _writing_alone(page, typed, ink, mask)
-    return Sheet(
-        page.image, plain, page.frame, glyph, in_phrases(words, rules, glyph), rules, tuple(leaders), tuple(pictures)
-    )
+    return Sheet(page.image, plain, page.frame, glyph, in_phrases(words, rules, glyph), rules, tuple(leaders), pictures)
 
 
 def _without(page: Raster, typed: Sequence[Word]) -> Pixels:
@@ -77,26 +68,9 @@ def _without(page: Raster, typed: Sequence[Word]) -> Pixels:
     return rest
 
 
-def _beside(typed: Sequence[Word], read: Sequence[Word]) -> list[Word]:
-    """OCR adds nothing where the layer has a word: the pixels under that are its shadow, or a scan of it."""
-    boxes = [word.box for word in typed if not word.angle % 90]
-    holding = holders([box.grown(1, 1) for box in boxes], [word.box for word in read])
-    return [
-        word
-        for word, over in zip(read, holding, strict=True)
-        if not any(0.5 < boxes[n].height / word.box.height < 2 or not word.text for n in over)
-    ]
-
-
-def _other_ink(ink: Ink, writing: Writing, rules: Rules) -> Pixels:
-    other = morph(ink.mask & ~writing.mask, cv2.MORPH_DILATE, 3, 3) & ~writing.mask
-    other *= CLUTTER
-    for rule in rules.horizontal:
-        area = other[rule.grown(0, 2).pixels]
-        area[area > 0] = RULE
-    for box in writing.ticks:
-        other[box.grown(2, 2).pixels] = CLUTTER
-    return other
+def _outside(words: Sequence[Word], boxes: Sequence[Box]) -> list[Word]:
+    holding = holders([box.grown(2, 2) for box in boxes], [word.box for word in words])
+    return [word for word, over in zip(words, holding, strict=True) if not over]
 
 
 def _writing_alone(page: Raster, typed: Sequence[Word], ink: Ink, mask: Pixels) -> Pixels:

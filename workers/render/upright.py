@@ -12,7 +12,7 @@ from layout.boxes import Box
 from layout.page import paper, straightening
 from layout.page.ink import FAINTEST_INK, grey_of
 from layout.page.scale import SMALL_LETTER, USUAL_PIXELS
-from layout.page.sheet import Pixels, Raster, Word
+from layout.page.sheet import SURE, Pixels, Raster, Word
 from layout.page.straightening import carried, turning, warped
 from layout.page.text_lines import TextLine
 from workers.render.ocr.detection import detect
@@ -23,7 +23,6 @@ MANY_WORDS = 100
 GLANCE = 600_000  # pixels in which the detector looks for the lie of a page's lines
 LEAST_SCALE = 0.35  # for that: at 70 dpi it still finds 8 pt type
 SAMPLES = 5  # lines, for each way up
-SURE = 0.9  # of a character
 SYMMETRIC = "0OoxXzZsSNHIl18一二三十口日中"  # these read as well when turned
 DEBRIS = 0.6  # legible letters to a square, which a script that OCR lacks may give any way up
 FULL = 1.4  # legible letters to a square: a way up that gives this many is not bettered
@@ -43,8 +42,8 @@ def is_scan(page: Raster) -> bool:
     return bool(typed < TYPED * (typed + strokes.sum()) and page.frame.has_scan)
 
 
-def make_upright(page: Raster) -> Raster:
-    if not is_scan(page):
+def make_upright(page: Raster, is_scan: bool) -> Raster:
+    if not is_scan:
         return warped(page, turning(_usual_angle(page.words)))
     grey = grey_of(page.image)
     lines = detect(grey, min(1, max(LEAST_SCALE, math.sqrt(GLANCE / grey.size))))

@@ -1,6 +1,7 @@
 """Which letters of a PDF's own text show. One does if the page looks different without it."""
 
 from collections.abc import Sequence
+from itertools import pairwise
 from typing import Any, cast
 
 import cv2
@@ -11,9 +12,10 @@ from numpy.typing import NDArray
 from layout.boxes import Box, holders, hull, shapes, sides
 from layout.page.ink import FAINTEST_SHADE, contrast
 from layout.page.sheet import Pixels
-from workers.render.letters import Letter, Line
+from workers.render.letters import GAP, Letter, Line
 
 LEAST_SHOWN = 0.03  # of a letter's box; under a black bar, the tip of a tail may still peep out
+LEAST_AREA = 20  # pixels
 CLASH = 0.3  # of the height of two lines that share a place
 PAINTS = ("fill-path", "fill-image", "fill-shade")
 
@@ -25,15 +27,31 @@ def shown(page: Any, lines: Sequence[Line], image: Pixels, bare: Pixels, scale: 
     corners = sides(letter.box for letter in letters)
     areas = np.prod(corners[:, 2:] - corners[:, :2], axis=1)
     least = np.where([letter.text.isalnum() for letter in letters], LEAST_SHOWN * areas, 0)
-    # An accent may have no width.
-    hidden = {id(letters[n]) for n in np.flatnonzero((_sums(ink, corners) <= least) & (areas > 1))}
+    # An accent may have no width, and the letters of very small type fall between pixels.
+    hidden = {id(letters[n]) for n in np.flatnonzero((_sums(ink, corners) <= least) & (areas > LEAST_AREA))}
     if clashing := _clashing(lines):
         hidden |= {id(letter) for letter in clashing if _has_colour_of_paper(letter, bare)}
         hidden |= {id(letter) for letter in _painted_over(page, clashing, scale)}
-    return [
-        line._replace(letters=[one._replace(text=" ") if id(one) in hidden else one for one in line.letters])
+    lines = [
+        line._replace(
+            letters=[one._replace(text=" ") if id(one) in hidden and one.text != GAP else one for one in line.letters]
+        )
         for line in lines
-    ], ink
+    ]
+    return [_with_minuses(line, ink) for line in lines], ink
+
+
+def _with_minuses(line: Line, ink: Pixels) -> Line:
+    """Some fonts give a minus the code of a space."""
+    letters = list(line.letters)
+    for n, (space, digit) in enumerate(pairwise(line.letters)):
+        if space.text.isspace() and space.text != GAP and digit.text.isdecimal() and not line.angle:
+            area = ink[space.box.grown(-0.25 * space.box.width, 0).pixels]
+            rows = np.flatnonzero(area.any(axis=1))
+            is_bar = 0 < len(rows) < 0.2 * len(area) and area[rows].mean() > 0.8
+            if is_bar and 0.35 * len(area) < rows[0] and rows[-1] < 0.7 * len(area):
+                letters[n] = space._replace(text="-")
+    return line._replace(letters=letters)
 
 
 def _sums(ink: Pixels, corners: NDArray[np.float64]) -> NDArray[np.int32]:

@@ -14,7 +14,8 @@ from workers.render.ocr.networks import Character
 DIGITS = {"O": "0", "o": "0", "l": "1", "I": "1"}
 TAIL = 0.1  # of a digit's height
 _SQUARE_DIGITS = re.compile(r"[-$\d,日口目曰]*[\d日口目曰][.,][\d日口目曰]{2}")  # a till's 0 and 8
-_DOLLAR = re.compile(r"[-(]?([Ss])([\d,.]*\d\)?)?")
+CURRENCIES = {"S": "$", "s": "$", "W": "₩", "P": "₽", "Y": "¥", "E": "€", "天": "₹"}  # what each may be read as
+_BEFORE_AMOUNT = re.compile(rf"[-(]?([{''.join(CURRENCIES)}])([\d,.]*\d\)?)?")
 _SEPARATOR = re.compile(r"(?<=\d)[.,](?=\d)")
 DASHES = "-−–—一"
 # With look-alikes for some of its digits: a number, a date or a time, and perhaps a unit.
@@ -28,9 +29,11 @@ def in_context(characters: list[Character], ink: LineInk, box: Box) -> list[Char
     if not any(one.text.isalpha() and unicodedata.east_asian_width(one.text) == "W" for one in characters):
         characters = [_as(one, _narrow(one.text)) for one in characters]
     text = "".join(one.text[0] for one in characters)
-    if (sign := _DOLLAR.fullmatch(text)) and characters[sign.start(1)].rivals.get("$", 0) > 0.1 * bool(sign[2]):
-        characters = [_as(one, "$") if n == sign.start(1) else one for n, one in enumerate(characters)]
     characters = list(characters)
+    if found := _BEFORE_AMOUNT.fullmatch(text):
+        letter, sign = characters[found.start(1)], CURRENCIES[found[1]]
+        if letter.rivals.get(sign, 0) > (0.1 if found[2] else 0):
+            characters[found.start(1)] = _as(letter, sign)
     if number := _NUMBER.fullmatch(text):
         characters = [_as_digit(one) if n < number.end(1) else one for n, one in enumerate(characters)]
     blobs = ink.within(box.x0, box.x1)
@@ -78,13 +81,7 @@ def _as_digit(character: Character) -> Character:
     digit = DIGITS.get(character.text, character.text)
     if digit != character.text and digit not in character.rivals:
         return character
-    if digit != character.text:
-        return _as(character, digit)
-    return character._replace(
-        confidence=min(
-            1.0, character.confidence + sum(p for c, p in character.rivals.items() if DIGITS.get(c) == digit)
-        )
-    )
+    return _as(character, digit, "".join(letter for letter in DIGITS if DIGITS[letter] == digit))
 
 
 def _with_raised(characters: list[Character], blobs: list[Box], ink: LineInk) -> list[Character]:

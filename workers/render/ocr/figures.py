@@ -9,14 +9,15 @@ import numpy as np
 from layout.boxes import Box
 from layout.page.line_ink import LineInk, is_dash, letters_box
 from layout.page.sheet import Pixels, Word
-from workers.render.ocr.characters import in_context
+from workers.render.ocr.characters import DASHES, in_context
 from workers.render.ocr.networks import Character, recognise
 
-SURE = 0.98  # of the least sure character: a figure above this is read only once
+CERTAIN = 0.98  # of the least sure character: a figure above this is read only once
 SETTLED = 0.8  # for a figure that is read the same way again
 LEGIBLE = 0.5
-DASHES = "-−–—"
-_IMPOSSIBLE = re.compile(r"(?<![\d.,])\d{1,3}([.,])\d{3}\1\d\d(?![\d.,])|\d[.,]{2}\d")  # as 4.484.83
+_IMPOSSIBLE = re.compile(
+    r"(?<![\d.,])\d{1,3}([.,])\d{3}\1\d\d(?![\d.,])|\d[.,]{2}\d|\d[.,]\d{4,}[.,]\d\d$|[¼-¾]\d"
+)  # as 4.484.83
 _FIGURE = re.compile(r"[-(]?\d+(?:[.,:/-]\d+)*[-)%]?|(?<=\d)[^\W\d]|[^\W\d](?=\d)")
 _PLAIN = str.maketrans(DASHES, "-" * len(DASHES))
 
@@ -33,11 +34,16 @@ def passed_over(ink: LineInk, box: Box, characters: list[Character]) -> int:
     return max(min(near.count(0), too_few), joined)
 
 
+def is_skipped_again(ink: LineInk, box: Box) -> bool:
+    """Whether a word lacks letters when it is read alone too, as one in a script that OCR lacks does."""
+    return bool(_again(ink.cleaned, ink, box, 0.3, 1.3).skipped)
+
+
 def settled(word: Word, ink: LineInk, box: Box, characters: list[Character]) -> Word:
     """`box` is the word's in the line's crop. A figure that further readings do not settle is marked unsure."""
     first = _Reading(characters, ink, box)
     readings = [first]
-    if first.confidence < SURE or first.is_odd:
+    if first.confidence < CERTAIN or first.is_odd:
         readings.append(_again(ink.cleaned, ink, box, 0.3, 1.3))
         if readings[1].figure != first.figure or first.is_odd:
             readings.append(_again(ink.image, ink, box, 0.15, 1.0))
@@ -52,7 +58,9 @@ def settled(word: Word, ink: LineInk, box: Box, characters: list[Character]) -> 
     if not best.text or (not word.text and (confidence < LEGIBLE or best.skipped)):
         return word
     rival = max(rivals, key=lambda reading: reading.confidence, default=None)
-    is_settled = confidence >= (SETTLED if len(agreeing) > 1 else SURE) and not (rival and rival.confidence > SETTLED)
+    is_settled = confidence >= (SETTLED if len(agreeing) > 1 else CERTAIN) and not (
+        rival and rival.confidence > SETTLED
+    )
     unsure = best.is_odd or not is_settled
     other = rival.text if rival and unsure else None
     return replace(word, text=best.text, source="ocr", confidence=confidence, unsure=unsure, other_text=other)
@@ -68,7 +76,8 @@ class _Reading:
             counted = counted[:-1]
         self.confidence = min((one.confidence for one in counted), default=0.0)
         self.skipped = passed_over(ink, box, characters)
-        self.is_odd = bool(self.skipped or _IMPOSSIBLE.search(self.text)) or not self.text
+        is_fraction = bool(re.search(r"\d\d/\d", self.text)) and _has_small_digits(ink.within(box.x0, box.x1))
+        self.is_odd = bool(self.skipped or _IMPOSSIBLE.search(self.text)) or is_fraction or not self.text
 
 
 def _again(image: Pixels, ink: LineInk, box: Box, margin: float, stretch: float) -> _Reading:
@@ -78,6 +87,13 @@ def _again(image: Pixels, ink: LineInk, box: Box, margin: float, stretch: float)
     crop = np.pad(image[rows, columns], pad, constant_values=int(ink.cleaned.max()))
     found = [one._replace(x=one.x + columns.start - pad) for one in recognise(crop, stretch) if one.text.strip()]
     return _Reading(in_context(found, ink, box), ink, box)
+
+
+def _has_small_digits(blobs: list[Box]) -> bool:
+    """As 1¼ has, which is read as 11/4."""
+    return len(blobs) > 1 and any(
+        blob.y1 < blobs[0].y1 - 0.3 * blobs[0].height for blob in blobs if blob.height > 0.4 * blobs[0].height
+    )
 
 
 def _with_signs(text: str, blobs: list[Box]) -> str:

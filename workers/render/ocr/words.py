@@ -32,10 +32,11 @@ def read_line(ink: LineInk, glyph: float) -> list[Word]:
         box, pixels = ink.extent(start, end)
         word = Word(ink.line.place(box), pixels, style=Style(ink.height / CAPITAL), angle=_angle(ink))
         if len(own) < 2 and is_lone_dash(box, pixels, glyph) and not (own and own[0].text in DASHES + "_"):
-            own = [Character("-", box.cx, figures.SURE, {})]  # with no letters beside it, it may be read as a 1
+            own = [Character("-", box.cx, figures.CERTAIN, {})]  # with no letters beside it, it may be read as a 1
         own = in_context(own, ink, box)
         skipped = figures.passed_over(ink, box, own)
-        if own and sum(one.confidence for one in own) >= LEGIBLE * (len(own) + skipped):
+        is_foreign = skipped and sum(one.text.isalpha() for one in own) > 1 and figures.is_skipped_again(ink, box)
+        if own and not is_foreign and sum(one.confidence for one in own) >= LEGIBLE * (len(own) + skipped):
             word = replace(
                 word, source="ocr", text="".join(one.text for one in own), confidence=min(one.confidence for one in own)
             )
