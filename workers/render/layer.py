@@ -62,11 +62,11 @@ def _words(line: Line, number: int, ink: Pixels) -> Iterator[Word]:
 
 def _unspaced(letters: list[Letter]) -> list[Letter]:
     """Letter-spaced type has an even, narrow gap after every character, and is not a row of words."""
-    dropped = set[int]()
-    for run in _SPACED.finditer("".join([letter.text for letter in letters])):
-        gaps = {n: letters[n].box.width / letters[n].style.size for n in range(run.start() + 1, run.end(), 2)}
-        dropped.update(n for n, width in gaps.items() if width < min(LETTER_SPACING, 1.3 * min(gaps.values())))
-    return [letter for n, letter in enumerate(letters) if n not in dropped]
+    if not (run := _SPACED.search("".join([letter.text for letter in letters]))):
+        return letters
+    narrowest = min(letters[n].box.width for n in range(run.start() + 1, run.end(), 2))
+    widest = min(LETTER_SPACING * letters[run.start()].style.size, 1.3 * narrowest)
+    return [letter for letter in letters if letter.text != GAP or letter.box.width > widest]
 
 
 def _apart_from_icons(letters: list[Letter]) -> list[Letter]:
