@@ -21,11 +21,11 @@ def document_html(content: Content, theme: Theme, size: tuple[int, int | None]) 
         f"--width:{width}pt;--height:{f'{height - 1}pt' if height else 'auto'}"
     )
     frames = '<div class="frame stack"></div>' * content.text_columns
-    footer = _blocks(content.footer, tables)
+    header, footer = _blocks(content.header, tables), _blocks(content.footer, tables)
     flow = _blocks([block if isinstance(block, Box) else Box("", [block]) for block in content.blocks], tables)
     return (
         f'<!doctype html><meta charset="utf-8"><title>{content.variant}</title><style>{CSS}</style>'
-        f'<body style="{variables}"><template><section class="page"><header></header><main>{frames}</main>'
+        f'<body style="{variables}"><template><section class="page"><header>{header}</header><main>{frames}</main>'
         f'<footer>{footer}</footer></section></template><div id="flow">{flow}</div>'
     )
 
@@ -61,14 +61,19 @@ def _table(table: Table, index: int) -> str:
         before = table.rows[r - 1].role if r else None
         classes = _classes(
             row.role,
+            row.classes,
             striped=style.zebra and row.role != "head" and (r - header_rows) % 2,
             group_start=r in starts or (row.role == "section" and before != "head"),
             last_item=r == last_item,
             may_break=before not in ("head", "section") and row.role in ("body", "section") and r not in spanned,
         )
-        rows.append(f'<tr class="{classes}">{cells[r]}</tr>')
+        rule = f'<td class="typed-rule"><div>{_leader(row.typed_rule)}</div></td>' * len(table.columns)
+        rows.append(
+            f'<tr class="{classes}" style="{row.css}">{cells[r]}</tr>' + (f"<tr>{rule}</tr>" if row.typed_rule else "")
+        )
     classes = _classes(
         f"rules-{style.rules} head-{style.head} totals-{style.totals} sections-{style.sections}",
+        table.classes,
         full_width=style.full_width,
         small_details=style.small_details,
         head_repeats=style.head_repeats,
@@ -81,7 +86,8 @@ def _table(table: Table, index: int) -> str:
         f"--blank-foot:{style.blank_foot}em"
     )
     wide = next((column for column in table.columns if column.wraps and style.text_share), None)
-    cols = "".join(f'<col style="width:{style.text_share}%">' if c is wide else "<col>" for c in table.columns)
+    widths = (f"{style.text_share}%" if column is wide else column.width or "auto" for column in table.columns)
+    cols = "".join(f'<col style="width:{width}">' for width in widths)
     head = f"<thead>{''.join(rows[:header_rows])}</thead>" if header_rows else ""
     return (
         f'<table data-table="{index}" class="{classes}" style="{variables}"><colgroup>{cols}</colgroup>'
@@ -89,14 +95,27 @@ def _table(table: Table, index: int) -> str:
     )
 
 
+def _leader(mark: str) -> str:
+    """Filled by paginate.js with as many marks as reach the edge of the cell."""
+    return f'<span class="leader" data-mark="{escape(mark)}"></span>'
+
+
 def _cell(table: Table, cell: Cell, index: int, r: int, c: int) -> str:
     column, in_head = table.columns[c], r < table.header_rows
     first, *more = map(escape, cell.text.split("\n"))
+    if cell.numbered:
+        number, label = first.split(" ", 1)
+        first = f'<span class="number">{number}</span>{label}'
+    if table.style.leaders and c == 0 and first and table.rows[r].role not in ("head", "section"):
+        first += _leader(table.style.leaders)
     text = first + "".join(f"<br>{line}" if in_head else f'<p class="detail">{line}</p>' for line in more)
     if cell.currency:
         text = f"<span>{escape(cell.currency)}</span><span>{text}</span>"
     classes = _classes(
         cell.align or column.align,
+        column.classes,
+        cell.classes,
+        numbered=cell.numbered,
         bold=cell.bold,
         wraps=column.wraps and cell.col_span == 1,
         figure=cell.value is not None,

@@ -24,6 +24,8 @@ class Cell:
     bold: bool = False
     indent: int = 0
     currency: str = ""  # a sign that stands apart from the figure, at the cell's left edge
+    numbered: bool = False  # whether the first word hangs in the margin, as a line's number does
+    classes: str = ""  # from page.css
 
     @property
     def printed(self) -> str:
@@ -40,6 +42,9 @@ class Row:
 
     cells: list[Cell]
     role: Role = "body"
+    classes: str = ""  # from page.css
+    css: str = ""
+    typed_rule: str = ""  # a character repeated under each column, on a line that is no row of the table
 
 
 @dataclass(frozen=True)
@@ -50,6 +55,8 @@ class Column:
     heading: tuple[str, ...] = ()
     align: str = "right"
     wraps: bool = False
+    width: str = ""  # a CSS length; left to the browser if empty
+    classes: str = ""  # from page.css, for each cell that starts in the column
 
 
 @dataclass(eq=False)
@@ -61,6 +68,7 @@ class Table:
     style: TableStyle
     fields: bool = False
     splits: bool = False  # whether it may run onto the next page
+    classes: str = ""  # from page.css
 
     @property
     def header_rows(self) -> int:
@@ -126,3 +134,4 @@ class Content:
     footer: list[Block] = field(default_factory=list)
     text_columns: int = 1
     roll: int | None = None
+    header: list[Block] = field(default_factory=list)

@@ -59,6 +59,15 @@
     return rest ?? block;
   }
 
+  // Repeats a leader's mark as often as it fits before the edge of its cell.
+  function fillLeader(leader) {
+    leader.textContent = leader.dataset.mark;
+    const { left, width } = rect(leader);
+    const count = Math.floor((rect(leader.parentNode).right - left + SLACK) / width);
+    leader.textContent = leader.dataset.mark.repeat(Math.max(0, count));
+    leader.style.right = 0;
+  }
+
   function paginate() {
     const flow = document.querySelector("#flow");
     const queue = [...flow.children].filter((block) => block.textContent || block.querySelector("svg"));
@@ -76,7 +85,10 @@
       if (!frames.length) frames = addPage();
       queue.unshift(rest);
     }
-    all(".page-number").forEach((span, i, spans) => (span.textContent = `${i + 1} / ${spans.length}`));
+    all(".page").forEach((page, i, pages) => {
+      for (const span of all(".page-number", page)) span.textContent = `${i + 1} / ${pages.length}`;
+    });
+    all(".leader").forEach(fillLeader);
     // A divider is cut to one line, since clipped text would still be in the PDF.
     for (const divider of all(".divider")) {
       while (divider.scrollHeight > divider.clientHeight * 1.5) divider.textContent = divider.textContent.slice(0, -1);
@@ -99,6 +111,7 @@
     const walker = document.createTreeWalker(cell, NodeFilter.SHOW_TEXT);
     const boxes = [];
     while (walker.nextNode()) {
+      if (walker.currentNode.parentNode.matches(".leader")) continue;
       const range = new Range();
       range.selectNodeContents(walker.currentNode);
       boxes.push(rect(range));
@@ -113,7 +126,7 @@
     height: Math.ceil(rect(pages[0]).height * scale),
     pages: pages.length,
     parts: all("table").map((table) => ({ table: Number(table.dataset.table), ...place(table), size: typeSize(table) })),
-    cells: all("td").map((cell) => ({
+    cells: all("td[data-cell]").map((cell) => ({
       at: cell.dataset.cell.split(",").map(Number),
       ...place(cell),
       text_bbox: textBox(cell),

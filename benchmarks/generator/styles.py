@@ -1,6 +1,6 @@
 """Seeded looks for a page and for its tables. page.css says what each choice draws."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from benchmarks.generator.chance import Chance
 
@@ -68,6 +68,8 @@ class TableStyle:
     full_width: bool = True
     text_share: int = 0  # the percentage of the width for the first column that wraps; 0 leaves it to the browser
     blank_foot: float = 0  # ems of empty columns under the last item, as on a printed form
+    leaders: str = ""  # repeated from each label of the first column to its edge, and no part of the cell's text
+    head_aligns_text: bool = False  # whether `head_align` holds for the columns that wrap too
 
 
 def choose_font(chance: Chance, *generics: str) -> str:
@@ -98,7 +100,8 @@ def choose_table_style(chance: Chance, theme: Theme, rules: str = "") -> TableSt
         rule_width=chance.weighted({0.25: 2, 0.5: 5, 0.75: 3, 1: 1}),
         rule_colour=chance.weighted({"#000": 5, "#777": 2, "#c8c8c8": 2, theme.dark: 2}),
         head=chance.weighted({"plain": 1.5, "bold": 4, "coloured": 1, "shaded": 3, "dark": 2.5}),
-        head_align=chance.weighted({"": 6, "center": 2.5, "left": 0.5}),
+        head_align=chance.weighted({"": 6, "center": 2.5, "left": 1.2, "right": 0.4}),
+        head_aligns_text=chance.maybe(0.4),
         head_valign="middle" if spans_down else chance.weighted({"bottom": 3, "top": 1}),
         head_spans_down=spans_down,
         head_wraps=chance.maybe(0.4),
@@ -113,3 +116,8 @@ def choose_table_style(chance: Chance, theme: Theme, rules: str = "") -> TableSt
         small_details=chance.maybe(0.4),
         text_share=chance.choice([0, 0, 30, 40, 50, 70]),
     )
+
+
+def tightened(style: TableStyle, theme: Theme) -> TableStyle:
+    """The style with only one space between the widest cells of neighbouring columns."""
+    return replace(style, pad_x=0.3 if FONTS[theme.font][0] == MONO else 0.16, full_width=False, text_share=0)

@@ -51,7 +51,8 @@ def _header(columns: Sequence[Column], style: TableStyle) -> list[Row]:
             if level < len(path) - 1:
                 row.cells.append(Cell(text, col_span=1 + len(others), align="center"))
             else:
-                align = "" if columns[first].wraps else style.head_align
+                keeps_own = columns[first].wraps and not (style.head_aligns_text and style.head_align == "center")
+                align = "" if keeps_own else style.head_align
                 row.cells.append(Cell(_broken(text) if style.head_wraps else text, None, 1, depth - level, align))
     return rows
 

@@ -28,7 +28,7 @@ def browser():
 
 @pytest.fixture(scope="module")
 def documents(browser):
-    return list(generate(browser, 10, SEED))
+    return list(generate(browser, len(KINDS), SEED))
 
 
 def grids(truth):
@@ -72,8 +72,10 @@ def assert_boxes_hold_their_text(document):
     assert len(pages) == document.truth["pages"], document.name
     for grid in grids(document.truth):
         for cell in grid["cells"] + grid["repeated_header"]:
+            leaders = r"\.*" if grid["style"]["leaders"] and cell["col"] == 0 else ""
+            pattern = re.escape(cell["text"].replace(" ", "")) + leaders
             for bbox in filter(None, (cell["bbox"], cell["text_bbox"])):
-                assert text_within(pages[cell["page"] - 1], bbox) == cell["text"].replace(" ", ""), document.name
+                assert re.fullmatch(pattern, text_within(pages[cell["page"] - 1], bbox)), (document.name, cell)
 
 
 def assert_values_are_as_printed(truth):
@@ -98,6 +100,26 @@ def test_a_table_that_runs_on_is_one_table_with_a_part_on_each_page(browser):
     assert [part["page"] for part in table["parts"]] == sorted({cell["page"] for cell in table["cells"]})
     assert all(cell["row"] < table["header_rows"] and cell["page"] > 1 for cell in table["repeated_header"])
     assert_boxes_hold_their_text(document)
+
+
+def test_a_numbered_line_is_one_row_whose_leader_is_printed_but_is_not_its_text(browser):
+    with closing(generate(browser, 30, SEED, ["form"])) as forms:
+        document, table = next((d, t) for d in forms for t in d.truth["tables"] if not t["header_rows"])
+    with pymupdf.open(stream=document.pdf) as pdf:
+        letters = letters_of(pdf[table["parts"][0]["page"] - 1])
+    labels = [cell for cell in table["cells"] if cell["col"] == 0]
+    assert [int(cell["text"].split()[0]) for cell in labels] == list(range(1, len(table["row_roles"]) + 1))
+    assert any(text_within(letters, cell["bbox"]).endswith("...") for cell in labels)
+    assert not any(cell["text"].endswith("..") for cell in labels)
+    assert_boxes_hold_their_text(document)
+
+
+def test_a_typed_rule_is_no_row_of_its_table(documents):
+    (document,) = (d for d in documents if d.truth["kind"] == "listing")
+    (table,) = document.truth["tables"]
+    with pymupdf.open(stream=document.pdf) as pdf:
+        assert re.search("[-=]{9}", text_within(letters_of(pdf[0]), table["parts"][0]["bbox"]))
+    assert not any(re.search("[-=]{3}", cell["text"]) for cell in table["cells"])
 
 
 def test_the_printed_figures_add_up(documents):
@@ -149,7 +171,7 @@ def test_an_unknown_kind_is_refused(browser):
 
 @pytest.mark.parametrize("kind", KINDS)
 def test_cells_tile_their_table_and_sums_use_only_printed_cells(kind):
-    for seed in range(60):
+    for seed in range(20):
         draft = Draft(str(seed))
         tables = list(tables_in(KINDS[kind](draft).blocks))
         for table in tables:

@@ -5,15 +5,18 @@ from collections.abc import Callable
 from benchmarks.generator.draft import Draft
 from benchmarks.generator.kinds.accounts import accounts
 from benchmarks.generator.kinds.article import article
+from benchmarks.generator.kinds.form import form
 from benchmarks.generator.kinds.invoice import invoice
+from benchmarks.generator.kinds.listing import listing
 from benchmarks.generator.kinds.payslip import payslip
 from benchmarks.generator.kinds.receipt import receipt
+from benchmarks.generator.kinds.register import register
 from benchmarks.generator.kinds.statement import statement
 from benchmarks.generator.model import Content
 
 
 def report(draft: Draft) -> Content:
-    return draft.chance.choice([accounts, article])(draft)
+    return draft.chance.weighted({accounts: 1, article: 2})(draft)
 
 
 KINDS: dict[str, Callable[[Draft], Content]] = {
@@ -22,4 +25,7 @@ KINDS: dict[str, Callable[[Draft], Content]] = {
     "payslip": payslip,
     "receipt": receipt,
     "report": report,
+    "form": form,
+    "register": register,
+    "listing": listing,
 }

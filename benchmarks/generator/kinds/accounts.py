@@ -3,7 +3,7 @@
 from dataclasses import replace
 from decimal import Decimal
 
-from benchmarks.generator import blocks, drawings
+from benchmarks.generator import blocks, drawings, lookalikes
 from benchmarks.generator.chance import rounded
 from benchmarks.generator.draft import Draft
 from benchmarks.generator.model import Block, Box, Cell, Column, Content, Role, Row, Table
@@ -47,8 +47,8 @@ def accounts(draft: Draft) -> Content:
         page.append(
             Box("inline optional", [drawings.chart(chance, draft.theme.dark), blocks.prose(draft, "review", 3, 6)])
         )
-    page.append(blocks.prose(draft, "review", 1, 5, "optional"))
-    return Content("accounts", page, [Box("center small", [blocks.PAGE_NUMBER])])
+    page += [*lookalikes.some(draft, "review", 0.7), blocks.prose(draft, "review", 1, 5, "optional")]
+    return Content("accounts", page, [Box("center small", [blocks.PAGE_NUMBER])], header=lookalikes.running(draft))
 
 
 def _periods(draft: Draft, title: str) -> list[Column]:

@@ -3,11 +3,11 @@
 from dataclasses import replace
 from decimal import Decimal
 
-from benchmarks.generator import blocks
+from benchmarks.generator import blocks, lookalikes, schedules
 from benchmarks.generator.chance import rounded
 from benchmarks.generator.draft import Draft
 from benchmarks.generator.model import Block, Box, Cell, Column, Content, Row, Table
-from benchmarks.generator.styles import TableStyle, choose_table_style
+from benchmarks.generator.styles import TableStyle, choose_table_style, tightened
 from benchmarks.generator.tables import headed, labelled, record, section, span_down
 
 Item = dict[str, Cell]
@@ -22,15 +22,22 @@ def invoice(draft: Draft) -> Content:
         style = replace(style, zebra=False)
     elif style.rules in ("columns", "frame") and chance.maybe(0.6):
         style = replace(style, blank_foot=chance.randint(3, 12), valign="top", zebra=False)
+    elif chance.maybe(0.2):
+        style = replace(style, blank_foot=chance.randint(6, 22), valign="top", zebra=False)
+    if chance.maybe(0.12):
+        style = tightened(style, draft.theme)
+    all_detailed = chance.maybe(0.15)
+    style = replace(style, small_details=style.small_details or all_detailed)
     symbol = chance.maybe(0.35)
     columns = _columns(draft, grouping)
     count = chance.weighted({chance.randint(1, 4): 4, chance.randint(5, 11): 5, chance.randint(12, 30): 1.3})
-    items = _items(draft, columns, count, -1 if variant == "credit_note" and chance.maybe(0.7) else 1, symbol)
+    sign = -1 if variant == "credit_note" and chance.maybe(0.7) else 1
+    items = _items(draft, columns, count, sign, symbol, 1 if all_detailed else chance.choice([0, 0, 0.3, 0.9]))
     rows, amounts = _rows(draft, columns, items, grouping, symbol)
     totals, taxes = _totals(draft, items, amounts, symbol or chance.maybe(0.5), style)
 
     under: Block = ""
-    if chance.maybe(0.45):
+    if chance.maybe(0.7 if style.blank_foot else 0.2 if taxes else 0.45):
         rows += _total_rows(draft, columns, totals)
     elif chance.maybe(0.15):
         under = blocks.strip(draft, totals, style)
@@ -39,9 +46,13 @@ def invoice(draft: Draft) -> Content:
     aside: Block = taxes or (blocks.prose(draft, "letter", 1, 2) if chance.maybe(0.4) else "")
     is_wide = isinstance(under, Table) and not under.fields
     foot = [aside, under] if is_wide else [blocks.beside(aside, under, shares=(chance.uniform(1, 1.5), 1))]
+    if not is_wide and under and chance.maybe(0.7 if taxes else 0.3):
+        foot = [Box("", foot, f"margin-top:{chance.choice([0, 0.2, 0.5])}em")]
     top = [blocks.letterhead(draft, words["company"], words[variant]), *_parties(draft, style)]
     body = Box("", [headed(columns, rows, style, splits=True)])
-    return Content(variant, [*top, body, *foot, *blocks.closing(draft)], blocks.footer(draft, words["company"]))
+    ending = [*schedules.some(draft, style), *lookalikes.some(draft), *blocks.closing(draft)]
+    footer = blocks.footer(draft, words["company"])
+    return Content(variant, [*top, body, *foot, *ending], footer, header=lookalikes.running(draft, 0.15))
 
 
 def _parties(draft: Draft, style: TableStyle) -> list[Block]:
@@ -85,10 +96,11 @@ def _columns(draft: Draft, grouping: str) -> list[Column]:
     return lead + middle + price + taxed + column("line_total", figures, 1, currency)
 
 
-def _items(draft: Draft, columns: list[Column], count: int, sign: int, symbol: bool) -> list[Item]:
+def _items(draft: Draft, columns: list[Column], count: int, sign: int, symbol: bool, detailed: float) -> list[Item]:
+    """`detailed` is the chance that an item has a line of detail under its description."""
     chance, words = draft.chance, draft.words
     keys = {column.key for column in columns}
-    detailed, places = chance.choice([0, 0, 0.3, 0.9]), chance.weighted({0: 6, 1: 1, 2: 2})
+    places = chance.weighted({0: 6, 1: 1, 2: 2})
     step, dearest = chance.choice([1, 1, 10]), chance.choice([60, 400, 4000])
     items = []
     for i in range(count):
@@ -145,7 +157,7 @@ def _totals(
     chance, words = draft.chance, draft.words
     lines = [(words["subtotal"], draft.total(amounts, symbol=symbol))]
     by_rate = []
-    tabulated = chance.maybe(0.3)
+    tabulated = chance.maybe(0.4)
     for rate in sorted({item["tax"].figure for item in items}):
         taxed = [item for item in items if item["tax"].figure == rate]
         percent, nets = draft.percent(rate), [item["line_total"] for item in taxed]

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, replace
 from decimal import Decimal
 
-from benchmarks.generator import blocks
+from benchmarks.generator import blocks, lookalikes, schedules
 from benchmarks.generator.chance import rounded
 from benchmarks.generator.draft import Draft
 from benchmarks.generator.model import Block, Box, Cell, Column, Content, Row, Table
@@ -55,8 +55,9 @@ def payslip(draft: Draft) -> Content:
     if chance.maybe(0.6):
         ending = [blocks.beside(leave, blocks.totals(draft, result, style))]
     body = _tables(draft, layout, [earnings, taxes, deductions], style)
-    page = [*_top(draft, style), *body, *ending, *blocks.closing(draft)]
-    return Content("payslip", page, blocks.footer(draft, words["company"]))
+    page = [*_top(draft, style), *body, *ending, *schedules.some(draft, style), *lookalikes.some(draft)]
+    footer = blocks.footer(draft, words["company"])
+    return Content("payslip", page + blocks.closing(draft), footer, header=lookalikes.running(draft, 0.15))
 
 
 def _top(draft: Draft, style: TableStyle) -> list[Block]:

@@ -3,7 +3,7 @@
 from dataclasses import replace
 from decimal import Decimal
 
-from benchmarks.generator import blocks, drawings
+from benchmarks.generator import blocks, drawings, lookalikes
 from benchmarks.generator.chance import rounded
 from benchmarks.generator.draft import Draft
 from benchmarks.generator.model import Block, Box, Cell, Column, Content, Row, Table
@@ -59,6 +59,8 @@ def receipt(draft: Draft) -> Content:
         facts = blocks.fields(draft, [(words["date"], Cell(moment)), (words["reference"], Cell(words.any("serial")))])
     code = chance.choice([drawings.barcode(chance), drawings.matrix_code(chance), ""])
     ending = Box("center stack", [blocks.text(words["thanks"]), code, blocks.prose(draft, "small_print", 0, 2)])
+    if chance.maybe(0.25):
+        body += [divider, chance.choice([lookalikes.bullets, lookalikes.notice])(draft)]
     top = Box("center", [*shop, blocks.text(words["phone"])])
     return Content("receipt", [top, facts, divider, *body, divider, ending], roll=roll)
 

@@ -3,11 +3,11 @@
 from dataclasses import dataclass, replace
 from decimal import Decimal
 
-from benchmarks.generator import blocks
+from benchmarks.generator import blocks, lookalikes, schedules
 from benchmarks.generator.chance import rounded
 from benchmarks.generator.draft import Draft
 from benchmarks.generator.model import Block, Cell, Column, Content, Row
-from benchmarks.generator.styles import choose_table_style
+from benchmarks.generator.styles import choose_table_style, tightened
 from benchmarks.generator.tables import headed, labelled, record, section
 
 DAYS = 30
@@ -37,6 +37,8 @@ def statement(draft: Draft) -> Content:
     layout = chance.weighted({"running": 0.5 if is_card else 7, "sections": 2, "tables": 1.2})
     symbol = chance.maybe(0.25)
     style = choose_table_style(chance, draft.theme)
+    if chance.maybe(0.12):
+        style = tightened(style, draft.theme)
     columns = _columns(draft, is_card, layout)
     count = chance.randint(25, 45) if chance.maybe(0.2) else chance.randint(4, round(150 / draft.theme.size))
     entries = _entries(draft, columns, count, is_card, symbol)
@@ -68,7 +70,10 @@ def statement(draft: Draft) -> Content:
         top.append(blocks.strip(draft, summary, replace(style, zebra=False)))
     else:
         top.append(blocks.beside(blocks.totals(draft, summary, style), blocks.prose(draft, "letter", 2, 4)))
-    return Content(variant, [*top, *body, *blocks.closing(draft)], blocks.footer(draft, words["bank"]))
+    extras = [*schedules.some(draft, style, 0.5), *lookalikes.some(draft)]
+    page = [*top, *extras, *body] if chance.maybe(0.3) else [*top, *body, *extras]
+    footer = blocks.footer(draft, words["bank"])
+    return Content(variant, [*page, *blocks.closing(draft)], footer, header=lookalikes.running(draft, 0.3))
 
 
 def _columns(draft: Draft, is_card: bool, layout: str) -> list[Column]:
