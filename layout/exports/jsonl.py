@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 
 from layout.exports.notes import DISPUTED, Note, Notes
-from layout.exports.numbers import Number, numbers
+from layout.exports.numbers import Amount, numbers
 from layout.exports.reading import headings
 from layout.result import Cell, Result, Table
 
@@ -54,8 +54,8 @@ def _doubt(note: Note, column: str | None = None) -> Line:
     return {"kind": note.kind, "detail": note.detail, "column": column, "bbox": note.bbox}
 
 
-def _plain(number: Number) -> int | float:
-    return float(number.value) if number.decimals or number.after == "%" else int(number.value)
+def _plain(number: Amount) -> int | float:
+    return float(number.value) if number.decimals or number.printed.is_percent else int(number.value)
 
 
 def _names(table: Table) -> list[str]:

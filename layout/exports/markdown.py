@@ -3,8 +3,9 @@
 import re
 
 from layout.exports.notes import Notes
-from layout.exports.reading import STRUCK, gap, headings, in_order, printable, warning, wording
+from layout.exports.reading import gap, headings, in_order, printable, warning, wording
 from layout.result import Element, Result, Table
+from layout.text.marks import STRUCK
 
 DOUBT = " **(?)**"
 _INLINE = re.compile(r"[\\`*\[\]|~]|(?<![^\W_])_|_(?![^\W_])")

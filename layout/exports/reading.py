@@ -5,7 +5,6 @@ from collections.abc import Iterable, Iterator
 
 from layout.result import Element, Page, Result, Table
 
-STRUCK = re.compile(r"~~(~?[^\s~](?:(?!~~).)*)(?<=\S)~~", re.DOTALL)  # struck-out text; `split` gives it at odd places
 _LINE_END = re.compile(r"\r\n?|[\v\f\x85\u2028\u2029]")
 _CONTROL = re.compile(r"[\x00-\x08\x0e-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]")
 _BULLET = re.compile(r"^[•◦▪●‣]\s*(?=\S)")

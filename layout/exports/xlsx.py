@@ -14,7 +14,7 @@ from xlsxwriter.utility import xl_rowcol_to_cell
 from xlsxwriter.worksheet import Worksheet
 
 from layout.exports.notes import DISPUTED, Note, Notes, details, second_reading
-from layout.exports.numbers import Number, numbers
+from layout.exports.numbers import Amount, numbers
 from layout.exports.reading import caption, gap, in_order, printable, warning
 from layout.result import Result, Table
 
@@ -126,12 +126,16 @@ def _review(result: Result, notes: Notes) -> Iterator[Line]:
         yield Line(note.page.number, where, what)
 
 
-def _pattern(number: Number) -> str:
+def _pattern(number: Amount) -> str:
     """A number format that shows it as the page did."""
-    digits = ("#,##0" if number.grouped else "0") + ("." + "0" * number.decimals if number.decimals else "")
-    after = number.after if number.after in ("", "%") else f'" {number.after}"'
-    shown = (f'"{number.before}"' if number.before else "") + digits + after
-    return f"{shown};({shown})" if number.bracketed else shown
+    printed, decimals = number.printed, "." + "0" * number.decimals if number.decimals else ""
+    is_grouped = len(re.findall(r"\D", printed.digits)) > bool(decimals)
+    shown = ("#,##0" if is_grouped else "0") + decimals
+    if printed.is_percent:
+        shown += "%"
+    elif printed.symbol:
+        shown = f'"{printed.symbol}"{shown}' if printed.is_symbol_first else f'{shown}" {printed.symbol}"'
+    return f"{shown};({shown})" if printed.sign == "(" else shown
 
 
 def _sheet_name(table: Table) -> str:

@@ -8,11 +8,12 @@ from functools import cached_property
 from itertools import groupby
 
 from layout.exports.notes import Note, Notes
-from layout.exports.reading import STRUCK
-from layout.extraction.dates import Date, dates_in, what_comes_first
-from layout.extraction.numbers import Number, decimal_mark, numbers_in
 from layout.extraction.words import spaced
 from layout.result import Element, Region, Result, Table
+from layout.text.conventions import Convention, told_by
+from layout.text.dates import Date, dates_in
+from layout.text.marks import standing
+from layout.text.numbers import Number, numbers_in
 
 _BULLET = re.compile(r"^(?:[•◦▪‣·●○■*–-]|\(?(?:\d{1,3}|[a-z])[.)])\s+")
 
@@ -71,7 +72,7 @@ class Document:
     def __init__(self, result: Result) -> None:
         self.rows: list[Row] = []  # in reading order, headers too
         self.grids: list[Grid] = []
-        self._habits: dict[tuple[Grid | None, int], tuple[str | None, str | None]] = {}
+        self._habits: dict[tuple[Grid | None, int], Convention] = {}
         self._notes = Notes(result)
         tables = {table.id: table for table in result.tables}
         placed = [(page.number, element) for page in result.pages for element in page.elements]
@@ -88,16 +89,15 @@ class Document:
             self._add_table(table)
         self.spots = [spot for row in self.rows for spot in row.cells.values() if spot.row is row]
 
-    def habits(self, spot: Spot) -> tuple[str | None, str | None]:
+    def habits(self, spot: Spot) -> Convention:
         """The decimal mark, and what comes first in a date: as the spot's column shows them, or else the document."""
-        own, general = self._habits_of(spot.row.grid, spot.col), self._habits_of(None, 0)
-        return own[0] or general[0], own[1] or general[1]
+        return self._habits_of(spot.row.grid, spot.col).over(self._habits_of(None, 0))
 
-    def _habits_of(self, grid: Grid | None, col: int) -> tuple[str | None, str | None]:
+    def _habits_of(self, grid: Grid | None, col: int) -> Convention:
         if (grid, col) not in self._habits:
             spots = grid.column(col) if grid else self.spots
-            mark = decimal_mark(number for spot in spots for number in spot.numbers)
-            self._habits[grid, col] = mark, what_comes_first(date for spot in spots for date in spot.dates)
+            numbers = (number for spot in spots for number in spot.numbers)
+            self._habits[grid, col] = told_by(numbers, (date for spot in spots for date in spot.dates))
         return self._habits[grid, col]
 
     def _add_text(self, text: str, page: int, element: Element, grid: Grid | None) -> Row:
@@ -135,4 +135,4 @@ class Document:
 
 
 def _live(text: str) -> str:
-    return spaced(STRUCK.sub(" ", text))
+    return spaced(standing(text))

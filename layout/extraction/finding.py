@@ -7,12 +7,12 @@ from dataclasses import replace
 from decimal import Decimal
 from typing import Any
 
-from layout.extraction.dates import Date, dates_in
 from layout.extraction.document import Document, Spot
-from layout.extraction.numbers import Number, is_amount, numbers_in
 from layout.extraction.shapes import Shape
 from layout.extraction.values import CURRENCIES, MARKS, Value, read_date, read_number
 from layout.extraction.words import WORD, key, spaced, squeezed, words
+from layout.text.dates import Date, dates_in
+from layout.text.numbers import Number, is_amount, numbers_in
 
 SLACK = 80  # characters of spacing and punctuation that a model may add to a passage
 _MARK = re.compile(r"[☒☑☐✓✔]|(?<![☒☑☐] )\b(?:yes|true|false|no(?![.:]| ?[\d#]))\b(?! [☒☑☐])|^[xyn]$", re.I)

@@ -6,11 +6,12 @@ from dataclasses import dataclass
 from decimal import Decimal
 from typing import Any
 
-from layout.extraction.dates import Date
 from layout.extraction.document import Document, Row, Spot
-from layout.extraction.numbers import Number, is_amount
 from layout.extraction.shapes import Shape
-from layout.extraction.words import RAISED, words
+from layout.extraction.words import words
+from layout.text.dates import Date
+from layout.text.marks import RAISED
+from layout.text.numbers import Number, is_amount
 
 MARKS = dict.fromkeys(("☒", "☑", "✓", "✔", "x", "y", "yes", "true"), True)
 MARKS |= dict.fromkeys(("☐", "n", "no", "false"), False)
@@ -85,8 +86,8 @@ def read_number(document: Document, spot: Spot, number: Number, shape: Shape, hi
     if len(fitting) > 1:
         either = " or ".join(str(_plain(one)) for one in fitting)
         doubt = Doubt("ambiguous_number", f"{quoted(number.digits)} may be {either}, and nothing shows which.")
-    elif mark_after := _QUALIFIER.match(spot.text, number.end):
-        printed = quoted(spot.text[number.start : mark_after.end()])
+    elif (mark_after := _QUALIFIER.match(spot.text, number.end)) or number.side:
+        printed = quoted(spot.text[number.start : mark_after.end() if mark_after else number.end])
         doubt = Doubt("ambiguous_number", f"{printed} is read as its figure alone, so check its sign and its size.")
     chosen = hint if hint in fitting else fitting[0]
     return Value(_plain(chosen), spot, number.start, number.end - number.start == len(spot.text), doubt)

@@ -3,10 +3,9 @@
 import re
 import unicodedata
 
+from layout.text.marks import RAISED
+
 _UNSPACED = "\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff"  # Thai, kana and Han: each character counts as a word
-RAISED = (
-    "\xb9\xb2\xb3\u2070-\u207f\u02b0-\u02b8\u02e1-\u02e3\u1d2c-\u1d61\u1d9c-\u1dbf"  # superscript figures and letters
-)
 _POWER = r"(?:(?<=(?<![A-Za-z])m)|(?<=[mcdk]m)|(?<=(?<![A-Za-z])ft))[²³]"  # that of m² is no footnote mark
 _FOOTNOTE = re.compile(rf"(?!{_POWER})[{RAISED}]")
 _LETTERS = rf"[^\W_{_UNSPACED}{RAISED}]+"

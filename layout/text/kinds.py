@@ -1,0 +1,21 @@
+"""What kind of thing a whole cell is, in any locale."""
+
+import re
+from functools import lru_cache
+from typing import Literal
+
+from layout.text.dates import is_date
+from layout.text.marks import standing
+from layout.text.numbers import CACHED, number_of
+
+Kind = Literal["number", "date", "text", "blank"]
+_NIL = re.compile(r"\s*(?:[$€£¥₹]?\s*[-−–—\u2012―_]+\s*[$€£¥₹%]?\s*)?")
+
+
+@lru_cache(CACHED)
+def kind_of(text: str) -> Kind:
+    """A number is one figure with its signs and marks. A date may be partial, or a period. A dash for nil is blank."""
+    text = standing(text).strip() or text.replace("~~", "")
+    if _NIL.fullmatch(text):
+        return "blank"
+    return "number" if number_of(text) else "date" if is_date(text) else "text"

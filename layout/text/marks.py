@@ -1,0 +1,13 @@
+"""What a text may carry beside its words and figures: footnote marks, and parts that are struck out."""
+
+import re
+
+RAISED = (
+    "\xb9\xb2\xb3\u2070-\u207f\u02b0-\u02b8\u02e1-\u02e3\u1d2c-\u1d61\u1d9c-\u1dbf"  # superscript figures and letters
+)
+STRUCK = re.compile(r"~~(~?[^\s~](?:(?!~~).)*)(?<=\S)~~", re.DOTALL)  # struck-out text; `split` gives it at odd places
+
+
+def standing(text: str) -> str:
+    """The text less what is struck out in it."""
+    return STRUCK.sub(" ", text) if "~~" in text else text
