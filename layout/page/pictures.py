@@ -7,7 +7,7 @@ import numpy as np
 
 from layout.boxes import Box, clusters, holders, sides
 from layout.page.line_ink import LineInk
-from layout.page.phrases import Blob, Phrase, Writing
+from layout.page.phrases import SMALLEST_LETTER, Blob, Phrase, Writing
 from layout.page.sheet import Pixels, Word
 
 # Lengths are in glyph heights.
@@ -51,7 +51,7 @@ def is_drawing(ink: LineInk, box: Box, glyph: float) -> bool:
 
 
 def without_drawings(words: Sequence[Word], writing: Writing, glyph: float) -> list[Word]:
-    """An illegible word becomes a mark if it is a lone sign, or a piece of something larger, such as a chart."""
+    """An illegible word becomes a mark if it is a lone sign, a sliver, or a piece of something larger, such as a chart."""
     blobs = [*writing.letters, *writing.marks, *writing.art]
     corners, inks = sides(blob.box for blob in blobs), np.array([blob.ink for blob in blobs])
 
@@ -62,6 +62,8 @@ def without_drawings(words: Sequence[Word], writing: Writing, glyph: float) -> l
         if any(other.overlaps(box) and other.area > box.area for other in dense):
             return True
         height, length = (box.width, box.height) if word.angle % 180 == 90 else (box.height, box.width)
+        if height < SMALLEST_LETTER * glyph and length < 2 * glyph:
+            return True
         near = box.grown(0.3 * height, 0.3 * height)
         own = inks[(corners[:, :2] >= near[:2]).all(axis=1) & (corners[:, 2:] <= near[2:]).all(axis=1)].sum()
         return length < 1.5 * height or word.ink < SPARSE * box.area or own < 0.6 * writing.mask[box.pixels].sum()

@@ -22,6 +22,7 @@ MOST_POINTS = 60_000
 LONG_LINE = 2.2  # times its height: a shorter one's angle is unsure
 LEAST_LINES = 8  # to fit a bend to
 FLATTER = 1.08  # as `SHARPER`, for a bend, which has more freedom
+PARTS = 5  # side by side
 STEPS = (0.01, 0.01, 0.004, 0.0015)  # of slope, in the search for it
 TERMS = [(1, 0), (1, 1), (1, 2), (2, 0)]  # of the bend, as powers of x and y
 
@@ -129,7 +130,10 @@ def unbent(page: Raster, lines: Sequence[TextLine]) -> Raster:
     for step in STEPS:
         for term in np.eye(len(TERMS)):
             fit = max((fit + n * step * term for n in (0, -1, 1, -2, 2)), key=sharpness)
-    if sharpness(fit) < FLATTER * sharpness(flat):
+    # On a flat page too, a bend may bring far rules into one row. Only on a curled one does it sharpen each part.
+    parts = [part for n in range(PARTS) if (part := x * PARTS // width == n).any()]
+    bent, level = (sum(_sharpness(rows[part]) for part in parts) for rows in (y - shifts @ fit, y))
+    if sharpness(fit) < FLATTER * sharpness(flat) or bent <= level:
         return page
     centred = np.zeros((4, 4))
     centred[tuple(zip(*TERMS, strict=True))] = fit * width

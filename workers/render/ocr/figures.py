@@ -27,11 +27,19 @@ def passed_over(ink: LineInk, box: Box, characters: list[Character]) -> int:
     xs = np.array([one.x for one in characters])
     is_wide = [one.text in "%mwMW@&" or unicodedata.east_asian_width(one.text) in "WF" for one in characters]
     reach = np.where(is_wide, 0.65, 0.25) * ink.height
-    letters = [b for b in ink.within(box.x0, box.x1) if b.height > 0.55 * ink.height and b.width > 0.3 * ink.height]
+    blobs = ink.within(box.x0, box.x1)
+    letters = [blob for blob in blobs if _is_letter(blob, blobs, ink)]
     near = [int(((xs > blob.x0 - reach) & (xs < blob.x1 + reach)).sum()) for blob in letters]
     too_few = max(0, len(letters) - sum(one.text not in ".,-" for one in characters))
     joined = sum(max(0, int(blob.width / (1.4 * ink.height)) - n) for blob, n in zip(letters, near, strict=True))
     return max(min(near.count(0), too_few), joined)
+
+
+def _is_letter(blob: Box, blobs: list[Box], ink: LineInk) -> bool:
+    """As against a dot, half of a broken letter, or the emblem beside a name."""
+    is_broken = blob.width < 0.5 * ink.height and sum(blob.x_overlap(other) >= -1 for other in blobs) > 1
+    is_emblem = blob.height > 1.3 * ink.height or ink.mask[blob.pixels].mean() > 0.65
+    return blob.height > 0.55 * ink.height and blob.width > 0.3 * ink.height and not (is_broken or is_emblem)
 
 
 def is_skipped_again(ink: LineInk, box: Box) -> bool:
@@ -77,7 +85,8 @@ class _Reading:
         self.confidence = min((one.confidence for one in counted), default=0.0)
         self.skipped = passed_over(ink, box, characters)
         is_fraction = bool(re.search(r"\d\d/\d", self.text)) and _has_small_digits(ink.within(box.x0, box.x1))
-        self.is_odd = bool(self.skipped or _IMPOSSIBLE.search(self.text)) or is_fraction or not self.text
+        lacks_point = _points(ink.within(box.x0, box.x1)) > sum(map(self.text.rstrip(".,").count, ".,:;"))
+        self.is_odd = bool(self.skipped or _IMPOSSIBLE.search(self.text)) or is_fraction or lacks_point or not self.text
 
 
 def _again(image: Pixels, ink: LineInk, box: Box, margin: float, stretch: float) -> _Reading:
@@ -87,6 +96,17 @@ def _again(image: Pixels, ink: LineInk, box: Box, margin: float, stretch: float)
     crop = np.pad(image[rows, columns], pad, constant_values=int(ink.cleaned.max()))
     found = [one._replace(x=one.x + columns.start - pad) for one in recognise(crop, stretch) if one.text.strip()]
     return _Reading(in_context(found, ink, box), ink, box)
+
+
+def _points(blobs: list[Box]) -> int:
+    """How many points and commas stand on the baseline between a figure's digits."""
+    if len(blobs) < 3:
+        return 0
+    digits = letters_box(blobs)
+    inner = [blob for blob in blobs if digits.x0 < blob.cx < digits.x1 and blob.y0 > digits.cy]
+    inner = [blob for blob in inner if blob.y1 > digits.y1 - 0.12 * digits.height]  # a hyphen stands higher
+    apart = [blob for blob in inner if sum(blob.x_overlap(other) > 0 for other in blobs) == 1]
+    return sum(0.12 < min(blob.width, blob.height) / digits.height < 0.35 for blob in apart)
 
 
 def _has_small_digits(blobs: list[Box]) -> bool:

@@ -1,6 +1,7 @@
 """One line of text to words: the recogniser gives the characters, and the ink their boxes."""
 
 import math
+import re
 from bisect import bisect_right
 from collections.abc import Iterator
 from dataclasses import replace
@@ -20,8 +21,10 @@ COLUMN_GAP = 1.1  # parts words, whether or not the recogniser gave a space
 SPACE = 0.4  # parts ink that has no characters from the word beside it
 CAPITAL = 0.72  # of the type's size
 CROP = 1.8  # its usual height
+POSSIBLE, LIKELY = 0.1, 0.45  # chances of a space
 LONGEST = 22  # times the height of its crop
 LEGIBLE = 0.7  # a word's mean confidence, in which ink that was passed over counts as 0
+_AMOUNT = re.compile(r"\d[.,]\d\d")
 
 
 def read_line(ink: LineInk, glyph: float) -> list[Word]:
@@ -73,22 +76,31 @@ def _is_in_figure(pair: str) -> bool:
     return all(character in "0123456789.," for character in pair)
 
 
+def _spaces(ink: LineInk, characters: list[Character]) -> Iterator[float]:
+    """Where words part. The less sure the recogniser is of a space, the wider the gap must be."""
+    gaps = [(a, b) for (_, a), (b, _) in pairwise(ink.runs(0))]
+    usual = float(np.median([b - a for a, b in gaps])) if gaps else 0
+    yield from ((a + b) / 2 for a, b in gaps if b - a > COLUMN_GAP * ink.height)
+    text, last, chance = "", 0.0, 0.0
+    for one in characters:
+        if one.text.isspace():
+            chance = max(chance, one.confidence)
+            continue
+        is_unit = one.text.isalpha() and _AMOUNT.search(text[-4:])
+        if text and (chance or is_unit):
+            between = [(b - a, (a + b) / 2) for a, b in gaps if last < (a + b) / 2 < one.x]
+            width, middle = max(between, default=(0, (last + one.x) / 2))
+            is_in_figure = _is_in_figure(text[-1] + one.text)
+            least = max(SPACE * ink.height, 2.5 * usual) if chance < POSSIBLE or is_in_figure else 0.3 * ink.height
+            is_wide = width > (0.2 * ink.height if is_unit else least)
+            if chance > LIKELY or (is_wide and (chance > POSSIBLE or not is_in_figure)):
+                yield middle
+        text, last, chance = text + one.text, one.x, 0
+
+
 def _parted(ink: LineInk, characters: list[Character]) -> Iterator[tuple[float, float, list[Character]]]:
     """Each word's first and last column, and its characters."""
-    gaps = [(a, b) for (_, a), (b, _) in pairwise(ink.runs(0))]
-    written = [one for one in characters if not one.text.isspace()]
-    spaces = [one for one in characters if one.text.isspace()]
-    places = [space.x for space in spaces]
-    usual = float(np.median([b - a for a, b in gaps])) if gaps else 0
-    cuts = {(a + b) / 2 for a, b in gaps if b - a > COLUMN_GAP * ink.height}
-    for before, after in pairwise(written):
-        if found := spaces[bisect_right(places, before.x) : bisect_right(places, after.x)]:
-            between = [(b - a, (a + b) / 2) for a, b in gaps if before.x < (a + b) / 2 < after.x]
-            width, middle = max(between, default=(0, (before.x + after.x) / 2))
-            chance, is_in_figure = max(space.confidence for space in found), _is_in_figure(before.text + after.text)
-            least = max(SPACE * ink.height, 2.5 * usual) if chance < 0.1 or is_in_figure else 0.3 * ink.height
-            if chance > 0.45 or (width > least and (chance > 0.1 or not is_in_figure)):
-                cuts.add(middle)
+    written, cuts = [one for one in characters if not one.text.isspace()], set(_spaces(ink, characters))
     xs = [one.x for one in written]
     for start, end in ink.runs(SPACE * ink.height):
         reach = 0.3 * ink.height
