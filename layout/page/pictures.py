@@ -51,7 +51,7 @@ def is_drawing(ink: LineInk, box: Box, glyph: float) -> bool:
 
 
 def without_drawings(words: Sequence[Word], writing: Writing, glyph: float) -> list[Word]:
-    """An illegible word becomes a mark if it is a lone sign, a sliver, or a piece of something larger, such as a chart."""
+    """An illegible word becomes a mark if it is a lone sign, a sliver, or a piece of a chart or the like."""
     blobs = [*writing.letters, *writing.marks, *writing.art]
     corners, inks = sides(blob.box for blob in blobs), np.array([blob.ink for blob in blobs])
 
