@@ -26,7 +26,8 @@ def report(ledger: Ledger, number: int, attempts: list[Attempt], reason: str) ->
     elements: list[Element] = []
     tables: list[Table] = []
     doubts: list[Doubt] = []
-    drafts, known = merge(ledger), vocabulary(ledger.sheet.words)
+    merged = merge(ledger)
+    drafts, known = merged.drafts, vocabulary(ledger.sheet.words)
     for above, draft in zip([None, *drafts], drafts, strict=False):
         bbox = frame.place(draft.box)
         if isinstance(draft, DraftTable):
@@ -102,8 +103,6 @@ def _kind(kind: Kind, text: str | None) -> Kind:
 def _table(draft: DraftTable, id: str, title: str | None, cells: list[Cell], needs_review: bool, sheet: Sheet) -> Table:
     n_rows, n_cols, frame = len(draft.grid.ys) - 1, len(draft.grid.xs) - 1, sheet.frame
     rows = [[""] * n_cols for _ in range(n_rows)]
-    first = draft.box._replace(y1=draft.grid.ys[1])
-    is_led = any(first.holds(leader.box) for leader in sheet.leaders)  # a form's line, and no header
     for cell in cells:
         rows[cell.row][cell.col] = cell.text
     return Table(
@@ -112,20 +111,8 @@ def _table(draft: DraftTable, id: str, title: str | None, cells: list[Cell], nee
         title=title,
         n_rows=n_rows,
         n_cols=n_cols,
-        header_rows=0 if is_led else draft.header_rows or _header_rows(draft, rows),
+        header_rows=draft.header_rows,
         needs_review=needs_review,
         rows=rows,
         cells=cells,
     )
-
-
-def _header_rows(draft: DraftTable, rows: list[list[str]]) -> int:
-    """The rows that the model marked, or else a first row of words with any that it spans."""
-    for count in range(len(rows)):
-        marks = [f.entry.header for slot, fragments in draft.cells.items() if slot.row == count for f in fragments]
-        if 2 * sum(marks) <= len(marks):
-            break
-    labels = [text for text in rows[0] if text]
-    if count or len(labels) < 2 or not all(any(map(str.isalpha, text)) for text in labels):
-        return count
-    return min(len(rows) - 1, max(slot.row_span for slot in draft.cells if slot.row == 0)) or 1

@@ -8,8 +8,8 @@ from rapidfuzz import fuzz
 
 from layout.boxes import Box, hull
 from layout.matching.keys import key
-from layout.merge.cells import is_number
 from layout.result import Cell, Element, Page, Table
+from layout.text.kinds import kind_of
 
 MARGIN = 0.1  # of the page's height, where running heads and feet are
 LOWER_PART = 0.6  # of the page's height: a table with no header after it must have run on to here
@@ -157,6 +157,10 @@ def _is_same(exactly: bool, a: str, b: str) -> bool:
     """A misreading is allowed for in long words only: Class A is not Class B."""
     ours, theirs = ([key(word) for word in text.split() if len(word) <= 2] for text in (a, b))
     return key(a) == key(b) or (not exactly and ours == theirs and fuzz.ratio(key(a), key(b)) >= SAME_HEADER)
+
+
+def is_number(text: str) -> bool:
+    return kind_of(text) in ("number", "date")
 
 
 def _is_more_data(upper: Table, lower: Table, columns: list[int]) -> bool:

@@ -13,14 +13,13 @@ from layout.matching import supply
 from layout.matching.blocks import BlockMatcher
 from layout.matching.claims import characters
 from layout.matching.keys import atoms, key
-from layout.matching.pictures import charts_in, is_picture
+from layout.matching.pictures import is_picture
 from layout.matching.pool import Pool
 from layout.matching.readings import Fragment, Passage, Reading
-from layout.page.grids import Grid, find_grids
-from layout.page.labels import with_labels
+from layout.page.grids import find_grids
 from layout.page.sheet import Sheet, Word
 from layout.page.ticks import EMPTY
-from layout.page.zones import Zone, on_ruled_columns
+from layout.page.zones import Zone
 from layout.pieces import Piece
 
 LOOSE_PHRASES = 4
@@ -31,13 +30,12 @@ class Ledger:
     def __init__(self, sheet: Sheet, corrects: bool = False) -> None:
         """With `corrects`, a text layer has the last word, so a reading that differs from it needs no retry."""
         self.sheet, self.corrects = sheet, corrects
-        ruled = find_grids(sheet.rules, sheet.glyph)
-        self.grids = [with_labels(grid, ruled, sheet) for grid in ruled]
+        self.grids = find_grids(sheet.rules, sheet.glyph)
+        self.zones: Sequence[Zone] = ()
         self.passages: list[Passage] = []
         self._readings: dict[Word, Reading] = {}
         self._excused: set[Word] = set()  # in a picture, or a sign that came with its text
         self._said: set[Word] = set()  # in the model's text, though tied to no reading
-        self._charts: list[Grid] = []
         self._answers = 0
 
     @property
@@ -81,10 +79,6 @@ class Ledger:
                 self.passages.append(passage)
 
     @property
-    def table_grids(self) -> list[Grid]:
-        return [grid for grid in self.grids if grid not in self._charts]
-
-    @property
     def has_loose_writing(self) -> bool:
         """Whether enough is unread, outside ruled tables, to be worth finding its tables and paragraphs."""
         loose = (word for word in self.unread if not any(grid.box.holds(word.box) for grid in self.grids))
@@ -104,14 +98,13 @@ class Ledger:
         unread = [word for word in self.open if word.text and not word.overlay and word not in self._readings]
         phrases = {word.phrase for word in unread if not word.mark}
         words = [w for w in unread if w.phrase in phrases or w.text == EMPTY or (is_all and w.text.strip("._"))]
-        zones = [on_ruled_columns(zone, self.grids, words, self.sheet.glyph) for zone in zones]
-        for passage in supply.passages(words, zones, self._answers, self.sheet.glyph):
+        self.zones = zones
+        for passage in supply.passages(words, zones, self._answers):
             self.passages.append(passage)
             self._readings.update((r.words[0], r) for fragment in passage.fragments for r in fragment.readings)
         tables = [zone.box for zone in zones if zone.kind == "table"]
         boxes = [z.box for z in zones if is_all and z.kind == "picture" and not any(t.holds(z.box) for t in tables)]
-        self._charts += [grid for box in boxes for grid in charts_in(box, self.grids, self.sheet)]
-        boxes = [box for box in boxes if is_picture(box, self.sheet, self.table_grids, self._readings)]
+        boxes = [box for box in boxes if is_picture(box, self.sheet, (), self._readings)]
         for box in (*boxes, *self.sheet.pictures):
             if not any(p.kind == "picture" and p.box and p.box.holds(box) for p in self.passages):
                 self.passages.append(Passage("picture", box, self._answers, False, [], supplied=True))

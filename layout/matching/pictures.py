@@ -1,12 +1,12 @@
 """Whether to believe the model when it calls a region a picture, and so excuses the writing in it."""
 
 from collections import Counter
-from collections.abc import Container, Iterator
+from collections.abc import Container, Sequence
 
 import cv2
 import numpy as np
 
-from layout.boxes import Box, holders, hull, lines, touching
+from layout.boxes import Box, hull, lines, touching
 from layout.page.blobs import Blobs
 from layout.page.grids import Grid
 from layout.page.ink import FAINTEST_INK, morph
@@ -24,7 +24,7 @@ MOST_SENTENCES = 3  # a chart has a title and a source
 TABLE_ROWS = 3
 
 
-def is_picture(box: Box, sheet: Sheet, grids: list[Grid], read: Container[Word] = ()) -> bool:
+def is_picture(box: Box, sheet: Sheet, grids: Sequence[Grid], read: Container[Word] = ()) -> bool:
     """`read` are words that stay in the result whatever the answer."""
     inside = [word for word in sheet.words if box.holds(word.box)]
     words = [word for word in inside if word.text and not word.mark]
@@ -39,17 +39,6 @@ def is_picture(box: Box, sheet: Sheet, grids: list[Grid], read: Container[Word] 
         sentences += len(group) >= 4 and line.height < 3 * sheet.glyph and line.width > LINE_LENGTH * sheet.glyph
     sparse = sum(word.box.area for word in words) < DENSEST * box.area and sentences <= MOST_SENTENCES
     return drawn and sparse and 2 * ruled <= len(words) and not _has_rows(words, sheet.glyph)
-
-
-def charts_in(picture: Box, grids: list[Grid], sheet: Sheet) -> Iterator[Grid]:
-    """A grid in a picture is a chart's, unless its head or most of its cells have writing."""
-    texts = [word.box for word in sheet.words if word.text]
-    for grid in (grid for grid in grids if picture.holds(grid.box)):
-        written = {n for found in holders(list(map(grid.box_of, grid.slots)), texts) for n in found}
-        is_headed = grid.is_regular and grid.slots[0].col_span == 1
-        is_headed &= all(n in written for n, slot in enumerate(grid.slots) if not slot.row)
-        if not is_headed and 2 * len(written) < len(grid.slots):
-            yield grid
 
 
 def _has_rows(words: list[Word], glyph: float) -> bool:

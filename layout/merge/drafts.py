@@ -6,8 +6,8 @@ from typing import NamedTuple
 from layout.boxes import Box
 from layout.dialects.events import Kind
 from layout.matching.readings import Fragment, Passage
-from layout.merge.cells import Cells
-from layout.page.grids import Grid
+from layout.page.grids import Grid, Slot
+from layout.tables.candidate import Candidate
 
 
 class Part(NamedTuple):
@@ -19,10 +19,14 @@ class Part(NamedTuple):
 
 @dataclass(eq=False)
 class DraftTable:
-    cells: Cells  # a blank cell has no fragments
+    cells: dict[Slot, list[Fragment]]  # a blank cell has no fragments
     grid: Grid
-    is_ruled: bool  # whether the page's rules gave the grid
-    header_rows: int = 0  # where the rules say
+    header_rows: int
+    candidate: Candidate
+
+    @property
+    def is_ruled(self) -> bool:
+        return self.candidate.grid is not None
 
     @property
     def box(self) -> Box:

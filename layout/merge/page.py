@@ -1,32 +1,34 @@
 """Everything that a page's answers read, merged into its tables and paragraphs, in reading order."""
 
+from typing import NamedTuple
+
 from layout.matching.ledger import Ledger
 from layout.merge.drafts import DraftText, Part
-from layout.merge.joining import group_tables, without_forms
 from layout.merge.leftovers import Draft, with_leftovers
 from layout.merge.order import reading_order
 from layout.merge.prose import paragraphs
-from layout.merge.ruled import ruled_tables
-from layout.merge.unruled import unruled_table
+from layout.merge.tables import filled
+from layout.tables.candidate import Candidate, Page
+from layout.tables.choice import candidates, chosen
 
 
-def merge(ledger: Ledger) -> list[Draft]:
-    sheet = ledger.sheet
-    parts = [Part(fragment, passage) for passage in ledger.passages for fragment in passage.fragments]
-    tables, parts = ruled_tables(ledger.table_grids, parts, sheet)
-    groups, parts = group_tables(without_forms(parts, [table.box for table in tables]), sheet)
-    for group in groups:
-        table, notes = unruled_table(group, sheet)
-        tables.append(table)
-        parts += [Part(note, group[0].passage) for note in notes]
-    drafts: list[Draft] = [
-        *tables,
-        *paragraphs(parts, sheet.glyph),
-        *(DraftText("picture", p.box, None) for p in ledger.passages if p.kind == "picture" and p.box),
-    ]
+class Merged(NamedTuple):
+    drafts: list[Draft]
+    page: Page
+    candidates: list[Candidate]
+
+
+def merge(ledger: Ledger) -> Merged:
+    sheet, passages = ledger.sheet, ledger.passages
+    parts = [Part(fragment, passage) for passage in passages for fragment in passage.fragments]
+    formulas = {word for part in parts if part.passage.kind == "formula" for word in part.fragment.words}
+    page = Page(sheet, ledger.grids, ledger.zones, formulas)
+    # Asked for a table, a model calls anything one.
+    found = candidates(page, [one for one in passages if one.kind == "table" and not one.forced and one.fragments])
+    tables, parts = filled(chosen(found), page, parts, ledger.corrects)
+    pictures = [p.box for p in passages if p.kind == "picture" and p.box and not any(t.box.holds(p.box) and p.box.area > t.box.area / 2 for t in tables)]
+    drafts: list[Draft] = [*tables, *paragraphs(parts, sheet.glyph), *(DraftText("picture", box, None) for box in pictures)]
     drafts = with_leftovers(drafts, ledger.to_place, sheet.glyph, ledger.corrects)
     overlays = [d for d in drafts if isinstance(d, DraftText) and d.fragment and d.fragment.words[0].overlay]
-    return (
-        reading_order([draft for draft in drafts if draft not in overlays], lambda draft: draft.box, 2 * sheet.glyph)
-        + overlays
-    )
+    ordered = reading_order([d for d in drafts if d not in overlays], lambda draft: draft.box, 2 * sheet.glyph)
+    return Merged(ordered + overlays, page, found)

@@ -11,7 +11,6 @@ import pymupdf
 
 from layout.boxes import Box, hull
 from layout.dialects.events import Kind
-from layout.merge.headers import MOST_HEAD_ROWS
 from layout.page.grids import Slot
 from layout.page.sheet import Sheet
 from layout.page.words import by_phrase
@@ -63,7 +62,7 @@ def _zones(page: Any, scale: float) -> list[Zone]:
     zones = []
     for table in found.tables if found else []:
         cells = tuple((slot, pixels(cell.bbox)) for slot, cell in slots_of(table.placements or []) if cell.bbox)
-        zones += [Zone("table", hull(box for _, box in cells), cells, _header_rows(table))] if cells else []
+        zones += [Zone("table", hull(box for _, box in cells), cells)] if cells else []
     groups = [group for group in page.layout_information or [] if group["class_name"] != "table"]
     zones += [Zone(KINDS.get(group["class_name"], "text"), pixels(group["group_bbox"])) for group in groups]
     pictures = [zone.box for zone in zones if zone.kind == "picture"]
@@ -88,11 +87,6 @@ def _one_thread() -> Iterator[None]:
         yield
     finally:
         onnxruntime.SessionOptions = usual
-
-
-def _header_rows(table: Any) -> int:
-    """Where no rule ends the header, the analyser may take most of a table for one."""
-    return int(table.header_rows or 0) if (table.header_rows or 0) <= MOST_HEAD_ROWS else 0
 
 
 def slots_of(rows: list[list[Any]]) -> Iterator[tuple[Slot, Any]]:

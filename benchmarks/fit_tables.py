@@ -1,0 +1,118 @@
+"""Fit the weights of the table score on generated documents, and write them to layout/tables/weights.json.
+
+python -m benchmarks.fit_tables DOCUMENTS
+
+DOCUMENTS is the generator's output. Every fourth document is read as a scan, and each page is seen both with the layout
+model's zones and without them, as it is with a vision model. A candidate's target is its agreement with the true table.
+"""
+
+import argparse
+import json
+import pickle
+import tempfile
+from collections.abc import Iterator
+from concurrent.futures import ProcessPoolExecutor
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pymupdf
+
+from layout.boxes import Box, holders
+from layout.page.grids import Slot, find_grids
+from layout.page.sheet import Sheet, Word
+from layout.page.zones import Zone
+from layout.tables.candidate import Candidate, Cells, Page
+from layout.tables.choice import candidates
+from layout.tables.signs import AGAINST, FOR
+from tests.support.documents import scan
+from workers.render import jobs
+from workers.render.source import identify
+
+WEIGHTS = Path(__file__).parents[1] / "layout/tables/weights.json"
+SHARPNESS = 3  # the power of the agreement: a grid that is nearly right is still wrong
+WRONG_HEADER = 0.9  # times the agreement
+RIDGE, STEPS = 3e-5, 6000
+NAMES = (*FOR, *AGAINST)
+
+
+def surveyed(path: Path) -> tuple[Sheet, list[Zone]]:
+    """Its first page. That is kept beside it, since to survey takes far longer than to fit."""
+    if not (kept := path.with_suffix(".sheet")).exists():
+        with tempfile.TemporaryDirectory() as folder:
+            if int(path.stem.rsplit("_", 1)[1]) % 4 == 3:
+                scan(pymupdf.open(path), 0).save(path := Path(folder, "scan.pdf"))
+            sheet = jobs.render(source := identify(path), 1)
+            light = replace(sheet, image=sheet.image[:, :, :0], writing=sheet.writing[:0])
+            kept.write_bytes(pickle.dumps((light, jobs.outline(source, 1, sheet))))
+    found: tuple[Sheet, list[Zone]] = pickle.loads(kept.read_bytes())
+    return found
+
+
+def true_table(truth: dict[str, Any], page: Page) -> Candidate:
+    cells, found = [cell for cell in truth["cells"] if cell["page"] == 1], Cells()
+    places = [page.sheet.frame.place(word.box) for word in page.words]
+    for word, over in zip(page.words, holders([Box(*cell["bbox"]) for cell in cells], places), strict=True):
+        if over:
+            found.setdefault(Slot(*(cells[over[0]][name] for name in Slot._fields)), []).append(word)
+    return Candidate("truth", found, header_rows=truth["header_rows"])
+
+
+def target(table: Candidate, truths: list[Candidate], blocks: list[Candidate]) -> float | None:
+    """Labels with their values are a table or not, as one likes; and totals are part of the table above or not."""
+    loose: set[Word] = {word for block in blocks for word in block.places}
+    if 2 * len(loose & table.places.keys()) > len(table.places):
+        best = max(table.agreement(block) for block in blocks)
+        return None if best > 0.9 else best**SHARPNESS / 2
+    under = {word for word in loose if any(t.box.y1 < word.box.cy and t.box.x_overlap(word.box) > 0 for t in truths)}
+    own = replace(table, cells={slot: words for slot, words in table.cells.items() if not under.issuperset(words)})
+
+    def head(one: Candidate) -> set[Word]:
+        return {word for word, slot in one.places.items() if slot.row < one.header_rows}
+
+    return max((own.agreement(t) * (1 if head(own) == head(t) else WRONG_HEADER) for t in truths), default=0) ** SHARPNESS
+
+
+def examples(path: Path) -> list[tuple[list[float], float, float]]:
+    """Signs, target and weight. Each page counts about the same, however many candidates it has."""
+    (sheet, zones), truth = surveyed(path), json.loads(path.with_suffix(".truth.json").read_text("utf-8"))
+
+    def each(page: Page) -> Iterator[tuple[list[float], float, float]]:
+        truths, blocks = ([t for one in truth[kind] if (t := true_table(one, page)).cells] for kind in ("tables", "field_blocks"))
+        found = candidates(page)
+        for table in found:
+            if (wanted := target(table, truths, blocks)) is not None:
+                yield [table.signs[name] for name in NAMES], wanted, (1 + 2 * wanted) / len(found) ** 0.5
+
+    return [one for seen in (zones, []) for one in each(Page(sheet, find_grids(sheet.rules, sheet.glyph), seen))]
+
+
+def fit(signs: np.ndarray, targets: np.ndarray, counts: np.ndarray) -> dict[str, float]:
+    """Logistic regression by accelerated projected gradient, each weight kept to its sign."""
+    mean, counts = signs.mean(axis=0), counts / counts.sum()
+    table = np.c_[signs - mean, np.ones(len(signs))]
+    ways = np.array([1] * len(FOR) + [-1] * len(AGAINST) + [0])
+    rate = 4 / np.linalg.eigvalsh((table.T * counts) @ table)[-1]
+    weights = ahead = np.zeros(len(ways))
+    for step in range(STEPS):
+        errors = 1 / (1 + np.exp(-table @ ahead)) - targets
+        new = ahead - rate * (table.T @ (counts * errors) + RIDGE * ahead * (ways != 0))
+        new = np.where(new * ways < 0, 0, new)
+        weights, ahead = new, new + step / (step + 3) * (new - weights)
+    found = dict(zip(NAMES, weights, strict=False)) | {"bias": weights[-1] - mean @ weights[:-1]}
+    return {name: round(float(weight), 2) for name, weight in found.items()}
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("documents", type=Path)
+    with ProcessPoolExecutor() as pool:
+        found = [one for page in pool.map(examples, sorted(parser.parse_args().documents.glob("*.pdf"))) for one in page]
+    weights = fit(*map(np.array, zip(*found, strict=True)))
+    WEIGHTS.write_text(json.dumps(weights, indent=1) + "\n")
+    print(f"{len(found)} candidates: {weights}")
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,98 @@
+"""A page's tables: every source proposes grids, one score ranks them, and the best that do not overlap are taken."""
+
+import json
+import math
+from collections.abc import Iterator, Sequence
+from functools import cache
+from importlib.resources import files
+
+from layout.matching.readings import Passage
+from layout.tables.candidate import Candidate, Page
+from layout.tables.header import with_header
+from layout.tables.regions import regions
+from layout.tables.signs import signs_of
+from layout.tables.sources.layout_model import from_layout_model
+from layout.tables.sources.ruled import from_rules
+from layout.tables.sources.vision_model import from_vision_model
+from layout.tables.sources.whitespace import from_whitespace
+
+LEAST = 0.25  # the score under which a grid is no table
+MODEL_TRUST = 2.0  # in log odds: the weights are fitted with no vision model
+MOST_RIVALS = 18  # that overlap one another, in the search for the best set
+
+
+def candidates(page: Page, answers: Sequence[Passage] = ()) -> list[Candidate]:
+    """`answers` are the tables that a vision model wrote."""
+    distinct = {}
+    for table in (with_header(table, page) for table in _proposed(page, answers)):
+        if len({slot.col for slot in table.cells}) > 1 or table.grid:
+            distinct[table.source, bool(table.grid) and id(table), frozenset((s, *w) for s, w in table.cells.items())] = table
+    found = list(distinct.values())
+    for table in found:
+        table.signs = signs_of(table, [other for other in found if other.box.overlaps(table.box)], page)
+        table.score = score(table.signs, MODEL_TRUST * (table.source == "model"))
+    return found
+
+
+def score(signs: dict[str, float], trust: float = 0) -> float:
+    weights = _weights()
+    return 1 / (1 + math.exp(-weights["bias"] - trust - sum(weights.get(name, 0) * value for name, value in signs.items())))
+
+
+def chosen(found: Sequence[Candidate]) -> list[Candidate]:
+    """The set with no word twice that puts most cells, by their scores, in their places."""
+    best: dict[frozenset[object], Candidate] = {}
+    for table in sorted(found, key=lambda table: table.score):
+        if table.score > LEAST:
+            best[frozenset(table.places)] = table
+    tables = sorted(best.values(), key=lambda table: -_worth(table))
+    clashes = [
+        sum(1 << m for m, other in enumerate(tables) if table.box.overlaps(other.box) and not table.places.keys().isdisjoint(other.places))
+        for table in tables
+    ]
+
+    @cache
+    def pick(left: int) -> tuple[float, int]:
+        """Of the tables whose bits are set."""
+        if not left:
+            return 0, 0
+        n = (left & -left).bit_length() - 1
+        group, grown = 0, 1 << n
+        while grown != group:
+            group = grown
+            grown = left & (group | _union(clashes, group))
+        if group != left:
+            (a, x), (b, y) = pick(group), pick(left & ~group)
+            return a + b, x | y
+        total, taken = pick(left & ~clashes[n] & ~(1 << n))
+        return max((total + _worth(tables[n]), taken | 1 << n), pick(left & ~(1 << n)))
+
+    taken = pick((1 << len(tables)) - 1)[1]
+    return [table for n, table in enumerate(tables) if taken >> n & 1]
+
+
+def _union(masks: Sequence[int], which: int) -> int:
+    result = 0
+    for n, mask in enumerate(masks):
+        result |= mask * (which >> n & 1)
+    return result
+
+
+def _worth(table: Candidate) -> float:
+    return float((len(table.places) - 1) * table.score)
+
+
+def _proposed(page: Page, answers: Sequence[Passage]) -> Iterator[Candidate]:
+    zones = [zone for zone in page.zones if zone.kind == "table"]
+    given = [table for grid in page.grids for table in from_rules(grid, page)]
+    given += [table for zone in zones for table in from_layout_model(zone, page)]
+    given += [table for answer in answers for table in from_vision_model(answer, page)]
+    yield from given
+    for lines in regions(page, [table.grid.box if table.grid else table.box for table in given]):
+        yield from from_whitespace(lines, page)
+
+
+@cache
+def _weights() -> dict[str, float]:
+    weights: dict[str, float] = json.loads(files(__package__).joinpath("weights.json").read_text("utf-8"))
+    return weights
