@@ -11,6 +11,7 @@ Status = Literal["clean", "recovered", "partial", "failed"]
 TextSource = Literal["model", "text_layer", "ocr", "ruling"]
 Check = Literal["confirmed", "corrected", "disputed", "unchecked"]
 Outcome = Literal["complete", "loop", "truncated", "timeout", "error"]
+SumKind = Literal["total", "balance", "product"]
 CONFIDENCE = "From 0 to 1 for text from OCR: that of its least sure word."
 
 
@@ -29,13 +30,16 @@ class Unread(BaseModel):
 class Doubt(BaseModel):
     """Something that is in the result and may be wrong."""
 
-    kind: str = Field(description="`text` for a reading that is unsure. More kinds may come.")
+    kind: str = Field(
+        description="`text` for a reading that is unsure, `sum` for arithmetic that fails. More may come."
+    )
     detail: str
     page: int
     bbox: BBox
     table_id: str | None = None
     row: int | None = None
     col: int | None = None
+    readings: list[str] = Field([], description="In a `text` doubt, each way in which the writing was read.")
 
 
 class Element(BaseModel):
@@ -96,6 +100,22 @@ class Cell(BaseModel):
     model_text: str | None = Field(None, description="What the model wrote, where the text layer corrected it.")
     other_text: str | None = Field(None, description="In a disputed cell, the reading that `text` is not.")
     confidence: float | None = Field(None, description=CONFIDENCE)
+    value: int | float | str | None = Field(
+        None, description="Below the header, a number or a date as YYYY-MM-DD. Null if it is neither or could be two."
+    )
+    unit: str | None = Field(None, description="A currency's code, its sign where that is ambiguous, or %.")
+
+
+class Sum(BaseModel):
+    """Arithmetic that a table shows. Each cell is [row, col]."""
+
+    kind: SumKind
+    holds: bool
+    cell: tuple[int, int]
+    of: list[tuple[int, int]] = Field(description="The cells that it is worked out from.")
+    minus: list[tuple[int, int]] = Field(
+        [], description="Those of `of` that are taken away, as a debit or a discount is."
+    )
 
 
 class Region(BaseModel):
@@ -113,6 +133,7 @@ class Table(BaseModel):
     needs_review: bool
     rows: list[list[str]] = Field(description="The full grid. A merged cell's text is at its top left.")
     cells: list[Cell]
+    sums: list[Sum] = []
 
 
 class Review(BaseModel):
@@ -159,6 +180,7 @@ class Result(BaseModel):
     review: Review
     file: File
     engine: EngineInfo
+    locale: str | None = Field(None, description="The language tag by which numbers and dates were read.")
     pages: list[Page]
     tables: list[Table]
     doubts: list[Doubt] = []

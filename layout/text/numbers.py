@@ -70,6 +70,13 @@ class Number:
         """Whether it is digits and no more, as a code is too."""
         return self.digits.isdecimal() and self.end - self.start == len(self.digits)
 
+    @property
+    def may_be_label(self) -> bool:
+        """As a footnote's (1), a list's 1-, and a telephone's +49 and 555 123 are."""
+        if self.symbol or not self.digits.replace(" ", "").isdecimal():
+            return False
+        return " " in self.digits or self.sign in (" -", "+", " +") or (self.sign == "(" and len(self.digits) < 3)
+
     def read(self, mark: str | None) -> Decimal | None:
         """Its only reading, or else the one with this decimal mark."""
         return self.readings.get(mark or "") if self.is_ambiguous else next(iter(self.readings.values()))

@@ -1,0 +1,120 @@
+"""What each cell of a grid means: a number with its unit, a date, or nothing if it is neither or could be two."""
+
+import re
+from collections.abc import Iterable, Sequence
+from decimal import Decimal
+from typing import NamedTuple
+
+from layout.text.conventions import Convention, decimal_mark, what_comes_first
+from layout.text.dates import date_of
+from layout.text.kinds import kind_of
+from layout.text.lexicon import lexicon, plain_words
+from layout.text.locales import Locale, dates_that_tell
+from layout.text.marks import standing
+from layout.text.numbers import Number, number_of
+
+MOST_DIGITS = 15  # what a float keeps, and so JSON's readers and spreadsheets
+CODE_DIGITS = 10  # a bare run this long is an account or a telephone
+NAMED_CODE_DIGITS = 5  # under or beside a label such as "Account no."
+_ZERO_LED = re.compile(r"0[\d '\u2019]")
+_DAY_AND_MONTH = re.compile(r"(?:[0-2]\d|3[01])\.(?:0[1-9]|1[0-2])")
+
+
+class Meaning(NamedTuple):
+    value: Decimal | str  # a string is a date, as YYYY-MM-DD
+    unit: str | None = None
+
+
+def meanings(rows: Sequence[Sequence[str]], header_rows: int, locale: Locale) -> dict[tuple[int, int], Meaning]:
+    """By row and column, for the cells below the header that have one."""
+    body = [[standing(text).strip() for text in row] for row in rows[header_rows:]]
+    columns = list(zip(*body, strict=False))
+    numbers = [{row: one for row, text in enumerate(texts) if (one := number_of(text))} for texts in columns]
+    every = [one for column in numbers for one in column.values()]
+    table_mark = decimal_mark(every) or locale.shown.mark or _by_shape(numbers) or locale.usual.mark or _by_sign(every)
+    is_debit_marked = any(one.side == "DR" for one in every)
+    found = {}
+    for col, texts in enumerate(columns):
+        heading = plain_words(" ".join(row[col] for row in rows[:header_rows]))
+        others = (text for row, text in enumerate(texts) if row not in numbers[col] and kind_of(text) == "date")
+        dates = (date for text in others for date in dates_that_tell(text))
+        own = Convention(decimal_mark(numbers[col].values()), what_comes_first(dates))
+        mark, first = _settled(own, Convention(table_mark, locale.shown.over(locale.usual).first), locale)
+        quantities = _quantities(numbers[col], heading, locale)
+        minus = "DR" if is_debit_marked or _is_balance_in_credit(quantities.values(), heading) else "CR"
+        is_mixed = col > 0 and (
+            len(texts) < 3 or not all(text.isdecimal() for text in texts if text)
+        )  # so not a series
+        for row, text in enumerate(texts):
+            meaning = None
+            if one := quantities.get(row):
+                if (value := one.read(mark)) is not None:
+                    meaning = Meaning(-value if one.side == minus else value, one.unit)
+            elif row not in numbers[col] and (date := date_of(text, locale.tag if locale.is_given else None)):
+                meaning = Meaning(day) if (day := date.read(first)) else None
+            if meaning and not _is_named_code(text, heading, body[row][col - 1] if is_mixed else ""):
+                found[header_rows + row, col] = meaning
+    return found
+
+
+def _settled(own: Convention, around: Convention, locale: Locale) -> Convention:
+    """A column's own convention comes first. Where it contradicts the option, neither settles anything."""
+    if not locale.is_given:
+        return own.over(around)
+    mark, first = locale.shown
+    return Convention(mark if own.mark in (None, mark) else None, first if own.first in (None, first) else None)
+
+
+def _by_shape(columns: Iterable[dict[int, Number]]) -> str | None:
+    """A column such as 108, 7,837 and 53,888 has whole numbers: with three decimals, 108 would have them too."""
+    marks = set()
+    for column in columns:
+        whole = [len(one.digits) for one in column.values() if one.digits.isdecimal()]
+        if whole and 2 <= max(whole) <= 3:
+            marks |= {"." if "," in one.digits else "," for one in column.values() if one.is_ambiguous}
+    return marks.pop() if len(marks) == 1 else None
+
+
+def _by_sign(numbers: Iterable[Number]) -> str | None:
+    """$ 53,888 has no three decimals."""
+    return "." if any(one.is_symbol_first and one.symbol in "$£¥₹" and "," in one.digits for one in numbers) else None
+
+
+def _quantities(column: dict[int, Number], heading: list[str], locale: Locale) -> dict[int, Number]:
+    """Less codes, days such as 15.01, and what may be a label where no plain number stands with it."""
+    may_be_days = locale.shown.mark == "," or (heading and heading[-1] in _words("dates"))
+    if may_be_days and all(_DAY_AND_MONTH.fullmatch(one.digits) for one in column.values()):
+        return {}
+    has_codes = any(one.is_bare and _ZERO_LED.match(one.digits) for one in column.values())
+    kept = {row: one for row, one in column.items() if not (has_codes and one.is_bare) and not is_code(one)}
+    labels = [one for one in kept.values() if one.may_be_label]
+    widths = {one.digits.index(" ") for one in labels if " " in one.digits}
+    are_grouped = len(widths) > 1 or (widths - {3} and locale.shown.over(locale.usual).mark == ",")
+    return kept if len(labels) < len(kept) or are_grouped else {}
+
+
+def is_code(number: Number) -> bool:
+    """Such as 007, an account's ten digits, and 10², whose mark is a power."""
+    digits = sum(map(str.isdecimal, number.digits))
+    is_power = number.digits == "10" and bool(number.note)
+    is_long = digits > MOST_DIGITS or (digits >= CODE_DIGITS and number.digits.isdecimal() and not number.symbol)
+    return is_long or is_power or bool(_ZERO_LED.match(number.digits))
+
+
+def _is_named_code(text: str, heading: list[str], left: str) -> bool:
+    """Such as an account's number, or a sort code that looks like a date."""
+    if not re.fullmatch(rf"\d{{{NAMED_CODE_DIGITS},}}|\d\d-\d\d-\d\d|\d+( \d+){{2,}}", text):
+        return False
+    endings = tuple(lexicon(__package__, "columns")["code_endings"])
+    return any(
+        label[-1] in _words("codes") or label[-1].endswith(endings) for label in (heading, plain_words(left)) if label
+    )
+
+
+def _is_balance_in_credit(numbers: Iterable[Number], heading: list[str]) -> bool:
+    """A bank may mark every balance CR. Among unmarked figures, CR is a minus."""
+    return not set(heading).isdisjoint(_words("balances")) and all(one.side for one in numbers)
+
+
+def _words(name: str) -> list[str]:
+    return str(lexicon(__package__, "columns")[name]).split()
