@@ -1,0 +1,90 @@
+"""Totals and differences across a row, in the same columns all down a table."""
+
+from collections import Counter
+from collections.abc import Container, Iterator, Sequence
+from functools import cache
+from itertools import product
+
+from layout.sums.checks import Check, added, rounding
+from layout.sums.figures import Figure, Grid
+from layout.sums.patterns import judged, spread, worth
+from layout.text.kinds import kind_of
+
+MOST_SIGNED = 4  # columns before a result, among which any may be added, taken away or left out
+SIGNS_COST = 0.5  # digits of evidence, for a difference
+LEAST_STEPS = 20  # in a result with no heading to name it: smaller figures add up by chance
+MOST_TERMS = 40  # columns
+SAMPLE = 4  # rows in which a relation is looked for
+TRIAL = 12  # rows on which it is tried before all are
+Rule = tuple[int, tuple[tuple[int, int], ...]]  # the result's column, and each term's with its sign
+
+
+def totals_across(grid: Grid, taken: Container[int]) -> list[Check]:
+    """`taken` are columns that are worked out in another way."""
+    columns = grid.amounts
+    rows = [row for row in grid.body if sum(row in grid.columns[col] for col in columns) >= 3] if columns[2:] else []
+    votes = Counter(rule for row in spread(rows, SAMPLE) for rule in _rules(grid, columns, row, taken))
+    ranked = []
+    for rule in (rule for rule, count in votes.items() if count >= min(len(rows), SAMPLE) // 2):
+        is_named = ("total" if all(sign > 0 for _, sign in rule[1]) else "balance") in grid.uses[rule[0]]
+        if weight := worth(_checks(grid, rule, spread(rows, TRIAL)), is_named, len(columns)):
+            ranked.append((weight, all(sign > 0 for _, sign in rule[1]), len(rule[1]), rule, is_named))
+    found, targets, used = [], set(), list[set[int]]()
+    for *_, rule, is_named in sorted(ranked, reverse=True):
+        own = {rule[0], *(col for col, _ in rule[1])}
+        if rule[0] not in targets and not any(len(own & other) > 2 for other in used):  # a + b = c is c - a = b
+            checks = _checks(grid, rule, grid.body)
+            if worth(checks, is_named, len(columns)):
+                found += judged(checks, is_named)
+                targets.add(rule[0])
+                used.append(own)
+    return found
+
+
+def _checks(grid: Grid, rule: Rule, rows: Sequence[int]) -> list[Check]:
+    cells, checks = grid.columns[rule[0]], []
+    for row in (row for row in rows if row in cells):
+        has_hole = any(row not in grid.columns[col] and kind_of(grid.rows[row][col]) != "blank" for col, _ in rule[1])
+        if present := [(grid.columns[col][row], sign) for col, sign in rule[1] if row in grid.columns[col]]:
+            check = added("total", cells[row], [one for one, _ in present], [sign for _, sign in present])
+            check.cost = SIGNS_COST * (min(check.signs) < 0)
+            checks += [check] if check.holds or not has_hole else []
+    return checks
+
+
+def _rules(grid: Grid, columns: Sequence[int], row: int, taken: Container[int]) -> set[Rule]:
+    """Those that fit the row."""
+    figures = [grid.columns[col].get(row) for col in columns]
+    values = [one.value if one else 0 for one in figures]
+    return {
+        (cell.col, tuple(sorted(zip([columns[n] for n in places], signs, strict=True))))
+        for at, cell in enumerate(figures)
+        if cell
+        and cell.col not in taken
+        and (abs(cell.value) >= LEAST_STEPS * cell.step or "total" in grid.uses[cell.col])
+        for places, signs in _fitting(values, at, cell)
+        if len(places) > 1
+    }
+
+
+def _fitting(values: Sequence[float], at: int, cell: Figure) -> Iterator[tuple[Sequence[int], Sequence[int]]]:
+    """Runs of neighbours on either side, or of every second one, as where a share stands beside each count."""
+    slack = rounding(len(values) - 1, cell.step, cell.step)
+    for stride in (-1, 1, -2, 2):
+        places, total = range(at + stride, len(values) if stride > 0 else -1, stride)[:MOST_TERMS], 0.0
+        for count, place in enumerate(places, 1):
+            total += values[place]
+            if count > 1 and abs(total - cell.value) <= slack:
+                yield places[:count], [1] * count
+    before, totals = range(max(0, at - MOST_SIGNED), at), [0.0]
+    for place in before:
+        totals = [total + part for total in totals for part in (values[place], -values[place], 0)]
+    low, high = cell.value - slack, cell.value + slack
+    for signs in [signs for signs, total in zip(_signs(len(before)), totals, strict=True) if low <= total <= high]:
+        if 1 in signs:
+            yield [place for place, sign in zip(before, signs, strict=True) if sign], [sign for sign in signs if sign]
+
+
+@cache
+def _signs(count: int) -> list[tuple[int, ...]]:
+    return list(product((1, -1, 0), repeat=count))

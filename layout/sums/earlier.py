@@ -1,0 +1,48 @@
+"""The lines of earlier tables that a table's totals may be of: an invoice's items, or the page before."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from typing import NamedTuple
+
+from layout.sums.checks import HINT
+from layout.sums.figures import Grid
+from layout.sums.runs import Entry
+
+BLOCK_ROWS, BLOCK_COLUMNS = 14, 2  # at most, of figures, in a block of totals under a table
+TABLES_BACK = 3  # a table of taxes may stand between the lines and their totals
+Lines = Mapping[int, Sequence[Entry]]  # by column, those that no total has taken up
+
+
+class Earlier(NamedTuple):
+    grid: Grid
+    lines: Lines
+    is_priced: bool  # it has quantity × price
+    is_of_taxes: bool  # it has only base × rate
+
+    @property
+    def last_columns(self) -> list[Sequence[Entry]]:
+        """The lines of those that a block of totals may be of, from the right."""
+        return [own for own in reversed(list(self.lines.values())) if own][:BLOCK_COLUMNS]
+
+
+def lines_above(grid: Grid, columns: list[int], earlier: list[Earlier]) -> Iterator[tuple[Lines, float]]:
+    """The ways to go on from earlier tables, each with the evidence of being an invoice's usual one."""
+    same: dict[int, list[Entry]] = {col: [] for col in columns}
+    for before, lines, *_ in reversed(earlier):
+        if len(before.rows[0]) != len(grid.rows[0]) or not (lines.keys() & same.keys()):
+            break
+        for col in lines.keys() & same.keys():
+            same[col][:0] = lines[col]
+        if any(entry.is_total for own in lines.values() for entry in own):
+            break
+    if any(same.values()):
+        yield same, 0
+    if columns and len(columns) <= BLOCK_COLUMNS and len(grid.body) <= BLOCK_ROWS:
+        near = earlier[-TABLES_BACK:]
+        priced = [own for one in near if one.is_priced for own in one.last_columns[:1]]
+        starts_with_total = grid.role(grid.body[0]) == "total"
+        for one in (one for one in reversed(near) if not (priced and one.is_of_taxes)):
+            for back, own in enumerate(one.last_columns):
+                usual = HINT if one.is_priced else HINT / 2 if one is near[-1] and not own[-1].is_total else 0
+                yield {columns[-1]: own}, usual if starts_with_total and not back else 0
+        if priced[1:]:  # as materials and labour are
+            yield {columns[-1]: [entry for own in priced for entry in own]}, 0

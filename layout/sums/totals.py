@@ -1,0 +1,139 @@
+"""Totals and subtotals down the columns. A row is a total if it sums those above it, whatever it is called."""
+
+from collections.abc import Iterable, Mapping, Sequence
+
+from layout.sums import misses
+from layout.sums.checks import HINT, PROOF, Check
+from layout.sums.figures import Figure, Grid, Place
+from layout.sums.runs import Entry, Run
+from layout.sums.unlabelled import unlabelled_totals
+from layout.sums.words import SUMMING
+
+LINE_NUMBERS = 100  # a whole number below this that is only repeated may be that of a form's line
+RECENT_GAPS = 3  # failures that are kept in mind, since a wrong subtotal makes the next total wrong by as much
+
+
+class Totals:
+    """Goes down the rows once. Each total takes the place of its terms, so that totals nest."""
+
+    def __init__(
+        self, grid: Grid, columns: Sequence[int], panel: range, products: Mapping[Place, Check],
+        above: Mapping[int, Sequence[Entry]],
+    ) -> None:  # fmt: skip
+        """`panel` is where the columns' labels are, and `above` has lines of earlier tables that they go on from."""
+        self.runs = {col: Run(above.get(col, ())) for col in columns}
+        self.unexplained = 0  # labelled figures that are no total
+        self._grid, self._panel, self._products = grid, panel, products
+        self._found: dict[Place, Check] = {}
+        self._titled = set(columns)  # those whose next figure starts a section
+        self._gaps = [check.gap for check in products.values() if not check.holds][-RECENT_GAPS:]
+
+    def find(self, rows: Iterable[int]) -> list[Check]:
+        grid = self._grid
+        for row in rows:
+            if cells := [grid.columns[col][row] for col in self.runs if row in grid.columns[col]]:
+                self._add(row, cells, grid.role(row, self._panel))
+            elif row not in grid.dated:
+                self._titled = set(self.runs)
+        return list(self._found.values())
+
+    def _add(self, row: int, cells: list[Figure], role: str | None) -> None:
+        """A row with a date or a product is an item, unless both its label and its figures say otherwise."""
+        is_item = row in self._grid.dated or any(cell.place in self._products for cell in cells)
+        checks = {}
+        if role in SUMMING:
+            checks = self._labelled(cells, role, is_item)
+        elif not is_item and (checks := unlabelled_totals(self._grid, self.runs, cells)):
+            checks = self._filled(checks, cells, max(checks.values(), key=lambda check: check.evidence))
+        is_total = any(check.is_meant for check in checks.values())
+        for cell in cells:
+            check, run = checks.get(cell.col), self.runs[cell.col]
+            if check:
+                self._record(check)
+            product = self._products.get(cell.place)
+            if not is_total and not product and is_item:
+                entry = Entry(cell, role if role != "total" else None, is_rounded=False)
+            elif is_total:
+                unlabelled = None if role in SUMMING else check
+                entry = Entry(cell, role if role == "opening" else "total", unlabelled=unlabelled)
+            else:
+                entry = Entry(cell, None if product else role, product=product)
+            run.push(entry, cell.col in self._titled or (role == "result" and not is_item))
+            self._titled.discard(cell.col)
+        if is_total:
+            self._titled = set(self.runs)
+
+    def _record(self, check: Check) -> None:
+        """Its terms are taken up only if it is sure to be their total."""
+        self._found[check.cell.place] = check
+        if not check.holds:
+            self._gaps = [*self._gaps, check.gap][-RECENT_GAPS:]
+        if not check.is_meant:
+            return
+        terms = {term.place for term in check.terms}
+        for term in check.terms:  # one that is added to its own supposed terms, as "Total tax" may be, is no total
+            if (earlier := self._found.get(term.place)) and not earlier.holds and earlier.terms[-1].place in terms:
+                del self._found[term.place]
+        for col in {term.col for term in check.terms if term.table == check.cell.table} | {check.cell.col}:
+            own = (term for term in check.terms if term.col == col or term.table != check.cell.table)
+            if first := next(own, None):
+                self.runs[col].take(first)
+
+    def _labelled(self, cells: list[Figure], role: str | None, is_item: bool) -> dict[int, Check]:
+        found = {}
+        for cell in cells:
+            run = self.runs[cell.col]
+            check = run.holding(cell, True) or misses.from_beside(self.runs, cell, cells)
+            if not check and role == "total" and not is_item:
+                check = self._flattened(cell) or misses.but_one(run, cell)
+            is_plain = role in ("total", "closing") and not is_item
+            if check and check.is_trivial and cell.step == 1 and 0 < cell.value < LINE_NUMBERS and len(cells) == 1:
+                continue
+            if check and (check.evidence >= (HINT if not is_item else PROOF) or (is_plain and not check.cost)):
+                check.is_meant = check.is_named = True
+                found[cell.col] = check
+        if is_item and 2 * len(found) < len(cells):
+            return {}
+        if strong := [check for check in found.values() if not check.is_trivial and check.evidence >= HINT]:
+            found = self._filled(found, cells, max(strong, key=lambda check: check.evidence))
+        elif role != "opening" and (not is_item or role == "closing"):
+            found |= {cell.col: one for cell in cells if cell.col not in found and (one := self._missed(cell, role))}
+        self.unexplained += not is_item and not any(check.holds and check.cell.value for check in found.values())
+        return found
+
+    def _filled(self, found: dict[int, Check], cells: list[Figure], model: Check) -> dict[int, Check]:
+        """The other columns of a row that one column shows to be a total."""
+        is_whole = any(one.figure is model.terms[0] for one in self.runs[model.cell.col].entries[:1])
+        for cell in cells:
+            if cell.col not in found and (check := misses.alike(self.runs[cell.col], cell, model, is_whole)):
+                if not check.holds and (slipped := misses.slipped(self.runs[cell.col], cell, False)):
+                    check = slipped if slipped.evidence > max(check.evidence, 2 * HINT) else check
+                check.is_meant, check.is_named = check.holds or check.evidence >= HINT, model.is_named
+                found[cell.col] = check
+        return found
+
+    def _missed(self, cell: Figure, role: str | None) -> Check | None:
+        run = self.runs[cell.col]
+        check = misses.slipped(run, cell, True)
+        is_after_total = check and (earlier := self._found.get(check.terms[0].place)) and earlier.holds
+        if check and check.evidence >= (HINT if role != "result" or is_after_total else 2 * HINT):
+            check.is_meant = True
+        else:
+            check = misses.nearest(run, cell, role, self._gaps)
+        if check:
+            check.is_named = role == "total" or check.is_invoice or (role == "closing" and check.kind == "balance")
+        return check
+
+    def _flattened(self, cell: Figure) -> Check | None:
+        """The total shows that a line which happened to be the sum of those above it was a line after all."""
+        run = self.runs[cell.col]
+        for start in run.starts:
+            chance = run.entries[start].unlabelled
+            if chance and abs(run.sum_from(start) + chance.expected - cell.value) < cell.step / 2:
+                terms = [Entry(term, None) for term in chance.terms]
+                entries = [*terms, *run.take(chance.cell)]
+                for entry in entries:
+                    run.push(entry._replace(role=None, unlabelled=None))
+                self._found.pop(chance.cell.place, None)
+                return run.check(cell, entries)
+        return None
