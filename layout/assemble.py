@@ -1,12 +1,15 @@
-"""From pages to a document: stitch the tables, number them, and sum up."""
+"""From pages to a document: stitch the tables, number them, work out what they mean, and sum up."""
 
 from collections.abc import Iterable, Sequence
 
+from layout.meaning import with_meaning
 from layout.result import Doubt, EngineInfo, Extraction, File, Page, PageResult, Result, Review, Status, Table
 from layout.stitch import continuation, extend
 
 
-def assemble(file: File, engine: EngineInfo, parts: Iterable[PageResult], stitch: bool = True) -> Result:
+def assemble(
+    file: File, engine: EngineInfo, parts: Iterable[PageResult], stitch: bool = True, locale: str | None = None
+) -> Result:
     pages: list[Page] = []
     tables: list[Table] = []
     doubts: list[Doubt] = []
@@ -27,6 +30,7 @@ def assemble(file: File, engine: EngineInfo, parts: Iterable[PageResult], stitch
             doubts += [doubt.model_copy(update={"table_id": tables[-1].id}) for doubt in own_doubts]
         elements = [e.model_copy(update={"table_id": ids[e.table_id]}) if e.table_id else e for e in part.page.elements]
         pages.append(part.page.model_copy(update={"elements": elements}))
+    locale, tables, doubts = with_meaning(pages, tables, doubts, locale, may_swap=not engine.options.get("model_only"))
     status = _status({page.status for page in pages})
     disputed = sum(cell.check == "disputed" for table in tables for cell in table.cells)
     review = Review(
@@ -35,7 +39,9 @@ def assemble(file: File, engine: EngineInfo, parts: Iterable[PageResult], stitch
         disputed_cells=disputed,
         doubts=len(doubts),
     )
-    return Result(status=status, review=review, file=file, engine=engine, pages=pages, tables=tables, doubts=doubts)
+    return Result(
+        status=status, review=review, file=file, engine=engine, locale=locale, pages=pages, tables=tables, doubts=doubts
+    )
 
 
 def with_extraction(result: Result, extraction: Extraction) -> Result:

@@ -15,7 +15,9 @@ def text_doubts(fragment: Fragment, page: int, frame: Frame) -> Iterator[Doubt]:
         if reading.source != "model" or values_differ(reading.text, seen):
             for word in (word for word in reading.words if word.unsure):
                 other = reading.text.strip() if reading.source == "model" else word.other_text
-                yield Doubt(kind="text", detail=_detail(word, other), page=page, bbox=frame.place(word.box.grown(2, 2)))
+                readings = [seen if reading.source == "model" else word.text, *([other] if other else [])]
+                bbox = frame.place(word.box.grown(2, 2))
+                yield Doubt(kind="text", detail=_detail(word, other), page=page, bbox=bbox, readings=readings)
 
 
 def _detail(word: Word, other: str | None) -> str:

@@ -1,14 +1,19 @@
-"""The cells of a table that XLSX and JSONL write as numbers."""
+"""The cells of a table that XLSX and JSONL write as numbers, and that XLSX writes as dates."""
 
 import re
+from calendar import timegm
 from dataclasses import dataclass
 from decimal import Decimal
 
 from layout.result import Table
+from layout.text.marks import RAISED
 from layout.text.numbers import Number, number_of
+from layout.text.values import is_code
 
-MOST_DIGITS = 15  # what a spreadsheet keeps
-IDENTIFIER_DIGITS = 10  # a bare run this long is an account or a telephone
+EPOCH = 25_569  # a spreadsheet's number for 1 January 1970
+FIRST_DATE = "1900-03-01"  # spreadsheets disagree on those before it
+_PLAIN = re.compile(r"[-−(\s$€£¥₹]*[0-9](?:[0-9.,'\u2019\s]*[0-9])?[-−)\s$€£¥₹%]*")
+_MORE_THAN_A_DATE = re.compile(rf"[:*†{RAISED}]|~~")
 
 
 @dataclass(frozen=True)
@@ -19,32 +24,43 @@ class Amount:
     decimals: int
     printed: Number
 
-    @classmethod
-    def of(cls, value: Decimal, printed: Number) -> "Amount":
-        return cls(value / 100 if printed.is_percent else value, -int(value.as_tuple().exponent), printed)
-
 
 def numbers(table: Table) -> dict[tuple[int, int], Amount]:
-    """By row and column. `1,234` counts only where the table's other numbers all show one decimal mark."""
+    """By row and column. A cell with struck-out text is left as text, which a number would lose."""
+    if "sums" not in table.model_fields_set:
+        return _without_values(table)
+    cells = ((cell, number_of(cell.text)) for cell in table.cells if isinstance(cell.value, int | float))
+    return {(cell.row, cell.col): _amount(Decimal(str(cell.value)), one) for cell, one in cells if one}
+
+
+def days(table: Table) -> dict[tuple[int, int], int]:
+    """By row and column, as a spreadsheet counts them. Not those with a time or a mark, which that would lose."""
+    return {
+        (cell.row, cell.col): EPOCH + timegm((*map(int, cell.value.split("-")), 0, 0, 0)) // (24 * 60 * 60)
+        for cell in table.cells
+        if isinstance(cell.value, str) and cell.value >= FIRST_DATE and not _MORE_THAN_A_DATE.search(cell.text)
+    }
+
+
+def _amount(value: Decimal, printed: Number) -> Amount:
+    reading = next(one for one in printed.readings.values() if abs(one) == abs(value) or not printed.is_ambiguous)
+    return Amount(value / 100 if printed.is_percent else value, -int(reading.as_tuple().exponent), printed)
+
+
+def _without_values(table: Table) -> dict[tuple[int, int], Amount]:
+    """For a result that was stored before cells had values: those that can be only one number, by the table alone."""
     body = list(enumerate(table.rows))[table.header_rows :]
     found = {(row, col): one for row, texts in body for col, text in enumerate(texts) if (one := _plain(text))}
     marks = {mark for one in found.values() if len(one.readings) == 1 for mark in one.readings}
+    mark = marks.pop() if len(marks) == 1 else None
     codes = {col for _, texts in body for col, text in enumerate(texts) if re.fullmatch(r"0[0-9]+", text)}
     return {
-        (row, col): Amount.of(value, one)
-        for (row, col), one in found.items()
-        if not (col in codes and one.is_bare)
-        and (value := one.read(min(marks) if len(marks) == 1 else None)) is not None
+        place: _amount(value, one)
+        for place, one in found.items()
+        if not (place[1] in codes and one.is_bare) and (value := one.read(mark)) is not None
     }
 
 
 def _plain(text: str) -> Number | None:
-    """Not a footnote's (1), a list's 1-, an account's number or a telephone's 555 123."""
-    if not re.fullmatch(r"[-−(\s$€£¥₹]*(?!0[0-9 '\u2019])[0-9](?:[0-9.,'\u2019\s]*[0-9])?[-−)\s$€£¥₹%]*", text):
-        return None
-    if not (one := number_of(text)) or sum(map(str.isdigit, one.digits)) > MOST_DIGITS:
-        return None
-    if not one.symbol and one.digits.isdigit():
-        is_label = one.sign == " -" or (one.sign == "(" and len(one.digits) < 3)
-        return None if is_label or len(one.digits) >= IDENTIFIER_DIGITS else one
-    return one if one.symbol or not one.digits.replace(" ", "").isdigit() else None
+    one = number_of(text) if _PLAIN.fullmatch(text) else None
+    return one if one and not is_code(one) and not one.may_be_label else None

@@ -14,13 +14,14 @@ from xlsxwriter.utility import xl_rowcol_to_cell
 from xlsxwriter.worksheet import Worksheet
 
 from layout.exports.notes import DISPUTED, Note, Notes, details, second_reading
-from layout.exports.numbers import Amount, numbers
+from layout.exports.numbers import Amount, days, numbers
 from layout.exports.reading import caption, gap, in_order, printable, warning
 from layout.result import Result, Table
 
 LONGEST_NAME, LONGEST_TEXT = 31, 32_767  # Excel's, in UTF-16 units
 NARROWEST, WIDEST = 8, 60  # characters
 DOUBT, ALARM = "#FFE08A", "#C00000"
+DATE = "yyyy-mm-dd"
 NOTE_SIZE = {"width": 320, "height": 120}  # pixels: Excel's own cuts a note off after some ten words
 
 
@@ -55,19 +56,26 @@ class _Writer:
 
     def table(self, table: Table, notes: Notes) -> None:
         sheet, values = self._book.add_worksheet(_sheet_name(table)), numbers(table)
+        dates = days(table)
         for cell in table.cells:
             number, own = values.get((cell.row, cell.col)), notes.of(cell)
-            style = self._style(_pattern(number) if number else "@", cell.row < table.header_rows, bool(own))
+            day = dates.get((cell.row, cell.col))
+            style = self._style(
+                _pattern(number) if number else DATE if day else "@", cell.row < table.header_rows, bool(own)
+            )
             if cell.row_span * cell.col_span > 1:
                 with suppress(OverlappingRange):  # its text is written all the same
                     last = cell.row + cell.row_span - 1, cell.col + cell.col_span - 1
                     sheet.merge_range(cell.row, cell.col, *last, "", style)
             if number:
                 sheet.write_number(cell.row, cell.col, float(number.value), style)
+            elif day:
+                sheet.write_number(cell.row, cell.col, day, style)
             else:
                 _write_text(sheet, cell.row, cell.col, cell.text, style)
             _write_notes(sheet, cell.row, cell.col, own)
-        _fit(sheet, table.rows, table.header_rows)
+        shown = [[DATE if (r, c) in dates else text for c, text in enumerate(row)] for r, row in enumerate(table.rows)]
+        _fit(sheet, shown, table.header_rows)
         if table.needs_review:
             sheet.set_tab_color(ALARM)
 
@@ -135,7 +143,11 @@ def _pattern(number: Amount) -> str:
         shown += "%"
     elif printed.symbol:
         shown = f'"{printed.symbol}"{shown}' if printed.is_symbol_first else f'{shown}" {printed.symbol}"'
-    return f"{shown};({shown})" if printed.sign == "(" else shown
+    note = f'"{printed.note}"' if printed.note else ""
+    if printed.side:
+        marked = f'{shown}" {printed.side}"{note}'
+        return f"{shown};{marked}" if number.value < 0 else f"{marked};-{shown}"
+    return f"{shown}{note};({shown}){note}" if printed.sign == "(" else shown + note
 
 
 def _sheet_name(table: Table) -> str:

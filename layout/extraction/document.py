@@ -12,6 +12,7 @@ from layout.extraction.words import spaced
 from layout.result import Element, Region, Result, Table
 from layout.text.conventions import Convention, told_by
 from layout.text.dates import Date, dates_in
+from layout.text.locales import given
 from layout.text.marks import standing
 from layout.text.numbers import Number, numbers_in
 
@@ -28,6 +29,7 @@ class Spot:
     col: int = 0
     notes: Sequence[Note] = ()  # why it may be wrong
     is_wide: bool = False
+    value: float | str | None = None  # a cell's
 
     @cached_property
     def numbers(self) -> list[Number]:
@@ -46,6 +48,7 @@ class Row:
     grid: "Grid | None" = field(default=None, repr=False)
     cells: dict[int, Spot] = field(default_factory=dict)  # those with text, by column
     is_header: bool = False  # over other rows, whose grid has its text
+    is_total: bool = False  # by the table's `sums`
 
 
 @dataclass(eq=False)
@@ -74,6 +77,9 @@ class Document:
         self.grids: list[Grid] = []
         self._habits: dict[tuple[Grid | None, int], Convention] = {}
         self._notes = Notes(result)
+        self._given = (
+            given(result.locale).shown if result.locale and result.engine.options.get("locale") else Convention()
+        )
         tables = {table.id: table for table in result.tables}
         placed = [(page.number, element) for page in result.pages for element in page.elements]
         for is_list, run in groupby(placed, lambda one: one[1].kind == "list_item"):
@@ -90,8 +96,12 @@ class Document:
         self.spots = [spot for row in self.rows for spot in row.cells.values() if spot.row is row]
 
     def habits(self, spot: Spot) -> Convention:
-        """The decimal mark, and what comes first in a date: as the spot's column shows them, or else the document."""
-        return self._habits_of(spot.row.grid, spot.col).over(self._habits_of(None, 0))
+        """The decimal mark, and what comes first in a date: by the cell, its column, the option or the document."""
+        marks = (mark for one in spot.numbers for mark, value in one.readings.items() if float(value) == spot.value)
+        firsts = (first for one in spot.dates for first, day in one.readings.items() if day == spot.value)
+        own = Convention(next(marks, None), next(firsts, None))
+        column = self._habits_of(spot.row.grid, spot.col) if spot.row.grid else Convention()
+        return own.over(column).over(self._given).over(self._habits_of(None, 0))
 
     def _habits_of(self, grid: Grid | None, col: int) -> Convention:
         if (grid, col) not in self._habits:
@@ -117,10 +127,13 @@ class Document:
         grid = Grid(table.id, table.regions, [], notes=self._notes.of(table))
         first, heads = len(self.rows), defaultdict(list)
         rows = [Row(first + n, grid if n >= table.header_rows else None) for n in range(table.n_rows)]
+        for number in _total_rows(table):
+            rows[number].is_total = True
         on_page = {region.page: region for region in table.regions}
         for cell in sorted((cell for cell in table.cells if _live(cell.text)), key=lambda cell: (cell.col, cell.row)):
             region = Region(page=cell.page, bbox=cell.bbox) if cell.bbox else on_page.get(cell.page, table.regions[0])
             spot = Spot(_live(cell.text), region, rows[cell.row], cell.col, self._notes.of(cell), cell.col_span > 1)
+            spot.value = cell.value
             is_head = cell.row < table.header_rows
             for row in rows[cell.row : cell.row + (1 if is_head else cell.row_span)]:
                 row.cells[cell.col] = spot
@@ -132,6 +145,16 @@ class Document:
             row.is_header, grid.head = bool(grid.rows), row
         self.rows += rows
         self.grids.append(grid)
+
+
+def _total_rows(table: Table) -> set[int]:
+    """Those that sum other rows. A difference of two lines is no total, but a total less something is."""
+    found: set[int] = set()
+    for one in table.sums:
+        is_down = all(row != one.cell[0] for row, _ in one.of)
+        if is_down and (one.kind == "total" or one.of[1:]) and (not one.minus or one.of[0][0] in found):
+            found.add(one.cell[0])
+    return found
 
 
 def _live(text: str) -> str:

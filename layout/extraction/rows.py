@@ -42,8 +42,9 @@ def lone_rows(grid: Grid) -> list[Row]:
 
 
 def is_sum(row: Row) -> bool:
+    """By the table's arithmetic, or by a label that is nothing else."""
     label = next((spot.text for spot in row.cells.values() if not spot.dates and spot.text[:1].isalpha()), "")
-    return bool(_SUM.fullmatch(" ".join(words(label))) or _SUM.fullmatch(label))
+    return row.is_total or bool(_SUM.fullmatch(" ".join(words(label))) or _SUM.fullmatch(label))
 
 
 def is_false_header(grid: Grid) -> bool:

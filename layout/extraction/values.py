@@ -75,7 +75,7 @@ def read_cell(document: Document, spot: Spot, shape: Shape) -> Value | Doubt | N
 
 def read_number(document: Document, spot: Spot, number: Number, shape: Shape, hint: Any = None) -> Value | None:
     """None if the field cannot hold it. Of two readings, `hint` is taken, but is still in doubt."""
-    readings, mark = number.readings, document.habits(spot)[0] if number.is_ambiguous else None
+    readings, mark = number.readings, document.habits(spot).mark if number.is_ambiguous else None
     fitting = [readings[mark]] if mark else list(dict.fromkeys(readings.values()))
     fitting = [one / 100 if number.is_percent and shape.is_fraction else one for one in fitting]
     if not shape.takes("number"):
@@ -94,8 +94,8 @@ def read_number(document: Document, spot: Spot, number: Number, shape: Shape, hi
 
 
 def read_date(document: Document, spot: Spot, date: Date, hint: str | None = None) -> Value:
-    first = document.habits(spot)[1] if date.is_ambiguous else None
-    fitting, doubt = [date.readings[first]] if first else list(dict.fromkeys(date.readings.values())), None
+    day = date.read(document.habits(spot).first)
+    fitting, doubt = [day] if day else list(dict.fromkeys(date.readings.values())), None
     if len(fitting) > 1:
         printed = quoted(spot.text[date.start : date.end])
         doubt = Doubt("ambiguous_date", f"{printed} may be {' or '.join(fitting)}, and nothing shows which.")

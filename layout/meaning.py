@@ -1,0 +1,74 @@
+"""What a document's stitched tables mean: their locale, each cell's value, and their arithmetic."""
+
+from collections.abc import Sequence
+from decimal import Decimal
+from typing import Any, NamedTuple
+
+from layout.boxes import Box
+from layout.result import Cell, Doubt, Page, Table
+from layout.sums.audit import Audit, audit
+from layout.text import locales
+from layout.text.locales import Locale
+from layout.text.values import meanings
+
+
+class Meant(NamedTuple):
+    locale: str | None
+    tables: list[Table]
+    doubts: list[Doubt]
+
+
+def with_meaning(
+    pages: Sequence[Page], tables: Sequence[Table], doubts: Sequence[Doubt], tag: str | None, may_swap: bool
+) -> Meant:
+    """`tag` is the option `locale`. Unless `may_swap`, no cell's text gives way to its other reading."""
+    prose = [element.text for page in pages for element in page.elements if element.text]
+    locale = (
+        locales.given(tag)
+        if tag
+        else locales.shown_by(prose + [text for one in tables for row in one.rows for text in row])
+    )
+    found = audit(tables, doubts, prose, locale.shown.over(locale.usual).mark, may_swap)
+    doubted, relieved = {doubt.table_id for doubt in found.doubts}, {place[0] for place in found.settled}
+    by_number, done = {page.number: page for page in pages}, []
+    for index, table in enumerate(tables):
+        table = _filled(table, index, found, locale)
+        if index in relieved:
+            is_torn = any(
+                Box(*one.bbox).overlaps(Box(*gap.bbox)) for one in table.regions for gap in by_number[one.page].unread
+            )
+            table.needs_review = is_torn or any(cell.check == "disputed" for cell in table.cells)
+        table.needs_review |= table.id in doubted
+        done.append(table)
+    return Meant(locale.tag, done, sorted(found.doubts, key=lambda doubt: doubt.page))
+
+
+def _filled(table: Table, index: int, found: Audit, locale: Locale) -> Table:
+    """A copy, since the cells are still their pages'."""
+    rows = [
+        [found.texts.get((index, row, col), text) for col, text in enumerate(texts)]
+        for row, texts in enumerate(table.rows)
+    ]
+    values, cells = meanings(rows, table.header_rows, locale), []
+    for cell in table.cells:
+        place, changes = (index, cell.row, cell.col), dict[str, Any]()
+        if meaning := values.get(place[1:]):
+            changes = {"value": _plain(meaning.value), "unit": meaning.unit}
+        if place in found.settled:
+            changes |= _settled(cell, rows[cell.row][cell.col])
+        cells.append(cell.model_copy(update=changes) if changes else cell)
+    return table.model_copy(update={"rows": rows, "cells": cells, "sums": found.sums[index]})
+
+
+def _settled(cell: Cell, text: str) -> dict[str, Any]:
+    """In a dispute, one reading is the model's and the other is OCR's."""
+    if cell.check != "disputed":
+        return {"text": text}
+    changes: dict[str, Any] = {"text": text, "check": "confirmed", "other_text": None}
+    if text != cell.text:
+        changes |= {"source": "ocr" if cell.source == "model" else "model", "confidence": None}
+    return changes
+
+
+def _plain(value: Decimal | str) -> int | float | str:
+    return value if isinstance(value, str) else int(value) if value == int(value) else float(value)
