@@ -109,4 +109,6 @@ class Pipeline:
         engine = engine_info(self.connect(), self._options)
         name = file.source.path.name.encode(errors="replace").decode()
         about = File(name=name, sha256=file.source.sha256, page_count=len(file.sizes))
-        return file, assemble(about, engine, (page.result() for page in pages), self._options.stitch)
+        return file, assemble(
+            about, engine, (page.result() for page in pages), self._options.stitch, self._options.locale
+        )

@@ -4,12 +4,13 @@ import re
 from dataclasses import dataclass, field
 from typing import Any
 
+from layout.text.locales import tag_of
 from workers.errors import BadOption
 from workers.page_ranges import page_numbers, ranges
 from workers.spelling import choice
 
 MODES = ("model", "auto", "native")
-_FLAG = re.compile(r"(?<![^ ])--(mode|model-only|max-retries|pages|password)\b")
+_FLAG = re.compile(r"(?<![^ ])--(mode|model-only|max-retries|pages|password|locale)\b")
 
 
 def as_fields(detail: str) -> str:
@@ -26,6 +27,7 @@ class Options:
     password: str | None = field(default=None, repr=False)
     stitch: bool = True
     schema: dict[str, Any] | None = field(default=None, repr=False)  # as `schema_of` gives it
+    locale: str | None = None
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "mode", choice(self.mode, MODES, "--mode"))
@@ -35,11 +37,16 @@ class Options:
             raise BadOption("bad_option", f"--max-retries must be from 0 to 3, not {self.max_retries}.")
         if self.pages is not None:
             ranges(self.pages)
+        if self.locale is not None:
+            if not (tag := tag_of(self.locale)):
+                told = f"--locale must be a known language tag, such as de or en-GB, not {self.locale[:40]!r}."
+                raise BadOption("bad_option", told)
+            object.__setattr__(self, "locale", tag)
 
     @property
     def shown(self) -> dict[str, Any]:
-        """All but the password. No `schema` is shown where there is none, as stored digests of these expect."""
-        hidden = ("password",) if self.schema else ("password", "schema")
+        """All but the password. `schema` and `locale` only where they are given, as stored digests of these expect."""
+        hidden = ["password", *(name for name in ("schema", "locale") if not getattr(self, name))]
         return {name: value for name, value in vars(self).items() if name not in hidden}
 
     def page_numbers(self, count: int) -> list[int]:

@@ -22,6 +22,9 @@ class Fields(BaseModel):
     model_only: bool = Field(False, description="Take no text from the text layer or from OCR.")
     stitch: bool = Field(True, description="Join tables across pages.")
     pages: str | None = Field(None, max_length=10_000, description="Which pages to read.", examples=["1-3,7"])
+    locale: str | None = Field(
+        None, description="A language tag, by which numbers and dates are read.", examples=["de"]
+    )
     password: str | None = Field(None, max_length=1000, repr=False, description="Not kept once the job ends.")
     json_schema: dict[str, Any] | None = Field(None, alias="schema", description="A JSON Schema to fill.")
     webhook_url: str | None = Field(None, description="Is told when it ends.", examples=["https://example.com/hook"])

@@ -25,6 +25,7 @@ NoStitch = Annotated[bool, Option("--no-stitch", help="Never join tables across 
 Pages = Annotated[str | None, Option(help="Which pages, as in 1-3,7.")]
 Password = Annotated[str | None, Option(help="Opens encrypted PDFs.")]
 Schema = Annotated[Path | None, Option("--schema", metavar="FILE", help="A JSON Schema to fill from each file.")]
+Locale = Annotated[str | None, Option(metavar="TAG", help="Read numbers and dates as in this locale, such as en-GB.")]
 MODEL_FLAGS = ("vlm_", "model", "dialect", "concurrency", "page_")
 
 
@@ -68,6 +69,7 @@ def parse(
     pages: Pages = None,
     password: Password = None,
     schema: Schema = None,
+    locale: Locale = None,
     **flags: str | None,
 ) -> None:
     """Parse files and folders here and now.
@@ -93,7 +95,7 @@ def parse(
         settings = load_settings(**flags)
         mode = settings.mode or ("model" if model_only else default_mode(settings))
         wanted = schema_in(schema) if schema else None
-        options = Options(mode, max_retries, model_only, pages, password, not no_stitch, wanted)
+        options = Options(mode, max_retries, model_only, pages, password, not no_stitch, wanted, locale)
         return command.parse(paths, settings, options, Outputs(output, formats, force))
 
     _run(run, "Finished files were kept. Run the same command to go on." if output else "")
@@ -145,6 +147,7 @@ def submit(
     pages: Pages = None,
     password: Password = None,
     schema: Schema = None,
+    locale: Locale = None,
     webhook_url: Annotated[str | None, Option(help="Is told as each job ends.")] = None,
     metadata: Annotated[str | None, Option(metavar="JSON", help="Is echoed back with each job.")] = None,
 ) -> None:
@@ -169,7 +172,9 @@ def submit(
         if not remote.url:
             raise BadOption("bad_option", "Give the service's address with --url, as in http://localhost:8000.")
         wanted = schema_in(schema) if schema else None
-        options = Options(remote.mode or "model", max_retries, model_only, pages, password, not no_stitch, wanted)
+        options = Options(
+            remote.mode or "model", max_retries, model_only, pages, password, not no_stitch, wanted, locale
+        )
         about = {"mode": remote.mode and options.mode, "webhook_url": webhook_url, "metadata": metadata}
         client, outputs = Client(remote.url, remote.api_key), Outputs(output, formats, force)
         return command.submit(paths, client, options.shown | about, password, outputs)

@@ -13,7 +13,8 @@ def still_stands(result: Result, sha256: str, options: Mapping[str, object]) -> 
         return False
     if any(region.reason == "model_error" for page in result.pages for region in page.unread):
         return False
-    if result.engine.options.get("schema") != options.get("schema") or _is_worth_another_try(result.extraction):
+    differs = any(result.engine.options.get(name) != options.get(name) for name in ("schema", "locale"))
+    if differs or _is_worth_another_try(result.extraction):
         return False
     try:
         numbers = page_numbers(str(options.get("pages") or "all"), result.file.page_count)

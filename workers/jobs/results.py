@@ -60,7 +60,7 @@ def from_pages(store: Store, job: Job) -> Result:
     gap = NOT_YET if job.state in UNFINISHED and job.pages_done < job.pages_total else CANCELLED
     parts = (PageResult.model_validate_json(page.result) if page.result else failure(job, page, gap) for page in pages)
     file = File(name=job.name, sha256=job.sha256, page_count=job.page_count)
-    return assemble(file, _engine(store, job), parts, job.options["stitch"])
+    return assemble(file, _engine(store, job), parts, job.options["stitch"], job.options.get("locale"))
 
 
 def failure(job: Job, page: Page, error: Problem) -> PageResult:
@@ -70,8 +70,8 @@ def failure(job: Job, page: Page, error: Problem) -> PageResult:
 def _engine(store: Store, job: Job) -> EngineInfo:
     if job.engine:
         engine = EngineInfo.model_validate(job.engine)
-        if schema := job.options.get("schema"):  # a retry may bring a new one, and read no page
-            engine.options["schema"] = schema
+        for name in job.options.keys() & {"schema", "locale"}:  # a retry may bring a new one, and read no page
+            engine.options[name] = job.options[name]
         return engine
     settings = store.settings  # no page has reached a model, so this is what one would have reached
     kind: Literal["embedded", "server"] = "embedded" if settings.is_embedded and not settings.broker_url else "server"

@@ -49,7 +49,7 @@ def retry(
             lifecycle.add_pages(session, job, opened)
         elif chosen:
             lifecycle.queue_pages(session, job, chosen)
-        else:  # only its schema is to be filled, or it ended between its last page and its result
+        else:  # only its schema or its locale is new, or it ended between its last page and its result
             lifecycle.queue_result(session, job)
     return job
 
@@ -60,6 +60,6 @@ def _unread(session: Session, job: Job, options: dict[str, Any]) -> list[int]:
     pages = session.execute(select(Page.number, Page.status).where(Page.job_id == job.id))
     numbers = [number for number, status in pages if status not in WHOLE]
     may_fill = options.get("schema") or (job.options.get("schema") and job.needs_review)
-    if job.result_key and not numbers and not may_fill:
+    if job.result_key and not numbers and not may_fill and not options.get("locale"):
         raise Conflict("nothing_to_retry", "Every page of the job is whole.")
     return numbers
