@@ -33,15 +33,14 @@ def meanings(rows: Sequence[Sequence[str]], header_rows: int, locale: Locale) ->
     every = [one for column in numbers for one in column.values()]
     table_mark = decimal_mark(every) or locale.shown.mark or _by_shape(numbers) or locale.usual.mark or _by_sign(every)
     is_debit_marked = any(one.side == "DR" for one in every)
-    found = {}
-    for col, texts in enumerate(columns):
-        heading = plain_words(" ".join(row[col] for row in rows[:header_rows]))
+    headings = [plain_words(" ".join(row[col] for row in rows[:header_rows])) for col in range(len(columns))]
+    found, in_credit = {}, _in_credit(numbers, headings, body)
+    for col, (texts, heading) in enumerate(zip(columns, headings, strict=True)):
         others = (text for row, text in enumerate(texts) if row not in numbers[col] and kind_of(text) == "date")
         dates = (date for text in others for date in dates_that_tell(text))
         own = Convention(decimal_mark(numbers[col].values()), what_comes_first(dates))
         mark, first = _settled(own, Convention(table_mark, locale.shown.over(locale.usual).first), locale)
         quantities = _quantities(numbers[col], heading, locale)
-        minus = "DR" if is_debit_marked or _is_balance_in_credit(quantities.values(), heading) else "CR"
         is_mixed = col > 0 and (
             len(texts) < 3 or not all(text.isdecimal() for text in texts if text)
         )  # so not a series
@@ -49,6 +48,7 @@ def meanings(rows: Sequence[Sequence[str]], header_rows: int, locale: Locale) ->
             meaning = None
             if one := quantities.get(row):
                 if (value := one.read(mark)) is not None:
+                    minus = "DR" if is_debit_marked or (row, col) in in_credit else "CR"
                     meaning = Meaning(-value if one.side == minus else value, one.unit)
             elif row not in numbers[col] and (date := date_of(text, locale.tag if locale.is_given else None)):
                 meaning = Meaning(day) if (day := date.read(first)) else None
@@ -111,9 +111,20 @@ def _is_named_code(text: str, heading: list[str], left: str) -> bool:
     )
 
 
-def _is_balance_in_credit(numbers: Iterable[Number], heading: list[str]) -> bool:
-    """A bank may mark every balance CR. Among unmarked figures, CR is a minus."""
-    return not set(heading).isdisjoint(_words("balances")) and all(one.side for one in numbers)
+def _in_credit(
+    numbers: Sequence[dict[int, Number]], headings: Sequence[list[str]], body: Sequence[Sequence[str]]
+) -> set[tuple[int, int]]:
+    """The rows and columns of the balances, if all are marked, as a bank's may be. Elsewhere CR is a minus."""
+    if not any(one.side for column in numbers for one in column.values()):
+        return set()
+    words = set(_words("balances"))
+    balances = {
+        (row, col): one
+        for col, column in enumerate(numbers)
+        for row, one in column.items()
+        if words.intersection(headings[col] + plain_words(body[row][col - 1] if col else ""))
+    }
+    return set(balances) if all(one.side for one in balances.values()) else set()
 
 
 def _words(name: str) -> list[str]:
