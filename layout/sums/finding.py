@@ -51,7 +51,7 @@ def _down(
         checks = totals.find(grid.body)
         if totals.unexplained:
             upward = Totals(grid, columns, panel, multiplied, {}).find(reversed(grid.body))
-            checks = _with_totals_first(checks, upward)
+            checks = _with_totals_first(checks, [one for one in upward if grid.role(one.cell.row) != "opening"])
             best = _merit(checks)
             for above, usual in lines_above(grid, columns, earlier):
                 other = Totals(grid, columns, panel, multiplied, above)
