@@ -31,9 +31,10 @@ from workers.render import jobs
 from workers.render.source import identify
 
 WEIGHTS = Path(__file__).parents[1] / "layout/tables/weights.json"
-SHARPNESS = 3  # the power of the agreement: a grid that is nearly right is still wrong
+SHARPNESS = 6  # the power of the agreement: a grid that is nearly right is still wrong
 WRONG_HEADER = 0.9  # times the agreement
-RIDGE, STEPS = 3e-5, 6000
+PRIOR, RIDGE = 1.0, 4e-4  # each weight is drawn towards this size, so that a rare sign still counts
+STEPS = 3000
 NAMES = (*FOR, *AGAINST)
 
 
@@ -97,7 +98,7 @@ def fit(signs: np.ndarray, targets: np.ndarray, counts: np.ndarray) -> dict[str,
     weights = ahead = np.zeros(len(ways))
     for step in range(STEPS):
         errors = 1 / (1 + np.exp(-table @ ahead)) - targets
-        new = ahead - rate * (table.T @ (counts * errors) + RIDGE * ahead * (ways != 0))
+        new = ahead - rate * (table.T @ (counts * errors) + RIDGE * (ahead - PRIOR * ways) * (ways != 0))
         new = np.where(new * ways < 0, 0, new)
         weights, ahead = new, new + step / (step + 3) * (new - weights)
     found = dict(zip(NAMES, weights, strict=False)) | {"bias": weights[-1] - mean @ weights[:-1]}
@@ -109,6 +110,7 @@ def main() -> None:
     parser.add_argument("documents", type=Path)
     with ProcessPoolExecutor() as pool:
         found = [one for page in pool.map(examples, sorted(parser.parse_args().documents.glob("*.pdf"))) for one in page]
+    pickle.dump(found, open("/tmp/w/examples.pk", "wb"))
     weights = fit(*map(np.array, zip(*found, strict=True)))
     WEIGHTS.write_text(json.dumps(weights, indent=1) + "\n")
     print(f"{len(found)} candidates: {weights}")

@@ -9,6 +9,7 @@ import cv2
 import numpy as np
 
 from layout.boxes import Box, holders, hull, lines
+from layout.page.raised import raised
 from layout.page.sheet import Pixels, Rules, Word, WordSource
 from layout.page.ticks import TICKED, TICKS
 from layout.page.words import as_one
@@ -45,6 +46,18 @@ def _is_crossed(word: Word, ink: Pixels) -> bool:
     if not (0 < len(rows) < 0.25 * len(area) + 2 and rows[0] > 0.22 * len(area) and rows[-1] < 0.78 * len(area)):
         return False
     return bool(filled[[max(0, rows[0] - 2), min(len(area) - 1, rows[-1] + 2)]].max() < 0.75)  # or it is heavy type
+
+
+def with_footnote_marks(words: Sequence[Word]) -> list[Word]:
+    """Small digits that stand a little apart after a word, and above its baseline, are raised too."""
+    small = [word for word in words if len(word.text) < 3 and word.text.isdecimal() and not word.angle]
+    after = [word.box._replace(x0=word.box.x1, x1=word.box.x1 + 1.2 * word.style.size).grown(0, 0.2 * word.box.height) for word in words]
+    marks = set()
+    for word, over in zip(small, holders(after, [word.box for word in small]), strict=True):
+        for host in (words[n] for n in over if any(map(str.isalnum, words[n].text))):
+            if word.box.height < 0.8 * host.box.height and word.style.size < 0.85 * host.style.size and word.box.y1 < host.box.y1 - 0.33 * host.box.height:
+                marks.add(word)
+    return [replace(word, text=raised(word.text)) if word in marks else word for word in words]
 
 
 def with_ticks(words: Sequence[Word], ticks: dict[Box, str], source: WordSource) -> list[Word]:

@@ -10,7 +10,9 @@ from layout.boxes import Box, hull
 from layout.page.grids import Grid, Slot
 from layout.page.sheet import Sheet, Word
 from layout.page.zones import Zone
-from layout.tables.lines import Chunk, Line, chunks_of, lines_of
+from layout.tables.lines import Chunk, Line, chunks_of, lines_in_cell, lines_of, sort_of
+from layout.tables.panels import gutters_of
+from layout.text.kinds import Kind
 
 Cells = dict[Slot, list[Word]]  # those that are not blank
 
@@ -24,6 +26,7 @@ class Page:
         self.words = [word for word in sheet.words if (word.text or not word.mark) and not word.overlay and word not in apart]
         self.chunks = sorted(chunks_of(self.words), key=lambda chunk: chunk.box.cy)
         self.lines = lines_of(self.chunks)
+        self.gutters = gutters_of(self.lines, sheet.rules.horizontal, sheet.glyph)
         self._middles = [chunk.box.cy for chunk in self.chunks]
         self._rules = sorted(sheet.rules.horizontal, key=lambda rule: rule.cy)
         self._levels = [rule.cy for rule in self._rules]
@@ -77,7 +80,15 @@ class Candidate:
 
     @cached_property
     def texts(self) -> dict[Slot, str]:
-        return {slot: " ".join(word.text or "?" for word in words) for slot, words in self.cells.items()}
+        return {slot: " ".join(c.text for line in lines for c in line.chunks) for slot, lines in self.lines.items()}
+
+    @cached_property
+    def lines(self) -> dict[Slot, list[Line]]:
+        return {slot: lines_in_cell(tuple(words)) for slot, words in self.cells.items()}
+
+    @cached_property
+    def sorts(self) -> dict[Slot, Kind]:
+        return {slot: sort_of(text) for slot, text in self.texts.items()}
 
     @cached_property
     def rows(self) -> dict[int, list[Slot]]:

@@ -16,7 +16,9 @@ from layout.tables.sources.ruled import from_rules
 from layout.tables.sources.vision_model import from_vision_model
 from layout.tables.sources.whitespace import from_whitespace
 
-LEAST = 0.25  # the score under which a grid is no table
+import os
+POWER = float(os.environ.get("POWER", 2))
+LEAST = float(os.environ.get("LEAST", 0.08))  # the score under which a grid is no table
 MODEL_TRUST = 2.0  # in log odds: the weights are fitted with no vision model
 MOST_RIVALS = 18  # that overlap one another, in the search for the best set
 
@@ -79,7 +81,7 @@ def _union(masks: Sequence[int], which: int) -> int:
 
 
 def _worth(table: Candidate) -> float:
-    return float((len(table.places) - 1) * table.score)
+    return float((len(table.places) - 1) * table.score**POWER)
 
 
 def _proposed(page: Page, answers: Sequence[Passage]) -> Iterator[Candidate]:

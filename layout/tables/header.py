@@ -6,8 +6,7 @@ from dataclasses import replace
 from layout.boxes import Box, hull
 from layout.page.grids import Slot
 from layout.tables.candidate import Candidate, Cells, Page
-from layout.tables.lines import Chunk
-from layout.text.kinds import kind_of
+from layout.tables.lines import Chunk, sort_of
 
 MOST_ROWS = 7
 FULL = 0.85  # of the table's width: a rule that ends the header
@@ -17,7 +16,7 @@ def header_rows(table: Candidate, page: Page) -> int:
     """The rows above the first that holds values, as far as the last of them that names columns."""
     rows = list(table.rows.items())
     box = table.grid.box if table.grid else table.box
-    if any(leader.box.y_overlap(_row_box(table, rows[0][1])) > 0 and box.holds(leader.box) for leader in page.sheet.leaders):
+    if table.grid and any(leader.box.y_overlap(_row_box(table, rows[0][1])) > 0 and box.holds(leader.box) for leader in page.sheet.leaders):
         return 0  # a form's line
     if table.marked_header:
         return table.marked_header
@@ -47,7 +46,7 @@ def _row_box(table: Candidate, slots: Sequence[Slot]) -> Box:
 
 def _has_values(table: Candidate, slots: Sequence[Slot], index: int, page: Page) -> bool:
     """Years, dates and numbers can head columns too, where the row stands out from the next."""
-    figures = [slot for slot in slots if kind_of(table.texts[slot]) in ("number", "date")]
+    figures = [slot for slot in slots if table.sorts[slot] in ("number", "date")]
     figures = [slot for slot in figures if not _is_note(table.texts[slot]) or len(figures) < len(slots) / 2]
     if not figures:
         return False
@@ -59,11 +58,11 @@ def _has_values(table: Candidate, slots: Sequence[Slot], index: int, page: Page)
     shapes = {(slot.col, _shape(table.texts[slot])) for slot in below}
     is_like_next = 2 * sum((slot.col, _shape(table.texts[slot])) in shapes for slot in figures) >= len(figures)
     if not amounts:
-        return is_like_next and not (all(kind_of(table.texts[s]) == "number" and s.col for s in figures) and not any(
-            kind_of(table.texts[s]) == "number" and not Chunk(table.cells[s]).is_amount and s.col == figures[0].col for s in below))
+        return is_like_next and not (all(table.sorts[s] == "number" and s.col for s in figures) and not any(
+            table.sorts[s] == "number" and not Chunk(table.cells[s]).is_amount and s.col == figures[0].col for s in below))
     is_first_band = not any(_is_ruled(table, rows, n, page) and len(rows[n][1]) > 1 for n in range(index) if table.grid is None)
     is_set_off = _is_ruled(table, rows, index, page) and not _is_ruled(table, rows, index + 1, page)
-    is_set_off |= _is_bold(table, slots) and not _is_bold(table, rows[index + 1][1])
+    is_set_off |= is_bold(table, slots) and not is_bold(table, rows[index + 1][1])
     is_grouped = index > 0 and any(slot.col_span > 1 and slot.col for slot in rows[index - 1][1])
     has_cents = any(_shape(table.texts[slot]).endswith((".00", ",00")) for slot in amounts)
     return not ((is_set_off or (is_grouped and not is_like_next)) and is_first_band and not (has_cents and is_like_next) and len(slots) > 2)
@@ -78,7 +77,7 @@ def _shape(text: str) -> str:
     """What its decimals and its kind look like, whatever its size."""
     tail = text.rstrip(")-% €*")[-3:]
     marks = "".join("0" if one.isdecimal() else one for one in tail)
-    return kind_of(text) + (marks[marks.find(".") :] if "." in marks else ",00" * (marks == ",00"))
+    return sort_of(text) + (marks[marks.find(".") :] if "." in marks else ",00" * (marks == ",00"))
 
 
 def _is_ruled(table: Candidate, rows: Sequence[tuple[int, list[Slot]]], n: int, page: Page) -> bool:
@@ -89,7 +88,7 @@ def _is_ruled(table: Candidate, rows: Sequence[tuple[int, list[Slot]]], n: int, 
     return page.ruled_share(table.box._replace(y0=top.cy, y1=bottom.cy)) > FULL
 
 
-def _is_bold(table: Candidate, slots: Sequence[Slot]) -> bool:
+def is_bold(table: Candidate, slots: Sequence[Slot]) -> bool:
     words = [word for slot in slots for word in table.cells[slot] if not word.mark]
     return 3 * sum(word.style.bold for word in words) > 2 * len(words)
 
@@ -97,8 +96,8 @@ def _is_bold(table: Candidate, slots: Sequence[Slot]) -> bool:
 def _is_closed(table: Candidate, rows: Sequence[tuple[int, list[Slot]]], n: int, page: Page) -> bool:
     if n + 1 >= len(rows):
         return True
-    is_under_group = len(rows[n + 1][1]) > len(rows[n][1]) and _is_bold(table, rows[n][1]) == _is_bold(table, rows[n + 1][1])
-    ends_bold = _is_bold(table, rows[n][1]) and not _is_bold(table, rows[n + 1][1]) and len(rows[n][1]) >= len(rows[n + 1][1])
+    is_under_group = len(rows[n + 1][1]) > len(rows[n][1]) and is_bold(table, rows[n][1]) == is_bold(table, rows[n + 1][1])
+    ends_bold = is_bold(table, rows[n][1]) and not is_bold(table, rows[n + 1][1]) and len(rows[n][1]) >= len(rows[n + 1][1])
     return ends_bold or (_is_ruled(table, rows, n, page) and not is_under_group)
 
 

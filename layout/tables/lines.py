@@ -3,20 +3,32 @@
 import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
+from functools import lru_cache
 from itertools import pairwise
 from statistics import median
 
 from layout.boxes import Box, hull
 from layout.page.sheet import Word
 from layout.page.words import by_phrase
-from layout.text.kinds import kind_of
+from layout.text.kinds import Kind, kind_of
 
 LEVEL = 0.33  # between the middles of two chunks on one line
 DESCENT, MIDDLE = 0.2, 0.33  # below the baseline, and above it
+PROSE = 8  # words in a chunk
+UNIT_LETTERS = 6
 CURRENCY_SIGNS = frozenset("$€£¥₹")
 _DESCENDS = re.compile(r"[gjpqyQç()\[\]|@]")
 _NEXT_GROUP = re.compile(r"\d{3}([.,]\d+)?[^\d.,]*")  # of 1 234,56
 _YEAR = re.compile(r"(19|20)\d\d\W*")
+_MEASURE = re.compile(r"\W{0,3}\d(?!\d?(st|nd|rd|th)\b)")
+
+
+@lru_cache(8192)
+def sort_of(text: str) -> Kind:
+    """Its kind, but a figure with a unit, a tax code or a margin of error is a number too."""
+    kind = kind_of(text)
+    is_measure = kind == "text" and _MEASURE.match(text) and sum(map(str.isalpha, text)) <= UNIT_LETTERS
+    return "number" if is_measure else kind
 
 
 @dataclass(eq=False)
@@ -33,7 +45,7 @@ class Chunk:
     def __post_init__(self) -> None:
         words = self.words
         self.box, self.text = hull(word.box for word in words), " ".join(word.text or "?" for word in words)
-        self.is_figure = kind_of(self.text) in ("number", "date")
+        self.is_figure = sort_of(self.text) in ("number", "date")
         longest = max(words, key=lambda word: (not word.mark, word.style.size, len(word.text)))
         size, height = longest.style.size, longest.box.height
         self.size = size if longest.mark or longest.angle or 0.35 * size < height < 1.6 * size else 1.3 * height
@@ -48,7 +60,7 @@ class Chunk:
     @property
     def is_amount(self) -> bool:
         """A figure that is unlikely to be a heading."""
-        return self.is_figure and kind_of(self.text) == "number" and not _YEAR.fullmatch(self.text)
+        return sort_of(self.text) == "number" and not _YEAR.fullmatch(self.text)
 
 
 @dataclass(eq=False)
@@ -94,9 +106,16 @@ def lines_of(chunks: Iterable[Chunk]) -> list[Line]:
     return [Line(_with_signs(sorted(group, key=lambda chunk: chunk.box.x0))) for group in groups]
 
 
+@lru_cache(8192)
+def lines_in_cell(words: tuple[Word, ...]) -> list[Line]:
+    """Candidates share most of their cells."""
+    return lines_of(chunks_of(sorted(words, key=lambda word: word.phrase)))
+
+
 def _are_apart(a: Word, b: Word, after: Sequence[Word], run: Sequence[Word]) -> bool:
     """Whether a space parts two figures, as in tight columns, and not the groups of one, or words of a sentence."""
-    if b.text in CURRENCY_SIGNS and after and kind_of(after[0].text) != "text":
+    is_prefix = b.text in CURRENCY_SIGNS and b.text != "€" and not re.search(r",\d\d$", a.text)
+    if is_prefix or (b.text in CURRENCY_SIGNS and after and kind_of(after[0].text) != "text"):
         return kind_of(" ".join(word.text for word in run)) != "text"
     if kind_of(b.text) not in ("number", "date") or b.text[0] in "([" and not a.text.endswith(")"):
         return False
@@ -109,7 +128,7 @@ def _are_apart(a: Word, b: Word, after: Sequence[Word], run: Sequence[Word]) -> 
 def _with_signs(chunks: list[Chunk]) -> list[Chunk]:
     result: list[Chunk] = []
     for chunk in chunks:
-        if result and result[-1].text.strip("-( ") in CURRENCY_SIGNS and kind_of(chunk.text) in ("number", "blank"):
+        if result and result[-1].text.strip("-( ") in CURRENCY_SIGNS and sort_of(chunk.text) in ("number", "blank"):
             chunk = Chunk([*result.pop().words, *chunk.words])
         result.append(chunk)
     return result

@@ -17,7 +17,7 @@ TIGHT = 1.7  # to a line of a heading above
 def regions(page: Page, boxes: Sequence[Box]) -> list[list[Line]]:
     """`boxes` are where a source has seen a table."""
     found = [page.lines_in(box) for box in (*boxes, *_between_rules(page))]
-    for lines in [*found, page.lines, *panels(page)]:
+    for lines in [*found, page.lines, *map(page.lines_in, panels([gutter for gutter, _ in page.gutters]))]:
         found += [part for run in _runs(lines) for part in _parts(run, lines)]
     distinct = {frozenset(word for line in lines for chunk in line.chunks for word in chunk.words): lines for lines in found}
     return [lines for lines in distinct.values() if len(lines) > 1 and any(len(line.chunks) > 1 for line in lines)]

@@ -45,7 +45,7 @@ def survey(page: Raster) -> Sheet:
     read, drawn = read_pixels(surface_of(grey, ink, writing, rules), typed, is_scanned)
 
     words = together(typed, read) + [word for stamp in lifted for word in read_stamp(stamp, glyph)]
-    words, rules = marks.with_strikes(words, ink.mask, rules, glyph)
+    words, rules = marks.with_strikes(marks.with_footnote_marks(words), ink.mask, rules, glyph)
     words = marks.with_ticks(words, writing.ticks, "ocr" if is_scanned else "text_layer")
     words, rules = marks.with_combs(words, rules, glyph)
     pictures = tuple(pictures_in([*drawn, *(stamp.box for stamp in lifted)], words, glyph))

@@ -62,7 +62,8 @@ def _unmerged(grid: Grid, page: Page) -> Grid:
             if len(rows) >= (2 if is_led else max(3, 0.7 * slot.row_span)) and starts >= 0.7 * len(rows):
                 parts = [slot._replace(row=row, row_span=1) for row in range(slot.row, slot.row + slot.row_span)]
             columns = [(bisect_right(grid.xs, c.box.x0 + 2), bisect_right(grid.xs, c.box.x1 - 2)) for c in chunks]
-            if len(set(columns)) > 1 and all(a == b for a, b in columns) and sum(c.is_figure for c in chunks) >= max(1, len(chunks) - 1):
+            fitting = [a for a, b in columns if a == b]
+            if len(set(fitting)) > 1 and len(fitting) > 0.7 * len(columns):
                 parts = [one._replace(col=col, col_span=1) for one in parts for col in range(slot.col, slot.col + slot.col_span)]
         slots += parts
     return Grid(grid.xs, grid.ys, sorted(slots)) if len(slots) > len(grid.slots) else grid
