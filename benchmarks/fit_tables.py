@@ -67,12 +67,18 @@ def target(table: Candidate, truths: list[Candidate], blocks: list[Candidate]) -
         best = max(table.agreement(block) for block in blocks)
         return None if best > 0.9 else best**SHARPNESS / 2
     under = {word for word in loose if any(t.box.y1 < word.box.cy and t.box.x_overlap(word.box) > 0 for t in truths)}
-    own = replace(table, cells={slot: words for slot, words in table.cells.items() if not under.issuperset(words)})
+    own = _unspanned(replace(table, cells={s: words for s, words in table.cells.items() if not under.issuperset(words)}))
 
     def head(one: Candidate) -> set[Word]:
         return {word for word, slot in one.places.items() if slot.row < one.header_rows}
 
-    return max((own.agreement(t) * (1 if head(own) == head(t) else WRONG_HEADER) for t in truths), default=0) ** SHARPNESS
+    return max((own.agreement(_unspanned(t)) * (1 if head(own) == head(t) else WRONG_HEADER) for t in truths), default=0) ** SHARPNESS
+
+
+def _unspanned(table: Candidate) -> Candidate:
+    """How far a label reaches over the blank cells beside it cannot be seen, and does not matter."""
+    cells = {slot._replace(col_span=1) if slot.row >= table.header_rows else slot: w for slot, w in table.cells.items()}
+    return replace(table, cells=cells)
 
 
 def examples(path: Path) -> list[tuple[list[float], float, float]]:

@@ -23,12 +23,15 @@ class Page:
     def __init__(self, sheet: Sheet, grids: Sequence[Grid], zones: Sequence[Zone], apart: Container[Word] = ()) -> None:
         """`apart` are words that are in no table, whatever lines up with them."""
         self.sheet, self.glyph, self.grids, self.zones = sheet, sheet.glyph, grids, zones
-        self.words = [word for word in sheet.words if (word.text or not word.mark) and not word.overlay and word not in apart]
-        self.chunks = sorted(chunks_of(self.words), key=lambda chunk: chunk.box.cy)
+        words = [word for word in sheet.words if (word.text or not word.mark) and not word.overlay and word not in apart]
+        chunks = chunks_of(words)
+        typed = [chunk.box._replace(y0=chunk.box.cy, y1=chunk.box.cy + 1) for chunk in chunks if chunk.is_rule]
+        self.chunks = sorted((chunk for chunk in chunks if not chunk.is_rule), key=lambda chunk: chunk.box.cy)
+        self.words = [word for chunk in self.chunks for word in chunk.words]
         self.lines = lines_of(self.chunks)
         self.gutters = gutters_of(self.lines, sheet.rules.horizontal, sheet.glyph)
         self._middles = [chunk.box.cy for chunk in self.chunks]
-        self._rules = sorted(sheet.rules.horizontal, key=lambda rule: rule.cy)
+        self._rules = sorted([*sheet.rules.horizontal, *typed], key=lambda rule: rule.cy)
         self._levels = [rule.cy for rule in self._rules]
 
     def chunks_in(self, box: Box) -> list[Chunk]:

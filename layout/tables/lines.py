@@ -16,6 +16,8 @@ LEVEL = 0.33  # between the middles of two chunks on one line
 DESCENT, MIDDLE = 0.2, 0.33  # below the baseline, and above it
 PROSE = 8  # words in a chunk
 UNIT_LETTERS = 6
+SHORTEST_RULE = 8  # characters
+WIDE_SPACE = 0.5
 CURRENCY_SIGNS = frozenset("$€£¥₹")
 _DESCENDS = re.compile(r"[gjpqyQç()\[\]|@]")
 _NEXT_GROUP = re.compile(r"\d{3}([.,]\d+)?[^\d.,]*")  # of 1 234,56
@@ -56,6 +58,11 @@ class Chunk:
             self.middle = self.box.cy
         else:
             self.middle = longest.box.y1 - (MIDDLE + DESCENT * bool(_DESCENDS.search(longest.text))) * self.size
+
+    @property
+    def is_rule(self) -> bool:
+        """As a till or a typewriter draws one."""
+        return len(self.text) >= SHORTEST_RULE and all(word.mark for word in self.words) and len(set(self.text)) < 3
 
     @property
     def is_amount(self) -> bool:
@@ -112,6 +119,19 @@ def lines_in_cell(words: tuple[Word, ...]) -> list[Line]:
     return lines_of(chunks_of(sorted(words, key=lambda word: word.phrase)))
 
 
+def finely(line: Line) -> Line:
+    """Parted at every gap that is wider than a space, as between tight columns."""
+    chunks = []
+    for chunk in line.chunks:
+        cuts = [n for n, (a, b) in enumerate(pairwise(chunk.words), 1) if is_wide_space(a, b, chunk.size)]
+        chunks += [Chunk(chunk.words[a:b]) for a, b in pairwise([0, *cuts, None])] if cuts else [chunk]
+    return Line(chunks)
+
+
+def is_wide_space(a: Word, b: Word, size: float) -> bool:
+    return b.box.x0 - a.box.x1 > WIDE_SPACE * size and a.text not in CURRENCY_SIGNS and a.text != "-"
+
+
 def _are_apart(a: Word, b: Word, after: Sequence[Word], run: Sequence[Word]) -> bool:
     """Whether a space parts two figures, as in tight columns, and not the groups of one, or words of a sentence."""
     is_prefix = b.text in CURRENCY_SIGNS and b.text != "€" and not re.search(r",\d\d$", a.text)
@@ -120,6 +140,8 @@ def _are_apart(a: Word, b: Word, after: Sequence[Word], run: Sequence[Word]) -> 
     if kind_of(b.text) not in ("number", "date") or b.text[0] in "([" and not a.text.endswith(")"):
         return False
     if kind_of(" ".join(word.text for word in run)) not in ("number", "date"):
+        return False
+    if kind_of(" ".join(word.text for word in (*run, b))) != "text" and not b.text.isdecimal() or kind_of(" ".join(word.text for word in (*run, b))) == "date":
         return False
     is_close = b.box.x0 - a.box.x1 < 0.45 * max(a.style.size, a.box.height)
     return not (a.text.lstrip("-+($€£").isdecimal() and (is_close or (len(a.text) < 5 and _NEXT_GROUP.fullmatch(b.text))))

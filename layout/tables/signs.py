@@ -13,7 +13,7 @@ FOR = (
 )  # fmt: skip
 AGAINST = (
     "tiny", "fused", "fused_figures", "stacked", "cut", "rule_in_cell", "upright_in_cell", "prose", "mixed_kinds",
-    "overlapping", "sparse_columns", "list", "labels", "orphans", "split_rows", "loose_joins", "uneven_baselines",
+    "overlapping", "gutter_in_column", "sparse_columns", "list", "labels", "orphans", "split_rows", "loose_joins", "uneven_baselines",
     "header_in_body", "odd_size", "wide_text", "gap", "bare_top", "bare_foot", "head_fused", "head_values", "head_loose",
     "long_header", "goes_on_above", "goes_on_below", "goes_on_aside", "intruders", "past_rules", "two_panels",
     "in_other_zone", "part_of_grid",

@@ -11,7 +11,9 @@ from layout.page.grids import Slot
 from layout.sums.witness import share_explained
 from layout.tables.candidate import Candidate, Page
 from layout.tables.header import is_bold
-from layout.tables.lines import PROSE, Line, sort_of
+from layout.tables.lines import PROSE, Line, is_wide_space, sort_of
+
+MOST_COMPARED = 60  # lines, cells or rows, of a long table
 
 
 def faults(values: Iterable[bool | float]) -> float:
@@ -54,6 +56,7 @@ def of_columns(table: Candidate, page: Page) -> dict[str, float]:
         "filled": 1 if table.grid else min(1, sum(len(slot.places) for slot in _body(table)) / (rows * max(1, len(columns)))),
         "mixed_kinds": faults(table.sorts[s] == "text" and len(table.texts[s]) > 8 for col in numeric for s in columns[col]),
         "overlapping": faults(max(box.x1 for box in a) > min(box.x0 for box in b) for a, b in pairwise(boxes)),
+        "gutter_in_column": faults(_has_gutter([line for s in table.cells if s[1::2] == (col, 1) for line in table.lines[s]]) for col in columns),
         "sparse_columns": 0 if table.grid else faults(sparse),
         "list": float(len(columns) <= 2 and not numeric - {0} and sum(len(text) < 5 for text in first) > 0.7 * len(first)),
         "labels": sum(table.texts[slot].endswith(":") for slots in columns.values() for slot in slots) / count,
@@ -132,7 +135,20 @@ def of_header(table: Candidate, page: Page) -> dict[str, float]:
 
 
 def _is_fused(line: Line) -> bool:
-    return sum(any(not word.mark for word in chunk.words) for chunk in line.chunks) > 1
+    chunks = [chunk for chunk in line.chunks if any(not word.mark for word in chunk.words)]
+    return len(chunks) > 1 and not (len(chunks[0].text) < 4 and len(chunks[1].words) > 1)  # a line's number
+
+
+def _has_gutter(lines: Sequence[Line]) -> bool:
+    """Whether a gap that is wider than a space runs down most of a column."""
+    lines = lines[:MOST_COMPARED]
+    gaps = [
+        (a.box.x1, b.box.x0)
+        for line in lines
+        for a, b in pairwise(word for chunk in line.chunks for word in chunk.words)
+        if is_wide_space(a, b, line.size)
+    ]
+    return any(sum(x0 <= x + 1 < x1 for x0, x1 in gaps) >= max(2, 0.7 * len(lines)) for x, _ in gaps[:9])
 
 
 def _is_uneven(cells: Sequence[Sequence[Line]], size: float) -> bool:

@@ -5,10 +5,9 @@ from collections.abc import Sequence
 from layout.boxes import Box
 from layout.tables.candidate import Candidate, Page
 from layout.tables.lines import PROSE, Line
-from layout.tables.signs_inside import faults
+from layout.tables.signs_inside import MOST_COMPARED, faults
 
 NEXT_LINE = 4.5
-MOST_COMPARED = 60  # cells or rows, of a long table
 
 
 def of_surroundings(table: Candidate, page: Page) -> dict[str, float]:

@@ -31,10 +31,21 @@ def widened(line: Placed, below: Placed, columns: Columns, box: Box, page: Page)
             if _is_centred(chunk.box, first, last, below, columns, chunk.size)
             if len(span) > 1 or not _is_over_its_own(chunk.box, span, below, chunk.size, line)
         ]
+        if not options and not _is_over_its_own(chunk.box, span, below, chunk.size, line):
+            options = [wide for wide in [_nearest(chunk.box, line, below)] if wide and taken.isdisjoint(range(wide[0], wide[-1] + 1))]
         if options:
             wide = max(options, key=lambda wide: (len(wide) == len(columns) - 1 or len(wide) <= (len(columns) - 1) / max(1, sum(s[0] > 0 for s in line.cells)) + 1, len(wide)))
             cells[range(wide[0], wide[-1] + 1)] = cells.pop(span)
     return Placed(line.line, cells)
+
+
+def _nearest(box: Box, line: Placed, below: Placed) -> list[int]:
+    """The columns, but for the first, whose headings are nearer to this one than to any other on its line."""
+    groups = [chunk.box for span, chunk in line.cells.items() if span[0]]
+    under = [(span, chunk.box) for span, chunk in below.cells.items() if span[0]]
+    if box not in groups or 2 * len(groups) > len(under):
+        return []
+    return sorted(col for span, own in under if min(groups, key=lambda other: abs(other.cx - own.cx)) == box for col in span)
 
 
 def _is_centred(box: Box, first: int, last: int, below: Placed, columns: Columns, size: float) -> bool:
@@ -62,7 +73,10 @@ def with_row_spans(cells: Cells, first_row: int, page: Page) -> Cells:
     boxes = {slot: hull(word.box for word in words) for slot, words in cells.items()}
     bands = {row: hull(boxes[slot] for slot in slots) for row, slots in rows.items() if row >= first_row}
     taken, result = {place for slot in cells for place in slot.places}, dict(cells)
+    starts = {slot.col for slot in rows.get(first_row, ())}
     for slot in sorted(slot for slot in cells if slot.row >= first_row and slot.col_span == 1):
+        if len(rows[slot.row]) > 1 and not _is_low(slot, boxes, rows) and (slot.col > 1 or (slot.col and 0 in starts)):
+            continue
         free = _free_rows(slot, boxes[slot], bands, taken, page)
         size = 1.3 * boxes[slot].height if len(cells[slot]) == 1 else 2 * page.glyph
         options = [

@@ -1,18 +1,26 @@
 """Grids from the white space between a region's words, and from whatever rules it has."""
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
 
-from layout.boxes import hull
+from layout.boxes import Box, hull
 from layout.page.grids import Slot
 from layout.tables.candidate import Candidate, Cells, Page
 from layout.tables.columns import Columns, uprights_of
 from layout.tables.header import MOST_ROWS, header_rows
-from layout.tables.lines import Chunk, Line
+from layout.tables.lines import Chunk, Line, finely
 from layout.tables.rows import Placed, Row, groupings
 from layout.tables.spans import widened, with_row_spans
 
 
 def from_whitespace(lines: Sequence[Line], page: Page) -> Iterator[Candidate]:
+    yield from _grids(lines, page)
+    fine = [finely(line) for line in lines]
+    if 2 * sum(len(a.chunks) > len(b.chunks) for a, b in zip(fine, lines, strict=True)) > len(lines):
+        yield from _grids(fine, page)
+
+
+def _grids(lines: Sequence[Line], page: Page) -> Iterator[Candidate]:
     box = hull(line.box for line in lines)
     uprights = uprights_of(page.sheet.rules.vertical, box, page.glyph)
     head = next((n for n, line in enumerate(lines[: MOST_ROWS + 1]) if line.has_figures), 0)
@@ -31,7 +39,17 @@ def from_whitespace(lines: Sequence[Line], page: Page) -> Iterator[Candidate]:
     head = min(head, len(lines) - 1)
     for rows in groupings(placed[head:], columns, box, page):
         cells = _cells([*([one] for one in placed[:head]), *rows])
-        yield Candidate("whitespace", with_row_spans(cells, head, page), marked_header=head)
+        yield Candidate("whitespace", with_row_spans(_with_sections(cells, head, len(columns), box), head, page), marked_header=head)
+
+
+def _with_sections(cells: Cells, head: int, width: int, box: Box) -> Cells:
+    """A title that has a row to itself, in the middle of the table, spans it."""
+    counts, result = Counter(slot.row for slot in cells), Cells()
+    for slot, words in cells.items():
+        own = hull(word.box for word in words) if counts[slot.row] == 1 and slot.row >= head else None
+        is_title = own and abs(own.cx - box.cx) < 0.04 * box.width and own.x0 > box.x0 + own.height and len(words[0].text) > 2
+        result[Slot(slot.row, 0, 1, width) if is_title else slot] = words
+    return result
 
 
 def _may_head(line: Placed) -> bool:
