@@ -61,11 +61,11 @@ def true_table(truth: dict[str, Any], page: Page) -> Candidate:
 
 
 def target(table: Candidate, truths: list[Candidate], blocks: list[Candidate]) -> float | None:
-    """Labels with their values are a table or not, as one likes; and totals are part of the table above or not."""
+    """Labels with amounts are a table, and with other values a table or not. Totals may be part of the table above."""
     loose: set[Word] = {word for block in blocks for word in block.places}
     if 2 * len(loose & table.places.keys()) > len(table.places):
-        best = max(table.agreement(block) for block in blocks)
-        return None if best > 0.9 else best**SHARPNESS / 2
+        best, sorts = max(table.agreement(block) for block in blocks), list(table.sorts.values())
+        return best**SHARPNESS * (not table.header_rows) if best < 0.9 or sorts.count("number") > 0.4 * len(sorts) else None
     under = {word for word in loose if any(t.box.y1 < word.box.cy and t.box.x_overlap(word.box) > 0 for t in truths)}
     own = _unspanned(replace(table, cells={s: words for s, words in table.cells.items() if not under.issuperset(words)}))
 

@@ -28,7 +28,8 @@ class Columns:
         for chunk in (chunk for line in body if len(line.chunks) == 1 for chunk in line.chunks):
             self._add(chunk.box.x0, chunk.box.x1, widen=False)
         self._join_false_ones(head, body)
-        self._add_blank_ones(head)
+        self._add_headings(head)
+        self._add_ruled_blanks()
 
     def __len__(self) -> int:
         return len(self._starts)
@@ -44,14 +45,13 @@ class Columns:
         box = chunk.box
         if not (found := self.under(box.x0, box.x1)):
             near = [n for n in (found.start - 1, found.start) if 0 <= n < len(self)]
-            gaps = {n: max(self._starts[n] - box.x1, box.x0 - self._ends[n]) for n in near}
-            nearest = min(near, key=lambda n: (self._is_ruled_off(box.cx, self._starts[n]), gaps[n]))
+            nearest = min(near, key=lambda n: (self._is_ruled_off(box.cx, self._starts[n]), self._gap(box, n)))
             yield chunk, range(nearest, nearest + 1)
         elif len(found) > 1 and (parts := self._parts(chunk, found)):
             for part in parts:
                 yield from self.place(part)
         else:
-            own = [n for n in found if not self._is_ruled_off(box.cx, sum(self.extent(n, n)) / 2)]
+            own = [n for n in found if not self._is_ruled_off(box.cx, self._middle(n))]
             yield chunk, range(own[0], own[-1] + 1) if own and chunk.is_figure else found
 
     def _parts(self, chunk: Chunk, found: range) -> tuple[Chunk, Chunk] | None:
@@ -79,6 +79,12 @@ class Columns:
         (x0, x1), box, slack = self.extent(columns[0], columns[-1]), chunk.box, ALIGNED * chunk.size
         return min(abs(box.x0 - x0), abs(box.x1 - x1), abs(box.cx - (x0 + x1) / 2) * 1.5) < slack
 
+    def _middle(self, n: int) -> float:
+        return (self._starts[n] + self._ends[n]) / 2
+
+    def _gap(self, box: Box, n: int) -> float:
+        return max(self._starts[n] - box.x1, box.x0 - self._ends[n])
+
     def _is_ruled_off(self, a: float, b: float) -> bool:
         return bisect_left(self._uprights, a) != bisect_left(self._uprights, b)
 
@@ -105,7 +111,7 @@ class Columns:
             false = [
                 n
                 for n in range(1, len(self))
-                if not self._is_ruled_off(sum(self.extent(n - 1, n - 1)) / 2, sum(self.extent(n, n)) / 2)
+                if not self._is_ruled_off(self._middle(n - 1), self._middle(n))
                 if not (n - 1 in headed and n in headed and (apart[n] or not across[n]))
                 if apart[n] < across[n] / 2 or (not apart[n] and (headed or not self._are_figures(n, body)))
             ]
@@ -120,28 +126,34 @@ class Columns:
         return all(chunk.is_figure for line in body for chunk in line.chunks if x0 <= chunk.box.cx <= x1)
 
     def _headed(self, head: Sequence[Line]) -> set[int]:
-        return {hit[0] for line in head for chunk in line.chunks for _, hit in self.place(chunk) if len(hit) == 1 and self._is_near(chunk, hit[0])}
+        if any(len(line.chunks) == len(self) and len(self.under(line.box.x0, line.box.x1)) > 1 for line in head) and not any(
+            len(self.under(chunk.box.x0, chunk.box.x1)) > 1 for line in head for chunk in line.chunks
+        ):
+            return set(range(len(self)))
+        placed = (pair for line in head for chunk in line.chunks for pair in self.place(chunk))
+        return {hit[0] for chunk, hit in placed if len(hit) == 1 and self._gap(chunk.box, hit[0]) < 3 * chunk.size}
 
-    def _is_near(self, chunk: Chunk, n: int) -> bool:
-        return max(self._starts[n] - chunk.box.x1, chunk.box.x0 - self._ends[n]) < 3 * chunk.size
-
-    def _add_blank_ones(self, head: Sequence[Line]) -> None:
-        """A heading with nothing under it is a column if its neighbours have their own. So is a gap between rules."""
+    def _add_headings(self, head: Sequence[Line]) -> None:
+        """A heading over no column is that of a neighbour that has none, or else of a blank column."""
+        headed = set[float]()  # by a point in each, since their numbers change
         for line in reversed(head):
-            placed = {n for chunk in line.chunks for n in self.under(chunk.box.x0, chunk.box.x1)}
-            loose = [chunk for chunk in line.chunks if not self.under(chunk.box.x0, chunk.box.x1)]
-            below = [other for other in head if other.middle > line.middle for other in other.chunks]
-            new = []
-            for chunk in loose:
-                at = self.under(chunk.box.x0, chunk.box.x1).start
-                free = [n for n in (at - 1, at) if 0 <= n < len(self) and n not in placed]
-                free = [n for n in free if not self._is_ruled_off(chunk.box.cx, sum(self.extent(n, n)) / 2)]
-                if not free:
-                    new.append(chunk)
-                elif not below or len(free) == 1:
-                    placed.add(min(free, key=lambda n: max(self._starts[n] - chunk.box.x1, chunk.box.x0 - self._ends[n])))
-            for chunk in new:
-                self._add(chunk.box.x0, chunk.box.x1)
+            own = [hit for chunk in line.chunks if (hit := self.under(chunk.box.x0, chunk.box.x1))]
+            is_lowest = not headed
+            headed |= {self._starts[n] + 1 for hit in own for n in hit}
+            for chunk in (chunk for chunk in line.chunks if not self.under(chunk.box.x0, chunk.box.x1)):
+                at, box = self.under(chunk.box.x0, chunk.box.x1).start, chunk.box
+                near = [n for n in (at - 1, at) if 0 <= n < len(self) and not self._is_ruled_off(box.cx, self._middle(n))]
+                free = [n for n in near if not any(self._starts[n] <= x <= self._ends[n] for x in headed)]
+                if free and (is_lowest or len(free) == 1):
+                    n = min(free, key=lambda n: self._gap(box, n)) if 0 not in free or len(line.chunks) < len(self) else 0
+                    self._starts[n], self._ends[n] = min(box.x0, self._starts[n]), max(box.x1, self._ends[n])
+                elif not free and (is_lowest or len(near) < 2 or len(line.chunks) > len(self) / 2):
+                    self._add(box.x0, box.x1)
+                else:
+                    continue
+                headed.add(box.cx)
+
+    def _add_ruled_blanks(self) -> None:
         for x0, x1 in pairwise(self._uprights):
             if not self.under(x0, x1):
                 self._add(x0 + 1, x1 - 1)

@@ -65,9 +65,10 @@ def _unrelated(gutter: Box, lines: Sequence[Line], rules: Sequence[Box], glyph: 
         return 0
     both = [(a, b) for a, b in zip(left, right, strict=True) if a and b]
     unshared = 1 - len(both) / min(counts)
+    longer = 1 - len(both) / max(counts)
     prose = max(sum(len(c[0].words) >= PROSE - 2 and len(c) == 1 for c in side if c) / n for side, n in zip((left, right), counts, strict=True))
     restarts = sum(a[-1].is_amount and len(a) > 1 and not b[0].is_figure and len(b) > 1 for a, b in both) / max(1, len(both))
     rules = [rule for rule in rules if gutter.y0 - glyph < rule.cy < gutter.y1 + glyph]
     crossing = sum(rule.x0 < gutter.x0 and rule.x1 > gutter.x1 for rule in rules)
     ending = sum(rule.width > 8 * glyph and (gutter.x0 - 2 * glyph < rule.x1 < gutter.x1 or gutter.x0 < rule.x0 < gutter.x1 + 2 * glyph) for rule in rules)
-    return max(unshared, prose, 0.7 * restarts, ending / (ending + 2 * crossing + 1))
+    return max(unshared, prose, 0.7 * restarts + 0.5 * longer * bool(restarts), ending / (ending + 2 * crossing + 1))

@@ -11,6 +11,7 @@ from layout.tables.panels import is_prose, panels
 WIDEST_GAP = 5.0  # from one line of a table to the next
 FAR = 30.0  # to a line of totals under it
 MOST_ASIDES = 4  # lines in a row that have one chunk: a section's title, or more of a description
+MOST_HEADERS = 8  # rows of a run that look like one
 TIGHT, LOOSE = 1.7, 2.6  # to another line of a heading, and to a heading over several
 
 
@@ -57,24 +58,32 @@ def _runs(lines: Sequence[Line]) -> Iterator[range]:
     reached = 0
     for at, start in enumerate(rows):
         if start in starts or start >= reached:
-            stop = _grown(lines, rows[at:])
-            reached = max(reached, stop)
-            yield range(start, stop)
+            stops = _stops(lines, rows[at:])
+            reached = max(reached, stops[0])
+            yield from (range(start, stop) for stop in {*stops[:2], stops[-1]})
 
 
-def _grown(lines: Sequence[Line], rows: Sequence[int]) -> int:
-    """Where the run that starts with the first of `rows` stops."""
-    columns, figures = spans(chunk.box[::2] for chunk in lines[rows[0]].chunks), list[Box]()
+def _stops(lines: Sequence[Line], rows: Sequence[int]) -> list[int]:
+    """Where the run that starts with the first of `rows` may stop: at what may be another header, and at its end."""
+    columns, figures, stops = spans(chunk.box[::2] for chunk in lines[rows[0]].chunks), list[Box](), []
     for last, n in pairwise(rows):
         figures = [*figures[-30:], *(chunk.box for chunk in lines[last].chunks if chunk.is_amount)]
-        if not _goes_on(lines[last : n + 1], columns, figures):
-            return last + 1
+        if not _goes_on(lines[last : n + 1], columns, figures) or len(stops) > MOST_HEADERS:
+            return [*stops, last + 1]
+        if _has_amounts(lines[last]) and _may_be_header(lines[n], columns, figures):
+            stops.append(last + 1)
         own = [chunk.box[::2] for chunk in lines[n].chunks]
         if figures:
             columns = spans([*columns, *(span for span in own if _crossed(span, columns) < 2)])
         else:  # a heading may span the columns under it
             columns = spans([*own, *(span for span in columns if _crossed(span, own) < 2)])
-    return rows[-1] + 1
+    return [*stops, rows[-1] + 1]
+
+
+def _may_be_header(line: Line, columns: Sequence[tuple[float, float]], figures: Sequence[Box]) -> bool:
+    numeric = spans(box[::2] for box in figures)
+    over = sum(_crossed(chunk.box[::2], numeric) > 0 for chunk in line.chunks if any(map(str.isalpha, chunk.text)))
+    return not _has_amounts(line) and (2 * over >= len(numeric) or len(line.chunks) > max(2, 0.6 * len(columns)))
 
 
 def _is_row(line: Line) -> bool:
@@ -101,10 +110,6 @@ def _goes_on(lines: Sequence[Line], columns: Sequence[tuple[float, float]], figu
         return True
     if any(is_prose(between) and _crossed(between.box[::2], columns) > len(columns) / 2 for between in lines[1:-1]):
         return False
-    numeric = spans(box[::2] for box in figures)
-    over = sum(_crossed(chunk.box[::2], numeric) > 0 for chunk in line.chunks if any(map(str.isalpha, chunk.text)))
-    if not line.has_figures and over and 2 * over >= len(numeric) and (gap > 1.4 or len(lines) > 2):
-        return False  # the next table's header
     return 2 * sum(_crossed(chunk.box[::2], columns) > 1 for chunk in line.chunks) < len(line.chunks)
 
 

@@ -25,4 +25,6 @@ def signs_of(table: Candidate, others: Sequence[Candidate], page: Page) -> dict[
     signs = {"agreement": agreement**4}
     for more in (of_cells, of_columns, of_rows, of_header, of_surroundings):
         signs |= more(table, page)
+    # Rules speak for a grid only as far as the writing keeps to them.
+    signs["ruled_cells"] *= (1 - max(signs[name] for name in ("gutter_in_column", "stacked", "head_fused"))) ** 3
     return signs

@@ -6,6 +6,7 @@ from layout.boxes import Box, hull
 from layout.page.grids import Slot
 from layout.tables.candidate import Cells, Page
 from layout.tables.columns import Columns
+from layout.tables.lines import Chunk
 from layout.tables.rows import Placed
 
 CENTRED = 0.6  # of the type's size
@@ -29,9 +30,11 @@ def widened(line: Placed, below: Placed, columns: Columns, box: Box, page: Page)
             for last in range(max(first + 1, span[-1]), min(len(columns), span[-1] + 7))
             if taken.isdisjoint(range(first, last + 1)) and below.columns.issuperset(range(first, last + 1))
             if _is_centred(chunk.box, first, last, below, columns, chunk.size)
-            if len(span) > 1 or not _is_over_its_own(chunk.box, span, below, chunk.size, line)
+            if len(span) > 1 or not _is_over_its_own(chunk.box, span, below, chunk.size)
         ]
-        if not options and not _is_over_its_own(chunk.box, span, below, chunk.size, line):
+        own = below.cells.get(span)
+        is_over = own and own.box.x_overlap(chunk.box) > 0.6 * min(own.box.width, chunk.box.width) and not _is_repeated(own, below)
+        if not options and not is_over and not _is_over_its_own(chunk.box, span, below, chunk.size):
             options = [wide for wide in [_nearest(chunk.box, line, below)] if wide and taken.isdisjoint(range(wide[0], wide[-1] + 1))]
         if options:
             wide = max(options, key=lambda wide: (len(wide) == len(columns) - 1 or len(wide) <= (len(columns) - 1) / max(1, sum(s[0] > 0 for s in line.cells)) + 1, len(wide)))
@@ -55,14 +58,18 @@ def _is_centred(box: Box, first: int, last: int, below: Placed, columns: Columns
     return abs((x0 + x1) / 2 - box.cx) < CENTRED * size + 0.02 * (x1 - x0)
 
 
-def _is_over_its_own(box: Box, span: range, below: Placed, size: float, line: Placed) -> bool:
+def _is_over_its_own(box: Box, span: range, below: Placed, size: float) -> bool:
     """Whether it is only the first line of the heading under it."""
     under = below.cells.get(span)
     if not under:
         return span[0] not in below.columns
     is_aligned = min(abs(under.box.x0 - box.x0), abs(under.box.x1 - box.x1), abs(under.box.cx - box.cx)) < 0.3 * size
-    texts = [chunk.text for chunk in below.cells.values()]
-    return is_aligned and texts.count(under.text) == 1
+    return is_aligned and not _is_repeated(under, below)
+
+
+def _is_repeated(heading: Chunk, line: Placed) -> bool:
+    """As the headings under each of several groups are."""
+    return sum(chunk.text == heading.text for chunk in line.cells.values()) > 1
 
 
 def with_row_spans(cells: Cells, first_row: int, page: Page) -> Cells:
