@@ -22,9 +22,11 @@ class Columns:
         self._starts: list[float] = []
         self._ends: list[float] = []
         self._uprights = sorted(uprights)
+        headings = max((line.chunks for line in head), key=len, default=[])
         several = [line for line in body if len(line.chunks) > 1] or body
         for chunk in sorted((chunk for line in several for chunk in line.chunks), key=lambda chunk: chunk.box.width):
-            self._add(chunk.box.x0, chunk.box.x1)
+            covered = sum(chunk.box.x_overlap(other.box) > 0 for other in headings)
+            self._add(chunk.box.x0, chunk.box.x1, widen=covered < 2 or not self.under(chunk.box.x0, chunk.box.x1))
         for chunk in (chunk for line in body if len(line.chunks) == 1 for chunk in line.chunks):
             self._add(chunk.box.x0, chunk.box.x1, widen=False)
         self._join_false_ones(head, body)

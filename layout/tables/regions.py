@@ -119,7 +119,7 @@ def _parts(run: range, lines: Sequence[Line]) -> Iterator[Sequence[Line]]:
     pitches = {n: (lines[n].middle - lines[n - 1].middle) / lines[n].size for n in near}
     top, end, indent = run.start, run.stop, lines[run.start].chunks[0].box.x1
     while pitches.get(top, FAR) < (TIGHT if top < run.start else LOOSE) and not _is_row(above := lines[top - 1]):
-        if is_prose(above) or (above.box.x0 < indent and pitches[top] > 1.3):
+        if is_prose(above) or (above.box.x0 < indent and (pitches[top] > 1.45 or above.size > 1.1 * lines[top].size)):
             break
         top -= 1
     usual = min((pitches[n] for n in run[1:] if pitches[n] > 0.85), default=TIGHT)

@@ -16,7 +16,7 @@ AGAINST = (
     "overlapping", "gutter_in_column", "sparse_columns", "list", "labels", "orphans", "split_rows", "loose_joins", "uneven_baselines",
     "header_in_body", "odd_size", "wide_text", "gap", "bare_top", "bare_foot", "head_fused", "head_values", "head_loose",
     "long_header", "goes_on_above", "goes_on_below", "goes_on_aside", "intruders", "past_rules", "two_panels",
-    "in_other_zone", "part_of_grid",
+    "in_text_zone", "in_picture", "part_of_grid",
 )  # fmt: skip
 
 

@@ -17,7 +17,7 @@ def of_surroundings(table: Candidate, page: Page) -> dict[str, float]:
     edges = [page.ruled_share(box._replace(y0=y0, y1=y1)) > 0.9 for y0, y1 in ((frame.y0 - 1.5 * glyph, frame.y0 + 2), (frame.y1 - 2, frame.y1 + 1.5 * glyph))]
     rules = [rule for rule in page.rules_in(box.grown(0, 1.5 * glyph)) if rule.width > 8 * glyph]
     ruled = Box(min(r.x0 for r in rules), 0, max(r.x1 for r in rules), 0) if rules else box
-    in_zones = [zone.box.clipped(box).area for zone in page.zones if zone.kind != "table"]
+    in_zones = [(zone.kind, zone.box.clipped(box).area) for zone in page.zones if zone.kind != "table"]
     zones = [(zone.box.clipped(box).area, zone.box.area) for zone in page.zones if zone.kind == "table"]
     grids = [grid.box for grid in page.grids if grid.is_regular and grid.box.overlaps(box)]
     return {
@@ -29,7 +29,8 @@ def of_surroundings(table: Candidate, page: Page) -> dict[str, float]:
         "past_rules": 0 if table.grid or len(rules) < 2 or ruled.width < 0.2 * box.width else 1 - min(1, ruled.x_overlap(box) / box.width),
         "two_panels": max((sure for gutter, sure in page.gutters if box.x0 < gutter.cx < box.x1 and gutter.y_overlap(box) > 0.6 * box.height), default=0),
         "in_table_zone": max((shared / (box.area + area - shared) for shared, area in zones), default=0) ** 2,
-        "in_other_zone": min(1, sum(in_zones) / max(1, box.area)),
+        "in_text_zone": min(1, sum(area for kind, area in in_zones if kind != "picture") / max(1, box.area)),
+        "in_picture": min(1, max([sum(area for kind, area in in_zones if kind == "picture"), *(p.clipped(box).area * 2 for p in page.sheet.pictures)]) / max(1, box.area)),
         "part_of_grid": max((_left_out(grid, table, page) for grid in grids), default=0),
     }
 
@@ -55,6 +56,8 @@ def _goes_on(table: Candidate, beyond: Sequence[Line], glyph: float, needs_figur
 def _beside(table: Candidate, page: Page) -> float:
     """The share of its rows that go on at either side, level with them and not in prose."""
     level = page.chunks_in(table.box._replace(x0=0, x1=page.sheet.box.x1))
+    gutters = [gutter.cx for gutter, _ in page.gutters if gutter.y_overlap(table.box) > 0.8 * table.box.height]
+    level = [chunk for chunk in level if not any((x < chunk.box.cx) != (x < table.box.cx) for x in gutters)]
     aside = [chunk.middle for chunk in level if chunk.words[0] not in table.places and len(chunk.words) < PROSE - 2]
     rows = [table.lines[slots[0]][0].middle for slots in table.rows.values()][:MOST_COMPARED]
     return (sum(any(abs(middle - row) < 0.2 * page.glyph for middle in aside) for row in rows) / len(rows)) ** 2

@@ -1,5 +1,6 @@
 """Cells that stand for more than the place that they are written in: group headings, and labels of several rows."""
 
+from collections import Counter
 from collections.abc import Sequence
 
 from layout.boxes import Box, hull
@@ -69,7 +70,8 @@ def _is_over_its_own(box: Box, span: range, below: Placed, size: float) -> bool:
 
 def _is_repeated(heading: Chunk, line: Placed) -> bool:
     """As the headings under each of several groups are."""
-    return sum(chunk.text == heading.text for chunk in line.cells.values()) > 1
+    counts = Counter(chunk.text for chunk in line.cells.values())
+    return counts[heading.text] > 1 and sum(count > 1 for count in counts.values()) > 1
 
 
 def with_row_spans(cells: Cells, first_row: int, page: Page) -> Cells:
