@@ -31,7 +31,8 @@ class Doubt(BaseModel):
     """Something that is in the result and may be wrong."""
 
     kind: str = Field(
-        description="`text` for a reading that is unsure, `sum` for arithmetic that fails. More may come."
+        description="`text` for a reading that is unsure, `sum` for arithmetic that fails, `structure` for rows, columns "
+        "or a header that may be otherwise. More may come."
     )
     detail: str
     page: int
@@ -74,6 +75,16 @@ class Attempt(BaseModel):
     error: Problem | None = None
 
 
+class Proposal(BaseModel):
+    """A grid that was tried for a table."""
+
+    source: str = Field(description="`rules`, `whitespace`, `layout model` or `model`.")
+    bbox: BBox
+    score: float = Field(description="From 0 to 1.")
+    chosen: bool
+    columns: list[float] = Field([], description="The x of each edge between two columns.")
+
+
 class Page(BaseModel):
     number: int
     width: float
@@ -85,6 +96,8 @@ class Page(BaseModel):
     error: Problem | None = None
     elements: list[Element] = []
     attempts: list[Attempt] = []
+    table_regions: list[BBox] = Field([], description="Where tables were looked for.")
+    proposals: list[Proposal] = Field([], description="The best few grids for each region, best first.")
 
 
 class Cell(BaseModel):
