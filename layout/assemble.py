@@ -1,10 +1,13 @@
 """From pages to a document: stitch the tables, number them, work out what they mean, and sum up."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
+from itertools import zip_longest
 
 from layout.meaning import with_meaning
 from layout.result import Doubt, EngineInfo, Extraction, File, Page, PageResult, Result, Review, Status, Table
-from layout.stitch import continuation, extend
+from layout.stitch.continuation import continuation
+from layout.stitch.joining import extend
+from layout.stitch.lone_header import with_lone_header
 
 
 def assemble(
@@ -13,16 +16,18 @@ def assemble(
     pages: list[Page] = []
     tables: list[Table] = []
     doubts: list[Doubt] = []
-    for part in sorted(parts, key=lambda part: part.page.number):
+    ordered = sorted(parts, key=lambda part: part.page.number)
+    for part, after in zip_longest(ordered, ordered[1:]):
+        if stitch and after:
+            part = with_lone_header(part, after)
         ids: dict[str, str] = {}
         doubts += [doubt for doubt in part.doubts if not doubt.table_id]
         for table in part.tables:
             own_doubts = [doubt for doubt in part.doubts if doubt.table_id == table.id]
             before = part.page if ids or not pages else pages[-1]
             may_join = stitch and tables and tables[-1].regions[-1].page == before.number
-            if may_join and (how := continuation(tables[-1], before, table, part.page)):
-                own_doubts = [_moved(doubt, tables[-1].n_rows, *how) for doubt in own_doubts]
-                extend(tables[-1], table, *how)
+            if may_join and (joint := continuation(tables[-1], before, table, part.page)):
+                own_doubts = extend(tables[-1], table, joint, own_doubts)
             else:
                 own = {"regions": [*table.regions], "rows": [*table.rows], "cells": [*table.cells]}
                 tables.append(table.model_copy(update={"id": f"t{len(tables) + 1}", **own}))
@@ -47,13 +52,6 @@ def assemble(
 def with_extraction(result: Result, extraction: Extraction) -> Result:
     review = result.review.model_copy(update={"needed": result.review.needed or extraction.status != "complete"})
     return result.model_copy(update={"extraction": extraction, "review": review})
-
-
-def _moved(doubt: Doubt, rows_above: int, columns: Sequence[int], repeated: int) -> Doubt:
-    """A doubt's cell, once its table is joined to an earlier one. A repeated header is dropped, so it has none."""
-    if doubt.row is None or doubt.col is None or doubt.row < repeated:
-        return doubt.model_copy(update={"row": None, "col": None})
-    return doubt.model_copy(update={"row": rows_above + doubt.row - repeated, "col": columns[doubt.col]})
 
 
 def _status(pages: set[Status]) -> Status:
