@@ -14,7 +14,7 @@ from collections.abc import Iterator
 from concurrent.futures import ProcessPoolExecutor
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pymupdf
@@ -34,8 +34,18 @@ WEIGHTS = Path(__file__).parents[1] / "layout/tables/weights.json"
 SHARPNESS = 6  # the power of the agreement: a grid that is nearly right is still wrong
 WRONG_HEADER = 0.9  # times the agreement
 PRIOR, RIDGE = 1.0, 4e-4  # each weight is drawn towards this size, so that a rare sign still counts
+GOOD, RIVAL = 0.5, 0.6  # a target, and a share of words in common
+RANKING = 1.0  # the weight of a pair of rivals
 STEPS = 3000
 NAMES = (*FOR, *AGAINST)
+
+
+class Example(NamedTuple):
+    """A candidate, or else the difference between a good one and a worse rival, which has no constant term."""
+
+    signs: np.ndarray
+    target: float
+    weight: float
 
 
 def surveyed(path: Path) -> tuple[Sheet, list[Zone]]:
@@ -81,24 +91,29 @@ def _unspanned(table: Candidate) -> Candidate:
     return replace(table, cells=cells)
 
 
-def examples(path: Path) -> list[tuple[list[float], float, float]]:
-    """Signs, target and weight. Each page counts about the same, however many candidates it has."""
+def examples(path: Path) -> list[Example]:
+    """Each page counts about the same, however many candidates it has."""
     (sheet, zones), truth = surveyed(path), json.loads(path.with_suffix(".truth.json").read_text("utf-8"))
 
-    def each(page: Page) -> Iterator[tuple[list[float], float, float]]:
+    def each(page: Page) -> Iterator[Example]:
         truths, blocks = ([t for one in truth[kind] if (t := true_table(one, page)).cells] for kind in ("tables", "field_blocks"))
         found = candidates(page)
-        for table in found:
-            if (wanted := target(table, truths, blocks)) is not None:
-                yield [table.signs[name] for name in NAMES], wanted, (1 + 2 * wanted) / len(found) ** 0.5
+        wanted = {table: goal for table in found if (goal := target(table, truths, blocks)) is not None}
+        signs = {table: np.array([*(table.signs[name] for name in NAMES), 1]) for table in wanted}
+        for table, goal in wanted.items():
+            yield Example(signs[table], goal, (1 + 2 * goal) / len(found) ** 0.5)
+        for table in (table for table, goal in wanted.items() if goal > GOOD):
+            rivals = [one for one in wanted if wanted[one] < wanted[table] - 0.1 and table.overlap(one) > RIVAL]
+            for rival in rivals:
+                yield Example(signs[table] - signs[rival], 1, RANKING * (wanted[table] - wanted[rival]) / len(rivals) ** 0.5)
 
     return [one for seen in (zones, []) for one in each(Page(sheet, find_grids(sheet.rules, sheet.glyph), seen))]
 
 
 def fit(signs: np.ndarray, targets: np.ndarray, counts: np.ndarray) -> dict[str, float]:
     """Logistic regression by accelerated projected gradient, each weight kept to its sign."""
-    mean, counts = signs.mean(axis=0), counts / counts.sum()
-    table = np.c_[signs - mean, np.ones(len(signs))]
+    mean, counts = signs[signs[:, -1] > 0, :-1].mean(axis=0), counts / counts.sum()
+    table = signs - signs[:, -1:] * np.r_[mean, 0]
     ways = np.array([1] * len(FOR) + [-1] * len(AGAINST) + [0])
     rate = 4 / np.linalg.eigvalsh((table.T * counts) @ table)[-1]
     weights = ahead = np.zeros(len(ways))

@@ -73,6 +73,10 @@ def in_reading_order(items: Sequence[T], word: Callable[[T], Word]) -> list[T]:
     """Line by line. A word is as tall as its phrase, or a short one, or a dash, could slip into another line."""
     if len(items) < 2:
         return list(items)
+    if (angles := {round(word(item).angle) for item in items}) in ({90}, {270}):
+        way = 1 if angles == {90} else -1  # turned clockwise, the first line is at the right
+        turned = lines(items, lambda item: _upright(word(item).box, way))
+        return [item for line in turned for item in line]
     phrases = defaultdict(list)
     for item in items:
         phrases[word(item).phrase].append(word(item).box)
@@ -84,6 +88,10 @@ def in_reading_order(items: Sequence[T], word: Callable[[T], Word]) -> list[T]:
         return Box(own.x0, band.y0, own.x1, band.y1).grown(0, max(0, word(item).style.size / 2 - band.height) / 2)
 
     return [item for line in lines(items, box) for item in as_read(line, lambda item: word(item).text)]
+
+
+def _upright(box: Box, way: int) -> Box:
+    return Box(box.y0, -box.x1, box.y1, -box.x0) if way > 0 else Box(-box.y1, box.x0, -box.y0, box.x1)
 
 
 def joined(fragments: Iterable[Fragment]) -> Fragment:

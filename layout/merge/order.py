@@ -27,9 +27,15 @@ def reading_order(items: Sequence[T], box: Callable[[T], Box], line: float) -> l
         has_prose = any(box(item).height > line for item in items)
         return has_prose and len(widths) > 1 and min(widths) > NARROWEST_COLUMN * hull(map(box, items)).width
 
+    def are_titles(items: list[T], band: list[T]) -> bool:
+        """One close over each of the band's columns."""
+        is_close = hull(map(box, band)).y0 - hull(map(box, items)).y1 < 2 * line
+        return is_close and len(items) == len(split(items, 0)) == len(split(band, 0)) == len(split(items + band, 0))
+
     sections: list[list[T]] = []
     for band in split(items, 1):
-        if sections and is_in_columns(sections[-1]) and is_in_columns(sections[-1] + band):
+        last = sections[-1] if sections else []
+        if last and (is_in_columns(last) or are_titles(last, band)) and is_in_columns(last + band):
             sections[-1] += band
         else:
             sections.append(band)

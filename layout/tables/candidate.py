@@ -1,6 +1,7 @@
 """One way to put some of a page's words in a grid, and what every source of one may look at."""
 
 from bisect import bisect_left, bisect_right
+from collections import Counter
 from collections.abc import Container, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -10,7 +11,7 @@ from layout.boxes import Box, hull
 from layout.page.grids import Grid, Slot
 from layout.page.sheet import Sheet, Word
 from layout.page.zones import Zone
-from layout.tables.lines import Chunk, Line, chunks_of, lines_in_cell, lines_of, sort_of
+from layout.tables.lines import Chunk, Line, chunks_of, is_money, lines_in_cell, lines_of, sort_of
 from layout.tables.panels import gutters_of
 from layout.text.kinds import Kind
 
@@ -102,6 +103,12 @@ class Candidate:
         return rows
 
     @cached_property
+    def money(self) -> int:
+        """How many sums of money its fullest column of them has, beside some label."""
+        found = Counter(s.col for s, text in self.texts.items() if self.sorts[s] == "number" and is_money(text))
+        return max((count for col, count in found.items() if col), default=0)
+
+    @cached_property
     def relations(self) -> set[tuple[frozenset[Word], frozenset[Word], int]]:
         """Each cell with the next to its right, and with the next below. Grids are compared by these."""
         keys = {slot: frozenset(word for word in words if not word.mark) for slot, words in self.cells.items()}
@@ -111,6 +118,11 @@ class Candidate:
             owners.sort(key=lambda pair: pair[0][axis])
             found |= {(keys[a], keys[b], axis) for (p, a), (q, b) in pairwise(owners) if p[axis] == q[axis] and a != b}
         return found
+
+    def overlap(self, other: "Candidate") -> float:
+        """The words that both have, as a share of those that either has."""
+        shared = len(self.places.keys() & other.places.keys()) if self.box.overlaps(other.box) else 0
+        return shared / (len(self.places) + len(other.places) - shared)
 
     def agreement(self, other: "Candidate") -> float:
         return 2 * len(self.relations & other.relations) / max(1, len(self.relations) + len(other.relations))

@@ -16,11 +16,9 @@ from layout.tables.sources.ruled import from_rules
 from layout.tables.sources.vision_model import from_vision_model
 from layout.tables.sources.whitespace import from_whitespace
 
-import os
-POWER = float(os.environ.get("POWER", 2))
-LEAST = float(os.environ.get("LEAST", 0.08))  # the score under which a grid is no table
+# The score under which a grid is no table: one that something bears out, any other, and one in a picture.
+LEAST_BORNE_OUT, LEAST, LEAST_IN_PICTURE = 0.05, 0.3, 0.5
 MODEL_TRUST = 2.0  # in log odds: the weights are fitted with no vision model
-MOST_RIVALS = 18  # that overlap one another, in the search for the best set
 
 
 def candidates(page: Page, answers: Sequence[Passage] = ()) -> list[Candidate]:
@@ -45,7 +43,7 @@ def chosen(found: Sequence[Candidate]) -> list[Candidate]:
     """The set with no word twice that puts most cells, by their scores, in their places."""
     best: dict[frozenset[object], Candidate] = {}
     for table in sorted(found, key=lambda table: table.score):
-        if table.score > LEAST:
+        if table.score > _least(table):
             best[frozenset(table.places)] = table
     tables = sorted(best.values(), key=lambda table: -_worth(table))
     clashes = [
@@ -73,6 +71,16 @@ def chosen(found: Sequence[Candidate]) -> list[Candidate]:
     return [table for n, table in enumerate(tables) if taken >> n & 1]
 
 
+def _least(table: Candidate) -> float:
+    """A poor grid is better than none where there is surely a table. It raises a doubt."""
+    signs = table.signs
+    if table.source == "model" or signs["in_table_zone"] > 0.3:
+        return LEAST_BORNE_OUT
+    if table.money >= 2 or (table.grid and len(table.grid.slots) > 8 and signs["in_picture"] < 0.5):
+        return LEAST_BORNE_OUT
+    return LEAST_IN_PICTURE if signs["in_picture"] > 0.5 else LEAST
+
+
 def _union(masks: Sequence[int], which: int) -> int:
     result = 0
     for n, mask in enumerate(masks):
@@ -81,7 +89,7 @@ def _union(masks: Sequence[int], which: int) -> int:
 
 
 def _worth(table: Candidate) -> float:
-    return float((len(table.places) - 1) * table.score**POWER)
+    return float((len(table.places) - 1) * table.score**2)
 
 
 def _proposed(page: Page, answers: Sequence[Passage]) -> Iterator[Candidate]:

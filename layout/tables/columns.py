@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
 from layout.boxes import Box, spans
-from layout.tables.lines import Chunk, Line
+from layout.tables.lines import WIDE_SPACE, Chunk, Line
 from layout.text.kinds import kind_of
 
 Span = tuple[float, float]
@@ -117,10 +117,17 @@ class Columns:
                 if not (n - 1 in headed and n in headed and (apart[n] or not across[n]))
                 if apart[n] < across[n] / 2 or (not apart[n] and (headed or not self._are_figures(n, body)))
             ]
+            false += [n for n in range(1, len(self)) if head and self._are_groups(n, head[-1])]
             if not false:
                 return
             n = max(false, key=lambda n: (across[n] - apart[n], self._ends[n - 1] - self._starts[n]))
             del self._starts[n], self._ends[n - 1]
+
+    def _are_groups(self, n: int, head: Line) -> bool:
+        """Whether a column is only a space from the one before, under one heading, as the groups of a number are."""
+        over = [chunk for chunk in head.chunks if {n - 1, n} & {*self.under(chunk.box.x0, chunk.box.x1)}]
+        is_close = self._starts[n] - self._ends[n - 1] < WIDE_SPACE * head.size
+        return is_close and len(over) == len(over[0].words) == 1 if over else False
 
     def _are_figures(self, n: int, body: Sequence[Line]) -> bool:
         """Whether a column and the one before it hold only figures, as debits and credits do."""

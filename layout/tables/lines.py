@@ -21,6 +21,7 @@ WIDE_SPACE = 0.5
 CURRENCY_SIGNS = frozenset("$€£¥₹")
 _DESCENDS = re.compile(r"[gjpqyQç()\[\]|@]")
 _NEXT_GROUP = re.compile(r"\d{3}([.,]\d+)?[^\d.,]*")  # of 1 234,56
+_MONEY = re.compile(r"[$€£¥₹]|(?<![\d.,])[1-9][\d.,]*[.,]\d\d(?![\d.,%])")
 _YEAR = re.compile(r"(19|20)\d\d\W*")
 _MEASURE = re.compile(r"\W{0,3}\d(?!\d?(st|nd|rd|th)\b)")
 
@@ -31,6 +32,11 @@ def sort_of(text: str) -> Kind:
     kind = kind_of(text)
     is_measure = kind == "text" and _MEASURE.match(text) and sum(map(str.isalpha, text)) <= UNIT_LETTERS
     return "number" if is_measure else kind
+
+
+def is_money(figure: str) -> bool:
+    """As against the ticks of an axis, or the numbers of sections."""
+    return bool(_MONEY.search(figure))
 
 
 @dataclass(eq=False)

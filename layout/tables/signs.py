@@ -15,7 +15,7 @@ AGAINST = (
     "tiny", "fused", "fused_figures", "stacked", "cut", "rule_in_cell", "upright_in_cell", "prose", "mixed_kinds",
     "overlapping", "gutter_in_column", "sparse_columns", "list", "labels", "orphans", "split_rows", "loose_joins", "uneven_baselines",
     "header_in_body", "odd_size", "wide_text", "gap", "bare_top", "bare_foot", "head_fused", "head_values", "head_loose",
-    "long_header", "goes_on_above", "goes_on_below", "goes_on_aside", "intruders", "past_rules", "two_panels",
+    "headless", "long_header", "goes_on_above", "goes_on_below", "goes_on_aside", "intruders", "past_rules", "two_panels",
     "in_text_zone", "in_picture", "part_of_grid",
 )  # fmt: skip
 
@@ -26,5 +26,5 @@ def signs_of(table: Candidate, others: Sequence[Candidate], page: Page) -> dict[
     for more in (of_cells, of_columns, of_rows, of_header, of_surroundings):
         signs |= more(table, page)
     # Rules speak for a grid only as far as the writing keeps to them.
-    signs["ruled_cells"] *= (1 - max(signs[name] for name in ("gutter_in_column", "stacked", "head_fused"))) ** 3
+    signs["ruled_cells"] *= (1 - max(signs[name] for name in ("gutter_in_column", "stacked", "head_fused", "fused_figures"))) ** 3
     return signs

@@ -33,7 +33,7 @@ def of_cells(table: Candidate, page: Page) -> dict[str, float]:
         "tiny": len(table.cells) ** -0.5,
         "figures": math.sqrt(sum(table.sorts[slot] in ("number", "date") for slot in body) / len(body)),
         "fused": faults(any(map(_is_fused, lines[slot])) for slot in body),
-        "fused_figures": faults(any(_is_fused(one) and one.has_figures for one in lines[slot]) for slot in body),
+        "fused_figures": faults(any(sum(c.is_figure for c in one.chunks) > 1 for one in lines[slot]) for slot in body),
         "stacked": faults(sum(one.chunks[-1].is_amount for one in lines[slot]) > 1 for slot in body),
         "cut": min(1, math.sqrt(len(parted) / len(table.cells))),
         "rule_in_cell": faults([*(page.ruled_share(box.grown(glyph, 0)) > 0.95 for box in tall), *[0] * len(body)]),
@@ -53,7 +53,7 @@ def of_columns(table: Candidate, page: Page) -> dict[str, float]:
     sparse = [len(slots) < 0.3 * rows and col not in headed for col, slots in columns.items()]
     return {
         "aligned": sum(_most_aligned(column, page.glyph) for column in boxes) / count,
-        "filled": 1 if table.grid else min(1, sum(len(slot.places) for slot in _body(table)) / (rows * max(1, len(columns)))),
+        "filled": 1 if table.grid else min(1, sum(len(slot.places) for slot in _body(table)) / (rows * max(1, len(headed | columns.keys())))),
         "mixed_kinds": faults(table.sorts[s] == "text" and len(table.texts[s]) > 8 for col in numeric for s in columns[col]),
         "overlapping": faults(max(box.x1 for box in a) > min(box.x0 for box in b) for a, b in pairwise(boxes)),
         "gutter_in_column": faults(_has_gutter([line for s in table.cells if s[1::2] == (col, 1) for line in table.lines[s]]) for col in columns),
@@ -122,6 +122,7 @@ def of_header(table: Candidate, page: Page) -> dict[str, float]:
     is_ruled_off = bool(head) and page.ruled_share(table.box._replace(y0=middles[-1], y1=first)) > 0.8
     return {
         "headed": len(_headed(table) & columns.keys()) / max(1, len(columns)) if columns else float(bool(head)),
+        "headless": 0 if head else min(1, max(0, len(_numeric(table) - {0}) - 1) / 2),
         "head_set_off": (is_ruled_off + (bool(head) and is_bold(table, head) and not is_bold(table, body))) / 2,
         "head_fused": faults(any(map(_is_fused, table.lines[slot])) for slot in head),
         "head_values": faults(

@@ -3,6 +3,7 @@
 import math
 import re
 from collections.abc import Iterator
+from itertools import pairwise
 from typing import Any, NamedTuple
 
 import pymupdf
@@ -47,10 +48,30 @@ class Line(NamedTuple):
     angle: float  # degrees clockwise
 
 
-def lines_of(drawing: Any, scale: float) -> Iterator[Line]:
+def lines_of(drawing: Any, scale: float) -> list[Line]:
     """`drawing` is the page's display list. Text that is not painted is someone's OCR, and is left out."""
-    flags = pymupdf.TEXT_MEDIABOX_CLIP | pymupdf.TEXT_CLIP
-    for block in pymupdf.TextPage(drawing.get_textpage(flags)).extractRAWDICT()["blocks"]:
+    clipped, whole = (
+        pymupdf.TextPage(drawing.get_textpage(pymupdf.TEXT_MEDIABOX_CLIP | flag)) for flag in (pymupdf.TEXT_CLIP, 0)
+    )
+    lines = list(_lines(clipped, scale))
+    if clipped.extractText() == whole.extractText():
+        return lines
+    # Text that its cell clips ends there, even if the next cell's text touches it.
+    kept = {one.origin for line in lines for one in line.letters if one.text != GAP}
+    pairs = (pair for line in _lines(whole, scale) for pair in pairwise(line.letters))
+    ends = {a.origin for a, b in pairs if b.text != GAP and b.origin not in kept}
+    return [line._replace(letters=list(_spaced(line.letters, ends))) for line in lines]
+
+
+def _spaced(letters: list[Letter], ends: set[tuple[float, float]]) -> Iterator[Letter]:
+    for letter in letters:
+        yield letter
+        if letter.origin in ends:
+            yield letter._replace(text=" ", box=letter.box._replace(x0=letter.box.x1))
+
+
+def _lines(text: Any, scale: float) -> Iterator[Line]:
+    for block in text.extractRAWDICT()["blocks"]:
         for line in block.get("lines", ()):
             angle = round(math.degrees(math.atan2(line["dir"][1], line["dir"][0]))) % 360
             spans = [span for span in line["spans"] if span["char_flags"] & PAINTED and span["alpha"]]
