@@ -17,7 +17,7 @@ from layout.tables.sources.vision_model import from_vision_model
 from layout.tables.sources.whitespace import from_whitespace
 
 # The score under which a grid is no table: one that something bears out, any other, and one in a picture.
-LEAST_BORNE_OUT, LEAST, LEAST_IN_PICTURE = 0.05, 0.3, 0.5
+LEAST_BORNE_OUT, LEAST, LEAST_IN_PICTURE = 0.01, 0.3, 0.5
 MODEL_TRUST = 2.0  # in log odds: the weights are fitted with no vision model
 
 
@@ -30,13 +30,13 @@ def candidates(page: Page, answers: Sequence[Passage] = ()) -> list[Candidate]:
     found = list(distinct.values())
     for table in found:
         table.signs = signs_of(table, [other for other in found if other.box.overlaps(table.box)], page)
-        table.score = score(table.signs, MODEL_TRUST * (table.source == "model"))
+        table.score = score(table.signs)
     return found
 
 
-def score(signs: dict[str, float], trust: float = 0) -> float:
+def score(signs: dict[str, float]) -> float:
     weights = _weights()
-    return 1 / (1 + math.exp(-weights["bias"] - trust - sum(weights.get(name, 0) * value for name, value in signs.items())))
+    return 1 / (1 + math.exp(-weights["bias"] - sum(weights[name] * value for name, value in signs.items())))
 
 
 def chosen(found: Sequence[Candidate]) -> list[Candidate]:
@@ -105,4 +105,4 @@ def _proposed(page: Page, answers: Sequence[Passage]) -> Iterator[Candidate]:
 @cache
 def _weights() -> dict[str, float]:
     weights: dict[str, float] = json.loads(files(__package__).joinpath("weights.json").read_text("utf-8"))
-    return weights
+    return weights | {"model": MODEL_TRUST}

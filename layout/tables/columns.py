@@ -6,12 +6,13 @@ from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
 from layout.boxes import Box, spans
-from layout.tables.lines import WIDE_SPACE, Chunk, Line
+from layout.tables.lines import Chunk, Line
 from layout.text.kinds import kind_of
 
 Span = tuple[float, float]
 
 ALIGNED = 0.35  # between two edges, or two middles
+SPACE = 0.65  # from ink to ink, at most
 
 
 class Columns:
@@ -126,7 +127,7 @@ class Columns:
     def _are_groups(self, n: int, head: Line) -> bool:
         """Whether a column is only a space from the one before, under one heading, as the groups of a number are."""
         over = [chunk for chunk in head.chunks if {n - 1, n} & {*self.under(chunk.box.x0, chunk.box.x1)}]
-        is_close = self._starts[n] - self._ends[n - 1] < WIDE_SPACE * head.size
+        is_close = self._starts[n] - self._ends[n - 1] < SPACE * head.size
         return is_close and len(over) == len(over[0].words) == 1 if over else False
 
     def _are_figures(self, n: int, body: Sequence[Line]) -> bool:

@@ -39,7 +39,8 @@ def _between_rules(page: Page) -> Iterator[Box]:
         for band in [*(Box(a.x0, a.cy, a.x1, b.cy) for a, b in pairwise(stack) if b.cy - a.cy > 0.6 * page.glyph), None]:
             lines = page.lines_in(band) if band else []
             has_rows = any(len(line.chunks) > 1 and not is_prose(line) for line in lines)
-            if band and (has_rows or (run and len(lines) == 1 and not is_prose(lines[0]))):
+            is_blank = band and not lines and band.height < 2 * WIDEST_GAP * page.glyph
+            if band and (has_rows or (run and (is_blank or (len(lines) == 1 and not is_prose(lines[0]))))):
                 run.append(band)
             elif run:
                 yield hull(run)
@@ -66,9 +67,10 @@ def _runs(lines: Sequence[Line]) -> Iterator[range]:
 def _stops(lines: Sequence[Line], rows: Sequence[int]) -> list[int]:
     """Where the run that starts with the first of `rows` may stop: at what may be another header, and at its end."""
     columns, figures, stops = spans(chunk.box[::2] for chunk in lines[rows[0]].chunks), list[Box](), []
+    headings = [chunk.box for chunk in lines[rows[0]].chunks[1:] if not _has_amounts(lines[rows[0]])]
     for last, n in pairwise(rows):
         figures = [*figures[-30:], *(chunk.box for chunk in lines[last].chunks if chunk.is_amount)]
-        if not _goes_on(lines[last : n + 1], columns, figures) or len(stops) > MOST_HEADERS:
+        if not _goes_on(lines[last : n + 1], columns, [*figures, *headings]) or len(stops) > MOST_HEADERS:
             return [*stops, last + 1]
         if _has_amounts(lines[last]) and _may_be_header(lines[n], columns, figures):
             stops.append(last + 1)
@@ -99,10 +101,12 @@ def _crossed(span: Sequence[float], columns: Sequence[Sequence[float]]) -> int:
 
 
 def _goes_on(lines: Sequence[Line], columns: Sequence[tuple[float, float]], figures: Sequence[Box]) -> bool:
-    """`lines` are from the run's last row to the next, and `figures` are the run's latest amounts."""
+    """`lines` are from the run's last row to the next, and `figures` are the run's latest amounts and its headings."""
     line, size = lines[-1], lines[-1].size
     amounts = [chunk.box for chunk in line.chunks if chunk.is_amount]
-    is_total = bool(amounts) and all(any(abs(box.x1 - other.x1) < size / 2 for other in figures) for box in amounts)
+    is_total = bool(amounts) and all(
+        any(abs(box.x1 - other.x1) < size / 2 or abs(box.x0 - other.x0) < size / 8 for other in figures) for box in amounts
+    )
     gap = max(b.middle - a.middle for a, b in pairwise(lines)) / size
     if gap > (FAR if is_total else WIDEST_GAP) or len(lines) - 2 > MOST_ASIDES * (1 + is_total):
         return False

@@ -48,7 +48,8 @@ def groupings(lines: Sequence[Placed], columns: Columns, box: Box, page: Page) -
     wraps = [is_near and _carries_on(a, b, columns) for (a, b), is_near in zip(pairs, near, strict=True)]
     leads = [is_near and not a.figures and len(a.cells) < len(b.cells) for (a, b), is_near in zip(pairs, near, strict=True)]
     hangs = [is_near and not b.figures for (a, b), is_near in zip(pairs, near, strict=True)]
-    ways = [halves, _either(halves, wraps), _either(halves, tight), _either(halves, leads, wraps), _either(halves, hangs)]
+    keyless = [is_near and 0 not in b.columns for (_, b), is_near in zip(pairs, near, strict=True)]
+    ways = [_either(halves, *more) for more in ([], [wraps], [tight], [leads, wraps], [hangs], [keyless])]
     seen = set()
     for joins in [*ways, *[[not rule for rule in ruled]] * any(ruled)]:
         rows = _rows(lines, joins)

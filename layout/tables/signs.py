@@ -20,11 +20,17 @@ AGAINST = (
 )  # fmt: skip
 
 
+# Faults that show in a candidate's own cells. Others may well have made the same, so they void its witnesses.
+PLAIN = (
+    "fused", "fused_figures", "stacked", "head_fused", "gutter_in_column", "orphans", "header_in_body", "overlapping",
+)  # fmt: skip
+
+
 def signs_of(table: Candidate, others: Sequence[Candidate], page: Page) -> dict[str, float]:
-    agreement = max((table.agreement(other) for other in others if other.source != table.source), default=0)
-    signs = {"agreement": agreement**4}
+    signs: dict[str, float] = {}
     for more in (of_cells, of_columns, of_rows, of_header, of_surroundings):
         signs |= more(table, page)
-    # Rules speak for a grid only as far as the writing keeps to them.
-    signs["ruled_cells"] *= (1 - max(signs[name] for name in ("gutter_in_column", "stacked", "head_fused", "fused_figures"))) ** 3
-    return signs
+    sound = (1 - max(signs[name] for name in PLAIN)) ** 2
+    agreement = max((table.agreement(other) for other in others if other.source != table.source), default=0)
+    signs["ruled_cells"] *= (1 - max(signs[name] for name in PLAIN[1:5])) ** 3
+    return signs | {"agreement": sound * agreement**4, "model": sound * (table.source == "model")}

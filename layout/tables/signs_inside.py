@@ -32,7 +32,7 @@ def of_cells(table: Candidate, page: Page) -> dict[str, float]:
     return {
         "tiny": len(table.cells) ** -0.5,
         "figures": math.sqrt(sum(table.sorts[slot] in ("number", "date") for slot in body) / len(body)),
-        "fused": faults(any(map(_is_fused, lines[slot])) for slot in body),
+        "fused": faults(any(_is_fused(line, bool(table.grid)) for line in lines[slot]) for slot in body),
         "fused_figures": faults(any(sum(c.is_figure for c in one.chunks) > 1 for one in lines[slot]) for slot in body),
         "stacked": faults(sum(one.chunks[-1].is_amount for one in lines[slot]) > 1 for slot in body),
         "cut": min(1, math.sqrt(len(parted) / len(table.cells))),
@@ -92,8 +92,10 @@ def of_rows(table: Candidate, page: Page) -> dict[str, float]:
         "ruled_rows": sum(ruled) / max(1, len(ruled)),
         "ruled_cells": sum(slot.row_span == slot.col_span == 1 for slot in ruled_slots) / max(1, len(ruled_slots)),
         "orphans": faults(
-            is_close and len(slots) < fullest and not has and (carries or pitch < 0.9 * usual or is_banded)
-            for slots, has, is_close, carries, pitch in zip(rows[1:], values[1:], close, goes_on, pitches, strict=True)
+            close[n] and len(slots) < fullest and (
+                (goes_on[n] and not values[n]) if values[n + 1] else (goes_on[n] or pitches[n] < 0.9 * usual or is_banded)
+            )
+            for n, slots in enumerate(rows[1:])
         ),
         "split_rows": faults(
             is_close and (pitch < 0.85 or (carries and not {s.col for s in a if s.col} & {s.col for s in b}))
@@ -135,9 +137,10 @@ def of_header(table: Candidate, page: Page) -> dict[str, float]:
     }
 
 
-def _is_fused(line: Line) -> bool:
+def _is_fused(line: Line, is_numbered: bool = True) -> bool:
+    """`is_numbered` if a short chunk before a label may be the number of a form's line."""
     chunks = [chunk for chunk in line.chunks if any(not word.mark for word in chunk.words)]
-    return len(chunks) > 1 and not (len(chunks[0].text) < 4 and len(chunks[1].words) > 1)  # a line's number
+    return len(chunks) > 1 and not (is_numbered and len(chunks[0].text) < 4 and len(chunks[1].words) > 1)
 
 
 def _has_gutter(lines: Sequence[Line]) -> bool:

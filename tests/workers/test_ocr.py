@@ -19,7 +19,7 @@ from workers.render.source import identify
 ITEMS = [
     ("Flat white coffee", "3.40"), ("Almond croissant", "2.95"), ("Tomato soup and bread", "6.50"),
     ("Loyalty discount", "-1.25"), ("Sparkling water", "1.80"), ("Cheese and ham toastie", "5.75"),
-    ("Lemon drizzle cake", "3.10"), ("Service at the table", "2.00"), ("Total amount to pay", "1,024.25"),
+    ("Lemon drizzle cake", "3.10"), ("Hire of the room", "1,002.00"), ("Total amount to pay", "1,024.25"),
 ]  # fmt: skip
 LINES = [f"{name} {price}" for name, price in ITEMS]
 

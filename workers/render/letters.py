@@ -51,7 +51,7 @@ class Line(NamedTuple):
 def lines_of(drawing: Any, scale: float) -> list[Line]:
     """`drawing` is the page's display list. Text that is not painted is someone's OCR, and is left out."""
     clipped, whole = (
-        pymupdf.TextPage(drawing.get_textpage(pymupdf.TEXT_MEDIABOX_CLIP | flag)) for flag in (pymupdf.TEXT_CLIP, 0)
+        pymupdf.TextPage(drawing.get_textpage(flags)) for flags in (pymupdf.TEXT_CLIP, 0)
     )
     lines = list(_lines(clipped, scale))
     if clipped.extractText() == whole.extractText():

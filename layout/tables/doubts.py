@@ -1,0 +1,117 @@
+"""What may be wrong with the chosen grids, in words that a clerk can act on. Only a figure's place is worth a doubt."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from layout.boxes import Box, hull
+from layout.page.grids import Slot
+from layout.page.sheet import Word
+from layout.tables.candidate import Candidate, Page
+from layout.tables.lines import Chunk, is_money
+
+POOR = 0.12  # a score
+CLOSE = 0.85  # a rival's score, against the winner's
+SAME_TABLE = 0.6  # the share of words that two grids have in common
+LEAST_FIGURES = 3
+ROW_GAP = 4.0  # in the size of the type
+
+
+class Misgiving(NamedTuple):
+    detail: str
+    box: Box
+    table: Candidate | None = None
+    word: Word | None = None  # one in the cell that is meant
+
+
+def misgivings(chosen: Sequence[Candidate], found: Sequence[Candidate], page: Page) -> list[Misgiving]:
+    """At most one for each table, and one for each column of amounts that is in none."""
+    own = (next(_of_table(table, found), None) for table in chosen)
+    return [*filter(None, own), *_loose(chosen, page)]
+
+
+def _of_table(table: Candidate, found: Sequence[Candidate]) -> Iterator[Misgiving]:
+    def about(slot: Slot, detail: str) -> Misgiving:
+        return Misgiving(detail, table.boxes[slot], table, table.cells[slot][0])
+
+    if slot := _crowded(table):
+        yield about(slot, f"One cell has several figures ({table.texts[slot][:60]}). Check whether each should have its own.")
+    if slot := _in_header(table):
+        yield about(slot, f"The header has an amount ({table.texts[slot][:60]}). Check where the header ends.")
+    for rival in sorted(found, key=lambda rival: -rival.score):
+        if rival.score > CLOSE * table.score and table.overlap(rival) > SAME_TABLE and (moved := _moved(table, rival)):
+            yield about(moved[0], f"{table.texts[moved[0]][:60]} could as well be {moved[1]}. Check its place on the page.")
+    if table.score < POOR and len(_figures(table)) >= LEAST_FIGURES:
+        yield Misgiving("The rows and columns of this table are unclear. Check each figure's place on the page.", table.box, table)
+
+
+def _figures(table: Candidate) -> list[Slot]:
+    return [slot for slot in sorted(table.cells) if table.sorts[slot] == "number" and slot.row >= table.header_rows]
+
+
+def _amounts(table: Candidate, slot: Slot) -> list[Chunk]:
+    return [chunk for line in table.lines[slot] for chunk in line.chunks if chunk.is_amount and chunk.text[0] not in "(["]
+
+
+def _crowded(table: Candidate) -> Slot | None:
+    body = (slot for slot in sorted(table.cells) if slot.row >= table.header_rows)
+    return next((s for s in body if len(found := _amounts(table, s)) > 1 and any("." in c.text or "," in c.text for c in found)), None)
+
+
+def _in_header(table: Candidate) -> Slot | None:
+    head = (slot for slot in sorted(table.cells) if slot.row < table.header_rows)
+    return next((slot for slot in head if any(is_money(chunk.text) for chunk in _amounts(table, slot))), None)
+
+
+def _moved(table: Candidate, rival: Candidate) -> tuple[Slot, str] | None:
+    """The first figure that a rival gives another meaning, and how."""
+    ours, theirs = _surroundings(table), _surroundings(rival)
+    both = table.places.keys() & rival.places.keys()
+    for slot in _figures(table):
+        if not (other := rival.places.get(table.cells[slot][-1])):
+            continue
+        if other.row < rival.header_rows:
+            return slot, "in the header"
+        for how, a, b in zip(("in another row", "under another heading"), ours[slot], theirs[other], strict=True):
+            if (a := a & both) != (b := b & both) and a.isdisjoint(b):
+                return slot, how
+    return None
+
+
+def _surroundings(table: Candidate) -> dict[Slot, tuple[set[Word], set[Word]]]:
+    """For each cell, the words of its row's label and of its lowest heading."""
+    labels: dict[int, set[Word]] = defaultdict(set)
+    headings: dict[int, set[Word]] = defaultdict(set)
+    for slot in sorted(table.cells):
+        for row, col in slot.places:
+            if row < table.header_rows:
+                headings[col] = set(table.cells[slot])
+            elif table.sorts[slot] == "text" and not labels[row]:
+                labels[row] = set(table.cells[slot])
+    return {slot: (labels[slot.row], headings[slot.col]) for slot in table.cells}
+
+
+def _loose(chosen: Sequence[Candidate], page: Page) -> Iterator[Misgiving]:
+    """Sums of money, one under another, that are in no table and no picture."""
+    pictures = [zone.box for zone in page.zones if zone.kind == "picture"]
+    amounts = [
+        chunk
+        for chunk in page.chunks
+        if chunk.is_amount and is_money(chunk.text) and not any(chunk.words[0] in table.places for table in chosen)
+        if not any(box.holds(chunk.box) for box in pictures)
+    ]
+    columns: list[list[Chunk]] = []
+    for chunk in amounts:
+        column = next((column for column in reversed(columns[-20:]) if _is_next(column[-1], chunk)), None)
+        if column:
+            column.append(chunk)
+        else:
+            columns.append([chunk])
+    for column in (column for column in columns if len(column) >= LEAST_FIGURES):
+        detail = f"{column[0].text} and the figures under it are in no table. Check what each belongs to."
+        yield Misgiving(detail, hull(chunk.box for chunk in column))
+
+
+def _is_next(above: Chunk, chunk: Chunk) -> bool:
+    is_aligned = min(abs(above.box.x1 - chunk.box.x1), abs(above.box.x0 - chunk.box.x0)) < chunk.size / 2
+    return is_aligned and chunk.middle - above.middle < ROW_GAP * chunk.size
