@@ -24,7 +24,7 @@ from layout.page.grids import Slot, find_grids
 from layout.page.sheet import Sheet, Word
 from layout.page.zones import Zone
 from layout.tables.candidate import Candidate, Cells, Page
-from layout.tables.choice import candidates
+from layout.tables.choice import search
 from layout.tables.signs import AGAINST, FOR
 from tests.support.documents import scan
 from workers.render import jobs
@@ -97,7 +97,7 @@ def examples(path: Path) -> list[Example]:
 
     def each(page: Page) -> Iterator[Example]:
         truths, blocks = ([t for one in truth[kind] if (t := true_table(one, page)).cells] for kind in ("tables", "field_blocks"))
-        found = candidates(page)
+        found = search(page).candidates
         wanted = {table: goal for table in found if (goal := target(table, truths, blocks)) is not None}
         signs = {table: np.array([*(table.signs[name] for name in NAMES), 1]) for table in wanted}
         for table, goal in wanted.items():

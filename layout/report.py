@@ -11,7 +11,8 @@ from layout.page.frame import Unit
 from layout.page.sheet import Sheet
 from layout.page.ticks import EMPTY, TICKED
 from layout.report_cells import table_cells
-from layout.report_doubts import text_doubts
+from layout.report_doubts import structure_doubt, table_doubts, text_doubts
+from layout.report_search import proposals, table_regions
 from layout.result import Attempt, Cell, Doubt, Element, Page, PageResult, Problem, Region, Status, Table, Unread
 
 LONGEST_TITLE = 160  # characters
@@ -32,12 +33,7 @@ def report(ledger: Ledger, number: int, attempts: list[Attempt], reason: str) ->
         bbox = frame.place(draft.box)
         if isinstance(draft, DraftTable):
             id, cells = f"t{len(tables) + 1}", table_cells(draft, number, ledger, known)
-            own = [
-                doubt.model_copy(update={"table_id": id, "row": slot.row, "col": slot.col})
-                for slot, fragments in sorted(draft.cells.items())
-                for fragment in fragments
-                for doubt in text_doubts(fragment, number, frame)
-            ]
+            own = table_doubts(draft, id, merged.misgivings, number, frame)
             needs_review = bool(own) or any(map(draft.box.holds, missing)) or any(c.check == "disputed" for c in cells)
             title = elements[-1].text if _is_title(above, draft, glyph) else None
             tables.append(_table(draft, id, title, cells, needs_review, ledger.sheet))
@@ -53,6 +49,7 @@ def report(ledger: Ledger, number: int, attempts: list[Attempt], reason: str) ->
             doubts += text_doubts(fragment, number, frame)
         else:
             elements.append(Element(kind=draft.kind, bbox=bbox, source="model"))
+    doubts += [structure_doubt(one, number, frame) for one in merged.misgivings if not one.table]
     unread = [
         Unread(bbox=frame.place(box.grown(2, 2)), reason=why)
         for boxes, why in ((missing, reason), (misread, "disputed"))
@@ -75,6 +72,7 @@ def report(ledger: Ledger, number: int, attempts: list[Attempt], reason: str) ->
     page = Page(
         number=number, width=frame.width, height=frame.height, unit=frame.unit, status=status,
         coverage=round(ledger.coverage, 4), unread=unread, error=error, elements=elements, attempts=attempts,
+        table_regions=table_regions(merged.search, frame), proposals=proposals(merged.search, frame),
     )  # fmt: skip
     return PageResult(page=page, tables=tables, doubts=doubts)
 

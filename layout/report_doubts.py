@@ -1,12 +1,14 @@
-"""The figures of a page that OCR is unsure of, and that no model has borne out."""
+"""A page's doubts: figures that OCR is unsure of and no model has borne out, and figures whose place is unsure."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from layout.matching.checks import values_differ
 from layout.matching.readings import Fragment
+from layout.merge.drafts import DraftTable
 from layout.page.frame import Frame
 from layout.page.sheet import Word
 from layout.result import Doubt
+from layout.tables.doubts import Misgiving
 
 
 def text_doubts(fragment: Fragment, page: int, frame: Frame) -> Iterator[Doubt]:
@@ -18,6 +20,21 @@ def text_doubts(fragment: Fragment, page: int, frame: Frame) -> Iterator[Doubt]:
                 readings = [seen if reading.source == "model" else word.text, *([other] if other else [])]
                 bbox = frame.place(word.box.grown(2, 2))
                 yield Doubt(kind="text", detail=_detail(word, other), page=page, bbox=bbox, readings=readings)
+
+
+def table_doubts(table: DraftTable, id: str, misgivings: Sequence[Misgiving], page: int, frame: Frame) -> list[Doubt]:
+    found, places = [], dict[Word | None, dict[str, int]]()
+    for slot, fragments in sorted(table.cells.items()):
+        place = {"row": slot.row, "col": slot.col}
+        places |= {word: place for fragment in fragments for word in fragment.words}
+        found += [(doubt, place) for fragment in fragments for doubt in text_doubts(fragment, page, frame)]
+    own = (one for one in misgivings if one.table is table.candidate)
+    found += [(structure_doubt(one, page, frame), places.get(one.word, {})) for one in own]
+    return [doubt.model_copy(update={"table_id": id, **place}) for doubt, place in found]
+
+
+def structure_doubt(misgiving: Misgiving, page: int, frame: Frame) -> Doubt:
+    return Doubt(kind="structure", detail=misgiving.detail, page=page, bbox=frame.place(misgiving.box.grown(2, 2)))
 
 
 def _detail(word: Word, other: str | None) -> str:

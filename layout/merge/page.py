@@ -8,27 +8,30 @@ from layout.merge.leftovers import Draft, with_leftovers
 from layout.merge.order import reading_order
 from layout.merge.prose import paragraphs
 from layout.merge.tables import filled
-from layout.tables.candidate import Candidate, Page
-from layout.tables.choice import candidates, chosen
+from layout.tables.candidate import Page
+from layout.tables.choice import Search, search
+from layout.tables.doubts import Misgiving, misgivings
 
 
 class Merged(NamedTuple):
     drafts: list[Draft]
-    page: Page
-    candidates: list[Candidate]
+    search: Search
+    misgivings: list[Misgiving]
 
 
 def merge(ledger: Ledger) -> Merged:
     sheet, passages = ledger.sheet, ledger.passages
-    parts = [Part(fragment, passage) for passage in passages for fragment in passage.fragments]
-    formulas = {word for part in parts if part.passage.kind == "formula" for word in part.fragment.words}
+    every = [Part(fragment, passage) for passage in passages for fragment in passage.fragments]
+    formulas = {word for part in every if part.passage.kind == "formula" for word in part.fragment.words}
     page = Page(sheet, ledger.grids, ledger.zones, formulas)
     # Asked for a table, a model calls anything one.
-    found = candidates(page, [one for one in passages if one.kind == "table" and not one.forced and one.fragments])
-    tables, parts = filled(chosen(found), page, parts, ledger.corrects)
+    found = search(page, [one for one in passages if one.kind == "table" and not one.forced and one.fragments])
+    tables, parts = filled(found.chosen, page, every, ledger.corrects)
     pictures = [p.box for p in passages if p.kind == "picture" and p.box and not any(t.box.holds(p.box) and p.box.area > t.box.area / 2 for t in tables)]
     drafts: list[Draft] = [*tables, *paragraphs(parts, sheet.glyph), *(DraftText("picture", box, None) for box in pictures)]
     drafts = with_leftovers(drafts, ledger.to_place, sheet.glyph, ledger.corrects)
     overlays = [d for d in drafts if isinstance(d, DraftText) and d.fragment and d.fragment.words[0].overlay]
     ordered = reading_order([d for d in drafts if d not in overlays], lambda draft: draft.box, 2 * sheet.glyph)
-    return Merged(ordered + overlays, page, found)
+    read = {word for part in every for word in part.fragment.words}
+    unsure = misgivings([table.candidate for table in tables], found.candidates, page, read)
+    return Merged(ordered + overlays, found, unsure)

@@ -82,6 +82,11 @@ class Candidate:
     def box(self) -> Box:
         return hull(self.boxes.values())
 
+    @property
+    def frame(self) -> Box:
+        """Its box, with its rules if it has them."""
+        return self.grid.box if self.grid else self.box
+
     @cached_property
     def texts(self) -> dict[Slot, str]:
         return {slot: " ".join(c.text for line in lines for c in line.chunks) for slot, lines in self.lines.items()}

@@ -2,10 +2,12 @@
 
 import json
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from functools import cache
 from importlib.resources import files
+from typing import NamedTuple
 
+from layout.boxes import Box, hull
 from layout.matching.readings import Passage
 from layout.tables.candidate import Candidate, Page
 from layout.tables.header import with_header
@@ -21,10 +23,25 @@ LEAST_BORNE_OUT, LEAST, LEAST_IN_PICTURE = 0.01, 0.3, 0.5
 MODEL_TRUST = 2.0  # in log odds: the weights are fitted with no vision model
 
 
-def candidates(page: Page, answers: Sequence[Passage] = ()) -> list[Candidate]:
+class Search(NamedTuple):
+    regions: list[Box]
+    candidates: list[Candidate]
+    chosen: list[Candidate]
+
+
+def search(page: Page, answers: Sequence[Passage] = ()) -> Search:
     """`answers` are the tables that a vision model wrote."""
+    given = [table for grid in page.grids for table in from_rules(grid, page)]
+    given += [table for zone in page.zones if zone.kind == "table" for table in from_layout_model(zone, page)]
+    given += [table for answer in answers for table in from_vision_model(answer, page)]
+    places = regions(page, [table.frame for table in given])
+    found = _scored([*given, *(table for lines in places for table in from_whitespace(lines, page))], page)
+    return Search([hull(line.box for line in lines) for lines in places], found, _chosen(found))
+
+
+def _scored(tables: Sequence[Candidate], page: Page) -> list[Candidate]:
     distinct = {}
-    for table in (with_header(table, page) for table in _proposed(page, answers)):
+    for table in (with_header(table, page) for table in tables):
         if len({slot.col for slot in table.cells}) > 1 or table.grid:
             distinct[table.source, bool(table.grid) and id(table), frozenset((s, *w) for s, w in table.cells.items())] = table
     found = list(distinct.values())
@@ -39,7 +56,7 @@ def score(signs: dict[str, float]) -> float:
     return 1 / (1 + math.exp(-weights["bias"] - sum(weights[name] * value for name, value in signs.items())))
 
 
-def chosen(found: Sequence[Candidate]) -> list[Candidate]:
+def _chosen(found: Sequence[Candidate]) -> list[Candidate]:
     """The set with no word twice that puts most cells, by their scores, in their places."""
     best: dict[frozenset[object], Candidate] = {}
     for table in sorted(found, key=lambda table: table.score):
@@ -90,16 +107,6 @@ def _union(masks: Sequence[int], which: int) -> int:
 
 def _worth(table: Candidate) -> float:
     return float((len(table.places) - 1) * table.score**2)
-
-
-def _proposed(page: Page, answers: Sequence[Passage]) -> Iterator[Candidate]:
-    zones = [zone for zone in page.zones if zone.kind == "table"]
-    given = [table for grid in page.grids for table in from_rules(grid, page)]
-    given += [table for zone in zones for table in from_layout_model(zone, page)]
-    given += [table for answer in answers for table in from_vision_model(answer, page)]
-    yield from given
-    for lines in regions(page, [table.grid.box if table.grid else table.box for table in given]):
-        yield from from_whitespace(lines, page)
 
 
 @cache

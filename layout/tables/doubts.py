@@ -1,7 +1,7 @@
 """What may be wrong with the chosen grids, in words that a clerk can act on. Only a figure's place is worth a doubt."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Container, Iterator, Sequence
 from typing import NamedTuple
 
 from layout.boxes import Box, hull
@@ -11,7 +11,7 @@ from layout.tables.candidate import Candidate, Page
 from layout.tables.lines import Chunk, is_money
 
 POOR = 0.12  # a score
-CLOSE = 0.85  # a rival's score, against the winner's
+CLOSE = 0.6  # a rival's odds, against the winner's
 SAME_TABLE = 0.6  # the share of words that two grids have in common
 LEAST_FIGURES = 3
 ROW_GAP = 4.0  # in the size of the type
@@ -24,10 +24,10 @@ class Misgiving(NamedTuple):
     word: Word | None = None  # one in the cell that is meant
 
 
-def misgivings(chosen: Sequence[Candidate], found: Sequence[Candidate], page: Page) -> list[Misgiving]:
-    """At most one for each table, and one for each column of amounts that is in none."""
+def misgivings(chosen: Sequence[Candidate], found: Sequence[Candidate], page: Page, read: Container[Word]) -> list[Misgiving]:
+    """At most one for each table, and one for each column of amounts that was `read` and is in none."""
     own = (next(_of_table(table, found), None) for table in chosen)
-    return [*filter(None, own), *_loose(chosen, page)]
+    return [*filter(None, own), *_loose(chosen, page, read)]
 
 
 def _of_table(table: Candidate, found: Sequence[Candidate]) -> Iterator[Misgiving]:
@@ -39,10 +39,14 @@ def _of_table(table: Candidate, found: Sequence[Candidate]) -> Iterator[Misgivin
     if slot := _in_header(table):
         yield about(slot, f"The header has an amount ({table.texts[slot][:60]}). Check where the header ends.")
     for rival in sorted(found, key=lambda rival: -rival.score):
-        if rival.score > CLOSE * table.score and table.overlap(rival) > SAME_TABLE and (moved := _moved(table, rival)):
+        if _odds(rival) > CLOSE * _odds(table) and table.overlap(rival) > SAME_TABLE and (moved := _moved(table, rival)):
             yield about(moved[0], f"{table.texts[moved[0]][:60]} could as well be {moved[1]}. Check its place on the page.")
-    if table.score < POOR and len(_figures(table)) >= LEAST_FIGURES:
+    if table.score < POOR and table.money >= LEAST_FIGURES:
         yield Misgiving("The rows and columns of this table are unclear. Check each figure's place on the page.", table.box, table)
+
+
+def _odds(table: Candidate) -> float:
+    return table.score / (1 - table.score)
 
 
 def _figures(table: Candidate) -> list[Slot]:
@@ -73,32 +77,32 @@ def _moved(table: Candidate, rival: Candidate) -> tuple[Slot, str] | None:
         if other.row < rival.header_rows:
             return slot, "in the header"
         for how, a, b in zip(("in another row", "under another heading"), ours[slot], theirs[other], strict=True):
-            if (a := a & both) != (b := b & both) and a.isdisjoint(b):
+            if (a := a & both) and (b := b & both) and a.isdisjoint(b):
                 return slot, how
     return None
 
 
 def _surroundings(table: Candidate) -> dict[Slot, tuple[set[Word], set[Word]]]:
-    """For each cell, the words of its row's label and of its lowest heading."""
+    """For each cell, the words of its row's labels and of its column's headings."""
     labels: dict[int, set[Word]] = defaultdict(set)
     headings: dict[int, set[Word]] = defaultdict(set)
-    for slot in sorted(table.cells):
+    for slot, words in table.cells.items():
         for row, col in slot.places:
             if row < table.header_rows:
-                headings[col] = set(table.cells[slot])
-            elif table.sorts[slot] == "text" and not labels[row]:
-                labels[row] = set(table.cells[slot])
+                headings[col].update(words)
+            elif table.sorts[slot] != "number":
+                labels[row].update(words)
     return {slot: (labels[slot.row], headings[slot.col]) for slot in table.cells}
 
 
-def _loose(chosen: Sequence[Candidate], page: Page) -> Iterator[Misgiving]:
+def _loose(chosen: Sequence[Candidate], page: Page, read: Container[Word]) -> Iterator[Misgiving]:
     """Sums of money, one under another, that are in no table and no picture."""
     pictures = [zone.box for zone in page.zones if zone.kind == "picture"]
     amounts = [
         chunk
         for chunk in page.chunks
         if chunk.is_amount and is_money(chunk.text) and not any(chunk.words[0] in table.places for table in chosen)
-        if not any(box.holds(chunk.box) for box in pictures)
+        if chunk.words[-1] in read and not any(box.holds(chunk.box) for box in pictures)
     ]
     columns: list[list[Chunk]] = []
     for chunk in amounts:

@@ -15,7 +15,7 @@ FULL = 0.85  # of the table's width: a rule that ends the header
 def header_rows(table: Candidate, page: Page) -> int:
     """The rows above the first that holds values, as far as the last of them that names columns."""
     rows = list(table.rows.items())
-    box = table.grid.box if table.grid else table.box
+    box = table.frame
     if table.grid and any(leader.box.y_overlap(_row_box(table, rows[0][1])) > 0 and box.holds(leader.box) for leader in page.sheet.leaders):
         return 0  # a form's line
     if table.marked_header:

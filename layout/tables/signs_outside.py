@@ -11,8 +11,7 @@ NEXT_LINE = 4.5
 
 
 def of_surroundings(table: Candidate, page: Page) -> dict[str, float]:
-    box, glyph = table.box, page.glyph
-    frame = table.grid.box if table.grid else box
+    box, frame, glyph = table.box, table.frame, page.glyph
     above, below = box._replace(y0=box.y0 - NEXT_LINE * glyph, y1=box.y0), box._replace(y0=box.y1, y1=box.y1 + NEXT_LINE * glyph)
     edges = [page.ruled_share(box._replace(y0=y0, y1=y1)) > 0.9 for y0, y1 in ((frame.y0 - 1.5 * glyph, frame.y0 + 2), (frame.y1 - 2, frame.y1 + 1.5 * glyph))]
     rules = [rule for rule in page.rules_in(box.grown(0, 1.5 * glyph)) if rule.width > 8 * glyph]
