@@ -55,7 +55,7 @@ def with_footnote_marks(words: Sequence[Word]) -> list[Word]:
     marks = set()
     for word, over in zip(small, holders(after, [word.box for word in small]), strict=True):
         for host in (words[n] for n in over if any(map(str.isalnum, words[n].text))):
-            if word.box.height < 0.8 * host.box.height and word.style.size < 0.85 * host.style.size and word.box.y1 < host.box.y1 - 0.33 * host.box.height:
+            if word.box.height < 0.8 * host.box.height and word.style.size < 0.85 * host.style.size and word.box.y1 < host.box.y1 - 0.25 * host.box.height:
                 marks.add(word)
     return [replace(word, text=raised(word.text)) if word in marks else word for word in words]
 

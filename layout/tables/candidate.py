@@ -13,6 +13,7 @@ from layout.page.sheet import Sheet, Word
 from layout.page.zones import Zone
 from layout.tables.lines import Chunk, Line, chunks_of, is_money, lines_in_cell, lines_of, sort_of
 from layout.tables.panels import gutters_of
+from layout.tables.parting import with_figures_apart
 from layout.text.kinds import Kind
 
 Cells = dict[Slot, list[Word]]  # those that are not blank
@@ -27,9 +28,9 @@ class Page:
         words = [word for word in sheet.words if (word.text or not word.mark) and not word.overlay and word not in apart]
         chunks = chunks_of(words)
         typed = [chunk.box._replace(y0=chunk.box.cy, y1=chunk.box.cy + 1) for chunk in chunks if chunk.is_rule]
-        self.chunks = sorted((chunk for chunk in chunks if not chunk.is_rule), key=lambda chunk: chunk.box.cy)
+        self.lines, self.counts = with_figures_apart(lines_of(chunk for chunk in chunks if not chunk.is_rule))
+        self.chunks = sorted((chunk for line in self.lines for chunk in line.chunks), key=lambda chunk: chunk.box.cy)
         self.words = [word for chunk in self.chunks for word in chunk.words]
-        self.lines = lines_of(self.chunks)
         self.gutters = gutters_of(self.lines, sheet.rules.horizontal, sheet.glyph)
         self._middles = [chunk.box.cy for chunk in self.chunks]
         self._rules = sorted([*sheet.rules.horizontal, *typed], key=lambda rule: rule.cy)

@@ -18,8 +18,7 @@ from layout.tables.sources.ruled import from_rules
 from layout.tables.sources.vision_model import from_vision_model
 from layout.tables.sources.whitespace import from_whitespace
 
-# The score under which a grid is no table: one that something bears out, any other, and one in a picture.
-LEAST_BORNE_OUT, LEAST, LEAST_IN_PICTURE = 0.01, 0.3, 0.5
+LEAST, LEAST_BORNE_OUT = 0.3, 0.01  # the score under which a grid is no table
 MODEL_TRUST = 2.0  # in log odds: the weights are fitted with no vision model
 
 
@@ -60,7 +59,7 @@ def _chosen(found: Sequence[Candidate]) -> list[Candidate]:
     """The set with no word twice that puts most cells, by their scores, in their places."""
     best: dict[frozenset[object], Candidate] = {}
     for table in sorted(found, key=lambda table: table.score):
-        if table.score > _least(table):
+        if table.score > (LEAST_BORNE_OUT if _is_borne_out(table) else LEAST):
             best[frozenset(table.places)] = table
     tables = sorted(best.values(), key=lambda table: -_worth(table))
     clashes = [
@@ -88,14 +87,10 @@ def _chosen(found: Sequence[Candidate]) -> list[Candidate]:
     return [table for n, table in enumerate(tables) if taken >> n & 1]
 
 
-def _least(table: Candidate) -> float:
-    """A poor grid is better than none where there is surely a table. It raises a doubt."""
-    signs = table.signs
-    if table.source == "model" or signs["in_table_zone"] > 0.3:
-        return LEAST_BORNE_OUT
-    if table.money >= 2 or (table.grid and len(table.grid.slots) > 8 and signs["in_picture"] < 0.5):
-        return LEAST_BORNE_OUT
-    return LEAST_IN_PICTURE if signs["in_picture"] > 0.5 else LEAST
+def _is_borne_out(table: Candidate) -> bool:
+    """A poor grid is better than none where there is surely a table."""
+    is_ruled = table.grid and len(table.grid.slots) > 8 and len(table.cells) > 2 and table.signs["in_picture"] < 0.5
+    return table.source == "model" or table.signs["in_table_zone"] > 0.3 or table.money > 1 or bool(is_ruled)
 
 
 def _union(masks: Sequence[int], which: int) -> int:

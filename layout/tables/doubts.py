@@ -54,7 +54,10 @@ def _figures(table: Candidate) -> list[Slot]:
 
 
 def _amounts(table: Candidate, slot: Slot) -> list[Chunk]:
-    return [chunk for line in table.lines[slot] for chunk in line.chunks if chunk.is_amount and chunk.text[0] not in "(["]
+    """But for those that are struck out, or that qualify the one before, as an error or the end of a range does."""
+    chunks = (chunk for line in table.lines[slot] for chunk in line.chunks if chunk.is_amount)
+    kept = [chunk for chunk in chunks if not chunk.words[-1].style.struck]
+    return kept[:1] + [chunk for chunk in kept[1:] if chunk.text[0] not in "([±" and not chunk.text.startswith("- ")]
 
 
 def _crowded(table: Candidate) -> Slot | None:

@@ -1,7 +1,6 @@
 """Words as a table sees them: in chunks that can be a cell's text, on lines. Lengths are in the size of the type."""
 
 import re
-from bisect import bisect_left
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import lru_cache
@@ -133,21 +132,6 @@ def finely(line: Line) -> Line:
         cuts = [n for n, (a, b) in enumerate(pairwise(chunk.words), 1) if is_wide_space(a, b, chunk.size)]
         chunks += [Chunk(chunk.words[a:b]) for a, b in pairwise([0, *cuts, None])] if cuts else [chunk]
     return Line(chunks)
-
-
-def with_last_amounts_apart(lines: Sequence[Line]) -> list[Line]:
-    """A total may be only a space from its label. It is a cell of its own if it ends where other amounts do."""
-    ends = sorted(line.box.x1 for line in lines if line.chunks[-1].is_amount)
-
-    def parted(line: Line) -> Line:
-        last, slack = line.chunks[-1], LEVEL * line.size
-        if bisect_left(ends, last.box.x1 + slack) - bisect_left(ends, last.box.x1 - slack) > 1 and not last.is_figure:
-            for n in range(max(1, len(last.words) - 2), min(len(last.words), PROSE - 2)):
-                if kind_of(text := " ".join(word.text for word in last.words[n:])) == "number" and is_money(text):
-                    return Line([*line.chunks[:-1], Chunk(last.words[:n]), Chunk(last.words[n:])])
-        return line
-
-    return list(map(parted, lines))
 
 
 def is_wide_space(a: Word, b: Word, size: float) -> bool:

@@ -11,7 +11,7 @@ from layout.page.grids import Slot
 from layout.sums.witness import share_explained
 from layout.tables.candidate import Candidate, Page
 from layout.tables.header import is_bold
-from layout.tables.lines import PROSE, Line, is_wide_space, sort_of
+from layout.tables.lines import PROSE, Line, is_money, is_wide_space, sort_of
 
 MOST_COMPARED = 60  # lines, cells or rows, of a long table
 
@@ -33,7 +33,7 @@ def of_cells(table: Candidate, page: Page) -> dict[str, float]:
         "tiny": len(table.cells) ** -0.5,
         "figures": math.sqrt(sum(table.sorts[slot] in ("number", "date") for slot in body) / len(body)),
         "fused": faults(any(_is_fused(line, bool(table.grid)) for line in lines[slot]) for slot in body),
-        "fused_figures": faults(any(sum(c.is_figure for c in one.chunks) > 1 for one in lines[slot]) for slot in body),
+        "fused_figures": faults(_hides_a_figure(table, slot, page) for slot in body),
         "stacked": faults(sum(one.chunks[-1].is_amount for one in lines[slot]) > 1 for slot in body),
         "cut": min(1, math.sqrt(len(parted) / len(table.cells))),
         "rule_in_cell": faults([*(page.ruled_share(box.grown(glyph, 0)) > 0.95 for box in tall), *[0] * len(body)]),
@@ -104,7 +104,7 @@ def of_rows(table: Candidate, page: Page) -> dict[str, float]:
         "loose_joins": 0 if ruled and all(ruled) else faults(loose),
         "uneven_baselines": 0 if table.grid else sum(_is_uneven([lines[slot] for slot in slots], size) for slots in plain) / len(rows),
         "header_in_body": faults(
-            len(slots) > 1 and not has and 2 * sum(s.col in numeric and table.sorts[s] == "text" for s in slots) > len(numeric) > 0
+            len(slots) > 1 and not has and 2 * sum(s.col in numeric and table.sorts[s] == "text" and not is_money(table.texts[s]) for s in slots) > len(numeric) > 0
             for slots, has in zip(rows, values, strict=True)
         ),
         "odd_size": faults(max(lines[slot][0].size for slot in slots) > 1.2 * size for slots in table.rows.values()),
@@ -121,12 +121,14 @@ def of_header(table: Candidate, page: Page) -> dict[str, float]:
     middles = sorted({round(line.middle) for line in lines})
     size, first = median([line.size for line in lines] or [1]), min(table.lines[slot][0].middle for slot in body)
     steps = [(a, b) for a, b in pairwise(middles) if not page.rules_in(table.box._replace(y0=a, y1=b))]
+    # Between rules, a heading may be justified. Its gaps then count only if the cells under it have them too.
+    parted = {slot.col for slot in body if any(map(_is_fused, table.lines[slot]))}
     is_ruled_off = bool(head) and page.ruled_share(table.box._replace(y0=middles[-1], y1=first)) > 0.8
     return {
         "headed": len(_headed(table) & columns.keys()) / max(1, len(columns)) if columns else float(bool(head)),
         "headless": 0 if head else min(1, max(0, len(_numeric(table) - {0}) - 1) / 2),
         "head_set_off": (is_ruled_off + (bool(head) and is_bold(table, head) and not is_bold(table, body))) / 2,
-        "head_fused": faults(any(map(_is_fused, table.lines[slot])) for slot in head),
+        "head_fused": faults(any(map(_is_fused, table.lines[slot])) and (not table.grid or slot.col in parted) for slot in head),
         "head_values": faults(
             any(sort_of(w.text) == "date" or (len(w.text) > 4 and sort_of(w.text) == "number") or w.text.endswith(":") for w in table.cells[slot])
             for slot in head
@@ -135,6 +137,12 @@ def of_header(table: Candidate, page: Page) -> dict[str, float]:
         "long_header": min(1, max(0, (middles[-1] - middles[0]) / size - 3) / 4) if head else 0,
         "bare_top": float(len(top) == 1 and (top[0].col == 0 or not head)),
     }
+
+
+def _hides_a_figure(table: Candidate, slot: Slot, page: Page) -> bool:
+    words = table.cells[slot]
+    has_count = not table.grid and len(words) > 1 and not page.counts.isdisjoint(words)
+    return has_count or any(sum(chunk.is_figure for chunk in line.chunks) > 1 for line in table.lines[slot])
 
 
 def _is_fused(line: Line, is_numbered: bool = True) -> bool:

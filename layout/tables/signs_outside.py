@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from layout.boxes import Box
 from layout.tables.candidate import Candidate, Page
-from layout.tables.lines import PROSE, Line
+from layout.tables.lines import PROSE, Line, is_money
 from layout.tables.signs_inside import MOST_COMPARED, faults
 
 NEXT_LINE = 4.5
@@ -24,7 +24,7 @@ def of_surroundings(table: Candidate, page: Page) -> dict[str, float]:
         "intruders": faults(word not in table.places for word in page.words_in(box)),
         "goes_on_above": _goes_on(table, _outside(page.lines_in(above), table)[-3:][::-1], glyph, bool(table.header_rows and edges[0])),
         "goes_on_below": _goes_on(table, _outside(page.lines_in(below), table)[:2], glyph, True),
-        "goes_on_aside": _beside(table, page) * (1 if ruled.x0 < frame.x0 - 4 * glyph or ruled.x1 > frame.x1 + 4 * glyph else 0.5 - 0.4 * any(edges)),
+        "goes_on_aside": _beside(table, page) * (1 if not _has_labels(table) or ruled.x0 < frame.x0 - 4 * glyph or ruled.x1 > frame.x1 + 4 * glyph else 0.5 - 0.4 * any(edges)),
         "past_rules": 0 if table.grid or len(rules) < 2 or ruled.width < 0.2 * box.width else 1 - min(1, ruled.x_overlap(box) / box.width),
         "two_panels": max((sure for gutter, sure in page.gutters if box.x0 < gutter.cx < box.x1 and gutter.y_overlap(box) > 0.6 * box.height), default=0),
         "in_table_zone": max((shared / (box.area + area - shared) for shared, area in zones), default=0) ** 2,
@@ -55,11 +55,17 @@ def _goes_on(table: Candidate, beyond: Sequence[Line], glyph: float, needs_figur
 def _beside(table: Candidate, page: Page) -> float:
     """The share of its rows that go on at either side, level with them and not in prose."""
     level = page.chunks_in(table.box._replace(x0=0, x1=page.sheet.box.x1))
-    gutters = [gutter.cx for gutter, _ in page.gutters if gutter.y_overlap(table.box) > 0.8 * table.box.height]
+    gutters = [gutter.cx for gutter, _ in page.gutters if gutter.y_overlap(table.box) > 0.8 * table.box.height and _has_labels(table)]
     level = [chunk for chunk in level if not any((x < chunk.box.cx) != (x < table.box.cx) for x in gutters)]
     aside = [chunk.middle for chunk in level if chunk.words[0] not in table.places and len(chunk.words) < PROSE - 2]
     rows = [table.lines[slots[0]][0].middle for slots in table.rows.values()][:MOST_COMPARED]
     return (sum(any(abs(middle - row) < 0.2 * page.glyph for middle in aside) for row in rows) / len(rows)) ** 2
+
+
+def _has_labels(table: Candidate) -> bool:
+    """Figures alone are rarely a table: their labels stand beside them."""
+    rows = [slots for row, slots in table.rows.items() if row >= table.header_rows]
+    return 2 * sum(table.sorts[slots[0]] == "number" and is_money(table.texts[slots[0]]) for slots in rows) < max(1, len(rows))
 
 
 def _left_out(grid: Box, table: Candidate, page: Page) -> float:

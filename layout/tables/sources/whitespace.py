@@ -8,13 +8,12 @@ from layout.page.grids import Slot
 from layout.tables.candidate import Candidate, Cells, Page
 from layout.tables.columns import Columns, uprights_of
 from layout.tables.header import MOST_ROWS, header_rows
-from layout.tables.lines import Chunk, Line, finely, with_last_amounts_apart
+from layout.tables.lines import Chunk, Line, finely
 from layout.tables.rows import Placed, Row, groupings
 from layout.tables.spans import widened, with_row_spans
 
 
 def from_whitespace(lines: Sequence[Line], page: Page) -> Iterator[Candidate]:
-    lines = with_last_amounts_apart(lines)
     yield from _grids(lines, page)
     fine = [finely(line) for line in lines]
     if 2 * sum(len(a.chunks) > len(b.chunks) for a, b in zip(fine, lines, strict=True)) > len(lines):
