@@ -120,6 +120,8 @@ class Totals:
             check.is_meant = True
         else:
             check = misses.nearest(run, cell, role, self._gaps)
+        if check and any(term.number.is_percent != cell.number.is_percent for term in check.terms):
+            return None  # a rate among amounts is not one of them
         if check:
             check.is_named = role == "total" or check.is_invoice or (role == "closing" and check.kind == "balance")
         return check

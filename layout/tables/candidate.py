@@ -115,6 +115,13 @@ class Candidate:
         return max((count for col, count in found.items() if col), default=0)
 
     @cached_property
+    def has_labels(self) -> bool:
+        """Whether at least half of its rows with several figures have some text too."""
+        rows = [[self.sorts[slot] for slot in slots] for row, slots in self.rows.items() if row >= self.header_rows]
+        labelled = ["text" in sorts or "date" in sorts for sorts in rows if sorts.count("number") > 1]
+        return 2 * sum(labelled) >= len(labelled)
+
+    @cached_property
     def relations(self) -> set[tuple[frozenset[Word], frozenset[Word], int]]:
         """Each cell with the next to its right, and with the next below. Grids are compared by these."""
         keys = {slot: frozenset(word for word in words if not word.mark) for slot, words in self.cells.items()}

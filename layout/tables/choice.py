@@ -101,7 +101,9 @@ def _union(masks: Sequence[int], which: int) -> int:
 
 
 def _worth(table: Candidate) -> float:
-    return float((len(table.places) - 1) * table.score**2)
+    """A figure that is left out matters more than a word."""
+    figures = sum(sort == "number" for sort in table.sorts.values())
+    return (len(table.places) + figures - 1) * table.score**2
 
 
 @cache

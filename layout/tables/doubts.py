@@ -9,6 +9,7 @@ from layout.page.grids import Slot
 from layout.page.sheet import Word
 from layout.tables.candidate import Candidate, Page
 from layout.tables.lines import Chunk, is_money
+from layout.tables.signs_outside import labels_left_out
 
 POOR = 0.12  # a score
 CLOSE = 0.6  # a rival's odds, against the winner's
@@ -26,11 +27,11 @@ class Misgiving(NamedTuple):
 
 def misgivings(chosen: Sequence[Candidate], found: Sequence[Candidate], page: Page, read: Container[Word]) -> list[Misgiving]:
     """At most one for each table, and one for each column of amounts that was `read` and is in none."""
-    own = (next(_of_table(table, found), None) for table in chosen)
+    own = (next(_of_table(table, found, page), None) for table in chosen)
     return [*filter(None, own), *_loose(chosen, page, read)]
 
 
-def _of_table(table: Candidate, found: Sequence[Candidate]) -> Iterator[Misgiving]:
+def _of_table(table: Candidate, found: Sequence[Candidate], page: Page) -> Iterator[Misgiving]:
     def about(slot: Slot, detail: str) -> Misgiving:
         return Misgiving(detail, table.boxes[slot], table, table.cells[slot][0])
 
@@ -38,6 +39,9 @@ def _of_table(table: Candidate, found: Sequence[Candidate]) -> Iterator[Misgivin
         yield about(slot, f"One cell has several figures ({table.texts[slot][:60]}). Check whether each should have its own.")
     if slot := _in_header(table):
         yield about(slot, f"The header has an amount ({table.texts[slot][:60]}). Check where the header ends.")
+    if table.money and (beside := labels_left_out(table, page)):
+        detail = f"The table's rows have no labels. Check whether the text at their left ({beside[0].text[:60]}) is theirs."
+        yield Misgiving(detail, table.box, table)
     for rival in sorted(found, key=lambda rival: -rival.score):
         if _odds(rival) > CLOSE * _odds(table) and table.overlap(rival) > SAME_TABLE and (moved := _moved(table, rival)):
             yield about(moved[0], f"{table.texts[moved[0]][:60]} could as well be {moved[1]}. Check its place on the page.")

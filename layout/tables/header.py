@@ -1,5 +1,6 @@
 """How many rows a candidate's header has, and its headings as whole cells."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -9,6 +10,7 @@ from layout.tables.candidate import Candidate, Cells, Page
 from layout.tables.lines import Chunk, sort_of
 
 MOST_ROWS = 7
+_CENTS = re.compile(r"[$€£¥₹] ?\d[\d., ]*[.,]\d\d\b|\d[.,]\d\d ?[€£]")
 FULL = 0.85  # of the table's width: a rule that ends the header
 
 
@@ -49,7 +51,7 @@ def _has_values(table: Candidate, slots: Sequence[Slot], index: int, page: Page)
     figures = [slot for slot in slots if table.sorts[slot] in ("number", "date")]
     figures = [slot for slot in figures if not _is_note(table.texts[slot]) or len(figures) < len(slots) / 2]
     if not figures:
-        return False
+        return any(_CENTS.search(table.texts[slot]) for slot in slots[1:])
     rows = list(table.rows.items())
     if index >= min(MOST_ROWS, len(rows) - 1):
         return True

@@ -23,6 +23,7 @@ _DESCENDS = re.compile(r"[gjpqyQç()\[\]|@]")
 _NEXT_GROUP = re.compile(r"\d{3}([.,]\d+)?[^\d.,]*")  # of 1 234,56
 _MONEY = re.compile(r"[$€£¥₹]|(?<![\d.,])[1-9][\d.,]*[.,]\d\d(?![\d.,%])")
 _YEAR = re.compile(r"(19|20)\d\d\W*")
+_PRICE = re.compile(r"[^\d\sa-z]{1,3}\d[\d.,]*[.,]\d\d")  # with a currency that is not known
 _MEASURE = re.compile(r"\W{0,3}\d(?!\d?(st|nd|rd|th)\b)")
 
 
@@ -30,7 +31,7 @@ _MEASURE = re.compile(r"\W{0,3}\d(?!\d?(st|nd|rd|th)\b)")
 def sort_of(text: str) -> Kind:
     """Its kind, but a figure with a unit, a tax code or a margin of error is a number too."""
     kind = kind_of(text)
-    is_measure = kind == "text" and _MEASURE.match(text) and sum(map(str.isalpha, text)) <= UNIT_LETTERS
+    is_measure = kind == "text" and (_MEASURE.match(text) or _PRICE.fullmatch(text)) and sum(map(str.isalpha, text)) <= UNIT_LETTERS
     return "number" if is_measure else kind
 
 

@@ -8,15 +8,15 @@ from layout.tables.signs_outside import of_surroundings
 
 # A weight has the sign that is given here, whatever the fit would prefer.
 FOR = (
-    "rows", "figures", "aligned", "filled", "headed", "head_set_off", "framed", "ruled_cells", "ruled_rows", "agreement",
+    "rows", "figures", "aligned", "filled", "headed", "head_set_off", "framed", "ruled_cells", "agreement",
     "in_table_zone", "sums",
 )  # fmt: skip
 AGAINST = (
-    "tiny", "fused", "fused_figures", "stacked", "cut", "rule_in_cell", "upright_in_cell", "prose", "mixed_kinds",
-    "overlapping", "gutter_in_column", "sparse_columns", "list", "labels", "orphans", "split_rows", "loose_joins", "uneven_baselines",
-    "header_in_body", "odd_size", "wide_text", "gap", "bare_top", "bare_foot", "head_fused", "head_values", "head_loose",
-    "headless", "long_header", "goes_on_above", "goes_on_below", "goes_on_aside", "intruders", "past_rules", "two_panels",
-    "in_text_zone", "in_picture", "part_of_grid",
+    "tiny", "fused", "fused_figures", "stacked", "cut", "upright_in_cell", "prose", "mixed_kinds",
+    "overlapping", "gutter_in_column", "sparse_columns", "list", "orphans", "split_rows", "loose_joins", "uneven_baselines",
+    "header_in_body", "odd_size", "wide_text", "gap", "bare_top", "head_fused", "head_values", "head_loose",
+    "headless", "long_header", "goes_on_above", "goes_on_below", "goes_on_aside", "intruders", "past_rules", "unlabelled",
+    "in_picture", "part_of_grid",
 )  # fmt: skip
 
 

@@ -28,7 +28,6 @@ def of_cells(table: Candidate, page: Page) -> dict[str, float]:
     pairs = [pair for chunk in page.chunks_in(table.box) for pair in pairwise(chunk.words)]
     parted = [(a, b) for a, b in pairs if table.places.get(a) != table.places.get(b) and b.text[:1].isalpha()]
     prose = sum(len(c.words) for found in lines.values() for line in found for c in line.chunks if len(c.words) >= PROSE)
-    tall = [box.grown(0, -glyph / 2) for slot, box in table.boxes.items() if len(lines[slot]) > 1 and slot.row_span == 1]
     return {
         "tiny": len(table.cells) ** -0.5,
         "figures": math.sqrt(sum(table.sorts[slot] in ("number", "date") for slot in body) / len(body)),
@@ -36,7 +35,6 @@ def of_cells(table: Candidate, page: Page) -> dict[str, float]:
         "fused_figures": faults(_hides_a_figure(table, slot, page) for slot in body),
         "stacked": faults(sum(one.chunks[-1].is_amount for one in lines[slot]) > 1 for slot in body),
         "cut": min(1, math.sqrt(len(parted) / len(table.cells))),
-        "rule_in_cell": faults([*(page.ruled_share(box.grown(glyph, 0)) > 0.95 for box in tall), *[0] * len(body)]),
         "upright_in_cell": faults(
             any(rule.overlaps(box.grown(-glyph, -box.height / 3)) for rule in uprights) for box in table.boxes.values()
         ),
@@ -59,7 +57,6 @@ def of_columns(table: Candidate, page: Page) -> dict[str, float]:
         "gutter_in_column": faults(_has_gutter([line for s in table.cells if s[1::2] == (col, 1) for line in table.lines[s]]) for col in columns),
         "sparse_columns": 0 if table.grid else faults(sparse),
         "list": float(len(columns) <= 2 and not numeric - {0} and sum(len(text) < 5 for text in first) > 0.7 * len(first)),
-        "labels": sum(table.texts[slot].endswith(":") for slots in columns.values() for slot in slots) / count,
     }
 
 
@@ -86,10 +83,9 @@ def of_rows(table: Candidate, page: Page) -> dict[str, float]:
     texts = [[""] * max(slot.col + 1 for slot in table.cells) for _ in range(max(table.rows) + 1)]
     for slot, text in table.texts.items():
         texts[slot.row][slot.col] = text
-    ruled_slots, foot = table.grid.slots if table.grid else (), rows[-1]
+    ruled_slots = table.grid.slots if table.grid else ()
     return {
         "rows": 1 - 1 / max(1, len(table.grid.ys) - 2 if table.grid else len(table.rows) - 1),
-        "ruled_rows": sum(ruled) / max(1, len(ruled)),
         "ruled_cells": sum(slot.row_span == slot.col_span == 1 for slot in ruled_slots) / max(1, len(ruled_slots)),
         "orphans": faults(
             close[n] and len(slots) < fullest and (
@@ -110,7 +106,6 @@ def of_rows(table: Candidate, page: Page) -> dict[str, float]:
         "odd_size": faults(max(lines[slot][0].size for slot in slots) > 1.2 * size for slots in table.rows.values()),
         "wide_text": faults(any(slot.col_span > 1 and len(table.cells[slot]) >= PROSE for slot in slots) for slots in rows),
         "gap": 0 if table.grid else min(1, max(0, max(pitches, default=0) - usual - 0.5) / 2.5),
-        "bare_foot": float(len(foot) == 1 and table.sorts[foot[0]] == "text"),
         "sums": share_explained(texts, table.header_rows) if numeric else 0,
     }
 

@@ -88,12 +88,14 @@ def with_row_spans(cells: Cells, first_row: int, page: Page) -> Cells:
             continue
         free = _free_rows(slot, boxes[slot], bands, taken, page)
         size = 1.3 * boxes[slot].height if len(cells[slot]) == 1 else 2 * page.glyph
+        others = hull(boxes[other] for other in rows[slot.row] if other != slot or len(rows[slot.row]) == 1)
+        slack = min(CENTRED * min(size, 1.5 * page.glyph), abs(others.cy - boxes[slot].cy) + (0.5 + (len(rows[slot.row]) == 1)) * page.glyph)
         options = [
             (top, bottom)
             for top in free
             for bottom in free
             if top <= slot.row <= bottom and top < bottom and (top < slot.row or len(rows[slot.row]) == 1 or _is_low(slot, boxes, rows))
-            if abs((bands[top].y0 + bands[bottom].y1) / 2 - boxes[slot].cy) < CENTRED * min(size, 1.5 * page.glyph)
+            if abs((bands[top].y0 + bands[bottom].y1) / 2 - boxes[slot].cy) < slack
         ]
         if options and any(map(str.isalpha, "".join(word.text for word in cells[slot]))) | (slot.col == 0):
             top, bottom = min(options, key=lambda pair: (pair[0], -pair[1]))

@@ -31,7 +31,8 @@ def meanings(rows: Sequence[Sequence[str]], header_rows: int, locale: Locale) ->
     columns = list(zip(*body, strict=False))
     numbers = [{row: one for row, text in enumerate(texts) if (one := number_of(text))} for texts in columns]
     every = [one for column in numbers for one in column.values()]
-    table_mark = decimal_mark(every) or locale.shown.mark or _by_shape(numbers) or locale.usual.mark or _by_sign(every)
+    told_mark = decimal_mark(every)
+    table_mark = told_mark or locale.shown.mark or _by_shape(numbers) or locale.usual.mark or _by_sign(every)
     is_debit_marked = any(one.side == "DR" for one in every)
     headings = [plain_words(" ".join(row[col] for row in rows[:header_rows])) for col in range(len(columns))]
     found, in_credit = {}, _in_credit(numbers, headings, body)
@@ -40,6 +41,7 @@ def meanings(rows: Sequence[Sequence[str]], header_rows: int, locale: Locale) ->
         dates = (date for text in others for date in dates_that_tell(text))
         own = Convention(decimal_mark(numbers[col].values()), what_comes_first(dates))
         mark, first = _settled(own, Convention(table_mark, locale.shown.over(locale.usual).first), locale)
+        is_told = locale.is_given or own.mark or told_mark
         quantities = _quantities(numbers[col], heading, locale)
         is_mixed = col > 0 and (
             len(texts) < 3 or not all(text.isdecimal() for text in texts if text)
@@ -47,7 +49,7 @@ def meanings(rows: Sequence[Sequence[str]], header_rows: int, locale: Locale) ->
         for row, text in enumerate(texts):
             meaning = None
             if one := quantities.get(row):
-                if (value := one.read(mark)) is not None:
+                if (value := one.read(mark)) is not None and (is_told or not _is_odd_money(one, value)):
                     minus = "DR" if is_debit_marked or (row, col) in in_credit else "CR"
                     meaning = Meaning(-value if one.side == minus else value, one.unit)
             elif row not in numbers[col] and (date := date_of(text, locale.tag if locale.is_given else None)):
@@ -63,6 +65,11 @@ def _settled(own: Convention, around: Convention, locale: Locale) -> Convention:
         return own.over(around)
     mark, first = locale.shown
     return Convention(mark if own.mark in (None, mark) else None, first if own.first in (None, first) else None)
+
+
+def _is_odd_money(number: Number, value: Decimal) -> bool:
+    """Money seldom has three decimals, so only the figures of its own table can show that it does."""
+    return number.is_ambiguous and number.unit not in (None, "%") and abs(value) == min(map(abs, number.readings.values()))
 
 
 def _by_shape(columns: Iterable[dict[int, Number]]) -> str | None:

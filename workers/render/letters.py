@@ -33,6 +33,7 @@ SIGN_FONTS = {
     "rupee": {"`": "₹"},
 }
 _UNMAPPED = re.compile("[\x00-\x08\x0e-\x1f\x7f-\x9f\ud800-\uf8ff]")
+_NEEDS_ACTUAL_TEXT = re.compile(f"{_UNMAPPED.pattern}|[{UNKNOWN}\u0590-\u109f\u1780-\u17ff]")  # and scripts that are shaped
 
 
 class Letter(NamedTuple):
@@ -50,10 +51,15 @@ class Line(NamedTuple):
 
 def lines_of(drawing: Any, scale: float) -> list[Line]:
     """`drawing` is the page's display list. Text that is not painted is someone's OCR, and is left out."""
-    clipped, whole = (
-        pymupdf.TextPage(drawing.get_textpage(flags)) for flags in (pymupdf.TEXT_CLIP, 0)
-    )
-    lines = list(_lines(clipped, scale))
+
+    def text_page(flags: int) -> Any:
+        return pymupdf.TextPage(drawing.get_textpage(flags))
+
+    # MuPDF may set the letters of a paragraph's ActualText on the wrong glyphs, so that is taken only where it is needed.
+    flags, clipped = pymupdf.TEXT_IGNORE_ACTUALTEXT, text_page(pymupdf.TEXT_CLIP | pymupdf.TEXT_IGNORE_ACTUALTEXT)
+    if _NEEDS_ACTUAL_TEXT.search(clipped.extractText()):
+        flags, clipped = 0, text_page(pymupdf.TEXT_CLIP)
+    lines, whole = list(_lines(clipped, scale)), text_page(flags)
     if clipped.extractText() == whole.extractText():
         return lines
     # Text that its cell clips ends there, even if the next cell's text touches it.

@@ -16,6 +16,7 @@ TAIL = 0.1  # of a digit's height
 _SQUARE_DIGITS = re.compile(r"[-$\d,日口目曰]*[\d日口目曰][.,][\d日口目曰]{2}")  # a till's 0 and 8
 CURRENCIES = {"S": "$", "s": "$", "W": "₩", "P": "₽", "Y": "¥", "E": "€", "天": "₹"}  # what each may be read as
 _BEFORE_AMOUNT = re.compile(rf"[-(]?([{''.join(CURRENCIES)}])([\d,.]*\d\)?)?")
+_NOUGHT = re.compile(r"[$€£¥₹][Oo]([.,][Oo0]{2})?")
 _SEPARATOR = re.compile(r"(?<=\d)[.,](?=\d)")
 DASHES = "-−–—一"
 # With look-alikes for some of its digits: a number, a date or a time, and perhaps a unit.
@@ -34,6 +35,8 @@ def in_context(characters: list[Character], ink: LineInk, box: Box) -> list[Char
         letter, sign = characters[found.start(1)], CURRENCIES[found[1]]
         if letter.rivals.get(sign, 0) > (0.1 if found[2] else 0):
             characters[found.start(1)] = _as(letter, sign)
+    if _NOUGHT.fullmatch(text):
+        characters = [_as(one, "0") if one.text in "Oo" else one for one in characters]
     if number := _NUMBER.fullmatch(text):
         characters = [_as_digit(one) if n < number.end(1) else one for n, one in enumerate(characters)]
     blobs = ink.within(box.x0, box.x1)
