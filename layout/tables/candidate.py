@@ -68,6 +68,7 @@ class Candidate:
     grid: Grid | None = None  # if the page's rules give one, blank cells and all
     header_rows: int = 0
     marked_header: int = 0  # the rows that a model called its header
+    is_vouched_for: bool = False  # a vision model wrote it whole
     score: float = 0  # from 0 to 1
     signs: dict[str, float] = field(default_factory=dict)  # what the score rests on
 
@@ -82,6 +83,10 @@ class Candidate:
     @cached_property
     def box(self) -> Box:
         return hull(self.boxes.values())
+
+    @cached_property
+    def width(self) -> int:
+        return max(slot.col + slot.col_span for slot in self.cells)
 
     @property
     def frame(self) -> Box:

@@ -19,7 +19,7 @@ from layout.tables.sources.vision_model import from_vision_model
 from layout.tables.sources.whitespace import from_whitespace
 
 LEAST, LEAST_BORNE_OUT = 0.3, 0.01  # the score under which a grid is no table
-MODEL_TRUST = 2.0  # in log odds: the weights are fitted with no vision model
+MODEL_TRUST = 3.0  # in log odds: the weights are fitted with no vision model
 
 
 class Search(NamedTuple):
@@ -32,7 +32,7 @@ def search(page: Page, answers: Sequence[Passage] = ()) -> Search:
     """`answers` are the tables that a vision model wrote."""
     given = [table for grid in page.grids for table in from_rules(grid, page)]
     given += [table for zone in page.zones if zone.kind == "table" for table in from_layout_model(zone, page)]
-    given += [table for answer in answers for table in from_vision_model(answer, page)]
+    given += from_vision_model(answers, page)
     places = regions(page, [table.frame for table in given])
     found = _scored([*given, *(table for lines in places for table in from_whitespace(lines, page))], page)
     return Search([hull(line.box for line in lines) for lines in places], found, _chosen(found))

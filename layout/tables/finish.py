@@ -55,7 +55,9 @@ def _row_numbers(table: Candidate, blanks: Sequence[Box], glyph: float, skipped:
     numbers = dict.fromkeys(list(table.rows)[:1], 0)
     for (above, upper), (row, lower) in pairwise(table.rows.items()):
         top, bottom = min(table.boxes[slot].y1 for slot in upper), min(table.boxes[slot].y0 for slot in lower)
-        said = min(skipped(table.cells[upper[0]][0], table.cells[lower[0]][0]), (bottom - top) // (LOWEST_ROW * glyph))
+        last = max((word for slot in upper if slot.row_span == 1 or len(upper) == 1 for word in table.cells[slot]), key=lambda word: word.box.y1, default=table.cells[upper[0]][0])
+        first = min((word for slot in lower for word in table.cells[slot]), key=lambda word: word.box.y0)
+        said = min(skipped(last, first), (bottom - top) // (LOWEST_ROW * glyph))
         between = sum(top < band.cy < bottom for band in blanks) if blanks else max(0, int(said))
         numbers[row] = numbers[above] + 1 + between
     return numbers

@@ -24,6 +24,8 @@ AGAINST = (
 PLAIN = (
     "fused", "fused_figures", "stacked", "head_fused", "gutter_in_column", "orphans", "header_in_body", "overlapping",
 )  # fmt: skip
+MISPLACED = ("fused_figures", "stacked", "orphans", "overlapping")  # those that void a vision model's word too
+SAME = 0.995  # agreement
 
 
 def signs_of(table: Candidate, others: Sequence[Candidate], page: Page) -> dict[str, float]:
@@ -33,4 +35,9 @@ def signs_of(table: Candidate, others: Sequence[Candidate], page: Page) -> dict[
     sound = (1 - max(signs[name] for name in PLAIN)) ** 2
     agreement = max((table.agreement(other) for other in others if other.source != table.source), default=0)
     signs["ruled_cells"] *= (1 - max(signs[name] for name in PLAIN[1:5])) ** 3
-    return signs | {"agreement": sound * agreement**4, "model": sound * (table.source == "model")}
+    # The rules add blank cells to a model's grid, so one that they bear out has its weight too.
+    is_vouched_for = table.is_vouched_for or (
+        bool(table.grid) and any(other.is_vouched_for and table.agreement(other) > SAME for other in others)
+    )
+    model = is_vouched_for * (1 - max(signs[name] for name in MISPLACED)) ** 2
+    return signs | {"agreement": sound * agreement**4, "model": model}
