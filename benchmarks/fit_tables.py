@@ -131,7 +131,6 @@ def main() -> None:
     parser.add_argument("documents", type=Path)
     with ProcessPoolExecutor() as pool:
         found = [one for page in pool.map(examples, sorted(parser.parse_args().documents.glob("*.pdf"))) for one in page]
-    pickle.dump(found, open("/tmp/w/examples.pk", "wb"))
     weights = fit(*map(np.array, zip(*found, strict=True)))
     WEIGHTS.write_text(json.dumps(weights, indent=1) + "\n")
     print(f"{len(found)} candidates: {weights}")

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from layout.tables.candidate import Candidate, Page
-from layout.tables.signs_inside import of_cells, of_columns, of_header, of_rows
+from layout.tables.signs_inside import has_a_stray, of_cells, of_columns, of_header, of_rows
 from layout.tables.signs_outside import of_surroundings
 
 # A weight has the sign that is given here, whatever the fit would prefer.
@@ -24,7 +24,7 @@ AGAINST = (
 PLAIN = (
     "fused", "fused_figures", "stacked", "head_fused", "gutter_in_column", "orphans", "header_in_body", "overlapping",
 )  # fmt: skip
-MISPLACED = ("fused_figures", "stacked", "orphans", "overlapping")  # those that void a vision model's word too
+MISPLACED = ("fused_figures", "stacked", "orphans")  # those that void a vision model's word too
 SAME = 0.995  # agreement
 
 
@@ -39,5 +39,5 @@ def signs_of(table: Candidate, others: Sequence[Candidate], page: Page) -> dict[
     is_vouched_for = table.is_vouched_for or (
         bool(table.grid) and any(other.is_vouched_for and table.agreement(other) > SAME for other in others)
     )
-    model = is_vouched_for * (1 - max(signs[name] for name in MISPLACED)) ** 2
+    model = 1 - max(signs[name] for name in MISPLACED) if is_vouched_for and not has_a_stray(table) else 0
     return signs | {"agreement": sound * agreement**4, "model": model}

@@ -146,6 +146,20 @@ def _is_fused(line: Line, is_numbered: bool = True) -> bool:
     return len(chunks) > 1 and not (is_numbered and len(chunks[0].text) < 4 and len(chunks[1].words) > 1)
 
 
+def has_a_stray(table: Candidate) -> bool:
+    """Whether a figure stands in another column than its own, as where a model skips a blank cell."""
+    plain = defaultdict(list)
+    for slot, box in table.boxes.items():
+        if slot.col_span == 1:
+            plain[slot.col].append(box)
+    usual = {col: Box(*map(median, zip(*boxes, strict=True))) for col, boxes in plain.items()}
+    return any(
+        table.boxes[slot].x_overlap(usual[slot.col]) <= 0 < max(map(table.boxes[slot].x_overlap, usual.values()))
+        for slot in table.cells
+        if table.sorts[slot] == "number" and slot.col_span == 1
+    )
+
+
 def _has_gutter(lines: Sequence[Line]) -> bool:
     """Whether a gap that is wider than a space runs down most of a column."""
     lines = lines[:MOST_COMPARED]
