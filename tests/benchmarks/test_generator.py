@@ -13,6 +13,7 @@ from playwright.sync_api import sync_playwright
 from benchmarks.generator import KINDS, generate, vocabulary
 from benchmarks.generator.draft import Draft
 from benchmarks.generator.model import tables_in
+from tests.support.answers import natively
 from tests.support.programs import program
 
 SEED = 1
@@ -185,3 +186,18 @@ def test_cells_tile_their_table_and_sums_use_only_printed_cells(kind):
 def test_every_entry_of_the_vocabulary_has_every_language():
     lists = [entry for entry in vocabulary.ENTRIES.values() if isinstance(entry, list)]
     assert {len(entry) for entry in lists} == {len(vocabulary.LANGUAGES)}
+
+
+def test_the_figures_of_generated_tables_come_out_in_their_rows(documents, tmp_path):
+    """The table score was not fitted on this seed."""
+    wanted, found = [], []
+    for document in documents:
+        rows = [row for table in natively(document.save(tmp_path)).tables for row in table.rows[table.header_rows :]]
+        for grid in document.truth["tables"]:
+            figures = {}
+            for cell in grid["cells"]:
+                if cell["row"] >= grid["header_rows"] and re.search(r"\d[.,]\d\d$", cell["text"]):
+                    figures.setdefault(cell["row"], set()).add(cell["text"])
+            wanted += figures.values()
+            found += [one for one in figures.values() if any(one <= set(row) for row in rows)]
+    assert len(found) > 0.9 * len(wanted) > 30

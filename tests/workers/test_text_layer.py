@@ -187,3 +187,15 @@ def test_short_figures_that_are_only_drawn_are_read(tmp_path):
     drawn = draw(Layout(notes=["10", "1", "0"]))[0].get_pixmap(dpi=300, clip=(40, 20, 90, 100))
     document[0].insert_image((190, 20, 240, 100), pixmap=drawn)
     assert [word.text for word in sheet_of(document, tmp_path).words if word.source == "ocr"] == ["10", "1", "0"]
+
+
+def test_a_paragraph_that_is_tagged_with_its_text_keeps_each_figure_on_its_line(tmp_path):
+    lines, document = ["8 581 kWh", "4 364 kWh", "4 217 kWh"], draw(Layout())
+    for n, line in enumerate(lines):
+        document[0].insert_text((60, 100 + 30 * n), line, fontsize=9)
+    drawn = document[0].read_contents()
+    for xref in document[0].get_contents():
+        document.update_stream(xref, b" ")
+    document.update_stream(xref, b"/Span <</ActualText ( %b )>> BDC\n%b\nEMC" % (" ".join(lines).encode(), drawn))
+    result = parsed(document, tmp_path)
+    assert ([element.text for element in result.pages[0].elements], result.review.needed) == (lines, False)

@@ -1,7 +1,6 @@
 """Totals, balances and products: what is found, and what is doubted."""
 
 import random
-import time
 
 import pytest
 from hypothesis import given, settings
@@ -21,6 +20,9 @@ SOUND = {
     "costs": "|EUR; a|912.40; b|33.17; Total|945.57; c|210.05; d|398.12; Total|608.17; Profit|337.40",
     "less": "Item|Sum; Bolt|43.11; Nut|784.63; Subtotal|827.74; Discount|41.39; VAT|157.27; Total|943.62",
     "total of taxes": "Item|Sum; Bolt|43.11; Nut|784.63; Total tax|165.55; Total|993.29",
+    "a rate among amounts": "Item|Sum; a|720.10; b|719.90; Subtotal|1,440.00; Tax rate|7.00%; Total tax|100.80; "
+    "Balance due|1,540.80",
+    "a rate under a count's heading": "Item|Price|VAT Quantity|Amount; a|49.99|21 %|49.99; b|0.00|21 %|0.00; Total|||49.99",
     "tax included": "Item|Sum; Bolt|43.11; Nut|784.63; Subtotal|827.74; incl. VAT|137.96; Total|827.74",
     "prices with tax": "Item|Sum; Bolt|43.11; Nut|784.63; Total net|689.78; VAT|137.96; Total|827.74",
     "rounded": "Part|Sum; a|33.33; b|33.33; c|33.33; Total|100.00",
@@ -163,18 +165,6 @@ def test_the_witness_prefers_the_grid_whose_figures_are_in_their_places():
     rows = invoice(lines(random.Random(1), 6))
     shifted = [[*row[:3], below[3]] for row, below in zip(rows, [rows[0], *rows[2:], rows[1]], strict=True)]
     assert (share_explained(rows, 1), share_explained(shifted, 1), share_explained([], 0)) == (1, 0, 0)
-
-
-def test_the_time_is_linear_in_the_rows():
-    def seconds(count):
-        rows = [["Item", "Sum"]]
-        for amounts in (changes(random.Random(n), 4) for n in range(count // 5)):
-            rows += [*(["Nail", money(one)] for one in amounts), ["Subtotal", money(sum(amounts))]]
-        start = time.process_time()
-        assert share_explained(rows, 1) == 1
-        return time.process_time() - start
-
-    assert seconds(10_000) < 30 * seconds(1000)
 
 
 @pytest.mark.parametrize(

@@ -101,3 +101,8 @@ def test_a_result_stored_without_values_is_exported_by_its_texts():
         del cell["value"], cell["unit"]
     written = [row[0] for row in sheet(Result.model_validate(stored)).values]
     assert written[1:] == [1234, 5.5, 0.075, "31.01.2014", "12.00 CR"]
+
+
+def test_money_gets_three_decimals_only_from_its_own_table():
+    assert values("Kč 1.000", "Kč 9.000", prose=ENGLISH) == [None, None]
+    assert values("$3.459", "$45.20", prose=ENGLISH) == [3.459, 45.2]
