@@ -75,14 +75,17 @@ def target(table: Candidate, truths: list[Candidate], blocks: list[Candidate]) -
     loose: set[Word] = {word for block in blocks for word in block.places}
     if 2 * len(loose & table.places.keys()) > len(table.places):
         best, sorts = max(table.agreement(block) for block in blocks), list(table.sorts.values())
-        return best**SHARPNESS * (not table.header_rows) if best < 0.9 or sorts.count("number") > 0.4 * len(sorts) else None
+        is_arguable = best >= 0.9 and sorts.count("number") <= 0.4 * len(sorts)
+        return None if is_arguable else best**SHARPNESS * (not table.header_rows)
     under = {word for word in loose if any(t.box.y1 < word.box.cy and t.box.x_overlap(word.box) > 0 for t in truths)}
-    own = _unspanned(replace(table, cells={s: words for s, words in table.cells.items() if not under.issuperset(words)}))
+    cells = {slot: words for slot, words in table.cells.items() if not under.issuperset(words)}
+    own = _unspanned(replace(table, cells=cells))
 
     def head(one: Candidate) -> set[Word]:
         return {word for word, slot in one.places.items() if slot.row < one.header_rows}
 
-    return max((own.agreement(_unspanned(t)) * (1 if head(own) == head(t) else WRONG_HEADER) for t in truths), default=0) ** SHARPNESS
+    fits = (own.agreement(_unspanned(true)) * (1 if head(own) == head(true) else WRONG_HEADER) for true in truths)
+    return max(fits, default=0) ** SHARPNESS
 
 
 def _unspanned(table: Candidate) -> Candidate:
@@ -96,7 +99,9 @@ def examples(path: Path) -> list[Example]:
     (sheet, zones), truth = surveyed(path), json.loads(path.with_suffix(".truth.json").read_text("utf-8"))
 
     def each(page: Page) -> Iterator[Example]:
-        truths, blocks = ([t for one in truth[kind] if (t := true_table(one, page)).cells] for kind in ("tables", "field_blocks"))
+        truths, blocks = (
+            [t for one in truth[kind] if (t := true_table(one, page)).cells] for kind in ("tables", "field_blocks")
+        )
         found = search(page).candidates
         wanted = {table: goal for table in found if (goal := target(table, truths, blocks)) is not None}
         signs = {table: np.array([*(table.signs[name] for name in NAMES), 1]) for table in wanted}
@@ -105,7 +110,8 @@ def examples(path: Path) -> list[Example]:
         for table in (table for table, goal in wanted.items() if goal > GOOD):
             rivals = [one for one in wanted if wanted[one] < wanted[table] - 0.1 and table.overlap(one) > RIVAL]
             for rival in rivals:
-                yield Example(signs[table] - signs[rival], 1, RANKING * (wanted[table] - wanted[rival]) / len(rivals) ** 0.5)
+                weight = RANKING * (wanted[table] - wanted[rival]) / len(rivals) ** 0.5
+                yield Example(signs[table] - signs[rival], 1, weight)
 
     return [one for seen in (zones, []) for one in each(Page(sheet, find_grids(sheet.rules, sheet.glyph), seen))]
 
@@ -129,8 +135,9 @@ def fit(signs: np.ndarray, targets: np.ndarray, counts: np.ndarray) -> dict[str,
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("documents", type=Path)
+    paths = sorted(parser.parse_args().documents.glob("*.pdf"))
     with ProcessPoolExecutor() as pool:
-        found = [one for page in pool.map(examples, sorted(parser.parse_args().documents.glob("*.pdf"))) for one in page]
+        found = [one for page in pool.map(examples, paths) for one in page]
     weights = fit(*map(np.array, zip(*found, strict=True)))
     WEIGHTS.write_text(json.dumps(weights, indent=1) + "\n")
     print(f"{len(found)} candidates: {weights}")

@@ -43,5 +43,6 @@ def _columns(table: Candidate, frame: Frame) -> list[float]:
     for slot, box in table.boxes.items():
         if slot.col and slot.col_span == 1:
             starts[slot.col] = min(box.x0 - 2, starts.get(slot.col, box.x0))
-    lines = (Box(*frame.place(table.box._replace(x0=x, x1=x))) for x in sorted(table.grid.xs[1:-1] if table.grid else starts.values()))
+    xs = sorted(table.grid.xs[1:-1] if table.grid else starts.values())
+    lines = (Box(*frame.place(table.box._replace(x0=x, x1=x))) for x in xs)
     return [round(line.cx, 1) for line in lines if line.width < line.height]

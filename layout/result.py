@@ -31,8 +31,8 @@ class Doubt(BaseModel):
     """Something that is in the result and may be wrong."""
 
     kind: str = Field(
-        description="`text` for a reading that is unsure, `sum` for arithmetic that fails, `structure` for rows, columns "
-        "or a header that may be otherwise. More may come."
+        description="`text` for a reading that is unsure, `sum` for arithmetic that fails, `structure` for rows, "
+        "columns or a header that may be otherwise. More may come."
     )
     detail: str
     page: int

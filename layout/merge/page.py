@@ -27,8 +27,10 @@ def merge(ledger: Ledger) -> Merged:
     # Asked for a table, a model calls anything one.
     found = search(page, [one for one in passages if one.kind == "table" and not one.forced and one.fragments])
     tables, parts = filled(found.chosen, page, every, ledger.corrects)
-    pictures = [p.box for p in passages if p.kind == "picture" and p.box and not any(t.box.holds(p.box) and p.box.area > t.box.area / 2 for t in tables)]
-    drafts: list[Draft] = [*tables, *paragraphs(parts, sheet.glyph), *(DraftText("picture", box, None) for box in pictures)]
+    boxes = [passage.box for passage in passages if passage.kind == "picture" and passage.box]
+    boxes = [box for box in boxes if not any(t.box.holds(box) and box.area > t.box.area / 2 for t in tables)]
+    pictures = [DraftText("picture", box, None) for box in boxes]
+    drafts: list[Draft] = [*tables, *paragraphs(parts, sheet.glyph), *pictures]
     drafts = with_leftovers(drafts, ledger.to_place, sheet.glyph, ledger.corrects)
     overlays = [d for d in drafts if isinstance(d, DraftText) and d.fragment and d.fragment.words[0].overlay]
     ordered = reading_order([d for d in drafts if d not in overlays], lambda draft: draft.box, 2 * sheet.glyph)

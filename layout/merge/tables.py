@@ -14,7 +14,9 @@ from layout.tables.finish import finished
 Place = tuple[int, Slot]  # a table's index, and one of its cells
 
 
-def filled(chosen: Sequence[Candidate], page: Page, parts: list[Part], corrects: bool) -> tuple[list[DraftTable], list[Part]]:
+def filled(
+    chosen: Sequence[Candidate], page: Page, parts: list[Part], corrects: bool
+) -> tuple[list[DraftTable], list[Part]]:
     """The tables of which something was read, and the parts that are in none."""
     said = {word: part for part in parts for word in part.fragment.words}
 
@@ -44,6 +46,8 @@ def _in_cells(reading: Reading, places: dict[Word, Place], corrects: bool) -> It
     """Where a model ran the words of two cells together, each has its own text."""
     words = reading.words
     if corrects and len({places.get(word) for word in words}) > 1 and all(word.text for word in words):
-        yield from (replace(reading, words=(word,), text=f"{word.text} ", source=word.source or "ocr") for word in words)
+        yield from (
+            replace(reading, words=(word,), text=f"{word.text} ", source=word.source or "ocr") for word in words
+        )
     else:
         yield reading

@@ -51,11 +51,15 @@ def _is_crossed(word: Word, ink: Pixels) -> bool:
 def with_footnote_marks(words: Sequence[Word]) -> list[Word]:
     """Small digits that stand a little apart after a word, and above its baseline, are raised too."""
     small = [word for word in words if len(word.text) < 3 and word.text.isdecimal() and not word.angle]
-    after = [word.box._replace(x0=word.box.x1, x1=word.box.x1 + 1.5 * word.style.size).grown(0, 0.2 * word.box.height) for word in words]
+    after = [
+        word.box._replace(x0=word.box.x1, x1=word.box.x1 + 1.5 * word.style.size).grown(0, 0.2 * word.box.height)
+        for word in words
+    ]
     marks = set()
     for word, over in zip(small, holders(after, [word.box for word in small]), strict=True):
         for host in (words[n] for n in over if any(map(str.isalnum, words[n].text))):
-            if word.box.height < 0.8 * host.box.height and word.style.size < 0.85 * host.style.size and word.box.y1 < host.box.y1 - 0.25 * host.box.height:
+            is_smaller = word.box.height < 0.8 * host.box.height and word.style.size < 0.85 * host.style.size
+            if is_smaller and word.box.y1 < host.box.y1 - 0.25 * host.box.height:
                 marks.add(word)
     return [replace(word, text=raised(word.text)) if word in marks else word for word in words]
 

@@ -120,7 +120,11 @@ def _unbroken(row: list[int], boxes: list[Box], letters: np.ndarray, glyph: floa
 
 
 def _dotted_columns(boxes: list[Box], glyph: float) -> tuple[list[Box], list[int]]:
-    dots = [index for index, box in enumerate(boxes) if box.height < (1.2 if box.width <= FINE * glyph else 0.6 * (box.width <= DOT * glyph)) * glyph]
+    def is_dot(box: Box) -> bool:
+        is_dash = box.width <= FINE * glyph and box.height < 1.2 * glyph
+        return is_dash or (box.width <= DOT * glyph and box.height < 0.6 * glyph)
+
+    dots = [index for index, box in enumerate(boxes) if is_dot(box)]
     columns, used = [], []
     for group in touching([boxes[index] for index in dots], 0, DASH_GAP * glyph):
         if len(group) < 5:

@@ -58,7 +58,8 @@ def _tried(
 
 def _is_named(grid: Grid, a: int, b: int, target: int, row: int) -> bool:
     for one, other in ((a, b), (b, a)):
-        if "quantity" in grid.uses[one] and "price" in grid.uses[other] and not grid.columns[one][row].number.is_percent:
+        is_priced = "quantity" in grid.uses[one] and "price" in grid.uses[other]
+        if is_priced and not grid.columns[one][row].number.is_percent:
             return "amount" in grid.uses[target] and target == grid.amounts[-1]
         if "base" in grid.uses[other] and grid.columns[one][row].number.is_percent:
             return "tax" in grid.uses[target] and "base" not in grid.uses[target]

@@ -20,6 +20,7 @@ from layout.tables.sources.whitespace import from_whitespace
 
 LEAST, LEAST_BORNE_OUT = 0.3, 0.01  # the score under which a grid is no table
 MODEL_TRUST = 3.0  # in log odds: the weights are fitted with no vision model
+MOST_CHOICES = 1000  # kept open at once, which bounds the time on a page with very many grids
 
 
 class Search(NamedTuple):
@@ -42,7 +43,8 @@ def _scored(tables: Sequence[Candidate], page: Page) -> list[Candidate]:
     distinct = {}
     for table in (with_header(table, page) for table in tables):
         if len({slot.col for slot in table.cells}) > 1 or table.grid:
-            distinct[table.source, bool(table.grid) and id(table), frozenset((s, *w) for s, w in table.cells.items())] = table
+            cells = frozenset((slot, *words) for slot, words in table.cells.items())
+            distinct[table.source, id(table) if table.grid else None, cells] = table  # rules differ in blank cells too
     found = list(distinct.values())
     for table in found:
         table.signs = signs_of(table, [other for other in found if other.box.overlaps(table.box)], page)
@@ -61,43 +63,34 @@ def _chosen(found: Sequence[Candidate]) -> list[Candidate]:
     for table in sorted(found, key=lambda table: table.score):
         if table.score > (LEAST_BORNE_OUT if _is_borne_out(table) else LEAST):
             best[frozenset(table.places)] = table
-    tables = sorted(best.values(), key=lambda table: -_worth(table))
-    clashes = [
-        sum(1 << m for m, other in enumerate(tables) if table.box.overlaps(other.box) and not table.places.keys().isdisjoint(other.places))
-        for table in tables
-    ]
+    tables = sorted(best.values(), key=lambda table: table.box.y0)
+    # Going down the page: the best choice so far, for each set of later tables that it rules out. A set is a bit mask.
+    choices: dict[int, tuple[float, int]] = {0: (0, 0)}
+    for n, table in enumerate(tables):
+        clashes = sum(1 << m for m in range(n + 1, len(tables)) if _share_a_word(table, tables[m]))
+        own = _worth(table)
+        options = [(worth, taken, barred & ~(1 << n)) for barred, (worth, taken) in choices.items()]
+        options += [
+            (worth + own, taken | 1 << n, barred | clashes)
+            for barred, (worth, taken) in choices.items()
+            if not barred >> n & 1
+        ]
+        choices = {}
+        for worth, taken, barred in sorted(options, reverse=True):
+            if len(choices) < MOST_CHOICES:
+                choices.setdefault(barred, (worth, taken))
+    taken = max(choices.values())[1]
+    return sorted((table for n, table in enumerate(tables) if taken >> n & 1), key=_worth, reverse=True)
 
-    @cache
-    def pick(left: int) -> tuple[float, int]:
-        """Of the tables whose bits are set."""
-        if not left:
-            return 0, 0
-        n = (left & -left).bit_length() - 1
-        group, grown = 0, 1 << n
-        while grown != group:
-            group = grown
-            grown = left & (group | _union(clashes, group))
-        if group != left:
-            (a, x), (b, y) = pick(group), pick(left & ~group)
-            return a + b, x | y
-        total, taken = pick(left & ~clashes[n] & ~(1 << n))
-        return max((total + _worth(tables[n]), taken | 1 << n), pick(left & ~(1 << n)))
 
-    taken = pick((1 << len(tables)) - 1)[1]
-    return [table for n, table in enumerate(tables) if taken >> n & 1]
+def _share_a_word(a: Candidate, b: Candidate) -> bool:
+    return a.box.overlaps(b.box) and not a.places.keys().isdisjoint(b.places)
 
 
 def _is_borne_out(table: Candidate) -> bool:
     """A poor grid is better than none where there is surely a table."""
     is_ruled = table.grid and len(table.grid.slots) > 8 and len(table.cells) > 2 and table.signs["in_picture"] < 0.5
     return table.source == "model" or table.signs["in_table_zone"] > 0.3 or table.money > 1 or bool(is_ruled)
-
-
-def _union(masks: Sequence[int], which: int) -> int:
-    result = 0
-    for n, mask in enumerate(masks):
-        result |= mask * (which >> n & 1)
-    return result
 
 
 def _worth(table: Candidate) -> float:

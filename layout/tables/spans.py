@@ -1,7 +1,8 @@
 """Cells that stand for more than the place that they are written in: group headings, and labels of several rows."""
 
+import math
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 from layout.boxes import Box, hull
 from layout.page.grids import Slot
@@ -11,45 +12,53 @@ from layout.tables.lines import Chunk
 from layout.tables.rows import Placed
 
 CENTRED = 0.6  # of the type's size
+FURTHEST_COLUMN, FURTHEST_ROW = 6, 15  # that a span reaches, from where its text stands
 
 
 def widened(line: Placed, below: Placed, columns: Columns, box: Box, page: Page) -> Placed:
     """A heading stands over the columns that its underline covers, or else over those that it is centred on."""
     cells = dict(line.cells)
+    fair_share = (len(columns) - 1) / max(1, sum(span[0] > 0 for span in line.cells)) + 1
     for span, chunk in line.cells.items():
         taken = {col for other in cells if other != span for col in other}
         rules = page.rules_in(chunk.box._replace(y0=chunk.middle, y1=below.line.middle))
-        options = [
-            wide
-            for rule in rules
-            if rule.x_overlap(box) < 0.95 * box.width
-            for wide in [[n for n in columns.under(rule.x0, rule.x1) if rule.x0 < sum(columns.extent(n, n)) / 2 < rule.x1]]
-            if wide and taken.isdisjoint(wide)
-        ] or [
-            list(range(first, last + 1))
-            for first in range(max(1, span[0] - 6), min(span[0] + 1, len(columns) - 1) + 1)
-            for last in range(max(first + 1, span[-1]), min(len(columns), span[-1] + 7))
-            if taken.isdisjoint(range(first, last + 1)) and below.columns.issuperset(range(first, last + 1))
-            if _is_centred(chunk.box, first, last, below, columns, chunk.size)
-            if len(span) > 1 or not _is_over_its_own(chunk.box, span, below, chunk.size)
-        ]
-        own = below.cells.get(span)
-        is_over = own and own.box.x_overlap(chunk.box) > 0.6 * min(own.box.width, chunk.box.width) and not _is_repeated(own, below)
-        if not options and not is_over and not _is_over_its_own(chunk.box, span, below, chunk.size):
-            options = [wide for wide in [_nearest(chunk.box, line, below)] if wide and taken.isdisjoint(range(wide[0], wide[-1] + 1))]
-        if options:
-            wide = max(options, key=lambda wide: (len(wide) == len(columns) - 1 or len(wide) <= (len(columns) - 1) / max(1, sum(s[0] > 0 for s in line.cells)) + 1, len(wide)))
-            cells[range(wide[0], wide[-1] + 1)] = cells.pop(span)
+        underlined = (_covered(rule, columns) for rule in rules if rule.x_overlap(box) < 0.95 * box.width)
+        for way in (underlined, _centred(chunk, span, below, columns), _nearest(chunk, span, line, below)):
+            if options := [wide for wide in way if wide and taken.isdisjoint(wide)]:
+                fair = [wide for wide in options if len(wide) == len(columns) - 1 or len(wide) <= fair_share]
+                cells[max(fair or options, key=len)] = cells.pop(span)
+                break
     return Placed(line.line, cells)
 
 
-def _nearest(box: Box, line: Placed, below: Placed) -> list[int]:
+def _covered(rule: Box, columns: Columns) -> range:
+    """The columns whose middles a rule passes."""
+    found = [n for n in columns.under(rule.x0, rule.x1) if rule.x0 < sum(columns.extent(n, n)) / 2 < rule.x1]
+    return range(found[0], found[-1] + 1) if found else range(0)
+
+
+def _centred(chunk: Chunk, span: range, below: Placed, columns: Columns) -> Iterator[range]:
+    """Each run of headed columns that a heading is centred on."""
+    if len(span) == 1 and _is_over_its_own(chunk.box, span, below, chunk.size):
+        return
+    for first in range(max(1, span[0] - FURTHEST_COLUMN), min(span[0] + 2, len(columns))):
+        for last in range(max(first + 1, span[-1]), min(len(columns), span[-1] + FURTHEST_COLUMN + 1)):
+            wide = range(first, last + 1)
+            if below.columns.issuperset(wide) and _is_centred(chunk.box, first, last, below, columns, chunk.size):
+                yield wide
+
+
+def _nearest(chunk: Chunk, span: range, line: Placed, below: Placed) -> Iterator[range]:
     """The columns, but for the first, whose headings are nearer to this one than to any other on its line."""
-    groups = [chunk.box for span, chunk in line.cells.items() if span[0]]
-    under = [(span, chunk.box) for span, chunk in below.cells.items() if span[0]]
-    if box not in groups or 2 * len(groups) > len(under):
-        return []
-    return sorted(col for span, own in under if min(groups, key=lambda other: abs(other.cx - own.cx)) == box for col in span)
+    box, own = chunk.box, below.cells.get(span)
+    if own and own.box.x_overlap(box) > 0.6 * min(own.box.width, box.width) and not _is_repeated(own, below):
+        return
+    groups = [other.box for columns, other in line.cells.items() if columns[0]]
+    under = {columns: other.box.cx for columns, other in below.cells.items() if columns[0]}
+    if box not in groups or 2 * len(groups) > len(under) or _is_over_its_own(box, span, below, chunk.size):
+        return
+    if found := [col for cols, x in under.items() if min(groups, key=lambda g: abs(g.cx - x)) == box for col in cols]:
+        yield range(min(found), max(found) + 1)
 
 
 def _is_centred(box: Box, first: int, last: int, below: Placed, columns: Columns, size: float) -> bool:
@@ -84,30 +93,25 @@ def with_row_spans(cells: Cells, first_row: int, page: Page) -> Cells:
     taken, result = {place for slot in cells for place in slot.places}, dict(cells)
     starts = {slot.col for slot in rows.get(first_row, ())}
     for slot in sorted(slot for slot in cells if slot.row >= first_row and slot.col_span == 1):
-        if len(rows[slot.row]) > 1 and not _is_low(slot, boxes, rows) and (slot.col > 1 or (slot.col and 0 in starts)):
+        box, others = boxes[slot], [boxes[other] for other in rows[slot.row] if other != slot]
+        is_level = any(box.cy <= other.y1 - 2 for other in others)  # with the rest of its row
+        if is_level and (slot.col > 1 or (slot.col and 0 in starts)):
             continue
-        free = _free_rows(slot, boxes[slot], bands, taken, page)
-        size = 1.3 * boxes[slot].height if len(cells[slot]) == 1 else 2 * page.glyph
-        others = hull(boxes[other] for other in rows[slot.row] if other != slot or len(rows[slot.row]) == 1)
-        slack = min(CENTRED * min(size, 1.5 * page.glyph), abs(others.cy - boxes[slot].cy) + (0.5 + (len(rows[slot.row]) == 1)) * page.glyph)
-        options = [
-            (top, bottom)
-            for top in free
+        if slot.col and not any(letter.isalpha() for word in cells[slot] for letter in word.text):
+            continue
+        free = _free_rows(slot, box, bands, taken, page)
+        slack = CENTRED * min(1.3 * box.height if len(cells[slot]) == 1 else math.inf, 1.5 * page.glyph)
+        ends = [
+            bottom
             for bottom in free
-            if top <= slot.row <= bottom and top < bottom and (top < slot.row or len(rows[slot.row]) == 1 or _is_low(slot, boxes, rows))
-            if abs((bands[top].y0 + bands[bottom].y1) / 2 - boxes[slot].cy) < slack
+            if (free[0] < slot.row < bottom if is_level else free[0] < bottom >= slot.row)
+            if abs((bands[free[0]].y0 + bands[bottom].y1) / 2 - box.cy) < slack
         ]
-        if options and any(map(str.isalpha, "".join(word.text for word in cells[slot]))) | (slot.col == 0):
-            top, bottom = min(options, key=lambda pair: (pair[0], -pair[1]))
-            if top == free[0]:
-                wide = Slot(top, slot.col, bottom + 1 - top)
-                result[wide] = result.pop(slot)
-                taken.update(wide.places)
+        if ends:
+            wide = Slot(free[0], slot.col, ends[-1] + 1 - free[0])
+            result[wide] = result.pop(slot)
+            taken.update(wide.places)
     return result
-
-
-def _is_low(slot: Slot, boxes: dict[Slot, Box], rows: dict[int, list[Slot]]) -> bool:
-    return all(boxes[slot].cy > boxes[other].y1 - 2 for other in rows[slot.row] if other != slot)
 
 
 def _free_rows(slot: Slot, box: Box, bands: dict[int, Box], taken: set[tuple[int, int]], page: Page) -> Sequence[int]:
@@ -115,7 +119,7 @@ def _free_rows(slot: Slot, box: Box, bands: dict[int, Box], taken: set[tuple[int
     ends = []
     for step in (-1, 1):
         row = slot.row
-        while row + step in bands and (row + step, slot.col) not in taken and abs(row - slot.row) < 15:
+        while row + step in bands and (row + step, slot.col) not in taken and abs(row - slot.row) < FURTHEST_ROW:
             y0, y1 = sorted((bands[row].cy, bands[row + step].cy))
             if page.rules_in(box._replace(y0=y0, y1=y1)):
                 break

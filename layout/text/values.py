@@ -69,7 +69,8 @@ def _settled(own: Convention, around: Convention, locale: Locale) -> Convention:
 
 def _is_odd_money(number: Number, value: Decimal) -> bool:
     """Money seldom has three decimals, so only the figures of its own table can show that it does."""
-    return number.is_ambiguous and number.unit not in (None, "%") and abs(value) == min(map(abs, number.readings.values()))
+    is_money = number.unit not in (None, "%")
+    return is_money and number.is_ambiguous and abs(value) == min(map(abs, number.readings.values()))
 
 
 def _by_shape(columns: Iterable[dict[int, Number]]) -> str | None:

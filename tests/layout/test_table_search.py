@@ -59,7 +59,10 @@ AMOUNTS = st.integers(-99_999, 9_999_999).map(lambda cents: f"{cents / 100:,.2f}
 @given(st.data(), st.integers(1, 4), st.integers(2, 9), st.integers(26, 60), st.integers(160, 300))
 def test_a_plain_table_is_found_as_it_is_at_any_spacing(data, columns, count, pitch, width):
     row = st.tuples(st.sampled_from(LABELS), *[AMOUNTS] * columns).map(list)
-    rows = [["Item", *["Net", "Tax", "Paid", "Owed"][:columns]], *data.draw(st.lists(row, min_size=count, max_size=count))]
+    rows = [
+        ["Item", *["Net", "Tax", "Paid", "Owed"][:columns]],
+        *data.draw(st.lists(row, min_size=count, max_size=count)),
+    ]
     (table,) = search(page_of(rows, pitch, width)).chosen
     assert (texts_of(table), table.header_rows) == (rows, 1)
 

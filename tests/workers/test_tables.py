@@ -44,7 +44,9 @@ def assert_whole(result, *tables):
     assert not result.review.needed
 
 
-@pytest.mark.parametrize("line", [{"width": 0.5}, {"width": 0.5, "dashes": "[3 2] 0"}, {"width": 1.5, "color": (1, 1, 1)}])
+@pytest.mark.parametrize(
+    "line", [{"width": 0.5}, {"width": 0.5, "dashes": "[3 2] 0"}, {"width": 1.5, "color": (1, 1, 1)}]
+)
 def test_rules_part_rows_of_several_lines(tmp_path, line):
     (document, page), y = blank(), 90
     if "color" in line:
@@ -69,7 +71,8 @@ def test_labels_beside_a_grid_are_its_first_column(tmp_path):
 
 def test_text_that_its_cell_clips_is_not_glued_to_the_next(tmp_path):
     rows = [["Supplier", "Account", "Due"], *([name, f"{n}7 48{n}115", f"{n}4.50"] for n, name in enumerate(
-        ["Oak Joinery", "Hammersmith Wholesale Ironmongers", "Kiln Pottery", "Mill Garage", "Town Press"], 1))]  # fmt: skip
+        ["Oak Joinery", "Hammersmith Wholesale Ironmongers", "Kiln Pottery", "Mill Garage", "Town Press"], 1)
+    )]  # fmt: skip
     (document, page), (other, source) = blank(), blank()
     write(source, [row[:1] for row in rows], [60])
     edge = 60 + pymupdf.get_text_length("Hammersmith Wholesale Ir", fontsize=9) - 0.2
@@ -135,7 +138,9 @@ def test_a_doubt_about_a_grid_names_its_cell(tmp_path):
     rows = "".join(f"<tr>{''.join(f'<{tag}>{text}</{tag}>' for text in row)}</tr>" for tag, row in zip(
         ["th", "th", "td", "td", "td"], ITEMS, strict=True))  # fmt: skip
     result = merged(sheet_of(draw(Layout([Table("", ITEMS, "none")])), tmp_path), f"<table>{rows}</table>")
-    assert [(doubt.kind, doubt.table_id, doubt.row, doubt.col) for doubt in result.doubts] == [("structure", "t1", 1, 2)]
+    assert [(doubt.kind, doubt.table_id, doubt.row, doubt.col) for doubt in result.doubts] == [
+        ("structure", "t1", 1, 2)
+    ]
     assert result.tables[0].needs_review
 
 
@@ -150,6 +155,8 @@ def test_amounts_in_a_column_that_no_table_holds_need_review(tmp_path):
 def test_a_page_lists_the_grids_that_were_tried(tmp_path):
     result = parsed(draw(Layout([Table("", ITEMS)])), tmp_path)
     page = result.pages[0]
-    assert [(one.source, one.bbox) for one in page.proposals if one.chosen] == [("rules", result.tables[0].regions[0].bbox)]
+    assert [(one.source, one.bbox) for one in page.proposals if one.chosen] == [
+        ("rules", result.tables[0].regions[0].bbox)
+    ]
     assert len(page.proposals) > 1
     assert len(page.table_regions) == 1

@@ -33,7 +33,8 @@ SIGN_FONTS = {
     "rupee": {"`": "₹"},
 }
 _UNMAPPED = re.compile("[\x00-\x08\x0e-\x1f\x7f-\x9f\ud800-\uf8ff]")
-_NEEDS_ACTUAL_TEXT = re.compile(f"{_UNMAPPED.pattern}|[{UNKNOWN}\u0590-\u109f\u1780-\u17ff]")  # and scripts that are shaped
+_SHAPED = "\u0590-\u109f\u1780-\u17ff"  # scripts whose glyphs are not their letters
+_NEEDS_ACTUAL_TEXT = re.compile(f"{_UNMAPPED.pattern}|[{UNKNOWN}{_SHAPED}]")
 
 
 class Letter(NamedTuple):
@@ -55,7 +56,7 @@ def lines_of(drawing: Any, scale: float) -> list[Line]:
     def text_page(flags: int) -> Any:
         return pymupdf.TextPage(drawing.get_textpage(flags))
 
-    # MuPDF may set the letters of a paragraph's ActualText on the wrong glyphs, so that is taken only where it is needed.
+    # MuPDF may set the letters of a paragraph's ActualText on the wrong glyphs, so it is taken only where needed.
     flags, clipped = pymupdf.TEXT_IGNORE_ACTUALTEXT, text_page(pymupdf.TEXT_CLIP | pymupdf.TEXT_IGNORE_ACTUALTEXT)
     if _NEEDS_ACTUAL_TEXT.search(clipped.extractText()):
         flags, clipped = 0, text_page(pymupdf.TEXT_CLIP)

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from layout.extraction.document import Document
 from layout.extraction.rows import entries
 from layout.sums.witness import share_explained
-from tests.support.ledgers import audited, doubted, invoice, money, statement, written
+from tests.support.ledgers import audited, doubted, invoice, statement, written
 from tests.support.results import table
 
 SEEDED = settings(derandomize=True, deadline=None, max_examples=60)
@@ -22,7 +22,7 @@ SOUND = {
     "total of taxes": "Item|Sum; Bolt|43.11; Nut|784.63; Total tax|165.55; Total|993.29",
     "a rate among amounts": "Item|Sum; a|720.10; b|719.90; Subtotal|1,440.00; Tax rate|7.00%; Total tax|100.80; "
     "Balance due|1,540.80",
-    "a rate under a count's heading": "Item|Price|VAT Quantity|Amount; a|49.99|21 %|49.99; b|0.00|21 %|0.00; Total|||49.99",
+    "a rate under a count": "Item|Price|VAT Quantity|Amount; a|49.99|21 %|49.99; b|0.00|21 %|0.00; Total|||49.99",
     "tax included": "Item|Sum; Bolt|43.11; Nut|784.63; Subtotal|827.74; incl. VAT|137.96; Total|827.74",
     "prices with tax": "Item|Sum; Bolt|43.11; Nut|784.63; Total net|689.78; VAT|137.96; Total|827.74",
     "rounded": "Part|Sum; a|33.33; b|33.33; c|33.33; Total|100.00",

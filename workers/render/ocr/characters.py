@@ -96,7 +96,8 @@ def _with_raised(characters: list[Character], blobs: list[Box], ink: LineInk) ->
     for order in (1, -1):
         for n, blob in zip(range(len(result))[::order], blobs[::order], strict=False):
             is_small = 0.4 < blob.height / ink.height < 0.85 and blob.y1 < base - 0.3 * ink.height
-            is_small &= not ink.mask[round(blob.y1) + 1 :, round(blob.x0) : round(blob.x1)].any()  # or it is half a digit
+            below = ink.mask[round(blob.y1) + 1 :, round(blob.x0) : round(blob.x1)]
+            is_small &= not below.any()  # or it is half a digit
             is_small &= order < 0 or any(one.text.isalpha() for one in result) or len(result) < 3
             if not (is_small and result[n].text.isdecimal() and abs(blob.cx - result[n].x) < 0.6 * ink.height):
                 break
