@@ -31,6 +31,8 @@ _CELLS = {
 
 
 class DocTagsParser:
+    is_aside = False
+
     def __init__(self) -> None:
         self._held = ""
         self._opening = ""  # a tag whose box is still arriving

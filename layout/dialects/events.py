@@ -50,6 +50,10 @@ Event = Open | Close | Text | Cell | RowEnd | HeaderEnd
 
 
 class Parser(Protocol):
+    @property
+    def is_aside(self) -> bool:
+        """Whether the answer is now in a part that does not claim to be on the page, as a style sheet does not."""
+
     def push(self, text: str) -> list[Event]:
         """The events that `text` completes, however the answer is split into pushes."""
 

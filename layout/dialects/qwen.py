@@ -37,6 +37,10 @@ class QwenParser(HTMLParser):
         self._depth = 0  # of tables: one inside a cell is read as that cell's text
         self._in_cell = self._in_row = self._in_head = self._silent = False
 
+    @property
+    def is_aside(self) -> bool:
+        return self._silent
+
     def push(self, text: str) -> list[Event]:
         self.feed(text)
         return self._take()

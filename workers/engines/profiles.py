@@ -7,6 +7,10 @@ from typing import Literal
 
 from PIL import Image
 
+from layout.dialects.doctags import DocTagsParser
+from layout.dialects.events import Parser
+from layout.dialects.qwen import QwenParser
+
 DialectName = Literal["qwen", "doctags"]
 Strategy = Literal["page", "tile", "mask", "crop", "strips", "lines"]
 
@@ -30,6 +34,7 @@ class Profile:
     table_prompt: str  # for strips
     strategies: tuple[Strategy, ...]  # for retries, from the widest to the narrowest
     fit: Callable[[Image.Image], Image.Image]
+    parser: Callable[[tuple[int, int]], Parser]  # given the size of the image sent
 
 
 def fit_qwen(image: Image.Image) -> Image.Image:
@@ -50,12 +55,22 @@ def fit_granite(image: Image.Image) -> Image.Image:
 
 
 PROFILES: dict[DialectName, Profile] = {
-    "qwen": Profile("qwen", QWEN_PROMPT, QWEN_PROMPT, ("mask", "crop", "strips"), fit_qwen),
+    "qwen": Profile("qwen", QWEN_PROMPT, QWEN_PROMPT, ("mask", "crop", "strips"), fit_qwen, lambda _: QwenParser()),
     "doctags": Profile(
-        "doctags", "Convert this page to docling.", "Convert table to OTSL.", ("strips", "lines"), fit_granite
+        "doctags",
+        "Convert this page to docling.",
+        "Convert table to OTSL.",
+        ("strips", "lines"),
+        fit_granite,
+        lambda _: DocTagsParser(),
     ),
 }
 
 
 def profile_for(model: str, dialect: DialectName | None = None) -> Profile:
     return PROFILES[dialect or ("doctags" if "docling" in model.lower() else "qwen")]
+
+
+def is_vision_model(name: str) -> bool:
+    """Whether a model is known, by its name, to read images."""
+    return any(part in name.lower() for part in ("docling", "-vl"))

@@ -50,6 +50,7 @@ class Chunk:
     text: str
     tokens: int
     finish: Finish | None = None
+    reasoning: str = ""  # what a server has parted from the answer
 
 
 class Engine(Protocol):
