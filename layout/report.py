@@ -40,10 +40,17 @@ def report(ledger: Ledger, number: int, attempts: list[Attempt], reason: str) ->
             elements.append(Element(kind="table", bbox=bbox, table_id=id))
             doubts += own
         elif fragment := draft.fragment:
-            found = check(fragment, ledger.corrects and draft.kind != "formula", known)
+            found = check(fragment, ledger.corrects, known)
             kind, bbox = _kind(draft.kind, found.text), frame.place(fragment.extent)
             elements.append(
-                Element(kind=kind, bbox=bbox, text=found.text, source=found.source, confidence=found.confidence)
+                Element(
+                    kind=kind,
+                    bbox=bbox,
+                    text=found.text,
+                    source=found.source,
+                    check=found.check,
+                    confidence=found.confidence,
+                )  # fmt: skip
             )
             misread += [reading.box for reading in fragment.readings if reading.doubtful]
             doubts += text_doubts(fragment, number, frame)
@@ -57,7 +64,7 @@ def report(ledger: Ledger, number: int, attempts: list[Attempt], reason: str) ->
     ]
     unread += [Unread(bbox=(0, 0, frame.width, frame.height), reason="page_damaged")] * frame.is_damaged
     pictures = [element.box for element in ledger.passages if element.kind == "picture" and element.box]
-    supplied = any(
+    supplied = not ledger.had_only_strays and any(
         not word.mark and not any(box.grown(glyph, glyph).holds(word.box) for box in pictures)
         for passage in ledger.passages if passage.supplied for fragment in passage.fragments for word in fragment.words
     )  # fmt: skip

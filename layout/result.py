@@ -48,6 +48,7 @@ class Element(BaseModel):
     bbox: BBox = Field(description="[x0, y0, x1, y1] from the top left of the page as a viewer shows it.")
     text: str | None = None
     source: TextSource | None = None
+    check: Check | None = Field(None, description="As a cell's. A formula or handwriting in it leaves it `unchecked`.")
     confidence: float | None = Field(None, description=CONFIDENCE)
     table_id: str | None = None
 

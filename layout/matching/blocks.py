@@ -16,6 +16,7 @@ from layout.matching.readings import Fragment, Reading
 from layout.page.sheet import Word
 from layout.page.ticks import TICKS
 from layout.page.words import by_phrase
+from layout.text.latex import formula_spans
 
 OUTSIDE_BOX = 1000.0  # more than any text earns
 AMOUNT = re.compile(r"[\d,.]+")
@@ -135,15 +136,15 @@ class BlockMatcher:
     def _by_size(self, entry: Entry, row: list[Fragment]) -> list[Reading]:
         """Believe a text that no second reading knows, if ink of its size lies where it should."""
         length = len(key(entry.text))
-        unlabelled = (word for word in self._pool.words if not (length and word.text))
+        unlabelled = (word for word in self._pool.words if not length or word.is_debris)
         spare = [word for word in unlabelled if word not in self._pool.taken and self._could_be(entry, word, row)]
-        if not spare or (length and self._is_elsewhere(entry.text)):
+        if not spare or any(formula_spans(entry.text)) or (length and self._is_elsewhere(entry.text)):
             return []
         ink = self._ink_for(length, min(spare, key=lambda word: self._distance(word.box, entry, row)), spare)
         if length and not fits(length, ink):
             return []
         self._pool.taken.update(ink)
-        return [Reading(ink, entry.text)]
+        return [Reading(ink, entry.text, stands=bool(length))]
 
     def _could_be(self, entry: Entry, word: Word, row: list[Fragment]) -> bool:
         in_row = any(fragment.box.y_overlap(word.box) > 0 for fragment in row)
@@ -154,7 +155,7 @@ class BlockMatcher:
             is_sign = (word.mark and same) or (entry.text in TICKS and _is_tick(word))
             return is_sign and (in_row or bool(self._box) or self._is_under(entry, word))
         stroke = in_row and key(entry.text) == "1" and word.box.height > 2 * word.box.width
-        return not word.text and (stroke or not word.mark)
+        return word.is_debris and (stroke or not word.mark)
 
     def _is_under(self, entry: Entry, word: Word) -> bool:
         """Whether `word` could be the next cell of the entry's column."""

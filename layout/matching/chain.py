@@ -10,7 +10,7 @@ from functools import cache
 from itertools import accumulate
 from typing import NamedTuple
 
-from layout.matching.keys import Atom
+from layout.matching.keys import FORMULA, Atom
 from layout.matching.pool import Pool, Run
 from layout.page.sheet import Word
 
@@ -72,7 +72,7 @@ def _near_matches(atoms: list[Atom], missed: set[int], pool: Pool) -> Iterator[M
     for start in range(len(atoms)):
         for end in range(start + 1, min(start + LONGEST_NEAR_SPAN, len(atoms)) + 1):
             text = "".join(atom.key for atom in atoms[start:end])
-            if len(text) >= 3 and not missed.isdisjoint(range(start, end)):
+            if len(text) >= 3 and FORMULA not in text and not missed.isdisjoint(range(start, end)):
                 for run, likeness in pool.near(text):
                     if len(text) == len(run[0].text) == 3 and run[0].text.isalpha() and run[0].source == "text_layer":
                         continue  # "now" for "not" is another word

@@ -4,6 +4,7 @@ import re
 import unicodedata
 from collections import Counter
 from collections.abc import Container, Sequence
+from itertools import groupby
 from typing import NamedTuple
 
 from layout.matching.keys import key, numbers_differ
@@ -34,6 +35,8 @@ class Verdict(NamedTuple):
 
 def check(fragment: Fragment, corrects: bool, known: Container[str] = ()) -> Verdict:
     """Unless `corrects`, the model's text is only judged. `known` is the page's vocabulary."""
+    if any(reading.stands for reading in fragment.readings):
+        return _in_parts(fragment, corrects, known)
     words = with_marks(fragment.words, fragment.marks)
     seen = written([word for word in words if word.text], known)
     plain = with_plain_ticks if TICKED in seen else with_plain_boxes
@@ -60,6 +63,29 @@ def check(fragment: Fragment, corrects: bool, known: Container[str] = ()) -> Ver
         )
     differs |= is_typed and _may_correct(said, seen) and _letters(said) != _letters(seen)
     return Verdict(text, source, "disputed" if differs else "unchecked", other_text=seen if differs else None)
+
+
+def _in_parts(fragment: Fragment, corrects: bool, known: Container[str]) -> Verdict:
+    """Formulas and handwriting are kept as the model wrote them, and the text between them is checked."""
+    runs = [Fragment(fragment.entry, list(run)) for _, run in groupby(fragment.readings, lambda one: one.stands)]
+    for mark in fragment.marks:
+        min(runs, key=lambda run: min(_distance(word, mark) for word in run.words)).marks.append(mark)
+    verdicts = [
+        Verdict(with_plain_boxes(run.text), "model", "unchecked")
+        if run.readings[0].stands
+        else check(run, corrects, known)
+        for run in runs
+    ]
+    spaces = [" " * run.readings[-1].text[-1:].isspace() for run in runs]
+    text = "".join(one.text + space for one, space in zip(verdicts, spaces, strict=True)).strip()
+    if any(one.check == "disputed" for one in verdicts):
+        other = "".join((one.other_text or one.text) + space for one, space in zip(verdicts, spaces, strict=True))
+        return Verdict(text, "model", "disputed", other_text=other.strip())
+    return Verdict(text, "model", "unchecked")
+
+
+def _distance(a: Word, b: Word) -> float:
+    return max(0, -a.box.x_overlap(b.box)) + 10 * max(0, -a.box.y_overlap(b.box))
 
 
 def with_marks(words: Sequence[Word], marks: Sequence[Word]) -> list[Word]:

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from itertools import pairwise
 
 from layout.matching.chain import Cost, Match, best_chain, ragged_ends
-from layout.matching.keys import Atom, atoms, key, numbers_differ
+from layout.matching.keys import FORMULA, Atom, atoms_and_formulas, key, numbers_differ
 from layout.matching.pool import Pool, Run
 from layout.matching.readings import Reading
 from layout.page.sheet import Word
@@ -17,14 +17,19 @@ FIT = (0.45, 2.2)  # a text's length, over the length that its ink suggests
 
 def claim(text: str, pool: Pool, start_cost: Cost, expected: Callable[[Word], bool]) -> list[Reading]:
     """Take from `pool` the words that `text` is a reading of. `expected` says where it should be."""
-    parts = atoms(text)
+    parts = atoms_and_formulas(text)
     chain = _credible(best_chain(parts, pool, start_cost), parts, pool, expected)
     pool.taken.update(word for match in chain for word in match.words)
     readings = []
     for match in _with_gaps_filled(chain, parts, pool):
-        said = text[parts[match.start].start : parts[match.end - 1].end]
-        seen = " ".join(word.text for word in match.words)
-        readings.append(Reading(match.words, said, all(w.text for w in match.words) and numbers_differ(said, seen)))
+        start = parts[match.start].start
+        said, seen = text[start : parts[match.end - 1].end], " ".join(word.text for word in match.words)
+        stands = any(word.is_debris for word in match.words) or FORMULA in (
+            p.key for p in parts[match.start : match.end]
+        )
+        readings.append(
+            Reading(match.words, said, not stands and numbers_differ(said, seen), start=start, stands=stands)
+        )
     return readings
 
 
@@ -66,7 +71,7 @@ def _with_gaps_filled(chain: list[Match], parts: list[Atom], pool: Pool) -> list
     filled = []
     for before, after in pairwise([None, *chain, None]) if chain else ():
         start, end = before.end if before else 0, after.start if after else len(parts)
-        if start < end:
+        if start < end and all(part.key != FORMULA for part in parts[start:end]):
             length = sum(len(part.key) for part in parts[start:end])
             ink = _unjudged(before and before.words[-1], pool.open_after)
             ink += tuple(w for w in _unjudged(after and after.words[0], pool.open_before) if w not in ink)

@@ -6,8 +6,13 @@ from functools import lru_cache
 from itertools import pairwise
 from typing import NamedTuple
 
+from layout.text.latex import formula_spans
+
+FORMULA = "\0"  # the key of a whole formula, which no word has
+
 _UNSPACED = "\u0e00-\u0eff\u3040-\u30ff\u3400-\u9fff\uf900-\ufaff"  # Thai, Lao, kana and Han
 _ATOM = re.compile(rf"\d+(?:[.,]\d+)*|[{_UNSPACED}]|[^\W\d_{_UNSPACED}]+")
+_OPENING = re.compile(r"(?<=\s)(?:[(\[$€£¥−-]+\s)?\S*$")
 _LOOK_ALIKES = str.maketrans("oli", "011")
 _NUMBER = re.compile(r"\d+(?:[.,]\d+)*")
 _MINUS = str.maketrans("−–\u2010\u2011\u00ad", "-----")
@@ -34,13 +39,28 @@ def key(text: str) -> str:
 
 def atoms(text: str) -> list[Atom]:
     """The atoms of `text`, which cover it: punctuation goes with the atom that it touches."""
-    found = [match for match in _ATOM.finditer(text) if key(match[0])]
+    return _covering(text, _words(text, 0, len(text)))
+
+
+def atoms_and_formulas(text: str) -> list[Atom]:
+    """The same, but a formula is one atom."""
+    found, at = [], 0
+    for start, end in formula_spans(text):
+        found += [*_words(text, at, start), Atom(FORMULA, start, end)]
+        at = end
+    return _covering(text, found + _words(text, at, len(text)))
+
+
+def _words(text: str, start: int, end: int) -> list[Atom]:
+    return [Atom(found, *match.span()) for match in _ATOM.finditer(text, start, end) if (found := key(match[0]))]
+
+
+def _covering(text: str, found: list[Atom]) -> list[Atom]:
     starts = [0]
-    for before, match in pairwise(found):
-        gap = text[before.end() : match.start()]
-        opening = re.search(r"(?<=\s)(?:[(\[$€£¥−-]+\s)?\S*$", gap)
-        starts.append(before.end() + opening.start() if opening else match.start())
-    return [Atom(key(match[0]), a, b) for match, a, b in zip(found, starts, [*starts[1:], len(text)], strict=False)]
+    for before, atom in pairwise(found):
+        opening = _OPENING.search(text[before.end : atom.start])
+        starts.append(before.end + opening.start() if opening else atom.start)
+    return [Atom(atom.key, a, b) for atom, a, b in zip(found, starts, [*starts[1:], len(text)], strict=False)]
 
 
 def numbers_differ(said: str, seen: str) -> bool:

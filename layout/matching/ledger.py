@@ -10,12 +10,12 @@ from layout.boxes import Box
 from layout.dialects.answer import Block
 from layout.masks import mask_boxes
 from layout.matching import supply
-from layout.matching.blocks import BlockMatcher
-from layout.matching.claims import characters
-from layout.matching.keys import atoms, key
+from layout.matching.keys import key
+from layout.matching.passages import tie
 from layout.matching.pictures import is_picture
 from layout.matching.pool import Pool
-from layout.matching.readings import Fragment, Passage, Reading
+from layout.matching.readings import Passage, Reading
+from layout.matching.strays import are_strays, furniture
 from layout.page.grids import find_grids
 from layout.page.sheet import Sheet, Word
 from layout.page.ticks import EMPTY
@@ -33,6 +33,7 @@ class Ledger:
         self.grids = find_grids(sheet.rules, sheet.glyph)
         self.zones: Sequence[Zone] = ()
         self.passages: list[Passage] = []
+        self.had_only_strays = False  # when the rest was supplied
         self._readings: dict[Word, Reading] = {}
         self._excused: set[Word] = set()  # in a picture, or a sign that came with its text
         self._said: set[Word] = set()  # in the model's text, though tied to no reading
@@ -60,23 +61,31 @@ class Ledger:
         """Keep what the page bears out of one answer. One that `looped` gets no benefit of the doubt."""
         self._answers += 1
         pool = Pool([word for word in piece.words if not self._is_settled(word)])
-        top = piece.region.y0
-        for block in sorted(blocks, key=lambda block: block.kind == "picture"):
-            box = piece.locate(block.box) if block.box else None
-            passage = Passage(block.kind, box, self._answers, forced, block.entries)
-            if block.kind == "picture" and box:
-                self._record_picture(passage, box, pool)
-                continue
-            if block.kind == "formula" and box and block.closed and self._record_formula(passage, box, pool):
-                continue
-            for fragment in BlockMatcher(block.entries, box, pool, self.sheet.glyph, top).match(by_size=not looped):
-                top = fragment.box.y0
+        found = [
+            (block, Passage(block.kind, block.box and piece.locate(block.box), self._answers, forced, block.entries))
+            for block in blocks
+        ]
+        pictures = [passage for _, passage in found if passage.kind == "picture" and passage.box]
+        texts = [(block, passage) for block, passage in found if passage not in pictures]
+        scraps = tie(texts, pool, self.sheet.glyph, piece.region.y0, looped)
+        self._excused.update(scraps)
+        self._said.update(scraps)
+        for _, passage in texts:
+            fragments, passage.fragments = passage.fragments, []
+            for fragment in fragments:
                 self._excused.update(fragment.marks)
                 self._said.update(word for word in fragment.marks if not word.mark)  # ticks
                 if readings := [reading for reading in fragment.readings if self._accept(reading)]:
                     passage.fragments.append(replace(fragment, readings=readings))
             if passage.fragments:
                 self.passages.append(passage)
+        for passage in pictures:
+            self._record_picture(passage, pool)
+
+    @property
+    def lacks_only_strays(self) -> bool:
+        """Whether the text layer or OCR can supply all that is wanted, so that another request would gain nothing."""
+        return self.corrects and len(unread := self.unread) == len(self.wanted) and are_strays(self.sheet, unread)
 
     @property
     def has_loose_writing(self) -> bool:
@@ -92,14 +101,17 @@ class Ledger:
     def supply(self, zones: Sequence[Zone]) -> None:
         """Take what is still unread from the text layer or OCR, the labels in pictures too."""
         is_all, self._answers = not self.passages, self._answers + 1
+        self.had_only_strays = self.lacks_only_strays
         self._said.update(supply.already_said(self.unread, set(self._readings.values()), self.sheet.glyph))
         self._excused = {word for word in self._excused if word.mark}
         self._excused |= self._said
         unread = [word for word in self.open if word.text and not word.overlay and word not in self._readings]
         phrases = {word.phrase for word in unread if not word.mark}
         words = [w for w in unread if w.phrase in phrases or w.text == EMPTY or (is_all and w.text.strip("._"))]
-        self.zones = zones
+        self.zones, margins = zones, furniture(self.sheet, set(self.unread))
         for passage in supply.passages(words, zones, self._answers):
+            if all(word in margins or word.mark for word in passage.fragments[0].words) and margins:
+                passage.kind = "furniture"
             self.passages.append(passage)
             self._readings.update((r.words[0], r) for fragment in passage.fragments for r in fragment.readings)
         tables = [zone.box for zone in zones if zone.kind == "table"]
@@ -142,9 +154,11 @@ class Ledger:
             earlier.doubtful = False
         return False
 
-    def _record_picture(self, passage: Passage, box: Box, pool: Pool) -> None:
-        known = any(p.kind == "picture" and p.box and p.box.holds(box) for p in self.passages)
-        if known or passage.forced or not is_picture(box, self.sheet, self.grids):
+    def _record_picture(self, passage: Passage, pool: Pool) -> None:
+        box = passage.box
+        if not box or any(p.kind == "picture" and p.box and p.box.holds(box) for p in self.passages):
+            return
+        if passage.forced or not is_picture(box, self.sheet, self.grids):
             return
         glyph = self.sheet.glyph
         area, fringe = box.grown(glyph / 2, glyph / 2), box.grown(PICTURE_FRINGE * glyph, PICTURE_FRINGE * glyph)
@@ -152,17 +166,3 @@ class Ledger:
         self._excused.update(words)
         pool.taken.update(words)
         self.passages.append(passage)
-
-    def _record_formula(self, passage: Passage, box: Box, pool: Pool) -> bool:
-        """LaTeX is not in the page's order, so it is kept whole, for the words in its box that it mentions."""
-        entry, area = passage.entries[0], box.grown(self.sheet.glyph / 2, self.sheet.glyph / 2)
-        inside = [word for word in pool.words if area.holds(word.box) and word not in self._readings]
-        said = key(entry.text)
-        words = tuple(w for w in inside if all(atom.key in said or not atom.key.isascii() for atom in atoms(w.text)))
-        if 2 * len(words) <= len(inside) or len(entry.text) < characters(words) / 2:
-            return False
-        passage.fragments.append(Fragment(entry, [Reading(words, entry.text)]))
-        self._accept(passage.fragments[0].readings[0])
-        pool.taken.update(words)
-        self.passages.append(passage)
-        return True

@@ -21,6 +21,8 @@ class Reading:
     text: str  # with the punctuation and the space that follow it
     doubtful: bool = False  # the second reading has other digits
     source: Literal["model"] | WordSource = "model"
+    start: int = 0  # of its text, in its entry's
+    stands: bool = False  # a formula or handwriting: the page's words cannot judge it, so it is kept as it was written
 
     @property
     def box(self) -> Box:

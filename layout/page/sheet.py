@@ -13,6 +13,7 @@ Pixels = NDArray[np.uint8]
 WordSource = Literal["text_layer", "ocr"]
 
 SURE = 0.9  # OCR's confidence in a character
+POOR = 0.8  # likewise: print is seldom read with less, and handwriting seldom with more
 
 
 @dataclass(frozen=True)
@@ -46,6 +47,14 @@ class Word:
     def is_sure(self) -> bool:
         """Whether OCR read it, and with little doubt."""
         return (self.confidence or 0) > SURE and not self.unsure
+
+    @property
+    def is_debris(self) -> bool:
+        """Whether it has no text, or one from OCR that is no evidence against a model's."""
+        is_settled_figure = (
+            any(map(str.isdigit, self.text)) and not self.unsure and not any(map(str.isalpha, self.text))
+        )
+        return not self.text or ((self.confidence or 1) < POOR and not is_settled_figure)
 
     def without_text(self, mark: bool = False) -> "Word":
         return replace(self, text="", source=None, confidence=None, unsure=False, other_text=None, mark=mark)

@@ -1,7 +1,9 @@
-"""Finding the formulas in a model's text. A dollar sign may as well be money."""
+"""The formulas in a model's text: where they are, since a dollar sign may as well be money, and what they print."""
 
 import re
+import unicodedata
 from collections.abc import Iterator
+from contextlib import suppress
 
 _DELIMITED = re.compile(
     r"\$\$[^$]+\$\$|\\\[(?:(?!\\\[).)+?\\\]|\\\((?:(?!\\\().)+?\\\)"
@@ -12,6 +14,15 @@ _DELIMITED = re.compile(
 _MARKUP = re.compile(r"\\[A-Za-z%{,;|]|\^|_[ {\w\\]")
 _WORD = re.compile(r"[^\W\d_]{3}")
 _NUMBER_FIRST = re.compile(r"\s*\(?-?\d")
+_UNPRINTED = re.compile(
+    r"\\begin\{array\}\s*\{[^{}]*\}|\\(?:begin|end|label|color|textcolor|[hv]space|phantom)\s*\{[^{}]*\}"
+)
+_TOKEN = re.compile(r"\\(?:([A-Za-z]+)|([%$#&{}_])|.)|[${}^_&~]", re.S)
+_OPERATORS = re.compile("(?:arc)?(?:sin|cos|tan|cot)h?|arg|deg|det|dim|exp|gcd|inf|ker|lim|ln|log|max|min|mod|sup")
+_SIGNS = {
+    "pm": "±", "times": "×", "le": "≤", "leq": "≤", "ge": "≥", "geq": "≥", "sim": "~", "approx": "≈", "circ": "°",
+    "uparrow": "↑", "downarrow": "↓", "checkmark": "✓", "dagger": "†", "ell": "l", "lambda": "λ", "Lambda": "Λ",
+}  # fmt: skip
 
 
 def formula_spans(text: str) -> Iterator[tuple[int, int]]:
@@ -23,6 +34,28 @@ def formula_spans(text: str) -> Iterator[tuple[int, int]]:
         else:
             yield found.span()
             at = found.end()
+
+
+def printed(formula: str) -> str:
+    """About what a formula prints: its letters and digits, and the signs that are common beside figures."""
+    return " ".join(_TOKEN.sub(_printed_token, _UNPRINTED.sub("", formula)).split())
+
+
+def with_formulas_printed(text: str) -> str:
+    for start, end in reversed(list(formula_spans(text))):
+        text = text[:start] + printed(text[start:end]) + text[end:]
+    return text
+
+
+def _printed_token(token: re.Match[str]) -> str:
+    if not (name := token[1]):
+        return token[2] or " " * (token[0] in "^_&~")
+    if _OPERATORS.fullmatch(name):
+        return name
+    with suppress(KeyError):
+        case = "CAPITAL" if name[0].isupper() else "SMALL"
+        return _SIGNS.get(name) or unicodedata.lookup(f"GREEK {case} LETTER {name.removeprefix('var')}")
+    return ""
 
 
 def _is_formula(inside: str, after: str) -> bool:

@@ -6,6 +6,7 @@ also hold next to nothing that the image bears out.
 
 import re
 from collections import deque
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
@@ -19,6 +20,7 @@ SHORT_WINDOW = 48
 LONG_WINDOW = 88
 DRIFT_WINDOW = 220
 SILENT_WINDOW = 272  # no words at all
+ASIDE_WINDOW = 800  # reasoning, a style sheet or a picture's description, with only its numbers changing
 SHORT_UNIT = 40  # characters
 LEAST_REPEATS = 3
 BORNE_OUT = 0.25  # a window with a larger share of credit is left alone
@@ -50,20 +52,41 @@ class Detector:
     def __init__(self, evidence: Evidence) -> None:
         self._evidence = evidence
         self._steps = deque([_Step(0, 0, 0, [])], SILENT_WINDOW // CHECK_EVERY + 2)
+        self._aside: deque[tuple[int, str]] = deque(maxlen=ASIDE_WINDOW + 1)  # each chunk, after so many tokens of them
+        self._tokens = self._aside_tokens = 0
         self.useful_tokens = 0  # the length of the answer up to its last word that the image bore out
+
+    def push_aside(self, text: str, tokens: int, events: Sequence[Event] = ()) -> Loop | None:
+        """Take a chunk that does not claim to be on the page. Only a plain cycle stops that."""
+        for event in events:
+            self._evidence.add(event)
+        self._aside.append((self._aside_tokens, text))
+        self._aside_tokens += tokens - self._tokens
+        self._tokens = tokens
+        if self._aside_tokens // CHECK_EVERY == self._aside[-1][0] // CHECK_EVERY:
+            return None
+        exact, shape = (self._last_aside(window) for window in (DRIFT_WINDOW, ASIDE_WINDOW))
+        shape = _NUMBER.sub("0", shape)
+        return _loop("long", exact, _period(exact)) or _loop("counting", shape, _period(shape))
 
     def push(self, text: str, events: list[Event], tokens: int) -> Loop | None:
         """Take the next chunk, its events, and the tokens so far."""
+        self._tokens = tokens
         true_words = self._evidence.true_words
         for event in events:
             self._evidence.add(event)
         if self._evidence.true_words > true_words:
             self.useful_tokens = tokens
         self._steps[-1].text.append(text)
+        tokens -= self._aside_tokens
         if tokens - self._steps[-1].tokens < CHECK_EVERY:
             return None
         self._steps.append(_Step(tokens, self._evidence.credit, self._evidence.debt, []))
         return self._short() or self._long() or self._drift()
+
+    def _last_aside(self, window: int) -> str:
+        start = self._aside_tokens - window
+        return "".join(text for at, text in self._aside if at >= start) if start >= 0 else ""
 
     def _short(self) -> Loop | None:
         text = self._unexplained(SHORT_WINDOW)

@@ -3,11 +3,10 @@
 A word that is there earns credit. One that is not, or a blank row beyond those that are ruled, runs up debt.
 """
 
-from collections import Counter
+import re
 
 from layout.boxes import Box
 from layout.dialects.events import Cell, Close, Event, Open, RowEnd, Text
-from layout.matching.claims import characters
 from layout.matching.keys import atoms
 from layout.page.sheet import Sheet
 from layout.pieces import Piece
@@ -19,10 +18,11 @@ SPARE_ROWS = 2
 SPARE_CELLS = 16  # or this many cells' worth of rows, in a narrow table
 SPARE_COLUMNS = 8
 SPARE_DOTS = 1.3  # times the longest leader
-FORMULA_ALLOWANCE = 6.0  # characters of LaTeX, for each that a formula's box holds
-LONGEST_FORMULA = 600
-COMMAND_USES = 12  # of one LaTeX command in one formula
+COMMAND_CREDIT = 0.5
+COMMAND_RUN = 24  # LaTeX commands in a row, as the dots of a matrix are
 LONGEST_WORD = 60
+_COMMAND = re.compile(r"\\[A-Za-z]")
+_LATEX = re.compile(r"[\\^]|_[ {]")
 
 
 class Evidence:
@@ -32,11 +32,12 @@ class Evidence:
         self._piece, self._glyph = piece, sheet.glyph
         self._stock, self._room = Stock(piece.words), measure(sheet, piece)
         self._marks, self._leaders = sum(word.mark for word in piece.words), self._room.leaders
-        self._held = self._filler = ""
+        self._held = self._filler = self._before = ""
         self._box: Box | None = None
         self._pictures: list[Box] = []
-        self._formula = 0.0
-        self._commands: Counter[str] = Counter()
+        self._in_latex = False  # for the rest of the element, once it has shown any
+        self._commands = 0
+        self._has_room = True  # the element's box
         self._columns = self._blank_rows = self._said = 0
         self._width = 1
         self._row_has_text = False
@@ -58,7 +59,7 @@ class Evidence:
             case Open():
                 self._open(event)
             case Close():
-                self._box, self._formula = None, 0
+                self._box, self._in_latex, self._has_room = None, False, True
             case Cell():
                 self._columns += 1
                 extra = self._blank_rows + 1 - self._room.blank_rows
@@ -72,11 +73,8 @@ class Evidence:
         box = self._piece.locate(event.box) if event.box else None
         self._box = box.grown(self._glyph / 2, self._glyph / 4) if box and event.kind != "table" else None
         self._columns = self._said = 0
-        self._formula = 0
-        if event.kind == "formula":
-            inked = tuple(word for word in self._piece.words if not box or box.overlaps(word.box))
-            self._formula = min(FORMULA_ALLOWANCE * characters(inked), LONGEST_FORMULA)
-            self._commands.clear()
+        self._in_latex = event.kind == "formula"
+        self._has_room = not box or min(box.width, box.height) > 1
         if event.kind == "picture" and box and event.box:
             fresh = not any(other.holds(box) for other in self._pictures)
             self._weigh(1, fresh and self._piece.shows_ink(event.box), against=1)
@@ -86,12 +84,14 @@ class Evidence:
         if text.isalnum() and text.isascii() and not self._filler and len(self._held) < LONGEST_WORD:
             self._held += text  # more of the same word
             return
+        self._in_latex = self._in_latex or bool(_LATEX.search(self._held[-1:] + text))
         for character in text:
             if character.isalnum():
                 self._end_filler()
             elif not character.isspace():
                 self._filler = self._filler[-1000:] + character
-                if len(self._filler) == 1 and not self._held.strip() and not self._stock.previous and self._marks:
+                is_alone = len(self._filler) == 1 and not self._held.strip() and not self._stock.previous
+                if is_alone and self._marks and self._has_room:
                     self._marks -= 1  # a cell that holds a dash or a tick
                     self.credit += 1
         self._held += text
@@ -108,20 +108,25 @@ class Evidence:
         self._filler = ""
 
     def _settle(self, text: str) -> None:
-        for word in (atom.key for atom in atoms(text)) if text else ():
+        for word, start, end in atoms(text) if text else ():
+            if self._in_latex and _COMMAND.search(
+                self._before + text[start:end] if not start else text[start - 1 : end]
+            ):
+                self._commands += 1
+                self._weigh(
+                    COMMAND_CREDIT, self._commands <= COMMAND_RUN and self._stock.has_symbols, against=len(word)
+                )
+                continue
             # Counting down a form's margin says true numbers in false places, so an element must start in its box.
-            on_page = self._stock.draw(word, None if self._said else self._box)
-            borne_out = on_page or self._is_latex(word) or self._stock.draw_blind(word, self._box)
+            borne_out = self._stock.draw(word, None if self._said else self._box)
+            borne_out = borne_out or (self._in_latex and self._stock.draw_symbols(word))
+            borne_out = borne_out or self._stock.draw_blind(word, self._box)
             self._weigh(len(word), borne_out, against=len(word))
             self._row_has_text |= borne_out
+            self._commands *= not borne_out
             self.true_words += borne_out
             self._said += 1
-
-    def _is_latex(self, word: str) -> bool:
-        self._commands[word] += 1
-        allowed = self._formula >= len(word) and self._commands[word] <= COMMAND_USES
-        self._formula -= allowed * len(word)
-        return allowed
+        self._before = text[-1:] or self._before
 
     def _weigh(self, credit: float, borne_out: bool, against: float) -> None:
         if borne_out:

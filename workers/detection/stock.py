@@ -1,5 +1,6 @@
 """The words in an image, as a stock that an answer draws on. Each can be drawn once."""
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from itertools import pairwise
@@ -16,6 +17,7 @@ from layout.page.sheet import Word
 SPACING_SLIP = 5  # characters: shorter than this, a match inside other words is chance
 BLIND_ALLOWANCE = 1.6  # characters, for each that the ink with no second reading seems to hold
 TRUSTED_BOXES = 3  # elements found inside their boxes, before a stray box counts against one
+_PROSE = re.compile(r"\W*[A-Za-z][a-z]{2,}\W*")
 
 
 class Stock:
@@ -32,8 +34,9 @@ class Stock:
         }
         self._letters = "".join(key(word.text) for word in words)
         self._respaced: Counter[str] = Counter()
-        self._blind_words = tuple(word for word in words if not word.text and not word.mark)
+        self._blind_words = tuple(word for word in words if word.is_debris and not word.mark)
         self._blind = BLIND_ALLOWANCE * characters(self._blind_words)
+        self._symbols = Counter(key(" ".join(word.text for word in words if not _PROSE.fullmatch(word.text))))
         self._boxes_right = 0
         self.previous = ""  # the word before, in the same cell or paragraph
 
@@ -52,6 +55,17 @@ class Stock:
         if not self._left[text] or not in_order or (box and not self._is_in(text, box)):
             return False
         self._left[text] -= 1
+        return True
+
+    @property
+    def has_symbols(self) -> bool:
+        return self._blind > 0 or self._symbols.total() > 0
+
+    def draw_symbols(self, text: str) -> bool:
+        """Whether the characters of `text` are left, in any order, in the words that could be parts of formulas."""
+        if not (own := Counter(text)) <= self._symbols:
+            return False
+        self._symbols -= own
         return True
 
     def draw_blind(self, text: str, box: Box | None) -> bool:

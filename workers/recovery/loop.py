@@ -21,6 +21,8 @@ def read_page(sheet: Sheet, number: int, reader: Reader) -> PageResult:
     for steps in planner.batches():  # ends when nothing is left; whites out what was read before each retry
         for step, reply in ask_all(reader, sheet, steps, budget):
             ledger.record(reply.answer.blocks, step.piece, step.forces_table, looped=bool(reply.loop))
+            if reply.final:
+                planner.heard(reply.outcome)
             attempts.append(describe(reply, sheet, step, ledger.coverage))
             reader.on_attempt(attempts[-1], reply.request)
             if reply.is_hopeless:

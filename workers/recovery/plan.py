@@ -1,6 +1,7 @@
 """What each round of a page sends: narrower when a round gains little, and never the same request twice."""
 
 import hashlib
+import math
 from collections.abc import Iterator
 from dataclasses import dataclass
 
@@ -11,6 +12,7 @@ from layout.boxes import Box, lines
 from layout.matching.ledger import Ledger
 from layout.page.sheet import Pixels
 from layout.pieces import Piece
+from layout.result import Outcome
 from layout.tiles import Tile, tiles
 from workers.engines.profiles import Profile, Strategy
 
@@ -38,6 +40,8 @@ class Planner:
         self._ladder = list(profile.strategies)
         self._sent: set[tuple[bytes, str]] = set()
         self._wanted_before = 0
+        self._are_complete = True  # the answers so far
+        self._most = math.inf  # requests: a model that ended by itself gets one for each retry, if it has a fallback
         self.tiles = tiles(ledger.sheet)
 
     def batches(self) -> Iterator[list[Step]]:
@@ -46,9 +50,15 @@ class Planner:
         if self._ledger.wanted or sheet.pictures:
             strategy: Strategy = "page" if self.tiles[0].box == sheet.box else "tile"
             yield [Step(0, strategy, pieces.part(sheet.image, *tile), prompt, False, []) for tile in self.tiles]
+        if self._ledger.corrects and self._are_complete:
+            self._most = len(self._sent) + self._last * len(self.tiles)
         for number in range(1, self._last + 1):
-            if self._ledger.wanted:
+            is_owed = number == 1 and not self._are_complete
+            if self._ledger.wanted and (is_owed or not self._ledger.lacks_only_strays):
                 yield from self._retry(number)
+
+    def heard(self, outcome: Outcome) -> None:
+        self._are_complete &= outcome == "complete"
 
     def _retry(self, number: int) -> Iterator[list[Step]]:
         """The widest strategy still in play that has something new to send."""
@@ -95,7 +105,7 @@ class Planner:
         """Tables go first, so that they are read if the budget ends in this round."""
         page, table = self._profile.page_prompt, self._profile.table_prompt
         cut = sorted(cut, key=lambda piece: not self._has_table(piece))
-        most = len(self._sent) + MOST_PIECES * len(self.tiles)
+        most = min(self._most, len(self._sent) + MOST_PIECES * len(self.tiles))
         # Either of granite's prompts fails on about one lone word in four, and seldom both on the same one.
         for prompt in {"strips": (table,), "lines": (page, table)}.get(strategy, (page,)):
             batch, wanted = [], set(self._ledger.wanted)

@@ -7,11 +7,12 @@ from dataclasses import dataclass, field
 from layout.dialects.answer import Answer
 from layout.page.sheet import Sheet
 from layout.result import Outcome
-from workers.detection.detector import Detector, Loop
+from workers.detection.detector import Loop
 from workers.detection.evidence import Evidence
 from workers.engines.seam import Chunk, Request
 from workers.errors import ModelBusy, ModelError, ModelUnavailable
 from workers.recovery.budget import Budget
+from workers.recovery.listener import Listener
 from workers.recovery.plan import Step
 from workers.recovery.reader import Progress, Reader
 
@@ -35,31 +36,33 @@ class Reply:
 
 
 def stream(reader: Reader, sheet: Sheet, step: Step, request: Request, budget: Budget, is_last: bool) -> Reply:
-    parser, detector = reader.profile.parser(request.image.size), Detector(Evidence(sheet, step.piece))
     reply, chunk = Reply(request), Chunk("", 0)
+    listener = Listener(
+        lambda: reader.profile.parser(request.image.size),
+        lambda: Evidence(sheet, step.piece),
+        reader.engine.model or "",
+    )
     reader.on_progress(Progress(step.round, step.strategy, 0))
     with budget.charge() as charge:
         try:
             with closing(reader.engine.stream(request)) as chunks:
                 for chunk in chunks:
-                    events = parser.push(chunk.text) + (parser.finish() if chunk.finish == "stop" else [])
-                    for event in events:
-                        reply.answer.add(event)
                     charge.tokens = chunk.tokens
                     reader.pause(0)
                     reader.on_progress(Progress(step.round, step.strategy, chunk.tokens))
-                    reply.loop = detector.push(chunk.text, events, chunk.tokens)
+                    reply.loop = listener.push(chunk)
                     if reply.loop or (budget.tokens <= 0 and chunk.tokens < request.max_tokens):
                         break
         except ModelError as error:
             reply.error = error
+        reply.answer = listener.answer
         reply.seconds = time.monotonic() - charge.start
         if isinstance(reply.error, ModelBusy) and not is_last:
             charge.waive()
             reply.answer, reply.final = Answer(), False
     if chunk.finish == "repetition":
         reply.loop = reply.loop or Loop("server", "", 0)
-    reply.tokens, reply.useful_tokens, reply.outcome = chunk.tokens, detector.useful_tokens, _outcome(reply, chunk)
+    reply.tokens, reply.useful_tokens, reply.outcome = chunk.tokens, listener.useful_tokens, _outcome(reply, chunk)
     if reply.outcome != "complete":
         reply.answer.drop_torn_word()
     return reply

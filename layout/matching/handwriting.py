@@ -1,0 +1,90 @@
+"""Text that the model could read and OCR could not. It stands if poor readings of about its size lie in its place."""
+
+from collections.abc import Sequence
+from itertools import groupby
+
+from layout.boxes import Box, hull
+from layout.matching.claims import characters, fits
+from layout.matching.formulas import has_formula
+from layout.matching.gaps import Gap, along_line, in_lines, is_level
+from layout.matching.keys import key
+from layout.matching.pool import Pool
+from layout.page.sheet import Word
+
+REACH = 8.0  # glyphs, from a printed label to what is written after it
+DEBRIS = 0.4  # of the characters in a paragraph's place, for it to be taken as written by hand
+
+
+def tie_handwriting(gaps: Sequence[Gap], pool: Pool, glyph: float) -> list[Word]:
+    """Gives the scraps of ink that lie among such text, and that no reading has."""
+    scraps: list[Word] = []
+    if not any(word.is_debris and not word.mark and word not in pool.taken for word in pool.words):
+        return scraps
+    for _, group in groupby((gap for gap in gaps if key(gap.text) and not has_formula(gap)), lambda gap: gap.passage):
+        own = list(group)
+        if not own[0].fragment:
+            _tie_paragraph(own[0], pool, glyph)
+        elif (ink := _if_by_hand(own, pool, glyph)) is not None:
+            for gap in own:
+                words = [word for word in ink if word not in pool.taken and _is_between(word, gap, glyph)]
+                if any(not word.mark for word in words):
+                    gap.fill(words, pool)
+                else:
+                    gap.join_neighbour()
+            scraps += [word for word in ink if word not in pool.taken and (word.is_debris or word.mark)]
+            pool.taken.update(scraps)
+        else:
+            for gap in own:
+                _tie_in_line(gap, pool, glyph)
+    return scraps
+
+
+def _if_by_hand(gaps: Sequence[Gap], pool: Pool, glyph: float) -> list[Word] | None:
+    """The unclaimed words among a paragraph's own, if OCR made little of the whole, and the text is of their size."""
+    matched = gaps[0].fragment.words if gaps[0].fragment else []
+    area = hull(word.box for word in matched)
+    ends = [along_line(matched[end], way, REACH * glyph, pool, glyph) for end, way in ((0, -1), (-1, 1))]
+    area = hull([area, *(word.box for part in ends for word in part if word.is_debris and not word.mark)])
+    area = area.grown(REACH * glyph, 0) if not is_level(matched[0].box, matched[-1].box, glyph) else area
+    ink = in_lines([word for word in pool.words if word not in pool.taken and area.holds(word.box)], glyph)
+    whole = tuple(word for word in (*matched, *ink) if not word.mark)
+    is_poor = characters(tuple(word for word in whole if word.is_debris)) >= DEBRIS * characters(whole)
+    return ink if is_poor and len(whole) > len(matched) and fits(len(key(gaps[0].entry.text)), whole) else None
+
+
+def _is_between(word: Word, gap: Gap, glyph: float) -> bool:
+    def follows(a: Box, b: Box) -> bool:
+        return a.cx < b.cx if is_level(a, b, glyph) else a.cy < b.cy
+
+    before, after = None if gap.opens else gap.before, None if gap.closes else gap.after
+    return (not before or follows(before.box, word.box)) and (not after or follows(word.box, after.box))
+
+
+def _tie_in_line(gap: Gap, pool: Pool, glyph: float) -> None:
+    """As what is written into a printed line."""
+    ends = [(gap.before, 1)] * (not gap.opens) + [(gap.after, -1)] * (not gap.closes)
+    found = (one for word, way in ends if word for one in along_line(word, way, REACH * glyph, pool, glyph)[::way])
+    _tie(gap, list(dict.fromkeys(found)), pool)
+
+
+def _tie_paragraph(gap: Gap, pool: Pool, glyph: float) -> None:
+    """One of which nothing matched takes what is in its box, or else the lines that follow the word before it."""
+    box = gap.passage.box
+    spare = [word for word in pool.words if word not in pool.taken and not word.mark]
+    if box:
+        _tie(gap, in_lines([word for word in spare if box.grown(glyph, glyph / 2).holds(word.box)], glyph), pool)
+        return
+    between = Gap(gap.passage, gap.entry, gap.start, gap.text, gap.before, gap.after)
+    taken: list[Word] = []
+    for word in in_lines([word for word in spare if _is_between(word, between, glyph)], glyph):
+        is_new_line = bool(taken) and not is_level(taken[-1].box, word.box, glyph)
+        if is_new_line and characters(tuple(taken)) > 0.7 * len(key(gap.text)):
+            break
+        taken.append(word)
+    _tie(gap, taken, pool)
+
+
+def _tie(gap: Gap, words: Sequence[Word], pool: Pool) -> None:
+    ink = tuple(word for word in words if word.is_debris and not word.mark)
+    if ink and fits(len(key(gap.text)), ink):
+        gap.fill(ink, pool)

@@ -1,0 +1,27 @@
+"""Tying a whole answer to the page: first what matches word for word, then the formulas and handwriting between."""
+
+from collections.abc import Sequence
+
+from layout.dialects.answer import Block
+from layout.matching.blocks import BlockMatcher
+from layout.matching.formulas import as_printed, as_written, tie_formulas
+from layout.matching.gaps import gaps_in
+from layout.matching.handwriting import tie_handwriting
+from layout.matching.pool import Pool
+from layout.matching.readings import Passage
+from layout.page.sheet import Word
+
+
+def tie(blocks: Sequence[tuple[Block, Passage]], pool: Pool, glyph: float, top: float, looped: bool) -> list[Word]:
+    """Gives each passage its fragments, and returns the scraps of ink that came with them."""
+    for block, passage in blocks:
+        if block.kind == "formula":
+            continue
+        entries = as_printed(block.entries) if block.kind == "table" else block.entries
+        written = {id(entry): own for entry, own in zip(entries, block.entries, strict=True)}
+        found = BlockMatcher(entries, passage.box, pool, glyph, top).match(by_size=not looped and block.kind == "table")
+        passage.fragments = [as_written(fragment, written[id(fragment.entry)]) for fragment in found]
+        top = found[-1].box.y0 if found else top
+    passages = [passage for block, passage in blocks if block.closed or passage.fragments]
+    tie_formulas(gaps_in(passages), pool, glyph)
+    return [] if looped else tie_handwriting(gaps_in(passages), pool, glyph)

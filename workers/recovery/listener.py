@@ -1,0 +1,76 @@
+"""Following one stream: parting a model's reasoning from its answer, parsing that, and watching both for a loop."""
+
+import re
+from collections.abc import Callable
+
+from layout.dialects.answer import Answer
+from layout.dialects.events import Parser
+from workers.detection.detector import Detector, Loop
+from workers.detection.evidence import Evidence
+from workers.engines.seam import Chunk
+
+END = "</think>"
+OPENING = 300  # characters of an answer in which reasoning shows itself
+_TAGGED = re.compile(r"\s*<think>")
+_MARKUP = re.compile(r"\s*(?:<(?!think)\S{5}|```|[\[{]\s*[{\"]|---)")
+_THINKER = re.compile("think|reason|qvq", re.I)  # a model's name
+# A chat template may hold the opening tag, so that only the wording tells.
+_MUSING = re.compile(
+    r"^\s*(?:okay|ok|alright|got it|hmm|so|first)[,.]|\b(?:let me|let's|(?:i|we) (?:need|have) to|i'll|i should|the user)\b"
+    "|用户|我需要|好的",
+    re.I,
+)
+
+
+class Listener:
+    """All content is parsed, since what looks like reasoning may be the page's own text. `</think>` starts afresh."""
+
+    def __init__(self, parser: Callable[[], Parser], evidence: Callable[[], Evidence], model: str) -> None:
+        self._new_parser, self._new_evidence = parser, evidence
+        self._opening = self._tail = ""
+        self._is_thinker = self._is_reasoning = bool(_THINKER.search(model))
+        self._has_reasoned = False
+        self._start(0)
+
+    @property
+    def answer(self) -> Answer:
+        return Answer() if self._is_reasoning and _TAGGED.match(self._opening) else self._answer
+
+    @property
+    def useful_tokens(self) -> int:
+        return self._offset + self._detector.useful_tokens
+
+    def push(self, chunk: Chunk) -> Loop | None:
+        text, tokens = chunk.text, chunk.tokens
+        if chunk.reasoning:
+            self._has_reasoned, self._is_reasoning = True, False
+            if loop := self._detector.push_aside(chunk.reasoning, tokens - self._offset):
+                return loop
+        if not self._has_reasoned:
+            text = self._after_reasoning(text, tokens)
+        events = self._parser.push(text) + (self._parser.finish() if chunk.finish == "stop" else [])
+        for event in events:
+            self._answer.add(event)
+        if self._is_reasoning:
+            return self._detector.push_aside(text, tokens - self._offset)
+        if self._parser.is_aside:
+            return self._detector.push_aside(text, tokens - self._offset, events)
+        return self._detector.push(text, events, tokens - self._offset)
+
+    def _start(self, tokens: int) -> None:
+        self._parser, self._answer, self._offset = self._new_parser(), Answer(), tokens
+        self._detector = Detector(self._new_evidence())
+
+    def _after_reasoning(self, text: str, tokens: int) -> str:
+        """The part of a chunk that follows `</think>`, or else all of it."""
+        _, end, rest = (self._tail + text).partition(END)
+        if end:
+            self._has_reasoned, self._is_reasoning = True, False
+            self._start(tokens)
+            return rest
+        self._tail = (self._tail + text)[1 - len(END) :]
+        if len(self._opening) < OPENING:
+            self._opening += text
+            is_likely = self._is_thinker or _TAGGED.match(self._opening) or _MUSING.search(self._opening)
+            self._is_reasoning = bool(is_likely) and not _MARKUP.match(self._opening)
+        return text
