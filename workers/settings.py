@@ -37,6 +37,7 @@ class Settings(Variables):
     model: str | None = None
     vlm_api_key: SecretStr | None = None
     dialect: DialectName | None = None
+    prompt: str | None = None
     concurrency: int | None = Field(None, ge=1, le=1024)
     page_tokens: int = Field(16_000, ge=32)
     page_seconds: float | None = Field(None, gt=0, le=86_400)

@@ -2,13 +2,10 @@
 
 import re
 from dataclasses import dataclass, field
-from functools import lru_cache
 
 from layout.boxes import Box
 from layout.dialects.events import Cell, Close, Event, HeaderEnd, Kind, Open, RowEnd, Text
-
-_LEADER = re.compile(r"\.{5,}|\.{4}(?!\d)|\.?(?:\s+\.(?!\d)){2,}|_{3,}|-{4,}(?!-*\d)|[·…]{3,}")
-_BOLD = re.compile(r"(?<!\S)\*\*(\w[^*]*)\*\*")
+from layout.dialects.tidying import tidy
 
 
 @dataclass
@@ -21,15 +18,11 @@ class Entry:
     row_span: int = 1
     col_span: int = 1
     header: bool = False
+    is_markdown: bool = False  # true of what a model wrote, and not of the page's own words
 
     @property
     def text(self) -> str:
-        return _tidy(self.raw)
-
-
-@lru_cache(1024)
-def _tidy(raw: str) -> str:
-    return " ".join(_LEADER.sub(" ", _BOLD.sub(r"\1", raw)).split())
+        return tidy(self.raw, self.is_markdown)
 
 
 @dataclass
@@ -78,7 +71,7 @@ class Answer:
 
     def _open(self, kind: Kind, box: Box | None) -> Block:
         self.add(Close())
-        self.blocks.append(Block(kind, box, [] if kind == "table" else [Entry()]))
+        self.blocks.append(Block(kind, box, [] if kind == "table" else [Entry(is_markdown=True)]))
         self._columns, self._row, self._col = {}, 0, 0
         return self.blocks[-1]
 
@@ -95,7 +88,7 @@ class Answer:
                 neighbour.row_span += 1
             self._columns[col] = neighbour, row
             return
-        entry = Entry("", row, col, cell.row_span, cell.col_span, cell.header)
+        entry = Entry("", row, col, cell.row_span, cell.col_span, cell.header, is_markdown=True)
         table.entries.append(entry)
         self._columns.update(dict.fromkeys(range(col, col + cell.col_span), (entry, row + cell.row_span - 1)))
 

@@ -1,4 +1,4 @@
-"""What both dialects are parsed into as they stream."""
+"""What every dialect is parsed into as it streams."""
 
 from dataclasses import dataclass
 from typing import Literal, Protocol

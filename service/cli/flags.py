@@ -13,7 +13,7 @@ READING = {
     "vlm_url": ("URL", "An OpenAI-style base URL, several with commas, or embedded."),
     "model": ("NAME", "By default the server's first model."),
     "vlm_api_key": ("KEY", "The model server's key."),
-    "dialect": ("NAME", "qwen or doctags; by default from the model's name."),
+    "dialect": ("NAME", "qwen, chandra, dots, deepseek, markdown or doctags; by default from the model's name."),
     "concurrency": ("N", "Requests in flight: 32 for a server, 1 embedded."),
     "page_tokens": ("N", "A page's budget of tokens: 16000."),
     "page_seconds": ("N", "And of seconds: 300 on a server, 900 embedded."),

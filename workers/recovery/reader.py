@@ -45,7 +45,7 @@ class Reader:
 
 
 def reader_for(engine: Engine, settings: Settings, options: Options, stop: threading.Event) -> Reader:
-    profile = profile_for(engine.model or "", "doctags" if settings.is_embedded else settings.dialect)
+    profile = profile_for(engine.model or "", "doctags" if settings.is_embedded else settings.dialect, settings.prompt)
     limits = options.max_retries, settings.page_tokens, settings.seconds_per_page
     return Reader(
         engine, profile, *limits, stop, options.mode, options.model_only, slots=Slots(settings.requests_in_flight)
@@ -54,5 +54,6 @@ def reader_for(engine: Engine, settings: Settings, options: Options, stop: threa
 
 def engine_info(reader: Reader, options: Options) -> EngineInfo:
     limits = {"dialect": reader.profile.dialect, "page_tokens": reader.page_tokens, "page_seconds": reader.page_seconds}
+    limits |= {"prompt": reader.profile.page_prompt} if reader.profile.has_own_prompt else {}
     shown = options.shown | (limits if reader.engine.model else {})
     return EngineInfo(kind=reader.engine.kind, model=reader.engine.model, version=version("whiteout"), options=shown)

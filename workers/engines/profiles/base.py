@@ -1,0 +1,29 @@
+"""What differs from model to model: its prompts, its dialect, its image size, and the order of retries."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from typing import Literal
+
+from PIL import Image
+
+from layout.dialects.events import Parser
+
+DialectName = Literal["qwen", "doctags", "chandra", "dots", "deepseek", "markdown"]
+Strategy = Literal["page", "tile", "mask", "crop", "strips", "lines"]
+
+MASK_FIRST: tuple[Strategy, ...] = ("mask", "crop", "strips")
+
+
+@dataclass(frozen=True)
+class Profile:
+    dialect: DialectName
+    page_prompt: str
+    table_prompt: str  # for strips
+    strategies: tuple[Strategy, ...]  # for retries, from the widest to the narrowest
+    fit: Callable[[Image.Image], Image.Image]
+    parser: Callable[[tuple[int, int]], Parser]  # given the size of the image sent
+    has_own_prompt: bool = False  # the user's
+
+    def with_prompt(self, prompt: str) -> "Profile":
+        table_prompt = prompt if self.table_prompt == self.page_prompt else self.table_prompt
+        return replace(self, page_prompt=prompt, table_prompt=table_prompt, has_own_prompt=True)

@@ -1,0 +1,20 @@
+"""granite-docling, the embedded model."""
+
+from functools import partial
+
+from layout.dialects.doctags import DocTagsParser
+from workers.engines.profiles.base import Profile
+from workers.engines.profiles.sizes import fit_longest
+
+GRANITE_LONGEST = 2048  # pixels
+
+fit_granite = partial(fit_longest, longest=GRANITE_LONGEST)
+
+DOCTAGS = Profile(
+    "doctags",
+    "Convert this page to docling.",
+    "Convert table to OTSL.",
+    ("strips", "lines"),
+    fit_granite,
+    lambda _: DocTagsParser(),
+)
