@@ -1,4 +1,4 @@
-"""Fuzz both dialects' parsers, the answer that they build and the detector: no crash, no hang.
+"""Fuzz every dialect's parser, the answer that they build and the detector: no crash, no hang.
 
 python -m benchmarks.fuzz_dialects -max_total_time=120 -timeout=5
 
@@ -13,10 +13,10 @@ import atheris
 
 with atheris.instrument_imports(include=["layout.dialects", "workers.detection"]):
     from layout.dialects.answer import Answer
-    from layout.dialects.doctags import DocTagsParser
-    from layout.dialects.qwen import QwenParser
+    from layout.dialects.events import Parser
     from workers.detection.detector import Detector
     from workers.detection.evidence import Evidence
+    from workers.engines.profiles import PROFILES
 
 from layout.matching.ledger import Ledger
 from layout.pieces import whole
@@ -29,10 +29,12 @@ PARTS = [
     *(f"<{end}{tag}>" for end in ("", "/") for tag in PAIRED.split()), *(f"<{tag}>" for tag in SINGLE.split()),
     '<td rowspan="', '" colspan="', '">', '<div class="formula" data-bbox="', '<img data-bbox="', "0 0 999 999", "200",
     "| ", "|\n", "|---|", "```", "# ", "&#", "<!--", "<![", "Item", "Taxi", "12.50", "Amount",
+    "$", "$$", "<math>", "![", "](", r"\begin{tabular}{l}", r"\end{tabular}", r"\multirow{2}{*}", "---\na:",
+    '[{"bbox": [', '], "text": "', '"}', "<|ref|>table<|/ref|><|det|>", "<|/det|>", '<div data-label="Figure">',
 ]  # fmt: skip
 
 
-def answer_of(parser: QwenParser | DocTagsParser, chunks: list[str], detector: Detector | None) -> Answer:
+def answer_of(parser: Parser, chunks: list[str], detector: Detector | None) -> Answer:
     answer = Answer()
     for count, chunk in enumerate([*chunks, None], 1):
         events = parser.finish() if chunk is None else parser.push(chunk)
@@ -46,9 +48,9 @@ def answer_of(parser: QwenParser | DocTagsParser, chunks: list[str], detector: D
 def one_input(data: bytes) -> None:
     chunks = [PARTS[(byte - 128) % len(PARTS)] if byte > 127 else chr(byte) for byte in data]
     chunks = [data[1:].decode(errors="replace")] if data[:1] == b"u" else chunks
-    for parser in (QwenParser, DocTagsParser):
-        blocks = answer_of(parser(), chunks, Detector(Evidence(SHEET, PIECE))).blocks
-        at_once = answer_of(parser(), ["".join(chunks)], None).blocks
+    for profile in PROFILES.values():
+        blocks = answer_of(profile.parser((1000, 1000)), chunks, Detector(Evidence(SHEET, PIECE))).blocks
+        at_once = answer_of(profile.parser((1000, 1000)), ["".join(chunks)], None).blocks
         ours, theirs = (
             [entry.text for block in found for entry in block.entries if entry.text] for found in (blocks, at_once)
         )

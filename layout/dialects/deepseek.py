@@ -50,14 +50,12 @@ class DeepSeekParser:
     def _begin(self, label: str, numbers: str) -> list[Event]:
         """A table's ref may come before its caption's, and the table itself after the caption."""
         before, kind = self._region, kind_of(label) or "text"
-        waiting = before.box if before.kind == "table" else None
-        if waiting and label.strip().endswith(("caption", "footnote")):
-            before.box = before.box if before.is_used else None
+        table_box = None
+        if label.strip().endswith(("caption", "footnote")):
+            table_box = before.table_box
+            if before.kind == "table" and not before.is_used:
+                table_box, before.box = before.box, None
         events = self._text.finish()
-        if before.box is None and waiting and not before.is_used:
-            table_box = waiting
-        else:
-            table_box = before.table_box if label.strip().endswith(("caption", "footnote")) else None
         self._region = Region(kind, box(numbers, SCALE), table_box=table_box)
         if kind == "picture":  # one box round them all would cover the text between them
             events += [event for found in boxes(numbers, SCALE) for event in (Open(kind, found), Close())]

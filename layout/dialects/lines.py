@@ -25,7 +25,7 @@ class LineReader:
 
     def __init__(self, marks: Marks = "all", is_one_block: bool = False, number: str = "") -> None:
         self._marks, self._is_one_block = marks, is_one_block  # a box holds paragraphs together
-        self._number = number  # of an item in an HTML list, unless its text gives one
+        self.number = number  # of an item in an HTML list, unless its text gives one
         self._start: str | None = ""  # of the line, until it is known what the line is
         self._open: Kind | None = None
         self._row: PipeRow | None = None
@@ -76,9 +76,9 @@ class LineReader:
             return [] if self._open == "table" else self._begin("table")
         kind, text = self._marked(start)
         events = self._begin(kind or "text") if kind or self._open in (None, "table") else []
-        if self._number and not _NUMBERED.match(text):
-            events.append(Text(self._number))
-        self._start, self._number = "" if start.endswith("\n") else None, ""
+        if self.number and not _NUMBERED.match(text):
+            events.append(Text(self.number))
+        self._start, self.number = "" if start.endswith("\n") else None, ""
         return [*events, Text(text)]
 
     def _display(self, start: str) -> list[Event]:

@@ -136,7 +136,7 @@ class MarkupParser:
         kind = kind_of(label, tag.name, *attributes.get("class", "").split())
         if tag.name == "img" and region.kind == "formula":
             return
-        outer = self._end_block()
+        number, outer = self._prose.lines.number, self._end_block()
         if found or label or (kind in ("formula", "picture") and tag.name != "img" and not region.box):
             if region.is_used or (region.kind == "picture" and kind != "picture"):
                 self._end_region()
@@ -158,12 +158,12 @@ class MarkupParser:
             is_counted = tag.name == "ol" and "none" not in attributes.get("style", "")
             self._item = span(attributes.get("start", "")) * is_counted
         elif tag.name != "hr":
-            self._begin_prose(tag.name)
+            self._begin_prose(tag.name, number * (outer == "list_item"))
 
-    def _begin_prose(self, name: str) -> None:
+    def _begin_prose(self, name: str, number: str) -> None:
         marks: Marks = "all" if name in ("body", "html") else "clear" if name in _WRAPPERS else "none"
-        number = f"{self._item}. " if name == "li" and self._item else ""
-        self._item += bool(number)
+        if name == "li" and self._item:
+            number, self._item = f"{self._item}. ", self._item + 1
         self._prose = ProseReader(LineReader(marks, self._region.box is not None, number))
 
     def _end(self, tag: Tag) -> None:

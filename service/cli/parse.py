@@ -100,6 +100,8 @@ class Run:
         if self._options.mode != "native":
             wanted |= {"page_tokens": settings.page_tokens, "page_seconds": settings.seconds_per_page}
             wanted |= {"dialect": settings.dialect} if settings.dialect and not settings.is_embedded else {}
+            if result.engine.options.get("prompt") != (settings.prompt if result.engine.model else None):
+                return False
             if (result.engine.kind == "embedded") != settings.is_embedded:
                 return False
             if self._model not in (None, result.engine.model):
