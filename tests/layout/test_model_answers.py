@@ -140,7 +140,8 @@ def test_asides(start, end):
 
 
 PARTS = r"""<table> </table> <td> </div> <p> <math> </math> <li> <fcel> <!-- < > " $ $$ \( \[ \] \\ \ | & &#x &lt; { }
-\begin{tabular}{l} \end{tabular} \multirow{2}{*} \label{ ![ ]( ) ** - # a 1 [{"text":" \ud83d <|ref|> <|/ref|> <|/det|>"""
+\begin{tabular}{l} \end{tabular} \multirow{2}{*} \label{ ![ ]( ) ** - # a 1 [{"text":" \ud83d
+<|ref|> <|/ref|> <|/det|>"""
 SOUP = st.lists(st.sampled_from([*PARTS.split(), "\n", " ", f"<div {AT}>", '<b id="']), max_size=30)
 
 

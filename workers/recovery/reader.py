@@ -54,6 +54,6 @@ def reader_for(engine: Engine, settings: Settings, options: Options, stop: threa
 
 def engine_info(reader: Reader, options: Options) -> EngineInfo:
     limits = {"dialect": reader.profile.dialect, "page_tokens": reader.page_tokens, "page_seconds": reader.page_seconds}
-    limits |= {"prompt": reader.profile.page_prompt} if reader.profile.has_own_prompt else {}
-    shown = options.shown | (limits if reader.engine.model else {})
+    prompt = {"prompt": reader.profile.page_prompt} if reader.profile.has_own_prompt else {}
+    shown = options.shown | (limits | prompt if reader.engine.model else {})
     return EngineInfo(kind=reader.engine.kind, model=reader.engine.model, version=version("whiteout"), options=shown)
