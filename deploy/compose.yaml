@@ -69,10 +69,15 @@ services:
       - ${WHITEOUT_MODEL:-Qwen/Qwen3-VL-8B-Instruct}
       - --host=0.0.0.0
       - --port=8001
+      # The next two are for Qwen. `whiteout vllm --dry-run --model NAME` shows the flags for another model.
       - --max-model-len=12288
+      - --mm-processor-kwargs={"max_pixels":2097152}
       - --max-num-seqs=32
       - --limit-mm-per-prompt={"image":1,"video":0}
+      - --mm-processor-cache-gb=0
       - --generation-config=vllm
+    environment:
+      HF_TOKEN: ${HF_TOKEN:-} # for a gated model
     shm_size: 8gb
     volumes: [weights:/root/.cache]
     deploy:

@@ -12,16 +12,20 @@ from workers.settings import Settings
 MODEL = "Qwen/Qwen3-VL-8B-Instruct"
 CONTEXT = 12_288  # tokens: an image's 2,048, the prompt and an answer's 6,144. More only makes a failure slower.
 SEQUENCES = 32
+MAX_PIXELS = 2048 * 32 * 32  # of an image fitted for Qwen. vLLM sets memory aside for the largest that it allows.
 
 
 def arguments(model: str, host: str, port: int, sequences: int) -> list[str]:
+    """Another model has other image sizes, and may have a context under `CONTEXT`, with which vLLM would not start."""
+    for_qwen = [f"--max-model-len={CONTEXT}", f'--mm-processor-kwargs={{"max_pixels":{MAX_PIXELS}}}']
     return [
         model,
         f"--host={host}",
         f"--port={port}",
-        f"--max-model-len={CONTEXT}",
+        *(for_qwen if "qwen" in model.lower() else ["--max-model-len=auto"]),
         f"--max-num-seqs={sequences}",
         '--limit-mm-per-prompt={"image":1,"video":0}',
+        "--mm-processor-cache-gb=0",  # an image is seldom sent twice
         "--generation-config=vllm",  # the model's own has penalties, which damage tables
     ]
 

@@ -119,9 +119,16 @@ def test_vllm_gets_our_flags_then_the_users_and_its_key_in_private():
     assert (setting, shlex.split(command)) == ("WHITEOUT_VLM_URL=http://127.0.0.1:9/v1", expected)
 
 
+def test_vllm_gets_qwens_image_size_and_context_only_for_qwen():
+    qwen, other = (set(arguments(model, "localhost", 9, 1)[1:]) for model in (MODEL, "ibm-granite/granite-docling"))
+    assert qwen - other == {"--max-model-len=12288", '--mm-processor-kwargs={"max_pixels":2097152}'}
+    assert "--mm-processor-cache-gb=0" in other
+
+
 def test_compose_starts_vllm_as_the_command_does_and_its_settings_are_real():
     services = yaml.safe_load((ROOT / "deploy/compose.yaml").read_text())["services"]
     assert services["vllm"]["command"] == arguments(f"${{WHITEOUT_MODEL:-{MODEL}}}", "0.0.0.0", 8001, SEQUENCES)
     used = {name for one in services.values() for name in one.get("environment", {}) if name.startswith("WHITEOUT_")}
     assert used <= {f"WHITEOUT_{name.upper()}" for name in ServiceSettings.model_fields}
+    assert "HF_TOKEN" in services["vllm"]["environment"]
     assert all("healthcheck" in one for one in services.values())
