@@ -8,9 +8,9 @@ from tests.support.documents import draw, five_tables, scan, sheet_of
 from tests.support.model_server import ModelServer
 from tests.support.programs import Postgres, Redis, Seaweed
 from tests.support.receiver import Receiver
+from workers.engines import retries
 from workers.engines.profiles import profile_for
 from workers.engines.server import ServerEngine
-from workers.recovery import attempt
 from workers.recovery.loop import read_page
 from workers.recovery.reader import Reader
 
@@ -34,7 +34,7 @@ def no_outside_settings(monkeypatch, tmp_path):
     for name in [name for name in os.environ if name.startswith("WHITEOUT_")]:
         monkeypatch.delenv(name)
     monkeypatch.chdir(tmp_path)
-    monkeypatch.setattr(attempt, "PAUSES", (0.01,) * len(attempt.PAUSES))
+    monkeypatch.setattr(retries, "PAUSES", (0.01,) * len(retries.PAUSES))
 
 
 @pytest.fixture

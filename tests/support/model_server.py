@@ -34,21 +34,29 @@ class Call:
 
 
 class Refuse(Exception):
-    """Raised by a model function for an HTTP error."""
+    """Raised by a model function for an HTTP error: a status, and a message or a whole body."""
 
 
 class Drop(Exception):
     """Raised by a model function's generator to break the connection."""
 
 
+class Delta(dict):
+    """Yielded by a model function for an event with this delta, and no usage."""
+
+
 class ModelServer(ThreadingHTTPServer):
-    """`model(call)` returns a text, or an iterable of texts, raw events, and None for a comment line."""
+    """`model(call)` returns a text, or an iterable of texts, raw events, and None for a comment line.
+
+    A raw event ends the stream, unless it is a `Delta`. `pages` are the bodies of GET requests, by path.
+    """
 
     request_queue_size = 128
 
-    def __init__(self, model, name=MODEL, key=None, port=0):
+    def __init__(self, model, name=MODEL, key=None, port=0, pages=None):
         super().__init__(("127.0.0.1", port), _Handler)
         self.model, self.name, self.key = model, name, key
+        self.pages = pages or {}
         self.calls = []
         self.url = f"http://127.0.0.1:{self.server_port}/v1"
         threading.Thread(target=self.serve_forever, args=(0.02,), daemon=True).start()
@@ -66,7 +74,7 @@ class _Handler(BaseHTTPRequestHandler):
         if self.server.key and self.headers["Authorization"] != f"Bearer {self.server.key}":
             self._json(401, {"error": "Unauthorized"})
         else:
-            self._json(200, {"data": [{"id": self.server.name}]})
+            self._json(200, self.server.pages.get(self.path, {"data": [{"id": self.server.name}]}))
 
     def do_POST(self):
         body = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
@@ -75,7 +83,8 @@ class _Handler(BaseHTTPRequestHandler):
         try:
             self._stream(call, self.server.model(call))
         except Refuse as refusal:
-            self._json(refusal.args[0], {"error": {"message": refusal.args[1]}})
+            status, said = refusal.args
+            self._json(status, {"error": {"message": said}} if isinstance(said, str) else said)
         except (Drop, ConnectionError):
             pass
         finally:
@@ -88,11 +97,14 @@ class _Handler(BaseHTTPRequestHandler):
             if part is None:
                 self.wfile.write(b": thinking\n\n")
                 continue
+            if isinstance(part, Delta):
+                self._event({"choices": [{"delta": part}]})
+                continue
             if isinstance(part, dict):
                 self._event(part)
                 break
             for token in tokens(part):
-                if call.sent == call.body["max_tokens"]:
+                if call.sent == call.body.get("max_tokens", call.body.get("max_completion_tokens")):
                     return self._event({"choices": [{"delta": {}, "finish_reason": "length"}]})
                 call.sent += 1
                 self._event({"choices": [{"delta": {"content": token}}], "usage": {"completion_tokens": call.sent}})

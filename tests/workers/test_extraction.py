@@ -12,7 +12,7 @@ from layout.extraction.finding import Finder
 from layout.extraction.runaway import Watcher
 from layout.result import Unread
 from tests.support.filling import Filler, array, obj, prompt_in, result_of, schema_in, text_at
-from tests.support.model_server import Drop, Refuse, tokens
+from tests.support.model_server import Delta, Drop, Refuse, tokens
 from workers.errors import Cancelled, ModelError
 from workers.extraction import judge
 from workers.extraction.choose import check_constrained
@@ -503,6 +503,27 @@ def test_a_server_that_refuses_vllms_fields_or_fails_once_is_asked_again(fill):
         return Filler(DATA)(call)
 
     assert fill(model).data == DATA
+
+
+@pytest.mark.parametrize(
+    "first",
+    [
+        ["\n", *[Delta(reasoning_content="Hm {")] * 60],
+        ["<think>" + 'Is it {"total": 1}? ' * 20 + "</think>\n\n"],
+        ["Let me see. " * 20 + "</think>"],
+    ],
+)
+def test_reasoning_does_not_spoil_the_json(fill, first):
+    extraction = fill(lambda _: [*first, '{"total": 1094.5}'], obj(total="number"))
+    assert (extraction.status, extraction.data, len(fill.calls)) == ("complete", {"total": 1094.5}, 1)
+
+
+def test_the_schema_is_sent_even_in_the_barest_request(fill):
+    def model(_):
+        raise Refuse(400, "Bad request")
+
+    assert fill(model).error.code == "schema_refused"
+    assert set(fill.calls[-1].body) == {"model", "messages", "stream", "max_tokens", "response_format"}
 
 
 def test_a_document_longer_than_the_context_is_shown_in_parts(fill):

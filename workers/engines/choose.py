@@ -17,8 +17,7 @@ LOCAL_EXTRA = ("huggingface_hub", "ml_dtypes", "onnx", "safetensors", "tokenizer
 
 def open_engine(settings: Settings) -> Engine:
     if not settings.is_embedded:
-        key = settings.vlm_api_key.get_secret_value() if settings.vlm_api_key else None
-        return ServerEngine(settings.vlm_url.split(","), settings.model, key)
+        return open_server(settings)
     check_installed()
     from workers.engines.embedded.engine import EmbeddedEngine
 
@@ -31,6 +30,11 @@ def open_engine(settings: Settings) -> Engine:
         raise
     except Exception as error:  # ONNX Runtime, safetensors and tokenizers each raise their own kinds
         raise ModelUnavailable("model_broken", f"Cannot load {model} ({type(error).__name__}: {error}).") from error
+
+
+def open_server(settings: Settings) -> ServerEngine:
+    key = settings.vlm_api_key.get_secret_value() if settings.vlm_api_key else None
+    return ServerEngine(settings.vlm_url.split(","), settings.model, key)
 
 
 def default_mode(settings: Settings) -> str:

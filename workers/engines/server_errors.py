@@ -9,6 +9,18 @@ from workers.errors import ModelBusy, ModelError, ModelUnavailable
 
 LONGEST_WAIT = 60  # seconds of a Retry-After that are honoured
 QUOTED = 300  # characters of the server's own message
+REPEAT_LIMIT = "token repeat limit"  # in Ollama's error
+
+
+class ContextFull(ModelError):
+    """The prompt leaves no room for an answer."""
+
+
+class RepeatLimit(ModelError):
+    """The server gave up on a model that repeated one token."""
+
+    def __init__(self) -> None:
+        super().__init__("model_error", "The model server stopped the model for repeating itself.")
 
 
 def unreachable(url: str, error: httpx.HTTPError) -> ModelBusy:
@@ -21,9 +33,12 @@ def unreachable(url: str, error: httpx.HTTPError) -> ModelBusy:
 
 def refusal(url: str, response: httpx.Response) -> ModelError:
     status, message = response.status_code, response.text[:QUOTED]
-    with suppress(ValueError, AttributeError):
-        message = _message(response.json())
+    with suppress(ValueError, AttributeError, IndexError):
+        body = response.json()
+        message = _message(body[0] if isinstance(body, list) else body)  # Gemini's is a list
     said = f"The model server at {_shown(url)} answered {status}: {message.rstrip('.') or response.reason_phrase}."
+    if REPEAT_LIMIT in message:
+        return RepeatLimit()
     if status in (401, 403):
         return ModelUnavailable("model_unauthorized", f"{said} Check WHITEOUT_VLM_API_KEY.")
     if status == 404 or response.is_redirect:
@@ -40,6 +55,8 @@ def stream_error(event: dict[str, Any]) -> ModelError:
     """An error that came as an event in a 200 stream."""
     error = event["error"] if isinstance(event.get("error"), dict) else event
     said = f"The model server failed in mid-answer: {_message(event)}"
+    if REPEAT_LIMIT in said:
+        return RepeatLimit()
     return ModelError("model_refused", said) if error.get("code") in (400, 422) else ModelBusy("model_error", said)
 
 

@@ -1,6 +1,5 @@
 """One question to the model: stream its answer through the watcher, and hang up on a runaway."""
 
-import random
 import threading
 from collections.abc import Generator, Iterator, Sequence
 from contextlib import closing
@@ -14,9 +13,9 @@ from layout.extraction.runaway import Watcher
 from layout.extraction.shapes import Path
 from layout.extraction.stream import Malformed
 from layout.extraction.values import Doubt
+from workers.engines.retries import Retries
 from workers.engines.seam import Chunk
 from workers.errors import Cancelled, ModelBusy, ModelError
-from workers.recovery import attempt
 
 TOO_LONG = "context_too_small"
 FAULTS = {
@@ -60,15 +59,16 @@ class Asker:
             yield from self.ask(rows[len(rows) // 2 :], task, schema)
 
     def _patiently(self, rows: Sequence[Row], prompt: str, schema: dict[str, Any]) -> Reply:
-        for pause in attempt.PAUSES:
+        retries = Retries(self.stop)
+        while True:
             try:
                 return self._once(rows, prompt, schema)
             except ModelBusy as error:
-                self._pause(max(pause * random.uniform(0.75, 1.25), error.retry_after))
-        return self._once(rows, prompt, schema)
+                retries.wait(error)
 
     def _once(self, rows: Sequence[Row], prompt: str, schema: dict[str, Any]) -> Reply:
-        self._pause(0)
+        if self.stop.is_set():
+            raise Cancelled("cancelled", "The extraction was stopped.")
         watcher = Watcher(self.finder)
         try:
             with closing(self.model.stream(prompt, schema, self.stop)) as chunks:
@@ -80,10 +80,6 @@ class Asker:
         if stream.is_done and not isinstance(stream.value, container):
             return Reply(rows, None, FAULTS["malformed"], ())
         return Reply(rows, stream.whole_part(), None if stream.is_done else FAULTS[fault], stream.open_path)
-
-    def _pause(self, seconds: float) -> None:
-        if self.stop.wait(seconds):
-            raise Cancelled("cancelled", "The extraction was stopped.")
 
 
 def _judged(watcher: Watcher, chunk: Chunk) -> str | None:

@@ -1,19 +1,18 @@
 """Sending a round's requests, each again while it fails for a passing reason."""
 
-import random
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import asdict
 
 from layout import result
 from layout.page.sheet import Sheet
+from workers.engines.retries import Retries
 from workers.engines.seam import Request, image_of
+from workers.errors import ModelBusy
 from workers.recovery.budget import Budget
 from workers.recovery.plan import Step
 from workers.recovery.reader import Reader
 from workers.recovery.streaming import Reply, stream
-
-PAUSES = (0.5, 1, 2, 4, 8)  # seconds before each new try of a request that failed for a passing reason
 
 
 def ask_all(reader: Reader, sheet: Sheet, steps: list[Step], budget: Budget) -> Iterator[tuple[Step, Reply]]:
@@ -36,15 +35,17 @@ def ask(reader: Reader, sheet: Sheet, step: Step, budget: Budget) -> Iterator[Re
     request = Request(reader.profile.fit(image_of(step.piece.image)), step.prompt, 0, 0, reader.stop)
     if reader.engine.kind == "server":
         _ = request.png  # before a slot is taken, so that the model does not wait for it
-    for pause in (*PAUSES, None):
+    retries = Retries(reader.stop)
+    while True:
         with reader.slots.take(reader.stop):
             if budget.spent:
                 return
-            reply = stream(reader, sheet, step, request.within(budget.allowance, budget.seconds), budget, not pause)
+            allowed = request.within(budget.allowance, budget.seconds)
+            reply = stream(reader, sheet, step, allowed, budget, retries.is_last)
         yield reply
-        if reply.final:
+        if reply.final or not isinstance(reply.error, ModelBusy):
             return
-        reader.pause(max((pause or 0) * random.uniform(0.75, 1.25), getattr(reply.error, "retry_after", 0)))
+        retries.wait(reply.error)
 
 
 def describe(reply: Reply, sheet: Sheet, step: Step, coverage: float) -> result.Attempt:

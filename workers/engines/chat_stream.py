@@ -1,0 +1,84 @@
+"""A chat completion's server-sent events, as chunks."""
+
+import json
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any
+
+import httpx
+from httpx_sse import EventSource
+
+from workers.engines.seam import Chunk, Finish
+from workers.engines.server_errors import RepeatLimit, stream_error
+from workers.errors import ModelBusy, ModelError
+
+CHARACTERS_PER_TOKEN = 8  # at most, for a server that reports no usage
+EQUAL_TOKENS = 25  # in a row. Ollama hangs up after about 30, and compares them without their whitespace.
+FINISHES: dict[str, Finish] = {"length": "length", "repetition": "repetition", "abort": "length"}
+_END_TOKENS = re.compile(r"<\|(?:im_end|endoftext|end_of_text)\|>")
+
+
+@dataclass(frozen=True)
+class Delta:
+    """One event. Each field is empty if the event has none."""
+
+    text: str
+    reasoning: str
+    finish_reason: str
+    tokens: int
+
+
+def chunks_of(response: httpx.Response) -> Iterator[Chunk]:
+    """The last has a `finish`. Raises `RepeatLimit` if the server gave up on a run of equal tokens."""
+    response.headers["Content-Type"] = "text/event-stream"  # which not every server says
+    tokens, run, last, is_done = 0, 0, "", False
+    finish: Finish | None = None
+    try:
+        for data in filter(None, (event.data.strip() for event in EventSource(response).iter_sse())):
+            if is_done := data == "[DONE]":
+                break
+            delta = _delta(data)
+            written = delta.reasoning + delta.text
+            tokens = delta.tokens or tokens + max(bool(written), len(written) // CHARACTERS_PER_TOKEN)
+            finish = FINISHES.get(delta.finish_reason, "stop") if delta.finish_reason else finish
+            if written:
+                run, last = run + 1 if written.strip() == last else 1, written.strip()
+                yield Chunk(_END_TOKENS.sub("", delta.text), tokens, reasoning=delta.reasoning)
+    except httpx.TransportError:
+        if not finish and run < EQUAL_TOKENS:
+            raise
+    if not finish and run >= EQUAL_TOKENS:
+        raise RepeatLimit
+    if not finish and not is_done:
+        raise ModelBusy("model_error", "The model server ended its stream in mid-answer.")
+    yield Chunk("", tokens, finish or "stop")
+
+
+def _delta(data: str) -> Delta:
+    try:
+        event = json.loads(data)
+        if event.get("error") or event.get("object") == "error":
+            raise stream_error(event)
+        choice = (event.get("choices") or [{}])[0]
+        delta = choice.get("delta") or {}
+        content = delta.get("content")
+        thoughts = [part.get("thinking") for part in content if _is_thought(part)] if isinstance(content, list) else []
+        reasoning = _text(delta.get("reasoning") or delta.get("reasoning_content") or thoughts)
+        tokens = int((event.get("usage") or {}).get("completion_tokens") or 0)
+        return Delta(_text(content), reasoning, str(choice.get("finish_reason") or ""), tokens)
+    except (ValueError, AttributeError, TypeError, KeyError):
+        raise ModelError("model_error", "The model server's stream is not OpenAI-style chat events.") from None
+
+
+def _is_thought(part: Any) -> bool:
+    return isinstance(part, dict) and part.get("type") == "thinking"
+
+
+def _text(content: Any) -> str:
+    """Of a string, a part, or a list of parts."""
+    if isinstance(content, list):
+        return "".join(map(_text, content))
+    if isinstance(content, dict):
+        return _text(content.get("text"))
+    return str(content or "").encode(errors="replace").decode()
