@@ -1,5 +1,6 @@
 """`whiteout doctor`: try each part with the settings in force, and say how to mend what fails."""
 
+import threading
 from collections.abc import Callable
 from contextlib import closing, suppress
 from typing import Any
@@ -9,10 +10,14 @@ from sqlalchemy import select
 from service.cli.exits import FAILURE
 from service.cli.terminal import plain
 from workers import readiness
-from workers.engines.choose import EMBEDDED_MODEL, check_installed, has_model, open_engine, read_a_blank
+from workers.engines.choose import EMBEDDED_MODEL, check_installed, has_model, open_server
+from workers.engines.probe import WORDS, probe
+from workers.engines.server import ServerEngine
 from workers.errors import WhiteoutError
 from workers.extraction.choose import check_constrained, open_model
 from workers.jobs import names
+from workers.options import Options
+from workers.recovery.reader import reader_for
 from workers.service_settings import ServiceSettings
 from workers.settings import load
 from workers.store.database import Database
@@ -21,6 +26,7 @@ from workers.store.store import open_database, open_files, webhook_secret
 from workers.store.tables import Job
 
 MODEL_SECONDS = 60
+LEAST_CONTEXT = 8192  # tokens: about 2,048 for an image, and 6,144 for the answer to a dense page
 ADVICE = {
     "broker_unavailable": "Start Redis, or correct WHITEOUT_BROKER_URL. Unset it to use the embedded broker.",
     "database_unavailable": "Start it, or correct WHITEOUT_DATABASE_URL. The database must exist; its tables need not.",
@@ -61,14 +67,44 @@ def _model(settings: ServiceSettings) -> str:
     if settings.is_embedded:
         check_installed()
         return f"embedded: {settings.model or EMBEDDED_MODEL}, on the CPU. Set WHITEOUT_VLM_URL to use a server."
-    urls, models = settings.vlm_url.split(","), set()
+    urls, models, reports = settings.vlm_url.split(","), set(), []
     for url in urls:  # one by one, since together a good one hides the rest
-        with closing(open_engine(settings.model_copy(update={"vlm_url": url}))) as engine:
-            read_a_blank(engine, MODEL_SECONDS)
-            models.add(str(engine.model))
+        with closing(open_server(settings.model_copy(update={"vlm_url": url}))) as engine:
+            reports.append(_tried(engine, settings))
+            models.add(engine.model)
     if len(models) > 1:
         raise WhiteoutError("models_differ", f"The servers have {' and '.join(sorted(models))}. Serve one on all.")
-    return f"{models.pop()} read an image" + (f" on each of {len(urls)} servers" if urls[1:] else "")
+    if len(urls) == 1:
+        return f"{models.pop()} read an image. {reports[0]}"
+    each = " ".join(f"Server {number}: {report}" for number, report in enumerate(reports, 1))
+    return f"{models.pop()} read an image on each of {len(urls)} servers. {each}"
+
+
+def _tried(engine: ServerEngine, settings: ServiceSettings) -> str:
+    """What one small page shows of a server and its model."""
+    profile = reader_for(engine, settings, Options(), threading.Event()).profile
+    found = probe(engine, profile, MODEL_SECONDS)
+    context, refused = engine.context_length(), engine.refused_fields()
+    facts = [
+        f"Profile {profile.dialect}",
+        f"{found.words} of {len(WORDS)} words",
+        "a table" if found.has_table else "no table",
+        "boxes" if found.has_boxes else "no boxes",
+        *(["reasons first"] if found.reasons else []),
+        f"context {context:,} tokens" if context else "context not told",
+        f"{found.tokens_a_second:,.0f} tokens a second",
+    ]
+    report = f"{', '.join(facts)}."
+    if refused:
+        report += f" Fields that it refuses, now left out: {', '.join(refused)}."
+    if 2 * found.words < len(WORDS):
+        report += " Warning: most words did not come back. Check WHITEOUT_MODEL and WHITEOUT_DIALECT."
+    if context and context < LEAST_CONTEXT:
+        report += (
+            f" Warning: the context is too small for a dense page. Give it {LEAST_CONTEXT:,} tokens or more"
+            " (OLLAMA_CONTEXT_LENGTH, vLLM's --max-model-len, llama.cpp's --ctx-size)."
+        )
+    return report
 
 
 def _schema_model(settings: ServiceSettings) -> str:
