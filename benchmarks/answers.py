@@ -5,6 +5,7 @@ python -m benchmarks.answers ANSWERS [--only NAME,...] [--list]
 ANSWERS holds NAME.txt beside its page, NAME.pdf or NAME.png, and SOURCES.tsv, which names each model. A retry is
 answered with nothing. A word of the answer is on the page if the text layer or a sure OCR has it; where less than half
 of them are, the page is taken for handwriting, and they all count. Every formula counts, and must be as it was written.
+An answer in which most long lines stand twice has run away: it must be stopped, and each of its lines counts once.
 """
 
 import argparse
@@ -38,6 +39,7 @@ from workers.render.source import identify
 from workers.settings import load_settings
 
 ONE_REQUEST, MOST_REQUESTS, KEPT = 0.8, 4, 0.99  # the targets
+LONG_LINE = 40  # characters
 _WORD = re.compile(r"[\u3040-\u9fff]|[^\W_\u3040-\u9fff]+")
 
 
@@ -46,6 +48,7 @@ class Outcome(NamedTuple):
     status: str
     requests: int
     is_stopped: bool
+    is_runaway: bool
     items: int  # the answer's words and formulas that are on the page
     lost: list[str]
 
@@ -98,8 +101,11 @@ def replay(path: Path, page: Path, model: str) -> Outcome:
     finally:
         server.stop()
     is_stopped = bool(result.page.attempts[0].loop)
-    items, lost = lost_items(text, reader.profile, sheet, result)
-    return Outcome(path.stem, result.page.status, len(server.calls), is_stopped, items, lost)
+    long = Counter(line.strip() for line in text.splitlines() if len(line.strip()) > LONG_LINE)
+    is_runaway = 2 * sum(count > 1 for count in long.values()) > len(long)
+    once = "\n".join(dict.fromkeys(text.splitlines())) if is_runaway else text
+    items, lost = lost_items(once, reader.profile, sheet, result)
+    return Outcome(path.stem, result.page.status, len(server.calls), is_stopped, is_runaway, items, lost)
 
 
 def main() -> int:
@@ -117,12 +123,13 @@ def main() -> int:
         "answers": len(outcomes),
         "one_request": round(sum(one.requests == 1 for one in outcomes) / len(outcomes), 3),
         "most_requests": max(one.requests for one in outcomes),
-        "false_stops": sum(one.is_stopped for one in outcomes),
+        "false_stops": sum(one.is_stopped > one.is_runaway for one in outcomes),
+        "missed_loops": sum(one.is_stopped < one.is_runaway for one in outcomes),
         "kept": round(1 - sum(len(one.lost) for one in outcomes) / sum(one.items for one in outcomes), 4),
     }
     print(json.dumps(summary))
     is_cheap = summary["one_request"] >= ONE_REQUEST and summary["most_requests"] <= MOST_REQUESTS
-    return not (is_cheap and summary["kept"] >= KEPT and not summary["false_stops"])
+    return not (is_cheap and summary["kept"] >= KEPT and not summary["false_stops"] + summary["missed_loops"])
 
 
 if __name__ == "__main__":

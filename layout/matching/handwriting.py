@@ -12,18 +12,20 @@ from layout.matching.pool import Pool
 from layout.page.sheet import Word
 
 REACH = 8.0  # glyphs, from a printed label to what is written after it
+SCRAWL = 2.0  # the least width of a drawing that may be a line of writing, against its height
 DEBRIS = 0.4  # of the characters in a paragraph's place, for it to be taken as written by hand
 
 
-def tie_handwriting(gaps: Sequence[Gap], pool: Pool, glyph: float) -> list[Word]:
-    """Gives the scraps of ink that lie among such text, and that no reading has."""
+def tie_handwriting(gaps: Sequence[Gap], pool: Pool, glyph: float, drawings: Sequence[Box]) -> list[Word]:
+    """Gives the scraps of ink that lie among such text, and that no reading has. Any of `drawings` may be a scrawl."""
     scraps: list[Word] = []
     if not any(word.is_debris and not word.mark and word not in pool.taken for word in pool.words):
         return scraps
+    scrawls = [Word(box, int(box.width)) for box in drawings if box.width > SCRAWL * box.height]
     for _, group in groupby((gap for gap in gaps if key(gap.text) and not has_formula(gap)), lambda gap: gap.passage):
         own = list(group)
         if not own[0].fragment:
-            _tie_paragraph(own[0], pool, glyph)
+            _tie_paragraph(own[0], pool, glyph, scrawls)
         elif (ink := _if_by_hand(own, pool, glyph)) is not None:
             for gap in own:
                 words = [word for word in ink if word not in pool.taken and _is_between(word, gap, glyph)]
@@ -67,10 +69,10 @@ def _tie_in_line(gap: Gap, pool: Pool, glyph: float) -> None:
     _tie(gap, list(dict.fromkeys(found)), pool)
 
 
-def _tie_paragraph(gap: Gap, pool: Pool, glyph: float) -> None:
+def _tie_paragraph(gap: Gap, pool: Pool, glyph: float, scrawls: Sequence[Word]) -> None:
     """One of which nothing matched takes what is in its box, or else the lines that follow the word before it."""
     box = gap.passage.box
-    spare = [word for word in pool.words if word not in pool.taken and not word.mark]
+    spare = [word for word in (*pool.words, *scrawls) if word not in pool.taken and not word.mark]
     if box:
         _tie(gap, in_lines([word for word in spare if box.grown(glyph, glyph / 2).holds(word.box)], glyph), pool)
         return

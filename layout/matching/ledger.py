@@ -67,7 +67,7 @@ class Ledger:
         ]
         pictures = [passage for _, passage in found if passage.kind == "picture" and passage.box]
         texts = [(block, passage) for block, passage in found if passage not in pictures]
-        scraps = tie(texts, pool, self.sheet.glyph, piece.region.y0, looped)
+        scraps = tie(texts, pool, self.sheet, piece.region, looped)
         self._excused.update(scraps)
         self._said.update(scraps)
         for _, passage in texts:
@@ -103,7 +103,7 @@ class Ledger:
         is_all, self._answers = not self.passages, self._answers + 1
         self.had_only_strays = self.lacks_only_strays
         self._said.update(supply.already_said(self.unread, set(self._readings.values()), self.sheet.glyph))
-        self._excused = {word for word in self._excused if word.mark}
+        self._excused = {word for word in self._excused if word.mark or not word.text}
         self._excused |= self._said
         unread = [word for word in self.open if word.text and not word.overlay and word not in self._readings]
         phrases = {word.phrase for word in unread if not word.mark}
@@ -117,7 +117,8 @@ class Ledger:
         tables = [zone.box for zone in zones if zone.kind == "table"]
         boxes = [z.box for z in zones if is_all and z.kind == "picture" and not any(t.holds(z.box) for t in tables)]
         boxes = [box for box in boxes if is_picture(box, self.sheet, (), self._readings)]
-        for box in (*boxes, *self.sheet.pictures):
+        written = [one.box for p in self.passages for one in p.fragments if any(r.stands for r in one.readings)]
+        for box in (*boxes, *(box for box in self.sheet.pictures if not any(one.holds(box) for one in written))):
             if not any(p.kind == "picture" and p.box and p.box.holds(box) for p in self.passages):
                 self.passages.append(Passage("picture", box, self._answers, False, [], supplied=True))
 

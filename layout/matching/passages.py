@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from layout.boxes import Box
 from layout.dialects.answer import Block
 from layout.matching.blocks import BlockMatcher
 from layout.matching.formulas import as_printed, as_written, tie_formulas
@@ -9,11 +10,12 @@ from layout.matching.gaps import gaps_in
 from layout.matching.handwriting import tie_handwriting
 from layout.matching.pool import Pool
 from layout.matching.readings import Passage
-from layout.page.sheet import Word
+from layout.page.sheet import Sheet, Word
 
 
-def tie(blocks: Sequence[tuple[Block, Passage]], pool: Pool, glyph: float, top: float, looped: bool) -> list[Word]:
+def tie(blocks: Sequence[tuple[Block, Passage]], pool: Pool, sheet: Sheet, region: Box, looped: bool) -> list[Word]:
     """Gives each passage its fragments, and returns the scraps of ink that came with them."""
+    glyph, top = sheet.glyph, region.y0
     for block, passage in blocks:
         if block.kind == "formula":
             continue
@@ -24,4 +26,4 @@ def tie(blocks: Sequence[tuple[Block, Passage]], pool: Pool, glyph: float, top: 
         top = found[-1].box.y0 if found else top
     passages = [passage for block, passage in blocks if block.closed or passage.fragments]
     tie_formulas(gaps_in(passages), pool, glyph)
-    return [] if looped else tie_handwriting(gaps_in(passages), pool, glyph)
+    return [] if looped else tie_handwriting(gaps_in(passages), pool, glyph, [*filter(region.holds, sheet.pictures)])

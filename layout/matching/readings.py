@@ -68,7 +68,7 @@ class Passage:
     forced: bool  # the prompt asked for a table, so the model would call anything one
     entries: list[Entry]
     fragments: list[Fragment] = field(default_factory=list)
-    supplied: bool = False  # by the text layer or OCR, and grouped by a layout analyser
+    supplied: bool = False  # by the text layer or OCR, and not by a model
 
 
 def in_reading_order(items: Sequence[T], word: Callable[[T], Word]) -> list[T]:

@@ -7,14 +7,16 @@ from dataclasses import replace
 
 import numpy as np
 
-from layout.boxes import sides
+from layout.boxes import Box, sides
 from layout.page.pictures import is_bar
-from layout.page.sheet import Word
+from layout.page.sheet import Pixels, Word
 from layout.page.ticks import TICKS
 
 SHORT = 3  # characters: a line with fewer needs the support of its neighbours
 ROUND = 0.85  # the width of a ring, against its height; a 0 is narrower
-PLAIN_SHAPES = frozenset("1lI|0Oo")
+BARS = frozenset("1lI|")
+PLAIN_SHAPES = BARS | frozenset("0Oo")
+RUNS_ON = 0.7  # glyphs
 CORNERS = frozenset("LTJrΓ")  # as the corner of a dashed frame is read
 DASHED = 0.9  # glyphs between the dashes of a rule
 LOGO_TYPE = 1.5  # glyphs
@@ -54,6 +56,22 @@ def without_strays(words: Sequence[Word], typed: Sequence[Word], glyph: float, i
         return is_plain or CORNERS.issuperset(word.text) or not (word.is_sure and _is_in_row(everything, word))
 
     return [word.without_text(mark=True) if word.text and is_stray(word) else word for word in words]
+
+
+def without_rule_pieces(words: Sequence[Word], grey: Pixels, glyph: float) -> list[Word]:
+    """A faint or slanted rule breaks into bars that read as 1. Unlike a 1, each runs on above or below itself."""
+
+    def runs_on(box: Box) -> bool:
+        beside = np.median(grey[box.grown(glyph, glyph).pixels])
+        dark = (beside + 0.5 * int(grey[box.pixels].min(initial=255))) / 1.5
+        ends = (box._replace(y0=box.y0 - RUNS_ON * glyph, y1=box.y0), box._replace(y0=box.y1, y1=box.y1 + RUNS_ON * glyph))
+        strips = (grey[end.grown(1, 0).pixels] for end in ends)
+        return any(len(strip) > glyph / 2 and (strip.min(axis=1) < dark).all() for strip in strips)
+
+    def is_piece(word: Word) -> bool:
+        return word.text in BARS and word.box.width < 0.5 * word.box.height and runs_on(word.box)
+
+    return [word.without_text(mark=True) if is_piece(word) else word for word in words]
 
 
 def with_blots(words: Sequence[Word]) -> list[Word]:

@@ -40,8 +40,8 @@ class Planner:
         self._ladder = list(profile.strategies)
         self._sent: set[tuple[bytes, str]] = set()
         self._wanted_before = 0
-        self._are_complete = True  # the answers so far
-        self._most = math.inf  # requests: a model that ended by itself gets one for each retry, if it has a fallback
+        self._are_complete = True  # whether the last round showed whole tiles, and each answer ended by itself
+        self._most = math.inf  # requests: after such a round, one for each retry, since the page's words are a fallback
         self.tiles = tiles(ledger.sheet)
 
     def batches(self) -> Iterator[list[Step]]:
@@ -50,12 +50,14 @@ class Planner:
         if self._ledger.wanted or sheet.pictures:
             strategy: Strategy = "page" if self.tiles[0].box == sheet.box else "tile"
             yield [Step(0, strategy, pieces.part(sheet.image, *tile), prompt, False, []) for tile in self.tiles]
-        if self._ledger.corrects and self._are_complete:
-            self._most = len(self._sent) + self._last * len(self.tiles)
         for number in range(1, self._last + 1):
+            if self._ledger.corrects and self._are_complete:
+                self._most = min(self._most, len(self._sent) + (self._last + 1 - number) * len(self.tiles))
             is_owed = number == 1 and not self._are_complete
             if self._ledger.wanted and (is_owed or not self._ledger.lacks_only_strays):
+                self._are_complete = True
                 yield from self._retry(number)
+                self._are_complete &= self._ladder[0] == "mask"
 
     def heard(self, outcome: Outcome) -> None:
         self._are_complete &= outcome == "complete"

@@ -16,7 +16,7 @@ from layout.page.scripts import without_debris
 from layout.page.separators import with_usual_separators
 from layout.page.sheet import Word
 from layout.page.stamps import Stamp
-from layout.page.strays import with_blots, without_strays
+from layout.page.strays import with_blots, without_rule_pieces, without_strays
 from layout.page.text_lines import TextLine
 from layout.page.words import as_one
 from workers.render.ocr.detection import detect
@@ -37,6 +37,7 @@ def read_pixels(surface: Surface, typed: Sequence[Word], is_scan: bool) -> tuple
     read = [_read_turned(surface, line) if line.is_tall else surface.read(line) for line in lines]
     words = _once_each([replace(word, line=n) for n, line in enumerate(without_debris(read)) for word in line])
     words = _once_each([*words, *missed_words(surface, words), *boxed_words(surface)])
+    words = without_rule_pieces(words, surface.grey, glyph)
     words = without_strays(with_usual_separators(words), typed, glyph, is_scan)
     words = with_blots(without_drawings(words, writing, glyph))
     drawn = [word.box for word in words if word.mark and not word.text and word.box.height > 1.5 * glyph]
