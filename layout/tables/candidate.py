@@ -1,5 +1,6 @@
 """One way to put some of a page's words in a grid, and what every source of one may look at."""
 
+import math
 from bisect import bisect_left, bisect_right
 from collections import Counter
 from collections.abc import Container, Sequence
@@ -18,51 +19,66 @@ from layout.text.kinds import Kind
 
 Cells = dict[Slot, list[Word]]  # those that are not blank
 
+SAME_RULE = 0.15  # glyphs between the levels of two pieces of one rule
+
 
 class Page:
     """A sheet, with its chunks, lines and rules indexed."""
 
     def __init__(self, sheet: Sheet, grids: Sequence[Grid], zones: Sequence[Zone], apart: Container[Word] = ()) -> None:
         """`apart` are words that are in no table, whatever lines up with them."""
-        self.sheet, self.glyph, self.grids, self.zones = sheet, sheet.glyph, grids, zones
-        words = [word for word in sheet.words if (word.text or not word.mark) and not word.overlay and word not in apart]
-        chunks = chunks_of(words)
-        typed = [chunk.box._replace(y0=chunk.box.cy, y1=chunk.box.cy + 1) for chunk in chunks if chunk.is_rule]
-        self.lines, self.counts = with_figures_apart(lines_of(chunk for chunk in chunks if not chunk.is_rule))
+        self.sheet = sheet
+        self.glyph = sheet.glyph
+        self.grids = grids
+        self.zones = zones
+
+        written = (word for word in sheet.words if word.text or not word.mark)
+        chunks = chunks_of(word for word in written if not word.overlay and word not in apart)
+        lines = lines_of(chunk for chunk in chunks if not chunk.is_rule)
+        self.lines, self.counts = with_figures_apart(lines)  # `counts` are the quantities before descriptions
         self.chunks = sorted((chunk for line in self.lines for chunk in line.chunks), key=lambda chunk: chunk.box.cy)
         self.words = [word for chunk in self.chunks for word in chunk.words]
         self.gutters = gutters_of(self.lines, sheet.rules.horizontal, sheet.glyph)
-        self._middles = [chunk.box.cy for chunk in self.chunks]
-        self._rules = sorted([*sheet.rules.horizontal, *typed], key=lambda rule: rule.cy)
-        self._levels = [rule.cy for rule in self._rules]
+        self._chunk_levels = [chunk.box.cy for chunk in self.chunks]
+
+        typed_rules = [chunk.box._replace(y0=chunk.box.cy, y1=chunk.box.cy + 1) for chunk in chunks if chunk.is_rule]
+        self._rules = sorted([*sheet.rules.horizontal, *typed_rules], key=lambda rule: rule.cy)
+        self._rule_levels = [rule.cy for rule in self._rules]
 
     def chunks_in(self, box: Box) -> list[Chunk]:
-        level = self.chunks[bisect_left(self._middles, box.y0) : bisect_right(self._middles, box.y1)]
-        return [chunk for chunk in level if box.x0 <= chunk.box.cx <= box.x1]
+        return [chunk for chunk in self._chunks_level_with(box) if box.x0 <= chunk.box.cx <= box.x1]
 
     def words_in(self, box: Box) -> list[Word]:
-        level = self.chunks[bisect_left(self._middles, box.y0) : bisect_right(self._middles, box.y1)]
+        level = self._chunks_level_with(box)
         return [word for chunk in level for word in chunk.words if box.x0 <= word.box.cx <= box.x1]
 
     def lines_in(self, box: Box) -> list[Line]:
         return lines_of(self.chunks_in(box))
 
     def rules_in(self, box: Box) -> list[Box]:
-        """The horizontal rules that pass through it, from the top."""
-        level = self._rules[bisect_left(self._levels, box.y0) : bisect_right(self._levels, box.y1)]
+        """The horizontal rules that pass through a box, from the top."""
+        level = self._rules[bisect_left(self._rule_levels, box.y0) : bisect_right(self._rule_levels, box.y1)]
         return [rule for rule in level if rule.x0 < box.x1 and rule.x1 > box.x0]
 
     def ruled_share(self, box: Box) -> float:
-        """How much of its width has a rule."""
-        most = total = 0.0
-        for above, rule in pairwise([None, *self.rules_in(box)]):
-            total = rule.x_overlap(box) + (total if above and rule.cy - above.cy < 0.15 * self.glyph else 0)
-            most = max(most, total)
-        return min(1.0, most / max(box.width, 1))
+        """The share of a box's width that its longest rule covers. Pieces on one level are one rule."""
+        longest = length = 0.0
+        level = -math.inf
+        for rule in self.rules_in(box):
+            goes_on = rule.cy - level < SAME_RULE * self.glyph
+            length = rule.x_overlap(box) + (length if goes_on else 0)
+            longest = max(longest, length)
+            level = rule.cy
+        return min(1.0, longest / max(box.width, 1))
+
+    def _chunks_level_with(self, box: Box) -> list[Chunk]:
+        return self.chunks[bisect_left(self._chunk_levels, box.y0) : bisect_right(self._chunk_levels, box.y1)]
 
 
 @dataclass(eq=False)
 class Candidate:
+    """A grid that one source proposes. Its views are cached, so change its cells or header with `replace`."""
+
     source: str
     cells: Cells
     grid: Grid | None = None  # if the page's rules give one, blank cells and all
@@ -95,7 +111,9 @@ class Candidate:
 
     @cached_property
     def texts(self) -> dict[Slot, str]:
-        return {slot: " ".join(c.text for line in lines for c in line.chunks) for slot, lines in self.lines.items()}
+        return {
+            slot: " ".join(chunk.text for line in lines for chunk in line.chunks) for slot, lines in self.lines.items()
+        }
 
     @cached_property
     def lines(self) -> dict[Slot, list[Line]]:
@@ -114,10 +132,35 @@ class Candidate:
         return rows
 
     @cached_property
+    def body(self) -> list[Slot]:
+        """Its cells below the header, or all if there are none."""
+        return [slot for slot in self.cells if slot.row >= self.header_rows] or list(self.cells)
+
+    @cached_property
+    def columns(self) -> dict[int, list[Slot]]:
+        """Its cells below the header by their column, from the top, without those that span several."""
+        columns: dict[int, list[Slot]] = {}
+        for slot in sorted(self.cells):
+            if slot.row >= self.header_rows and slot.col_span == 1:
+                columns.setdefault(slot.col, []).append(slot)
+        return columns
+
+    @cached_property
+    def numeric_columns(self) -> set[int]:
+        """The columns with more numbers than texts."""
+        sorts = {col: [self.sorts[slot] for slot in slots] for col, slots in self.columns.items()}
+        return {col for col, found in sorts.items() if found.count("number") > found.count("text")}
+
+    @cached_property
+    def headed_columns(self) -> set[int]:
+        return {col for slot in self.cells if slot.row < self.header_rows for _, col in slot.places}
+
+    @cached_property
     def money(self) -> int:
-        """How many sums of money its fullest column of them has, beside some label."""
-        found = Counter(s.col for s, text in self.texts.items() if self.sorts[s] == "number" and is_money(text))
-        return max((count for col, count in found.items() if col), default=0)
+        """The most sums of money in any column but the first."""
+        numbers = (slot for slot in self.cells if slot.col > 0 and self.sorts[slot] == "number")
+        counts = Counter(slot.col for slot in numbers if is_money(self.texts[slot]))
+        return max(counts.values(), default=0)
 
     @cached_property
     def has_labels(self) -> bool:
@@ -133,8 +176,10 @@ class Candidate:
         owners = sorted((place, slot) for slot, key in keys.items() if key for place in slot.places)
         found = set()
         for axis in (0, 1):
-            owners.sort(key=lambda pair: pair[0][axis])
-            found |= {(keys[a], keys[b], axis) for (p, a), (q, b) in pairwise(owners) if p[axis] == q[axis] and a != b}
+            owners.sort(key=lambda owner: owner[0][axis])
+            for (place, slot), (next_place, next_slot) in pairwise(owners):
+                if place[axis] == next_place[axis] and slot != next_slot:
+                    found.add((keys[slot], keys[next_slot], axis))
         return found
 
     def overlap(self, other: "Candidate") -> float:
@@ -143,4 +188,5 @@ class Candidate:
         return shared / (len(self.places) + len(other.places) - shared)
 
     def agreement(self, other: "Candidate") -> float:
+        """The F1 of one's relations against the other's."""
         return 2 * len(self.relations & other.relations) / max(1, len(self.relations) + len(other.relations))

@@ -1,4 +1,4 @@
-"""What may be wrong with the chosen grids, in words that a clerk can act on. Only a figure's place is worth a doubt."""
+"""What may be wrong with the chosen grids, in words that a clerk can act on. Only a figure's place is doubted."""
 
 from collections import defaultdict
 from collections.abc import Container, Iterator, Sequence
@@ -11,42 +11,62 @@ from layout.tables.candidate import Candidate, Page
 from layout.tables.lines import Chunk, is_money
 from layout.tables.signs_outside import labels_left_out
 
-POOR = 0.12  # a score
-CLOSE = 0.6  # a rival's odds, against the winner's
+POOR_SCORE = 0.12
+CLOSE_ODDS = 0.6  # a rival's, against the winner's
 SAME_TABLE = 0.6  # the share of words that two grids have in common
 LEAST_FIGURES = 3
 ROW_GAP = 4.0  # in the size of the type
+MOST_OPEN_COLUMNS = 20  # the latest columns of amounts, which the next amount may go on
+LONGEST_QUOTE = 60  # characters
 
 
 class Misgiving(NamedTuple):
+    """A doubt about a table's structure, or about figures that are in no table."""
+
     detail: str
     box: Box
     table: Candidate | None = None
     word: Word | None = None  # one in the cell that is meant
 
 
-def misgivings(chosen: Sequence[Candidate], found: Sequence[Candidate], page: Page, read: Container[Word]) -> list[Misgiving]:
+def misgivings(
+    chosen: Sequence[Candidate], found: Sequence[Candidate], page: Page, read: Container[Word]
+) -> list[Misgiving]:
     """At most one for each table, and one for each column of amounts that was `read` and is in none."""
-    own = (next(_of_table(table, found, page), None) for table in chosen)
-    return [*filter(None, own), *_loose(chosen, page, read)]
+    of_tables = (_of_table(table, found, page) for table in chosen)
+    return [*filter(None, of_tables), *_of_loose_amounts(chosen, page, read)]
 
 
-def _of_table(table: Candidate, found: Sequence[Candidate], page: Page) -> Iterator[Misgiving]:
+def _of_table(table: Candidate, found: Sequence[Candidate], page: Page) -> Misgiving | None:
+    def quoted(slot: Slot) -> str:
+        return table.texts[slot][:LONGEST_QUOTE]
+
     def about(slot: Slot, detail: str) -> Misgiving:
         return Misgiving(detail, table.boxes[slot], table, table.cells[slot][0])
 
-    if slot := _crowded(table):
-        yield about(slot, f"One cell has several figures ({table.texts[slot][:60]}). Check whether each should have its own.")
-    if slot := _in_header(table):
-        yield about(slot, f"The header has an amount ({table.texts[slot][:60]}). Check where the header ends.")
-    if table.money and (beside := labels_left_out(table, page)):
-        detail = f"The table's rows have no labels. Check whether the text at their left ({beside[0].text[:60]}) is theirs."
-        yield Misgiving(detail, table.box, table)
+    if slot := _crowded_cell(table):
+        return about(slot, f"One cell has several figures ({quoted(slot)}). Check whether each should have its own.")
+    if slot := _heading_with_money(table):
+        return about(slot, f"The header has an amount ({quoted(slot)}). Check where the header ends.")
+    if table.money and (labels := labels_left_out(table, page)):
+        label = labels[0].text[:LONGEST_QUOTE]
+        detail = f"The table's rows have no labels. Check whether the text at their left ({label}) is theirs."
+        return Misgiving(detail, table.box, table)
+    for rival in _close_rivals(table, found):
+        if moved := _moved(table, rival):
+            slot, where = moved
+            return about(slot, f"{quoted(slot)} could as well be {where}. Check its place on the page.")
+    if table.score < POOR_SCORE and table.money >= LEAST_FIGURES:
+        detail = "The rows and columns of this table are unclear. Check each figure's place on the page."
+        return Misgiving(detail, table.box, table)
+    return None
+
+
+def _close_rivals(table: Candidate, found: Sequence[Candidate]) -> Iterator[Candidate]:
+    """The grids of the same table that score nearly as well, from the best."""
     for rival in sorted(found, key=lambda rival: -rival.score):
-        if _odds(rival) > CLOSE * _odds(table) and table.overlap(rival) > SAME_TABLE and (moved := _moved(table, rival)):
-            yield about(moved[0], f"{table.texts[moved[0]][:60]} could as well be {moved[1]}. Check its place on the page.")
-    if table.score < POOR and table.money >= LEAST_FIGURES:
-        yield Misgiving("The rows and columns of this table are unclear. Check each figure's place on the page.", table.box, table)
+        if _odds(rival) > CLOSE_ODDS * _odds(table) and table.overlap(rival) > SAME_TABLE:
+            yield rival
 
 
 def _odds(table: Candidate) -> float:
@@ -58,39 +78,51 @@ def _figures(table: Candidate) -> list[Slot]:
 
 
 def _amounts(table: Candidate, slot: Slot) -> list[Chunk]:
-    """But for those that are struck out, or that qualify the one before, as an error or the end of a range does."""
+    """A cell's amounts, without those struck out, or that qualify the one before, as an error or a range's end does."""
     chunks = (chunk for line in table.lines[slot] for chunk in line.chunks if chunk.is_amount)
     kept = [chunk for chunk in chunks if not chunk.words[-1].style.struck]
     return kept[:1] + [chunk for chunk in kept[1:] if chunk.text[0] not in "([±" and not chunk.text.startswith("- ")]
 
 
-def _crowded(table: Candidate) -> Slot | None:
-    body = (slot for slot in sorted(table.cells) if slot.row >= table.header_rows)
-    return next((s for s in body if len(found := _amounts(table, s)) > 1 and any("." in c.text or "," in c.text for c in found)), None)
+def _crowded_cell(table: Candidate) -> Slot | None:
+    """The first cell of the body with several amounts, of which one has a separator."""
+    for slot in sorted(table.cells):
+        amounts = _amounts(table, slot) if slot.row >= table.header_rows else []
+        if len(amounts) > 1 and any("." in chunk.text or "," in chunk.text for chunk in amounts):
+            return slot
+    return None
 
 
-def _in_header(table: Candidate) -> Slot | None:
+def _heading_with_money(table: Candidate) -> Slot | None:
     head = (slot for slot in sorted(table.cells) if slot.row < table.header_rows)
     return next((slot for slot in head if any(is_money(chunk.text) for chunk in _amounts(table, slot))), None)
 
 
 def _moved(table: Candidate, rival: Candidate) -> tuple[Slot, str] | None:
-    """The first figure that a rival gives another meaning, and how."""
-    ours, theirs = _surroundings(table), _surroundings(rival)
-    both = table.places.keys() & rival.places.keys()
+    """The first figure that a rival gives another meaning, and where the rival has it."""
+    labels, headings = _labels_and_headings(table)
+    rival_labels, rival_headings = _labels_and_headings(rival)
+    common = table.places.keys() & rival.places.keys()
+
+    def differ(ours: set[Word], theirs: set[Word]) -> bool:
+        ours, theirs = ours & common, theirs & common
+        return bool(ours and theirs) and ours.isdisjoint(theirs)
+
     for slot in _figures(table):
-        if not (other := rival.places.get(table.cells[slot][-1])):
+        other = rival.places.get(table.cells[slot][-1])
+        if other is None:
             continue
         if other.row < rival.header_rows:
             return slot, "in the header"
-        for how, a, b in zip(("in another row", "under another heading"), ours[slot], theirs[other], strict=True):
-            if (a := a & both) and (b := b & both) and a.isdisjoint(b):
-                return slot, how
+        if differ(labels[slot.row], rival_labels[other.row]):
+            return slot, "in another row"
+        if differ(headings[slot.col], rival_headings[other.col]):
+            return slot, "under another heading"
     return None
 
 
-def _surroundings(table: Candidate) -> dict[Slot, tuple[set[Word], set[Word]]]:
-    """For each cell, the words of its row's labels and of its column's headings."""
+def _labels_and_headings(table: Candidate) -> tuple[dict[int, set[Word]], dict[int, set[Word]]]:
+    """The words of each row's labels, and those of each column's headings."""
     labels: dict[int, set[Word]] = defaultdict(set)
     headings: dict[int, set[Word]] = defaultdict(set)
     for slot, words in table.cells.items():
@@ -99,28 +131,35 @@ def _surroundings(table: Candidate) -> dict[Slot, tuple[set[Word], set[Word]]]:
                 headings[col].update(words)
             elif table.sorts[slot] != "number":
                 labels[row].update(words)
-    return {slot: (labels[slot.row], headings[slot.col]) for slot in table.cells}
+    return labels, headings
 
 
-def _loose(chosen: Sequence[Candidate], page: Page, read: Container[Word]) -> Iterator[Misgiving]:
-    """Sums of money, one under another, that are in no table and no picture."""
+def _of_loose_amounts(chosen: Sequence[Candidate], page: Page, read: Container[Word]) -> Iterator[Misgiving]:
+    """One for each column of sums of money that are in no table and no picture."""
     pictures = [zone.box for zone in page.zones if zone.kind == "picture"]
-    amounts = [
-        chunk
-        for chunk in page.chunks
-        if chunk.is_amount and is_money(chunk.text) and not any(chunk.words[0] in table.places for table in chosen)
-        if chunk.words[-1] in read and not any(box.holds(chunk.box) for box in pictures)
-    ]
+
+    def is_loose(chunk: Chunk) -> bool:
+        is_in_table = any(chunk.words[0] in table.places for table in chosen)
+        return not is_in_table and not any(box.holds(chunk.box) for box in pictures)
+
+    money = (chunk for chunk in page.chunks if chunk.is_amount and is_money(chunk.text))
+    for column in _in_columns([chunk for chunk in money if chunk.words[-1] in read and is_loose(chunk)]):
+        if len(column) >= LEAST_FIGURES:
+            detail = f"{column[0].text} and the figures under it are in no table. Check what each belongs to."
+            yield Misgiving(detail, hull(chunk.box for chunk in column))
+
+
+def _in_columns(chunks: Sequence[Chunk]) -> list[list[Chunk]]:
+    """Chunks, given from the top, in groups that stand one under another."""
     columns: list[list[Chunk]] = []
-    for chunk in amounts:
-        column = next((column for column in reversed(columns[-20:]) if _is_next(column[-1], chunk)), None)
-        if column:
-            column.append(chunk)
+    for chunk in chunks:
+        for column in reversed(columns[-MOST_OPEN_COLUMNS:]):
+            if _is_next(column[-1], chunk):
+                column.append(chunk)
+                break
         else:
             columns.append([chunk])
-    for column in (column for column in columns if len(column) >= LEAST_FIGURES):
-        detail = f"{column[0].text} and the figures under it are in no table. Check what each belongs to."
-        yield Misgiving(detail, hull(chunk.box for chunk in column))
+    return columns
 
 
 def _is_next(above: Chunk, chunk: Chunk) -> bool:

@@ -2,73 +2,130 @@
 
 from collections.abc import Sequence
 
-from layout.boxes import Box
+from layout.boxes import Box, hull
 from layout.tables.candidate import Candidate, Page
 from layout.tables.lines import PROSE, Chunk, Line
-from layout.tables.signs_inside import MOST_COMPARED, faults
+from layout.tables.signs_measures import MOST_COMPARED, faults, misalignment
 
-NEXT_LINE = 4.5
+NEXT_LINE = 4.5  # how far above and below the table may go on
+RULE_REACH = 1.5  # how far above and below a rule is still the table's
+SHORTEST_RULE = 8
+OVERHANG = 4  # rules that run on this far at a side are those of a wider table
+FRAMED = 0.9  # of the table's width: a rule along its top or foot
+LEVEL = 0.3  # between the middles of a row and of a text beside it
 
 
 def of_surroundings(table: Candidate, page: Page) -> dict[str, float]:
-    box, frame, glyph = table.box, table.frame, page.glyph
-    above, below = box._replace(y0=box.y0 - NEXT_LINE * glyph, y1=box.y0), box._replace(y0=box.y1, y1=box.y1 + NEXT_LINE * glyph)
-    edges = [page.ruled_share(box._replace(y0=y0, y1=y1)) > 0.9 for y0, y1 in ((frame.y0 - 1.5 * glyph, frame.y0 + 2), (frame.y1 - 2, frame.y1 + 1.5 * glyph))]
-    rules = [rule for rule in page.rules_in(box.grown(0, 1.5 * glyph)) if rule.width > 8 * glyph]
-    ruled = Box(min(r.x0 for r in rules), 0, max(r.x1 for r in rules), 0) if rules else box
-    pictures = sum(zone.box.clipped(box).area for zone in page.zones if zone.kind == "picture")
-    zones = [(zone.box.clipped(box).area, zone.box.area) for zone in page.zones if zone.kind == "table"]
+    box = table.box
+    has_top_rule, has_foot_rule = _ruled_edges(table, page)
+    near = page.rules_in(box.grown(0, RULE_REACH * page.glyph))
+    rules = [rule for rule in near if rule.width > SHORTEST_RULE * page.glyph]
     grids = [grid.box for grid in page.grids if grid.is_regular and grid.box.overlaps(box)]
     return {
-        "framed": sum(edges) / 2,
+        "framed": (has_top_rule + has_foot_rule) / 2,
         "intruders": faults(word not in table.places for word in page.words_in(box)),
-        "goes_on_above": _goes_on(table, _outside(page.lines_in(above), table)[-3:][::-1], glyph, bool(table.header_rows and edges[0])),
-        "goes_on_below": _goes_on(table, _outside(page.lines_in(below), table)[:2], glyph, True),
-        "goes_on_aside": _beside(table, page) * (1 if ruled.x0 < frame.x0 - 4 * glyph or ruled.x1 > frame.x1 + 4 * glyph else 0.5 - 0.4 * any(edges)),
+        "goes_on_above": _goes_on_above(table, page, has_top_rule),
+        "goes_on_below": _goes_on_below(table, page),
+        "goes_on_aside": _goes_on_aside(table, page, rules, has_top_rule or has_foot_rule),
         "unlabelled": float(bool(labels_left_out(table, page))),
-        "past_rules": 0 if table.grid or len(rules) < 2 or ruled.width < 0.2 * box.width else 1 - min(1, ruled.x_overlap(box) / box.width),
-        "in_table_zone": max((shared / (box.area + area - shared) for shared, area in zones), default=0) ** 2,
-        "in_picture": min(1, pictures / max(1, box.area)),
-        "part_of_grid": max((_left_out(grid, table, page) for grid in grids), default=0),
+        "past_rules": 0 if table.grid else _past_rules(box, rules),
+        "in_table_zone": _in_table_zone(box, page),
+        "in_picture": _in_picture(box, page),
+        "part_of_grid": max((_part_of_grid(grid, table, page) for grid in grids), default=0),
     }
 
 
 def labels_left_out(table: Candidate, page: Page) -> list[Chunk]:
     """The text at the left of rows of figures that have none of their own."""
-    beside = [] if table.has_labels or table.grid else page.chunks_in(table.box._replace(x0=0, x1=table.box.x0))
+    if table.has_labels or table.grid:
+        return []
+    beside = page.chunks_in(table.box._replace(x0=0, x1=table.box.x0))
     texts = [chunk for chunk in beside if not chunk.is_figure]
     return texts if 2 * len(texts) >= len(table.rows) else []
 
 
-def _outside(lines: Sequence[Line], table: Candidate) -> list[Line]:
-    return [line for line in lines if line.chunks[0].words[0] not in table.places]
+def _ruled_edges(table: Candidate, page: Page) -> tuple[bool, bool]:
+    """Whether a rule runs along its top, and whether one runs along its foot."""
+    reach = RULE_REACH * page.glyph
+    top = table.box._replace(y0=table.frame.y0 - reach, y1=table.frame.y0 + 2)
+    foot = table.box._replace(y0=table.frame.y1 - 2, y1=table.frame.y1 + reach)
+    return page.ruled_share(top) > FRAMED, page.ruled_share(foot) > FRAMED
 
 
-def _goes_on(table: Candidate, beyond: Sequence[Line], glyph: float, needs_figures: bool) -> float:
-    """How well the first line outside that is more than a label keeps to its columns."""
-    boxes = [box for slot, box in table.boxes.items() if slot.col > 0 or table.sorts[slot] == "number"]
-    boxes, second = boxes[:MOST_COMPARED] + boxes[-MOST_COMPARED:], min((box.x0 for box in boxes), default=0)
-    chunks = next((line.chunks for line in beyond if line.box.x1 > second), [])
-    fitting = [
-        chunk
-        for chunk in chunks
-        if any(min(abs(chunk.box.x0 - b.x0), abs(chunk.box.x1 - b.x1), abs(chunk.box.cx - b.cx)) < glyph / 2 for b in boxes)
-        if not needs_figures or "number" not in table.sorts.values() or chunk.is_figure
-    ]
-    return min(1, len(fitting) / max(1, len(chunks) - 1)) * (1 if len(chunks) > 1 else 0.5)
+def _goes_on_above(table: Candidate, page: Page, has_top_rule: bool) -> float:
+    above = table.box._replace(y0=table.box.y0 - NEXT_LINE * page.glyph, y1=table.box.y0)
+    nearest = _other_lines(table, above, page)[::-1][:3]
+    return _fit_to_columns(table, nearest, page.glyph, needs_figures=has_top_rule and table.header_rows > 0)
 
 
-def _beside(table: Candidate, page: Page) -> float:
-    """The share of its rows that go on at either side, level with them and not in prose."""
-    level = page.chunks_in(table.box._replace(x0=0, x1=page.sheet.box.x1))
-    gutters = [gutter.cx for gutter, _ in page.gutters if gutter.y_overlap(table.box) > 0.8 * table.box.height and table.has_labels]
-    level = [chunk for chunk in level if not any((x < chunk.box.cx) != (x < table.box.cx) for x in gutters)]
-    aside = [chunk.middle for chunk in level if chunk.words[0] not in table.places and len(chunk.words) < PROSE - 2]
+def _goes_on_below(table: Candidate, page: Page) -> float:
+    below = table.box._replace(y0=table.box.y1, y1=table.box.y1 + NEXT_LINE * page.glyph)
+    nearest = _other_lines(table, below, page)[:2]
+    return _fit_to_columns(table, nearest, page.glyph, needs_figures=True)
+
+
+def _other_lines(table: Candidate, box: Box, page: Page) -> list[Line]:
+    return [line for line in page.lines_in(box) if line.chunks[0].words[0] not in table.places]
+
+
+def _fit_to_columns(table: Candidate, lines: Sequence[Line], glyph: float, needs_figures: bool) -> float:
+    """How well the first of the lines that is more than a label keeps to the table's columns.
+
+    With `needs_figures`, only figures count, if the table has any numbers.
+    """
+    values = [box for slot, box in table.boxes.items() if slot.col > 0 or table.sorts[slot] == "number"]
+    labels_end = min((box.x0 for box in values), default=0)
+    compared = values[:MOST_COMPARED] + values[-MOST_COMPARED:]
+    chunks = next((line.chunks for line in lines if line.box.x1 > labels_end), [])
+    only_figures = needs_figures and "number" in table.sorts.values()
+    counted = (chunk for chunk in chunks if chunk.is_figure or not only_figures)
+    fitting = sum(any(misalignment(chunk.box, box) < glyph / 2 for box in compared) for chunk in counted)
+    share = min(1, fitting / max(1, len(chunks) - 1))
+    return share if len(chunks) > 1 else share * 0.5
+
+
+def _goes_on_aside(table: Candidate, page: Page, rules: Sequence[Box], is_framed: bool) -> float:
+    """Rows that go on at a side. They count fully if its rules go on too, and little if those end with it."""
+    ruled = hull(rules) if rules else table.box
+    overhang = OVERHANG * page.glyph
+    rules_go_on = ruled.x0 < table.frame.x0 - overhang or ruled.x1 > table.frame.x1 + overhang
+    weight = 1 if rules_go_on else 0.5 - 0.4 * is_framed
+    return _share_going_on_aside(table, page) ** 2 * weight
+
+
+def _share_going_on_aside(table: Candidate, page: Page) -> float:
+    """The share of its rows that are level with a short text outside it, with no gutter between."""
+    box = table.box
+    chunks = page.chunks_in(box._replace(x0=0, x1=page.sheet.box.x1))
+    if table.has_labels:
+        gutters = [gutter.cx for gutter, _ in page.gutters if gutter.y_overlap(box) > 0.8 * box.height]
+        chunks = [chunk for chunk in chunks if all((x < chunk.box.cx) == (x < box.cx) for x in gutters)]
+    aside = [chunk.middle for chunk in chunks if chunk.words[0] not in table.places and len(chunk.words) < PROSE - 2]
     rows = [table.lines[slots[0]][0].middle for slots in table.rows.values()][:MOST_COMPARED]
-    return (sum(any(abs(middle - row) < 0.3 * page.glyph for middle in aside) for row in rows) / len(rows)) ** 2
+    return sum(any(abs(middle - row) < LEVEL * page.glyph for middle in aside) for row in rows) / len(rows)
 
 
-def _left_out(grid: Box, table: Candidate, page: Page) -> float:
+def _past_rules(box: Box, rules: Sequence[Box]) -> float:
+    """The share of its width that sticks out past its rules."""
+    if len(rules) < 2:
+        return 0
+    ruled = hull(rules)
+    return 0 if ruled.width < 0.2 * box.width else 1 - min(1, ruled.x_overlap(box) / box.width)
+
+
+def _in_table_zone(box: Box, page: Page) -> float:
+    """The square of its best intersection over union with a table that the layout model found."""
+    areas = [(zone.box.clipped(box).area, zone.box.area) for zone in page.zones if zone.kind == "table"]
+    return max((shared / (box.area + area - shared) for shared, area in areas), default=0) ** 2
+
+
+def _in_picture(box: Box, page: Page) -> float:
+    covered = sum(zone.box.clipped(box).area for zone in page.zones if zone.kind == "picture")
+    return min(1, covered / max(1, box.area))
+
+
+def _part_of_grid(grid: Box, table: Candidate, page: Page) -> float:
+    """How much it leaves out of a ruled grid that it takes words from. A quarter counts in full."""
     inside = page.words_in(grid)
     share = sum(word in table.places for word in inside) / max(1, len(inside))
     return min(1, 4 * (1 - share)) if share else 0

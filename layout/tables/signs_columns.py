@@ -1,0 +1,95 @@
+"""The signs in a candidate's columns: whether each is one column, straight and of one kind."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from itertools import pairwise
+from statistics import median
+
+from layout.boxes import Box
+from layout.tables.candidate import Candidate, Page
+from layout.tables.lines import is_wide_space
+from layout.tables.signs_measures import MOST_COMPARED, faults, misalignment
+
+ALIGNED = 0.4  # glyphs between the edges of two cells that line up
+SPARSE = 0.3  # the share of rows under which a column with no heading may be no column
+GUTTER = 0.7  # the share of a column's lines that a gap must run down
+MOST_GAPS_TRIED = 9
+LONGEST_NOTE = 8  # characters of a text that may stand among numbers, such as "n/a"
+LONGEST_BULLET = 4  # characters
+
+
+def of_columns(table: Candidate, page: Page) -> dict[str, float]:
+    columns = [[table.boxes[slot] for slot in slots] for _, slots in sorted(table.columns.items())]
+    row_count = len({slot.row for slot in table.body})
+    return {
+        "aligned": sum(_count_aligned(boxes, page.glyph) for boxes in columns) / max(1, sum(map(len, columns))),
+        "filled": 1 if table.grid else _filled(table, row_count),
+        "mixed_kinds": _mixed_kinds(table),
+        "overlapping": faults(_overlap(left, right) for left, right in pairwise(columns)),
+        "gutter_in_column": faults(_has_gutter(table, col) for col in table.columns),
+        "sparse_columns": 0 if table.grid else _sparse_columns(table, row_count),
+        "list": float(_is_list(table)),
+    }
+
+
+def has_a_stray(table: Candidate) -> bool:
+    """Whether a figure stands in another column than its own, as where a model skips a blank cell."""
+    plain = {slot: box for slot, box in table.boxes.items() if slot.col_span == 1}
+    columns = defaultdict(list)
+    for slot, box in plain.items():
+        columns[slot.col].append(box)
+    usual = {col: Box(*map(median, zip(*boxes, strict=True))) for col, boxes in columns.items()}
+    return any(
+        box.x_overlap(usual[slot.col]) <= 0 and max(map(box.x_overlap, usual.values())) > 0
+        for slot, box in plain.items()
+        if table.sorts[slot] == "number"
+    )
+
+
+def _count_aligned(boxes: Sequence[Box], glyph: float) -> int:
+    """How many cells of a column line up with the next or the one before."""
+    aligned = [misalignment(a, b) < ALIGNED * glyph for a, b in pairwise(boxes)]
+    return sum(before or after for before, after in pairwise([False, *aligned, False])) if aligned else 1
+
+
+def _filled(table: Candidate, row_count: int) -> float:
+    """The share of the body that is not blank."""
+    column_count = max(1, len(table.headed_columns | table.columns.keys()))
+    return min(1, sum(len(slot.places) for slot in table.body) / (row_count * column_count))
+
+
+def _mixed_kinds(table: Candidate) -> float:
+    """Texts in columns of numbers."""
+    slots = (slot for col in table.numeric_columns for slot in table.columns[col])
+    return faults(table.sorts[slot] == "text" and len(table.texts[slot]) > LONGEST_NOTE for slot in slots)
+
+
+def _overlap(left: Sequence[Box], right: Sequence[Box]) -> bool:
+    return max(box.x1 for box in left) > min(box.x0 for box in right)
+
+
+def _has_gutter(table: Candidate, col: int) -> bool:
+    """Whether a gap that is wider than a space runs down most of a column, with its headings."""
+    slots = (slot for slot in table.cells if slot.col == col and slot.col_span == 1)
+    lines = [line for slot in slots for line in table.lines[slot]][:MOST_COMPARED]
+    gaps = [
+        (a.box.x1, b.box.x0)
+        for line in lines
+        for a, b in pairwise(word for chunk in line.chunks for word in chunk.words)
+        if is_wide_space(a, b, line.size)
+    ]
+    least = max(2, GUTTER * len(lines))
+    return any(sum(x0 <= start + 1 < x1 for x0, x1 in gaps) >= least for start, _ in gaps[:MOST_GAPS_TRIED])
+
+
+def _sparse_columns(table: Candidate, row_count: int) -> float:
+    headed = table.headed_columns
+    return faults(len(slots) < SPARSE * row_count and col not in headed for col, slots in table.columns.items())
+
+
+def _is_list(table: Candidate) -> bool:
+    """Whether it is only bullets or item numbers, and their texts."""
+    if not 1 <= len(table.columns) <= 2 or table.numeric_columns - {0}:
+        return False
+    first = table.columns[min(table.columns)]
+    return sum(len(table.texts[slot]) <= LONGEST_BULLET for slot in first) > 0.7 * len(first)

@@ -1,0 +1,77 @@
+"""The signs in a candidate's header: whether it has one, and nothing else is in it."""
+
+from collections.abc import Sequence
+from itertools import pairwise
+from statistics import median
+
+from layout.page.grids import Slot
+from layout.page.sheet import Word
+from layout.tables.candidate import Candidate, Page
+from layout.tables.header import is_bold
+from layout.tables.lines import sort_of
+from layout.tables.signs_measures import faults, is_fused
+
+RULED_OFF = 0.8  # of the table's width
+LOOSE_PITCH = 1.5  # between a header's lines, in the size of the type
+TALL = 3  # from its first line to its last, in the size of the type
+
+
+def of_header(table: Candidate, page: Page) -> dict[str, float]:
+    head = [slot for slot in table.cells if slot.row < table.header_rows]
+    lines = [line for slot in head for line in table.lines[slot]]
+    levels = sorted({round(line.middle) for line in lines})
+    size = median([line.size for line in lines] or [1])
+    top_row = next(iter(table.rows.values()))
+    return {
+        "headed": _headed(table) if table.columns else float(bool(head)),
+        "headless": 0 if head else _headless(table),
+        "head_set_off": _set_off(table, head, levels[-1], page) if head else 0.0,
+        "head_fused": _fused(table, head),
+        "head_values": faults(any(map(_is_value_or_key, table.cells[slot])) for slot in head),
+        "head_loose": _loose(table, levels, size, page),
+        "long_header": min(1, max(0, (levels[-1] - levels[0]) / size - TALL) / 4) if head else 0,
+        "bare_top": float(len(top_row) == 1 and (top_row[0].col == 0 or not head)),
+    }
+
+
+def _headed(table: Candidate) -> float:
+    """The share of its columns that have a heading."""
+    return len(table.headed_columns & table.columns.keys()) / len(table.columns)
+
+
+def _headless(table: Candidate) -> float:
+    """How much a header is missed: not over one column of numbers, and fully over three."""
+    return min(1, max(0, len(table.numeric_columns - {0}) - 1) / 2)
+
+
+def _set_off(table: Candidate, head: Sequence[Slot], last_level: float, page: Page) -> float:
+    """Half for a rule under the header, and half for its being bold where the body is not."""
+    body_level = min(table.lines[slot][0].middle for slot in table.body)
+    is_ruled_off = page.ruled_share(table.box._replace(y0=last_level, y1=body_level)) > RULED_OFF
+    is_bolder = is_bold(table, head) and not is_bold(table, table.body)
+    return (is_ruled_off + is_bolder) / 2
+
+
+def _fused(table: Candidate, head: Sequence[Slot]) -> float:
+    """Headings with gaps. Between rules one may be justified, so they count only if the cells under it have gaps."""
+
+    def has_gap(slot: Slot) -> bool:
+        return any(map(is_fused, table.lines[slot]))
+
+    if not table.grid:
+        return faults(map(has_gap, head))
+    gapped = {slot.col for slot in table.body if has_gap(slot)}
+    return faults(slot.col in gapped and has_gap(slot) for slot in head)
+
+
+def _is_value_or_key(word: Word) -> bool:
+    """Whether it is a date, a number longer than a year, or a label with a colon."""
+    sort = sort_of(word.text)
+    return sort == "date" or (sort == "number" and len(word.text) > 4) or word.text.endswith(":")
+
+
+def _loose(table: Candidate, levels: Sequence[int], size: float, page: Page) -> float:
+    """How far apart the header's lines are, where no rule parts them."""
+    pitches = (y1 - y0 for y0, y1 in pairwise(levels) if not page.rules_in(table.box._replace(y0=y0, y1=y1)))
+    widest = max(pitches, default=0)
+    return min(1, widest / size - LOOSE_PITCH) if widest > LOOSE_PITCH * size else 0

@@ -1,0 +1,152 @@
+"""The signs in a candidate's rows: whether its lines are grouped rightly. Lengths are in the size of the type."""
+
+from collections.abc import Sequence
+from itertools import pairwise
+from statistics import median
+from typing import NamedTuple
+
+from layout.page.grids import Slot
+from layout.sums.witness import share_explained
+from layout.tables.candidate import Candidate, Page
+from layout.tables.lines import PROSE, is_money
+from layout.tables.signs_measures import faults
+
+RULED = 0.5  # of the table's width: a rule that parts two rows
+USUAL_PITCH = 1.2  # for a table of one row
+CLOSE_PITCH = 1.6  # under this, two rows could be lines of one
+TIGHT_PITCH = 0.85  # under this, they overlap
+UNEVEN = 0.22  # between the cells of one row
+ODD_SIZE = 1.2
+
+
+class _Row(NamedTuple):
+    slots: list[Slot]
+    own: list[Slot]  # those that span no other row, or all if there are none
+    has_values: bool  # a number, after the first column
+    goes_on: bool  # it begins as the rest of a row would: with a blank cell, or in lower case
+
+
+class _Step(NamedTuple):
+    """From one row to the next."""
+
+    above: _Row
+    below: _Row
+    pitch: float  # from the last line of one to the first of the other
+    is_ruled: bool
+
+    @property
+    def is_close(self) -> bool:
+        return not self.is_ruled and self.pitch < CLOSE_PITCH
+
+
+def of_rows(table: Candidate, page: Page) -> dict[str, float]:
+    body = [slots for row, slots in table.rows.items() if row >= table.header_rows] or list(table.rows.values())
+    size = median(lines[0].size for lines in table.lines.values())
+    rows = [_row(table, slots) for slots in body]
+    steps = [_step(table, above, below, size, page) for above, below in pairwise(rows)]
+
+    pitches = [step.pitch for step in steps]
+    usual_pitch = median(pitches or [USUAL_PITCH])
+    fullest = max(map(len, body))
+    ruled_count = sum(step.is_ruled for step in steps)
+    is_all_ruled = ruled_count == len(steps) > 0
+    is_banded = 3 * ruled_count > len(steps) > 1  # rules part enough rows for the lack of one to tell
+    loose_pitch = max(0.93 * usual_pitch, 1.5 if is_banded else 0)
+    return {
+        "rows": 1 - 1 / max(1, len(table.grid.ys) - 2 if table.grid else len(table.rows) - 1),
+        "ruled_cells": _ruled_cells(table),
+        "orphans": faults(_is_orphan(step, fullest, usual_pitch, is_banded) for step in steps),
+        "split_rows": faults(map(_is_split, steps)),
+        "loose_joins": 0 if is_all_ruled else faults(_is_loose(table, row, size, loose_pitch) for row in rows),
+        "uneven_baselines": 0 if table.grid else sum(_is_uneven(table, row, size) for row in rows) / len(rows),
+        "header_in_body": faults(_is_like_header(table, row) for row in rows),
+        "odd_size": faults(_largest_size(table, slots) > ODD_SIZE * size for slots in table.rows.values()),
+        "wide_text": faults(_has_wide_text(table, row) for row in rows),
+        "gap": 0 if table.grid else min(1, max(0, max(pitches, default=0) - usual_pitch - 0.5) / 2.5),
+        "sums": _sums(table) if table.numeric_columns else 0,
+    }
+
+
+def _row(table: Candidate, slots: list[Slot]) -> _Row:
+    return _Row(
+        slots,
+        own=[slot for slot in slots if slot.row_span == 1] or slots,
+        has_values=any(table.sorts[slot] == "number" for slot in slots if slot.col > 0),
+        goes_on=slots[0].col > 0 or table.texts[slots[0]][0].islower(),
+    )
+
+
+def _step(table: Candidate, above: _Row, below: _Row, size: float, page: Page) -> _Step:
+    y0 = max(table.lines[slot][-1].middle for slot in above.own)
+    y1 = min(table.lines[slot][0].middle for slot in below.own)
+    is_ruled = page.ruled_share(table.box._replace(y0=y0, y1=y1)) > RULED
+    return _Step(above, below, (y1 - y0) / size, is_ruled)
+
+
+def _ruled_cells(table: Candidate) -> float:
+    """The share of a ruled grid's cells that span nothing."""
+    slots = table.grid.slots if table.grid else ()
+    return sum(slot.row_span == slot.col_span == 1 for slot in slots) / max(1, len(slots))
+
+
+def _is_orphan(step: _Step, fullest: int, usual_pitch: float, is_banded: bool) -> bool:
+    """Whether the lower row is only the rest of the upper. `fullest` is the most cells in any row."""
+    if not step.is_close or len(step.below.slots) >= fullest:
+        return False
+    if step.below.has_values:
+        return step.below.goes_on and not step.above.has_values
+    return step.below.goes_on or step.pitch < 0.9 * usual_pitch or is_banded
+
+
+def _is_split(step: _Step) -> bool:
+    """Whether two rows are halves of one: they overlap, or the lower fills only the blanks of the upper."""
+    if not step.is_close:
+        return False
+    if step.pitch < TIGHT_PITCH:
+        return True
+    filled = {slot.col for slot in step.above.own if slot.col > 0}
+    return step.below.goes_on and filled.isdisjoint(slot.col for slot in step.below.own)
+
+
+def _is_loose(table: Candidate, row: _Row, size: float, loose_pitch: float) -> bool:
+    """Whether a cell has lines as far apart as rows are, and the wording does not run on."""
+    return any(
+        (lower.middle - upper.middle) / size > loose_pitch and not lower.chunks[0].text[0].islower()
+        for slot in row.own
+        for upper, lower in pairwise(table.lines[slot])
+    )
+
+
+def _is_uneven(table: Candidate, row: _Row, size: float) -> bool:
+    """Whether a row's cells stand neither level at the top, nor at the foot, nor about one middle."""
+    tops = [table.lines[slot][0].middle for slot in row.own]
+    feet = [table.lines[slot][-1].middle for slot in row.own]
+    middles = [(top + foot) / 2 for top, foot in zip(tops, feet, strict=True)]
+    return all(max(levels) - min(levels) > UNEVEN * size for levels in (tops, feet, middles))
+
+
+def _is_like_header(table: Candidate, row: _Row) -> bool:
+    """Whether a row has words in most of the columns of numbers."""
+    numeric = table.numeric_columns
+    if not numeric or row.has_values or len(row.slots) < 2:
+        return False
+    texts = (table.texts[slot] for slot in row.slots if slot.col in numeric and table.sorts[slot] == "text")
+    return 2 * sum(not is_money(text) for text in texts) > len(numeric)
+
+
+def _largest_size(table: Candidate, slots: Sequence[Slot]) -> float:
+    return max(table.lines[slot][0].size for slot in slots)
+
+
+def _has_wide_text(table: Candidate, row: _Row) -> bool:
+    """Whether prose runs across several columns."""
+    return any(slot.col_span > 1 and len(table.cells[slot]) >= PROSE for slot in row.slots)
+
+
+def _sums(table: Candidate) -> float:
+    """The share of its numbers that take part in arithmetic that holds."""
+    width = max(slot.col for slot in table.cells) + 1
+    texts = [[""] * width for _ in range(max(table.rows) + 1)]
+    for slot, text in table.texts.items():
+        texts[slot.row][slot.col] = text
+    return share_explained(texts, table.header_rows)
