@@ -13,23 +13,23 @@ Span = tuple[float, float]
 
 ALIGNED = 0.35  # between two edges, or two middles
 SPACE = 0.65  # from ink to ink, at most
+WIDE_GAP = 0.45  # between two words of a chunk that may be in two cells
+WIDER = 1.4  # such a gap, as against the chunk's narrowest
+HEADING_REACH = 3  # from a heading to its column
+
+RULE_REACH = 30  # glyphs from a box to the middle of a rule that may run down it
+DOUBLE_RULE = 0.8  # glyphs between two rules that are one
 
 
 class Columns:
-    """Narrow chunks found the columns, so that a wide one spans them."""
+    """The left and right edges of each column. The narrowest chunks set them, so that a wide one spans several."""
 
     def __init__(self, head: Sequence[Line], body: Sequence[Line], uprights: Sequence[float]) -> None:
         """`uprights` are the rules that run down most of the lines. Each parts two columns."""
         self._starts: list[float] = []
         self._ends: list[float] = []
         self._uprights = sorted(uprights)
-        headings = max((line.chunks for line in head), key=len, default=[])
-        several = [line for line in body if len(line.chunks) > 1] or body
-        for chunk in sorted((chunk for line in several for chunk in line.chunks), key=lambda chunk: chunk.box.width):
-            covered = sum(chunk.box.x_overlap(other.box) > 0 for other in headings)
-            self._add(chunk.box.x0, chunk.box.x1, widen=covered < 2 or not self.under(chunk.box.x0, chunk.box.x1))
-        for chunk in (chunk for line in body if len(line.chunks) == 1 for chunk in line.chunks):
-            self._add(chunk.box.x0, chunk.box.x1, widen=False)
+        self._add_body(head, body)
         self._join_false_ones(head, body)
         self._add_headings(head)
         self._add_ruled_blanks()
@@ -41,13 +41,14 @@ class Columns:
         return self._starts[first], self._ends[last]
 
     def under(self, x0: float, x1: float) -> range:
+        """The columns that a stretch overlaps. If there are none, the range starts at the next column."""
         return range(bisect_right(self._ends, x0), bisect_left(self._starts, x1))
 
     def place(self, chunk: Chunk) -> Iterator[tuple[Chunk, range]]:
         """A chunk with its columns, or its parts with theirs, where only a space parts two cells."""
         box = chunk.box
-        if not (found := self.under(box.x0, box.x1)):
-            near = [n for n in (found.start - 1, found.start) if 0 <= n < len(self)]
+        if not (found := self._overlapped(box)):
+            near = self._neighbours(box)
             nearest = min(near, key=lambda n: (self._is_ruled_off(box.cx, self._starts[n]), self._gap(box, n)))
             yield chunk, range(nearest, nearest + 1)
         elif len(found) > 1 and (parts := self._parts(chunk, found)):
@@ -57,21 +58,32 @@ class Columns:
             own = [n for n in found if not self._is_ruled_off(box.cx, self._middle(n))]
             yield chunk, range(own[0], own[-1] + 1) if own and chunk.is_figure else found
 
+    def _overlapped(self, box: Box) -> range:
+        return self.under(box.x0, box.x1)
+
+    def _neighbours(self, box: Box) -> list[int]:
+        """The columns at each side of a box that overlaps none."""
+        after = self._overlapped(box).start
+        return [n for n in (after - 1, after) if 0 <= n < len(self)]
+
     def _parts(self, chunk: Chunk, found: range) -> tuple[Chunk, Chunk] | None:
+        """A chunk that overlaps the columns `found`, cut at the last space that parts two cells, if one does."""
         words, slack = chunk.words, ALIGNED * chunk.size
-        gaps = [b.box.x0 - a.box.x1 for a, b in pairwise(words)]
         for n in reversed(range(1, len(words))):
-            middle = (words[n - 1].box.x1 + words[n].box.x0) / 2
+            space = (words[n - 1].box.x1 + words[n].box.x0) / 2
             for col in found[1:]:
-                if words[n].box.x1 > self._starts[col] and self._ends[col - 1] - slack < middle < self._ends[col]:
+                if words[n].box.x1 > self._starts[col] and self._ends[col - 1] - slack < space < self._ends[col]:
                     left, right = Chunk(words[:n]), Chunk(words[n:])
-                    fits = [self._fits(left, self.under(left.box.x0, middle - slack)), self._fits(right, found[col - found.start :])]
-                    is_wide = gaps[n - 1] > max(0.45 * chunk.size, 1.4 * min(gaps) * (len(gaps) > 1))
-                    is_in_gutter = middle < self._starts[col] + slack
-                    is_figure = right.is_figure or (left.is_figure and kind_of(right.text) == "text")
-                    if (fits[1] and is_in_gutter and is_figure) or (all(fits) and (is_wide or not words[n].text.islower())):
-                        return left, right
-                    if is_wide and is_in_gutter and any(fits):
+                    left_fits = self._fits(left, self.under(left.box.x0, space - slack))
+                    right_fits = self._fits(right, range(col, found.stop))
+                    is_wide = _is_wide_gap(chunk, n)
+                    is_in_gutter = space < self._starts[col] + slack
+                    has_figure = right.is_figure or (left.is_figure and kind_of(right.text) == "text")
+                    if (
+                        (is_in_gutter and right_fits and has_figure)
+                        or (is_in_gutter and is_wide and (left_fits or right_fits))
+                        or (left_fits and right_fits and (is_wide or not words[n].text.islower()))
+                    ):
                         return left, right
         return None
 
@@ -79,8 +91,9 @@ class Columns:
         """Whether it lines up with the outer edges of these columns, or with the middle of the one."""
         if not columns:
             return False
-        (x0, x1), box, slack = self.extent(columns[0], columns[-1]), chunk.box, ALIGNED * chunk.size
-        return min(abs(box.x0 - x0), abs(box.x1 - x1), abs(box.cx - (x0 + x1) / 2) * 1.5) < slack
+        x0, x1 = self.extent(columns[0], columns[-1])
+        box = chunk.box
+        return min(abs(box.x0 - x0), abs(box.x1 - x1), abs(box.cx - (x0 + x1) / 2) * 1.5) < ALIGNED * chunk.size
 
     def _middle(self, n: int) -> float:
         return (self._starts[n] + self._ends[n]) / 2
@@ -92,43 +105,70 @@ class Columns:
         return bisect_left(self._uprights, a) != bisect_left(self._uprights, b)
 
     def _add(self, x0: float, x1: float, widen: bool = True) -> None:
+        """Make a stretch a column, or widen the one that it overlaps. Without `widen`, only make a first column."""
         found = self.under(x0, x1)
-        if not found and (widen or found.start == 0):
-            self._starts.insert(found.start, x0)
-            self._ends.insert(found.start, x1)
+        n = found.start
+        if not found and (widen or n == 0):
+            self._starts.insert(n, x0)
+            self._ends.insert(n, x1)
         elif len(found) == 1 and widen:
-            n = found.start
-            x0, x1 = (x if not self._is_ruled_off(x, own) else own for x, own in ((x0, self._starts[n]), (x1, self._ends[n])))
-            self._starts[n], self._ends[n] = min(x0, self._starts[n]), max(x1, self._ends[n])
+            if not self._is_ruled_off(x0, self._starts[n]):
+                self._starts[n] = min(x0, self._starts[n])
+            if not self._is_ruled_off(x1, self._ends[n]):
+                self._ends[n] = max(x1, self._ends[n])
+
+    def _add_body(self, head: Sequence[Line], body: Sequence[Line]) -> None:
+        """Add the chunks from the narrowest. One that is under two headings, or alone on its line, widens nothing."""
+        headings = max((line.chunks for line in head), key=len, default=[])
+        rows = [line for line in body if len(line.chunks) > 1] or body
+        for box in sorted((chunk.box for line in rows for chunk in line.chunks), key=lambda box: box.width):
+            covered = sum(box.x_overlap(heading.box) > 0 for heading in headings)
+            self._add(box.x0, box.x1, widen=covered < 2 or not self._overlapped(box))
+        for line in body:
+            if len(line.chunks) == 1:
+                self._add(line.box.x0, line.box.x1, widen=False)
 
     def _join_false_ones(self, head: Sequence[Line], body: Sequence[Line]) -> None:
-        """Two are one if more text runs across them than stands apart in them, unless each has a heading."""
+        """Close the gutters that do not part two columns, the most crossed first. Gutter `n` is left of column `n`."""
         while len(self) > 1:
-            apart, across = Counter[int](), Counter[int]()
-            for line in body:
-                found = [(chunk, hit) for chunk in line.chunks if (hit := self.under(chunk.box.x0, chunk.box.x1))]
-                for chunk, hit in found:
-                    across.update(hit[1:] if len(found) > 1 and not (len(hit) > 1 and self._parts(chunk, hit)) else ())
-                apart.update(b[0] for (_, a), (_, b) in pairwise(found) if a[-1] + 1 == b[0])
+            apart, across = self._count_at_gutters(body)
             headed = self._headed(head)
-            false = [
-                n
-                for n in range(1, len(self))
-                if not self._is_ruled_off(self._middle(n - 1), self._middle(n))
-                if not (n - 1 in headed and n in headed and (apart[n] or not across[n]))
-                if apart[n] < across[n] / 2 or (not apart[n] and (headed or not self._are_figures(n, body)))
-            ]
-            false += [n for n in range(1, len(self)) if head and self._are_groups(n, head[-1])]
+            gutters = range(1, len(self))
+            false = [n for n in gutters if self._is_false_gutter(n, apart[n], across[n], headed, body)]
+            false += [n for n in gutters if head and self._are_groups(n, head[-1])]
             if not false:
                 return
-            n = max(false, key=lambda n: (across[n] - apart[n], self._ends[n - 1] - self._starts[n]))
-            del self._starts[n], self._ends[n - 1]
+            worst = max(false, key=lambda n: (across[n] - apart[n], self._ends[n - 1] - self._starts[n]))
+            del self._starts[worst], self._ends[worst - 1]
+
+    def _count_at_gutters(self, body: Sequence[Line]) -> tuple[Counter[int], Counter[int]]:
+        """For each gutter, how many lines have a chunk at each side of it, and how many have one across it."""
+        apart, across = Counter[int](), Counter[int]()
+        for line in body:
+            found = [(chunk, hit) for chunk in line.chunks if (hit := self._overlapped(chunk.box))]
+            if len(found) < 2:
+                continue
+            for chunk, hit in found:
+                if len(hit) > 1 and not self._parts(chunk, hit):
+                    across.update(hit[1:])
+            apart.update(right[0] for (_, left), (_, right) in pairwise(found) if left[-1] + 1 == right[0])
+        return apart, across
+
+    def _is_false_gutter(self, n: int, apart: int, across: int, headed: set[int], body: Sequence[Line]) -> bool:
+        """Whether far more lines run across it than part at it, or none parts. A rule or two headings bear it out."""
+        if self._is_ruled_off(self._middle(n - 1), self._middle(n)):
+            return False
+        if n - 1 in headed and n in headed and (apart or not across):
+            return False
+        if apart < across / 2:
+            return True
+        return not apart and (bool(headed) or not self._are_figures(n, body))
 
     def _are_groups(self, n: int, head: Line) -> bool:
         """Whether a column is only a space from the one before, under one heading, as the groups of a number are."""
-        over = [chunk for chunk in head.chunks if {n - 1, n} & {*self.under(chunk.box.x0, chunk.box.x1)}]
+        over = [chunk for chunk in head.chunks if {n - 1, n}.intersection(self._overlapped(chunk.box))]
         is_close = self._starts[n] - self._ends[n - 1] < SPACE * head.size
-        return is_close and len(over) == len(over[0].words) == 1 if over else False
+        return is_close and len(over) == 1 and len(over[0].words) == 1
 
     def _are_figures(self, n: int, body: Sequence[Line]) -> bool:
         """Whether a column and the one before it hold only figures, as debits and credits do."""
@@ -136,32 +176,41 @@ class Columns:
         return all(chunk.is_figure for line in body for chunk in line.chunks if x0 <= chunk.box.cx <= x1)
 
     def _headed(self, head: Sequence[Line]) -> set[int]:
-        if any(len(line.chunks) == len(self) and len(self.under(line.box.x0, line.box.x1)) > 1 for line in head) and not any(
-            len(self.under(chunk.box.x0, chunk.box.x1)) > 1 for line in head for chunk in line.chunks
-        ):
+        """The columns that have a heading to themselves."""
+        headings = [chunk for line in head for chunk in line.chunks]
+        has_one_each = any(len(line.chunks) == len(self) and len(self._overlapped(line.box)) > 1 for line in head)
+        if has_one_each and all(len(self._overlapped(chunk.box)) <= 1 for chunk in headings):
             return set(range(len(self)))
-        placed = (pair for line in head for chunk in line.chunks for pair in self.place(chunk))
-        return {hit[0] for chunk, hit in placed if len(hit) == 1 and self._gap(chunk.box, hit[0]) < 3 * chunk.size}
+        return {
+            hit[0]
+            for chunk in headings
+            for part, hit in self.place(chunk)
+            if len(hit) == 1 and self._gap(part.box, hit[0]) < HEADING_REACH * part.size
+        }
 
     def _add_headings(self, head: Sequence[Line]) -> None:
-        """A heading over no column is that of a neighbour that has none, or else of a blank column."""
-        headed = set[float]()  # by a point in each, since their numbers change
+        """Find a column for each heading that is over none, from the lowest line up."""
+        headed = set[float]()  # a point in each column that has a heading, since their numbers change
         for line in reversed(head):
-            own = [hit for chunk in line.chunks if (hit := self.under(chunk.box.x0, chunk.box.x1))]
             is_lowest = not headed
-            headed |= {self._starts[n] + 1 for hit in own for n in hit}
-            for chunk in (chunk for chunk in line.chunks if not self.under(chunk.box.x0, chunk.box.x1)):
-                at, box = self.under(chunk.box.x0, chunk.box.x1).start, chunk.box
-                near = [n for n in (at - 1, at) if 0 <= n < len(self) and not self._is_ruled_off(box.cx, self._middle(n))]
-                free = [n for n in near if not any(self._starts[n] <= x <= self._ends[n] for x in headed)]
-                if free and (is_lowest or len(free) == 1):
-                    n = min(free, key=lambda n: self._gap(box, n)) if 0 not in free or len(line.chunks) < len(self) else 0
-                    self._starts[n], self._ends[n] = min(box.x0, self._starts[n]), max(box.x1, self._ends[n])
-                elif not free and (is_lowest or len(near) < 2 or len(line.chunks) > len(self) / 2):
-                    self._add(box.x0, box.x1)
-                else:
-                    continue
-                headed.add(box.cx)
+            headed |= {self._starts[n] + 1 for chunk in line.chunks for n in self._overlapped(chunk.box)}
+            for chunk in line.chunks:
+                if not self._overlapped(chunk.box):
+                    self._add_heading(chunk.box, line, headed, is_lowest)
+
+    def _add_heading(self, box: Box, line: Line, headed: set[float], is_lowest: bool) -> None:
+        """Give a heading to a neighbour that has none, or else a blank column of its own, and note it in `headed`."""
+        near = [n for n in self._neighbours(box) if not self._is_ruled_off(box.cx, self._middle(n))]
+        free = [n for n in near if not any(self._starts[n] <= x <= self._ends[n] for x in headed)]
+        if free and (is_lowest or len(free) == 1):
+            heads_the_first = 0 in free and len(line.chunks) >= len(self)
+            col = 0 if heads_the_first else min(free, key=lambda n: self._gap(box, n))
+            self._starts[col] = min(box.x0, self._starts[col])
+            self._ends[col] = max(box.x1, self._ends[col])
+            headed.add(box.cx)
+        elif not free and (is_lowest or len(near) < 2 or len(line.chunks) > len(self) / 2):
+            self._add(box.x0, box.x1)
+            headed.add(box.cx)
 
     def _add_ruled_blanks(self) -> None:
         for x0, x1 in pairwise(self._uprights):
@@ -171,9 +220,18 @@ class Columns:
 
 def uprights_of(rules: Sequence[Box], box: Box, glyph: float) -> list[float]:
     """Where rules run down most of a box. A double rule is one."""
-    near = [rule for rule in rules if rule.y_overlap(box) > 0 and box.x0 - 30 * glyph < rule.cx < box.x1 + 30 * glyph]
+    reach = RULE_REACH * glyph
+    near = [rule for rule in rules if rule.y_overlap(box) > 0 and box.x0 - reach < rule.cx < box.x1 + reach]
     found = []
-    for x0, x1 in spans(((rule.x0, rule.x1) for rule in near), 0.8 * glyph):
-        if box.x0 < x0 and x1 < box.x1 and sum(r.y_overlap(box) for r in near if x0 <= r.cx <= x1) > 0.5 * box.height:
-            found.append((x0 + x1) / 2)
+    for x0, x1 in spans(((rule.x0, rule.x1) for rule in near), DOUBLE_RULE * glyph):
+        if box.x0 < x0 and x1 < box.x1:
+            length = sum(rule.y_overlap(box) for rule in near if x0 <= rule.cx <= x1)
+            if length > 0.5 * box.height:
+                found.append((x0 + x1) / 2)
     return found
+
+
+def _is_wide_gap(chunk: Chunk, n: int) -> bool:
+    """Whether the gap before a chunk's word `n` is wide, both for its type and beside its other gaps."""
+    gaps = [b.box.x0 - a.box.x1 for a, b in pairwise(chunk.words)]
+    return gaps[n - 1] > WIDE_GAP * chunk.size and (len(gaps) == 1 or gaps[n - 1] > WIDER * min(gaps))

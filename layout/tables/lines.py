@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import lru_cache
-from itertools import pairwise
+from itertools import pairwise, zip_longest
 from statistics import median
 
 from layout.boxes import Box, hull
@@ -15,9 +15,12 @@ from layout.text.kinds import Kind, kind_of
 LEVEL = 0.33  # between the middles of two chunks on one line
 DESCENT, MIDDLE = 0.2, 0.33  # below the baseline, and above it
 PROSE = 8  # words in a chunk
-UNIT_LETTERS = 6
+UNIT_LETTERS = 6  # the most that a figure may have
 SHORTEST_RULE = 8  # characters
 WIDE_SPACE = 0.5
+GROUP_SPACE = 0.45  # less parts only the groups of one number
+SIZE_PER_HEIGHT = 1.3  # of a word's ink
+FIGURES = ("number", "date")
 CURRENCY_SIGNS = frozenset("$€£¥₹")
 _DESCENDS = re.compile(r"[gjpqyQç()\[\]|@]")
 _NEXT_GROUP = re.compile(r"\d{3}([.,]\d+)?[^\d.,]*")  # of 1 234,56
@@ -29,14 +32,15 @@ _MEASURE = re.compile(r"\W{0,3}\d(?!\d?(st|nd|rd|th)\b)")
 
 @lru_cache(8192)
 def sort_of(text: str) -> Kind:
-    """Its kind, but a figure with a unit, a tax code or a margin of error is a number too."""
+    """The kind of a text, where a figure with a unit, a tax code or a margin of error is a number too."""
     kind = kind_of(text)
-    is_measure = kind == "text" and (_MEASURE.match(text) or _PRICE.fullmatch(text)) and sum(map(str.isalpha, text)) <= UNIT_LETTERS
-    return "number" if is_measure else kind
+    if kind == "text" and (_MEASURE.match(text) or _PRICE.fullmatch(text)):
+        return "number" if sum(map(str.isalpha, text)) <= UNIT_LETTERS else kind
+    return kind
 
 
 def is_money(figure: str) -> bool:
-    """As against the ticks of an axis, or the numbers of sections."""
+    """Whether it has a currency or two decimals, unlike the ticks of an axis, or the numbers of sections."""
     return bool(_MONEY.search(figure))
 
 
@@ -52,23 +56,22 @@ class Chunk:
     middle: float = field(init=False)  # of its lower-case letters, whatever their tails
 
     def __post_init__(self) -> None:
-        words = self.words
-        self.box, self.text = hull(word.box for word in words), " ".join(word.text or "?" for word in words)
-        self.is_figure = sort_of(self.text) in ("number", "date")
-        longest = max(words, key=lambda word: (not word.mark, word.style.size, len(word.text)))
-        size, height = longest.style.size, longest.box.height
-        self.size = size if longest.mark or longest.angle or 0.35 * size < height < 1.6 * size else 1.3 * height
-        self.size = self.size or 1.3 * height
+        self.box = hull(word.box for word in self.words)
+        self.text = " ".join(word.text or "?" for word in self.words)
+        self.is_figure = sort_of(self.text) in FIGURES
+        longest = max(self.words, key=lambda word: (not word.mark, word.style.size, len(word.text)))
+        self.size = _type_size(longest)
         if longest.angle:
             self.middle = self.box.y1 - MIDDLE * self.size
         elif longest.mark or not longest.text:
             self.middle = self.box.cy
         else:
-            self.middle = longest.box.y1 - (MIDDLE + DESCENT * bool(_DESCENDS.search(longest.text))) * self.size
+            descent = DESCENT if _DESCENDS.search(longest.text) else 0
+            self.middle = longest.box.y1 - (MIDDLE + descent) * self.size
 
     @property
     def is_rule(self) -> bool:
-        """As a till or a typewriter draws one."""
+        """Whether it is a row of dashes or the like, as a till or a typewriter draws a rule."""
         return len(self.text) >= SHORTEST_RULE and all(word.mark for word in self.words) and len(set(self.text)) < 3
 
     @property
@@ -79,6 +82,8 @@ class Chunk:
 
 @dataclass(eq=False)
 class Line:
+    """Chunks that are level with one another."""
+
     chunks: list[Chunk]  # from the left
     box: Box = field(init=False)
     size: float = field(init=False)
@@ -95,21 +100,21 @@ class Line:
 
 
 def chunks_of(words: Iterable[Word]) -> list[Chunk]:
-    """`words` are in a sheet's order."""
-    chunks = []
+    """The phrases of `words`, which are in a sheet's order, cut between figures."""
+    chunks: list[Chunk] = []
     for phrase in by_phrase(words):
         phrase = sorted(phrase, key=lambda word: word.box.x0)
         runs = [phrase[:1]]
-        for n, (a, b) in enumerate(pairwise(phrase)):
-            if _are_apart(a, b, phrase[n + 2 : n + 3], runs[-1]):
+        for word, following in zip_longest(phrase[1:], phrase[2:]):
+            if _starts_a_figure(runs[-1], word, following):
                 runs.append([])
-            runs[-1].append(b)
+            runs[-1].append(word)
         chunks += map(Chunk, runs)
     return chunks
 
 
 def lines_of(chunks: Iterable[Chunk]) -> list[Line]:
-    """From the top. A currency sign that stands apart goes with the figure after it."""
+    """The chunks in lines, from the top. A currency sign that stands apart goes with the figure after it."""
     groups: list[list[Chunk]] = []
     for chunk in sorted(chunks, key=lambda chunk: chunk.middle):
         last = groups[-1] if groups else []
@@ -122,12 +127,12 @@ def lines_of(chunks: Iterable[Chunk]) -> list[Line]:
 
 @lru_cache(8192)
 def lines_in_cell(words: tuple[Word, ...]) -> list[Line]:
-    """Candidates share most of their cells."""
+    """The lines of a cell's words. They are cached, since candidates share most of their cells."""
     return lines_of(chunks_of(sorted(words, key=lambda word: word.phrase)))
 
 
 def finely(line: Line) -> Line:
-    """Parted at every gap that is wider than a space, as between tight columns."""
+    """The line parted at every gap that is wider than a space, as between tight columns."""
     chunks = []
     for chunk in line.chunks:
         cuts = [n for n, (a, b) in enumerate(pairwise(chunk.words), 1) if is_wide_space(a, b, chunk.size)]
@@ -139,22 +144,50 @@ def is_wide_space(a: Word, b: Word, size: float) -> bool:
     return b.box.x0 - a.box.x1 > WIDE_SPACE * size and a.text not in CURRENCY_SIGNS and a.text != "-"
 
 
-def _are_apart(a: Word, b: Word, after: Sequence[Word], run: Sequence[Word]) -> bool:
-    """Whether a space parts two figures, as in tight columns, and not the groups of one, or words of a sentence."""
-    is_prefix = b.text in CURRENCY_SIGNS and b.text != "€" and not re.search(r",\d\d$", a.text)
-    if is_prefix or (b.text in CURRENCY_SIGNS and after and kind_of(after[0].text) != "text"):
-        return kind_of(" ".join(word.text for word in run)) != "text"
-    if kind_of(b.text) not in ("number", "date") or b.text[0] in "([" and not a.text.endswith(")"):
+def _type_size(word: Word) -> float:
+    """The size that a word's style gives, or an estimate from its height if the two disagree."""
+    size, height = word.style.size, word.box.height
+    is_credible = word.mark or word.angle or 0.35 * size < height < 1.6 * size
+    return size if size and is_credible else SIZE_PER_HEIGHT * height
+
+
+def _starts_a_figure(run: Sequence[Word], word: Word, following: Word | None) -> bool:
+    """Whether `run` is one figure and `word` starts another, as in tight columns."""
+    last = run[-1]
+    if _is_currency_prefix(last, word, following):
+        return _kind_of_words(run) != "text"
+    if kind_of(word.text) not in FIGURES or _kind_of_words(run) not in FIGURES:
         return False
-    if kind_of(" ".join(word.text for word in run)) not in ("number", "date"):
+    if word.text[0] in "([" and not last.text.endswith(")"):  # a note on the figure, as in 12.5 (0.3)
         return False
-    if kind_of(" ".join(word.text for word in (*run, b))) != "text" and not b.text.isdecimal() or kind_of(" ".join(word.text for word in (*run, b))) == "date":
+    together = _kind_of_words([*run, word])
+    if together == "date" or (together != "text" and not word.text.isdecimal()):
         return False
-    is_close = b.box.x0 - a.box.x1 < 0.45 * max(a.style.size, a.box.height)
-    return not (a.text.lstrip("-+($€£").isdecimal() and (is_close or (len(a.text) < 5 and _NEXT_GROUP.fullmatch(b.text))))
+    return not _are_digit_groups(last, word)
+
+
+def _is_currency_prefix(last: Word, word: Word, following: Word | None) -> bool:
+    """Whether a word is the currency sign of the figure after it, and not of the one before, as in 12,50 €."""
+    if word.text not in CURRENCY_SIGNS:
+        return False
+    may_be_suffix = word.text == "€" or re.search(r",\d\d$", last.text)
+    return not may_be_suffix or (following is not None and kind_of(following.text) != "text")
+
+
+def _are_digit_groups(a: Word, b: Word) -> bool:
+    """Whether two words are parts of one number, such as 1 234,56."""
+    if not a.text.lstrip("-+($€£").isdecimal():
+        return False
+    is_close = b.box.x0 - a.box.x1 < GROUP_SPACE * max(a.style.size, a.box.height)
+    return is_close or (len(a.text) < 5 and bool(_NEXT_GROUP.fullmatch(b.text)))
+
+
+def _kind_of_words(words: Iterable[Word]) -> Kind:
+    return kind_of(" ".join(word.text for word in words))
 
 
 def _with_signs(chunks: list[Chunk]) -> list[Chunk]:
+    """The chunks of a line, with each lone currency sign joined to the figure after it."""
     result: list[Chunk] = []
     for chunk in chunks:
         if result and result[-1].text.strip("-( ") in CURRENCY_SIGNS and sort_of(chunk.text) in ("number", "blank"):

@@ -1,6 +1,6 @@
 """Which lines are one row. Each way to tell gives a grouping, and the score chooses among them."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 
@@ -11,7 +11,7 @@ from layout.tables.lines import Chunk, Line
 
 # In the size of the type, from the middle of one line to that of the next.
 HALF_LINE = 0.85  # less: cells that are centred on their row
-WIDEST_LEADING = 1.6
+WIDEST_LEADING = 1.6  # within a cell
 TIGHTER = 0.9  # than the pitch of the rows
 RULED = 0.5  # of the table's width
 
@@ -36,37 +36,48 @@ Row = list[Placed]
 
 
 def groupings(lines: Sequence[Placed], columns: Columns, box: Box, page: Page) -> Iterator[list[Row]]:
-    pairs = list(pairwise(lines))
-    ruled = [page.ruled_share(box._replace(y0=a.line.middle, y1=b.line.middle)) > RULED for a, b in pairs]
-    pitches = [(b.line.middle - a.line.middle) / min(a.line.size, b.line.size) for a, b in pairs]
-    halves = [pitch < HALF_LINE and not rule for pitch, rule in zip(pitches, ruled, strict=True)]
-    limit = _leading(pitches)
-    tight = [pitch < limit and not rule for pitch, rule in zip(pitches, ruled, strict=True)]
-    near = [pitch < (limit if any(tight) else WIDEST_LEADING) * 1.15 and not rule for pitch, rule in zip(pitches, ruled, strict=True)]
-    if not any(tight):
-        near = [pitch < WIDEST_LEADING * 1.1 and not rule for pitch, rule in zip(pitches, ruled, strict=True)]
-    wraps = [is_near and _carries_on(a, b, columns) for (a, b), is_near in zip(pairs, near, strict=True)]
-    leads = [is_near and not a.figures and len(a.cells) < len(b.cells) for (a, b), is_near in zip(pairs, near, strict=True)]
-    hangs = [is_near and not b.figures for (a, b), is_near in zip(pairs, near, strict=True)]
-    keyless = [is_near and 0 not in b.columns for (_, b), is_near in zip(pairs, near, strict=True)]
-    ways = [_either(halves, *more) for more in ([], [wraps], [tight], [leads, wraps], [hangs], [keyless])]
+    """Each distinct way to group the lines into rows."""
     seen = set()
-    for joins in [*ways, *[[not rule for rule in ruled]] * any(ruled)]:
+    for joins in _ways_to_join(lines, columns, box, page):
         rows = _rows(lines, joins)
         if (shape := tuple(map(len, rows))) not in seen:
             seen.add(shape)
             yield rows
 
 
-def _either(*ways: list[bool]) -> list[bool]:
-    return list(map(any, zip(*ways, strict=True)))
+def _ways_to_join(lines: Sequence[Placed], columns: Columns, box: Box, page: Page) -> Iterator[list[bool]]:
+    """For each way to tell, whether each line is in one row with the next."""
+    pairs = list(pairwise(lines))
+    ruled = [page.ruled_share(box._replace(y0=a.line.middle, y1=b.line.middle)) > RULED for a, b in pairs]
+    pitches = [(b.line.middle - a.line.middle) / min(a.line.size, b.line.size) for a, b in pairs]
+
+    def closer_than(limit: float) -> list[bool]:
+        return [pitch < limit and not is_ruled for pitch, is_ruled in zip(pitches, ruled, strict=True)]
+
+    leading = _leading(pitches)
+    centred = closer_than(HALF_LINE)
+    tight = closer_than(leading)
+    near = closer_than(leading * 1.15 if any(tight) else WIDEST_LEADING * 1.1)
+
+    def near_and(test: Callable[[Placed, Placed], bool]) -> list[bool]:
+        return [is_near and test(*pair) for pair, is_near in zip(pairs, near, strict=True)]
+
+    wraps = near_and(lambda upper, lower: _carries_on(upper, lower, columns))
+    leads = near_and(lambda upper, lower: not upper.figures and len(upper.cells) < len(lower.cells))
+    hangs = near_and(lambda _, lower: not lower.figures)
+    keyless = near_and(lambda _, lower: 0 not in lower.columns)
+    for more in ([], [wraps], [tight], [leads, wraps], [hangs], [keyless]):
+        yield [any(reasons) for reasons in zip(centred, *more, strict=True)]
+    if any(ruled):
+        yield [not is_ruled for is_ruled in ruled]
 
 
 def _leading(pitches: Sequence[float]) -> float:
     """The pitch under which two lines are of one cell, if the pitches fall in a tight set and a looser one."""
-    steps = [(a, b) for a, b in pairwise(sorted(p for p in pitches if p >= HALF_LINE)) if a < WIDEST_LEADING]
-    a, b = next(((a, b) for a, b in steps if a < TIGHTER * b), (0, 0))
-    return (a + b) / 2
+    for a, b in pairwise(sorted(pitch for pitch in pitches if pitch >= HALF_LINE)):
+        if a < WIDEST_LEADING and a < TIGHTER * b:
+            return (a + b) / 2
+    return 0
 
 
 def _carries_on(upper: Placed, lower: Placed, columns: Columns) -> bool:
@@ -75,13 +86,14 @@ def _carries_on(upper: Placed, lower: Placed, columns: Columns) -> bool:
         return False
     if 0 not in lower.columns and (not lower.figures or (0 in upper.columns and not upper.figures - {0})):
         return True
-    texts = [(span, chunk) for span, chunk in lower.cells.items() if not chunk.is_figure]
     if upper.figures and lower.figures:
         return False
+    texts = [(span, chunk) for span, chunk in lower.cells.items() if not chunk.is_figure]
     return bool(texts) and all(_is_wrapped(upper, span, chunk, columns) for span, chunk in texts)
 
 
 def _is_wrapped(upper: Placed, span: range, chunk: Chunk, columns: Columns) -> bool:
+    """Whether a chunk is the rest of the text above it."""
     above = next((other for own, other in upper.cells.items() if own[0] == span[0]), None)
     if not above or above.text.endswith(":") or chunk.text.endswith(":"):
         return False
@@ -92,10 +104,11 @@ def _is_wrapped(upper: Placed, span: range, chunk: Chunk, columns: Columns) -> b
 
 
 def _rows(lines: Sequence[Placed], joins: Sequence[bool]) -> list[Row]:
-    """No row has two figures in one column."""
-    rows, figures = [[lines[0]]], lines[0].figures
+    """The lines in rows, joined where `joins` says, unless a row would have two values in one column."""
+    rows = [[lines[0]]]
+    figures = lines[0].figures
     for line, is_joined in zip(lines[1:], joins, strict=True):
-        if is_joined and not (figures & line.figures and _are_values(rows[-1], line, figures & line.figures)):
+        if is_joined and _are_text_columns(rows[-1], figures & line.figures):
             rows[-1].append(line)
             figures = figures | line.figures
         else:
@@ -104,7 +117,7 @@ def _rows(lines: Sequence[Placed], joins: Sequence[bool]) -> list[Row]:
     return rows
 
 
-def _are_values(row: Row, line: Placed, shared: set[int]) -> bool:
-    """As against the end of a wrapped text, such as a date or a reference, which happens to be a figure."""
-    texts = {span[0] for one in row for span, chunk in one.cells.items() if not chunk.is_figure}
-    return bool(shared - texts)
+def _are_text_columns(row: Row, columns: set[int]) -> bool:
+    """Whether a row has text in all these columns. A figure there is only its end, such as a date or a reference."""
+    texts = (span[0] for line in row for span, chunk in line.cells.items() if not chunk.is_figure)
+    return not columns or columns.issubset(texts)

@@ -1,5 +1,6 @@
 """The grid of a vision model's answer, over the words that its cells were tied to."""
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
@@ -10,23 +11,31 @@ from layout.tables.header import header_rows
 
 
 def from_vision_model(passages: Sequence[Passage], page: Page) -> Iterator[Candidate]:
-    """A table that took several answers is offered whole, and its pieces have no more weight than any other grid."""
-    tables = sorted(((table, one.answer) for one in passages for table in _grid(one, page)), key=lambda pair: pair[0].box.y0)
-    runs: list[list[tuple[Candidate, int]]] = []
-    for table, answer in tables:
-        run = next((run for run in runs if run[-1][1] != answer and _goes_on(run[-1][0], table, page)), None)
-        if run:
-            run.append((table, answer))
-        else:
-            runs.append([(table, answer)])
-    for pieces in ([table for table, _ in run] for run in runs):
-        yield from pieces if len(pieces) > 1 else ()
-        if len({table.width for table in pieces}) == 1:
+    """The model's tables. One that took several answers is offered whole, and in pieces that are not vouched for."""
+    for pieces in _in_pieces(passages, page):
+        if len(pieces) > 1:
+            yield from pieces
+        if len({piece.width for piece in pieces}) == 1:
             yield replace(_stacked(pieces), is_vouched_for=True)
 
 
+def _in_pieces(passages: Sequence[Passage], page: Page) -> list[list[Candidate]]:
+    """For each table, the grids that the answers gave for it, from the top."""
+    grids = [(grid, passage.answer) for passage in passages if (grid := _grid(passage, page))]
+    runs: list[list[tuple[Candidate, int]]] = []
+    for grid, answer in sorted(grids, key=lambda pair: pair[0].box.y0):
+        for run in runs:
+            last, last_answer = run[-1]
+            if last_answer != answer and _goes_on(last, grid, page):
+                run.append((grid, answer))
+                break
+        else:
+            runs.append([(grid, answer)])
+    return [[grid for grid, _ in run] for run in runs]
+
+
 def _goes_on(upper: Candidate, lower: Candidate, page: Page) -> bool:
-    """Whether it follows with nothing between, and with no header of its own."""
+    """Whether `lower` follows `upper` with nothing between, and with no header of its own."""
     between = upper.box._replace(y0=upper.box.y1, y1=lower.box.y0)
     is_next = upper.box.x_overlap(lower.box) > 0 and between.height > -page.glyph and not page.words_in(between)
     return is_next and not header_rows(replace(lower, marked_header=0), page)
@@ -40,25 +49,42 @@ def _stacked(pieces: Sequence[Candidate]) -> Candidate:
     return replace(pieces[0], cells=cells)
 
 
-def _grid(passage: Passage, page: Page) -> Iterator[Candidate]:
-    """Words in its box that the answer left out go to the cell whose row and column they stand in."""
-    last, cells, known = max(fragment.entry.row for fragment in passage.fragments), Cells(), set(page.words)
+def _grid(passage: Passage, page: Page) -> Candidate | None:
+    """The table that one answer wrote, if any of its words are on the page."""
+    height = max(fragment.entry.row for fragment in passage.fragments) + 1
+    known = set(page.words)
+    cells: Cells = {}
     for fragment in passage.fragments:
         entry = fragment.entry
         if words := [word for word in (*fragment.words, *fragment.marks) if word in known]:
-            cells[Slot(entry.row, entry.col, min(entry.row_span, last + 1 - entry.row), entry.col_span)] = words
+            cells[Slot(entry.row, entry.col, min(entry.row_span, height - entry.row), entry.col_span)] = words
     if not cells:
-        return
-    said = Candidate("model", cells)
-    plain = [(slot, box) for slot, box in said.boxes.items() if slot.row_span == slot.col_span == 1]
-    owners = {place: slot for slot in cells for place in slot.places}
-    cells = {slot: list(words) for slot, words in cells.items()}
-    for word in (word for word in page.words_in(said.box) if word not in said.places and plain):
-        row = max(plain, key=lambda one: one[1].y_overlap(word.box))
-        col = max(plain, key=lambda one: one[1].x_overlap(word.box))
-        if row[1].y_overlap(word.box) > 0:
-            place = row[0].row, col[0].col
+        return None
+    cells = _with_words_left_out(Candidate("model", cells), page)
+    return Candidate("model", cells, marked_header=_marked_header(passage, height))
+
+
+def _with_words_left_out(table: Candidate, page: Page) -> Cells:
+    """A table's cells, with each other word in its box put in the row and column that it stands in."""
+    boxes = table.boxes
+    plain = [slot for slot in boxes if slot.row_span == slot.col_span == 1]
+    if not plain:
+        return table.cells
+    owners = {place: slot for slot in table.cells for place in slot.places}
+    cells = {slot: list(words) for slot, words in table.cells.items()}
+    for word in page.words_in(table.box):
+        if word in table.places:
+            continue
+        beside = max(plain, key=lambda slot: boxes[slot].y_overlap(word.box))
+        over = max(plain, key=lambda slot: boxes[slot].x_overlap(word.box))
+        if boxes[beside].y_overlap(word.box) > 0:
+            place = beside.row, over.col
             cells.setdefault(owners.get(place, Slot(*place)), []).append(word)
-    marks = [(entry.row, entry.header) for entry in passage.entries if entry.text]
-    head = next((row for row in range(last + 1) if 2 * sum(h for r, h in marks if r == row) <= sum(r == row for r, _ in marks)), 0)
-    yield Candidate("model", cells, marked_header=head)
+    return cells
+
+
+def _marked_header(passage: Passage, height: int) -> int:
+    """How many rows at the top have most of their texts marked as headings. If all the rows have, none counts."""
+    texts = Counter(entry.row for entry in passage.entries if entry.text)
+    headings = Counter(entry.row for entry in passage.entries if entry.text and entry.header)
+    return next((row for row in range(height) if 2 * headings[row] <= texts[row]), 0)

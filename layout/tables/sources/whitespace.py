@@ -2,9 +2,11 @@
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from itertools import zip_longest
 
 from layout.boxes import Box, hull
 from layout.page.grids import Slot
+from layout.page.sheet import Word
 from layout.tables.candidate import Candidate, Cells, Page
 from layout.tables.columns import Columns, uprights_of
 from layout.tables.header import MOST_ROWS, header_rows
@@ -12,72 +14,99 @@ from layout.tables.lines import Chunk, Line, finely
 from layout.tables.rows import Placed, Row, groupings
 from layout.tables.spans import widened, with_row_spans
 
+CENTRED = 0.04  # of the table's width, from its middle to that of a section's title
+
 
 def from_whitespace(lines: Sequence[Line], page: Page) -> Iterator[Candidate]:
+    """The grids of a region, and those of its finely parted lines, if that parts most of them."""
     yield from _grids(lines, page)
     fine = [finely(line) for line in lines]
-    if 2 * sum(len(a.chunks) > len(b.chunks) for a, b in zip(fine, lines, strict=True)) > len(lines):
+    parted = sum(len(after.chunks) > len(before.chunks) for after, before in zip(fine, lines, strict=True))
+    if 2 * parted > len(lines):
         yield from _grids(fine, page)
 
 
 def _grids(lines: Sequence[Line], page: Page) -> Iterator[Candidate]:
+    """A grid for each way to group the lines under the header into rows."""
     box = hull(line.box for line in lines)
     uprights = uprights_of(page.sheet.rules.vertical, box, page.glyph)
-    head = next((n for n, line in enumerate(lines[: MOST_ROWS + 1]) if line.has_figures), 0)
+    head = next((n for n, line in enumerate(lines[: MOST_ROWS + 1]) if line.has_figures), 0)  # lines in the header
     for _ in range(2):  # the header is known only once there are columns, and those depend on it
         columns = Columns(lines[:head], lines[head:], uprights)
         if len(columns) < 2:
             return
         placed = [_placed(line, columns) for line in lines]
-        for n in reversed(range(min(head + 1, len(lines) - 1))):
-            if n < head - 1 or (n == head - 1 and len(placed[n].cells) < len(columns) - 1 and _may_head(placed[n + 1])):
-                placed[n] = widened(placed[n], placed[n + 1], columns, box, page)
-        found = header_rows(Candidate("whitespace", _cells([[one] for one in placed])), page)
+        _widen_headings(placed, head, columns, box, page)
+        found = header_rows(Candidate("whitespace", _cells([[line] for line in placed])), page)
         if found == head or found >= len(lines):
             break
         head = found
     head = min(head, len(lines) - 1)
+    header = [[line] for line in placed[:head]]
     for rows in groupings(placed[head:], columns, box, page):
-        cells = _cells([*([one] for one in placed[:head]), *rows])
-        yield Candidate("whitespace", with_row_spans(_with_sections(cells, head, len(columns), box), head, page), marked_header=head)
+        cells = _with_sections(_cells(header + rows), head, len(columns), box)
+        yield Candidate("whitespace", with_row_spans(cells, head, page), marked_header=head)
+
+
+def _widen_headings(placed: list[Placed], head: int, columns: Columns, box: Box, page: Page) -> None:
+    """Let headings span those under them. The header's last line does so only if it is sparse and more may follow."""
+    for n in reversed(range(min(head, len(placed) - 1))):
+        line, below = placed[n], placed[n + 1]
+        if n < head - 1 or (len(line.cells) < len(columns) - 1 and _may_head(below)):
+            placed[n] = widened(line, below, columns, box, page)
+
+
+def _may_head(line: Placed) -> bool:
+    """Whether a line may be headings: it has no figure with a point, and nothing in the first column."""
+    return not any("." in chunk.text for chunk in line.cells.values() if chunk.is_figure) and 0 not in line.columns
 
 
 def _with_sections(cells: Cells, head: int, width: int, box: Box) -> Cells:
-    """A title that has a row to itself, in the middle of the table, spans it."""
-    counts, result = Counter(slot.row for slot in cells), Cells()
+    """The cells, where a centred title that has a row of the body to itself spans the table."""
+    counts = Counter(slot.row for slot in cells)
+    result: Cells = {}
     for slot, words in cells.items():
-        own = hull(word.box for word in words) if counts[slot.row] == 1 and slot.row >= head else None
-        is_title = own and abs(own.cx - box.cx) < 0.04 * box.width and own.x0 > box.x0 + own.height and len(words[0].text) > 2
+        is_title = counts[slot.row] == 1 and slot.row >= head and _is_centred_title(words, box)
         result[Slot(slot.row, 0, 1, width) if is_title else slot] = words
     return result
 
 
-def _may_head(line: Placed) -> bool:
-    return not any("." in chunk.text for chunk in line.cells.values() if chunk.is_figure) and 0 not in line.columns
+def _is_centred_title(words: Sequence[Word], table: Box) -> bool:
+    box = hull(word.box for word in words)
+    is_indented = box.x0 > table.x0 + box.height
+    return abs(box.cx - table.cx) < CENTRED * table.width and is_indented and len(words[0].text) > 2
 
 
 def _placed(line: Line, columns: Columns) -> Placed:
+    """A line's chunks in their columns. Of two that share a column, a spanning one gives way, or else they join."""
     cells: list[tuple[range, Chunk]] = []
     for chunk in line.chunks:
         for part, span in columns.place(chunk):
-            if cells and (last := cells[-1][0])[-1] >= span[0]:
-                if len(last) > 1 and last[-1] == span[0]:  # a long text runs on beside a short figure
-                    cells[-1] = last[:-1], cells[-1][1]
-                elif len(span) > 1 and last[-1] == span[0]:
+            if cells and cells[-1][0][-1] >= span[0]:
+                last_span, last = cells[-1]
+                shares_one = last_span[-1] == span[0]
+                if shares_one and len(last_span) > 1:  # a long text runs on beside a short figure
+                    cells[-1] = last_span[:-1], last
+                elif shares_one and len(span) > 1:
                     span = span[1:]
                 else:
-                    span, part = range(last[0], max(last.stop, span.stop)), Chunk([*cells.pop()[1].words, *part.words])
+                    cells.pop()
+                    span = range(last_span[0], max(last_span.stop, span.stop))
+                    part = Chunk([*last.words, *part.words])
             cells.append((span, part))
     return Placed(line, dict(cells))
 
 
 def _cells(rows: Sequence[Row]) -> Cells:
+    """The cells of the rows. Chunks that start in one column are a cell, which stops where the next starts."""
     cells: Cells = {}
     for number, row in enumerate(rows):
         found = [(span, chunk) for line in row for span, chunk in line.cells.items()]
-        starts = {span[0] for span, _ in found}
-        for start in sorted(starts):
+        starts = sorted({span[0] for span, _ in found})
+        for start, following in zip_longest(starts, starts[1:]):
             own = [(span, chunk) for span, chunk in found if span[0] == start]
-            end = min([max(span.stop for span, _ in own), *(other for other in starts if other > start)])
-            cells[Slot(number, start, 1, end - start)] = [word for _, chunk in own for word in chunk.words]
+            stop = max(span.stop for span, _ in own)
+            if following is not None:
+                stop = min(stop, following)
+            cells[Slot(number, start, 1, stop - start)] = [word for _, chunk in own for word in chunk.words]
     return cells
