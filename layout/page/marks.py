@@ -16,6 +16,7 @@ from layout.page.words import as_one
 
 OVERSHOOT = 1.5  # by which a strike may run past its words; a longer line is a rule that the text has slipped onto
 LEAST_COMB, WIDEST_TOOTH = 4, 3.2  # its characters, and the width of the box for each
+_JOINING_BARS = "4AHeft"  # side by side on a scan, their bars run together
 _BARRED = re.compile("[\u0590-\u1cff\u2e80-\ud7ff]")  # scripts whose letters have a bar of their own
 
 
@@ -37,6 +38,8 @@ def with_strikes(words: Sequence[Word], ink: Pixels, rules: Rules, glyph: float)
 def _is_crossed(word: Word, ink: Pixels) -> bool:
     box = word.box
     if sum(map(str.isalnum, word.text)) < (1 if word.source == "text_layer" else 2) or box.height < 6:
+        return False
+    if word.source == "ocr" and not word.text.strip(_JOINING_BARS):
         return False
     area = ink[box.pixels]
     if not area.any():

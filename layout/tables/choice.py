@@ -60,8 +60,9 @@ def score(signs: dict[str, float]) -> float:
 def _chosen(found: Sequence[Candidate]) -> list[Candidate]:
     """The set with no word twice that puts most cells, by their scores, in their places."""
     best: dict[frozenset[object], Candidate] = {}
+    forms = [table for table in found if _is_form(table)]
     for table in sorted(found, key=lambda table: table.score):
-        if table.score > (LEAST_BORNE_OUT if _is_borne_out(table) else LEAST):
+        if table in forms or (len(table.cells) > 1 and table.score > _least_score(table, forms)):
             best[frozenset(table.places)] = table
     tables = sorted(best.values(), key=lambda table: table.box.y0)
     # Going down the page: the best choice so far, for each set of later tables that it rules out. A set is a bit mask.
@@ -87,10 +88,21 @@ def _share_a_word(a: Candidate, b: Candidate) -> bool:
     return a.box.overlaps(b.box) and not a.places.keys().isdisjoint(b.places)
 
 
-def _is_borne_out(table: Candidate) -> bool:
+def _is_form(table: Candidate) -> bool:
+    """Whether it is a ruled grid that is mostly blank. With so few words, its score says little."""
+    return _is_ruled(table) and bool(
+        table.grid and table.grid.is_regular and len(table.grid.slots) > 3 * len(table.cells)
+    )
+
+
+def _is_ruled(table: Candidate) -> bool:
+    return bool(table.grid and len(table.grid.slots) > 8 and len(table.cells) > 2 and table.signs["in_picture"] < 0.5)
+
+
+def _least_score(table: Candidate, forms: Sequence[Candidate]) -> float:
     """A poor grid is better than none where there is surely a table."""
-    is_ruled = table.grid and len(table.grid.slots) > 8 and len(table.cells) > 2 and table.signs["in_picture"] < 0.5
-    return table.source == "model" or table.signs["in_table_zone"] > 0.3 or table.money > 1 or bool(is_ruled)
+    is_in_zone = table.signs["in_table_zone"] > 0.3 and not any(_share_a_word(table, form) for form in forms)
+    return LEAST_BORNE_OUT if table.source == "model" or table.money > 1 or _is_ruled(table) or is_in_zone else LEAST
 
 
 def _worth(table: Candidate) -> float:

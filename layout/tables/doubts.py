@@ -70,7 +70,7 @@ def _close_rivals(table: Candidate, found: Sequence[Candidate]) -> Iterator[Cand
 
 
 def _odds(table: Candidate) -> float:
-    return table.score / (1 - table.score)
+    return table.score / max(1 - table.score, 1e-9)
 
 
 def _figures(table: Candidate) -> list[Slot]:

@@ -18,9 +18,11 @@ PROSE = 8  # words in a chunk
 UNIT_LETTERS = 6  # the most that a figure may have
 SHORTEST_RULE = 8  # characters
 WIDE_SPACE = 0.5
+RANGE_SPACE = 0.6  # on each side of the dash in 8.0 - 15.0
 GROUP_SPACE = 0.45  # less parts only the groups of one number
 SIZE_PER_HEIGHT = 1.3  # of a word's ink
 FIGURES = ("number", "date")
+FOOTNOTE_MARKS = "⁰¹²³⁴⁵⁶⁷⁸⁹"
 CURRENCY_SIGNS = frozenset("$€£¥₹")
 _DESCENDS = re.compile(r"[gjpqyQç()\[\]|@]")
 _NEXT_GROUP = re.compile(r"\d{3}([.,]\d+)?[^\d.,]*")  # of 1 234,56
@@ -160,10 +162,18 @@ def _starts_a_figure(run: Sequence[Word], word: Word, following: Word | None) ->
         return False
     if word.text[0] in "([" and not last.text.endswith(")"):  # a note on the figure, as in 12.5 (0.3)
         return False
+    if len(run) > 1 and _is_range(run[-2], last, word):
+        return False
     together = _kind_of_words([*run, word])
     if together == "date" or (together != "text" and not word.text.isdecimal()):
         return False
     return not _are_digit_groups(last, word)
+
+
+def _is_range(low: Word, dash: Word, high: Word) -> bool:
+    """Whether a dash stands a space from each of two figures, and so is the minus of neither."""
+    gaps = dash.box.x0 - low.box.x1, high.box.x0 - dash.box.x1
+    return dash.text in ("-", "–") and max(gaps) < min(2 * min(gaps), RANGE_SPACE * _type_size(high))
 
 
 def _is_currency_prefix(last: Word, word: Word, following: Word | None) -> bool:
@@ -187,10 +197,12 @@ def _kind_of_words(words: Iterable[Word]) -> Kind:
 
 
 def _with_signs(chunks: list[Chunk]) -> list[Chunk]:
-    """The chunks of a line, with each lone currency sign joined to the figure after it."""
+    """A line's chunks, with a lone currency sign joined to what follows, and a footnote mark to what precedes."""
     result: list[Chunk] = []
     for chunk in chunks:
         if result and result[-1].text.strip("-( ") in CURRENCY_SIGNS and sort_of(chunk.text) in ("number", "blank"):
+            chunk = Chunk([*result.pop().words, *chunk.words])
+        elif result and not chunk.text.strip(FOOTNOTE_MARKS) and chunk.box.x0 - result[-1].box.x1 < 2 * result[-1].size:
             chunk = Chunk([*result.pop().words, *chunk.words])
         result.append(chunk)
     return result

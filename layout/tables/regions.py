@@ -163,7 +163,7 @@ def _goes_on(lines: Sequence[Line], columns: Sequence[Span], figures: Sequence[B
         return False
     if any(is_prose(aside) and _crossed(aside.box[::2], columns) > len(columns) / 2 for aside in asides):
         return False
-    spanning = sum(_crossed(chunk.box[::2], columns) > 1 for chunk in line.chunks)
+    spanning = sum(_crossed(chunk.box[::2], columns) > 1 for chunk in line.chunks if not chunk.is_amount)
     return 2 * spanning < len(line.chunks)
 
 
