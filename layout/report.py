@@ -50,7 +50,7 @@ def report(ledger: Ledger, number: int, attempts: list[Attempt], reason: str) ->
                     source=found.source,
                     check=found.check,
                     confidence=found.confidence,
-                )  # fmt: skip
+                )
             )
             misread += [reading.box for reading in fragment.readings if reading.doubtful]
             doubts += text_doubts(fragment, number, frame)

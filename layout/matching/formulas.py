@@ -54,7 +54,7 @@ def as_printed(entries: Sequence[Entry]) -> list[Entry]:
 
 
 def as_written(fragment: Fragment, entry: Entry) -> Fragment:
-    """A cell that was matched as printed, with its formulas again. A plain figure, or one in doubt, stays as printed."""
+    """A cell that was matched as printed, with its formulas again. A plain or doubted figure stays as printed."""
     is_doubted = any(reading.doubtful for reading in fragment.readings)
     if fragment.entry.text == entry.text or is_doubted or kind_of(fragment.entry.text) == "number":
         return replace(fragment, entry=entry)

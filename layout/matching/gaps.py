@@ -1,4 +1,4 @@
-"""The stretches of an answer that matched no words, and the unclaimed ink where each should be. Lengths are in glyphs."""
+"""The stretches of an answer that matched no words, and the unclaimed ink in their place. Lengths are in glyphs."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass

@@ -24,8 +24,7 @@ def merge(ledger: Ledger) -> Merged:
     every = [Part(fragment, passage) for passage in passages for fragment in passage.fragments]
     formulas = {word for part in every if part.passage.kind == "formula" for word in part.fragment.words}
     page = Page(sheet, ledger.grids, ledger.zones, formulas)
-    # Asked for a table, a model calls anything one.
-    found = search(page, [one for one in passages if one.kind == "table" and not one.forced and one.fragments])
+    found = search(page, [one for one in passages if one.fragments and not one.supplied])
     tables, parts = filled(found.chosen, page, every, ledger.corrects)
     boxes = [passage.box for passage in passages if passage.kind == "picture" and passage.box]
     boxes = [box for box in boxes if not any(t.box.holds(box) and box.area > t.box.area / 2 for t in tables)]

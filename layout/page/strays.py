@@ -64,7 +64,10 @@ def without_rule_pieces(words: Sequence[Word], grey: Pixels, glyph: float) -> li
     def runs_on(box: Box) -> bool:
         beside = np.median(grey[box.grown(glyph, glyph).pixels])
         dark = (beside + 0.5 * int(grey[box.pixels].min(initial=255))) / 1.5
-        ends = (box._replace(y0=box.y0 - RUNS_ON * glyph, y1=box.y0), box._replace(y0=box.y1, y1=box.y1 + RUNS_ON * glyph))
+        ends = (
+            box._replace(y0=box.y0 - RUNS_ON * glyph, y1=box.y0),
+            box._replace(y0=box.y1, y1=box.y1 + RUNS_ON * glyph),
+        )
         strips = (grey[end.grown(1, 0).pixels] for end in ends)
         return any(len(strip) > glyph / 2 and (strip.min(axis=1) < dark).all() for strip in strips)
 

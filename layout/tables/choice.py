@@ -20,6 +20,7 @@ from layout.tables.sources.whitespace import from_whitespace
 
 LEAST, LEAST_BORNE_OUT = 0.3, 0.01  # the score under which a grid is no table
 MODEL_TRUST = 3.0  # in log odds: the weights are fitted with no vision model
+MOST_PROSE = 0.25  # of a poor grid's words
 MOST_CHOICES = 1000  # kept open at once, which bounds the time on a page with very many grids
 
 
@@ -30,13 +31,16 @@ class Search(NamedTuple):
 
 
 def search(page: Page, answers: Sequence[Passage] = ()) -> Search:
-    """`answers` are the tables that a vision model wrote."""
+    """`answers` are the elements that a vision model wrote."""
+    tables = [one for one in answers if one.kind == "table" and not one.forced]  # when asked, it calls anything one
+    paragraphs = [one for one in answers if one.kind != "table"]
     given = [table for grid in page.grids for table in from_rules(grid, page)]
     given += [table for zone in page.zones if zone.kind == "table" for table in from_layout_model(zone, page)]
-    given += from_vision_model(answers, page)
+    given += from_vision_model(tables, page)
     places = regions(page, [table.frame for table in given])
     found = _scored([*given, *(table for lines in places for table in from_whitespace(lines, page))], page)
-    return Search([hull(line.box for line in lines) for lines in places], found, _chosen(found))
+    likely = [table for table in found if table.score > LEAST or _is_ruled(table) or not _cuts_up(table, paragraphs)]
+    return Search([hull(line.box for line in lines) for lines in places], found, _chosen(likely))
 
 
 def _scored(tables: Sequence[Candidate], page: Page) -> list[Candidate]:
@@ -86,6 +90,15 @@ def _chosen(found: Sequence[Candidate]) -> list[Candidate]:
 
 def _share_a_word(a: Candidate, b: Candidate) -> bool:
     return a.box.overlaps(b.box) and not a.places.keys().isdisjoint(b.places)
+
+
+def _cuts_up(table: Candidate, paragraphs: Sequence[Passage]) -> bool:
+    """Whether much of a grid with no money in it is paragraphs that it would deal out over several rows."""
+    cut = 0
+    for words in (fragment.words for one in paragraphs for fragment in one.fragments):
+        rows = [table.places[word].row for word in words if word in table.places]
+        cut += len(rows) * (len(set(rows)) > 1)
+    return table.money <= 1 and cut > MOST_PROSE * len(table.places)
 
 
 def _is_form(table: Candidate) -> bool:

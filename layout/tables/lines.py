@@ -200,9 +200,13 @@ def _with_signs(chunks: list[Chunk]) -> list[Chunk]:
     """A line's chunks, with a lone currency sign joined to what follows, and a footnote mark to what precedes."""
     result: list[Chunk] = []
     for chunk in chunks:
-        if result and result[-1].text.strip("-( ") in CURRENCY_SIGNS and sort_of(chunk.text) in ("number", "blank"):
-            chunk = Chunk([*result.pop().words, *chunk.words])
-        elif result and not chunk.text.strip(FOOTNOTE_MARKS) and chunk.box.x0 - result[-1].box.x1 < 2 * result[-1].size:
+        if result and _belong_together(result[-1], chunk):
             chunk = Chunk([*result.pop().words, *chunk.words])
         result.append(chunk)
     return result
+
+
+def _belong_together(left: Chunk, right: Chunk) -> bool:
+    if left.text.strip("-( ") in CURRENCY_SIGNS and sort_of(right.text) in ("number", "blank"):
+        return True
+    return not right.text.strip(FOOTNOTE_MARKS) and right.box.x0 - left.box.x1 < 2 * left.size

@@ -101,6 +101,14 @@ def test_a_rival_that_moves_a_figure_is_a_doubt_only_if_it_is_close(score, count
     assert [detail.split(".")[1] for detail in found] == ["50 could as well be in another row"] * count
 
 
+def test_a_range_and_a_footnote_mark_stay_in_their_cells():
+    rows = [["Item", "Size", "Tax"], ["Rent", "8.0 - 15.0", "180.00"], ["Paper", "2.5 - 4.0", "2.90 ¹"], ROWS[3]]
+    page = page_of(rows)
+    narrow = [word for word in page.words if word.text in ("15.0", "4.0", "¹")]
+    (table,) = search(page).chosen
+    assert [table.places[word].col for word in narrow] == [1, 1, 2]
+
+
 def test_a_close_rival_that_moves_no_figure_is_no_doubt():
     page = page_of(ROWS)
     shorter = grid(page, {text: place for text, place in PLACES.items() if place[0] < 3}, score=0.7)

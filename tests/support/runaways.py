@@ -56,6 +56,11 @@ RUNAWAYS = {
         "marching",
     ),
     "a box with no area": (PROSE, lambda: repeat('<p data-bbox="999 999 999 999">Fare</p>'), None),
+    "punctuation by turns": (
+        PROSE,
+        lambda: repeat('<p data-bbox="999 999 999 999">,</p><p data-bbox="998 999 998 999">.</p>'),
+        None,
+    ),
     "marching pictures": (PROSE, lambda: (f'<img data-bbox="8 {y} 20 {y + 9}">' for y in count(100, 9)), "marching"),
     "inside a formula": ('<div class="formula" data-bbox="0 0 999 999">x ', lambda: repeat("\\quad "), None),
     "counting": (PROSE, lambda: (f"{n}, " for n in count(57)), "counting"),

@@ -16,7 +16,8 @@ _MARKUP = re.compile(r"\s*(?:<(?!think)\S{5}|```|[\[{]\s*[{\"]|---)")
 _THINKER = re.compile("think|reason|qvq", re.I)  # a model's name
 # A chat template may hold the opening tag, so that only the wording tells.
 _MUSING = re.compile(
-    r"^\s*(?:okay|ok|alright|got it|hmm|so|first)[,.]|\b(?:let me|let's|(?:i|we) (?:need|have) to|i'll|i should|the user)\b"
+    r"^\s*(?:okay|ok|alright|got it|hmm|so|first)[,.]"
+    r"|\b(?:let me|let's|(?:i|we) (?:need|have) to|i'll|i should|the user)\b"
     "|用户|我需要|好的",
     re.I,
 )

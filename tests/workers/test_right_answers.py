@@ -1,0 +1,137 @@
+"""A right answer costs one request, and reaches the result as it was written."""
+
+from dataclasses import replace
+from itertools import repeat
+
+import pymupdf
+import pytest
+
+from tests.support.answers import merged
+from tests.support.documents import Layout, Table, draw, five_tables, sheet_of
+from tests.support.model_server import Delta, Drop
+from tests.support.runaways import FIRST, WHOLE
+from tests.support.simulated_qwen import SimulatedQwen
+
+LAYOUT = five_tables()
+TRUTH = [table.rows for table in LAYOUT.tables]
+MUSING = "Okay, the user wants this page as HTML. " + " ".join(
+    f"Then I should look at {thing} {place}."
+    for thing in ("headings", "rules", "blank cells", "amounts", "margins", "spans")
+    for place in ("at the top", "further down, with care", "near its foot", "once more, to be sure of them")
+)
+PROOF = ["Let the radius r2 = 12.5 + x be given for the circle.", "", "y = 37x + 45", "", "That ends the proof here."]
+
+
+def texts_of(result):
+    return [element.text for element in result.page.elements if element.text]
+
+
+@pytest.fixture(scope="module")
+def proof(tmp_path_factory):
+    return sheet_of(draw(Layout(notes=PROOF)), tmp_path_factory.mktemp("proof"))
+
+
+def proved(number):
+    line = f"Let the radius $r^{{2}} = {number} + x$ be given for the circle."
+    return [line, "$$y = 37 \\cdot x + 45$$", PROOF[-1]]
+
+
+def test_formulas_are_kept_as_written_and_cover_their_ink(read, proof):
+    result, calls = read(proof, lambda call: "\n\n".join(proved("12.5")), model_only=False)
+    assert texts_of(result) == proved("12.5")
+    assert [(element.kind, element.check) for element in result.page.elements] == [
+        ("text", "unchecked"),
+        ("formula", "unchecked"),
+        ("text", "confirmed"),
+    ]
+    assert (result.page.status, len(calls), result.doubts) == ("clean", 1, [])
+
+
+def test_a_formula_with_another_number_than_the_text_layer_is_a_doubt(proof):
+    (doubt,) = merged(proof, "\n\n".join(proved("13.5")), corrects=True).doubts
+    assert doubt.detail.startswith("The formula has 13.5, where the page's own text has 12.5.")
+
+
+def test_a_formula_that_is_not_on_the_page_is_dropped(proof):
+    answer = "\n\n".join([*proved("12.5"), "$$e = mc^2$$"])
+    assert texts_of(merged(proof, answer, corrects=True)) == proved("12.5")
+
+
+def test_handwriting_that_ocr_cannot_read_stands_unchecked(tmp_path):
+    line = "Kindly forward the parcel to my brother before winter comes"
+    sheet = sheet_of(draw(Layout(notes=["Dear Sir or Madam", "", line])), tmp_path)
+    scrawled = [replace(word, text="", source=None) if word.text in line.split()[1:] else word for word in sheet.words]
+    result = merged(replace(sheet, words=scrawled), f"<p>Dear Sir or Madam</p><p>{line}</p>", corrects=True)
+    assert [(element.text, element.check) for element in result.page.elements][1] == (line, "unchecked")
+    assert result.page.unread == []
+
+
+def test_a_table_written_as_one_paragraph_for_each_cell_is_a_table(read, tmp_path):
+    rows = [["Item", "2025", "2024"], ["Salaries", "3,423", "2,532"], ["Rent", "1,136", "876"], ["Fees", "178", "141"]]
+    sheet = sheet_of(draw(Layout([Table("", rows, "none")])), tmp_path)
+    result, calls = read(
+        sheet, lambda call: "".join(f"<p>{text}</p>" for row in rows for text in row), model_only=False
+    )
+    assert ([table.rows for table in result.tables], len(calls)) == ([rows], 1)
+
+
+def test_a_running_head_and_a_page_number_that_the_model_leaves_out_cost_no_request(read, tmp_path):
+    document = draw(LAYOUT)
+    document[0].insert_text((50, 18), "Harbour Freight Limited", fontsize=8)
+    document[0].insert_text((300, 780), "62", fontsize=8)
+    result, calls = read(sheet_of(document, tmp_path), lambda call: WHOLE, model_only=False)
+    furniture = [element.text for element in result.page.elements if element.kind == "furniture"]
+    assert (furniture, result.page.status, len(calls)) == (["Harbour Freight Limited", "62"], "clean", 1)
+
+
+def test_a_stray_word_costs_no_request_and_a_table_left_out_does(read, five_table_page):
+    result, calls = read(five_table_page, lambda call: WHOLE.replace("Tip", ""), model_only=False)
+    assert ([table.rows for table in result.tables], len(calls)) == (TRUTH, 1)
+    model = SimulatedQwen(LAYOUT, lambda call, number, whole: "skip" if not call.number and number == 2 else None)
+    result, calls = read(five_table_page, model, model_only=False)
+    assert ([table.rows for table in result.tables], len(calls)) == (TRUTH, 2)
+
+
+@pytest.mark.parametrize(
+    "reasoning",
+    [
+        [f"<think>{MUSING}</think>"],
+        [f"{MUSING}</think>\n\n"],
+        [Delta(reasoning_content=f"{word} ") for word in MUSING.split()],
+        ["<style>" + "".join(f".c{n} {{ margin: {n}px; color: #a{n} }} " for n in range(12)) + "</style>"],
+    ],
+    ids=["in tags", "opened by the template", "in its own field", "a style sheet"],
+)
+def test_what_comes_before_the_answer_is_not_cut_as_a_loop(read, five_table_page, reasoning):
+    result, calls = read(five_table_page, lambda call: [*reasoning, WHOLE])
+    assert ([table.rows for table in result.tables], result.page.status, len(calls)) == (TRUTH, "clean", 1)
+
+
+def test_reasoning_that_goes_round_is_cut(read, five_table_page):
+    def model(call):
+        return SimulatedQwen(LAYOUT)(call) if call.number else ["<think>", *repeat("Wait, let me look again. ", 500)]
+
+    result, _ = read(five_table_page, model)
+    assert [table.rows for table in result.tables] == TRUTH
+    assert (result.page.attempts[0].outcome, result.page.attempts[0].output_tokens < 300) == ("loop", True)
+
+
+def test_a_server_that_hangs_up_on_a_loop_has_the_page_recovered(read, five_table_page):
+    def hung_up():
+        yield FIRST + "<tr><td>" + "!" * 31
+        raise Drop
+
+    result, _ = read(five_table_page, lambda call: SimulatedQwen(LAYOUT)(call) if call.number else hung_up())
+    assert [table.rows for table in result.tables] == TRUTH
+    assert [attempt.outcome for attempt in result.page.attempts] == ["loop", "complete"]
+
+
+def test_accents_that_are_separate_glyphs_in_the_layer_do_not_correct_the_model(tmp_path):
+    document = pymupdf.open()
+    page = document.new_page()
+    page.insert_text((50, 100), "A paper by Mina", fontsize=12)
+    page.insert_text(
+        (50 + pymupdf.get_text_length("A paper by Min", fontsize=12) + 1.5, 100), "\N{ACUTE ACCENT}", fontsize=12
+    )
+    result = merged(sheet_of(document, tmp_path), "<p>A paper by Miná</p>", corrects=True)
+    assert texts_of(result) == ["A paper by Miná"]
