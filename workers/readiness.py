@@ -5,8 +5,8 @@ from sqlalchemy import select
 from workers.engines.choose import has_model
 from workers.errors import Unavailable
 from workers.extraction.choose import check_named
+from workers.queue import roster
 from workers.service_settings import ServiceSettings
-from workers.store import roster
 from workers.store.database import Database, Now
 from workers.store.files import Files, probe
 

@@ -1,25 +1,20 @@
 """Routes for many files at once."""
 
 import logging
-import zipfile
-from collections.abc import Iterator
 
 from fastapi import APIRouter, Request, Response
 from fastapi.responses import StreamingResponse
 from starlette.concurrency import run_in_threadpool
 
-from layout.exports.formats import EXPORTS
-from layout.result import Result
 from service.api import bodies
+from service.api.batch_zip import batch_zip
 from service.api.context import Owner, Service
 from service.api.downloads import Formats, formats
 from service.api.problems import documented
 from service.api.results import Unfinished
-from service.stems import safe_path, unique_stems
-from workers.errors import Conflict, NotFound
-from workers.jobs import finding, intake, results, stopping, views
+from workers.errors import Conflict
+from workers.jobs import finding, intake, stopping, views
 from workers.jobs.views import UNFINISHED, Batch
-from workers.store.store import Store
 
 log = logging.getLogger(__name__)
 router = APIRouter(prefix="/v1/batches", tags=["batches"])
@@ -58,7 +53,7 @@ def get_batch_result(
     if batch.state in UNFINISHED and not unfinished:
         raise Conflict("batch_not_finished", f"The batch is {batch.state}. Wait, or add unfinished=true.")
     headers = {"Content-Disposition": f'attachment; filename="{batch.id}.zip"'}
-    return StreamingResponse(_zipped(_entries(service.store, owner, batch.id, names)), 200, headers, "application/zip")
+    return StreamingResponse(batch_zip(service.store, owner, batch.id, names), 200, headers, "application/zip")
 
 
 @router.post("/{batch_id}/cancel", responses=documented(404, 409))
@@ -72,48 +67,3 @@ def cancel_batch(service: Service, owner: Owner, batch_id: str) -> Batch:
 def delete_batch(service: Service, owner: Owner, batch_id: str) -> None:
     """Erase it with all of its jobs."""
     stopping.delete_batch(service.store, owner, batch_id)
-
-
-def _entries(store: Store, owner: str, batch_id: str, names: list[str]) -> Iterator[tuple[str, bytes]]:
-    jobs = [(job.id, safe_path(job.name)) for some in finding.members(store.database, batch_id) for job in some]
-    for (job_id, _), stem in zip(jobs, unique_stems([name for _, name in jobs]), strict=True):
-        try:
-            with store.database.read() as session:
-                job = finding.job(session, owner, job_id)
-            encoded = results.result_json(store, job, unfinished=True)
-        except (Conflict, NotFound) as error:
-            yield f"{stem.as_posix()}.error.txt", f"{error}\n".encode()
-            continue
-        for name in names:
-            content = encoded if name == "json" else EXPORTS[name].write(Result.model_validate_json(encoded))
-            yield f"{stem.as_posix()}.{name}", content
-
-
-class _Sink:
-    """What a zip has written so far."""
-
-    def __init__(self) -> None:
-        self._parts: list[bytes] = []
-
-    def write(self, data: bytes, /) -> int:
-        self._parts.append(data)
-        return len(data)
-
-    def flush(self) -> None:
-        """Taking is the only flush."""
-
-    def close(self) -> None:
-        self._parts.clear()
-
-    def take(self) -> bytes:
-        taken, self._parts = b"".join(self._parts), []
-        return taken
-
-
-def _zipped(entries: Iterator[tuple[str, bytes]]) -> Iterator[bytes]:
-    sink = _Sink()
-    with zipfile.ZipFile(sink, "w", zipfile.ZIP_DEFLATED) as archive:
-        for name, content in entries:
-            archive.writestr(name, content)
-            yield sink.take()
-    yield sink.take()

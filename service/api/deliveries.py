@@ -5,9 +5,8 @@ from pydantic import BaseModel, Field
 
 from service.api.context import Owner, Service
 from service.api.problems import documented
-from workers.jobs import finding, views
+from workers.jobs import finding, outbox, views
 from workers.jobs.views import Delivery
-from workers.webhooks import outbox
 
 router = APIRouter(prefix="/v1", tags=["webhooks"], responses=documented(404))
 

@@ -8,8 +8,8 @@ from prometheus_client.registry import Collector
 
 from layout.result import Outcome, Status
 from workers.detection.detector import Trigger
+from workers.jobs import figures
 from workers.recovery.again import RETRY_STRATEGIES
-from workers.store import figures
 from workers.store.database import Database
 
 # name: meaning, label, and the label's values, which are shown from zero so that a first increase counts

@@ -7,9 +7,10 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 from sqlalchemy import delete, select, update
 
+from workers import queue
 from workers.errors import Cancelled
+from workers.queue import dispatch, roster
 from workers.service_settings import ServiceSettings
-from workers.store import dispatch, queue, roster
 from workers.store.store import open_store
 from workers.store.tables import Task
 

@@ -9,10 +9,10 @@ import trustme
 from tests.support.receiver import Receiver
 from tests.support.results import doubt, page, result, table
 from workers.errors import BadOption
+from workers.jobs import outbox, sending, targets
 from workers.service_settings import ServiceSettings
 from workers.store.store import open_store
 from workers.store.tables import Job
-from workers.webhooks import outbox, sending, targets
 
 
 def send(url, allow):

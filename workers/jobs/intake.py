@@ -13,6 +13,7 @@ from sqlalchemy import func, select
 from sqlalchemy.exc import IntegrityError
 from sqlalchemy.orm import Session
 
+from workers import queue
 from workers.errors import Conflict, QueueFull, RefusedFile, TooLarge, Unavailable, problem_of
 from workers.jobs import lifecycle, names, passwords
 from workers.jobs.archives import Member, Upload, unpack
@@ -21,7 +22,6 @@ from workers.jobs.zip_names import LONGEST_NAME
 from workers.opening import open_file
 from workers.options import Options
 from workers.render.processes import Renderers
-from workers.store import queue
 from workers.store.database import now
 from workers.store.store import Store
 from workers.store.tables import Batch, Job, Task, storable

@@ -6,16 +6,15 @@ from sqlalchemy import insert, select
 from sqlalchemy.orm import Session
 
 from layout.result import Problem, Result, Review
-from workers.jobs import events, finding, names, passwords
+from workers import queue
+from workers.jobs import events, finding, names, outbox, passwords
 from workers.jobs.views import UNFINISHED, State
 from workers.opening import Opened
 from workers.options import as_fields
 from workers.service_settings import ServiceSettings
-from workers.store import queue
 from workers.store.counters import count
 from workers.store.database import now
 from workers.store.tables import Job, Page, Task
-from workers.webhooks import outbox
 
 NO_RESULT = Review(needed=True, unread_regions=0, disputed_cells=0)
 LAST_WRITE_SECONDS = 120  # a deleted job's folder is erased again after this, in case a worker was writing to it

@@ -10,9 +10,9 @@ from dataclasses import dataclass, field
 
 from sqlalchemy.orm import Session
 
+from workers import queue
 from workers.jobs import names
 from workers.options import Options
-from workers.store import queue
 from workers.store.files import Files, read
 from workers.store.tables import Job, storable
 

@@ -2,16 +2,18 @@
 
 from contextlib import suppress
 
-from sqlalchemy import exists, select
+from sqlalchemy import delete, exists, select, update
+from sqlalchemy.orm import Session
 
+from workers import queue
 from workers.errors import Conflict, NotFound, Unavailable
 from workers.jobs import finding, lifecycle, names
 from workers.jobs.views import UNFINISHED
 from workers.store.database import Now
 from workers.store.store import Store
-from workers.store.tables import Batch, Delivery, Job
+from workers.store.tables import Batch, Delivery, Job, Task
 
-EXPIRED_AT_ONCE = 200
+EXPIRED_AT_ONCE, PURGED_AT_ONCE = 200, 50
 
 
 def cancel_job(store: Store, owner: str, job_id: str) -> Job:
@@ -54,29 +56,47 @@ def delete_job(store: Store, owner: str, job_id: str, finished_at: float | None 
 
 
 def delete_batch(store: Store, owner: str, batch_id: str) -> None:
+    """It passes to an owner that no key can have, so it is gone at once. A worker then erases it."""
+    nobody, members = f":deleted {batch_id}", select(Job.id).where(Job.batch_id == batch_id)
     with store.database.write() as session:
-        finding.batch(session, owner, batch_id, lock=True).webhook_url = None  # it ends without a word
-    for some in finding.members(store.database, batch_id):
-        for job in some:
-            with suppress(NotFound):
-                delete_job(store, owner, job.id)
-        store.database.let_others_write()
-    with store.database.write() as session:
-        session.delete(finding.batch(session, owner, batch_id, lock=True))
+        batch = finding.batch(session, owner, batch_id, lock=True)
+        batch.owner, batch.finished_at = nobody, None
+        gone = {"owner": nobody, "state": "cancelled", "finished_at": None}  # with no end, retention passes it by
+        session.execute(update(Job).where(Job.batch_id == batch_id).values(gone))
+        own = Delivery.job_id.in_(members) | (Delivery.batch_id == batch_id)
+        queue.drop(session, Task.job_id.in_(members) | Task.target.in_(select(Delivery.id).where(own)))
+        session.execute(delete(Delivery).where(own))
+        queue.add(session, "purge", owner, batch_id, [(None, batch_id)])
+
+
+def purge_some(session: Session, batch_id: str) -> bool:
+    """Erase some jobs of a deleted batch, or the batch once it has none. Whether there were any."""
+    jobs = list(session.scalars(select(Job).where(Job.batch_id == batch_id).limit(PURGED_AT_ONCE)))
+    for job in jobs:
+        lifecycle.remove(session, job)
+    queue.add_erasures(session, [names.folder(job.id) for job in jobs])
+    if not jobs:
+        session.execute(delete(Batch).where(Batch.id == batch_id))
+    return bool(jobs)
 
 
 def expire(store: Store, days: float) -> int:
-    """Delete some of what ended more than `days` ago, and say how much. An unsent webhook keeps its job."""
+    """Delete some of what ended more than `days` ago, and say how much.
+
+    A batch's jobs count from the batch's end, and an unsent webhook keeps its job.
+    """
     long_ago, pending = Now() - days * 86_400, exists().where(Delivery.state == "pending")
     old_jobs = select(Job).where(Job.finished_at < long_ago, ~pending.where(Delivery.job_id == Job.id))
-    running_batch = exists().where(Batch.id == Job.batch_id, Batch.finished_at.is_(None))
+    recent_batch = exists().where(
+        Batch.id == Job.batch_id, Batch.finished_at.is_(None) | (Batch.finished_at >= long_ago)
+    )
     old_batches = select(Batch).where(
         Batch.finished_at < long_ago,
         ~pending.where(Delivery.batch_id == Batch.id),
         ~exists().where(Job.batch_id == Batch.id),
     )
     with store.database.read() as session:
-        jobs = list(session.scalars(old_jobs.where(~running_batch).limit(EXPIRED_AT_ONCE)))
+        jobs = list(session.scalars(old_jobs.where(~recent_batch).limit(EXPIRED_AT_ONCE)))
         batches = list(session.scalars(old_batches.limit(EXPIRED_AT_ONCE)))
     for job in jobs:
         with suppress(NotFound):  # another worker was quicker

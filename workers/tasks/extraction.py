@@ -8,8 +8,8 @@ from workers.errors import OUT_OF_REACH, BadOption, ModelError, problem_of
 from workers.extraction.choose import open_model
 from workers.extraction.extract import extracted, failed
 from workers.jobs import results
+from workers.queue.leases import Lease
 from workers.tasks import files
-from workers.tasks.leases import Lease
 
 log = logging.getLogger(__name__)
 

@@ -6,13 +6,13 @@ import logging
 from sqlalchemy.orm import Session
 
 from layout.result import Problem, Result
+from workers import queue
 from workers.errors import RefusedFile, problem_of
 from workers.jobs import finding, lifecycle, names, passwords, results
 from workers.opening import open_file
+from workers.queue.leases import Lease
 from workers.render.processes import Renderers
-from workers.store import queue
 from workers.store.tables import Job
-from workers.tasks.leases import Lease
 
 log = logging.getLogger(__name__)
 

@@ -11,10 +11,12 @@ from sqlalchemy.orm import Session, undefer
 
 from layout.page.sheet import Sheet
 from layout.result import Attempt, EngineInfo, PageResult, Problem
+from workers import queue
 from workers.engines.native import NoModel
 from workers.engines.seam import Request
 from workers.errors import OUT_OF_REACH, Cancelled, RefusedFile, RenderFailed, Unavailable, problem_of
 from workers.jobs import events, finding, lifecycle, names, passwords, pictures, results
+from workers.queue.leases import Lease
 from workers.recovery import again
 from workers.recovery.loop import read_page
 from workers.recovery.reader import Reader, engine_info, reader_for
@@ -22,10 +24,8 @@ from workers.render import jobs
 from workers.render.outlining import zones_of
 from workers.render.processes import Renderers
 from workers.render.source import source_of
-from workers.store import queue
 from workers.store.counters import count
 from workers.store.tables import Job, Page
-from workers.tasks.leases import Lease
 from workers.tasks.model import Model
 
 log = logging.getLogger(__name__)

@@ -7,9 +7,9 @@ from dataclasses import dataclass
 from layout.result import Problem
 from workers import logs
 from workers.errors import Cancelled, NotFound, Unavailable, problem_of
+from workers.queue.leases import Lease, Leases
 from workers.render.processes import Renderers
-from workers.tasks import extraction, files, pages, webhooks
-from workers.tasks.leases import Lease, Leases
+from workers.tasks import extraction, files, pages, purging, webhooks
 from workers.tasks.model import Model
 
 log = logging.getLogger(__name__)
@@ -40,7 +40,7 @@ class Runner:
     def _guarded(self, lease: Lease) -> None:
         task = lease.task
         try:
-            if task.losses >= MOST_LOSSES and task.kind != "erase":
+            if task.losses >= MOST_LOSSES and task.kind not in ("erase", "purge"):
                 self._give_up(lease, LOST)
             else:
                 self._perform(lease)
@@ -69,6 +69,8 @@ class Runner:
                 extraction.extract(lease)
             case "erase":
                 files.erase(lease)
+            case "purge":
+                purging.purge(lease)
             case "deliver":
                 webhooks.deliver(lease)
 
@@ -80,7 +82,7 @@ class Runner:
                 extraction.give_up(lease, error)
             case "deliver":
                 webhooks.give_up(lease, error)
-            case "erase":
+            case "erase" | "purge":
                 lease.postpone(ERASE_AGAIN_SECONDS)
             case _:
                 files.give_up(lease, error)

@@ -8,13 +8,13 @@ from datetime import UTC, datetime
 from sqlalchemy.orm import Session, undefer
 
 from layout.result import Problem
+from workers import queue
+from workers.jobs import outbox
 from workers.jobs.views import DeliveryAttempt
-from workers.store import queue
+from workers.queue.leases import Lease
 from workers.store.counters import count
 from workers.store.database import now
 from workers.store.tables import Delivery
-from workers.tasks.leases import Lease
-from workers.webhooks import outbox
 from workers.webhooks.sending import Outcome, send, signed
 
 log = logging.getLogger(__name__)

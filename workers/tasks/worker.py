@@ -13,19 +13,18 @@ from functools import partial
 from workers.engines.choose import cores
 from workers.errors import Unavailable
 from workers.jobs.stopping import EXPIRED_AT_ONCE, expire
+from workers.queue import Lane, roster
+from workers.queue.broker import Broker
+from workers.queue.dispatcher import Dispatcher
+from workers.queue.leases import Leases
 from workers.render.processes import Renderers
-from workers.store import roster
-from workers.store.queue import Lane
 from workers.store.store import Store
-from workers.tasks.broker import Broker
-from workers.tasks.dispatcher import Dispatcher
-from workers.tasks.leases import Leases
 from workers.tasks.model import Model
 from workers.tasks.runner import Runner
 
 log = logging.getLogger(__name__)
 
-FILE_SLOTS, WEBHOOK_SLOTS = 4, 32
+FETCH_SLOTS, FILE_SLOTS, WEBHOOK_SLOTS = 8, 4, 32
 TICK_SECONDS = 0.2  # how soon new work and cancels are noticed
 CHECK_IN_SECONDS, MODEL_SECONDS, TIDY_SECONDS = 3, 3, 10
 QUIET_SECONDS, LAST_SECONDS = 0.6, 10  # after its pages, a draining worker sends their results and webhooks
@@ -37,7 +36,8 @@ class Worker:
         self._store, self._id = store, worker_id or f"{socket.gethostname()}-{os.getpid()}-{secrets.token_hex(3)}"
         self._leases, self._model = Leases(store, self._id), Model(settings)
         self._slots: dict[Lane, int] = {
-            "pages": self._model.slots.pages, "native": cores(), "files": FILE_SLOTS, "webhooks": WEBHOOK_SLOTS,
+            "pages": self._model.slots.pages, "native": cores(), "fetches": FETCH_SLOTS,
+            "files": FILE_SLOTS, "webhooks": WEBHOOK_SLOTS,
         }  # fmt: skip
         self._closed: set[Lane] = set()
         renderers = Renderers(cores(), settings.render_seconds)
@@ -116,7 +116,7 @@ class Worker:
 
     def _drain(self, hurry: threading.Event) -> None:
         log.info("draining", extra={"tasks": len(list(self._leases))})
-        self._closed.update(("pages", "native"))
+        self._closed.update(("pages", "native", "fetches"))
         deadline = time.monotonic() + self._store.settings.drain_seconds
         self._until_quiet({"pages", "native"}, TICK_SECONDS, deadline, hurry)
         self._until_quiet({"files", "webhooks"}, QUIET_SECONDS, min(deadline, time.monotonic() + LAST_SECONDS), hurry)

@@ -8,9 +8,8 @@ from collections.abc import Iterator
 from sqlalchemy import func, select
 from sqlalchemy.orm import Session
 
-from workers.store import roster
+from workers.queue import IN_FLIGHT, change, roster
 from workers.store.database import Now, lock
-from workers.store.queue import IN_FLIGHT, change
 from workers.store.tables import Task
 
 SENT_SECONDS = 10  # a message that no one has claimed by then is taken as lost

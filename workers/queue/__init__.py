@@ -14,9 +14,10 @@ from workers.errors import Cancelled
 from workers.store.database import Now, now
 from workers.store.tables import Task
 
-Kind = Literal["open", "page", "native", "finish", "extract", "extract_native", "erase", "deliver"]
-Lane = Literal["pages", "native", "files", "webhooks"]
+Kind = Literal["fetch", "open", "page", "native", "finish", "extract", "extract_native", "erase", "purge", "deliver"]
+Lane = Literal["pages", "native", "fetches", "files", "webhooks"]
 LANES: dict[Kind, Lane] = {
+    "fetch": "fetches",
     "open": "files",
     "page": "pages",
     "native": "native",
@@ -24,6 +25,7 @@ LANES: dict[Kind, Lane] = {
     "extract": "pages",
     "extract_native": "native",  # the lane for pages is shut where there is no model to read them
     "erase": "files",
+    "purge": "files",
     "deliver": "webhooks",
 }
 ENDINGS = ("finish", "extract", "extract_native")  # a job's last task, which goes before all others

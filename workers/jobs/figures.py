@@ -7,9 +7,8 @@ from typing import get_args
 from sqlalchemy import func, select
 from sqlalchemy.orm import InstrumentedAttribute, Session
 
-from workers.store import roster
+from workers.queue import Lane, roster
 from workers.store.database import now
-from workers.store.queue import Lane
 from workers.store.tables import Counter, Delivery, Job, Task
 
 

@@ -6,8 +6,8 @@ from collections.abc import Mapping
 from sqlalchemy import delete, select
 from sqlalchemy.orm import Session
 
+from workers.queue import Lane, change
 from workers.store.database import Now, now
-from workers.store.queue import Lane, change
 from workers.store.tables import Task, Worker
 
 SILENT_SECONDS = 15  # after which a worker's slots are no longer filled

@@ -5,12 +5,13 @@ import time
 
 from sqlalchemy import select
 
+from workers import queue
 from workers.errors import Unavailable
-from workers.store import dispatch, queue
+from workers.queue import dispatch
+from workers.queue.broker import Broker
 from workers.store.database import Now
 from workers.store.store import Store
 from workers.store.tables import Task
-from workers.tasks.broker import Broker
 
 log = logging.getLogger(__name__)
 

@@ -9,9 +9,9 @@ from sqlalchemy import select
 from sqlalchemy.orm import Session
 
 from layout.result import Result
+from workers import queue
 from workers.errors import NotFound
 from workers.jobs import finding, names, views
-from workers.store import queue
 from workers.store.database import now
 from workers.store.tables import Batch, Delivery, Job, Task
 from workers.webhooks.targets import parse
