@@ -6,7 +6,7 @@ from hypothesis import settings
 
 from tests.support.documents import draw, five_tables, scan, sheet_of
 from tests.support.model_server import ModelServer
-from tests.support.programs import Postgres, Redis, Seaweed
+from tests.support.programs import Bouncer, Postgres, Redis, Seaweed
 from tests.support.receiver import Receiver
 from workers.engines import retries
 from workers.engines.profiles import profile_for
@@ -65,6 +65,12 @@ def redis():
 @pytest.fixture(scope="session")
 def postgres():
     with closing(Postgres()) as server:
+        yield server
+
+
+@pytest.fixture(scope="session")
+def bouncer(postgres):
+    with closing(Bouncer(postgres)) as server:
         yield server
 
 

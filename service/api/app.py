@@ -11,6 +11,7 @@ from service.api.context import Owner, Parts
 from service.api.fields import refuse_unknown
 from service.api.page import add_page
 from service.api.problems import ProblemDocument, answer_with_problems, documented
+from service.api.watch import Watch
 
 ABOUT = "Upload documents, and get their tables by webhook. A page is whole, or the result says which part is not."
 
@@ -20,7 +21,7 @@ def create_app(parts: Parts) -> FastAPI:
         title="Whiteout", version=version("whiteout"), description=ABOUT, redoc_url=None, redirect_slashes=False,
         generate_unique_id_function=lambda route: route.name, swagger_ui_parameters={"validatorUrl": None},
     )  # fmt: skip
-    app.state.parts = parts
+    app.state.parts, app.state.watch = parts, Watch(parts)
     answer_with_problems(app)
     for resource in (jobs, events, results, batches, deliveries):
         app.include_router(resource.router, dependencies=[Depends(_admit)], responses=documented(401, 403, 422, 503))

@@ -1,6 +1,6 @@
-"""Routes for the webhook log."""
+"""Routes for webhooks: the secret that verifies them, and their log."""
 
-from fastapi import APIRouter
+from fastapi import APIRouter, Response
 from pydantic import BaseModel, Field
 
 from service.api.context import Owner, Service
@@ -14,6 +14,17 @@ router = APIRouter(prefix="/v1", tags=["webhooks"], responses=documented(404))
 class DeliveryList(BaseModel):
     items: list[Delivery]
     next_cursor: str | None = Field(None, description="Always null: the list is whole.")
+
+
+class Secret(BaseModel):
+    secret: str = Field(description="`whsec_` and base64, as Standard Webhooks' libraries take it.")
+
+
+@router.get("/webhook-secret")
+def get_webhook_secret(service: Service, owner: Owner, response: Response) -> Secret:
+    """Your own. It verifies your webhooks, and no other owner's."""
+    response.headers["Cache-Control"] = "no-store"
+    return Secret(secret=service.store.secret_of(owner))
 
 
 @router.get("/jobs/{job_id}/deliveries")

@@ -1,63 +1,53 @@
 """A job's progress as server-sent events."""
 
-import asyncio
-import time
 from collections.abc import AsyncIterator
 from typing import Annotated
 
-from fastapi import APIRouter, Header
-from fastapi.responses import StreamingResponse
+from fastapi import APIRouter, Depends, Header
+from fastapi.sse import EventSourceResponse, ServerSentEvent
 from pydantic_core import to_json
 from starlette.concurrency import run_in_threadpool
 
 from service.api.context import Owner, Parts, Service
 from service.api.problems import documented
+from service.api.watch import Watching
 from workers.errors import NotFound, Unavailable
 from workers.jobs import events, finding, views
 from workers.store.tables import Event
 
 router = APIRouter(prefix="/v1/jobs/{job_id}", tags=["jobs"], responses=documented(404))
 
-POLL_SECONDS = 0.25
-PING_SECONDS = 15  # proxies close a connection that stays silent
-EXAMPLE = 'id: 7\nevent: page\ndata: {"type":"page","page":1,"status":"recovered","pages_done":1,"pages_total":2}\n\n'
+
+def _must_exist(service: Service, owner: Owner, job_id: str) -> None:
+    """Before the stream begins, while a 404 can still be given."""
+    with service.store.database.read() as session:
+        finding.job(session, owner, job_id)
 
 
-@router.get(
-    "/events",
-    response_class=StreamingResponse,
-    responses={200: {"content": {"text/event-stream": {"example": EXAMPLE}}}},
-)
-def get_events(
-    service: Service, owner: Owner, job_id: str, last_event_id: Annotated[int, Header(ge=0, lt=2**63)] = 0
-) -> StreamingResponse:
+@router.get("/events", response_class=EventSourceResponse, dependencies=[Depends(_must_exist)])
+async def get_events(
+    service: Service,
+    watch: Watching,
+    owner: Owner,
+    job_id: str,
+    last_event_id: Annotated[int, Header(ge=0, lt=2**63)] = 0,
+) -> AsyncIterator[ServerSentEvent]:
     """`running`, `loop`, `retry` and `page`, from the start or after `Last-Event-ID`. Then `end`, with the job."""
-    _news(service, owner, job_id, last_event_id)
-    headers = {"Cache-Control": "no-cache", "X-Accel-Buffering": "no"}
-    return StreamingResponse(_stream(service, owner, job_id, last_event_id), 200, headers, "text/event-stream")
-
-
-async def _stream(service: Parts, owner: str, job_id: str, last_id: int) -> AsyncIterator[bytes]:
-    pinged_at = float("-inf")
     while not service.closing.is_set():
         try:
-            job, news = await run_in_threadpool(_news, service, owner, job_id, last_id)
+            job, news = await run_in_threadpool(_news, service, owner, job_id, last_event_id)
         except NotFound:
             return
         except Unavailable:
             job, news = None, []
         for event in news:
-            last_id = event.id
-            yield b"id: %d\n" % event.id + _frame(event.type, {"type": event.type, **event.data})
-        if news:
-            continue
-        if job and job.state not in views.UNFINISHED:
-            yield _frame("end", {"type": "end", **job.model_dump()})
+            last_event_id = event.id
+            yield _frame(event.type, event.data, str(event.id))
+        if not news and job and job.state not in views.UNFINISHED:
+            yield _frame("end", job.model_dump())
             return
-        if time.monotonic() - pinged_at > PING_SECONDS:
-            pinged_at = time.monotonic()
-            yield b": waiting\n\n"
-        await asyncio.sleep(POLL_SECONDS)
+        if not news:
+            await watch.wait(job_id, last_event_id)
 
 
 def _news(service: Parts, owner: str, job_id: str, last_id: int) -> tuple[views.Job, list[Event]]:
@@ -66,5 +56,5 @@ def _news(service: Parts, owner: str, job_id: str, last_id: int) -> tuple[views.
         return views.of_job(finding.job(session, owner, job_id)), events.after(session, job_id, last_id)
 
 
-def _frame(type: str, data: object) -> bytes:
-    return b"event: %s\ndata: %s\n\n" % (type.encode(), to_json(data, ensure_ascii=True))
+def _frame(type: str, data: dict[str, object], id: str | None = None) -> ServerSentEvent:
+    return ServerSentEvent(event=type, id=id, raw_data=to_json({"type": type, **data}, ensure_ascii=True).decode())

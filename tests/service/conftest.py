@@ -23,10 +23,10 @@ def clerk(model):
 
 @pytest.fixture(scope="module", params=["embedded", "at scale"])
 def service(request, model, tmp_path_factory):
-    """One for a module's tests: on SQLite and a folder, and then on Redis, PostgreSQL and a bucket."""
+    """One for a module's tests: on SQLite and a folder, and then on Redis, PgBouncer and a bucket."""
     shared = {}
     if request.param == "at scale":
-        shared = at_scale(*map(request.getfixturevalue, ("redis", "postgres", "seaweed")))
+        shared = at_scale(*map(request.getfixturevalue, ("redis", "bouncer", "seaweed")))
     settings = {"vlm_url": model.url, "max_upload_mb": 2, "webhook_waits": "0.2,0.2,0.2", "webhook_seconds": 2}
     with closing(Service(tmp_path_factory.mktemp("service"), **settings, **shared).start()) as service:
         yield service

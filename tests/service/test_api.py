@@ -12,7 +12,7 @@ import httpx
 import openpyxl
 import pytest
 from PIL import Image
-from standardwebhooks import Webhook
+from standardwebhooks import Webhook, WebhookVerificationError
 
 from layout.exports.formats import EXPORTS
 from layout.result import Result
@@ -288,6 +288,19 @@ class TestBatches:
         service.post(f"/v1/jobs/{failed[0]['id']}/retry", data={"password": "x"}).raise_for_status()
         assert receiver.wait_for(batch, 2).event["data"]["batch"]["counts"]["done"] == 5
 
+    def test_a_retry_reads_again_only_the_jobs_that_can_gain(self, service, clerk, receiver):
+        clerk.torn = {1}
+        files = [("whole.pdf", receipts(0)), ("torn.pdf", receipts(1)), ("locked.pdf", locked(2, password="open"))]
+        batch = service.batch([*files, ("broken.pdf", b"%PDF-1.7")], model_only=True, webhook_url=receiver.url)
+        assert service.ended(batch)["counts"]["failed"] == 2
+        receiver.wait_for(batch)
+        clerk.reset()
+        retried = service.post(f"/v1/batches/{batch['id']}/retry", json={"password": "open"})
+        assert (retried.status_code, retried.json()["finished_at"]) == (202, None)
+        assert receiver.wait_for(batch, 2).event["data"]["batch"]["counts"]["done"] == 3
+        assert sorted(clerk.numbers()) == [1, 2]
+        assert problem(service.post(f"/v1/batches/{batch['id']}/retry")) == (409, "nothing_to_retry")
+
     def test_a_damaged_entry_fails_alone(self, service):
         content = zipped({"good.pdf": receipts(), "bad.pdf": b"%PDF-intact"}).replace(b"intact", b"broken")
         batch = service.ended(service.batch([("two.zip", content)]))
@@ -320,6 +333,13 @@ class TestBatches:
 
 
 class TestWebhooks:
+    def test_each_owner_has_a_secret_that_verifies_only_their_own(self, service, receiver):
+        own, other = (service.client(owner).get("/v1/webhook-secret").json()["secret"] for owner in ("acme", "globex"))
+        hook = receiver.wait_for(service.job(webhook_url=receiver.url))
+        assert Webhook(own).verify(hook.body, hook.headers)["type"] == "job.done"
+        with pytest.raises(WebhookVerificationError):
+            Webhook(other).verify(hook.body, hook.headers)
+
     def test_a_receiver_that_answers_500_gets_the_same_message_again(self, service, receiver):
         receiver.answer = lambda hook: 500 if len(receiver.hooks) < 3 else 200
         delivery = service.settled(service.job(webhook_url=receiver.url))

@@ -118,6 +118,34 @@ class Postgres(Server):
         return f"postgresql://whiteout@127.0.0.1:{self.port}/{name}"
 
 
+class Bouncer(Server):
+    """PgBouncer in transaction mode, with fewer sessions than its clients have connections."""
+
+    def __init__(self, postgres):
+        self.postgres, self.user = postgres, postgres.user
+        super().__init__()
+
+    def prepare(self):
+        self.folder.chmod(0o755)
+        (self.folder / "users").write_text('"whiteout" ""')
+        (self.folder / "pgbouncer.ini").write_text(
+            f"[databases]\n* = host=127.0.0.1 port={self.postgres.port}\n"
+            f"[pgbouncer]\nlisten_addr = 127.0.0.1\nlisten_port = {self.port}\nunix_socket_dir =\n"
+            "auth_type = trust\nauth_file = users\npool_mode = transaction\ndefault_pool_size = 4\n"
+            "server_round_robin = 1\n"
+        )
+
+    def command(self):
+        return [program("pgbouncer", "/usr/sbin"), "pgbouncer.ini"]
+
+    def answers(self):
+        with psycopg.connect(f"postgresql://whiteout@127.0.0.1:{self.port}/postgres") as connection:
+            return connection.execute("SELECT 1")
+
+    def new_database(self):
+        return self.postgres.new_database().replace(f":{self.postgres.port}/", f":{self.port}/")
+
+
 class Seaweed(Server):
     """SeaweedFS, an S3-style server."""
 

@@ -1,10 +1,12 @@
 """A job's progress, as rows that any API process can stream."""
 
+from collections.abc import Collection
 from typing import Any, Literal
 
-from sqlalchemy import select
+from sqlalchemy import func, select
 from sqlalchemy.orm import Session
 
+from workers.jobs.views import UNFINISHED
 from workers.store.tables import Event, Job
 
 Type = Literal["running", "loop", "retry", "page"]
@@ -19,3 +21,9 @@ def tell(session: Session, job: Job, type: Type, **data: Any) -> None:
 def after(session: Session, job_id: str, last_id: int) -> list[Event]:
     query = select(Event).where(Event.job_id == job_id, Event.id > last_id)
     return list(session.scalars(query.order_by(Event.id).limit(AT_ONCE)))
+
+
+def latest_of_unfinished(session: Session, job_ids: Collection[str]) -> dict[str, int]:
+    """The id of each one's last event, or 0. A job that has ended or is gone is left out."""
+    latest = select(func.coalesce(func.max(Event.id), 0)).where(Event.job_id == Job.id).scalar_subquery()
+    return dict(session.execute(select(Job.id, latest).where(Job.id.in_(job_ids), Job.state.in_(UNFINISHED))).all())

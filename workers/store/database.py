@@ -17,6 +17,7 @@ CONNECTIONS = 10  # for each process; no transaction is open while the model or 
 WAIT_SECONDS = 20  # for a lock or a free connection
 SQLITE_POLL_SECONDS = 0.12
 POSTGRES = {"connect_timeout": 5, "keepalives_idle": 10, "keepalives_interval": 5, "tcp_user_timeout": 20_000}
+POOLABLE = {"prepare_threshold": None}  # behind PgBouncer, each transaction may have another session
 LOCKS = {"migrate": 0x57484954_01, "dispatch": 0x57484954_02}
 
 
@@ -56,12 +57,12 @@ class Database:
             raise BadOption("bad_setting", "WHITEOUT_DATABASE_URL is not a valid URL.") from None
         extras = {name: value for name, value in POSTGRES.items() if name not in given}
         self.engine = create_engine(
-            url, connect_args={"timeout": WAIT_SECONDS} if self.is_sqlite else extras, hide_parameters=True,
+            url, connect_args={"timeout": WAIT_SECONDS} if self.is_sqlite else extras | POOLABLE, hide_parameters=True,
             pool_size=CONNECTIONS, max_overflow=0, pool_timeout=WAIT_SECONDS, pool_pre_ping=not self.is_sqlite,
         )  # fmt: skip
-        event.listen(self.engine, "connect", _set_up_sqlite if self.is_sqlite else _set_up_postgres)
+        event.listen(self.engine, "begin", _begin_sqlite if self.is_sqlite else _begin_postgres)
         if self.is_sqlite:
-            event.listen(self.engine, "begin", _begin_sqlite)
+            event.listen(self.engine, "connect", _set_up_sqlite)
         self._writing = self.engine.execution_options(writes=True)
         # SQLite's own lock is polled with growing sleeps, so threads queue here instead.
         self._one_writer: AbstractContextManager[object] = threading.Lock() if self.is_sqlite else nullcontext()
@@ -114,7 +115,7 @@ def _begin_sqlite(connection: Connection) -> None:
     connection.exec_driver_sql("BEGIN IMMEDIATE" if connection.get_execution_options().get("writes") else "BEGIN")
 
 
-def _set_up_postgres(connection: Any, _: Any) -> None:
+def _begin_postgres(connection: Connection) -> None:
     """A frozen machine must not hold its locks for ever."""
-    connection.execute(f"SET idle_in_transaction_session_timeout = '{WAIT_SECONDS}s'")
-    connection.commit()
+    if connection.get_execution_options().get("writes"):
+        connection.exec_driver_sql(f"SET LOCAL idle_in_transaction_session_timeout = '{WAIT_SECONDS}s'")

@@ -27,6 +27,10 @@ class Store:
     installation: str  # tells apart services that share one Redis
     webhook_secret: str
 
+    def secret_of(self, owner: str) -> str:
+        """For that owner's webhooks. It is random, so that the service's secret does not give it away."""
+        return _fact(self.database, f"webhook_secret of {owner}", _new_secret())
+
     def close(self) -> None:
         self.scratch.close()
         self.database.close()
@@ -69,10 +73,17 @@ def sqlite_url(path: Path) -> str:
 def webhook_secret(settings: ServiceSettings, database: Database) -> str:
     if settings.webhook_secret:
         return settings.webhook_secret.get_secret_value()
-    return _fact(database, "webhook_secret", "whsec_" + base64.b64encode(secrets.token_bytes(32)).decode())
+    return _fact(database, "webhook_secret", _new_secret())
+
+
+def _new_secret() -> str:
+    return "whsec_" + base64.b64encode(secrets.token_bytes(32)).decode()
 
 
 def _fact(database: Database, name: str, fresh: str) -> str:
+    with database.read() as session:
+        if known := session.get(Fact, name):
+            return known.value
     with database.write() as session:
         lock(session, "migrate")
         fact = session.get(Fact, name) or Fact(name=name, value=fresh)
