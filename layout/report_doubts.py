@@ -1,27 +1,22 @@
 """A page's doubts: figures that OCR is unsure of and no model has borne out, and figures whose place is unsure."""
 
-import re
 from collections.abc import Iterator, Sequence
-from unicodedata import normalize
 
 from layout.matching.checks import values_differ
-from layout.matching.readings import Fragment, Reading
+from layout.matching.formula_numbers import Slip, changed_number
+from layout.matching.readings import Fragment
 from layout.merge.drafts import DraftTable
 from layout.page.frame import Frame
 from layout.page.sheet import Word
 from layout.result import Doubt
 from layout.tables.doubts import Misgiving
-from layout.text.latex import printed
-
-_NUMBER = re.compile(r"\d+\.\d+|\d{2,}")  # a lone digit is too easily taken from a neighbouring formula
 
 
 def text_doubts(fragment: Fragment, page: int, frame: Frame) -> Iterator[Doubt]:
+    if slip := changed_number(fragment):
+        yield Doubt(kind="text", detail=_slip_detail(slip), page=page, bbox=frame.place(slip.box.grown(2, 2)))
     for reading in fragment.readings:
         seen = " ".join(word.text for word in reading.words)
-        if reading.stands and (slip := _changed_number(reading)):
-            detail = f"The formula has {slip[0]}, where the page's own text has {slip[1]}. Check it on the page."
-            yield Doubt(kind="text", detail=detail, page=page, bbox=frame.place(reading.box.grown(2, 2)))
         if reading.source != "model" or values_differ(reading.text, seen):
             for word in (word for word in reading.words if word.unsure):
                 other = reading.text.strip() if reading.source == "model" else word.other_text
@@ -45,16 +40,9 @@ def structure_doubt(misgiving: Misgiving, page: int, frame: Frame) -> Doubt:
     return Doubt(kind="structure", detail=misgiving.detail, page=page, bbox=frame.place(misgiving.box.grown(2, 2)))
 
 
-def _changed_number(reading: Reading) -> tuple[str, str] | None:
-    """A number that only a formula has, and one that only the text layer under it has."""
-    if not all(word.source == "text_layer" for word in reading.words):
-        return None
-    said, seen = printed(reading.text), normalize("NFKC", " ".join(word.text for word in reading.words))
-    added, lost = (
-        [number for number in _NUMBER.findall(text) if number not in other.replace(" ", "")]
-        for text, other in ((said, seen), (seen, said))
-    )
-    return (added[0], lost[0]) if added and lost else None
+def _slip_detail(slip: Slip) -> str:
+    said, seen = slip.said or "nothing", slip.seen or "nothing"
+    return f"The formula has {said}, where the page seems to have {seen}. Check it on the page."
 
 
 def _detail(word: Word, other: str | None) -> str:

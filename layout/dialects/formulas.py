@@ -22,7 +22,10 @@ _BEGINNINGS = {opener[:length] for opener in _CLOSERS for length in range(1, len
 _BREAKS = ("</", "<td", "<th>", "<tr", "<br", "<div", "\n\n")  # no formula runs over one
 _BREAK_BEGINNINGS = tuple({mark[:length] for mark in _BREAKS for length in range(1, len(mark))})
 _SURELY_LATEX = re.compile(r"(?!\s*\(?-?\d)[^<|&\\{}!~\n]*(?:\\[A-Za-z{|]|[_^]\{)")
-_BETWEEN_CELLS = re.compile(r"(?:\s*[|&]\s|\))[^\\]*|\|[\d.,\s-]+")  # as in `| 5 $ | 6 $ |`
+_BETWEEN_CELLS = re.compile(
+    r"(?:\s*[|&]\s|\))[^\\]*|\|[\d.,\s-]+"  # as in `| 5 $ | 6 $ |`
+    r"|(?:[^\\|]*|[-(\s]*\d[\d.,)]+\s*\|[^\\]*)\|\s*"  # as in `|$500|$-|`
+)
 
 
 def shield(text: str) -> str:

@@ -56,6 +56,8 @@ class MarkupParser:
         for token in tokens:
             if isinstance(token, str):
                 self._text(token)
+            elif self._is_open and not token.attributes and token.name in (*_SILENT, "input"):
+                self._text(token.source)  # a sentence about HTML
             elif not self._is_skipped(token):
                 self._tag(token)
 

@@ -92,8 +92,19 @@ def _tie(gap: Gap, words: Sequence[Word], pool: Pool, commit: bool = True) -> bo
     if not words or len(said) > LONGEST * characters(tuple(words)) + 3 or _mentioned(words, Counter(said)) < MENTIONED:
         return False
     if commit:
-        gap.fill(words, pool)
+        _without_foreign_prose(gap, words).fill(words, pool)
     return True
+
+
+def _without_foreign_prose(gap: Gap, words: Sequence[Word]) -> Gap:
+    """Text beside the formulas that their typed ink lacks was invented, or was read by an earlier answer."""
+    spans = list(formula_spans(gap.text))
+    if not spans or not all(word.source == "text_layer" for word in words):
+        return gap
+    seen, start, end = Counter(key("".join(word.text for word in words))), spans[0][0], spans[-1][1]
+    start *= not Counter(key(gap.text[:start])) <= seen
+    text = gap.text[start:] if Counter(key(gap.text[end:])) <= seen else gap.text[start:end] + " "
+    return replace(gap, start=gap.start + start, text=text)
 
 
 def _is_foreign(word: Word, said: str) -> bool:

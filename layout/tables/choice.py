@@ -9,8 +9,10 @@ from typing import NamedTuple
 
 from layout.boxes import Box, hull
 from layout.matching.readings import Passage
+from layout.page.sheet import Word
 from layout.tables.candidate import Candidate, Page
 from layout.tables.header import with_header
+from layout.tables.lines import PROSE
 from layout.tables.regions import regions
 from layout.tables.signs import signs_of
 from layout.tables.sources.layout_model import from_layout_model
@@ -33,13 +35,14 @@ class Search(NamedTuple):
 def search(page: Page, answers: Sequence[Passage] = ()) -> Search:
     """`answers` are the elements that a vision model wrote."""
     tables = [one for one in answers if one.kind == "table" and not one.forced]  # when asked, it calls anything one
-    paragraphs = [one for one in answers if one.kind != "table"]
+    texts = (fragment.words for one in answers if one.kind != "table" for fragment in one.fragments)
+    paragraphs = {word for words in texts if len(words) > PROSE for word in words}
     given = [table for grid in page.grids for table in from_rules(grid, page)]
     given += [table for zone in page.zones if zone.kind == "table" for table in from_layout_model(zone, page)]
     given += from_vision_model(tables, page)
     places = regions(page, [table.frame for table in given])
     found = _scored([*given, *(table for lines in places for table in from_whitespace(lines, page))], page)
-    likely = [table for table in found if table.score > LEAST or _is_ruled(table) or not _cuts_up(table, paragraphs)]
+    likely = [table for table in found if not _is_prose(table, paragraphs)]
     return Search([hull(line.box for line in lines) for lines in places], found, _chosen(likely))
 
 
@@ -92,13 +95,11 @@ def _share_a_word(a: Candidate, b: Candidate) -> bool:
     return a.box.overlaps(b.box) and not a.places.keys().isdisjoint(b.places)
 
 
-def _cuts_up(table: Candidate, paragraphs: Sequence[Passage]) -> bool:
-    """Whether much of a grid with no money in it is paragraphs that it would deal out over several rows."""
-    cut = 0
-    for words in (fragment.words for one in paragraphs for fragment in one.fragments):
-        rows = [table.places[word].row for word in words if word in table.places]
-        cut += len(rows) * (len(set(rows)) > 1)
-    return table.money <= 1 and cut > MOST_PROSE * len(table.places)
+def _is_prose(table: Candidate, paragraphs: set[Word]) -> bool:
+    """Whether a poor grid, with no rules and no money, has much in it that a model read as paragraphs."""
+    if table.score > LEAST or table.money > 1 or _is_ruled(table):
+        return False
+    return len(paragraphs.intersection(table.places)) > MOST_PROSE * len(table.places)
 
 
 def _is_form(table: Candidate) -> bool:

@@ -60,6 +60,8 @@ def _printed_token(token: re.Match[str]) -> str:
 
 def _is_formula(inside: str, after: str) -> bool:
     """As against what stands between two amounts of money."""
+    if "__" in inside:  # a form's blank
+        return False
     is_even = inside[0].isspace() == inside[-1].isspace()
     if _MARKUP.search(inside):
         return is_even or not _NUMBER_FIRST.match(inside)

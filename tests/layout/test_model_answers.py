@@ -41,6 +41,7 @@ def blocks(text, make=MarkdownParser):
     "text",
     [
         "p < 0.05", "a<b and c>d", "<LOD", "<john@example.com>", "x<y$", "R&D &copy AT&T;", "$5 and $6", "2*3*4",
+        "the <title> and <style> tags",
         "a_b_c", "so $a<b>c$", "so $|x| *y* .....$", r"so \(a|b \hfill\)", r"so $\{a\} \\ b$", "Yes!", r"C:\par\it",
     ],
 )  # fmt: skip
@@ -55,6 +56,7 @@ def test_text_and_formulas_are_kept_as_written(form, text):
         ('{"primary_language":"en","natural_text":"a\\n\\n\\u00e9"}', [("text", "a"), ("text", "é")]),
         ("```markdown\n- a\n2. b\n\n---\n```", [("list_item", "a"), ("list_item", "2. b")]),
         (r"**a** *b* [c](http://d) \$5 \hfill e", [("text", "a b c $5 e")]),
+        ("|Rent|$500|$-|\n|Food|$(5)|$N/A|", [("table", "Rent¦$500¦$-¦Food¦$(5)¦$N/A")]),
         ("![A chart](a.png)\nb", [("picture", ""), ("text", "b")]),
         ("a\n$$\n- x\n| y\n$$\nb", [("text", "a"), ("formula", "$$ - x | y $$"), ("text", "b")]),
         (r"\[ x \]", [("formula", r"\[ x \]")]),

@@ -47,9 +47,39 @@ def test_formulas_are_kept_as_written_and_cover_their_ink(read, proof):
     assert (result.page.status, len(calls), result.doubts) == ("clean", 1, [])
 
 
-def test_a_formula_with_another_number_than_the_text_layer_is_a_doubt(proof):
-    (doubt,) = merged(proof, "\n\n".join(proved("13.5")), corrects=True).doubts
-    assert doubt.detail.startswith("The formula has 13.5, where the page's own text has 12.5.")
+@pytest.mark.parametrize(
+    ("right", "wrong", "told"),
+    [
+        ("12.5", "13.5", "13.5, where the page seems to have 12.5"),
+        ("12.5", "2.5", "2.5, where the page seems to have 12.5"),
+        ("37", "73", "73, where the page seems to have 37"),
+        ("+ 45", "- 45", "-45, where the page seems to have 45"),
+        ("45", "45 + 90", "90, where the page seems to have nothing"),
+    ],
+)
+def test_a_formula_with_another_number_than_the_text_layer_is_a_doubt(proof, right, wrong, told):
+    (doubt,) = merged(proof, "\n\n".join(proved("12.5")).replace(right, wrong), corrects=True).doubts
+    assert doubt.detail.startswith(f"The formula has {told}.")
+
+
+def test_a_forms_dollar_blanks_are_no_formula(read, tmp_path):
+    line = "Deposit $____ paid by Smith and rent $____ per month"
+    sheet = sheet_of(draw(Layout(notes=[line])), tmp_path)
+    result, calls = read(sheet, lambda call: line.replace("Smith", "Smyth"), model_only=False)
+    assert (" ".join(texts_of(result)).replace("_", "").split(), len(calls)) == (line.replace("_", "").split(), 1)
+
+
+def test_a_formula_that_a_retry_reads_does_not_bring_its_neighbours_again(proof):
+    line = proved("12.5")[0]
+    result = merged(proof, "Let the radius be given for the circle.", line, corrects=True)
+    assert " ".join(texts_of(result)).count("radius") == 1
+
+
+def test_a_page_that_opens_as_musing_does_has_its_loop_cut_as_soon(read, tmp_path):
+    line = "Let me know if these figures are right"
+    answer = f"{line}\n\n" + "".join(f"{n}, " for n in range(57, 900))
+    result, _ = read(sheet_of(draw(Layout(notes=[line, "The end"])), tmp_path), lambda call: answer, max_retries=0)
+    assert (result.page.attempts[0].outcome, result.page.attempts[0].output_tokens < 150) == ("loop", True)
 
 
 def test_a_formula_that_is_not_on_the_page_is_dropped(proof):

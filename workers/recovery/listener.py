@@ -4,13 +4,14 @@ import re
 from collections.abc import Callable
 
 from layout.dialects.answer import Answer
-from layout.dialects.events import Parser
+from layout.dialects.events import Event, Parser
 from workers.detection.detector import Detector, Loop
 from workers.detection.evidence import Evidence
 from workers.engines.seam import Chunk
 
 END = "</think>"
 OPENING = 300  # characters of an answer in which reasoning shows itself
+PAGE_WORDS = 5
 _TAGGED = re.compile(r"\s*<think>")
 _MARKUP = re.compile(r"\s*(?:<(?!think)\S{5}|```|[\[{]\s*[{\"]|---)")
 _THINKER = re.compile("think|reason|qvq", re.I)  # a model's name
@@ -31,6 +32,7 @@ class Listener:
         self._opening = self._tail = ""
         self._is_thinker = self._is_reasoning = bool(_THINKER.search(model))
         self._has_reasoned = False
+        self._so_far = evidence()  # of the opening
         self._start(0)
 
     @property
@@ -52,11 +54,21 @@ class Listener:
         events = self._parser.push(text) + (self._parser.finish() if chunk.finish == "stop" else [])
         for event in events:
             self._answer.add(event)
+        if not self._has_reasoned and len(self._opening) < OPENING:
+            self._notice_page_text(events)
         if self._is_reasoning:
             return self._detector.push_aside(text, tokens - self._offset)
         if self._parser.is_aside:
             return self._detector.push_aside(text, tokens - self._offset, events)
         return self._detector.push(text, events, tokens - self._offset)
+
+    def _notice_page_text(self, events: list[Event]) -> None:
+        """A letter may begin as musing does, but then the page has its words."""
+        for event in events:
+            self._so_far.add(event)
+        is_on_page = self._so_far.true_words >= PAGE_WORDS and self._so_far.credit > 4 * self._so_far.debt
+        if is_on_page and not _TAGGED.match(self._opening):
+            self._is_reasoning, self._opening = False, self._opening.ljust(OPENING)
 
     def _start(self, tokens: int) -> None:
         self._parser, self._answer, self._offset = self._new_parser(), Answer(), tokens
