@@ -12,7 +12,6 @@ from layout.matching.readings import Passage
 from layout.page.sheet import Word
 from layout.tables.candidate import Candidate, Page
 from layout.tables.header import with_header
-from layout.tables.lines import PROSE
 from layout.tables.regions import regions
 from layout.tables.signs import signs_of
 from layout.tables.sources.layout_model import from_layout_model
@@ -23,6 +22,7 @@ from layout.tables.sources.whitespace import from_whitespace
 LEAST, LEAST_BORNE_OUT = 0.3, 0.01  # the score under which a grid is no table
 MODEL_TRUST = 3.0  # in log odds: the weights are fitted with no vision model
 MOST_PROSE = 0.25  # of a poor grid's words
+LONGEST_CELL = 40  # characters: more is a paragraph, and less may be a cell that a model wrote as one
 MOST_CHOICES = 1000  # kept open at once, which bounds the time on a page with very many grids
 
 
@@ -35,8 +35,8 @@ class Search(NamedTuple):
 def search(page: Page, answers: Sequence[Passage] = ()) -> Search:
     """`answers` are the elements that a vision model wrote."""
     tables = [one for one in answers if one.kind == "table" and not one.forced]  # when asked, it calls anything one
-    texts = (fragment.words for one in answers if one.kind != "table" for fragment in one.fragments)
-    paragraphs = {word for words in texts if len(words) > PROSE for word in words}
+    texts = (fragment for one in answers if one.kind != "table" for fragment in one.fragments)
+    paragraphs = {word for fragment in texts if len(fragment.text) > LONGEST_CELL for word in fragment.words}
     given = [table for grid in page.grids for table in from_rules(grid, page)]
     given += [table for zone in page.zones if zone.kind == "table" for table in from_layout_model(zone, page)]
     given += from_vision_model(tables, page)
