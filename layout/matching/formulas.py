@@ -20,7 +20,7 @@ SPACE = 3.5  # between two parts of a formula on one line: a row of dots in it h
 STACKED = 1.0  # between two that stand one over the other
 MENTIONED = 0.5  # of the legible characters in some ink
 LONGEST = 3.0  # a formula's characters, over those that its ink seems to hold
-PROSE_WORD = 4  # letters
+PROSE_WORD, TYPED_WORD = 4, 3  # letters: OCR makes short words of symbols, and a text layer does not
 
 
 def has_formula(gap: Gap) -> bool:
@@ -109,7 +109,8 @@ def _without_foreign_prose(gap: Gap, words: Sequence[Word]) -> Gap:
 
 def _is_foreign(word: Word, said: str) -> bool:
     text = key(word.text)
-    is_prose = len(text) >= PROSE_WORD and word.text.strip(".,;:()").isalpha() and word.text.isascii()
+    least = TYPED_WORD if word.source == "text_layer" else PROSE_WORD
+    is_prose = len(text) >= least and word.text.strip(".,;:()").isalpha() and word.text.isascii()
     is_number = word.source == "text_layer" and word.text[:1] + word.text[-1:] == "()" and word.text[1].isdigit()
     return (is_prose or is_number) and not word.is_debris and not Counter(text) <= Counter(said)
 

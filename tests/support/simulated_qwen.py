@@ -3,6 +3,7 @@
 It knows a layout's texts, looks for each in the image, and transcribes only those that it finds.
 """
 
+import hashlib
 import itertools
 from dataclasses import dataclass
 
@@ -12,18 +13,29 @@ from rapidfuzz import fuzz, process
 from layout.boxes import hull
 from layout.page.frame import Frame
 from layout.page.sheet import Raster
+from layout.page.words import by_phrase
 from tests.support.documents import Layout
 from workers.render.survey import survey
 
 
+_PHRASES = {}  # by an image's digest: many tests send the same page, and OCR is slow
+
+
+def phrases_in(image):
+    if (digest := (image.size, hashlib.sha256(image.tobytes()).digest())) not in _PHRASES:
+        sheet = survey(Raster(np.asarray(image.convert("RGB")), Frame(*image.size, "px", np.eye(3))))
+        _PHRASES[digest] = [
+            (" ".join(word.text for word in words), sheet.frame.place(hull(word.box for word in words)))
+            for words in by_phrase(sheet.words)
+        ]
+    return _PHRASES[digest]
+
+
 def look(image, texts):
     """Where each of `texts` is in the image, from 0 to 1000."""
-    sheet = survey(Raster(np.asarray(image.convert("RGB")), Frame(*image.size, "px", np.eye(3))))
     seen = {}
-    for _, phrase in itertools.groupby(sheet.words, lambda word: word.phrase):
-        words = list(phrase)
-        if match := process.extractOne(" ".join(w.text for w in words), texts, scorer=fuzz.ratio, score_cutoff=80):
-            box = sheet.frame.place(hull(word.box for word in words))
+    for phrase, box in phrases_in(image):
+        if match := process.extractOne(phrase, texts, scorer=fuzz.ratio, score_cutoff=80):
             seen[match[0]] = type(box)(*(1000 * side / size for side, size in zip(box, image.size * 2, strict=True)))
     return seen
 

@@ -145,7 +145,7 @@ def test_a_figure_that_is_smudged_is_flagged(tmp_path):
     half = spot._replace(x0=spot.cx).pixels
     image[half] = cv2.GaussianBlur(image[half], (0, 0), 4.2)
     result = natively(saved(image, tmp_path / "page.png"))
-    flags = [doubt.bbox for doubt in result.doubts] + [region.bbox for region in result.pages[0].unread]
+    flags = [one.bbox for one in result.doubts if one.kind != "sum"] + [one.bbox for one in result.pages[0].unread]
     assert [Box(*box).overlaps(spot) for box in flags] == [True]
     assert result.review.needed
 
