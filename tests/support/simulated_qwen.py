@@ -17,7 +17,6 @@ from layout.page.words import by_phrase
 from tests.support.documents import Layout
 from workers.render.survey import survey
 
-
 _PHRASES = {}  # by an image's digest: many tests send the same page, and OCR is slow
 
 
