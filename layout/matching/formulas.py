@@ -20,7 +20,7 @@ SPACE = 3.5  # between two parts of a formula on one line: a row of dots in it h
 STACKED = 1.0  # between two that stand one over the other
 MENTIONED = 0.5  # of the legible characters in some ink
 LONGEST = 3.0  # a formula's characters, over those that its ink seems to hold
-PROSE_WORD = 4  # letters
+PROSE_WORD, TYPED_WORD = 4, 3  # letters: OCR makes short words of symbols, and a text layer does not
 
 
 def has_formula(gap: Gap) -> bool:
@@ -92,13 +92,25 @@ def _tie(gap: Gap, words: Sequence[Word], pool: Pool, commit: bool = True) -> bo
     if not words or len(said) > LONGEST * characters(tuple(words)) + 3 or _mentioned(words, Counter(said)) < MENTIONED:
         return False
     if commit:
-        gap.fill(words, pool)
+        _without_foreign_prose(gap, words).fill(words, pool)
     return True
+
+
+def _without_foreign_prose(gap: Gap, words: Sequence[Word]) -> Gap:
+    """Text beside the formulas that their typed ink lacks was invented, or was read by an earlier answer."""
+    spans = list(formula_spans(gap.text))
+    if not spans or not all(word.source == "text_layer" for word in words):
+        return gap
+    seen, start, end = Counter(key("".join(word.text for word in words))), spans[0][0], spans[-1][1]
+    start *= not Counter(key(gap.text[:start])) <= seen
+    text = gap.text[start:] if Counter(key(gap.text[end:])) <= seen else gap.text[start:end] + " "
+    return replace(gap, start=gap.start + start, text=text)
 
 
 def _is_foreign(word: Word, said: str) -> bool:
     text = key(word.text)
-    is_prose = len(text) >= PROSE_WORD and word.text.strip(".,;:()").isalpha() and word.text.isascii()
+    least = TYPED_WORD if word.source == "text_layer" else PROSE_WORD
+    is_prose = len(text) >= least and word.text.strip(".,;:()").isalpha() and word.text.isascii()
     is_number = word.source == "text_layer" and word.text[:1] + word.text[-1:] == "()" and word.text[1].isdigit()
     return (is_prose or is_number) and not word.is_debris and not Counter(text) <= Counter(said)
 
