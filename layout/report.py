@@ -2,10 +2,11 @@
 
 from layout.boxes import Box, clusters
 from layout.dialects.events import Kind
+from layout.fields.page import fields_of
 from layout.matching.checks import check
 from layout.matching.ledger import Ledger
 from layout.matching.spelling import vocabulary
-from layout.merge.drafts import DraftTable, DraftText
+from layout.merge.drafts import DraftTable, DraftText, fragments_of
 from layout.merge.page import merge
 from layout.page.frame import Unit
 from layout.page.sheet import Sheet
@@ -81,7 +82,9 @@ def report(ledger: Ledger, number: int, attempts: list[Attempt], reason: str) ->
         coverage=round(ledger.coverage, 4), unread=unread, error=error, elements=elements, attempts=attempts,
         table_regions=table_regions(merged.search, frame), proposals=proposals(merged.search, frame),
     )  # fmt: skip
-    return PageResult(page=page, tables=tables, doubts=doubts)
+    read = (fragment for draft in drafts for fragment in fragments_of(draft))
+    fields = fields_of(merged.page, merged.search.chosen, read, ledger.corrects, number)
+    return PageResult(page=page, tables=tables, doubts=doubts, fields=fields)
 
 
 def failed_page(number: int, size: tuple[float, float], unit: Unit, error: Problem) -> PageResult:

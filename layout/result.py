@@ -132,6 +132,18 @@ class Sum(BaseModel):
     )
 
 
+class LabelledValue(BaseModel):
+    """A label and its value, which stands beside it, under it or in its box."""
+
+    label: str
+    value: str
+    typed: int | float | str | None = Field(None, description="As a cell's `value`.")
+    unit: str | None = None
+    page: int
+    bbox: BBox = Field(description="Of the value.")
+    label_bbox: BBox | None = None
+
+
 class Region(BaseModel):
     page: int
     bbox: BBox
@@ -198,6 +210,7 @@ class Result(BaseModel):
     pages: list[Page]
     tables: list[Table]
     doubts: list[Doubt] = []
+    fields: list[LabelledValue] = []
     extraction: Extraction | None = None
 
 
@@ -207,3 +220,4 @@ class PageResult(BaseModel):
     page: Page
     tables: list[Table] = []
     doubts: list[Doubt] = []
+    fields: list[LabelledValue] = []

@@ -38,3 +38,9 @@ class DraftText:
     kind: Kind
     box: Box
     fragment: Fragment | None  # a picture has none
+
+
+def fragments_of(draft: DraftTable | DraftText) -> list[Fragment]:
+    if isinstance(draft, DraftTable):
+        return [fragment for fragments in draft.cells.values() for fragment in fragments]
+    return [draft.fragment] if draft.fragment else []

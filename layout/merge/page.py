@@ -17,6 +17,7 @@ class Merged(NamedTuple):
     drafts: list[Draft]
     search: Search
     misgivings: list[Misgiving]
+    page: Page
 
 
 def merge(ledger: Ledger) -> Merged:
@@ -35,4 +36,4 @@ def merge(ledger: Ledger) -> Merged:
     ordered = reading_order([d for d in drafts if d not in overlays], lambda draft: draft.box, 2 * sheet.glyph)
     read = {word for part in every for word in part.fragment.words}
     unsure = misgivings([table.candidate for table in tables], found.candidates, page, read)
-    return Merged(ordered + overlays, found, unsure)
+    return Merged(ordered + overlays, found, unsure, page)

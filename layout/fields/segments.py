@@ -1,0 +1,131 @@
+"""A page's lines, cut into the stretches that could each be a label or a value. Lengths are in the size of the type."""
+
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import pairwise
+
+from layout.boxes import Box, hull
+from layout.page.sheet import Word
+from layout.page.ticks import EMPTY, TICKED
+from layout.tables.lines import Chunk, Line, sort_of
+from layout.text.kinds import kind_of
+from layout.text.lexicon import lexicon, plain_words
+
+WIDE_SPACE = 0.9
+LONGEST_LABEL = 10  # words
+LONGEST_FIGURE = 7  # words, as in a period with the names of its months
+COMPOUND = 5  # letters of an ending that may close a longer word, as in Rechnungsnummer
+_MARKED = re.compile(r"[^\W\d].*(?:[:#：]|\bN[°º])$")  # noqa: RUF001
+_WORD = re.compile(r"[^\W\d_]{2}")
+_FIGURE_FIRST = re.compile(r"[-(+#]?[$€£¥₹]|\d+[-/.,:]\d")
+
+
+@dataclass(eq=False)
+class Segment:
+    words: Sequence[Word]
+    texts: Sequence[str]  # of each word, as it is in the result
+
+    @cached_property
+    def box(self) -> Box:
+        return hull(word.box for word in self.words)
+
+    @cached_property
+    def text(self) -> str:
+        return " ".join(filter(None, self.texts))
+
+    @cached_property
+    def size(self) -> float:
+        return Chunk(self.words).size
+
+    @cached_property
+    def is_marked(self) -> bool:
+        """As a label, by a colon or the like."""
+        return bool(_MARKED.search(self.text))
+
+    @cached_property
+    def is_tick(self) -> bool:
+        return self.text in (TICKED, EMPTY)
+
+    @cached_property
+    def may_be_label(self) -> bool:
+        is_sentence = len(self.text.split()) > LONGEST_LABEL
+        return bool(_WORD.search(self.text)) and not is_sentence and kind_of(self.text.rstrip(":")) == "text"
+
+    @cached_property
+    def is_named(self) -> bool:
+        """Whether it opens or ends as labels do."""
+        words, lists = plain_words(self.text), lexicon(__package__, "words")
+        endings = lists["endings"].split()
+        compounds = tuple(ending for ending in endings if len(ending) >= COMPOUND)
+        return bool(words) and (
+            words[-1] in endings or words[-1].endswith(compounds) or words[0] in lists["openings"].split()
+        )
+
+    @cached_property
+    def figureness(self) -> float:
+        """1 for a number or a date, less for a code or a figure with words, and 0 for text."""
+        if kind_of(self.text) in ("number", "date"):
+            return 1
+        digits, letters = sum(map(str.isdecimal, self.text)), sum(map(str.isalpha, self.text))
+        is_code = digits > 2 and (len(self.words) == 1 or digits >= letters)
+        return 0.75 if is_code or sort_of(self.text) == "number" or (digits and _FIGURE_FIRST.match(self.text)) else 0
+
+    def is_set_off_from(self, other: "Segment") -> bool:
+        """By its type, as a label is from what is filled in."""
+        ours, theirs = self.words[0].style, other.words[0].style
+        return (ours.font, ours.bold) != (theirs.font, theirs.bold) or other.size > 1.25 * self.size
+
+    def part(self, start: int, end: int | None = None) -> "Segment":
+        return Segment(self.words[start:end], self.texts[start:end])
+
+
+def segments_of(line: Line, texts: Mapping[Word, str]) -> list[Segment]:
+    """`texts` has the words that are in the result."""
+    found: list[Segment] = []
+    for chunk in line.chunks:
+        if words := [word for word in chunk.words if word in texts and not word.angle]:
+            found += _cut(Segment(words, [texts[word] for word in words]))
+    return _with_colons(found)
+
+
+def trailing_figure(segment: Segment) -> tuple[Segment, Segment] | None:
+    """A label and a figure that are only a space apart, as in `Total 12.50`, but not in `Suite 200`."""
+    for cut in range(max(1, len(segment.words) - LONGEST_FIGURE), len(segment.words)):
+        label, value = segment.part(0, cut), segment.part(cut)
+        is_figure = value.figureness == 1 and not value.text.isdecimal()
+        is_code = value.figureness > 0 and len(value.words) == 1 and label.is_named
+        if label.may_be_label and not label.figureness and (is_figure or is_code):
+            return label, value
+    return None
+
+
+def _cut(whole: Segment) -> Iterator[Segment]:
+    """After a colon, at a wide gap, where the type changes, and before the next label of several in a row."""
+    cuts = {0, len(whole.words)}
+    for at, (left, right) in enumerate(pairwise(whole.words), 1):
+        is_wide = right.box.x0 - left.box.x1 > WIDE_SPACE * whole.size and not left.mark
+        is_other_type = left.style.font != right.style.font and not (left.mark or right.mark)
+        if is_wide or is_other_type or (whole.part(max(0, at - 2), at).is_marked and whole.texts[at] != ":"):
+            cuts.add(at)
+    for number, (start, end) in enumerate(pairwise(sorted(cuts))):
+        part = whole.part(start, end)
+        last = [n for n, text in enumerate(part.texts[:-1], 1) if any(map(str.isdecimal, text))]
+        if number and part.is_marked and last and whole.part(0, start).is_marked:
+            yield from (part.part(0, last[-1]), part.part(last[-1]))
+        else:
+            yield part
+
+
+def _with_colons(segments: list[Segment]) -> list[Segment]:
+    """A colon that stands apart from its label, as in a column of them, goes back to it. Other lone signs go."""
+    found: list[Segment] = []
+    for segment in segments:
+        if found and segment.texts[0] in (":", "#"):
+            label = found.pop()
+            found.append(Segment([*label.words, segment.words[0]], [*label.texts, segment.texts[0]]))
+            segment = segment.part(1)
+        if segment.is_tick or any(map(str.isalnum, segment.text)):
+            found.append(segment)
+    return found
