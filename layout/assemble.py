@@ -1,10 +1,11 @@
 """From pages to a document: stitch the tables, number them, work out what they mean, and sum up."""
 
-from collections.abc import Iterable
-from itertools import zip_longest
+from collections.abc import Callable, Iterable
+from itertools import chain, pairwise
 
 from layout.meaning import with_meaning
-from layout.result import Doubt, EngineInfo, Extraction, File, Page, PageResult, Result, Review, Status, Table
+from layout.packed import disputed
+from layout.result import Cell, Doubt, EngineInfo, Extraction, File, Page, PageResult, Result, Review, Status, Table
 from layout.stitch.continuation import continuation
 from layout.stitch.joining import extend
 from layout.stitch.lone_header import with_lone_header
@@ -13,11 +14,23 @@ from layout.stitch.lone_header import with_lone_header
 def assemble(
     file: File, engine: EngineInfo, parts: Iterable[PageResult], stitch: bool = True, locale: str | None = None
 ) -> Result:
+    return assemble_in_order(file, engine, sorted(parts, key=lambda part: part.page.number), stitch, locale, list)
+
+
+def assemble_in_order(
+    file: File,
+    engine: EngineInfo,
+    parts: Iterable[PageResult],
+    stitch: bool,
+    locale: str | None,
+    keep: Callable[[Iterable[Cell]], list[Cell]],
+) -> Result:
+    """It holds two parts at a time. `keep` makes a table's cells: `list`, or `packed` to save memory."""
     pages: list[Page] = []
     tables: list[Table] = []
     doubts: list[Doubt] = []
-    ordered = sorted(parts, key=lambda part: part.page.number)
-    for part, after in zip_longest(ordered, ordered[1:]):
+    for part, after in pairwise(chain(parts, [None])):
+        assert part
         if stitch and after:
             part = with_lone_header(part, after)
         ids: dict[str, str] = {}
@@ -29,19 +42,20 @@ def assemble(
             if may_join and (joint := continuation(tables[-1], before, table, part.page)):
                 own_doubts = extend(tables[-1], table, joint, own_doubts)
             else:
-                own = {"regions": [*table.regions], "rows": [*table.rows], "cells": [*table.cells]}
+                own = {"regions": [*table.regions], "rows": [*table.rows], "cells": keep(table.cells)}
                 tables.append(table.model_copy(update={"id": f"t{len(tables) + 1}", **own}))
             ids[table.id] = tables[-1].id
             doubts += [doubt.model_copy(update={"table_id": tables[-1].id}) for doubt in own_doubts]
         elements = [e.model_copy(update={"table_id": ids[e.table_id]}) if e.table_id else e for e in part.page.elements]
         pages.append(part.page.model_copy(update={"elements": elements}))
-    locale, tables, doubts = with_meaning(pages, tables, doubts, locale, may_swap=not engine.options.get("model_only"))
+    may_swap = not engine.options.get("model_only")
+    locale, tables, doubts = with_meaning(pages, tables, doubts, locale, may_swap, keep)
     status = _status({page.status for page in pages})
-    disputed = sum(cell.check == "disputed" for table in tables for cell in table.cells)
+    disputes = sum(1 for table in tables for _ in disputed(table.cells))
     review = Review(
-        needed=status in ("partial", "failed") or disputed > 0 or bool(doubts),
+        needed=status in ("partial", "failed") or disputes > 0 or bool(doubts),
         unread_regions=sum(len(page.unread) for page in pages),
-        disputed_cells=disputed,
+        disputed_cells=disputes,
         doubts=len(doubts),
     )
     return Result(

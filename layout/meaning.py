@@ -1,10 +1,11 @@
 """What a document's stitched tables mean: their locale, each cell's value, and their arithmetic."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from decimal import Decimal
 from typing import Any, NamedTuple
 
 from layout.boxes import Box
+from layout.packed import disputed
 from layout.result import Cell, Doubt, Page, Table
 from layout.sums.audit import Audit, audit
 from layout.text import locales
@@ -19,7 +20,12 @@ class Meant(NamedTuple):
 
 
 def with_meaning(
-    pages: Sequence[Page], tables: Sequence[Table], doubts: Sequence[Doubt], tag: str | None, may_swap: bool
+    pages: Sequence[Page],
+    tables: Sequence[Table],
+    doubts: Sequence[Doubt],
+    tag: str | None,
+    may_swap: bool,
+    keep: Callable[[Iterable[Cell]], list[Cell]] = list,
 ) -> Meant:
     """`tag` is the option `locale`. Unless `may_swap`, no cell's text gives way to its other reading."""
     prose = [element.text for page in pages for element in page.elements if element.text]
@@ -32,32 +38,32 @@ def with_meaning(
     doubted, relieved = {doubt.table_id for doubt in found.doubts}, {place[0] for place in found.settled}
     by_number, done = {page.number: page for page in pages}, []
     for index, table in enumerate(tables):
-        table = _filled(table, index, found, locale)
+        rows = [
+            [found.texts.get((index, row, col), text) for col, text in enumerate(texts)]
+            for row, texts in enumerate(table.rows)
+        ]
+        cells = keep(_filled(table, rows, index, found, locale))
+        table = table.model_copy(update={"rows": rows, "cells": cells, "sums": found.sums[index]})
         if index in relieved:
             is_torn = any(
                 Box(*one.bbox).overlaps(Box(*gap.bbox)) for one in table.regions for gap in by_number[one.page].unread
             )
-            table.needs_review = is_torn or any(cell.check == "disputed" for cell in table.cells)
+            table.needs_review = is_torn or any(disputed(table.cells))
         table.needs_review |= table.id in doubted
         done.append(table)
     return Meant(locale.tag, done, sorted(found.doubts, key=lambda doubt: doubt.page))
 
 
-def _filled(table: Table, index: int, found: Audit, locale: Locale) -> Table:
-    """A copy, since the cells are still their pages'."""
-    rows = [
-        [found.texts.get((index, row, col), text) for col, text in enumerate(texts)]
-        for row, texts in enumerate(table.rows)
-    ]
-    values, cells = meanings(rows, table.header_rows, locale), []
+def _filled(table: Table, rows: list[list[str]], index: int, found: Audit, locale: Locale) -> Iterator[Cell]:
+    """Copies, since the cells are still their pages'."""
+    values = meanings(rows, table.header_rows, locale)
     for cell in table.cells:
         place, changes = (index, cell.row, cell.col), dict[str, Any]()
         if meaning := values.get(place[1:]):
             changes = {"value": _plain(meaning.value), "unit": meaning.unit}
         if place in found.settled:
             changes |= _settled(cell, rows[cell.row][cell.col])
-        cells.append(cell.model_copy(update=changes) if changes else cell)
-    return table.model_copy(update={"rows": rows, "cells": cells, "sums": found.sums[index]})
+        yield cell.model_copy(update=changes) if changes else cell
 
 
 def _settled(cell: Cell, text: str) -> dict[str, Any]:

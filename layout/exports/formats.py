@@ -1,6 +1,6 @@
 """Every format that is a function of the result alone, by the name that is also its file's extension."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
 from layout.exports.csv import to_csv
@@ -13,16 +13,21 @@ from layout.result import Result, Table
 
 class Export(NamedTuple):
     media_type: str
-    write: Callable[[Result], bytes]
+    pieces: Callable[[Result], Iterable[bytes]]
+
+    def write(self, result: Result) -> bytes:
+        return b"".join(self.pieces(result))
 
 
 EXPORTS = {
-    "json": Export("application/json", lambda result: result.model_dump_json(indent=1).encode()),
+    "json": Export("application/json", lambda result: [result.model_dump_json(indent=1).encode()]),
     "jsonl": Export("application/x-ndjson", to_jsonl),
-    "csv": Export("text/csv; charset=utf-8", to_csv),
-    "xlsx": Export("application/vnd.openxmlformats-officedocument.spreadsheetml.sheet", to_xlsx),
-    "html": Export("text/html; charset=utf-8", to_html),
-    "md": Export("text/markdown; charset=utf-8", to_markdown),
+    "csv": Export("text/csv; charset=utf-8", lambda result: [to_csv(result)]),
+    "xlsx": Export(
+        "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet", lambda result: [to_xlsx(result)]
+    ),
+    "html": Export("text/html; charset=utf-8", lambda result: [to_html(result)]),
+    "md": Export("text/markdown; charset=utf-8", lambda result: [to_markdown(result)]),
 }
 
 

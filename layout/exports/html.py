@@ -55,17 +55,18 @@ def _element(element: Element, notes: Notes) -> str:
 
 def _table(table: Table, notes: Notes) -> str:
     rows = defaultdict(list)
-    for cell in sorted(table.cells, key=lambda cell: cell.col):
-        rows[cell.row].append(_cell(cell, "th" if cell.row < table.header_rows else "td", notes))
+    for cell in table.cells:
+        tag = "th" if cell.row < table.header_rows else "td"
+        rows[cell.row].append((cell.col, _cell(cell, tag, notes.at(table, cell))))
     # No <thead>: a span cannot cross out of one.
-    lines = (f"<tr>{''.join(rows[row])}</tr>" for row in range(table.n_rows))
+    lines = (f"<tr>{''.join(html for _, html in sorted(rows.pop(row, [])))}</tr>" for row in range(table.n_rows))
     return "\n".join([f'<table id="{escape(table.id)}"{_marks(notes.of(table))}>', *lines, "</table>"])
 
 
-def _cell(cell: Cell, tag: str, notes: Notes) -> str:
+def _cell(cell: Cell, tag: str, notes: list[Note]) -> str:
     spans = "".join(f' {name}="{n}"' for name, n in (("rowspan", cell.row_span), ("colspan", cell.col_span)) if n > 1)
     direction = "" if cell.text.isascii() else ' dir="auto"'
-    return f"<{tag}{spans}{_marks(notes.of(cell))}{direction}>{_text(cell.text)}</{tag}>"
+    return f"<{tag}{spans}{_marks(notes)}{direction}>{_text(cell.text)}</{tag}>"
 
 
 def _marks(notes: list[Note], *classes: str) -> str:

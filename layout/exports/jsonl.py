@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 
 from layout.exports.notes import DISPUTED, Note, Notes
-from layout.exports.numbers import Amount, numbers
+from layout.exports.numbers import Amount, amounts
 from layout.exports.reading import headings
 from layout.result import Cell, Result, Table
 
@@ -13,22 +13,25 @@ _LINE_ENDS = {code: f"\\u{code:04x}" for code in (0x85, 0x2028, 0x2029)}  # JSON
 Line = dict[str, object]
 
 
-def to_jsonl(result: Result) -> bytes:
+def to_jsonl(result: Result) -> Iterator[bytes]:
     about = {"file": result.file.name, "sha256": result.file.sha256, "status": result.status}
     notes = Notes(result)
     outside = {page.number: [_doubt(note) for note in notes.on(page) if not note.table] for page in result.pages}
     rows = (row for table in result.tables for row in _rows(table, notes, outside))
     lines = (json.dumps(about | row, ensure_ascii=False) for row in rows)
-    return "".join(f"{line.translate(_LINE_ENDS)}\n" for line in lines).encode(errors="replace")
+    return (f"{line.translate(_LINE_ENDS)}\n".encode(errors="replace") for line in lines)
 
 
 def _rows(table: Table, notes: Notes, outside: dict[int, list[Line]]) -> Iterator[Line]:
     """`outside` has each page's doubts that are in no table."""
-    names, values = _names(table), numbers(table)
-    pages = {row: cell.page for cell in table.cells for row in range(cell.row, cell.row + cell.row_span)}
+    names, amount_of = _names(table), amounts(table)
+    pages, values = dict[int, int](), dict[tuple[int, int], int | float]()
     noted: dict[int, list[tuple[str, Cell, Note]]] = defaultdict(list)
     for cell in table.cells:
-        noted[cell.row] += [(names[cell.col], cell, note) for note in notes.of(cell)]
+        pages |= dict.fromkeys(range(cell.row, cell.row + cell.row_span), cell.page)
+        noted[cell.row] += [(names[cell.col], cell, note) for note in notes.at(table, cell)]
+        if amount := amount_of(cell):
+            values[cell.row, cell.col] = _plain(amount)
     for row, texts in enumerate(table.rows):
         page = pages.get(row, table.regions[0].page)
         disputed = {name: cell.other_text for name, cell, note in noted[row] if note.kind == DISPUTED}
@@ -41,7 +44,7 @@ def _rows(table: Table, notes: Notes, outside: dict[int, list[Line]]) -> Iterato
             "header": row < table.header_rows,
             "cells": texts,
             "values": dict(zip(names, texts, strict=True)),
-            "numbers": {name: _plain(values[row, col]) for col, name in enumerate(names) if (row, col) in values},
+            "numbers": {name: values[row, col] for col, name in enumerate(names) if (row, col) in values},
             "disputed": list(disputed),
             "other_values": {name: text for name, text in disputed.items() if text is not None},
             "doubts": doubts + [_doubt(note) for note in notes.of(table) if note.page.number == page],

@@ -33,7 +33,7 @@ def _element(element: Element, notes: Notes) -> str:
 def _table(table: Table, notes: Notes) -> str:
     """A pipe table has one header row and no merged cells, so headings are joined and a span's text is top left."""
     rows = [list(map(_inline, row)) for row in [headings(table), *table.rows[table.header_rows :]]]
-    for cell in filter(notes.of, table.cells):
+    for cell in (cell for cell in table.cells if notes.at(table, cell)):
         rows[max(0, cell.row - table.header_rows + 1)][cell.col] += DOUBT
     rows.insert(1, ["---"] * table.n_cols)
     return "\n".join(f"| {' | '.join(row)} |" for row in rows)

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 from layout.boxes import Box
 from layout.exports.reading import corners
+from layout.packed import disputed
 from layout.result import BBox, Cell, Element, Page, Result, Table
 
 DISPUTED = "disputed"  # the kind of a disputed cell's note
@@ -44,15 +45,22 @@ class Notes:
     def __init__(self, result: Result) -> None:
         self._on: dict[int, list[Note]] = defaultdict(list)
         self._of: dict[int, list[Note]] = defaultdict(list)  # by identity, as the models cannot be hashed
+        self._at: dict[tuple[str, int, int], list[Note]] = defaultdict(list)
         pages = {page.number: page for page in result.pages}
         for note in (*_disputes(result, pages), *_doubts(result, pages)):
             self._on[note.page.number].append(note)
+            if note.table and note.cell:
+                self._at[note.table.id, note.cell.row, note.cell.col].append(note)
             for part in note.passages or filter(None, [note.cell or note.table]):
                 self._of[id(part)].append(note)
 
     def on(self, page: Page) -> list[Note]:
         """From the top down."""
         return sorted(self._on.get(page.number, []), key=lambda note: note.bbox[1] if note.bbox else page.height)
+
+    def at(self, table: Table, cell: Cell) -> list[Note]:
+        """A cell's, by its place, since a packed cell is a new object each time."""
+        return self._at.get((table.id, cell.row, cell.col), [])
 
     def of(self, part: Cell | Table | Element) -> list[Note]:
         """A table's are those about the whole of it, and not its cells'."""
@@ -72,14 +80,14 @@ def second_reading(cell: Cell) -> str:
 
 def _disputes(result: Result, pages: dict[int, Page]) -> Iterator[Note]:
     for table in result.tables:
-        for cell in table.cells:
-            if cell.check == "disputed":
-                sentences = "A second reading of the page differs from this.", second_reading(cell), "Check it."
-                yield Note(DISPUTED, " ".join(filter(None, sentences)), pages[cell.page], cell.bbox, table, cell)
+        for cell in disputed(table.cells):
+            sentences = "A second reading of the page differs from this.", second_reading(cell), "Check it."
+            yield Note(DISPUTED, " ".join(filter(None, sentences)), pages[cell.page], cell.bbox, table, cell)
 
 
 def _doubts(result: Result, pages: dict[int, Page]) -> Iterator[Note]:
     doubted = {doubt.table_id for doubt in result.doubts}
+    places = {(doubt.table_id, doubt.row, doubt.col) for doubt in result.doubts}
     tables: dict[str | None, Table] = {table.id: table for table in result.tables if table.id in doubted}
     cells: dict[tuple[str | None, int | None, int | None], Cell] = {
         (table.id, cell.row + down, cell.col + across): cell
@@ -87,6 +95,7 @@ def _doubts(result: Result, pages: dict[int, Page]) -> Iterator[Note]:
         for cell in table.cells
         for down in range(cell.row_span)
         for across in range(cell.col_span)
+        if (table.id, cell.row + down, cell.col + across) in places
     }
     for doubt in result.doubts:
         page, table = pages[doubt.page], tables.get(doubt.table_id)

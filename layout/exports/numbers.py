@@ -2,10 +2,11 @@
 
 import re
 from calendar import timegm
+from collections.abc import Callable
 from dataclasses import dataclass
 from decimal import Decimal
 
-from layout.result import Table
+from layout.result import Cell, Table
 from layout.text.marks import RAISED
 from layout.text.numbers import Number, number_of
 from layout.text.values import is_code
@@ -26,20 +27,29 @@ class Amount:
 
 
 def numbers(table: Table) -> dict[tuple[int, int], Amount]:
-    """By row and column. A cell with struck-out text is left as text, which a number would lose."""
-    if "sums" not in table.model_fields_set:
-        return _without_values(table)
-    cells = ((cell, number_of(cell.text)) for cell in table.cells if isinstance(cell.value, int | float))
-    return {(cell.row, cell.col): _amount(Decimal(str(cell.value)), one) for cell, one in cells if one}
+    """By row and column."""
+    amount_of = amounts(table)
+    return {(cell.row, cell.col): amount for cell in table.cells if (amount := amount_of(cell))}
 
 
-def days(table: Table) -> dict[tuple[int, int], int]:
-    """By row and column, as a spreadsheet counts them. Not those with a time or a mark, which that would lose."""
-    return {
-        (cell.row, cell.col): EPOCH + timegm((*map(int, cell.value.split("-")), 0, 0, 0)) // (24 * 60 * 60)
-        for cell in table.cells
-        if isinstance(cell.value, str) and cell.value >= FIRST_DATE and not _MORE_THAN_A_DATE.search(cell.text)
-    }
+def amounts(table: Table) -> Callable[[Cell], Amount | None]:
+    """Gives a cell's number. One with struck-out text is left as text, which a number would lose."""
+    if "sums" in table.model_fields_set:
+        return _of_value
+    found = _without_values(table)
+    return lambda cell: found.get((cell.row, cell.col))
+
+
+def day_of(cell: Cell) -> int | None:
+    """As a spreadsheet counts them. Not one with a time or a mark, which that would lose."""
+    if isinstance(cell.value, str) and cell.value >= FIRST_DATE and not _MORE_THAN_A_DATE.search(cell.text):
+        return EPOCH + timegm((*map(int, cell.value.split("-")), 0, 0, 0)) // (24 * 60 * 60)
+    return None
+
+
+def _of_value(cell: Cell) -> Amount | None:
+    printed = number_of(cell.text) if isinstance(cell.value, int | float) else None
+    return _amount(Decimal(str(cell.value)), printed) if printed else None
 
 
 def _amount(value: Decimal, printed: Number) -> Amount:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator
 
+from layout.packed import disputed
 from layout.result import Element, Page, Result, Table
 
 _LINE_END = re.compile(r"\r\n?|[\v\f\x85\u2028\u2029]")
@@ -50,8 +51,8 @@ def incomplete(result: Result) -> str:
 
 
 def warning(result: Result) -> str:
-    disputed = sum(cell.check == "disputed" for table in result.tables for cell in table.cells)
-    counts = {"Disputed cells": disputed, "Doubts": len(result.doubts)}
+    disputes = sum(1 for table in result.tables for _ in disputed(table.cells))
+    counts = {"Disputed cells": disputes, "Doubts": len(result.doubts)}
     marked = (f"{name}, which are marked: {count}." for name, count in counts.items() if count)
     return " ".join([incomplete(result), *marked]).strip()
 

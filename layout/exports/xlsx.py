@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from functools import cache
+from tempfile import TemporaryDirectory
 from typing import NamedTuple
 
 from xlsxwriter import Workbook
@@ -14,14 +15,16 @@ from xlsxwriter.utility import xl_rowcol_to_cell
 from xlsxwriter.worksheet import Worksheet
 
 from layout.exports.notes import DISPUTED, Note, Notes, details, second_reading
-from layout.exports.numbers import Amount, days, numbers
+from layout.exports.numbers import Amount, amounts, day_of
 from layout.exports.reading import caption, gap, in_order, printable, warning
-from layout.result import Result, Table
+from layout.exports.sheets import Sheets
+from layout.result import Cell, Result, Table
 
 LONGEST_NAME, LONGEST_TEXT = 31, 32_767  # Excel's, in UTF-16 units
 NARROWEST, WIDEST = 8, 60  # characters
 DOUBT, ALARM = "#FFE08A", "#C00000"
 DATE = "yyyy-mm-dd"
+IN_MEMORY = 20_000  # cells: the XML of a workbook with more goes through files
 NOTE_SIZE = {"width": 320, "height": 120}  # pixels: Excel's own cuts a note off after some ten words
 
 
@@ -36,16 +39,18 @@ class Line(NamedTuple):
 
 def to_xlsx(result: Result) -> bytes:
     content, notes = io.BytesIO(), Notes(result)
-    with Workbook(content, {"in_memory": True}) as book:
+    is_small = sum(len(table.cells) for table in result.tables) <= IN_MEMORY
+    with TemporaryDirectory() as folder, Workbook(content, {"in_memory": is_small, "tmpdir": folder}) as book:
         writer = _Writer(book)
         for table in result.tables:
             writer.table(table, notes)
         if (prose := list(_prose(result, notes))) or not result.tables:
             writer.listing("Text", ("Page", "Kind", "Text"), prose)
         if warning(result):
-            sheet = writer.listing("Review", ("Page", "Where", "What"), list(_review(result, notes)))
-            sheet.set_tab_color(ALARM)
-            sheet.activate()  # so that it is what opens
+            sheets = writer.listing("Review", ("Page", "Where", "What"), list(_review(result, notes)))
+            for sheet in sheets:
+                sheet.set_tab_color(ALARM)
+            sheets[0].activate()  # so that it is what opens
     return content.getvalue()
 
 
@@ -55,43 +60,50 @@ class _Writer:
         self._style = cache(self._new_style)
 
     def table(self, table: Table, notes: Notes) -> None:
-        sheet, values = self._book.add_worksheet(_sheet_name(table)), numbers(table)
-        dates = days(table)
+        plan, amount_of, widths = _plan(table), amounts(table), [0] * table.n_cols
+        sheets = [self._book.add_worksheet(_sheet_name(table, n)) for n in range(plan.count)]
         for cell in table.cells:
-            number, own = values.get((cell.row, cell.col)), notes.of(cell)
-            day = dates.get((cell.row, cell.col))
-            style = self._style(
-                _pattern(number) if number else DATE if day else "@", cell.row < table.header_rows, bool(own)
-            )
-            if cell.row_span * cell.col_span > 1:
-                with suppress(OverlappingRange):  # its text is written all the same
-                    last = cell.row + cell.row_span - 1, cell.col + cell.col_span - 1
-                    sheet.merge_range(cell.row, cell.col, *last, "", style)
-            if number:
-                sheet.write_number(cell.row, cell.col, float(number.value), style)
-            elif day:
-                sheet.write_number(cell.row, cell.col, day, style)
-            else:
-                _write_text(sheet, cell.row, cell.col, cell.text, style)
-            _write_notes(sheet, cell.row, cell.col, own)
-        shown = [[DATE if (r, c) in dates else text for c, text in enumerate(row)] for r, row in enumerate(table.rows)]
-        _fit(sheet, shown, table.header_rows)
-        if table.needs_review:
-            sheet.set_tab_color(ALARM)
-
-    def listing(self, name: str, header: tuple[str, str, str], lines: list[Line]) -> Worksheet:
-        sheet = self._book.add_worksheet(name)
-        rows = [Line(*header), *(line._replace(text=part) for line in lines for part in _in_parts(line.text))]
-        for row, line in enumerate(rows):
-            for col, value in enumerate((line.page, line.label)):
-                if isinstance(value, int):
-                    sheet.write_number(row, col, value, self._style("0", False, False))
+            number, day, own = amount_of(cell), day_of(cell), notes.at(table, cell)
+            pattern = _pattern(number) if number else DATE if day else "@"
+            style = self._style(pattern, cell.row < table.header_rows, bool(own))
+            widths[cell.col] = max(widths[cell.col], len(DATE if day else cell.text))
+            for n, piece in enumerate(plan.pieces(cell.row, cell.col, cell.row_span, cell.col_span)):
+                sheet, row, col = sheets[piece.sheet], piece.row, piece.col
+                if (row, col) != (piece.last_row, piece.last_col):
+                    with suppress(OverlappingRange):  # its text is written all the same
+                        sheet.merge_range(row, col, piece.last_row, piece.last_col, "", style)
+                if n and cell.row >= table.header_rows:
+                    continue  # a merged amount must not count twice
+                if number or day:
+                    sheet.write_number(row, col, float(number.value) if number else day, style)
                 else:
-                    _write_text(sheet, row, col, value, self._style("@", not row, False))
-            _write_text(sheet, row, 2, line.text, self._style("@", not row, bool(line.notes)))
-            _write_notes(sheet, row, 2, line.notes)
-        _fit(sheet, [line[:3] for line in rows], 1)
-        return sheet
+                    _write_text(sheet, row, col, cell.text, style)
+                _write_notes(sheet, row, col, own)
+        for n, sheet in enumerate(sheets):
+            _fit(sheet, widths[plan.columns(n)], plan.header_rows, table.n_rows)
+            if table.needs_review:
+                sheet.set_tab_color(ALARM)
+
+    def listing(self, name: str, header: tuple[str, str, str], lines: list[Line]) -> list[Worksheet]:
+        rows = [Line(*header), *(line._replace(text=part) for line in lines for part in _in_parts(line.text))]
+        plan = Sheets(len(rows), 1, 1)
+        sheets = [self._book.add_worksheet(name + _sequel(n)) for n in range(plan.count)]
+        for index, line in enumerate(rows):
+            for piece in plan.pieces(index, 0):
+                self._line(sheets[piece.sheet], piece.row, line)
+        widths = [max(len(str(line[col])) for line in rows) for col in range(len(header))]
+        for sheet in sheets:
+            _fit(sheet, widths, 1, len(rows))
+        return sheets
+
+    def _line(self, sheet: Worksheet, row: int, line: Line) -> None:
+        for col, value in enumerate((line.page, line.label)):
+            if isinstance(value, int):
+                sheet.write_number(row, col, value, self._style("0", False, False))
+            else:
+                _write_text(sheet, row, col, value, self._style("@", not row, False))
+        _write_text(sheet, row, 2, line.text, self._style("@", not row, bool(line.notes)))
+        _write_notes(sheet, row, 2, line.notes)
 
     def _new_style(self, pattern: str, is_header: bool, is_noted: bool) -> Format:
         style = {"num_format": pattern, "bold": is_header, "valign": "top", "text_wrap": pattern == "@"}
@@ -117,10 +129,10 @@ def _write_notes(sheet: Worksheet, row: int, col: int, notes: Sequence[Note]) ->
 def _prose(result: Result, notes: Notes) -> Iterator[Line]:
     for page, parts in in_order(result):
         for part in parts:
-            if isinstance(part, Table):
+            if not isinstance(part, Table):
+                yield from [Line(page.number, part.kind, part.text, notes.of(part))] if part.text else []
+            elif any(_units(text) > LONGEST_TEXT for row in part.rows for text in row):
                 yield from (Line(c.page, part.id, c.text) for c in part.cells if _units(c.text) > LONGEST_TEXT)
-            elif part.text:
-                yield Line(page.number, part.kind, part.text, notes.of(part))
 
 
 def _review(result: Result, notes: Notes) -> Iterator[Line]:
@@ -128,8 +140,8 @@ def _review(result: Result, notes: Notes) -> Iterator[Line]:
     yield from (Line(page.number, "", gap(page)) for page in result.pages if gap(page))
     for note in (note for page in result.pages for note in notes.on(page)):
         where, what = caption(note.table) if note.table else note.where, note.detail
-        if cell := note.cell:
-            where += f", cell {xl_rowcol_to_cell(cell.row, cell.col)}"
+        if note.table and (cell := note.cell):
+            where += f", cell {_address(note.table, cell)}"
             what = f"Disputed: {cell.text}\n{second_reading(cell)}".strip() if note.kind == DISPUTED else what
         yield Line(note.page.number, where, what)
 
@@ -150,16 +162,30 @@ def _pattern(number: Amount) -> str:
     return f"{shown}{note};({shown}){note}" if printed.sign == "(" else shown + note
 
 
-def _sheet_name(table: Table) -> str:
+def _plan(table: Table) -> Sheets:
+    return Sheets(table.n_rows, table.n_cols, table.header_rows)
+
+
+def _address(table: Table, cell: Cell) -> str:
+    piece = next(_plan(table).pieces(cell.row, cell.col))
+    return f"{xl_rowcol_to_cell(piece.row, piece.col)}" + f" of {_sheet_name(table, piece.sheet)}" * bool(piece.sheet)
+
+
+def _sheet_name(table: Table, index: int) -> str:
     """The id keeps it unique."""
-    name = " ".join(re.sub(r"[\[\]:*?/\\]", " ", printable(f"{table.id} {table.title or ''}")).split())
+    name = f"{table.id}{_sequel(index)} {table.title or ''}"
+    name = " ".join(re.sub(r"[\[\]:*?/\\]", " ", printable(name)).split())
     return name.encode("utf-16-le")[: 2 * LONGEST_NAME].decode("utf-16-le", "ignore").rstrip("' ")
 
 
-def _fit(sheet: Worksheet, rows: Sequence[Sequence[int | str]], header_rows: int) -> None:
-    for col, values in enumerate(zip(*rows, strict=False)):
-        sheet.set_column(col, col, min(WIDEST, max(NARROWEST, *(len(str(value)) + 3 for value in values))))
-    if 0 < header_rows < len(rows):
+def _sequel(index: int) -> str:
+    return f"-{index + 1}" if index else ""
+
+
+def _fit(sheet: Worksheet, widths: Sequence[int], header_rows: int, n_rows: int) -> None:
+    for col, width in enumerate(widths):
+        sheet.set_column(col, col, min(WIDEST, max(NARROWEST, width + 3)))
+    if 0 < header_rows < n_rows:
         sheet.freeze_panes(header_rows, 0)
 
 

@@ -18,10 +18,12 @@ def extend(upper: Table, lower: Table, joint: Joint, doubts: Sequence[Doubt]) ->
     kept = [row for row in range(joint.repeated, lower.n_rows) if row not in places]
     places |= {row: upper.n_rows + n for n, row in enumerate(kept)}
     upper.rows += [[""] * upper.n_cols for _ in kept]
+    added = []
     for cell in cells:
         if (row := places[cell.row]) >= upper.n_rows:
-            upper.cells.append(cell.model_copy(update={"row": row}))
+            added.append(cell.model_copy(update={"row": row}))
             upper.rows[row][cell.col] = cell.text
+    upper.cells.extend(added)
     upper.regions += lower.regions
     upper.n_rows, upper.needs_review = len(upper.rows), upper.needs_review or lower.needs_review
     return [_moved(doubt, places, joint.columns) for doubt in doubts]

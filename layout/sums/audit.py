@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
+from layout.packed import disputed
 from layout.result import Cell, Doubt, Sum, Table
 from layout.sums.blame import doubted
 from layout.sums.checks import Check
@@ -67,7 +68,7 @@ def _other_readings(tables: Sequence[Table], doubts: Iterable[tuple[Place | None
             else:
                 unsure.add(place)
     for index, table in enumerate(tables):
-        for cell in (cell for cell in table.cells if cell.check == "disputed"):
+        for cell in disputed(table.cells):
             if cell.other_text is None:
                 unsure.discard((index, cell.row, cell.col))
             else:
@@ -77,7 +78,8 @@ def _other_readings(tables: Sequence[Table], doubts: Iterable[tuple[Place | None
 
 def _cells(tables: Sequence[Table], places: set[Place]) -> dict[Place, Cell]:
     wanted = {place[0] for place in places}
-    return {(index, cell.row, cell.col): cell for index in wanted for cell in tables[index].cells}
+    cells = (((index, cell.row, cell.col), cell) for index in wanted for cell in tables[index].cells)
+    return {place: cell for place, cell in cells if place in places}
 
 
 def _doubt(check: Check, table: Table, cell: Cell | None) -> Doubt:
@@ -89,13 +91,15 @@ def _doubt(check: Check, table: Table, cell: Cell | None) -> Doubt:
 
 def _sums(checks: Sequence[Check], count: int) -> list[list[Sum]]:
     """A relation with cells in another table is left out, since [row, col] cannot name them."""
-    found = defaultdict(list)
+    found, fields = defaultdict(list), set(Sum.model_fields)  # a set for each would double their size
     for check in sorted(checks, key=lambda check: check.cell.place):
         cell, terms = check.cell, check.terms
         if (check.is_meant or check.holds) and all(term.table == cell.table for term in terms):
             of = [(term.row, term.col) for term in terms]
             minus = [place for place, sign in zip(of, check.signs, strict=True) if sign < 0]
             found[cell.table].append(
-                Sum(kind=check.kind, holds=check.holds, cell=(cell.row, cell.col), of=of, minus=minus)
+                Sum.model_construct(
+                    fields, kind=check.kind, holds=check.holds, cell=(cell.row, cell.col), of=of, minus=minus
+                )
             )
     return [found[index] for index in range(count)]

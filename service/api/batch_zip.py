@@ -1,33 +1,68 @@
 """A batch's results as one zip, written as it is sent."""
 
+import io
+import time
 import zipfile
-from collections.abc import Iterator
+from collections.abc import AsyncIterator, Generator
+from contextlib import closing
+from pathlib import Path
+from typing import IO
 
-from layout.exports.formats import EXPORTS
-from layout.result import Result
+from anyio.to_thread import run_sync
+from starlette.concurrency import iterate_in_threadpool
+
+from service.api.exporting import pieces, source_of
 from service.stems import safe_path, unique_stems
-from workers.errors import Conflict, NotFound
-from workers.jobs import finding, results
+from workers.errors import Conflict, NotFound, Unavailable
+from workers.jobs import finding
 from workers.store.store import Store
+from workers.store.tables import Job
 
 
-def batch_zip(store: Store, owner: str, batch_id: str, formats: list[str]) -> Iterator[bytes]:
-    return _zipped(_entries(store, owner, batch_id, formats))
+async def batch_zip(store: Store, owner: str, batch_id: str, formats: list[str]) -> AsyncIterator[bytes]:
+    sink = _Sink()
+    with zipfile.ZipFile(sink, "w") as archive:
+        for job_id, stem in await run_sync(_stems, store, batch_id):
+            for suffix, content in (await _files(store, owner, job_id, formats)).items():
+                with closing(_add(archive, f"{stem.as_posix()}.{suffix}", content)) as steps:
+                    async for _ in iterate_in_threadpool(steps):
+                        yield sink.take()
+    yield sink.take()
 
 
-def _entries(store: Store, owner: str, batch_id: str, names: list[str]) -> Iterator[tuple[str, bytes]]:
-    jobs = [(job.id, safe_path(job.name)) for some in finding.members(store.database, batch_id) for job in some]
-    for (job_id, _), stem in zip(jobs, unique_stems([name for _, name in jobs]), strict=True):
-        try:
-            with store.database.read() as session:
-                job = finding.job(session, owner, job_id)
-            encoded = results.result_json(store, job, unfinished=True)
-        except (Conflict, NotFound) as error:
-            yield f"{stem.as_posix()}.error.txt", f"{error}\n".encode()
-            continue
-        for name in names:
-            content = encoded if name == "json" else EXPORTS[name].write(Result.model_validate_json(encoded))
-            yield f"{stem.as_posix()}.{name}", content
+def _stems(store: Store, batch_id: str) -> list[tuple[str, Path]]:
+    names = {job.id: safe_path(job.name) for some in finding.members(store.database, batch_id) for job in some}
+    return list(zip(names, unique_stems(list(names.values())), strict=True))
+
+
+async def _files(store: Store, owner: str, job_id: str, formats: list[str]) -> dict[str, IO[bytes]]:
+    """By suffix. What cannot be had is named, with the reason."""
+    files: dict[str, IO[bytes]] = {}
+    try:
+        async with source_of(store, await run_sync(_job, store, owner, job_id), unfinished=True) as source:
+            for name in formats:
+                files[name] = await source.json() if name == "json" else (await source.export(name))[0]
+    except (Conflict, NotFound, Unavailable) as error:
+        if isinstance(error, Unavailable) and error.code != "export_failed":
+            raise  # an outage breaks the download off, so that it is tried again
+        files["error.txt"] = io.BytesIO(f"{error}\n".encode())
+    return files
+
+
+def _job(store: Store, owner: str, job_id: str) -> Job:
+    with store.database.read() as session:
+        return finding.job(session, owner, job_id)
+
+
+def _add(archive: zipfile.ZipFile, name: str, content: IO[bytes]) -> Generator[None]:
+    """Pauses after each piece."""
+    entry = zipfile.ZipInfo(name, time.localtime()[:6])
+    entry.compress_type, entry.file_size = zipfile.ZIP_DEFLATED, content.seek(0, io.SEEK_END)  # for Zip64
+    content.seek(0)
+    with archive.open(entry, "w") as member:
+        for piece in pieces(content):
+            member.write(piece)
+            yield
 
 
 class _Sink:
@@ -49,12 +84,3 @@ class _Sink:
     def take(self) -> bytes:
         taken, self._parts = b"".join(self._parts), []
         return taken
-
-
-def _zipped(entries: Iterator[tuple[str, bytes]]) -> Iterator[bytes]:
-    sink = _Sink()
-    with zipfile.ZipFile(sink, "w", zipfile.ZIP_DEFLATED) as archive:
-        for name, content in entries:
-            archive.writestr(name, content)
-            yield sink.take()
-    yield sink.take()

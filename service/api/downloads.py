@@ -1,14 +1,17 @@
 """An export as an HTTP answer: which formats were asked for, and the headers that keep a file a file."""
 
+import os
 import re
-from typing import Annotated, Any
+from typing import IO, Annotated, Any
 from urllib.parse import quote
 
 from fastapi import Query, Response
+from fastapi.responses import StreamingResponse
 
+from layout.exports.files import Verdict
 from layout.exports.formats import EXPORTS
 from layout.exports.html import POLICY
-from layout.result import Result
+from service.api.exporting import pieces
 from workers.errors import BadOption
 from workers.spelling import format_names
 
@@ -30,14 +33,19 @@ def one_format(typed: str) -> str:
     return name
 
 
-def download(result: Result, name: str, stem: str) -> Response:
+def streamed(content: IO[bytes], name: str, headers: dict[str, str] | None = None) -> Response:
+    length = {"Content-Length": str(os.fstat(content.fileno()).st_size)}
+    return StreamingResponse(pieces(content), 200, length | (headers or {}), EXPORTS[name].media_type)
+
+
+def download(content: IO[bytes], verdict: Verdict, name: str, stem: str) -> Response:
     file = f"{stem}.{name}"
     simple = re.sub(r"[^A-Za-z0-9 ._()-]", "_", file)
     headers = {
         "Content-Disposition": f"attachment; filename=\"{simple}\"; filename*=UTF-8''{quote(file, safe='')}",
         "Content-Security-Policy": f"{POLICY}; sandbox",
         "X-Content-Type-Options": "nosniff",
-        "Whiteout-Status": result.status,
-        "Whiteout-Review-Needed": str(result.review.needed).lower(),
+        "Whiteout-Status": verdict.status,
+        "Whiteout-Review-Needed": str(verdict.needs_review).lower(),
     }
-    return Response(EXPORTS[name].write(result), headers=headers, media_type=EXPORTS[name].media_type)
+    return streamed(content, name, headers)

@@ -5,14 +5,14 @@ from typing import Annotated
 from anyio.to_thread import run_sync
 from fastapi import APIRouter, Path, Query, Response
 
-from layout.exports.formats import only
 from layout.result import Result, Table
 from service.api.context import Owner, Parts, Service
-from service.api.downloads import DOCUMENTED, Format, download, one_format
+from service.api.downloads import DOCUMENTED, Format, download, one_format, streamed
+from service.api.exporting import source_of
 from service.api.problems import documented
 from service.stems import safe_path
 from workers.errors import Conflict, RefusedFile
-from workers.jobs import finding, pictures, results
+from workers.jobs import finding, pictures
 from workers.store.tables import Job
 
 router = APIRouter(prefix="/v1/jobs/{job_id}", tags=["results"], responses=documented(404, 409))
@@ -22,24 +22,23 @@ Unfinished = Annotated[bool, Query(description="While it runs: the pages so far,
 
 
 @router.get("/result", response_model=Result, responses=DOCUMENTED)
-def get_result(
+async def get_result(
     service: Service, owner: Owner, job_id: str, format: Format = "json", unfinished: Unfinished = False
 ) -> Response:
-    name, job = one_format(format), _job(service, owner, job_id)
-    encoded = results.result_json(service.store, job, unfinished)
-    if name == "json":
-        return Response(encoded, media_type="application/json")
-    return download(Result.model_validate_json(encoded), name, safe_path(job.name).stem)
+    name, job = one_format(format), await run_sync(_job, service, owner, job_id)
+    async with source_of(service.store, job, unfinished) as source:
+        if name == "json":
+            return streamed(await source.json(), name)
+        return download(*await source.export(name), name, safe_path(job.name).stem)
 
 
 @router.get("/tables/{table_id}", response_model=Table, responses=DOCUMENTED)
-def get_table(service: Service, owner: Owner, job_id: str, table_id: str, format: Format = "json") -> Response:
-    name, job = one_format(format), _job(service, owner, job_id)
-    encoded = results.table_json(service.store, job, table_id)
-    if name == "json":
-        return Response(encoded, media_type="application/json")
-    result = Result.model_validate_json(results.result_json(service.store, job, unfinished=False))
-    return download(only(Table.model_validate_json(encoded), result), name, f"{safe_path(job.name).stem}.{table_id}")
+async def get_table(service: Service, owner: Owner, job_id: str, table_id: str, format: Format = "json") -> Response:
+    name, job = one_format(format), await run_sync(_job, service, owner, job_id)
+    async with source_of(service.store, job, unfinished=False) as source:
+        if name == "json":
+            return streamed(await source.json(table_id), name)
+        return download(*await source.export(name, table_id), name, f"{safe_path(job.name).stem}.{table_id}")
 
 
 @router.get("/pages/{number}/image", response_class=Response, responses={200: {"content": {"image/png": {}}}})

@@ -1,10 +1,11 @@
 """The tasks before and after a job's pages: opening its file, assembling its result, erasing what is stored."""
 
-import io
 import logging
+import tempfile
 
 from sqlalchemy.orm import Session
 
+from layout import stored
 from layout.result import Problem, Result
 from workers import queue
 from workers.errors import RefusedFile, problem_of
@@ -12,6 +13,7 @@ from workers.jobs import finding, lifecycle, names, passwords, results
 from workers.opening import open_file
 from workers.queue.leases import Lease
 from workers.render.processes import Renderers
+from workers.store.files import disk_errors
 from workers.store.tables import Job
 
 log = logging.getLogger(__name__)
@@ -36,7 +38,10 @@ def finish_job(lease: Lease) -> None:
 
 def store_result(lease: Lease, job: Job, result: Result) -> None:
     store = lease.store
-    store.files.put(names.result(job.id, job.run), io.BytesIO(results.encoded(result)))
+    with disk_errors(), tempfile.TemporaryFile(dir=store.scratch.folder) as file:
+        file.writelines(stored.pieces(result))
+        file.seek(0)
+        store.files.put(names.result(job.id, job.run), file)
     lease.commit(lambda session: lifecycle.finish(session, store.settings, _completed(session, lease), result))
     filled = {"extraction": result.extraction.status} if result.extraction else {}
     log.info("job finished", extra={"status": result.status, "pages": len(result.pages), **filled})

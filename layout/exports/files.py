@@ -1,0 +1,53 @@
+"""From a stored result, or from its pages, to an export: file to file, so that another process can do it."""
+
+from collections.abc import Iterable
+from pathlib import Path
+from typing import NamedTuple
+
+from layout import stored
+from layout.assemble import assemble_in_order
+from layout.exports.formats import EXPORTS, only
+from layout.packed import packed
+from layout.result import EngineInfo, File, PageResult, Result
+
+
+class Draft(NamedTuple):
+    """What it takes to assemble a result, besides its pages."""
+
+    file: File
+    engine: EngineInfo
+    stitch: bool
+    locale: str | None
+
+    def assembled(self, pages: Iterable[bytes]) -> Result:
+        """From each page's JSON, in order. Its cells are packed."""
+        parts = map(PageResult.model_validate_json, pages)
+        return assemble_in_order(self.file, self.engine, parts, self.stitch, self.locale, packed)
+
+
+class Verdict(NamedTuple):
+    status: str
+    needs_review: bool
+
+
+def assemble_file(draft: Draft, pages: Path, target: Path) -> None:
+    with pages.open("rb") as lines, target.open("wb") as file:
+        file.writelines(stored.pieces(draft.assembled(lines)))
+
+
+def export_file(source: Path, name: str, table_id: str | None, target: Path) -> Verdict | None:
+    """None if there is no such table."""
+    with source.open("rb") as file:
+        result = stored.read(file, table_id)
+    if table_id and not result.tables:
+        return None
+    with target.open("wb") as file:
+        file.writelines(EXPORTS[name].pieces(only(result.tables[0], result) if table_id else result))
+    return Verdict(result.status, result.review.needed)
+
+
+def copy_table(source: Path, table_id: str, target: Path) -> bool:
+    """Its JSON, as it is stored. False if there is no such table."""
+    with source.open("rb") as file, target.open("wb") as copy:
+        copy.writelines(next(stored.table_lines(file, table_id), ()))
+        return copy.tell() > 0
