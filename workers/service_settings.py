@@ -18,6 +18,7 @@ LogLevel = Literal["debug", "info", "warning", "error"]
 MB = 1024 * 1024
 WEBHOOK_WAITS = (2, 5, 10, 20, 40, 120, 300, 1800, 7200, 18_000, 36_000, 50_400, 72_000, 86_400)  # 3 days in all
 _HOST = re.compile(r"[a-z0-9_-]+(\.[a-z0-9_-]+)*")
+_BUCKET = re.compile(r"s3://[\w.-]+(/[^*]*)?")
 _PAIR = re.compile(r"[^:,]{1,100}:[!-~]+")
 
 
@@ -29,6 +30,9 @@ class ServiceSettings(Settings):
     api_keys: dict[str, str] = Field({}, repr=False)  # key: owner
     public_url: str | None = None
     max_upload_mb: float = Field(512, gt=0, le=1_000_000)
+    upload_stall_seconds: float = Field(60, gt=0, le=86_400)
+    fetch_allow: tuple[str, ...] = ()
+    fetch_seconds: float = Field(300, gt=0, le=86_400)
     max_queue: int = Field(50_000, ge=1)
     retention_days: float | None = Field(None, gt=0, le=1_000_000)
     webhook_secret: SecretStr | None = None
@@ -53,6 +57,13 @@ class ServiceSettings(Settings):
     @classmethod
     def _commas(cls, value: Any) -> Any:
         return _parts(value.lower()) if isinstance(value, str) else value
+
+    @field_validator("fetch_allow", mode="before")
+    @classmethod
+    def _commas_keeping_keys(cls, value: Any) -> Any:
+        if not isinstance(value, str):
+            return value
+        return [part if part.startswith("s3://") else part.lower() for part in _parts(value)]
 
     @field_validator("data_dir")
     @classmethod
@@ -116,11 +127,16 @@ class ServiceSettings(Settings):
     @classmethod
     def _hosts_or_networks(cls, value: tuple[str, ...]) -> tuple[str, ...]:
         for entry in value:
-            try:
-                ipaddress.ip_network(entry, strict=False)
-            except ValueError:
-                if not _HOST.fullmatch(entry):
-                    raise ValueError(f"{entry!r} is neither a host nor a network such as 10.0.0.0/8") from None
+            if not _is_host_or_network(entry):
+                raise ValueError(f"{entry!r} is neither a host nor a network such as 10.0.0.0/8")
+        return value
+
+    @field_validator("fetch_allow")
+    @classmethod
+    def _hosts_networks_or_buckets(cls, value: tuple[str, ...]) -> tuple[str, ...]:
+        for entry in value:
+            if not (_is_host_or_network(entry) or _BUCKET.fullmatch(entry)):
+                raise ValueError(f"{entry!r} is not a host, a network such as 10.0.0.0/8, or s3://bucket/prefix")
         return value
 
 
@@ -131,6 +147,14 @@ def secret_bytes(secret: str) -> bytes:
         return base64.b64decode(encoded + "=" * (-len(encoded) % 4), validate=True)
     except ValueError:
         return b""
+
+
+def _is_host_or_network(entry: str) -> bool:
+    try:
+        ipaddress.ip_network(entry, strict=False)
+    except ValueError:
+        return bool(_HOST.fullmatch(entry))
+    return True
 
 
 def _parts(text: str) -> list[str]:

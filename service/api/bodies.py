@@ -1,5 +1,6 @@
 """Reading a request's body: only once its caller is known, and counting the bytes as they arrive."""
 
+import asyncio
 import json
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
@@ -14,7 +15,10 @@ from starlette.exceptions import HTTPException
 from starlette.types import Message
 
 from service.api.fields import Fields, fields_of
+from service.api.problems import Stalled
 from workers.errors import BadOption, TooLarge
+from workers.fetching import guard
+from workers.fetching.address import Address, address_of
 from workers.jobs import intake
 from workers.jobs.archives import MOST_FILES, Upload
 from workers.jobs.intake import Order
@@ -25,7 +29,8 @@ from workers.store.files import check_room, disk_errors
 from workers.store.store import Store
 from workers.webhooks import targets
 
-MOST_FIELDS = 50
+MOST_ADDRESSES = 100
+MOST_FIELDS = 50 + MOST_ADDRESSES
 FIELDS_BYTES = MB
 
 IdempotencyKey = Annotated[
@@ -36,7 +41,7 @@ IdempotencyKey = Annotated[
 @asynccontextmanager
 async def order_of(
     request: Request, store: Store, owner: str, key: str | None, file_field: str
-) -> AsyncIterator[tuple[Order, list[Upload]]]:
+) -> AsyncIterator[tuple[Order, list[Upload | Address]]]:
     most = store.settings.upload_bytes
     body = _limited(request, most, f"WHITEOUT_MAX_UPLOAD_MB ({most / MB:g} MB)")
     check_room(store.scratch.folder, 2 * _declared(request))  # as it arrives, and again under a name
@@ -44,14 +49,17 @@ async def order_of(
         await run_in_threadpool(intake.check_room, store, owner, 1, 0)
     async with _form(body) as form:
         files = [part for part in form.getlist(file_field) if isinstance(part, UploadFile)]
-        uploads = [Upload(file.filename or "upload", file.file) for file in files if file.filename or file.size]
+        uploads: list[Upload | Address] = [
+            Upload(file.filename or "upload", file.file) for file in files if file.filename or file.size
+        ]
+        uploads += await _addresses(form, store)
         if not uploads:
             how = f"as multipart/form-data, as curl -F {file_field}=@claim.pdf does"
             strays = [name for name, part in form.multi_items() if isinstance(part, UploadFile) and name != file_field]
             where = f"`{file_field}`" + (f", not {strays[0][:100]!r}" if strays else "")
-            raise BadOption("file_needed", f"Send a file in the field {where}, {how}.")
+            raise BadOption("file_needed", f"Send a file in the field {where}, {how}, or its address in `file_url`.")
         others = [(name, part) for name, part in form.multi_items() if name != file_field or isinstance(part, str)]
-        fields = await _fields(others)
+        fields = await _fields([(name, part) for name, part in others if name != "file_url"])
         usual = store.settings.mode or ("model" if service_has_model(store.settings) else "native")
         options = replace(Options(usual), **fields.options)
         await check(store, fields)
@@ -100,7 +108,10 @@ def documented(file_field: str | None = None, many: bool = False) -> dict[str, A
     if file_field:
         file = {"type": "string", "format": "binary", "contentMediaType": "application/octet-stream"}
         files = {"type": "array", "items": file, "minItems": 1} if many else file
-        schema |= {"properties": {file_field: files} | schema["properties"], "required": [file_field]}
+        address = {"type": "string", "examples": ["https://example.com/claim.pdf"]}
+        addresses = {"type": "array", "items": address, "maxItems": MOST_ADDRESSES} if many else address
+        meaning = {"description": f"An http, https or s3 address to fetch, in place of `{file_field}`."}
+        schema["properties"] = {file_field: files, "file_url": addresses | meaning} | schema["properties"]
     return {"requestBody": {"required": bool(file_field), "content": {"multipart/form-data": {"schema": schema}}}}
 
 
@@ -121,6 +132,16 @@ async def _form(request: Request) -> AsyncIterator[FormData]:
         await form.close()
 
 
+async def _addresses(form: FormData, store: Store) -> list[Address]:
+    texts = [str(await _content("file_url", part)) for part in form.getlist("file_url")]
+    addresses = [address_of(text) for text in texts if text.strip()]
+    if len(addresses) > MOST_ADDRESSES:
+        raise TooLarge("too_many_files", f"A request takes {MOST_ADDRESSES} of `file_url`. Split it.")
+    for address in addresses:
+        await run_in_threadpool(guard.check, address, store.settings)
+    return addresses
+
+
 async def _fields(parts: list[tuple[str, str | UploadFile]]) -> Fields:
     """On a thread, since a large schema takes up to a second to check."""
     return await run_in_threadpool(fields_of, [(name, await _content(name, part)) for name, part in parts])
@@ -138,10 +159,16 @@ def _limited(request: Request, most: int, limit: str) -> Request:
     refusal, seen = TooLarge("too_large", f"The request is larger than {limit}."), 0
     if _declared(request) > most:
         raise refusal
+    seconds = request.app.state.parts.store.settings.upload_stall_seconds
 
     async def receive() -> Message:
         nonlocal seen
-        message = await request.receive()
+        try:
+            async with asyncio.timeout(seconds):
+                message = await request.receive()
+        except TimeoutError:
+            silence = f"WHITEOUT_UPLOAD_STALL_SECONDS ({seconds:g} s)"
+            raise Stalled("upload_stalled", f"Nothing of the request came for {silence}. Send it again.") from None
         seen += len(message.get("body", b""))
         if seen > most:
             raise refusal

@@ -35,7 +35,7 @@ class JobList(BaseModel):
 @router.post(
     "",
     status_code=202,
-    responses={200: {"model": Job, "description": "It ended within `wait`."}, **documented(409, 413, 415, 429)},
+    responses={200: {"model": Job, "description": "It ended within `wait`."}, **documented(408, 409, 413, 415, 429)},
     openapi_extra=bodies.documented("file"),
 )
 async def create_job(
@@ -46,10 +46,10 @@ async def create_job(
     idempotency_key: bodies.IdempotencyKey = None,
     wait: Wait = 0,
 ) -> Job:
-    """Upload a PDF or an image. Once this answers, the job survives any crash."""
+    """Upload a PDF or an image, or give its address. Once this answers, the job survives any crash."""
     async with bodies.order_of(request, service.store, owner, idempotency_key, "file") as (order, uploads):
         if len(uploads) > 1:
-            raise BadOption("bad_option", "A job takes one `file`. Send several to /v1/batches.")
+            raise BadOption("bad_option", "A job takes one `file` or one `file_url`. Send several to /v1/batches.")
         row = await service.upload(intake.submit_job, service.store, service.openers, order, uploads[0])
     log.info("job accepted", extra={"job_id": row.id, "owner": owner, "pages": row.pages_total})
     job = await _ended(request, service, owner, views.of_job(row), wait)

@@ -31,6 +31,10 @@ class Forbidden(WhiteoutError):
     pass
 
 
+class Stalled(WhiteoutError):
+    pass
+
+
 class ProblemDocument(BaseModel):
     type: str = "about:blank"
     title: str = Field(examples=["Unprocessable Entity"])
@@ -41,13 +45,14 @@ class ProblemDocument(BaseModel):
 
 BY_KIND: dict[type, int] = {
     Unauthorized: 401, Forbidden: 403, errors.NotFound: 404, errors.Conflict: 409, errors.TooLarge: 413,
-    errors.QueueFull: 429, errors.Unavailable: 503,
+    errors.QueueFull: 429, errors.Unavailable: 503, Stalled: 408,
 }  # fmt: skip
 BY_CODE = {"unsupported_type": 415, "file_empty": 415, "too_many_pages": 413, "image_too_large": 413}
 MEANINGS = {
     401: "No key, or a wrong one.",
     403: "A service with no keys was called from another site.",
     404: "There is no such thing, or it is someone else's.",
+    408: "The request's body stopped coming.",
     409: "It is in no state for that.",
     413: "Too many bytes, files, pages or pixels.",
     415: "The file is not a document.",
@@ -93,6 +98,8 @@ def _problem(status: int, code: str, detail: str, headers: Mapping[str, str] | N
     headers = dict(headers or {})
     if status in RETRY_AFTER:
         headers["Retry-After"] = RETRY_AFTER[status]
+    if status == 408:
+        headers["Connection"] = "close"
     if status == 401:
         headers["WWW-Authenticate"] = "Bearer"
     detail = storable(detail[:LONGEST_DETAIL])

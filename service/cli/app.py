@@ -11,7 +11,10 @@ from service.cli.flags import READING, SERVICE, with_flags
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
 
-Paths = Annotated[list[Path], Argument(metavar="PATH...", help="PDFs and images, or folders and zips of them.")]
+Paths = Annotated[
+    list[str],
+    Argument(metavar="PATH...", help="PDFs and images, folders and zips of them, or http(s):// and s3:// addresses."),
+]
 Output = Annotated[Path | None, Option("--output", "-o", metavar="DIR", help="Write DIR/STEM.json for each file.")]
 Formats = Annotated[
     list[str] | None,

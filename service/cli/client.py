@@ -77,7 +77,7 @@ class Client:
         if response.is_success:
             self._has_answered = True
             return response
-        kind = Unavailable if response.status_code in (502, 503, 504) else REFUSALS.get(response.status_code)
+        kind = Unavailable if response.status_code in (408, 502, 503, 504) else REFUSALS.get(response.status_code)
         try:
             code, detail = response.json()["code"], response.json()["detail"]
         except (ValueError, LookupError, TypeError):  # from a proxy, or from something else altogether

@@ -1,14 +1,17 @@
-"""From the paths that a user names to files, each with a name of its own for its results."""
+"""From the paths and addresses that a user names to files, each with a name of its own for its results."""
 
 import os
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
+from service.cli.fetching import download
 from service.stems import OVERLAY_SUFFIX, RESULT_SUFFIXES, safe_path, unique_stems
-from workers.errors import RefusedFile, TooLarge
+from workers.errors import BadOption, RefusedFile, TooLarge
+from workers.fetching import address
+from workers.fetching.address import Address
 from workers.jobs.archives import Member, Upload, is_zip, unpack
 from workers.jobs.zip_names import is_litter
 from workers.render.source import identify
@@ -27,6 +30,7 @@ class Input:
     path: Path
     shown: str  # as the user knows it, which for a file from a zip is not its path
     stem: Path
+    address: Address | None = None  # of a file that is left for a service to fetch
 
 
 @dataclass
@@ -37,33 +41,52 @@ class Inputs:
 
 
 @contextmanager
-def gather(paths: list[Path], output: Path | None = None) -> Iterator[Inputs]:
-    """What zips hold is unpacked into a temporary folder for as long as this lasts."""
+def gather(paths: Sequence[Path | str], output: Path | None = None, fetch: bool = True) -> Iterator[Inputs]:
+    """What is fetched, and what zips hold, is in a temporary folder for as long as this lasts."""
     with tempfile.TemporaryDirectory(prefix="whiteout-") as scratch:
         search = _Search(Path(scratch), output)
         for path in paths:
-            search.add(path)
-        stems = unique_stems([name for _, _, name in search.found])
-        search.inputs.files = [Input(*one[:2], stem) for one, stem in zip(search.found, stems, strict=True)]
+            if isinstance(path, str) and address.is_address(path):
+                search.add_address(path, fetch)
+            else:
+                search.add(Path(path))
+        stems = unique_stems([file.stem for file in search.found])
+        search.inputs.files = [replace(file, stem=stem) for file, stem in zip(search.found, stems, strict=True)]
         yield search.inputs
 
 
 class _Search:
     def __init__(self, scratch: Path, output: Path | None) -> None:
         self.inputs = Inputs()
-        self.found: list[tuple[Path, str, Path]] = []
+        self.found: list[Input] = []  # each with its whole name for a stem
         self._scratch, self._output = scratch, output and output.resolve()
         self._seen: set[str] = set()
 
     def add(self, path: Path) -> None:
         if not path.is_dir():
-            self._add_file(path, Path(path.name), Path())
+            self._add_file(path, str(path), Path(path.name), Path())
             return
         files = [file for file in self._walk(path) if self._is_document(file)]
         for file in files:
-            self._add_file(file, file.relative_to(path), file.relative_to(path).with_suffix(""))
+            self._add_file(file, str(file), file.relative_to(path), file.relative_to(path).with_suffix(""))
         if not files:
             self.inputs.refused.append((str(path), "The folder holds no PDF, image or zip."))
+
+    def add_address(self, text: str, fetch: bool) -> None:
+        if text in self._seen:
+            return
+        self._seen.add(text)
+        shown = address.shown(text)
+        try:
+            where = address.address_of(text)
+            path = download(where, Path(tempfile.mkdtemp(dir=self._scratch))) if fetch else safe_path(where.name)
+        except (BadOption, RefusedFile) as error:
+            self.inputs.refused.append((shown, error.detail))
+            return
+        if fetch:
+            self._add_file(path, shown, Path(path.name), Path())
+        else:
+            self.found.append(Input(path, shown, path, where))
 
     def _walk(self, folder: Path) -> list[Path]:
         def refuse(error: OSError) -> None:
@@ -90,31 +113,31 @@ class _Search:
             return False
         return True
 
-    def _add_file(self, path: Path, name: Path, zip_folder: Path) -> None:
+    def _add_file(self, path: Path, shown: str, name: Path, zip_folder: Path) -> None:
         if (real := os.path.realpath(path)) in self._seen:
             return
         self._seen.add(real)
         if not (path.is_file() and os.access(path, os.R_OK)):
-            self.found.append((path, str(path), name))  # opening it will say why not
+            self.found.append(Input(path, shown, name))  # opening it will say why not
             return
         with path.open("rb") as file:
             try:
                 members = unpack([Upload("", file)], MOST_UNPACKED, f"{MOST_UNPACKED // MB} MB")
             except TooLarge as error:
-                self.inputs.refused.append((str(path), error.detail))
+                self.inputs.refused.append((shown, error.detail))
                 return
             for member in members:
                 if isinstance(member, Upload):
-                    self.found.append((path, str(path), name))
+                    self.found.append(Input(path, shown, name))
                 else:
-                    self._unpack(member, f"{path}/{member.name}" if member.name else str(path), zip_folder)
+                    self._unpack(member, f"{shown}/{member.name}" if member.name else shown, zip_folder)
 
     def _unpack(self, member: Member, shown: str, folder: Path) -> None:
         inner = safe_path(member.name)
         path = Path(tempfile.mkdtemp(dir=self._scratch), inner.name)
         try:
             member.save(path)
-            self.found.append((path, shown, folder / inner))
+            self.found.append(Input(path, shown, folder / inner))
         except RefusedFile as error:
             self.inputs.refused.append((shown, error.detail))
 

@@ -5,7 +5,6 @@ from collections.abc import Iterator
 from contextlib import closing
 from functools import cached_property, partial
 from importlib.metadata import version
-from pathlib import Path
 
 from PIL import Image
 
@@ -28,7 +27,7 @@ from workers.render.source import identify
 from workers.settings import Settings
 
 
-def parse(paths: list[Path], settings: Settings, options: Options, outputs: Outputs) -> int:
+def parse(paths: list[str], settings: Settings, options: Options, outputs: Outputs) -> int:
     if options.schema:
         check_named(settings)
     progress = ProgressLines(chatty=settings.is_embedded)

@@ -22,6 +22,7 @@ from service.cli.progress import ProgressLines
 from service.cli.reruns import still_stands
 from service.cli.tally import Tally
 from workers.errors import BadOption, Conflict, NotFound, QueueFull, RefusedFile, TooLarge
+from workers.fetching.address import Address, is_address
 from workers.render.source import identify
 
 BATCH_FILES, BATCH_BYTES = 100, 64 * 1024 * 1024
@@ -37,17 +38,18 @@ class File:
     stem: Path
     sha256: str
     size: int
+    address: Address | None = None  # then its bytes are not known here
 
     @property
     def identity(self) -> str:
-        return digest([str(self.stem), self.sha256])[:32]
+        return digest([str(self.stem), self.address.text if self.address else self.sha256])[:32]
 
 
-def submit(paths: list[Path], client: Client, fields: dict[str, Any], password: str | None, outputs: Outputs) -> int:
+def submit(paths: list[str], client: Client, fields: dict[str, Any], password: str | None, outputs: Outputs) -> int:
     run = Run(client, paths, fields, password, outputs)
     client.greet()
     try:
-        with gather(paths, outputs.folder) as inputs:
+        with gather(paths, outputs.folder, fetch=False) as inputs:
             outputs.expect(len(inputs.files))
             run.send_and_collect(inputs)
     finally:
@@ -59,14 +61,15 @@ def submit(paths: list[Path], client: Client, fields: dict[str, Any], password: 
 
 class Run:
     def __init__(
-        self, client: Client, paths: list[Path], fields: dict[str, Any], password: str | None, outputs: Outputs
+        self, client: Client, paths: list[str], fields: dict[str, Any], password: str | None, outputs: Outputs
     ) -> None:
         self._client, self._outputs = client, outputs
         self._fields = {name: value for name, value in fields.items() if value is not None}
         self._form = self._fields | ({"password": password} if password else {})
         if "schema" in self._form:  # as short as it can be, so that it is no nearer the limit than its file was
             self._form["schema"] = json.dumps(self._form["schema"], ensure_ascii=False, separators=(",", ":"))
-        self._journal = Journal(outputs.folder, [client.url, self._fields, sorted(str(p.resolve()) for p in paths)])
+        places = sorted(path if is_address(path) else str(Path(path).resolve()) for path in paths)
+        self._journal = Journal(outputs.folder, [client.url, self._fields, places])
         self._resumed: set[File] = set()  # sent by an earlier run, whose password may have been another
         self._send_at = 0.0
         self._waiting: dict[str, dict[str, File]] = defaultdict(dict)  # by batch and job
@@ -113,11 +116,11 @@ class Run:
     def _unsent(self, inputs: list[Input]) -> Iterator[File]:
         for one in inputs:
             try:
-                file = File(one.path, one.shown, one.stem, identify(one.path).sha256, one.path.stat().st_size)
+                file = _file(one)
             except RefusedFile as error:
                 self._refuse(one.shown, error.detail)
                 continue
-            if self._is_saved(file):
+            if not file.address and self._is_saved(file):
                 continue
             if ids := self._journal.job(file.identity):
                 self._waiting[ids[0]][ids[1]] = file
@@ -141,7 +144,9 @@ class Run:
             files = self._to_send.popleft()
             try:
                 self._send(files)
-            except (TooLarge, QueueFull) as error:
+            except (TooLarge, QueueFull, BadOption) as error:
+                if isinstance(error, BadOption) and error.code != "fetch_not_allowed":
+                    raise
                 if isinstance(error, QueueFull) and (self._waiting or len(files) == 1):
                     self._to_send.appendleft(files)
                     self._send_at = time.monotonic() + FULL_SECONDS
@@ -153,9 +158,10 @@ class Run:
                     self._to_send.extendleft([files[len(files) // 2 :], files[: len(files) // 2]])
 
     def _send(self, files: list[File]) -> None:
+        files = sorted(files, key=lambda file: bool(file.address))  # the order of a batch's jobs
         identities = [file.identity for file in files]
         with ExitStack() as stack:
-            parts = [("files", (_name(file.path), stack.enter_context(file.path.open("rb")))) for file in files]
+            parts = [_part(file, stack) for file in files]
             headers = {"Idempotency-Key": self._journal.key(identities)}
             batch = self._client.call("POST", "/v1/batches", data=self._form, files=parts, headers=headers).json()
         job_ids = [job["id"] for job in self._client.jobs(batch_id=batch["id"])][::-1]
@@ -220,6 +226,18 @@ class Run:
 
     def _tell(self, shown: str, news: str, style: str) -> None:
         self.progress.say(f"[{self._ended}/{self._total}] {shown}: {news}", style)
+
+
+def _file(one: Input) -> File:
+    if one.address:
+        return File(one.path, one.shown, one.stem, "", 0, one.address)
+    return File(one.path, one.shown, one.stem, identify(one.path).sha256, one.path.stat().st_size)
+
+
+def _part(file: File, stack: ExitStack) -> tuple[str, tuple[str | None, object]]:
+    if file.address:
+        return "file_url", (None, file.address.text.encode())
+    return "files", (_name(file.path), stack.enter_context(file.path.open("rb")))
 
 
 def _in_batches(files: Iterator[File]) -> Iterator[list[File]]:

@@ -46,6 +46,8 @@ def test_no_request_gets_a_500_or_an_undocumented_answer(service, clerk, receive
                     case.body = {name: case.body[name] for name in kept} | {"file": data.draw(FILES)}
             if isinstance(case.body, dict) and "webhook_url" in case.body:
                 case.body["webhook_url"] = receiver.url  # never a host that is not ours
+            if isinstance(case.body, dict) and "file_url" in case.body:
+                case.body["file_url"] = receiver.url
             response = case.call(headers=dict(service.http.headers))
             statuses.add(response.status_code)
             case.validate_response(response, checks=CHECKS)

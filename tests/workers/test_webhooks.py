@@ -5,14 +5,17 @@ from contextlib import closing
 
 import pytest
 import trustme
+from standardwebhooks import Webhook
 
 from tests.support.receiver import Receiver
 from tests.support.results import doubt, page, result, table
+from workers import outbound
 from workers.errors import BadOption
-from workers.jobs import outbox, sending, targets
+from workers.jobs import outbox
 from workers.service_settings import ServiceSettings
 from workers.store.store import open_store
 from workers.store.tables import Job
+from workers.webhooks import sending, targets
 
 
 def send(url, allow):
@@ -28,12 +31,12 @@ def send(url, allow):
     ],
 )  # fmt: skip
 def test_a_private_address_is_not_permitted_in_any_spelling(address):
-    assert not targets.is_permitted(address, ["receiver.internal", "10.9.0.0/16"])
+    assert not outbound.is_permitted(address, ["receiver.internal", "10.9.0.0/16"])
 
 
 @pytest.mark.parametrize("address", ["93.184.216.34", "2606:2800:220:1::1", "10.9.8.7", "::ffff:10.9.8.7"])
 def test_a_public_or_allowed_address_is_permitted(address):
-    assert targets.is_permitted(address, ["receiver.internal", "10.9.0.0/16"])
+    assert outbound.is_permitted(address, ["receiver.internal", "10.9.0.0/16"])
 
 
 @pytest.mark.parametrize("host", ["127.0.0.1", "localhost", "2130706433", "0x7f.1", "[::ffff:127.0.0.1]"])
@@ -57,7 +60,7 @@ def test_a_pinned_address_keeps_the_urls_name_credentials_and_certificate_check(
     authority, client, server = trustme.CA(), ssl.create_default_context(), ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
     authority.issue_cert("localhost").configure_cert(server)
     authority.configure_trust(client)
-    monkeypatch.setattr(sending, "_authorities", lambda: client)
+    monkeypatch.setattr(outbound, "_authorities", lambda: client)
     with closing(Receiver(tls=server)) as receiver:
         port = receiver.server_port
         assert send(f"https://ann:s%40me@localhost:{port}/in?k=1", ["localhost"]).status_code == 204
@@ -65,6 +68,12 @@ def test_a_pinned_address_keeps_the_urls_name_credentials_and_certificate_check(
     (hook,) = receiver.hooks
     assert (hook.path, hook.headers["host"]) == ("/in?k=1", f"localhost:{port}")
     assert hook.headers["authorization"] == "Basic YW5uOnNAbWU="
+
+
+def test_each_secret_verifies_a_webhook_that_all_have_signed():
+    secrets = ["whsec_" + letter * 32 for letter in "AB"]
+    headers = sending.signed(secrets, "msg_1", b'{"a": 1}')
+    assert [Webhook(secret).verify(b'{"a": 1}', headers) for secret in secrets] == [{"a": 1}] * 2
 
 
 def test_a_receivers_retry_after_is_honoured(receiver):

@@ -1,6 +1,7 @@
 """Taking files in. Once a caller has an id, the file is in storage and its work is in the queue."""
 
 import hashlib
+import io
 import json
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
@@ -15,6 +16,7 @@ from sqlalchemy.orm import Session
 
 from workers import queue
 from workers.errors import Conflict, QueueFull, RefusedFile, TooLarge, Unavailable, problem_of
+from workers.fetching.address import Address
 from workers.jobs import lifecycle, names, passwords
 from workers.jobs.archives import Member, Upload, unpack
 from workers.jobs.views import UNFINISHED
@@ -46,7 +48,7 @@ class Order:
     def columns(self) -> dict[str, Any]:
         return {"owner": self.owner, "base_url": self.base_url, "webhook_url": self.webhook_url, "echo": self.metadata}
 
-    def keyed(self, uploads: Sequence[Upload]) -> dict[str, str | None]:
+    def keyed(self, uploads: Sequence[Upload | Address]) -> dict[str, str | None]:
         """The key, and what it stands for. The password is left out: a digest of it would let it be guessed."""
         if not self.idempotency_key:
             return {}
@@ -55,34 +57,43 @@ class Order:
         return {"idempotency_key": self.idempotency_key, "fingerprint": hashlib.sha256(told.encode()).hexdigest()}
 
 
-def submit_job(store: Store, renderers: Renderers, order: Order, upload: Upload) -> Job:
-    """The file is opened here and now, so that a refusal is this call's answer."""
-    key, job_id = order.keyed([upload]), names.new_id("job")
+def submit_job(store: Store, renderers: Renderers, order: Order, upload: Upload | Address) -> Job:
+    """An upload is opened here and now, so that a refusal is this call's answer. An address is left to a worker."""
+    key, job_id, opened = order.keyed([upload]), names.new_id("job"), None
     if earlier := _earlier(store, Job, order.owner, key):
         return earlier
-    check_room(store, order.owner, 1, upload.size)
-    with store.scratch.temporary() as folder:
-        upload.save(folder / "file")
-        opened = open_file(folder / "file", order.options, store.settings, renderers)
+    check_room(store, order.owner, 1, _size(upload))
+    if isinstance(upload, Address):
         with _erased_on_failure(store, [job_id]):
-            job = _stored(store, order, job_id, upload.name, folder / "file")
+            job = _to_fetch(store, order, job_id, upload)
+    else:
+        with store.scratch.temporary() as folder:
+            upload.save(folder / "file")
+            opened = open_file(folder / "file", order.options, store.settings, renderers)
+            with _erased_on_failure(store, [job_id]):
+                job = _stored(store, order, job_id, upload.name, folder / "file")
     try:
         with store.database.write() as session:
             job.idempotency_key, job.fingerprint = key.get("idempotency_key"), key.get("fingerprint")
             _accept(session, store, order.owner, [job])
-            lifecycle.add_pages(session, job, opened)
+            if opened:
+                lifecycle.add_pages(session, job, opened)
+            else:
+                lifecycle.queue_fetch(session, job)
     except (IntegrityError, QueueFull) as error:
         return _beaten(store, Job, order.owner, key, [job_id], error)
     return job
 
 
-def submit_batch(store: Store, order: Order, uploads: Sequence[Upload]) -> Batch:
+def submit_batch(store: Store, order: Order, uploads: Sequence[Upload | Address]) -> Batch:
     """All of its files are taken, or none. Workers open them, and one that is refused is a failed job."""
     key = order.keyed(uploads)
     if earlier := _earlier(store, Batch, order.owner, key):
         return earlier
-    files = unpack(uploads, EXPANSION * store.settings.upload_bytes, f"{EXPANSION} times WHITEOUT_MAX_UPLOAD_MB")
-    check_room(store, order.owner, len(files), sum(file.size for file in files))
+    sent = [upload for upload in uploads if isinstance(upload, Upload)]
+    unpacked = unpack(sent, EXPANSION * store.settings.upload_bytes, f"{EXPANSION} times WHITEOUT_MAX_UPLOAD_MB")
+    files: list[Member | Address] = [*unpacked, *(upload for upload in uploads if isinstance(upload, Address))]
+    check_room(store, order.owner, len(files), sum(map(_size, files)))
     batch, ids = Batch(id=names.new_id("bat"), **order.columns(), **key), [names.new_id("job") for _ in files]
     with store.scratch.temporary() as folder, _erased_on_failure(store, ids):
         members = [_member(store, order, id, file, folder / "file") for id, file in zip(ids, files, strict=True)]
@@ -95,7 +106,8 @@ def submit_batch(store: Store, order: Order, uploads: Sequence[Upload]) -> Batch
                 job.batch_id = batch.id
             _accept(session, store, order.owner, [job for job, _ in members])
             work = [(job.id, problem_of(refusal).model_dump_json() if refusal else "") for job, refusal in members]
-            queue.add(session, "open", order.owner, batch.id, work)
+            queue.add(session, "open", order.owner, batch.id, work[: len(unpacked)])
+            queue.add(session, "fetch", order.owner, batch.id, work[len(unpacked) :])
     except (IntegrityError, QueueFull) as error:
         return _beaten(store, Batch, order.owner, key, ids, error)
     return batch
@@ -116,7 +128,9 @@ def _check_queue(session: Session, store: Store, owner: str, jobs: int) -> None:
         raise QueueFull("queue_full", f"{waiting} of your jobs are unfinished, and WHITEOUT_MAX_QUEUE is {most}.")
 
 
-def _member(store: Store, order: Order, id: str, file: Member, path: Path) -> tuple[Job, RefusedFile | None]:
+def _member(store: Store, order: Order, id: str, file: Member | Address, path: Path) -> tuple[Job, RefusedFile | None]:
+    if isinstance(file, Address):
+        return _to_fetch(store, order, id, file), None
     refusal = None
     try:
         file.save(path)
@@ -131,6 +145,16 @@ def _stored(store: Store, order: Order, job_id: str, name: str, path: Path) -> J
         sha256 = _digest(Upload(name, file))
         file.seek(0)
         store.files.put(names.source(job_id), file)
+    return _job(store, order, job_id, name, sha256)
+
+
+def _to_fetch(store: Store, order: Order, job_id: str, address: Address) -> Job:
+    """A signed address is a secret, so it stays out of the database, with its log and its backups."""
+    store.files.put(names.address(job_id), io.BytesIO(address.text.encode()))
+    return _job(store, order, job_id, address.name, lifecycle.NOT_FETCHED)
+
+
+def _job(store: Store, order: Order, job_id: str, name: str, sha256: str) -> Job:
     password = passwords.keep(store.files, job_id, order.options.password)
     return Job(
         id=job_id, name=storable(name)[-LONGEST_NAME:], sha256=sha256, options=order.options.shown,
@@ -186,7 +210,13 @@ def _beaten(
     raise error
 
 
-def _digest(upload: Upload) -> str:
+def _size(file: Member | Address) -> int:
+    return 0 if isinstance(file, Address) else file.size
+
+
+def _digest(upload: Upload | Address) -> str:
+    if isinstance(upload, Address):
+        return f"address {hashlib.sha256(upload.without_login.encode()).hexdigest()}"
     upload.content.seek(0)
     digest = hashlib.sha256()
     while chunk := upload.content.read(1 << 20):

@@ -9,15 +9,28 @@ from layout.result import Problem, Result, Review
 from workers import queue
 from workers.jobs import events, finding, names, outbox, passwords
 from workers.jobs.views import UNFINISHED, State
+from workers.jobs.zip_names import LONGEST_NAME
 from workers.opening import Opened
 from workers.options import as_fields
 from workers.service_settings import ServiceSettings
 from workers.store.counters import count
 from workers.store.database import now
-from workers.store.tables import Job, Page, Task
+from workers.store.tables import Job, Page, Task, storable
 
 NO_RESULT = Review(needed=True, unread_regions=0, disputed_cells=0)
+NOT_FETCHED = ""  # a job's `sha256` until its file has come from its address
 LAST_WRITE_SECONDS = 120  # a deleted job's folder is erased again after this, in case a worker was writing to it
+
+
+def queue_fetch(session: Session, job: Job) -> None:
+    queue.add(session, "fetch", job.owner, flow(job), [(job.id, "")])
+
+
+def fetched(session: Session, job: Job, name: str, sha256: str) -> None:
+    """The address is of no more use, and may be a secret."""
+    job.name, job.sha256 = storable(name)[-LONGEST_NAME:], sha256
+    queue.add(session, "open", job.owner, flow(job), [(job.id, "")])
+    queue.add_erasures(session, [names.address(job.id)])
 
 
 def add_pages(session: Session, job: Job, file: Opened) -> None:

@@ -15,6 +15,10 @@ def source(job_id: str) -> str:
     return f"{folder(job_id)}source"
 
 
+def address(job_id: str) -> str:
+    return f"{folder(job_id)}address"
+
+
 def result(job_id: str, run: int) -> str:
     return f"{folder(job_id)}result.{run}.json"
 

@@ -31,13 +31,17 @@ def retry(
         raise Conflict("nothing_to_retry", "The file was empty, or could not be taken out of its zip. Send it again.")
     wanted = replace(Options(**job.options), **options)
     check_room(store, owner, 1, 0)
-    with store.scratch.local(names.source(job_id)) as path:
-        opened = open_file(path, wanted, store.settings, renderers)
+    opened = None
+    if job.sha256 != lifecycle.NOT_FETCHED:
+        with store.scratch.local(names.source(job_id)) as path:
+            opened = open_file(path, wanted, store.settings, renderers)
     password = passwords.keep(store.files, job_id, wanted.password)
     with store.database.write() as session:
         job = finding.job_to_change(session, owner, job_id)
         unread = _unread(session, job, options)
-        chosen = sorted(set(unread).intersection(opened.numbers))
+        if not opened and job.sha256 != lifecycle.NOT_FETCHED:
+            raise Conflict("nothing_to_retry", "Another retry has just fetched the file.")
+        chosen = sorted(set(unread).intersection(opened.numbers)) if opened else []
         if unread and not chosen:
             raise Conflict("nothing_to_retry", "None of those `pages` is partial, failed or unread.")
         lifecycle.reopen(session, job)
@@ -45,7 +49,9 @@ def retry(
         job.password_id, job.password_pad = password.id, password.pad
         for name, value in columns.items():
             setattr(job, name, value)
-        if not job.kind:
+        if not opened:
+            lifecycle.queue_fetch(session, job)
+        elif not job.kind:
             lifecycle.add_pages(session, job, opened)
         elif chosen:
             lifecycle.queue_pages(session, job, chosen)

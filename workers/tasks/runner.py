@@ -9,7 +9,7 @@ from workers import logs
 from workers.errors import Cancelled, NotFound, Unavailable, problem_of
 from workers.queue.leases import Lease, Leases
 from workers.render.processes import Renderers
-from workers.tasks import extraction, files, pages, purging, webhooks
+from workers.tasks import extraction, fetching, files, pages, purging, webhooks
 from workers.tasks.model import Model
 
 log = logging.getLogger(__name__)
@@ -59,6 +59,8 @@ class Runner:
 
     def _perform(self, lease: Lease) -> None:
         match lease.task.kind:
+            case "fetch":
+                fetching.fetch_file(lease)
             case "open":
                 files.open_job(lease, self.openers)
             case "page" | "native":

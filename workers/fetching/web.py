@@ -1,0 +1,88 @@
+"""Fetching a file over HTTP."""
+
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import AbstractContextManager, closing, contextmanager, suppress
+from email.headerregistry import HeaderRegistry
+
+import httpx
+
+from workers import outbound
+from workers.fetching import guard
+from workers.fetching.address import WebAddress, base_name
+from workers.fetching.transfer import SILENT_SECONDS, FetchFailed, Transfer, refusal, unreachable
+from workers.hangup import hang_up
+
+MOST_REDIRECTS = 10
+LONGEST_DISPOSITION = 4000
+HEADERS = {"user-agent": outbound.USER_AGENT, "accept": "*/*", "accept-encoding": "identity"}
+
+Send = Callable[[httpx.Request, float], AbstractContextManager[httpx.Response]]
+
+
+def guarded(allow: Iterable[str]) -> Send:
+    return lambda request, seconds: outbound.pinned(request, guard.addresses(request.url, allow), seconds)
+
+
+@contextmanager
+def unguarded(request: httpx.Request, seconds: float) -> Iterator[httpx.Response]:
+    """As the user's own programs would, through any proxy that the environment names."""
+    request.extensions = {**request.extensions, "timeout": httpx.Timeout(seconds).as_dict()}
+    with httpx.Client() as client, closing(client.send(request, stream=True)) as response:
+        yield response
+
+
+def fetch(address: WebAddress, transfer: Transfer, send: Send) -> str:
+    """Gives the file's name."""
+    try:
+        return _follow(address.url, transfer, send) or address.name
+    except (httpx.HTTPError, OSError) as error:
+        transfer.check_time()
+        raise unreachable(_cause(error)) from None
+
+
+def _follow(url: httpx.URL, transfer: Transfer, send: Send) -> str:
+    with hang_up(transfer.deadline, transfer.stop) as watch:
+        for _ in range(MOST_REDIRECTS + 1):
+            transfer.check_time()
+            request = httpx.Request("GET", url, headers=HEADERS, extensions=watch)
+            with send(request, min(SILENT_SECONDS, transfer.seconds)) as response:
+                if not response.has_redirect_location:
+                    _save(response, transfer)
+                    return stated_name(response.headers.get("content-disposition", ""))
+                url = _next(url, response.headers["location"])
+    raise FetchFailed("fetch_rejected", f"The file's server redirected more than {MOST_REDIRECTS} times.")
+
+
+def _next(url: httpx.URL, location: str) -> httpx.URL:
+    """A login goes along only where the location names no host."""
+    with suppress(httpx.InvalidURL, ValueError):
+        if target := outbound.http_url(str(url.join(location))):
+            return target
+    raise FetchFailed("fetch_rejected", "The file's server redirected to what is no http or https URL.")
+
+
+def _save(response: httpx.Response, transfer: Transfer) -> None:
+    if response.status_code not in (200, 203):  # a 206 is only a part of it
+        raise refusal(response.status_code, response.headers.get("retry-after", ""))
+    if (length := response.headers.get("content-length", "")).isdecimal():
+        transfer.check_size(int(length))
+    transfer.save(response.iter_raw(), response.headers.get("content-encoding", ""))
+
+
+def stated_name(disposition: str) -> str:
+    """From a Content-Disposition. Where it has both, `filename*` is the true name and `filename` an ASCII one."""
+    parts = disposition[:LONGEST_DISPOSITION].split(";")
+    starred = [part for part in parts if part.strip().lower().startswith("filename*")]
+    with suppress(ValueError, LookupError):
+        header = HeaderRegistry()("content-disposition", ";".join(["attachment", *(starred or parts)]))
+        return base_name(getattr(header, "params", {}).get("filename", ""))
+    return ""
+
+
+def _cause(error: Exception) -> str:
+    """A complaint about the protocol is not passed on, since it may quote the request."""
+    if isinstance(error, httpx.TimeoutException):
+        return "its server fell silent"
+    if isinstance(error, httpx.NetworkError | OSError):
+        return str(error) or "the connection broke"
+    return "the answer was cut off, or is not HTTP"
