@@ -30,12 +30,14 @@ async def batch_zip(store: Store, owner: str, batch_id: str, formats: list[str])
     yield sink.take()
 
 
-def _stems(store: Store, batch_id: str) -> list[tuple[str, Path]]:
-    names = {job.id: safe_path(job.name) for some in finding.members(store.database, batch_id) for job in some}
-    return list(zip(names, unique_stems(list(names.values())), strict=True))
+def _stems(store: Store, batch_id: str) -> list[tuple[str | None, Path]]:
+    with store.database.read() as session:
+        files = finding.files_of(session, batch_id)
+    stems = unique_stems([safe_path(name) for _, name in files])
+    return [(job_id, stem) for (job_id, _), stem in zip(files, stems, strict=True)]
 
 
-async def _files(store: Store, owner: str, job_id: str, formats: list[str]) -> dict[str, IO[bytes]]:
+async def _files(store: Store, owner: str, job_id: str | None, formats: list[str]) -> dict[str, IO[bytes]]:
     """By suffix. What cannot be had is named, with the reason."""
     files: dict[str, IO[bytes]] = {}
     try:
@@ -49,7 +51,7 @@ async def _files(store: Store, owner: str, job_id: str, formats: list[str]) -> d
     return files
 
 
-def _job(store: Store, owner: str, job_id: str) -> Job:
+def _job(store: Store, owner: str, job_id: str | None) -> Job:
     with store.database.read() as session:
         return finding.job(session, owner, job_id)
 

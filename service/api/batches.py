@@ -13,14 +13,16 @@ from service.api.downloads import Formats, formats
 from service.api.problems import documented
 from service.api.results import Unfinished
 from workers.errors import Conflict
-from workers.jobs import finding, intake, stopping, views
+from workers.jobs import finding, intake, retry, stopping, views
 from workers.jobs.views import UNFINISHED, Batch
 
 log = logging.getLogger(__name__)
 router = APIRouter(prefix="/v1/batches", tags=["batches"])
 
 
-@router.post("", status_code=202, responses=documented(409, 413, 429), openapi_extra=bodies.documented("files", True))
+@router.post(
+    "", status_code=202, responses=documented(408, 409, 413, 429), openapi_extra=bodies.documented("files", True)
+)
 async def create_batch(
     request: Request, response: Response, service: Service, owner: Owner, idempotency_key: bodies.IdempotencyKey = None
 ) -> Batch:
@@ -61,6 +63,19 @@ def cancel_batch(service: Service, owner: Owner, batch_id: str) -> Batch:
     """Cancel those of its jobs that have not ended."""
     stopping.cancel_batch(service.store, owner, batch_id)
     return get_batch(service, owner, batch_id)
+
+
+@router.post(
+    "/{batch_id}/retry",
+    status_code=202,
+    responses=documented(404, 408, 409, 413, 429),
+    openapi_extra=bodies.documented(),
+)
+async def retry_batch(request: Request, service: Service, owner: Owner, batch_id: str) -> Batch:
+    """Retry each of its jobs that can gain by it. Fields left out stay as they were."""
+    options, columns = await bodies.changes(request, service.store)
+    await service.upload(retry.retry_batch, service.store, service.openers, owner, batch_id, options, columns)
+    return await run_in_threadpool(get_batch, service, owner, batch_id)
 
 
 @router.delete("/{batch_id}", status_code=204, responses=documented(404))

@@ -66,7 +66,15 @@ async def order_of(
         yield Order(owner, options, base_url(request, store), fields.webhook_url, fields.echo, key), uploads
 
 
-async def fields_alone(request: Request) -> Fields:
+async def changes(request: Request, store: Store) -> tuple[dict[str, Any], dict[str, Any]]:
+    """The options and the columns that a retry's body sets."""
+    fields = await _fields_alone(request)
+    await check(store, fields)
+    columns = {"webhook_url": fields.webhook_url} if fields.webhook_url else {}
+    return fields.options, columns | ({"echo": fields.echo} if fields.metadata else {})
+
+
+async def _fields_alone(request: Request) -> Fields:
     """From a form, a JSON object or no body at all."""
     body = _limited(request, FIELDS_BYTES, "1 MB")
     if "form" in request.headers.get("content-type", "").lower():

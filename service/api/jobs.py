@@ -2,7 +2,6 @@
 
 import asyncio
 import logging
-import time
 from datetime import UTC, datetime
 from typing import Annotated, get_args
 
@@ -13,6 +12,7 @@ from starlette.concurrency import run_in_threadpool
 from service.api import bodies
 from service.api.context import Owner, Parts, Service
 from service.api.problems import documented
+from service.api.watch import Watch, Watching
 from workers.errors import BadOption, Unavailable
 from workers.jobs import finding, intake, stopping, views
 from workers.jobs.retry import retry
@@ -22,7 +22,6 @@ from workers.spelling import setting_choice
 log = logging.getLogger(__name__)
 router = APIRouter(prefix="/v1/jobs", tags=["jobs"])
 
-POLL_SECONDS = 0.2
 LONGEST_WAIT = 3600
 Wait = Annotated[float, Query(ge=0, le=LONGEST_WAIT, description="Seconds to wait for the job to end.")]
 
@@ -42,6 +41,7 @@ async def create_job(
     request: Request,
     response: Response,
     service: Service,
+    watch: Watching,
     owner: Owner,
     idempotency_key: bodies.IdempotencyKey = None,
     wait: Wait = 0,
@@ -52,7 +52,7 @@ async def create_job(
             raise BadOption("bad_option", "A job takes one `file` or one `file_url`. Send several to /v1/batches.")
         row = await service.upload(intake.submit_job, service.store, service.openers, order, uploads[0])
     log.info("job accepted", extra={"job_id": row.id, "owner": owner, "pages": row.pages_total})
-    job = await _ended(request, service, owner, views.of_job(row), wait)
+    job = await _ended(request, service, watch, owner, views.of_job(row), wait)
     response.headers["Location"] = f"/v1/jobs/{job.id}"
     response.status_code = 200 if wait and job.state not in UNFINISHED else 202
     return job
@@ -94,18 +94,18 @@ def cancel_job(service: Service, owner: Owner, job_id: str) -> Job:
 
 
 @router.post(
-    "/{job_id}/retry", status_code=202, responses=documented(404, 409, 413, 415, 429), openapi_extra=bodies.documented()
+    "/{job_id}/retry",
+    status_code=202,
+    responses=documented(404, 408, 409, 413, 415, 429),
+    openapi_extra=bodies.documented(),
 )
 async def retry_job(request: Request, service: Service, owner: Owner, job_id: str) -> Job:
     """Read its partial, failed and unread pages again, in ways not yet tried, and fill its schema again.
 
     Fields left out stay as they were.
     """
-    fields = await bodies.fields_alone(request)
-    await bodies.check(service.store, fields)
-    columns = {"webhook_url": fields.webhook_url} if fields.webhook_url else {}
-    changes = columns | ({"echo": fields.echo} if fields.metadata else {})
-    job = await service.upload(retry, service.store, service.openers, owner, job_id, fields.options, changes)
+    options, columns = await bodies.changes(request, service.store)
+    job = await service.upload(retry, service.store, service.openers, owner, job_id, options, columns)
     log.info("job retried", extra={"job_id": job.id})
     return views.of_job(job)
 
@@ -117,15 +117,17 @@ def delete_job(service: Service, owner: Owner, job_id: str) -> None:
     log.info("job deleted", extra={"job_id": job_id})
 
 
-async def _ended(request: Request, service: Parts, owner: str, job: Job, seconds: float) -> Job:
+async def _ended(request: Request, service: Parts, watch: Watch, owner: str, job: Job, seconds: float) -> Job:
     """The job once it ends, or as it stands when the wait does."""
-    deadline = time.monotonic() + seconds
-    while job.state in UNFINISHED and time.monotonic() < deadline:
-        if service.closing.is_set() or await request.is_disconnected():
-            break
-        await asyncio.sleep(POLL_SECONDS)
-        try:
-            job = await run_in_threadpool(get_job, service, owner, job.id)
-        except Unavailable:  # the job is accepted, and its caller must learn its id
-            break
-    return job
+    if not seconds or job.state not in UNFINISHED:
+        return job
+    ends = [asyncio.create_task(watch.wait(job.id)), asyncio.create_task(request.receive())]  # or the caller leaves
+    try:
+        await asyncio.wait(ends, timeout=seconds, return_when=asyncio.FIRST_COMPLETED)
+    finally:
+        for task in ends:
+            task.cancel()
+    try:
+        return await run_in_threadpool(get_job, service, owner, job.id)
+    except Unavailable:  # the job is accepted, and its caller must learn its id
+        return job

@@ -16,6 +16,7 @@ from workers.engines.server import ServerEngine
 from workers.errors import WhiteoutError
 from workers.extraction.choose import check_constrained, open_model
 from workers.jobs import names
+from workers.jobs.lifecycle import NOT_FETCHED
 from workers.options import Options
 from workers.recovery.reader import reader_for
 from workers.service_settings import ServiceSettings
@@ -133,10 +134,11 @@ def _storage(settings: ServiceSettings) -> str:
 
 
 def _newest_job(settings: ServiceSettings) -> str | None:
+    stored = select(Job.id).where(Job.sha256 != NOT_FETCHED)
     with suppress(WhiteoutError), closing(open_database(settings)) as database:  # that has a line of its own
         if _is_current(database):
             with database.read() as session:
-                return session.scalar(select(Job.id).order_by(Job.serial.desc()).limit(1))
+                return session.scalar(stored.order_by(Job.serial.desc()).limit(1))
     return None
 
 

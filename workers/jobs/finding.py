@@ -4,12 +4,12 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import datetime
 
-from sqlalchemy import select
+from sqlalchemy import null, select, union_all
 from sqlalchemy.orm import Session
 
 from workers.errors import NotFound
 from workers.store.database import Database
-from workers.store.tables import Batch, Job
+from workers.store.tables import Batch, DeletedFile, Job
 
 AT_ONCE = 200
 
@@ -65,3 +65,10 @@ def members(database: Database, batch_id: str) -> Iterator[list[Job]]:
             return
         after = some[-1].serial
         yield some
+
+
+def files_of(session: Session, batch_id: str) -> list[tuple[str | None, str]]:
+    """Each one's job and name, in the order they came. One that was deleted has no job."""
+    kept = select(Job.serial, Job.id, Job.name).where(Job.batch_id == batch_id)
+    gone = select(DeletedFile.serial, null(), DeletedFile.name).where(DeletedFile.batch_id == batch_id)
+    return [(job_id, name) for _, job_id, name in session.execute(union_all(kept, gone).order_by("serial"))]

@@ -16,17 +16,21 @@ from workers.store.database import now
 from workers.store.tables import Batch, Delivery, Job, Task
 from workers.webhooks.targets import parse
 
+LEAST_CELL_BYTES = 3  # `"",`: by this, a huge result is left out without being written first
+
 
 def jobs_ended(session: Session, jobs: Sequence[Job], result: Result | None, most_bytes: int) -> None:
     _add(session, [_of_job(job, result, most_bytes) for job in jobs if job.webhook_url])
 
 
 def _of_job(job: Job, result: Result | None, most_bytes: int) -> Delivery:
+    tables = result.tables if result else []
+    cannot_fit = sum(LEAST_CELL_BYTES * table.n_rows * table.n_cols for table in tables) > most_bytes
     data = {
         "job": views.of_job(job),
-        "tables": [table.model_dump(exclude={"cells"}) for table in result.tables] if result else [],
+        "tables": [] if cannot_fit else [table.model_dump(exclude={"cells"}) for table in tables],
         "extraction": result and result.extraction,
-        "tables_omitted": False,
+        "tables_omitted": cannot_fit,
         **({"extraction_omitted": False} if job.options.get("schema") else {}),
         "doubts": [],
         "doubts_omitted": bool(result and result.doubts),

@@ -1,17 +1,18 @@
 """Reading again what a job left unread. Its whole pages stay as they are, and its schema is filled afresh."""
 
 import hashlib
+from contextlib import suppress
 from dataclasses import replace
-from typing import Any
+from typing import Any, NamedTuple
 
 from sqlalchemy import select
 from sqlalchemy.orm import Session
 
-from workers.errors import Conflict
+from workers.errors import Conflict, NotFound, RefusedFile
 from workers.jobs import finding, lifecycle, names, passwords
 from workers.jobs.intake import check_room
 from workers.jobs.views import UNFINISHED
-from workers.opening import open_file
+from workers.opening import Opened, open_file
 from workers.options import Options
 from workers.render.processes import Renderers
 from workers.store.store import Store
@@ -20,10 +21,48 @@ from workers.store.tables import Job, Page
 WHOLE = ("clean", "recovered")
 
 
+class _Plan(NamedTuple):
+    """What was found out about a job before any transaction, since opening its file may be slow."""
+
+    job_id: str
+    wanted: Options
+    opened: Opened | None  # none if it has yet to be fetched
+    password: passwords.Kept
+
+
 def retry(
     store: Store, renderers: Renderers, owner: str, job_id: str, options: dict[str, Any], columns: dict[str, Any]
 ) -> Job:
     """`options` and `columns` are those to change. New `pages` choose among the pages that need it."""
+    plan = _plan(store, renderers, owner, job_id, options)
+    with store.database.write() as session:
+        return _reopen(session, owner, plan, options, columns)
+
+
+def retry_batch(
+    store: Store, renderers: Renderers, owner: str, batch_id: str, options: dict[str, Any], columns: dict[str, Any]
+) -> None:
+    """Those of its jobs that can gain. They reopen together, or the batch could end between two of them."""
+    with store.database.read() as session:
+        finding.batch(session, owner, batch_id)
+    plans, reopened = [], 0
+    for job in (job for some in finding.members(store.database, batch_id) for job in some):
+        with suppress(Conflict, NotFound, RefusedFile):
+            plans.append(_plan(store, renderers, owner, job.id, options))
+    check_room(store, owner, len(plans), 0)
+    with store.database.write() as session:
+        batch = finding.batch(session, owner, batch_id, lock=True)
+        for plan in plans:
+            with suppress(Conflict, NotFound):
+                _reopen(session, owner, plan, options, columns)
+                reopened += 1
+        if not reopened:
+            raise Conflict("nothing_to_retry", "No job of the batch that has ended can gain by a retry.")
+        for name, value in columns.items():
+            setattr(batch, name, value)
+
+
+def _plan(store: Store, renderers: Renderers, owner: str, job_id: str, options: dict[str, Any]) -> _Plan:
     with store.database.read() as session:
         job = finding.job(session, owner, job_id)
         _unread(session, job, options)
@@ -35,28 +74,31 @@ def retry(
     if job.sha256 != lifecycle.NOT_FETCHED:
         with store.scratch.local(names.source(job_id)) as path:
             opened = open_file(path, wanted, store.settings, renderers)
-    password = passwords.keep(store.files, job_id, wanted.password)
-    with store.database.write() as session:
-        job = finding.job_to_change(session, owner, job_id)
-        unread = _unread(session, job, options)
-        if not opened and job.sha256 != lifecycle.NOT_FETCHED:
-            raise Conflict("nothing_to_retry", "Another retry has just fetched the file.")
-        chosen = sorted(set(unread).intersection(opened.numbers)) if opened else []
-        if unread and not chosen:
-            raise Conflict("nothing_to_retry", "None of those `pages` is partial, failed or unread.")
-        lifecycle.reopen(session, job)
-        job.options = wanted.shown | ({"pages": job.options["pages"]} if job.kind else {})
-        job.password_id, job.password_pad = password.id, password.pad
-        for name, value in columns.items():
-            setattr(job, name, value)
-        if not opened:
-            lifecycle.queue_fetch(session, job)
-        elif not job.kind:
-            lifecycle.add_pages(session, job, opened)
-        elif chosen:
-            lifecycle.queue_pages(session, job, chosen)
-        else:  # only its schema or its locale is new, or it ended between its last page and its result
-            lifecycle.queue_result(session, job)
+    return _Plan(job_id, wanted, opened, passwords.keep(store.files, job_id, wanted.password))
+
+
+def _reopen(session: Session, owner: str, plan: _Plan, options: dict[str, Any], columns: dict[str, Any]) -> Job:
+    """It changes nothing if it raises."""
+    job, opened = finding.job_to_change(session, owner, plan.job_id), plan.opened
+    unread = _unread(session, job, options)
+    if not opened and job.sha256 != lifecycle.NOT_FETCHED:
+        raise Conflict("nothing_to_retry", "Another retry has just fetched the file.")
+    chosen = sorted(set(unread).intersection(opened.numbers)) if opened else []
+    if unread and not chosen:
+        raise Conflict("nothing_to_retry", "None of those `pages` is partial, failed or unread.")
+    lifecycle.reopen(session, job)
+    job.options = plan.wanted.shown | ({"pages": job.options["pages"]} if job.kind else {})
+    job.password_id, job.password_pad = plan.password.id, plan.password.pad
+    for name, value in columns.items():
+        setattr(job, name, value)
+    if not opened:
+        lifecycle.queue_fetch(session, job)
+    elif not job.kind:
+        lifecycle.add_pages(session, job, opened)
+    elif chosen:
+        lifecycle.queue_pages(session, job, chosen)
+    else:  # only its schema or its locale is new, or it ended between its last page and its result
+        lifecycle.queue_result(session, job)
     return job
 
 

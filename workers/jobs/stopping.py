@@ -11,7 +11,7 @@ from workers.jobs import finding, lifecycle, names
 from workers.jobs.views import UNFINISHED
 from workers.store.database import Now
 from workers.store.store import Store
-from workers.store.tables import Batch, Delivery, Job, Task
+from workers.store.tables import Batch, DeletedFile, Delivery, Job, Task
 
 EXPIRED_AT_ONCE, PURGED_AT_ONCE = 200, 50
 
@@ -49,6 +49,8 @@ def delete_job(store: Store, owner: str, job_id: str, finished_at: float | None 
         job = finding.job_to_change(session, owner, job_id)
         if finished_at not in (None, job.finished_at):
             return
+        if job.batch_id:
+            session.add(DeletedFile(batch_id=job.batch_id, serial=job.serial, name=job.name))
         lifecycle.remove(session, job)
         lifecycle.settle_batch(session, job)
     with suppress(Unavailable):  # the queued erasure will do it

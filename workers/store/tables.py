@@ -126,6 +126,16 @@ class Job(Submitted, Base):
     error: Mapped[dict[str, Any] | None]
 
 
+class DeletedFile(Base):
+    """All that a batch keeps of a job that is gone, so that its zip can name the file."""
+
+    __tablename__ = "deleted_files"
+
+    batch_id: Mapped[str] = _part_of("batches", primary_key=True)
+    serial: Mapped[int] = mapped_column(BigInteger, primary_key=True)  # the job's
+    name: Mapped[str]
+
+
 class Page(Base):
     __tablename__ = "pages"
 

@@ -32,7 +32,10 @@ def deliver(lease: Lease) -> None:
         return lease.commit(lambda session: queue.complete(session, lease.task))
     if is_early:
         return lease.postpone(BEHIND_SECONDS)
-    headers, start = signed([store.webhook_secret], delivery.id, delivery.body), time.monotonic()
+    headers, start = (
+        signed([store.webhook_secret, store.secret_of(delivery.owner)], delivery.id, delivery.body),
+        time.monotonic(),
+    )
     outcome = send(delivery.url, headers, delivery.body, settings.webhook_allow, settings.webhook_seconds, lease.stop)
     if outcome.error and lease.stop.is_set():
         raise queue.taken_away()
