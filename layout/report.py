@@ -80,6 +80,7 @@ def report(ledger: Ledger, number: int, attempts: list[Attempt], reason: str) ->
         number=number, width=frame.width, height=frame.height, unit=frame.unit, status=status,
         coverage=round(ledger.coverage, 4), unread=unread, error=error, elements=elements, attempts=attempts,
         table_regions=table_regions(merged.search, frame), proposals=proposals(merged.search, frame),
+        fallback=_fallback(ledger, attempts, supplied),
     )  # fmt: skip
     return PageResult(page=page, tables=tables, doubts=doubts)
 
@@ -90,6 +91,25 @@ def failed_page(number: int, size: tuple[float, float], unit: Unit, error: Probl
         number=number, width=size[0], height=size[1], unit=unit, status="failed", coverage=0, unread=unread, error=error
     )
     return PageResult(page=page)
+
+
+def _fallback(ledger: Ledger, attempts: list[Attempt], supplied: bool) -> Problem | None:
+    """A model that rightly saw only a picture has read the page, whoever supplies the picture's labels."""
+    answered = [p for p in ledger.passages if not p.supplied and (p.fragments or not supplied)]
+    if not attempts or answered or not any(passage.fragments for passage in ledger.passages):
+        return None
+    outcomes = {attempt.outcome for attempt in attempts}
+    if attempts[-1].error:
+        code, why = attempts[-1].error.code, attempts[-1].error.detail
+    elif "timeout" in outcomes:
+        code, why = "model_timeout", "The model ran out of time."
+    elif "loop" in outcomes:
+        code, why = "model_looped", "The model repeated itself."
+    elif any(attempt.output_tokens for attempt in attempts):
+        code, why = "model_unmatched", "The model's answers matched none of the page's writing."
+    else:
+        code, why = "model_empty", "The model's answers were empty."
+    return Problem(code=code, detail=f"The page's text is from its text layer or OCR. {why}")
 
 
 def _is_title(above: DraftTable | DraftText | None, table: DraftTable, glyph: float) -> bool:

@@ -95,6 +95,9 @@ class Page(BaseModel):
     coverage: float = Field(description="The share of the page's writing that the result accounts for.")
     unread: list[Unread] = []
     error: Problem | None = None
+    fallback: Problem | None = Field(
+        None, description="Why the model, though asked, gave none of the page's text. It is from the text layer or OCR."
+    )
     elements: list[Element] = []
     attempts: list[Attempt] = []
     table_regions: list[BBox] = Field([], description="Where tables were looked for.")

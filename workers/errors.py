@@ -17,7 +17,10 @@ WhiteoutError
 
 from layout.result import Problem
 
-OUT_OF_REACH = ("model_unreachable", "model_unauthorized", "model_not_found")  # codes that no page is to blame for
+# Codes that no page is to blame for, those that may be the server's fault, and those that hardly two pages earn.
+OUT_OF_REACH = ("model_unreachable", "model_unauthorized", "model_not_found", "model_unpaid")
+SERVER_TROUBLE = (*OUT_OF_REACH, "model_error", "model_rate_limited", "model_bad_answer")
+TURNED_AWAY = ("model_unpaid", "model_rate_limited", "model_bad_answer")
 
 
 class WhiteoutError(Exception):

@@ -3,6 +3,7 @@
 from sqlalchemy import select
 
 from workers.engines.choose import has_model
+from workers.engines.outages import cause
 from workers.errors import Unavailable
 from workers.extraction.choose import check_named
 from workers.queue import roster
@@ -60,7 +61,7 @@ def workers_model(database: Database, settings: ServiceSettings) -> str:
     if not service_has_model(settings):
         return "none is needed"
     with database.read() as session:
-        problems = [worker.model_problem for worker in roster.alive(session)]
-    if all(problems):
-        raise Unavailable(next(filter(None, problems), "no_workers"), "No worker has a model, so jobs wait.")
-    return f"{problems.count(None)} of {len(problems)} workers have it"
+        alive = roster.alive(session)
+    if code := roster.outage(alive):
+        raise Unavailable(code, f"No worker has a model, so jobs wait. {cause(code).detail}")
+    return f"{sum(not roster.health(worker).problem for worker in alive)} of {len(alive)} workers have it"

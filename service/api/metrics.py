@@ -43,6 +43,10 @@ class Metrics(Collector):
         yield _gauge("slots", "Tasks that the live workers take at once.", "lane", now.slots)
         yield _gauge("deliveries", "Webhooks that are not delivered.", "state", now.deliveries)
         yield GaugeMetricFamily("whiteout_workers", "Live workers.", now.workers)
+        yield _gauge("model_problems", "Live workers that cannot use their model.", "code", now.model_problems)
+        yield GaugeMetricFamily(
+            "whiteout_model_servers_out", "The most that any worker has taken out.", now.servers_out
+        )
 
 
 def _gauge(name: str, meaning: str, label: str, values: Mapping[str, float]) -> Metric:

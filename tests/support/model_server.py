@@ -37,6 +37,10 @@ class Refuse(Exception):
     """Raised by a model function for an HTTP error: a status, and a message or a whole body."""
 
 
+class Raw(Exception):
+    """Raised by a model function for a 200 with these bytes as its body."""
+
+
 class Drop(Exception):
     """Raised by a model function's generator to break the connection."""
 
@@ -85,6 +89,10 @@ class _Handler(BaseHTTPRequestHandler):
         except Refuse as refusal:
             status, said = refusal.args
             self._json(status, {"error": {"message": said}} if isinstance(said, str) else said)
+        except Raw as raw:
+            self.send_response(200)
+            self.end_headers()
+            self.wfile.write(raw.args[0])
         except (Drop, ConnectionError):
             pass
         finally:

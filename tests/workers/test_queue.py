@@ -9,6 +9,7 @@ from sqlalchemy import delete, select, update
 
 from workers import queue
 from workers.errors import Cancelled
+from workers.jobs import figures, views
 from workers.queue import dispatch, roster
 from workers.service_settings import ServiceSettings
 from workers.store.store import open_store
@@ -115,3 +116,23 @@ def test_every_task_is_sent_once_in_its_flows_order_and_within_the_slots(session
     finish(session)
     expected = [f"{flow}-{n}" for flow, (_, count, _) in enumerate(arrivals) for n in range(count)]
     assert sorted(served, key=lambda target: target[0]) == expected
+
+
+def test_tasks_that_the_broker_did_not_take_keep_their_count_and_age(session):
+    add(session, "page", 2)
+    session.execute(update(Task).values(due_at=Task.due_at - 100))
+    roster.check_in(session, "worker", {"pages": 2}, None)
+    dispatch.next_tasks(session, ready_since := {})
+    assert figures.of(session).queue_length["pages"] == 2
+    dispatch.unsend(session, ready_since)
+    now = figures.of(session)
+    assert (now.queue_length["pages"], now.queue_age["pages"] >= 99) == (2, True)
+
+
+def test_an_outage_is_when_no_worker_has_its_model(session):
+    assert views.outage(session).code == "no_workers"
+    roster.check_in(session, "one", {}, roster.Health("model_unpaid", 2).encoded())
+    assert "402" in views.outage(session).detail
+    roster.check_in(session, "two", {}, roster.Health(None, 1).encoded())
+    now = figures.of(session)
+    assert (views.outage(session), now.model_problems, now.servers_out) == (None, {"model_unpaid": 1}, 2)

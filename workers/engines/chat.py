@@ -1,23 +1,29 @@
 """The client for OpenAI-style chat servers, for pages and schemas alike. Hanging up stops generation."""
 
+import logging
 import threading
 import time
-from collections.abc import Generator, Iterator, Sequence
-from contextlib import closing
+from collections.abc import Callable, Generator, Iterator, Sequence
+from contextlib import closing, suppress
 from dataclasses import dataclass
 from typing import Any
 
 import httpx
 
-from workers.engines.balance import Servers
+from workers.engines.balance import Call, Server, Servers
 from workers.engines.chat_stream import chunks_of
 from workers.engines.fields import CAP_NAMES, Fields, Learnt
 from workers.engines.seam import Chunk
-from workers.engines.server_errors import ContextFull, RepeatLimit, refusal, unreachable
+from workers.engines.server_errors import ContextFull, RepeatLimit, refusal, shown, stalled, unreachable
 from workers.errors import Cancelled, ModelError, ModelUnavailable
 from workers.hangup import FRESH_CONNECTIONS, hang_up
 
+log = logging.getLogger(__name__)
+
 CONNECT_SECONDS = 10
+PROBE_EVERY, PROBE_SECONDS = 10, 60  # for a server that is out
+PROBE_TOKENS = 8  # that show a server to be generating
+PROBE_CAP = 6144  # as a page's, since a server may refuse by what a request could cost
 BAD_FIELD = (400, 422)
 TOO_LARGE = 413
 
@@ -31,37 +37,97 @@ class Chat:
     stop: threading.Event
 
 
+class _Watch(threading.Event):
+    """An event for `hang_up` to poll, which is set by a condition."""
+
+    def __init__(self, condition: Callable[[], bool]) -> None:
+        super().__init__()
+        self._condition = condition
+
+    def is_set(self) -> bool:
+        return self._condition()
+
+
 class ChatClient:
-    def __init__(self, urls: Sequence[str], api_key: str | None) -> None:
+    def __init__(self, urls: Sequence[str], api_key: str | None, probe: Any = "Say hello.") -> None:
+        """`probe` is the content of the message by which a server that is out is tried."""
         headers = {"Authorization": f"Bearer {api_key}"} if api_key else {}
         self.http = httpx.Client(headers=headers, limits=FRESH_CONNECTIONS, timeout=CONNECT_SECONDS)
         self.learnt = {url: Learnt() for url in urls}
-        self._servers = Servers(urls)
+        self._servers, self._probe = Servers(urls), probe
+        self._closed, self._lock = threading.Event(), threading.Lock()
+        self._probed: set[Server] = set()
+
+    @property
+    def urls_out(self) -> list[str]:
+        return [server.url for server in self._servers.out]
 
     def stream(self, chat: Chat) -> Generator[Chunk, None, None]:
-        """A server that fails before its first token passes the request on to the next."""
-        tried: list[str] = []
+        """A server that fails or stalls before its first token passes the request on to the next."""
+        tried: list[Server] = []
         while True:
-            begun = False
-            try:
-                with self._servers.take(but=tried) as url, closing(self._stream_from(url, chat)) as chunks:
-                    tried.append(url)
-                    for chunk in chunks:
-                        begun = True
-                        yield chunk
-                return
-            except ModelUnavailable:
-                if begun or len(tried) == len(self._servers):
-                    raise
+            with self._servers.take(tried) as call:
+                tried.append(call.server)
+                try:
+                    yield from self._watched(call, chat, tried)
+                    return
+                except ModelUnavailable:
+                    self._failed(call.server, chat)
+                    if call.has_begun or not self._servers.left(tried):
+                        raise
 
     def close(self) -> None:
+        self._closed.set()
         self.http.close()
 
-    def _stream_from(self, url: str, chat: Chat) -> Generator[Chunk, None, None]:
+    def _watched(self, call: Call, chat: Chat, tried: list[Server]) -> Generator[Chunk, None, None]:
+        def is_over() -> bool:
+            call.has_stalled = call.has_stalled or self._servers.should_move(call, tried, chat.seconds)
+            return call.has_stalled or chat.stop.is_set()
+
+        try:
+            with closing(self._stream_from(call.server.url, chat, _Watch(is_over))) as chunks:
+                for chunk in chunks:
+                    if chunk.finish != "timeout":
+                        self._servers.heard(call)
+                    elif call.server.is_silent(chat.seconds / 2):
+                        self._failed(call.server, chat)
+                    if chunk.finish not in (None, "timeout"):
+                        self._servers.answered(call.server)
+                    yield chunk
+        except ModelUnavailable:
+            if call.has_stalled:
+                raise stalled(call.server.url, time.monotonic() - call.heard_at) from None
+            raise
+
+    def _failed(self, server: Server, chat: Chat) -> None:
+        self._servers.failed(server)
+        with self._lock:
+            if server not in self._servers.out or server in self._probed:
+                return
+            self._probed.add(server)
+        log.warning("the model server at %s is taken out until it answers", shown(server.url))
+        body = {"model": chat.body["model"], "messages": [{"role": "user", "content": self._probe}]}
+        probe = Chat(body, chat.optional, PROBE_CAP, PROBE_SECONDS, self._closed)
+        threading.Thread(target=self._probe_until_back, args=(server, probe), name="probe", daemon=True).start()
+
+    def _probe_until_back(self, server: Server, probe: Chat) -> None:
+        """With a real request, since a server can list its model while its engine is dead."""
+        while not self._closed.wait(PROBE_EVERY):
+            with suppress(ModelUnavailable, Cancelled, RuntimeError):  # httpx raises the last once it is closed
+                if generates(self._stream_from(server.url, probe, self._closed)):
+                    self._servers.answered(server)
+            with self._lock:
+                if not server.is_out:
+                    self._probed.remove(server)
+                    log.info("the model server at %s is back", shown(server.url))
+                    return
+
+    def _stream_from(self, url: str, chat: Chat, give_up: threading.Event) -> Generator[Chunk, None, None]:
         deadline, tokens = time.monotonic() + chat.seconds, 0
         fields = Fields(chat.body, chat.optional, chat.max_tokens, self.learnt[url])
         try:
-            with hang_up(deadline, chat.stop) as watch, closing(self._open(url, fields, chat, watch)) as response:
+            with hang_up(deadline, give_up) as watch, closing(self._open(url, fields, chat, watch)) as response:
                 chunks = chunks_of(response)
                 for chunk in chunks if fields.cap_name == CAP_NAMES[0] else _capped(chunks, fields.cap):
                     tokens = chunk.tokens
@@ -97,6 +163,17 @@ class ChatClient:
                     raise ContextFull(error.code, error.detail)
             elif response.status_code not in BAD_FIELD or not fields.drop(response.text):
                 raise error
+
+
+def generates(chunks: Generator[Chunk, None, None]) -> bool:
+    """Whether a probe's first tokens come in time. A refusal of so small a request counts as an answer."""
+    try:
+        with closing(chunks):
+            return next(chunk for chunk in chunks if chunk.finish or chunk.tokens >= PROBE_TOKENS).finish != "timeout"
+    except ModelUnavailable:
+        raise
+    except ModelError:
+        return True
 
 
 def _capped(chunks: Iterator[Chunk], cap: int) -> Iterator[Chunk]:

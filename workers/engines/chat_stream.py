@@ -10,8 +10,8 @@ import httpx
 from httpx_sse import EventSource
 
 from workers.engines.seam import Chunk, Finish
-from workers.engines.server_errors import RepeatLimit, stream_error
-from workers.errors import ModelBusy, ModelError
+from workers.engines.server_errors import RepeatLimit, nonsense, stream_error
+from workers.errors import ModelBusy
 
 CHARACTERS_PER_TOKEN = 8  # at most, for a server that reports no usage
 EQUAL_TOKENS = 25  # in a row. Ollama hangs up after about 30, and compares them without their whitespace.
@@ -27,6 +27,7 @@ class Delta:
     reasoning: str
     finish_reason: str
     tokens: int
+    is_chat: bool
 
 
 def chunks_of(response: httpx.Response) -> Iterator[Chunk]:
@@ -34,11 +35,13 @@ def chunks_of(response: httpx.Response) -> Iterator[Chunk]:
     response.headers["Content-Type"] = "text/event-stream"  # which not every server says
     tokens, run, last, is_done = 0, 0, "", False
     finish: Finish | None = None
+    is_chat = False
     try:
         for data in filter(None, (event.data.strip() for event in EventSource(response).iter_sse())):
             if is_done := data == "[DONE]":
                 break
             delta = _delta(data)
+            is_chat |= delta.is_chat
             written = delta.reasoning + delta.text
             tokens = delta.tokens or tokens + max(bool(written), len(written) // CHARACTERS_PER_TOKEN)
             finish = FINISHES.get(delta.finish_reason, "stop") if delta.finish_reason else finish
@@ -48,6 +51,8 @@ def chunks_of(response: httpx.Response) -> Iterator[Chunk]:
     except httpx.TransportError:
         if not finish and run < EQUAL_TOKENS:
             raise
+    if not is_chat:
+        raise nonsense()
     if not finish and run >= EQUAL_TOKENS:
         raise RepeatLimit
     if not finish and not is_done:
@@ -66,9 +71,9 @@ def _delta(data: str) -> Delta:
         thoughts = [part.get("thinking") for part in content if _is_thought(part)] if isinstance(content, list) else []
         reasoning = _text(delta.get("reasoning") or delta.get("reasoning_content") or thoughts)
         tokens = int((event.get("usage") or {}).get("completion_tokens") or 0)
-        return Delta(_text(content), reasoning, str(choice.get("finish_reason") or ""), tokens)
-    except (ValueError, AttributeError, TypeError, KeyError):
-        raise ModelError("model_error", "The model server's stream is not OpenAI-style chat events.") from None
+        return Delta(_text(content), reasoning, str(choice.get("finish_reason") or ""), tokens, "choices" in event)
+    except (ValueError, AttributeError, TypeError, KeyError, OverflowError, RecursionError):
+        raise nonsense() from None
 
 
 def _is_thought(part: Any) -> bool:

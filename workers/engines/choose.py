@@ -3,10 +3,9 @@
 import os
 from importlib.util import find_spec
 
-from PIL import Image
-
-from workers.engines.seam import Engine, Request
-from workers.engines.server import ServerEngine
+from workers.engines.chat import generates
+from workers.engines.seam import Engine
+from workers.engines.server import BLANK, ServerEngine
 from workers.errors import ModelBusy, ModelUnavailable, WhiteoutError
 from workers.settings import Settings
 
@@ -49,9 +48,8 @@ def has_model(settings: Settings) -> bool:
 
 def read_a_blank(engine: Engine, seconds: float) -> None:
     """The smallest real request. A server can list its model while its engine is dead."""
-    *_, last = engine.stream(Request(Image.new("RGB", (64, 64), "white"), "Describe this.", 1, seconds))
-    if last.finish == "timeout":
-        raise ModelBusy("model_error", f"The model server gave no token within {seconds:g} s.")
+    if not generates(engine.stream(BLANK.within(BLANK.max_tokens, seconds))):
+        raise ModelBusy("model_error", f"The model server gave no answer within {seconds:g} s.")
 
 
 def check_installed() -> None:

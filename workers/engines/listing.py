@@ -20,7 +20,7 @@ def find_model(http: httpx.Client, url: str, wanted: str | None, current: str | 
         response = http.get(f"{url}/models")
     except httpx.HTTPError as error:
         raise unreachable(url, error) from error
-    if response.status_code in (401, 403) or (response.status_code >= 500 and not wanted):
+    if response.status_code in (401, 403) or (_is_failure(response.status_code) and not wanted):
         raise refusal(url, response)
     names: list[str] = []
     with suppress(*_UNREADABLE):
@@ -36,6 +36,10 @@ def context_length(http: httpx.Client, url: str, model: str) -> int | None:
             if length := _context_in(http.get(place).json(), model):
                 return length
     return None
+
+
+def _is_failure(status: int) -> bool:
+    return status >= 500 or status in (402, 429)
 
 
 def _choose(names: list[str]) -> str:

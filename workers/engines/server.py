@@ -3,20 +3,24 @@
 import base64
 from collections.abc import Generator, Sequence
 from contextlib import suppress
-from typing import Literal
+from typing import Any, Literal
 
-from workers.engines.chat import Chat, ChatClient
+from PIL import Image
+
+from workers.engines.chat import PROBE_CAP, PROBE_SECONDS, Chat, ChatClient
 from workers.engines.fields import GREEDY, SPECIAL_TOKENS
 from workers.engines.listing import context_length, find_model
 from workers.engines.seam import Chunk, Request
-from workers.errors import ModelBusy, ModelError
+from workers.errors import ModelError, ModelUnavailable
+
+BLANK = Request(Image.new("RGB", (64, 64), "white"), "Describe this.", PROBE_CAP, PROBE_SECONDS)
 
 
 class ServerEngine:
     kind: Literal["server"] = "server"
 
     def __init__(self, urls: Sequence[str], model: str | None = None, api_key: str | None = None) -> None:
-        self._client, self._urls, self._wanted = ChatClient(urls, api_key), urls, model
+        self._client, self._urls, self._wanted = ChatClient(urls, api_key, _content(BLANK)), urls, model
         self.model = ""
         try:
             self.check()
@@ -24,20 +28,23 @@ class ServerEngine:
             self.close()
             raise
 
+    @property
+    def servers_out(self) -> int:
+        return len(self._client.urls_out)
+
     def stream(self, request: Request) -> Generator[Chunk, None, None]:
-        image = {"url": "data:image/png;base64," + base64.b64encode(request.png).decode()}
-        content = [{"type": "image_url", "image_url": image}, {"type": "text", "text": request.prompt}]
-        body = {"model": self.model, "messages": [{"role": "user", "content": content}]}
+        body = {"model": self.model, "messages": [{"role": "user", "content": _content(request)}]}
         chat = Chat(body, GREEDY | SPECIAL_TOKENS, request.max_tokens, request.seconds, request.stop)
         return self._client.stream(chat)
 
     def check(self) -> None:
         """Check the address, the key and the name before any page is rendered. One good server is enough."""
-        for url in self._urls[:-1]:
-            with suppress(ModelBusy):
+        *others, last = sorted(self._urls, key=self._client.urls_out.__contains__)
+        for url in others:
+            with suppress(ModelUnavailable):
                 self.model = find_model(self._client.http, url, self._wanted, self.model)
                 return
-        self.model = find_model(self._client.http, self._urls[-1], self._wanted, self.model)
+        self.model = find_model(self._client.http, last, self._wanted, self.model)
 
     def context_length(self) -> int | None:
         """Of the first server."""
@@ -49,3 +56,8 @@ class ServerEngine:
 
     def close(self) -> None:
         self._client.close()
+
+
+def _content(request: Request) -> list[dict[str, Any]]:
+    image = {"url": "data:image/png;base64," + base64.b64encode(request.png).decode()}
+    return [{"type": "image_url", "image_url": image}, {"type": "text", "text": request.prompt}]

@@ -27,25 +27,36 @@ def unreachable(url: str, error: httpx.HTTPError) -> ModelBusy:
     cause = str(error).rstrip(".") or type(error).__name__
     if isinstance(error, httpx.ConnectError | httpx.ConnectTimeout):
         advice = "Start it, or correct WHITEOUT_VLM_URL."
-        return ModelBusy("model_unreachable", f"Cannot reach the model server at {_shown(url)} ({cause}). {advice}")
-    return ModelBusy("model_error", f"The connection to the model server at {_shown(url)} broke ({cause}).")
+        return ModelBusy("model_unreachable", f"Cannot reach the model server at {shown(url)} ({cause}). {advice}")
+    return ModelBusy("model_error", f"The connection to the model server at {shown(url)} broke ({cause}).")
+
+
+def stalled(url: str, seconds: float) -> ModelBusy:
+    return ModelBusy("model_error", f"The model server at {shown(url)} was silent for {seconds:.0f} s.")
+
+
+def nonsense() -> ModelBusy:
+    said = "The model server answered 200, but not with a stream of OpenAI-style chat events."
+    return ModelBusy("model_bad_answer", f"{said} Check WHITEOUT_VLM_URL, and any proxy before the server.")
 
 
 def refusal(url: str, response: httpx.Response) -> ModelError:
     status, message = response.status_code, response.text[:QUOTED]
-    with suppress(ValueError, AttributeError, IndexError):
+    with suppress(ValueError, AttributeError, IndexError, RecursionError):
         body = response.json()
         message = _message(body[0] if isinstance(body, list) else body)  # Gemini's is a list
-    said = f"The model server at {_shown(url)} answered {status}: {message.rstrip('.') or response.reason_phrase}."
+    said = f"The model server at {shown(url)} answered {status}: {message.rstrip('.') or response.reason_phrase}."
     if REPEAT_LIMIT in message:
         return RepeatLimit()
     if status in (401, 403):
         return ModelUnavailable("model_unauthorized", f"{said} Check WHITEOUT_VLM_API_KEY.")
+    if status == 402:
+        return ModelUnavailable("model_unpaid", f"{said} Check the account's credit.")
     if status == 404 or response.is_redirect:
         return ModelUnavailable("model_not_found", f"{said} Check WHITEOUT_VLM_URL and WHITEOUT_MODEL.")
     if status < 500 and status not in (408, 429):
         return ModelError("model_refused", said)
-    busy = ModelBusy("model_error", said)
+    busy = ModelBusy("model_rate_limited" if status == 429 else "model_error", said)
     if (wait := response.headers.get("Retry-After", "")).isdecimal():
         busy.retry_after = min(int(wait), LONGEST_WAIT)
     return busy
@@ -65,5 +76,5 @@ def _message(body: dict[str, Any]) -> str:
     return str(error.get("message") or error.get("detail") or error if isinstance(error, dict) else error)[:QUOTED]
 
 
-def _shown(url: str) -> str:
+def shown(url: str) -> str:
     return str(httpx.URL(url).copy_with(userinfo=b""))

@@ -4,10 +4,11 @@ from collections import defaultdict
 from dataclasses import dataclass
 from typing import get_args
 
-from sqlalchemy import func, select
+from sqlalchemy import case, func, select
 from sqlalchemy.orm import InstrumentedAttribute, Session
 
 from workers.queue import Lane, roster
+from workers.queue.dispatch import SENT_SECONDS
 from workers.store.database import now
 from workers.store.tables import Counter, Delivery, Job, Task
 
@@ -21,6 +22,8 @@ class Figures:
     queue_age: dict[str, float]
     slots: dict[str, int]
     workers: int
+    model_problems: dict[str, int]  # workers, by code
+    servers_out: int
 
 
 def of(session: Session) -> Figures:
@@ -29,13 +32,20 @@ def of(session: Session) -> Figures:
         totals[counter.name][counter.label] = counter.value
     at, lanes, workers = now(session), get_args(Lane), roster.alive(session)
     length, age, slots = dict.fromkeys(lanes, 0), dict.fromkeys(lanes, 0.0), roster.slots(workers)
-    waiting = Task.state.in_(("ready", "later")), Task.due_at <= at
-    by_lane = select(Task.lane, func.count(), func.min(Task.due_at)).where(*waiting).group_by(Task.lane)
+    is_sent = Task.state == "sent"  # and not yet claimed
+    waiting = is_sent | (Task.state.in_(("ready", "later")) & (Task.due_at <= at))
+    oldest = func.min(case((is_sent, Task.due_at - SENT_SECONDS), else_=Task.due_at))
+    by_lane = select(Task.lane, func.count(), oldest).where(waiting).group_by(Task.lane)
     for lane, count, since in session.execute(by_lane):
-        length[lane], age[lane] = count, round(at - since, 3)
+        length[lane], age[lane] = count, max(0.0, round(at - since, 3))
     jobs = _counts(session, Job.state, ("queued", "running"))
     deliveries = _counts(session, Delivery.state, ("pending", "failed"))
-    return Figures(totals, jobs, deliveries, length, age, {lane: slots[lane] for lane in lanes}, len(workers))
+    healths = [roster.health(worker) for worker in workers]
+    codes = [health.problem for health in healths if health.problem]
+    return Figures(
+        totals, jobs, deliveries, length, age, {lane: slots[lane] for lane in lanes}, len(workers),
+        {code: codes.count(code) for code in codes}, max((health.servers_out for health in healths), default=0),
+    )  # fmt: skip
 
 
 def _counts(session: Session, column: InstrumentedAttribute[str], values: tuple[str, ...]) -> dict[str, int]:

@@ -8,6 +8,8 @@ from sqlalchemy import func, select
 from sqlalchemy.orm import Session
 
 from layout.result import Problem, Review, Status
+from workers.engines.outages import cause
+from workers.queue import roster
 from workers.store import tables
 
 State = Literal["queued", "running", "done", "failed", "cancelled"]
@@ -34,6 +36,7 @@ class Job(BaseModel):
     review: Review | None
     progress: Progress
     error: Problem | None = Field(examples=[None])
+    waiting: Problem | None = Field(None, description="Why it cannot go on for now.", examples=[None])
     metadata: JsonValue = Field(examples=[{"claim": 4711}])
     batch_id: str | None = Field(examples=[None])
     created_at: datetime
@@ -66,11 +69,19 @@ class Delivery(BaseModel):
     next_attempt_at: datetime | None
 
 
-def of_job(job: tables.Job) -> Job:
+def outage(session: Session) -> Problem | None:
+    """What holds up every job that needs the model."""
+    code = roster.outage(roster.alive(session))
+    return cause(code) if code else None
+
+
+def of_job(job: tables.Job, outage: Problem | None = None) -> Job:
     progress = Progress(pages_done=job.pages_done, pages_total=job.pages_total)
     file = JobFile(name=job.name, sha256=job.sha256, page_count=job.page_count)
     same = ("id", "state", "options", "result_status", "review", "error", "batch_id")
     fields = {name: getattr(job, name) for name in same}
+    is_held_up = outage and (outage.code == "no_workers" or job.options.get("mode") != "native")
+    fields["waiting"] = outage if is_held_up and job.state in UNFINISHED else None
     return Job(file=file, progress=progress, metadata=job.echo, **fields, **_times(job))
 
 

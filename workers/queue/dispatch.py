@@ -29,8 +29,8 @@ def revive(session: Session) -> list[Task]:
     return change(session, expired, state="ready", token=None, losses=Task.losses + 1)
 
 
-def next_tasks(session: Session) -> list[Task]:
-    """Mark tasks as sent, for the caller to publish once this is committed."""
+def next_tasks(session: Session, ready_since: dict[int, float] | None = None) -> list[Task]:
+    """Mark tasks as sent, for the caller to publish once this is committed. `ready_since` is filled for `unsend`."""
     lock(session, "dispatch")
     due = select(Task.id).where(Task.state.in_(("later", "sent")), Task.due_at <= Now()).limit(AT_ONCE)
     change(session, due, state="ready")
@@ -40,11 +40,20 @@ def next_tasks(session: Session) -> list[Task]:
         busy = [task for task in in_flight if task.lane == lane]
         takers = {worker.id for worker in workers if lane in worker.slots}  # not those that drain, or are dead
         free = slots - sum(not task.token or task.token.rpartition("/")[0] in takers for task in busy)
-        chosen += [task.id for task in _fairly(session, lane, slots, free, busy)]
+        tasks = list(_fairly(session, lane, slots, free, busy))
+        chosen += [task.id for task in tasks]
+        if ready_since is not None:
+            ready_since.update((task.id, task.due_at) for task in tasks)
     if not chosen:
         return []
     sent = change(session, select(Task.id).where(Task.id.in_(chosen)), state="sent", due_at=Now() + SENT_SECONDS)
     return sorted(sent, key=lambda task: chosen.index(task.id))
+
+
+def unsend(session: Session, ready_since: dict[int, float]) -> None:
+    """Tasks that could not be published are ready again, and as old as they were."""
+    for task_id, since in ready_since.items():
+        change(session, select(Task.id).where(Task.id == task_id, Task.state == "sent"), state="ready", due_at=since)
 
 
 def _fairly(session: Session, lane: str, slots: int, free: int, busy: list[Task]) -> Iterator[Task]:

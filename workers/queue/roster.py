@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Mapping
+from dataclasses import dataclass
 
 from sqlalchemy import delete, select
 from sqlalchemy.orm import Session
@@ -12,6 +13,30 @@ from workers.store.tables import Task, Worker
 
 SILENT_SECONDS = 15  # after which a worker's slots are no longer filled
 FORGOTTEN_SECONDS = 3600
+
+
+@dataclass(frozen=True)
+class Health:
+    """Of a worker's model. It is stored as the problem's code, and then ` out=N` if any servers are out."""
+
+    problem: str | None
+    servers_out: int = 0
+
+    def encoded(self) -> str | None:
+        return f"{self.problem or ''} out={self.servers_out}" if self.servers_out else self.problem
+
+
+def health(worker: Worker) -> Health:
+    problem, _, out = (worker.model_problem or "").partition(" out=")
+    return Health(problem or None, int(out or 0))
+
+
+def outage(workers: list[Worker]) -> str | None:
+    """Why no worker reads pages with a model, if none does."""
+    problems = [health(worker).problem for worker in workers]
+    if not all(problems):
+        return None
+    return min(filter(None, problems), key=lambda code: code == "no_model", default="no_workers")
 
 
 def check_in(session: Session, worker_id: str, slots: Mapping[Lane, int], model_problem: str | None) -> None:

@@ -35,6 +35,6 @@ def better(new: PageResult, earlier: PageResult | None) -> PageResult:
     """The fuller reading, with the attempts of both."""
     if not earlier:
         return new
-    best = max(new, earlier, key=lambda result: (RANK[result.page.status], result.page.coverage))
+    best = max(new, earlier, key=lambda one: (RANK[one.page.status], one.page.coverage, not one.page.fallback))
     page = best.page.model_copy(update={"attempts": earlier.page.attempts + new.page.attempts})
     return best.model_copy(update={"page": page})

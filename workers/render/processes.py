@@ -1,5 +1,6 @@
 """Child processes for rendering. A page that crashes or hangs one costs that page alone."""
 
+import copy
 import gc
 import multiprocessing
 import queue
@@ -12,6 +13,7 @@ from multiprocessing.connection import Connection
 from typing import Any, TypeVar, TypeVarTuple, cast
 
 from workers.errors import Cancelled, RenderFailed, WhiteoutError
+from workers.render.turns import SPARE, Turns
 
 Args = TypeVarTuple("Args")
 T = TypeVar("T")
@@ -21,25 +23,33 @@ ORPHAN_SECONDS = 10  # past its time, a hung child whose parent was killed ends 
 
 
 class Renderers:
-    """Up to `count` children, started as they are needed. Safe to call from many threads."""
+    """`count` children and a spare, started as they are needed. Safe to call from many threads."""
 
     def __init__(self, count: int, seconds: float) -> None:
-        self._seconds = seconds
-        self._children = [_Child() for _ in range(count)]
+        self._seconds, self._turns, self._owner = seconds, Turns(count), ""
+        self._children = [_Child() for _ in range(count + SPARE)]
         self._idle: queue.LifoQueue[_Child] = queue.LifoQueue()
         for child in self._children:
             self._idle.put(child)
 
+    def shared_with(self, owner: str) -> "Renderers":
+        """The same children, on which this owner takes turns with the others."""
+        share = copy.copy(self)
+        share._owner = owner
+        return share
+
     def run(self, function: Callable[[*Args], T], *args: *Args, stop: threading.Event | None = None) -> T:
         """A crash gets a second try: the child may have been killed for memory, or along with its service."""
-        child = self._idle.get()
-        try:
-            for _ in range(2):
-                answer = child.call((function, args), self._seconds, stop or threading.Event())
-                if not (isinstance(answer, RenderFailed) and answer.code == "render_crashed"):
-                    break
-        finally:
-            self._idle.put(child)
+        stop = stop or threading.Event()
+        with self._turns.take(self._owner, stop):
+            child = self._idle.get()
+            try:
+                for _ in range(2):
+                    answer = child.call((function, args), self._seconds, stop)
+                    if not (isinstance(answer, RenderFailed) and answer.code == "render_crashed"):
+                        break
+            finally:
+                self._idle.put(child)
         if isinstance(answer, WhiteoutError):
             raise answer
         return cast(T, answer)

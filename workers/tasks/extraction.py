@@ -4,7 +4,8 @@ import logging
 from contextlib import closing
 
 from layout.result import Problem
-from workers.errors import OUT_OF_REACH, BadOption, ModelError, problem_of
+from workers.engines.outages import hide_addresses
+from workers.errors import SERVER_TROUBLE, TURNED_AWAY, BadOption, ModelError, problem_of
 from workers.extraction.choose import open_model
 from workers.extraction.extract import extracted, failed
 from workers.jobs import results
@@ -28,16 +29,22 @@ def extract(lease: Lease) -> None:
     with closing(model):
         result = extracted(results.from_pages(lease.store, job), job.options["schema"], model, lease.stop)
     error = result.extraction.error if result.extraction else None
-    if error and error.code in (*OUT_OF_REACH, "model_error"):
-        most = tries_while_away if error.code == "model_unreachable" else min(MOST_FAILURES, tries_while_away)
+    if error and error.code in SERVER_TROUBLE:
+        is_away = error.code in ("model_unreachable", *TURNED_AWAY)
+        most = tries_while_away if is_away else min(MOST_FAILURES, tries_while_away)
         if lease.task.failures + 1 < most:
             return _wait(lease, error.code)
+    if result.extraction:
+        hide_addresses(
+            [error, *(flag for flag in result.extraction.flags if error and flag.code == error.code)], settings
+        )
     return files.store_result(lease, job, result)
 
 
 def give_up(lease: Lease, error: Problem) -> None:
     """The job keeps its tables."""
     job = files.job_of(lease)
+    hide_addresses([error], lease.store.settings)
     files.store_result(lease, job, failed(results.from_pages(lease.store, job), error))
 
 

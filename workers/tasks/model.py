@@ -2,10 +2,14 @@
 
 import logging
 import threading
+import time
+from collections.abc import Hashable
 
 from workers.engines.choose import has_model, open_engine, read_a_blank
 from workers.engines.seam import Engine
-from workers.errors import ModelError, ModelUnavailable, WhiteoutError
+from workers.engines.server import ServerEngine
+from workers.errors import WhiteoutError
+from workers.queue import roster
 from workers.recovery.slots import Slots
 from workers.settings import Settings
 
@@ -13,6 +17,7 @@ log = logging.getLogger(__name__)
 
 LOADING = "model_loading"
 BLANK_SECONDS = 120
+PAUSE_SECONDS = 10  # before pages are tried again on a server that takes a probe and turns pages away
 
 
 class Model:
@@ -25,16 +30,39 @@ class Model:
         self.problem: str | None = LOADING if self.is_wanted else "no_model"
         self.slots = Slots(settings.requests_in_flight)
         self.outages = 0  # checks that have failed
+        self._turned_away: set[Hashable] = set()  # pages, since one was last read
+        self._paused_until = 0.0
+
+    @property
+    def report(self) -> str | None:
+        """For the roster."""
+        out = self.engine.servers_out if isinstance(self.engine, ServerEngine) else 0
+        return roster.Health(self.problem, out).encoded()
+
+    def read_one(self) -> None:
+        self._turned_away.clear()
+
+    def turned_away(self, page: Hashable, code: str) -> None:
+        """A second page in a row makes it an outage, whatever the server says to a probe."""
+        with self._lock:
+            self._turned_away.add(page)
+            if len(self._turned_away) > 1:
+                if code != self.problem:
+                    log.warning("pages wait for the model, which turns them away", extra={"code": code})
+                self.problem, self.outages = code, self.outages + 1
+                self._paused_until = time.monotonic() + PAUSE_SECONDS
 
     def check(self, reading: bool = False) -> bool:
         """Whether it is there. With `reading`, and from then on until it passes, whether it can read an image."""
         with self._lock:
+            if time.monotonic() < self._paused_until:
+                return False
             try:
                 self.engine = self.engine or open_engine(self._settings)
                 self.engine.check()
                 if (reading or self._failed_to_read) and self.engine.kind == "server":
                     self._failed_to_read = True
-                    _answers(self.engine, min(BLANK_SECONDS, self._settings.seconds_per_page))
+                    read_a_blank(self.engine, min(BLANK_SECONDS, self._settings.seconds_per_page))
                     self._failed_to_read = False
             except WhiteoutError as error:
                 if error.code != self.problem:
@@ -45,12 +73,3 @@ class Model:
                 log.info("the model is ready", extra={"model": self.engine.model, "engine": self.engine.kind})
             self.problem = None
             return True
-
-
-def _answers(engine: Engine, seconds: float) -> None:
-    """Any answer will do, even a refusal of so small an image."""
-    try:
-        read_a_blank(engine, seconds)
-    except ModelError as error:
-        if isinstance(error, ModelUnavailable):
-            raise

@@ -13,8 +13,9 @@ from layout.page.sheet import Sheet
 from layout.result import Attempt, EngineInfo, PageResult, Problem
 from workers import queue
 from workers.engines.native import NoModel
+from workers.engines.outages import hide_addresses
 from workers.engines.seam import Request
-from workers.errors import OUT_OF_REACH, Cancelled, RefusedFile, RenderFailed, Unavailable, problem_of
+from workers.errors import SERVER_TROUBLE, TURNED_AWAY, Cancelled, RefusedFile, RenderFailed, Unavailable, problem_of
 from workers.jobs import events, finding, lifecycle, names, passwords, pictures, results
 from workers.queue.leases import Lease
 from workers.recovery import again
@@ -41,7 +42,7 @@ def read(lease: Lease, model: Model, renderers: Renderers) -> None:
     options = passwords.options_of(store.files, job)
     reader = again.differently(reader_for(engine, store.settings, options, lease.stop), earlier)
     witness = _Witness(lease, page.number, len(earlier.page.attempts) if earlier else 0, bool(options.password))
-    outages = model.outages
+    outages, renderers = model.outages, renderers.shared_with(job.owner)
     with store.scratch.local(names.source(job.id)) as path:  # held while the model reads, for the file's next page
         source = source_of(path, job.kind, job.sha256, options.password)
         try:
@@ -54,11 +55,18 @@ def read(lease: Lease, model: Model, renderers: Renderers) -> None:
         result = _read(
             sheet, job, page, replace(reader, on_attempt=witness.attempted, outline=outline, slots=model.slots)
         )
-    if result.page.attempts and _met_trouble(last := result.page.attempts[-1]):
+    attempts = result.page.attempts
+    if attempts and _met_trouble(last := attempts[-1]):
+        if last.error and last.error.code in TURNED_AWAY:
+            model.turned_away((job.id, page.number), last.error.code)
         if model.problem or not model.check(reading=True) or model.outages > outages:
             return lease.postpone(0)
-        if last.error and lease.task.failures + 1 < MOST_FAILURES:
+        is_unanswered = last.error or not any(attempt.output_tokens for attempt in attempts)
+        if is_unanswered and lease.task.failures + 1 < MOST_FAILURES:
             return lease.postpone(0, failures=1)
+    elif attempts:
+        model.read_one()
+    hide_addresses([result.page.error, result.page.fallback, *(one.error for one in attempts)], store.settings)
     lease.persist(witness.store_images)
     return _store(lease, result, earlier, engine_info(reader, options))
 
@@ -82,7 +90,7 @@ def _load(lease: Lease) -> tuple[Job, Page, PageResult | None]:
 
 def _met_trouble(attempt: Attempt) -> bool:
     """Whether the server may be to blame. One that is frozen shows only as a page out of time."""
-    return attempt.outcome == "timeout" or bool(attempt.error and attempt.error.code in (*OUT_OF_REACH, "model_error"))
+    return attempt.outcome == "timeout" or bool(attempt.error and attempt.error.code in SERVER_TROUBLE)
 
 
 def _read(sheet: Sheet, job: Job, page: Page, reader: Reader) -> PageResult:

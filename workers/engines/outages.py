@@ -1,0 +1,42 @@
+"""Trouble with the model as a service's callers are told of it: the cause, and no address."""
+
+import re
+from collections.abc import Iterable
+from urllib.parse import urlsplit
+
+from layout.result import Flag, Problem
+from workers.settings import Settings
+
+CAUSES = {
+    "no_workers": "No worker is alive.",
+    "no_model": "No worker has a model.",
+    "model_loading": "The model is loading.",
+    "model_broken": "The model cannot be loaded.",
+    "model_unreachable": "The model server cannot be reached.",
+    "model_unauthorized": "The model server refuses the service's key.",
+    "model_not_found": "The model is not found.",
+    "model_unpaid": "The model server asks for payment (402).",
+    "model_rate_limited": "The model server refuses requests as too many (429).",
+    "model_bad_answer": "The model server's answers are not OpenAI-style chat events.",
+    "model_error": "The model server fails, or does not answer.",
+}
+_OURS = re.compile(r"(?<=server) at https?://\S+")
+_ANY = r"https?://[^\s'\")]+|\b\d{1,3}(?:\.\d{1,3}){3}(?::\d+)?"
+
+
+def cause(code: str) -> Problem:
+    return Problem(code=code, detail=CAUSES.get(code, "The model cannot be used."))
+
+
+def hide_addresses(problems: Iterable[Problem | Flag | None], settings: Settings) -> None:
+    """In place. The server's own message, or a certificate's, may name its host too."""
+    urls = [urlsplit(url) for url in f"{settings.vlm_url},{settings.schema_url or ''}".split(",")]
+    names = [name for url in urls if (host := url.hostname) for name in _names(host, url.port)]
+    address = re.compile("|".join([_ANY, *map(re.escape, names)]), re.I)
+    for problem in filter(None, problems):
+        problem.detail = address.sub("[address]", _OURS.sub("", problem.detail))
+
+
+def _names(host: str, port: int | None) -> list[str]:
+    """A bare host with no dot, such as `model`, may be a word of the message."""
+    return [f"{host}:{port}", host if "." in host else f"'{host}'"]
