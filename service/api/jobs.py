@@ -75,14 +75,15 @@ def list_jobs(
     wanted = finding.Filter(state, needs_review, batch_id, sha256 and sha256.lower(), after)
     with service.store.database.read() as session:
         jobs = finding.jobs(session, owner, wanted, limit + 1, int(cursor) if cursor else None)
+        outage = views.outage(session)
     next_cursor = str(jobs[limit - 1].serial) if len(jobs) > limit else None
-    return JobList(items=[views.of_job(job) for job in jobs[:limit]], next_cursor=next_cursor)
+    return JobList(items=[views.of_job(job, outage) for job in jobs[:limit]], next_cursor=next_cursor)
 
 
 @router.get("/{job_id}", responses=documented(404))
 def get_job(service: Service, owner: Owner, job_id: str) -> Job:
     with service.store.database.read() as session:
-        return views.of_job(finding.job(session, owner, job_id))
+        return views.of_job(finding.job(session, owner, job_id), views.outage(session))
 
 
 @router.post("/{job_id}/cancel", responses=documented(404, 409))

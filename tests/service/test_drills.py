@@ -13,7 +13,7 @@ import psycopg
 import pytest
 import redis as redis_client
 
-from tests.support.model_server import ModelServer
+from tests.support.model_server import ModelServer, Raw
 from tests.support.programs import free_port, program, until
 from tests.support.receipts import FIRST, HEAVY, ROWS, receipts
 from tests.support.running import at_scale, problem
@@ -193,7 +193,29 @@ def test_jobs_wait_while_the_model_is_away_or_dead(start, clerk, receiver):
     assert service.now(second)["progress"]["pages_done"] == 0
     clerk.refused = {}
     assert_whole(service, receiver, second)
+
+    clerk.refused = {"all": 402}
+    third = service.job(receipts(4, 4), webhook_url=receiver.url)
+    assert until(lambda: service.now(third)["waiting"])["code"] == "model_unpaid"
+    assert service.get("/readyz").json()["parts"]["model"] == "model_unpaid"
+    assert service.metric('whiteout_model_problems{code="model_unpaid"}') == 1
+    assert [bool(job["waiting"]) for job in service.jobs()] == [True, False, False]
+    clerk.refused = {}
+    assert_whole(service, receiver, third)
     server.stop()
+
+
+def test_a_sick_server_shows_in_the_metrics_while_the_other_reads(start, model, serve, receiver):
+    def nonsense(call):
+        raise Raw(b"<html>")
+
+    service = start(vlm_url=f"{serve(nonsense).url},{model.url}")
+
+    def is_out():
+        assert_whole(service, receiver, service.job(receipts(0, 1), webhook_url=receiver.url))
+        return service.metric("whiteout_model_servers_out")
+
+    assert (until(is_out, 90), service.get("/readyz").status_code) == (1, 200)
 
 
 def test_jobs_wait_while_the_model_is_frozen(start, clerk, receiver):

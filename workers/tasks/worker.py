@@ -81,7 +81,7 @@ class Worker:
     def _keep(self) -> None:
         self._leases.stop_those_taken_away()
         slots = {lane: count for lane, count in self._slots.items() if self._takes(lane)}
-        (at, told), news = self._checked_in, (slots, self._model.problem)
+        (at, told), news = self._checked_in, (slots, self._model.report)
         if news != told or time.monotonic() - at > min(CHECK_IN_SECONDS, self._store.settings.lease_seconds / 5):
             with self._store.database.write() as session:
                 self._leases.renew(session)
