@@ -5,7 +5,20 @@ from itertools import chain, pairwise
 
 from layout.meaning import with_meaning
 from layout.packed import disputed
-from layout.result import Cell, Doubt, EngineInfo, Extraction, File, Page, PageResult, Result, Review, Status, Table
+from layout.result import (
+    Cell,
+    Doubt,
+    EngineInfo,
+    Extraction,
+    File,
+    LabelledValue,
+    Page,
+    PageResult,
+    Result,
+    Review,
+    Status,
+    Table,
+)
 from layout.stitch.continuation import continuation
 from layout.stitch.joining import extend
 from layout.stitch.lone_header import with_lone_header
@@ -29,11 +42,13 @@ def assemble_in_order(
     pages: list[Page] = []
     tables: list[Table] = []
     doubts: list[Doubt] = []
+    fields: list[LabelledValue] = []
     for part, after in pairwise(chain(parts, [None])):
         assert part
         if stitch and after:
             part = with_lone_header(part, after)
         ids: dict[str, str] = {}
+        fields += part.fields
         doubts += [doubt for doubt in part.doubts if not doubt.table_id]
         for table in part.tables:
             own_doubts = [doubt for doubt in part.doubts if doubt.table_id == table.id]
@@ -49,7 +64,7 @@ def assemble_in_order(
         elements = [e.model_copy(update={"table_id": ids[e.table_id]}) if e.table_id else e for e in part.page.elements]
         pages.append(part.page.model_copy(update={"elements": elements}))
     may_swap = not engine.options.get("model_only")
-    locale, tables, doubts = with_meaning(pages, tables, doubts, locale, may_swap, keep)
+    locale, tables, doubts, fields = with_meaning(pages, tables, doubts, fields, locale, may_swap, keep)
     status = _status({page.status for page in pages})
     disputes = sum(1 for table in tables for _ in disputed(table.cells))
     review = Review(
@@ -59,8 +74,9 @@ def assemble_in_order(
         doubts=len(doubts),
     )
     return Result(
-        status=status, review=review, file=file, engine=engine, locale=locale, pages=pages, tables=tables, doubts=doubts
-    )
+        status=status, review=review, file=file, engine=engine, locale=locale, pages=pages, tables=tables,
+        doubts=doubts, fields=fields,
+    )  # fmt: skip
 
 
 def with_extraction(result: Result, extraction: Extraction) -> Result:

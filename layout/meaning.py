@@ -1,28 +1,30 @@
-"""What a document's stitched tables mean: their locale, each cell's value, and their arithmetic."""
+"""What a document's stitched tables mean: their locale, each cell's and field's value, and their arithmetic."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from decimal import Decimal
 from typing import Any, NamedTuple
 
 from layout.boxes import Box
+from layout.fields.values import after_change, typed
 from layout.packed import disputed
-from layout.result import Cell, Doubt, Page, Table
+from layout.result import Cell, Doubt, LabelledValue, Page, Table
 from layout.sums.audit import Audit, audit
 from layout.text import locales
 from layout.text.locales import Locale
-from layout.text.values import meanings
+from layout.text.values import as_json, meanings
 
 
 class Meant(NamedTuple):
     locale: str | None
     tables: list[Table]
     doubts: list[Doubt]
+    fields: list[LabelledValue]
 
 
 def with_meaning(
     pages: Sequence[Page],
     tables: Sequence[Table],
     doubts: Sequence[Doubt],
+    fields: Sequence[LabelledValue],
     tag: str | None,
     may_swap: bool,
     keep: Callable[[Iterable[Cell]], list[Cell]] = list,
@@ -42,6 +44,9 @@ def with_meaning(
             [found.texts.get((index, row, col), text) for col, text in enumerate(texts)]
             for row, texts in enumerate(table.rows)
         ]
+        for cell in table.cells if index in relieved else ():
+            if cell.text != (text := rows[cell.row][cell.col]):
+                fields = after_change(fields, cell, text)
         cells = keep(_filled(table, rows, index, found, locale))
         table = table.model_copy(update={"rows": rows, "cells": cells, "sums": found.sums[index]})
         if index in relieved:
@@ -51,7 +56,7 @@ def with_meaning(
             table.needs_review = is_torn or any(disputed(table.cells))
         table.needs_review |= table.id in doubted
         done.append(table)
-    return Meant(locale.tag, done, sorted(found.doubts, key=lambda doubt: doubt.page))
+    return Meant(locale.tag, done, sorted(found.doubts, key=lambda doubt: doubt.page), typed(fields, locale))
 
 
 def _filled(table: Table, rows: list[list[str]], index: int, found: Audit, locale: Locale) -> Iterator[Cell]:
@@ -60,7 +65,7 @@ def _filled(table: Table, rows: list[list[str]], index: int, found: Audit, local
     for cell in table.cells:
         place, changes = (index, cell.row, cell.col), dict[str, Any]()
         if meaning := values.get(place[1:]):
-            changes = {"value": _plain(meaning.value), "unit": meaning.unit}
+            changes = {"value": as_json(meaning.value), "unit": meaning.unit}
         if place in found.settled:
             changes |= _settled(cell, rows[cell.row][cell.col])
         yield cell.model_copy(update=changes) if changes else cell
@@ -74,7 +79,3 @@ def _settled(cell: Cell, text: str) -> dict[str, Any]:
     if text != cell.text:
         changes |= {"source": "ocr" if cell.source == "model" else "model", "confidence": None}
     return changes
-
-
-def _plain(value: Decimal | str) -> int | float | str:
-    return value if isinstance(value, str) else int(value) if value == int(value) else float(value)

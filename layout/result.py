@@ -2,13 +2,13 @@
 
 from typing import Literal
 
-from pydantic import BaseModel, Field, JsonValue
+from pydantic import AwareDatetime, BaseModel, Field, JsonValue
 
 from layout.dialects.events import Kind
 
 BBox = tuple[float, float, float, float]
 Status = Literal["clean", "recovered", "partial", "failed"]
-TextSource = Literal["model", "text_layer", "ocr", "ruling"]
+TextSource = Literal["model", "text_layer", "ocr", "ruling", "reviewer"]
 Check = Literal["confirmed", "corrected", "disputed", "unchecked"]
 Outcome = Literal["complete", "loop", "truncated", "timeout", "error"]
 SumKind = Literal["total", "balance", "product"]
@@ -170,6 +170,7 @@ class Review(BaseModel):
     unread_regions: int
     disputed_cells: int
     doubts: int = 0
+    approved_at: AwareDatetime | None = None
 
 
 class File(BaseModel):

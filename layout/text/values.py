@@ -25,6 +25,10 @@ class Meaning(NamedTuple):
     unit: str | None = None
 
 
+def as_json(value: Decimal | str) -> int | float | str:
+    return value if isinstance(value, str) else int(value) if value == int(value) else float(value)
+
+
 def meanings(rows: Sequence[Sequence[str]], header_rows: int, locale: Locale) -> dict[tuple[int, int], Meaning]:
     """By row and column, for the cells below the header that have one."""
     body = [[standing(text).strip() for text in row] for row in rows[header_rows:]]

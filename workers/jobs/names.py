@@ -23,6 +23,11 @@ def result(job_id: str, run: int) -> str:
     return f"{folder(job_id)}result.{run}.json"
 
 
+def attachment(job_id: str) -> str:
+    """The electronic invoice that the job's PDF carries, if it does."""
+    return f"{folder(job_id)}attachment.xml"
+
+
 def image(job_id: str, page: int, attempt: int | None) -> str:
     return f"{folder(job_id)}p{page}{'' if attempt is None else f'.a{attempt}'}.png"
 
