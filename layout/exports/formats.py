@@ -40,4 +40,6 @@ def only(table: Table, result: Result) -> Result:
         if first <= page.number <= last
     ]
     doubts = [doubt for doubt in result.doubts if doubt.table_id == table.id]
-    return result.model_copy(update={"pages": pages, "tables": [table], "doubts": doubts})
+    return result.model_copy(
+        update={"pages": pages, "tables": [table], "doubts": doubts, "fields": [], "extraction": None}
+    )

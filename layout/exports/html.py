@@ -6,7 +6,7 @@ from itertools import groupby
 
 from layout.exports.notes import Note, Notes, details
 from layout.exports.reading import gap, in_order, printable, warning, wording
-from layout.result import Cell, Element, Page, Result, Table
+from layout.result import Cell, Element, LabelledValue, Page, Result, Table
 from layout.text.marks import STRUCK
 
 POLICY = "default-src 'none'; style-src 'unsafe-inline'"
@@ -34,6 +34,7 @@ def to_html(result: Result) -> bytes:
         f"<title>{escape(printable(result.file.name))}</title>\n<style>{_STYLE}</style>\n</head>\n<body>",
         _warning(warning(result)),
         *(_page(page, parts, notes) for page, parts in in_order(result) if parts or gap(page) or notes.on(page)),
+        _fields(result.fields),
         "</body>\n</html>\n",
     ]
     return "\n".join(filter(None, lines)).encode()
@@ -46,6 +47,11 @@ def _page(page: Page, parts: list[Element | Table], notes: Notes) -> str:
         lines.append(f"<ul>\n{inner}\n</ul>" if is_list else inner)
     lines += [f"<aside>{_text(str(note))}</aside>" for note in notes.on(page)]
     return "\n".join([*filter(None, lines), "</section>"])
+
+
+def _fields(fields: list[LabelledValue]) -> str:
+    pairs = "".join(f'<dt dir="auto">{_text(one.label)}</dt><dd dir="auto">{_text(one.value)}</dd>\n' for one in fields)
+    return pairs and f"<details>\n<summary>Fields</summary>\n<dl>\n{pairs}</dl>\n</details>"
 
 
 def _element(element: Element, notes: Notes) -> str:

@@ -6,10 +6,11 @@ from collections.abc import Iterator
 
 from layout.exports.notes import DISPUTED, Note, Notes
 from layout.exports.numbers import Amount, amounts
-from layout.exports.reading import headings
+from layout.exports.reading import column_names
 from layout.result import Cell, Result, Table
 
 _LINE_ENDS = {code: f"\\u{code:04x}" for code in (0x85, 0x2028, 0x2029)}  # JSON allows them, and readers split on them
+MOST_FIELDS = 100  # for a page, since each of its rows repeats them
 Line = dict[str, object]
 
 
@@ -17,14 +18,14 @@ def to_jsonl(result: Result) -> Iterator[bytes]:
     about = {"file": result.file.name, "sha256": result.file.sha256, "status": result.status}
     notes = Notes(result)
     outside = {page.number: [_doubt(note) for note in notes.on(page) if not note.table] for page in result.pages}
-    rows = (row for table in result.tables for row in _rows(table, notes, outside))
-    lines = (json.dumps(about | row, ensure_ascii=False) for row in rows)
+    rows, fields = (row for table in result.tables for row in _rows(table, notes, outside)), _page_fields(result)
+    lines = (json.dumps(about | row | {"page_fields": fields[row["page"]]}, ensure_ascii=False) for row in rows)
     return (f"{line.translate(_LINE_ENDS)}\n".encode(errors="replace") for line in lines)
 
 
 def _rows(table: Table, notes: Notes, outside: dict[int, list[Line]]) -> Iterator[Line]:
     """`outside` has each page's doubts that are in no table."""
-    names, amount_of = _names(table), amounts(table)
+    names, amount_of = column_names(table), amounts(table)
     pages, values = dict[int, int](), dict[tuple[int, int], int | float]()
     noted: dict[int, list[tuple[str, Cell, Note]]] = defaultdict(list)
     for cell in table.cells:
@@ -53,20 +54,18 @@ def _rows(table: Table, notes: Notes, outside: dict[int, list[Line]]) -> Iterato
         }
 
 
+def _page_fields(result: Result) -> dict[object, dict[str, str]]:
+    """The first of each label on each page."""
+    found: dict[object, dict[str, str]] = defaultdict(dict)
+    for field in result.fields:
+        if len(found[field.page]) < MOST_FIELDS:
+            found[field.page].setdefault(field.label, field.value)
+    return found
+
+
 def _doubt(note: Note, column: str | None = None) -> Line:
     return {"kind": note.kind, "detail": note.detail, "column": column, "bbox": note.bbox}
 
 
 def _plain(number: Amount) -> int | float:
     return float(number.value) if number.decimals or number.printed.is_percent else int(number.value)
-
-
-def _names(table: Table) -> list[str]:
-    """No two alike, so that no value hides another."""
-    names: dict[str, None] = {}
-    for number, heading in enumerate(headings(table), 1):
-        name = heading or f"column_{number}"
-        while name in names:
-            name = f"{name}_{number}"
-        names[name] = None
-    return list(names)

@@ -35,21 +35,21 @@ def numbers(table: Table) -> dict[tuple[int, int], Amount]:
 def amounts(table: Table) -> Callable[[Cell], Amount | None]:
     """Gives a cell's number. One with struck-out text is left as text, which a number would lose."""
     if "sums" in table.model_fields_set:
-        return _of_value
+        return lambda cell: amount_in(cell.text, cell.value)
     found = _without_values(table)
     return lambda cell: found.get((cell.row, cell.col))
 
 
-def day_of(cell: Cell) -> int | None:
+def day_of(text: str, value: float | str | None) -> int | None:
     """As a spreadsheet counts them. Not one with a time or a mark, which that would lose."""
-    if isinstance(cell.value, str) and cell.value >= FIRST_DATE and not _MORE_THAN_A_DATE.search(cell.text):
-        return EPOCH + timegm((*map(int, cell.value.split("-")), 0, 0, 0)) // (24 * 60 * 60)
+    if isinstance(value, str) and value >= FIRST_DATE and not _MORE_THAN_A_DATE.search(text):
+        return EPOCH + timegm((*map(int, value.split("-")), 0, 0, 0)) // (24 * 60 * 60)
     return None
 
 
-def _of_value(cell: Cell) -> Amount | None:
-    printed = number_of(cell.text) if isinstance(cell.value, int | float) else None
-    return _amount(Decimal(str(cell.value)), printed) if printed else None
+def amount_in(text: str, value: float | str | None) -> Amount | None:
+    printed = number_of(text) if isinstance(value, int | float) else None
+    return _amount(Decimal(str(value)), printed) if printed else None
 
 
 def _amount(value: Decimal, printed: Number) -> Amount:

@@ -70,3 +70,14 @@ def headings(table: Table) -> list[str]:
         for texts in above[cell.col : cell.col + cell.col_span]:
             texts.append(" ".join(cell.text.split()))
     return [" / ".join(texts) for texts in above]
+
+
+def column_names(table: Table) -> list[str]:
+    """No two alike, so that no value hides another."""
+    names: dict[str, None] = {}
+    for number, heading in enumerate(headings(table), 1):
+        name = heading or f"column_{number}"
+        while name in names:
+            name = f"{name}_{number}"
+        names[name] = None
+    return list(names)

@@ -12,18 +12,21 @@ from layout.fields.segments import Segment, trailing_figure
 from layout.page.sheet import Word
 
 LEAST = 2.0  # points
-MARKED, FIGURE, BOXED, SET_OFF, NAMED, IN_COLUMN = 2.5, 2.5, 2.0, 1.0, 1.0, 1.0
+MARKED, FIGURE, BOXED, SET_OFF, NAMED, IN_COLUMN = 2.5, 2.5, 2.0, 1.0, 1.0, 1.5
 UNDER = -0.4  # a value is more often beside its label
 LINES_UNDER, GAP_UNDER = 4, 1.9  # in which a value is looked for
 ALIGNED = 0.6
 NEAR, FAR = 4.0, 40.0  # between a label and a value beside it
 NEXT_LINE = 0.9  # between the lines of one value
 LONGEST_VALUE = 5  # lines
+LONGEST_LINE = 12  # words of a value: more are a paragraph under its heading
+
+Neighbours = dict[Segment, Segment | None]
 
 
 class Pair(NamedTuple):
     label: Segment
-    value: list[Segment]  # line by line
+    value: list[Segment]  # its parts and its lines
     points: float = LEAST
 
 
@@ -32,15 +35,18 @@ def pairs_in(lines: Sequence[list[Segment]], listed: Container[Word], boxes: Enc
     used = {segment for line in lines for segment in line if segment.words[0] in listed}
     free = [segment for line in lines for segment in line if segment not in used]
     below = {one: _below(one, lines[n + 1 : n + 1 + LINES_UNDER]) for n, line in enumerate(lines) for one in line}
-    beside = [_beside(label, value) for line in lines for label, value in pairwise(line)]
+    near = ([one for line in lines[max(0, n - 2) : n + 3] for one in line] for n in range(len(lines)))
+    right = {one: _right_of(one, others) for line, others in zip(lines, near, strict=True) for one in line}
+    beside = [_beside(label, value) for label, value in right.items() if value]
     possible = [*_in_columns(beside, below), *_under(free, below), *_in_boxes(free, boxes), *_ticks(lines)]
     found = []
     for pair in sorted(possible, key=lambda pair: -pair.points):
         if pair.points >= LEAST and used.isdisjoint((pair.label, *pair.value)):
             used.update((pair.label, *pair.value))
             found.append(pair)
-    for pair in found:
-        _add_lines(pair, below, used)
+    above = {lower: upper for upper, lower in below.items() if lower}
+    found = [_with_lines(_with_upper_line(pair, above, used), below, right, used) for pair in found]
+    found = [pair for pair in found if len(pair.value[0].words) <= LONGEST_LINE]
     found += [Pair(two[0], [two[1]]) for one in free if one not in used and (two := trailing_figure(one))]
     order = {word: n for n, line in enumerate(lines) for segment in line for word in segment.words}
     return sorted(found, key=lambda pair: (order[pair.label.words[0]], pair.label.box.x0))
@@ -55,13 +61,18 @@ def _points(label: Segment, value: Segment) -> float:
     return points - NAMED * (value.is_named and not value.figureness) - FIGURE * value.is_tick * (not label.is_marked)
 
 
+def _right_of(segment: Segment, others: Sequence[Segment]) -> Segment | None:
+    level = (one for one in others if one.box.cx > segment.box.x1 and one.box.level_with(segment.box))
+    return min(level, key=lambda one: one.box.x0, default=None)
+
+
 def _beside(label: Segment, value: Segment) -> Pair:
     gap = (value.box.x0 - label.box.x1) / label.size
-    is_near = gap < NEAR
-    return Pair(label, [value], _points(label, value) + 0.3 * is_near - (0.3 if value.figureness else 2) * gap / FAR)
+    cost = (0.3 if value.figureness else 1.2 if label.is_marked else 2) * gap / FAR
+    return Pair(label, [value], _points(label, value) + 0.3 * (gap < NEAR) - cost)
 
 
-def _in_columns(pairs: Sequence[Pair], below: dict[Segment, Segment | None]) -> Iterator[Pair]:
+def _in_columns(pairs: Sequence[Pair], below: Neighbours) -> Iterator[Pair]:
     """A pair is likelier where the next or the last line has one at the same place."""
     by_label, helped = {pair.label: pair for pair in pairs}, set()
     for upper in pairs:
@@ -84,15 +95,19 @@ def _below(segment: Segment, lines: Sequence[list[Segment]]) -> Segment | None:
     return None
 
 
-def _under(segments: Sequence[Segment], below: dict[Segment, Segment | None]) -> Iterator[Pair]:
+def _under(segments: Sequence[Segment], below: Neighbours) -> Iterator[Pair]:
     for label in segments:
-        if (value := below[label]) and not value.is_tick:
+        if (value := below[label]) and not value.is_tick and not _heads_a_column(value, below[value]):
             is_heading = label.size > 1.2 * value.size and not label.is_marked
             yield Pair(label, [value], _points(label, value) + UNDER - SET_OFF * is_heading)
 
 
+def _heads_a_column(value: Segment, lower: Segment | None) -> bool:
+    return bool(lower and value.figureness == lower.figureness == 1)
+
+
 def _in_boxes(segments: Sequence[Segment], boxes: Enclosures) -> Iterator[Pair]:
-    """A box's first text is its label, and its last is the value. Between them may be the label's other lines."""
+    """A box's first text is its label, and a figure or a text in other type is the value."""
     inside: dict[object, list[Segment]] = {}
     for segment in segments:
         inside.setdefault(boxes.around(segment.box), []).append(segment)
@@ -100,8 +115,9 @@ def _in_boxes(segments: Sequence[Segment], boxes: Enclosures) -> Iterator[Pair]:
         values = [one for one in rest if one.figureness or label.is_set_off_from(one)]
         if box and values and sum(bool(one.figureness) for one in values) < 2 and not any(one.is_tick for one in rest):
             value = max(values, key=lambda one: one.figureness == 1)
+            parts = [one for one in values if one.box.level_with(value.box) and not one.is_set_off_from(value)]
             if not any(one.is_marked for one in rest):
-                yield Pair(label, [value], _points(label, value) + BOXED)
+                yield Pair(label, parts, _points(label, value) + BOXED)
 
 
 def _ticks(lines: Sequence[list[Segment]]) -> Iterator[Pair]:
@@ -113,14 +129,29 @@ def _ticks(lines: Sequence[list[Segment]]) -> Iterator[Pair]:
                 yield Pair(label, [tick], LEAST + MARKED * (tick is left and not label.is_marked))
 
 
-def _add_lines(pair: Pair, below: dict[Segment, Segment | None], used: set[Segment]) -> None:
-    """A value in words may go on, as an address does."""
-    while not pair.value[0].figureness and not pair.value[0].is_tick and len(pair.value) < LONGEST_VALUE:
-        last = pair.value[-1]
+def _with_upper_line(pair: Pair, above: dict[Segment, Segment], used: set[Segment]) -> Pair:
+    """A short label over its value may take two lines."""
+    label, upper = pair.label, above.get(pair.label)
+    if not upper or upper in used or upper.is_marked or upper.figureness or pair.value[0].box.cy < label.box.y1:
+        return pair
+    is_same = not (label.is_set_off_from(upper) or upper.is_set_off_from(label))
+    if not is_same or len(upper.words) + len(label.words) > 4 or label.box.y0 - upper.box.y1 > NEXT_LINE * label.size:
+        return pair
+    used.add(upper)
+    return pair._replace(label=Segment([*upper.words, *label.words], [*upper.texts, *label.texts]))
+
+
+def _with_lines(pair: Pair, below: Neighbours, right: Neighbours, used: set[Segment]) -> Pair:
+    """A value in words may go on, as an address does, until the next label's line."""
+    lines, next_label = [*pair.value], below.get(pair.label)
+    while not lines[0].figureness and not lines[0].is_tick and len(lines) < LONGEST_VALUE:
+        last = lines[-1]
         if not (more := below[last]) or more in used or more.is_marked or trailing_figure(more):
-            return
+            break
         is_level = abs(more.box.x0 - last.box.x0) < ALIGNED * last.size
-        if not is_level or more.box.y0 - last.box.y1 > NEXT_LINE * last.size or more.size > 1.1 * last.size:
-            return
-        pair.value.append(more)
+        is_close = more.box.y0 - last.box.y1 < NEXT_LINE * last.size and more.size < 1.1 * last.size
+        if not (is_level and is_close) or (next_label and right[next_label] is more):
+            break
+        lines.append(more)
         used.add(more)
+    return pair._replace(value=lines)

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import pairwise
 
@@ -14,10 +14,12 @@ from layout.text.kinds import kind_of
 from layout.text.lexicon import lexicon, plain_words
 
 WIDE_SPACE = 0.9
+WIDE_PITCH = 1.9  # letters: a typewriter's space is as wide as one
 LONGEST_LABEL = 10  # words
 LONGEST_FIGURE = 7  # words, as in a period with the names of its months
 COMPOUND = 5  # letters of an ending that may close a longer word, as in Rechnungsnummer
 _MARKED = re.compile(r"[^\W\d].*(?:[:#：]|\bN[°º])$")  # noqa: RUF001
+_GLUED = re.compile(r"[^\W\d_]{2,}\.?:(?=[\w$€£])")
 _WORD = re.compile(r"[^\W\d_]{2}")
 _FIGURE_FIRST = re.compile(r"[-(+#]?[$€£¥₹]|\d+[-/.,:]\d")
 
@@ -50,8 +52,10 @@ class Segment:
 
     @cached_property
     def may_be_label(self) -> bool:
-        is_sentence = len(self.text.split()) > LONGEST_LABEL
-        return bool(_WORD.search(self.text)) and not is_sentence and kind_of(self.text.rstrip(":")) == "text"
+        words = self.text.lower().split()
+        if len(words) > LONGEST_LABEL or (words and words[0] in lexicon(__package__, "words")["paging"].split()):
+            return False
+        return bool(_WORD.search(self.text)) and kind_of(self.text.rstrip(":")) == "text"
 
     @cached_property
     def is_named(self) -> bool:
@@ -75,7 +79,7 @@ class Segment:
     def is_set_off_from(self, other: "Segment") -> bool:
         """By its type, as a label is from what is filled in."""
         ours, theirs = self.words[0].style, other.words[0].style
-        return (ours.font, ours.bold) != (theirs.font, theirs.bold) or other.size > 1.25 * self.size
+        return (ours.typeface, ours.bold) != (theirs.typeface, theirs.bold) or other.size > 1.25 * self.size
 
     def part(self, start: int, end: int | None = None) -> "Segment":
         return Segment(self.words[start:end], self.texts[start:end])
@@ -86,7 +90,8 @@ def segments_of(line: Line, texts: Mapping[Word, str]) -> list[Segment]:
     found: list[Segment] = []
     for chunk in line.chunks:
         if words := [word for word in chunk.words if word in texts and not word.angle]:
-            found += _cut(Segment(words, [texts[word] for word in words]))
+            parted = [part for word in words for part in _at_colon(word, texts[word])]
+            found += _cut(Segment(*zip(*parted, strict=True)))
     return _with_colons(found)
 
 
@@ -95,25 +100,36 @@ def trailing_figure(segment: Segment) -> tuple[Segment, Segment] | None:
     for cut in range(max(1, len(segment.words) - LONGEST_FIGURE), len(segment.words)):
         label, value = segment.part(0, cut), segment.part(cut)
         is_figure = value.figureness == 1 and not value.text.isdecimal()
-        is_code = value.figureness > 0 and len(value.words) == 1 and label.is_named
+        is_code = value.figureness > 0 and len(value.words) == 1 and (label.is_named or value.text[0] == "#")
         if label.may_be_label and not label.figureness and (is_figure or is_code):
             return label, value
     return None
 
 
+def _at_colon(word: Word, text: str) -> list[tuple[Word, str]]:
+    """A till prints no space in `Total:5.50`."""
+    if not (glued := _GLUED.match(text)):
+        return [(word, text)]
+    box, at = word.box, glued.end()
+    x = box.x0 + box.width * at / len(text)
+    return [(replace(word, box=box._replace(x1=x)), text[:at]), (replace(word, box=box._replace(x0=x)), text[at:])]
+
+
 def _cut(whole: Segment) -> Iterator[Segment]:
     """After a colon, at a wide gap, where the type changes, and before the next label of several in a row."""
-    cuts = {0, len(whole.words)}
+    pitch = sum(word.box.width for word in whole.words) / (len("".join(whole.texts)) or 1)
+    cuts, wide = {0, len(whole.words)}, max(WIDE_SPACE * whole.size, WIDE_PITCH * pitch)
     for at, (left, right) in enumerate(pairwise(whole.words), 1):
-        is_wide = right.box.x0 - left.box.x1 > WIDE_SPACE * whole.size and not left.mark
-        is_other_type = left.style.font != right.style.font and not (left.mark or right.mark)
+        is_wide = right.box.x0 - left.box.x1 > wide and not left.mark
+        is_other_type = left.style.typeface != right.style.typeface and not (left.mark or right.mark)
         if is_wide or is_other_type or (whole.part(max(0, at - 2), at).is_marked and whole.texts[at] != ":"):
             cuts.add(at)
     for number, (start, end) in enumerate(pairwise(sorted(cuts))):
         part = whole.part(start, end)
-        last = [n for n, text in enumerate(part.texts[:-1], 1) if any(map(str.isdecimal, text))]
-        if number and part.is_marked and last and whole.part(0, start).is_marked:
-            yield from (part.part(0, last[-1]), part.part(last[-1]))
+        ends = [n for n, text in enumerate(part.texts[:-1], 1) if any(map(str.isdecimal, text))]
+        has_label = part.is_marked or any(text.startswith("#") for text in part.texts[1:])
+        if number and has_label and whole.part(0, start).is_marked:
+            yield from (part.part(*span) for span in pairwise(sorted({0, *ends[:1], *ends[-1:], len(part.words)})))
         else:
             yield part
 
@@ -122,7 +138,7 @@ def _with_colons(segments: list[Segment]) -> list[Segment]:
     """A colon that stands apart from its label, as in a column of them, goes back to it. Other lone signs go."""
     found: list[Segment] = []
     for segment in segments:
-        if found and segment.texts[0] in (":", "#"):
+        if found and (segment.texts[0] == ":" or segment.text == "#"):
             label = found.pop()
             found.append(Segment([*label.words, segment.words[0]], [*label.texts, segment.texts[0]]))
             segment = segment.part(1)

@@ -24,6 +24,11 @@ class Style:
     italic: bool = False
     struck: bool = False
 
+    @property
+    def typeface(self) -> str:
+        """The font's name, less the tag of its subset."""
+        return self.font.rpartition("+")[2]
+
 
 @dataclass(frozen=True, eq=False)
 class Word:

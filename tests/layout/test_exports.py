@@ -161,6 +161,7 @@ def test_jsonl_has_each_row_with_its_names_and_doubts():
     lines = list(map(json.loads, export("jsonl", page(CLAIM), page(twins, number=2)).decode().splitlines()))
     assert [line["cells"] for line in lines] == CLAIM.rows + twins.rows
     assert lines[2] == {
+        "page_fields": {},
         "file": "claim.pdf", "sha256": "0" * 64, "status": "clean", "table_id": "t1", "title": "Claim", "page": 1,
         "row": 2, "header": False, "cells": CLAIM.rows[2], "disputed": ["Amount / Net"], "needs_review": True,
         "values": {"Item": "Café", "Amount / Net": "1,234.50", "Amount / Tax": "(200.00)"},

@@ -134,6 +134,27 @@ def test_a_font_that_claims_latin_and_shows_another_script_is_flagged(tmp_path):
     assert (prose_of(result), result.status) == (["Market arrivals of the week"], "partial")
 
 
+def test_a_garbled_subset_does_not_pass_under_the_name_of_a_sound_one(tmp_path):
+    page = (document := pymupdf.open()).new_page()
+    lines = {"AAAAAB": "Statement of earnings for the month", "AAAAAC": "Amount 1,156.28 paid"}
+    for n, (tag, text) in enumerate(lines.items()):
+        font = document.get_new_xref()
+        document.update_object(font, f"<</Type/Font/Subtype/Type1/BaseFont/{tag}+Helvetica>>")
+        page.insert_text((60, 60 + 30 * n), text, fontname="helv", fontsize=12)
+        stream = page.get_contents()[-1]
+        document.update_stream(stream, document.xref_stream(stream).replace(b"/helv", f"/{tag}".encode()))
+        document.xref_set_key(
+            int(document.xref_get_key(page.xref, "Resources")[1].split()[0]), f"Font/{tag}", f"{font} 0 R"
+        )
+    table = document.get_new_xref()
+    document.update_object(table, "<<>>")
+    codes = " ".join(f"<{code:02x}> <{97 + code * 7 % 26:04x}>" for code in range(33, 127))
+    cmap = f"1 begincodespacerange <00> <ff> endcodespacerange 94 beginbfchar {codes} endbfchar"
+    document.update_stream(table, f"/CIDInit /ProcSet findresource begin begincmap {cmap} endcmap end".encode())
+    document.xref_set_key(font, "ToUnicode", f"{table} 0 R")
+    assert " ".join(prose_of(parsed(document, tmp_path))) == " ".join(lines.values())
+
+
 def test_ocr_reads_a_scanned_block_and_leaves_the_layer_alone(tmp_path):
     document = draw(Layout(notes=["Statement of account for March"] * 4))
     block = draw(Layout(notes=["Received 4,120.75 with thanks"]))[0].get_pixmap(dpi=200, clip=(40, 20, 300, 60))

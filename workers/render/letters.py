@@ -36,6 +36,9 @@ _UNMAPPED = re.compile("[\x00-\x08\x0e-\x1f\x7f-\x9f\ud800-\uf8ff]")
 _SHAPED = "\u0590-\u109f\u1780-\u17ff"  # scripts whose glyphs are not their letters
 _NEEDS_ACTUAL_TEXT = re.compile(f"{_UNMAPPED.pattern}|[{UNKNOWN}{_SHAPED}]")
 
+# Two subsets of one typeface must be told apart, since only one of them may be garbled.
+pymupdf.TOOLS.set_subset_fontnames(True)
+
 
 class Letter(NamedTuple):
     text: str
