@@ -12,11 +12,11 @@ from layout.page.sheet import SURE, Pixels, Word
 from workers.render.letters import UNKNOWN
 from workers.render.ocr.networks import alphabet, recognise
 
-SPOT_CHECKS = 5  # words of each font, unless one agrees outright
+SPOT_CHECKS = 5  # words of each font, unless the first agrees outright
 SPOT_LETTERS = 5
 MOST_FONTS = 24  # the rarer ones are taken on trust
 AGREEMENT = 50  # percent: sound layers score near 100, garbled ones under 30
-OUTRIGHT = 80
+OUTRIGHT = 90  # a garbled figure can score 80 by its zeros
 # What OCR takes Cyrillic and Greek letters for.
 AS_LATIN = str.maketrans("абвгезикмнопрстухшьαβεζηικμνορτυχ", "a6bre3ukmhonpctyxwbabeznikmvoptux")
 
@@ -49,7 +49,7 @@ def _agrees(words: list[Word], image: Pixels, bare: Pixels) -> bool:
         is_clear = sum(one.confidence > SURE and one.text.isalnum() for one in found) >= 0.7 * len(word.text)
         if is_clear or (_can_read(word.text) and len(key(said)) >= 3):
             scores.append(fuzz.ratio(key(seen), key(said)))
-            if scores[-1] >= OUTRIGHT and key(said):
+            if min(scores) >= OUTRIGHT and key(said):
                 return True
     return len(scores) <= len(samples[:SPOT_CHECKS]) // 2 or float(np.median(scores)) >= AGREEMENT
 
