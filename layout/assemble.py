@@ -65,14 +65,7 @@ def assemble_in_order(
         pages.append(part.page.model_copy(update={"elements": elements}))
     may_swap = not engine.options.get("model_only")
     locale, tables, doubts, fields = with_meaning(pages, tables, doubts, fields, locale, may_swap, keep)
-    status = _status({page.status for page in pages})
-    disputes = sum(1 for table in tables for _ in disputed(table.cells))
-    review = Review(
-        needed=status in ("partial", "failed") or disputes > 0 or bool(doubts),
-        unread_regions=sum(len(page.unread) for page in pages),
-        disputed_cells=disputes,
-        doubts=len(doubts),
-    )
+    status, review = status_of(pages), review_of(pages, tables, doubts)
     return Result(
         status=status, review=review, file=file, engine=engine, locale=locale, pages=pages, tables=tables,
         doubts=doubts, fields=fields,
@@ -84,9 +77,20 @@ def with_extraction(result: Result, extraction: Extraction) -> Result:
     return result.model_copy(update={"extraction": extraction, "review": review})
 
 
-def _status(pages: set[Status]) -> Status:
-    if pages == {"failed"}:
+def review_of(pages: list[Page], tables: list[Table], doubts: list[Doubt]) -> Review:
+    disputes = sum(1 for table in tables for _ in disputed(table.cells))
+    return Review(
+        needed=status_of(pages) in ("partial", "failed") or disputes > 0 or bool(doubts),
+        unread_regions=sum(len(page.unread) for page in pages),
+        disputed_cells=disputes,
+        doubts=len(doubts),
+    )
+
+
+def status_of(pages: list[Page]) -> Status:
+    statuses = {page.status for page in pages}
+    if statuses == {"failed"}:
         return "failed"
-    if pages & {"partial", "failed"}:
+    if statuses & {"partial", "failed"}:
         return "partial"
-    return "recovered" if "recovered" in pages else "clean"
+    return "recovered" if "recovered" in statuses else "clean"

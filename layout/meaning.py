@@ -1,6 +1,6 @@
 """What a document's stitched tables mean: their locale, each cell's and field's value, and their arithmetic."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from layout.boxes import Box
@@ -28,15 +28,19 @@ def with_meaning(
     tag: str | None,
     may_swap: bool,
     keep: Callable[[Iterable[Cell]], list[Cell]] = list,
+    as_read: Sequence[Table] = (),
 ) -> Meant:
-    """`tag` is the option `locale`. Unless `may_swap`, no cell's text gives way to its other reading."""
+    """`tag` is the option `locale`. Unless `may_swap`, no cell's text gives way to its other reading.
+
+    `as_read` are the tables before any correction.
+    """
     prose = [element.text for page in pages for element in page.elements if element.text]
     locale = (
         locales.given(tag)
         if tag
         else locales.shown_by(prose + [text for one in tables for row in one.rows for text in row])
     )
-    found = audit(tables, doubts, prose, locale.shown.over(locale.usual).mark, may_swap)
+    found = audit(tables, doubts, prose, locale.shown.over(locale.usual).mark, may_swap, as_read)
     doubted, relieved = {doubt.table_id for doubt in found.doubts}, {place[0] for place in found.settled}
     by_number, done = {page.number: page for page in pages}, []
     for index, table in enumerate(tables):
@@ -50,13 +54,16 @@ def with_meaning(
         cells = keep(_filled(table, rows, index, found, locale))
         table = table.model_copy(update={"rows": rows, "cells": cells, "sums": found.sums[index]})
         if index in relieved:
-            is_torn = any(
-                Box(*one.bbox).overlaps(Box(*gap.bbox)) for one in table.regions for gap in by_number[one.page].unread
-            )
-            table.needs_review = is_torn or any(disputed(table.cells))
+            table.needs_review = has_gaps(table, by_number)
         table.needs_review |= table.id in doubted
         done.append(table)
     return Meant(locale.tag, done, sorted(found.doubts, key=lambda doubt: doubt.page), typed(fields, locale))
+
+
+def has_gaps(table: Table, pages: Mapping[int, Page]) -> bool:
+    """Whether it needs review for more than its doubts: for unread writing, or a disputed cell."""
+    is_torn = any(Box(*one.bbox).overlaps(Box(*gap.bbox)) for one in table.regions for gap in pages[one.page].unread)
+    return is_torn or any(disputed(table.cells))
 
 
 def _filled(table: Table, rows: list[list[str]], index: int, found: Audit, locale: Locale) -> Iterator[Cell]:
@@ -66,6 +73,8 @@ def _filled(table: Table, rows: list[list[str]], index: int, found: Audit, local
         place, changes = (index, cell.row, cell.col), dict[str, Any]()
         if meaning := values.get(place[1:]):
             changes = {"value": as_json(meaning.value), "unit": meaning.unit}
+        elif cell.value is not None:  # from before a correction
+            changes = {"value": None, "unit": None}
         if place in found.settled:
             changes |= _settled(cell, rows[cell.row][cell.col])
         yield cell.model_copy(update=changes) if changes else cell

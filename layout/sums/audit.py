@@ -7,8 +7,9 @@ from typing import NamedTuple
 from layout.packed import disputed
 from layout.result import Cell, Doubt, Sum, Table
 from layout.sums.blame import doubted
+from layout.sums.carried import with_carried
 from layout.sums.checks import Check
-from layout.sums.figures import Place, grid_of
+from layout.sums.figures import Grid, Place, grid_of
 from layout.sums.finding import checks_of
 from layout.sums.readings import Texts, chosen, confirmed, with_texts
 from layout.sums.wording import detail
@@ -23,10 +24,18 @@ class Audit(NamedTuple):
 
 
 def audit(
-    tables: Sequence[Table], doubts: Sequence[Doubt], prose: Iterable[str], mark: str | None, may_swap: bool
+    tables: Sequence[Table],
+    doubts: Sequence[Doubt],
+    prose: Iterable[str],
+    mark: str | None,
+    may_swap: bool,
+    as_read: Sequence[Table] = (),
 ) -> Audit:
-    """`mark` is the decimal mark. Unless `may_swap`, a cell's other reading is never taken."""
-    grids = [grid_of(table.rows, table.header_rows, index, mark) for index, table in enumerate(tables)]
+    """`mark` is the decimal mark. Unless `may_swap`, a cell's other reading is never taken.
+
+    `as_read` are the same tables before any correction.
+    """
+    grids = _grids(tables, mark)
     checks, indexes = checks_of(grids), {table.id: index for index, table in enumerate(tables)}
     places = [_place(doubt, indexes) for doubt in doubts]
     others, unsure = _other_readings(tables, zip(places, doubts, strict=True))
@@ -34,19 +43,27 @@ def audit(
     if texts := texts if may_swap else {}:
         grids = with_texts(grids, texts, mark)
         checks = checks_of(grids)
-    amounts = (
+    amounts = [
         float(value)
         for text in prose
         for one in numbers_in(text)
         if not one.digits.isdecimal()
         for value in one.readings.values()
-    )
+    ]
+    if as_read:
+        earlier = checks_of(before := _grids(as_read, mark))
+        doubted(earlier, before, amounts)
+        checks = with_carried(checks, grids, earlier)
     failures = doubted(checks, grids, amounts)
     settled |= texts.keys() | (unsure & confirmed(checks) if unsure else set())
     cells = _cells(tables, {check.cell.place for check in failures})
     kept = [doubt for place, doubt in zip(places, doubts, strict=True) if place not in settled]
     raised = [_doubt(check, tables[check.cell.table], cells.get(check.cell.place)) for check in failures]
     return Audit(_sums(checks, len(tables)), kept + raised, texts, settled)
+
+
+def _grids(tables: Sequence[Table], mark: str | None) -> list[Grid]:
+    return [grid_of(table.rows, table.header_rows, index, mark) for index, table in enumerate(tables)]
 
 
 def _place(doubt: Doubt, indexes: dict[str, int]) -> Place | None:

@@ -2,11 +2,12 @@
 
 from importlib.metadata import version
 from typing import Any
+from weakref import WeakValueDictionary
 
 from fastapi import Depends, FastAPI, Request
 from fastapi_offline import FastAPIOffline
 
-from service.api import batches, deliveries, events, health, jobs, results
+from service.api import batches, deliveries, events, health, jobs, results, review
 from service.api.context import Owner, Parts
 from service.api.fields import refuse_unknown
 from service.api.page import add_page
@@ -22,8 +23,9 @@ def create_app(parts: Parts) -> FastAPI:
         generate_unique_id_function=lambda route: route.name, swagger_ui_parameters={"validatorUrl": None},
     )  # fmt: skip
     app.state.parts, app.state.watch = parts, Watch(parts)
+    app.state.correcting = WeakValueDictionary()  # a lock for each job that is being corrected
     answer_with_problems(app)
-    for resource in (jobs, events, results, batches, deliveries):
+    for resource in (jobs, events, results, review, batches, deliveries):
         app.include_router(resource.router, dependencies=[Depends(_admit)], responses=documented(401, 403, 422, 503))
     app.include_router(health.router)
     add_page(app)

@@ -41,24 +41,24 @@ class Source:
 
     async def export(self, name: str, table_id: str | None = None) -> tuple[IO[bytes], Verdict]:
         target = self.folder / f"export.{name}"
-        if not (verdict := await _made(self.path, export_file, self.path, name, table_id, target)):
+        if not (verdict := await made(self.path, export_file, self.path, name, table_id, target)):
             raise _no_table()
         return await run_sync(_open, target), verdict
 
 
 @asynccontextmanager
-async def source_of(store: Store, job: Job, unfinished: bool) -> AsyncIterator[Source]:
-    """The stored result, or one put together from the pages as they stand."""
+async def source_of(store: Store, job: Job, unfinished: bool, original: bool = False) -> AsyncIterator[Source]:
+    """The stored result, or one put together from the pages as they stand. `original` is before any review."""
     results.check_has_result(job, unfinished)
     stack = ExitStack()
     try:
         folder = await run_sync(stack.enter_context, store.scratch.temporary())
-        if job.result_key:
-            path = await run_sync(stack.enter_context, store.scratch.local(job.result_key))
+        if key := (original and job.original_key) or job.result_key:
+            path = await run_sync(stack.enter_context, store.scratch.local(key))
         else:
             pages, path = folder / "pages", folder / "result"
             await run_sync(_on_disk, _save_pages, store, job, pages)
-            await _made(pages, assemble_file, results.draft(store, job), pages, path)
+            await made(pages, assemble_file, results.draft(store, job), pages, path)
         yield Source(path, folder)
     finally:
         with CancelScope(shield=True):
@@ -71,7 +71,8 @@ def pieces(file: IO[bytes]) -> Iterator[bytes]:
             yield piece
 
 
-async def _made(source: Path, function: Callable[[*Args], T], *args: *Args) -> T:
+async def made(source: Path, function: Callable[[*Args], T], *args: *Args) -> T:
+    """On a thread, or in a child if `source` is big."""
     if (await run_sync(_on_disk, source.stat)).st_size < BIG:
         return await run_sync(lambda: _on_disk(function, *args))
     return await run_sync(lambda: _in_child(function, *args), limiter=_CHILDREN)

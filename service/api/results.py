@@ -19,14 +19,20 @@ router = APIRouter(prefix="/v1/jobs/{job_id}", tags=["results"], responses=docum
 
 MOST = 2**31 - 1
 Unfinished = Annotated[bool, Query(description="While it runs: the pages so far, with the rest as failed.")]
+Original = Annotated[bool, Query(description="As it was before any correction or approval.")]
 
 
 @router.get("/result", response_model=Result, responses=DOCUMENTED)
 async def get_result(
-    service: Service, owner: Owner, job_id: str, format: Format = "json", unfinished: Unfinished = False
+    service: Service,
+    owner: Owner,
+    job_id: str,
+    format: Format = "json",
+    unfinished: Unfinished = False,
+    original: Original = False,
 ) -> Response:
     name, job = one_format(format), await run_sync(_job, service, owner, job_id)
-    async with source_of(service.store, job, unfinished) as source:
+    async with source_of(service.store, job, unfinished, original) as source:
         if name == "json":
             return streamed(await source.json(), name)
         return download(*await source.export(name), name, safe_path(job.name).stem)

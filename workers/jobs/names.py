@@ -23,6 +23,11 @@ def result(job_id: str, run: int) -> str:
     return f"{folder(job_id)}result.{run}.json"
 
 
+def revision(job_id: str, run: int) -> str:
+    """A new key each time, so that two who correct at once never write to the same."""
+    return f"{folder(job_id)}result.{run}.{secrets.token_hex(8)}.json"
+
+
 def attachment(job_id: str) -> str:
     """The electronic invoice that the job's PDF carries, if it does."""
     return f"{folder(job_id)}attachment.xml"

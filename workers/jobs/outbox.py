@@ -12,42 +12,48 @@ from layout.result import Result
 from workers import queue
 from workers.errors import NotFound
 from workers.jobs import finding, names, views
+from workers.jobs.payloads import Payload, payload_of
 from workers.store.database import now
 from workers.store.tables import Batch, Delivery, Job, Task
 from workers.webhooks.targets import parse
 
-LEAST_CELL_BYTES = 3  # `"",`: by this, a huge result is left out without being written first
-
 
 def jobs_ended(session: Session, jobs: Sequence[Job], result: Result | None, most_bytes: int) -> None:
-    _add(session, [_of_job(job, result, most_bytes) for job in jobs if job.webhook_url])
+    hooked = [job for job in jobs if job.webhook_url]
+    payload = payload_of(result, most_bytes) if result and hooked else Payload()
+    _add(session, [_of_job(job, f"job.{job.state}", job.finished_at, payload, most_bytes) for job in hooked])
 
 
-def _of_job(job: Job, result: Result | None, most_bytes: int) -> Delivery:
-    tables = result.tables if result else []
-    cannot_fit = sum(LEAST_CELL_BYTES * table.n_rows * table.n_cols for table in tables) > most_bytes
+def job_approved(session: Session, job: Job, payload: Payload, most_bytes: int) -> None:
+    if job.webhook_url:
+        _add(session, [_of_job(job, "job.approved", now(session), payload, most_bytes)])
+
+
+def _of_job(job: Job, type: str, at: float | None, payload: Payload, most_bytes: int) -> Delivery:
     data = {
         "job": views.of_job(job),
-        "tables": [] if cannot_fit else [table.model_dump(exclude={"cells"}) for table in tables],
-        "extraction": result and result.extraction,
-        "tables_omitted": cannot_fit,
+        "tables": payload.tables or [],
+        "extraction": payload.extraction,
+        "tables_omitted": payload.tables is None,
         **({"extraction_omitted": False} if job.options.get("schema") else {}),
         "doubts": [],
-        "doubts_omitted": bool(result and result.doubts),
+        "doubts_omitted": bool(payload.doubts),
+        "fields": [],
+        "fields_omitted": bool(payload.fields),
         "result_url": f"{job.base_url}/v1/jobs/{job.id}/result" if job.kind else None,
     }
-    type = f"job.{job.state}"
-    body = _body(type, job.finished_at, data)
+    body = _body(type, at, data)
     if len(body) > most_bytes and data["tables"]:
         data |= {"tables": [], "tables_omitted": True}
-        body = _body(type, job.finished_at, data)
-    if len(body) > most_bytes and result and result.extraction:
-        verdict = result.extraction.model_copy(update={"data": None, "citations": {}, "flags": []})
+        body = _body(type, at, data)
+    if len(body) > most_bytes and payload.extraction:
+        verdict = payload.extraction.model_copy(update={"data": None, "citations": {}, "flags": []})
         data |= {"extraction": verdict, "extraction_omitted": True}
-        body = _body(type, job.finished_at, data)
-    if result and result.doubts:  # they take the room that is left, so that they never displace the data
-        fuller = _body(type, job.finished_at, data | {"doubts": result.doubts, "doubts_omitted": False})
-        body = fuller if len(fuller) <= most_bytes else body
+        body = _body(type, at, data)
+    for name, items in (("doubts", payload.doubts), ("fields", payload.fields)):
+        more = data | {name: items, f"{name}_omitted": False}
+        if items and len(fuller := _body(type, at, more)) <= most_bytes:  # so that they never displace the data
+            data, body = more, fuller
     return Delivery(job_id=job.id, owner=job.owner, url=job.webhook_url, type=type, body=body)
 
 

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 from sqlalchemy import select
 from sqlalchemy.orm import Session
 
+from workers import queue
 from workers.errors import Conflict, NotFound, RefusedFile
 from workers.jobs import finding, lifecycle, names, passwords
 from workers.jobs.intake import check_room
@@ -19,6 +20,7 @@ from workers.store.store import Store
 from workers.store.tables import Job, Page
 
 WHOLE = ("clean", "recovered")
+DISCARDING = "A retry would discard them. To allow that, add ?discard_corrections=true."
 
 
 class _Plan(NamedTuple):
@@ -28,27 +30,45 @@ class _Plan(NamedTuple):
     wanted: Options
     opened: Opened | None  # none if it has yet to be fetched
     password: passwords.Kept
+    discard: bool  # its corrections
 
 
 def retry(
-    store: Store, renderers: Renderers, owner: str, job_id: str, options: dict[str, Any], columns: dict[str, Any]
+    store: Store,
+    renderers: Renderers,
+    owner: str,
+    job_id: str,
+    options: dict[str, Any],
+    columns: dict[str, Any],
+    discard: bool = False,
 ) -> Job:
-    """`options` and `columns` are those to change. New `pages` choose among the pages that need it."""
-    plan = _plan(store, renderers, owner, job_id, options)
+    """`options` and `columns` are those to change. New `pages` choose among the pages that need it.
+
+    A job that has corrections is refused, unless they are to be discarded.
+    """
+    plan = _plan(store, renderers, owner, job_id, options, discard)
     with store.database.write() as session:
         return _reopen(session, owner, plan, options, columns)
 
 
 def retry_batch(
-    store: Store, renderers: Renderers, owner: str, batch_id: str, options: dict[str, Any], columns: dict[str, Any]
+    store: Store,
+    renderers: Renderers,
+    owner: str,
+    batch_id: str,
+    options: dict[str, Any],
+    columns: dict[str, Any],
+    discard: bool = False,
 ) -> None:
     """Those of its jobs that can gain. They reopen together, or the batch could end between two of them."""
     with store.database.read() as session:
         finding.batch(session, owner, batch_id)
-    plans, reopened = [], 0
+    plans, reopened, has_corrections = [], 0, False
     for job in (job for some in finding.members(store.database, batch_id) for job in some):
-        with suppress(Conflict, NotFound, RefusedFile):
-            plans.append(_plan(store, renderers, owner, job.id, options))
+        try:
+            plans.append(_plan(store, renderers, owner, job.id, options, discard))
+        except (Conflict, NotFound, RefusedFile) as refusal:
+            has_corrections |= refusal.code == "has_corrections"
     check_room(store, owner, len(plans), 0)
     with store.database.write() as session:
         batch = finding.batch(session, owner, batch_id, lock=True)
@@ -56,16 +76,18 @@ def retry_batch(
             with suppress(Conflict, NotFound):
                 _reopen(session, owner, plan, options, columns)
                 reopened += 1
+        if not reopened and has_corrections:
+            raise Conflict("has_corrections", f"The only jobs that can gain have corrections. {DISCARDING}")
         if not reopened:
             raise Conflict("nothing_to_retry", "No job of the batch that has ended can gain by a retry.")
         for name, value in columns.items():
             setattr(batch, name, value)
 
 
-def _plan(store: Store, renderers: Renderers, owner: str, job_id: str, options: dict[str, Any]) -> _Plan:
+def _plan(store: Store, renderers: Renderers, owner: str, job_id: str, options: dict[str, Any], discard: bool) -> _Plan:
     with store.database.read() as session:
         job = finding.job(session, owner, job_id)
-        _unread(session, job, options)
+        _unread(session, job, options, discard)
     if job.sha256 == hashlib.sha256().hexdigest():
         raise Conflict("nothing_to_retry", "The file was empty, or could not be taken out of its zip. Send it again.")
     wanted = replace(Options(**job.options), **options)
@@ -74,19 +96,22 @@ def _plan(store: Store, renderers: Renderers, owner: str, job_id: str, options: 
     if job.sha256 != lifecycle.NOT_FETCHED:
         with store.scratch.local(names.source(job_id)) as path:
             opened = open_file(path, wanted, store.settings, renderers)
-    return _Plan(job_id, wanted, opened, passwords.keep(store.files, job_id, wanted.password))
+    return _Plan(job_id, wanted, opened, passwords.keep(store.files, job_id, wanted.password), discard)
 
 
 def _reopen(session: Session, owner: str, plan: _Plan, options: dict[str, Any], columns: dict[str, Any]) -> Job:
     """It changes nothing if it raises."""
     job, opened = finding.job_to_change(session, owner, plan.job_id), plan.opened
-    unread = _unread(session, job, options)
+    unread = _unread(session, job, options, plan.discard)
     if not opened and job.sha256 != lifecycle.NOT_FETCHED:
         raise Conflict("nothing_to_retry", "Another retry has just fetched the file.")
     chosen = sorted(set(unread).intersection(opened.numbers)) if opened else []
     if unread and not chosen:
         raise Conflict("nothing_to_retry", "None of those `pages` is partial, failed or unread.")
     lifecycle.reopen(session, job)
+    if job.original_key:
+        queue.add_erasures(session, [job.original_key])
+    job.original_key, job.is_corrected = None, False
     job.options = plan.wanted.shown | ({"pages": job.options["pages"]} if job.kind else {})
     job.password_id, job.password_pad = plan.password.id, plan.password.pad
     for name, value in columns.items():
@@ -102,7 +127,7 @@ def _reopen(session: Session, owner: str, plan: _Plan, options: dict[str, Any], 
     return job
 
 
-def _unread(session: Session, job: Job, options: dict[str, Any]) -> list[int]:
+def _unread(session: Session, job: Job, options: dict[str, Any], discard: bool) -> list[int]:
     if job.state in UNFINISHED:
         raise Conflict("job_not_finished", f"The job is {job.state}. Wait for it to end, or cancel it.")
     pages = session.execute(select(Page.number, Page.status).where(Page.job_id == job.id))
@@ -110,4 +135,6 @@ def _unread(session: Session, job: Job, options: dict[str, Any]) -> list[int]:
     may_fill = options.get("schema") or (job.options.get("schema") and job.needs_review)
     if job.result_key and not numbers and not may_fill and not options.get("locale"):
         raise Conflict("nothing_to_retry", "Every page of the job is whole.")
+    if job.is_corrected and not discard:
+        raise Conflict("has_corrections", f"The job has corrections. {DISCARDING}")
     return numbers

@@ -16,6 +16,7 @@ from sqlalchemy import (
     MetaData,
     Text,
     TypeDecorator,
+    false,
 )
 from sqlalchemy.orm import DeclarativeBase, Mapped, mapped_column
 
@@ -120,6 +121,8 @@ class Job(Submitted, Base):
     pages_done: Mapped[int] = mapped_column(default=0)
     engine: Mapped[dict[str, Any] | None]
     result_key: Mapped[str | None]
+    original_key: Mapped[str | None]  # of the result as it was read, once it is corrected or approved
+    is_corrected: Mapped[bool] = mapped_column(default=False, server_default=false())
     result_status: Mapped[str | None]
     review: Mapped[dict[str, Any] | None]
     needs_review: Mapped[bool] = mapped_column(default=False)

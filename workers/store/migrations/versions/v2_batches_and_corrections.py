@@ -1,4 +1,4 @@
-"""Format 2: the names of a batch's deleted files."""
+"""Format 2: the names of a batch's deleted files, and jobs' corrections."""
 
 import sqlalchemy as sa
 from alembic import op
@@ -14,3 +14,5 @@ def upgrade() -> None:
         sa.Column("serial", sa.BigInteger, primary_key=True),
         sa.Column("name", sa.Text, nullable=False),
     )
+    op.add_column("jobs", sa.Column("original_key", sa.Text))
+    op.add_column("jobs", sa.Column("is_corrected", sa.Boolean, nullable=False, server_default=sa.false()))

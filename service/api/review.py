@@ -1,0 +1,111 @@
+"""Routes that correct a job's result, and approve it."""
+
+import logging
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from datetime import UTC, datetime
+from typing import Annotated, Any, TypeVar
+
+from anyio import Lock
+from anyio.to_thread import run_sync
+from fastapi import APIRouter, Path, Request, Response
+from pydantic import BaseModel, ValidationError
+
+from layout.corrections import Correction, ElementCorrection, NewCell, NewText, TableChanges, TableCorrection
+from layout.result import Element, Table
+from service.api.bodies import FIELDS_BYTES, _limited
+from service.api.context import Owner, Service
+from service.api.downloads import streamed
+from service.api.exporting import Source, made, source_of
+from service.api.problems import documented
+from service.api.results import MOST
+from workers.errors import BadOption
+from workers.jobs import revisions, views
+from workers.jobs.revising import Paths, Revision, approve_file, correct_file
+from workers.store.store import Store
+from workers.store.tables import Job
+
+log = logging.getLogger(__name__)
+router = APIRouter(prefix="/v1/jobs/{job_id}", tags=["review"], responses=documented(404, 409))
+
+Body = TypeVar("Body", bound=BaseModel)
+Number = Annotated[int, Path(ge=0, le=MOST)]
+
+
+def _takes(model: type[BaseModel]) -> dict[str, Any]:
+    """For OpenAPI, which cannot see a body that the route reads itself."""
+    schema = model.model_json_schema()
+    if schema.pop("$defs", None):
+        schema["properties"]["cells"]["items"] = NewCell.model_json_schema()
+    return {"requestBody": {"required": True, "content": {"application/json": {"schema": schema}}}}
+
+
+@router.patch(
+    "/tables/{table_id}", response_model=Table, responses=documented(408, 413), openapi_extra=_takes(TableChanges)
+)
+async def correct_table(request: Request, service: Service, owner: Owner, job_id: str, table_id: str) -> Response:
+    """Set or confirm cells' texts, and where the header ends. Values, sums, fields and the schema follow."""
+    correction = TableCorrection(table_id, await _body(request, TableChanges))
+    async with _corrected(request, service.store, owner, job_id, correction) as (source, _):
+        return streamed(await source.json(table_id), "json")
+
+
+@router.patch("/pages/{number}/elements/{index}", responses=documented(408, 413), openapi_extra=_takes(NewText))
+async def correct_element(
+    request: Request, service: Service, owner: Owner, job_id: str, number: Number, index: Number
+) -> Element:
+    """Set or confirm a text outside the tables. `index` is into the page's `elements`, from 0."""
+    correction = ElementCorrection(number, index, (await _body(request, NewText)).text)
+    async with _corrected(request, service.store, owner, job_id, correction) as (_, revision):
+        assert revision.element
+        return revision.element
+
+
+@router.post("/approve")
+async def approve_job(service: Service, owner: Owner, job_id: str) -> views.Job:
+    """End its review, and send the webhook `job.approved`. A job that is approved already stays as it is."""
+    store = service.store
+    job = await run_sync(revisions.to_revise, store, owner, job_id)
+    while not (job.review or {}).get("approved_at"):
+        room = int(store.settings.webhook_max_kb * 1000) if job.webhook_url else 0
+        async with _paths(store, job) as paths:
+            revision = await made(paths.current, approve_file, paths, datetime.now(UTC), room)
+            if approved := await run_sync(revisions.commit, store, job, paths.target, revision):
+                log.info("job approved", extra={"job_id": job.id})
+                return views.of_job(approved)
+        job = await run_sync(revisions.to_revise, store, owner, job_id, job.run)
+    return views.of_job(job)
+
+
+@asynccontextmanager
+async def _corrected(
+    request: Request, store: Store, owner: str, job_id: str, correction: Correction
+) -> AsyncIterator[tuple[Source, Revision]]:
+    """The new result. If another process revises the job meanwhile, the correction is made again on top of that."""
+    job = await run_sync(revisions.to_revise, store, owner, job_id)
+    attachment = await run_sync(revisions.attachment_of, store, job)
+    async with request.app.state.correcting.setdefault(job_id, Lock()):  # which only spares work that would be redone
+        while True:
+            job = await run_sync(revisions.to_revise, store, owner, job_id, job.run)
+            async with _paths(store, job) as paths:
+                revision = await made(paths.current, correct_file, paths, correction, job.options, attachment)
+                if await run_sync(revisions.commit, store, job, paths.target, revision):
+                    log.info("job corrected", extra={"job_id": job.id})
+                    yield Source(paths.target, paths.target.parent), revision
+                    return
+
+
+@asynccontextmanager
+async def _paths(store: Store, job: Job) -> AsyncIterator[Paths]:
+    async with source_of(store, job, False) as current, source_of(store, job, False, original=True) as original:
+        yield Paths(current.path, original.path, current.folder / "revision")
+
+
+async def _body(request: Request, model: type[Body]) -> Body:
+    try:
+        return model.model_validate_json(await _limited(request, FIELDS_BYTES, "1 MB").body())
+    except ValidationError as error:
+        first = error.errors()[0]
+        name, cause = ".".join(map(str, first["loc"])), first["msg"][0].lower() + first["msg"][1:]
+        what = f"`{name[:100]}`" if name else "The body"
+        raise BadOption("bad_correction", f"{what} is not valid: {cause}.") from None

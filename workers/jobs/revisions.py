@@ -1,0 +1,67 @@
+"""Putting a corrected or approved result in place of a job's own.
+
+Each revision is a new file, made with no lock held. It counts only if the job still has the one it was made from.
+"""
+
+from contextlib import suppress
+from pathlib import Path
+
+from sqlalchemy.orm import Session
+
+from workers import queue
+from workers.errors import Conflict, NotFound
+from workers.jobs import finding, names, outbox
+from workers.jobs.revising import Revision
+from workers.jobs.views import UNFINISHED
+from workers.store.files import disk_errors, read
+from workers.store.store import Store
+from workers.store.tables import Job
+
+READING_SECONDS = 300  # a replaced revision is kept this long, for a download that has just begun
+
+
+def to_revise(store: Store, owner: str, job_id: str, run: int | None = None) -> Job:
+    """`run` is the one that the caller began with."""
+    with store.database.read() as session:
+        job = finding.job(session, owner, job_id)
+    if job.state in UNFINISHED:
+        raise Conflict("job_not_finished", f"The job is {job.state}. Wait for it to end.")
+    if run not in (None, job.run):
+        raise Conflict("job_retried", "The job was retried meanwhile. Look at its new result first.")
+    if not job.result_key:
+        raise Conflict("no_result", f"The job is {job.state}, and has no finished result to review. Retry it first.")
+    return job
+
+
+def attachment_of(store: Store, job: Job) -> bytes | None:
+    if isinstance(job.options.get("schema"), str):
+        with suppress(NotFound):
+            return read(store.files, names.attachment(job.id))
+    return None
+
+
+def commit(store: Store, seen: Job, path: Path, revision: Revision) -> Job | None:
+    """None if the job's result is no longer that of `seen`."""
+    key, job = names.revision(seen.id, seen.run), None
+    with disk_errors(), path.open("rb") as file:
+        store.files.check_room(path.stat().st_size)
+        store.files.put(key, file)
+    with suppress(NotFound), store.database.write() as session:
+        if (found := finding.job(session, seen.owner, seen.id, lock=True)).result_key == seen.result_key:
+            job = _revised(session, found, key, revision, store.settings.webhook_max_kb)
+    if not job:
+        store.files.erase(key)
+    return job
+
+
+def _revised(session: Session, job: Job, key: str, revision: Revision, webhook_kb: float) -> Job:
+    if job.original_key and job.result_key:
+        queue.add_erasures(session, [job.result_key], READING_SECONDS)
+    job.original_key, job.result_key = job.original_key or job.result_key, key
+    job.result_status, job.needs_review = revision.status, revision.review.needed
+    job.review = revision.review.model_dump(mode="json")
+    if revision.payload:
+        outbox.job_approved(session, job, revision.payload, int(webhook_kb * 1000))
+    else:
+        job.is_corrected = True
+    return job
