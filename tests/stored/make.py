@@ -27,8 +27,15 @@ def fill(service, clerk, receiver):
     batch = service.batch([("one.pdf", receipts(0)), ("broken.pdf", b"%PDF-1.7")], mode="native")
     service.ended(batch)
     service.ended(job)
+    read = next(one for one in service.jobs(batch_id=batch["id"]) if one["state"] == "done")
+    corrected = f"/v1/jobs/{read['id']}"
+    service.http.patch(
+        f"{corrected}/tables/t1", json={"cells": [{"row": 1, "col": 1, "text": "13.50"}]}
+    ).raise_for_status()
+    service.post(f"{corrected}/approve").raise_for_status()
     service.settled(job)
     paths = ["/v1/webhook-secret", f"/v1/batches/{batch['id']}", f"/v1/jobs/{job['id']}/deliveries"]
+    paths += [f"{corrected}/result?original=true"]
     for one in service.jobs():
         paths += [f"/v1/jobs/{one['id']}", *[f"/v1/jobs/{one['id']}/result"] * (one["state"] == "done")]
     running = service.job(locked(2, 3, password="sesame"), password="sesame")
