@@ -46,7 +46,11 @@ def shortfalls(document: Document, pages: Sequence[Page], shape: Shape, content:
         if len(places := _places(items)) > 1:
             detail = f"Its items come from places that are not alike: {' and '.join(places[:4])}."
             yield Flag(pointer=pointer_to(path), code="uncertain_rows", detail=detail)
-    regions = [region for grid in taken for region in grid.regions]
+    yield from unread_pages(pages, [region for grid in taken for region in grid.regions])
+
+
+def unread_pages(pages: Sequence[Page], regions: Sequence[Region]) -> Iterator[Flag]:
+    """`regions` are those of the tables that were copied."""
     for page in pages:
         if page.status == "failed" or (page.unread and page.coverage < LEAST_COVERAGE) or _is_torn(page, regions):
             detail = f"Page {page.number} was not read whole, so values may be missing."

@@ -23,13 +23,13 @@ def verdict(
     data = sheet.write(shape, content, "", is_required=True)
     flags = [*flags, *sheet.flags]
     if not sheet.citations:
-        return Extraction(status="failed", error=error or _summary(flags) or EMPTY, flags=flags[:MOST_FLAGS])
+        return Extraction(status="failed", error=error or summary(flags) or EMPTY, flags=flags[:MOST_FLAGS])
     flags = list({(f.pointer, f.code, f.detail): f for f in [*flags, *judge(data)]}.values())
     return Extraction(
         status="partial" if error or flags else "complete",
         data=data,
         citations=sheet.citations,
-        error=error or _summary(flags),
+        error=error or summary(flags),
         flags=flags[:MOST_FLAGS],
     )
 
@@ -86,7 +86,7 @@ class _Sheet:
         self.citations[pointer] = region
         self._flag(pointer, value.doubt)
         for note in (note for spot in spots for note in spot.notes):
-            self._flag(pointer, _doubt_from(note))
+            self._flag(pointer, doubt_from(note))
         if (grid := value.spot.row.grid) and grid not in self._cited_grids:  # once, and not for each of its values
             self._cited_grids.add(grid)
             for note in grid.notes:
@@ -98,7 +98,7 @@ class _Sheet:
             self.flags.append(Flag(pointer=pointer, code=doubt.code, detail=doubt.detail))
 
 
-def _doubt_from(note: Note) -> Doubt:
+def doubt_from(note: Note) -> Doubt:
     if note.kind == DISPUTED and (cell := note.cell):
         detail = f"Two readings of the cell {quoted(cell.text)} differ. {second_reading(cell)}"
         return Doubt("disputed_cell", detail.strip())
@@ -109,7 +109,7 @@ def _identity(item: Item) -> str:
     return json.dumps([value.value for value in values_in(item.content)])
 
 
-def _summary(flags: Sequence[Flag]) -> Problem | None:
+def summary(flags: Sequence[Flag]) -> Problem | None:
     if not flags:
         return None
     first, more = flags[0], f" There are {len(flags)} flags." if len(flags) > 1 else ""

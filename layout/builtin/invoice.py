@@ -1,0 +1,110 @@
+"""An invoice, a credit note or a receipt, from its pages."""
+
+import re
+from collections import Counter
+from collections.abc import Callable
+from decimal import Decimal
+
+from layout.builtin import parties
+from layout.builtin.found import Form, Text, among, sum_of
+from layout.builtin.items import items_of
+from layout.builtin.labels import listed, words
+from layout.builtin.reading import Pair, Reading, code_after
+from layout.builtin.totals import ROUNDING, Amounts
+from layout.text.dates import dates_in
+
+LINE_ROUNDING = Decimal("0.005")
+_TIME = re.compile(r"\b\d\d?:\d\d\b")
+
+
+def invoice(reading: Reading, is_receipt: bool) -> Form:
+    tables = items_of(reading)
+    rows = {row for lines in tables.values() for row, _ in lines}
+    entries = [entry for lines in tables.values() for _, entry in lines]
+    every = reading.pairs("invoice")
+    pairs = [pair for pair in every if pair.spot.row not in rows]
+    amounts = Amounts(reading, pairs + [one for one in every if one.spot.row in rows and _may_be_line(one)])
+    lines = sum_of(entry["amount"] for entry in entries) if entries else None
+    net, tax, total = amounts.totals(lines)
+    number, buyer = _number(pairs, is_receipt), parties.labelled(pairs, "buyer")
+    due_date = _first(pairs, ["due_date"], reading.date_after)
+    form = Form({}, "items", entries, list(tables))
+    form.values = {
+        "number": number,
+        "date": _date(reading, pairs, number, due_date),
+        "due_date": due_date,
+        "currency": reading.currency(pairs, total),
+        "seller": parties.seller(reading, pairs, buyer, is_receipt),
+        "buyer": buyer,
+        "net": net,
+        "tax": tax,
+        "total": total,
+    }
+    for name in ("date", "total") if is_receipt else ("number", "date", "total"):
+        if not form.values[name]:
+            form.flag(name, "missing", f"No {name} was found.")
+    if lines is not None and total:
+        ends = [total.value, total.value - sum_of([tax]), *(one.value for one in amounts.every("net", "subtotal"))]
+        slack = max(ROUNDING, LINE_ROUNDING * min(len(entries), 10))
+        if not any(amounts.leads_to(abs(lines), abs(end), slack) for end in ends):
+            named = f"the net is {net.value}" if net else f"the total is {total.value}"
+            form.flag("items", "does_not_add_up", f"The lines add up to {lines}, but {named}.")
+    return form
+
+
+def _may_be_line(pair: Pair) -> bool:
+    """A hotel's bill has its taxes among its lines."""
+    return pair.role == "tax" and pair.is_sure and not pair.is_below
+
+
+def _first(pairs: list[Pair], roles: list[str], read: Callable[[Pair], Text | None]) -> Text | None:
+    """By the best kind of label that has a value. A value beside its label beats one under it."""
+    for role in roles:
+        found = [((not one.is_sure, one.is_below), value) for one in pairs if one.role == role and (value := read(one))]
+        if found:
+            best = min(rank for rank, _ in found)
+            return among([value for rank, value in found if rank == best])
+    return None
+
+
+def _number(pairs: list[Pair], is_receipt: bool) -> Text | None:
+    sure = [pair for pair in pairs if pair.role == "number" or (pair.is_sure and not _is_address(pair))]
+    if number := _first(sure, ["number", "title", "document_number", "any_number"], code_after):
+        return number
+    number = _first(sure, ["sale_number"], code_after)
+    if number and not is_receipt:
+        return number.doubted("other_label", "It is labelled as an order's or a sale's number, not an invoice's.")
+    return number
+
+
+def _is_address(pair: Pair) -> bool:
+    """A house's number may stand under or beside a title, and after "No."."""
+    following = words(pair.text.partition(" ")[2])[:1]
+    is_worded = following and following[0] not in listed("dated") and following[0] not in ("date", "datum", "fecha")
+    return pair.role in ("title", "any_number") and bool(is_worded) and bool(re.match(r"\d{1,5},? ", pair.text))
+
+
+def _date(reading: Reading, pairs: list[Pair], number: Text | None, due: Text | None) -> Text | None:
+    def after_number(pair: Pair) -> Text | None:
+        """As in "Invoice 12 of 3 May 2021"."""
+        date = next(dates_in(pair.text), None)
+        between = words(pair.text[: date.start].replace(number.value if number else "", "")) if date else []
+        is_its = date and number and number.value in pair.text[: date.start] and listed("dated").issuperset(between)
+        return reading.read_date(date, pair.spot) if date and is_its else None
+
+    return (
+        _first(pairs, ["date"], reading.date_after)
+        or _first(pairs, ["number", "title"], after_number)
+        or _first(pairs, ["any_date"], reading.date_after)
+        or _first([pair for pair in pairs if not pair.is_below], ["title"], reading.date_after)
+        or _unlabelled(reading, due)
+    )
+
+
+def _unlabelled(reading: Reading, due: Text | None) -> Text | None:
+    """The only date, or the only one with a time of day, as a till prints it."""
+    dates = [reading.read_date(date, spot) for spot in reading.spots for date in spot.dates]
+    dates = [one for one in dates if not due or one.value != due.value]
+    timed = [one for one in dates if one.spot and any(_TIME.search(s.text) for s in one.spot.row.cells.values())]
+    counts = Counter(one.value for one in timed or dates)
+    return among(sorted(timed or dates, key=lambda one: -counts[one.value]))

@@ -1,0 +1,3 @@
+"""The names of the schemas that need no model."""
+
+NAMES = ("invoice", "receipt", "bank_statement")

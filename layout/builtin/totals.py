@@ -1,0 +1,107 @@
+"""An invoice's net, tax and total, chosen by their labels and by what adds up."""
+
+from collections import defaultdict
+from dataclasses import replace
+from decimal import Decimal
+from itertools import product
+from typing import NamedTuple
+
+from layout.builtin.found import Amount, among, sum_of
+from layout.builtin.reading import Pair, Reading
+
+ROUNDING = Decimal("0.011")
+MOST = 12  # different amounts under one kind of label
+MOST_ADJUSTMENTS = 5
+TOTALS = ("gross", "total", "due")  # the best first
+
+
+class Totals(NamedTuple):
+    net: Amount | None
+    tax: Amount | None
+    total: Amount | None
+
+
+class Amounts:
+    """The labelled amounts of a document."""
+
+    def __init__(self, reading: Reading, pairs: list[Pair]) -> None:
+        self._best: dict[str, list[Amount]] = defaultdict(list)
+        self._all: dict[str, list[Amount]] = defaultdict(list)
+        for pair in pairs:
+            if amount := reading.amount_after(pair):
+                self._all[pair.role].append(amount)
+                if pair.is_sure and pair.is_last:
+                    self._best[pair.role].append(amount)
+        steps = [(0, one.value, -one.value) for one in self.every("adjustment")[:MOST_ADJUSTMENTS]]
+        self._adjustments = {sum(chosen, Decimal()) for chosen in product(*steps)}
+
+    def best(self, *roles: str) -> list[Amount]:
+        return _distinct([one for role in roles for one in self._best[role]])
+
+    def every(self, *roles: str) -> list[Amount]:
+        return _distinct(self.best(*roles) + [one for role in roles for one in self._all[role]])
+
+    def leads_to(self, start: Decimal, end: Decimal, slack: Decimal = ROUNDING) -> bool:
+        """With any of the discounts, shipping and the like that the document names."""
+        return any(abs(start + step - end) <= slack for step in self._adjustments)
+
+    def totals(self, lines: Decimal | None) -> Totals:
+        total, taxes = self._total(), self._taxes()
+        for one in self._totals_to_try(total):
+            for tax, net in product(taxes, self.every("net", "subtotal", "total")):
+                if tax.value and net.value != one.value and abs(net.value + tax.value - one.value) <= ROUNDING:
+                    return Totals(net, tax, one)
+        nets = self.best("net") or self.best("subtotal")
+        for one in self._totals_to_try(total):
+            for tax in filter(lambda tax: tax.value, taxes):
+                if net := next((net for net in nets if self.leads_to(net.value + tax.value, one.value)), None):
+                    return Totals(net, tax, one)
+                if not nets and lines is not None and self.leads_to(lines + tax.value, one.value):
+                    return Totals(None, tax, one)
+        return self._unproven(nets, total)
+
+    def _unproven(self, nets: list[Amount], total: Amount | None) -> Totals:
+        net, tax = among(nets[::-1]), among(self.best("tax_total") or self.best("tax"))
+        if not (net and total):
+            return Totals(net, tax, total)
+        if same := next((one for one in nets if self.leads_to(one.value, total.value)), None):
+            if not (tax and tax.value):
+                return Totals(same, tax, total)
+            if not self.best("net"):  # the prices have their tax in them
+                return Totals(None, tax, total)
+        parts = f"The net of {net.value} and the tax of {tax.value} make {net.value + tax.value}" if tax else ""
+        detail = f"{parts or f'The net is {net.value} and no tax was found'}, but the total is {total.value}."
+        return Totals(net, tax, total.doubted("does_not_add_up", detail))
+
+    def _total(self) -> Amount | None:
+        due = [one for one in self.best("due") if one.value]
+        found = self.best("gross") or self.best("total") or due or self.every(*TOTALS)
+        if not found:
+            paid = among(self.best("paid"))
+            return paid and paid.doubted("other_label", "No total was found. This is what was paid.")
+        settled = {abs(one.value) for one in due + self.best("paid")}
+        found = sorted(found, key=lambda one: -abs(one.value))
+        if abs(found[0].value) in settled or sum_of(found[1:]) == found[0].value:
+            return found[0]
+        if more := [one for one in due if abs(one.value) > abs(found[0].value) and not self.best("gross")]:
+            return among([found[0], *more])
+        return among(found)
+
+    def _totals_to_try(self, total: Amount | None) -> list[Amount]:
+        """The largest first, since a tax summary has a smaller sum for each rate."""
+        others = self.every("gross") if self.best("gross") else self.every(*TOTALS)
+        least = abs(total.value) if total and not total.doubts else 0
+        return sorted((one for one in others if abs(one.value) >= least), key=lambda one: -abs(one.value))
+
+    def _taxes(self) -> list[Amount]:
+        """As printed, or the sum of several rates' amounts."""
+        lines = list({(one.value, one.spot and one.spot.row): one for one in self._best["tax"]}.values())
+        sums = [replace(some[0], value=sum_of(some)) for some in (self.best("tax"), lines) if some[1:]]
+        return self.every("tax_total", "tax") + sums
+
+
+def _distinct(amounts: list[Amount]) -> list[Amount]:
+    first: dict[Decimal, Amount] = {}
+    for one in amounts:
+        first.setdefault(one.value, one)
+    return list(first.values())[-MOST:]
