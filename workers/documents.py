@@ -15,6 +15,7 @@ from layout.result import Attempt, File, Page, PageResult, Result
 from workers.engines.choose import cores, open_engine
 from workers.engines.native import NoModel
 from workers.errors import problem_of
+from workers.extraction.builtin import with_builtin
 from workers.opening import Opened, open_file
 from workers.options import Options
 from workers.recovery.loop import read_page
@@ -109,6 +110,7 @@ class Pipeline:
         engine = engine_info(self.connect(), self._options)
         name = file.source.path.name.encode(errors="replace").decode()
         about = File(name=name, sha256=file.source.sha256, page_count=len(file.sizes))
-        return file, assemble(
-            about, engine, (page.result() for page in pages), self._options.stitch, self._options.locale
-        )
+        result = assemble(about, engine, (page.result() for page in pages), self._options.stitch, self._options.locale)
+        if isinstance(schema := self._options.schema, str):
+            result = with_builtin(result, schema, partial(self.renderers.run, jobs.attached_invoice, file.source))
+        return file, result

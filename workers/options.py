@@ -26,7 +26,7 @@ class Options:
     pages: str | None = None
     password: str | None = field(default=None, repr=False)
     stitch: bool = True
-    schema: dict[str, Any] | None = field(default=None, repr=False)  # as `schema_of` gives it
+    schema: dict[str, Any] | str | None = field(default=None, repr=False)  # as `schema_of` gives it, or a built-in
     locale: str | None = None
 
     def __post_init__(self) -> None:

@@ -10,13 +10,13 @@ from xml.etree.ElementTree import Element, ParseError
 from defusedxml.ElementTree import fromstring
 
 from layout.builtin.found import Amount, Entry, Form, Found, Text
+from layout.builtin.names import MOST_ATTACHED_BYTES
 from layout.builtin.reading import Reading
 from layout.extraction.document import Spot
 from layout.result import Flag
 from layout.text.dates import date_of
 from layout.text.lexicon import lexicon
 
-MOST_BYTES = 10_000_000
 AMOUNTS = ("net", "tax", "total", "quantity", "unit_price", "amount")
 COMPARED = ("number", "date", "due_date", "net", "tax", "total")
 CREDIT_NOTES = ("381", "261", "396")  # type codes, whose amounts have no minus
@@ -88,8 +88,8 @@ def _is_whole(reading: Reading) -> bool:
 
 def _read(xml: bytes) -> tuple[Entry, list[Entry], bool]:
     """Raises `ValueError`."""
-    if len(xml) > MOST_BYTES:
-        raise ValueError(f"it has more than {MOST_BYTES:,} bytes")
+    if len(xml) > MOST_ATTACHED_BYTES:
+        raise ValueError(f"it has more than {MOST_ATTACHED_BYTES:,} bytes")
     try:
         root = fromstring(xml, forbid_dtd=True)
     except (ParseError, LookupError) as error:

@@ -22,7 +22,6 @@ def filled(result: Result, name: str, attachment: bytes | None) -> Result:
     form.flags += unread_pages(result.pages, [region for grid in form.grids for region in grid.regions])
     review = result.review
     if result.extraction:  # which may be all that called for a review
-        is_needed = review.unread_regions or review.disputed_cells or review.doubts
-        is_needed = is_needed or result.status in ("partial", "failed") or any(t.needs_review for t in result.tables)
+        is_needed = result.status in ("partial", "failed") or review.disputed_cells or review.doubts
         result = result.model_copy(update={"review": review.model_copy(update={"needed": bool(is_needed)})})
     return with_extraction(result, extraction_of(form, name))

@@ -1,3 +1,4 @@
-"""The names of the schemas that need no model."""
+"""What others need to know of the built-in schemas, without the cost of importing them."""
 
 NAMES = ("invoice", "receipt", "bank_statement")
+MOST_ATTACHED_BYTES = 10_000_000  # of the XML invoice in a PDF

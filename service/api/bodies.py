@@ -94,7 +94,7 @@ async def _fields_alone(request: Request) -> Fields:
 async def check(store: Store, fields: Fields) -> None:
     if fields.options.get("mode") in ("model", "auto") and not service_has_model(store.settings):
         raise BadOption("no_model", "This service has no model, so `mode` must be native. It needs WHITEOUT_VLM_URL.")
-    if fields.json_schema:
+    if isinstance(fields.json_schema, dict):
         check_schema_model(store.settings)
     if fields.webhook_url:
         await run_in_threadpool(targets.check, fields.webhook_url, store.settings.webhook_allow)

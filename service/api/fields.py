@@ -9,7 +9,7 @@ from pydantic_core import from_json
 
 from service.api.problems import invalid
 from workers.errors import BadOption
-from workers.extraction.schemas import schema_of
+from workers.extraction.schemas import BUILT_IN, schema_or_name
 from workers.options import MODES
 from workers.spelling import choice, nearest
 
@@ -26,7 +26,7 @@ class Fields(BaseModel):
         None, description="A language tag, by which numbers and dates are read.", examples=["de"]
     )
     password: str | None = Field(None, max_length=1000, repr=False, description="Not kept once the job ends.")
-    json_schema: dict[str, Any] | None = Field(None, alias="schema", description="A JSON Schema to fill.")
+    json_schema: dict[str, Any] | str | None = Field(None, alias="schema", description=f"A JSON Schema to fill, or {BUILT_IN}.")
     webhook_url: str | None = Field(None, description="Is told when it ends.", examples=["https://example.com/hook"])
     metadata: str | None = Field(None, description="Any JSON, which is echoed back.", examples=['{"claim": 4711}'])
 
@@ -71,7 +71,7 @@ def fields_of(given: Iterable[tuple[str, object]]) -> Fields:
         if values.setdefault(name, value) != value:
             raise BadOption("bad_option", f"`{name}` is given twice, with different values.")
     if (schema := values.get("schema")) is not None:
-        values["schema"] = schema_of(schema if isinstance(schema, str | bytes) else json.dumps(schema), "`schema`")
+        values["schema"] = schema_or_name(schema if isinstance(schema, str | bytes) else json.dumps(schema), "`schema`")
     try:
         return Fields.model_validate(values)
     except ValidationError as error:

@@ -27,7 +27,7 @@ ModelOnly = Annotated[bool, Option("--model-only", help="Take no text from the t
 NoStitch = Annotated[bool, Option("--no-stitch", help="Never join tables across pages.")]
 Pages = Annotated[str | None, Option(help="Which pages, as in 1-3,7.")]
 Password = Annotated[str | None, Option(help="Opens encrypted PDFs.")]
-Schema = Annotated[Path | None, Option("--schema", metavar="FILE", help="A JSON Schema to fill from each file.")]
+Schema = Annotated[Path | None, Option("--schema", metavar="FILE", help="A JSON Schema to fill from each file; or, with no model, invoice, receipt or bank_statement.")]
 Locale = Annotated[str | None, Option(metavar="TAG", help="Read numbers and dates as in this locale, such as en-GB.")]
 MODEL_FLAGS = ("vlm_", "model", "dialect", "concurrency", "page_")
 
@@ -81,6 +81,7 @@ def parse(
     whiteout parse claim.pdf
     whiteout parse scans/ january.zip -o results --format xlsx,overlay
     whiteout parse statement.pdf --mode native --pages 2- --format csv > rows.csv
+    whiteout parse invoice.pdf --schema invoice
     whiteout parse invoice.pdf --schema invoice.schema.json --schema-url http://localhost:8001/v1
     whiteout parse claim.pdf --vlm-url http://localhost:8000/v1 > claim.json
 

@@ -28,7 +28,7 @@ from workers.settings import Settings
 
 
 def parse(paths: list[str], settings: Settings, options: Options, outputs: Outputs) -> int:
-    if options.schema:
+    if isinstance(options.schema, dict):
         check_named(settings)
     progress = ProgressLines(chatty=settings.is_embedded)
     loading = logging.getLogger("workers.engines.embedded")  # it tells of the model's download
@@ -54,7 +54,7 @@ class Run:
     ) -> None:
         self._pipeline, self._settings, self._options = pipeline, settings, options
         self._outputs, self._progress = outputs, progress
-        self._filler = Filler(settings, options.schema)
+        self._filler = Filler(settings, options.schema if isinstance(options.schema, dict) else None)
         self.tally = Tally()
         self.model_failed: set[bool] = set()  # for each page that was sent to it
 

@@ -66,7 +66,7 @@ class Run:
         self._client, self._outputs = client, outputs
         self._fields = {name: value for name, value in fields.items() if value is not None}
         self._form = self._fields | ({"password": password} if password else {})
-        if "schema" in self._form:  # as short as it can be, so that it is no nearer the limit than its file was
+        if isinstance(self._form.get("schema"), dict):  # short, so that it is no nearer the limit than its file was
             self._form["schema"] = json.dumps(self._form["schema"], ensure_ascii=False, separators=(",", ":"))
         places = sorted(path if is_address(path) else str(Path(path).resolve()) for path in paths)
         self._journal = Journal(outputs.folder, [client.url, self._fields, places])

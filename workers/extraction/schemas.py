@@ -1,11 +1,15 @@
 """A schema as a user gives it, in a file or a field."""
 
+import re
 from pathlib import Path
 from typing import Any
 
+from layout.builtin.names import NAMES
 from layout.extraction.schema import MOST_FILE_BYTES, read_schema
 from layout.extraction.shapes import BadSchema
 from workers.errors import BadOption
+
+BUILT_IN = f"a built-in schema's name ({', '.join(NAMES)})"
 
 
 def schema_of(given: bytes | str, called: str) -> dict[str, Any]:
@@ -15,9 +19,22 @@ def schema_of(given: bytes | str, called: str) -> dict[str, Any]:
         raise BadOption("bad_schema", f"{called} cannot be used: {cause}.") from None
 
 
-def schema_in(path: Path) -> dict[str, Any]:
+def schema_or_name(given: bytes | str, called: str) -> dict[str, Any] | str:
+    name = (given.decode("utf-8-sig", "replace") if isinstance(given, bytes) else given).strip()
+    if name.lower() in NAMES:
+        return name.lower()
+    if re.fullmatch(r"(?!true$|false$|null$)[A-Za-z][\w-]{0,39}", name):
+        raise BadOption("bad_schema", f"{called} cannot be used: {name!r} is not JSON, nor {BUILT_IN}.")
+    return schema_of(given, called)
+
+
+def schema_in(path: Path) -> dict[str, Any] | str:
+    """A folder of invoices may well be called invoice, and does not hide the built-in schema."""
+    if str(path).lower() in NAMES and not path.is_file():
+        return str(path).lower()
     try:
         with path.open("rb") as file:
             return schema_of(file.read(MOST_FILE_BYTES + 1), f"The schema {path}")
     except OSError as error:
-        raise BadOption("bad_schema", f"--schema takes a file, and {path} cannot be read: {error.strerror}.") from None
+        told = f"--schema takes a file, and {path} cannot be read: {error.strerror}. It also takes {BUILT_IN}."
+        raise BadOption("bad_schema", told) from None

@@ -64,7 +64,8 @@ def page_done(session: Session, job: Job, number: int, status: str) -> None:
 
 def queue_result(session: Session, job: Job) -> None:
     filling: queue.Kind = "extract_native" if job.options["mode"] == "native" else "extract"
-    queue.add(session, filling if job.options.get("schema") else "finish", job.owner, flow(job), [(job.id, "")])
+    needs_model = isinstance(job.options.get("schema"), dict)
+    queue.add(session, filling if needs_model else "finish", job.owner, flow(job), [(job.id, "")])
 
 
 def finish(session: Session, settings: ServiceSettings, job: Job, result: Result) -> None:

@@ -21,6 +21,12 @@ def pdf_page_count(source: Source) -> int:
         return len(document)
 
 
+def attached_invoice(source: Source) -> bytes | None:
+    from workers.render.pdf import attached_invoice
+
+    return attached_invoice(source) if source.kind == "pdf" else None
+
+
 def render(source: Source, number: int) -> Sheet:
     from workers.render.survey import survey
 

@@ -10,6 +10,7 @@ import numpy as np
 import pymupdf
 
 from layout.boxes import Box
+from layout.builtin.names import MOST_ATTACHED_BYTES
 from layout.page.frame import Frame
 from layout.page.scale import PROBE_PIXELS, USUAL_PIXELS
 from layout.page.sheet import Pixels, Raster
@@ -21,6 +22,10 @@ from workers.render.source import DPI, Source
 
 SCANNED = 0.5  # of a page, under images
 ENDINGS = (b"%%EOF", b"startxref", b"trailer", b"\nxref", b"\rxref")
+MOST_ATTACHMENTS = 100  # that are looked at
+INVOICE_NAMES = ("factur-x.xml", "zugferd-invoice.xml", "xrechnung.xml")
+INVOICE_HEAD = 16_384  # bytes, since a licence may come before the root
+_INVOICE = re.compile(rb"(?s)[^<\w]*<.*(?:CrossIndustry(?:Invoice|Document)|ubl:schema:xsd:(?:Invoice|CreditNote)-2)")
 _DAMAGE = re.compile("padding truncated image|read error|content stream is not a stream")  # MuPDF draws on regardless
 _OBJECT = re.compile(rb"\s\d+ \d+ obj\b")
 _REFERENCE = re.compile(r"(\d+) \d+ R\b")
@@ -65,6 +70,29 @@ def rasterise(source: Source, number: int) -> Raster:
         bare = _draw_without_text(drawing, scale, image.shape)
         words = text_layer(page, lines, image, bare, scale)
         return Raster(image, frame, words, bare if words else None)
+
+
+def attached_invoice(source: Source) -> bytes | None:
+    """The XML of a Factur-X, ZUGFeRD or UBL invoice. One that is too large is cut just past the limit."""
+    mupdf = pymupdf.mupdf
+    with open_document(source) as document:
+        pdf = mupdf.pdf_specifics(document.this)
+        files = mupdf.pdf_load_name_tree(pdf, mupdf.pdf_new_name("EmbeddedFiles"))
+        for index in range(min(mupdf.pdf_dict_len(files), MOST_ATTACHMENTS)):
+            name = mupdf.pdf_to_name(mupdf.pdf_dict_get_key(files, index))
+            stream = mupdf.pdf_dict_getp(mupdf.pdf_dict_get_val(files, index), "EF/F")
+            if mupdf.pdf_is_stream(stream) and (
+                name.lower() in INVOICE_NAMES or _INVOICE.match(_start_of(stream, INVOICE_HEAD))
+            ):
+                return _start_of(stream, MOST_ATTACHED_BYTES + 1)
+    return None
+
+
+def _start_of(stream: Any, most: int) -> bytes:
+    """PyMuPDF's own call inflates all of it, whatever its size."""
+    mupdf, buffer = pymupdf.mupdf, bytearray(most)
+    count = mupdf.fz_read(mupdf.pdf_open_stream(stream), mupdf.python_mutable_buffer_data(buffer), most)
+    return bytes(buffer[:count])
 
 
 def open_document(source: Source) -> Any:

@@ -1,7 +1,9 @@
 """The tasks before and after a job's pages: opening its file, assembling its result, erasing what is stored."""
 
+import io
 import logging
 import tempfile
+from contextlib import closing
 
 from sqlalchemy.orm import Session
 
@@ -9,10 +11,13 @@ from layout import stored
 from layout.result import Problem, Result
 from workers import queue
 from workers.errors import RefusedFile, problem_of
+from workers.extraction.builtin import with_builtin
 from workers.jobs import finding, lifecycle, names, passwords, results
 from workers.opening import open_file
 from workers.queue.leases import Lease
+from workers.render import jobs
 from workers.render.processes import Renderers
+from workers.render.source import source_of
 from workers.store.files import disk_errors
 from workers.store.tables import Job
 
@@ -33,7 +38,10 @@ def open_job(lease: Lease, renderers: Renderers) -> None:
 
 def finish_job(lease: Lease) -> None:
     job = job_of(lease)
-    store_result(lease, job, results.from_pages(lease.store, job))
+    result = results.from_pages(lease.store, job)
+    if isinstance(schema := job.options.get("schema"), str):
+        result = with_builtin(result, schema, lambda: _attachment(lease, job))
+    store_result(lease, job, result)
 
 
 def store_result(lease: Lease, job: Job, result: Result) -> None:
@@ -60,6 +68,20 @@ def erase(lease: Lease) -> None:
 def job_of(lease: Lease) -> Job:
     with lease.store.database.read() as session:
         return finding.job(session, lease.task.owner, lease.task.job_id)
+
+
+def _attachment(lease: Lease, job: Job) -> bytes | None:
+    """It is kept, since a correction fills the schema again when the password is long forgotten."""
+    if job.kind != "pdf":
+        return None
+    store = lease.store
+    password = passwords.options_of(store.files, job).password
+    renderers = Renderers(1, store.settings.render_seconds)
+    with closing(renderers), store.scratch.local(names.source(job.id)) as path:
+        xml = renderers.run(jobs.attached_invoice, source_of(path, job.kind, job.sha256, password), stop=lease.stop)
+    if xml:
+        store.files.put(names.attachment(job.id), io.BytesIO(xml))
+    return xml
 
 
 def _completed(session: Session, lease: Lease) -> Job:

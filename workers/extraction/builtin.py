@@ -1,0 +1,22 @@
+"""Filling a built-in schema from a result, and from the XML invoice in its file."""
+
+import logging
+from collections.abc import Callable
+
+from layout.builtin.fill import filled
+from layout.result import Result
+from workers.errors import Cancelled, NotFound, Unavailable, problem_of
+from workers.extraction.extract import failed
+
+log = logging.getLogger(__name__)
+
+
+def with_builtin(result: Result, name: str, attachment: Callable[[], bytes | None]) -> Result:
+    """Whatever goes wrong with the document, its tables are kept."""
+    try:
+        return filled(result, name, None if name == "bank_statement" else attachment())
+    except (Cancelled, NotFound, Unavailable):
+        raise
+    except Exception as error:
+        log.debug("the extraction failed", exc_info=True)
+        return failed(result, problem_of(error))
