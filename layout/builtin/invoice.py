@@ -21,9 +21,8 @@ def invoice(reading: Reading, is_receipt: bool) -> Form:
     tables = items_of(reading)
     rows = {row for lines in tables.values() for row, _ in lines}
     entries = [entry for lines in tables.values() for _, entry in lines]
-    every = reading.pairs("invoice")
-    pairs = [pair for pair in every if pair.spot.row not in rows]
-    amounts = Amounts(reading, pairs + [one for one in every if one.spot.row in rows and _may_be_line(one)])
+    pairs = [pair for pair in reading.pairs("invoice") if pair.spot.row not in rows]
+    amounts = Amounts(reading, pairs)
     lines = sum_of(entry["amount"] for entry in entries) if entries else None
     net, tax, total = amounts.totals(lines)
     number, buyer = _number(pairs, is_receipt), parties.labelled(pairs, "buyer")
@@ -52,11 +51,6 @@ def invoice(reading: Reading, is_receipt: bool) -> Form:
     return form
 
 
-def _may_be_line(pair: Pair) -> bool:
-    """A hotel's bill has its taxes among its lines."""
-    return pair.role == "tax" and pair.is_sure and not pair.is_below
-
-
 def _first(pairs: list[Pair], roles: list[str], read: Callable[[Pair], Text | None]) -> Text | None:
     """By the best kind of label that has a value. A value beside its label beats one under it."""
     for role in roles:
@@ -71,7 +65,7 @@ def _number(pairs: list[Pair], is_receipt: bool) -> Text | None:
     sure = [pair for pair in pairs if pair.role == "number" or (pair.is_sure and not _is_address(pair))]
     if number := _first(sure, ["number", "title", "document_number", "any_number"], code_after):
         return number
-    number = _first(sure, ["sale_number"], code_after)
+    number = next((code for pair in sure if pair.role == "sale_number" and (code := code_after(pair))), None)
     if number and not is_receipt:
         return number.doubted("other_label", "It is labelled as an order's or a sale's number, not an invoice's.")
     return number

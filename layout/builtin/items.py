@@ -1,62 +1,86 @@
 """An invoice's lines, from the tables that have them."""
 
 import re
+from collections import Counter
+from collections.abc import Iterator
 from dataclasses import replace
+from itertools import takewhile
 
 from layout.builtin.found import Amount, Entry, Found
 from layout.builtin.labels import labels_in, role_of, words
 from layout.builtin.reading import Reading
 from layout.extraction.document import Grid, Row, Spot
+from layout.result import Sum
 from layout.text.kinds import kind_of
 from layout.text.numbers import number_of, numbers_in
 
 TOTALS = ("net", "subtotal", "gross", "due", "total", "tax_total")
 UNDER_LINES = ("tax", "paid", "adjustment")
+HEADER_ROWS = 5
 MOST_OTHER_WORDS = 2  # beside a total's label
 _TAX_CLASS = re.compile(r"(.*\d[.,]\d\d-?) ?(?:[A-Z*]{1,2}|\d)")  # as a till prints it after the price
 
 
 def items_of(reading: Reading) -> dict[Grid, list[tuple[Row, Entry]]]:
-    """From tables whose headers name the columns. A till prints none, so failing those, from the first that fits."""
+    """From the tables whose headers name the most. A till prints none, so failing those, from the first that fits."""
     grids = [grid for grid in reading.grids if not grid.is_list]
-    named = {grid: columns for grid in grids if len(columns := _named(grid)) > 1 and "amount" in columns}
-    priced = {grid: one for grid, one in named.items() if one.keys() & {"quantity", "unit_price"}}
-    found = {grid: _lines(reading, grid, _with_description(grid, one)) for grid, one in (priced or named).items()}
-    if any(found.values()):
-        return {grid: lines for grid, lines in found.items() if lines}
+    sums = {table.id: table.sums for table in reading.result.tables}
+    named = {grid: _named(grid, sums[grid.id]) for grid in grids}
+    for needed in ("quantity", "unit_price", "description"):
+        chosen = {grid: one for grid, one in named.items() if one.keys() >= {needed, "amount"}}
+        found = {grid: lines for grid, one in chosen.items() if (lines := _lines(reading, grid, _described(grid, one)))}
+        if found:
+            return found
     for grid in grids:
         if (columns := _by_content(grid)) and (lines := _lines(reading, grid, columns)):
             return {grid: lines}
     return {}
 
 
-def _named(grid: Grid) -> dict[str, int]:
-    roles = [role_of(header, "item_columns") for header in grid.headers]
-    columns = {role: col for col, role in reversed(list(enumerate(roles))) if role and role != "other"}
-    amounts = [col for col, role in enumerate(roles) if role == "amount"]
-    if len(amounts) > 1 and "quantity" in columns and "unit_price" not in columns:
+def _named(grid: Grid, sums: list[Sum]) -> dict[str, int]:
+    """The header may be among the first rows, under an invoice's number and date."""
+    rows = (row for row in grid.rows[:HEADER_ROWS] if not any(one.numbers for one in row.cells.values()))
+    inner = ([row.cells[col].text if col in row.cells else "" for col in range(len(grid.headers))] for row in rows)
+    tries = ([role_of(text, "item_columns") for text in texts] for texts in (grid.headers, *inner))
+    roles = max(tries, key=lambda roles: len(set(roles) - {None, "other"}))
+    cols = {role: [col for col, own in enumerate(roles) if own == role] for role in roles if role and role != "other"}
+    columns = {role: some[0] for role, some in cols.items()}
+    if "description" in cols:
+        columns["description"] = max(cols["description"], key=lambda col: _letters(grid, col))
+    amounts, prices = cols.get("amount", []), cols.get("unit_price", [])
+    if amounts[1:] and "quantity" in columns and not prices:
         columns["unit_price"], columns["amount"] = amounts[0], amounts[-1]
-    elif not amounts and "unit_price" in columns:
-        prices = [col for col, role in enumerate(roles) if role == "unit_price"]
-        columns["amount"] = prices[-1]
-        if len(prices) == 1:
+    elif prices and not amounts:
+        products = Counter(one.cell[1] for one in sums if one.kind == "product")
+        columns["amount"] = max(products, key=products.__getitem__, default=prices[-1])
+        if columns["amount"] == columns["unit_price"]:
             del columns["unit_price"]
     return columns
 
 
 def _by_content(grid: Grid) -> dict[str, int]:
     prices = [col for col in range(len(grid.headers)) if any(_is_price(one.text) for one in grid.column(col))]
-    columns = _with_description(grid, {"amount": prices[-1]}) if prices else {}
-    return columns if "description" in columns else {}
+    columns = _described(grid, {"amount": prices[-1]}) if prices else {}
+    if "description" not in columns:
+        return {}
+    before = [row.cells.get(columns["description"] - 1) for row in _above_totals(grid)]
+    is_counted = all(one and re.fullmatch(r"[1-9]\d? ?[xX×]?", one.text) for one in before)
+    is_numbered = [one.text for one in before if one] == [str(n + 1) for n in range(len(before))]
+    return columns | {"quantity": columns["description"] - 1} if is_counted and not is_numbered else columns
 
 
-def _with_description(grid: Grid, columns: dict[str, int]) -> dict[str, int]:
-    letters = {
-        col: sum(len(one.text) for one in grid.column(col) if kind_of(one.text) == "text")
-        for col in range(len(grid.headers))
-        if col not in columns.values()
-    }
+def _described(grid: Grid, columns: dict[str, int]) -> dict[str, int]:
+    letters = {col: _letters(grid, col) for col in range(len(grid.headers)) if col not in columns.values()}
     return {"description": max(letters, key=letters.__getitem__)} | columns if any(letters.values()) else columns
+
+
+def _letters(grid: Grid, col: int) -> int:
+    texts = (row.cells[col].text for row in _above_totals(grid) if col in row.cells)
+    return sum(len(word) for text in texts if kind_of(text) == "text" for word in words(text))
+
+
+def _above_totals(grid: Grid) -> Iterator[Row]:
+    return takewhile(lambda row: not row.is_total and _role(row) not in TOTALS, grid.rows)
 
 
 def _lines(reading: Reading, grid: Grid, columns: dict[str, int]) -> list[tuple[Row, Entry]]:
@@ -68,7 +92,7 @@ def _lines(reading: Reading, grid: Grid, columns: dict[str, int]) -> list[tuple[
         quantity, text = _figure(reading, cells.get("quantity")), cells.get("description")
         if not amount:
             continue
-        if not (price and quantity):
+        if not (quantity and (price or (text and not row.is_total and _role(row) not in TOTALS))):
             role = _role(row)
             if row.is_total or role in TOTALS:
                 is_under = True

@@ -25,7 +25,8 @@ def seller(reading: Reading, pairs: list[Pair], buyer: Text | None, is_receipt: 
     companies = [one for one in others if _is_company(one.value.split()[-1]) and " " in one.value]
     if len({tuple(words(one.value)) for one in companies}) == 1 and (buyer or companies[0].spot in reading.spots[:1]):
         return companies[0]
-    return next((one for one in others if one.spot in reading.spots[:LETTERHEAD]), None) if is_receipt else None
+    top = [one.bbox for page in reading.result.pages[:1] for one in page.elements[:LETTERHEAD] if one.kind == "heading"]
+    return next((one for one in others if one.spot and one.spot.region.bbox in top), None) if is_receipt else None
 
 
 def _name(text: str) -> str | None:
@@ -34,7 +35,7 @@ def _name(text: str) -> str | None:
     parts = parts[: next((n + 1 for n, part in enumerate(parts) if n and _is_company(part)), None)]
     name = " ".join(parts).strip(",")
     is_label = any(label.start == 0 for label in labels_in(name, "invoice"))
-    return name if 0 < len(parts) <= MOST_WORDS and name[:1].isupper() and not re.search(r"\d|[:@]", name) and not is_label else None
+    return name if 0 < len(parts) <= MOST_WORDS and name[:1].isupper() and not re.search(r"\d|[:@!*]", name) and not is_label else None
 
 
 def _is_company(word: str) -> bool:

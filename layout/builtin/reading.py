@@ -4,6 +4,7 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from functools import cached_property
 from itertools import takewhile
 
 from layout.boxes import Box
@@ -14,6 +15,7 @@ from layout.result import LabelledValue, Region, Result
 from layout.text import cldr, locales
 from layout.text.conventions import Convention
 from layout.text.dates import Date, dates_in
+from layout.text.kinds import kind_of
 from layout.text.numbers import Number, number_of, numbers_in
 
 LONGEST_LABEL = 60  # characters of a cell or a paragraph that is only a label
@@ -82,7 +84,7 @@ class Reading:
     def read_date(self, date: Date, spot: Spot) -> Text:
         if day := date.read(self.habits(spot).first):
             return Found(day, spot)
-        is_american = "$" in self._units()
+        is_american = "$" in self._units
         one, other = (date.readings[first] for first in (("month", "day") if is_american else ("day", "month")))
         return Found(one, spot).doubted("ambiguous_date", f"It could also be {other}. Give a locale to settle it.")
 
@@ -96,7 +98,7 @@ class Reading:
         for pair in pairs:
             if pair.role == "currency" and (sign := _UNIT.match(pair.text)) and (unit := cldr.currency(sign[0])):
                 return Found(unit, pair.spot)
-        units = self._units()
+        units = self._units
         counts = Counter({unit: len(spots) for unit, spots in units.items()})
         unit = amount.unit if amount and amount.unit else next((one for one, _ in counts.most_common()), None)
         if not unit:
@@ -106,6 +108,7 @@ class Reading:
         spot = amount.spot if amount and amount.unit else units[unit][0]
         return Found(_local(unit, self.result.locale), spot)
 
+    @cached_property
     def _units(self) -> dict[str, list[Spot]]:
         """A code counts beside a figure or in a header, since ALL and TOP are words too."""
         units = defaultdict(list)
@@ -130,12 +133,12 @@ class Reading:
                 continue
             holders = [spot for spot in self._on[field.page] if Box(*spot.region.bbox).holds(box)]
             is_below = bool(field.label_bbox and not Box(*field.label_bbox).level_with(box))
-            if is_below and any(one.row.grid and len(one.row.grid.rows) > SHORT_TABLE for one in holders):
+            if is_below and any(map(_is_in_a_list, holders)):
                 continue
             region, notes = Region(page=field.page, bbox=field.bbox), [note for one in holders for note in one.notes]
             row = holders[0].row if holders else Row(0)
             spot = Spot(field.value, region, row, holders[0].col if holders else 0, notes, value=field.typed)
-            is_last = not row.grid or not any(number_of(one.text) for one in _run_after(spot))
+            is_last = is_below or not row.grid or not any(number_of(one.text) for one in _run_after(spot))
             yield Pair(label.role, field.value, spot, not words(field.label[: label.start]), is_last, is_below)
 
     def _after(self, spot: Spot, label: Label) -> Iterator[Pair]:
@@ -152,7 +155,8 @@ class Reading:
         beside = _run_after(spot) if len(spot.row.cells) > 1 else self._beside(spot)
         for one in beside:
             yield Pair(label.role, one.text, one, is_sure, one is beside[-1] or not number_of(beside[-1].text))
-        if not rest and not any(re.search(r"\d", one.text) for one in beside) and (below := self._below(spot)):
+        has_value = any(re.search(r"\d", re.sub(r"[\d.,]+ ?%", "", one.text)) for one in beside)
+        if not rest and not has_value and (below := self._below(spot)):
             yield Pair(label.role, below.text, below, is_sure, is_below=True)
 
     def _beside(self, spot: Spot) -> list[Spot]:
@@ -167,15 +171,14 @@ class Reading:
 
     def _below(self, spot: Spot) -> Spot | None:
         box = Box(*spot.region.bbox)
-        others = ((Box(*one.region.bbox), one) for one in self._on[spot.region.page] if one is not spot)
+        others = ((Box(*one.region.bbox), one) for one in self._on[spot.region.page] if one.row is not spot.row)
         under = [
             (own.y0, -own.x_overlap(box), one)
             for own, one in others
             if box.cy < own.y0 < box.y1 + LINES_BELOW * box.height and own.x_overlap(box) > 0
         ]
         nearest = min(under, key=lambda one: (round(one[0] / max(box.height, 1)), one[1]))[2] if under else None
-        grid = nearest.row.grid if nearest else None
-        return None if grid and spot.row.is_header and len(grid.rows) > SHORT_TABLE else nearest
+        return None if nearest and spot.row.is_header and _is_in_a_list(nearest) else nearest
 
 
 def code_after(pair: Pair) -> Text | None:
@@ -193,6 +196,13 @@ def past_date(pair: Pair) -> Pair:
     end = next((one.end for one in dates_in(pair.text) if one.start == 0), day.end() if day else 0)
     rest = pair.text[end:].lstrip(" :")
     return replace(pair, text=rest) if end and re.search(r"\d", rest) else pair
+
+
+def _is_in_a_list(spot: Spot) -> bool:
+    """Whether its header speaks of a column of its like, and not of it alone."""
+    rows = spot.row.grid.rows if spot.row.grid else []
+    column = [row.cells.get(spot.col) for row in rows[: SHORT_TABLE + 1]]
+    return len(column) > SHORT_TABLE and all(one and kind_of(one.text) == kind_of(spot.text) for one in column[:2])
 
 
 def _local(unit: str, tag: str | None) -> str:

@@ -11,11 +11,12 @@ from typing import NamedTuple
 from layout.builtin.found import Amount, Entry, Form, Found, Text, sum_of
 from layout.builtin.labels import labels_in
 from layout.builtin.reading import Pair, Reading, past_date
-from layout.builtin.transactions import Section, balance_of, sections_of
+from layout.builtin.transactions import Anchor, Section, balance_of, sections_of
 from layout.text.dates import dates_in
 
 MOST_BALANCES = 6  # of each kind, that are tried
-MOST_SUMS = 5000  # that are kept while the sections' signs are sought
+AFTER_PERIOD, HALF_YEAR = 45, 180  # days
+MOST_SUMS = 1000  # that are kept while the sections' signs are sought
 _ACCOUNT = re.compile(r"[A-Z]{2}\d\d(?: ?[A-Z\d]{4}){2,7}(?: ?\d{1,3})?\b|(?:[Xx*•]+[ -]?)*\d[\dXx*]*(?:[ -][\dXx*]+\b)*")
 
 
@@ -162,13 +163,13 @@ def _looks_like_card(reading: Reading, sections: list[Section]) -> bool:
     return any(label.role == "card" for text in texts for label in labels_in(text, "statement"))
 
 
-def _anchor(reading: Reading, pairs: list[Pair]) -> str | None:
+def _anchor(reading: Reading, pairs: list[Pair]) -> Anchor | None:
     """The end of the statement's period, or else the middle one of its dates."""
     for pair in pairs:
-        if pair.role in ("date", "closing") and (dates := [*dates_in(pair.text[:50])]):
-            return max(reading.read_date(one, pair.spot).value for one in dates)
+        if pair.role in ("date", "closing") and not pair.is_below and (dates := [*dates_in(pair.text[:50])]):
+            return Anchor(max(reading.read_date(one, pair.spot).value for one in dates), AFTER_PERIOD)
     days = [reading.read_date(one, spot).value for spot in reading.spots for one in spot.dates]
-    return median_high(days) if days else None
+    return Anchor(median_high(days), HALF_YEAR) if days else None
 
 
 def _account(pairs: list[Pair]) -> Text | None:

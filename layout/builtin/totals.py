@@ -3,7 +3,7 @@
 from collections import defaultdict
 from dataclasses import replace
 from decimal import Decimal
-from itertools import product
+from itertools import combinations, product
 from typing import NamedTuple
 
 from layout.builtin.found import Amount, among, sum_of
@@ -12,6 +12,7 @@ from layout.builtin.reading import Pair, Reading
 ROUNDING = Decimal("0.011")
 MOST = 12  # different amounts under one kind of label
 MOST_ADJUSTMENTS = 5
+MOST_RATES = 6
 TOTALS = ("gross", "total", "due")  # the best first
 
 
@@ -97,7 +98,8 @@ class Amounts:
         """As printed, or the sum of several rates' amounts."""
         lines = list({(one.value, one.spot and one.spot.row): one for one in self._best["tax"]}.values())
         sums = [replace(some[0], value=sum_of(some)) for some in (self.best("tax"), lines) if some[1:]]
-        return self.every("tax_total", "tax") + sums
+        some = (one for count in (2, 3) for one in combinations(self.every("tax")[-MOST_RATES:], count))
+        return self.every("tax_total", "tax") + sums + [replace(one[0], value=sum_of(one)) for one in some]
 
 
 def _distinct(amounts: list[Amount]) -> list[Amount]:

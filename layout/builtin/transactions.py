@@ -6,6 +6,7 @@ from dataclasses import dataclass, field, replace
 from decimal import Decimal
 from functools import cached_property
 from itertools import pairwise
+from typing import NamedTuple
 
 from layout.builtin.found import Amount, Found, Text
 from layout.builtin.labels import labels_in, listed, role_of, words
@@ -18,8 +19,14 @@ from layout.text.numbers import number_of
 
 BALANCES = ("opening", "closing", "brought", "carried", "balance")
 LONGEST_TITLE = 60  # characters
-DAYS_AHEAD = 45  # of the statement's date, that a transaction may be
 _DAY_AND_MONTH = re.compile(r"\d\d\.\d\d")
+
+
+class Anchor(NamedTuple):
+    """A date of the statement, which gives a year to those that have none."""
+
+    day: str
+    ahead: int  # days after it that a transaction may be
 
 
 @dataclass
@@ -36,19 +43,19 @@ class Section:
     grid: Grid
     side: str | None  # by its title: debit or credit
     transactions: list[Transaction] = field(default_factory=list)
+    is_dated: bool = False  # as a summary's lines are not
 
     @cached_property
     def has_minus(self) -> bool:
         return any(one.amount.value < 0 and not one.is_signed for one in self.transactions)
 
 
-def sections_of(reading: Reading, anchor: str | None) -> list[Section]:
-    """`anchor` is a date of the statement, which gives its year to those that have none."""
+def sections_of(reading: Reading, anchor: Anchor | None) -> list[Section]:
     found: list[Section] = []
     for grid in reading.grids:
         side = _side_above(reading, grid)
         for columns in _panels(grid) if not grid.is_list and side != "other" else ():
-            found += [one for one in _sections(reading, grid, columns, side, anchor) if one.transactions]
+            found += [one for one in _sections(reading, grid, columns, side, anchor) if one.is_dated]
     return found
 
 
@@ -81,7 +88,7 @@ def _side(text: str) -> str | None:
 
 def _panels(grid: Grid) -> Iterator[dict[str, int]]:
     """Cheques are often listed in several panels side by side."""
-    roles = [role_of(header, "transaction_columns") for header in grid.headers]
+    roles = [_column_role(grid, col) for col in range(len(grid.headers))]
     starts = [col for col, header in enumerate(grid.headers) if header == grid.headers[0]]
     is_repeated = roles.count("date") == roles.count("amount") == len(starts)
     for start, end in pairwise([*(starts if is_repeated else [0]), len(roles)]):
@@ -103,6 +110,13 @@ def _panels(grid: Grid) -> Iterator[dict[str, int]]:
         yield columns
 
 
+def _column_role(grid: Grid, col: int) -> str | None:
+    """In a header of two rows, such as Amount over Paid out, the lower says more."""
+    lowest = grid.head.cells[col].text if grid.head and col in grid.head.cells else ""
+    role = role_of(lowest, "transaction_columns") or role_of(grid.headers[col], "transaction_columns")
+    return None if role == "date" and not any(map(_day, grid.column(col))) else role
+
+
 def _share(grid: Grid, col: int, kind: str) -> float:
     spots = grid.column(col)
     return sum(kind_of(one.text) == kind for one in spots) / max(len(spots), 1)
@@ -113,7 +127,7 @@ def _is_money(grid: Grid, col: int) -> bool:
 
 
 def _sections(
-    reading: Reading, grid: Grid, columns: dict[str, int], side: str | None, anchor: str | None
+    reading: Reading, grid: Grid, columns: dict[str, int], side: str | None, anchor: Anchor | None
 ) -> Iterator[Section]:
     section, date = Section(grid, side), None
     for row in grid.rows:
@@ -134,6 +148,7 @@ def _sections(
             description = Found(" ".join(told.text.split()), told) if told else None
             balance = _marked(reading, cells.get("balance"))[0]
             if day or description:
+                section.is_dated |= bool(day)
                 section.transactions.append(Transaction(date, description, amount, balance, is_signed))
     yield section
 
@@ -180,7 +195,7 @@ def _day(spot: Spot | None) -> Date | None:
     return next((day for one in tries if (day := date_of(one) or partial_date_of(one))), None)
 
 
-def _date(reading: Reading, day: Date, spot: Spot, anchor: str | None) -> Text | None:
+def _date(reading: Reading, day: Date, spot: Spot, anchor: Anchor | None) -> Text | None:
     if spot.dates:
         return reading.read_date(day, spot)
     if not anchor:
@@ -189,7 +204,7 @@ def _date(reading: Reading, day: Date, spot: Spot, anchor: str | None) -> Text |
     return reading.read_date(replace(day, readings=readings), spot)
 
 
-def _in_year(iso: str, anchor: str) -> str:
+def _in_year(iso: str, anchor: Anchor) -> str:
     """The latest that is not well after the anchor."""
-    ahead = (int(iso[5:7]) - int(anchor[5:7])) * 30 + int(iso[8:]) - int(anchor[8:])
-    return f"{int(anchor[:4]) + (DAYS_AHEAD - ahead) // 360:04}{iso[4:]}"
+    ahead = (int(iso[5:7]) - int(anchor.day[5:7])) * 30 + int(iso[8:]) - int(anchor.day[8:])
+    return f"{int(anchor.day[:4]) + (anchor.ahead - ahead) // 360:04}{iso[4:]}"
