@@ -12,6 +12,7 @@ from fastapi.testclient import TestClient
 from sqlalchemy import select
 
 from layout import stored
+from layout.builtin.fill import filled
 from layout.result import LabelledValue
 from service.api import exporting
 from service.api.app import create_app
@@ -86,6 +87,16 @@ def test_a_correction_is_in_the_job_and_the_original_is_kept(api):
     assert api.get(job).json()["review"] == now["review"]
     assert (now["review"]["disputed_cells"], now["review"]["doubts"]) == (0, 3)
     assert before == {name: api.get(f"{job}/result", format=name, original=True).content for name in before}
+
+
+def test_a_built_in_schema_is_filled_again(api):
+    lines = "Description|Quantity|Unit price|Amount; Nails|2|12.35|24.70; Glue|3|41.10|123.30; Total|||143.00"
+    whole = filled(result(page(written(lines))), "invoice", None)
+    job = api.job(whole, options=Options("native").shown | {"schema": "invoice"})
+    api.correct(job, 3, 3, "148.00").raise_for_status()
+    now = api.get(f"{job}/result").json()
+    assert (whole.extraction.data["total"], now["extraction"]["data"]["total"], now["doubts"]) == (143, 148, [])
+    assert len(now["extraction"]["flags"]) < len(whole.extraction.flags)
 
 
 def test_an_approval_sends_one_webhook_and_lasts_until_a_correction(api):
@@ -169,7 +180,8 @@ def test_corrected_text_stays_text_in_every_export(api):
     cells = [cell for sheet in openpyxl.load_workbook(io.BytesIO(got["xlsx"])) for row in sheet for cell in row]
     assert {cell.data_type for cell in cells if cell.value == formula} == {"s"}
     assert all(b"<img" not in got[name] and b"&lt;img src=x&gt;" in got[name] for name in ("html", "md"))
-    assert rb"\[a\](b) \| c" in got["md"] and b"\n\\# " in got["md"]
+    assert rb"\[a\](b) \| c" in got["md"]
+    assert b"\n\\# " in got["md"]
     assert json.loads(got["jsonl"].splitlines()[1])["cells"] == ["Taxi", formula]
 
 

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 
 from layout import stored
 from layout.assemble import with_extraction
+from layout.builtin.fill import filled
 from layout.corrections import BadCorrection, Correction, ElementCorrection, NotThere, corrected, element_at
 from layout.extraction.following import followed
 from layout.result import Element, Result, Review, Status
@@ -39,8 +40,9 @@ def correct_file(paths: Paths, correction: Correction, options: dict[str, Any], 
         raise NotFound(f"{error.args[0]}_not_found", error.args[1]) from None
     except BadCorrection as error:
         raise BadOption("bad_correction", str(error)) from None
-    schema = options.get("schema")
-    if original.extraction:
+    if isinstance(schema := options.get("schema"), str):
+        result = filled(result, schema, attachment)
+    elif schema and original.extraction:
         result = with_extraction(result, followed(original.extraction, original, result, partial(judged, schema)))
     _write(result, paths.target)
     element = element_at(result, *correction[:2])[1] if isinstance(correction, ElementCorrection) else None
