@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from layout.boxes import Box
 from layout.extraction.values import quoted
-from layout.extraction.verdict import MOST_FLAGS, _summary
+from layout.extraction.verdict import MOST_FLAGS, summary
 from layout.result import Cell, Element, Extraction, Flag, Region, Result, Table
 
 STALE = "stale"
@@ -98,7 +98,7 @@ def _take(data: dict[str, Any], pointer: str, old: Cell | Element, new: Cell | E
 
 def _with_flags(extraction: Extraction, data: Any, flags: list[Flag]) -> Extraction:
     """An error stays if it is more than a summary of the flags: the work ended early, or not all flags were kept."""
-    own = extraction.error if extraction.error != _summary(extraction.flags) else None
-    error = own or _summary(flags)
+    own = extraction.error if extraction.error != summary(extraction.flags) else None
+    error = own or summary(flags)
     update = {"status": "partial" if error else "complete", "data": data, "error": error, "flags": flags[:MOST_FLAGS]}
     return extraction.model_copy(update=update)

@@ -30,7 +30,7 @@ def job_approved(session: Session, job: Job, payload: Payload, most_bytes: int) 
 
 
 def _of_job(job: Job, type: str, at: float | None, payload: Payload, most_bytes: int) -> Delivery:
-    data = {
+    data: dict[str, Any] = {
         "job": views.of_job(job),
         "tables": payload.tables or [],
         "extraction": payload.extraction,

@@ -7,11 +7,11 @@ from typing import Any, NamedTuple
 
 from layout import stored
 from layout.assemble import with_extraction
-from layout.builtin.fill import filled
 from layout.corrections import BadCorrection, Correction, ElementCorrection, NotThere, corrected, element_at
 from layout.extraction.following import followed
 from layout.result import Element, Result, Review, Status
 from workers.errors import BadOption, NotFound
+from workers.extraction.builtin import with_builtin
 from workers.extraction.judge import judged
 from workers.jobs.payloads import Payload, payload_of
 
@@ -41,7 +41,7 @@ def correct_file(paths: Paths, correction: Correction, options: dict[str, Any], 
     except BadCorrection as error:
         raise BadOption("bad_correction", str(error)) from None
     if isinstance(schema := options.get("schema"), str):
-        result = filled(result, schema, attachment)
+        result = with_builtin(result, schema, lambda: attachment)
     elif schema and original.extraction:
         result = with_extraction(result, followed(original.extraction, original, result, partial(judged, schema)))
     _write(result, paths.target)
