@@ -33,7 +33,9 @@ def with_attached(page: Form, xml: bytes, reading: Reading) -> Form:
         for entry, name in [*((values, n) for n in AMOUNTS[:3]), *((entry, "amount") for entry in entries)]:
             entry[name] = Found(-Decimal(one.value), None) if (one := entry[name]) else None
     merged = {name: _held(name, values[name], own, reading) for name, own in page.values.items()}
-    flags = [flag for flag in page.flags if not values.get(flag.pointer[1:]) and not (entries and flag.pointer == "/items")]
+    flags = [
+        flag for flag in page.flags if not values.get(flag.pointer[1:]) and not (entries and flag.pointer == "/items")
+    ]
     if not entries:
         return replace(page, values=merged, flags=flags)
     form = Form(merged, "items", entries, flags=flags)
@@ -44,7 +46,9 @@ def with_attached(page: Form, xml: bytes, reading: Reading) -> Form:
     are_net = any(amount.spot for entry in entries if (amount := entry["amount"]))  # a page may print them with tax
     for n, entry in enumerate(entries if are_net else ()):
         if (amount := entry["amount"]) and abs(Decimal(amount.value)) not in shown:
-            form.flag(f"items/{n}/amount", "attachment_differs", f"The attached invoice's {amount.value} is not on the page.")
+            form.flag(
+                f"items/{n}/amount", "attachment_differs", f"The attached invoice's {amount.value} is not on the page."
+            )
     return form
 
 

@@ -35,7 +35,11 @@ def _name(text: str) -> str | None:
     parts = parts[: next((n + 1 for n, part in enumerate(parts) if n and _is_company(part)), None)]
     name = " ".join(parts).strip(",")
     is_label = any(label.start == 0 for label in labels_in(name, "invoice"))
-    return name if 0 < len(parts) <= MOST_WORDS and name[:1].isupper() and not re.search(r"\d|[:@!*]", name) and not is_label else None
+    return (
+        name
+        if 0 < len(parts) <= MOST_WORDS and name[:1].isupper() and not re.search(r"\d|[:@!*]", name) and not is_label
+        else None
+    )
 
 
 def _is_company(word: str) -> bool:

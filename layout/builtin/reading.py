@@ -115,7 +115,9 @@ class Reading:
         for spot in self.spots:
             for sign in _UNIT.finditer(spot.text):
                 around = spot.text[max(0, sign.start() - 4) : sign.end() + 12]
-                is_money = not sign[0].isalpha() or sign[0].lower() in listed("fillers") or re.search(r"\d[.,]\d\d", around)
+                is_money = (
+                    not sign[0].isalpha() or sign[0].lower() in listed("fillers") or re.search(r"\d[.,]\d\d", around)
+                )
                 if is_money and (unit := cldr.currency(sign[0])):
                     units[unit].append(spot)
         return units
@@ -165,7 +167,9 @@ class Reading:
         level = [
             (own.x0, one)
             for own, one in others
-            if own.x0 >= box.cx and own.level_with(box) and max(own.height, box.height) < 2 * min(own.height, box.height)
+            if own.x0 >= box.cx
+            and own.level_with(box)
+            and max(own.height, box.height) < 2 * min(own.height, box.height)
         ]
         return _run([one for _, one in sorted(level, key=lambda pair: pair[0])])
 

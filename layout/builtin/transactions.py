@@ -78,7 +78,9 @@ def _side_above(reading: Reading, grid: Grid) -> str | None:
         text = " ".join(one.text for one in row.cells.values())
         if len(text) <= LONGEST_TITLE and not (row.grid and re.search(r"\d", text)) and (side := _side(text)):
             return side
-    return _side(grid.headers[0]) if grid.headers and role_of(grid.headers[0], "transaction_columns") != "date" else None
+    return (
+        _side(grid.headers[0]) if grid.headers and role_of(grid.headers[0], "transaction_columns") != "date" else None
+    )
 
 
 def _side(text: str) -> str | None:

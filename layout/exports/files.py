@@ -1,5 +1,6 @@
 """From a stored result, or from its pages, to an export: file to file, so that another process can do it."""
 
+import pickle
 from collections.abc import Iterable
 from pathlib import Path
 from typing import NamedTuple
@@ -7,6 +8,7 @@ from typing import NamedTuple
 from layout import stored
 from layout.assemble import assemble_in_order
 from layout.exports.formats import EXPORTS, only
+from layout.exports.pile import Summary, summary, to_pile
 from layout.packed import packed
 from layout.result import EngineInfo, File, PageResult, Result
 
@@ -51,3 +53,17 @@ def copy_table(source: Path, table_id: str, target: Path) -> bool:
     with source.open("rb") as file, target.open("wb") as copy:
         copy.writelines(next(stored.table_lines(file, table_id), ()))
         return copy.tell() > 0
+
+
+def summary_of_file(source: Path, name: str) -> Summary:
+    with source.open("rb") as file:
+        return summary(name, stored.read(file))
+
+
+def pile_file(summaries: Path, target: Path) -> None:
+    """`summaries` has one pickled after another."""
+    with summaries.open("rb") as file:
+        documents = []
+        while file.peek():
+            documents.append(pickle.load(file))
+    target.write_bytes(to_pile(documents))

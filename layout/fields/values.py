@@ -1,11 +1,15 @@
 """What fields' values mean, and keeping them in step with the cells that they stand in."""
 
+import re
 from collections.abc import Iterable, Sequence
+from difflib import SequenceMatcher
 
 from layout.boxes import Box
 from layout.result import Cell, LabelledValue
 from layout.text.locales import Locale
 from layout.text.values import as_json, meanings
+
+_TOKEN = re.compile(r"[^\s:]+|:")
 
 
 def typed(fields: Iterable[LabelledValue], locale: Locale) -> list[LabelledValue]:
@@ -25,20 +29,27 @@ def after_change(fields: Sequence[LabelledValue], cell: Cell, text: str) -> list
 
 
 def _changed(field: LabelledValue, cell: Cell, text: str) -> LabelledValue:
-    update = {}
-    for name, bbox in (("label", field.label_bbox), ("value", field.bbox)):
-        if cell.bbox and bbox and Box(*cell.bbox).holds(Box(*bbox)):
-            update[name] = _in_place_of(getattr(field, name), cell.text, text)
-    if "label" in update:
-        update["label"] = update["label"].rstrip(" :")
-    return field.model_copy(update=update)
+    has_label, has_value = (
+        bool(cell.bbox and bbox and Box(*cell.bbox).holds(Box(*bbox))) for bbox in (field.label_bbox, field.bbox)
+    )
+    label_at = max(0, cell.text.find(field.label)) if has_label else 0
+    after_label = label_at + len(field.label) * has_label
+    label = _in_place_of(field.label, label_at, cell.text, text).rstrip(" :") if has_label else field.label
+    value = _in_place_of(field.value, after_label, cell.text, text) if has_value else field.value
+    return field.model_copy(update={"label": label, "value": value})
 
 
-def _in_place_of(part: str, old: str, new: str) -> str:
-    """What `new` has where `old` has `part`. The two share only some of their text if a value fills several cells."""
-    if part not in old:
+def _in_place_of(part: str, start: int, old: str, new: str) -> str:
+    """What `new` has where `old` has `part`, from `start` on. A part may also fill several cells, and so hold `old`."""
+    if (start := old.find(part, start)) < 0:
         return part.replace(old, new, 1) if old else part
-    before, _, after = old.rpartition(part)
-    if new.startswith(before) and new[len(before) :].endswith(after):
-        return new[len(before) : len(new) - len(after)].strip()
-    return part if part in new else new if not (before + after).strip(" :") else ""
+    before, after = (list(_TOKEN.finditer(text)) for text in (old, new))
+    own = {n for n, token in enumerate(before) if start <= token.start() < start + len(part)}
+    changes = SequenceMatcher(None, [token[0] for token in before], [token[0] for token in after], autojunk=False)
+    kept: list[int] = []
+    for _, a, b, c, d in changes.get_opcodes():
+        if b - a == d - c:
+            kept += (c + n - a for n in range(a, b) if n in own)
+        elif own.intersection(range(a, b) or (a - 1, a)):
+            kept += range(c, d)
+    return new[after[kept[0]].start() : after[kept[-1]].end()] if kept else ""

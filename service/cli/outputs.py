@@ -11,6 +11,7 @@ from PIL import Image
 from layout.exports.formats import EXPORTS
 from layout.exports.notes import Notes
 from layout.exports.overlay import overlay
+from layout.exports.pile import Summary, missing, summary, to_pile
 from layout.result import Result
 from service.cli.terminal import show
 from service.stems import OVERLAY_SUFFIX
@@ -19,18 +20,25 @@ from workers.spelling import format_names
 
 Pictures = Callable[[int], Image.Image | None]  # a page's image, by its number
 ONE_DOCUMENT = ("csv", "xlsx", "html")  # two of these in a row are not a file
+ONLY_FILES = ("overlay", "sheet")
+SHEET = "whiteout-sheet.xlsx"
 
 
 class Outputs:
     def __init__(self, folder: Path | None, formats: list[str] | None, force: bool = False) -> None:
         self.folder, self._force = folder, force
-        self._formats = format_names(",".join(formats), [*EXPORTS, "overlay"], "--format") if formats else []
+        self._formats = format_names(",".join(formats), [*EXPORTS, *ONLY_FILES], "--format") if formats else []
+        self._pile: list[Summary] = []
         if folder:
             try:
                 folder.mkdir(parents=True, exist_ok=True)
             except OSError as error:
                 raise BadOption("bad_option", f"Cannot make the folder {folder}: {error.strerror}.") from None
-        elif self._formats[1:] or self._formats == ["overlay"] or (self._formats == ["xlsx"] and sys.stdout.isatty()):
+        elif (
+            self._formats[1:]
+            or set(self._formats) & set(ONLY_FILES)
+            or (self._formats == ["xlsx"] and sys.stdout.isatty())
+        ):
             raise BadOption("bad_option", f"--format {','.join(self._formats)} writes files, so it needs -o DIR.")
 
     def expect(self, count: int) -> None:
@@ -68,6 +76,15 @@ class Outputs:
                 png = io.BytesIO()
                 overlay(image, page, result.tables, notes.on(page)).save(png, "PNG")
                 _replace(Path(f"{self.folder / stem}.p{page.number}{OVERLAY_SUFFIX}"), png.getvalue())
+
+    def count(self, shown: str, result: Result | str) -> None:
+        """Put a file on the sheet, with its result or the reason why it has none."""
+        if "sheet" in self._formats:
+            self._pile.append(missing(shown, result) if isinstance(result, str) else summary(shown, result))
+
+    def finish(self) -> None:
+        if self.folder and self._pile:
+            _replace(self.folder / SHEET, to_pile(sorted(self._pile, key=lambda one: one.about["File"])))
 
     def _print(self, result: Result) -> None:
         if not self._formats and sys.stdout.isatty():

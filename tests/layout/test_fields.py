@@ -74,6 +74,9 @@ def test_values_beside_under_and_in_the_box_of_their_labels_are_found_and_no_oth
         ("75.00", "76.00", ("Total", "76.00")),
         ("Total: 75.00", "Total: 7.50", ("Total", "7.50")),
         ("Total: 75.00", "Sum: 75.00", ("Sum", "75.00")),
+        ("Net: 75.00 Total: 75.00", "Net: 76.00 Total: 75.00", ("Total", "75.00")),
+        ("Total: 75.00 Net: 75.00", "Total: 175.00 Net: 6.00", ("Total", "175.00")),
+        ("75.00", "1 075.00", ("Total", "1 075.00")),
         ("75.00", "", None),
     ],
 )
