@@ -28,12 +28,16 @@ def with_attached(page: Form, xml: bytes, reading: Reading) -> Form:
     except ValueError as error:
         detail = f"The PDF carries an XML invoice that cannot be read, so the values are the page's: {error}."
         return replace(page, flags=[*page.flags, Flag(pointer="", code="bad_attachment", detail=detail)])
+    if page.entries and not any(entry["amount"] for entry in entries):  # as in the smallest profiles
+        entries = []
     total, printed = values["total"], page.values["total"]
     if is_credit and total and printed and Decimal(total.value) * Decimal(printed.value) < 0:
         for entry, name in [*((values, n) for n in AMOUNTS[:3]), *((entry, "amount") for entry in entries)]:
             entry[name] = Found(-Decimal(one.value), None) if (one := entry[name]) else None
     merged = {name: _held(name, values[name], own, reading) for name, own in page.values.items()}
-    flags = [flag for flag in page.flags if not values.get(flag.pointer[1:]) and not (entries and flag.pointer == "/items")]
+    flags = [
+        flag for flag in page.flags if not values.get(flag.pointer[1:]) and not (entries and flag.pointer == "/items")
+    ]
     if not entries:
         return replace(page, values=merged, flags=flags)
     form = Form(merged, "items", entries, flags=flags)
@@ -44,7 +48,9 @@ def with_attached(page: Form, xml: bytes, reading: Reading) -> Form:
     are_net = any(amount.spot for entry in entries if (amount := entry["amount"]))  # a page may print them with tax
     for n, entry in enumerate(entries if are_net else ()):
         if (amount := entry["amount"]) and abs(Decimal(amount.value)) not in shown:
-            form.flag(f"items/{n}/amount", "attachment_differs", f"The attached invoice's {amount.value} is not on the page.")
+            form.flag(
+                f"items/{n}/amount", "attachment_differs", f"The attached invoice's {amount.value} is not on the page."
+            )
     return form
 
 

@@ -50,6 +50,8 @@ def _named(grid: Grid, sums: list[Sum]) -> dict[str, int]:
     amounts, prices = cols.get("amount", []), cols.get("unit_price", [])
     if amounts[1:] and "quantity" in columns and not prices:
         columns["unit_price"], columns["amount"] = amounts[0], amounts[-1]
+    elif amounts[1:] and prices and amounts[0] < prices[0]:  # "Amount" is then how many
+        columns = {"quantity": amounts[0]} | columns | {"amount": amounts[-1]}
     elif prices and not amounts:
         products = Counter(one.cell[1] for one in sums if one.kind == "product")
         columns["amount"] = max(products, key=products.__getitem__, default=prices[-1])

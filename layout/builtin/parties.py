@@ -12,7 +12,9 @@ _END = re.compile(r"\n| [-–|·•] |,? (?=\d)| \S+:")
 
 
 def labelled(pairs: list[Pair], role: str) -> Text | None:
-    names = ((_name(pair.text), pair.spot) for pair in pairs if pair.role == role and pair.is_sure)
+    names = (
+        (_name(pair.text), pair.spot) for pair in pairs if pair.role == role and pair.is_sure and not _is_heading(pair)
+    )
     return next((Found(name, spot) for name, spot in names if name), None)
 
 
@@ -29,13 +31,21 @@ def seller(reading: Reading, pairs: list[Pair], buyer: Text | None, is_receipt: 
     return next((one for one in others if one.spot and one.spot.region.bbox in top), None) if is_receipt else None
 
 
+def _is_heading(pair: Pair) -> bool:
+    return pair.spot.row.is_header and not pair.is_below
+
+
 def _name(text: str) -> str | None:
     """What comes before an address, as far as a company's legal form."""
     parts = _END.split(text.strip(), maxsplit=1)[0].split()
     parts = parts[: next((n + 1 for n, part in enumerate(parts) if n and _is_company(part)), None)]
     name = " ".join(parts).strip(",")
     is_label = any(label.start == 0 for label in labels_in(name, "invoice"))
-    return name if 0 < len(parts) <= MOST_WORDS and name[:1].isupper() and not re.search(r"\d|[:@!*]", name) and not is_label else None
+    return (
+        name
+        if 0 < len(parts) <= MOST_WORDS and name[:1].isupper() and not re.search(r"\d|[:@!*]", name) and not is_label
+        else None
+    )
 
 
 def _is_company(word: str) -> bool:

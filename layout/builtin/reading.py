@@ -115,7 +115,9 @@ class Reading:
         for spot in self.spots:
             for sign in _UNIT.finditer(spot.text):
                 around = spot.text[max(0, sign.start() - 4) : sign.end() + 12]
-                is_money = not sign[0].isalpha() or sign[0].lower() in listed("fillers") or re.search(r"\d[.,]\d\d", around)
+                is_money = (
+                    not sign[0].isalpha() or sign[0].lower() in listed("fillers") or re.search(r"\d[.,]\d\d", around)
+                )
                 if is_money and (unit := cldr.currency(sign[0])):
                     units[unit].append(spot)
         return units
@@ -139,12 +141,12 @@ class Reading:
             row = holders[0].row if holders else Row(0)
             spot = Spot(field.value, region, row, holders[0].col if holders else 0, notes, value=field.typed)
             is_last = is_below or not row.grid or not any(number_of(one.text) for one in _run_after(spot))
-            yield Pair(label.role, field.value, spot, not words(field.label[: label.start]), is_last, is_below)
+            yield Pair(label.role, field.value, spot, _stands_alone(field.label, label), is_last, is_below)
 
     def _after(self, spot: Spot, label: Label) -> Iterator[Pair]:
         if _is_qualified(spot.text, label):
             return
-        is_sure = not re.search(r"[^\W\d_]{2}[ .'-]*$", spot.text[: label.start])
+        is_sure = _stands_alone(spot.text, label)
         if rest := _rest(spot.text, label):
             yield Pair(label.role, rest, spot, is_sure or spot.text[label.end :].lstrip(". ").startswith(":"))
         if rest and (len(spot.text) > LONGEST_LABEL or not (is_sure and _is_aside(rest, spot))):
@@ -165,7 +167,9 @@ class Reading:
         level = [
             (own.x0, one)
             for own, one in others
-            if own.x0 >= box.cx and own.level_with(box) and max(own.height, box.height) < 2 * min(own.height, box.height)
+            if own.x0 >= box.cx
+            and own.level_with(box)
+            and max(own.height, box.height) < 2 * min(own.height, box.height)
         ]
         return _run([one for _, one in sorted(level, key=lambda pair: pair[0])])
 
@@ -192,7 +196,7 @@ def code_after(pair: Pair) -> Text | None:
 
 def past_date(pair: Pair) -> Pair:
     """For a label such as "Balance on 31 May 2021"."""
-    day = re.match(r"\d\d?[./]\d\d?[./]? ", pair.text)
+    day = re.match(r"\d\d?(?:/\d\d?|\.\d\d?\.):? ", pair.text)
     end = next((one.end for one in dates_in(pair.text) if one.start == 0), day.end() if day else 0)
     rest = pair.text[end:].lstrip(" :")
     return replace(pair, text=rest) if end and re.search(r"\d", rest) else pair
@@ -228,8 +232,17 @@ def _is_aside(rest: str, spot: Spot) -> bool:
 
 
 def _is_qualified(text: str, label: Label) -> bool:
+    return _word_before(text, label) in listed("qualifiers")
+
+
+def _stands_alone(text: str, label: Label) -> bool:
+    word = _word_before(text, label)
+    return len(word) < 2 or word in listed("openers")
+
+
+def _word_before(text: str, label: Label) -> str:
     before = re.search(r"([a-z]+)[ .'/-]*$", folded(text[max(0, label.start - 20) : label.start]))
-    return bool(before and before[1] in listed("qualifiers"))
+    return before[1] if before else ""
 
 
 def _run_after(spot: Spot) -> list[Spot]:

@@ -17,7 +17,9 @@ from layout.text.dates import dates_in
 MOST_BALANCES = 6  # of each kind, that are tried
 AFTER_PERIOD, HALF_YEAR = 45, 180  # days
 MOST_SUMS = 1000  # that are kept while the sections' signs are sought
-_ACCOUNT = re.compile(r"[A-Z]{2}\d\d(?: ?[A-Z\d]{4}){2,7}(?: ?\d{1,3})?\b|(?:[Xx*•]+[ -]?)*\d[\dXx*]*(?:[ -][\dXx*]+\b)*")
+_ACCOUNT = re.compile(
+    r"[A-Z]{2}\d\d(?: ?[A-Z\d]{4}){2,7}(?: ?\d{1,3})?\b|(?:[Xx*•]+[ -]?)*\d[\dXx*]*(?:[ -][\dXx*]+\b)*"
+)
 
 
 class Path(NamedTuple):
@@ -140,7 +142,9 @@ def _balances(reading: Reading, pairs: list[Pair], is_card: bool) -> tuple[list[
         return [one for one in amounts if one]
 
     def some(amounts: list[Amount]) -> list[Amount]:
-        return [one for n, one in enumerate(amounts[:50]) if all(one.value != o.value for o in amounts[:n])][:MOST_BALANCES]
+        return [one for n, one in enumerate(amounts[:50]) if all(one.value != o.value for o in amounts[:n])][
+            :MOST_BALANCES
+        ]
 
     plain = under("balance")
     openings = under("opening") or under("brought")[:1] or plain[:1] * bool(plain[1:] or under("closing"))

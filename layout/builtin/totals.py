@@ -7,7 +7,7 @@ from itertools import combinations, product
 from typing import NamedTuple
 
 from layout.builtin.found import Amount, among, sum_of
-from layout.builtin.reading import Pair, Reading
+from layout.builtin.reading import SHORT_TABLE, Pair, Reading, past_date
 
 ROUNDING = Decimal("0.011")
 MOST = 12  # different amounts under one kind of label
@@ -26,10 +26,14 @@ class Amounts:
     """The labelled amounts of a document."""
 
     def __init__(self, reading: Reading, pairs: list[Pair]) -> None:
+        self._reading = reading
         self._best: dict[str, list[Amount]] = defaultdict(list)
         self._all: dict[str, list[Amount]] = defaultdict(list)
         for pair in pairs:
-            if amount := reading.amount_after(pair):
+            if amount := reading.amount_after(past_date(pair)):
+                amount = _of_column(reading, amount) if pair.is_below else amount
+                if pair.is_below and pair.role in TOTALS and not _is_printed(amount):
+                    continue
                 self._all[pair.role].append(amount)
                 if pair.is_sure and pair.is_last:
                     self._best[pair.role].append(amount)
@@ -59,24 +63,36 @@ class Amounts:
                     return Totals(net, tax, one)
                 if not nets and lines is not None and self.leads_to(lines + tax.value, one.value):
                     return Totals(None, tax, one)
+        if not self.every(*TOTALS):
+            for net, tax in product(nets[-1:], taxes):
+                if tax.value and (printed := self._printed(net.value + tax.value)):
+                    return Totals(net, tax, printed)
         return self._unproven(nets, total)
+
+    def _printed(self, value: Decimal) -> Amount | None:
+        """A total under a label that is not known."""
+        spots = reversed(self._reading.spots)
+        amounts = (self._reading.read_number(one, spot) for spot in spots for one in spot.numbers if not one.is_percent)
+        return next((one for one in amounts if one.value == value), None)
 
     def _unproven(self, nets: list[Amount], total: Amount | None) -> Totals:
         net, tax = among(nets[::-1]), among(self.best("tax_total") or self.best("tax"))
         if not (net and total):
             return Totals(net, tax, total)
         if same := next((one for one in nets if self.leads_to(one.value, total.value)), None):
-            if not (tax and tax.value):
+            if not (tax and tax.value) and (self.best("net") or not sum_of(self.every("tax_total", "tax"))):
                 return Totals(same, tax, total)
             if not self.best("net"):  # the prices have their tax in them
                 return Totals(None, tax, total)
-        parts = f"The net of {net.value} and the tax of {tax.value} make {net.value + tax.value}" if tax else ""
-        detail = f"{parts or f'The net is {net.value} and no tax was found'}, but the total is {total.value}."
-        return Totals(net, tax, total.doubted("does_not_add_up", detail))
+        if tax:
+            told = f"The net of {net.value} and the tax of {tax.value} make {net.value + tax.value}"
+        else:
+            told = f"The net is {net.value} and no tax was found"
+        return Totals(net, tax, total.doubted("does_not_add_up", f"{told}, but the total is {total.value}."))
 
     def _total(self) -> Amount | None:
         due = [one for one in self.best("due") if one.value]
-        found = self.best("gross") or self.best("total") or due or self.every(*TOTALS)
+        found = self._gross() or self.best("total") or due or self.every(*TOTALS)
         if not found:
             paid = among(self.best("paid"))
             return paid and paid.doubted("other_label", "No total was found. This is what was paid.")
@@ -88,9 +104,16 @@ class Amounts:
             return among([found[0], *more])
         return among(found)
 
+    def _gross(self) -> list[Amount]:
+        """A plain total that is larger is its rival."""
+        gross = self.best("gross")
+        return gross and gross + [
+            one for one in self.best("total") if all(abs(one.value) > abs(g.value) for g in gross)
+        ]
+
     def _totals_to_try(self, total: Amount | None) -> list[Amount]:
         """The largest first, since a tax summary has a smaller sum for each rate."""
-        others = self.every("gross") if self.best("gross") else self.every(*TOTALS)
+        others = self._gross() + self.every("gross") if self.best("gross") else self.every(*TOTALS)
         least = abs(total.value) if total and not total.doubts else 0
         return sorted((one for one in others if abs(one.value) >= least), key=lambda one: -abs(one.value))
 
@@ -100,6 +123,21 @@ class Amounts:
         sums = [replace(some[0], value=sum_of(some)) for some in (self.best("tax"), lines) if some[1:]]
         some = (one for count in (2, 3) for one in combinations(self.every("tax")[-MOST_RATES:], count))
         return self.every("tax_total", "tax") + sums + [replace(one[0], value=sum_of(one)) for one in some]
+
+
+def _of_column(reading: Reading, first: Amount) -> Amount:
+    """Under a tax summary's header stands an amount for each rate, and perhaps their sum."""
+    spot = first.spot
+    if not (spot and spot.row.grid and spot.row is spot.row.grid.rows[0]):
+        return first
+    column = [one for cell in spot.row.grid.column(spot.col)[:MOST_RATES] if (one := reading.amount(cell))]
+    if not column[1:] or spot.row.grid.rows[SHORT_TABLE:]:
+        return first
+    return column[-1] if column[-1].value == sum_of(column[:-1]) else replace(first, value=sum_of(column))
+
+
+def _is_printed(amount: Amount) -> bool:
+    return bool(amount.spot and any(amount.value in one.readings.values() for one in amount.spot.numbers))
 
 
 def _distinct(amounts: list[Amount]) -> list[Amount]:

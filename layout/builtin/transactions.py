@@ -78,7 +78,9 @@ def _side_above(reading: Reading, grid: Grid) -> str | None:
         text = " ".join(one.text for one in row.cells.values())
         if len(text) <= LONGEST_TITLE and not (row.grid and re.search(r"\d", text)) and (side := _side(text)):
             return side
-    return _side(grid.headers[0]) if grid.headers and role_of(grid.headers[0], "transaction_columns") != "date" else None
+    return (
+        _side(grid.headers[0]) if grid.headers and role_of(grid.headers[0], "transaction_columns") != "date" else None
+    )
 
 
 def _side(text: str) -> str | None:
@@ -132,6 +134,8 @@ def _sections(
     section, date = Section(grid, side), None
     for row in grid.rows:
         cells = {name: spot for name, col in columns.items() if (spot := row.cells.get(col))}
+        if "date" not in cells and "value_date" in cells:
+            cells["date"] = cells["value_date"]
         day, text = _day(cells.get("date")), " ".join(one.text for one in row.cells.values())
         amount, is_signed = _amount(reading, cells)
         date = _date(reading, day, cells["date"], anchor) if day else date

@@ -132,7 +132,9 @@ class Document:
         on_page = {region.page: region for region in table.regions}
         for cell in sorted((cell for cell in table.cells if _live(cell.text)), key=lambda cell: (cell.col, cell.row)):
             region = Region(page=cell.page, bbox=cell.bbox) if cell.bbox else on_page.get(cell.page, table.regions[0])
-            spot = Spot(_live(cell.text), region, rows[cell.row], cell.col, self._notes.at(table, cell), cell.col_span > 1)
+            spot = Spot(
+                _live(cell.text), region, rows[cell.row], cell.col, self._notes.at(table, cell), cell.col_span > 1
+            )
             spot.value = cell.value
             is_head = cell.row < table.header_rows
             for row in rows[cell.row : cell.row + (1 if is_head else cell.row_span)]:

@@ -26,7 +26,9 @@ class Fields(BaseModel):
         None, description="A language tag, by which numbers and dates are read.", examples=["de"]
     )
     password: str | None = Field(None, max_length=1000, repr=False, description="Not kept once the job ends.")
-    json_schema: dict[str, Any] | str | None = Field(None, alias="schema", description=f"A JSON Schema to fill, or {BUILT_IN}.")
+    json_schema: dict[str, Any] | str | None = Field(
+        None, alias="schema", description=f"A JSON Schema to fill, or {BUILT_IN}."
+    )
     webhook_url: str | None = Field(None, description="Is told when it ends.", examples=["https://example.com/hook"])
     metadata: str | None = Field(None, description="Any JSON, which is echoed back.", examples=['{"claim": 4711}'])
 

@@ -27,7 +27,14 @@ ModelOnly = Annotated[bool, Option("--model-only", help="Take no text from the t
 NoStitch = Annotated[bool, Option("--no-stitch", help="Never join tables across pages.")]
 Pages = Annotated[str | None, Option(help="Which pages, as in 1-3,7.")]
 Password = Annotated[str | None, Option(help="Opens encrypted PDFs.")]
-Schema = Annotated[Path | None, Option("--schema", metavar="FILE", help="A JSON Schema to fill from each file; or, with no model, invoice, receipt or bank_statement.")]
+Schema = Annotated[
+    Path | None,
+    Option(
+        "--schema",
+        metavar="FILE",
+        help="A JSON Schema to fill from each file; or, with no model, invoice, receipt or bank_statement.",
+    ),
+]
 Locale = Annotated[str | None, Option(metavar="TAG", help="Read numbers and dates as in this locale, such as en-GB.")]
 MODEL_FLAGS = ("vlm_", "model", "dialect", "concurrency", "page_")
 

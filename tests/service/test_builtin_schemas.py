@@ -1,0 +1,61 @@
+"""A built-in schema through the command and through REST, with no model."""
+
+import json
+import subprocess
+from pathlib import Path
+
+import pymupdf
+import pytest
+
+from layout.builtin.names import MOST_ATTACHED_BYTES
+from tests.support.documents import save
+from tests.support.invoices import cii, invoice_pdf
+from tests.support.running import WHITEOUT
+from workers.errors import BadOption
+from workers.extraction.schemas import schema_in, schema_or_name
+from workers.render import jobs
+from workers.render.source import identify
+
+
+def test_the_command_fills_an_invoice():
+    save(invoice_pdf(cii()), Path("a.pdf"))
+    command = [WHITEOUT, "parse", "a.pdf", "--mode", "native", "--schema", "invoice", "-o", "out"]
+    done = subprocess.run(command, capture_output=True, encoding="utf-8", timeout=300)
+    assert done.returncode == 0, done.stderr
+    data = json.loads(Path("out/a.json").read_bytes())["extraction"]["data"]
+    assert (data["number"], data["seller"], data["total"]) == ("A-17", "Acme", 119)
+
+
+def test_a_retry_brings_the_schema_and_a_locked_file_s_attachment_is_kept(start, tmp_path):
+    service, xml = start(), cii("911.00")
+    locked = invoice_pdf(xml).tobytes(encryption=pymupdf.PDF_ENCRYPT_AES_256, user_pw="sesame")
+    job = service.ended(service.job(locked, mode="native", password="sesame"))
+    service.post(f"/v1/jobs/{job['id']}/retry", json={"schema": "invoice", "password": "sesame"}).raise_for_status()
+    job = service.ended(job)
+    extraction = service.result(job)["extraction"]
+    assert (job["options"]["schema"], extraction["data"]["total"]) == ("invoice", 911)
+    assert [(flag["pointer"], flag["code"]) for flag in extraction["flags"]] == [("/total", "attachment_differs")]
+    assert [path.read_bytes() for path in tmp_path.rglob("attachment.xml")] == [xml]
+    refused = service.upload(locked, schema="invoices")
+    assert (refused.status_code, "bank_statement" in refused.json()["detail"]) == (422, True)
+
+
+def test_a_file_of_that_name_comes_first_and_a_folder_does_not():
+    Path("receipt").mkdir()
+    Path("invoice").write_text('{"type": "object", "properties": {"a": {"type": "string"}}}')
+    assert (schema_in(Path("receipt")), schema_in(Path("invoice"))["type"]) == ("receipt", "object")
+    assert schema_or_name(b"Invoice\n", "It") == "invoice"
+    with pytest.raises(BadOption, match="bank_statement"):
+        schema_in(Path("statement"))
+
+
+def test_an_attachment_is_known_by_its_content_and_cut_at_the_limit():
+    def attached(xml, name):
+        return jobs.attached_invoice(identify(save(invoice_pdf(xml, name), Path(f"{name}.pdf"))))
+
+    assert (attached(cii(), "any.xml"), attached(b"<notes/>", "notes.xml"), attached(None, "none")) == (
+        cii(),
+        None,
+        None,
+    )
+    assert len(attached(b" " * (2 * MOST_ATTACHED_BYTES), "factur-x.xml")) == MOST_ATTACHED_BYTES + 1
