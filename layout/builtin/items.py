@@ -7,7 +7,7 @@ from dataclasses import replace
 from itertools import takewhile
 
 from layout.builtin.found import Amount, Entry, Found
-from layout.builtin.labels import labels_in, role_of, words
+from layout.builtin.labels import labels_in, listed, role_of, words
 from layout.builtin.reading import Reading
 from layout.extraction.document import Grid, Row, Spot
 from layout.result import Sum
@@ -50,7 +50,7 @@ def _named(grid: Grid, sums: list[Sum]) -> dict[str, int]:
     amounts, prices = cols.get("amount", []), cols.get("unit_price", [])
     if amounts[1:] and "quantity" in columns and not prices:
         columns["unit_price"], columns["amount"] = amounts[0], amounts[-1]
-    elif amounts[1:] and prices and amounts[0] < prices[0]:  # "Amount" is then how many
+    elif amounts[1:] and prices and listed("counts") & set(words(grid.headers[amounts[0]])) and amounts[0] < prices[0]:
         columns = {"quantity": amounts[0]} | columns | {"amount": amounts[-1]}
     elif prices and not amounts:
         products = Counter(one.cell[1] for one in sums if one.kind == "product")
@@ -94,8 +94,9 @@ def _lines(reading: Reading, grid: Grid, columns: dict[str, int]) -> list[tuple[
         quantity, text = _figure(reading, cells.get("quantity")), cells.get("description")
         if not amount:
             continue
-        if not (quantity and (price or (text and not row.is_total and _role(row) not in TOTALS))):
-            role = _role(row)
+        role = _role(row)
+        is_summary = row.is_total or role in TOTALS or (is_under and role)
+        if not (quantity and (price or (text and not is_summary))):
             if row.is_total or role in TOTALS:
                 is_under = True
             is_bare = columns.keys() & {"quantity", "unit_price"} and not text

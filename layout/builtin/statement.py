@@ -44,6 +44,10 @@ def statement(reading: Reading) -> Form:
         _, is_card, start, end, signs = min(tries, key=lambda one: one[0])
         form = _form(reading, pairs, sections, signs, is_card, (start, end))
         _note_the_rest(form, reading, pairs, [one for one, sign in zip(sections, signs, strict=True) if not sign])
+        for one, sign in zip(sections, signs, strict=True):
+            if one.side and sign == -next(_signs(one, is_card))[1]:
+                detail = f"The balances add up only if {one.grid.name} is not the {one.side}s that its title says."
+                form.flag("transactions", "uncertain_rows", detail)
         return form
     openings, closings = _balances(reading, pairs, looks_like_card)
     ends = next(iter(openings), None), next(iter(closings), None)

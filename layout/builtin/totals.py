@@ -37,7 +37,7 @@ class Amounts:
                 self._all[pair.role].append(amount)
                 if pair.is_sure and pair.is_last:
                     self._best[pair.role].append(amount)
-        steps = [(0, one.value, -one.value) for one in self.every("adjustment")[:MOST_ADJUSTMENTS]]
+        steps = [(Decimal(), one.value, -one.value) for one in self.every("adjustment")[:MOST_ADJUSTMENTS]]
         self._adjustments = {sum(chosen, Decimal()) for chosen in product(*steps)}
 
     def best(self, *roles: str) -> list[Amount]:
@@ -59,8 +59,8 @@ class Amounts:
         nets = self.best("net") or self.best("subtotal")
         for one in self._totals_to_try(total):
             for tax in filter(lambda tax: tax.value, taxes):
-                if net := next((net for net in nets if self.leads_to(net.value + tax.value, one.value)), None):
-                    return Totals(net, tax, one)
+                if fitting := [net for net in nets if self.leads_to(net.value + tax.value, one.value)]:
+                    return Totals(fitting[0], tax, one)
                 if not nets and lines is not None and self.leads_to(lines + tax.value, one.value):
                     return Totals(None, tax, one)
         if not self.every(*TOTALS):
