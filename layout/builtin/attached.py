@@ -28,6 +28,8 @@ def with_attached(page: Form, xml: bytes, reading: Reading) -> Form:
     except ValueError as error:
         detail = f"The PDF carries an XML invoice that cannot be read, so the values are the page's: {error}."
         return replace(page, flags=[*page.flags, Flag(pointer="", code="bad_attachment", detail=detail)])
+    if page.entries and not any(entry["amount"] for entry in entries):  # as in the smallest profiles
+        entries = []
     total, printed = values["total"], page.values["total"]
     if is_credit and total and printed and Decimal(total.value) * Decimal(printed.value) < 0:
         for entry, name in [*((values, n) for n in AMOUNTS[:3]), *((entry, "amount") for entry in entries)]:

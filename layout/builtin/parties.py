@@ -12,7 +12,9 @@ _END = re.compile(r"\n| [-–|·•] |,? (?=\d)| \S+:")
 
 
 def labelled(pairs: list[Pair], role: str) -> Text | None:
-    names = ((_name(pair.text), pair.spot) for pair in pairs if pair.role == role and pair.is_sure)
+    names = (
+        (_name(pair.text), pair.spot) for pair in pairs if pair.role == role and pair.is_sure and not _is_heading(pair)
+    )
     return next((Found(name, spot) for name, spot in names if name), None)
 
 
@@ -27,6 +29,10 @@ def seller(reading: Reading, pairs: list[Pair], buyer: Text | None, is_receipt: 
         return companies[0]
     top = [one.bbox for page in reading.result.pages[:1] for one in page.elements[:LETTERHEAD] if one.kind == "heading"]
     return next((one for one in others if one.spot and one.spot.region.bbox in top), None) if is_receipt else None
+
+
+def _is_heading(pair: Pair) -> bool:
+    return pair.spot.row.is_header and not pair.is_below
 
 
 def _name(text: str) -> str | None:

@@ -134,6 +134,8 @@ def _sections(
     section, date = Section(grid, side), None
     for row in grid.rows:
         cells = {name: spot for name, col in columns.items() if (spot := row.cells.get(col))}
+        if "date" not in cells and "value_date" in cells:
+            cells["date"] = cells["value_date"]
         day, text = _day(cells.get("date")), " ".join(one.text for one in row.cells.values())
         amount, is_signed = _amount(reading, cells)
         date = _date(reading, day, cells["date"], anchor) if day else date
