@@ -3,7 +3,6 @@
 import io
 import logging
 import tempfile
-from contextlib import closing
 
 from sqlalchemy.orm import Session
 
@@ -36,11 +35,11 @@ def open_job(lease: Lease, renderers: Renderers) -> None:
     return lease.commit(lambda session: lifecycle.add_pages(session, _completed(session, lease), opened))
 
 
-def finish_job(lease: Lease) -> None:
+def finish_job(lease: Lease, renderers: Renderers) -> None:
     job = job_of(lease)
     result = results.from_pages(lease.store, job)
     if isinstance(schema := job.options.get("schema"), str):
-        result = with_builtin(result, schema, lambda: _attachment(lease, job))
+        result = with_builtin(result, schema, lambda: _attachment(lease, job, renderers.shared_with(job.owner)))
     store_result(lease, job, result)
 
 
@@ -70,14 +69,13 @@ def job_of(lease: Lease) -> Job:
         return finding.job(session, lease.task.owner, lease.task.job_id)
 
 
-def _attachment(lease: Lease, job: Job) -> bytes | None:
+def _attachment(lease: Lease, job: Job, renderers: Renderers) -> bytes | None:
     """It is kept, since a correction fills the schema again when the password is long forgotten."""
     if job.kind != "pdf":
         return None
     store = lease.store
     password = passwords.options_of(store.files, job).password
-    renderers = Renderers(1, store.settings.render_seconds)
-    with closing(renderers), store.scratch.local(names.source(job.id)) as path:
+    with store.scratch.local(names.source(job.id)) as path:
         xml = renderers.run(jobs.attached_invoice, source_of(path, job.kind, job.sha256, password), stop=lease.stop)
     if xml:
         store.files.put(names.attachment(job.id), io.BytesIO(xml))

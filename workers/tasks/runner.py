@@ -66,7 +66,7 @@ class Runner:
             case "page" | "native":
                 pages.read(lease, self.model, self.renderers)
             case "finish":
-                files.finish_job(lease)
+                files.finish_job(lease, self.renderers)
             case "extract" | "extract_native":
                 extraction.extract(lease)
             case "erase":
