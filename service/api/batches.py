@@ -1,9 +1,11 @@
 """Routes for many files at once."""
 
 import logging
+from typing import Annotated
 
-from fastapi import APIRouter, Request, Response
+from fastapi import APIRouter, Query, Request, Response
 from fastapi.responses import StreamingResponse
+from pydantic import BaseModel, Field
 from starlette.concurrency import run_in_threadpool
 
 from service.api import bodies
@@ -20,6 +22,11 @@ log = logging.getLogger(__name__)
 router = APIRouter(prefix="/v1/batches", tags=["batches"])
 
 
+class BatchList(BaseModel):
+    items: list[Batch]
+    next_cursor: str | None = Field(description="Pass it as `cursor` for the next, older batches.", examples=[None])
+
+
 @router.post(
     "", status_code=202, responses=documented(408, 409, 413, 429), openapi_extra=bodies.documented("files", True)
 )
@@ -33,6 +40,22 @@ async def create_batch(
     log.info("batch accepted", extra={"batch_id": row.id, "owner": owner, "jobs": sum(batch.counts.values())})
     response.headers["Location"] = f"/v1/batches/{row.id}"
     return batch
+
+
+@router.get("")
+def list_batches(
+    service: Service,
+    owner: Owner,
+    needs_review: Annotated[bool | None, Query(description="Whether any of its jobs does.")] = None,
+    limit: Annotated[int, Query(ge=1, le=1000)] = 100,
+    cursor: Annotated[str | None, Query(pattern=r"^[0-9]{1,12}\.[0-9]{1,9}-[a-z0-9_]{1,40}$")] = None,
+) -> BatchList:
+    """Your batches, the newest first."""
+    time, _, batch_id = (cursor or "").partition("-")
+    with service.store.database.read() as session:
+        rows = finding.batches(session, owner, needs_review, limit + 1, (float(time), batch_id) if cursor else None)
+        next_cursor = f"{rows[limit - 1].created_at}-{rows[limit - 1].id}" if len(rows) > limit else None
+        return BatchList(items=[views.of_batch(session, row) for row in rows[:limit]], next_cursor=next_cursor)
 
 
 @router.get("/{batch_id}", responses=documented(404))

@@ -13,6 +13,7 @@ from service.api.context import Service
 from service.api.metrics import Metrics
 from workers import readiness
 from workers.errors import WhiteoutError
+from workers.jobs.archives import MOST_FILES
 
 router = APIRouter(tags=["operations"])
 
@@ -26,6 +27,27 @@ class Readiness(BaseModel):
     parts: dict[str, str] = Field(
         description="`ok`, or a code. `whiteout doctor` says more.",
         examples=[{"database": "ok", "storage": "ok", "broker": "ok", "workers": "ok", "model": "model_unreachable"}],
+    )
+
+
+class About(BaseModel):
+    model: Literal["embedded", "server", "none"] = Field(description="`embedded` takes minutes for a page.")
+    mode: str = Field(description="Of a job that names none.", examples=["model"])
+    max_upload_bytes: int = Field(description="Of one request.")
+    max_batch_files: int
+
+
+@router.get("/about")
+def about(service: Service) -> About:
+    """What a client should know before it uploads. With a broker, it goes by the API's settings, not the workers'."""
+    settings = service.store.settings
+    has_model = readiness.service_has_model(settings)
+    is_embedded = settings.is_embedded and (settings.names_a_model or not settings.broker_url)
+    return About(
+        model="none" if not has_model else "embedded" if is_embedded else "server",
+        mode=settings.mode or ("model" if has_model else "native"),
+        max_upload_bytes=settings.upload_bytes,
+        max_batch_files=min(MOST_FILES, settings.max_queue),
     )
 
 

@@ -17,6 +17,7 @@ from workers.errors import BadOption, Unavailable
 from workers.jobs import finding, intake, stopping, views
 from workers.jobs.retry import retry
 from workers.jobs.views import UNFINISHED, Job, State
+from workers.jobs.zip_names import LONGEST_NAME
 from workers.spelling import setting_choice
 
 log = logging.getLogger(__name__)
@@ -65,6 +66,8 @@ def list_jobs(
     state: Annotated[State | None, BeforeValidator(lambda typed: setting_choice(typed, get_args(State)))] = None,
     needs_review: bool | None = None,
     batch_id: str | None = None,
+    in_batch: bool | None = None,
+    name: Annotated[str | None, Query(max_length=LONGEST_NAME, description="Text in the name, in any case.")] = None,
     sha256: str | None = None,
     finished_after: Annotated[datetime | None, Query(description="In UTC, unless it has an offset.")] = None,
     limit: Annotated[int, Query(ge=1, le=1000)] = 100,
@@ -72,7 +75,7 @@ def list_jobs(
 ) -> JobList:
     """Your jobs, the newest first."""
     after = finished_after and finished_after.replace(tzinfo=finished_after.tzinfo or UTC)
-    wanted = finding.Filter(state, needs_review, batch_id, sha256 and sha256.lower(), after)
+    wanted = finding.Filter(state, needs_review, batch_id, sha256 and sha256.lower(), after, name, in_batch)
     with service.store.database.read() as session:
         jobs = finding.jobs(session, owner, wanted, limit + 1, int(cursor) if cursor else None)
         outage = views.outage(session)

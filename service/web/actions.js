@@ -1,34 +1,59 @@
-// What can be done to a job: cancel, retry, delete and download.
+// What can be done to a job or a batch: review, cancel, retry, delete and download.
 
-import { call, isUnfinished, jobPath } from "./api.js";
+import { call, isBatch, isUnfinished, pathOf } from "./api.js";
 import { ask } from "./dialogs.js";
-import { button, byId } from "./dom.js";
-import { downloadMenu } from "./downloads.js";
+import { button, byId, fill } from "./dom.js";
+import { batchMenu, downloadMenu } from "./downloads.js";
+import { canRetry, canReview } from "./offers.js";
+import { openReview } from "./review.js";
 import { tell } from "./tray.js";
+import { batchName } from "./words.js";
 
-export function actions(job, result, { onChanged, onDeleted }) {
-  async function cancel() {
-    await call(jobPath(job.id, "/cancel"), { method: "POST" }).catch(
-      (error) => error.code === "job_finished" || tell("The job was not cancelled", error),
-    );
-    onChanged();
-  }
-
-  async function retry() {
-    const send = (form) => call(jobPath(job.id, "/retry"), { method: "POST", body: new FormData(form) });
-    if (await ask("retry-dialog", send)) onChanged();
-  }
-
-  async function erase() {
-    byId("delete-dialog").querySelector("bdi").textContent = job.file.name;
-    if (await ask("delete-dialog", () => call(jobPath(job.id), { method: "DELETE" }))) onDeleted();
-  }
-
-  const isFilled = !result?.extraction || result.extraction.status === "complete";
-  const isWhole = job.state === "done" && job.result_status !== "partial" && isFilled;
+export function jobActions(job, result, { onChanged, onDeleted }) {
   return [
-    isUnfinished(job) ? button("Cancel", cancel) : !isWhole && button("Retry", retry),
-    button("Delete", erase),
+    canReview(job) && review({ jobId: job.id }, onChanged),
+    isUnfinished(job) && cancel(job, onChanged),
+    canRetry(job, result) && retry(job, onChanged),
+    erase(job, job.file.name, onDeleted),
     !isUnfinished(job) && result && downloadMenu(job),
   ];
 }
+
+/** `offers` says whether any of its jobs can be reviewed, and whether any can be retried. */
+export function batchActions(batch, offers, { onChanged, onDeleted }) {
+  return [
+    offers.review && review({ batchId: batch.id }, onChanged),
+    isUnfinished(batch) && cancel(batch, onChanged),
+    offers.retry && retry(batch, onChanged),
+    erase(batch, batchName(batch), onDeleted),
+    !isUnfinished(batch) && batch.first_file && batchMenu(batch),
+  ];
+}
+
+const review = (what, onChanged) => button("Review", () => openReview(what).then(onChanged), { class: "primary" });
+
+const cancel = (item, onChanged) =>
+  button("Cancel", async () => {
+    await call(pathOf(item, "/cancel"), { method: "POST" }).catch(
+      (error) => error.code?.endsWith("_finished") || tell("It was not cancelled", error),
+    );
+    onChanged();
+  });
+
+const retry = (item, onChanged) =>
+  button("Retry", async () => {
+    byId("retry-dialog").querySelector("label:has([name=pages])").hidden = item.error?.code !== "page_out_of_range";
+    const send = (form) => call(pathOf(item, "/retry"), { method: "POST", body: new FormData(form) });
+    if (await ask("retry-dialog", send)) onChanged();
+  });
+
+const erase = (item, name, onDeleted) =>
+  button("Delete", async () => {
+    fill(byId("delete-title"), isBatch(item) ? "Delete this batch and all its files?" : "Delete this job?");
+    const named = fill(byId("delete-dialog").querySelector("bdi"), name);
+    const send = () =>
+      call(pathOf(item), { method: "DELETE" }).catch((error) => error.status === 404 || Promise.reject(error));
+    const isDeleted = await ask("delete-dialog", send);
+    fill(named);
+    if (isDeleted) onDeleted(item);
+  });

@@ -1,5 +1,6 @@
 // What a job is doing now: its progress, its latest events, and what it waits for.
 
+import { about, SLOW } from "./about.js";
 import { fill, h } from "./dom.js";
 import { count, spelt, STATUSES, strategy } from "./words.js";
 
@@ -12,10 +13,13 @@ export class Activity {
   #delay = h("span", { class: "delay" });
   #log = h("ol", { role: "log" });
   #timer = null;
+  #job = null;
   node = h("div", { class: "activity", hidden: true }, this.#bar, h("p", {}, this.#label, " ", this.#delay), this.#log);
 
   show(job) {
     const { pages_done: done, pages_total: total } = job.progress;
+    const hadWaited = this.#job?.waiting;
+    this.#job = job;
     if (done) Object.assign(this.#bar, { max: total, value: done });
     else this.#bar.removeAttribute("value");
     const next = job.options.schema && total > 0 && done === total && " Filling the schema.";
@@ -23,8 +27,10 @@ export class Activity {
       this.#label,
       job.state === "queued" ? "Waiting for its turn." : [`${done} of ${count(total, "page")} read.`, next],
     );
+    if (job.state === "queued") fill(this.#log); // what it has heard is of the reading before a retry
+    if (job.waiting || !this.#timer || hadWaited) fill(this.#delay, held(job));
     this.node.hidden = false;
-    this.#timer ??= setInterval(() => this.#explainDelay(job), CHECK_SECONDS * 1000);
+    this.#timer ??= setInterval(() => this.#explainDelay(), CHECK_SECONDS * 1000);
   }
 
   stop() {
@@ -35,19 +41,17 @@ export class Activity {
   }
 
   add(event) {
+    if (event.type === "running") fill(this.#log);
     const line = told(event);
     if (line) this.#log.append(h("li", {}, `Page ${event.page}: ${line}.`));
     if (this.#log.childElementCount > LINES) this.#log.firstChild.remove();
   }
 
-  async #explainDelay(job) {
+  async #explainDelay() {
     const { parts } = await fetch("readyz")
       .then((response) => response.json())
       .catch(() => ({}));
-    fill(
-      this.#delay,
-      parts ? delay(parts, job.options.mode !== "native") : "The service cannot be reached. Trying again.",
-    );
+    fill(this.#delay, parts ? fault(parts) || held(this.#job) : "The service cannot be reached. Trying again.");
   }
 }
 
@@ -57,9 +61,15 @@ function told(event) {
   return event.type === "page" && STATUSES[event.status][0].toLowerCase();
 }
 
-function delay({ model, ...others }, needsModel) {
-  const fault = Object.values(others).find((code) => code !== "ok");
-  if (fault) return `The service is not ready (${spelt(fault)}). The job goes on when it is.`;
-  if (needsModel && model === "model_loading") return "The model is loading. The first time, it is downloaded too.";
-  return needsModel && model !== "ok" && `The model is not ready (${spelt(model)}). The job goes on when it is.`;
+/** A job's own `waiting` tells of the model and the workers. */
+function fault({ database, storage, broker }) {
+  const code = [database, storage, broker].find((each) => each !== "ok");
+  return code && `The service is not ready (${spelt(code)}). The job goes on when it is.`;
+}
+
+/** Why a job waits, or will take long. */
+export function held({ waiting, options }) {
+  if (waiting?.code === "model_loading") return `${waiting.detail} The first time, it is downloaded too.`;
+  if (waiting) return `${waiting.detail} Reading goes on once that is mended.`;
+  return about.model === "embedded" && options.mode !== "native" && SLOW;
 }

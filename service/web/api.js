@@ -1,6 +1,7 @@
 // Calling the service. Addresses are relative, so that the page works under a proxy's prefix.
 
 const STORED_AS = "whiteout-key";
+const LONGEST_LIST = 1000; // of one request
 
 /** A problem document, or the lack of any answer. Its message is for people. */
 export class Problem extends Error {
@@ -36,6 +37,15 @@ export const bearer = (value = key.value) => (value ? { Authorization: `Bearer $
 
 export const jobPath = (id, rest = "") => `v1/jobs/${encodeURIComponent(id)}${rest}`;
 
+export const batchPath = (id, rest = "") => `v1/batches/${encodeURIComponent(id)}${rest}`;
+
+export const isBatch = ({ id }) => id.startsWith("bat_");
+
+export const pathOf = (item, rest) => (isBatch(item) ? batchPath : jobPath)(item.id, rest);
+
+/** Tells this page's other tabs that something was changed. */
+export const otherTabs = new BroadcastChannel("whiteout");
+
 export const isUnfinished = (job) => job.state === "queued" || job.state === "running";
 
 export const pause = (seconds) => new Promise((resolve) => setTimeout(resolve, seconds * 1000));
@@ -44,11 +54,24 @@ const unreachable = () => new Problem("unreachable", "The service cannot be reac
 
 export async function call(path, { headers, ...options } = {}) {
   const response = await reaching(fetch(path, { cache: "no-store", headers: { ...bearer(), ...headers }, ...options }));
+  if (response.ok && options.method) otherTabs.postMessage(null);
   if (response.ok) return response;
   throw problemOf(response.status, await reaching(response.text()), response.headers.get("Retry-After"));
 }
 
 export const json = async (path, options) => reaching((await call(path, options)).json());
+
+/** The newest `wanted` items of a list. */
+export async function newest(path, filters, wanted, options) {
+  const [query, items] = [new URLSearchParams(filters), []];
+  for (;;) {
+    query.set("limit", Math.min(wanted - items.length, LONGEST_LIST));
+    const { items: some, next_cursor } = await json(`${path}?${query}`, options);
+    items.push(...some);
+    if (!next_cursor || items.length >= wanted) return { items, hasMore: Boolean(next_cursor) };
+    query.set("cursor", next_cursor);
+  }
+}
 
 export const blob = (response) => reaching(response.blob());
 

@@ -25,6 +25,23 @@ export function fill(node, ...children) {
   return node;
 }
 
+/** Leaves `node` alone if it would look the same, so that the focus and a selection stay. */
+export function refill(node, ...children) {
+  const fresh = fill(node.cloneNode(), children);
+  return fresh.isEqualNode(node) ? node : fill(node, [...fresh.childNodes]);
+}
+
+/** Make `rows` the children of `list`. Those that stay are not moved, or the focus would be lost. */
+export function arrange(list, rows) {
+  const kept = new Set(rows);
+  for (const row of [...list.children]) if (!kept.has(row)) row.remove();
+  let next = list.firstChild;
+  for (const row of rows) {
+    if (row === next) next = row.nextSibling;
+    else list.insertBefore(row, next);
+  }
+}
+
 function filled(node, attributes, children) {
   for (const [name, value] of Object.entries(attributes ?? {})) {
     if (name.startsWith("on")) node.addEventListener(name.slice(2), value);

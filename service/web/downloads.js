@@ -1,8 +1,9 @@
 // Saving a result. A link cannot send the key, so the file is fetched and then handed to the browser.
 
-import { blob, call, jobPath } from "./api.js";
+import { batchPath, blob, call, jobPath } from "./api.js";
 import { button, h } from "./dom.js";
 import { tell } from "./tray.js";
+import { batchName, splitPath } from "./words.js";
 
 const FORMATS = {
   xlsx: ["Excel", "A sheet for each table"],
@@ -14,13 +15,25 @@ const FORMATS = {
 };
 const KEPT_SECONDS = 60; // for the browser to take its copy
 
-export function downloadMenu(job) {
+export const downloadMenu = (job) =>
+  menuOf(Object.entries(FORMATS).map(([format, [name, about]]) => [name, about, () => download(job, format)]));
+
+export function batchMenu(batch) {
+  const stem = batchName(batch).replace(/\.zip$/i, "");
+  const zip = (format) => () => save(batchPath(batch.id, `/result?format=${format}`), `${stem}.${format}.zip`);
+  return menuOf([
+    ["One workbook", "A row for each file, and all their lines", () => save(batchPath(batch.id, "/sheet"), `${stem}.xlsx`)],
+    ...Object.entries(FORMATS).map(([format, [name]]) => [name, "A zip, with one for each file", zip(format)]),
+  ]);
+}
+
+function menuOf(choices) {
   const close = () => (menu.open = false);
-  const choice = ([format, [name, about]]) =>
+  const choice = ([name, about, act]) =>
     button([h("b", {}, name), " ", h("small", {}, about)], () => {
       close();
       summary.focus();
-      download(job, format);
+      act();
     });
   const summary = h("summary", { class: "primary" }, "Download");
   const onkeydown = (event) => event.key === "Escape" && (close(), summary.focus());
@@ -29,18 +42,22 @@ export function downloadMenu(job) {
     "details",
     { class: "menu", onkeydown, onfocusout },
     summary,
-    h("div", { class: "card" }, Object.entries(FORMATS).map(choice)),
+    h("div", { class: "card" }, choices.map(choice)),
   );
   return menu;
 }
 
 /** The whole result, or one table. */
-export async function download(job, format, tableId) {
+export function download(job, format, tableId) {
+  const name = [splitPath(job.file.name)[1].replace(/(?<=.)\.\w+$/, ""), tableId, format].filter(Boolean).join(".");
+  return save(jobPath(job.id, `/${tableId ? `tables/${tableId}` : "result"}?format=${format}`), name);
+}
+
+async function save(path, name) {
   try {
-    const response = await call(jobPath(job.id, `/${tableId ? `tables/${tableId}` : "result"}?format=${format}`));
-    const name = [job.file.name.replace(/^.*[\\/]/, "").replace(/(?<=.)\.\w+$/, ""), tableId, format];
+    const response = await call(path);
     const href = URL.createObjectURL(new Blob([await blob(response)], { type: "application/octet-stream" }));
-    h("a", { href, download: name.filter(Boolean).join(".") }).click();
+    h("a", { href, download: name }).click();
     setTimeout(() => URL.revokeObjectURL(href), KEPT_SECONDS * 1000);
   } catch (error) {
     tell("The download failed", error);

@@ -43,7 +43,7 @@ function filesOf(item) {
 }
 
 async function walk(entry) {
-  if (entry.isFile) return [await new Promise(entry.file.bind(entry))];
+  if (entry.isFile) return [new File([await new Promise(entry.file.bind(entry))], entry.fullPath.slice(1))];
   const reader = entry.createReader();
   const entries = [];
   for (let some; (some = await new Promise(reader.readEntries.bind(reader))).length;) entries.push(...some);

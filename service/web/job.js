@@ -1,12 +1,16 @@
 // The open job: loading it, following it while it runs, and its heading.
 
-import { actions } from "./actions.js";
+import { jobActions } from "./actions.js";
 import { Activity } from "./activity.js";
 import { isUnfinished, jobPath, json } from "./api.js";
-import { badge, button, fill, h } from "./dom.js";
+import { badge, button, fill, h, refill } from "./dom.js";
 import { follow } from "./events.js";
+import { oneAtATime } from "./loading.js";
+import { unlockForm } from "./unlock.js";
 import { Viewer } from "./viewer.js";
-import { count, listed, standing, trouble } from "./words.js";
+import { count, extent, isLocked, listed, splitPath, standing, trouble } from "./words.js";
+
+const NOT_YET = { code: "not_read_yet", detail: "The page has not been read yet." };
 
 export class OpenJob {
   #leaving = new AbortController();
@@ -14,9 +18,9 @@ export class OpenJob {
   #result = null;
   #version = null; // of the job, when its result was fetched
   #stale = new Set(); // pages read since then
+  #read = new Set(); // pages read since it last began to run
   #isFollowing = false;
-  #isLoading = false;
-  #isDue = false;
+  #hasFailed = false;
   #heading = h("div", { class: "heading" });
   #actions = h("div", { class: "buttons" });
   #notice = h("div", { class: "notice bad", role: "alert", hidden: true });
@@ -40,21 +44,13 @@ export class OpenJob {
     this.viewer.close();
   }
 
-  /** The list's view of this job, which tells when it has been changed from elsewhere. */
-  compare(job) {
-    if (this.#job && versionOf(job) !== versionOf(this.#job)) this.refresh();
-  }
+  refresh = oneAtATime(() => this.#load().catch((error) => error.name === "AbortError" || this.#fail(error)));
 
-  /** However often it is called, one load runs at a time. */
-  async refresh() {
-    this.#isDue = true;
-    if (this.#isLoading) return;
-    this.#isLoading = true;
-    while (this.#isDue && !this.#leaving.signal.aborted) {
-      this.#isDue = false;
-      await this.#load().catch((error) => error.name === "AbortError" || this.#fail(error));
-    }
-    this.#isLoading = false;
+  /** A correction need not show in the job itself. */
+  #reload() {
+    this.#version = null;
+    this.refresh();
+    this.onChanged();
   }
 
   async #load() {
@@ -62,6 +58,7 @@ export class OpenJob {
     const job = await json(jobPath(this.id), { signal });
     const isNew = this.#version !== versionOf(job);
     if (this.#job && job.state !== this.#job.state) this.onChanged();
+    if (job.state === "queued") this.#read.clear();
     if (!this.#job) this.#head(job);
     this.#job = job;
     if (isUnfinished(job)) this.#follow(job);
@@ -69,13 +66,16 @@ export class OpenJob {
     if (job.progress.pages_total && (isNew || !this.#result || this.#stale.has(this.viewer.number))) {
       this.#stale.clear();
       this.#result = await json(jobPath(this.id, "/result?unfinished=true"), { signal });
-      this.viewer.show(job, this.#result);
+      this.viewer.show(job, withTrueStates(this.#result, (number) => isUnfinished(job) && !this.#read.has(number)));
     }
     this.#version = versionOf(job);
     if (!isUnfinished(job)) this.#activity.stop();
     this.#head(job);
     if (isNew) this.#offer(job);
-    fill(this.#notice, job.error && trouble(job.error)).hidden = !job.error;
+    if (!isNew && !this.#hasFailed) return; // a password may be half typed
+    this.#hasFailed = false;
+    const unlock = isLocked(job) && unlockForm(job, () => this.#reload());
+    fill(this.#notice, job.error && trouble(job.error), unlock).hidden = !job.error;
   }
 
   async #follow(job) {
@@ -84,7 +84,11 @@ export class OpenJob {
     this.#isFollowing = true;
     const hear = (event) => {
       this.#activity.add(event);
-      if (event.type === "page") this.#stale.add(event.page);
+      if (event.type === "running") {
+        for (const number of this.#read) this.#stale.add(number);
+        this.#read.clear();
+      }
+      if (event.type === "page") for (const pages of [this.#stale, this.#read]) pages.add(event.page);
       if (event.type === "end") this.#isFollowing = false;
       this.refresh();
     };
@@ -93,31 +97,43 @@ export class OpenJob {
 
   #head(job) {
     document.title = `${job.file.name} · Whiteout`;
-    const title = h(
-      "div",
-      { class: "row" },
-      h("h1", { title: job.file.name }, h("bdi", {}, job.file.name)),
-      badge(standing(job)),
-    );
-    fill(this.#heading, title, h("p", { class: "quiet" }, this.#result && !isUnfinished(job) && summary(this.#result)));
+    const [folder, name] = splitPath(job.file.name);
+    const title = h("div", { class: "row" }, h("h1", {}, h("bdi", {}, name)), badge(standing(job)));
+    const batch = job.batch_id && h("a", { href: `#${job.batch_id}` }, "‹ Its batch");
+    const place = (batch || folder) && h("p", { class: "place" }, batch, folder && h("bdi", { class: "quiet" }, folder));
+    const about = [extent(job), this.#result && !isUnfinished(job) && summary(this.#result)];
+    const parts = [place, title, h("p", { class: "quiet" }, about.filter(Boolean).join(" · "))];
+    refill(this.#heading, parts);
   }
 
   #offer(job) {
     const hadFocus = this.#actions.contains(document.activeElement);
-    fill(this.#actions, actions(job, this.#result, { onChanged: () => this.refresh(), onDeleted: this.onDeleted }));
+    fill(this.#actions, jobActions(job, this.#result, { onChanged: () => this.#reload(), onDeleted: this.onDeleted }));
     if (hadFocus) this.#actions.firstChild.focus();
   }
 
   #fail(error) {
     const isGone = error.status === 404 || error.status === 401;
     fill(this.#notice, trouble(error), " ", !isGone && button("Try again", () => this.refresh())).hidden = false;
+    this.#hasFailed = true;
     if (!isGone) return;
     this.close();
+    document.title = "Whiteout";
+    this.onChanged();
     for (const part of [this.#heading, this.#actions, this.viewer.node]) fill(part);
   }
 }
 
-const versionOf = (job) => job.finished_at ?? "unfinished";
+const versionOf = (job) => JSON.stringify([job.finished_at, job.review]);
+
+/** A result calls a page failed if a cancel left it unread, and for as long as a retry has not come to it. */
+function withTrueStates(result, isToCome) {
+  const truly = (page) => {
+    if (page.status === "failed" && isToCome(page.number)) return { ...page, error: NOT_YET };
+    return page.error?.code === "cancelled" ? { ...page, status: "cancelled" } : page;
+  };
+  return { ...result, pages: result.pages.map(truly) };
+}
 
 function summary({ pages, tables, engine, review, extraction }) {
   const loops = pages.flatMap((page) => page.attempts).filter((attempt) => attempt.loop).length;
@@ -128,6 +144,6 @@ function summary({ pages, tables, engine, review, extraction }) {
     extraction && extraction.status !== "complete" && `a ${extraction.status} extraction`,
   ]);
   const reader = engine.kind === "native" ? "no model" : engine.model;
-  const parts = [count(pages.length, "page"), count(tables.length, "table"), loops && `${count(loops, "loop")} caught`];
+  const parts = [count(tables.length, "table"), loops && `${count(loops, "loop")} caught`];
   return [...parts, doubts, reader].filter(Boolean).join(" · ");
 }

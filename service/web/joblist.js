@@ -1,12 +1,11 @@
-// The list of jobs, kept up to date while the page is in view.
+// The list of jobs and batches, kept up to date while the page is in view.
 
-import { isUnfinished, json } from "./api.js";
-import { badge, byId, fill, h } from "./dom.js";
-import { count, standing, trouble, when } from "./words.js";
+import { isBatch, isUnfinished, newest } from "./api.js";
+import { arrange, badge, byId, fill, h, refill } from "./dom.js";
+import { batchName, batchStanding, count, extent, sizeOf, splitPath, standing, trouble, when } from "./words.js";
 
 const AT_ONCE = 50;
-const LONGEST_LIST = 1000; // of one request
-const [BUSY_SECONDS, IDLE_SECONDS] = [1.5, 10];
+const [BUSY_SECONDS, IDLE_SECONDS, TYPING_SECONDS] = [1.5, 10, 0.2];
 
 export class JobList {
   #list = byId("jobs");
@@ -16,12 +15,13 @@ export class JobList {
   #timer = null;
   #current = null;
 
-  /** `onJobs` is given the jobs each time that they are listed. */
-  constructor(onJobs) {
-    this.onJobs = onJobs;
-    byId("needs-review").onchange = () => {
+  /** `onListed` is called each time that the service has answered. */
+  constructor(onListed) {
+    this.onListed = onListed;
+    byId("needs-review").onchange = byId("search").oninput = () => {
       this.#wanted = AT_ONCE;
-      this.refresh();
+      this.#latest++;
+      this.#refreshIn(TYPING_SECONDS);
     };
     byId("older").onclick = () => {
       this.#wanted += AT_ONCE;
@@ -40,50 +40,52 @@ export class JobList {
     }
   }
 
+  clear() {
+    byId("search").value = "";
+    this.#wanted = AT_ONCE;
+    this.#show([], false);
+  }
+
   /** Gives the problem, if there was one. */
   async refresh() {
     const turn = ++this.#latest;
     clearTimeout(this.#timer);
-    const { jobs, hasMore, problem } = await this.#fetch().catch((problem) => ({ problem }));
+    const { items, hasMore, problem } = await this.#fetch().catch((problem) => ({ problem }));
     if (turn !== this.#latest) return problem;
     const isLockedOut = problem?.status === 401;
-    if (jobs || isLockedOut) this.#show(jobs ?? [], hasMore);
-    const empty = byId("needs-review").checked ? "No job needs review." : "No jobs yet.";
-    byId("jobs-note").textContent = problem ? trouble(problem) : jobs.length ? "" : empty;
-    const seconds = problem || jobs.some(isUnfinished) ? BUSY_SECONDS : IDLE_SECONDS;
-    if (!isLockedOut) this.#timer = setTimeout(() => document.hidden || this.refresh(), seconds * 1000);
-    if (jobs) this.onJobs(jobs);
+    if (items || isLockedOut) this.#show(items ?? [], hasMore);
+    fill(byId("jobs-note"), problem ? trouble(problem) : !items.length && whyEmpty());
+    if (!isLockedOut) this.#refreshIn(problem || items.some(isUnfinished) ? BUSY_SECONDS : IDLE_SECONDS);
+    if (items || isLockedOut) this.onListed();
     return problem;
   }
 
-  async #fetch() {
-    const query = new URLSearchParams(byId("needs-review").checked ? { needs_review: true } : {});
-    const jobs = [];
-    for (;;) {
-      query.set("limit", Math.min(this.#wanted - jobs.length, LONGEST_LIST));
-      const { items, next_cursor } = await json(`v1/jobs?${query}`);
-      jobs.push(...items);
-      if (!next_cursor || jobs.length >= this.#wanted) return { jobs, hasMore: Boolean(next_cursor) };
-      query.set("cursor", next_cursor);
-    }
+  #refreshIn(seconds) {
+    clearTimeout(this.#timer);
+    this.#timer = setTimeout(() => document.hidden || this.refresh(), seconds * 1000);
   }
 
-  /** Rows that stay are not moved, or the focus would be lost. */
-  #show(jobs, hasMore) {
-    const rows = new Map(
-      jobs.map((job) => [job.id, this.#rows.get(job.id) ?? h("li", {}, h("a", { href: `#${job.id}` }))]),
-    );
-    for (const [id, row] of this.#rows) if (!rows.has(id)) row.remove();
-    let next = this.#list.firstChild;
-    for (const job of jobs) {
-      const row = rows.get(job.id);
-      const look = JSON.stringify([standing(job), job.progress, when(job.created_at)]);
-      if (row.dataset.look !== look) fill(row.firstChild, described(job));
-      row.dataset.look = look;
-      if (row === next) next = row.nextSibling;
-      else this.#list.insertBefore(row, next);
-    }
-    this.#rows = rows;
+  /** A batch stands for its jobs, except in a search. */
+  async #fetch() {
+    const [name, wanted] = [sought(), this.#wanted];
+    const filters = byId("needs-review").checked ? { needs_review: true } : {};
+    if (name) return newest("v1/jobs", { ...filters, name }, wanted);
+    const lists = await Promise.all([
+      newest("v1/jobs", { ...filters, in_batch: false }, wanted),
+      newest("v1/batches", filters, wanted),
+    ]);
+    const items = lists.flatMap((each) => each.items).sort((a, b) => new Date(b.created_at) - new Date(a.created_at));
+    return { items: items.slice(0, wanted), hasMore: items.length > wanted || lists.some((each) => each.hasMore) };
+  }
+
+  #show(items, hasMore) {
+    const rowOf = (item) => {
+      const row = this.#rows.get(item.id) ?? h("li", {}, h("a", { href: `#${item.id}` }));
+      refill(row.firstChild, isBatch(item) ? ofBatch(item) : ofJob(item));
+      return [item.id, row];
+    };
+    this.#rows = new Map(items.map(rowOf));
+    arrange(this.#list, [...this.#rows.values()]);
     byId("older").hidden = !hasMore;
     this.mark(this.#current);
   }
@@ -97,13 +99,34 @@ export class JobList {
   }
 }
 
-function described(job) {
+const sought = () => byId("search").value.trim();
+
+function whyEmpty() {
+  if (sought()) return "No file has such a name.";
+  return byId("needs-review").checked ? "No job needs review." : "No jobs yet.";
+}
+
+const bar = (value, max) => h("progress", { max, value, "aria-hidden": "true" });
+
+function ofJob(job) {
   const { pages_done: done, pages_total: total } = job.progress;
-  const isRunning = job.state === "running" && total > 0;
-  const pages = total > 0 && `${isRunning ? `${done} of ` : ""}${count(total, "page")}`;
+  const [folder, name] = splitPath(job.file.name);
   return [
-    h("bdi", { title: `${job.file.name}, ${when(job.created_at)}` }, job.file.name),
-    h("span", { class: "row" }, h("small", {}, pages || when(job.created_at)), badge(standing(job))),
-    isRunning && h("progress", { max: total, value: done, "aria-hidden": "true" }),
+    h("bdi", { title: `${job.file.name}, ${when(job.created_at)}` }, name),
+    folder && h("small", { class: "folder", title: folder }, folder),
+    h("span", { class: "row" }, h("small", {}, extent(job) || when(job.created_at)), badge(standing(job))),
+    job.state === "running" && total > 0 && bar(done, total),
+  ];
+}
+
+function ofBatch(batch) {
+  const { queued, running, failed } = batch.counts;
+  const [size, files] = [sizeOf(batch), count(sizeOf(batch), "file")];
+  const ended = size - queued - running;
+  const told = isUnfinished(batch) ? `${ended} of ${files}` : [files, failed > 0 && `, ${failed} failed`];
+  return [
+    h("bdi", { class: "batch-name", title: when(batch.created_at) }, batchName(batch)),
+    h("span", { class: "row" }, h("small", {}, told), badge(batchStanding(batch))),
+    batch.state === "running" && bar(ended, size),
   ];
 }

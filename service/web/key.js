@@ -6,9 +6,15 @@ import { byId } from "./dom.js";
 
 let asking = null;
 
-/** Gives whether the key was changed. A key is kept only once the service has taken it. */
-export function askForKey() {
+const announce = (isLeaving) => dispatchEvent(new CustomEvent("keychange", { detail: { isLeaving } }));
+
+/**
+ * Gives whether the key was changed. A key is kept only once the service has taken it.
+ * The `keychange` event says whether an owner is leaving, which one who replaces a refused key is not.
+ */
+export function askForKey({ wasRefused = false } = {}) {
   if (asking) return asking;
+  const before = key.value;
   const dialog = byId("key-dialog");
   const { key: field, remember, forget } = dialog.querySelector("form").elements;
   asking = ask(dialog.id, async () => {
@@ -17,7 +23,7 @@ export function askForKey() {
     key.save(value, remember.checked);
   }).then((isChanged) => {
     asking = null;
-    if (isChanged) dispatchEvent(new Event("keychange"));
+    if (isChanged) announce(Boolean(before) && key.value !== before && !(wasRefused && key.value));
     return isChanged;
   });
   remember.checked = key.isRemembered;
@@ -28,3 +34,10 @@ export function askForKey() {
   };
   return asking;
 }
+
+// A remembered key is shared by all tabs, so it is forgotten in all.
+addEventListener("storage", () => {
+  const before = key.value;
+  key.load();
+  if (key.value !== before) announce(Boolean(before));
+});

@@ -1,5 +1,6 @@
 // The options that new jobs are given.
 
+import { about, SLOW } from "./about.js";
 import { byId } from "./dom.js";
 
 const form = byId("options");
@@ -8,7 +9,7 @@ const given = () => [...new FormData(form)].filter(([, value]) => (value instanc
 
 /** They are folded away, and still apply: so say how many there are. */
 function showCount() {
-  const { length } = given();
+  const { length } = given().filter(([name, value]) => name !== "schema" || value instanceof File);
   Object.assign(byId("options-set"), { hidden: !length, textContent: `${length} set` });
 }
 
@@ -20,6 +21,28 @@ export function takeOptions() {
   return fields;
 }
 
+export const resetOptions = () => form.reset();
+
+/** Once it is known what model the service has. */
+export function suitOptions() {
+  const choice = (mode) => form.querySelector(`option[value=${mode}]`);
+  for (const each of document.querySelectorAll("option:is([value=model], [value=auto])")) {
+    each.disabled = about.model === "none";
+  }
+  if (about.model !== "embedded" || about.mode === "native") return;
+  choice("auto").defaultSelected = true;
+  const advice = "Auto mode spares the pages that have sound text. The first use also downloads the model.";
+  Object.assign(byId("slow"), { hidden: false, textContent: `${SLOW} ${advice}` });
+  showCount();
+}
+
+// A job has one schema, so the one that was chosen last stands.
+const [builtIn, own] = form.elements.schema;
+builtIn.onchange = () => {
+  own.value = "";
+  showCount();
+};
+own.onchange = () => (builtIn.value = "");
 form.addEventListener("input", showCount);
 form.addEventListener("reset", () => setTimeout(showCount));
 form.addEventListener("submit", (event) => event.preventDefault());

@@ -3,6 +3,8 @@
 import { isWaiting } from "./contents.js";
 import { button, fill, h } from "./dom.js";
 
+const FAULTS = { partial: " (partial)", failed: " (failed)", cancelled: " (not read)" };
+
 export class Pager {
   #numbers = [];
   #select = h("select", { "aria-label": "Page" });
@@ -23,7 +25,7 @@ export class Pager {
   }
 
   offer(pages) {
-    const fault = (page) => ["partial", "failed"].includes(page.status) && !isWaiting(page) && ` (${page.status})`;
+    const fault = (page) => !isWaiting(page) && FAULTS[page.status];
     this.#numbers = pages.map((page) => page.number);
     fill(
       this.#select,

@@ -1,9 +1,11 @@
-// Sending files, one after another. A refused file stops no other.
+// Sending what was dropped, one request after another. A refused request stops no other.
 
-import { json, pause, post } from "./api.js";
+import { otherTabs, pause, post } from "./api.js";
 import { button, byId, fill, h } from "./dom.js";
 import { askForKey } from "./key.js";
+import { parcels } from "./parcels.js";
 import { tell } from "./tray.js";
+import { passwordForm } from "./unlock.js";
 import { count } from "./words.js";
 
 const FULL_QUEUE_SECONDS = 10; // unless the service says how long
@@ -28,14 +30,20 @@ export class Uploads {
     this.#note,
   );
 
-  /** `onJob(job, isFirst)` hears of each job that starts, and whether it is the first of its drop. */
-  constructor(onJob) {
-    this.onJob = onJob;
+  /** `onMade(item, isFirst)` hears of each new job or batch, and whether it is the first of its drop. */
+  constructor(onMade) {
+    this.onMade = onMade;
     addEventListener("beforeunload", (event) => this.#sending && event.preventDefault());
   }
 
   add(files, fields) {
-    this.#queue(files.map((file) => ({ file, fields, once: token() })));
+    this.#queue(parcels(files).map((parcel) => ({ ...parcel, fields, once: token() })));
+  }
+
+  /** Stop, and let go of the files and passwords that were kept to be sent again. */
+  forget() {
+    this.#stop();
+    this.#refusals.clear();
   }
 
   #queue(uploads) {
@@ -46,7 +54,7 @@ export class Uploads {
 
   #stop() {
     this.#waiting = [];
-    this.#sending.abort();
+    this.#sending?.abort();
     this.#card.remove();
   }
 
@@ -56,8 +64,8 @@ export class Uploads {
       this.#sending = new AbortController();
       if (!this.#card.isConnected) byId("tray").append(this.#card);
       try {
-        const job = await this.#sendPatiently(upload, this.#sending.signal);
-        if (job) this.onJob(job, !upload.drop.started++);
+        this.onMade(await this.#sendPatiently(upload, this.#sending.signal), !upload.drop.started++);
+        otherTabs.postMessage(null);
       } catch (error) {
         const alike = error.status === 401 ? this.#waiting.splice(0) : [];
         if (error.name !== "AbortError") for (const each of [upload, ...alike]) this.#refused(each, error);
@@ -70,8 +78,9 @@ export class Uploads {
   async #sendPatiently(upload, signal) {
     for (;;) {
       signal.throwIfAborted();
-      fill(this.#label, `Sending ${upload.file.name}`);
-      fill(this.#note, this.#waiting.length > 0 && `${count(this.#waiting.length, "more file")} to go`);
+      fill(this.#label, `Sending ${upload.name}`);
+      const left = this.#waiting.flatMap(({ files }) => files).length;
+      fill(this.#note, left > 0 && `${count(left, "more file")} to go`);
       this.#bar.value = 0;
       try {
         return await this.#send(upload, signal);
@@ -79,21 +88,20 @@ export class Uploads {
         if (error.code === "queue_full") {
           fill(this.#note, "The service's queue is full. Waiting for room.");
           await pause(error.retryAfter || FULL_QUEUE_SECONDS);
-        } else if (error.status !== 401 || !(await askForKey())) throw error;
+        } else if (error.status !== 401 || !(await askForKey({ wasRefused: true }))) throw error;
       }
     }
   }
 
-  /** Gives the file's job, or one of those that a zip became. */
-  async #send({ file, fields, once }, signal) {
-    const isZip = /\.zip$/i.test(file.name);
+  async #send({ files, isBatch, title, fields, once }, signal) {
     const form = new FormData();
     for (const [name, value] of Object.entries(fields)) form.append(name, value);
-    form.append(isZip ? "files" : "file", file);
+    for (const file of files) form.append(isBatch ? "files" : "file", file);
+    if (title) form.append("metadata", JSON.stringify({ title }));
     await checkReadable(form);
+    signal.throwIfAborted();
     const onProgress = (share) => (this.#bar.value = share);
-    const made = await post(isZip ? "v1/batches" : "v1/jobs", form, { "Idempotency-Key": once }, onProgress, signal);
-    return isZip ? (await json(`v1/jobs?limit=1&batch_id=${made.id}`)).items[0] : made;
+    return post(isBatch ? "v1/batches" : "v1/jobs", form, { "Idempotency-Key": once }, onProgress, signal);
   }
 
   /** Files that are refused for one cause share a message, and one password is tried on them all. */
@@ -109,7 +117,7 @@ export class Uploads {
       refusal.card.querySelector("input")?.focus();
     }
     refusal.uploads.push(upload);
-    const names = refusal.uploads.map(({ file }) => file.name);
+    const names = refusal.uploads.flatMap(({ files }) => files.map((file) => file.name));
     const title = fill(
       refusal.card.querySelector("strong"),
       names[0],
@@ -120,19 +128,7 @@ export class Uploads {
 }
 
 function remedy(problem, again) {
-  if (problem.code?.startsWith("password_")) {
-    const field = h("input", {
-      type: "password",
-      required: true,
-      autocomplete: "new-password",
-      "aria-label": "The file's password",
-    });
-    const onsubmit = (event) => {
-      event.preventDefault();
-      again({ password: field.value });
-    };
-    return h("form", { class: "row", onsubmit }, field, h("button", { class: "primary" }, "Unlock"));
-  }
+  if (problem.code?.startsWith("password_")) return passwordForm("The file's password", (password) => again({ password }));
   return (
     (problem.status === 0 || problem.status === 401 || problem.status >= 500) && button("Send again", () => again({}))
   );

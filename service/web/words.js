@@ -19,15 +19,56 @@ export const STATUSES = {
   partial: ["Partial", "doubt"],
   failed: ["Failed", "bad"],
   waiting: ["Not read yet", "idle"],
+  cancelled: ["Not read", "idle"],
 };
 
 /** A label and its tone. */
 export function standing(job) {
+  if (job.waiting) return ["Waiting", "doubt"];
   if (job.state === "queued") return ["Queued", "idle"];
   if (job.state === "running") return ["Reading", "busy"];
   if (job.state === "cancelled") return ["Cancelled", "idle"];
+  if (job.review?.approved_at) return ["Approved", "good"];
+  if (isLocked(job)) return ["Locked", "doubt"];
   if (job.state === "failed") return STATUSES.failed;
   return job.review?.needed ? ["Needs review", "doubt"] : STATUSES[job.result_status];
+}
+
+export const isLocked = (job) => Boolean(job.error?.code.startsWith("password_"));
+
+/** Says so when the job has only some of its file's pages, or has read only some of its own. */
+export function extent({ state, file, progress: { pages_done: done, pages_total: total } }) {
+  if (!total) return "";
+  const chosen = total < file.page_count ? `${total} of ${count(file.page_count, "page")}` : count(total, "page");
+  if (state === "queued" || done === total) return chosen;
+  return total < file.page_count ? `${chosen}, ${done} read` : `${done} of ${chosen} read`;
+}
+
+/** A file's folder, which may be empty, and its own name. */
+export const splitPath = (name) => name.match(/^(.*[\\/](?=.))?(.*)$/s).slice(1).map((part) => part ?? "");
+
+export const sizeOf = (batch) => Object.values(batch.counts).reduce((sum, jobs) => sum + jobs);
+
+/** This page leaves a zip's or a folder's name in the batch's metadata. */
+export function batchName(batch) {
+  if (typeof batch.metadata?.title === "string" && batch.metadata.title) return batch.metadata.title;
+  if (!batch.first_file) return "An empty batch";
+  return splitPath(batch.first_file)[1] + (sizeOf(batch) > 1 ? ` and ${sizeOf(batch) - 1} more` : "");
+}
+
+export function batchStanding(batch) {
+  if (batch.state !== "done") return standing(batch);
+  if (batch.counts.failed && batch.counts.failed === sizeOf(batch)) return STATUSES.failed;
+  return batch.needs_review ? ["Needs review", "doubt"] : ["Done", "good"];
+}
+
+/** Each job is counted once. Failed and cancelled ones need review too, and are counted as what they are. */
+export function tally(batch) {
+  const { queued, running, done, failed, cancelled } = batch.counts;
+  const doubtful = Math.max(0, Math.min(done, batch.needs_review - failed - cancelled));
+  const parts = { "to read": queued + running, done: done - doubtful, "to review": doubtful, failed, cancelled };
+  const told = Object.entries(parts).filter(([, jobs]) => jobs);
+  return [count(sizeOf(batch), "file"), ...told.map(([what, jobs]) => `${jobs} ${what}`)].join(" · ");
 }
 
 const REASONS = {

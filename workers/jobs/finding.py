@@ -1,15 +1,17 @@
 """Looking up jobs and batches. Someone else's is not found, just as one that does not exist."""
 
+import re
+import unicodedata
 from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import datetime
 
-from sqlalchemy import null, select, union_all
+from sqlalchemy import exists, null, select, tuple_, union_all
 from sqlalchemy.orm import Session
 
 from workers.errors import NotFound
 from workers.store.database import Database
-from workers.store.tables import Batch, DeletedFile, Job
+from workers.store.tables import Batch, DeletedFile, Job, storable
 
 AT_ONCE = 200
 
@@ -21,6 +23,8 @@ class Filter:
     batch_id: str | None = None
     sha256: str | None = None
     finished_after: datetime | None = None
+    name: str | None = None
+    in_batch: bool | None = None
 
 
 def job(session: Session, owner: str, job_id: str | None, lock: bool = False) -> Job:
@@ -52,7 +56,22 @@ def jobs(session: Session, owner: str, wanted: Filter, limit: int, before: int |
             query = query.where(getattr(Job, name) == getattr(wanted, name))
     if wanted.finished_after:
         query = query.where(Job.finished_at > wanted.finished_after.timestamp())
+    if wanted.name:
+        query = query.where(Job.name.regexp_match(_in_any_case(wanted.name)))
+    if wanted.in_batch is not None:
+        query = query.where(Job.batch_id.is_not(None) if wanted.in_batch else Job.batch_id.is_(None))
     return list(session.scalars(query if before is None else query.where(Job.serial < before)))
+
+
+def batches(
+    session: Session, owner: str, needs_review: bool | None, limit: int, before: tuple[float, str] | None = None
+) -> list[Batch]:
+    """The newest first. `before` is a batch's time and id."""
+    query = select(Batch).where(Batch.owner == owner).order_by(Batch.created_at.desc(), Batch.id.desc()).limit(limit)
+    if needs_review is not None:
+        doubtful = exists().where(Job.batch_id == Batch.id, Job.needs_review)
+        query = query.where(doubtful if needs_review else ~doubtful)
+    return list(session.scalars(query if before is None else query.where(tuple_(Batch.created_at, Batch.id) < before)))
 
 
 def members(database: Database, batch_id: str) -> Iterator[list[Job]]:
@@ -72,3 +91,14 @@ def files_of(session: Session, batch_id: str) -> list[tuple[str | None, str]]:
     kept = select(Job.serial, Job.id, Job.name).where(Job.batch_id == batch_id)
     gone = select(DeletedFile.serial, null(), DeletedFile.name).where(DeletedFile.batch_id == batch_id)
     return [(job_id, name) for _, job_id, name in session.execute(union_all(kept, gone).order_by("serial"))]
+
+
+def _in_any_case(text: str) -> str:
+    """A pattern, since SQLite knows the case of ASCII letters only. macOS writes an accent apart from its letter."""
+
+    def spellings(letter: str) -> str:
+        cases = letter, letter.lower(), letter.upper(), letter.upper().lower()
+        forms = {unicodedata.normalize(form, case) for case in cases for form in ("NFC", "NFD")}
+        return "|".join(map(re.escape, sorted(forms)))
+
+    return "".join(f"(?:{spellings(letter)})" for letter in unicodedata.normalize("NFC", storable(text)))

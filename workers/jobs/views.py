@@ -47,6 +47,8 @@ class Batch(BaseModel):
     id: str = Field(examples=["bat_0d7e41c2b95a4f63a8c07e15"])
     state: Literal["queued", "running", "done", "cancelled"]
     counts: dict[State, int] = Field(examples=[{"queued": 0, "running": 1, "done": 8, "failed": 1, "cancelled": 0}])
+    needs_review: int = Field(0, description="How many of its jobs do.", examples=[2])
+    first_file: str | None = Field(None, description="The name of its first job's file.", examples=["claim.pdf"])
     metadata: JsonValue = Field(examples=[{"month": "2026-01"}])
     created_at: datetime
     finished_at: datetime | None
@@ -86,13 +88,19 @@ def of_job(job: tables.Job, outage: Problem | None = None) -> Job:
 
 
 def of_batch(session: Session, batch: tables.Batch) -> Batch:
-    by_state = select(tables.Job.state, func.count()).where(tables.Job.batch_id == batch.id).group_by(tables.Job.state)
-    counts = dict.fromkeys(get_args(State), 0) | dict(session.execute(by_state).all())
+    job = tables.Job
+    tally = select(job.state, func.count(), func.count().filter(job.needs_review), func.min(job.serial))
+    by_state = session.execute(tally.where(job.batch_id == batch.id).group_by(job.state)).all()
+    counts = dict.fromkeys(get_args(State), 0) | {state: jobs for state, jobs, _, _ in by_state}
+    first = select(job.name).where(job.serial == min((serial for *_, serial in by_state), default=None))
     if counts["queued"] or counts["running"]:
         state = "queued" if counts["queued"] == sum(counts.values()) else "running"
     else:
         state = "cancelled" if batch.cancelled else "done"
-    return Batch(id=batch.id, state=state, counts=counts, metadata=batch.echo, **_times(batch))
+    return Batch(
+        id=batch.id, state=state, counts=counts, needs_review=sum(doubtful for _, _, doubtful, _ in by_state),
+        first_file=session.scalar(first), metadata=batch.echo, **_times(batch),
+    )  # fmt: skip
 
 
 def of_delivery(delivery: tables.Delivery) -> Delivery:
