@@ -1,13 +1,27 @@
 // A result, arranged by page, and the things in it that need review.
 
 import { holdsMiddle } from "./boxes.js";
-import { dispute } from "./words.js";
+import { cause } from "./causes.js";
+import { dispute, reason } from "./words.js";
 
 export const isWaiting = (page) => page.error?.code === "not_read_yet";
 
-/** For each page's number: the page, its part of each table as {table, cells}, and its `notes` on what to check. */
+/** The result calls such a page failed, though the job only never came to it. */
+export const isUnreached = (page) => isWaiting(page) || page.error?.code === "cancelled";
+
+/** What a page lacks, as {bbox, detail}. A page that failed is one gap, however many regions it has. */
+export function gaps(page) {
+  if (isWaiting(page)) return [];
+  if (page.error) return [{ bbox: [0, 0, page.width, page.height], detail: cause(page.error) }];
+  return page.unread.map((region) => ({ ...region, detail: reason(region.reason) }));
+}
+
+export const covers = (cell, row, col) =>
+  row != null && cell.row <= row && row < cell.row + cell.row_span && cell.col <= col && col < cell.col + cell.col_span;
+
+/** By page number: the page, its part of each table as {table, cells}, its `gaps`, and `notes` on what to check. */
 export function byPage(result) {
-  const pages = new Map(result.pages.map((page) => [page.number, { page, parts: [], notes: [] }]));
+  const pages = new Map(result.pages.map((page) => [page.number, { page, parts: [], notes: [], gaps: gaps(page) }]));
   for (const table of result.tables) {
     for (const cell of table.cells) {
       const { parts, notes } = pages.get(cell.page);
@@ -27,9 +41,8 @@ export function byPage(result) {
 function subjects({ table_id, row, col, bbox }, { page, parts }) {
   const meets = (element) => element.text && (holdsMiddle(element.bbox, bbox) || holdsMiddle(bbox, element.bbox));
   if (!table_id) return page.elements.filter(meets);
-  const covers = (first, span, at) => at != null && first <= at && at < first + span;
   const cells = parts.find(({ table }) => table.id === table_id)?.cells ?? [];
-  return cells.filter((cell) => covers(cell.row, cell.row_span, row) && covers(cell.col, cell.col_span, col));
+  return cells.filter((cell) => covers(cell, row, col));
 }
 
 /** Why a cell or a passage should be checked, or nothing. */
@@ -42,8 +55,8 @@ export const reasons = (notes, item) =>
 /** Down each page and through the document, and then the fields. Each has the tab that shows it, if it needs one. */
 export function doubts(pages, extraction) {
   const top = ({ item }) => item.bbox?.[1] ?? Infinity;
-  const onPages = [...pages.values()].flatMap(({ page, notes }) => {
-    const unread = isWaiting(page) ? [] : page.unread.map((item) => ({ item }));
+  const onPages = [...pages.values()].flatMap(({ page, notes, gaps }) => {
+    const unread = gaps.map((item) => ({ item }));
     const noted = new Set(notes.map((note) => note.about[0] ?? note));
     const tabOf = (item) => (page.elements.includes(item) ? "text" : "tables");
     const found = [...unread, ...[...noted].map((item) => ({ item, tab: tabOf(item) }))];

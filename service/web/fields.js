@@ -1,8 +1,9 @@
 // The fields that a schema asked for. Each value points to where the document says it.
 
+import { cause } from "./causes.js";
 import { faults } from "./contents.js";
 import { badge, button, h } from "./dom.js";
-import { count, trouble } from "./words.js";
+import { count } from "./words.js";
 
 const AT_ONCE = 200; // items of a list
 const STANDINGS = { complete: ["Complete", "good"], partial: ["Partial", "doubt"], failed: ["Failed", "bad"] };
@@ -83,12 +84,12 @@ export function fields(extraction, view) {
       "p",
       { class: `notice ${item === error ? "bad" : "doubt"}` },
       item.pointer && [h("b", {}, item.pointer), " "],
-      trouble(item),
+      cause(item),
     );
-    return view.link(node, { ...citations.get(item.pointer), item, note: trouble(item) });
+    return view.link(node, { ...citations.get(item.pointer), item, note: cause(item) });
   }
 
-  const cause = error && flags.length > 0 && !flags.some((flag) => error.detail.includes(flag.detail));
+  const hasCause = error && flags.length > 0 && !flags.some((flag) => error.detail.includes(flag.detail));
   return h(
     "section",
     { class: "fields" },
@@ -98,7 +99,7 @@ export function fields(extraction, view) {
       h("h3", {}, "Fields of the whole document"),
       badge(STANDINGS[status] ?? [status, "idle"]),
     ),
-    cause && h("p", {}, trouble(error)),
+    hasCause && h("p", {}, cause(error)),
     status !== "complete" && h("div", { class: "faults" }, faults(extraction).map(fault)),
     data != null && tree(data, ""),
   );

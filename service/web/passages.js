@@ -2,7 +2,7 @@
 
 import { reasons } from "./contents.js";
 import { h, written } from "./dom.js";
-import { reason, sentences, source, spelt, tableName, trouble } from "./words.js";
+import { sentences, source, spelt, tableName } from "./words.js";
 
 export function passages({ page, notes }, view) {
   const passage = (element) => {
@@ -19,22 +19,17 @@ export function passages({ page, notes }, view) {
 }
 
 /** The unread regions, and the doubts that have no cell or passage to mark. */
-export function notices({ page, notes }, view) {
+export function notices({ page, notes, gaps }, view) {
   const region = (item) => {
     const title = page.error ? "This page was not read. " : item.reason === "disputed" ? "Disputed. " : "Unread. ";
-    const note = page.error ? trouble(page.error) : reason(item.reason);
-    return view.link(h("p", { class: "notice bad" }, h("b", {}, title), note), {
-      item,
-      page: page.number,
-      bbox: item.bbox,
-      note,
-    });
+    const node = h("p", { class: "notice bad" }, h("b", {}, title), item.detail);
+    return view.link(node, { item, page: page.number, bbox: item.bbox, note: item.detail });
   };
   const doubt = (item) => {
     const title = item.table_id ? `Check ${tableName(item.table_id).toLowerCase()}. ` : "Check this. ";
     const node = h("p", { class: "notice doubt" }, h("b", {}, title), written(item.detail));
     return view.link(node, { item, page: page.number, bbox: item.bbox, note: item.detail });
   };
-  const nodes = [...page.unread.map(region), ...notes.filter(({ about }) => !about.length).map(doubt)];
+  const nodes = [...gaps.map(region), ...notes.filter(({ about }) => !about.length).map(doubt)];
   return nodes.length > 0 && h("div", { class: "faults" }, nodes);
 }

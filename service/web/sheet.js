@@ -1,11 +1,13 @@
 // The page's image, and what is drawn over it.
 
 import { pause } from "./api.js";
-import { isWaiting } from "./contents.js";
-import { fill, h, reveal, svg } from "./dom.js";
+import { isUnreached } from "./contents.js";
+import { button, fill, h, reveal, svg } from "./dom.js";
 import { trouble } from "./words.js";
 
-const ZOOMS = [0.5, 0.75, 1, 1.5, 2, 3, 4]; // of the pane's width
+const ZOOMS = [0.5, 0.75, 1, 1.5, 2, 3, 4, 6, 8]; // of the pane's width
+const AROUND = 0.16; // of the page's width: how much is shown on each side of an enlarged place
+const CLEAR = 0.003; // and how far its frame keeps from the writing
 const SETTLE_SECONDS = 0.12; // pages that are only passed through are not rendered
 
 const place = ([x0, y0, x1, y1]) => ({ x: x0, y: y0, width: x1 - x0, height: y1 - y0 });
@@ -31,22 +33,33 @@ export class Sheet {
   #page = null;
   #wanted = null;
   #zoom = ZOOMS.indexOf(1);
+  #turns = 0; // quarters, clockwise
   #image = h("img");
   #message = h("p", { class: "quiet" });
   #marks = svg("g");
   #lit = svg("rect", { class: "lit", visibility: "hidden" });
   #overlay = svg("svg", { preserveAspectRatio: "none", "aria-hidden": "true" }, this.#marks, this.#lit);
-  #paper = h("div", { class: "paper" }, this.#image, this.#message, this.#overlay);
+  #leaf = h("div", { class: "leaf" }, this.#image, this.#overlay);
+  #paper = h("div", { class: "paper" }, this.#leaf, this.#message);
   #frame = h("div", { class: "frame", tabindex: 0, role: "group", "aria-label": "The page" }, this.#paper);
   #legend = h("div", { class: "legend" });
-  node = h("div", { class: "sheet" }, this.#frame, this.#legend);
+  #hide = button("Hide marks", () => this.#toggleMarks(), { class: "plain" });
+  #tools = h("div", { class: "tools" }, this.#legend, this.#hide, button("Turn", () => this.#turn(), { class: "plain" }));
+  node = h("div", { class: "sheet" }, this.#frame, this.#tools);
 
-  /** `onPoint(x, y, isClick)` is given places on the page, and no place when the pointer leaves. */
+  /**
+   * `onPoint(x, y, isClick)` is given places on the page, and no place when the pointer leaves.
+   * A sheet with nothing to point at stands alone, and has its own buttons to zoom.
+   */
   constructor(images, onPoint) {
     this.images = images;
+    if (!onPoint) {
+      const zoom = (label, way) => button(label, () => this.zoom(way), { class: "plain" });
+      this.#tools.append(zoom("Zoom out", -1), zoom("Zoom in", 1));
+      return;
+    }
     const point = (isClick) => (event) => {
-      const { left, top, width, height } = this.#overlay.getBoundingClientRect();
-      const [x, y] = [(event.clientX - left) / width, (event.clientY - top) / height];
+      const [x, y] = [event.offsetX / this.#leaf.clientWidth, event.offsetY / this.#leaf.clientHeight];
       onPoint(x * this.#page.width, y * this.#page.height, isClick);
     };
     this.#overlay.onmousemove = point(false);
@@ -70,11 +83,11 @@ export class Sheet {
 
   /** The page, or in its place the image that an attempt sent. */
   async showImage(attempt) {
-    const { number, width, height } = this.#page;
+    const { number } = this.#page;
     const isPage = attempt == null;
     const wanted = isPage ? `Page ${number}` : `What request ${attempt + 1} sent to the model`;
-    this.#paper.style.aspectRatio = isPage ? `${width} / ${height}` : "";
     this.node.classList.toggle("is-request", !isPage);
+    this.#shape(isPage);
     if (wanted === this.#wanted) return;
     this.#wanted = wanted;
     this.#image.hidden = true;
@@ -98,6 +111,20 @@ export class Sheet {
     if (scrolls) reveal(this.#lit, this.#frame);
   }
 
+  /** Frame a place, in the middle and as large as leaves its neighbours in view. Without one, the whole width. */
+  enlarge(bbox) {
+    const { width, height } = this.#page;
+    const box = bbox ?? [0, 0, width, height];
+    const [across, size] = this.#turns % 2 ? [box[3] - box[1], height] : [box[2] - box[0], width];
+    const fits = ZOOMS.findLastIndex((zoom) => zoom <= Math.max(1, 1 / (across / size + 2 * AROUND)));
+    this.zoom(fits - this.#zoom);
+    this.light(bbox?.map((side, at) => side + (at < 2 ? -CLEAR : CLEAR) * width));
+    if (!bbox) return this.#frame.scrollTo(0, 0);
+    const [lit, frame] = [this.#lit.getBoundingClientRect(), this.#frame.getBoundingClientRect()];
+    const above = Math.max(0, frame.height - lit.height) / 2;
+    this.#frame.scrollBy((lit.left + lit.right - frame.left - frame.right) / 2, lit.top - frame.top - above);
+  }
+
   zoom(way) {
     const [frame, before] = [this.#frame, ZOOMS[this.#zoom]];
     const [x, y] = [frame.scrollLeft + frame.clientWidth / 2, frame.scrollTop + frame.clientHeight / 2];
@@ -105,7 +132,28 @@ export class Sheet {
     const scale = ZOOMS[this.#zoom] / before;
     this.#paper.style.width = `${100 * ZOOMS[this.#zoom]}%`;
     frame.scrollTo(x * scale - frame.clientWidth / 2, y * scale - frame.clientHeight / 2);
-    if (this.#lit.getAttribute("visibility") === "visible") reveal(this.#lit, frame);
+    this.#keepLitInView();
+  }
+
+  #turn() {
+    this.#turns = (this.#turns + 1) % 4;
+    this.#shape(true);
+    this.#keepLitInView();
+  }
+
+  #shape(isPage) {
+    const { width, height } = this.#page;
+    const sides = this.#turns % 2 ? [height, width] : [width, height];
+    this.#paper.style.aspectRatio = isPage ? sides.join(" / ") : "";
+    this.#paper.dataset.turns = isPage ? this.#turns : 0;
+  }
+
+  #toggleMarks() {
+    fill(this.#hide, this.node.classList.toggle("is-bare") ? "Show marks" : "Hide marks");
+  }
+
+  #keepLitInView() {
+    if (this.#lit.getAttribute("visibility") === "visible") reveal(this.#lit, this.#frame);
   }
 }
 
@@ -114,7 +162,7 @@ function resultMarks(page, parts, notes) {
   const boxes = (items) => items.map((item) => item.bbox).filter(Boolean);
   return [
     rects(boxes(regions), "outline"),
-    !isWaiting(page) && rects(boxes(page.unread), "unread"),
+    !isUnreached(page) && rects(boxes(page.unread), "unread"),
     rects(boxes(notes), "disputed"),
   ];
 }

@@ -1,12 +1,14 @@
 // Telling how a page was read: a row of its steps, and a card about one of them.
 
-import { isWaiting } from "./contents.js";
+import { cause } from "./causes.js";
+import { isUnreached, isWaiting } from "./contents.js";
 import { badge, button, h } from "./dom.js";
-import { count, listed, outcome, percent, STATUSES, strategy, trouble } from "./words.js";
+import { count, listed, outcome, percent, STATUSES, strategy } from "./words.js";
 
 /** The last button is the result, which is the step after them all. */
 export function stepper(page, steps, chosen, choose) {
-  const [status, tone] = STATUSES[isWaiting(page) ? "waiting" : page.status];
+  const unreached = isWaiting(page) ? STATUSES.waiting : ["Not read", "idle"];
+  const [status, tone] = isUnreached(page) ? unreached : STATUSES[page.status];
   const about = page.error ? status : `${status}, ${percent(page.coverage)} read`;
   const labels = [...steps.map((step) => [name(step), ...gist(step)]), ["Result", about, tone]];
   return labels.map(([title, note, tone], at) =>
@@ -43,7 +45,7 @@ export function stepCard(step, request) {
     count(sum("output_tokens"), "token"),
     `${sum("seconds").toFixed(1)} s`,
   ];
-  const errors = new Set(attempts.filter((attempt) => attempt.error).map((attempt) => trouble(attempt.error)));
+  const errors = new Set(attempts.filter((attempt) => attempt.error).map((attempt) => cause(attempt.error)));
   return h(
     "section",
     { class: "card story", "aria-label": name(step) },
