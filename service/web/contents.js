@@ -16,6 +16,10 @@ export function gaps(page) {
   return page.unread.map((region) => ({ ...region, detail: reason(region.reason) }));
 }
 
+export const isReviewed = (item) => item.source === "reviewer";
+
+export const REVIEWED = "Corrected or confirmed by a reviewer.";
+
 export const covers = (cell, row, col) =>
   row != null && cell.row <= row && row < cell.row + cell.row_span && cell.col <= col && col < cell.col + cell.col_span;
 

@@ -106,7 +106,7 @@ export function fields(extraction, view) {
 }
 
 /** Fills `parent` with the first items, and gives a button that adds more. */
-function inParts(parent, items, make) {
+export function inParts(parent, items, make) {
   const add = () => {
     const from = parent.childElementCount;
     parent.append(...items.slice(from, from + AT_ONCE).map((item, at) => make(item, from + at)));

@@ -1,19 +1,23 @@
 // What a page holds besides its tables: its text, and notices of what is unread or in doubt.
 
-import { reasons } from "./contents.js";
+import { isReviewed, reasons, REVIEWED } from "./contents.js";
 import { h, written } from "./dom.js";
+import { editable } from "./editing.js";
 import { sentences, source, spelt, tableName } from "./words.js";
 
 export function passages({ page, notes }, view) {
-  const passage = (element) => {
+  const passage = (element, index) => {
     const { kind, text, bbox } = element;
     const why = reasons(notes, element);
+    const marks = ["passage", text ? `kind-${kind}` : "quiet", why && "disputed", isReviewed(element) && "reviewed"];
     const node = h(
       "p",
-      { class: `passage ${text ? `kind-${kind}` : "quiet"}${why && " disputed"}`, dir: "auto" },
+      { class: marks.filter(Boolean).join(" "), dir: "auto" },
       text ? written(text) : `(${spelt(kind)})`,
     );
-    return view.link(node, { item: element, page: page.number, bbox, note: text && sentences(why, source(element)) });
+    if (view.correct && text != null) editable(node, text, (typed) => view.correct.passage(page.number, index, typed));
+    const note = text && sentences(why, isReviewed(element) ? REVIEWED : source(element));
+    return view.link(node, { item: element, page: page.number, bbox, note, key: `${page.number} ${index}` });
   };
   return page.elements.map(passage);
 }

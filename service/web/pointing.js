@@ -2,12 +2,13 @@
 
 import { area, holds } from "./boxes.js";
 import { fill, reveal } from "./dom.js";
+import { draftOf, reopen } from "./editing.js";
 
 const ARROWS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] };
 const ASIDE = 4; // how much further it seems to a thing that is out of line than to one straight ahead
 
 export class Pointing {
-  #targets = new Map(); // by node: {node, item, page, bbox, note}
+  #targets = new Map(); // by node: {node, item, page, bbox, note, key}
   #lit = null;
   #chosen = null;
   #stop = null; // the panel's one stop for the Tab key
@@ -44,6 +45,18 @@ export class Pointing {
     const [target] = under.sort((a, b) => area(a.bbox) - area(b.bbox));
     this.#light(target, "page");
     if (isClick) this.#focus(target);
+  }
+
+  /** Gives a function that, once all is drawn afresh, puts back the focus and whatever was being typed there. */
+  bookmark() {
+    const focused = document.activeElement;
+    const key = this.#targets.get(focused.closest("[data-target]"))?.key;
+    const draft = draftOf(focused);
+    return () => {
+      const target = key && [...this.#targets.values()].find((each) => each.key === key);
+      this.#focus(target);
+      if (target && draft) reopen(target.node, draft);
+    };
   }
 
   find(item) {

@@ -4,6 +4,7 @@
 // out, and the last one added the rest of the model's text.
 
 import { area, meet, sharedArea } from "./boxes.js";
+import { isReviewed } from "./contents.js";
 
 const MOSTLY = 0.8; // of a passage's box: with less under masks, some of it was still to be read
 
@@ -16,7 +17,7 @@ export function stepsOf({ page, parts }) {
   const isReadOnce = steps.every((step) => step.reading === 1);
   const written = [...parts.flatMap((part) => part.cells), ...page.elements].filter((item) => item.text && item.bbox);
   const isUnder = (masks) => (item) => masks.some((mask) => meet(mask, item.bbox));
-  const isModels = (item) => item.source === "model" || item.check === "corrected";
+  const isModels = (item) => !isReviewed(item) && (item.source === "model" || item.check === "corrected");
   for (const [at, step] of steps.entries()) {
     const fresh = written.filter((item) => !isUnder(step.masked)(item));
     if (steps[at + 1]?.reading === step.reading) {
@@ -29,7 +30,7 @@ export function stepsOf({ page, parts }) {
     }
   }
   const read = new Set(steps.flatMap((step) => step.items ?? []));
-  const items = written.filter((item) => !read.has(item) && !isModels(item));
+  const items = written.filter((item) => !read.has(item) && !isModels(item) && !isReviewed(item));
   if (isReadOnce && items.length && steps.length && page.status !== "clean") {
     steps.push({ attempts: [], masked: [], reading: 1, items, areas: items.map((item) => item.bbox) });
   }

@@ -1,14 +1,15 @@
 // A page's tables. Of one that runs over several pages, this page's rows are shown under its header.
 
 import { meet } from "./boxes.js";
-import { reasons } from "./contents.js";
+import { isReviewed, reasons, REVIEWED } from "./contents.js";
 import { badge, button, h, STRUCK, written } from "./dom.js";
+import { editable } from "./editing.js";
 import { count, provenance, sentences, tableName } from "./words.js";
 
 const NUMBER = /^[-−+(]?\p{Sc}?\s?[-−]?\d[\d.,' ]*\s?[%)\p{Sc}-]?\p{No}*$/u;
 const LONG = 18; // characters: such a cell makes its table scroll sideways before it wraps word by word
 
-/** `view` has `link(node, target)`, `toPage(number)`, and `save(format, id)` once the job has ended. */
+/** `view` has `link(node, target)`, `toPage(number)`, and once the job has ended `save(format, id)` and `correct`. */
 export const tables = ({ page, parts, notes }, view) => parts.map((part) => section(part, page, { ...view, notes }));
 
 function section({ table, cells }, page, view) {
@@ -55,7 +56,7 @@ function grid(table, cells, page, title, view) {
   const groups = isApart
     ? [h("thead", {}, rows(header)), h("tbody", {}, rows(body))]
     : h("tbody", {}, rows(header), rows(body));
-  return h("table", { role: "grid", "aria-label": title, "aria-readonly": "true" }, groups);
+  return h("table", { role: "grid", "aria-label": title, "aria-readonly": String(!view.correct) }, groups);
 }
 
 /** A row that merged cells fill from above has none of its own, and is still a row. */
@@ -67,10 +68,11 @@ function byRow(cells) {
 
 function cellNode(cell, table, page, view) {
   const isHere = cell.page === page.number;
-  const isUnread = isHere && cell.bbox && page.unread.some(({ bbox }) => meet(bbox, cell.bbox));
+  const isUnread = isHere && !isReviewed(cell) && cell.bbox && page.unread.some(({ bbox }) => meet(bbox, cell.bbox));
   const why = reasons(view.notes, cell);
   const marks = [
     cell.check,
+    isReviewed(cell) && "reviewed",
     why && "disputed",
     isUnread && "unread",
     NUMBER.test(cell.text.replace(STRUCK, "").trim()) && "number",
@@ -83,6 +85,10 @@ function cellNode(cell, table, page, view) {
     dir: "auto",
   };
   const node = h(cell.row < table.header_rows ? "th" : "td", attributes, written(cell.text));
-  const note = sentences(why, isUnread ? "Some of the writing in this cell was not read." : provenance(cell));
-  return isHere ? view.link(node, { item: cell, page: cell.page, bbox: cell.bbox, note }) : node;
+  if (!isHere) return node;
+  if (view.correct) editable(node, cell.text, (text) => view.correct.cell(table, cell, text));
+  const origin = isReviewed(cell) ? REVIEWED : provenance(cell);
+  const note = sentences(why, isUnread ? "Some of the writing in this cell was not read." : origin);
+  const key = `${table.id} ${cell.row} ${cell.col}`;
+  return view.link(node, { item: cell, page: cell.page, bbox: cell.bbox, note, key });
 }

@@ -14,19 +14,25 @@ export class Tabs {
 
   /** `labels` by name. The `best` is shown, unless the user has picked another. */
   offer(labels, best) {
-    const pick = (name) => () => {
-      this.#isUsersChoice = true;
-      this.choose(name);
-      this.onChange();
-    };
     this.#buttons = new Map(
-      Object.entries(labels).map(([name, label]) => [name, button(label, pick(name), { role: "tab" })]),
+      Object.entries(labels).map(([name, label]) => [name, button(label, () => this.pick(name), { role: "tab" })]),
     );
     fill(this.node, [...this.#buttons.values()]);
-    this.choose(this.#isUsersChoice && this.#buttons.has(this.chosen) ? this.chosen : best);
+    this.#choose(this.#isUsersChoice && this.#buttons.has(this.chosen) ? this.chosen : best);
   }
 
-  choose(name) {
+  pick(name) {
+    this.keep(name);
+    this.onChange();
+  }
+
+  /** It stays chosen when the result changes. */
+  keep(name) {
+    this.#isUsersChoice = true;
+    this.#choose(name);
+  }
+
+  #choose(name) {
     this.chosen = name;
     for (const [each, tab] of this.#buttons) {
       Object.assign(tab, { ariaSelected: String(each === name), tabIndex: each === name ? 0 : -1 });

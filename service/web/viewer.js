@@ -1,18 +1,17 @@
 // A result, one page at a time: the image on one side, and what was read from it on the other.
 
+import { Amending } from "./amending.js";
 import { isUnfinished } from "./api.js";
-import { byPage, doubts, isWaiting } from "./contents.js";
+import { byPage, doubts } from "./contents.js";
 import { button, fill, h, reveal } from "./dom.js";
 import { download } from "./downloads.js";
-import { fields } from "./fields.js";
 import { Images } from "./images.js";
 import { Pager } from "./pager.js";
-import { notices, passages } from "./passages.js";
+import { panel, tabsOf } from "./panel.js";
 import { Pointing } from "./pointing.js";
 import { Sheet } from "./sheet.js";
 import { stepsOf } from "./steps.js";
 import { requestButton, stepCard, stepper } from "./story.js";
-import { tables } from "./tables.js";
 import { Tabs } from "./tabs.js";
 
 export class Viewer {
@@ -31,6 +30,7 @@ export class Viewer {
     (way) => this.zoom(way),
   );
   #tabs = new Tabs(() => this.#drawPanel());
+  #amending = new Amending((job, result) => this.#result && this.show(job, result));
   #stepper = h("div", { class: "steps", role: "group", "aria-label": "How this page was read" });
   #review = button("", () => this.review(1), { class: "review", "aria-keyshortcuts": "n" });
   #panel = h("div", { class: "panel", role: "tabpanel", "aria-label": "What was read", tabindex: -1 });
@@ -53,22 +53,25 @@ export class Viewer {
       this.#panel,
       this.#caption,
     );
-    this.node = h("div", { class: "viewer", hidden: true }, this.#stepper, h("div", { class: "panes" }, left, right));
+    const top = h("div", { class: "above" }, this.#stepper, this.#amending.node);
+    this.node = h("div", { class: "viewer", hidden: true }, top, h("div", { class: "panes" }, left, right));
   }
 
   show(job, result) {
-    const { scrollTop } = this.#panel;
+    const [{ scrollTop, scrollLeft }, resume] = [this.#panel, this.#pointing.bookmark()];
     [this.#job, this.#result, this.#pages] = [job, result, byPage(result)];
     [this.#doubts, this.#doubt] = [doubts(this.#pages, result.extraction), -1];
     if (!this.#pages.has(this.number)) this.number = result.pages[0].number;
     this.node.hidden = false;
     this.#pager.offer(result.pages);
     const best = result.extraction ? "fields" : result.tables.length || isUnfinished(job) ? "tables" : "text";
-    this.#tabs.offer({ ...(result.extraction && { fields: "Fields" }), tables: "Tables", text: "Text" }, best);
+    this.#tabs.offer(tabsOf(result), best);
+    this.#amending.show(job, result);
     this.#drawReview();
     this.#drawPage();
     this.#drawPanel();
-    this.#panel.scrollTop = scrollTop;
+    this.#panel.scrollTo(scrollLeft, scrollTop);
+    resume();
   }
 
   close() {
@@ -97,7 +100,7 @@ export class Viewer {
     if (!this.#result || !length) return;
     this.#doubt = (this.#doubt < 0 && way < 0 ? length - 1 : this.#doubt + way + length) % length;
     const { item, number = this.number, tab } = this.#doubts[this.#doubt];
-    this.#tabs.choose(tab ?? (this.#tabs.chosen === "text" ? "text" : "tables"));
+    this.#tabs.keep(tab ?? (this.#tabs.chosen === "text" ? "text" : "tables"));
     this.#turnTo(number);
     this.#drawPanel();
     this.#drawReview();
@@ -170,40 +173,17 @@ export class Viewer {
       return this.#pointing.add(node, target);
     };
     const save = !isUnfinished(this.#job) && ((format, id) => download(this.#job, format, id));
+    const [toPage, toText] = [(number) => this.#toPage(number), () => this.#tabs.pick("text")];
+    const view = { link, save, toPage, toText, correct: this.#amending.correct };
     this.#pointing.clear();
     this.#sheet.showImage();
     fill(
       this.#panel,
       step && stepCard(step, (attempt) => this.#request(attempt)),
-      this.#tab({ link, save, toPage: (number) => this.#toPage(number) }),
+      panel(this.#tabs.chosen, this.#result, this.#pages, this.number, view),
     );
     this.#panel.scrollTo(0, 0);
     if (hadFocus) this.#panel.focus();
-  }
-
-  #tab(view) {
-    const contents = this.#contents;
-    if (this.#tabs.chosen === "fields") return fields(this.#result.extraction, view);
-    if (isWaiting(contents.page))
-      return h("p", { class: "empty" }, "This page has not been read yet. It will appear here.");
-    const faults = notices(contents, view);
-    const shown = this.#tabs.chosen === "text" ? passages(contents, view) : tables(contents, view);
-    return [faults, shown.length || contents.page.error ? shown : this.#nothing()];
-  }
-
-  #nothing() {
-    if (!this.#contents.page.elements.length) return h("p", { class: "empty" }, "This page is blank.");
-    const numbers = [...this.#pages].filter(([, { parts }]) => parts.length).map(([number]) => number);
-    const next = numbers.find((number) => number > this.number) ?? numbers[0];
-    const toText = () => {
-      this.#tabs.choose("text");
-      this.#drawPanel();
-    };
-    const ways = [
-      button("See its text", toText),
-      next && button(`Go to the table on page ${next}`, () => this.#toPage(next)),
-    ];
-    return h("div", { class: "empty" }, h("p", {}, "This page has no tables."), h("div", { class: "buttons" }, ways));
   }
 
   /** Pressing it puts the image that was sent in the page's place. */
