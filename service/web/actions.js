@@ -4,7 +4,7 @@ import { call, isBatch, isUnfinished, pathOf } from "./api.js";
 import { ask } from "./dialogs.js";
 import { button, byId, fill } from "./dom.js";
 import { batchMenu, downloadMenu } from "./downloads.js";
-import { canRetry, canReview } from "./offers.js";
+import { canRetry, canReview, needsModel } from "./offers.js";
 import { openReview } from "./review.js";
 import { tell } from "./tray.js";
 import { batchName } from "./words.js";
@@ -44,7 +44,9 @@ const retry = (item, onChanged) =>
   button("Retry", async () => {
     byId("retry-dialog").querySelector("label:has([name=pages])").hidden = item.error?.code !== "page_out_of_range";
     const send = (form) => call(pathOf(item, "/retry"), { method: "POST", body: new FormData(form) });
-    if (await ask("retry-dialog", send)) onChanged();
+    const asked = ask("retry-dialog", send);
+    if (needsModel(item)) byId("retry-dialog").querySelector("[name=mode]").value = "model";
+    if (await asked) onChanged();
   });
 
 const erase = (item, name, onDeleted) =>

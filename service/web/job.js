@@ -20,6 +20,7 @@ export class OpenJob {
   #stale = new Set(); // pages read since then
   #read = new Set(); // pages read since it last began to run
   #isFollowing = false;
+  #isChanged = false;
   #hasFailed = false;
   #heading = h("div", { class: "heading" });
   #actions = h("div", { class: "buttons" });
@@ -48,15 +49,17 @@ export class OpenJob {
 
   /** A correction need not show in the job itself. */
   #reload() {
-    this.#version = null;
+    this.#isChanged = true;
     this.refresh();
     this.onChanged();
   }
 
   async #load() {
     const { signal } = this.#leaving;
+    const wasChanged = this.#isChanged;
+    this.#isChanged = false;
     const job = await json(jobPath(this.id), { signal });
-    const isNew = this.#version !== versionOf(job);
+    const isNew = wasChanged || this.#version !== versionOf(job);
     if (this.#job && job.state !== this.#job.state) this.onChanged();
     if (job.state === "queued") this.#read.clear();
     if (!this.#job) this.#head(job);
@@ -66,7 +69,8 @@ export class OpenJob {
     if (job.progress.pages_total && (isNew || !this.#result || this.#stale.has(this.viewer.number))) {
       this.#stale.clear();
       this.#result = await json(jobPath(this.id, "/result?unfinished=true"), { signal });
-      this.viewer.show(job, withTrueStates(this.#result, (number) => isUnfinished(job) && !this.#read.has(number)));
+      const isToCome = (number) => isUnfinished(job) && !this.#read.has(number);
+      this.viewer.show(job, withTrueStates(this.#result, isToCome));
     }
     this.#version = versionOf(job);
     if (!isUnfinished(job)) this.#activity.stop();
@@ -108,7 +112,8 @@ export class OpenJob {
 
   #offer(job) {
     const hadFocus = this.#actions.contains(document.activeElement);
-    fill(this.#actions, jobActions(job, this.#result, { onChanged: () => this.#reload(), onDeleted: this.onDeleted }));
+    const hooks = { onChanged: () => this.#reload(), onDeleted: this.onDeleted };
+    fill(this.#actions, jobActions(job, this.#result, hooks));
     if (hadFocus) this.#actions.firstChild.focus();
   }
 

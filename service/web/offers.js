@@ -17,4 +17,8 @@ export function canRetry(job, result) {
   return isFilledByModel && job.review.needed && result?.extraction?.status !== "complete";
 }
 
+/** Without a model, a partial page would be read just as it was. */
+export const needsModel = (job) =>
+  job.result_status === "partial" && job.options.mode === "native" && about.model !== "none";
+
 export const canReview = (job) => job.state === "done" && job.review.needed;

@@ -219,6 +219,28 @@ class TestJobs:
         assert "Did you mean cancelled?" in service.get("/v1/jobs", params={"state": "canceled"}).json()["detail"]
         assert "`state`" in service.get("/v1/jobs", params={"stat": "done"}).json()["detail"]
 
+    def test_a_name_is_found_in_any_case_and_no_sign_in_it_is_special(self, service):
+        names = ["in/MÜLLER 100%.pdf", "Mu\u0308ller_1.pdf", "Muller-1 (a+b).pdf"]
+        batch = service.batch([(name, b"") for name in names])
+        found = {"müller": [0, 1], "0%": [0], "r_1": [1], "%1": [], "1 (A+": [2], "r.1": [], "\\": [], "\0": []}
+        for text, places in found.items():
+            jobs = service.jobs(name=text, batch_id=batch["id"])
+            assert [job["file"]["name"] for job in reversed(jobs)] == [names[at] for at in places], text
+        assert [len(service.jobs(name="müller", in_batch=flag)) for flag in (True, False)] == [2, 0]
+
+    def test_batches_are_listed_in_pages_for_their_owner_alone(self, service):
+        sound = service.ended(service.batch([("a.pdf", receipts())], mode="native"))
+        broken = service.ended(service.batch([("b.pdf", b""), ("c.pdf", b"")]))
+        assert [(each["first_file"], each["needs_review"]) for each in (sound, broken)] == [("a.pdf", 0), ("b.pdf", 2)]
+
+        def newest(**params):
+            return service.get("/v1/batches", params={"limit": 1, **params}).json()
+
+        assert newest()["items"] == newest(needs_review=True)["items"] == [broken]
+        assert newest(cursor=newest()["next_cursor"])["items"] == newest(needs_review=False)["items"] == [sound]
+        with service.client("globex") as other:
+            assert broken["id"] not in other.get("/v1/batches").text
+
     @pytest.mark.parametrize(
         ("content", "fields", "refusal", "says"),
         [

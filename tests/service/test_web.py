@@ -19,6 +19,7 @@ from tests.support.programs import program
 from tests.support.receipts import ROWS, locked, receipts
 from tests.support.running import KEYS, Service
 from tests.support.simulated_qwen import SimulatedQwen, table_html
+from tests.support.zips import zipped
 
 pytestmark = pytest.mark.usefixtures("clerk")
 
@@ -93,10 +94,18 @@ def test_it_asks_for_a_key_and_shows_only_that_owners_jobs(browser, service):
         tab.find("#jobs a").click()
         expect(tab.find(".paper img")).to_be_visible()
         assert tab.page.evaluate("localStorage.length") == 0
+        tab.choose(("locked, of globex.pdf", locked(password="sesame")))
+        tab.says(".refusal", "is locked")
+        tab.find("#search").fill("of globex")
+        tab.button("Delete").click()
+        tab.button("Keep it").click()
         tab.button("API key").click()
         tab.button("Forget the key").click()
-        tab.says("#job", "needs an API key")
+        tab.says("#jobs-note", "needs an API key")
         expect(tab.find("#jobs li, .paper")).to_have_count(0)
+        expect(tab.find("#search")).to_have_value("")
+        assert "globex" not in tab.page.content()
+        assert "job_" not in tab.page.url
         assert not tab.faults
 
 
@@ -112,12 +121,18 @@ def test_a_dropped_file_shows_its_pages_as_they_are_read_and_can_be_cancelled_re
     expect(tab.find(".panel td")).to_have_text(ROWS[1])
     tab.button("Cancel").click()
     tab.says(".heading", "Cancelled")
+    tab.says(".heading", "1 of 2 pages read")
     tab.press("n")
     tab.says(".panel :focus", "cancelled before this page was read")
-    clerk.held.clear()
+    expect(tab.find(".step")).to_have_text(["Result Not read"])
     tab.button("Retry").click()
     tab.button("Read again").click()
+    tab.says(".activity", "1 of 2 pages read")
+    expect(tab.find(".step")).to_have_text(["Result Not read yet"])
+    expect(tab.find(".activity li")).to_have_count(0)
+    clerk.held.clear()
     tab.says(".heading", "Clean")
+    tab.offers("Delete")
     expect(tab.find(".panel tbody td")).to_have_text(ROWS[1])
     tab.button("Delete").click()
     tab.button("Delete for good").click()
@@ -126,27 +141,126 @@ def test_a_dropped_file_shows_its_pages_as_they_are_read_and_can_be_cancelled_re
     assert "live.pdf" not in [job["file"]["name"] for job in service.jobs()]
 
 
-def test_refused_files_say_why_and_stop_no_other_and_a_locked_one_asks_for_its_password(tab):
-    archive = io.BytesIO()
-    with zipfile.ZipFile(archive, "w") as zipped:
-        zipped.writestr("hollow.pdf", b"")
+def test_a_lone_file_that_is_refused_says_why_and_a_locked_one_asks_for_its_password(tab):
     tab.open()
-    tab.choose(
-        ("notes.txt", b"Not a document."),
-        ("huge.pdf", receipts() + b" " * 3_000_000),
-        ("locked.pdf", locked(3, password="sesame")),
-        ("month.zip", archive.getvalue()),
-    )
-    tab.says("#job > .notice", "empty")
+    tab.choose(("notes.txt", b"Not a document."))
     tab.says(".refusal:has-text('notes.txt')", "PDF")
-    tab.says(".refusal:has-text('huge.pdf')", "larger than")
+    tab.choose(("locked.pdf", locked(3, password="sesame")))
     for password, answer in (("wrong", "is locked"), ("sesame", "does not open")):
         tab.says(".refusal:has-text('locked.pdf')", answer)
         tab.find(".refusal input").fill(password)
         tab.press("Enter")
     expect(tab.cell("12.50")).to_be_visible()
-    expect(tab.find(".paper img")).to_be_visible()
-    expect(tab.find(".refusal strong")).to_have_text(["notes.txt", "huge.pdf"])
+    expect(tab.find(".refusal strong")).to_have_text(["notes.txt"])
+
+
+def test_several_files_are_one_batch_which_keeps_those_that_fail_and_unlocks_those_in_a_zip(tab, service):
+    inside = {f"may/{name}.pdf": locked(password="sesame") for name in ("rent", "gas")}
+    tab.open()
+    tab.find("#options-box summary").click()
+    tab.find("#options [name=mode]").select_option("native")
+    tab.choose(
+        ("sound.pdf", receipts()),
+        ("<b>notes.txt", b"Not a document."),
+        ("huge.pdf", receipts() + b" " * 3_000_000),
+        ("may.zip", zipped(inside)),
+    )
+    tab.says(".refusal:has-text('huge.pdf')", "larger than")
+    tab.says(".heading", "4 files · 1 done · 3 failed")
+    tab.says("#jobs [aria-current]", "sound.pdf and 3 more")
+    expect(tab.find("#jobs")).not_to_contain_text("rent.pdf")
+    expect(tab.find(".members a")).to_have_text(["sound.pdf", "<b>notes.txt", *inside])
+    tab.says(".members li:has-text('notes.txt') .cause", "PDF")
+    tab.offers("Retry", "Delete")
+    field = tab.page.get_by_label("The password of may/rent.pdf")
+    field.fill("wrong")
+    field.press("Enter")
+    tab.says(".members li:has-text('rent.pdf')", "does not open")
+    field.fill("sesame")
+    field.press("Enter")
+    tab.says(".heading", "4 files · 3 done · 1 failed")
+    tab.offers("Delete")
+    tab.find(".menu summary").click()
+    name, content = tab.saved(tab.button("CSV"))
+    assert name == "sound.pdf and 3 more.csv.zip"
+    assert {"sound.csv", "may/rent.csv", "may/gas.csv"} < set(zipfile.ZipFile(io.BytesIO(content)).namelist())
+    tab.find(".menu summary").click()
+    with tab.page.expect_request("**/v1/batches/*/sheet"):
+        tab.button("One workbook").click()
+    tab.find(".members a", has_text="notes.txt").click()
+    tab.says("#job > .notice", "PDF")
+    tab.offers("Delete")
+    tab.button("Delete").click()
+    tab.button("Delete for good").click()
+    tab.says(".heading", "3 files · 3 done")
+
+
+def test_a_batch_is_cancelled_retried_and_deleted_as_one_and_goes_from_another_tab(tab, service, clerk):
+    clerk.held.add(8)
+    tab.open()
+    tab.drop(("june.zip", zipped({"a.pdf": receipts(8), "b.pdf": receipts(8)})))
+    tab.says(".heading", "2 to read")
+    tab.offers("Cancel", "Delete")
+    tab.button("Cancel").click()
+    tab.says(".heading", "2 cancelled")
+    clerk.held.clear()
+    tab.button("Retry").click()
+    tab.button("Read again").click()
+    tab.says(".heading", "2 done")
+    other = tab.context.new_page()
+    other.goto(tab.page.url)
+    other.get_by_role("link", name="a.pdf", exact=True).click()
+    expect(other.locator("#jobs")).to_contain_text("june.zip")
+    expect(other.locator("h1")).to_have_text("a.pdf")
+    tab.button("Delete").click()
+    tab.button("Delete for good").click()
+    expect(other.locator("#job")).to_contain_text("no such job")
+    for page in (tab.page, other):
+        expect(page.locator("#jobs")).not_to_contain_text("june.zip")
+    assert other.title() == "Whiteout"
+
+
+def test_a_drop_that_is_too_large_for_one_request_goes_in_parts(tab):
+    tab.open()
+    tab.choose(*[(f"{name}.txt", b"x" * 400_000) for name in "abc"])
+    tab.says("#jobs li:has-text('3 files, part 1 of 2')", "2 files")
+    tab.says("#jobs li:has-text('3 files, part 2 of 2')", "1 file")
+
+
+def test_a_file_with_a_long_path_shows_its_name_and_is_found_by_it(tab, service):
+    folder, name = "accounts payable/2026/" * 8, "Müller and Sons, invoice 4711, second reminder.pdf"
+    service.ended(service.batch([("deep.zip", zipped({folder + name: receipts()}))], mode="native"))
+    tab.open()
+    tab.find("#search").fill("MÜLLER")
+    expect(tab.find("#jobs bdi:not(.batch-name)")).to_have_text([name])
+    tab.find("#jobs a").click()
+    expect(tab.find("h1")).to_have_text(name)
+    tab.says(".heading", folder)
+    assert tab.find("#jobs bdi").evaluate("(name) => name.scrollWidth <= name.clientWidth")
+
+
+def test_with_the_embedded_model_it_says_how_long_and_sends_auto_with_the_chosen_schema(tab, service):
+    about = service.get("/about").json()
+    assert (about["model"], about["mode"]) == ("server", "model")
+    tab.page.route("**/about", lambda route: route.fulfill(json=about | {"model": "embedded"}))
+    tab.open()
+    tab.says("#slow", "minutes")
+    tab.find("#extract select").select_option("bank_statement")
+    fields = "import('./web/options.js').then((options) => options.takeOptions())"
+    assert tab.page.evaluate(fields) == {"mode": "auto", "schema": "bank_statement"}
+
+
+def test_a_job_says_what_it_waits_for_and_that_it_is_approved(tab, statement):
+    job = statement[0]
+    waiting = {"code": "model_unpaid", "detail": "The model server asks for payment (402)."}
+    told = job | {"state": "queued", "finished_at": None, "review": None, "waiting": waiting}
+    tab.page.route(f"**/v1/jobs/{job['id']}", lambda route: route.fulfill(json=told))
+    tab.page.route("**/events", lambda route: route.abort())
+    tab.open(job)
+    tab.says(".heading", "Waiting")
+    tab.says(".activity", "asks for payment")
+    told = job | {"review": job["review"] | {"approved_at": job["finished_at"]}}
+    tab.says(".heading", "Approved")
 
 
 def test_the_options_go_with_the_job_and_the_password_is_used_once(tab, service):
@@ -157,7 +271,7 @@ def test_the_options_go_with_the_job_and_the_password_is_used_once(tab, service)
     tab.find("#options [name=password]").fill("sesame")
     tab.find("#options [name=stitch]").check()
     tab.choose(("options.pdf", locked(1, 2, 3, password="sesame")))
-    tab.says(".heading", "1 page · 1 table · no model")
+    tab.says(".heading", "1 of 3 pages · 1 table · no model")
     expect(tab.page.get_by_alt_text("Page 2")).to_be_visible()
     expect(tab.find("#options [name=password]")).to_have_value("")
     assert service.jobs()[0]["options"].items() >= {"mode": "native", "pages": "2", "stitch": False}.items()
@@ -246,7 +360,9 @@ def test_one_key_goes_through_all_that_needs_review_and_the_list_filters_by_it(t
     tab.says(".review", "1 of 2")
     tab.says("#jobs", "sound.pdf")
     tab.page.get_by_role("checkbox", name="Needs review").check()
-    expect(tab.find("#jobs bdi")).to_have_text([job["file"]["name"] for job in service.jobs(needs_review=True)])
+    doubtful = service.jobs(needs_review=True, in_batch=False)
+    expect(tab.find("#jobs bdi:not(.batch-name)")).to_have_text([job["file"]["name"] for job in doubtful])
+    tab.offers("Review", "Retry", "Delete")
 
 
 def open_as(tab, job, *pages):
@@ -348,6 +464,7 @@ def test_a_schema_that_is_chosen_is_filled_and_a_failed_one_can_be_retried(tab, 
     tab.open()
     tab.find("#options-box summary").click()
     tab.find("#options [name=mode]").select_option("native")
+    tab.find("#extract select").select_option("invoice")
     tab.find("#options [name=schema]").set_input_files({"name": "schema.json", "mimeType": "", "buffer": schema})
     tab.choose(("filled.pdf", receipts()))
     tab.says(".fields .notice", "cannot be compiled")

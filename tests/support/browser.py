@@ -36,6 +36,13 @@ class Tab:
         self.page.goto(f"{self.service.url}/#{job['id']}/{number}" if job else self.service.url)
         expect(self.find(".paper img" if job else "#choose")).to_be_visible()
 
+    def open_batch(self, batch):
+        self.page.goto(f"{self.service.url}/#{batch['id']}")
+        expect(self.find(".members li").first).to_be_visible()
+
+    def offers(self, *names):
+        expect(self.find("#job > header .buttons > button")).to_have_text(list(names))
+
     def button(self, name, within="body"):
         return self.find(within).get_by_role("button", name=name)
 
