@@ -18,7 +18,8 @@ export class Amending {
   show(job, { review }) {
     this.#job = job;
     const onclick = () => this.#send(() => approve(job.id)).catch((error) => tell("The job was not approved", error));
-    const approved = review.approved_at && badge([`Approved ${new Date(review.approved_at).toLocaleDateString()}`, "good"]);
+    const approved =
+      review.approved_at && badge([`Approved ${new Date(review.approved_at).toLocaleDateString()}`, "good"]);
     fill(this.node, approved || (job.state === "done" && button("Approve", onclick)));
   }
 
@@ -27,7 +28,8 @@ export class Amending {
     const { id } = this.#job;
     if (isUnfinished(this.#job)) return null;
     return {
-      cell: (table, { row, col }, text) => this.#send(() => correctTable(id, table.id, { cells: [{ row, col, text }] })),
+      cell: (table, { row, col }, text) =>
+        this.#send(() => correctTable(id, table.id, { cells: [{ row, col, text }] })),
       passage: (number, index, text) => this.#send(() => correctPassage(id, number, index, text)),
     };
   }

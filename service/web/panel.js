@@ -16,9 +16,13 @@ export const tabsOf = ({ extraction, fields }) => ({
 /** `view` is as `tables` takes it, and has `toText()` too. */
 export function panel(tab, result, pages, number, view) {
   if (tab === "fields")
-    return [result.extraction && fields(result.extraction, view), result.fields.length > 0 && labels(result.fields, view)];
+    return [
+      result.extraction && fields(result.extraction, view),
+      result.fields.length > 0 && labels(result.fields, view),
+    ];
   const contents = pages.get(number);
-  if (isWaiting(contents.page)) return h("p", { class: "empty" }, "This page has not been read yet. It will appear here.");
+  if (isWaiting(contents.page))
+    return h("p", { class: "empty" }, "This page has not been read yet. It will appear here.");
   const faults = notices(contents, view);
   const shown = tab === "text" ? passages(contents, view) : tables(contents, view);
   return [faults, shown.length || contents.page.error ? shown : nothing(pages, number, view)];

@@ -16,7 +16,8 @@ export function approval(round, { onApprove, onReturn, onLeave }) {
   const title = all ? (left ? `${left} of ${all} not checked` : "Everything is checked") : "Nothing is in doubt";
   return card(
     title,
-    missing > 0 && h("p", { class: "notice bad" }, `The result lacks ${count(missing, "page")} that could not be read.`),
+    missing > 0 &&
+      h("p", { class: "notice bad" }, `The result lacks ${count(missing, "page")} that could not be read.`),
     h("p", { class: "quiet" }, "Approving marks the document as reviewed, with its corrections."),
     h(
       "div",

@@ -13,10 +13,10 @@ const TITLES = {
   structure: "The layout may be otherwise",
   flag: "A field to check",
 };
-const OF_READING = ["disputed", "text"]; // keeping the text settles these for good
+const CONFIRMABLE = ["disputed", "text", "structure"]; // saving the same text settles these for good
 const ROWS_SHOWN = 3; // below the header
 
-/** `onAnswer({text, cells, headerRows})` is given what changed. `onLook(page, bbox)` is told what is being typed. */
+/** `onAnswer({text, cells, headerRows})` is given what to save. `onLook(page, bbox)` is told what is being typed. */
 export function question(round, { onAnswer, onLook }) {
   const { stop, result } = round;
   const { table, item, terms } = subjectOf(result, stop);
@@ -24,16 +24,16 @@ export function question(round, { onAnswer, onLook }) {
   const readings = item ? [...new Set([item.text, ...stop.readings])] : [];
   const boxes = new Map([item, ...terms].filter(Boolean).map((each) => [each, textBox(each.text)]));
   const header = table && has("structure") && headerRows(table);
+  const isOfHeader = header && stop.notes.some(({ detail }) => detail.includes("header"));
 
   function answer(event) {
     event.preventDefault();
-    const isConfirmed = (each) => each === item && has(...OF_READING) && !round.isChecked(stop);
+    const isConfirmed = (each) => each === item && has(...CONFIRMABLE) && !round.isChecked(stop);
     const typed = [...boxes].filter(([each, box]) => box.value !== box.defaultValue || isConfirmed(each));
-    const rows = header ? header.input.valueAsNumber : null;
     onAnswer({
       text: table ? null : typed[0]?.[1].value,
       cells: table ? typed.map(([{ row, col }, box]) => ({ row, col, text: box.value })) : [],
-      headerRows: rows === table?.header_rows ? null : rows,
+      headerRows: header ? header.input.valueAsNumber : null,
     });
   }
   const take = (text) => () => {
@@ -54,6 +54,7 @@ export function question(round, { onAnswer, onLook }) {
     h("h3", {}, TITLES[stop.notes[0].kind] ?? "Check this"),
     h("p", { class: "quiet" }, whereabouts(stop, table, item), round.isChecked(stop) && " · checked"),
     stop.notes.map((note) => notice(note, result.extraction)),
+    isOfHeader && header.node,
     readings.length > 1 && h("div", { class: "readings", onfocusin: look(item) }, readings.map(reading)),
     item && entry(item, readings.length > 1 ? "Or type what the page says" : "What the page says"),
     terms.length > 0 && h("h4", {}, "The other figures of this sum"),
@@ -63,7 +64,7 @@ export function question(round, { onAnswer, onLook }) {
         { class: "terms" },
         terms.map((cell) => entry(cell, h("bdi", {}, cellName(table, cell)))),
       ),
-    header?.node,
+    header && !isOfHeader && header.node,
     h("button", { class: "primary", "data-choice": !item && !header }, item || header ? "Confirm" : "I have seen it"),
   );
   return form;
@@ -112,6 +113,7 @@ function headerRows({ rows, header_rows }) {
   };
   const limits = { min: 0, max: rows.length, required: true };
   const input = h("input", { type: "number", value: header_rows, ...limits, "data-choice": true, oninput: draw });
+  input.onfocus = () => input.select();
   draw();
   const preview = h("div", { class: "preview" }, h("table", { "aria-label": "The top of the table" }, body));
   return { input, node: [h("label", {}, "Header rows", input), preview] };

@@ -20,9 +20,12 @@ export function stopsOf(result) {
   };
   for (const contents of pages.values()) {
     const { page } = contents;
-    for (const { bbox, detail } of contents.gaps) {
-      const cell = !page.error && onlyOne(cellsOf(contents).filter((cell) => cell.bbox && meet(cell.bbox, bbox)));
-      add(placeOf(contents, cell, bbox), { kind: page.error ? "page" : "unread", detail });
+    for (const { bbox, detail, reason } of contents.gaps) {
+      const kind = page.error ? "page" : reason === "disputed" ? "disputed" : "unread";
+      const met = kind === "page" ? [] : writingOf(contents).filter((item) => meet(item.bbox, bbox));
+      const disputed = met.filter((item) => kind === "disputed" && item.check === "disputed");
+      for (const item of disputed.length ? disputed : [onlyOne(met)])
+        add(placeOf(contents, item, bbox), { kind, detail });
     }
     for (const note of contents.notes) {
       const place = placeOf(contents, nearest(note.about, note.bbox), note.bbox);
@@ -49,7 +52,9 @@ function keyOf({ page, bbox, tableId, row, col, index }, { pointer, code }) {
 
 const onlyOne = (items) => items.length === 1 && items[0];
 
-const cellsOf = ({ parts }) => parts.flatMap(({ cells }) => cells);
+/** A page's cells and passages, of those that have a place. */
+const writingOf = ({ page, parts }) =>
+  [...parts.flatMap(({ cells }) => cells), ...page.elements].filter(({ text, bbox }) => text != null && bbox);
 
 /** Of several passages, the smallest that holds the place. If it spans them all, none is meant alone. */
 function nearest(items, bbox) {
@@ -69,8 +74,7 @@ function placeOf({ page, parts }, item, bbox) {
 function citedPlace(pages, cited) {
   const contents = pages.get(cited?.page);
   if (!contents) return {};
-  const items = [...cellsOf(contents), ...contents.page.elements.filter(({ text }) => text)];
-  const around = items.filter(({ bbox }) => bbox && holdsMiddle(bbox, cited.bbox));
+  const around = writingOf(contents).filter(({ bbox }) => holdsMiddle(bbox, cited.bbox));
   return placeOf(contents, nearest(around, cited.bbox), cited.bbox);
 }
 

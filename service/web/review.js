@@ -54,7 +54,13 @@ class Review {
   );
   #dialog = h(
     "dialog",
-    { class: "reviewing", "aria-label": "Review", onclose: () => this.close(), onkeydown: (event) => this.#key(event) },
+    {
+      class: "reviewing",
+      "aria-label": "Review",
+      tabindex: -1,
+      onclose: () => this.close(),
+      onkeydown: (event) => this.#key(event),
+    },
     h(
       "header",
       {},
@@ -192,7 +198,7 @@ class Review {
 /** In the order in which they were sent. */
 async function jobsOf(batchId, signal) {
   const jobs = [];
-  for (let cursor = ""; cursor != null; ) {
+  for (let cursor = ""; cursor != null;) {
     const query = new URLSearchParams({ batch_id: batchId, limit: 1000, ...(cursor && { cursor }) });
     const { items, next_cursor } = await json(`v1/jobs?${query}`, { signal });
     jobs.push(...items);

@@ -44,7 +44,13 @@ export class Sheet {
   #frame = h("div", { class: "frame", tabindex: 0, role: "group", "aria-label": "The page" }, this.#paper);
   #legend = h("div", { class: "legend" });
   #hide = button("Hide marks", () => this.#toggleMarks(), { class: "plain" });
-  #tools = h("div", { class: "tools" }, this.#legend, this.#hide, button("Turn", () => this.#turn(), { class: "plain" }));
+  #tools = h(
+    "div",
+    { class: "tools" },
+    this.#legend,
+    this.#hide,
+    button("Turn", () => this.#turn(), { class: "plain" }),
+  );
   node = h("div", { class: "sheet" }, this.#frame, this.#tools);
 
   /**
