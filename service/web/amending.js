@@ -4,6 +4,7 @@ import { isUnfinished, jobPath, json } from "./api.js";
 import { approve, correctPassage, correctTable, resultOf } from "./corrections.js";
 import { badge, button, fill, h } from "./dom.js";
 import { tell } from "./tray.js";
+import { when } from "./words.js";
 
 export class Amending {
   #job = null;
@@ -18,8 +19,7 @@ export class Amending {
   show(job, { review }) {
     this.#job = job;
     const onclick = () => this.#send(() => approve(job.id)).catch((error) => tell("The job was not approved", error));
-    const approved =
-      review.approved_at && badge([`Approved ${new Date(review.approved_at).toLocaleDateString()}`, "good"]);
+    const approved = review.approved_at && badge([`Approved ${when(review.approved_at)}`, "good"]);
     fill(this.node, approved || (job.state === "done" && button("Approve", onclick)));
   }
 

@@ -22,9 +22,9 @@ export function approval(round, { onApprove, onReturn, onLeave }) {
     h(
       "div",
       { class: "buttons" },
-      choice("Leave it unapproved", onLeave, false),
-      choice("Approve", onApprove, !left),
       left > 0 && choice("Go back to what is left", onReturn, true),
+      choice("Approve", onApprove, !left),
+      choice("Leave it unapproved", onLeave, false),
     ),
   );
 }

@@ -159,7 +159,8 @@ export class Viewer {
 
   #drawReview() {
     const { length } = this.#doubts;
-    const place = this.#doubt < 0 ? `${length} to review` : `${this.#doubt + 1} of ${length} to review`;
+    const what = `${length} ${this.#result.review.approved_at ? "accepted" : "to review"}`;
+    const place = this.#doubt < 0 ? what : `${this.#doubt + 1} of ${what}`;
     fill(this.#review, place, " ", h("kbd", { "aria-hidden": "true" }, "N")).hidden = !length;
   }
 

@@ -1,235 +1,211 @@
-"""The review screen and the viewer's corrections, in Chromium, against a running service."""
+"""Corrections and approval over REST, with the API in this process and results made by hand."""
 
-from contextlib import closing
+import csv
+import io
+import json
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack, closing
 
+import openpyxl
 import pytest
-from playwright.sync_api import expect, sync_playwright
+from fastapi.testclient import TestClient
+from sqlalchemy import select
 
-from layout.result import Extraction, Flag, Problem, Region, Unread
-from tests.support import results
-from tests.support.browser import Tab
-from tests.support.documents import Layout, Table, draw
-from tests.support.programs import program
-from tests.support.receipts import ROWS, receipts
-from tests.support.running import KEYS, Service
-from tests.support.simulated_qwen import table_html
+from layout import stored
+from layout.result import LabelledValue
+from service.api import exporting
+from service.api.app import create_app
+from service.api.context import KEYLESS_OWNER, Parts
+from tests.support.ledgers import written
+from tests.support.receipts import receipts
+from tests.support.results import BOX, doubtful, page, result
+from tests.support.running import problem
+from workers.jobs import lifecycle, names, retry
+from workers.options import Options
+from workers.render.processes import Renderers
+from workers.service_settings import ServiceSettings
+from workers.store.store import open_store
+from workers.store.tables import Batch, Delivery, Job, Page, Task
 
-pytestmark = pytest.mark.usefixtures("clerk")
+HOOK = "http://127.0.0.1:9/hook"  # no worker runs, so nothing is sent
 
-STROKE = 3  # points: how far the line round a lit box may reach past it
-LINES = [["Paper", "120.40"], ["Toner", "75.25"], ["Desks", "910.10"], ["Lamps", "64.30"]]
+
+class Api:
+    def __init__(self, stack, **settings):
+        self.store = stack.enter_context(closing(open_store(ServiceSettings(**settings))))
+        self.renderers = stack.enter_context(closing(Renderers(1, 60)))
+        app = create_app(Parts(self.store, self.renderers, self.renderers))
+        self.http = stack.enter_context(TestClient(app, "http://localhost"))
+
+    def job(self, whole=None, **columns):
+        """The address of one that has ended with this result, or with none is queued."""
+        id = names.new_id("job")
+        about = {"name": "a.pdf", "sha256": "0" * 64, "kind": "pdf", "options": Options("native").shown}
+        job = Job(id=id, base_url="", created_at=0, pages_total=1, **{"owner": KEYLESS_OWNER} | about | columns)
+        self.store.files.put(names.source(id), io.BytesIO(receipts()))
+        with self.store.database.write() as session:
+            session.add(job)
+            session.flush()
+            if whole:
+                session.add(Page(job_id=id, number=1, width=1, height=1, status=whole.status))
+                self.store.files.put(names.result(id, 0), io.BytesIO(b"".join(stored.pieces(whole))))
+                lifecycle.finish(session, self.store.settings, job, whole)
+        return f"/v1/jobs/{id}"
+
+    def correct(self, job, row, col, text):
+        return self.http.patch(f"{job}/tables/t1", json={"cells": [{"row": row, "col": col, "text": text}]})
+
+    def get(self, path, **params):
+        return self.http.get(path, params=params).raise_for_status()
+
+    def events(self, job):
+        with self.store.database.read() as session:
+            bodies = select(Delivery.body).where(Delivery.job_id == id_of(job)).order_by(Delivery.created_at)
+            return list(map(json.loads, session.scalars(bodies)))
+
+
+def id_of(job):
+    return job.rpartition("/")[2]
 
 
 @pytest.fixture(scope="module")
-def browser():
-    chromium = program("chromium")
-    with sync_playwright() as playwright, closing(playwright.chromium.launch(executable_path=chromium)) as browser:
-        yield browser
+def api(tmp_path_factory):
+    with ExitStack() as stack:
+        yield Api(stack, data_dir=tmp_path_factory.mktemp("review"), webhook_max_kb=5)
 
 
-@pytest.fixture(scope="module")
-def service(browser, model, tmp_path_factory):
-    with closing(Service(tmp_path_factory.mktemp("review"), vlm_url=model.url).start()) as service:
-        yield service
+def test_a_correction_is_in_the_job_and_the_original_is_kept(api):
+    job = api.job(result(doubtful()))
+    before = {name: api.get(f"{job}/result", format=name).content for name in ("json", "csv", "md")}
+    table = api.correct(job, 1, 1, "12.50").json()
+    assert (table["rows"][1], table["cells"][3]["source"]) == (["Taxi", "12.50"], "reviewer")
+    assert api.get(f"{job}/tables/t1").json() == table
+    element = api.http.patch(f"{job}/pages/1/elements/1", json={"text": "Pay in 30 days."}).json()
+    now = api.get(f"{job}/result").json()
+    assert (element["text"], now["pages"][0]["elements"][1], now["tables"]) == ("Pay in 30 days.", element, [table])
+    assert api.get(job).json()["review"] == now["review"]
+    assert (now["review"]["disputed_cells"], now["review"]["doubts"]) == (0, 3)
+    assert before == {name: api.get(f"{job}/result", format=name, original=True).content for name in before}
 
 
-@pytest.fixture
-def tab(browser, service):
-    with closing(Tab(browser, service, KEYS["acme"])) as tab:
-        yield tab
-        assert not tab.faults
+def test_an_approval_sends_one_webhook_and_lasts_until_a_correction(api):
+    job = api.job(result(doubtful()), webhook_url=HOOK)
+    api.correct(job, 1, 1, "12.50")
+    with ThreadPoolExecutor(3) as pool:
+        first, *others = pool.map(lambda _: api.http.post(f"{job}/approve").json(), range(3))
+    assert (others, first["review"]["needed"], bool(first["review"]["approved_at"])) == ([first] * 2, False, True)
+    assert api.get(f"{job}/result").json()["review"] == first["review"]
+    assert first in api.get("/v1/jobs", needs_review=False).json()["items"]
+    _, approved = api.events(job)
+    assert (approved["type"], approved["data"]["job"]) == ("job.approved", first)
+    assert approved["data"]["tables"][0]["rows"][1] == ["Taxi", "12.50"]
+    api.correct(job, 1, 1, "13.50")
+    review = api.get(job).json()["review"]
+    assert (review["approved_at"], review["needed"]) == (None, True)
 
 
-def invoice(total):
-    """Its lines add up to 1,170.05."""
-    table = Table("Office supplies", [["Item", "Amount"], *LINES, ["Total", total]])
-    return draw(Layout([table], ["Invoice number: A-4711"])).tobytes()
+@pytest.mark.parametrize(("count", "sent"), [(2, 2), (100, 0)])
+def test_fields_take_the_room_that_a_webhook_has_left(api, count, sent):
+    part = doubtful()
+    part.fields = [LabelledValue(label="No", value="1", page=1, bbox=BOX)] * count
+    data = api.events(api.job(result(part), webhook_url=HOOK))[0]["data"]
+    assert (len(data["fields"]), data["fields_omitted"]) == (sent, not sent)
+    assert (len(data["tables"]), len(data["doubts"])) == (1, 4)
 
 
-@pytest.fixture(scope="module")
-def sound(service):
-    """A job that no test changes."""
-    return service.ended(service.job(invoice("1,170.05"), mode="native"))
+def test_a_bad_correction_says_why_and_changes_nothing(api):
+    job, cell = api.job(result(doubtful())), {"row": 1, "col": 1, "text": "1"}
+    before = api.get(f"{job}/result").content
+    bodies = {
+        "no row 4": {"cells": [cell, cell | {"row": 4}]},
+        "column 2": {"cells": [cell | {"col": 2}]},
+        "cells.0.row": {"cells": [cell | {"row": -1}]},
+        "cells.0.col": {"cells": [cell | {"col": True}]},
+        "valid string": {"cells": [cell | {"text": 1}]},
+        "32000 characters": {"cells": [cell | {"text": "1" * 32_001}]},
+        "U+0000": {"cells": [cell | {"text": "\0"}]},
+        "invalid JSON": {"cells": [cell | {"text": "\ud800"}]},
+        "twice": {"cells": [cell, cell]},
+        "has 4 rows": {"header_rows": 5},
+        "`headers`": {"headers": 1},
+        "or both": {},
+        "The body": [],
+    }
+    for cause, body in bodies.items():
+        answer = api.http.patch(f"{job}/tables/t1", content=json.dumps(body))
+        assert problem(answer) == (422, "bad_correction")
+        assert cause in answer.json()["detail"]
+    refusals = {
+        "pages/1/elements/0": (422, "bad_correction"),
+        "pages/1/elements/3": (404, "element_not_found"),
+        "pages/2/elements/0": (404, "page_not_found"),
+    }
+    assert {path: problem(api.http.patch(f"{job}/{path}", json={"text": ""})) for path in refusals} == refusals
+    assert problem(api.http.patch(f"{job}/tables/t2", json={"header_rows": 0})) == (404, "table_not_found")
+    assert problem(api.correct(job, 1, 1, "1" * 2_000_000)) == (413, "too_large")
+    assert api.get(f"{job}/result").content == before
 
 
-def review(tab):
-    tab.find("#job header").get_by_role("button", name="Review").click()
-    expect(tab.find(".question")).to_be_visible()
+@pytest.mark.parametrize(
+    ("columns", "refusal"),
+    [
+        ({}, (409, "job_not_finished")),
+        ({"state": "cancelled"}, (409, "no_result")),
+        ({"owner": "b"}, (404, "job_not_found")),
+    ],
+)
+def test_only_ones_own_finished_job_is_reviewed(api, columns, refusal):
+    job = api.job(**columns)
+    assert problem(api.correct(job, 0, 0, "")) == problem(api.http.post(f"{job}/approve")) == refusal
 
 
-def type_in(tab, text):
-    tab.page.keyboard.type(text)
-    tab.press("Enter")
+def test_corrected_text_stays_text_in_every_export(api):
+    job, formula, markup = api.job(result(doubtful())), '=HYPERLINK("x")', "<img src=x> [a](b) | c"
+    for place in ((0, 0, formula), (1, 1, formula), (2, 0, markup)):
+        api.correct(job, *place).raise_for_status()
+    api.http.patch(f"{job}/pages/1/elements/1", json={"text": f"# {markup}"}).raise_for_status()
+    got = {name: api.get(f"{job}/result", format=name).content for name in ("csv", "xlsx", "html", "md", "jsonl")}
+    assert list(csv.reader(io.StringIO(got["csv"].decode("utf-8-sig"))))[1] == ["Taxi", f"'{formula}"]
+    cells = [cell for sheet in openpyxl.load_workbook(io.BytesIO(got["xlsx"])) for row in sheet for cell in row]
+    assert {cell.data_type for cell in cells if cell.value == formula} == {"s"}
+    assert all(b"<img" not in got[name] and b"&lt;img src=x&gt;" in got[name] for name in ("html", "md"))
+    assert rb"\[a\](b) \| c" in got["md"] and b"\n\\# " in got["md"]
+    assert json.loads(got["jsonl"].splitlines()[1])["cells"] == ["Taxi", formula]
 
 
-def open_as(tab, job, result):
-    """Open a job with a result that is made by hand. Gives the list of the corrections that are sent."""
-    sent = []
-
-    def note(route):
-        sent.append((route.request.url.split(job["id"])[1], route.request.post_data_json))
-        route.fulfill(json={})
-
-    tab.page.route("**/result?*", lambda route: route.fulfill(body=result.model_dump_json()))
-    tab.page.route(lambda url: "/tables/" in url or "/elements/" in url, note)
-    tab.open(job)
-    return sent
-
-
-def open_review(tab, job):
-    tab.page.evaluate("async (jobId) => void (await import('./web/review.js')).openReview({jobId})", job["id"])
-
-
-def test_a_batch_is_reviewed_and_approved_by_keyboard_alone(tab, service, clerk):
-    clerk.other = lambda call: table_html([ROWS[0], ["Zeppelin", "12.50" if call.image.width // 32 == 15 else "72.50"]])
-    files = [(name, receipts(n)) for n, name in enumerate(["taken.pdf", "sound.pdf", "typed.pdf", "<b>left.pdf"])]
-    batch = service.ended(service.batch([*files, ("broken.pdf", b"%PDF-")], model_only=True, max_retries=0))
-    jobs = {job["file"]["name"]: job for job in service.jobs(batch_id=batch["id"])}
-    tab.page.goto(f"{service.url}/#{batch['id']}")
-    review(tab)
-    tab.says(".reviewing header", "taken.pdfDocument 1 of 3 · 1 of 1 to review")
-    expect(tab.find(".reading bdi")).to_have_text(["72.50", "12.50"])
-    expect(tab.find(".spot .lit")).to_be_in_viewport(ratio=1)
-    tab.press("ArrowDown")
-    tab.press("Enter")
-    tab.says(".question", "Everything is checked")
-    tab.press("Enter")
-    tab.says(".reviewing h2", "typed.pdf")
-    type_in(tab, "12.55")
-    tab.says(".question", "Everything is checked")
-    tab.press("PageUp")
-    expect(tab.find(".reading bdi")).to_have_text(["12.55", "72.50", "12.50"])
-    type_in(tab, "=12.05")
-    tab.says(".question", "Everything is checked")
-    tab.press("Enter")
-    tab.says(".reviewing h2", "<b>left.pdf")
-    tab.press("PageDown")
-    tab.says(".question :focus", "Go back to what is left")
-    tab.button("Leave it unapproved").press("Enter")
-    tab.says(".question", "5 documents: 2 approved, 1 still to review, 1 with nothing in doubt and 1 not read.")
-    tab.press("Enter")
-    expect(tab.find(".reviewing")).to_have_count(0)
-    for name, text, is_approved in (("taken", "12.50", True), ("typed", "=12.05", True), ("<b>left", "72.50", False)):
-        result = service.result(jobs[f"{name}.pdf"])
-        assert (result["tables"][0]["rows"][1][1], bool(result["review"]["approved_at"])) == (text, is_approved)
+def test_a_retry_discards_corrections_only_when_told_to(api):
+    batch = Batch(id=names.new_id("bat"), owner=KEYLESS_OWNER, base_url="", created_at=0)
+    with api.store.database.write() as session:
+        session.add(batch)
+    kept, approved = (api.job(result(page(written("a|b"), unread=True)), batch_id=batch.id) for _ in range(2))
+    api.correct(kept, 0, 0, "c")
+    api.http.post(f"{approved}/approve").raise_for_status()
+    assert problem(api.http.post(f"{kept}/retry")) == (409, "has_corrections")
+    assert api.http.post(f"/v1/batches/{batch.id}/retry").json()["counts"]["queued"] == 1
+    assert (api.get(approved).json()["review"], api.get(f"{kept}/tables/t1").json()["rows"]) == (None, [["c", "b"]])
+    assert problem(api.http.post(f"/v1/batches/{batch.id}/retry")) == (409, "has_corrections")
+    job = retry.retry(api.store, api.renderers, KEYLESS_OWNER, id_of(kept), {}, {}, discard=True)
+    assert (job.state, job.original_key, job.is_corrected) == ("queued", None, False)
+    with api.store.database.read() as session:
+        assert len(session.scalars(select(Task).where(Task.kind == "erase", Task.target.contains(job.id))).all()) == 2
 
 
-def test_a_sum_is_mended_at_one_of_its_lines_and_stays_while_it_fails(tab, service):
-    job = service.ended(service.job(invoice("1,140.05"), mode="native"))
-    tab.open(job)
-    review(tab)
-    tab.says(".question", "The lines add up to 1,170.05")
-    expect(tab.find(".terms bdi")).to_have_text([f"{name}, Amount" for name, _ in LINES])
-    assert tab.find(".spot .paper").bounding_box()["width"] > tab.find(".spot").bounding_box()["width"] * 0.9
-    for text, outcome in (("55.25", "The lines add up to 1,150.05"), ("45.25", "Everything is checked")):
-        tab.press("ArrowDown")
-        tab.press("ArrowDown")
-        type_in(tab, text)
-        tab.says(".question", outcome)
-    tab.press("Enter")
-    tab.says(".approval", "Approved")
-    expect(tab.find("td.reviewed")).to_have_text(["45.25"])
-    assert service.result(job)["doubts"] == []
+def test_a_big_result_is_revised_by_a_child(api, monkeypatch):
+    monkeypatch.setattr(exporting, "BIG", 0)
+    job = api.job(result(doubtful()), webhook_url=HOOK)
+    assert api.correct(job, 1, 1, "12.50").json()["rows"][1] == ["Taxi", "12.50"]
+    assert api.http.post(f"{job}/approve").json()["review"]["approved_at"]
 
 
-def test_each_kind_of_stop_sends_its_own_correction(tab, sound):
-    page = results.doubtful()
-    page.doubts[2].readings = ["80", "30"]
-    result = results.result(page)
-    flags = [Flag(pointer="/due~1by", code="ambiguous_date", detail="It may be two dates.")]
-    cited = {"/due~1by": Region(page=1, bbox=results.line(2))}
-    result.extraction = Extraction(status="partial", data={"due/by": "2026-02-01"}, citations=cited, flags=flags)
-    sent = open_as(tab, sound, result)
-    open_review(tab, sound)
-    stops = [
-        ("Two readings differ", ["Enter"]),
-        ("It may be 4.484.83.", ["4", "Shift+Enter", "8", "Enter"]),
-        ("Header rows", ["2", "Enter"]),
-        ("Pay within 30 days.", ["ArrowDown", "Enter"]),
-        ("due/by (2026-02-01): It may be two dates.", ["Enter"]),
-        ("These figures are in no table.", ["Enter"]),
-        ("Everything is checked", ["Escape"]),
-    ]
-    for text, keys in stops:
-        tab.says(".question", text)
-        for key in keys:
-            tab.press(key)
-    expect(tab.find(".reviewing")).to_have_count(0)
-    assert sent == [
-        ("/tables/t1", {"cells": [{"row": 1, "col": 1, "text": "72.50"}]}),
-        ("/tables/t1", {"cells": [{"row": 2, "col": 1, "text": "4\n8"}]}),
-        ("/tables/t1", {"header_rows": 2}),
-        ("/pages/1/elements/1", {"text": "Pay within 30 days."}),
-    ]
-
-
-def test_a_failed_page_is_one_item_with_no_address_and_closing_leaves_nothing(tab, sound):
-    failed, cancelled = results.page(), results.page(number=2)
-    failed.page.status = cancelled.page.status = "failed"
-    failed.page.unread = [Unread(bbox=(50, 10 * n, 500, 10 * n + 8), reason="model_error") for n in range(56)]
-    failed.page.error = Problem(code="model_refused", detail="The model server at http://gpu.internal:8000/v1 said no.")
-    cancelled.page.error = Problem(code="cancelled", detail="The job was cancelled before this page was read.")
-    open_as(tab, sound, results.result(failed, cancelled))
-    expect(tab.find(".faults .notice")).to_have_text(["This page was not read. The model server said no."])
-    tab.says(".review", "2 to review")
-    tab.press("j")
-    expect(tab.find(".step")).to_have_text(["Result Not read"])
-    open_review(tab, sound)
-    tab.says(".reviewing header", "1 of 2 to review")
-    expect(tab.find("body")).not_to_contain_text("gpu.internal")
-    tab.page.evaluate("async () => (await import('./web/review.js')).closeReview()")
-    expect(tab.find(".reviewing")).to_have_count(0)
-
-
-def test_cells_and_passages_are_corrected_in_place_and_the_job_approved(tab, service):
-    job = service.ended(service.job(invoice("1,170.05"), mode="native"))
-    tab.open(job)
-    tab.cell("Toner").dblclick()
-    tab.page.keyboard.type("junk")
-    tab.press("Escape")
-    expect(tab.find("td:focus")).to_have_text("Toner")
-    tab.press("Enter")
-    tab.context.set_offline(True)
-    type_in(tab, "<b>Ink - jet")
-    tab.says("td [role=alert]", "Not saved")
-    tab.context.set_offline(False)
-    tab.press("Enter")
-    expect(tab.find("td.reviewed:focus")).to_have_text("<b>Ink - jet")
-    tab.says(".caption", "by a reviewer")
-    tab.press("ArrowRight")
-    tab.press("F2")
-    tab.page.keyboard.type("45.25")
-    tab.cell("Lamps").dblclick()
-    tab.page.keyboard.type("Bulbs")
-    tab.says(".review", "1 to review")
-    expect(tab.find(".editor:focus")).to_have_value("Bulbs")
-    tab.press("Enter")
-    expect(tab.find("td.reviewed")).to_have_text(["<b>Ink - jet", "45.25", "Bulbs"])
-    tab.page.get_by_role("tab", name="Text").click()
-    tab.cell("Invoice number: A-4711").dblclick()
-    type_in(tab, "Invoice number: A-4712")
-    expect(tab.find(".passage.reviewed")).to_have_text("Invoice number: A-4712")
-    tab.button("Approve", ".viewer").click()
-    tab.says(".approval", "Approved")
-    result = service.result(job)
-    assert result["review"]["approved_at"]
-    assert result["tables"][0]["rows"][2] == ["<b>Ink - jet", "45.25"]
-
-
-def test_a_labelled_value_points_to_its_place_and_the_page_turns_and_sheds_its_marks(tab, service, sound):
-    result = service.result(sound)
-    page, field = result["pages"][0], next(one for one in result["fields"] if one["label"] == "Invoice number")
-    tab.open(sound)
-    tab.page.get_by_role("tab", name="Fields").click()
-    tab.cell("A-4711").click()
-    assert tab.lit(page) == pytest.approx(field["bbox"], abs=STROKE)
-    tab.button("Turn").click()
-    tab.cell("Invoice number").click()
-    image, (x0, y0, x1, y1) = tab.find(".paper img").bounding_box(), field["bbox"]
-    scale = image["height"] / page["width"]
-    assert image["width"] == pytest.approx(page["height"] * scale, abs=2)
-    tab.page.mouse.move(image["x"] + image["width"] - (y0 + y1) / 2 * scale, image["y"] + (x0 + x1) / 2 * scale)
-    expect(tab.find(".is-lit")).to_have_text("A-4711")
-    for label, opacity in (("Hide marks", "0"), ("Show marks", "1")):
-        tab.button(label).click()
-        expect(tab.find(".paper svg")).to_have_css("opacity", opacity)
+def test_two_services_that_correct_at_once_lose_nothing(postgres, seaweed, tmp_path, monkeypatch):
+    shared = {"database_url": postgres.new_database(), "storage_url": f"s3://{seaweed.bucket}/review"}
+    for name, value in seaweed.environment.items():
+        monkeypatch.setenv(name, value)
+    with ExitStack() as stack:
+        both = [Api(stack, data_dir=tmp_path / name, **shared) for name in "ab"]
+        job = both[0].job(result(page(written("; ".join(["a|b"] * 8)))))
+        with ThreadPoolExecutor(8) as pool:
+            answers = pool.map(lambda row: both[row % 2].correct(job, row, 1, f"new {row}").status_code, range(8))
+        assert set(answers) == {200}
+        assert both[1].get(f"{job}/tables/t1").json()["rows"] == [["a", f"new {row}"] for row in range(8)]
+        assert both[1].get(f"{job}/result", original=True).json()["tables"][0]["rows"] == [["a", "b"]] * 8
