@@ -16,14 +16,15 @@ export function approval(round, { onApprove, onReturn, onLeave }) {
   const title = all ? (left ? `${left} of ${all} not checked` : "Everything is checked") : "Nothing is in doubt";
   return card(
     title,
-    missing > 0 && h("p", { class: "notice bad" }, `The result lacks ${count(missing, "page")} that could not be read.`),
+    missing > 0 &&
+      h("p", { class: "notice bad" }, `The result lacks ${count(missing, "page")} that could not be read.`),
     h("p", { class: "quiet" }, "Approving marks the document as reviewed, with its corrections."),
     h(
       "div",
       { class: "buttons" },
-      choice("Leave it unapproved", onLeave, false),
-      choice("Approve", onApprove, !left),
       left > 0 && choice("Go back to what is left", onReturn, true),
+      choice("Approve", onApprove, !left),
+      choice("Leave it unapproved", onLeave, false),
     ),
   );
 }

@@ -1,10 +1,11 @@
 // The review screen: from doubt to doubt through a job, or through each job of a batch that needs it.
 
-import { jobPath, json } from "./api.js";
+import { jobPath, json, newest } from "./api.js";
 import { byPage } from "./contents.js";
 import { approve } from "./corrections.js";
 import { button, fill, h } from "./dom.js";
 import { Images } from "./images.js";
+import { canReview } from "./offers.js";
 import { approval, summary } from "./review-ending.js";
 import { question } from "./review-form.js";
 import { Round } from "./review-round.js";
@@ -54,7 +55,13 @@ class Review {
   );
   #dialog = h(
     "dialog",
-    { class: "reviewing", "aria-label": "Review", onclose: () => this.close(), onkeydown: (event) => this.#key(event) },
+    {
+      class: "reviewing",
+      "aria-label": "Review",
+      tabindex: -1,
+      onclose: () => this.close(),
+      onkeydown: (event) => this.#key(event),
+    },
     h(
       "header",
       {},
@@ -113,7 +120,7 @@ class Review {
     this.#clear();
     if (!this.#waiting.length) {
       const jobs = this.jobId ? [await json(jobPath(this.jobId), { signal })] : await jobsOf(this.batchId, signal);
-      const isDue = (job) => job.state === "done" && job.review?.needed && !this.#seen.has(job.id);
+      const isDue = (job) => canReview(job) && !this.#seen.has(job.id);
       this.#waiting = this.jobId ? jobs : jobs.filter(isDue);
       if (!this.#waiting.length) return this.#ask(summary(jobs, () => this.close()));
     }
@@ -163,6 +170,8 @@ class Review {
     this.#moves.hidden = !stops.length;
     onLook(stop?.page, stop?.bbox);
     this.#ask(stop ? question(round, { onAnswer, onLook }) : this.#approval(round));
+    const ahead = stops[at + 1]?.page;
+    if (ahead) this.#images.url(ahead).catch(() => {}); // the sheet says so, if it fails again
   }
 
   #approval(round) {
@@ -191,12 +200,6 @@ class Review {
 
 /** In the order in which they were sent. */
 async function jobsOf(batchId, signal) {
-  const jobs = [];
-  for (let cursor = ""; cursor != null; ) {
-    const query = new URLSearchParams({ batch_id: batchId, limit: 1000, ...(cursor && { cursor }) });
-    const { items, next_cursor } = await json(`v1/jobs?${query}`, { signal });
-    jobs.push(...items);
-    cursor = next_cursor;
-  }
-  return jobs.reverse();
+  const { items } = await newest("v1/jobs", { batch_id: batchId }, Infinity, { signal });
+  return items.reverse();
 }

@@ -1,13 +1,13 @@
 // The page's image, and what is drawn over it.
 
 import { pause } from "./api.js";
-import { isUnreached } from "./contents.js";
 import { button, fill, h, reveal, svg } from "./dom.js";
 import { trouble } from "./words.js";
 
 const ZOOMS = [0.5, 0.75, 1, 1.5, 2, 3, 4, 6, 8]; // of the pane's width
-const AROUND = 0.16; // of the page's width: how much is shown on each side of an enlarged place
-const CLEAR = 0.003; // and how far its frame keeps from the writing
+const CLOSEST = 3; // the zoom at which a small place is shown
+const FILLS = 0.9; // of the pane's width: the most that an enlarged place takes
+const CLEAR = 0.003; // of the page's width: how far its frame keeps from the writing
 const SETTLE_SECONDS = 0.12; // pages that are only passed through are not rendered
 
 const place = ([x0, y0, x1, y1]) => ({ x: x0, y: y0, width: x1 - x0, height: y1 - y0 });
@@ -35,17 +35,23 @@ export class Sheet {
   #zoom = ZOOMS.indexOf(1);
   #turns = 0; // quarters, clockwise
   #image = h("img");
-  #message = h("p", { class: "quiet" });
+  #message = h("p", { class: "message" });
   #marks = svg("g");
   #lit = svg("rect", { class: "lit", visibility: "hidden" });
   #overlay = svg("svg", { preserveAspectRatio: "none", "aria-hidden": "true" }, this.#marks, this.#lit);
   #leaf = h("div", { class: "leaf" }, this.#image, this.#overlay);
-  #paper = h("div", { class: "paper" }, this.#leaf, this.#message);
+  #paper = h("div", { class: "paper" }, this.#leaf);
   #frame = h("div", { class: "frame", tabindex: 0, role: "group", "aria-label": "The page" }, this.#paper);
   #legend = h("div", { class: "legend" });
   #hide = button("Hide marks", () => this.#toggleMarks(), { class: "plain" });
-  #tools = h("div", { class: "tools" }, this.#legend, this.#hide, button("Turn", () => this.#turn(), { class: "plain" }));
-  node = h("div", { class: "sheet" }, this.#frame, this.#tools);
+  #tools = h(
+    "div",
+    { class: "tools" },
+    this.#legend,
+    this.#hide,
+    button("Turn", () => this.#turn(), { class: "plain" }),
+  );
+  node = h("div", { class: "sheet" }, this.#frame, this.#message, this.#tools);
 
   /**
    * `onPoint(x, y, isClick)` is given places on the page, and no place when the pointer leaves.
@@ -111,12 +117,12 @@ export class Sheet {
     if (scrolls) reveal(this.#lit, this.#frame);
   }
 
-  /** Frame a place, in the middle and as large as leaves its neighbours in view. Without one, the whole width. */
+  /** Frame a place, in the middle and enlarged as far as it fits. Without one, the whole width. */
   enlarge(bbox) {
     const { width, height } = this.#page;
     const box = bbox ?? [0, 0, width, height];
     const [across, size] = this.#turns % 2 ? [box[3] - box[1], height] : [box[2] - box[0], width];
-    const fits = ZOOMS.findLastIndex((zoom) => zoom <= Math.max(1, 1 / (across / size + 2 * AROUND)));
+    const fits = ZOOMS.findLastIndex((zoom) => zoom <= Math.max(1, Math.min(CLOSEST, (FILLS * size) / across)));
     this.zoom(fits - this.#zoom);
     this.light(bbox?.map((side, at) => side + (at < 2 ? -CLEAR : CLEAR) * width));
     if (!bbox) return this.#frame.scrollTo(0, 0);
@@ -162,7 +168,7 @@ function resultMarks(page, parts, notes) {
   const boxes = (items) => items.map((item) => item.bbox).filter(Boolean);
   return [
     rects(boxes(regions), "outline"),
-    !isUnreached(page) && rects(boxes(page.unread), "unread"),
+    !page.error && rects(boxes(page.unread), "unread"),
     rects(boxes(notes), "disputed"),
   ];
 }
