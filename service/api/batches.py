@@ -12,6 +12,7 @@ from service.api import bodies
 from service.api.batch_zip import batch_zip
 from service.api.context import Owner, Service
 from service.api.downloads import Formats, formats
+from service.api.jobs import Discard
 from service.api.problems import documented
 from service.api.results import Unfinished
 from workers.errors import Conflict
@@ -94,10 +95,14 @@ def cancel_batch(service: Service, owner: Owner, batch_id: str) -> Batch:
     responses=documented(404, 408, 409, 413, 429),
     openapi_extra=bodies.documented(),
 )
-async def retry_batch(request: Request, service: Service, owner: Owner, batch_id: str) -> Batch:
+async def retry_batch(
+    request: Request, service: Service, owner: Owner, batch_id: str, discard_corrections: Discard = False
+) -> Batch:
     """Retry each of its jobs that can gain by it. Fields left out stay as they were."""
     options, columns = await bodies.changes(request, service.store)
-    await service.upload(retry.retry_batch, service.store, service.openers, owner, batch_id, options, columns)
+    await service.upload(
+        retry.retry_batch, service.store, service.openers, owner, batch_id, options, columns, discard_corrections
+    )
     return await run_in_threadpool(get_batch, service, owner, batch_id)
 
 

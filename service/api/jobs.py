@@ -25,6 +25,7 @@ router = APIRouter(prefix="/v1/jobs", tags=["jobs"])
 
 LONGEST_WAIT = 3600
 Wait = Annotated[float, Query(ge=0, le=LONGEST_WAIT, description="Seconds to wait for the job to end.")]
+Discard = Annotated[bool, Query(description="Retry a job that has corrections too, and lose them.")]
 
 
 class JobList(BaseModel):
@@ -103,13 +104,17 @@ def cancel_job(service: Service, owner: Owner, job_id: str) -> Job:
     responses=documented(404, 408, 409, 413, 415, 429),
     openapi_extra=bodies.documented(),
 )
-async def retry_job(request: Request, service: Service, owner: Owner, job_id: str) -> Job:
+async def retry_job(
+    request: Request, service: Service, owner: Owner, job_id: str, discard_corrections: Discard = False
+) -> Job:
     """Read its partial, failed and unread pages again, in ways not yet tried, and fill its schema again.
 
     Fields left out stay as they were.
     """
     options, columns = await bodies.changes(request, service.store)
-    job = await service.upload(retry, service.store, service.openers, owner, job_id, options, columns)
+    job = await service.upload(
+        retry, service.store, service.openers, owner, job_id, options, columns, discard_corrections
+    )
     log.info("job retried", extra={"job_id": job.id})
     return views.of_job(job)
 

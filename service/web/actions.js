@@ -43,11 +43,22 @@ const cancel = (item, onChanged) =>
 const retry = (item, onChanged) =>
   button("Retry", async () => {
     byId("retry-dialog").querySelector("label:has([name=pages])").hidden = item.error?.code !== "page_out_of_range";
-    const send = (form) => call(pathOf(item, "/retry"), { method: "POST", body: new FormData(form) });
-    const asked = ask("retry-dialog", send);
+    byId("discard").hidden = true;
+    const asked = ask("retry-dialog", (form) => sendRetry(item, form));
     if (needsModel(item)) byId("retry-dialog").querySelector("[name=mode]").value = "model";
     if (await asked) onChanged();
   });
+
+/** Discarding corrections is offered only once the service has said that there are any. */
+async function sendRetry(item, form) {
+  const query = byId("discard").control.checked ? "?discard_corrections=true" : "";
+  try {
+    await call(pathOf(item, `/retry${query}`), { method: "POST", body: new FormData(form) });
+  } catch (error) {
+    if (error.code === "has_corrections") byId("discard").hidden = false;
+    throw error;
+  }
+}
 
 const erase = (item, name, onDeleted) =>
   button("Delete", async () => {

@@ -21,6 +21,7 @@ export class OpenJob {
   #read = new Set(); // pages read since it last began to run
   #isFollowing = false;
   #isChanged = false;
+  #isInViewer = false; // that change
   #hasFailed = false;
   #heading = h("div", { class: "heading" });
   #actions = h("div", { class: "buttons" });
@@ -47,6 +48,12 @@ export class OpenJob {
 
   refresh = oneAtATime(() => this.#load().catch((error) => error.name === "AbortError" || this.#fail(error)));
 
+  /** The viewer has corrected or approved it. Drawing that again would close a cell that is being typed in. */
+  amended() {
+    this.#isInViewer = true;
+    this.#reload();
+  }
+
   /** A correction need not show in the job itself. */
   #reload() {
     this.#isChanged = true;
@@ -56,8 +63,8 @@ export class OpenJob {
 
   async #load() {
     const { signal } = this.#leaving;
-    const wasChanged = this.#isChanged;
-    this.#isChanged = false;
+    const [wasChanged, isInViewer] = [this.#isChanged, this.#isInViewer];
+    this.#isChanged = this.#isInViewer = false;
     const job = await json(jobPath(this.id), { signal });
     const isNew = wasChanged || this.#version !== versionOf(job);
     if (this.#job && job.state !== this.#job.state) this.onChanged();
@@ -70,7 +77,7 @@ export class OpenJob {
       this.#stale.clear();
       this.#result = await json(jobPath(this.id, "/result?unfinished=true"), { signal });
       const isToCome = (number) => isUnfinished(job) && !this.#read.has(number);
-      this.viewer.show(job, withTrueStates(this.#result, isToCome));
+      if (!isInViewer) this.viewer.show(job, withTrueStates(this.#result, isToCome));
     }
     this.#version = versionOf(job);
     if (!isUnfinished(job)) this.#activity.stop();

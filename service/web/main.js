@@ -78,6 +78,7 @@ addEventListener("keychange", ({ detail }) => {
   route();
   list.refresh();
 });
+addEventListener("jobchange", () => open?.amended?.());
 otherTabs.onmessage = () => document.hidden || list.refresh();
 byId("key-button").onclick = () => askForKey();
 byId("help-button").onclick = showHelp;

@@ -121,6 +121,7 @@ export const outcome = (code) => OUTCOMES[code] ?? [spelt(code), "idle"];
 
 const PROBLEMS = {
   key_needed: "This service needs an API key.",
+  has_corrections: "Reading again would discard the corrections that were made.",
   password_needed: "The file is locked. Give its password.",
   password_wrong: "That password does not open the file.",
 };

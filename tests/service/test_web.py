@@ -250,7 +250,7 @@ def test_with_the_embedded_model_it_says_how_long_and_sends_auto_with_the_chosen
     assert tab.page.evaluate(fields) == {"mode": "auto", "schema": "bank_statement"}
 
 
-def test_a_job_says_what_it_waits_for_and_that_it_is_approved(tab, statement):
+def test_a_job_says_what_it_waits_for(tab, statement):
     job = statement[0]
     waiting = {"code": "model_unpaid", "detail": "The model server asks for payment (402)."}
     told = job | {"state": "queued", "finished_at": None, "review": None, "waiting": waiting}
@@ -259,8 +259,6 @@ def test_a_job_says_what_it_waits_for_and_that_it_is_approved(tab, statement):
     tab.open(job)
     tab.says(".heading", "Waiting")
     tab.says(".activity", "asks for payment")
-    told = job | {"review": job["review"] | {"approved_at": job["finished_at"]}}
-    tab.says(".heading", "Approved")
 
 
 def test_the_options_go_with_the_job_and_the_password_is_used_once(tab, service):
@@ -363,6 +361,21 @@ def test_one_key_goes_through_all_that_needs_review_and_the_list_filters_by_it(t
     doubtful = service.jobs(needs_review=True, in_batch=False)
     expect(tab.find("#jobs bdi:not(.batch-name)")).to_have_text([job["file"]["name"] for job in doubtful])
     tab.offers("Review", "Retry", "Delete")
+    tab.button("Review", "#job > header").click()
+    expect(tab.find(".reviewing h2")).to_have_text("doubtful.pdf")
+    cells = [{"row": 1, "col": 1, "text": "12.50"}]
+    table_id = next(table["id"] for table in result["tables"] if cell_of(result, "72.50") in table["cells"])
+    service.http.patch(f"/v1/jobs/{job['id']}/tables/{table_id}", json={"cells": cells}).raise_for_status()
+    tab.press("Escape")
+    expect(tab.find(".heading")).not_to_contain_text("disputed")
+    tab.button("Approve").click()
+    tab.says(".heading", "Approved")
+    clerk.other = None
+    tab.button("Retry").click()
+    tab.button("Read again").click()
+    tab.page.get_by_label("Discard the corrections").check()
+    tab.button("Read again").click()
+    tab.says(".heading", "Needs review")
 
 
 def open_as(tab, job, *pages):
