@@ -21,8 +21,9 @@ export const downloadMenu = (job) =>
 export function batchMenu(batch) {
   const stem = batchName(batch).replace(/\.zip$/i, "");
   const zip = (format) => () => save(batchPath(batch.id, `/result?format=${format}`), `${stem}.${format}.zip`);
+  const sheet = () => save(batchPath(batch.id, "/sheet"), `${stem}.xlsx`);
   return menuOf([
-    ["One workbook", "A row for each file, and all their lines", () => save(batchPath(batch.id, "/sheet"), `${stem}.xlsx`)],
+    ["One workbook", "A row for each file, and all their lines", sheet],
     ...Object.entries(FORMATS).map(([format, [name]]) => [name, "A zip, with one for each file", zip(format)]),
   ]);
 }

@@ -111,7 +111,7 @@ export class OpenJob {
     const [folder, name] = splitPath(job.file.name);
     const title = h("div", { class: "row" }, h("h1", {}, h("bdi", {}, name)), badge(standing(job)));
     const batch = job.batch_id && h("a", { href: `#${job.batch_id}` }, "‹ Its batch");
-    const place = (batch || folder) && h("p", { class: "place" }, batch, folder && h("bdi", { class: "quiet" }, folder));
+    const place = h("p", { class: "place" }, batch, folder && h("bdi", { class: "quiet" }, folder));
     const about = [extent(job), this.#result && !isUnfinished(job) && summary(this.#result)];
     const parts = [place, title, h("p", { class: "quiet" }, about.filter(Boolean).join(" · "))];
     refill(this.#heading, parts);

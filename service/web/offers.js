@@ -4,15 +4,17 @@ import { about } from "./about.js";
 import { isUnfinished } from "./api.js";
 
 // These are faults of the file itself, and a retry would open the same file.
-const HOPELESS = ["file_broken", "file_empty", "unsupported_type", "zip_encrypted", "image_too_large", "too_many_pages"];
+const HOPELESS = ["file_broken", "file_empty", "unsupported_type", "image_too_large", "too_many_pages"];
 const OF_NO_BYTES = "e3b0c44298fc1c149afbf4c8996fb92427ae41e4649b934ca495991b7852b855"; // SHA-256
+
+const hasError = (page) => page.error;
 
 /** `result` is the job's, where it is at hand. */
 export function canRetry(job, result) {
   if (isUnfinished(job) || job.file.sha256 === OF_NO_BYTES) return false;
   if (!job.progress.pages_total) return !HOPELESS.includes(job.error?.code);
   if (job.state !== "done") return true;
-  if (job.result_status === "partial") return about.model !== "none" || Boolean(result?.pages.some(({ error }) => error));
+  if (job.result_status === "partial") return about.model !== "none" || Boolean(result?.pages.some(hasError));
   const isFilledByModel = Boolean(job.options.schema) && typeof job.options.schema === "object";
   return isFilledByModel && job.review.needed && result?.extraction?.status !== "complete";
 }

@@ -15,9 +15,10 @@ export function parcels(files) {
   const room = about.max_upload_bytes - FIELDS_BYTES;
   const groups = packed(files.filter((file) => weight(file) <= room), room);
   const tooLarge = files.filter((file) => weight(file) > room);
+  const folder = commonFolder(files);
+  const whole = folder ?? count(files.length, "file");
   const batch = (group, at) => {
-    const whole = commonFolder(files);
-    const title = groups.length > 1 ? `${whole ?? count(files.length, "file")}, part ${at + 1} of ${groups.length}` : whole;
+    const title = groups.length > 1 ? `${whole}, part ${at + 1} of ${groups.length}` : folder;
     return { files: group, name: title ?? count(group.length, "file"), isBatch: true, title };
   };
   return files.length === 1 ? [alone(files[0])] : [...groups.map(batch), ...tooLarge.map(alone)];

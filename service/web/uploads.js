@@ -128,7 +128,9 @@ export class Uploads {
 }
 
 function remedy(problem, again) {
-  if (problem.code?.startsWith("password_")) return passwordForm("The file's password", (password) => again({ password }));
+  if (problem.code?.startsWith("password_")) {
+    return passwordForm("The file's password", (password) => again({ password }));
+  }
   return (
     (problem.status === 0 || problem.status === 401 || problem.status >= 500) && button("Send again", () => again({}))
   );

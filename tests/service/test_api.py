@@ -194,11 +194,13 @@ class TestJobs:
             "delivery_id": delivery["id"],
             "table_id": "t1",
             "number": 1,
+            "index": 0,
         }
         for path, methods in service.get("/openapi.json").json()["paths"].items():
             for method in methods if path.startswith("/v1") else ():
                 assert problem(httpx.request(method, service.url + path.format(**ids))) == (401, "key_needed")
-                assert "{" not in path or problem(other.request(method, path.format(**ids)))[0] == 404
+                body = ({"text": "a"} if "elements" in path else {"header_rows": 1}) if method == "patch" else None
+                assert "{" not in path or problem(other.request(method, path.format(**ids), json=body))[0] == 404
         assert other.get("/v1/jobs", params={"batch_id": batch["id"]}).json()["items"] == []
         assert problem(service.get("/v1/jobs", headers={"Authorization": "Bearer first"})) == (401, "key_wrong")
 
