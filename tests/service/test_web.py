@@ -363,9 +363,8 @@ def test_one_key_goes_through_all_that_needs_review_and_the_list_filters_by_it(t
     tab.offers("Review", "Retry", "Delete")
     tab.button("Review", "#job > header").click()
     expect(tab.find(".reviewing h2")).to_have_text("doubtful.pdf")
-    cells = [{"row": 1, "col": 1, "text": "12.50"}]
-    table_id = next(table["id"] for table in result["tables"] if cell_of(result, "72.50") in table["cells"])
-    service.http.patch(f"/v1/jobs/{job['id']}/tables/{table_id}", json={"cells": cells}).raise_for_status()
+    cells = [{"row": cell_of(result, "72.50")["row"], "col": 1, "text": "12.50"}]
+    service.http.patch(f"/v1/jobs/{job['id']}/tables/t1", json={"cells": cells}).raise_for_status()
     tab.press("Escape")
     expect(tab.find(".heading")).not_to_contain_text("disputed")
     tab.button("Approve").click()
