@@ -1,15 +1,18 @@
 """Routes for many files at once."""
 
 import logging
+from typing import Annotated
 
-from fastapi import APIRouter, Request, Response
+from fastapi import APIRouter, Query, Request, Response
 from fastapi.responses import StreamingResponse
+from pydantic import BaseModel, Field
 from starlette.concurrency import run_in_threadpool
 
 from service.api import bodies
 from service.api.batch_zip import batch_zip
 from service.api.context import Owner, Service
 from service.api.downloads import Formats, formats
+from service.api.jobs import Discard
 from service.api.problems import documented
 from service.api.results import Unfinished
 from workers.errors import Conflict
@@ -18,6 +21,11 @@ from workers.jobs.views import UNFINISHED, Batch
 
 log = logging.getLogger(__name__)
 router = APIRouter(prefix="/v1/batches", tags=["batches"])
+
+
+class BatchList(BaseModel):
+    items: list[Batch]
+    next_cursor: str | None = Field(description="Pass it as `cursor` for the next, older batches.", examples=[None])
 
 
 @router.post(
@@ -33,6 +41,22 @@ async def create_batch(
     log.info("batch accepted", extra={"batch_id": row.id, "owner": owner, "jobs": sum(batch.counts.values())})
     response.headers["Location"] = f"/v1/batches/{row.id}"
     return batch
+
+
+@router.get("")
+def list_batches(
+    service: Service,
+    owner: Owner,
+    needs_review: Annotated[bool | None, Query(description="Whether any of its jobs does.")] = None,
+    limit: Annotated[int, Query(ge=1, le=1000)] = 100,
+    cursor: Annotated[str | None, Query(pattern=r"^[0-9]{1,12}\.[0-9]{1,9}-[a-z0-9_]{1,40}$")] = None,
+) -> BatchList:
+    """Your batches, the newest first."""
+    time, _, batch_id = (cursor or "").partition("-")
+    with service.store.database.read() as session:
+        rows = finding.batches(session, owner, needs_review, limit + 1, (float(time), batch_id) if cursor else None)
+        next_cursor = f"{rows[limit - 1].created_at}-{rows[limit - 1].id}" if len(rows) > limit else None
+        return BatchList(items=[views.of_batch(session, row) for row in rows[:limit]], next_cursor=next_cursor)
 
 
 @router.get("/{batch_id}", responses=documented(404))
@@ -71,10 +95,14 @@ def cancel_batch(service: Service, owner: Owner, batch_id: str) -> Batch:
     responses=documented(404, 408, 409, 413, 429),
     openapi_extra=bodies.documented(),
 )
-async def retry_batch(request: Request, service: Service, owner: Owner, batch_id: str) -> Batch:
+async def retry_batch(
+    request: Request, service: Service, owner: Owner, batch_id: str, discard_corrections: Discard = False
+) -> Batch:
     """Retry each of its jobs that can gain by it. Fields left out stay as they were."""
     options, columns = await bodies.changes(request, service.store)
-    await service.upload(retry.retry_batch, service.store, service.openers, owner, batch_id, options, columns)
+    await service.upload(
+        retry.retry_batch, service.store, service.openers, owner, batch_id, options, columns, discard_corrections
+    )
     return await run_in_threadpool(get_batch, service, owner, batch_id)
 
 

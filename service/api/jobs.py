@@ -17,6 +17,7 @@ from workers.errors import BadOption, Unavailable
 from workers.jobs import finding, intake, stopping, views
 from workers.jobs.retry import retry
 from workers.jobs.views import UNFINISHED, Job, State
+from workers.jobs.zip_names import LONGEST_NAME
 from workers.spelling import setting_choice
 
 log = logging.getLogger(__name__)
@@ -24,6 +25,7 @@ router = APIRouter(prefix="/v1/jobs", tags=["jobs"])
 
 LONGEST_WAIT = 3600
 Wait = Annotated[float, Query(ge=0, le=LONGEST_WAIT, description="Seconds to wait for the job to end.")]
+Discard = Annotated[bool, Query(description="Retry a job that has corrections too, and lose them.")]
 
 
 class JobList(BaseModel):
@@ -65,6 +67,8 @@ def list_jobs(
     state: Annotated[State | None, BeforeValidator(lambda typed: setting_choice(typed, get_args(State)))] = None,
     needs_review: bool | None = None,
     batch_id: str | None = None,
+    in_batch: bool | None = None,
+    name: Annotated[str | None, Query(max_length=LONGEST_NAME, description="Text in the name, in any case.")] = None,
     sha256: str | None = None,
     finished_after: Annotated[datetime | None, Query(description="In UTC, unless it has an offset.")] = None,
     limit: Annotated[int, Query(ge=1, le=1000)] = 100,
@@ -72,7 +76,7 @@ def list_jobs(
 ) -> JobList:
     """Your jobs, the newest first."""
     after = finished_after and finished_after.replace(tzinfo=finished_after.tzinfo or UTC)
-    wanted = finding.Filter(state, needs_review, batch_id, sha256 and sha256.lower(), after)
+    wanted = finding.Filter(state, needs_review, batch_id, sha256 and sha256.lower(), after, name, in_batch)
     with service.store.database.read() as session:
         jobs = finding.jobs(session, owner, wanted, limit + 1, int(cursor) if cursor else None)
         outage = views.outage(session)
@@ -100,13 +104,17 @@ def cancel_job(service: Service, owner: Owner, job_id: str) -> Job:
     responses=documented(404, 408, 409, 413, 415, 429),
     openapi_extra=bodies.documented(),
 )
-async def retry_job(request: Request, service: Service, owner: Owner, job_id: str) -> Job:
+async def retry_job(
+    request: Request, service: Service, owner: Owner, job_id: str, discard_corrections: Discard = False
+) -> Job:
     """Read its partial, failed and unread pages again, in ways not yet tried, and fill its schema again.
 
     Fields left out stay as they were.
     """
     options, columns = await bodies.changes(request, service.store)
-    job = await service.upload(retry, service.store, service.openers, owner, job_id, options, columns)
+    job = await service.upload(
+        retry, service.store, service.openers, owner, job_id, options, columns, discard_corrections
+    )
     log.info("job retried", extra={"job_id": job.id})
     return views.of_job(job)
 
