@@ -26,7 +26,7 @@ class Summary(NamedTuple):
 def summary(name: str, result: Result) -> Summary:
     """Its schema's values if it has them, and otherwise its fields and its tables' rows."""
     extraction, review = result.extraction, result.review
-    why = " ".join(filter(None, [warning(result), extraction and extraction.error and extraction.error.detail]))
+    why = f"{warning(result)} {extraction.error.detail if extraction and extraction.error else ''}".strip()
     state = "approved" if review.approved_at else "needed" if review.needed else "not needed"
     file = {"File": Entry(name)}
     about = file | {"Status": Entry(result.status), "Review": Entry(state, note=why * review.needed)}

@@ -13,7 +13,6 @@ from workers.errors import Conflict, NotFound
 from workers.jobs import finding
 from workers.store.files import disk_errors
 from workers.store.store import Store
-from workers.store.tables import Job
 
 
 async def batch_sheet(store: Store, owner: str, batch_id: str) -> IO[bytes]:
@@ -29,7 +28,9 @@ async def batch_sheet(store: Store, owner: str, batch_id: str) -> IO[bytes]:
 
 async def _summary(store: Store, owner: str, job_id: str | None, name: str) -> Summary:
     try:
-        async with source_of(store, await run_sync(_job, store, owner, job_id), unfinished=True) as source:
+        async with source_of(
+            store, await run_sync(finding.job_now, store.database, owner, job_id), unfinished=True
+        ) as source:
             return await made(source.path, summary_of_file, source.path, name)
     except (Conflict, NotFound) as error:
         return missing(name, error.detail)
@@ -43,8 +44,3 @@ def _append(path: Path, summary: Summary) -> None:
 def _files(store: Store, batch_id: str) -> list[tuple[str | None, str]]:
     with store.database.read() as session:
         return finding.files_of(session, batch_id)
-
-
-def _job(store: Store, owner: str, job_id: str | None) -> Job:
-    with store.database.read() as session:
-        return finding.job(session, owner, job_id)

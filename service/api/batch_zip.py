@@ -16,7 +16,6 @@ from service.stems import safe_path, unique_stems
 from workers.errors import Conflict, NotFound, Unavailable
 from workers.jobs import finding
 from workers.store.store import Store
-from workers.store.tables import Job
 
 
 async def batch_zip(store: Store, owner: str, batch_id: str, formats: list[str]) -> AsyncIterator[bytes]:
@@ -41,7 +40,9 @@ async def _files(store: Store, owner: str, job_id: str | None, formats: list[str
     """By suffix. What cannot be had is named, with the reason."""
     files: dict[str, IO[bytes]] = {}
     try:
-        async with source_of(store, await run_sync(_job, store, owner, job_id), unfinished=True) as source:
+        async with source_of(
+            store, await run_sync(finding.job_now, store.database, owner, job_id), unfinished=True
+        ) as source:
             for name in formats:
                 files[name] = await source.json() if name == "json" else (await source.export(name))[0]
     except (Conflict, NotFound, Unavailable) as error:
@@ -49,11 +50,6 @@ async def _files(store: Store, owner: str, job_id: str | None, formats: list[str
             raise  # an outage breaks the download off, so that it is tried again
         files["error.txt"] = io.BytesIO(f"{error}\n".encode())
     return files
-
-
-def _job(store: Store, owner: str, job_id: str | None) -> Job:
-    with store.database.read() as session:
-        return finding.job(session, owner, job_id)
 
 
 def _add(archive: zipfile.ZipFile, name: str, content: IO[bytes]) -> Generator[None]:

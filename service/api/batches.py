@@ -8,10 +8,12 @@ from fastapi.responses import StreamingResponse
 from pydantic import BaseModel, Field
 from starlette.concurrency import run_in_threadpool
 
+from layout.exports.formats import EXPORTS
 from service.api import bodies
+from service.api.batch_sheet import batch_sheet
 from service.api.batch_zip import batch_zip
-from service.api.context import Owner, Service
-from service.api.downloads import Formats, formats
+from service.api.context import Owner, Parts, Service
+from service.api.downloads import Formats, formats, streamed
 from service.api.jobs import Discard
 from service.api.problems import documented
 from service.api.results import Unfinished
@@ -75,11 +77,21 @@ def get_batch_result(
     service: Service, owner: Owner, batch_id: str, format: Formats = "json", unfinished: Unfinished = False
 ) -> StreamingResponse:
     """A zip with `STEM.FORMAT` for each file, and `STEM.error.txt` for one that has no result."""
-    names, batch = formats(format), get_batch(service, owner, batch_id)
-    if batch.state in UNFINISHED and not unfinished:
-        raise Conflict("batch_not_finished", f"The batch is {batch.state}. Wait, or add unfinished=true.")
+    names, batch = formats(format), _with_results(service, owner, batch_id, unfinished)
     headers = {"Content-Disposition": f'attachment; filename="{batch.id}.zip"'}
     return StreamingResponse(batch_zip(service.store, owner, batch.id, names), 200, headers, "application/zip")
+
+
+@router.get(
+    "/{batch_id}/sheet",
+    response_class=StreamingResponse,
+    responses={200: {"content": {EXPORTS["xlsx"].media_type: {}}}, **documented(404, 409)},
+)
+async def get_batch_sheet(service: Service, owner: Owner, batch_id: str, unfinished: Unfinished = False) -> Response:
+    """One workbook, with a row for each file and a sheet of all their lines."""
+    batch = await run_in_threadpool(_with_results, service, owner, batch_id, unfinished)
+    headers = {"Content-Disposition": f'attachment; filename="{batch.id}.xlsx"'}
+    return streamed(await batch_sheet(service.store, owner, batch.id), "xlsx", headers)
 
 
 @router.post("/{batch_id}/cancel", responses=documented(404, 409))
@@ -110,3 +122,10 @@ async def retry_batch(
 def delete_batch(service: Service, owner: Owner, batch_id: str) -> None:
     """Erase it with all of its jobs."""
     stopping.delete_batch(service.store, owner, batch_id)
+
+
+def _with_results(service: Parts, owner: str, batch_id: str, unfinished: bool) -> Batch:
+    batch = get_batch(service, owner, batch_id)
+    if batch.state in UNFINISHED and not unfinished:
+        raise Conflict("batch_not_finished", f"The batch is {batch.state}. Wait, or add unfinished=true.")
+    return batch

@@ -43,7 +43,7 @@ async def order_of(
     request: Request, store: Store, owner: str, key: str | None, file_field: str
 ) -> AsyncIterator[tuple[Order, list[Upload | Address]]]:
     most = store.settings.upload_bytes
-    body = _limited(request, most, f"WHITEOUT_MAX_UPLOAD_MB ({most / MB:g} MB)")
+    body = limited(request, most, f"WHITEOUT_MAX_UPLOAD_MB ({most / MB:g} MB)")
     check_room(store.scratch.folder, 2 * _declared(request))  # as it arrives, and again under a name
     if not key:  # a repeat of an accepted request is answered even when the queue is full
         await run_in_threadpool(intake.check_room, store, owner, 1, 0)
@@ -76,7 +76,7 @@ async def changes(request: Request, store: Store) -> tuple[dict[str, Any], dict[
 
 async def _fields_alone(request: Request) -> Fields:
     """From a form, a JSON object or no body at all."""
-    body = _limited(request, FIELDS_BYTES, "1 MB")
+    body = limited(request, FIELDS_BYTES, "1 MB")
     if "form" in request.headers.get("content-type", "").lower():
         async with _form(body) as form:
             return await _fields(form.multi_items())
@@ -163,7 +163,7 @@ async def _content(name: str, part: str | UploadFile) -> str | bytes:
     return content if name == "schema" else content.decode("utf-8-sig", "replace")
 
 
-def _limited(request: Request, most: int, limit: str) -> Request:
+def limited(request: Request, most: int, limit: str) -> Request:
     refusal, seen = TooLarge("too_large", f"The request is larger than {limit}."), 0
     if _declared(request) > most:
         raise refusal

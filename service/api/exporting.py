@@ -73,7 +73,7 @@ def pieces(file: IO[bytes]) -> Iterator[bytes]:
 
 async def made(source: Path, function: Callable[[*Args], T], *args: *Args) -> T:
     """On a thread, or in a child if `source` is big."""
-    if (await run_sync(_on_disk, source.stat)).st_size < BIG:
+    if (await run_sync(lambda: _on_disk(source.stat))).st_size < BIG:
         return await run_sync(lambda: _on_disk(function, *args))
     return await run_sync(lambda: _in_child(function, *args), limiter=_CHILDREN)
 

@@ -130,7 +130,7 @@ async def _ended(request: Request, service: Parts, watch: Watch, owner: str, job
     """The job once it ends, or as it stands when the wait does."""
     if not seconds or job.state not in UNFINISHED:
         return job
-    ends = [asyncio.create_task(watch.wait(job.id)), asyncio.create_task(request.receive())]  # or the caller leaves
+    ends = [asyncio.create_task(watch.wait(job.id)), asyncio.ensure_future(request.receive())]  # or the caller leaves
     try:
         await asyncio.wait(ends, timeout=seconds, return_when=asyncio.FIRST_COMPLETED)
     finally:

@@ -6,14 +6,13 @@ from anyio.to_thread import run_sync
 from fastapi import APIRouter, Path, Query, Response
 
 from layout.result import Result, Table
-from service.api.context import Owner, Parts, Service
+from service.api.context import Owner, Service
 from service.api.downloads import DOCUMENTED, Format, download, one_format, streamed
 from service.api.exporting import source_of
 from service.api.problems import documented
 from service.stems import safe_path
 from workers.errors import Conflict, RefusedFile
 from workers.jobs import finding, pictures
-from workers.store.tables import Job
 
 router = APIRouter(prefix="/v1/jobs/{job_id}", tags=["results"], responses=documented(404, 409))
 
@@ -31,7 +30,7 @@ async def get_result(
     unfinished: Unfinished = False,
     original: Original = False,
 ) -> Response:
-    name, job = one_format(format), await run_sync(_job, service, owner, job_id)
+    name, job = one_format(format), await run_sync(finding.job_now, service.store.database, owner, job_id)
     async with source_of(service.store, job, unfinished, original) as source:
         if name == "json":
             return streamed(await source.json(), name)
@@ -40,7 +39,7 @@ async def get_result(
 
 @router.get("/tables/{table_id}", response_model=Table, responses=DOCUMENTED)
 async def get_table(service: Service, owner: Owner, job_id: str, table_id: str, format: Format = "json") -> Response:
-    name, job = one_format(format), await run_sync(_job, service, owner, job_id)
+    name, job = one_format(format), await run_sync(finding.job_now, service.store.database, owner, job_id)
     async with source_of(service.store, job, unfinished=False) as source:
         if name == "json":
             return streamed(await source.json(table_id), name)
@@ -56,7 +55,7 @@ async def get_image(
     attempt: Annotated[int | None, Query(ge=0, le=MOST, description="An index into the page's `attempts`.")] = None,
 ) -> Response:
     """The page as a viewer shows it, or the image that one attempt sent to the model."""
-    job = await run_sync(_job, service, owner, job_id)
+    job = await run_sync(finding.job_now, service.store.database, owner, job_id)
     try:
         png = await run_sync(
             pictures.picture, service.store, service.painters, job, number, attempt, limiter=service.painting
@@ -64,8 +63,3 @@ async def get_image(
     except RefusedFile:
         raise Conflict("no_image", "The page was not read, and the file's password is no longer kept.") from None
     return Response(png, media_type="image/png")
-
-
-def _job(service: Parts, owner: str, job_id: str) -> Job:
-    with service.store.database.read() as session:
-        return finding.job(session, owner, job_id)

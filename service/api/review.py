@@ -13,7 +13,7 @@ from pydantic import BaseModel, ValidationError
 
 from layout.corrections import Correction, ElementCorrection, NewCell, NewText, TableChanges, TableCorrection
 from layout.result import Element, Table
-from service.api.bodies import FIELDS_BYTES, _limited
+from service.api.bodies import FIELDS_BYTES, limited
 from service.api.context import Owner, Service
 from service.api.downloads import streamed
 from service.api.exporting import Source, made, source_of
@@ -103,7 +103,7 @@ async def _paths(store: Store, job: Job) -> AsyncIterator[Paths]:
 
 async def _body(request: Request, model: type[Body]) -> Body:
     try:
-        return model.model_validate_json(await _limited(request, FIELDS_BYTES, "1 MB").body())
+        return model.model_validate_json(await limited(request, FIELDS_BYTES, "1 MB").body())
     except ValidationError as error:
         first = error.errors()[0]
         name, cause = ".".join(map(str, first["loc"])), first["msg"][0].lower() + first["msg"][1:]

@@ -18,7 +18,7 @@ Paths = Annotated[
 Output = Annotated[Path | None, Option("--output", "-o", metavar="DIR", help="Write DIR/STEM.json for each file.")]
 Formats = Annotated[
     list[str] | None,
-    Option("--format", metavar="LIST", help="Any of json, jsonl, csv, xlsx, html, md and overlay, with commas."),
+    Option("--format", metavar="LIST", help="Any of json, jsonl, csv, xlsx, html, md, overlay, sheet, with commas."),
 ]
 Force = Annotated[bool, Option("--force", help="Read again the files whose results are in DIR already.")]
 Mode = Annotated[str | None, Option("--mode", metavar="MODE", help=READING["mode"][1])]

@@ -43,6 +43,7 @@ def parse(paths: list[str], settings: Settings, options: Options, outputs: Outpu
             run.read(inputs)
         finally:
             progress.pause()
+    outputs.finish()
     for line in run.tally.summary(outputs.folder):
         progress.say(line)
     return FAILURE if run.model_failed == {True} else run.tally.exit_status
@@ -72,6 +73,7 @@ class Run:
             _stop_if_out_of_reach(result)
             self._progress.extracted(file.shown, result.extraction)
             self.tally.add(file.shown, result)
+            self._outputs.count(file.shown, result)
             self._note_the_model(result)
 
     def _to_read(self, files: list[Input]) -> Iterator[Opened]:
@@ -109,6 +111,7 @@ class Run:
             return False
         self._outputs.complete(result, file.stem)
         self.tally.add(file.shown, result, "already done")
+        self._outputs.count(file.shown, result)
         self._note_the_model(result)
         return True
 
@@ -129,6 +132,7 @@ class Run:
     def _refuse(self, shown: str, why: str) -> None:
         self._progress.say(f"whiteout: {shown}: {why}", "red")
         self.tally.files["refused"] += 1
+        self._outputs.count(shown, why)
 
     def _picture(self, file: Opened, number: int) -> Image.Image | None:
         try:

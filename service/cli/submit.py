@@ -54,6 +54,7 @@ def submit(paths: list[str], client: Client, fields: dict[str, Any], password: s
             run.send_and_collect(inputs)
     finally:
         run.progress.pause()
+    outputs.finish()
     for line in run.tally.summary(outputs.folder):
         run.progress.say(line)
     return run.tally.exit_status
@@ -137,6 +138,7 @@ class Run:
             return False
         self._outputs.complete(result, file.stem)
         self.tally.add(file.shown, result, "already done")
+        self._outputs.count(file.shown, result)
         return True
 
     def _send_all_that_fit(self) -> None:
@@ -201,6 +203,7 @@ class Run:
             result = Result.model_validate_json(self._client.call("GET", f"/v1/jobs/{job['id']}/result").content)
             self._outputs.write(result, file.stem, partial(self._picture, job["id"]))
             self.tally.add(file.shown, result)
+            self._outputs.count(file.shown, result)
             self._tell(file.shown, result.status, "yellow" if result.review.needed else "green")
             self.progress.extracted(file.shown, result.extraction)
         elif file in self._resumed:
@@ -222,6 +225,7 @@ class Run:
 
     def _refuse(self, shown: str, detail: str) -> None:
         self.tally.files["refused"] += 1
+        self._outputs.count(shown, detail)
         self._tell(shown, detail, "red")
 
     def _tell(self, shown: str, news: str, style: str) -> None:

@@ -325,12 +325,15 @@ class TestBatches:
         assert sorted(clerk.numbers()) == [1, 2]
         assert problem(service.post(f"/v1/batches/{batch['id']}/retry")) == (409, "nothing_to_retry")
 
-    def test_its_zip_names_a_file_that_is_gone(self, service):
+    def test_its_zip_and_its_sheet_name_a_file_that_is_gone(self, service):
         batch = service.ended(service.batch([("a.pdf", receipts(0)), ("b.pdf", receipts(1))]))
         service.delete(f"/v1/jobs/{service.jobs(batch_id=batch['id'])[-1]['id']}")
         archive = zipfile.ZipFile(io.BytesIO(service.get(f"/v1/batches/{batch['id']}/result").content))
         assert archive.namelist() == ["a.error.txt", "b.json"]
         assert b"deleted" in archive.read("a.error.txt")
+        book = openpyxl.load_workbook(io.BytesIO(service.get(f"/v1/batches/{batch['id']}/sheet").content))
+        assert [row[:2] for row in book["Documents"].values][1:] == [("a.pdf", "no result"), ("b.pdf", "clean")]
+        assert list(book["Lines"].values) == [("File", "Table", "Item", "Amount"), ("b.pdf", "t1", "Zeppelin", 12.5)]
 
     def test_a_damaged_entry_fails_alone(self, service):
         content = zipped({"good.pdf": receipts(), "bad.pdf": b"%PDF-intact"}).replace(b"intact", b"broken")

@@ -49,5 +49,6 @@ def test_the_examples_work(model, clerk):
         until(lambda: "claim.pdf t1 [['Item', 'Amount'], ['Zeppelin', '12.50']]" in said.read_text())
     assert "Zeppelin | 12.50" in said.read_text()
     assert Path("claim.csv").read_text("utf-8-sig") == "Item,Amount\nZeppelin,12.50\n"
+    assert openpyxl.load_workbook("results/whiteout-sheet.xlsx")["Documents"].max_row == 3
     for name in ("claim.xlsx", "results/a.xlsx", "results/b.xlsx", "sent/b.xlsx"):
         assert openpyxl.load_workbook(name).active["B2"].value == 12.5

@@ -22,6 +22,7 @@ def test_no_request_gets_a_500_or_an_undocumented_answer(service, clerk, receive
     batch = service.ended(service.batch([("a.pdf", receipts()), ("b.pdf", b"b")], webhook_url=receiver.url))
     jobs = service.jobs(batch_id=batch["id"])
     real = {
+        "index": [0],
         "job_id": [job["id"] for job in jobs],
         "batch_id": [batch["id"]],
         "delivery_id": [service.settled(jobs[0])["id"]],

@@ -90,7 +90,7 @@ def files_of(session: Session, batch_id: str) -> list[tuple[str | None, str]]:
     """Each one's job and name, in the order they came. One that was deleted has no job."""
     kept = select(Job.serial, Job.id, Job.name).where(Job.batch_id == batch_id)
     gone = select(DeletedFile.serial, null(), DeletedFile.name).where(DeletedFile.batch_id == batch_id)
-    return [(job_id, name) for _, job_id, name in session.execute(union_all(kept, gone).order_by("serial"))]
+    return [(row.id, row.name) for row in session.execute(union_all(kept, gone).order_by("serial"))]
 
 
 def _in_any_case(text: str) -> str:
@@ -102,3 +102,9 @@ def _in_any_case(text: str) -> str:
         return "|".join(map(re.escape, sorted(forms)))
 
     return "".join(f"(?:{spellings(letter)})" for letter in unicodedata.normalize("NFC", storable(text)))
+
+
+def job_now(database: Database, owner: str, job_id: str | None) -> Job:
+    """In a transaction of its own."""
+    with database.read() as session:
+        return job(session, owner, job_id)
