@@ -1,7 +1,7 @@
 // The question at one stop of a review: why it is in doubt, its readings, and what can be typed.
 
 import { button, fill, h, written } from "./dom.js";
-import { subjectOf } from "./review-stops.js";
+import { subjectOf, wordIn } from "./review-stops.js";
 import { tableName } from "./words.js";
 
 const TITLES = {
@@ -14,7 +14,7 @@ const TITLES = {
   flag: "A field to check",
 };
 const CONFIRMABLE = ["disputed", "text", "structure"]; // saving the same text settles these for good
-const ROWS_SHOWN = 3; // below the header
+const ROWS_SHOWN = 3; // below the header, where that is on another page
 
 /** `onAnswer({text, cells, headerRows})` is given what to save. `onLook(page, bbox)` is told what is being typed. */
 export function question(round, { onAnswer, onLook }) {
@@ -22,8 +22,10 @@ export function question(round, { onAnswer, onLook }) {
   const { table, item, terms } = subjectOf(result, stop);
   const has = (...kinds) => stop.notes.some(({ kind }) => kinds.includes(kind));
   const readings = item ? [...new Set([item.text, ...stop.readings])] : [];
-  const boxes = new Map([item, ...terms].filter(Boolean).map((each) => [each, textBox(each.text)]));
-  const header = table && has("structure") && headerRows(table);
+  const boxes = new Map(
+    [item, ...terms].filter(Boolean).map((each) => [each, textBox(each, each === item ? stop.notes : [])]),
+  );
+  const header = table && has("structure") && headerRows(table, stop.page);
   const isOfHeader = header && stop.notes.some(({ detail }) => detail.includes("header"));
 
   function answer(event) {
@@ -72,12 +74,17 @@ export function question(round, { onAnswer, onLook }) {
 
 const shown = (text) => h("bdi", {}, text ? written(text) : h("i", {}, "nothing"));
 
-const textBox = (text) =>
-  h(
-    "textarea",
-    { rows: 1, dir: "auto", spellcheck: "false", "data-choice": true, onfocus: ({ target }) => target.select() },
+/** Typing replaces the word in doubt, or else a whole cell. It never wipes a passage for the sake of one word. */
+function textBox({ text, kind }, notes) {
+  const word = wordIn(
     text,
+    notes.flatMap(({ readings = [] }) => readings),
   );
+  const start = word ? text.indexOf(word) : kind && /\s/.test(text) ? text.length : 0;
+  const end = word ? start + word.length : text.length;
+  const onfocus = ({ target }) => target.value === text && target.setSelectionRange(start, end);
+  return h("textarea", { rows: 1, dir: "auto", spellcheck: "false", "data-choice": true, onfocus }, text);
+}
 
 function notice({ kind, detail, pointer }, extraction) {
   const names = pointer ? pointer.split("/").slice(1) : [];
@@ -100,22 +107,23 @@ function cellName({ rows, header_rows }, { row, col }) {
   return heading ? `${label}, ${heading}` : label;
 }
 
-/** A count of the header's rows, over the top of the table as that count would have it. */
-function headerRows({ rows, header_rows }) {
+/** A count of the header's rows, over this page's part of the table as that count would have it. */
+function headerRows({ rows, cells, header_rows }, number) {
+  const here = new Set(cells.filter(({ page }) => page === number).map(({ row }) => row));
   const body = h("tbody");
   const draw = () => {
     const count = input.valueAsNumber || 0;
-    const cells = (texts, at) => texts.map((text) => h(at < count ? "th" : "td", { dir: "auto" }, written(text)));
+    const row = (texts, at) => texts.map((text) => h(at < count ? "th" : "td", { dir: "auto" }, written(text)));
     fill(
       body,
-      rows.slice(0, count + ROWS_SHOWN).map((texts, at) => h("tr", {}, cells(texts, at))),
+      rows.map((texts, at) => (at < count + ROWS_SHOWN || here.has(at)) && h("tr", {}, row(texts, at))),
     );
   };
   const limits = { min: 0, max: rows.length, required: true };
   const input = h("input", { type: "number", value: header_rows, ...limits, "data-choice": true, oninput: draw });
   input.onfocus = () => input.select();
   draw();
-  const preview = h("div", { class: "preview" }, h("table", { "aria-label": "The top of the table" }, body));
+  const preview = h("div", { class: "preview" }, h("table", { "aria-label": "The table as it was read" }, body));
   return { input, node: [h("label", {}, "Header rows", input), preview] };
 }
 

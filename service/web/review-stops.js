@@ -91,11 +91,14 @@ export function subjectOf(result, { page, tableId, row, col, index, notes }) {
   return { table, item, terms: table.cells.filter((cell) => cell !== item && places.has(`${cell.row},${cell.col}`)) };
 }
 
+/** The one of a word's readings that the text has, if it has it only once. */
+export const wordIn = (text, readings) =>
+  readings.filter((reading) => reading && text.split(reading).length === 2).sort((a, b) => b.length - a.length)[0];
+
 /** Each way in which the whole cell or passage was read, the present one first. A doubt has those of one word. */
 export function readingsOf({ text, other_text }, notes) {
   const others = notes.flatMap(({ readings = [] }) => {
-    const present = readings.filter((reading) => reading && text.split(reading).length === 2);
-    const [word] = present.sort((a, b) => b.length - a.length);
+    const word = wordIn(text, readings);
     return word ? readings.map((reading) => text.split(word).join(reading)) : [];
   });
   return [...new Set([text, other_text, ...others])].filter((reading) => reading != null);

@@ -145,7 +145,7 @@ def test_each_kind_of_stop_sends_its_own_correction(tab, sound):
         ("Two readings differ", ["Enter"]),
         ("It may be 4.484.83.", ["4", "Shift+Enter", "8", "Enter"]),
         ("Header rows", ["2", "Enter"]),
-        ("Pay within 30 days.", ["ArrowDown", "Enter"]),
+        ("Pay within 30 days.", ["6", "0", "Enter"]),
         ("due/by (2026-02-01): It may be two dates.", ["Enter"]),
         ("These figures are in no table.", ["Enter"]),
         ("Everything is checked", ["Escape"]),
@@ -159,7 +159,7 @@ def test_each_kind_of_stop_sends_its_own_correction(tab, sound):
         ("/tables/t1", {"cells": [{"row": 1, "col": 1, "text": "72.50"}]}),
         ("/tables/t1", {"cells": [{"row": 2, "col": 1, "text": "4\n8"}]}),
         ("/tables/t1", {"header_rows": 2}),
-        ("/pages/1/elements/1", {"text": "Pay within 30 days."}),
+        ("/pages/1/elements/1", {"text": "Pay within 60 days."}),
     ]
 
 
