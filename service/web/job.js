@@ -20,6 +20,8 @@ export class OpenJob {
   #stale = new Set(); // pages read since then
   #read = new Set(); // pages read since it last began to run
   #isFollowing = false;
+  #isChanged = false;
+  #isInViewer = false; // that change
   #hasFailed = false;
   #heading = h("div", { class: "heading" });
   #actions = h("div", { class: "buttons" });
@@ -46,17 +48,25 @@ export class OpenJob {
 
   refresh = oneAtATime(() => this.#load().catch((error) => error.name === "AbortError" || this.#fail(error)));
 
+  /** The viewer has corrected or approved it. Drawing that again would close a cell that is being typed in. */
+  amended() {
+    this.#isInViewer = true;
+    this.#reload();
+  }
+
   /** A correction need not show in the job itself. */
   #reload() {
-    this.#version = null;
+    this.#isChanged = true;
     this.refresh();
     this.onChanged();
   }
 
   async #load() {
     const { signal } = this.#leaving;
+    const [wasChanged, isInViewer] = [this.#isChanged, this.#isInViewer];
+    this.#isChanged = this.#isInViewer = false;
     const job = await json(jobPath(this.id), { signal });
-    const isNew = this.#version !== versionOf(job);
+    const isNew = wasChanged || this.#version !== versionOf(job);
     if (this.#job && job.state !== this.#job.state) this.onChanged();
     if (job.state === "queued") this.#read.clear();
     if (!this.#job) this.#head(job);
@@ -66,7 +76,8 @@ export class OpenJob {
     if (job.progress.pages_total && (isNew || !this.#result || this.#stale.has(this.viewer.number))) {
       this.#stale.clear();
       this.#result = await json(jobPath(this.id, "/result?unfinished=true"), { signal });
-      this.viewer.show(job, withTrueStates(this.#result, (number) => isUnfinished(job) && !this.#read.has(number)));
+      const isToCome = (number) => isUnfinished(job) && !this.#read.has(number);
+      if (!isInViewer) this.viewer.show(job, withTrueStates(this.#result, isToCome));
     }
     this.#version = versionOf(job);
     if (!isUnfinished(job)) this.#activity.stop();
@@ -100,7 +111,7 @@ export class OpenJob {
     const [folder, name] = splitPath(job.file.name);
     const title = h("div", { class: "row" }, h("h1", {}, h("bdi", {}, name)), badge(standing(job)));
     const batch = job.batch_id && h("a", { href: `#${job.batch_id}` }, "‹ Its batch");
-    const place = (batch || folder) && h("p", { class: "place" }, batch, folder && h("bdi", { class: "quiet" }, folder));
+    const place = h("p", { class: "place" }, batch, folder && h("bdi", { class: "quiet" }, folder));
     const about = [extent(job), this.#result && !isUnfinished(job) && summary(this.#result)];
     const parts = [place, title, h("p", { class: "quiet" }, about.filter(Boolean).join(" · "))];
     refill(this.#heading, parts);
@@ -108,7 +119,8 @@ export class OpenJob {
 
   #offer(job) {
     const hadFocus = this.#actions.contains(document.activeElement);
-    fill(this.#actions, jobActions(job, this.#result, { onChanged: () => this.#reload(), onDeleted: this.onDeleted }));
+    const hooks = { onChanged: () => this.#reload(), onDeleted: this.onDeleted };
+    fill(this.#actions, jobActions(job, this.#result, hooks));
     if (hadFocus) this.#actions.firstChild.focus();
   }
 
