@@ -149,8 +149,11 @@ function withTrueStates(result, isToCome) {
 
 function summary({ pages, tables, engine, review, extraction }) {
   const loops = pages.flatMap((page) => page.attempts).filter((attempt) => attempt.loop).length;
+  const lost = pages.filter((page) => page.error).length;
+  const unread = pages.flatMap((page) => (page.error ? [] : page.unread)).length;
   const doubts = listed([
-    review.unread_regions && count(review.unread_regions, "unread region"),
+    lost && count(lost, "unread page"),
+    unread && count(unread, "unread region"),
     review.disputed_cells && count(review.disputed_cells, "disputed cell"),
     review.doubts && count(review.doubts, "doubt"),
     extraction && extraction.status !== "complete" && `a ${extraction.status} extraction`,
