@@ -3,6 +3,8 @@
 from collections.abc import Callable, Iterable
 from itertools import chain, pairwise
 
+from layout.document.furniture import with_running_texts
+from layout.document.levels import with_levels
 from layout.meaning import with_meaning
 from layout.packed import disputed
 from layout.result import (
@@ -63,6 +65,7 @@ def assemble_in_order(
             doubts += [doubt.model_copy(update={"table_id": tables[-1].id}) for doubt in own_doubts]
         elements = [e.model_copy(update={"table_id": ids[e.table_id]}) if e.table_id else e for e in part.page.elements]
         pages.append(part.page.model_copy(update={"elements": elements}))
+    pages = with_levels(with_running_texts(pages))
     may_swap = not engine.options.get("model_only")
     locale, tables, doubts, fields = with_meaning(pages, tables, doubts, fields, locale, may_swap, keep)
     status, review = status_of(pages), review_of(pages, tables, doubts)

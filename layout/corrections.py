@@ -158,7 +158,7 @@ def _with_element(result: Result, number: int, index: int, text: str) -> Result:
         advice = f" Correct the cells of {old.table_id}." if old.table_id else ""
         raise BadCorrection(f"The element is a {old.kind}, and has no text.{advice}")
     text = _checked(text, old.text)
-    new = old.model_copy(update={"text": text, **_REVIEWED})
+    new = old.model_copy(update={"text": text, "spans": old.spans if text == old.text else [], **_REVIEWED})
     elements = [*page.elements[:index], new, *page.elements[index + 1 :]]
     changed = _without_disputes(page.model_copy(update={"elements": elements}), Box(*new.bbox))
     as_cell = Cell(row=0, col=0, text=old.text, page=number, bbox=old.bbox, **_REVIEWED)

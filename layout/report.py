@@ -1,7 +1,7 @@
 """From a page's ledger to its part of the result, in the page's own coordinates."""
 
 from layout.boxes import Box, clusters
-from layout.dialects.events import Kind
+from layout.document.elements import text_element
 from layout.fields.page import fields_of
 from layout.matching.checks import check
 from layout.matching.ledger import Ledger
@@ -10,7 +10,6 @@ from layout.merge.drafts import DraftTable, DraftText, fragments_of
 from layout.merge.page import merge
 from layout.page.frame import Unit
 from layout.page.sheet import Sheet
-from layout.page.ticks import EMPTY, TICKED
 from layout.report_cells import table_cells
 from layout.report_doubts import structure_doubt, table_doubts, text_doubts
 from layout.report_search import proposals, table_regions
@@ -41,18 +40,7 @@ def report(ledger: Ledger, number: int, attempts: list[Attempt], reason: str) ->
             elements.append(Element(kind="table", bbox=bbox, table_id=id))
             doubts += own
         elif fragment := draft.fragment:
-            found = check(fragment, ledger.corrects, known)
-            kind, bbox = _kind(draft.kind, found.text), frame.place(fragment.extent)
-            elements.append(
-                Element(
-                    kind=kind,
-                    bbox=bbox,
-                    text=found.text,
-                    source=found.source,
-                    check=found.check,
-                    confidence=found.confidence,
-                )
-            )
+            elements.append(text_element(draft, check(fragment, ledger.corrects, known), frame))
             misread += [reading.box for reading in fragment.readings if reading.doubtful]
             doubts += text_doubts(fragment, number, frame)
         else:
@@ -116,16 +104,12 @@ def _fallback(ledger: Ledger, attempts: list[Attempt], supplied: bool) -> Proble
 
 
 def _is_title(above: DraftTable | DraftText | None, table: DraftTable, glyph: float) -> bool:
-    if not isinstance(above, DraftText) or not above.fragment or above.kind not in ("heading", "text"):
+    if not isinstance(above, DraftText) or not above.fragment or above.kind not in ("heading", "text", "caption"):
         return False
     near = above.box.x_overlap(table.box) > 0 and -glyph < table.box.y0 - above.box.y1 < TITLE_GAP * glyph
     text = above.fragment.text
     is_sentence = above.kind == "text" and text.endswith(".") and not text.startswith("Table")
     return near and len(text) <= LONGEST_TITLE and any(map(str.isalpha, text)) and not is_sentence
-
-
-def _kind(kind: Kind, text: str | None) -> Kind:
-    return "checkbox" if kind in ("text", "list_item") and text and text[0] in (TICKED, EMPTY) else kind
 
 
 def _table(draft: DraftTable, id: str, title: str | None, cells: list[Cell], needs_review: bool, sheet: Sheet) -> Table:

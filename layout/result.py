@@ -43,6 +43,17 @@ class Doubt(BaseModel):
     readings: list[str] = Field([], description="In a `text` doubt, each way in which the writing was read.")
 
 
+class Span(BaseModel):
+    """A part of an element's text, from `start` up to `end` in characters, that is set apart."""
+
+    start: int
+    end: int
+    bold: bool = False
+    italic: bool = False
+    code: bool = False
+    link: str | None = None
+
+
 class Element(BaseModel):
     kind: Kind
     bbox: BBox = Field(description="[x0, y0, x1, y1] from the top left of the page as a viewer shows it.")
@@ -51,6 +62,9 @@ class Element(BaseModel):
     check: Check | None = Field(None, description="As a cell's. A formula or handwriting in it leaves it `unchecked`.")
     confidence: float | None = Field(None, description=CONFIDENCE)
     table_id: str | None = None
+    level: int | None = Field(None, description="Of a heading, or a list item's depth. From 1.")
+    font_size: float | None = Field(None, description="In the page's unit. On a scan it is an estimate.")
+    spans: list[Span] = []
 
 
 class Loop(BaseModel):

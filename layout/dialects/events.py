@@ -5,7 +5,9 @@ from typing import Literal, Protocol
 
 from layout.boxes import Box
 
-Kind = Literal["heading", "text", "list_item", "table", "picture", "formula", "checkbox", "furniture"]
+Kind = Literal[
+    "heading", "text", "list_item", "table", "picture", "formula", "checkbox", "furniture", "caption", "footnote", "code"
+]  # fmt: skip
 
 
 @dataclass(frozen=True)

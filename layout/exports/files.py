@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from layout import stored
 from layout.assemble import assemble_in_order
+from layout.exports.choices import USUAL, Choices
 from layout.exports.formats import EXPORTS, only
 from layout.exports.pile import Summary, summary, to_pile
 from layout.packed import packed
@@ -37,14 +38,16 @@ def assemble_file(draft: Draft, pages: Path, target: Path) -> None:
         file.writelines(stored.pieces(draft.assembled(lines)))
 
 
-def export_file(source: Path, name: str, table_id: str | None, target: Path) -> Verdict | None:
+def export_file(
+    source: Path, name: str, table_id: str | None, target: Path, choices: Choices = USUAL
+) -> Verdict | None:
     """None if there is no such table."""
     with source.open("rb") as file:
         result = stored.read(file, table_id)
     if table_id and not result.tables:
         return None
     with target.open("wb") as file:
-        file.writelines(EXPORTS[name].pieces(only(result.tables[0], result) if table_id else result))
+        file.writelines(EXPORTS[name].pieces(only(result.tables[0], result) if table_id else result, choices))
     return Verdict(result.status, result.review.needed)
 
 

@@ -1,8 +1,10 @@
-"""Every format that is a function of the result alone, by the name that is also its file's extension."""
+"""Every format that is a function of the result alone, by its name."""
 
 from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
+from layout.exports.choices import USUAL, Choices
+from layout.exports.chunks import to_chunks
 from layout.exports.csv import to_csv
 from layout.exports.html import to_html
 from layout.exports.jsonl import to_jsonl
@@ -13,21 +15,22 @@ from layout.result import Result, Table
 
 class Export(NamedTuple):
     media_type: str
-    pieces: Callable[[Result], Iterable[bytes]]
+    suffix: str  # of its file, after the dot
+    pieces: Callable[[Result, Choices], Iterable[bytes]]
 
-    def write(self, result: Result) -> bytes:
-        return b"".join(self.pieces(result))
+    def write(self, result: Result, choices: Choices = USUAL) -> bytes:
+        return b"".join(self.pieces(result, choices))
 
 
+XLSX = "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet"
 EXPORTS = {
-    "json": Export("application/json", lambda result: [result.model_dump_json(indent=1).encode()]),
-    "jsonl": Export("application/x-ndjson", to_jsonl),
-    "csv": Export("text/csv; charset=utf-8", lambda result: [to_csv(result)]),
-    "xlsx": Export(
-        "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet", lambda result: [to_xlsx(result)]
-    ),
-    "html": Export("text/html; charset=utf-8", lambda result: [to_html(result)]),
-    "md": Export("text/markdown; charset=utf-8", lambda result: [to_markdown(result)]),
+    "json": Export("application/json", "json", lambda result, _: [result.model_dump_json(indent=1).encode()]),
+    "jsonl": Export("application/x-ndjson", "jsonl", lambda result, _: to_jsonl(result)),
+    "csv": Export("text/csv; charset=utf-8", "csv", lambda result, _: [to_csv(result)]),
+    "xlsx": Export(XLSX, "xlsx", lambda result, _: [to_xlsx(result)]),
+    "html": Export("text/html; charset=utf-8", "html", lambda result, choices: [to_html(result, choices)]),
+    "md": Export("text/markdown; charset=utf-8", "md", lambda result, choices: [to_markdown(result, choices)]),
+    "chunks": Export("application/x-ndjson", "chunks.jsonl", to_chunks),
 }
 
 

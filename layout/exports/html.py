@@ -4,6 +4,7 @@ from collections import defaultdict
 from html import escape
 from itertools import groupby
 
+from layout.exports.choices import USUAL, Choices
 from layout.exports.notes import Note, Notes, details
 from layout.exports.reading import gap, in_order, printable, warning, wording
 from layout.result import Cell, Element, LabelledValue, Page, Result, Table
@@ -22,18 +23,18 @@ table.disputed { background: none; outline-offset: 2px }
 .disputed { background: #ffe08a; outline: 2px dashed #a60; outline-offset: -2px }
 aside { background: #fff4d1; border-inline-start: 4px solid #a60; padding: .5rem; margin: .5rem 0 }
 """
-_TAGS = {"heading": "h2", "list_item": "li"}
+_TAGS = {"list_item": "li", "code": "pre"}
 
 
-def to_html(result: Result) -> bytes:
-    notes = Notes(result)
+def to_html(result: Result, choices: Choices = USUAL) -> bytes:
+    notes, pages = Notes(result), in_order(result, choices.furniture)
     lines = [
         '<!doctype html>\n<html>\n<head>\n<meta charset="utf-8">',
         f'<meta http-equiv="Content-Security-Policy" content="{POLICY}">',
         '<meta name="viewport" content="width=device-width, initial-scale=1">',
         f"<title>{escape(printable(result.file.name))}</title>\n<style>{_STYLE}</style>\n</head>\n<body>",
         _warning(warning(result)),
-        *(_page(page, parts, notes) for page, parts in in_order(result) if parts or gap(page) or notes.on(page)),
+        *(_page(page, parts, notes) for page, parts in pages if parts or gap(page) or notes.on(page)),
         _fields(result.fields),
         "</body>\n</html>\n",
     ]
@@ -55,7 +56,8 @@ def _fields(fields: list[LabelledValue]) -> str:
 
 
 def _element(element: Element, notes: Notes) -> str:
-    tag, marks = _TAGS.get(element.kind, "p"), _marks(notes.of(element), element.kind)
+    tag = f"h{element.level or 2}" if element.kind == "heading" else _TAGS.get(element.kind, "p")
+    marks = _marks(notes.of(element), element.kind)
     return f'<{tag}{marks} dir="auto">{_text(wording(element) or f"[{element.kind}]")}</{tag}>'
 
 

@@ -1,58 +1,86 @@
-"""The document as Markdown with pipe tables. Of its own text, only a `~~` pair takes effect as markup."""
+"""The document as Markdown, with pipe tables."""
 
 import re
+from collections import defaultdict
+from itertools import pairwise
 
+from layout.document.flow import Block, blocks, is_broken
+from layout.exports.choices import USUAL, Choices
+from layout.exports.inline import inline
 from layout.exports.notes import Notes
-from layout.exports.reading import gap, headings, in_order, printable, warning, wording
+from layout.exports.reading import gap, headings, printable, warning, wording
 from layout.result import Element, Result, Table
-from layout.text.marks import STRUCK
 
 DOUBT = " **(?)**"
-_INLINE = re.compile(r"[\\`*\[\]|~]|(?<![^\W_])_|_(?![^\W_])")
-_OPENS_BLOCK = re.compile(r"^(?:[0-9]+(?=[.)](?:\s|$))|(?=#|[-+](?:\s|$)|[-=]{2}))")
+_OPENS_BLOCK = re.compile(r"^(?:[0-9]+(?=[.)](?:\s|$))|(?=[#>]|[-+](?:\s|$)|[-=]{2}))")
+_ITEM_MARK = re.compile(r"([0-9]{1,3}[.)]) +(?=\S)|[-–] +(?=[^\W\d])")
 
 
-def to_markdown(result: Result) -> bytes:
-    blocks, notes = [_quote(warning(result))], Notes(result)
-    for page, parts in in_order(result):
-        blocks += [f"<!-- page {page.number} -->" * bool(parts or notes.on(page)), _quote(gap(page))]
-        blocks += [_table(part, notes) if isinstance(part, Table) else _element(part, notes) for part in parts]
-        blocks += [f">{DOUBT} {_inline(str(note))}" for note in notes.on(page)]
-    return ("\n\n".join(filter(None, blocks)) + "\n").encode()
+def to_markdown(result: Result, choices: Choices = USUAL) -> bytes:
+    texts, notes, on_page = [_quote(warning(result))], Notes(result), defaultdict(list)
+    for block in blocks(result, choices.furniture):
+        on_page[block.page.number].append(block)
+    for page in result.pages:
+        own, noted = on_page[page.number], notes.on(page)
+        texts += [f"<!-- page {page.number} -->" * bool(choices.furniture and (own or noted)), _quote(gap(page))]
+        depth = 0
+        for block in own:
+            depth = min(depth + 1, block.first.level or 1) if block.first.kind == "list_item" else 0
+            text = "\n".join(table_lines(block.table, notes)) if block.table else block_text(block, notes)
+            texts.append("    " * max(0, depth - 1) + text)
+        texts += [f">{DOUBT} {inline(str(note))}" for note in noted]
+    return ("\n\n".join(filter(None, texts)) + "\n").encode()
 
 
-def _element(element: Element, notes: Notes) -> str:
-    if not element.text:
-        return f"<!-- {element.kind} -->"
-    text = _OPENS_BLOCK.sub(r"\g<0>\\", _inline(wording(element)), 1) + DOUBT * bool(notes.of(element))
-    if element.kind == "heading":
-        return f"## {text[:-1]}\\#" if text.endswith("#") and text != "\\#" else f"## {text}"
-    return f"- {text}" if element.kind == "list_item" else text
+def block_text(block: Block, notes: Notes) -> str:
+    first, elements = block.first, [element for _, element in block.parts]
+    mark = DOUBT * any(map(notes.of, elements))
+    if not first.text:
+        return f"<!-- {first.kind} -->"
+    if first.kind == "code":
+        fence = "`" * max(3, *(len(run) + 1 for run in re.findall("`*", first.text)))
+        return f"{fence}\n{printable(first.text)}\n{fence}" + f"\n{mark}" * bool(mark)
+    text = _inline(first)
+    for before, after in pairwise(elements):
+        text = (text.removesuffix("-") if is_broken(before.text or "", after.text or "") else f"{text} ") + _inline(
+            after
+        )
+    own_mark = _ITEM_MARK.match(text) if first.kind == "list_item" else None
+    text = _OPENS_BLOCK.sub(r"\g<0>\\", text[own_mark.end() if own_mark else 0 :], 1) + mark
+    if first.kind == "heading":
+        text = f"{text[:-1]}\\#" if text.endswith("#") and text != "\\#" else text
+        return f"{'#' * (first.level or 2)} " + re.sub(r"^(\d+)\\", r"\1", text)
+    return f"{(own_mark and own_mark[1]) or '-'} {text}" if first.kind == "list_item" else text
 
 
-def _table(table: Table, notes: Notes) -> str:
+def table_lines(table: Table, notes: Notes) -> list[str]:
     """A pipe table has one header row and no merged cells, so headings are joined and a span's text is top left."""
-    rows = [list(map(_inline, row)) for row in [headings(table), *table.rows[table.header_rows :]]]
-    for cell in (cell for cell in table.cells if notes.at(table, cell)):
-        rows[max(0, cell.row - table.header_rows + 1)][cell.col] += DOUBT
+    rows = [
+        [inline(text, in_table=True) for text in row] for row in [headings(table), *table.rows[table.header_rows :]]
+    ]
+    for cell in table.cells:
+        texts = rows[max(0, cell.row - table.header_rows + 1)]
+        if cell.row >= table.header_rows and "$" in cell.text and _has_formulas(cell.source, cell.check):
+            texts[cell.col] = inline(cell.text, has_formulas=True, in_table=True)
+        texts[cell.col] += DOUBT * bool(notes.at(table, cell))
     rows.insert(1, ["---"] * table.n_cols)
-    return "\n".join(f"| {' | '.join(row)} |" for row in rows)
+    return [f"| {' | '.join(row)} |" for row in rows]
+
+
+def _inline(element: Element) -> str:
+    text = wording(element)
+    cut = len(element.text or "") - len(text)  # its bullet
+    spans = [
+        span.model_copy(update={"start": max(0, span.start - cut), "end": span.end - cut})
+        for span in element.spans
+        if span.end > cut and (element.kind != "heading" or span.link)
+    ]
+    return inline(text, spans, _has_formulas(element.source, element.check))
+
+
+def _has_formulas(source: str | None, check: str | None) -> bool:
+    return source == "model" and check in ("unchecked", "disputed")
 
 
 def _quote(note: str) -> str:
-    return note and f"> **{_inline(note)}**"
-
-
-def _inline(text: str) -> str:
-    parts = [_escaped(part) for part in STRUCK.split(printable(text).strip())]
-    padded = [f" {parts[0]}", *parts[1:-1], f"{parts[-1]} "]
-    for at in range(1, len(parts), 2):  # Markdown ignores some tildes that touch other text, as in a~~(b)~~
-        stands_apart = padded[at - 1].endswith(" ") and padded[at + 1].startswith(" ")
-        parts[at] = f"~~{parts[at]}~~" if stands_apart else f"<del>{parts[at]}</del>"
-    text = "".join(parts)
-    return (text.replace("$", "\\$") if text.count("$") > 1 else text).replace("\n", "<br>")  # two make a formula
-
-
-def _escaped(text: str) -> str:
-    text = _INLINE.sub(r"\\\g<0>", text)
-    return re.sub(r"&(?=#?\w+;)", "&amp;", text).replace("<", "&lt;").replace(">", "&gt;")
+    return note and f"> **{inline(note)}**"

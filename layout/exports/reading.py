@@ -8,7 +8,7 @@ from layout.result import Element, Page, Result, Table
 
 _LINE_END = re.compile(r"\r\n?|[\v\f\x85\u2028\u2029]")
 _CONTROL = re.compile(r"[\x00-\x08\x0e-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]")
-_BULLET = re.compile(r"^[•◦▪●‣]\s*(?=\S)")
+_BULLET = re.compile(r"^[•◦▪●‣■○]\s*(?=\S)")
 
 
 def printable(text: str) -> str:
@@ -21,11 +21,15 @@ def wording(element: Element) -> str:
     return _BULLET.sub("", element.text or "") if element.kind == "list_item" else element.text or ""
 
 
-def in_order(result: Result) -> Iterator[tuple[Page, list[Element | Table]]]:
+def in_order(result: Result, furniture: bool = True) -> Iterator[tuple[Page, list[Element | Table]]]:
     """Each page with its texts, pictures and tables. A table that runs over several pages is on the first."""
     tables = {table.id: table for table in result.tables}
     for page in result.pages:
-        parts = (tables.pop(e.table_id, None) if e.table_id else e for e in page.elements)
+        parts = (
+            tables.pop(e.table_id, None) if e.table_id else e
+            for e in page.elements
+            if furniture or e.kind != "furniture"
+        )
         yield page, [part for part in parts if part]
 
 

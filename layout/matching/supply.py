@@ -5,24 +5,25 @@ from collections.abc import Collection, Iterator, Sequence
 
 import numpy as np
 
-from layout.boxes import holders, spans
+from layout.boxes import holders, hull, spans, touching
 from layout.dialects.answer import Entry
 from layout.matching.readings import Fragment, Passage, Reading, in_reading_order
 from layout.page.sheet import Word
 from layout.page.words import by_phrase
 from layout.page.zones import Zone
 
-PARAGRAPH_GAP = 2.5  # times the height of its words
+PARAGRAPH_GAP, LINE_GAP = 2.5, 0.8  # times the height of its words
+LINE_WORDS = 5  # in a line of prose
 
 
 def passages(words: Sequence[Word], zones: Sequence[Zone], answer: int) -> Iterator[Passage]:
-    """As paragraphs, from which the tables later take their words. A word in no zone of text goes with its phrase."""
+    """As paragraphs, from which the tables later take their words. Words in no zone of text go by their lines."""
     zones = sorted((zone for zone in zones if zone.kind not in ("table", "picture")), key=lambda zone: zone.box.area)
     shares: dict[Zone | None, list[Word]] = defaultdict(list)
     for word, over in zip(words, holders([zone.box for zone in zones], [word.box for word in words]), strict=True):
         shares[zones[over[0]] if over else None].append(word)
     for zone, inside in shares.items():
-        for part in _paragraphs(inside) if zone else by_phrase(inside):
+        for part in _paragraphs(inside) if zone else _loose_paragraphs(inside):
             yield Passage(zone.kind if zone else "text", None, answer, False, [], [fragment_of(part, Entry())], True)
 
 
@@ -43,6 +44,15 @@ def _paragraphs(words: Sequence[Word]) -> list[list[Word]]:
     gap = PARAGRAPH_GAP * float(np.median([word.box.height for word in words]))
     found = spans((word.box[1::2] for word in words), gap)
     return [[word for word in words if top <= word.box.y0 <= bottom] for top, bottom in found]
+
+
+def _loose_paragraphs(words: Sequence[Word]) -> list[list[Word]]:
+    """Each phrase is one, but long ones that stand close under one another are the lines of one."""
+    phrases = by_phrase(words)
+    long = [phrase for phrase in phrases if len(phrase) >= LINE_WORDS]
+    gap = LINE_GAP * float(np.median([word.box.height for word in words]))
+    groups = touching([hull(word.box for word in phrase) for phrase in long], 0, gap)
+    return [[word for n in group for word in long[n]] for group in groups] + [p for p in phrases if len(p) < LINE_WORDS]
 
 
 def _letters(text: str) -> str:

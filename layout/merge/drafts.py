@@ -1,12 +1,14 @@
 """Tables and paragraphs while they are being merged, still in pixels."""
 
 from dataclasses import dataclass
+from statistics import median
 from typing import NamedTuple
 
 from layout.boxes import Box
 from layout.dialects.events import Kind
 from layout.matching.readings import Fragment, Passage
 from layout.page.grids import Grid, Slot
+from layout.page.sheet import Word
 from layout.tables.candidate import Candidate
 
 
@@ -38,9 +40,22 @@ class DraftText:
     kind: Kind
     box: Box
     fragment: Fragment | None  # a picture has none
+    level: int | None = None  # of a heading that the PDF's outline has
+
+    @property
+    def words(self) -> list[Word]:
+        return self.fragment.words if self.fragment else []
+
+    @property
+    def size(self) -> float:
+        """Of most of its type."""
+        return median([word.style.size for word in self.words if not word.mark] or [0])
 
 
-def fragments_of(draft: DraftTable | DraftText) -> list[Fragment]:
+Draft = DraftTable | DraftText
+
+
+def fragments_of(draft: Draft) -> list[Fragment]:
     if isinstance(draft, DraftTable):
         return [fragment for fragments in draft.cells.values() for fragment in fragments]
     return [draft.fragment] if draft.fragment else []

@@ -9,11 +9,9 @@ from layout.boxes import sides
 from layout.dialects.answer import Entry
 from layout.matching.readings import Fragment
 from layout.matching.supply import fragment_of
-from layout.merge.drafts import DraftTable, DraftText
+from layout.merge.drafts import Draft, DraftTable, DraftText
 from layout.page.sheet import Word
 from layout.page.words import by_phrase
-
-Draft = DraftTable | DraftText
 
 BESIDE = 1.5  # from a sign to its word
 BULLET = 4.0  # from a bullet to its paragraph

@@ -2,12 +2,15 @@
 
 from typing import NamedTuple
 
+from layout.document.furniture import with_furniture
+from layout.document.kinds import with_kinds
+from layout.document.order import reading_order
 from layout.matching.ledger import Ledger
-from layout.merge.drafts import DraftText, Part
-from layout.merge.leftovers import Draft, with_leftovers
-from layout.merge.order import reading_order
+from layout.merge.drafts import Draft, DraftText, Part
+from layout.merge.leftovers import with_leftovers
 from layout.merge.prose import paragraphs
 from layout.merge.tables import filled
+from layout.page.sheet import Sheet
 from layout.tables.candidate import Page
 from layout.tables.choice import Search, search
 from layout.tables.doubts import Misgiving, misgivings
@@ -32,8 +35,23 @@ def merge(ledger: Ledger) -> Merged:
     pictures = [DraftText("picture", box, None) for box in boxes]
     drafts: list[Draft] = [*tables, *paragraphs(parts, sheet.glyph), *pictures]
     drafts = with_leftovers(drafts, ledger.to_place, sheet.glyph, ledger.corrects)
-    overlays = [d for d in drafts if isinstance(d, DraftText) and d.fragment and d.fragment.words[0].overlay]
-    ordered = reading_order([d for d in drafts if d not in overlays], lambda draft: draft.box, 2 * sheet.glyph)
+    drafts = with_furniture(with_kinds(drafts, sheet), sheet)
     read = {word for part in every for word in part.fragment.words}
     unsure = misgivings([table.candidate for table in tables], found.candidates, page, read)
-    return Merged(ordered + overlays, found, unsure, page)
+    return Merged(_in_order(drafts, sheet), found, unsure, page)
+
+
+def _in_order(drafts: list[Draft], sheet: Sheet) -> list[Draft]:
+    """Running heads, the body, its footnotes, running feet, and last any stamps and watermarks."""
+
+    def part(draft: Draft) -> int:
+        if not isinstance(draft, DraftText) or not draft.words:
+            return 1
+        if draft.words[0].overlay:
+            return 4
+        if draft.kind == "furniture":
+            return 0 if draft.box.y1 < sheet.box.cy / 2 else 3
+        return 2 if draft.kind == "footnote" and draft.box.y0 > sheet.box.cy else 1
+
+    parts = ([draft for draft in drafts if part(draft) == number] for number in range(5))
+    return [draft for own in parts for draft in reading_order(own, lambda draft: draft.box, 2 * sheet.glyph)]

@@ -22,6 +22,9 @@ class Frame:
     is_damaged: bool = False  # some of what the page draws could not be decoded
     has_scan: bool = True  # False for a PDF page with no large image
     bend: Matrix | None = None  # for curled paper, a polynomial in x and y that is added to y first
+    bookmarks: tuple[
+        tuple[int, str], ...
+    ] = ()  # the level and title of each entry in the PDF's outline that leads here
 
     def place(self, box: Box) -> Box:
         xs, ys = [box.x0, box.x1, box.x0, box.x1], [box.y0, box.y0, box.y1, box.y1]

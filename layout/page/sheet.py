@@ -19,10 +19,12 @@ POOR = 0.8  # likewise: print is seldom read with less, and handwriting seldom w
 @dataclass(frozen=True)
 class Style:
     size: float = 0  # of the type, in pixels; OCR estimates it
-    font: str = ""  # this, `bold` and `italic` come only from a text layer
+    font: str = ""  # this and all below but `struck` come only from a text layer
     bold: bool = False
     italic: bool = False
     struck: bool = False
+    mono: bool = False
+    link: str = ""  # a web or mail address
 
     @property
     def typeface(self) -> str:

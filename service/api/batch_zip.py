@@ -11,6 +11,8 @@ from typing import IO
 from anyio.to_thread import run_sync
 from starlette.concurrency import iterate_in_threadpool
 
+from layout.exports.choices import USUAL, Choices
+from layout.exports.formats import EXPORTS
 from service.api.exporting import pieces, source_of
 from service.stems import safe_path, unique_stems
 from workers.errors import Conflict, NotFound, Unavailable
@@ -18,11 +20,13 @@ from workers.jobs import finding
 from workers.store.store import Store
 
 
-async def batch_zip(store: Store, owner: str, batch_id: str, formats: list[str]) -> AsyncIterator[bytes]:
+async def batch_zip(
+    store: Store, owner: str, batch_id: str, formats: list[str], choices: Choices = USUAL
+) -> AsyncIterator[bytes]:
     sink = _Sink()
     with zipfile.ZipFile(sink, "w") as archive:
         for job_id, stem in await run_sync(_stems, store, batch_id):
-            for suffix, content in (await _files(store, owner, job_id, formats)).items():
+            for suffix, content in (await _files(store, owner, job_id, formats, choices)).items():
                 with closing(_add(archive, f"{stem.as_posix()}.{suffix}", content)) as steps:
                     async for _ in iterate_in_threadpool(steps):
                         yield sink.take()
@@ -36,7 +40,9 @@ def _stems(store: Store, batch_id: str) -> list[tuple[str | None, Path]]:
     return [(job_id, stem) for (job_id, _), stem in zip(files, stems, strict=True)]
 
 
-async def _files(store: Store, owner: str, job_id: str | None, formats: list[str]) -> dict[str, IO[bytes]]:
+async def _files(
+    store: Store, owner: str, job_id: str | None, formats: list[str], choices: Choices
+) -> dict[str, IO[bytes]]:
     """By suffix. What cannot be had is named, with the reason."""
     files: dict[str, IO[bytes]] = {}
     try:
@@ -44,7 +50,8 @@ async def _files(store: Store, owner: str, job_id: str | None, formats: list[str
             store, await run_sync(finding.job_now, store.database, owner, job_id), unfinished=True
         ) as source:
             for name in formats:
-                files[name] = await source.json() if name == "json" else (await source.export(name))[0]
+                file = await source.json() if name == "json" else (await source.export(name, choices))[0]
+                files[EXPORTS[name].suffix] = file
     except (Conflict, NotFound, Unavailable) as error:
         if isinstance(error, Unavailable) and error.code != "export_failed":
             raise  # an outage breaks the download off, so that it is tried again

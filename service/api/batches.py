@@ -8,12 +8,13 @@ from fastapi.responses import StreamingResponse
 from pydantic import BaseModel, Field
 from starlette.concurrency import run_in_threadpool
 
+from layout.exports.choices import USUAL, Choices
 from layout.exports.formats import EXPORTS
 from service.api import bodies
 from service.api.batch_sheet import batch_sheet
 from service.api.batch_zip import batch_zip
 from service.api.context import Owner, Parts, Service
-from service.api.downloads import Formats, formats, streamed
+from service.api.downloads import ChunkChars, Formats, Furniture, formats, streamed
 from service.api.jobs import Discard
 from service.api.problems import documented
 from service.api.results import Unfinished
@@ -74,12 +75,23 @@ def get_batch(service: Service, owner: Owner, batch_id: str) -> Batch:
     responses={200: {"content": {"application/zip": {}}}, **documented(404, 409)},
 )
 def get_batch_result(
-    service: Service, owner: Owner, batch_id: str, format: Formats = "json", unfinished: Unfinished = False
+    service: Service,
+    owner: Owner,
+    batch_id: str,
+    format: Formats = "json",
+    unfinished: Unfinished = False,
+    furniture: Furniture = True,
+    chunk_chars: ChunkChars = USUAL.chunk_chars,
 ) -> StreamingResponse:
     """A zip with `STEM.FORMAT` for each file, and `STEM.error.txt` for one that has no result."""
     names, batch = formats(format), _with_results(service, owner, batch_id, unfinished)
     headers = {"Content-Disposition": f'attachment; filename="{batch.id}.zip"'}
-    return StreamingResponse(batch_zip(service.store, owner, batch.id, names), 200, headers, "application/zip")
+    return StreamingResponse(
+        batch_zip(service.store, owner, batch.id, names, Choices(furniture, chunk_chars)),
+        200,
+        headers,
+        "application/zip",
+    )
 
 
 @router.get(

@@ -8,6 +8,7 @@ from urllib.parse import quote
 from fastapi import Query, Response
 from fastapi.responses import StreamingResponse
 
+from layout.exports.choices import SHORTEST_CHUNK
 from layout.exports.files import Verdict
 from layout.exports.formats import EXPORTS
 from layout.exports.html import POLICY
@@ -17,6 +18,8 @@ from workers.spelling import format_names
 
 Format = Annotated[str, Query(description=f"One of {', '.join(EXPORTS)}.", examples=list(EXPORTS))]
 Formats = Annotated[str, Query(description=f"Any of {', '.join(EXPORTS)}, with commas.", examples=["json,xlsx"])]
+Furniture = Annotated[bool, Query(description="Whether `md` and `html` have running heads, feet and page numbers.")]
+ChunkChars = Annotated[int, Query(ge=SHORTEST_CHUNK, le=10**9, description="The length of a chunk, in characters.")]
 DOCUMENTED: dict[int | str, dict[str, Any]] = {
     200: {"content": {export.media_type.partition(";")[0]: {} for export in EXPORTS.values()}}
 }
@@ -39,7 +42,7 @@ def streamed(content: IO[bytes], name: str, headers: dict[str, str] | None = Non
 
 
 def download(content: IO[bytes], verdict: Verdict, name: str, stem: str) -> Response:
-    file = f"{stem}.{name}"
+    file = f"{stem}.{EXPORTS[name].suffix}"
     simple = re.sub(r"[^A-Za-z0-9 ._()-]", "_", file)
     headers = {
         "Content-Disposition": f"attachment; filename=\"{simple}\"; filename*=UTF-8''{quote(file, safe='')}",

@@ -9,6 +9,7 @@ from typing import IO, TypeVar, TypeVarTuple
 from anyio import CancelScope, CapacityLimiter
 from anyio.to_thread import run_sync
 
+from layout.exports.choices import Choices
 from layout.exports.files import Verdict, assemble_file, copy_table, export_file
 from workers.errors import NotFound, RenderFailed, Unavailable
 from workers.jobs import results
@@ -39,9 +40,9 @@ class Source:
             raise _no_table()
         return await run_sync(_open, target if table_id else self.path)
 
-    async def export(self, name: str, table_id: str | None = None) -> tuple[IO[bytes], Verdict]:
+    async def export(self, name: str, choices: Choices, table_id: str | None = None) -> tuple[IO[bytes], Verdict]:
         target = self.folder / f"export.{name}"
-        if not (verdict := await made(self.path, export_file, self.path, name, table_id, target)):
+        if not (verdict := await made(self.path, export_file, self.path, name, table_id, target, choices)):
             raise _no_table()
         return await run_sync(_open, target), verdict
 

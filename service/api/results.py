@@ -5,9 +5,10 @@ from typing import Annotated
 from anyio.to_thread import run_sync
 from fastapi import APIRouter, Path, Query, Response
 
+from layout.exports.choices import USUAL, Choices
 from layout.result import Result, Table
 from service.api.context import Owner, Service
-from service.api.downloads import DOCUMENTED, Format, download, one_format, streamed
+from service.api.downloads import DOCUMENTED, ChunkChars, Format, Furniture, download, one_format, streamed
 from service.api.exporting import source_of
 from service.api.problems import documented
 from service.stems import safe_path
@@ -29,12 +30,14 @@ async def get_result(
     format: Format = "json",
     unfinished: Unfinished = False,
     original: Original = False,
+    furniture: Furniture = True,
+    chunk_chars: ChunkChars = USUAL.chunk_chars,
 ) -> Response:
     name, job = one_format(format), await run_sync(finding.job_now, service.store.database, owner, job_id)
     async with source_of(service.store, job, unfinished, original) as source:
         if name == "json":
             return streamed(await source.json(), name)
-        return download(*await source.export(name), name, safe_path(job.name).stem)
+        return download(*await source.export(name, Choices(furniture, chunk_chars)), name, safe_path(job.name).stem)
 
 
 @router.get("/tables/{table_id}", response_model=Table, responses=DOCUMENTED)
@@ -43,7 +46,7 @@ async def get_table(service: Service, owner: Owner, job_id: str, table_id: str, 
     async with source_of(service.store, job, unfinished=False) as source:
         if name == "json":
             return streamed(await source.json(table_id), name)
-        return download(*await source.export(name, table_id), name, f"{safe_path(job.name).stem}.{table_id}")
+        return download(*await source.export(name, USUAL, table_id), name, f"{safe_path(job.name).stem}.{table_id}")
 
 
 @router.get("/pages/{number}/image", response_class=Response, responses={200: {"content": {"image/png": {}}}})

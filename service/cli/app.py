@@ -18,9 +18,11 @@ Paths = Annotated[
 Output = Annotated[Path | None, Option("--output", "-o", metavar="DIR", help="Write DIR/STEM.json for each file.")]
 Formats = Annotated[
     list[str] | None,
-    Option("--format", metavar="LIST", help="Any of json, jsonl, csv, xlsx, html, md, overlay, sheet, with commas."),
+    Option("--format", metavar="LIST", help="With commas: json, jsonl, csv, xlsx, html, md, chunks, overlay, sheet."),
 ]
 Force = Annotated[bool, Option("--force", help="Read again the files whose results are in DIR already.")]
+NoFurniture = Annotated[bool, Option("--no-furniture", help="Leave running heads, feet and page numbers out.")]
+ChunkChars = Annotated[int, Option(metavar="N", help="The length of a chunk, in characters.")]
 Mode = Annotated[str | None, Option("--mode", metavar="MODE", help=READING["mode"][1])]
 MaxRetries = Annotated[int, Option(help="Rounds of recovery for a page, 0 to 3.")]
 ModelOnly = Annotated[bool, Option("--model-only", help="Take no text from the text layer or from OCR.")]
@@ -72,6 +74,8 @@ def parse(
     paths: Paths,
     output: Output = None,
     formats: Formats = None,
+    no_furniture: NoFurniture = False,
+    chunk_chars: ChunkChars = 2000,
     force: Force = False,
     max_retries: MaxRetries = 3,
     model_only: ModelOnly = False,
@@ -95,6 +99,7 @@ def parse(
     Run it again with the same -o, and it skips what is done.
     Exits with 1 on a failure, 2 on a bad call or a refused file, 3 if a page or an extraction is not whole.
     """
+    from layout.exports.choices import Choices
     from service.cli import parse as command
     from service.cli.outputs import Outputs
     from workers.engines.choose import default_mode
@@ -107,7 +112,9 @@ def parse(
         mode = settings.mode or ("model" if model_only else default_mode(settings))
         wanted = schema_in(schema) if schema else None
         options = Options(mode, max_retries, model_only, pages, password, not no_stitch, wanted, locale)
-        return command.parse(paths, settings, options, Outputs(output, formats, force))
+        return command.parse(
+            paths, settings, options, Outputs(output, formats, force, Choices(not no_furniture, chunk_chars))
+        )
 
     _run(run, "Finished files were kept. Run the same command to go on." if output else "")
 
@@ -150,6 +157,8 @@ def submit(
     output: Output = None,
     api_key: Annotated[str | None, Option(help="Your key, unless it is in WHITEOUT_API_KEY.")] = None,
     formats: Formats = None,
+    no_furniture: NoFurniture = False,
+    chunk_chars: ChunkChars = 2000,
     force: Force = False,
     mode: Mode = None,
     max_retries: MaxRetries = 3,
@@ -169,6 +178,7 @@ def submit(
 
     Exits as parse does.
     """
+    from layout.exports.choices import Choices
     from service.cli import submit as command
     from service.cli.client import Client
     from service.cli.outputs import Outputs
@@ -187,7 +197,10 @@ def submit(
             remote.mode or "model", max_retries, model_only, pages, password, not no_stitch, wanted, locale
         )
         about = {"mode": remote.mode and options.mode, "webhook_url": webhook_url, "metadata": metadata}
-        client, outputs = Client(remote.url, remote.api_key), Outputs(output, formats, force)
+        client, outputs = (
+            Client(remote.url, remote.api_key),
+            Outputs(output, formats, force, Choices(not no_furniture, chunk_chars)),
+        )
         return command.submit(paths, client, options.shown | about, password, outputs)
 
     _run(run, "The service goes on with what was sent. Run the same command to resume.")

@@ -8,6 +8,7 @@ from pathlib import Path
 
 from PIL import Image
 
+from layout.exports.choices import SHORTEST_CHUNK, USUAL, Choices
 from layout.exports.formats import EXPORTS
 from layout.exports.notes import Notes
 from layout.exports.overlay import overlay
@@ -20,13 +21,18 @@ from workers.spelling import format_names
 
 Pictures = Callable[[int], Image.Image | None]  # a page's image, by its number
 ONE_DOCUMENT = ("csv", "xlsx", "html")  # two of these in a row are not a file
+HAVE_CHOICES = ("md", "html", "chunks")
 ONLY_FILES = ("overlay", "sheet")
 SHEET = "whiteout-sheet.xlsx"
 
 
 class Outputs:
-    def __init__(self, folder: Path | None, formats: list[str] | None, force: bool = False) -> None:
-        self.folder, self._force = folder, force
+    def __init__(
+        self, folder: Path | None, formats: list[str] | None, force: bool = False, choices: Choices = USUAL
+    ) -> None:
+        self.folder, self._force, self._choices = folder, force, choices
+        if choices.chunk_chars < SHORTEST_CHUNK:
+            raise BadOption("bad_option", f"--chunk-chars must be {SHORTEST_CHUNK} or more, not {choices.chunk_chars}.")
         self._formats = format_names(",".join(formats), [*EXPORTS, *ONLY_FILES], "--format") if formats else []
         self._pile: list[Summary] = []
         if folder:
@@ -58,10 +64,16 @@ class Outputs:
         return result if all(_is_current(base, f".p{number}{OVERLAY_SUFFIX}") for number in drawn) else None
 
     def complete(self, result: Result, stem: Path) -> None:
-        """Write the exports that a saved result lacks."""
+        """Write the exports that a saved result lacks, or has with other choices."""
         for name in self._formats:
-            if self.folder and name in EXPORTS and not _is_current(self.folder / stem, f".{name}"):
-                _replace(Path(f"{self.folder / stem}.{name}"), EXPORTS[name].write(result))
+            if not self.folder or name not in EXPORTS:
+                continue
+            export, base = EXPORTS[name], self.folder / stem
+            path = Path(f"{base}.{export.suffix}")
+            if not _is_current(base, f".{export.suffix}"):
+                _replace(path, export.write(result, self._choices))
+            elif name in HAVE_CHOICES and (content := export.write(result, self._choices)) != path.read_bytes():
+                _replace(path, content)
 
     def write(self, result: Result, stem: Path, picture: Pictures) -> None:
         if not self.folder:
@@ -69,7 +81,9 @@ class Outputs:
             return
         for name in dict.fromkeys(["json", *self._formats]):
             if name in EXPORTS:
-                _replace(Path(f"{self.folder / stem}.{name}"), EXPORTS[name].write(result))
+                _replace(
+                    Path(f"{self.folder / stem}.{EXPORTS[name].suffix}"), EXPORTS[name].write(result, self._choices)
+                )
         notes = Notes(result)
         for page in result.pages if "overlay" in self._formats else ():
             if image := picture(page.number):
@@ -91,7 +105,9 @@ class Outputs:
             show(result)
             return
         name = self._formats[0] if self._formats else "json"
-        content = result.model_dump_json().encode() + b"\n" if name == "json" else EXPORTS[name].write(result)
+        content = (
+            result.model_dump_json().encode() + b"\n" if name == "json" else EXPORTS[name].write(result, self._choices)
+        )
         sys.stdout.buffer.write(content + b"\n" * (name == "md"))
         sys.stdout.buffer.flush()
 

@@ -4,8 +4,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from layout.boxes import Box
+from layout.document.order import reading_order
 from layout.masks import white_out
-from layout.merge.order import reading_order
 from layout.report import report
 from tests.support.answers import ledger_of, merged
 from tests.support.documents import Layout, Table, draw, five_tables, sheet_of

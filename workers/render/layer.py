@@ -27,6 +27,7 @@ ACCENTS = {"`": "\u0300", "\u02c6": "\u0302", "\u02c7": "\u030c"} | {
     accent: unicodedata.normalize("NFKD", accent)[1]
     for accent in "\xa8\xaf\xb4\xb8\u02d8\u02d9\u02da\u02db\u02dc\u02dd"
 }
+_LINKED = re.compile("https?://|mailto:", re.I)
 _SPACED = re.compile(rf"(?<!\S)(?:[^\s.]{GAP})(?:\S{GAP}){{2,}}\S(?!\S)")
 # A leader is a word of its own, and so is an unknown glyph before or after a figure: the figure is still exact.
 _WORD = re.compile(
@@ -39,7 +40,7 @@ def text_layer(page: Any, lines: list[Line], image: Pixels, bare: Pixels, scale:
     """`bare` is `image` drawn with no text."""
     lines, ink = shown(page, lines, image, bare, scale)
     words = [word for number, line in enumerate(lines) for word in _words(line, number, ink)]
-    return tuple(_with_widgets(page, _once_each(words), scale)) if words else ()
+    return tuple(_with_links(page, _with_widgets(page, _once_each(words), scale), scale)) if words else ()
 
 
 def _words(line: Line, number: int, ink: Pixels) -> Iterator[Word]:
@@ -159,6 +160,15 @@ def _with_widgets(page: Any, words: list[Word], scale: float) -> list[Word]:
             text, ink = "".join(word.text for word in found), sum(word.ink for word in found)
             kept.append(replace(found[0], box=hull(word.box for word in found), text=text, ink=ink))
     return kept
+
+
+def _with_links(page: Any, words: list[Word], scale: float) -> list[Word]:
+    links = [link for link in page.get_links() if _LINKED.match(link.get("uri") or "")]
+    found = holders([Box(*(link["from"] * scale)) for link in links], [word.box for word in words])
+    return [
+        replace(word, style=replace(word.style, link=links[over[0]]["uri"])) if over else word
+        for word, over in zip(words, found, strict=True)
+    ]
 
 
 def _state(page: Any, widget: Any) -> str:

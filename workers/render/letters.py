@@ -33,6 +33,7 @@ SIGN_FONTS = {
     "rupee": {"`": "₹"},
 }
 _UNMAPPED = re.compile("[\x00-\x08\x0e-\x1f\x7f-\x9f\ud800-\uf8ff]")
+_MONO = re.compile(r"mono(?!type)|courier|consol|menlo|cmtt|sftt|typewriter")  # few fonts set their own flag
 _SHAPED = "\u0590-\u109f\u1780-\u17ff"  # scripts whose glyphs are not their letters
 _NEEDS_ACTUAL_TEXT = re.compile(f"{_UNMAPPED.pattern}|[{UNKNOWN}{_SHAPED}]")
 
@@ -91,7 +92,10 @@ def _lines(text: Any, scale: float) -> Iterator[Line]:
 
 def _letters(span: dict[str, Any], scale: float, is_upright: bool) -> Iterator[Letter]:
     size, flags, name = span["size"] * scale, span["flags"], span["font"].lower().replace(" ", "")
-    style = Style(size, span["font"], bool(flags & pymupdf.TEXT_FONT_BOLD), bool(flags & pymupdf.TEXT_FONT_ITALIC))
+    bold, italic = bool(flags & pymupdf.TEXT_FONT_BOLD), bool(flags & pymupdf.TEXT_FONT_ITALIC)
+    style = Style(
+        size, span["font"], bold, italic, mono=bool(flags & pymupdf.TEXT_FONT_MONOSPACED or _MONO.search(name))
+    )
     pictures, signs = (next((fonts[n] for n in fonts if n in name), {}) for fonts in (PICTURE_FONTS, SIGN_FONTS))
     for char in span["chars"]:
         (x0, y0, x1, y1), (x, y), text = (

@@ -20,7 +20,7 @@ from workers.render.source import DPI, Source
 
 KINDS: dict[str, Kind] = {
     "title": "heading", "section-header": "heading", "list-item": "list_item", "picture": "picture",
-    "page-header": "furniture", "page-footer": "furniture",
+    "page-header": "furniture", "page-footer": "furniture", "caption": "caption", "footnote": "footnote",
 }  # fmt: skip
 LOGO = (20, 0.03)  # its least side in points, and its greatest share of the page
 MOST_IMAGES = 50

@@ -64,7 +64,8 @@ def rasterise(source: Source, number: int) -> Raster:
         if is_damaged and image.min() == image.max():
             raise RenderFailed("page_damaged", "The page's content is damaged. Copy or export the file again.")
         has_scan = sum(Box(*image["bbox"]).area for image in page.get_image_info()) > SCANNED * abs(page.rect)
-        frame = Frame(width, height, "pt", np.diag([1 / scale, 1 / scale, 1]), is_damaged, has_scan)
+        marks = tuple((level, title) for level, title, at in document.get_toc() if at == number)
+        frame = Frame(width, height, "pt", np.diag([1 / scale, 1 / scale, 1]), is_damaged, has_scan, None, marks)
         if not (lines := list(lines_of(drawing, scale))):
             return Raster(image, frame)
         bare = _draw_without_text(drawing, scale, image.shape)

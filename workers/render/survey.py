@@ -8,6 +8,7 @@ import numpy as np
 
 from layout.boxes import Box, holders
 from layout.page import marks, stamps
+from layout.page.drop_capitals import with_drop_capitals
 from layout.page.ink import Ink, contrast, find_ink, glyph_height, grey_of, morph
 from layout.page.overlays import together
 from layout.page.phrases import sort_blobs
@@ -48,6 +49,7 @@ def survey(page: Raster) -> Sheet:
     words, rules = marks.with_strikes(marks.with_footnote_marks(words), ink.mask, rules, glyph)
     words = marks.with_ticks(words, writing.ticks, "ocr" if is_scanned else "text_layer")
     words, rules = marks.with_combs(words, rules, glyph)
+    words = with_drop_capitals(words)
     pictures = tuple(pictures_in([*drawn, *(stamp.box for stamp in lifted)], words, glyph))
     plain = _writing_alone(page, typed, ink, mask)
     return Sheet(page.image, plain, page.frame, glyph, in_phrases(words, rules, glyph), rules, tuple(leaders), pictures)

@@ -9,6 +9,7 @@ from layout.boxes import Box, hull, spans
 T = TypeVar("T")
 
 NARROWEST_COLUMN = 0.2  # of the width: anything narrower is a margin number or an amount, read with its line
+SIDEBAR = 3  # lines: a narrower column is one all the same if it has a paragraph as tall
 
 
 def reading_order(items: Sequence[T], box: Callable[[T], Box], line: float) -> list[T]:
@@ -23,9 +24,11 @@ def reading_order(items: Sequence[T], box: Callable[[T], Box], line: float) -> l
         return [group for group in groups if group]
 
     def is_in_columns(items: list[T]) -> bool:
-        widths = [hull(map(box, column)).width for column in split(items, 0)]
-        has_prose = any(box(item).height > line for item in items)
-        return has_prose and len(widths) > 1 and min(widths) > NARROWEST_COLUMN * hull(map(box, items)).width
+        columns, width = split(items, 0), hull(map(box, items)).width
+        tallest = [max(box(item).height for item in column) for column in columns]
+        are_wide = (hull(map(box, column)).width > NARROWEST_COLUMN * width for column in columns)
+        are_columns = (is_wide or height > SIDEBAR * line for is_wide, height in zip(are_wide, tallest, strict=True))
+        return len(columns) > 1 and max(tallest) > line and all(are_columns)
 
     def are_titles(items: list[T], band: list[T]) -> bool:
         """One close over each of the band's columns."""

@@ -1,0 +1,102 @@
+"""Running heads, running feet and page numbers: on one page by their place and type, and over pages by their return."""
+
+import re
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import replace
+
+from layout.boxes import Box, hull, spans
+from layout.document.kinds import usual_size
+from layout.merge.drafts import Draft, DraftText
+from layout.page.sheet import Sheet
+from layout.result import Element, Page
+
+MARGIN, WIDE_MARGIN = 0.1, 0.16  # of the page: where furniture is looked for, and where a layout model's is believed
+CLEARANCE = 0.9  # times its type's size, between it and the body
+LARGEST = 1.1  # times the page's usual type
+PARAGRAPH = 30  # words
+SAME_PLACE = 0.01  # of the page's height
+_NUMBER = r"(?:\d{1,4}|[ivxlc]{1,6})"
+_PAGE_NUMBER = re.compile(
+    rf"\W*(?:(?:page|seite|p[aá]g(?:ina)?|p)\.? ?)?{_NUMBER}(?: ?(?:of|von|de|di|van|sur|/) ?\d+)?\W*", re.I
+)
+_MONEY = re.compile(r"[$€£]\s?\d|\d[.,]\d\d(?![\d./:-])")
+
+
+def with_furniture(drafts: Sequence[Draft], sheet: Sheet) -> list[Draft]:
+    """Chunks leave furniture out, so what may be a letterhead or an amount is not taken for it."""
+    texts = [draft for draft in drafts if isinstance(draft, DraftText) and draft.fragment]
+    page, largest = sheet.box, LARGEST * usual_size(sheet.words)
+    is_prose = any(len(draft.words) > PARAGRAPH for draft in texts)
+    found = {draft for draft in texts if _is_turned_in_margin(draft, page)}
+    body = [draft for draft in drafts if draft not in found and (not isinstance(draft, DraftText) or draft.fragment)]
+    for band in (band for way in (1, -1) for band in _outer_bands(body, page, way)):
+        small = {one for one in band if one.size <= largest and one.kind in ("text", "furniture", "heading")}
+        numbers = {one for one in band if one.fragment and _PAGE_NUMBER.fullmatch(one.fragment.text)}
+        is_running = (is_prose or numbers) and not any(one.kind == "heading" for one in small - numbers)
+        found |= numbers | {one for one in small if is_running and not _has_money(one)}
+    found |= {one for one in texts if one.kind == "furniture" and _is_in_margin(one.box, page, WIDE_MARGIN)}
+    changed = {one: replace(one, kind="furniture") for one in found}
+    changed |= {one: replace(one, kind="text") for one in texts if one.kind == "furniture" and one not in found}
+    return [changed.get(draft, draft) if isinstance(draft, DraftText) else draft for draft in drafts]
+
+
+def with_running_texts(pages: Sequence[Page]) -> list[Page]:
+    """A text in a margin that comes back at the same height is furniture, but for its first time as a heading."""
+    seen: dict[tuple[str, bool], list[tuple[Page, Element]]] = defaultdict(list)
+    for page in pages:
+        for element in page.elements:
+            box = Box(*element.bbox)
+            if element.text and _is_in_margin(box, Box(0, 0, page.width, page.height), WIDE_MARGIN):
+                seen[_numbers_aside(element.text), box.cy < page.height / 2].append((page, element))
+    running = set[int]()
+    for (first_page, first), *rest in seen.values():
+        again = [
+            e
+            for page, e in rest
+            if page is not first_page and abs(e.bbox[1] - first.bbox[1]) < SAME_PLACE * page.height
+        ]
+        if 2 * len(again) >= len(pages) and not _MONEY.search(first.text or ""):
+            running.update(map(id, [*again, *[first] * (first.kind != "heading")]))
+    as_furniture = {"kind": "furniture", "level": None}
+    return [
+        page.model_copy(
+            update={"elements": [e.model_copy(update=as_furniture) if id(e) in running else e for e in page.elements]}
+        )
+        for page in pages
+    ]
+
+
+def _numbers_aside(text: str) -> str:
+    """Less a page's number at either end, and with any other kept: Invoice 18 is not Invoice 17 again."""
+    return re.sub(r"^\d{1,4} {1,}(?=\D)|(?i:\b(?:page|seite)) \d+|[|·–-] \d{1,4}$", "", text)
+
+
+def _outer_bands(drafts: Sequence[Draft], page: Box, way: int) -> list[list[DraftText]]:
+    """The lines of text in the top margin if `way` is 1, or else the bottom, as far as a gap that parts them off."""
+    levels = spans(draft.box[1::2] for draft in drafts)[::way]
+    bands: list[list[DraftText]] = []
+    clear = 0
+    for (top, bottom), following in zip(levels, [*levels[1:], None], strict=True):
+        inside = [draft for draft in drafts if top <= draft.box.cy <= bottom]
+        texts = [draft for draft in inside if isinstance(draft, DraftText)]
+        if not following or len(texts) < len(inside) or not _is_in_margin(hull(one.box for one in texts), page, MARGIN):
+            break
+        bands.append(texts)
+        gap = following[0] - bottom if way > 0 else top - following[1]
+        clear = len(bands) if gap > CLEARANCE * max(one.size for one in texts) else clear
+    return bands[:clear]
+
+
+def _is_in_margin(box: Box, page: Box, share: float) -> bool:
+    return box.y1 < share * page.height or box.y0 > (1 - share) * page.height
+
+
+def _is_turned_in_margin(draft: DraftText, page: Box) -> bool:
+    """As an archive's stamp is."""
+    is_aside = draft.box.x1 < MARGIN * page.width or draft.box.x0 > (1 - MARGIN) * page.width
+    return is_aside and all(word.angle % 180 for word in draft.words)
+
+
+def _has_money(draft: DraftText) -> bool:
+    return bool(draft.fragment and _MONEY.search(draft.fragment.text))

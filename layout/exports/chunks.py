@@ -1,0 +1,127 @@
+"""The document in pieces for a search index: cut at headings and paragraphs, and a long table between its rows."""
+
+import re
+import textwrap
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from pydantic import BaseModel, Field
+
+from layout.boxes import Box, hull
+from layout.document.flow import Block, blocks
+from layout.exports.choices import USUAL, Choices
+from layout.exports.markdown import block_text, table_lines
+from layout.exports.notes import Notes
+from layout.result import Region, Result, Table
+
+BETWEEN = "\n\n"
+_SENTENCE_END = re.compile(r"(?<=[.!?。])\s+|(?<=\n)")
+
+
+class Chunk(BaseModel):
+    text: str = Field(description="Markdown.")
+    headings: list[str] = Field(description="Those that it stands under, from the outermost.")
+    pages: list[int]
+    boxes: list[Region]
+    table_id: str | None = None
+    needs_review: bool = Field(False, description="Whether it has a doubt, or is on a page that is not whole.")
+
+
+class _Piece(NamedTuple):
+    text: str
+    boxes: list[Region]
+    is_doubted: bool = False
+    is_heading: bool = False
+
+
+def to_chunks(result: Result, choices: Choices = USUAL) -> Iterator[bytes]:
+    for chunk in chunks(result, choices.chunk_chars):
+        yield re.sub("[\x85\u2028\u2029]", " ", chunk.model_dump_json()).encode() + b"\n"
+
+
+def chunks(result: Result, most: int) -> Iterator[Chunk]:
+    """A heading opens the chunk that follows it. Only headings, or a single row or word, make one longer than `most`."""
+    notes, torn = Notes(result), {page.number for page in result.pages if page.unread}
+    path: list[tuple[int, str]] = []
+    held: list[_Piece] = []
+
+    def flushed(table_id: str | None = None) -> Iterator[Chunk]:
+        if held:
+            yield _chunk(held, [title for _, title in path], table_id, torn)
+        held.clear()
+
+    for block in (block for block in blocks(result, furniture=False) if block.table or block.first.text):
+        is_heading = block.first.kind == "heading"
+        if (is_heading or block.table) and not all(piece.is_heading for piece in held):
+            yield from flushed()
+        if is_heading:
+            level = block.first.level or 1
+            if path and path[-1][0] >= level:  # the last section had nothing but its heading
+                yield from flushed()
+            path = [*(one for one in path if one[0] < level), (level, block.first.text or "")]
+        room = max(most // 2, most - _length(held)) if all(piece.is_heading for piece in held) else most
+        for piece in _table_pieces(block.table, notes, room) if block.table else _text_pieces(block, notes, room):
+            if _length(held) + len(piece.text) > most and not all(one.is_heading for one in held):
+                yield from flushed()
+            held.append(piece)
+            if block.table:
+                yield from flushed(block.table.id)
+    yield from flushed()
+
+
+def _length(pieces: Sequence[_Piece]) -> int:
+    return sum(len(piece.text) + len(BETWEEN) for piece in pieces)
+
+
+def _chunk(pieces: Sequence[_Piece], headings: list[str], table_id: str | None, torn: set[int]) -> Chunk:
+    boxes = list({(box.page, box.bbox): box for piece in pieces for box in piece.boxes}.values())
+    pages, text = sorted({box.page for box in boxes}), BETWEEN.join(piece.text for piece in pieces)
+    needs_review = any(piece.is_doubted for piece in pieces) or not torn.isdisjoint(pages)
+    return Chunk(text=text, headings=headings, pages=pages, boxes=boxes, table_id=table_id, needs_review=needs_review)
+
+
+def _text_pieces(block: Block, notes: Notes, most: int) -> Iterator[_Piece]:
+    """A paragraph that is too long is cut between sentences, or failing that between words."""
+    boxes = [Region(page=page.number, bbox=element.bbox) for page, element in block.parts]
+    is_doubted, text = any(notes.of(element) for _, element in block.parts), block_text(block, notes)
+    parts = [text]
+    if len(text) > most:
+        sentences = [part for one in _SENTENCE_END.split(text) for part in _wrapped(one, most)]
+        runs = _runs([len(sentence) + 1 for sentence in sentences], most + 1)
+        parts = [" ".join(sentences[n] for n in run).replace("\n ", "\n").strip() for run in runs]
+    return (_Piece(part, boxes, is_doubted, block.first.kind == "heading") for part in parts if part)
+
+
+def _wrapped(text: str, most: int) -> list[str]:
+    """A script with no spaces is cut anywhere."""
+    return (
+        textwrap.wrap(text, most, break_on_hyphens=False, break_long_words=not text.isascii())
+        if text[most:]
+        else [text]
+    )
+
+
+def _table_pieces(table: Table, notes: Notes, most: int) -> Iterator[_Piece]:
+    head, rule, *rows = table_lines(table, notes)
+    places: dict[int, list[tuple[int, Box]]] = defaultdict(list)
+    for cell in table.cells:
+        places[cell.row - table.header_rows] += [(cell.page, Box(*cell.bbox))] if cell.bbox else []
+    runs = _runs([len(row) + 1 for row in rows], most - len(head) - len(rule) - 1)
+    for run in runs or [range(0)]:
+        by_page = defaultdict(list)
+        for page, box in (place for row in run for place in places[row]):
+            by_page[page].append(box)
+        boxes = [Region(page=page, bbox=hull(found)) for page, found in by_page.items()] if runs[1:] else []
+        yield _Piece("\n".join([head, rule, *(rows[n] for n in run)]), boxes or table.regions, table.needs_review)
+
+
+def _runs(lengths: Sequence[int], most: int) -> list[range]:
+    """Their indexes, in runs that come to no more than `most`, unless one does by itself."""
+    runs, start, total = [], 0, 0
+    for n, length in enumerate(lengths):
+        if n > start and total + length > most:
+            runs.append(range(start, n))
+            start, total = n, 0
+        total += length
+    return [*runs, range(start, len(lengths))] if lengths else []
