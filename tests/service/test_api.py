@@ -322,8 +322,10 @@ class TestBatches:
         retried = service.post(f"/v1/batches/{batch['id']}/retry", json={"password": "open"})
         assert (retried.status_code, retried.json()["finished_at"]) == (202, None)
         assert receiver.wait_for(batch, 2).event["data"]["batch"]["counts"]["done"] == 3
-        assert sorted(clerk.numbers()) == [1, 2]
-        assert problem(service.post(f"/v1/batches/{batch['id']}/retry")) == (409, "nothing_to_retry")
+        ends = {job["file"]["name"]: len(service.deliveries(job)) for job in service.jobs(batch_id=batch["id"])}
+        assert ends == {"whole.pdf": 1, "torn.pdf": 2, "locked.pdf": 2, "broken.pdf": 1}
+        whole = service.ended(service.batch(files[:1]))
+        assert problem(service.post(f"/v1/batches/{whole['id']}/retry")) == (409, "nothing_to_retry")
 
     def test_its_zip_and_its_sheet_name_a_file_that_is_gone(self, service):
         batch = service.ended(service.batch([("a.pdf", receipts(0)), ("b.pdf", receipts(1))]))
@@ -414,7 +416,8 @@ class TestWebhooks:
         slow = Receiver()
         slow.answer = drip
         batch = service.ended(service.batch([("a.txt", b"a")] * 80, webhook_url=slow.url))
-        assert service.settled(service.job(webhook_url=receiver.url))["state"] == "delivered"
+        elsewhere = receiver.url.replace("127.0.0.1", "localhost")  # the cap is for a host, whatever the port
+            assert service.settled(service.job(webhook_url=elsewhere))["state"] == "delivered"
         assert len({hook.about for hook in slow.hooks}) < 80
         first = {"id": slow.hooks[0].about}
         assert until(lambda: service.deliveries(first)[0]["attempts"])[0]["error"]["code"] == "timeout"
