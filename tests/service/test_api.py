@@ -417,7 +417,7 @@ class TestWebhooks:
         slow.answer = drip
         batch = service.ended(service.batch([("a.txt", b"a")] * 80, webhook_url=slow.url))
         elsewhere = receiver.url.replace("127.0.0.1", "localhost")  # the cap is for a host, whatever the port
-            assert service.settled(service.job(webhook_url=elsewhere))["state"] == "delivered"
+        assert service.settled(service.job(webhook_url=elsewhere))["state"] == "delivered"
         assert len({hook.about for hook in slow.hooks}) < 80
         first = {"id": slow.hooks[0].about}
         assert until(lambda: service.deliveries(first)[0]["attempts"])[0]["error"]["code"] == "timeout"
