@@ -25,9 +25,9 @@ from typing import Any
 import pymupdf
 
 from layout.result import Extraction, Result
+from whiteout.errors import ModelError
 from workers.engines.seam import Chunk
 from workers.engines.server import ServerEngine
-from workers.errors import ModelError
 from workers.extraction.extract import extracted
 from workers.extraction.server import JsonServer
 

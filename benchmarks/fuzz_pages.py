@@ -7,7 +7,7 @@ import atheris
 with atheris.instrument_imports(include=["workers.page_ranges"]):
     from workers.page_ranges import page_numbers, ranges
 
-from workers.errors import BadOption, RefusedFile
+from whiteout.errors import BadOption, RefusedFile
 
 WORDS = [*"0123456789,;-–— .~", "to", "end", "last", "all", "999999999"]
 

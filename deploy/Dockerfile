@@ -7,6 +7,7 @@ COPY pyproject.toml README.md ./
 COPY layout layout
 COPY workers workers
 COPY service service
+COPY whiteout whiteout
 RUN python -m venv /opt/whiteout && /opt/whiteout/bin/pip install --no-cache-dir ".${EXTRAS:+[$EXTRAS]}"
 
 FROM python:3.11-slim

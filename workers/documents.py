@@ -12,12 +12,14 @@ from typing import Protocol
 from layout.assemble import assemble
 from layout.report import failed_page
 from layout.result import Attempt, File, Page, PageResult, Result
+from whiteout.errors import ModelUnavailable
 from workers.engines.choose import cores, open_engine
 from workers.engines.native import NoModel
-from workers.errors import problem_of
+from workers.engines.seam import Engine
 from workers.extraction.builtin import with_builtin
 from workers.opening import Opened, open_file
 from workers.options import Options
+from workers.problems import OUT_OF_REACH, problem_of
 from workers.recovery.loop import read_page
 from workers.recovery.reader import Progress, Reader, engine_info, reader_for
 from workers.recovery.slots import Slots
@@ -39,15 +41,47 @@ class Observer(Protocol):
     def finished(self, path: Path, page: Page) -> None: ...
 
 
+class Shared:
+    """Renderers and models, each started once for all the pipelines that ask for the same."""
+
+    def __init__(self) -> None:
+        self._renderers: dict[tuple[int, float], Renderers] = {}
+        self._embedded: dict[tuple[str | None, int], Engine] = {}
+        self._loading = threading.Lock()
+
+    def renderers(self, count: int, seconds: float) -> Renderers:
+        return self._renderers.setdefault((count, seconds), Renderers(count, seconds))
+
+    def engine(self, settings: Settings) -> Engine:
+        """A server's is new each time, and its caller's to close."""
+        if not settings.is_embedded:
+            return open_engine(settings)
+        with self._loading:
+            if (which := (settings.model, settings.requests_in_flight)) not in self._embedded:
+                self._embedded[which] = open_engine(settings)
+            return self._embedded[which]
+
+    def close(self) -> None:
+        for part in (*self._renderers.values(), *self._embedded.values()):
+            part.close()
+
+
 class Pipeline:
-    def __init__(self, settings: Settings, options: Options, observer: Observer) -> None:
+    def __init__(
+        self,
+        settings: Settings,
+        options: Options,
+        observer: Observer,
+        shared: Shared | None = None,
+        stop: threading.Event | None = None,
+    ) -> None:
         self._settings, self._options, self._observer = settings, options, observer
+        self._shared, self._is_alone, self._stop = shared or Shared(), not shared, stop or threading.Event()
         self._at_once = (
             settings.concurrency or cores() if options.mode == "native" else Slots(settings.requests_in_flight).pages
         )
-        self.renderers = Renderers(min(cores(), self._at_once), settings.render_seconds)
+        self.renderers = self._shared.renderers(min(cores(), self._at_once), settings.render_seconds)
         self._threads = ThreadPoolExecutor(self._at_once, "page")
-        self._stop = threading.Event()
         self._reader: Reader | None = None
 
     def open(self, path: Path) -> Opened:
@@ -56,7 +90,7 @@ class Pipeline:
     def connect(self) -> Reader:
         """Load or reach the model, once. Raises `ModelUnavailable`."""
         if not self._reader:
-            engine = NoModel() if self._options.mode == "native" else open_engine(self._settings)
+            engine = NoModel() if self._options.mode == "native" else self._shared.engine(self._settings)
             self._reader = reader_for(engine, self._settings, self._options, self._stop)
         return self._reader
 
@@ -85,8 +119,9 @@ class Pipeline:
     def close(self) -> None:
         self._stop.set()
         self._threads.shutdown(wait=False, cancel_futures=True)
-        self.renderers.close()
-        if self._reader:
+        if self._is_alone:
+            self._shared.close()
+        if self._reader and self._reader.engine.kind == "server":
             self._reader.engine.close()
 
     def _read(self, reader: Reader, file: Opened, number: int) -> PageResult:
@@ -98,7 +133,7 @@ class Pipeline:
             on_attempt=lambda attempt, _: observer.attempted(path, number, attempt),
         )
         try:
-            result = read_page(self.renderers.run(jobs.render, file.source, number), number, reader)
+            result = read_page(self.renderers.run(jobs.render, file.source, number, stop=self._stop), number, reader)
         except Exception as error:  # a fault of ours on one page must not cost the others
             log.debug("page %d failed", number, exc_info=True)
             result = failed_page(number, file.sizes[number - 1], file.source.unit, problem_of(error))
@@ -114,3 +149,10 @@ class Pipeline:
         if isinstance(schema := self._options.schema, str):
             result = with_builtin(result, schema, partial(self.renderers.run, jobs.attached_invoice, file.source))
         return file, result
+
+
+def stop_if_out_of_reach(result: Result) -> None:
+    lasts = [page.attempts[-1].error for page in result.pages if page.attempts]
+    for error in [*lasts, result.extraction.error if result.extraction else None]:
+        if error and error.code in OUT_OF_REACH:
+            raise ModelUnavailable(error.code, error.detail)

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from pathlib import Path
 
-from workers.errors import RefusedFile, RenderFailed
+from whiteout.errors import RefusedFile, RenderFailed
 from workers.options import Options
 from workers.render import jobs
 from workers.render.processes import Renderers

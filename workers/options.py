@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from layout.text.locales import tag_of
-from workers.errors import BadOption
+from whiteout.errors import BadOption
 from workers.page_ranges import page_numbers, ranges
 from workers.spelling import choice
 

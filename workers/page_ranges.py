@@ -2,7 +2,7 @@
 
 import re
 
-from workers.errors import BadOption, RefusedFile
+from whiteout.errors import BadOption, RefusedFile
 
 Range = tuple[int, int | None]  # None: to the end
 

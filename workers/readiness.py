@@ -2,9 +2,9 @@
 
 from sqlalchemy import select
 
+from whiteout.errors import Unavailable
 from workers.engines.choose import has_model
 from workers.engines.outages import cause
-from workers.errors import Unavailable
 from workers.extraction.choose import check_named
 from workers.queue import roster
 from workers.service_settings import ServiceSettings

@@ -7,8 +7,8 @@ from urllib.parse import urlsplit
 from pydantic import Field, SecretStr, ValidationError, field_validator
 from pydantic_settings import BaseSettings, InitSettingsSource, PydanticBaseSettingsSource, SettingsConfigDict
 
+from whiteout.errors import BadOption
 from workers.engines.profiles import DialectName
-from workers.errors import BadOption
 from workers.options import MODES
 from workers.spelling import setting_choice
 from workers.variables import PREFIX, variables

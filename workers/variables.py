@@ -3,19 +3,20 @@
 import codecs
 import io
 import os
+from collections.abc import Mapping
 from pathlib import Path
 
 from dotenv import dotenv_values
 from dotenv.parser import parse_stream
 
-from workers.errors import BadOption
+from whiteout.errors import BadOption
 
 PREFIX = "WHITEOUT_"
 
 
-def variables() -> dict[str, str]:
+def variables(environment: Mapping[str, str] = os.environ, folder: Path = Path()) -> dict[str, str]:
     """By the setting's name, as in `vlm_url`. The environment wins, and an empty value is none."""
-    given = [*_env_file(Path(".env")).items(), *os.environ.items()]
+    given = [*_env_file(folder / ".env").items(), *environment.items()]
     values = ((name.upper(), (value or "").strip()) for name, value in given)
     return {name.removeprefix(PREFIX).lower(): value for name, value in values if name.startswith(PREFIX) and value}
 

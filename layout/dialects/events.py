@@ -6,7 +6,8 @@ from typing import Literal, Protocol
 from layout.boxes import Box
 
 Kind = Literal[
-    "heading", "text", "list_item", "table", "picture", "formula", "checkbox", "furniture", "caption", "footnote", "code"
+    "heading", "text", "list_item", "table", "picture", "formula", "checkbox", "furniture",
+    "caption", "footnote", "code",
 ]  # fmt: skip
 
 

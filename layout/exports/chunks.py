@@ -41,7 +41,7 @@ def to_chunks(result: Result, choices: Choices = USUAL) -> Iterator[bytes]:
 
 
 def chunks(result: Result, most: int) -> Iterator[Chunk]:
-    """A heading opens the chunk that follows it. Only headings, or a single row or word, make one longer than `most`."""
+    """A heading opens the next chunk. Only headings, or a single row or word, make one longer than `most`."""
     notes, torn = Notes(result), {page.number for page in result.pages if page.unread}
     path: list[tuple[int, str]] = []
     held: list[_Piece] = []

@@ -15,7 +15,7 @@ from layout.exports.choices import USUAL, Choices
 from layout.exports.formats import EXPORTS
 from service.api.exporting import pieces, source_of
 from service.stems import safe_path, unique_stems
-from workers.errors import Conflict, NotFound, Unavailable
+from whiteout.errors import Conflict, NotFound, Unavailable
 from workers.jobs import finding
 from workers.store.store import Store
 

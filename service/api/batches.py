@@ -18,7 +18,7 @@ from service.api.downloads import ChunkChars, Formats, Furniture, formats, strea
 from service.api.jobs import Discard
 from service.api.problems import documented
 from service.api.results import Unfinished
-from workers.errors import Conflict
+from whiteout.errors import Conflict
 from workers.jobs import finding, intake, retry, stopping, views
 from workers.jobs.views import UNFINISHED, Batch
 

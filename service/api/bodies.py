@@ -16,7 +16,7 @@ from starlette.types import Message
 
 from service.api.fields import Fields, fields_of
 from service.api.problems import Stalled
-from workers.errors import BadOption, TooLarge
+from whiteout.errors import BadOption, TooLarge
 from workers.fetching import guard
 from workers.fetching.address import Address, address_of
 from workers.jobs import intake

@@ -13,7 +13,7 @@ from layout.exports.files import Verdict
 from layout.exports.formats import EXPORTS
 from layout.exports.html import POLICY
 from service.api.exporting import pieces
-from workers.errors import BadOption
+from whiteout.errors import BadOption
 from workers.spelling import format_names
 
 Format = Annotated[str, Query(description=f"One of {', '.join(EXPORTS)}.", examples=list(EXPORTS))]

@@ -11,7 +11,7 @@ from starlette.concurrency import run_in_threadpool
 from service.api.context import Owner, Parts, Service
 from service.api.problems import documented
 from service.api.watch import Watching
-from workers.errors import NotFound, Unavailable
+from whiteout.errors import NotFound, Unavailable
 from workers.jobs import events, finding, views
 from workers.store.tables import Event
 

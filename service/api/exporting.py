@@ -11,7 +11,7 @@ from anyio.to_thread import run_sync
 
 from layout.exports.choices import Choices
 from layout.exports.files import Verdict, assemble_file, copy_table, export_file
-from workers.errors import NotFound, RenderFailed, Unavailable
+from whiteout.errors import NotFound, RenderFailed, Unavailable
 from workers.jobs import results
 from workers.render.processes import Renderers
 from workers.store.files import disk_errors

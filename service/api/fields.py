@@ -8,7 +8,7 @@ from pydantic import BaseModel, Field, JsonValue, ValidationError, field_validat
 from pydantic_core import from_json
 
 from service.api.problems import invalid
-from workers.errors import BadOption
+from whiteout.errors import BadOption
 from workers.extraction.schemas import BUILT_IN, schema_or_name
 from workers.options import MODES
 from workers.spelling import choice, nearest

@@ -11,8 +11,8 @@ from pydantic import BaseModel, Field
 
 from service.api.context import Service
 from service.api.metrics import Metrics
+from whiteout.errors import WhiteoutError
 from workers import readiness
-from workers.errors import WhiteoutError
 from workers.jobs.archives import MOST_FILES
 
 router = APIRouter(tags=["operations"])

@@ -13,7 +13,7 @@ from service.api import bodies
 from service.api.context import Owner, Parts, Service
 from service.api.problems import documented
 from service.api.watch import Watch, Watching
-from workers.errors import BadOption, Unavailable
+from whiteout.errors import BadOption, Unavailable
 from workers.jobs import finding, intake, stopping, views
 from workers.jobs.retry import retry
 from workers.jobs.views import UNFINISHED, Job, State

@@ -12,7 +12,7 @@ from service.api.downloads import DOCUMENTED, ChunkChars, Format, Furniture, dow
 from service.api.exporting import source_of
 from service.api.problems import documented
 from service.stems import safe_path
-from workers.errors import Conflict, RefusedFile
+from whiteout.errors import Conflict, RefusedFile
 from workers.jobs import finding, pictures
 
 router = APIRouter(prefix="/v1/jobs/{job_id}", tags=["results"], responses=documented(404, 409))

@@ -19,7 +19,7 @@ from service.api.downloads import streamed
 from service.api.exporting import Source, made, source_of
 from service.api.problems import documented
 from service.api.results import MOST
-from workers.errors import BadOption
+from whiteout.errors import BadOption
 from workers.jobs import revisions, views
 from workers.jobs.revising import Paths, Revision, approve_file, correct_file
 from workers.store.store import Store

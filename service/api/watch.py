@@ -10,7 +10,7 @@ from fastapi import Depends, Request
 from starlette.concurrency import run_in_threadpool
 
 from service.api.context import Parts
-from workers.errors import Unavailable
+from whiteout.errors import Unavailable
 from workers.jobs import events
 
 POLL_SECONDS = 0.2

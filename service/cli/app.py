@@ -180,10 +180,10 @@ def submit(
     """
     from layout.exports.choices import Choices
     from service.cli import submit as command
-    from service.cli.client import Client
     from service.cli.outputs import Outputs
     from service.cli.settings import Remote
-    from workers.errors import BadOption
+    from whiteout.connection import Connection
+    from whiteout.errors import BadOption
     from workers.extraction.schemas import schema_in
     from workers.options import Options
     from workers.settings import load
@@ -198,7 +198,7 @@ def submit(
         )
         about = {"mode": remote.mode and options.mode, "webhook_url": webhook_url, "metadata": metadata}
         client, outputs = (
-            Client(remote.url, remote.api_key),
+            Connection(remote.url, remote.api_key),
             Outputs(output, formats, force, Choices(not no_furniture, chunk_chars)),
         )
         return command.submit(paths, client, options.shown | about, password, outputs)

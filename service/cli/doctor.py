@@ -9,11 +9,11 @@ from sqlalchemy import select
 
 from service.cli.exits import FAILURE
 from service.cli.terminal import plain
+from whiteout.errors import WhiteoutError
 from workers import readiness
 from workers.engines.choose import EMBEDDED_MODEL, check_installed, has_model, open_server
 from workers.engines.probe import WORDS, probe
 from workers.engines.server import ServerEngine
-from workers.errors import WhiteoutError
 from workers.extraction.choose import check_constrained, open_model
 from workers.jobs import names
 from workers.jobs.lifecycle import NOT_FETCHED

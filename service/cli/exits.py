@@ -6,7 +6,7 @@ from collections.abc import Callable
 
 from service.cli.settings import check_names
 from service.cli.terminal import plain
-from workers.errors import BadOption, WhiteoutError
+from whiteout.errors import BadOption, WhiteoutError
 
 FAILURE, BAD_CALL, NOT_WHOLE, INTERRUPTED = 1, 2, 3, 130
 

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from service.cli.fetching import download
 from service.stems import OVERLAY_SUFFIX, RESULT_SUFFIXES, safe_path, unique_stems
-from workers.errors import BadOption, RefusedFile, TooLarge
+from whiteout.errors import BadOption, RefusedFile, TooLarge
 from workers.fetching import address
 from workers.fetching.address import Address
 from workers.jobs.archives import Member, Upload, is_zip, unpack

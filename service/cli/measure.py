@@ -8,10 +8,11 @@ from pathlib import Path
 
 from layout.scores import Score, score
 from service.cli.progress import ProgressLines
+from whiteout.errors import ModelUnavailable
 from workers.documents import Pipeline
-from workers.errors import OUT_OF_REACH, ModelUnavailable
 from workers.opening import Opened
 from workers.options import Options
+from workers.problems import OUT_OF_REACH
 from workers.render import jobs
 from workers.settings import Settings
 

@@ -16,7 +16,7 @@ from layout.exports.pile import Summary, missing, summary, to_pile
 from layout.result import Result
 from service.cli.terminal import show
 from service.stems import OVERLAY_SUFFIX
-from workers.errors import BadOption
+from whiteout.errors import BadOption
 from workers.spelling import format_names
 
 Pictures = Callable[[int], Image.Image | None]  # a page's image, by its number

@@ -15,9 +15,9 @@ from service.cli.outputs import Outputs
 from service.cli.progress import ProgressLines
 from service.cli.reruns import still_stands
 from service.cli.tally import Tally
-from workers.documents import Pipeline
+from whiteout.errors import ModelUnavailable, RefusedFile, RenderFailed
+from workers.documents import Pipeline, stop_if_out_of_reach
 from workers.engines.choose import EMBEDDED_MODEL, NATIVE_NOTICE, embedded_is_installed
-from workers.errors import OUT_OF_REACH, ModelUnavailable, RefusedFile, RenderFailed
 from workers.extraction.choose import check_named
 from workers.extraction.filler import Filler
 from workers.opening import Opened
@@ -70,7 +70,7 @@ class Run:
             if not self._outputs.folder:
                 self._progress.pause()
             self._outputs.write(result, file.stem, partial(self._picture, opened))
-            _stop_if_out_of_reach(result)
+            stop_if_out_of_reach(result)
             self._progress.extracted(file.shown, result.extraction)
             self.tally.add(file.shown, result)
             self._outputs.count(file.shown, result)
@@ -139,10 +139,3 @@ class Run:
             return Image.fromarray(self._pipeline.renderers.run(jobs.picture, file.source, number))
         except RenderFailed:
             return None  # the result already says so
-
-
-def _stop_if_out_of_reach(result: Result) -> None:
-    lasts = [page.attempts[-1].error for page in result.pages if page.attempts]
-    for error in [*lasts, result.extraction.error if result.extraction else None]:
-        if error and error.code in OUT_OF_REACH:
-            raise ModelUnavailable(error.code, error.detail)

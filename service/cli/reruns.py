@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 
 from layout.result import Extraction, Result
-from workers.errors import RefusedFile
+from whiteout.errors import RefusedFile
 from workers.page_ranges import page_numbers
 
 

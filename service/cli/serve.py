@@ -15,8 +15,8 @@ from service.api.app import create_app
 from service.api.context import Parts, is_loopback
 from service.cli.settings import Listening
 from service.cli.worker import patiently_open
+from whiteout.errors import BadOption, WhiteoutError
 from workers.engines.choose import EMBEDDED_MODEL, check_installed, has_model
-from workers.errors import BadOption, WhiteoutError
 from workers.logs import log_as_json
 from workers.render.processes import Renderers
 from workers.service_settings import ServiceSettings

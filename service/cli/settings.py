@@ -6,7 +6,7 @@ import sys
 from pydantic import Field
 
 from service.cli.flags import READING, SERVICE
-from workers.errors import BadOption
+from whiteout.errors import BadOption
 from workers.settings import Variables
 from workers.spelling import nearest
 from workers.variables import PREFIX, variables

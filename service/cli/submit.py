@@ -14,14 +14,14 @@ from typing import Any
 from PIL import Image
 
 from layout.result import Result
-from service.cli.client import Client
 from service.cli.inputs import Input, Inputs, gather
 from service.cli.journal import Journal, digest
 from service.cli.outputs import Outputs
 from service.cli.progress import ProgressLines
 from service.cli.reruns import still_stands
 from service.cli.tally import Tally
-from workers.errors import BadOption, Conflict, NotFound, QueueFull, RefusedFile, TooLarge
+from whiteout.connection import Connection
+from whiteout.errors import BadOption, Conflict, NotFound, QueueFull, RefusedFile, TooLarge
 from workers.fetching.address import Address, is_address
 from workers.render.source import identify
 
@@ -45,8 +45,9 @@ class File:
         return digest([str(self.stem), self.address.text if self.address else self.sha256])[:32]
 
 
-def submit(paths: list[str], client: Client, fields: dict[str, Any], password: str | None, outputs: Outputs) -> int:
+def submit(paths: list[str], client: Connection, fields: dict[str, Any], password: str | None, outputs: Outputs) -> int:
     run = Run(client, paths, fields, password, outputs)
+    client.key_advice = "Give it with --api-key, or in WHITEOUT_API_KEY."
     client.greet()
     try:
         with gather(paths, outputs.folder, fetch=False) as inputs:
@@ -62,7 +63,7 @@ def submit(paths: list[str], client: Client, fields: dict[str, Any], password: s
 
 class Run:
     def __init__(
-        self, client: Client, paths: list[str], fields: dict[str, Any], password: str | None, outputs: Outputs
+        self, client: Connection, paths: list[str], fields: dict[str, Any], password: str | None, outputs: Outputs
     ) -> None:
         self._client, self._outputs = client, outputs
         self._fields = {name: value for name, value in fields.items() if value is not None}

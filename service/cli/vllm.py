@@ -6,7 +6,7 @@ import shutil
 import sys
 from pathlib import Path
 
-from workers.errors import WhiteoutError
+from whiteout.errors import WhiteoutError
 from workers.settings import Settings
 
 MODEL = "Qwen/Qwen3-VL-8B-Instruct"

@@ -4,8 +4,8 @@ import logging
 import time
 from typing import Any, NoReturn
 
+from whiteout.errors import BadOption, Unavailable
 from workers.engines.choose import check_installed
-from workers.errors import BadOption, Unavailable
 from workers.logs import log_as_json
 from workers.service_settings import ServiceSettings
 from workers.settings import load

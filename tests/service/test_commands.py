@@ -14,7 +14,7 @@ from service.cli.vllm import MODEL, SEQUENCES, arguments
 from tests.support.model_server import Refuse
 from tests.support.programs import free_port
 from tests.support.running import WHITEOUT, at_scale, environment
-from workers.errors import BadOption
+from whiteout.errors import BadOption
 from workers.service_settings import ServiceSettings
 from workers.settings import Settings, load
 

@@ -6,9 +6,9 @@ import pytest
 from PIL import Image
 
 from tests.support.model_server import MODEL, Delta, Drop, Refuse
+from whiteout.errors import ModelBusy, ModelError, ModelUnavailable
 from workers.engines.seam import Chunk, Request
 from workers.engines.server import ServerEngine
-from workers.errors import ModelBusy, ModelError, ModelUnavailable
 
 REQUEST = Request(Image.new("RGB", (64, 64)), "read", 4000, 30)
 BAREST = {"model", "messages", "stream", "max_tokens"}

@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 
 from tests.support.zips import zipped
-from workers.errors import RefusedFile, TooLarge
+from whiteout.errors import RefusedFile, TooLarge
 from workers.jobs.archives import MOST_ENTRIES, MOST_FILES, Upload, unpack
 
 

@@ -6,10 +6,10 @@ import pytest
 from PIL import Image
 
 from tests.support.documents import Layout, Table, draw, scan, sheet_of
+from whiteout.errors import ModelUnavailable
 from workers.engines.choose import open_engine
 from workers.engines.profiles import PROFILES
 from workers.engines.seam import Request
-from workers.errors import ModelUnavailable
 from workers.recovery.loop import read_page
 from workers.recovery.reader import Reader
 from workers.settings import Settings

@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 from service.cli.inputs import gather
 from tests.support.file_server import FileServer
 from tests.support.zips import zipped
-from workers.errors import BadOption, WhiteoutError
+from whiteout.errors import BadOption, WhiteoutError
 from workers.fetching import guard, transfer, web
 from workers.fetching.address import address_of, shown
 from workers.fetching.transfer import FetchInterrupted, Transfer

@@ -10,7 +10,7 @@ from PIL import Image
 
 from tests.support.answers import merged, natively
 from tests.support.documents import Layout, Table, draw, save, sheet_of
-from workers.errors import RefusedFile, RenderFailed
+from whiteout.errors import RefusedFile, RenderFailed
 from workers.render import jobs
 from workers.render.source import identify
 

@@ -9,7 +9,7 @@ from layout.tiles import tiles
 from tests.support.answers import natively
 from tests.support.documents import Layout, Table, draw, five_tables, photograph, save, sheet_of
 from tests.support.simulated_qwen import row_html
-from workers.errors import RenderFailed
+from whiteout.errors import RenderFailed
 from workers.render import jobs
 from workers.render.source import identify
 

@@ -7,7 +7,7 @@ from alembic.runtime.migration import MigrationContext
 from sqlalchemy import text
 
 from tests.support.running import WHITEOUT, environment
-from workers.errors import WhiteoutError
+from whiteout.errors import WhiteoutError
 from workers.service_settings import ServiceSettings
 from workers.store.migrate import VERSION_TABLE, migrate
 from workers.store.store import open_database

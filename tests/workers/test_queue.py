@@ -7,8 +7,8 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 from sqlalchemy import delete, select, update
 
+from whiteout.errors import Cancelled
 from workers import queue
-from workers.errors import Cancelled
 from workers.jobs import figures, views
 from workers.queue import dispatch, roster
 from workers.service_settings import ServiceSettings

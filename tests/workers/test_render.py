@@ -12,7 +12,7 @@ from layout.boxes import Box
 from layout.masks import white_out
 from layout.page.grids import find_grids
 from tests.support.documents import Layout, draw, five_tables, photograph, scan, sheet_of
-from workers.errors import Cancelled, RenderFailed
+from whiteout.errors import Cancelled, RenderFailed
 from workers.render import jobs
 from workers.render.processes import Renderers
 from workers.render.source import identify

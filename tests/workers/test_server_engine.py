@@ -7,10 +7,10 @@ import pytest
 from PIL import Image
 
 from tests.support.model_server import MODEL, Refuse
+from whiteout.errors import Cancelled, ModelBusy, ModelError, ModelUnavailable
 from workers.engines.profiles import profile_for
 from workers.engines.seam import Chunk, Request
 from workers.engines.server import ServerEngine
-from workers.errors import Cancelled, ModelBusy, ModelError, ModelUnavailable
 
 REQUEST = Request(Image.new("RGB", (64, 64)), "read", 4000, 30)
 

@@ -14,12 +14,12 @@ from tests.support.model_server import MODEL, Raw, Refuse
 from tests.support.programs import until
 from tests.support.receipts import ROWS, receipts
 from tests.support.simulated_qwen import table_html
+from whiteout.errors import ModelUnavailable
 from workers.engines import balance, chat
 from workers.engines.outages import hide_addresses
 from workers.engines.profiles import profile_for
 from workers.engines.seam import Request
 from workers.engines.server import ServerEngine
-from workers.errors import ModelUnavailable
 from workers.recovery.loop import read_page
 from workers.recovery.reader import Reader
 from workers.settings import Settings

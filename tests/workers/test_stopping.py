@@ -7,7 +7,7 @@ import pytest
 from sqlalchemy import func, select, update
 
 from tests.support.receipts import receipts
-from workers.errors import NotFound
+from whiteout.errors import NotFound
 from workers.jobs import finding, intake, stopping
 from workers.jobs.archives import Upload
 from workers.options import Options

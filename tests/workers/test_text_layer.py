@@ -6,7 +6,7 @@ import pytest
 from tests.support.answers import merged, natively, prose_of
 from tests.support.documents import Layout, Table, draw, save, scan, sheet_of
 from tests.support.simulated_qwen import table_html
-from workers.errors import RefusedFile
+from whiteout.errors import RefusedFile
 
 ROWS = [
     ["Item", "Count", "Price"],

@@ -6,7 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from tests.support.programs import until
-from workers.errors import Cancelled
+from whiteout.errors import Cancelled
 from workers.render.turns import Turns
 
 GO_ON = threading.Event()

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from workers.errors import BadOption, RefusedFile
+from whiteout.errors import BadOption, RefusedFile
 from workers.options import Options
 from workers.settings import load_settings
 

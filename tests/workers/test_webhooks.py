@@ -9,8 +9,8 @@ from standardwebhooks import Webhook
 
 from tests.support.receiver import Receiver
 from tests.support.results import doubt, page, result, table
+from whiteout.errors import BadOption
 from workers import outbound
-from workers.errors import BadOption
 from workers.jobs import outbox
 from workers.service_settings import ServiceSettings
 from workers.store.store import open_store

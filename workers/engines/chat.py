@@ -10,12 +10,12 @@ from typing import Any
 
 import httpx
 
+from whiteout.errors import Cancelled, ModelError, ModelUnavailable
 from workers.engines.balance import Call, Server, Servers
 from workers.engines.chat_stream import chunks_of
 from workers.engines.fields import CAP_NAMES, Fields, Learnt
 from workers.engines.seam import Chunk
 from workers.engines.server_errors import ContextFull, RepeatLimit, refusal, shown, stalled, unreachable
-from workers.errors import Cancelled, ModelError, ModelUnavailable
 from workers.hangup import FRESH_CONNECTIONS, hang_up
 
 log = logging.getLogger(__name__)

@@ -9,9 +9,9 @@ from typing import Any
 import httpx
 from httpx_sse import EventSource
 
+from whiteout.errors import ModelBusy
 from workers.engines.seam import Chunk, Finish
 from workers.engines.server_errors import RepeatLimit, nonsense, stream_error
-from workers.errors import ModelBusy
 
 CHARACTERS_PER_TOKEN = 8  # at most, for a server that reports no usage
 EQUAL_TOKENS = 25  # in a row. Ollama hangs up after about 30, and compares them without their whitespace.

@@ -3,10 +3,10 @@
 import os
 from importlib.util import find_spec
 
+from whiteout.errors import ModelBusy, ModelUnavailable, WhiteoutError
 from workers.engines.chat import generates
 from workers.engines.seam import Engine
 from workers.engines.server import BLANK, ServerEngine
-from workers.errors import ModelBusy, ModelUnavailable, WhiteoutError
 from workers.settings import Settings
 
 NATIVE_NOTICE = "No model is set or installed, so pages are read in native mode, from their own text and OCR."

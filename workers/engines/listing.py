@@ -5,9 +5,9 @@ from typing import Any
 
 import httpx
 
+from whiteout.errors import ModelUnavailable
 from workers.engines.profiles import is_vision_model
 from workers.engines.server_errors import refusal, unreachable
-from workers.errors import ModelUnavailable
 
 CONTEXT_KEYS = ("max_model_len", "context_length", "context_window", "max_context_length", "n_ctx")
 NAMES_SHOWN = 30

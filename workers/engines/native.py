@@ -3,8 +3,8 @@
 from collections.abc import Generator
 from typing import Literal
 
+from whiteout.errors import ModelUnavailable
 from workers.engines.seam import Chunk, Request
-from workers.errors import ModelUnavailable
 
 
 class NoModel:

@@ -6,9 +6,9 @@ from dataclasses import dataclass
 from PIL import Image, ImageDraw, ImageFont
 
 from layout.dialects.answer import Answer
+from whiteout.errors import ModelBusy
 from workers.engines.profiles import Profile
 from workers.engines.seam import Chunk, Engine, Request
-from workers.errors import ModelBusy
 
 HEADING = "Harbour Supplies"
 TABLE = (("Item", "Count", "Price"), ("Rope", "12", "48.50"), ("Lantern", "3", "71.25"))

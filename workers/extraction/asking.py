@@ -13,9 +13,9 @@ from layout.extraction.runaway import Watcher
 from layout.extraction.shapes import Path
 from layout.extraction.stream import Malformed
 from layout.extraction.values import Doubt
+from whiteout.errors import Cancelled, ModelBusy, ModelError
 from workers.engines.retries import Retries
 from workers.engines.seam import Chunk
-from workers.errors import Cancelled, ModelBusy, ModelError
 
 TOO_LONG = "context_too_small"
 FAULTS = {

@@ -5,8 +5,9 @@ from collections.abc import Callable
 
 from layout.builtin.fill import filled
 from layout.result import Result
-from workers.errors import Cancelled, NotFound, Unavailable, problem_of
+from whiteout.errors import Cancelled, NotFound, Unavailable
 from workers.extraction.extract import failed
+from workers.problems import problem_of
 
 log = logging.getLogger(__name__)
 

@@ -4,9 +4,9 @@ import threading
 from contextlib import closing
 
 from layout.extraction.shapes import for_model, shape_of
+from whiteout.errors import BadOption, ModelError
 from workers.engines.profiles import profile_for
 from workers.engines.server import ServerEngine
-from workers.errors import BadOption, ModelError
 from workers.extraction.server import JsonServer, as_schema_settings
 from workers.settings import Settings
 

@@ -13,11 +13,12 @@ from layout.extraction.prompts import abridged
 from layout.extraction.shapes import Path, nested, shape_of
 from layout.extraction.verdict import verdict
 from layout.result import Extraction, Problem, Result
-from workers.errors import Cancelled, ModelError, problem_of
+from whiteout.errors import Cancelled, ModelError
 from workers.extraction.arrays import ArrayFiller
 from workers.extraction.asking import Asker, JsonModel
 from workers.extraction.fields import fill_fields
 from workers.extraction.judge import judged
+from workers.problems import problem_of
 
 log = logging.getLogger(__name__)
 

@@ -7,7 +7,7 @@ from typing import Any
 from layout.builtin.names import NAMES
 from layout.extraction.schema import MOST_FILE_BYTES, read_schema
 from layout.extraction.shapes import BadSchema
-from workers.errors import BadOption
+from whiteout.errors import BadOption
 
 BUILT_IN = f"a built-in schema's name ({', '.join(NAMES)})"
 

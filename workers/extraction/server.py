@@ -6,11 +6,11 @@ from collections.abc import Generator, Sequence
 from contextlib import closing
 from typing import Any
 
+from whiteout.errors import ModelError
 from workers.engines.chat import Chat, ChatClient
 from workers.engines.fields import GRAMMAR, GREEDY
 from workers.engines.seam import Chunk
 from workers.engines.server_errors import ContextFull
-from workers.errors import ModelError
 from workers.extraction.asking import TOO_LONG
 from workers.extraction.reasoning import without_reasoning
 

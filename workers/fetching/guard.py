@@ -6,8 +6,8 @@ from contextlib import suppress
 
 import httpx
 
+from whiteout.errors import BadOption
 from workers import outbound
-from workers.errors import BadOption
 from workers.fetching.address import Address, S3Address
 from workers.service_settings import ServiceSettings
 

@@ -14,8 +14,8 @@ from sqlalchemy import func, select
 from sqlalchemy.exc import IntegrityError
 from sqlalchemy.orm import Session
 
+from whiteout.errors import Conflict, QueueFull, RefusedFile, TooLarge, Unavailable
 from workers import queue
-from workers.errors import Conflict, QueueFull, RefusedFile, TooLarge, Unavailable, problem_of
 from workers.fetching.address import Address
 from workers.jobs import lifecycle, names, passwords
 from workers.jobs.archives import Member, Upload, unpack
@@ -23,6 +23,7 @@ from workers.jobs.views import UNFINISHED
 from workers.jobs.zip_names import LONGEST_NAME
 from workers.opening import open_file
 from workers.options import Options
+from workers.problems import problem_of
 from workers.render.processes import Renderers
 from workers.store.database import now
 from workers.store.store import Store

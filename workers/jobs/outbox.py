@@ -9,8 +9,8 @@ from sqlalchemy import select
 from sqlalchemy.orm import Session
 
 from layout.result import Result
+from whiteout.errors import NotFound
 from workers import queue
-from workers.errors import NotFound
 from workers.jobs import finding, names, views
 from workers.jobs.payloads import Payload, payload_of
 from workers.store.database import now

@@ -11,9 +11,9 @@ from PIL import Image
 from sqlalchemy.orm import undefer
 
 from layout.result import PageResult
+from whiteout.errors import NotFound
 from workers.engines.profiles import PROFILES
 from workers.engines.seam import image_of
-from workers.errors import NotFound
 from workers.jobs import names, passwords
 from workers.render import jobs
 from workers.render.processes import Renderers

@@ -10,7 +10,7 @@ from sqlalchemy.orm import undefer
 from layout.exports.files import Draft
 from layout.report import failed_page
 from layout.result import EngineInfo, File, PageResult, Problem, Result
-from workers.errors import Conflict
+from whiteout.errors import Conflict
 from workers.jobs import finding
 from workers.jobs.views import UNFINISHED
 from workers.store.store import Store

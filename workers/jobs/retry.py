@@ -8,8 +8,8 @@ from typing import Any, NamedTuple
 from sqlalchemy import select
 from sqlalchemy.orm import Session
 
+from whiteout.errors import Conflict, NotFound, RefusedFile
 from workers import queue
-from workers.errors import Conflict, NotFound, RefusedFile
 from workers.jobs import finding, lifecycle, names, passwords
 from workers.jobs.intake import check_room
 from workers.jobs.views import UNFINISHED

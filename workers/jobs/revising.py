@@ -10,7 +10,7 @@ from layout.assemble import with_extraction
 from layout.corrections import BadCorrection, Correction, ElementCorrection, NotThere, corrected, element_at
 from layout.extraction.following import followed
 from layout.result import Element, Result, Review, Status
-from workers.errors import BadOption, NotFound
+from whiteout.errors import BadOption, NotFound
 from workers.extraction.builtin import with_builtin
 from workers.extraction.judge import judged
 from workers.jobs.payloads import Payload, payload_of

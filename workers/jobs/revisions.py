@@ -8,8 +8,8 @@ from pathlib import Path
 
 from sqlalchemy.orm import Session
 
+from whiteout.errors import Conflict, NotFound
 from workers import queue
-from workers.errors import Conflict, NotFound
 from workers.jobs import finding, names, outbox
 from workers.jobs.revising import Revision
 from workers.jobs.views import UNFINISHED

@@ -5,8 +5,8 @@ from contextlib import suppress
 from sqlalchemy import delete, exists, select, update
 from sqlalchemy.orm import Session
 
+from whiteout.errors import Conflict, NotFound, Unavailable
 from workers import queue
-from workers.errors import Conflict, NotFound, Unavailable
 from workers.jobs import finding, lifecycle, names
 from workers.jobs.views import UNFINISHED
 from workers.store.database import Now

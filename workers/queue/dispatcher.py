@@ -3,8 +3,8 @@
 import logging
 import time
 
+from whiteout.errors import Unavailable
 from workers import readiness
-from workers.errors import Unavailable
 from workers.queue import dispatch
 from workers.queue.broker import Broker
 from workers.store.store import Store

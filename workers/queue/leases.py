@@ -10,8 +10,8 @@ from typing import TypeVar
 
 from sqlalchemy.orm import Session
 
+from whiteout.errors import Unavailable
 from workers import queue
-from workers.errors import Unavailable
 from workers.store.store import Store
 from workers.store.tables import Task
 

@@ -6,9 +6,9 @@ from dataclasses import asdict
 
 from layout import result
 from layout.page.sheet import Sheet
+from whiteout.errors import ModelBusy
 from workers.engines.retries import Retries
 from workers.engines.seam import Request, image_of
-from workers.errors import ModelBusy
 from workers.recovery.budget import Budget
 from workers.recovery.plan import Step
 from workers.recovery.reader import Reader

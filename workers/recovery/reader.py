@@ -8,9 +8,9 @@ from importlib.metadata import version
 from layout.page.sheet import Sheet
 from layout.page.zones import Zone
 from layout.result import Attempt, EngineInfo
+from whiteout.errors import Cancelled
 from workers.engines.profiles import Profile, profile_for
 from workers.engines.seam import Engine, Request
-from workers.errors import Cancelled
 from workers.options import Options
 from workers.recovery.slots import Slots
 from workers.settings import Settings

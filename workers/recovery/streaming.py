@@ -7,10 +7,10 @@ from dataclasses import dataclass, field
 from layout.dialects.answer import Answer
 from layout.page.sheet import Sheet
 from layout.result import Outcome
+from whiteout.errors import ModelBusy, ModelError, ModelUnavailable
 from workers.detection.detector import Loop
 from workers.detection.evidence import Evidence
 from workers.engines.seam import Chunk, Request
-from workers.errors import ModelBusy, ModelError, ModelUnavailable
 from workers.recovery.budget import Budget
 from workers.recovery.listener import Listener
 from workers.recovery.plan import Step

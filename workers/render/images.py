@@ -13,7 +13,7 @@ from PIL.TiffImagePlugin import TiffImageFile
 
 from layout.page.frame import Frame
 from layout.page.sheet import Raster
-from workers.errors import RefusedFile
+from whiteout.errors import RefusedFile
 from workers.render.sizing import scale_for
 from workers.render.source import Source
 

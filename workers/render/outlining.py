@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from layout.page.sheet import Sheet
 from layout.page.zones import Zone
-from workers.errors import RenderFailed
+from whiteout.errors import RenderFailed
 from workers.render import jobs
 from workers.render.processes import Renderers
 from workers.render.source import Source

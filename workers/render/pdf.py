@@ -14,7 +14,7 @@ from layout.builtin.names import MOST_ATTACHED_BYTES
 from layout.page.frame import Frame
 from layout.page.scale import PROBE_PIXELS, USUAL_PIXELS
 from layout.page.sheet import Pixels, Raster
-from workers.errors import RefusedFile, RenderFailed
+from whiteout.errors import RefusedFile, RenderFailed
 from workers.render.layer import text_layer
 from workers.render.letters import lines_of
 from workers.render.sizing import scale_for

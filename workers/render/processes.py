@@ -12,7 +12,7 @@ from contextlib import suppress
 from multiprocessing.connection import Connection
 from typing import Any, TypeVar, TypeVarTuple, cast
 
-from workers.errors import Cancelled, RenderFailed, WhiteoutError
+from whiteout.errors import Cancelled, RenderFailed, WhiteoutError
 from workers.render.turns import SPARE, Turns
 
 Args = TypeVarTuple("Args")

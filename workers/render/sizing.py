@@ -5,7 +5,7 @@ from collections.abc import Callable
 
 from layout.page.scale import USUAL_PIXELS, needed_zoom, probe_scale
 from layout.page.sheet import Pixels
-from workers.errors import RenderFailed
+from whiteout.errors import RenderFailed
 
 MOST_PIXELS = 72_000_000  # A0 at 200 dpi, or the tallest page that a PDF can have; about 1.7 GB to survey
 LONGEST_SIDE = 65_000  # pixels

@@ -11,7 +11,7 @@ from sqlalchemy.ext.compiler import compiles
 from sqlalchemy.orm import Session
 from sqlalchemy.sql.functions import FunctionElement
 
-from workers.errors import BadOption, Unavailable
+from whiteout.errors import BadOption, Unavailable
 
 CONNECTIONS = 10  # for each process; no transaction is open while the model or a receiver is waited for
 WAIT_SECONDS = 20  # for a lock or a free connection

@@ -4,11 +4,12 @@ import logging
 from contextlib import closing
 
 from layout.result import Problem
+from whiteout.errors import BadOption, ModelError
 from workers.engines.outages import hide_addresses
-from workers.errors import SERVER_TROUBLE, TURNED_AWAY, BadOption, ModelError, problem_of
 from workers.extraction.choose import open_model
 from workers.extraction.extract import extracted, failed
 from workers.jobs import results
+from workers.problems import SERVER_TROUBLE, TURNED_AWAY, problem_of
 from workers.queue.leases import Lease
 from workers.tasks import files
 

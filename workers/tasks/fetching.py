@@ -5,12 +5,13 @@ from pathlib import Path
 
 from sqlalchemy.orm import Session
 
+from whiteout.errors import BadOption, RefusedFile
 from workers import queue
-from workers.errors import BadOption, RefusedFile, problem_of
 from workers.fetching import guard, web
 from workers.fetching.address import Address, S3Address, address_of
 from workers.fetching.transfer import FetchInterrupted, Transfer
 from workers.jobs import finding, lifecycle, names
+from workers.problems import problem_of
 from workers.queue.leases import Lease
 from workers.render.source import identify
 from workers.service_settings import ServiceSettings

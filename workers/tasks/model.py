@@ -5,10 +5,10 @@ import threading
 import time
 from collections.abc import Hashable
 
+from whiteout.errors import WhiteoutError
 from workers.engines.choose import has_model, open_engine, read_a_blank
 from workers.engines.seam import Engine
 from workers.engines.server import ServerEngine
-from workers.errors import WhiteoutError
 from workers.queue import roster
 from workers.recovery.slots import Slots
 from workers.settings import Settings

@@ -11,12 +11,13 @@ from sqlalchemy.orm import Session, undefer
 
 from layout.page.sheet import Sheet
 from layout.result import Attempt, EngineInfo, PageResult, Problem
+from whiteout.errors import Cancelled, RefusedFile, RenderFailed, Unavailable
 from workers import queue
 from workers.engines.native import NoModel
 from workers.engines.outages import hide_addresses
 from workers.engines.seam import Request
-from workers.errors import SERVER_TROUBLE, TURNED_AWAY, Cancelled, RefusedFile, RenderFailed, Unavailable, problem_of
 from workers.jobs import events, finding, lifecycle, names, passwords, pictures, results
+from workers.problems import SERVER_TROUBLE, TURNED_AWAY, problem_of
 from workers.queue.leases import Lease
 from workers.recovery import again
 from workers.recovery.loop import read_page

@@ -10,7 +10,7 @@ import threading
 from multiprocessing.process import BaseProcess
 from typing import NoReturn
 
-from workers.errors import WhiteoutError
+from whiteout.errors import WhiteoutError
 from workers.logs import log_as_json
 from workers.service_settings import ServiceSettings
 from workers.store.store import Store, open_store

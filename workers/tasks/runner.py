@@ -5,8 +5,9 @@ from contextlib import suppress
 from dataclasses import dataclass
 
 from layout.result import Problem
+from whiteout.errors import Cancelled, NotFound, Unavailable
 from workers import logs
-from workers.errors import Cancelled, NotFound, Unavailable, problem_of
+from workers.problems import problem_of
 from workers.queue.leases import Lease, Leases
 from workers.render.processes import Renderers
 from workers.tasks import extraction, fetching, files, pages, purging, webhooks

@@ -10,8 +10,8 @@ from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
 
+from whiteout.errors import Unavailable
 from workers.engines.choose import cores
-from workers.errors import Unavailable
 from workers.jobs.stopping import EXPIRED_AT_ONCE, expire
 from workers.queue import Lane, roster
 from workers.queue.broker import Broker

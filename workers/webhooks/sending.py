@@ -10,9 +10,10 @@ from dataclasses import dataclass
 import httpx
 
 from layout.result import Problem
+from whiteout.errors import BadOption
 from workers import outbound
-from workers.errors import BadOption, problem_of
 from workers.hangup import hang_up
+from workers.problems import problem_of
 from workers.service_settings import secret_bytes
 from workers.webhooks import targets
 

@@ -5,8 +5,8 @@ from contextlib import suppress
 
 import httpx
 
+from whiteout.errors import BadOption
 from workers import outbound
-from workers.errors import BadOption
 
 LONGEST_URL = 2000
 

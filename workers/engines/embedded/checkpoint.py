@@ -17,8 +17,8 @@ from huggingface_hub.utils.tqdm import tqdm
 from platformdirs import user_cache_path
 from safetensors import deserialize
 
+from whiteout.errors import ModelUnavailable
 from workers.engines.embedded import graphs
-from workers.errors import ModelUnavailable
 
 log = logging.getLogger(__name__)
 

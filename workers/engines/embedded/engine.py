@@ -13,10 +13,10 @@ from PIL import Image
 from tokenizers import Tokenizer
 from tokenizers.decoders import DecodeStream
 
+from whiteout.errors import Cancelled
 from workers.engines.embedded import checkpoint, tiles
 from workers.engines.embedded.graphs import Floats
 from workers.engines.seam import Chunk, Request
-from workers.errors import Cancelled
 
 REMEMBERED_TILES = 32  # white tiles recur on every sparse page
 

@@ -15,13 +15,6 @@ WhiteoutError
         └── ModelBusy       for now: it is worth waiting
 """
 
-from layout.result import Problem
-
-# Codes that no page is to blame for, those that may be the server's fault, and those that hardly two pages earn.
-OUT_OF_REACH = ("model_unreachable", "model_unauthorized", "model_not_found", "model_unpaid")
-SERVER_TROUBLE = (*OUT_OF_REACH, "model_error", "model_rate_limited", "model_bad_answer")
-TURNED_AWAY = ("model_unpaid", "model_rate_limited", "model_bad_answer")
-
 
 class WhiteoutError(Exception):
     """A stable `code`, and a one-line `detail` that names the cause."""
@@ -81,9 +74,3 @@ class ModelUnavailable(ModelError):
 
 class ModelBusy(ModelUnavailable):
     retry_after = 0.0  # seconds, where the server named a wait
-
-
-def problem_of(error: Exception) -> Problem:
-    if isinstance(error, WhiteoutError):
-        return Problem(code=error.code, detail=error.detail)
-    return Problem(code="internal_error", detail=f"Whiteout failed on this: {error!r}")

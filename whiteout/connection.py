@@ -1,4 +1,4 @@
-"""A running service, as `whiteout submit` calls it. It waits out a restart."""
+"""Calls to a running service, for `Client` and for `whiteout submit`. They wait out a restart."""
 
 import time
 from collections.abc import Callable, Iterator
@@ -7,7 +7,7 @@ from typing import Any
 
 import httpx
 
-from workers.errors import BadOption, Conflict, NotFound, QueueFull, TooLarge, Unavailable, WhiteoutError
+from whiteout.errors import BadOption, Conflict, NotFound, QueueFull, TooLarge, Unavailable, WhiteoutError
 
 PATIENCE_SECONDS = 300  # for a service that has answered before
 PAUSE_SECONDS = 2
@@ -15,20 +15,26 @@ TIMEOUT = httpx.Timeout(600, connect=10)
 REFUSALS: dict[int, type[WhiteoutError]] = {404: NotFound, 409: Conflict, 413: TooLarge, 422: BadOption, 429: QueueFull}
 
 
-class Client:
+class Connection:
     def __init__(self, url: str, key: str | None) -> None:
         self.url = (url if "://" in url else f"http://{url}").rstrip("/").removesuffix("/v1")
         self.on_wait: Callable[[str], None] = lambda why: None
+        self.key_advice = ""  # how a caller gives its key
         self._has_answered = False
         if key and not (key.isascii() and key.isprintable()):
-            raise BadOption("bad_option", "--api-key must be printable ASCII.")
+            raise BadOption("bad_option", "The API key must be printable ASCII.")
         try:
             if httpx.URL(self.url).scheme not in ("http", "https") or not httpx.URL(self.url).host:
                 raise httpx.InvalidURL(url)
         except (httpx.InvalidURL, ValueError):
-            raise BadOption("bad_option", "--url must be the service's address, as in http://localhost:8000.") from None
+            raise BadOption(
+                "bad_option", "The URL must be the service's address, as in http://localhost:8000."
+            ) from None
         headers = {"Authorization": f"Bearer {key.strip()}"} if key and key.strip() else {}
         self._http = httpx.Client(base_url=self.url, headers=headers, timeout=TIMEOUT)
+
+    def close(self) -> None:
+        self._http.close()
 
     def greet(self) -> None:
         """Check the address and the key before anything is sent."""
@@ -84,12 +90,11 @@ class Client:
             if kind not in (Unavailable, TooLarge, QueueFull):
                 raise self._stranger(f" It answered {response.status_code}.") from None
             code, detail = "proxy", f"{self._shown} answered {response.status_code} {response.reason_phrase}."
-        advice = " Give it with --api-key, or in WHITEOUT_API_KEY." if response.status_code == 401 else ""
-        raise (kind or WhiteoutError)(code, detail + advice)
+        raise (kind or WhiteoutError)(code, f"{detail} {self.key_advice}" if response.status_code == 401 else detail)
 
     @property
     def _shown(self) -> str:
         return str(httpx.URL(self.url).copy_with(userinfo=b""))
 
     def _stranger(self, more: str = "") -> WhiteoutError:
-        return WhiteoutError("not_whiteout", f"{self._shown} is not a Whiteout service: check --url.{more}")
+        return WhiteoutError("not_whiteout", f"{self._shown} is not a Whiteout service: check its URL.{more}")

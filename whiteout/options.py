@@ -1,0 +1,67 @@
+"""What a call may be given, here or on a service."""
+
+import json
+import os
+from collections.abc import Callable, Mapping
+from pathlib import Path
+from typing import Any, NamedTuple, TypedDict
+
+from whiteout.errors import BadOption, RefusedFile
+
+Source = str | os.PathLike[str] | bytes
+UNNAMED = "document"
+LONGEST_NAME = 40  # of a built-in schema
+
+
+class Progress(NamedTuple):
+    pages_done: int
+    pages_total: int
+
+
+OnProgress = Callable[[Progress], object]
+
+
+class Options(TypedDict, total=False):
+    """As those of `whiteout parse`. `schema` is a JSON Schema, the path of one, or a built-in one's name."""
+
+    mode: str | None
+    max_retries: int
+    model_only: bool
+    stitch: bool
+    pages: str | int | None
+    password: str | None
+    schema: Mapping[str, Any] | str | os.PathLike[str] | None
+    locale: str | None
+
+
+def as_sent(options: Mapping[str, Any]) -> dict[str, Any]:
+    """As plain JSON values, with a schema as its text or its name, and without those that are None."""
+    sent = {name: value for name, value in options.items() if value is not None}
+    if "pages" in sent:
+        sent["pages"] = str(sent["pages"])
+    if "schema" in sent:
+        sent["schema"] = _schema_text(sent["schema"])
+    if odd := next((name for name, value in sent.items() if not isinstance(value, str | int | float)), None):
+        raise BadOption("bad_option", f"`{odd}` cannot be a {type(sent[odd]).__name__}.")
+    return sent
+
+
+def path_of(source: Source) -> Path:
+    if not isinstance(source, str | os.PathLike):
+        raise RefusedFile("unsupported_type", f"A document is a path or bytes, not a {type(source).__name__}.")
+    return Path(source).expanduser().absolute()
+
+
+def _schema_text(schema: Any) -> str:
+    try:
+        if isinstance(schema, Mapping):
+            return json.dumps(dict(schema))
+        if isinstance(schema, str) and (schema.lstrip().startswith("{") or _is_name(schema)):
+            return schema
+        return Path(schema).read_text("utf-8-sig")
+    except (OSError, TypeError, ValueError) as error:
+        raise BadOption("bad_schema", f"`schema` cannot be used: {error}.") from None
+
+
+def _is_name(text: str) -> bool:
+    return len(text) < LONGEST_NAME and text.isidentifier() and not Path(text).is_file()
