@@ -1,7 +1,7 @@
 """Parsing on this machine.
 
-The pipeline runs in a process of its own, which stays for the next call. So a caller needs no `__main__` guard, sees none
-of its output, and may have modules named `service` or `workers`.
+The pipeline runs in a process of its own, which stays for the next call. So a caller needs no `__main__` guard,
+sees none of its output, and may have modules named `service` or `workers`.
 """
 
 import atexit

@@ -14,13 +14,14 @@ import pytest
 from PIL import Image
 from standardwebhooks import Webhook, WebhookVerificationError
 
+import whiteout
 from layout.exports.formats import EXPORTS
 from layout.result import Result
 from tests.support.documents import draw, five_tables, scan
 from tests.support.programs import free_port, until
 from tests.support.receipts import ROWS, locked, receipts
 from tests.support.receiver import Receiver
-from tests.support.running import problem
+from tests.support.running import KEYS, problem
 from tests.support.simulated_qwen import SimulatedQwen
 from tests.support.zips import zipped
 
@@ -366,6 +367,27 @@ class TestBatches:
         until(lambda: all(call.ended.is_set() for _, call in clerk.calls))
         assert service.delete(path).status_code == 204
         assert (service.jobs(batch_id=batch["id"]), service.now(batch)["code"]) == ([], "batch_not_found")
+
+
+class TestClient:
+    def test_it_parses_and_its_webhooks_can_be_verified(self, service, receiver):
+        told = []
+        with whiteout.Client(service.url, api_key=KEYS["acme"]) as client:
+            result = client.parse(receipts(), progress=told.append, webhook_url=receiver.url, metadata={"n": 1})
+            assert (result.tables[0].to_pandas()["Amount"].tolist(), told) == ([12.5], [(1, 1)])
+            hook = until(lambda: receiver.hooks)[0]
+            assert client.verify_webhook(hook.body, hook.headers)["data"]["job"]["metadata"] == {"n": 1}
+            with pytest.raises(whiteout.WhiteoutError, match="cannot be verified"):
+                client.verify_webhook(hook.body + b" ", hook.headers)
+
+    def test_a_refusal_is_raised_for_a_file_and_listed_for_a_batch(self, service):
+        Path("locked.pdf").write_bytes(locked(0, password="a"))
+        with whiteout.Client(service.url, api_key=KEYS["acme"]) as client:
+            with pytest.raises(whiteout.WhiteoutError) as refusal:
+                client.parse("locked.pdf")
+            (_, result), (name, error) = client.parse_batch([receipts(), "locked.pdf"])
+        assert (refusal.value.code, name, error.code) == ("password_needed", "locked.pdf", "password_needed")
+        assert result.tables[0].rows == ROWS
 
 
 class TestWebhooks:
