@@ -36,7 +36,7 @@ Schema = Annotated[
     ),
 ]
 Locale = Annotated[str | None, Option(metavar="TAG", help="Read numbers and dates as in this locale, such as en-GB.")]
-MODEL_FLAGS = ("vlm_", "model", "dialect", "concurrency", "page_")
+MODEL_FLAGS = ("vlm_", "model", "dialect", "prompt", "concurrency", "page_")
 
 
 def _run(command: Callable[[], int], on_interrupt: str = "") -> None:

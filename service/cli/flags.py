@@ -11,9 +11,10 @@ F = TypeVar("F", bound=Callable[..., None])
 READING = {
     "mode": ("MODE", "model: it reads every page. auto: only those that the PDF's text does not cover. native: none."),
     "vlm_url": ("URL", "An OpenAI-style base URL, several with commas, or embedded."),
-    "model": ("NAME", "By default the server's first model."),
+    "model": ("NAME", "By default the server's only vision model."),
     "vlm_api_key": ("KEY", "The model server's key."),
     "dialect": ("NAME", "qwen, chandra, dots, deepseek, markdown or doctags; by default from the model's name."),
+    "prompt": ("TEXT", "Replaces the profile's prompt for a page."),
     "concurrency": ("N", "Requests in flight: 32 for a server, 1 embedded."),
     "page_tokens": ("N", "A page's budget of tokens: 16000."),
     "page_seconds": ("N", "And of seconds: 300 on a server, 900 embedded."),

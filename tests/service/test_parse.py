@@ -53,7 +53,13 @@ def test_a_pipe_gets_one_line_of_json_for_each_file(url, note):
         "sha256": hashlib.sha256(note.read_bytes()).hexdigest(),
         "page_count": 1,
     }
-    assert first["review"] == {"needed": False, "unread_regions": 0, "disputed_cells": 0, "doubts": 0}
+    assert first["review"] == {
+        "needed": False,
+        "unread_regions": 0,
+        "disputed_cells": 0,
+        "doubts": 0,
+        "approved_at": None,
+    }
     assert (first["engine"]["kind"], first["engine"]["options"]["model_only"]) == ("server", True)
     assert (first["pages"][0]["unit"], second["pages"][0]["unit"]) == ("pt", "px")
 
