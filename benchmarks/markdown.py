@@ -2,8 +2,8 @@
 
 python -m benchmarks.markdown PAPERS OUT [--count N] [--seed S] [--list]
 
-The tests are of olmOCR-bench's kinds: a passage is there, one comes before another, and a running text is absent. They
-are written from pages that Chromium prints here, and from the PDFs in PAPERS, where TeX wrote the text in reading order.
+The tests are of olmOCR-bench's kinds: a passage is there, one comes before another, and a running text is absent.
+They are written from pages that Chromium prints here, and from the PDFs in PAPERS, which TeX wrote in reading order.
 """
 
 import argparse
@@ -77,7 +77,8 @@ WORDS = [
 PAGE = """<style>
 @page {{ size: letter; margin: 0 }}
 body {{ margin: 0; font: {size}pt/1.3 "{font}"; text-align: {align} }}
-header, footer {{ position: absolute; left: 54pt; right: 54pt; font-size: 8pt; display: flex; justify-content: space-between }}
+header, footer {{ position: absolute; left: 54pt; right: 54pt; font-size: 8pt }}
+header, footer {{ display: flex; justify-content: space-between }}
 main {{ position: absolute; top: 76pt; left: 54pt; right: {right}pt }}
 article {{ columns: {columns}; column-gap: 18pt }} p {{ margin: 0 0 {gap}pt; text-indent: {indent}pt }}
 aside {{ position: absolute; top: 150pt; right: 54pt; width: 90pt; font-size: 8pt; text-align: left }}
@@ -123,7 +124,8 @@ def article(chance: random.Random) -> tuple[str, list[Test]]:
         size=chance.choice([9, 9.5, 10]), font=f"Liberation {chance.choice(['Serif', 'Sans'])}", columns=columns,
         align=chance.choice(["left", "justify"]), right=162 if has_aside else 54, gap=0 if is_indented else 6,
         indent=12 * is_indented, title=" ".join(chance.sample(WORDS, 4)).title(), note=f"1 {note}",
-        body="".join(parts).replace("p < 0", "p &lt; 0"), aside=f"<aside>{' '.join(side).replace('<', '&lt;')}</aside>" * has_aside, **running,
+        body="".join(parts).replace("p < 0", "p &lt; 0"),
+        aside=f"<aside>{' '.join(side).replace('<', '&lt;')}</aside>" * has_aside, **running,
     )  # fmt: skip
     tests = [Test("text", text) for text in (*(" ".join(one) for one in paragraphs), caption, note, *side[:has_aside])]
     tests += [Test("order", a[-1], b[0]) for a, b in pairwise(paragraphs)]

@@ -6,9 +6,9 @@ from dataclasses import replace
 from itertools import pairwise
 from statistics import median
 
-from layout.boxes import lines
+from layout.boxes import lines, touching
 from layout.matching.keys import key
-from layout.matching.readings import Fragment, Reading
+from layout.matching.readings import Fragment, Reading, joined
 from layout.merge.drafts import Draft, DraftText
 from layout.page.sheet import Sheet, Word
 
@@ -26,22 +26,34 @@ def usual_size(words: Sequence[Word]) -> float:
 
 
 def with_kinds(drafts: Sequence[Draft], sheet: Sheet) -> list[Draft]:
-    size, is_typewritten = usual_size(sheet.words), _is_mono(sheet.words)
+    size = usual_size(sheet.words)
     levels = {_title(title): level for level, title in sheet.frame.bookmarks}
     found: list[Draft] = []
-    for draft in drafts:
-        if not isinstance(draft, DraftText) or not draft.fragment or draft.kind in ("formula", "furniture"):
+    for draft in drafts if _is_mono(sheet.words) else _with_code(drafts, size):
+        if not isinstance(draft, DraftText) or not draft.fragment or draft.kind in ("formula", "furniture", "code"):
             found.append(draft)
         elif level := levels.get(_title(draft.fragment.text) or " "):
             found.append(replace(draft, kind="heading", level=level))
-        elif not is_typewritten and _is_mono(draft.words) and _PROGRAM.search(draft.fragment.text):
-            found.append(replace(draft, kind="code"))
         elif any(reading.source == "model" for reading in draft.fragment.readings):
             found.append(draft)
         elif _is_heading(draft, size):
             found.append(replace(draft, kind="heading"))
         else:
             found += _items(draft, draft.fragment)
+    return found
+
+
+def _with_code(drafts: Sequence[Draft], size: float) -> list[Draft]:
+    """Monospaced paragraphs that stand together are one listing, if they have a program's signs."""
+    mono = [
+        (one, one.fragment) for one in drafts if isinstance(one, DraftText) and one.fragment and _is_mono(one.words)
+    ]
+    found = list(drafts)
+    for group in touching([draft.box for draft, _ in mono], 2 * size, 1.5 * size):
+        fragment = joined(mono[n][1] for n in group)
+        if _PROGRAM.search(fragment.text):
+            parts = {mono[n][0] for n in group}
+            found = [*(one for one in found if one not in parts), DraftText("code", fragment.box, fragment)]
     return found
 
 

@@ -13,7 +13,7 @@ from layout.document.flow import Block, blocks
 from layout.exports.choices import USUAL, Choices
 from layout.exports.markdown import block_text, table_lines
 from layout.exports.notes import Notes
-from layout.result import Region, Result, Table
+from layout.result import Region, Result, Status, Table
 
 BETWEEN = "\n\n"
 _SENTENCE_END = re.compile(r"(?<=[.!?。])\s+|(?<=\n)")
@@ -26,6 +26,7 @@ class Chunk(BaseModel):
     boxes: list[Region]
     table_id: str | None = None
     needs_review: bool = Field(False, description="Whether it has a doubt, or is on a page that is not whole.")
+    status: Status = Field("clean", description="The document's, since a page that was not read has no chunk.")
 
 
 class _Piece(NamedTuple):
@@ -48,7 +49,9 @@ def chunks(result: Result, most: int) -> Iterator[Chunk]:
 
     def flushed(table_id: str | None = None) -> Iterator[Chunk]:
         if held:
-            yield _chunk(held, [title for _, title in path], table_id, torn)
+            yield _chunk(held, [title for _, title in path], table_id, torn).model_copy(
+                update={"status": result.status}
+            )
         held.clear()
 
     for block in (block for block in blocks(result, furniture=False) if block.table or block.first.text):

@@ -45,7 +45,7 @@ def block_text(block: Block, notes: Notes) -> str:
         text = (text.removesuffix("-") if is_broken(before.text or "", after.text or "") else f"{text} ") + _inline(
             after
         )
-    own_mark = _ITEM_MARK.match(text) if first.kind == "list_item" else None
+    own_mark = _ITEM_MARK.match(text) if first.kind == "list_item" and wording(first) == first.text else None
     text = _OPENS_BLOCK.sub(r"\g<0>\\", text[own_mark.end() if own_mark else 0 :], 1) + mark
     if first.kind == "heading":
         text = f"{text[:-1]}\\#" if text.endswith("#") and text != "\\#" else text

@@ -68,7 +68,7 @@ class Shown(HTMLParser):
 
     def handle_starttag(self, tag, attrs):
         self.tags.append((tag, dict(attrs)))
-        if tag in ("p", "h2", "li", "td", "th"):
+        if tag in ("p", "h1", "li", "td", "th"):
             self._open = True
             self.texts.append("")
         elif tag == "br":
@@ -183,7 +183,7 @@ def test_html_and_markdown_have_the_prose_and_the_tables_in_order():
 @given(st.sampled_from(HOSTILE) | st.lists(st.sampled_from([*HOSTILE, *"\\*_#-+=|[]()<>&!1. \r\0"])).map("".join))
 def test_no_text_becomes_markup(name, text):
     def shown(text):
-        parts = page(("heading", text), ("text", text), ("list_item", text), table([[text], [text]]))
+        parts = page(("heading", text), ("text", text), ("list_item", f"• {text}"), table([[text], [text]]))
         found = Shown(name, export(name, parts, name=text))
         return [tag for tag in found.tags if tag[0] != "br"], [text.split() for text in found.texts[-5:]]
 
@@ -202,7 +202,7 @@ def test_a_partial_result_does_not_look_whole(name):
             return str([list(sheet.values) for sheet in workbook(*pages)])
         return export(name, *pages).decode()
 
-    sign = '"partial"' if name.startswith("json") else "Incomplete: some writing on pages 1, 2 was not read"
+    sign = '"partial"' if name in ("json", "jsonl", "chunks") else "Incomplete: some writing on pages 1, 2 was not read"
     assert (sign in says(page(PLAIN, unread=True), lost), sign[:9] in says(page(PLAIN))) == (True, False)
     if name in ("xlsx", "html", "md"):
         assert all(words in says(page(unread=True), lost) for words in ("(10, 20, 30, 40) budget", "It broke."))

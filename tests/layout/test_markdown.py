@@ -43,7 +43,8 @@ def report(tmp_path_factory):
     first.insert_textbox((54, 215, 295, 400), ONE, fontsize=10, fontname="tiro")
     first.insert_textbox((317, 164, 558, 400), TWO, fontsize=10, fontname="tiro")
     second.insert_text((54, 110), "1.1 Equipment", fontsize=12, fontname="hebo")
-    styled = f'<p>{FILLER * 2}It bought <b>two cranes</b> and <i>one tug</i> from <a href="https://example.com/a">the yard</a>.</p>'
+    link = '<a href="https://example.com/a">the yard</a>'
+    styled = f"<p>{FILLER * 2}It bought <b>two cranes</b> and <i>one tug</i> from {link}.</p>"
     second.insert_htmlbox((54, 120, 558, 330), styled + LIST, css="* {font-size: 10px}")
     second.insert_text((54, 350), CODE, fontsize=9, fontname="cour")
     second.insert_text((54, 420), "Closing words", fontsize=10, fontname="hebo")
