@@ -18,6 +18,11 @@ settings.register_profile("seeded", derandomize=True, deadline=None, max_example
 settings.load_profile("seeded")
 
 
+def pytest_collection_modifyitems(items):
+    """The service's tests mostly wait, and the drills longest, so they start first and the rest fill the cores."""
+    items.sort(key=lambda item: (item.path.name != "test_drills.py", "service" not in item.path.parts[-3:]))
+
+
 def pytest_terminal_summary(terminalreporter):
     if os.environ.get("CI") and terminalreporter.stats.get("skipped"):
         terminalreporter.write_line("In CI a skipped test is a failure.", red=True)

@@ -65,7 +65,7 @@ def test_what_a_worksheet_cannot_hold_goes_on_in_another(monkeypatch):
     book = openpyxl.load_workbook(io.BytesIO(EXPORTS["xlsx"].write(result(page(grid)))))
     found = {sheet.title: ["".join(row) for row in sheet.values] for sheet in book.worksheets[:4]}
     assert found == {"t1": ["AB", "de", "gh"], "t1-2": ["C", "f", "i"], "t1-3": ["AB", "jk"], "t1-4": ["C", "l"]}
-    assert [row[1] for row in book["Review-2"].values] == ["Where", "Table t1, page 1, cell A2 of t1-4"]
+    assert [row[1] for row in book["Review-3"].values] == ["Where", "Table t1, page 1, cell A2 of t1-4"]
 
 
 def test_a_zip_has_a_childs_export_and_names_a_result_that_is_gone(tmp_path, monkeypatch):

@@ -239,11 +239,14 @@ def test_a_page_that_hangs_or_crashes_the_renderer_fails_alone(start, scale):
     def codes(job):
         return [page["error"] and page["error"]["code"] for page in service.result(service.ended(job))["pages"]]
 
+    def renderers():
+        return [child for child in service.workers[0].children() if "spawn_main" in str(child.cmdline())]
+
     assert codes(service.job(receipts(0, HEAVY, 1))) == [None, "render_timeout", None]
     job = service.job(receipts(HEAVY, 0))
     until(lambda: service.now(job)["state"] == "running")
     for _ in range(2):
-        renderer = until(lambda: [c for c in service.workers[0].children() if "spawn_main" in str(c.cmdline())])[0]
+        renderer = until(renderers, ignoring=[psutil.Error])[0]
         time.sleep(0.5)
         renderer.send_signal(signal.SIGSEGV)
         until(lambda renderer=renderer: not is_running(renderer))
