@@ -18,7 +18,8 @@ OVERRUN = 2  # pixels by which a text may cross a line of the grid
 
 def from_rules(grid: Grid, page: Page) -> Iterator[Candidate]:
     """The grid as it is, and with the labels that stand at its left; each also without its caption and notes."""
-    for whole in filter(None, (grid, _with_labels(grid, page))):
+    labelled = _with_labels(grid, page)
+    for whole in [labelled] if labelled and _is_led_to(grid, page) else filter(None, (grid, labelled)):
         whole = _unmerged(whole, page)
         for one in dict.fromkeys([whole, _trimmed(whole)]):
             if cells := filled(one, page):
@@ -49,6 +50,13 @@ def _with_labels(grid: Grid, page: Page) -> Grid | None:
     labels = [Slot(row, 0) for row in range(height)]
     shifted = [slot._replace(col=slot.col + 1) for slot in grid.slots]
     return Grid([column.x0, *grid.xs], grid.ys, sorted(labels + shifted))
+
+
+def _is_led_to(grid: Grid, page: Page) -> bool:
+    """Whether dot leaders run up to its rows, which shows that it is no table without their labels."""
+    beside = grid.box._replace(x0=grid.box.x0 - WORD_REACH * page.glyph, x1=grid.box.x0)
+    rows = {bisect_right(grid.ys, leader.box.cy) for leader in page.sheet.leaders if leader.box.overlaps(beside)}
+    return len(rows) >= max(2, LABELLED * (len(grid.ys) - 1))
 
 
 def _label_start(beside: Box, page: Page) -> float:
