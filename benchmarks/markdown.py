@@ -145,13 +145,10 @@ def printed(folder: Path, count: int, seed: int) -> Iterator[tuple[Path, list[Te
 
 
 def from_paper(path: Path) -> list[Test]:
-    """From its paragraphs of plain words: two lines of each that no hyphen joins."""
-    page, passages = pymupdf.open(path)[0], []
-    for *_, text, _, _ in page.get_text("blocks"):
-        lines = text.strip().splitlines()
-        plain = (f"{a} {b}" for a, b in pairwise(lines) if re.fullmatch(r"[A-Za-z ,.'()]{70,}", f"{a} {b}"))
-        passages += [next(plain, "")] * (len(lines) > 2 and min(map(len, lines[:-1])) > 25)
-    passages = [one for one in passages if one and passages.count(one) == 1]
+    """From its paragraphs of plain words: the first two lines of each, unless a hyphen joins them."""
+    blocks = (text.strip().splitlines() for *_, text, _, _ in pymupdf.open(path)[0].get_text("blocks"))
+    starts = (unicodedata.normalize("NFKC", " ".join(lines[:2])) for lines in blocks if len(lines[0]) > 30)
+    passages = [one for one in starts if re.fullmatch(r"[A-Za-z ,.]{50,}", one)]
     return [*(Test("text", one) for one in passages), *(Test("order", a, b) for a, b in pairwise(passages))]
 
 

@@ -1,6 +1,8 @@
+import hashlib
 import os
 from contextlib import closing
 
+import numpy as np
 import pytest
 from hypothesis import settings
 
@@ -13,6 +15,7 @@ from workers.engines.profiles import profile_for
 from workers.engines.server import ServerEngine
 from workers.recovery.loop import read_page
 from workers.recovery.reader import Reader
+from workers.render.ocr import networks
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=150, database=None)
 settings.load_profile("seeded")
@@ -40,6 +43,25 @@ def no_outside_settings(monkeypatch, tmp_path):
         monkeypatch.delenv(name)
     monkeypatch.chdir(tmp_path)
     monkeypatch.setattr(retries, "PAUSES", (0.01,) * len(retries.PAUSES))
+
+
+@pytest.fixture(scope="session", autouse=True)
+def networks_remember():
+    """Many tests draw the same lines, and OCR's networks always give the same for the same pixels."""
+    run, known = networks._run, {}
+
+    def remembered(name, grey):
+        key = name, grey.shape, hashlib.sha256(grey.tobytes()).digest()
+        if key not in known:
+            known[key] = (found := run(name, grey)).shape, np.flatnonzero(found > 1e-5), found[found > 1e-5]
+        shape, places, values = known[key]
+        found = np.zeros(shape, np.float32)
+        found.flat[places] = values
+        return found
+
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(networks, "_run", remembered)
+        yield
 
 
 @pytest.fixture

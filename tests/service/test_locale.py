@@ -8,6 +8,8 @@ import pytest
 
 from tests.support.documents import Layout, Table, draw, save
 from tests.support.running import WHITEOUT
+from whiteout.errors import BadOption
+from workers.options import Options
 
 ROWS = [["Thing", "Day", "Mass"], ["Zeppelin", "03/04/2021", "1.234"], ["Balloon", "05/06/2021", "2.500"]]
 
@@ -33,10 +35,9 @@ def test_the_command_reads_by_the_locale_and_reads_again_without_it():
 
 
 @pytest.mark.parametrize("tag", ["german", "xx", "en-", "../en", "root", ""])
-def test_the_command_refuses_a_bad_tag(tag):
-    save(claim(), Path("claim.pdf"))
-    done = parse("--locale", tag)
-    assert (done.returncode, "--locale must be a known language tag" in done.stderr) == (2, True)
+def test_a_bad_tag_is_refused(tag):
+    with pytest.raises(BadOption, match="--locale must be a known language tag"):
+        Options(locale=tag)
 
 
 def test_a_job_takes_a_locale_and_a_retry_changes_it(start):
@@ -48,8 +49,5 @@ def test_a_job_takes_a_locale_and_a_retry_changes_it(start):
     service.post(f"/v1/jobs/{job['id']}/retry", json={"locale": "de"}).raise_for_status()
     result = service.result(service.ended(job))
     assert (result["engine"]["options"]["locale"], read(result)) == ("de", ("de", ["2021-04-03", 1234]))
-
-
-def test_a_job_with_a_bad_tag_is_refused(start):
-    refused = start().post("/v1/jobs", files={"file": claim().tobytes()}, data={"locale": "xx-YY"})
+    refused = service.post("/v1/jobs", files={"file": claim().tobytes()}, data={"locale": "xx-YY"})
     assert (refused.status_code, refused.json()["code"]) == (422, "bad_option")

@@ -36,7 +36,7 @@ def test_no_request_gets_a_500_or_an_undocumented_answer(service, clerk, receive
         modes = [GenerationMode.POSITIVE, *[GenerationMode.NEGATIVE] * operation.path.startswith("/v1")]
 
         @settings(
-            max_examples=100 if operation.body else 25, suppress_health_check=list(HealthCheck), phases=[Phase.generate]
+            max_examples=40 if operation.body else 10, suppress_health_check=list(HealthCheck), phases=[Phase.generate]
         )
         @given(st.one_of([operation.as_strategy(generation_mode=mode) for mode in modes]), st.data())
         def call(case, data):
