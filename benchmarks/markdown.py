@@ -25,7 +25,7 @@ from rapidfuzz import fuzz
 
 from benchmarks.forms import parse
 
-LIKENESS = 97  # percent, for a passage to be there
+MOST_EDITS = 2  # for a passage to be there
 WORDS = [
     "river",
     "survey",
@@ -108,7 +108,8 @@ def sentence(chance: random.Random) -> str:
 def article(chance: random.Random) -> tuple[str, list[Test]]:
     columns, has_aside = chance.choice([1, 2, 2, 3]), chance.random() < 0.3
     paragraphs = [[sentence(chance) for _ in range(chance.randint(4, 6))] for _ in range(6)]
-    parts = [f"<p>{' '.join(one)}</p>" for one in paragraphs]
+    hyphen = chance.choice(["", "&shy;"])
+    parts = [f"<p>{re.sub(LONG_WORD, hyphen, ' '.join(one))}</p>" for one in paragraphs]
     parts[0] = parts[0].replace("<p>", '<p class="first">' if chance.random() < 0.4 else "<p>")
     caption, note, side = f"Figure 2. {sentence(chance)}", sentence(chance), [sentence(chance) for _ in range(3)]
     parts.insert(3, f'<figure><div style="height: 50pt; background: #999"></div>{caption}</figure>')
@@ -158,7 +159,8 @@ def plain(text: str) -> str:
 
 
 def place(passage: str, text: str) -> int | None:
-    found = fuzz.partial_ratio_alignment(plain(passage), text, score_cutoff=LIKENESS)
+    most = MOST_EDITS if len(passage) > 10 else 0
+    found = fuzz.partial_ratio_alignment(plain(passage), text, score_cutoff=100 * (1 - most / len(passage)))
     return found.dest_start if found and len(text) >= len(passage) else None
 
 

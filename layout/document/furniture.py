@@ -13,8 +13,8 @@ from layout.result import Element, Page
 
 MARGIN, WIDE_MARGIN = 0.1, 0.16  # of the page: where furniture is looked for, and where a layout model's is believed
 CLEARANCE = 0.9  # times its type's size, between it and the body
-LARGEST = 1.1  # times the page's usual type
-PARAGRAPH = 30  # words
+LARGEST, SMALLER = 1.1, 0.95  # times the page's usual type
+PARAGRAPH, LONGEST = 30, 20  # words: of prose, and of furniture that is not in smaller type
 SAME_PLACE = 0.01  # of the page's height
 _NUMBER = r"(?:\d{1,4}|[ivxlc]{1,6})"
 _PAGE_NUMBER = re.compile(
@@ -26,16 +26,17 @@ _MONEY = re.compile(r"[$€£]\s?\d|\d[.,]\d\d(?![\d./:-])")
 def with_furniture(drafts: Sequence[Draft], sheet: Sheet) -> list[Draft]:
     """Chunks leave furniture out, so what may be a letterhead or an amount is not taken for it."""
     texts = [draft for draft in drafts if isinstance(draft, DraftText) and draft.fragment]
-    page, largest = sheet.box, LARGEST * usual_size(sheet.words)
+    page, usual = sheet.box, usual_size(sheet.words)
     is_prose = any(len(draft.words) > PARAGRAPH for draft in texts)
     found = {draft for draft in texts if _is_turned_in_margin(draft, page)}
     body = [draft for draft in drafts if draft not in found and (not isinstance(draft, DraftText) or draft.fragment)]
     for band in (band for way in (1, -1) for band in _outer_bands(body, page, way)):
-        small = {one for one in band if one.size <= largest and one.kind in ("text", "furniture", "heading")}
+        small = {one for one in band if one.size <= LARGEST * usual and one.kind in ("text", "furniture", "heading")}
         numbers = {one for one in band if one.fragment and _PAGE_NUMBER.fullmatch(one.fragment.text)}
         is_running = (is_prose or numbers) and not any(one.kind == "heading" for one in small - numbers)
         found |= numbers | {one for one in small if is_running and not _has_money(one)}
     found |= {one for one in texts if one.kind == "furniture" and _is_in_margin(one.box, page, WIDE_MARGIN)}
+    found -= {one for one in found if len(one.words) > LONGEST and one.size > SMALLER * usual}
     changed = {one: replace(one, kind="furniture") for one in found}
     changed |= {one: replace(one, kind="text") for one in texts if one.kind == "furniture" and one not in found}
     return [changed.get(draft, draft) if isinstance(draft, DraftText) else draft for draft in drafts]

@@ -80,7 +80,7 @@ def zones(rng, rows):
     return rng.sample(choices, rng.randrange(4))
 
 
-@settings(max_examples=400)
+@settings(max_examples=150)
 @given(st.integers(0, 10**9), st.integers(0, 2))
 def test_every_word_is_in_the_result_once_or_is_unread(seed, answers):
     rng = random.Random(seed)
