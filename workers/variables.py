@@ -1,17 +1,18 @@
 """The `WHITEOUT_*` variables of the environment and of `.env`, which may have been saved on Windows."""
 
-import codecs
 import io
 import os
 from collections.abc import Mapping
 from pathlib import Path
 
+import chardet
 from dotenv import dotenv_values
 from dotenv.parser import parse_stream
 
 from whiteout.errors import BadOption
 
 PREFIX = "WHITEOUT_"
+ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "cp1252")  # in which editors save it
 
 
 def variables(environment: Mapping[str, str] = os.environ, folder: Path = Path()) -> dict[str, str]:
@@ -26,8 +27,7 @@ def _env_file(path: Path) -> dict[str, str | None]:
         content = path.read_bytes()
     except (FileNotFoundError, IsADirectoryError):  # a virtual environment may have the name
         return {}
-    is_wide = content.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
-    text = content.decode("utf-16" if is_wide else "utf-8-sig", "replace")
+    text = content.decode(chardet.detect(content, include_encodings=ENCODINGS)["encoding"] or "utf-8", "replace")
     if "\0" in text:
         raise BadOption("bad_setting", "The .env file is not UTF-8 all through. Save it as UTF-8.")
     for entry in parse_stream(io.StringIO(text, None)):

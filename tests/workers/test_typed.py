@@ -61,7 +61,7 @@ def test_an_env_file_is_read_however_it_was_saved(content, monkeypatch):
 @pytest.mark.parametrize(
     ("content", "says"),
     [(b"A=1\n\nset WHITEOUT_MODE=auto\n", "Line 3"), (b"WHITEOUT_MODE: auto", "WHITEOUT_NAME=value"),
-     (b"WHITEOUT_MODEL=mod\xe8le", "UTF-8"), (b"A=1\n" + ENV.encode("utf-16"), "UTF-8")],
+     (b"A=1\n" + ENV.encode("utf-16"), "UTF-8")],
 )  # fmt: skip
 def test_a_setting_in_an_env_file_is_never_passed_over(content, says):
     Path(".env").write_bytes(content)

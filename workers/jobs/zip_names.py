@@ -1,6 +1,5 @@
 """The names in a zip as their owner saw them. Only some zips say how theirs are encoded."""
 
-import re
 import struct
 import unicodedata
 import zlib
@@ -8,26 +7,19 @@ from collections.abc import Sequence
 from contextlib import suppress
 from zipfile import ZipInfo
 
+import chardet
+
 UTF8_NAME, UNICODE_PATH = 0x800, 0x7075
 LONGEST_NAME = 1024
-SAMPLE = 10_000  # bytes of names, by which the code page is chosen
 LITTER = ("thumbs.db", "ehthumbs.db", "desktop.ini", "icon\r", "__macosx", "$recycle.bin")
-WESTERN = "cp850"
-# Windows writes names in its own code page. The first under which they look like that page's language is taken.
-_CODE_PAGES = {
-    WESTERN: r"(?:[\0-\x7f]|[À-ÿ°§ºª]{1,2}+(?![^\0-\x7f]))*+",
-    "cp866": r"(?:[\0-\x7f№]|(?<![A-Za-z])(?:[\u0410-\u042fЁ]?[\u0430-\u044fё]+|[\u0410-\u042fЁ]+)(?![^\W\d_]))*+",
-    "euc_kr": r"(?:[\0-\x7f]*+[가-힣]){4,}+[\0-\x7f]*",  # fewer syllables are as likely to be Chinese
-    "gb2312": r"[\0-\x7f\u3000-\u303f\u4e00-\u9fff\uff01-\uff5e]*",
-    "cp932": r"[\0-\x7f\u3000-\u30ff\u4e00-\u9fff\uff01-\uff5e]*",
-    "cp950": r"[\0-\x7f\u3000-\u303f\u4e00-\u9fff\uff01-\uff5e]*",
-}
+CODE_PAGES = ("cp850", "cp866", "cp949", "gb18030", "cp932", "big5hkscs")  # in which Windows writes names
 
 
 def names_of(entries: Sequence[ZipInfo]) -> list[str]:
     """With forward slashes, and accents composed, which macOS leaves apart."""
     found = [_stated(entry) for entry in entries]
-    page = _code_page([name for name in found if isinstance(name, bytes)])
+    unstated = [name for name in found if isinstance(name, bytes)]
+    page = _code_page(unstated) if unstated else ""
     texts = (name.decode(page, "replace") if isinstance(name, bytes) else name for name in found)
     return [unicodedata.normalize("NFC", text[-LONGEST_NAME:]).replace("\\", "/") for text in texts]
 
@@ -53,10 +45,5 @@ def _stated(entry: ZipInfo) -> str | bytes:
 
 
 def _code_page(names: list[bytes]) -> str:
-    sample = b"\n".join(names)
-    sample = sample if len(sample) <= SAMPLE else sample[:SAMPLE].rpartition(b"\n")[0]
-    for page, likely in _CODE_PAGES.items():
-        with suppress(UnicodeError):
-            if re.fullmatch(likely, sample.decode(page)):
-                return page
-    return WESTERN
+    found = chardet.detect(b"\n".join(names), include_encodings=CODE_PAGES, no_match_encoding=CODE_PAGES[0])
+    return found["encoding"] or CODE_PAGES[0]
