@@ -25,18 +25,18 @@ from typing import NamedTuple
 
 from benchmarks.replay import render
 from layout.dialects.answer import Answer
-from layout.page.sheet import Sheet
+from layout.page.rendered import RenderedPage
 from layout.result import PageResult
 from layout.text.latex import formula_spans
 from tests.support.model_server import MODEL, ModelServer, tokens
+from workers.config.options import Options
+from workers.config.settings import load_settings
 from workers.engines.choose import open_engine
 from workers.engines.profiles import Profile
-from workers.options import Options
 from workers.recovery.loop import read_page
 from workers.recovery.reader import reader_for
 from workers.render import jobs
 from workers.render.source import identify
-from workers.settings import load_settings
 
 ONE_REQUEST, MOST_REQUESTS, KEPT = 0.8, 4, 0.99  # the targets
 LONG_LINE = 40  # characters
@@ -80,9 +80,9 @@ def said(text: str, profile: Profile) -> tuple[Counter[str], Counter[str]]:
     return prose, formulas
 
 
-def lost_items(text: str, profile: Profile, sheet: Sheet, result: PageResult) -> tuple[int, list[str]]:
+def lost_items(text: str, profile: Profile, rendered: RenderedPage, result: PageResult) -> tuple[int, list[str]]:
     prose, formulas = said(text, profile)
-    seen = words(" ".join(word.text for word in sheet.words if word.source == "text_layer" or word.is_sure))
+    seen = words(" ".join(word.text for word in rendered.words if word.source == "text_layer" or word.is_sure))
     wanted = prose & seen if 2 * (prose & seen).total() > prose.total() else prose
     texts = [element.text or "" for element in result.page.elements]
     found = " ".join([*texts, *(cell.text for table in result.tables for cell in table.cells)])
@@ -91,20 +91,20 @@ def lost_items(text: str, profile: Profile, sheet: Sheet, result: PageResult) ->
 
 
 def replay(path: Path, page: Path, model: str) -> Outcome:
-    text, sheet = path.read_text("utf-8"), render(page)
+    text, rendered = path.read_text("utf-8"), render(page)
     server = ModelServer(lambda call: tokens(text if call is server.calls[0] else ""), model)
     settings = load_settings(vlm_url=server.url)
     try:
         with closing(open_engine(settings)) as engine:
             reader = reader_for(engine, settings, Options(), threading.Event())
-            result = read_page(sheet, 1, replace(reader, outline=partial(jobs.outline, identify(page), 1)))
+            result = read_page(rendered, 1, replace(reader, find_zones=partial(jobs.find_zones, identify(page), 1)))
     finally:
         server.stop()
     is_stopped = bool(result.page.attempts[0].loop)
     long = Counter(line.strip() for line in text.splitlines() if len(line.strip()) > LONG_LINE)
     is_runaway = 2 * sum(count > 1 for count in long.values()) > len(long)
     once = "\n".join(dict.fromkeys(text.splitlines())) if is_runaway else text
-    items, lost = lost_items(once, reader.profile, sheet, result)
+    items, lost = lost_items(once, reader.profile, rendered, result)
     return Outcome(path.stem, result.page.status, len(server.calls), is_stopped, is_runaway, items, lost)
 
 

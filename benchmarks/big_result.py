@@ -21,8 +21,8 @@ from layout.exports.files import assemble_file, export_file
 from service.api.app import create_app
 from service.api.context import Parts
 from tests.support.big import draft, statement_pages, stored_job
+from workers.config.service_settings import ServiceSettings
 from workers.render.processes import Renderers
-from workers.service_settings import ServiceSettings
 from workers.store.store import open_store
 
 

@@ -24,16 +24,16 @@ from benchmarks.true_answers import grid_of
 from layout.dialects.answer import Answer
 from layout.dialects.doctags import DocTagsParser
 from layout.dialects.qwen import QwenParser
+from workers.config.options import Options
+from workers.config.settings import load_settings
+from workers.engines.base import Chunk, Engine, Request
 from workers.engines.choose import open_engine
-from workers.engines.seam import Chunk, Engine, Request
-from workers.options import Options
 from workers.recovery.loop import read_page
 from workers.recovery.reader import Reader, reader_for
 from workers.render import jobs
-from workers.render.outlining import zones_of
 from workers.render.processes import Renderers
 from workers.render.source import identify
-from workers.settings import load_settings
+from workers.render.zones import zones_of
 
 Cells = list[tuple[int, int, int, int, str]]  # row, column, their spans, and text
 
@@ -90,10 +90,13 @@ def measure(score: Any, reader: Reader, renderers: Renderers, folder: Path, name
     regions = [r for r in ET.parse(folder / f"{stem}-str.xml").iter("region") if int(r.attrib["page"]) == number]
     truth = [[(t, c, b + 1 - t, r + 1 - c, text) for t, c, b, r, text in set(grid_of(one).values())] for one in regions]
     source, requests = identify(folder / f"{stem}.pdf"), []
-    sheet, outline = renderers.run(jobs.render, source, number), partial(zones_of, renderers, source, number, Event())
-    reader, scores = replace(reader, outline=outline, on_attempt=lambda _, request: requests.append(request)), {}
+    rendered, find_zones = (
+        renderers.run(jobs.render, source, number),
+        partial(zones_of, renderers, source, number, Event()),
+    )
+    reader, scores = replace(reader, find_zones=find_zones, on_attempt=lambda _, request: requests.append(request)), {}
     for run in ("model_only", "checked"):
-        tables = read_page(sheet, number, replace(reader, model_only=run == "model_only")).tables
+        tables = read_page(rendered, number, replace(reader, model_only=run == "model_only")).tables
         scores[run] = f1(
             score, [[(c.row, c.col, c.row_span, c.col_span, c.text) for c in t.cells] for t in tables], truth
         )

@@ -32,10 +32,10 @@ def by_transformers(images: list[str]) -> None:
 
 def main(python: str, paths: list[Path]) -> None:
     from benchmarks.replay import render
+    from workers.engines.base import Request, image_of
     from workers.engines.choose import cores
     from workers.engines.embedded.engine import EmbeddedEngine
     from workers.engines.profiles import fit_granite
-    from workers.engines.seam import Request, image_of
 
     images = [fit_granite(image_of(render(path).image)) for path in paths]
     with tempfile.TemporaryDirectory() as folder:

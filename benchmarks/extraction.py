@@ -26,7 +26,7 @@ import pymupdf
 
 from layout.result import Extraction, Result
 from whiteout.errors import ModelError
-from workers.engines.seam import Chunk
+from workers.engines.base import Chunk
 from workers.engines.server import ServerEngine
 from workers.extraction.extract import extracted
 from workers.extraction.server import JsonServer

@@ -21,7 +21,7 @@ import pymupdf
 
 from layout.boxes import Box, holders
 from layout.page.grids import Slot, find_grids
-from layout.page.sheet import Sheet, Word
+from layout.page.rendered import RenderedPage, Word
 from layout.page.zones import Zone
 from layout.tables.candidate import Candidate, Cells, Page
 from layout.tables.choice import search
@@ -48,22 +48,22 @@ class Example(NamedTuple):
     weight: float
 
 
-def surveyed(path: Path) -> tuple[Sheet, list[Zone]]:
+def surveyed(path: Path) -> tuple[RenderedPage, list[Zone]]:
     """Its first page. That is kept beside it, since to survey takes far longer than to fit."""
     if not (kept := path.with_suffix(".sheet")).exists():
         with tempfile.TemporaryDirectory() as folder:
             if int(path.stem.rsplit("_", 1)[1]) % 4 == 3:
                 scan(pymupdf.open(path), 0).save(path := Path(folder, "scan.pdf"))
-            sheet = jobs.render(source := identify(path), 1)
-            light = replace(sheet, image=sheet.image[:, :, :0], writing=sheet.writing[:0])
-            kept.write_bytes(pickle.dumps((light, jobs.outline(source, 1, sheet))))
-    found: tuple[Sheet, list[Zone]] = pickle.loads(kept.read_bytes())
+            rendered = jobs.render(source := identify(path), 1)
+            light = replace(rendered, image=rendered.image[:, :, :0], writing=rendered.writing[:0])
+            kept.write_bytes(pickle.dumps((light, jobs.find_zones(source, 1, rendered))))
+    found: tuple[RenderedPage, list[Zone]] = pickle.loads(kept.read_bytes())
     return found
 
 
 def true_table(truth: dict[str, Any], page: Page) -> Candidate:
     cells, found = [cell for cell in truth["cells"] if cell["page"] == 1], Cells()
-    places = [page.sheet.frame.place(word.box) for word in page.words]
+    places = [page.rendered.frame.place(word.box) for word in page.words]
     for word, over in zip(page.words, holders([Box(*cell["bbox"]) for cell in cells], places), strict=True):
         if over:
             found.setdefault(Slot(*(cells[over[0]][name] for name in Slot._fields)), []).append(word)
@@ -96,7 +96,7 @@ def _unspanned(table: Candidate) -> Candidate:
 
 def examples(path: Path) -> list[Example]:
     """Each page counts about the same, however many candidates it has."""
-    (sheet, zones), truth = surveyed(path), json.loads(path.with_suffix(".truth.json").read_text("utf-8"))
+    (rendered, zones), truth = surveyed(path), json.loads(path.with_suffix(".truth.json").read_text("utf-8"))
 
     def each(page: Page) -> Iterator[Example]:
         truths, blocks = (
@@ -113,7 +113,9 @@ def examples(path: Path) -> list[Example]:
                 weight = RANKING * (wanted[table] - wanted[rival]) / len(rivals) ** 0.5
                 yield Example(signs[table] - signs[rival], 1, weight)
 
-    return [one for seen in (zones, []) for one in each(Page(sheet, find_grids(sheet.rules, sheet.glyph), seen))]
+    return [
+        one for seen in (zones, []) for one in each(Page(rendered, find_grids(rendered.rules, rendered.glyph), seen))
+    ]
 
 
 def fit(signs: np.ndarray, targets: np.ndarray, counts: np.ndarray) -> dict[str, float]:

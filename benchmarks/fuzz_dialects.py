@@ -19,9 +19,10 @@ with atheris.instrument_imports(include=["layout.dialects", "workers.detection"]
     from workers.engines.profiles import PROFILES
 
 from layout.matching.ledger import Ledger
-from layout.pieces import whole
-from layout.report import report
-from tests.support.documents import Layout, Table, draw, sheet_of
+from layout.matching.recording import record
+from layout.report.page import report
+from layout.views.pieces import whole
+from tests.support.documents import Layout, Table, draw, rendered_page
 
 PAIRED = "table tr td th thead div p ol li sup script otsl text"
 SINGLE = "fcel ecel lcel ucel xcel ched nl loc_9 loc_499 picture formula checkbox_selected"
@@ -56,13 +57,13 @@ def one_input(data: bytes) -> None:
         )
         assert ours == theirs, chunks
         ledger = Ledger(SHEET)
-        ledger.record(blocks, PIECE)
+        record(ledger, blocks, PIECE)
         report(ledger, 1, [], "not_read")
 
 
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as folder:
-        SHEET = sheet_of(draw(Layout([Table("", [["Item", "Amount"], ["Taxi", "12.50"]], "none")])), Path(folder))
+        SHEET = rendered_page(draw(Layout([Table("", [["Item", "Amount"], ["Taxi", "12.50"]], "none")])), Path(folder))
     PIECE = whole(SHEET.image, SHEET.words)
     atheris.Setup(sys.argv, one_input)
     atheris.Fuzz()

@@ -4,8 +4,8 @@ import sys
 
 import atheris
 
-with atheris.instrument_imports(include=["workers.page_ranges"]):
-    from workers.page_ranges import page_numbers, ranges
+with atheris.instrument_imports(include=["workers.config.page_ranges"]):
+    from workers.config.page_ranges import page_numbers, ranges
 
 from whiteout.errors import BadOption, RefusedFile
 

@@ -17,12 +17,12 @@ from pathlib import Path
 from PIL import Image
 
 from benchmarks.replay import first_pass, render
+from workers.config.settings import load_settings
+from workers.engines.base import Engine, Request
 from workers.engines.choose import open_engine
 from workers.engines.profiles import profile_for
-from workers.engines.seam import Engine, Request
 from workers.render import pdf
 from workers.render.source import identify
-from workers.settings import load_settings
 
 READ_WELL = 0.99
 MOST_TOKENS = 3000
@@ -34,13 +34,13 @@ def words(text: str) -> Counter[str]:
 
 def measure(engine: Engine, path: Path, number: int) -> tuple[bool, bool]:
     """Whether the page is read well, and whether it is clean."""
-    profile, sheet = profile_for(engine.model), render(path, number)
-    request = Request(profile.fit(Image.fromarray(sheet.image)), profile.page_prompt, MOST_TOKENS, 900)
+    profile, rendered = profile_for(engine.model), render(path, number)
+    request = Request(profile.fit(Image.fromarray(rendered.image)), profile.page_prompt, MOST_TOKENS, 900)
     tokens = [chunk.text for chunk in engine.stream(request)]
     truth = words(" ".join(label.text for label in pdf.rasterise(identify(path), number)[2]))
     missing = truth - words(re.sub(r"</?[a-z][^<>]*>", " ", "".join(tokens)))
     recall = 1 - missing.total() / truth.total()
-    page = first_pass(sheet, tokens, profile.dialect, number).page
+    page = first_pass(rendered, tokens, profile.dialect, number).page
     print(f"{path.stem} p{number}: {recall:.3f} of the words, {page.status}, coverage {page.coverage}", flush=True)
     return recall >= READ_WELL and not any(map(str.isdigit, missing)), page.status == "clean"
 

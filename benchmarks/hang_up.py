@@ -16,8 +16,8 @@ import httpx
 
 from benchmarks.replay import render
 from layout.result import Attempt
+from workers.engines.base import Request
 from workers.engines.profiles import profile_for
-from workers.engines.seam import Request
 from workers.engines.server import ServerEngine
 from workers.recovery.loop import read_page
 from workers.recovery.reader import Reader

@@ -19,15 +19,16 @@ import pymupdf
 from PIL import Image
 
 from benchmarks.replay import render
-from layout.assemble import assemble
 from layout.dialects.answer import Answer
 from layout.dialects.qwen import QwenParser
+from layout.document.assemble import assemble
 from layout.matching.ledger import Ledger
-from layout.page.sheet import Sheet
-from layout.pieces import part
-from layout.report import report
+from layout.matching.recording import record
+from layout.page.rendered import RenderedPage
+from layout.report.page import report
 from layout.result import EngineInfo, File, Region
-from layout.tiles import tiles
+from layout.views.pieces import part
+from layout.views.tiles import tiles
 from tests.support.answers import ledger_of, merged, natively
 from tests.support.running import WHITEOUT
 from tests.support.simulated_qwen import table_html
@@ -86,23 +87,23 @@ def ledger_page(path: Path, count: int, ruled: bool) -> list[list[str]]:
     return rows
 
 
-def in_tiles(sheet: Sheet, rows: list[list[str]]) -> None:
-    ledger = Ledger(sheet)
-    for tile in tiles(sheet):
+def in_tiles(rendered: RenderedPage, rows: list[list[str]]) -> None:
+    ledger = Ledger(rendered)
+    for tile in tiles(rendered):
         answer, texts = Answer(), {word.text for word in tile.words}
         for event in QwenParser().push(table_html([row for row in rows if row[2] in texts])):
             answer.add(event)
-        ledger.record(answer.blocks, part(sheet.image, *tile))
+        record(ledger, answer.blocks, part(rendered.image, *tile))
     assert report(ledger, 1, [], "not_read").page.status == "clean"
 
 
 def growing(folder: Path, size: int) -> Iterator[tuple[str, Callable[[], object]]]:
     for name, ruled in (("ruled", True), ("unruled", False)):
         rows = ledger_page(path := folder / f"{name}{size}.pdf", 50 * size, ruled)
-        sheet = render(path)
+        rendered = render(path)
         yield f"{name} rows: the survey", partial(render, path)
         yield f"{name} rows: in native mode", partial(natively, path)
-        yield f"{name} rows: matching and merging an answer", partial(in_tiles, sheet, rows)
+        yield f"{name} rows: matching and merging an answer", partial(in_tiles, rendered, rows)
     small = render(folder / "ruled1.pdf")
     yield "an answer's length", partial(merged, small, "<p>Entry 1 is not on this page at all</p>" * 50 * size)
     yield (

@@ -17,7 +17,7 @@ from pathlib import Path
 
 import pymupdf
 
-from layout.assemble import assemble
+from layout.document.assemble import assemble
 from layout.result import EngineInfo, File, Result
 from tests.support.statements import HEADER, PAYEES
 from workers.engines.native import NoModel
@@ -71,10 +71,12 @@ def timed(path: Path) -> tuple[Result, dict[str, float]]:
     source, parts = identify(path), []
     for number in range(1, len(jobs.page_sizes(source)) + 1):
         with stage("rendering"):
-            sheet = jobs.render(source, number)
+            rendered = jobs.render(source, number)
         with stage("pages"):
-            reader = Reader(NoModel(), PROFILES["qwen"], mode="native", model_only=False, outline=lambda sheet: [])
-            parts.append(read_page(sheet, number, reader))
+            reader = Reader(
+                NoModel(), PROFILES["qwen"], mode="native", model_only=False, find_zones=lambda rendered: []
+            )
+            parts.append(read_page(rendered, number, reader))
     file = File(name=path.name, sha256=source.sha256, page_count=len(parts))
     with stage("document"):  # stitching, values and sums
         result = assemble(file, EngineInfo(kind="native", model=None, version="0", options={}), parts)

@@ -16,13 +16,13 @@ from pathlib import Path
 import numpy as np
 
 from benchmarks.replay import render
-from layout.page.sheet import Sheet
+from layout.page.rendered import RenderedPage
 from layout.result import Attempt
+from workers.engines.base import Request, image_of
 from workers.engines.choose import EMBEDDED_MODEL, cores
 from workers.engines.embedded.engine import EmbeddedEngine
 from workers.engines.embedded.graphs import Floats
 from workers.engines.profiles import PROFILES
-from workers.engines.seam import Request, image_of
 from workers.recovery.loop import read_page
 from workers.recovery.reader import Reader
 
@@ -42,28 +42,28 @@ class Warm(EmbeddedEngine):
         return int(np.searchsorted(weights, self.chance.random() * weights[-1]))
 
 
-def read(engine: Warm, sheet: Sheet, retries: int, temperature: float = 0) -> tuple[str, list[Attempt]]:
+def read(engine: Warm, rendered: RenderedPage, retries: int, temperature: float = 0) -> tuple[str, list[Attempt]]:
     engine.temperature = temperature
-    result = read_page(sheet, 1, Reader(engine, PROFILE, retries, page_seconds=3600))
+    result = read_page(rendered, 1, Reader(engine, PROFILE, retries, page_seconds=3600))
     return result.model_dump_json(exclude={"page": {"attempts"}}), result.page.attempts
 
 
 def measure(engine: Warm, path: Path, timed: bool) -> dict[str, float]:
     amounts = [value["text"] for value in json.loads(path.with_suffix(".truth.json").read_bytes())["values"]]
     engine.close()  # forgets the tiles that it has seen
-    start, sheet = time.monotonic(), render(path)
-    found, attempts = read(engine, sheet, 3)
+    start, rendered = time.monotonic(), render(path)
+    found, attempts = read(engine, rendered, 3)
     figures = {"seconds": round(time.monotonic() - start), "retry_tokens": sum(a.output_tokens for a in attempts[1:])}
     if timed:
         engine.close()
         start = time.monotonic()
-        *_, last = engine.stream(Request(PROFILE.fit(image_of(sheet.image)), PROFILE.page_prompt, ROOM, 3600))
+        *_, last = engine.stream(Request(PROFILE.fit(image_of(rendered.image)), PROFILE.page_prompt, ROOM, 3600))
         figures |= {"one_pass_seconds": round(time.monotonic() - start), "one_pass_tokens": last.tokens}
-    said, attempts = read(engine, sheet, 0)
+    said, attempts = read(engine, rendered, 0)
     first = sum(amount in said for amount in amounts)
     for temperature in TEMPERATURES:
         if attempts[-1].outcome != "complete":
-            text, more = read(engine, sheet, 0, temperature)
+            text, more = read(engine, rendered, 0, temperature)
             said, attempts = said + text, attempts + more
     figures |= {
         "amounts": len(amounts), "in_first_pass": first, "gained": sum(amount in found for amount in amounts) - first,

@@ -27,18 +27,18 @@ import pymupdf
 
 from benchmarks.paced import Unwatched
 from layout.dialects.qwen import QwenParser
-from layout.pieces import whole
 from layout.result import Result
+from layout.views.pieces import whole
 from tests.support.answers import natively
-from tests.support.documents import Layout, Table, draw, sheet_of
+from tests.support.documents import Layout, Table, draw, rendered_page
 from tests.support.model_server import ModelServer, tokens
 from tests.support.running import WHITEOUT
 from tests.support.simulated_qwen import table_html
+from workers.config.options import Options
+from workers.config.settings import load_settings
 from workers.detection.detector import Detector
 from workers.detection.evidence import Evidence
-from workers.documents import Pipeline
-from workers.options import Options
-from workers.settings import load_settings
+from workers.pipeline.documents import Pipeline
 
 PAGES = "eu-001:1 eu-003:1 eu-005:2 eu-007:1 eu-009a:1 us-001:1 us-003:1 us-005:1 us-007:2 us-009:1"
 
@@ -107,11 +107,11 @@ def pages(paths: list[Path]) -> dict[str, float]:
 def detector(folder: Path) -> dict[str, float]:
     """Microseconds a token, which is also tenths of a percent of a core at 1,000 tokens a second."""
     rows = [[f"Entry {n}", *(f"{(n * 7919 + c * 104729) % 9973}.{n + 10}" for c in range(7))] for n in range(48)]
-    sheet, stream = sheet_of(draw(Layout([Table("Ledger", rows, pitch=15)])), folder), tokens(table_html(rows))
+    rendered, stream = rendered_page(draw(Layout([Table("Ledger", rows, pitch=15)])), folder), tokens(table_html(rows))
     start, parser = time.thread_time(), QwenParser()
     events = [parser.push(token) for token in stream]
     parsing, quarter, quarters = time.thread_time() - start, len(stream) // 4, []
-    watcher = Detector(Evidence(sheet, whole(sheet.image, sheet.words)))
+    watcher = Detector(Evidence(rendered, whole(rendered.image, rendered.words)))
     for first in range(0, 4 * quarter, quarter):
         start = time.thread_time()
         loops = [watcher.push(stream[n], events[n], n + 1) for n in range(first, first + quarter)]

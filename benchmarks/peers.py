@@ -17,7 +17,7 @@ from typing import Any
 import pymupdf
 
 from benchmarks.forms import fill, parse
-from workers.render.outline import slots_of
+from workers.render.layout_model import slots_of
 
 Found = tuple[int, pymupdf.Rect, list[tuple[int, int, int, int, str]]]  # a table's page, box and cells
 

@@ -5,10 +5,11 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
 
-from layout.page.sheet import Sheet
+from layout.page.rendered import RenderedPage
 from layout.result import PageResult
-from workers.engines.profiles import PROFILES, DialectName
-from workers.engines.seam import Chunk, Request
+from workers.config.settings import DialectName
+from workers.engines.base import Chunk, Request
+from workers.engines.profiles import PROFILES
 from workers.recovery.loop import read_page
 from workers.recovery.reader import Reader
 from workers.render import jobs
@@ -29,11 +30,11 @@ class Replay:
         pass
 
 
-def render(path: Path, number: int = 1) -> Sheet:
+def render(path: Path, number: int = 1) -> RenderedPage:
     return jobs.render(identify(path), number)
 
 
 def first_pass(
-    sheet: Sheet, tokens: list[str], dialect: DialectName, number: int = 1, model_only: bool = True
+    rendered: RenderedPage, tokens: list[str], dialect: DialectName, number: int = 1, model_only: bool = True
 ) -> PageResult:
-    return read_page(sheet, number, Reader(Replay(tokens), PROFILES[dialect], max_retries=0, model_only=model_only))
+    return read_page(rendered, number, Reader(Replay(tokens), PROFILES[dialect], max_retries=0, model_only=model_only))

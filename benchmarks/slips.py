@@ -19,7 +19,7 @@ import pymupdf
 
 from benchmarks.replay import first_pass, render
 from benchmarks.true_answers import TOKEN, Grid, grid_of, written
-from layout.page.sheet import Sheet
+from layout.page.rendered import RenderedPage
 from layout.result import Cell
 from tests.support.documents import scan
 
@@ -49,15 +49,15 @@ def with_slips(grid: Grid, chance: random.Random, slips: list[tuple[str, str, st
     return {place: changed.get(cell, cell) for place, cell in grid.items()}
 
 
-def cells_of(sheet: Sheet, grids: list[Grid]) -> list[Cell]:
+def cells_of(rendered: RenderedPage, grids: list[Grid]) -> list[Cell]:
     answer = "".join(written(grid)[0] for grid in grids)
-    result = first_pass(sheet, TOKEN.findall(answer), "qwen", model_only=False)
+    result = first_pass(rendered, TOKEN.findall(answer), "qwen", model_only=False)
     return [cell for table in result.tables for cell in table.cells if cell.text]
 
 
-def tally(sheet: Sheet, grids: list[Grid], chance: random.Random) -> Counter[str]:
+def tally(rendered: RenderedPage, grids: list[Grid], chance: random.Random) -> Counter[str]:
     slips: list[tuple[str, str, str]] = []
-    right, cells = cells_of(sheet, grids), cells_of(sheet, [with_slips(grid, chance, slips) for grid in grids])
+    right, cells = cells_of(rendered, grids), cells_of(rendered, [with_slips(grid, chance, slips) for grid in grids])
     flagged = [f"{c.text} {c.model_text} {c.other_text}" for c in cells if c.check in ("corrected", "disputed")]
     counts = Counter(right=len(right), right_disputed=sum(cell.check == "disputed" for cell in right))
     for kind, _, wrong in slips:
@@ -76,7 +76,7 @@ def pages(folder: Path) -> list[tuple[Path, int, list[Grid]]]:
     return [(*page, grids) for page, grids in found.items()]
 
 
-def scanned(pdf: Path, number: int) -> Sheet:
+def scanned(pdf: Path, number: int) -> RenderedPage:
     with tempfile.TemporaryDirectory() as folder, pymupdf.open(pdf) as document:
         document.select([number - 1])
         scan(document).save(Path(folder, "scan.pdf"))
@@ -102,8 +102,8 @@ def main() -> None:
     parser.add_argument("--seed", type=int, default=1)
     args, counts = parser.parse_args(), Counter[str]()
     for pdf, number, grids in pages(args.icdar):
-        sheet = (scanned if args.scan else render)(pdf, number)
-        counts += tally(sheet, grids, random.Random(f"{args.seed} {pdf.name} {number}"))
+        rendered = (scanned if args.scan else render)(pdf, number)
+        counts += tally(rendered, grids, random.Random(f"{args.seed} {pdf.name} {number}"))
     print(json.dumps(summary(counts)))
 
 

@@ -19,8 +19,8 @@ from pathlib import Path
 from typing import Any
 
 from benchmarks.forms import parse
-from layout.assemble import assemble
 from layout.boxes import Box
+from layout.document.assemble import assemble
 from layout.result import Cell, Element, EngineInfo, File, Page, PageResult, Region, Result, Table
 
 Json = dict[str, Any]

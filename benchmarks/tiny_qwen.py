@@ -23,8 +23,8 @@ from PIL import Image
 
 from benchmarks.hang_up import SETTLE, WATCH, metrics
 from service.cli.vllm import CONTEXT
+from workers.engines.base import Request
 from workers.engines.profiles import profile_for
-from workers.engines.seam import Request
 from workers.engines.server import ServerEngine
 
 NAME = "tiny-Qwen3-VL"

@@ -15,7 +15,7 @@ from importlib.metadata import version
 from pathlib import Path
 
 from benchmarks.replay import first_pass, render
-from layout.assemble import assemble
+from layout.document.assemble import assemble
 from layout.result import EngineInfo, File
 from workers.render import jobs
 from workers.render.source import identify
@@ -62,10 +62,10 @@ def main(folder: Path, out: Path) -> int:
             pages[int(region.attrib["page"])].append(written(grid_of(region)))
         parts = []
         for number, tables in pages.items():
-            sheet, (as_html, as_otsl) = render(pdf, number), map("".join, zip(*tables, strict=True))
+            rendered, (as_html, as_otsl) = render(pdf, number), map("".join, zip(*tables, strict=True))
             results = [
-                first_pass(sheet, TOKEN.findall(as_html), "qwen", number),
-                first_pass(sheet, TOKEN.findall(as_otsl), "doctags", number),
+                first_pass(rendered, TOKEN.findall(as_html), "qwen", number),
+                first_pass(rendered, TOKEN.findall(as_otsl), "doctags", number),
             ]
             answers += len(results)
             stopped += [f"{pdf.stem} p{number}" for result in results if result.page.attempts[0].loop]

@@ -16,7 +16,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from benchmarks.replay import first_pass, render
-from tests.support.documents import Layout, Table, draw, five_tables, sheet_of
+from tests.support.documents import Layout, Table, draw, five_tables, rendered_page
 from tests.support.model_server import tokens
 from tests.support.runaways import HEADER, REAL_REPETITION, RUNAWAYS, run
 from tests.support.simulated_qwen import table_html
@@ -43,14 +43,14 @@ def recorded(folder: Path) -> Iterator[Case]:
 
 
 def made_up(folder: Path) -> Iterator[Case]:
-    sheet = sheet_of(draw(five_tables()), folder)
+    rendered = rendered_page(draw(five_tables()), folder)
     for name, (start, endless, _) in RUNAWAYS.items():
         rest = itertools.islice(itertools.chain.from_iterable(map(tokens, endless())), 1500)
-        onset, late = len(tokens(start)), run(sheet, start, endless())[1]
+        onset, late = len(tokens(start)), run(rendered, start, endless())[1]
         yield Case(name, [*tokens(start), *rest], onset, late and onset + late)
     for name, rows in REAL_REPETITION.items():
         answer = table_html([HEADER, *rows])
-        late = run(sheet_of(draw(Layout([Table("Register", [HEADER, *rows], pitch=15)])), folder), answer)[1]
+        late = run(rendered_page(draw(Layout([Table("Register", [HEADER, *rows], pitch=15)])), folder), answer)[1]
         yield Case(name, tokens(answer), None, None if late is None else len(tokens(answer)) + late)
 
 

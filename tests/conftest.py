@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 from hypothesis import settings
 
-from tests.support.documents import draw, five_tables, scan, sheet_of
+from tests.support.documents import draw, five_tables, rendered_page, scan
 from tests.support.model_server import ModelServer
 from tests.support.programs import Bouncer, Postgres, Redis, Seaweed
 from tests.support.receiver import Receiver
@@ -109,21 +109,21 @@ def seaweed():
 
 @pytest.fixture
 def read(serve):
-    """Read a sheet through a real HTTP server. Gives the page's result and the server's calls."""
+    """Read a page through a real HTTP server. Gives the page's result and the server's calls."""
 
-    def run(sheet, model, name="Qwen/Qwen3-VL-8B-Instruct", **limits):
+    def run(rendered, model, name="Qwen/Qwen3-VL-8B-Instruct", **limits):
         server = serve(model, name=name)
         with closing(ServerEngine([server.url])) as engine:
-            return read_page(sheet, 1, Reader(engine, profile_for(name), **limits)), server.calls
+            return read_page(rendered, 1, Reader(engine, profile_for(name), **limits)), server.calls
 
     return run
 
 
 @pytest.fixture(scope="session")
 def five_table_scan(tmp_path_factory):
-    return sheet_of(scan(draw(five_tables())), tmp_path_factory.mktemp("scan"))
+    return rendered_page(scan(draw(five_tables())), tmp_path_factory.mktemp("scan"))
 
 
 @pytest.fixture(scope="session")
 def five_table_page(tmp_path_factory):
-    return sheet_of(draw(five_tables()), tmp_path_factory.mktemp("page"))
+    return rendered_page(draw(five_tables()), tmp_path_factory.mktemp("page"))

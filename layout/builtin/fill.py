@@ -1,11 +1,11 @@
 """A result to an invoice, a receipt or a bank statement, with no model."""
 
-from layout.assemble import with_extraction
 from layout.builtin.attached import with_attached
 from layout.builtin.found import extraction_of
 from layout.builtin.invoice import invoice
 from layout.builtin.reading import Reading
 from layout.builtin.statement import statement
+from layout.document.assemble import with_extraction
 from layout.extraction.counting import unread_pages
 from layout.result import Result
 

@@ -9,9 +9,9 @@ from pydantic import JsonValue
 
 from layout.exports.numbers import Amount, amount_in, day_of
 from layout.exports.workbook import DATE, Entry
-from layout.extraction.shapes import pointer_to
 from layout.result import Extraction, LabelledValue
 from layout.text.dates import date_of
+from layout.text.pointers import pointer_to
 
 Record = dict[str, Entry]  # by its heading
 MOST_DIGITS = 15  # that a spreadsheet keeps

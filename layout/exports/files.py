@@ -5,13 +5,13 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import NamedTuple
 
-from layout import stored
-from layout.assemble import assemble_in_order
+from layout.document.assemble import assemble_in_order
 from layout.exports.choices import USUAL, Choices
 from layout.exports.formats import EXPORTS, only
 from layout.exports.pile import Summary, summary, to_pile
-from layout.packed import packed
 from layout.result import EngineInfo, File, PageResult, Result
+from layout.storage import stored
+from layout.storage.packed import packed
 
 
 class Draft(NamedTuple):

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 
 from layout.boxes import Box
 from layout.exports.reading import corners
-from layout.packed import disputed
 from layout.result import BBox, Cell, Element, Page, Result, Table
+from layout.storage.packed import disputed
 
 DISPUTED = "disputed"  # the kind of a disputed cell's note
 QUOTED = 50  # characters of a passage, to find it by

@@ -65,10 +65,10 @@ def overlay(picture: Image.Image, page: Page, tables: list[Table], notes: list[N
     picture = picture.convert("RGB")
     picture.thumbnail((PANEL_SIDE, PANEL_SIDE), Image.Resampling.LANCZOS)
     panels = [*_rounds(picture, page), *_table_stages(picture, page), _outcome(picture, page, tables, notes)]
-    sheet = Image.new("RGB", (len(panels) * (picture.width + 4) - 4, picture.height + CAPTION), "black")
+    rendered = Image.new("RGB", (len(panels) * (picture.width + 4) - 4, picture.height + CAPTION), "black")
     for index, panel in enumerate(panels):
-        sheet.paste(panel.image, (index * (picture.width + 4), 0))
-    return sheet
+        rendered.paste(panel.image, (index * (picture.width + 4), 0))
+    return rendered
 
 
 def _rounds(picture: Image.Image, page: Page) -> Iterator[_Panel]:

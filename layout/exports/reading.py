@@ -3,8 +3,8 @@
 import re
 from collections.abc import Iterable, Iterator
 
-from layout.packed import disputed
 from layout.result import Element, Page, Result, Table
+from layout.storage.packed import disputed
 
 _LINE_END = re.compile(r"\r\n?|[\v\f\x85\u2028\u2029]")
 _CONTROL = re.compile(r"[\x00-\x08\x0e-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]")

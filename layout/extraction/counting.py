@@ -7,9 +7,10 @@ from typing import Any
 from layout.extraction.columns import by_name, is_named_for
 from layout.extraction.document import Document, Grid, Row
 from layout.extraction.rows import are_kin, entries, is_sum
-from layout.extraction.shapes import Path, Shape, pointer_to
+from layout.extraction.shapes import Path, Shape
 from layout.extraction.values import Item, says_nothing, values_in
 from layout.result import Flag, Page, Region
+from layout.text.pointers import pointer_to
 
 LEAST_COVERAGE = 0.95  # of a page's writing: under it, more than a logo or a stamp was left unread
 NEAR = 0.03  # of a page's height, about two rows: so near a table, unread writing may be one of its rows

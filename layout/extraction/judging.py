@@ -8,9 +8,10 @@ from typing import Any
 from jsonschema import FormatChecker, ValidationError, validators
 
 from layout.extraction.schema import draft_of
-from layout.extraction.shapes import pointer_to, registry_of
+from layout.extraction.shapes import registry_of
 from layout.extraction.values import quoted
 from layout.result import Flag
+from layout.text.pointers import pointer_to
 
 MISSING = "The schema requires it, and it was not found in the document."
 

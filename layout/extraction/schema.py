@@ -8,7 +8,8 @@ from typing import Any
 
 from jsonschema import Draft202012Validator, SchemaError, validators
 
-from layout.extraction.shapes import BadSchema, pointer_to, shape_of
+from layout.extraction.shapes import BadSchema, shape_of
+from layout.text.pointers import pointer_to
 
 MOST_BYTES = 100_000  # as UTF-8
 MOST_FILE_BYTES = 4 * MOST_BYTES + 4  # so much in UTF-32: no more of a file need be read

@@ -1,6 +1,6 @@
 """What a schema asks for, as a plain tree with its references and unions resolved."""
 
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -105,10 +105,6 @@ def for_model(shape: Shape, only: Collection[Path] | None = None) -> dict[str, A
         return {"type": "object", **schema, "additionalProperties": for_model(shape.child())}
     types = sorted(shape.types & SCALARS or SCALARS - {"integer"})
     return {"type": [*types, "null"], **schema, **({"enum": [*shape.options, None]} if shape.options else {})}
-
-
-def pointer_to(path: Iterable[str | int]) -> str:
-    return "".join("/" + str(step).replace("~", "~0").replace("/", "~1") for step in path)
 
 
 def at(value: Any, path: Path) -> Any:

@@ -6,9 +6,10 @@ from typing import Any
 
 from layout.exports.notes import DISPUTED, Note, second_reading
 from layout.extraction.document import Grid
-from layout.extraction.shapes import Shape, pointer_to
+from layout.extraction.shapes import Shape
 from layout.extraction.values import Doubt, Item, Value, quoted, values_in
 from layout.result import Extraction, Flag, Problem, Region
+from layout.text.pointers import pointer_to
 
 MOST_FLAGS = 1000
 EMPTY = Problem(code="empty", detail="The model found nothing in the document that the schema asks for.")

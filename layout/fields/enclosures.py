@@ -5,7 +5,7 @@ from bisect import bisect_left
 import numpy as np
 
 from layout.boxes import Box, sides
-from layout.page.sheet import Rules
+from layout.page.rendered import Rules
 
 TALLEST = 9.0  # glyphs: a taller frame holds more than one field
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from itertools import groupby, pairwise
 
-from layout.page.sheet import Word
+from layout.page.rendered import Word
 from layout.tables.candidate import Candidate
 from layout.tables.lines import FIGURES
 

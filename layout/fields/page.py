@@ -9,7 +9,7 @@ from layout.fields.pairing import pairs_in
 from layout.fields.segments import segments_of
 from layout.matching.checks import check
 from layout.matching.readings import Fragment
-from layout.page.sheet import Word
+from layout.page.rendered import Word
 from layout.page.ticks import with_plain_boxes
 from layout.result import LabelledValue
 from layout.tables.candidate import Candidate, Page
@@ -19,7 +19,7 @@ def fields_of(
     page: Page, tables: Sequence[Candidate], read: Iterable[Fragment], corrects: bool, number: int
 ) -> list[LabelledValue]:
     """Their `typed` waits for the document's locale."""
-    texts, sheet = _texts(read, corrects), page.sheet
+    texts, rendered = _texts(read, corrects), page.rendered
     lines = [segments for line in page.lines if (segments := segments_of(line, texts))]
     listed = {word for table in tables for word in listed_words(table)}
     return [
@@ -27,10 +27,10 @@ def fields_of(
             label=label.text.rstrip(" :："),  # noqa: RUF001
             value=" ".join(line.text for line in value),
             page=number,
-            bbox=sheet.frame.place(hull(line.box for line in value)),
-            label_bbox=sheet.frame.place(label.box),
+            bbox=rendered.frame.place(hull(line.box for line in value)),
+            label_bbox=rendered.frame.place(label.box),
         )
-        for label, value, _ in pairs_in(lines, listed, Enclosures(sheet.rules, sheet.glyph))
+        for label, value, _ in pairs_in(lines, listed, Enclosures(rendered.rules, rendered.glyph))
     ]
 
 

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from layout.fields.enclosures import Enclosures
 from layout.fields.segments import Segment, trailing_figure
-from layout.page.sheet import Word
+from layout.page.rendered import Word
 
 LEAST = 2.0  # points
 MARKED, FIGURE, BOXED, SET_OFF, NAMED, IN_COLUMN = 2.5, 2.5, 2.0, 1.0, 1.0, 1.5

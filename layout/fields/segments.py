@@ -7,7 +7,7 @@ from functools import cached_property
 from itertools import pairwise
 
 from layout.boxes import Box, hull
-from layout.page.sheet import Word
+from layout.page.rendered import Word
 from layout.page.ticks import EMPTY, TICKED
 from layout.tables.lines import Chunk, Line, sort_of
 from layout.text.kinds import kind_of

@@ -11,9 +11,9 @@ from layout.boxes import Box, hull, lines
 from layout.dialects.answer import Entry
 from layout.matching.claims import characters, claim, fits
 from layout.matching.keys import atoms, key, numbers_differ
-from layout.matching.pool import Pool, Run
 from layout.matching.readings import Fragment, Reading
-from layout.page.sheet import Word
+from layout.matching.word_index import Run, WordIndex
+from layout.page.rendered import Word
 from layout.page.ticks import TICKS
 from layout.page.words import by_phrase
 from layout.text.latex import formula_spans
@@ -26,10 +26,12 @@ TIE_BREAK = 0.15  # the most that position may cost: less than one character ear
 class BlockMatcher:
     """Equal texts are told apart by position: the element's box, the row so far, the column above."""
 
-    def __init__(self, entries: Sequence[Entry], box: Box | None, pool: Pool, glyph: float, top: float) -> None:
-        self._entries, self._pool, self._glyph = entries, pool, glyph
+    def __init__(
+        self, entries: Sequence[Entry], box: Box | None, word_index: WordIndex, glyph: float, top: float
+    ) -> None:
+        self._entries, self._pool, self._glyph = entries, word_index, glyph
         area = box and box.grown(1.5 * glyph, 0.7 * glyph)
-        self._box = area if area and _agrees(entries, area, pool) else None
+        self._box = area if area and _agrees(entries, area, word_index) else None
         self._top = box.y0 if box and self._box else top  # below this, the next row is expected
         self._columns: dict[int, list[Box]] = defaultdict(list)
         self._fragments: list[Fragment] = []
@@ -215,9 +217,9 @@ def _is_tick(word: Word) -> bool:
     return key(word.text) in ("", "x", "v") and 0.6 < word.box.width / word.box.height < 1.7
 
 
-def _agrees(entries: Sequence[Entry], box: Box, pool: Pool) -> bool:
+def _agrees(entries: Sequence[Entry], box: Box, word_index: WordIndex) -> bool:
     """Whether the model's box is worth keeping to: most of the text that is on the page is inside it."""
     texts = {key(word) for entry in entries for word in entry.text.split()}
-    found = [runs for text in texts if (runs := pool.exact(text))]
+    found = [runs for text in texts if (runs := word_index.exact(text))]
     inside = sum(any(box.holds(run[0].box) for run in runs) for runs in found)
     return inside >= 0.8 * len(found)

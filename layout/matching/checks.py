@@ -11,7 +11,7 @@ from layout.matching.keys import key, numbers_differ
 from layout.matching.readings import Fragment, Reading, in_reading_order
 from layout.matching.spelling import written
 from layout.page.direction import is_right_to_left
-from layout.page.sheet import Word
+from layout.page.rendered import Word
 from layout.page.ticks import TICKED, with_plain_boxes, with_plain_ticks
 from layout.result import Check, TextSource
 

@@ -10,9 +10,9 @@ from layout.dialects.answer import Entry
 from layout.matching.claims import characters
 from layout.matching.gaps import Gap, along_line, in_lines
 from layout.matching.keys import key
-from layout.matching.pool import Pool
 from layout.matching.readings import Fragment, Reading
-from layout.page.sheet import Word
+from layout.matching.word_index import WordIndex
+from layout.page.rendered import Word
 from layout.text.kinds import kind_of
 from layout.text.latex import formula_spans, printed, with_formulas_printed
 
@@ -27,21 +27,25 @@ def has_formula(gap: Gap) -> bool:
     return gap.passage.kind == "formula" or any(formula_spans(gap.text))
 
 
-def tie_formulas(gaps: Sequence[Gap], pool: Pool, glyph: float) -> None:
+def tie_formulas(gaps: Sequence[Gap], word_index: WordIndex, glyph: float) -> None:
     """Those in a line of text take the ink beside their neighbours, and the others share what is then left."""
     gaps = [gap for gap in gaps if has_formula(gap)]
     alone = [
-        gap for gap in gaps if not ((gap.fragment and _tie_in_line(gap, pool, glyph)) or _tie_in_box(gap, pool, glyph))
+        gap
+        for gap in gaps
+        if not ((gap.fragment and _tie_in_line(gap, word_index, glyph)) or _tie_in_box(gap, word_index, glyph))
     ]
     runs = [list(run) for _, run in groupby(alone, lambda gap: (gap.before, gap.after))]
     shares: list[list[Word]] = [[] for _ in runs]
-    for cluster in _clusters([word for word in pool.words if word not in pool.taken], glyph) if runs else ():
-        likeness = [_likeness(cluster, run, pool, glyph) for run in runs]
+    for cluster in (
+        _clusters([word for word in word_index.words if word not in word_index.taken], glyph) if runs else ()
+    ):
+        likeness = [_likeness(cluster, run, word_index, glyph) for run in runs]
         if max(likeness) > 0:
             shares[likeness.index(max(likeness))] += cluster
     for run, words in zip(runs, shares, strict=True):
         for gap, own in zip(run, _shared_out(in_lines(words, glyph), run), strict=True):
-            if not _tie(gap, own, pool) and gap.fragment and _is_glued(gap):
+            if not _tie(gap, own, word_index) and gap.fragment and _is_glued(gap):
                 gap.join_neighbour()
 
 
@@ -61,38 +65,42 @@ def as_written(fragment: Fragment, entry: Entry) -> Fragment:
     return Fragment(entry, [Reading(tuple(fragment.words), entry.text, stands=True)], fragment.marks)
 
 
-def _tie_in_line(gap: Gap, pool: Pool, glyph: float) -> bool:
+def _tie_in_line(gap: Gap, word_index: WordIndex, glyph: float) -> bool:
     ends = [(gap.before, 1)] * (not gap.opens) + [(gap.after, -1)] * (not gap.closes)
-    found = [along_line(word, way, SPACE * glyph, pool, glyph)[::way] for word, way in ends if word]
+    found = [along_line(word, way, SPACE * glyph, word_index, glyph)[::way] for word, way in ends if word]
     words = list(dict.fromkeys(word for part in found for word in part))
-    if not _tie(gap, words, pool, commit=False):
+    if not _tie(gap, words, word_index, commit=False):
         return False
     # What is stacked on it, such as a fraction's parts, is off the line.
     near = [word.box.grown(glyph / 2, STACKED * glyph / 2) for word in words]
     lacking = _characters([gap]) - Counter(key("".join(word.text for word in words)))
-    for word in (word for word in pool.words if word not in pool.taken and word not in words and lacking):
+    for word in (word for word in word_index.words if word not in word_index.taken and word not in words and lacking):
         own = Counter(key(word.text))
         if own and own <= lacking and any(box.overlaps(word.box) for box in near):
             words.append(word)
             lacking -= own
-    return _tie(gap, words, pool)
+    return _tie(gap, words, word_index)
 
 
-def _tie_in_box(gap: Gap, pool: Pool, glyph: float) -> bool:
+def _tie_in_box(gap: Gap, word_index: WordIndex, glyph: float) -> bool:
     if not gap.passage.box or gap.fragment:
         return False
     area = gap.passage.box.grown(glyph / 2, glyph / 2)
-    return _tie(gap, in_lines([w for w in pool.words if w not in pool.taken and area.holds(w.box)], glyph), pool)
+    return _tie(
+        gap,
+        in_lines([w for w in word_index.words if w not in word_index.taken and area.holds(w.box)], glyph),
+        word_index,
+    )
 
 
-def _tie(gap: Gap, words: Sequence[Word], pool: Pool, commit: bool = True) -> bool:
+def _tie(gap: Gap, words: Sequence[Word], word_index: WordIndex, commit: bool = True) -> bool:
     """Words of prose that it does not mention are left, as are numbers, such as an equation's own."""
     said = key(_printed(gap))
     words = [word for word in words if not _is_foreign(word, said)]
     if not words or len(said) > LONGEST * characters(tuple(words)) + 3 or _mentioned(words, Counter(said)) < MENTIONED:
         return False
     if commit:
-        _without_foreign_prose(gap, words).fill(words, pool)
+        _without_foreign_prose(gap, words).fill(words, word_index)
     return True
 
 
@@ -142,22 +150,22 @@ def _clusters(words: Sequence[Word], glyph: float) -> Iterator[list[Word]]:
         yield [words[n] for n in group]
 
 
-def _likeness(cluster: Sequence[Word], run: Sequence[Gap], pool: Pool, glyph: float) -> float:
+def _likeness(cluster: Sequence[Word], run: Sequence[Gap], word_index: WordIndex, glyph: float) -> float:
     """How likely some ink is to be of these formulas, or 0 if it lies elsewhere or has other characters."""
     box, before, after = hull(word.box for word in cluster), run[0].before, run[0].after
-    sides = [_adjoins(box, word, way, pool, glyph) for word, way in ((before, 1), (after, -1)) if word]
+    sides = [_adjoins(box, word, way, word_index, glyph) for word, way in ((before, 1), (after, -1)) if word]
     mentioned = _mentioned(cluster, _characters(run))
     return (mentioned + sum(sides)) * (mentioned >= MENTIONED and (any(sides) or not sides))
 
 
-def _adjoins(box: Box, word: Word, way: int, pool: Pool, glyph: float) -> bool:
+def _adjoins(box: Box, word: Word, way: int, word_index: WordIndex, glyph: float) -> bool:
     """Whether a box lies under the word's line if `way` is 1, and over it if -1, with nothing claimed between."""
-    line = hull(other.box for other in pool.words if other.phrase == word.phrase)
+    line = hull(other.box for other in word_index.words if other.phrase == word.phrase)
     if way * (box.cy - line.cy) < 0:
         return False
     y0, y1 = (line.y1 + glyph / 2, box.y1) if way > 0 else (box.y0, line.y0 - glyph / 2)
     between = Box(min(line.x0, box.x0), y0, max(line.x0, box.x1), y1)
-    return not any(between.holds(other.box) for other in pool.taken if not other.mark)
+    return not any(between.holds(other.box) for other in word_index.taken if not other.mark)
 
 
 def _shared_out(words: Sequence[Word], run: Sequence[Gap]) -> list[list[Word]]:

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 
 from layout.boxes import Box, hull
 from layout.dialects.answer import Entry
-from layout.matching.pool import Pool
 from layout.matching.readings import Fragment, Passage, Reading
-from layout.page.sheet import Word
+from layout.matching.word_index import WordIndex
+from layout.page.rendered import Word
 
 LINE = 0.95  # from the middle of a line to that of an index or an exponent on it
 
@@ -29,9 +29,9 @@ class Gap:
     def fragment(self) -> Fragment | None:
         return next((one for one in self.passage.fragments if one.entry is self.entry), None)
 
-    def fill(self, words: Sequence[Word], pool: Pool) -> None:
+    def fill(self, words: Sequence[Word], word_index: WordIndex) -> None:
         """Keep its text as a reading of `words`."""
-        pool.taken.update(words)
+        word_index.taken.update(words)
         self._put(Reading(tuple(words), self.text, start=self.start, stands=True))
 
     def join_neighbour(self) -> None:
@@ -81,18 +81,18 @@ def _stretches(passage: Passage) -> Iterator[Gap | Reading]:
         yield Gap(passage, entry, at, entry.text[at:], opens=not at, closes=True)
 
 
-def along_line(word: Word, way: int, reach: float, pool: Pool, glyph: float) -> list[Word]:
+def along_line(word: Word, way: int, reach: float, word_index: WordIndex, glyph: float) -> list[Word]:
     """The unclaimed words next to `word`, to its right if `way` is 1 and its left if -1, up to a claimed one."""
-    level = [other for other in pool.words if other is not word and is_level(word.box, other.box, glyph)]
+    level = [other for other in word_index.words if other is not word and is_level(word.box, other.box, glyph)]
     ahead = sorted(
         (one for one in level if way * (one.box.cx - word.box.cx) > 0), key=lambda one: -way * one.box[1 - way]
     )
     found, covered = [], word.box
     for other in reversed(ahead):
-        if -covered.x_overlap(other.box) > reach or (other in pool.taken and not other.mark):
+        if -covered.x_overlap(other.box) > reach or (other in word_index.taken and not other.mark):
             break
         covered = hull([covered, other.box])
-        if other not in pool.taken:
+        if other not in word_index.taken:
             found.append(other)
     return found
 

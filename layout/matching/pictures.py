@@ -10,7 +10,7 @@ from layout.boxes import Box, hull, lines, touching
 from layout.page.blobs import Blobs
 from layout.page.grids import Grid
 from layout.page.ink import FAINTEST_INK, morph
-from layout.page.sheet import Sheet, Word
+from layout.page.rendered import RenderedPage, Word
 from layout.page.words import by_phrase
 
 LOGO_WORDS = 12
@@ -24,21 +24,21 @@ MOST_SENTENCES = 3  # a chart has a title and a source
 TABLE_ROWS = 3
 
 
-def is_picture(box: Box, sheet: Sheet, grids: Sequence[Grid], read: Container[Word] = ()) -> bool:
+def is_picture(box: Box, rendered: RenderedPage, grids: Sequence[Grid], read: Container[Word] = ()) -> bool:
     """`read` are words that stay in the result whatever the answer."""
-    inside = [word for word in sheet.words if box.holds(word.box)]
+    inside = [word for word in rendered.words if box.holds(word.box)]
     words = [word for word in inside if word.text and not word.mark]
-    drawn = _drawing(box, sheet).area > LEAST_DRAWING * box.area
-    if box.area < LOGO_AREA * sheet.box.area:
-        return (drawn or bool(inside)) and _holds_only_a_logo(box, [w for w in words if w not in read], drawn, sheet)
+    drawn = _drawing(box, rendered).area > LEAST_DRAWING * box.area
+    if box.area < LOGO_AREA * rendered.box.area:
+        return (drawn or bool(inside)) and _holds_only_a_logo(box, [w for w in words if w not in read], drawn, rendered)
     ruled = sum(any(grid.is_regular and grid.box.holds(word.box) for grid in grids) for word in words)
     sentences = sum(count >= SENTENCE for count in Counter(word.phrase for word in words).values())
     blind = [word.box for word in inside if not word.text and not word.mark]
-    for group in touching([Box(b.x0, b.cy, b.x1, b.cy) for b in blind], 3 * sheet.glyph, sheet.glyph / 2):
+    for group in touching([Box(b.x0, b.cy, b.x1, b.cy) for b in blind], 3 * rendered.glyph, rendered.glyph / 2):
         line = hull(blind[index] for index in group)
-        sentences += len(group) >= 4 and line.height < 3 * sheet.glyph and line.width > LINE_LENGTH * sheet.glyph
+        sentences += len(group) >= 4 and line.height < 3 * rendered.glyph and line.width > LINE_LENGTH * rendered.glyph
     sparse = sum(word.box.area for word in words) < DENSEST * box.area and sentences <= MOST_SENTENCES
-    return drawn and sparse and 2 * ruled <= len(words) and not _has_rows(words, sheet.glyph)
+    return drawn and sparse and 2 * ruled <= len(words) and not _has_rows(words, rendered.glyph)
 
 
 def _has_rows(words: list[Word], glyph: float) -> bool:
@@ -57,20 +57,24 @@ def _has_rows(words: list[Word], glyph: float) -> bool:
     )
 
 
-def _holds_only_a_logo(box: Box, words: list[Word], drawn: bool, sheet: Sheet) -> bool:
+def _holds_only_a_logo(box: Box, words: list[Word], drawn: bool, rendered: RenderedPage) -> bool:
     """A small picture may excuse a name in a letterhead, and never a number or a word in the body."""
-    in_margin = min(box.cy, sheet.box.height - box.cy) < LETTERHEAD * sheet.box.height
+    in_margin = min(box.cy, rendered.box.height - box.cy) < LETTERHEAD * rendered.box.height
     typed = any(word.source == "text_layer" or any(map(str.isdigit, word.text)) for word in words)
     return not words or (drawn and in_margin and not typed and len(words) <= LOGO_WORDS)
 
 
-def _drawing(box: Box, sheet: Sheet) -> Box:
+def _drawing(box: Box, rendered: RenderedPage) -> Box:
     """The extent of what is in `box` and is neither paper, legible writing nor a rule."""
-    paper = np.percentile(sheet.image[::16, ::16], 80)
-    red, green, blue = np.moveaxis(sheet.image[box.pixels], 2, 0)
-    marked = np.zeros(sheet.writing.shape, np.uint8)
+    paper = np.percentile(rendered.image[::16, ::16], 80)
+    red, green, blue = np.moveaxis(rendered.image[box.pixels], 2, 0)
+    marked = np.zeros(rendered.writing.shape, np.uint8)
     marked[box.pixels] = np.minimum(np.minimum(red, green), blue) < paper - FAINTEST_INK
-    for other in (*(word.box for word in sheet.words if word.text), *sheet.rules.horizontal, *sheet.rules.vertical):
+    for other in (
+        *(word.box for word in rendered.words if word.text),
+        *rendered.rules.horizontal,
+        *rendered.rules.vertical,
+    ):
         marked[other.grown(3, 3).pixels] = 0
-    parts = [part for part in Blobs(morph(marked, cv2.MORPH_CLOSE, 3, 3)).boxes if part.area > sheet.glyph**2 / 4]
+    parts = [part for part in Blobs(morph(marked, cv2.MORPH_CLOSE, 3, 3)).boxes if part.area > rendered.glyph**2 / 4]
     return hull(parts) if parts else Box(0, 0, 0, 0)

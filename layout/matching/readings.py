@@ -10,7 +10,7 @@ from layout.boxes import Box, hull, lines
 from layout.dialects.answer import Entry
 from layout.dialects.events import Kind
 from layout.page.direction import as_read
-from layout.page.sheet import Word, WordSource
+from layout.page.rendered import Word, WordSource
 
 T = TypeVar("T")
 

@@ -4,7 +4,7 @@ import re
 from collections.abc import Container, Iterable, Sequence
 from itertools import pairwise
 
-from layout.page.sheet import Word
+from layout.page.rendered import Word
 
 HYPHENS = "-\u2010\u00ad"
 SOFT = "\u00ad"

@@ -3,7 +3,7 @@
 from collections.abc import Collection, Sequence
 
 from layout.boxes import hull, lines, touching
-from layout.page.sheet import Sheet, Word
+from layout.page.rendered import RenderedPage, Word
 
 MARGIN = 0.15  # of the page's height, in which running heads and feet stand
 MOST_FURNITURE = 40  # words in one margin
@@ -13,26 +13,26 @@ REGION_LINES, REGION_WORDS = 3, 12  # so many unread together are a region that 
 NEAR = (8.0, 1.8)  # between its words, and between its lines
 
 
-def furniture(sheet: Sheet, unread: Collection[Word]) -> set[Word]:
+def furniture(rendered: RenderedPage, unread: Collection[Word]) -> set[Word]:
     """The unread words in the top and bottom margins, beyond all that was read."""
-    read = [word.box for word in sheet.words if not word.mark and word not in unread]
+    read = [word.box for word in rendered.words if not word.mark and word not in unread]
     if not read:
         return set()
-    body, page = hull(read), sheet.box
+    body, page = hull(read), rendered.box
     head = [word for word in unread if word.box.cy < min(body.y0, MARGIN * page.height)]
     foot = [word for word in unread if word.box.cy > max(body.y1, (1 - MARGIN) * page.height)]
     return {word for part in (head, foot) if len(part) <= MOST_FURNITURE for word in part}
 
 
-def are_strays(sheet: Sheet, unread: Sequence[Word]) -> bool:
+def are_strays(rendered: RenderedPage, unread: Sequence[Word]) -> bool:
     """Whether they are few and scattered, and the text layer or OCR has each."""
-    margins = furniture(sheet, set(unread))
+    margins = furniture(rendered, set(unread))
     rest = [word for word in unread if word not in margins]
     if any(not word.text or word.unsure for word in unread) or any(word.is_debris for word in rest):
         return False
-    if len(rest) > max(FEW, STRAY_SHARE * sum(not word.mark for word in sheet.words)):
+    if len(rest) > max(FEW, STRAY_SHARE * sum(not word.mark for word in rendered.words)):
         return False
-    groups = touching([word.box for word in rest], NEAR[0] * sheet.glyph, NEAR[1] * sheet.glyph)
+    groups = touching([word.box for word in rest], NEAR[0] * rendered.glyph, NEAR[1] * rendered.glyph)
     return not any(
         len(one) >= REGION_WORDS and len(lines(one, lambda n: rest[n].box)) >= REGION_LINES for one in groups
     )

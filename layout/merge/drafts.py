@@ -8,7 +8,7 @@ from layout.boxes import Box
 from layout.dialects.events import Kind
 from layout.matching.readings import Fragment, Passage
 from layout.page.grids import Grid, Slot
-from layout.page.sheet import Word
+from layout.page.rendered import Word
 from layout.tables.candidate import Candidate
 
 

@@ -7,10 +7,10 @@ import numpy as np
 
 from layout.boxes import sides
 from layout.dialects.answer import Entry
+from layout.matching.fallback_text import fragment_of
 from layout.matching.readings import Fragment
-from layout.matching.supply import fragment_of
 from layout.merge.drafts import Draft, DraftTable, DraftText
-from layout.page.sheet import Word
+from layout.page.rendered import Word
 from layout.page.words import by_phrase
 
 BESIDE = 1.5  # from a sign to its word

@@ -2,15 +2,15 @@
 
 from typing import NamedTuple
 
-from layout.document.furniture import with_furniture
-from layout.document.kinds import with_kinds
-from layout.document.order import reading_order
 from layout.matching.ledger import Ledger
 from layout.merge.drafts import Draft, DraftText, Part
+from layout.merge.furniture import with_furniture
+from layout.merge.kinds import with_kinds
 from layout.merge.leftovers import with_leftovers
+from layout.merge.order import reading_order
 from layout.merge.prose import paragraphs
 from layout.merge.tables import filled
-from layout.page.sheet import Sheet
+from layout.page.rendered import RenderedPage
 from layout.tables.candidate import Page
 from layout.tables.choice import Search, search
 from layout.tables.doubts import Misgiving, misgivings
@@ -24,24 +24,24 @@ class Merged(NamedTuple):
 
 
 def merge(ledger: Ledger) -> Merged:
-    sheet, passages = ledger.sheet, ledger.passages
+    rendered, passages = ledger.rendered, ledger.passages
     every = [Part(fragment, passage) for passage in passages for fragment in passage.fragments]
     formulas = {word for part in every if part.passage.kind == "formula" for word in part.fragment.words}
-    page = Page(sheet, ledger.grids, ledger.zones, formulas)
+    page = Page(rendered, ledger.grids, ledger.zones, formulas)
     found = search(page, [one for one in passages if one.fragments and not one.supplied])
     tables, parts = filled(found.chosen, page, every, ledger.corrects)
     boxes = [passage.box for passage in passages if passage.kind == "picture" and passage.box]
     boxes = [box for box in boxes if not any(t.box.holds(box) and box.area > t.box.area / 2 for t in tables)]
     pictures = [DraftText("picture", box, None) for box in boxes]
-    drafts: list[Draft] = [*tables, *paragraphs(parts, sheet.glyph), *pictures]
-    drafts = with_leftovers(drafts, ledger.to_place, sheet.glyph, ledger.corrects)
-    drafts = with_furniture(with_kinds(drafts, sheet), sheet)
+    drafts: list[Draft] = [*tables, *paragraphs(parts, rendered.glyph), *pictures]
+    drafts = with_leftovers(drafts, ledger.to_place, rendered.glyph, ledger.corrects)
+    drafts = with_furniture(with_kinds(drafts, rendered), rendered)
     read = {word for part in every for word in part.fragment.words}
     unsure = misgivings([table.candidate for table in tables], found.candidates, page, read)
-    return Merged(_in_order(drafts, sheet), found, unsure, page)
+    return Merged(_in_order(drafts, rendered), found, unsure, page)
 
 
-def _in_order(drafts: list[Draft], sheet: Sheet) -> list[Draft]:
+def _in_order(drafts: list[Draft], rendered: RenderedPage) -> list[Draft]:
     """Running heads, the body, its footnotes, running feet, and last any stamps and watermarks."""
 
     def part(draft: Draft) -> int:
@@ -50,8 +50,8 @@ def _in_order(drafts: list[Draft], sheet: Sheet) -> list[Draft]:
         if draft.words[0].overlay:
             return 4
         if draft.kind == "furniture":
-            return 0 if draft.box.y1 < sheet.box.cy / 2 else 3
-        return 2 if draft.kind == "footnote" and draft.box.y0 > sheet.box.cy else 1
+            return 0 if draft.box.y1 < rendered.box.cy / 2 else 3
+        return 2 if draft.kind == "footnote" and draft.box.y0 > rendered.box.cy else 1
 
     parts = ([draft for draft in drafts if part(draft) == number] for number in range(5))
-    return [draft for own in parts for draft in reading_order(own, lambda draft: draft.box, 2 * sheet.glyph)]
+    return [draft for own in parts for draft in reading_order(own, lambda draft: draft.box, 2 * rendered.glyph)]

@@ -7,7 +7,7 @@ from dataclasses import replace
 from layout.matching.readings import Fragment, Reading
 from layout.merge.drafts import DraftTable, Part
 from layout.page.grids import Slot
-from layout.page.sheet import Word
+from layout.page.rendered import Word
 from layout.tables.candidate import Candidate, Page
 from layout.tables.finish import finished
 

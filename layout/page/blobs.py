@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from layout.boxes import Box
-from layout.page.sheet import Pixels
+from layout.page.rendered import Pixels
 
 
 class Blobs:

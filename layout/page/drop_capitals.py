@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 
-from layout.page.sheet import Word
+from layout.page.rendered import Word
 
 LARGER = 1.6  # its height
 BESIDE = 1.5  # from it to the lines that it indents

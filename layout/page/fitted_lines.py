@@ -6,7 +6,7 @@ from itertools import pairwise
 import numpy as np
 
 from layout.boxes import Box, holders, hull, sides, touching
-from layout.page.sheet import Pixels
+from layout.page.rendered import Pixels
 from layout.page.text_lines import TextLine
 
 LEVEL = 1.0  # degrees: on a straightened page, a line that slopes less than this is level

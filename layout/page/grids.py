@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from layout.boxes import Box, holders, hull, spans, touching
-from layout.page.sheet import Rules
+from layout.page.rendered import Rules
 
 SNAP = 0.6  # lines closer than this are one: a double rule, or a rule and the edge of its shading
 OVERHANG = 1.5  # rules that run on this far past the last upright enclose an open column

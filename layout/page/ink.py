@@ -8,7 +8,7 @@ import numpy as np
 
 from layout.boxes import Box, clusters, sides
 from layout.page.blobs import Blobs
-from layout.page.sheet import Pixels
+from layout.page.rendered import Pixels
 
 # Grey levels, measured on filled forms and on their noisy JPEG scans.
 DARK = 150

@@ -10,7 +10,7 @@ import numpy as np
 from layout.boxes import Box, hull, spans
 from layout.page.blobs import Blobs
 from layout.page.ink import morph
-from layout.page.sheet import Pixels
+from layout.page.rendered import Pixels
 from layout.page.text_lines import TextLine
 
 BAR = 1.2  # of a line's height: solid ink this long is a redaction, and no letter

@@ -8,7 +8,7 @@ import shapely
 from rapidfuzz import fuzz
 
 from layout.boxes import holders, shapes, sides
-from layout.page.sheet import Word
+from layout.page.rendered import Word
 
 LARGE = 1.7  # times the usual size of type
 STAMP_ANGLE = 30  # degrees: small type that slopes more than this labels a chart or a column

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from layout.boxes import Box, holders, hull, shapes, sides
 from layout.page.blobs import Blobs
-from layout.page.sheet import Pixels, Rules
+from layout.page.rendered import Pixels, Rules
 from layout.page.ticks import is_square, state_of
 
 SMALLEST_LETTER = 0.48  # below this: a dot, a comma, an accent or a dash

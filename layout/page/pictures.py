@@ -8,7 +8,7 @@ import numpy as np
 from layout.boxes import Box, clusters, holders, sides
 from layout.page.line_ink import LineInk
 from layout.page.phrases import SMALLEST_LETTER, Blob, Phrase, Writing
-from layout.page.sheet import Pixels, Word
+from layout.page.rendered import Pixels, Word
 
 # Lengths are in glyph heights.
 SMALLEST_PICTURE = 2.0

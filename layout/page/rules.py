@@ -9,7 +9,7 @@ import numpy as np
 from layout.boxes import Box, clusters, hull, sides, touching
 from layout.page.blobs import Blobs
 from layout.page.ink import Ink, morph
-from layout.page.sheet import Leader, Pixels, Rules
+from layout.page.rendered import Leader, Pixels, Rules
 
 SHORTEST_RULE = 3.5  # longer than any dash, or any stem of a heading's letters
 SHORTEST_DIVIDER = 1.3  # a vertical rule this short counts if it joins two horizontal ones

@@ -7,7 +7,7 @@ import numpy as np
 from layout.boxes import sides
 from layout.page.blobs import Blobs
 from layout.page.ink import DARK
-from layout.page.sheet import Pixels
+from layout.page.rendered import Pixels
 
 USUAL_PIXELS = 9_000_000  # A3 at 200 dpi, or A4 at 300: up to here a page is taken as it comes
 PROBE_PIXELS = 4_000_000

@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import replace
 
-from layout.page.sheet import Word
+from layout.page.rendered import Word
 
 FOREIGN_LINE, FOREIGN_PAGE = 0.4, 0.3  # the share of the writing, figures aside, that is illegible
 FEW = 4  # ideographs

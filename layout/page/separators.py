@@ -7,7 +7,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from layout.page.sheet import Word
+from layout.page.rendered import Word
 from layout.page.words import as_one
 
 LEAST_AMOUNTS, USUAL = 3, 0.8  # that the page must have, and the share of them that must agree

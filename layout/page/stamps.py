@@ -9,7 +9,7 @@ import numpy as np
 from layout.boxes import Box, clusters
 from layout.page.blobs import Blobs
 from layout.page.ink import DARK, morph
-from layout.page.sheet import Pixels
+from layout.page.rendered import Pixels
 
 COLOURED = 50  # levels between its strongest channel and its weakest
 SMALLEST = 4.0  # either way

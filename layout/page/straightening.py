@@ -12,7 +12,7 @@ from numpy.polynomial.polynomial import polygrid2d
 from layout.boxes import Box
 from layout.page.frame import Matrix, mapped
 from layout.page.ink import FAINTEST_INK, above, grey_of, morph
-from layout.page.sheet import Pixels, Raster
+from layout.page.rendered import Pixels, Raster
 from layout.page.text_lines import TextLine
 
 SEARCH = 2.0  # degrees either way from the angle of the detector's lines

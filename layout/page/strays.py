@@ -9,7 +9,7 @@ import numpy as np
 
 from layout.boxes import Box, sides
 from layout.page.pictures import is_bar
-from layout.page.sheet import Pixels, Word
+from layout.page.rendered import Pixels, Word
 from layout.page.ticks import TICKS
 
 SHORT = 3  # characters: a line with fewer needs the support of its neighbours

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from layout.boxes import Box
 from layout.page.frame import Matrix, mapped
-from layout.page.sheet import Pixels
+from layout.page.rendered import Pixels
 
 # As PP-OCR's detector was trained: it marks a line's core, which is then grown back.
 IN_CORE, LIKELY, UNCLIP = 0.3, 0.5, 1.6

@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 from layout.boxes import Box
 from layout.page.blobs import Blobs
-from layout.page.sheet import Pixels
+from layout.page.rendered import Pixels
 
 TICKED, EMPTY = "☒", "☐"
 TICKS = frozenset("☒☑✓✔✕✖✗✘")

@@ -11,7 +11,7 @@ import shapely
 
 from layout.boxes import Box, components, hull, shapes, sides
 from layout.page.direction import as_read
-from layout.page.sheet import Rules, Word
+from layout.page.rendered import Rules, Word
 from layout.page.ticks import EMPTY, TICKED, TICKS
 
 LETTER = 0.62  # of the type's size
@@ -37,7 +37,7 @@ def in_phrases(words: Sequence[Word], rules: Rules, glyph: float) -> tuple[Word,
 
 
 def by_phrase(words: Iterable[Word]) -> list[list[Word]]:
-    """`words`, which are in a sheet's order, grouped into their phrases."""
+    """`words`, which are in the page's order, grouped into their phrases."""
     return [list(group) for _, group in groupby(words, lambda word: word.phrase)]
 
 

@@ -5,7 +5,7 @@ from itertools import pairwise, takewhile
 
 from layout.boxes import Box
 from layout.matching.spelling import CONJUNCTIONS, HYPHENS, written
-from layout.page.sheet import Word
+from layout.page.rendered import Word
 from layout.result import Cell, Check, Table
 from layout.stitch.columns import SAMPLE, is_figure
 from layout.stitch.margins import CONTINUED

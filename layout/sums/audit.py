@@ -4,8 +4,8 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
-from layout.packed import disputed
 from layout.result import Cell, Doubt, Sum, Table
+from layout.storage.packed import disputed
 from layout.sums.blame import doubted
 from layout.sums.carried import with_carried
 from layout.sums.checks import Check

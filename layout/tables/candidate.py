@@ -10,7 +10,7 @@ from itertools import pairwise
 
 from layout.boxes import Box, hull
 from layout.page.grids import Grid, Slot
-from layout.page.sheet import Sheet, Word
+from layout.page.rendered import RenderedPage, Word
 from layout.page.zones import Zone
 from layout.tables.lines import Chunk, Line, chunks_of, is_money, lines_in_cell, lines_of, sort_of
 from layout.tables.panels import gutters_of
@@ -23,26 +23,28 @@ SAME_RULE = 0.15  # glyphs between the levels of two pieces of one rule
 
 
 class Page:
-    """A sheet, with its chunks, lines and rules indexed."""
+    """A rendered page, with its chunks, lines and rules indexed."""
 
-    def __init__(self, sheet: Sheet, grids: Sequence[Grid], zones: Sequence[Zone], apart: Container[Word] = ()) -> None:
+    def __init__(
+        self, rendered: RenderedPage, grids: Sequence[Grid], zones: Sequence[Zone], apart: Container[Word] = ()
+    ) -> None:
         """`apart` are words that are in no table, whatever lines up with them."""
-        self.sheet = sheet
-        self.glyph = sheet.glyph
+        self.rendered = rendered
+        self.glyph = rendered.glyph
         self.grids = grids
         self.zones = zones
 
-        written = (word for word in sheet.words if word.text or not word.mark)
+        written = (word for word in rendered.words if word.text or not word.mark)
         chunks = chunks_of(word for word in written if not word.overlay and word not in apart)
         lines = lines_of(chunk for chunk in chunks if not chunk.is_rule)
         self.lines, self.counts = with_figures_apart(lines)  # `counts` are the quantities before descriptions
         self.chunks = sorted((chunk for line in self.lines for chunk in line.chunks), key=lambda chunk: chunk.box.cy)
         self.words = [word for chunk in self.chunks for word in chunk.words]
-        self.gutters = gutters_of(self.lines, sheet.rules.horizontal, sheet.glyph)
+        self.gutters = gutters_of(self.lines, rendered.rules.horizontal, rendered.glyph)
         self._chunk_levels = [chunk.box.cy for chunk in self.chunks]
 
         typed_rules = [chunk.box._replace(y0=chunk.box.cy, y1=chunk.box.cy + 1) for chunk in chunks if chunk.is_rule]
-        self._rules = sorted([*sheet.rules.horizontal, *typed_rules], key=lambda rule: rule.cy)
+        self._rules = sorted([*rendered.rules.horizontal, *typed_rules], key=lambda rule: rule.cy)
         self._rule_levels = [rule.cy for rule in self._rules]
 
     def chunks_in(self, box: Box) -> list[Chunk]:

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from layout.boxes import Box, hull
 from layout.matching.readings import Passage
-from layout.page.sheet import Word
+from layout.page.rendered import Word
 from layout.tables.candidate import Candidate, Page
 from layout.tables.header import with_header
 from layout.tables.regions import regions

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from layout.boxes import Box, hull
 from layout.page.grids import Slot
-from layout.page.sheet import Word
+from layout.page.rendered import Word
 from layout.tables.candidate import Candidate, Page
 from layout.tables.lines import Chunk, is_money
 from layout.tables.signs_outside import labels_left_out

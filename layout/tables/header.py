@@ -65,7 +65,7 @@ def is_bold(table: Candidate, slots: Sequence[Slot]) -> bool:
 
 def _starts_as_a_form(table: Candidate, rows: Sequence[Row], page: Page) -> bool:
     """Whether its first row has a leader, as a form's line does."""
-    leaders = (leader.box for leader in page.sheet.leaders)
+    leaders = (leader.box for leader in page.rendered.leaders)
     return any(table.frame.holds(box) and box.y_overlap(_row_box(table, rows[0])) > 0 for box in leaders)
 
 

@@ -8,7 +8,7 @@ from itertools import pairwise, zip_longest
 from statistics import median
 
 from layout.boxes import Box, hull
-from layout.page.sheet import Word
+from layout.page.rendered import Word
 from layout.page.words import by_phrase
 from layout.text.kinds import Kind, kind_of
 
@@ -102,7 +102,7 @@ class Line:
 
 
 def chunks_of(words: Iterable[Word]) -> list[Chunk]:
-    """The phrases of `words`, which are in a sheet's order, cut between figures."""
+    """The phrases of `words`, which are in the page's order, cut between figures."""
     chunks: list[Chunk] = []
     for phrase in by_phrase(words):
         phrase = sorted(phrase, key=lambda word: word.box.x0)

@@ -4,7 +4,7 @@ import re
 from collections.abc import Container, Sequence
 from typing import TypeVar
 
-from layout.page.sheet import Word
+from layout.page.rendered import Word
 from layout.tables.lines import LEVEL, PROSE, Chunk, Line, is_money
 from layout.text.kinds import kind_of
 

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from itertools import pairwise, takewhile
 
 from layout.boxes import Box, hull, spans
-from layout.page.sheet import Word
+from layout.page.rendered import Word
 from layout.tables.candidate import Page
 from layout.tables.columns import Span
 from layout.tables.lines import Line
@@ -65,7 +65,7 @@ def _between_rules(page: Page) -> Iterator[Box]:
 def _rule_stacks(page: Page) -> list[list[Box]]:
     """The horizontal rules, in groups that have the same ends, each from the top."""
     stacks: list[list[Box]] = []
-    for rule in page.rules_in(page.sheet.box):
+    for rule in page.rules_in(page.rendered.box):
         if rule.width <= SHORTEST_RULE * page.glyph:
             continue
         for stack in reversed(stacks):

@@ -47,7 +47,7 @@ def _cut(table: Candidate, page: Page) -> float:
 
 def _upright_in_cell(table: Candidate, page: Page) -> float:
     """Cells that a vertical rule runs through."""
-    uprights = [rule for rule in page.sheet.rules.vertical if rule.overlaps(table.box)]
+    uprights = [rule for rule in page.rendered.rules.vertical if rule.overlaps(table.box)]
     cores = (box.grown(-page.glyph, -box.height / 3) for box in table.boxes.values())
     return faults(any(rule.overlaps(core) for rule in uprights) for core in cores)
 

@@ -5,7 +5,7 @@ from itertools import pairwise
 from statistics import median
 
 from layout.page.grids import Slot
-from layout.page.sheet import Word
+from layout.page.rendered import Word
 from layout.tables.candidate import Candidate, Page
 from layout.tables.header import is_bold
 from layout.tables.lines import sort_of

@@ -96,7 +96,7 @@ def _goes_on_aside(table: Candidate, page: Page, rules: Sequence[Box], is_framed
 def _share_going_on_aside(table: Candidate, page: Page) -> float:
     """The share of its rows that are level with a short text outside it, with no gutter between."""
     box = table.box
-    chunks = page.chunks_in(box._replace(x0=0, x1=page.sheet.box.x1))
+    chunks = page.chunks_in(box._replace(x0=0, x1=page.rendered.box.x1))
     if table.has_labels:
         gutters = [gutter.cx for gutter, _ in page.gutters if gutter.y_overlap(box) > 0.8 * box.height]
         chunks = [chunk for chunk in chunks if all((x < chunk.box.cx) == (x < box.cx) for x in gutters)]

@@ -17,14 +17,14 @@ from starlette.types import Message
 from service.api.fields import Fields, fields_of
 from service.api.problems import Stalled
 from whiteout.errors import BadOption, TooLarge
+from workers.config.options import Options
+from workers.config.service_settings import MB
 from workers.fetching import guard
 from workers.fetching.address import Address, address_of
 from workers.jobs import intake
 from workers.jobs.archives import MOST_FILES, Upload
 from workers.jobs.intake import Order
-from workers.options import Options
-from workers.readiness import check_schema_model, service_has_model
-from workers.service_settings import MB
+from workers.monitoring.readiness import check_schema_model, service_has_model
 from workers.store.files import check_room, disk_errors
 from workers.store.store import Store
 from workers.webhooks import targets

@@ -15,8 +15,8 @@ from fastapi import Depends, Request
 from fastapi.security import HTTPAuthorizationCredentials, HTTPBearer
 
 from service.api.problems import Forbidden, Unauthorized
+from workers.config.service_settings import ServiceSettings
 from workers.render.processes import Renderers
-from workers.service_settings import ServiceSettings
 from workers.store.store import Store
 
 Args = TypeVarTuple("Args")

@@ -14,7 +14,7 @@ from layout.exports.formats import EXPORTS
 from layout.exports.html import POLICY
 from service.api.exporting import pieces
 from whiteout.errors import BadOption
-from workers.spelling import format_names
+from workers.config.spelling import format_names
 
 Format = Annotated[str, Query(description=f"One of {', '.join(EXPORTS)}.", examples=list(EXPORTS))]
 Formats = Annotated[str, Query(description=f"Any of {', '.join(EXPORTS)}, with commas.", examples=["json,xlsx"])]

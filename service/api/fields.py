@@ -9,9 +9,9 @@ from pydantic_core import from_json
 
 from service.api.problems import invalid
 from whiteout.errors import BadOption
+from workers.config.options import MODES
+from workers.config.spelling import choice, nearest
 from workers.extraction.schemas import BUILT_IN, schema_or_name
-from workers.options import MODES
-from workers.spelling import choice, nearest
 
 METADATA_BYTES, METADATA_DEPTH = 16_384, 32
 

@@ -12,8 +12,9 @@ from pydantic import BaseModel, Field
 from service.api.context import Service
 from service.api.metrics import Metrics
 from whiteout.errors import WhiteoutError
-from workers import readiness
 from workers.jobs.archives import MOST_FILES
+from workers.monitoring import readiness
+from workers.queue.ping import ping
 
 router = APIRouter(tags=["operations"])
 
@@ -63,7 +64,7 @@ def ready(service: Service, response: Response) -> Readiness:
     checks: dict[str, Callable[[], object]] = {
         "database": partial(readiness.database, store.database),
         "storage": partial(readiness.storage, store.files),
-        "broker": partial(readiness.broker, store.settings),
+        "broker": partial(ping, store.settings),
         "workers": partial(readiness.workers, store.database),
         "model": partial(readiness.workers_model, store.database, store.settings),
     }

@@ -14,11 +14,11 @@ from service.api.context import Owner, Parts, Service
 from service.api.problems import documented
 from service.api.watch import Watch, Watching
 from whiteout.errors import BadOption, Unavailable
+from workers.config.spelling import setting_choice
 from workers.jobs import finding, intake, stopping, views
 from workers.jobs.retry import retry
 from workers.jobs.views import UNFINISHED, Job, State
 from workers.jobs.zip_names import LONGEST_NAME
-from workers.spelling import setting_choice
 
 log = logging.getLogger(__name__)
 router = APIRouter(prefix="/v1/jobs", tags=["jobs"])

@@ -8,8 +8,8 @@ from prometheus_client.registry import Collector
 
 from layout.result import Outcome, Status
 from workers.detection.detector import Trigger
-from workers.jobs import figures
-from workers.recovery.again import RETRY_STRATEGIES
+from workers.monitoring import statistics
+from workers.recovery.reread import RETRY_STRATEGIES
 from workers.store.database import Database
 
 # name: meaning, label, and the label's values, which are shown from zero so that a first increase counts
@@ -28,7 +28,7 @@ COUNTERS: dict[str, tuple[str, str, tuple[str, ...]]] = {
 class Metrics(Collector):
     def __init__(self, database: Database) -> None:
         with database.read() as session:
-            self._figures = figures.of(session)
+            self._figures = statistics.of(session)
 
     def collect(self) -> Iterator[Metric]:
         now = self._figures

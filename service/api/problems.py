@@ -13,7 +13,7 @@ from starlette.requests import ClientDisconnect
 
 from whiteout.errors import BadOption, WhiteoutError
 from workers import errors
-from workers.options import as_fields
+from workers.config.options import as_fields
 from workers.store.tables import storable
 
 log = logging.getLogger(__name__)

@@ -11,7 +11,7 @@ from anyio.to_thread import run_sync
 from fastapi import APIRouter, Path, Request, Response
 from pydantic import BaseModel, ValidationError
 
-from layout.corrections import Correction, ElementCorrection, NewCell, NewText, TableChanges, TableCorrection
+from layout.document.corrections import Correction, ElementCorrection, NewCell, NewText, TableChanges, TableCorrection
 from layout.result import Element, Table
 from service.api.bodies import FIELDS_BYTES, limited
 from service.api.context import Owner, Service

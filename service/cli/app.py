@@ -102,10 +102,10 @@ def parse(
     from layout.exports.choices import Choices
     from service.cli import parse as command
     from service.cli.outputs import Outputs
+    from workers.config.options import Options
+    from workers.config.settings import load_settings
     from workers.engines.choose import default_mode
     from workers.extraction.schemas import schema_in
-    from workers.options import Options
-    from workers.settings import load_settings
 
     def run() -> int:
         settings = load_settings(**flags)
@@ -184,9 +184,9 @@ def submit(
     from service.cli.settings import Remote
     from whiteout.connection import Connection
     from whiteout.errors import BadOption
+    from workers.config.options import Options
+    from workers.config.settings import load
     from workers.extraction.schemas import schema_in
-    from workers.options import Options
-    from workers.settings import load
 
     def run() -> int:
         remote = load(Remote, {"url": url, "api_key": api_key, "mode": mode})
@@ -223,7 +223,7 @@ def vllm(
     whiteout vllm --model Qwen/Qwen3-VL-4B-Instruct --gpu-memory-utilization 0.8
     """
     from service.cli import vllm as command
-    from workers.settings import load_settings
+    from workers.config.settings import load_settings
 
     flags = {"model": model, "vlm_api_key": vlm_api_key, "concurrency": concurrency}
     _run(lambda: command.vllm(load_settings(**flags), host, port, context.args, dry_run))
@@ -245,7 +245,7 @@ def measure(
     whiteout measure --vlm-url http://localhost:8001/v1 --forms 40 -o measured --json
     """
     from service.cli import measure as command
-    from workers.settings import load_settings
+    from workers.config.settings import load_settings
 
     _run(lambda: command.measure(load_settings(**flags), forms, seed, output, as_json))
 

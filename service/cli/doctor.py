@@ -10,17 +10,18 @@ from sqlalchemy import select
 from service.cli.exits import FAILURE
 from service.cli.terminal import plain
 from whiteout.errors import WhiteoutError
-from workers import readiness
+from workers.config.options import Options
+from workers.config.service_settings import ServiceSettings
+from workers.config.settings import load
 from workers.engines.choose import EMBEDDED_MODEL, check_installed, has_model, open_server
 from workers.engines.probe import WORDS, probe
 from workers.engines.server import ServerEngine
 from workers.extraction.choose import check_constrained, open_model
 from workers.jobs import names
 from workers.jobs.lifecycle import NOT_FETCHED
-from workers.options import Options
+from workers.monitoring import readiness
+from workers.queue.ping import ping
 from workers.recovery.reader import reader_for
-from workers.service_settings import ServiceSettings
-from workers.settings import load
 from workers.store.database import Database
 from workers.store.migrate import is_behind, migrate
 from workers.store.store import open_database, open_files, webhook_secret
@@ -40,7 +41,7 @@ ADVICE = {
 def doctor(flags: dict[str, Any]) -> int:
     settings = load(ServiceSettings, flags)
     checks: dict[str, Callable[[ServiceSettings], str]] = {
-        "model": _model, "broker": readiness.broker, "database": _database, "storage": _storage,
+        "model": _model, "broker": ping, "database": _database, "storage": _storage,
     }  # fmt: skip
     checks |= {"schema": _schema_model} if settings.schema_url or settings.schema_model else {}
     healthy = True

@@ -10,12 +10,12 @@ from pathlib import Path
 from service.cli.fetching import download
 from service.stems import OVERLAY_SUFFIX, RESULT_SUFFIXES, safe_path, unique_stems
 from whiteout.errors import BadOption, RefusedFile, TooLarge
+from workers.config.service_settings import MB
 from workers.fetching import address
 from workers.fetching.address import Address
 from workers.jobs.archives import Member, Upload, is_zip, unpack
 from workers.jobs.zip_names import is_litter
 from workers.render.source import identify
-from workers.service_settings import MB
 
 MOST_UNPACKED = 4096 * MB  # of one zip, as a service takes by default
 # Someone who put such a file in a folder expects it to be read, so one that cannot be is refused aloud.

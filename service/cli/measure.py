@@ -6,15 +6,15 @@ from collections.abc import Iterator
 from contextlib import closing
 from pathlib import Path
 
-from layout.scores import Score, score
+from layout.report.scores import Score, score
 from service.cli.progress import ProgressLines
 from whiteout.errors import ModelUnavailable
-from workers.documents import Pipeline
-from workers.opening import Opened
-from workers.options import Options
+from workers.config.options import Options
+from workers.config.settings import Settings
+from workers.pipeline.documents import Pipeline
+from workers.pipeline.opening import Opened
 from workers.problems import OUT_OF_REACH
 from workers.render import jobs
-from workers.settings import Settings
 
 ROUNDS = 6  # forms for each request in flight, by default: fewer would time the start and the end
 
@@ -27,7 +27,9 @@ def measure(settings: Settings, count: int | None, seed: int, out: Path | None, 
         folder.mkdir(parents=True, exist_ok=True)
         progress.say(f"Measuring {model}. Forms: {count}, every second one a scan.")
         paths = [folder / f"form-{seed + number}.pdf" for number in range(count)]
-        truths = [pipeline.renderers.run(jobs.specimen, path, seed + n, n % 2 == 1) for n, path in enumerate(paths)]
+        truths = [
+            pipeline.renderers.run(jobs.synthetic_form, path, seed + n, n % 2 == 1) for n, path in enumerate(paths)
+        ]
 
         def opened() -> Iterator[Opened]:
             for path in paths:

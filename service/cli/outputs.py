@@ -17,7 +17,7 @@ from layout.result import Result
 from service.cli.terminal import show
 from service.stems import OVERLAY_SUFFIX
 from whiteout.errors import BadOption
-from workers.spelling import format_names
+from workers.config.spelling import format_names
 
 Pictures = Callable[[int], Image.Image | None]  # a page's image, by its number
 ONE_DOCUMENT = ("csv", "xlsx", "html")  # two of these in a row are not a file

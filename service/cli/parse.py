@@ -16,15 +16,15 @@ from service.cli.progress import ProgressLines
 from service.cli.reruns import still_stands
 from service.cli.tally import Tally
 from whiteout.errors import ModelUnavailable, RefusedFile, RenderFailed
-from workers.documents import Pipeline, stop_if_out_of_reach
+from workers.config.options import Options
+from workers.config.settings import Settings
 from workers.engines.choose import EMBEDDED_MODEL, NATIVE_NOTICE, embedded_is_installed
 from workers.extraction.choose import check_named
 from workers.extraction.filler import Filler
-from workers.opening import Opened
-from workers.options import Options
+from workers.pipeline.documents import Pipeline, stop_if_out_of_reach
+from workers.pipeline.opening import Opened
 from workers.render import jobs
 from workers.render.source import identify
-from workers.settings import Settings
 
 
 def parse(paths: list[str], settings: Settings, options: Options, outputs: Outputs) -> int:

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 
 from layout.result import Extraction, Result
 from whiteout.errors import RefusedFile
-from workers.page_ranges import page_numbers
+from workers.config.page_ranges import page_numbers
 
 
 def still_stands(result: Result, sha256: str, options: Mapping[str, object]) -> bool:

@@ -16,11 +16,11 @@ from service.api.context import Parts, is_loopback
 from service.cli.settings import Listening
 from service.cli.worker import patiently_open
 from whiteout.errors import BadOption, WhiteoutError
+from workers.config.service_settings import ServiceSettings
+from workers.config.settings import load
 from workers.engines.choose import EMBEDDED_MODEL, check_installed, has_model
-from workers.logs import log_as_json
+from workers.monitoring.logs import log_as_json
 from workers.render.processes import Renderers
-from workers.service_settings import ServiceSettings
-from workers.settings import load
 from workers.tasks.process import EmbeddedWorker
 
 log = logging.getLogger(__name__)

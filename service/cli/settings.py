@@ -7,9 +7,9 @@ from pydantic import Field
 
 from service.cli.flags import READING, SERVICE
 from whiteout.errors import BadOption
-from workers.settings import Variables
-from workers.spelling import nearest
-from workers.variables import PREFIX, variables
+from workers.config.settings import Variables
+from workers.config.spelling import nearest
+from workers.config.variables import PREFIX, variables
 
 MISSPELT = 0.75  # alike. llm_url and vlm_url are 0.86; home and host, 0.5.
 _KUBERNETES = re.compile(r"(.+_)?(service_host|service_port(_.+)?|port_\d+_(tcp|udp)(_.+)?)")

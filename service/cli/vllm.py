@@ -7,7 +7,7 @@ import sys
 from pathlib import Path
 
 from whiteout.errors import WhiteoutError
-from workers.settings import Settings
+from workers.config.settings import Settings
 
 MODEL = "Qwen/Qwen3-VL-8B-Instruct"
 CONTEXT = 12_288  # tokens: an image's 2,048, the prompt and an answer's 6,144. More only makes a failure slower.

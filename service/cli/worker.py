@@ -5,10 +5,10 @@ import time
 from typing import Any, NoReturn
 
 from whiteout.errors import BadOption, Unavailable
+from workers.config.service_settings import ServiceSettings
+from workers.config.settings import load
 from workers.engines.choose import check_installed
-from workers.logs import log_as_json
-from workers.service_settings import ServiceSettings
-from workers.settings import load
+from workers.monitoring.logs import log_as_json
 from workers.store.store import Store, open_store
 from workers.tasks.process import work
 

@@ -2,13 +2,14 @@
 
 from functools import partial
 
-from layout.assemble import assemble
 from layout.dialects.answer import Answer
 from layout.dialects.qwen import QwenParser
+from layout.document.assemble import assemble
 from layout.matching.ledger import Ledger
-from layout.pieces import whole
-from layout.report import report
+from layout.matching.recording import record
+from layout.report.page import report
 from layout.result import EngineInfo, File
+from layout.views.pieces import whole
 from workers.engines.native import NoModel
 from workers.engines.profiles import PROFILES
 from workers.recovery.loop import read_page
@@ -17,26 +18,26 @@ from workers.render import jobs
 from workers.render.source import identify
 
 
-def ledger_of(sheet, *texts, corrects=False):
-    ledger = Ledger(sheet, corrects)
+def ledger_of(rendered, *texts, corrects=False):
+    ledger = Ledger(rendered, corrects)
     for text in texts:
         answer, parser = Answer(), QwenParser()
         for event in parser.push(text) + parser.finish():
             answer.add(event)
-        ledger.record(answer.blocks, whole(sheet.image, ledger.open))
+        record(ledger, answer.blocks, whole(rendered.image, ledger.open))
     return ledger
 
 
-def merged(sheet, *texts, corrects=False):
-    return report(ledger_of(sheet, *texts, corrects=corrects), 1, [], "not_read")
+def merged(rendered, *texts, corrects=False):
+    return report(ledger_of(rendered, *texts, corrects=corrects), 1, [], "not_read")
 
 
 def natively(path, stitch=True):
     """A whole file in native mode, in this process."""
     source, parts = identify(path), []
     for number in range(1, len(jobs.page_sizes(source)) + 1):
-        outline = partial(jobs.outline, source, number)
-        reader = Reader(NoModel(), PROFILES["qwen"], mode="native", model_only=False, outline=outline)
+        find_zones = partial(jobs.find_zones, source, number)
+        reader = Reader(NoModel(), PROFILES["qwen"], mode="native", model_only=False, find_zones=find_zones)
         parts.append(read_page(jobs.render(source, number), number, reader))
     file = File(name=path.name, sha256=source.sha256, page_count=len(parts))
     return assemble(file, EngineInfo(kind="native", model=None, version="0", options={}), parts, stitch)

@@ -92,5 +92,5 @@ def save(document, path, **options):
     return path
 
 
-def sheet_of(document, folder):
+def rendered_page(document, folder):
     return jobs.render(identify(save(document, folder / "page.pdf")), 1)

@@ -2,7 +2,7 @@
 
 import json
 
-from layout.assemble import assemble
+from layout.document.assemble import assemble
 from layout.result import Cell, Element, EngineInfo, File, Page, PageResult, Region, Table
 
 PITCH, WIDTH = 12, 80

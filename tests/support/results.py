@@ -1,6 +1,6 @@
 """Results made by hand, for what is a function of one."""
 
-from layout.assemble import assemble
+from layout.document.assemble import assemble
 from layout.result import Cell, Doubt, Element, EngineInfo, File, Page, PageResult, Region, Table, Unread
 
 BOX = (10, 20, 30, 40)

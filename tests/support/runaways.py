@@ -5,7 +5,7 @@ import random
 
 from layout.dialects.doctags import DocTagsParser
 from layout.dialects.qwen import QwenParser
-from layout.pieces import whole
+from layout.views.pieces import whole
 from tests.support.documents import five_tables
 from tests.support.model_server import tokens
 from tests.support.simulated_qwen import row_html, table_html
@@ -70,10 +70,10 @@ RUNAWAYS = {
 }
 
 
-def run(sheet, start, rest=(), split=tokens):
+def run(rendered, start, rest=(), split=tokens):
     """The loop that is found in an answer, and how many tokens after the end of `start`."""
     parser = DocTagsParser() if "<loc_" in start else QwenParser()
-    detector = Detector(Evidence(sheet, whole(sheet.image, sheet.words)))
+    detector = Detector(Evidence(rendered, whole(rendered.image, rendered.words)))
     stream = itertools.chain(split(start), itertools.islice(itertools.chain.from_iterable(map(split, rest)), 5000))
     for number, token in enumerate(stream, 1):
         if loop := detector.push(token, parser.push(token), number):

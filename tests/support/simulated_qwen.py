@@ -12,20 +12,20 @@ from rapidfuzz import fuzz, process
 
 from layout.boxes import hull
 from layout.page.frame import Frame
-from layout.page.sheet import Raster
+from layout.page.rendered import Raster
 from layout.page.words import by_phrase
 from tests.support.documents import Layout
-from workers.render.survey import survey
+from workers.render.segment import segment
 
 _PHRASES = {}  # by an image's digest: many tests send the same page, and OCR is slow
 
 
 def phrases_in(image):
     if (digest := (image.size, hashlib.sha256(image.tobytes()).digest())) not in _PHRASES:
-        sheet = survey(Raster(np.asarray(image.convert("RGB")), Frame(*image.size, "px", np.eye(3))))
+        rendered = segment(Raster(np.asarray(image.convert("RGB")), Frame(*image.size, "px", np.eye(3))))
         _PHRASES[digest] = [
-            (" ".join(word.text for word in words), sheet.frame.place(hull(word.box for word in words)))
-            for words in by_phrase(sheet.words)
+            (" ".join(word.text for word in words), rendered.frame.place(hull(word.box for word in words)))
+            for words in by_phrase(rendered.words)
         ]
     return _PHRASES[digest]
 

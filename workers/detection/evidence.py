@@ -8,10 +8,10 @@ import re
 from layout.boxes import Box
 from layout.dialects.events import Cell, Close, Event, Open, RowEnd, Text
 from layout.matching.keys import atoms
-from layout.page.sheet import Sheet
-from layout.pieces import Piece
-from workers.detection.room import measure
-from workers.detection.stock import Stock
+from layout.page.rendered import RenderedPage
+from layout.views.pieces import Piece
+from workers.detection.blank_budget import measure
+from workers.detection.word_budget import WordBudget
 
 BLANK_CREDIT = 0.05  # a blank cell proves little, so one invented label outweighs a row of them
 SPARE_ROWS = 2
@@ -26,12 +26,12 @@ _LATEX = re.compile(r"[\\^]|_[ {]")
 
 
 class Evidence:
-    def __init__(self, sheet: Sheet, piece: Piece) -> None:
+    def __init__(self, rendered: RenderedPage, piece: Piece) -> None:
         self.credit = self.debt = 0.0
         self.true_words = 0
-        self._piece, self._glyph = piece, sheet.glyph
-        self._stock, self._room = Stock(piece.words), measure(sheet, piece)
-        self._marks, self._leaders = sum(word.mark for word in piece.words), self._room.leaders
+        self._piece, self._glyph = piece, rendered.glyph
+        self._word_budget, self._blank_budget = WordBudget(piece.words), measure(rendered, piece)
+        self._marks, self._leaders = sum(word.mark for word in piece.words), self._blank_budget.leaders
         self._held = self._filler = self._before = ""
         self._box: Box | None = None
         self._pictures: list[Box] = []
@@ -45,7 +45,7 @@ class Evidence:
     @property
     def in_real_leader(self) -> bool:
         """Whether the answer is in a run of dots or dashes no longer than one that is on the page."""
-        longest = self._room.dashes if self._filler[-1:] in ("_", "-") else SPARE_DOTS * self._room.dots
+        longest = self._blank_budget.dashes if self._filler[-1:] in ("_", "-") else SPARE_DOTS * self._blank_budget.dots
         return 3 < len(self._filler) <= longest and self._filler[-1] in "._-·…"
 
     def add(self, event: Event) -> None:
@@ -54,7 +54,7 @@ class Evidence:
             return
         self._settle(self._held)
         self._end_filler()
-        self._held = self._stock.previous = ""
+        self._held = self._word_budget.previous = ""
         match event:
             case Open():
                 self._open(event)
@@ -62,9 +62,11 @@ class Evidence:
                 self._box, self._in_latex, self._has_room = None, False, True
             case Cell():
                 self._columns += 1
-                extra = self._blank_rows + 1 - self._room.blank_rows
+                extra = self._blank_rows + 1 - self._blank_budget.blank_rows
                 ruled = self._row_has_text or extra <= SPARE_ROWS or extra * self._width <= SPARE_CELLS
-                self._weigh(BLANK_CREDIT, ruled and self._columns <= self._room.columns + SPARE_COLUMNS, against=1)
+                self._weigh(
+                    BLANK_CREDIT, ruled and self._columns <= self._blank_budget.columns + SPARE_COLUMNS, against=1
+                )
             case RowEnd():
                 self._blank_rows = 0 if self._row_has_text else self._blank_rows + 1
                 self._width, self._columns, self._row_has_text = max(1, self._columns), 0, False
@@ -90,7 +92,7 @@ class Evidence:
                 self._end_filler()
             elif not character.isspace():
                 self._filler = self._filler[-1000:] + character
-                is_alone = len(self._filler) == 1 and not self._held.strip() and not self._stock.previous
+                is_alone = len(self._filler) == 1 and not self._held.strip() and not self._word_budget.previous
                 if is_alone and self._marks and self._has_room:
                     self._marks -= 1  # a cell that holds a dash or a tick
                     self.credit += 1
@@ -114,13 +116,13 @@ class Evidence:
             ):
                 self._commands += 1
                 self._weigh(
-                    COMMAND_CREDIT, self._commands <= COMMAND_RUN and self._stock.has_symbols, against=len(word)
+                    COMMAND_CREDIT, self._commands <= COMMAND_RUN and self._word_budget.has_symbols, against=len(word)
                 )
                 continue
             # Counting down a form's margin says true numbers in false places, so an element must start in its box.
-            borne_out = self._stock.draw(word, None if self._said else self._box)
-            borne_out = borne_out or (self._in_latex and self._stock.draw_symbols(word))
-            borne_out = borne_out or self._stock.draw_blind(word, self._box)
+            borne_out = self._word_budget.draw(word, None if self._said else self._box)
+            borne_out = borne_out or (self._in_latex and self._word_budget.draw_symbols(word))
+            borne_out = borne_out or self._word_budget.draw_blind(word, self._box)
             self._weigh(len(word), borne_out, against=len(word))
             self._row_has_text |= borne_out
             self._commands *= not borne_out

@@ -12,11 +12,11 @@ import httpx
 
 from whiteout.errors import Cancelled, ModelError, ModelUnavailable
 from workers.engines.balance import Call, Server, Servers
+from workers.engines.base import Chunk
 from workers.engines.chat_stream import chunks_of
 from workers.engines.fields import CAP_NAMES, Fields, Learnt
-from workers.engines.seam import Chunk
 from workers.engines.server_errors import ContextFull, RepeatLimit, refusal, shown, stalled, unreachable
-from workers.hangup import FRESH_CONNECTIONS, hang_up
+from workers.network.hangup import FRESH_CONNECTIONS, hang_up
 
 log = logging.getLogger(__name__)
 

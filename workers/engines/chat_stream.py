@@ -10,7 +10,7 @@ import httpx
 from httpx_sse import EventSource
 
 from whiteout.errors import ModelBusy
-from workers.engines.seam import Chunk, Finish
+from workers.engines.base import Chunk, Finish
 from workers.engines.server_errors import RepeatLimit, nonsense, stream_error
 
 CHARACTERS_PER_TOKEN = 8  # at most, for a server that reports no usage

@@ -4,10 +4,10 @@ import os
 from importlib.util import find_spec
 
 from whiteout.errors import ModelBusy, ModelUnavailable, WhiteoutError
+from workers.config.settings import Settings
+from workers.engines.base import Engine
 from workers.engines.chat import generates
-from workers.engines.seam import Engine
 from workers.engines.server import BLANK, ServerEngine
-from workers.settings import Settings
 
 NATIVE_NOTICE = "No model is set or installed, so pages are read in native mode, from their own text and OCR."
 EMBEDDED_MODEL = "ibm-granite/granite-docling-258M"

@@ -4,7 +4,7 @@ from collections.abc import Generator
 from typing import Literal
 
 from whiteout.errors import ModelUnavailable
-from workers.engines.seam import Chunk, Request
+from workers.engines.base import Chunk, Request
 
 
 class NoModel:

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from urllib.parse import urlsplit
 
 from layout.result import Flag, Problem
-from workers.settings import Settings
+from workers.config.settings import Settings
 
 CAUSES = {
     "no_workers": "No worker is alive.",

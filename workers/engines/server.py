@@ -8,10 +8,10 @@ from typing import Any, Literal
 from PIL import Image
 
 from whiteout.errors import ModelError, ModelUnavailable
+from workers.engines.base import Chunk, Request
 from workers.engines.chat import PROBE_CAP, PROBE_SECONDS, Chat, ChatClient
 from workers.engines.fields import GREEDY, SPECIAL_TOKENS
 from workers.engines.listing import context_length, find_model
-from workers.engines.seam import Chunk, Request
 
 BLANK = Request(Image.new("RGB", (64, 64), "white"), "Describe this.", PROBE_CAP, PROBE_SECONDS)
 

@@ -7,9 +7,10 @@ from layout.extraction.columns import Mapping
 from layout.extraction.counting import sources, unlisted
 from layout.extraction.document import Grid, Row
 from layout.extraction.rows import are_kin, entries, is_false_header, lone_rows, sample
-from layout.extraction.shapes import Path, Shape, at, pointer_to
+from layout.extraction.shapes import Path, Shape, at
 from layout.extraction.values import Doubt, Item, quoted, values_in
 from layout.result import Flag
+from layout.text.pointers import pointer_to
 from workers.extraction.asking import Asker
 from workers.extraction.listing import MOST_FRUITLESS, Listing, Written
 

@@ -14,8 +14,8 @@ from layout.extraction.shapes import Path
 from layout.extraction.stream import Malformed
 from layout.extraction.values import Doubt
 from whiteout.errors import Cancelled, ModelBusy, ModelError
+from workers.engines.base import Chunk
 from workers.engines.retries import Retries
-from workers.engines.seam import Chunk
 
 TOO_LONG = "context_too_small"
 FAULTS = {

@@ -5,10 +5,10 @@ from contextlib import closing
 
 from layout.extraction.shapes import for_model, shape_of
 from whiteout.errors import BadOption, ModelError
+from workers.config.settings import Settings
 from workers.engines.profiles import profile_for
 from workers.engines.server import ServerEngine
 from workers.extraction.server import JsonServer, as_schema_settings
-from workers.settings import Settings
 
 ADVICE = "Set WHITEOUT_SCHEMA_URL to an OpenAI-style server with an instruct model."
 

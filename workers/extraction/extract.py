@@ -5,7 +5,7 @@ import threading
 from functools import partial
 from typing import Any
 
-from layout.assemble import with_extraction
+from layout.document.assemble import with_extraction
 from layout.extraction.counting import shortfalls, sources
 from layout.extraction.document import Document
 from layout.extraction.finding import Finder

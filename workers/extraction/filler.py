@@ -7,10 +7,10 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from typing import Any, TypeVar
 
 from layout.result import Result
+from workers.config.settings import Settings
 from workers.extraction.choose import open_model
 from workers.extraction.extract import extracted
 from workers.extraction.server import JsonServer
-from workers.settings import Settings
 
 T = TypeVar("T")
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 
-from workers.engines.seam import Chunk
+from workers.engines.base import Chunk
 
 END = "</think>"
 JSON_STARTS = ("{", "[", '"')

@@ -7,9 +7,9 @@ from contextlib import closing
 from typing import Any
 
 from whiteout.errors import ModelError
+from workers.engines.base import Chunk
 from workers.engines.chat import Chat, ChatClient
 from workers.engines.fields import GRAMMAR, GREEDY
-from workers.engines.seam import Chunk
 from workers.engines.server_errors import ContextFull
 from workers.extraction.asking import TOO_LONG
 from workers.extraction.reasoning import without_reasoning

@@ -7,7 +7,7 @@ from urllib.parse import unquote
 import httpx
 
 from whiteout.errors import BadOption
-from workers import outbound
+from workers.network import outbound
 
 LONGEST = 8000  # a URL that is signed with a session's token has about 2000 characters
 _SCHEME = re.compile(r"\s*(https?|s3)://", re.I)

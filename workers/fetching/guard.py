@@ -7,9 +7,9 @@ from contextlib import suppress
 import httpx
 
 from whiteout.errors import BadOption
-from workers import outbound
+from workers.config.service_settings import ServiceSettings
 from workers.fetching.address import Address, S3Address
-from workers.service_settings import ServiceSettings
+from workers.network import outbound
 
 ADVICE = "To permit it, add it to WHITEOUT_FETCH_ALLOW."
 

@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import Any
 
 from whiteout.errors import RefusedFile
-from workers.service_settings import MB
+from workers.config.service_settings import MB
 from workers.store.files import disk_errors
 
 CHUNK = 64 * 1024

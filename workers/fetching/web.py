@@ -6,11 +6,11 @@ from email.headerregistry import HeaderRegistry
 
 import httpx
 
-from workers import outbound
 from workers.fetching import guard
 from workers.fetching.address import WebAddress, base_name
 from workers.fetching.transfer import SILENT_SECONDS, FetchFailed, Transfer, refusal, unreachable
-from workers.hangup import hang_up
+from workers.network import outbound
+from workers.network.hangup import hang_up
 
 MOST_REDIRECTS = 10
 LONGEST_DISPOSITION = 4000

@@ -9,8 +9,8 @@ from pathlib import Path
 from typing import IO, Any, cast
 
 from whiteout.errors import RefusedFile, TooLarge
+from workers.config.service_settings import MB
 from workers.jobs.zip_names import is_litter, names_of
-from workers.service_settings import MB
 from workers.store.files import disk_errors
 
 MOST_FILES = 10_000

@@ -16,13 +16,13 @@ from sqlalchemy.orm import Session
 
 from whiteout.errors import Conflict, QueueFull, RefusedFile, TooLarge, Unavailable
 from workers import queue
+from workers.config.options import Options
 from workers.fetching.address import Address
 from workers.jobs import lifecycle, names, passwords
 from workers.jobs.archives import Member, Upload, unpack
 from workers.jobs.views import UNFINISHED
 from workers.jobs.zip_names import LONGEST_NAME
-from workers.opening import open_file
-from workers.options import Options
+from workers.pipeline.opening import open_file
 from workers.problems import problem_of
 from workers.render.processes import Renderers
 from workers.store.database import now

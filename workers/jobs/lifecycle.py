@@ -7,12 +7,12 @@ from sqlalchemy.orm import Session
 
 from layout.result import Problem, Result, Review
 from workers import queue
+from workers.config.options import as_fields
+from workers.config.service_settings import ServiceSettings
 from workers.jobs import events, finding, names, outbox, passwords
 from workers.jobs.views import UNFINISHED, State
 from workers.jobs.zip_names import LONGEST_NAME
-from workers.opening import Opened
-from workers.options import as_fields
-from workers.service_settings import ServiceSettings
+from workers.pipeline.opening import Opened
 from workers.store.counters import count
 from workers.store.database import now
 from workers.store.tables import Job, Page, Task, storable

@@ -11,8 +11,8 @@ from dataclasses import dataclass, field
 from sqlalchemy.orm import Session
 
 from workers import queue
+from workers.config.options import Options
 from workers.jobs import names
-from workers.options import Options
 from workers.store.files import Files, read
 from workers.store.tables import Job, storable
 

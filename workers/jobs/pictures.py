@@ -12,8 +12,8 @@ from sqlalchemy.orm import undefer
 
 from layout.result import PageResult
 from whiteout.errors import NotFound
+from workers.engines.base import image_of
 from workers.engines.profiles import PROFILES
-from workers.engines.seam import image_of
 from workers.jobs import names, passwords
 from workers.render import jobs
 from workers.render.processes import Renderers

@@ -8,7 +8,7 @@ from sqlalchemy import select
 from sqlalchemy.orm import undefer
 
 from layout.exports.files import Draft
-from layout.report import failed_page
+from layout.report.page import failed_page
 from layout.result import EngineInfo, File, PageResult, Problem, Result
 from whiteout.errors import Conflict
 from workers.jobs import finding
@@ -32,7 +32,7 @@ def check_has_result(job: Job, unfinished: bool) -> None:
 
 
 def from_pages(store: Store, job: Job) -> Result:
-    """Its cells are packed, so it is written with `layout.stored`."""
+    """Its cells are packed, so it is written with `layout.storage.stored`."""
     return draft(store, job).assembled(pages_json(store, job))
 
 

@@ -10,11 +10,11 @@ from sqlalchemy.orm import Session
 
 from whiteout.errors import Conflict, NotFound, RefusedFile
 from workers import queue
+from workers.config.options import Options
 from workers.jobs import finding, lifecycle, names, passwords
 from workers.jobs.intake import check_room
 from workers.jobs.views import UNFINISHED
-from workers.opening import Opened, open_file
-from workers.options import Options
+from workers.pipeline.opening import Opened, open_file
 from workers.render.processes import Renderers
 from workers.store.store import Store
 from workers.store.tables import Job, Page

@@ -9,7 +9,7 @@ from sqlalchemy.orm import Session
 
 from layout.result import Problem, Review, Status
 from workers.engines.outages import cause
-from workers.queue import roster
+from workers.queue import heartbeats
 from workers.store import tables
 
 State = Literal["queued", "running", "done", "failed", "cancelled"]
@@ -73,7 +73,7 @@ class Delivery(BaseModel):
 
 def outage(session: Session) -> Problem | None:
     """What holds up every job that needs the model."""
-    code = roster.outage(roster.alive(session))
+    code = heartbeats.outage(heartbeats.alive(session))
     return cause(code) if code else None
 
 

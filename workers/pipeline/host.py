@@ -13,16 +13,16 @@ from pydantic import TypeAdapter, ValidationError
 
 from layout.result import Attempt, Page, Result
 from whiteout.errors import BadOption, WhiteoutError
-from workers.documents import Pipeline, Shared, stop_if_out_of_reach
+from workers.config.options import Options, as_fields
+from workers.config.settings import Settings, load_settings
+from workers.config.spelling import no_such
+from workers.config.variables import variables
 from workers.engines.choose import default_mode
 from workers.extraction.filler import Filler
 from workers.extraction.schemas import schema_or_name
-from workers.options import Options, as_fields
+from workers.pipeline.documents import Pipeline, Shared, stop_if_out_of_reach
 from workers.problems import problem_of
 from workers.recovery.reader import Progress
-from workers.settings import Settings, load_settings
-from workers.spelling import no_such
-from workers.variables import variables
 
 Message = dict[str, Any]
 OPTIONS = [one.name for one in fields(Options)]

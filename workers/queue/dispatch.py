@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from sqlalchemy import func, select
 from sqlalchemy.orm import Session
 
-from workers.queue import IN_FLIGHT, change, roster
+from workers.queue import IN_FLIGHT, change, heartbeats
 from workers.store.database import Now, lock
 from workers.store.tables import Task
 
@@ -35,8 +35,8 @@ def next_tasks(session: Session, ready_since: dict[int, float] | None = None) ->
     due = select(Task.id).where(Task.state.in_(("later", "sent")), Task.due_at <= Now()).limit(AT_ONCE)
     change(session, due, state="ready")
     in_flight = list(session.scalars(select(Task).where(Task.state.in_(IN_FLIGHT))))
-    workers, chosen = roster.alive(session), []
-    for lane, slots in roster.slots(workers).items():
+    workers, chosen = heartbeats.alive(session), []
+    for lane, slots in heartbeats.slots(workers).items():
         busy = [task for task in in_flight if task.lane == lane]
         takers = {worker.id for worker in workers if lane in worker.slots}  # not those that drain, or are dead
         free = slots - sum(not task.token or task.token.rpartition("/")[0] in takers for task in busy)

@@ -4,9 +4,9 @@ import logging
 import time
 
 from whiteout.errors import Unavailable
-from workers import readiness
 from workers.queue import dispatch
 from workers.queue.broker import Broker
+from workers.queue.ping import ping
 from workers.store.store import Store
 from workers.store.tables import Task
 
@@ -26,7 +26,7 @@ class Dispatcher:
             if time.monotonic() - self._failed_at < BROKER_WAIT_SECONDS:
                 return
             self._failed_at = time.monotonic()
-            readiness.broker(self._store.settings)
+            ping(self._store.settings)
             self._failed_at = None
         ready_since: dict[int, float] = {}
         try:

@@ -5,30 +5,30 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import asdict
 
 from layout import result
-from layout.page.sheet import Sheet
+from layout.page.rendered import RenderedPage
 from whiteout.errors import ModelBusy
+from workers.engines.base import Request, image_of
 from workers.engines.retries import Retries
-from workers.engines.seam import Request, image_of
 from workers.recovery.budget import Budget
 from workers.recovery.plan import Step
 from workers.recovery.reader import Reader
 from workers.recovery.streaming import Reply, stream
 
 
-def ask_all(reader: Reader, sheet: Sheet, steps: list[Step], budget: Budget) -> Iterator[tuple[Step, Reply]]:
+def ask_all(reader: Reader, rendered: RenderedPage, steps: list[Step], budget: Budget) -> Iterator[tuple[Step, Reply]]:
     """The replies in the order of `steps`, which are sent together as far as the model has room."""
     if min(len(steps), reader.slots.count) == 1:
-        yield from ((step, reply) for step in steps for reply in ask(reader, sheet, step, budget))
+        yield from ((step, reply) for step in steps for reply in ask(reader, rendered, step, budget))
         return
     threads = ThreadPoolExecutor(min(len(steps), reader.slots.count), "piece")
     try:
-        for step, replies in zip(steps, threads.map(lambda s: [*ask(reader, sheet, s, budget)], steps), strict=True):
+        for step, replies in zip(steps, threads.map(lambda s: [*ask(reader, rendered, s, budget)], steps), strict=True):
             yield from ((step, reply) for reply in replies)
     finally:
         threads.shutdown(cancel_futures=True)
 
 
-def ask(reader: Reader, sheet: Sheet, step: Step, budget: Budget) -> Iterator[Reply]:
+def ask(reader: Reader, rendered: RenderedPage, step: Step, budget: Budget) -> Iterator[Reply]:
     """A reply for each request. Passing errors are waited out, and cost neither a retry nor budget."""
     if budget.spent:
         return
@@ -41,16 +41,16 @@ def ask(reader: Reader, sheet: Sheet, step: Step, budget: Budget) -> Iterator[Re
             if budget.spent:
                 return
             allowed = request.within(budget.allowance, budget.seconds)
-            reply = stream(reader, sheet, step, allowed, budget, retries.is_last)
+            reply = stream(reader, rendered, step, allowed, budget, retries.is_last)
         yield reply
         if reply.final or not isinstance(reply.error, ModelBusy):
             return
         retries.wait(reply.error)
 
 
-def describe(reply: Reply, sheet: Sheet, step: Step, coverage: float) -> result.Attempt:
+def describe(reply: Reply, rendered: RenderedPage, step: Step, coverage: float) -> result.Attempt:
     """The request as the result tells of it."""
-    place, loop = sheet.frame.place, None
+    place, loop = rendered.frame.place, None
     if reply.loop:
         begun = next((block.box for block in reversed(reply.answer.blocks) if block.box), None)
         bbox, wasted = begun and place(step.piece.locate(begun)), reply.tokens - reply.useful_tokens

@@ -7,7 +7,7 @@ from layout.dialects.answer import Answer
 from layout.dialects.events import Event, Parser
 from workers.detection.detector import Detector, Loop
 from workers.detection.evidence import Evidence
-from workers.engines.seam import Chunk
+from workers.engines.base import Chunk
 
 END = "</think>"
 OPENING = 300  # characters of an answer in which reasoning shows itself

@@ -7,13 +7,15 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from layout import masks, pieces
 from layout.boxes import Box, lines
+from layout.matching.fallback_text import lacks_only_strays
 from layout.matching.ledger import Ledger
-from layout.page.sheet import Pixels
-from layout.pieces import Piece
+from layout.matching.masking import masks_of
+from layout.page.rendered import Pixels
 from layout.result import Outcome
-from layout.tiles import Tile, tiles
+from layout.views import masks, pieces
+from layout.views.pieces import Piece
+from layout.views.tiles import Tile, tiles
 from workers.engines.profiles import Profile, Strategy
 
 MOST_PIECES = 12  # a round, for each tile
@@ -42,19 +44,19 @@ class Planner:
         self._wanted_before = 0
         self._are_complete = True  # whether the last round showed whole tiles, and each answer ended by itself
         self._most = math.inf  # requests: after such a round, one for each retry, since the page's words are a fallback
-        self.tiles = tiles(ledger.sheet)
+        self.tiles = tiles(ledger.rendered)
 
     def batches(self) -> Iterator[list[Step]]:
         """Steps that can go together. Each batch is planned from the ledger as the one before left it."""
-        sheet, prompt = self._ledger.sheet, self._profile.page_prompt
-        if self._ledger.wanted or sheet.pictures:
-            strategy: Strategy = "page" if self.tiles[0].box == sheet.box else "tile"
-            yield [Step(0, strategy, pieces.part(sheet.image, *tile), prompt, False, []) for tile in self.tiles]
+        rendered, prompt = self._ledger.rendered, self._profile.page_prompt
+        if self._ledger.wanted or rendered.pictures:
+            strategy: Strategy = "page" if self.tiles[0].box == rendered.box else "tile"
+            yield [Step(0, strategy, pieces.part(rendered.image, *tile), prompt, False, []) for tile in self.tiles]
         for number in range(1, self._last + 1):
             if self._ledger.corrects and self._are_complete:
                 self._most = min(self._most, len(self._sent) + (self._last + 1 - number) * len(self.tiles))
             is_owed = number == 1 and not self._are_complete
-            if self._ledger.wanted and (is_owed or not self._ledger.lacks_only_strays):
+            if self._ledger.wanted and (is_owed or not lacks_only_strays(self._ledger)):
                 self._are_complete = True
                 yield from self._retry(number)
                 self._are_complete &= self._ladder[0] == "mask"
@@ -73,9 +75,9 @@ class Planner:
             self._ladder = self._ladder[1:] or self._ladder
         self._wanted_before = wanted
 
-        sheet, masked, sent = self._ledger.sheet, self._ledger.masks(), len(self._sent)
-        image = masks.white_out(sheet, masked, self._ledger.wanted)
-        if number == 1 and self._ladder[0] == "mask" and np.array_equal(image, sheet.image):
+        rendered, masked, sent = self._ledger.rendered, masks_of(self._ledger), len(self._sent)
+        image = masks.white_out(rendered, masked, self._ledger.wanted)
+        if number == 1 and self._ladder[0] == "mask" and np.array_equal(image, rendered.image):
             self._ladder = self._ladder[1:] or self._ladder  # it would be the first pass again
         options = [(strategy, LAST_PARTS if is_last else 1) for strategy in self._ladder]
         for strategy, parts in (*options, (self._ladder[-1], MOST_PIECES)):
@@ -86,19 +88,19 @@ class Planner:
                 return
 
     def _cut(self, tile: Tile, strategy: Strategy, image: Pixels, parts: int) -> list[Piece]:
-        sheet, inside = self._ledger.sheet, set(tile.words)
+        rendered, inside = self._ledger.rendered, set(tile.words)
         words = [word for word in self._ledger.open if word in inside]
         if not (phrases := {word.phrase for word in words if not word.mark}):
             return []
         if strategy == "mask":
             return [pieces.part(image, tile.box, words)]
         if strategy == "crop":
-            return pieces.crops(sheet, image, words)
+            return pieces.crops(rendered, image, words)
         if strategy == "lines":
             words = [word for word in words if word.phrase in phrases]
-            image = masks.only(sheet, words)
+            image = masks.only(rendered, words)
         for count in range(parts, 0, -1):
-            found = pieces.strips(sheet, image, words, count, strategy == "lines", tile.box)
+            found = pieces.strips(rendered, image, words, count, strategy == "lines", tile.box)
             if len(found) <= MOST_PIECES:
                 break
         return found

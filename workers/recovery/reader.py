@@ -5,15 +5,15 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from importlib.metadata import version
 
-from layout.page.sheet import Sheet
+from layout.page.rendered import RenderedPage
 from layout.page.zones import Zone
 from layout.result import Attempt, EngineInfo
 from whiteout.errors import Cancelled
+from workers.config.options import Options
+from workers.config.settings import Settings
+from workers.engines.base import Engine, Request
 from workers.engines.profiles import Profile, profile_for
-from workers.engines.seam import Engine, Request
-from workers.options import Options
 from workers.recovery.slots import Slots
-from workers.settings import Settings
 
 
 @dataclass(frozen=True)
@@ -33,7 +33,9 @@ class Reader:
     stop: threading.Event = field(default_factory=threading.Event)
     mode: str = "model"
     model_only: bool = True
-    outline: Callable[[Sheet], Sequence[Zone]] = lambda sheet: ()  # costs about a second, so it is asked for late
+    find_zones: Callable[[RenderedPage], Sequence[Zone]] = (
+        lambda rendered: ()
+    )  # costs about a second, so it is asked for late
     slots: Slots = field(default_factory=Slots)
     on_progress: Callable[[Progress], None] = lambda progress: None
     on_attempt: Callable[[Attempt, Request], None] = lambda attempt, request: None

@@ -5,12 +5,12 @@ from contextlib import closing
 from dataclasses import dataclass, field
 
 from layout.dialects.answer import Answer
-from layout.page.sheet import Sheet
+from layout.page.rendered import RenderedPage
 from layout.result import Outcome
 from whiteout.errors import ModelBusy, ModelError, ModelUnavailable
 from workers.detection.detector import Loop
 from workers.detection.evidence import Evidence
-from workers.engines.seam import Chunk, Request
+from workers.engines.base import Chunk, Request
 from workers.recovery.budget import Budget
 from workers.recovery.listener import Listener
 from workers.recovery.plan import Step
@@ -35,11 +35,13 @@ class Reply:
         return self.final and isinstance(self.error, ModelUnavailable)
 
 
-def stream(reader: Reader, sheet: Sheet, step: Step, request: Request, budget: Budget, is_last: bool) -> Reply:
+def stream(
+    reader: Reader, rendered: RenderedPage, step: Step, request: Request, budget: Budget, is_last: bool
+) -> Reply:
     reply, chunk = Reply(request), Chunk("", 0)
     listener = Listener(
         lambda: reader.profile.parser(request.image.size),
-        lambda: Evidence(sheet, step.piece),
+        lambda: Evidence(rendered, step.piece),
         reader.engine.model or "",
     )
     reader.on_progress(Progress(step.round, step.strategy, 0))

@@ -8,7 +8,7 @@ from rapidfuzz import fuzz
 
 from layout.matching.keys import key
 from layout.page.ink import contrast
-from layout.page.sheet import SURE, Pixels, Word
+from layout.page.rendered import SURE, Pixels, Word
 from workers.render.letters import UNKNOWN
 from workers.render.ocr.networks import alphabet, recognise
 

@@ -12,7 +12,7 @@ from PIL import ExifTags, Image, ImageOps, UnidentifiedImageError
 from PIL.TiffImagePlugin import TiffImageFile
 
 from layout.page.frame import Frame
-from layout.page.sheet import Raster
+from layout.page.rendered import Raster
 from whiteout.errors import RefusedFile
 from workers.render.sizing import scale_for
 from workers.render.source import Source

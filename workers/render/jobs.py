@@ -3,9 +3,9 @@
 from pathlib import Path
 from types import ModuleType
 
-from layout.page.sheet import Pixels, Sheet
+from layout.page.rendered import Pixels, RenderedPage
 from layout.page.zones import Zone
-from layout.scores import Amount
+from layout.report.scores import Amount
 from workers.render.source import Source
 
 
@@ -27,16 +27,16 @@ def attached_invoice(source: Source) -> bytes | None:
     return attached_invoice(source) if source.kind == "pdf" else None
 
 
-def render(source: Source, number: int) -> Sheet:
-    from workers.render.survey import survey
+def render(source: Source, number: int) -> RenderedPage:
+    from workers.render.segment import segment
 
-    return survey(_reader(source).rasterise(source, number))
+    return segment(_reader(source).rasterise(source, number))
 
 
-def outline(source: Source, number: int, sheet: Sheet) -> list[Zone]:
-    from workers.render.outline import outline
+def find_zones(source: Source, number: int, rendered: RenderedPage) -> list[Zone]:
+    from workers.render.layout_model import find_zones
 
-    return outline(source, number, sheet)
+    return find_zones(source, number, rendered)
 
 
 def picture(source: Source, number: int) -> Pixels:
@@ -46,15 +46,15 @@ def picture(source: Source, number: int) -> Pixels:
 
 
 def upright(source: Source, number: int) -> Pixels:
-    """The image of the page's sheet, without the cost of a survey."""
+    """The upright image, without the cost of finding its words."""
     from workers.render.upright import is_scan, make_upright
 
     page = _reader(source).rasterise(source, number)
     return make_upright(page, is_scan(page)).image
 
 
-def specimen(path: Path, seed: int, scanned: bool) -> list[Amount]:
-    from workers.render.specimens import write_form
+def synthetic_form(path: Path, seed: int, scanned: bool) -> list[Amount]:
+    from workers.render.synthetic_forms import write_form
 
     return write_form(path, seed, scanned)
 

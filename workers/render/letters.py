@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 import pymupdf
 
 from layout.boxes import Box
-from layout.page.sheet import Style
+from layout.page.rendered import Style
 from layout.page.ticks import EMPTY, TICKED
 
 UNKNOWN = "\ufffd"  # for a glyph whose code says nothing

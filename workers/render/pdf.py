@@ -12,8 +12,8 @@ import pymupdf
 from layout.boxes import Box
 from layout.builtin.names import MOST_ATTACHED_BYTES
 from layout.page.frame import Frame
+from layout.page.rendered import Pixels, Raster
 from layout.page.scale import PROBE_PIXELS, USUAL_PIXELS
-from layout.page.sheet import Pixels, Raster
 from whiteout.errors import RefusedFile, RenderFailed
 from workers.render.layer import text_layer
 from workers.render.letters import lines_of

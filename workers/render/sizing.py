@@ -3,8 +3,8 @@
 import math
 from collections.abc import Callable
 
+from layout.page.rendered import Pixels
 from layout.page.scale import USUAL_PIXELS, needed_zoom, probe_scale
-from layout.page.sheet import Pixels
 from whiteout.errors import RenderFailed
 
 MOST_PIXELS = 72_000_000  # A0 at 200 dpi, or the tallest page that a PDF can have; about 1.7 GB to survey

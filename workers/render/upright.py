@@ -11,8 +11,8 @@ import numpy as np
 from layout.boxes import Box
 from layout.page import paper, straightening
 from layout.page.ink import FAINTEST_INK, grey_of
+from layout.page.rendered import SURE, Pixels, Raster, Word
 from layout.page.scale import SMALL_LETTER, USUAL_PIXELS
-from layout.page.sheet import SURE, Pixels, Raster, Word
 from layout.page.straightening import carried, turning, warped
 from layout.page.text_lines import TextLine
 from workers.render.ocr.detection import detect

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from layout.boxes import Box, holders, hull, shapes, sides
 from layout.page.ink import FAINTEST_SHADE, contrast
-from layout.page.sheet import Pixels
+from layout.page.rendered import Pixels
 from workers.render.letters import GAP, Letter, Line
 
 LEAST_SHOWN = 0.03  # of a letter's box; under a black bar, the tip of a tail may still peep out

@@ -10,7 +10,7 @@ from urllib.request import url2pathname
 from sqlalchemy import URL
 
 from whiteout.errors import Unavailable
-from workers.service_settings import ServiceSettings
+from workers.config.service_settings import ServiceSettings
 from workers.store.database import Database, lock
 from workers.store.files import Files, Folder
 from workers.store.migrate import migrate

@@ -7,6 +7,7 @@ from sqlalchemy.orm import Session
 
 from whiteout.errors import BadOption, RefusedFile
 from workers import queue
+from workers.config.service_settings import ServiceSettings
 from workers.fetching import guard, web
 from workers.fetching.address import Address, S3Address, address_of
 from workers.fetching.transfer import FetchInterrupted, Transfer
@@ -14,7 +15,6 @@ from workers.jobs import finding, lifecycle, names
 from workers.problems import problem_of
 from workers.queue.leases import Lease
 from workers.render.source import identify
-from workers.service_settings import ServiceSettings
 from workers.store.files import disk_errors, read
 from workers.tasks.files import give_up, job_of
 

@@ -6,13 +6,13 @@ import tempfile
 
 from sqlalchemy.orm import Session
 
-from layout import stored
 from layout.result import Problem, Result
+from layout.storage import stored
 from whiteout.errors import RefusedFile
 from workers import queue
 from workers.extraction.builtin import with_builtin
 from workers.jobs import finding, lifecycle, names, passwords, results
-from workers.opening import open_file
+from workers.pipeline.opening import open_file
 from workers.problems import problem_of
 from workers.queue.leases import Lease
 from workers.render import jobs

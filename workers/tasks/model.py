@@ -6,12 +6,12 @@ import time
 from collections.abc import Hashable
 
 from whiteout.errors import WhiteoutError
+from workers.config.settings import Settings
+from workers.engines.base import Engine
 from workers.engines.choose import has_model, open_engine, read_a_blank
-from workers.engines.seam import Engine
 from workers.engines.server import ServerEngine
-from workers.queue import roster
+from workers.queue import heartbeats
 from workers.recovery.slots import Slots
-from workers.settings import Settings
 
 log = logging.getLogger(__name__)
 
@@ -35,9 +35,9 @@ class Model:
 
     @property
     def report(self) -> str | None:
-        """For the roster."""
+        """For its heartbeat."""
         out = self.engine.servers_out if isinstance(self.engine, ServerEngine) else 0
-        return roster.Health(self.problem, out).encoded()
+        return heartbeats.Health(self.problem, out).encoded()
 
     def read_one(self) -> None:
         self._turned_away.clear()

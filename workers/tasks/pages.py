@@ -9,23 +9,23 @@ from functools import partial
 
 from sqlalchemy.orm import Session, undefer
 
-from layout.page.sheet import Sheet
+from layout.page.rendered import RenderedPage
 from layout.result import Attempt, EngineInfo, PageResult, Problem
 from whiteout.errors import Cancelled, RefusedFile, RenderFailed, Unavailable
 from workers import queue
+from workers.engines.base import Request
 from workers.engines.native import NoModel
 from workers.engines.outages import hide_addresses
-from workers.engines.seam import Request
 from workers.jobs import events, finding, lifecycle, names, passwords, pictures, results
 from workers.problems import SERVER_TROUBLE, TURNED_AWAY, problem_of
 from workers.queue.leases import Lease
-from workers.recovery import again
+from workers.recovery import reread
 from workers.recovery.loop import read_page
 from workers.recovery.reader import Reader, engine_info, reader_for
 from workers.render import jobs
-from workers.render.outlining import zones_of
 from workers.render.processes import Renderers
 from workers.render.source import source_of
+from workers.render.zones import zones_of
 from workers.store.counters import count
 from workers.store.tables import Job, Page
 from workers.tasks.model import Model
@@ -41,20 +41,20 @@ def read(lease: Lease, model: Model, renderers: Renderers) -> None:
         return lease.postpone(0)
     store, (job, page, earlier) = lease.store, _load(lease)
     options = passwords.options_of(store.files, job)
-    reader = again.differently(reader_for(engine, store.settings, options, lease.stop), earlier)
+    reader = reread.differently(reader_for(engine, store.settings, options, lease.stop), earlier)
     witness = _Witness(lease, page.number, len(earlier.page.attempts) if earlier else 0, bool(options.password))
     outages, renderers = model.outages, renderers.shared_with(job.owner)
     with store.scratch.local(names.source(job.id)) as path:  # held while the model reads, for the file's next page
         source = source_of(path, job.kind, job.sha256, options.password)
         try:
-            sheet = renderers.run(jobs.render, source, page.number, stop=lease.stop)
+            rendered = renderers.run(jobs.render, source, page.number, stop=lease.stop)
             if options.password:
                 witness.images[None] = pictures.page_png(renderers, source, page.number)
         except (RenderFailed, RefusedFile) as error:
             return give_up(lease, problem_of(error))
-        outline = partial(zones_of, renderers, source, page.number, lease.stop)
+        find_zones = partial(zones_of, renderers, source, page.number, lease.stop)
         result = _read(
-            sheet, job, page, replace(reader, on_attempt=witness.attempted, outline=outline, slots=model.slots)
+            rendered, job, page, replace(reader, on_attempt=witness.attempted, find_zones=find_zones, slots=model.slots)
         )
     attempts = result.page.attempts
     if attempts and _met_trouble(last := attempts[-1]):
@@ -94,9 +94,9 @@ def _met_trouble(attempt: Attempt) -> bool:
     return attempt.outcome == "timeout" or bool(attempt.error and attempt.error.code in SERVER_TROUBLE)
 
 
-def _read(sheet: Sheet, job: Job, page: Page, reader: Reader) -> PageResult:
+def _read(rendered: RenderedPage, job: Job, page: Page, reader: Reader) -> PageResult:
     try:
-        return read_page(sheet, page.number, reader)
+        return read_page(rendered, page.number, reader)
     except Cancelled:
         raise
     except Exception as error:  # it would fail the same way again, at the price of the model's time
@@ -105,7 +105,7 @@ def _read(sheet: Sheet, job: Job, page: Page, reader: Reader) -> PageResult:
 
 
 def _store(lease: Lease, new: PageResult, earlier: PageResult | None, engine: EngineInfo | None) -> None:
-    task, kept = lease.task, again.better(new, earlier)
+    task, kept = lease.task, reread.better(new, earlier)
     encoded, status = kept.model_dump_json().encode(), kept.page.status
 
     def change(session: Session) -> None:

@@ -11,8 +11,8 @@ from multiprocessing.process import BaseProcess
 from typing import NoReturn
 
 from whiteout.errors import WhiteoutError
-from workers.logs import log_as_json
-from workers.service_settings import ServiceSettings
+from workers.config.service_settings import ServiceSettings
+from workers.monitoring.logs import log_as_json
 from workers.store.store import Store, open_store
 
 log = logging.getLogger(__name__)

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from layout.result import Problem
 from whiteout.errors import Cancelled, NotFound, Unavailable
-from workers import logs
+from workers.monitoring import logs
 from workers.problems import problem_of
 from workers.queue.leases import Lease, Leases
 from workers.render.processes import Renderers

@@ -13,7 +13,7 @@ from functools import partial
 from whiteout.errors import Unavailable
 from workers.engines.choose import cores
 from workers.jobs.stopping import EXPIRED_AT_ONCE, expire
-from workers.queue import Lane, roster
+from workers.queue import Lane, heartbeats
 from workers.queue.broker import Broker
 from workers.queue.dispatcher import Dispatcher
 from workers.queue.leases import Leases
@@ -49,7 +49,7 @@ class Worker:
     def run(self, drain: threading.Event, hurry: threading.Event) -> bool:
         """Work until `drain` is set, or a lane dies, which gives False. `hurry` cuts the draining short."""
         with self._store.database.write() as session:
-            roster.check_out(session, self._id, losses=1)  # what an earlier life under this id held
+            heartbeats.check_out(session, self._id, losses=1)  # what an earlier life under this id held
         lanes = [
             self._broker.consume(lane, slots, self._run, partial(self._takes, lane))
             for lane, slots in self._slots.items()
@@ -85,7 +85,7 @@ class Worker:
         if news != told or time.monotonic() - at > min(CHECK_IN_SECONDS, self._store.settings.lease_seconds / 5):
             with self._store.database.write() as session:
                 self._leases.renew(session)
-                roster.check_in(session, self._id, *news)
+                heartbeats.check_in(session, self._id, *news)
             self._checked_in = time.monotonic(), news
             with suppress(OSError):
                 (self._store.scratch.folder / "alive").touch()  # for a container's health check
@@ -135,7 +135,7 @@ class Worker:
         for lease in self._leases:
             lease.stop.set()
         with suppress(Unavailable), self._store.database.write() as session:
-            roster.check_out(session, self._id)
+            heartbeats.check_out(session, self._id)
         self._runner.renderers.close()
         self._runner.openers.close()
         self._broker.close()

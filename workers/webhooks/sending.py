@@ -11,10 +11,10 @@ import httpx
 
 from layout.result import Problem
 from whiteout.errors import BadOption
-from workers import outbound
-from workers.hangup import hang_up
+from workers.config.service_settings import secret_bytes
+from workers.network import outbound
+from workers.network.hangup import hang_up
 from workers.problems import problem_of
-from workers.service_settings import secret_bytes
 from workers.webhooks import targets
 
 GONE = 410

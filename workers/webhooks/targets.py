@@ -6,7 +6,7 @@ from contextlib import suppress
 import httpx
 
 from whiteout.errors import BadOption
-from workers import outbound
+from workers.network import outbound
 
 LONGEST_URL = 2000
 

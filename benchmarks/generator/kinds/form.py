@@ -22,7 +22,7 @@ def form(draft: Draft) -> Content:
     font, size = choose_font(chance, SANS if chance.maybe(0.88) else SERIF), chance.choice([6, 6.5, 7, 7, 7.5, 8])
     draft.theme = replace(draft.theme, font=font, size=size, leading=1.15, gap=1, margin=chance.randint(22, 40))
     variant = chance.choice(list(PARTS))
-    sheet = Form(draft, _style(draft), chance.choice([0, 0.6, 0.9, 1]), chance.choice(["", "typed", "bold"]))
+    rendered = Form(draft, _style(draft), chance.choice([0, 0.6, 0.9, 1]), chance.choice(["", "typed", "bold"]))
     makers = [Form.boxes] * chance.maybe(0.8) + [chance.weighted(PARTS[variant]) for _ in range(chance.randint(3, 5))]
     band = "band " + chance.choice(["dark", "light", "light", ""]) + " center" * chance.maybe(0.3)
     framed, gap = chance.maybe(0.7), chance.choice(["-0.75pt", "-0.75pt", "-0.75pt", "0.5em", "1.2em"])
@@ -30,10 +30,10 @@ def form(draft: Draft) -> Content:
     page: list[Block] = [_top(draft, variant)]
     titled = 0
     for make in makers:
-        table, above = make(sheet), []
+        table, above = make(rendered), []
         if not (titled and make in (Form.grid, Form.column_grid) and chance.maybe(0.35)):
             title = f"{words['part']} {NUMERALS[titled]} – {words.any('parts')}"
-            above.append(blocks.text(title.upper() if sheet.style.head_capitals else title, classes=band))
+            above.append(blocks.text(title.upper() if rendered.style.head_capitals else title, classes=band))
             titled += 1
             if chance.maybe(0.25):
                 hint = words.sentences("hints", chance.randint(1, 4))

@@ -55,14 +55,14 @@ def _with_labels(grid: Grid, page: Page) -> Grid | None:
 def _is_led_to(grid: Grid, page: Page) -> bool:
     """Whether dot leaders run up to its rows, which shows that it is no table without their labels."""
     beside = grid.box._replace(x0=grid.box.x0 - WORD_REACH * page.glyph, x1=grid.box.x0)
-    rows = {bisect_right(grid.ys, leader.box.cy) for leader in page.sheet.leaders if leader.box.overlaps(beside)}
+    rows = {bisect_right(grid.ys, leader.box.cy) for leader in page.rendered.leaders if leader.box.overlaps(beside)}
     return len(rows) >= max(2, LABELLED * (len(grid.ys) - 1))
 
 
 def _label_start(beside: Box, page: Page) -> float:
     """Where the label starts in the space at the left of a row. With no label, the right edge of that space."""
     words = [word.box for word in page.words_in(beside)]
-    leaders = [leader.box for leader in page.sheet.leaders if beside.holds(leader.box)]
+    leaders = [leader.box for leader in page.rendered.leaders if beside.holds(leader.box)]
     start, reach = beside.x1, LABEL_REACH
     for box in sorted(words + leaders, key=lambda box: -box.x1):
         if box.x0 < start and start - box.x1 < reach * page.glyph:
@@ -94,7 +94,7 @@ def _parts(slot: Slot, grid: Grid, page: Page) -> list[Slot]:
 def _keeps_to_rows(chunks: Sequence[Chunk], slot: Slot, grid: Grid, page: Page) -> bool:
     """Whether a new text starts in most of a merged cell's rows. With a leader, two rows are enough."""
     box = grid.box_of(slot)
-    has_leader = any(box.holds(leader.box) for leader in page.sheet.leaders)
+    has_leader = any(box.holds(leader.box) for leader in page.rendered.leaders)
     fewest = 2 if has_leader else max(3, MOST * slot.row_span)
     rows = {bisect_right(grid.ys, chunk.box.cy) for chunk in chunks}
     starts = sum(not chunk.text[0].islower() for chunk in chunks)

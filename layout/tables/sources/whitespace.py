@@ -6,7 +6,7 @@ from itertools import zip_longest
 
 from layout.boxes import Box, hull
 from layout.page.grids import Slot
-from layout.page.sheet import Word
+from layout.page.rendered import Word
 from layout.tables.candidate import Candidate, Cells, Page
 from layout.tables.columns import Columns, uprights_of
 from layout.tables.header import MOST_ROWS, header_rows
@@ -29,7 +29,7 @@ def from_whitespace(lines: Sequence[Line], page: Page) -> Iterator[Candidate]:
 def _grids(lines: Sequence[Line], page: Page) -> Iterator[Candidate]:
     """A grid for each way to group the lines under the header into rows."""
     box = hull(line.box for line in lines)
-    uprights = uprights_of(page.sheet.rules.vertical, box, page.glyph)
+    uprights = uprights_of(page.rendered.rules.vertical, box, page.glyph)
     head = next((n for n, line in enumerate(lines[: MOST_ROWS + 1]) if line.has_figures), 0)  # lines in the header
     for _ in range(2):  # the header is known only once there are columns, and those depend on it
         columns = Columns(lines[:head], lines[head:], uprights)

@@ -2,7 +2,7 @@
 
 import pytest
 
-from layout.assemble import assemble
+from layout.document.assemble import assemble
 from tests.support.ledgers import audited, doubted, written
 from tests.support.results import doubt, page, result
 

@@ -7,7 +7,7 @@ from datetime import datetime
 import openpyxl
 import pytest
 
-from layout.assemble import assemble
+from layout.document.assemble import assemble
 from layout.exports.formats import EXPORTS
 from layout.result import Result
 from tests.support.results import page, result, table
@@ -26,7 +26,7 @@ def values(*texts, **about):
     return [cell.value for cell in read(*texts, **about).tables[0].cells[1:]]
 
 
-def sheet(whole):
+def rendered(whole):
     return openpyxl.load_workbook(io.BytesIO(EXPORTS["xlsx"].write(whole)))["t1"]
 
 
@@ -89,7 +89,7 @@ def test_the_locale_is_the_option_or_what_the_document_shows(prose, locale, tag)
 
 def test_xlsx_writes_the_values_as_the_page_shows_them():
     texts = "$ 53,888", "(7,837)", "12.00 CR", "455¹", "31.01.2014", "31.01.2014 12:30", "~~8.40~~ 7.15", "007"
-    cells = [row[0] for row in sheet(read(*texts))][1:]
+    cells = [row[0] for row in rendered(read(*texts))][1:]
     assert [cell.value for cell in cells] == [53888, -7837, -12, 455, datetime(2014, 1, 31), *texts[5:]]
     assert [cell.number_format for cell in cells[:4]] == ['"$"#,##0', "#,##0;(#,##0)", '0.00;0.00" CR"', '0"¹"']
 
@@ -99,7 +99,7 @@ def test_a_result_stored_without_values_is_exported_by_its_texts():
     del stored["locale"], stored["tables"][0]["sums"]
     for cell in stored["tables"][0]["cells"]:
         del cell["value"], cell["unit"]
-    written = [row[0] for row in sheet(Result.model_validate(stored)).values]
+    written = [row[0] for row in rendered(Result.model_validate(stored)).values]
     assert written[1:] == [1234, 5.5, 0.075, "31.01.2014", "12.00 CR"]
 
 

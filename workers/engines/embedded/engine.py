@@ -14,9 +14,9 @@ from tokenizers import Tokenizer
 from tokenizers.decoders import DecodeStream
 
 from whiteout.errors import Cancelled
+from workers.engines.base import Chunk, Request
 from workers.engines.embedded import checkpoint, tiles
 from workers.engines.embedded.graphs import Floats
-from workers.engines.seam import Chunk, Request
 
 REMEMBERED_TILES = 32  # white tiles recur on every sparse page
 

@@ -7,8 +7,8 @@ from typing import Literal
 from PIL import Image
 
 from layout.dialects.events import Parser
+from workers.config.settings import DialectName
 
-DialectName = Literal["qwen", "doctags", "chandra", "dots", "deepseek", "markdown"]
 Strategy = Literal["page", "tile", "mask", "crop", "strips", "lines"]
 
 MASK_FIRST: tuple[Strategy, ...] = ("mask", "crop", "strips")

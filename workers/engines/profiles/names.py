@@ -2,7 +2,8 @@
 
 import re
 
-from workers.engines.profiles.base import DialectName, Profile
+from workers.config.settings import DialectName
+from workers.engines.profiles.base import Profile
 from workers.engines.profiles.chandra import CHANDRA
 from workers.engines.profiles.deepseek import DEEPSEEK
 from workers.engines.profiles.doctags import DOCTAGS

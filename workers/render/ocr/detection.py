@@ -6,7 +6,7 @@ from typing import cast
 import cv2
 import numpy as np
 
-from layout.page.sheet import Pixels
+from layout.page.rendered import Pixels
 from layout.page.text_lines import TextLine, lines_in
 from workers.render.ocr.networks import text_map
 

@@ -8,7 +8,7 @@ import numpy as np
 
 from layout.boxes import Box
 from layout.page.line_ink import LineInk, is_dash, letters_box
-from layout.page.sheet import Pixels, Word
+from layout.page.rendered import Pixels, Word
 from workers.render.ocr.characters import DASHES, in_context
 from workers.render.ocr.networks import Character, recognise
 

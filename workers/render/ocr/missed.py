@@ -8,8 +8,8 @@ from layout.boxes import holders
 from layout.page.line_ink import is_lone_dash
 from layout.page.phrases import find_phrases
 from layout.page.pictures import is_bar, looks_written
+from layout.page.rendered import SURE, Style, Word
 from layout.page.scripts import FOREIGN_PAGE, without_debris
-from layout.page.sheet import SURE, Style, Word
 from layout.page.text_lines import TextLine
 from layout.page.ticks import TICKED
 from workers.render.ocr.networks import recognise

@@ -12,9 +12,9 @@ from layout.page.fitted_lines import fitted
 from layout.page.line_ink import ink_of
 from layout.page.phrases import Blob
 from layout.page.pictures import without_drawings
+from layout.page.rendered import Word
 from layout.page.scripts import without_debris
 from layout.page.separators import with_usual_separators
-from layout.page.sheet import Word
 from layout.page.stamps import Stamp
 from layout.page.strays import with_blots, without_rule_pieces, without_strays
 from layout.page.text_lines import TextLine

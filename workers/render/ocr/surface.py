@@ -7,7 +7,7 @@ import cv2
 from layout.page.ink import Ink, morph
 from layout.page.line_ink import CLUTTER, RULE, LineInk, ink_of
 from layout.page.phrases import Writing
-from layout.page.sheet import Pixels, Rules, Word
+from layout.page.rendered import Pixels, Rules, Word
 from layout.page.text_lines import TextLine
 from workers.render.ocr.words import read_line
 

@@ -11,7 +11,7 @@ import numpy as np
 
 from layout.page.line_ink import LineInk, is_lone_dash
 from layout.page.pictures import is_drawing
-from layout.page.sheet import Style, Word
+from layout.page.rendered import Style, Word
 from workers.render.ocr import figures
 from workers.render.ocr.characters import DASHES, in_context
 from workers.render.ocr.networks import Character, recognise

@@ -1,0 +1,99 @@
+"""From pages to a document: stitch the tables, number them, work out what they mean, and sum up."""
+
+from collections.abc import Callable, Iterable
+from itertools import chain, pairwise
+
+from layout.document.levels import with_levels
+from layout.document.meaning import with_meaning
+from layout.document.running import with_running_texts
+from layout.result import (
+    Cell,
+    Doubt,
+    EngineInfo,
+    Extraction,
+    File,
+    LabelledValue,
+    Page,
+    PageResult,
+    Result,
+    Review,
+    Status,
+    Table,
+)
+from layout.stitch.continuation import continuation
+from layout.stitch.joining import extend
+from layout.stitch.lone_header import with_lone_header
+from layout.storage.packed import disputed
+
+
+def assemble(
+    file: File, engine: EngineInfo, parts: Iterable[PageResult], stitch: bool = True, locale: str | None = None
+) -> Result:
+    return assemble_in_order(file, engine, sorted(parts, key=lambda part: part.page.number), stitch, locale, list)
+
+
+def assemble_in_order(
+    file: File,
+    engine: EngineInfo,
+    parts: Iterable[PageResult],
+    stitch: bool,
+    locale: str | None,
+    keep: Callable[[Iterable[Cell]], list[Cell]],
+) -> Result:
+    """It holds two parts at a time. `keep` makes a table's cells: `list`, or `packed` to save memory."""
+    pages: list[Page] = []
+    tables: list[Table] = []
+    doubts: list[Doubt] = []
+    fields: list[LabelledValue] = []
+    for part, after in pairwise(chain(parts, [None])):
+        assert part
+        if stitch and after:
+            part = with_lone_header(part, after)
+        ids: dict[str, str] = {}
+        fields += part.fields
+        doubts += [doubt for doubt in part.doubts if not doubt.table_id]
+        for table in part.tables:
+            own_doubts = [doubt for doubt in part.doubts if doubt.table_id == table.id]
+            before = part.page if ids or not pages else pages[-1]
+            may_join = stitch and tables and tables[-1].regions[-1].page == before.number
+            if may_join and (joint := continuation(tables[-1], before, table, part.page)):
+                own_doubts = extend(tables[-1], table, joint, own_doubts)
+            else:
+                own = {"regions": [*table.regions], "rows": [*table.rows], "cells": keep(table.cells)}
+                tables.append(table.model_copy(update={"id": f"t{len(tables) + 1}", **own}))
+            ids[table.id] = tables[-1].id
+            doubts += [doubt.model_copy(update={"table_id": tables[-1].id}) for doubt in own_doubts]
+        elements = [e.model_copy(update={"table_id": ids[e.table_id]}) if e.table_id else e for e in part.page.elements]
+        pages.append(part.page.model_copy(update={"elements": elements}))
+    pages = with_levels(with_running_texts(pages))
+    may_swap = not engine.options.get("model_only")
+    locale, tables, doubts, fields = with_meaning(pages, tables, doubts, fields, locale, may_swap, keep)
+    status, review = status_of(pages), review_of(pages, tables, doubts)
+    return Result(
+        status=status, review=review, file=file, engine=engine, locale=locale, pages=pages, tables=tables,
+        doubts=doubts, fields=fields,
+    )  # fmt: skip
+
+
+def with_extraction(result: Result, extraction: Extraction) -> Result:
+    review = result.review.model_copy(update={"needed": result.review.needed or extraction.status != "complete"})
+    return result.model_copy(update={"extraction": extraction, "review": review})
+
+
+def review_of(pages: list[Page], tables: list[Table], doubts: list[Doubt]) -> Review:
+    disputes = sum(1 for table in tables for _ in disputed(table.cells))
+    return Review(
+        needed=status_of(pages) in ("partial", "failed") or disputes > 0 or bool(doubts),
+        unread_regions=sum(len(page.unread) for page in pages),
+        disputed_cells=disputes,
+        doubts=len(doubts),
+    )
+
+
+def status_of(pages: list[Page]) -> Status:
+    statuses = {page.status for page in pages}
+    if statuses == {"failed"}:
+        return "failed"
+    if statuses & {"partial", "failed"}:
+        return "partial"
+    return "recovered" if "recovered" in statuses else "clean"

@@ -1,0 +1,7 @@
+"""JSON pointers, as RFC 6901 has them."""
+
+from collections.abc import Iterable
+
+
+def pointer_to(path: Iterable[str | int]) -> str:
+    return "".join("/" + str(step).replace("~", "~0").replace("/", "~1") for step in path)

@@ -1,0 +1,223 @@
+"""Corrections and approval over REST, with the API in this process and results made by hand."""
+
+import csv
+import io
+import json
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack, closing
+
+import openpyxl
+import pytest
+from fastapi.testclient import TestClient
+from sqlalchemy import select
+
+from layout.builtin.fill import filled
+from layout.result import LabelledValue
+from layout.storage import stored
+from service.api import exporting
+from service.api.app import create_app
+from service.api.context import KEYLESS_OWNER, Parts
+from tests.support.ledgers import written
+from tests.support.receipts import receipts
+from tests.support.results import BOX, doubtful, page, result
+from tests.support.running import problem
+from workers.config.options import Options
+from workers.config.service_settings import ServiceSettings
+from workers.jobs import lifecycle, names, retry
+from workers.render.processes import Renderers
+from workers.store.store import open_store
+from workers.store.tables import Batch, Delivery, Job, Page, Task
+
+HOOK = "http://127.0.0.1:9/hook"  # no worker runs, so nothing is sent
+
+
+class Api:
+    def __init__(self, stack, **settings):
+        self.store = stack.enter_context(closing(open_store(ServiceSettings(**settings))))
+        self.renderers = stack.enter_context(closing(Renderers(1, 60)))
+        app = create_app(Parts(self.store, self.renderers, self.renderers))
+        self.http = stack.enter_context(TestClient(app, "http://localhost"))
+
+    def job(self, whole=None, **columns):
+        """The address of one that has ended with this result, or with none is queued."""
+        id = names.new_id("job")
+        about = {"name": "a.pdf", "sha256": "0" * 64, "kind": "pdf", "options": Options("native").shown}
+        job = Job(id=id, base_url="", created_at=0, pages_total=1, **{"owner": KEYLESS_OWNER} | about | columns)
+        self.store.files.put(names.source(id), io.BytesIO(receipts()))
+        with self.store.database.write() as session:
+            session.add(job)
+            session.flush()
+            if whole:
+                session.add(Page(job_id=id, number=1, width=1, height=1, status=whole.status))
+                self.store.files.put(names.result(id, 0), io.BytesIO(b"".join(stored.pieces(whole))))
+                lifecycle.finish(session, self.store.settings, job, whole)
+        return f"/v1/jobs/{id}"
+
+    def correct(self, job, row, col, text):
+        return self.http.patch(f"{job}/tables/t1", json={"cells": [{"row": row, "col": col, "text": text}]})
+
+    def get(self, path, **params):
+        return self.http.get(path, params=params).raise_for_status()
+
+    def events(self, job):
+        with self.store.database.read() as session:
+            bodies = select(Delivery.body).where(Delivery.job_id == id_of(job)).order_by(Delivery.created_at)
+            return list(map(json.loads, session.scalars(bodies)))
+
+
+def id_of(job):
+    return job.rpartition("/")[2]
+
+
+@pytest.fixture(scope="module")
+def api(tmp_path_factory):
+    with ExitStack() as stack:
+        yield Api(stack, data_dir=tmp_path_factory.mktemp("review"), webhook_max_kb=5)
+
+
+def test_a_correction_is_in_the_job_and_the_original_is_kept(api):
+    job = api.job(result(doubtful()))
+    before = {name: api.get(f"{job}/result", format=name).content for name in ("json", "csv", "md")}
+    table = api.correct(job, 1, 1, "12.50").json()
+    assert (table["rows"][1], table["cells"][3]["source"]) == (["Taxi", "12.50"], "reviewer")
+    assert api.get(f"{job}/tables/t1").json() == table
+    element = api.http.patch(f"{job}/pages/1/elements/1", json={"text": "Pay in 30 days."}).json()
+    now = api.get(f"{job}/result").json()
+    assert (element["text"], now["pages"][0]["elements"][1], now["tables"]) == ("Pay in 30 days.", element, [table])
+    assert api.get(job).json()["review"] == now["review"]
+    assert (now["review"]["disputed_cells"], now["review"]["doubts"]) == (0, 3)
+    assert before == {name: api.get(f"{job}/result", format=name, original=True).content for name in before}
+
+
+def test_a_built_in_schema_is_filled_again(api):
+    lines = "Description|Quantity|Unit price|Amount; Nails|2|12.35|24.70; Glue|3|41.10|123.30; Total|||143.00"
+    whole = filled(result(page(written(lines))), "invoice", None)
+    job = api.job(whole, options=Options("native").shown | {"schema": "invoice"})
+    api.correct(job, 3, 3, "148.00").raise_for_status()
+    now = api.get(f"{job}/result").json()
+    assert (whole.extraction.data["total"], now["extraction"]["data"]["total"], now["doubts"]) == (143, 148, [])
+    assert len(now["extraction"]["flags"]) < len(whole.extraction.flags)
+
+
+def test_an_approval_sends_one_webhook_and_lasts_until_a_correction(api):
+    job = api.job(result(doubtful()), webhook_url=HOOK)
+    api.correct(job, 1, 1, "12.50")
+    with ThreadPoolExecutor(3) as pool:
+        first, *others = pool.map(lambda _: api.http.post(f"{job}/approve").json(), range(3))
+    assert (others, first["review"]["needed"], bool(first["review"]["approved_at"])) == ([first] * 2, False, True)
+    assert api.get(f"{job}/result").json()["review"] == first["review"]
+    assert first in api.get("/v1/jobs", needs_review=False).json()["items"]
+    _, approved = api.events(job)
+    assert (approved["type"], approved["data"]["job"]) == ("job.approved", first)
+    assert approved["data"]["tables"][0]["rows"][1] == ["Taxi", "12.50"]
+    api.correct(job, 1, 1, "13.50")
+    review = api.get(job).json()["review"]
+    assert (review["approved_at"], review["needed"]) == (None, True)
+
+
+@pytest.mark.parametrize(("count", "sent"), [(2, 2), (100, 0)])
+def test_fields_take_the_room_that_a_webhook_has_left(api, count, sent):
+    part = doubtful()
+    part.fields = [LabelledValue(label="No", value="1", page=1, bbox=BOX)] * count
+    data = api.events(api.job(result(part), webhook_url=HOOK))[0]["data"]
+    assert (len(data["fields"]), data["fields_omitted"]) == (sent, not sent)
+    assert (len(data["tables"]), len(data["doubts"])) == (1, 4)
+
+
+def test_a_bad_correction_says_why_and_changes_nothing(api):
+    job, cell = api.job(result(doubtful())), {"row": 1, "col": 1, "text": "1"}
+    before = api.get(f"{job}/result").content
+    bodies = {
+        "no row 4": {"cells": [cell, cell | {"row": 4}]},
+        "column 2": {"cells": [cell | {"col": 2}]},
+        "cells.0.row": {"cells": [cell | {"row": -1}]},
+        "cells.0.col": {"cells": [cell | {"col": True}]},
+        "valid string": {"cells": [cell | {"text": 1}]},
+        "32000 characters": {"cells": [cell | {"text": "1" * 32_001}]},
+        "U+0000": {"cells": [cell | {"text": "\0"}]},
+        "invalid JSON": {"cells": [cell | {"text": "\ud800"}]},
+        "twice": {"cells": [cell, cell]},
+        "has 4 rows": {"header_rows": 5},
+        "`headers`": {"headers": 1},
+        "or both": {},
+        "The body": [],
+    }
+    for cause, body in bodies.items():
+        answer = api.http.patch(f"{job}/tables/t1", content=json.dumps(body))
+        assert problem(answer) == (422, "bad_correction")
+        assert cause in answer.json()["detail"]
+    refusals = {
+        "pages/1/elements/0": (422, "bad_correction"),
+        "pages/1/elements/3": (404, "element_not_found"),
+        "pages/2/elements/0": (404, "page_not_found"),
+    }
+    assert {path: problem(api.http.patch(f"{job}/{path}", json={"text": ""})) for path in refusals} == refusals
+    assert problem(api.http.patch(f"{job}/tables/t2", json={"header_rows": 0})) == (404, "table_not_found")
+    assert problem(api.correct(job, 1, 1, "1" * 2_000_000)) == (413, "too_large")
+    assert api.get(f"{job}/result").content == before
+
+
+@pytest.mark.parametrize(
+    ("columns", "refusal"),
+    [
+        ({}, (409, "job_not_finished")),
+        ({"state": "cancelled"}, (409, "no_result")),
+        ({"owner": "b"}, (404, "job_not_found")),
+    ],
+)
+def test_only_ones_own_finished_job_is_reviewed(api, columns, refusal):
+    job = api.job(**columns)
+    assert problem(api.correct(job, 0, 0, "")) == problem(api.http.post(f"{job}/approve")) == refusal
+
+
+def test_corrected_text_stays_text_in_every_export(api):
+    job, formula, markup = api.job(result(doubtful())), '=HYPERLINK("x")', "<img src=x> [a](b) | c"
+    for place in ((0, 0, formula), (1, 1, formula), (2, 0, markup)):
+        api.correct(job, *place).raise_for_status()
+    api.http.patch(f"{job}/pages/1/elements/1", json={"text": f"# {markup}"}).raise_for_status()
+    got = {name: api.get(f"{job}/result", format=name).content for name in ("csv", "xlsx", "html", "md", "jsonl")}
+    assert list(csv.reader(io.StringIO(got["csv"].decode("utf-8-sig"))))[1] == ["Taxi", f"'{formula}"]
+    cells = [cell for sheet in openpyxl.load_workbook(io.BytesIO(got["xlsx"])) for row in sheet for cell in row]
+    assert {cell.data_type for cell in cells if cell.value == formula} == {"s"}
+    assert all(b"<img" not in got[name] and b"&lt;img src=x&gt;" in got[name] for name in ("html", "md"))
+    assert rb"\[a\](b) \| c" in got["md"]
+    assert b"\n\\# " in got["md"]
+    assert json.loads(got["jsonl"].splitlines()[1])["cells"] == ["Taxi", formula]
+
+
+def test_a_retry_discards_corrections_only_when_told_to(api):
+    batch = Batch(id=names.new_id("bat"), owner=KEYLESS_OWNER, base_url="", created_at=0)
+    with api.store.database.write() as session:
+        session.add(batch)
+    kept, approved = (api.job(result(page(written("a|b"), unread=True)), batch_id=batch.id) for _ in range(2))
+    api.correct(kept, 0, 0, "c")
+    api.http.post(f"{approved}/approve").raise_for_status()
+    assert problem(api.http.post(f"{kept}/retry")) == (409, "has_corrections")
+    assert api.http.post(f"/v1/batches/{batch.id}/retry").json()["counts"]["queued"] == 1
+    assert (api.get(approved).json()["review"], api.get(f"{kept}/tables/t1").json()["rows"]) == (None, [["c", "b"]])
+    assert problem(api.http.post(f"/v1/batches/{batch.id}/retry")) == (409, "has_corrections")
+    job = retry.retry(api.store, api.renderers, KEYLESS_OWNER, id_of(kept), {}, {}, discard=True)
+    assert (job.state, job.original_key, job.is_corrected) == ("queued", None, False)
+    with api.store.database.read() as session:
+        assert len(session.scalars(select(Task).where(Task.kind == "erase", Task.target.contains(job.id))).all()) == 2
+
+
+def test_a_big_result_is_revised_by_a_child(api, monkeypatch):
+    monkeypatch.setattr(exporting, "BIG", 0)
+    job = api.job(result(doubtful()), webhook_url=HOOK)
+    assert api.correct(job, 1, 1, "12.50").json()["rows"][1] == ["Taxi", "12.50"]
+    assert api.http.post(f"{job}/approve").json()["review"]["approved_at"]
+
+
+def test_two_services_that_correct_at_once_lose_nothing(postgres, seaweed, tmp_path, monkeypatch):
+    shared = {"database_url": postgres.new_database(), "storage_url": f"s3://{seaweed.bucket}/review"}
+    for name, value in seaweed.environment.items():
+        monkeypatch.setenv(name, value)
+    with ExitStack() as stack:
+        both = [Api(stack, data_dir=tmp_path / name, **shared) for name in "ab"]
+        job = both[0].job(result(page(written("; ".join(["a|b"] * 8)))))
+        with ThreadPoolExecutor(8) as pool:
+            answers = pool.map(lambda row: both[row % 2].correct(job, row, 1, f"new {row}").status_code, range(8))
+        assert set(answers) == {200}
+        assert both[1].get(f"{job}/tables/t1").json()["rows"] == [["a", f"new {row}"] for row in range(8)]
+        assert both[1].get(f"{job}/result", original=True).json()["tables"][0]["rows"] == [["a", "b"]] * 8

@@ -1,0 +1,28 @@
+"""Data folders that earlier releases wrote. Each has the API's answers of that time, and a job that was running."""
+
+import json
+import zipfile
+from pathlib import Path
+
+import pytest
+
+from tests.support.receipts import ROWS
+
+STORED = sorted((Path(__file__).parents[2] / "stored").glob("format-*.zip"))
+
+
+def has_all_of(new, old):
+    if isinstance(old, dict):
+        return all(name in new and has_all_of(new[name], value) for name, value in old.items())
+    return len(new) == len(old) and all(map(has_all_of, new, old)) if isinstance(old, list) else new == old
+
+
+@pytest.mark.parametrize("archive", STORED, ids=lambda path: path.stem)
+def test_it_opens_whole_and_its_running_job_goes_on(start, clerk, archive, tmp_path):
+    zipfile.ZipFile(archive).extractall(tmp_path / "data")
+    service = start(data_dir=tmp_path / "data")
+    answers = json.loads((tmp_path / "data/answers.json").read_bytes())
+    assert [path for path, old in answers.items() if not has_all_of(service.get(path).json(), old)] == []
+    running = service.ended(service.jobs()[0])
+    assert (running["result_status"], clerk.numbers()) == ("clean", [3])
+    assert service.result(running)["tables"][0]["rows"][:2] == ROWS

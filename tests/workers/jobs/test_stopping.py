@@ -1,0 +1,74 @@
+"""Deleting and expiring, on both databases and with no worker."""
+
+import io
+from contextlib import closing
+
+import pytest
+from sqlalchemy import func, select, update
+
+from tests.support.receipts import receipts
+from whiteout.errors import NotFound
+from workers.config.options import Options
+from workers.config.service_settings import ServiceSettings
+from workers.jobs import finding, intake, stopping
+from workers.jobs.archives import Upload
+from workers.queue import dispatch, heartbeats
+from workers.store.store import open_store
+from workers.store.tables import Batch, Delivery, Job, Task
+
+DAY = 86_400
+
+
+@pytest.fixture(params=["sqlite", "postgres"])
+def store(request, tmp_path):
+    url = request.getfixturevalue("postgres").new_database() if request.param == "postgres" else None
+    with closing(open_store(ServiceSettings(data_dir=tmp_path, database_url=url))) as store:
+        yield store
+
+
+def cancelled_batch(store, count, **fields):
+    order = intake.Order("acme", Options("native"), "http://localhost", **fields)
+    batch = intake.submit_batch(store, order, [Upload(f"{n}.pdf", io.BytesIO(receipts())) for n in range(count)])
+    stopping.cancel_batch(store, "acme", batch.id)
+    return batch
+
+
+def rows(store, table, *which):
+    with store.database.read() as session:
+        return session.scalar(select(func.count()).select_from(table).where(*which))
+
+
+def age(store, table, days):
+    with store.database.write() as session:
+        session.execute(update(table).values(finished_at=table.finished_at - days * DAY))
+
+
+def test_a_batchs_jobs_are_kept_from_when_the_batch_ends(store):
+    cancelled_batch(store, 3)
+    age(store, Job, 9)
+    assert (stopping.expire(store, 7), rows(store, Job)) == (0, 3)
+    age(store, Batch, 8)
+    assert (stopping.expire(store, 7), rows(store, Job)) == (3, 0)
+
+
+def test_a_deleted_batch_is_gone_at_once_and_erased_later(store, monkeypatch):
+    monkeypatch.setattr(stopping, "PURGED_AT_ONCE", 2)
+    batch = cancelled_batch(store, 3, webhook_url="https://example.com/hook", idempotency_key="march")
+    stopping.delete_batch(store, "acme", batch.id)
+    with store.database.read() as session:
+        assert finding.jobs(session, "acme", finding.Filter(), 10) == []
+        with pytest.raises(NotFound):
+            finding.batch(session, "acme", batch.id)
+    assert (rows(store, Job), rows(store, Delivery), rows(store, Task, Task.kind != "erase")) == (3, 0, 1)
+    with store.database.write() as session:
+        assert [stopping.purge_some(session, batch.id) for _ in range(3)] == [True, True, False]
+    assert (rows(store, Job), rows(store, Batch)) == (0, 0)
+    assert cancelled_batch(store, 1, idempotency_key="march").id != batch.id
+
+
+def test_the_cap_for_a_host_holds_over_all_of_its_ports(store):
+    for port in range(8000, 8006):
+        cancelled_batch(store, 1, webhook_url=f"https://Example.com{'.' * (port % 2)}:{port}/hook")
+    with store.database.write() as session:
+        heartbeats.check_in(session, "worker", {"webhooks": 8}, None)
+        assert len(dispatch.next_tasks(session)) == 2

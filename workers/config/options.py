@@ -1,0 +1,53 @@
+"""The options of one document."""
+
+import re
+from dataclasses import dataclass, field
+from typing import Any
+
+from layout.text.locales import tag_of
+from whiteout.errors import BadOption
+from workers.config.page_ranges import page_numbers, ranges
+from workers.config.spelling import choice
+
+MODES = ("model", "auto", "native")
+_FLAG = re.compile(r"(?<![^ ])--(mode|model-only|max-retries|pages|password|locale)\b")
+
+
+def as_fields(detail: str) -> str:
+    """A message about flags, for someone who sends the fields of a job."""
+    return _FLAG.sub(lambda flag: f"`{flag[1].replace('-', '_')}`", detail)
+
+
+@dataclass(frozen=True)
+class Options:
+    mode: str = "model"
+    max_retries: int = 3
+    model_only: bool = False
+    pages: str | None = None
+    password: str | None = field(default=None, repr=False)
+    stitch: bool = True
+    schema: dict[str, Any] | str | None = field(default=None, repr=False)  # as `schema_of` gives it, or a built-in
+    locale: str | None = None
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "mode", choice(self.mode, MODES, "--mode"))
+        if self.mode == "native" and self.model_only:
+            raise BadOption("bad_option", "--model-only takes all text from a model, and --mode native uses none.")
+        if not 0 <= self.max_retries <= 3:
+            raise BadOption("bad_option", f"--max-retries must be from 0 to 3, not {self.max_retries}.")
+        if self.pages is not None:
+            ranges(self.pages)
+        if self.locale is not None:
+            if not (tag := tag_of(self.locale)):
+                told = f"--locale must be a known language tag, such as de or en-GB, not {self.locale[:40]!r}."
+                raise BadOption("bad_option", told)
+            object.__setattr__(self, "locale", tag)
+
+    @property
+    def shown(self) -> dict[str, Any]:
+        """All but the password. `schema` and `locale` only where they are given, as stored digests of these expect."""
+        hidden = ["password", *(name for name in ("schema", "locale") if not getattr(self, name))]
+        return {name: value for name, value in vars(self).items() if name not in hidden}
+
+    def page_numbers(self, count: int) -> list[int]:
+        return page_numbers(self.pages or "all", count)

@@ -1,0 +1,122 @@
+"""Settings, from flags, `WHITEOUT_*` variables or a `.env` file, in that order."""
+
+import re
+from typing import Any, Literal, TypeVar, get_args
+from urllib.parse import urlsplit
+
+from pydantic import Field, SecretStr, ValidationError, field_validator
+from pydantic_settings import BaseSettings, InitSettingsSource, PydanticBaseSettingsSource, SettingsConfigDict
+
+from whiteout.errors import BadOption
+from workers.config.options import MODES
+from workers.config.spelling import setting_choice
+from workers.config.variables import PREFIX, variables
+
+DialectName = Literal["qwen", "doctags", "chandra", "dots", "deepseek", "markdown"]
+
+EMBEDDED = "embedded"
+
+
+class Variables(BaseSettings):
+    model_config = SettingsConfigDict(extra="ignore")
+
+    @classmethod
+    def settings_customise_sources(
+        cls,
+        settings_cls: type[BaseSettings],
+        init_settings: PydanticBaseSettingsSource,
+        env_settings: PydanticBaseSettingsSource,
+        dotenv_settings: PydanticBaseSettingsSource,
+        file_secret_settings: PydanticBaseSettingsSource,
+    ) -> tuple[PydanticBaseSettingsSource, ...]:
+        return init_settings, InitSettingsSource(settings_cls, variables())
+
+
+class Settings(Variables):
+    mode: str | None = None
+    vlm_url: str = EMBEDDED
+    model: str | None = None
+    vlm_api_key: SecretStr | None = None
+    dialect: DialectName | None = None
+    prompt: str | None = None
+    concurrency: int | None = Field(None, ge=1, le=1024)
+    page_tokens: int = Field(16_000, ge=32)
+    page_seconds: float | None = Field(None, gt=0, le=86_400)
+    render_seconds: float = Field(180, gt=0, le=86_400)  # a dense scan takes about 7
+    max_pages: int = Field(5000, ge=1)
+    schema_url: str | None = None
+    schema_model: str | None = None
+    schema_api_key: SecretStr | None = None
+    schema_seconds: float = Field(300, gt=0, le=86_400)
+
+    @property
+    def is_embedded(self) -> bool:
+        return self.vlm_url == EMBEDDED
+
+    @property
+    def names_a_model(self) -> bool:
+        return "vlm_url" in self.model_fields_set
+
+    @property
+    def requests_in_flight(self) -> int:
+        return self.concurrency or (1 if self.is_embedded else 32)
+
+    @property
+    def seconds_per_page(self) -> float:
+        return self.page_seconds or (900 if self.is_embedded else 300)
+
+    @field_validator("dialect", mode="before")
+    @classmethod
+    def _a_dialect(cls, value: object) -> object:
+        return setting_choice(value, get_args(DialectName))
+
+    @field_validator("mode", mode="before")
+    @classmethod
+    def _a_mode(cls, value: object) -> object:
+        return setting_choice(value, MODES)
+
+    @field_validator("vlm_url")
+    @classmethod
+    def _base_urls(cls, value: str) -> str:
+        return EMBEDDED if value.strip().lower() == EMBEDDED else ",".join(map(_base_url, value.strip(", ").split(",")))
+
+    @field_validator("schema_url")
+    @classmethod
+    def _server_urls(cls, value: str | None) -> str | None:
+        if value and value.strip().lower() == EMBEDDED:
+            raise ValueError("the embedded model cannot fill a schema: give the URL of a server")
+        return value and ",".join(map(_base_url, value.strip(", ").split(",")))
+
+    @field_validator("vlm_api_key", "schema_api_key")
+    @classmethod
+    def _fits_a_header(cls, value: SecretStr | None) -> SecretStr | None:
+        key = value.get_secret_value().strip() if value else ""
+        if not (key.isascii() and key.isprintable()):
+            raise ValueError("it must be printable ASCII")
+        return SecretStr(key) if key else None
+
+
+def load_settings(**flags: Any) -> Settings:
+    return load(Settings, flags)
+
+
+S = TypeVar("S", bound=Variables)
+
+
+def load(kind: type[S], flags: dict[str, Any]) -> S:
+    try:
+        return kind(**{name: value for name, value in flags.items() if value is not None})
+    except ValidationError as error:
+        first = error.errors()[0]
+        name, cause = str(first["loc"][0]), first["msg"].removeprefix("Value error, ")
+        shown = f"--{name.replace('_', '-')}" if flags.get(name) is not None else f"{PREFIX}{name.upper()}"
+        raise BadOption("bad_setting", f"{shown} is not valid: {cause[0].lower()}{cause[1:]}.") from None
+
+
+def _base_url(text: str) -> str:
+    url = re.sub(r"/chat/completions$|(?<=/v1)/models$", "", text.strip().rstrip("/"))
+    url = f"http://{url}" if re.match(r"([\w.-]+|\[[0-9a-f:]+\]):[0-9]+(/|$)", url) else url
+    parts = urlsplit(url)
+    if parts.scheme not in ("http", "https") or not parts.hostname or parts.port == 0 or not url.isprintable():
+        raise ValueError("give a URL such as http://localhost:8000/v1, or the word embedded")
+    return url if parts.path else f"{url}/v1"

@@ -1,0 +1,40 @@
+"""Finding out whether a file can be read, and which pages it has, before any is rendered."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from whiteout.errors import RefusedFile, RenderFailed
+from workers.config.options import Options
+from workers.config.settings import Settings
+from workers.render import jobs
+from workers.render.processes import Renderers
+from workers.render.source import Source, identify
+
+
+@dataclass(frozen=True)
+class Opened:
+    """A file that can be read, and the pages of it that were asked for."""
+
+    source: Source
+    sizes: list[tuple[float, float]]
+    numbers: list[int]
+
+
+def open_file(path: Path, options: Options, settings: Settings, renderers: Renderers) -> Opened:
+    """Raises `RefusedFile`."""
+    source = identify(path, options.password)
+    try:
+        if source.kind == "pdf" and not options.pages:  # to measure thousands of pages takes seconds
+            _check_count(renderers.run(jobs.pdf_page_count, source), settings)
+        sizes = renderers.run(jobs.page_sizes, source)
+    except RenderFailed as error:
+        raise RefusedFile("file_broken", f"The file is damaged. {error}") from None
+    numbers = options.page_numbers(len(sizes))
+    _check_count(len(numbers), settings)
+    return Opened(source, sizes, numbers)
+
+
+def _check_count(count: int, settings: Settings) -> None:
+    if count > settings.max_pages:
+        limit = f"{count} pages are more than WHITEOUT_MAX_PAGES ({settings.max_pages})."
+        raise RefusedFile("too_many_pages", f"{limit} Raise it, or choose some with --pages.")

@@ -1,0 +1,122 @@
+"""A page's zones, from PyMuPDF's layout model and `find_tables`. A scan is first set as a PDF, from its OCR."""
+
+import math
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+import numpy as np
+import onnxruntime
+import pymupdf
+
+from layout.boxes import Box, hull
+from layout.dialects.events import Kind
+from layout.page.grids import Slot
+from layout.page.rendered import RenderedPage
+from layout.page.words import by_phrase
+from layout.page.zones import Zone
+from workers.render.pdf import open_document
+from workers.render.source import DPI, Source
+
+KINDS: dict[str, Kind] = {
+    "title": "heading", "section-header": "heading", "list-item": "list_item", "picture": "picture",
+    "page-header": "furniture", "page-footer": "furniture", "caption": "caption", "footnote": "footnote",
+}  # fmt: skip
+LOGO = (20, 0.03)  # its least side in points, and its greatest share of the page
+MOST_IMAGES = 50
+GLYPH_POINTS = 6.5  # a scan is set at the scale where its letters are those of 10 pt type
+
+
+def find_zones(source: Source, number: int, rendered: RenderedPage) -> list[Zone]:
+    back = rendered.frame.from_pixels[:2, :2] * DPI / 72
+    is_as_drawn = np.allclose(back, back.round()) and bool(back.round().any())  # not skewed, nor of a strange size
+    if is_as_drawn and 2 * sum(word.source == "text_layer" for word in rendered.words) > len(rendered.words):
+        with open_document(source) as document:
+            page = document[number - 1]
+            if rotation := (page.rotation - round(math.degrees(math.atan2(back[1, 0], back[0, 0])))) % 360:
+                return _zones(_turned(document, number, rotation), DPI / 72)
+            page.set_rotation(0)
+            return _zones(page, DPI / 72)
+    with pymupdf.open() as document:
+        scale = rendered.glyph / GLYPH_POINTS
+        return _zones(_typeset(document, rendered, scale), scale)
+
+
+def _turned(document: Any, number: int, rotation: int) -> Any:
+    """A copy of a page that is upright with no /Rotate, which the analyser does not heed."""
+    document.select([number - 1])
+    document.bake()
+    document[0].set_rotation(0)
+    width, height = tuple(document[0].rect.br)[:: 1 if rotation == 180 else -1]
+    page = pymupdf.open().new_page(width=width, height=height)
+    page.show_pdf_page(page.rect, document, 0, rotate=-rotation)
+    return page
+
+
+def _zones(page: Any, scale: float) -> list[Zone]:
+    def pixels(rect: Any) -> Box:
+        return Box(*(float(side) * scale for side in rect))
+
+    with _one_thread():
+        found = page.find_tables(union=True, refine=True)
+    zones = []
+    for table in found.tables if found else []:
+        cells = tuple((slot, pixels(cell.bbox)) for slot, cell in slots_of(table.placements or []) if cell.bbox)
+        zones += [Zone("table", hull(box for _, box in cells), cells)] if cells else []
+    groups = [group for group in page.layout_information or [] if group["class_name"] != "table"]
+    zones += [Zone(KINDS.get(group["class_name"], "text"), pixels(group["group_bbox"])) for group in groups]
+    pictures = [zone.box for zone in zones if zone.kind == "picture"]
+    for box in (pixels(image["bbox"]) for image in page.get_image_info()[:MOST_IMAGES]):  # it overlooks logos
+        is_small = LOGO[0] < min(box.width, box.height) / scale and box.area < LOGO[1] * pixels(page.rect).area
+        zones += [Zone("picture", box)] if is_small and not any(other.holds(box) for other in pictures) else []
+    return zones
+
+
+@contextmanager
+def _one_thread() -> Iterator[None]:
+    """The analyser has no setting for it. With a thread for each core in each renderer, it takes twice the CPU."""
+    usual = onnxruntime.SessionOptions
+
+    def options() -> Any:
+        made = usual()
+        made.intra_op_num_threads = 1
+        return made
+
+    onnxruntime.SessionOptions = options
+    try:
+        yield
+    finally:
+        onnxruntime.SessionOptions = usual
+
+
+def slots_of(rows: list[list[Any]]) -> Iterator[tuple[Slot, Any]]:
+    """Cells come as in HTML: each takes the next place in its row that no span from above has taken."""
+    taken: set[tuple[int, int]] = set()
+    for row, cells in enumerate(rows):
+        col = 0
+        for cell in cells:
+            while (row, col) in taken:
+                col += 1
+            slot = Slot(row, col, cell.rowspan, cell.colspan)
+            taken.update(slot.places)
+            yield slot, cell
+
+
+def _typeset(document: Any, rendered: RenderedPage, scale: float) -> Any:
+    """The page's words and rules as a PDF page. Only their places matter, so other scripts stand as x's."""
+    page = document.new_page(width=rendered.box.width / scale, height=rendered.box.height / scale)
+    shape = page.new_shape()
+    for rule in rendered.rules.horizontal:
+        shape.draw_line((rule.x0 / scale, rule.cy / scale), (rule.x1 / scale, rule.cy / scale))
+    for rule in rendered.rules.vertical:
+        shape.draw_line((rule.cx / scale, rule.y0 / scale), (rule.cx / scale, rule.y1 / scale))
+    shape.finish(width=0.5, closePath=False)
+    for words in by_phrase(word for word in rendered.words if (word.text or not word.mark) and not word.overlay):
+        box = Box(*(side / scale for side in hull(word.box for word in words)))
+        text = "".join(c if c.isascii() else "x" for c in " ".join(word.text or "xx" for word in words))
+        size = min(max(1.05 * box.height, GLYPH_POINTS), 4 * GLYPH_POINTS)
+        start = pymupdf.Point(box.x0, box.cy + 0.3 * size)
+        stretch = box.width / max(pymupdf.get_text_length(text, fontsize=size), 1)
+        shape.insert_text(start, text, fontsize=size, morph=(start, pymupdf.Matrix(stretch, 1)))
+    shape.commit()
+    return page
