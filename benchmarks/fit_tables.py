@@ -48,9 +48,9 @@ class Example(NamedTuple):
     weight: float
 
 
-def surveyed(path: Path) -> tuple[RenderedPage, list[Zone]]:
-    """Its first page. That is kept beside it, since to survey takes far longer than to fit."""
-    if not (kept := path.with_suffix(".sheet")).exists():
+def segmented(path: Path) -> tuple[RenderedPage, list[Zone]]:
+    """Its first page. That is kept beside it, since to segment it takes far longer than to fit."""
+    if not (kept := path.with_suffix(".page")).exists():
         with tempfile.TemporaryDirectory() as folder:
             if int(path.stem.rsplit("_", 1)[1]) % 4 == 3:
                 scan(pymupdf.open(path), 0).save(path := Path(folder, "scan.pdf"))
@@ -96,7 +96,7 @@ def _unspanned(table: Candidate) -> Candidate:
 
 def examples(path: Path) -> list[Example]:
     """Each page counts about the same, however many candidates it has."""
-    (rendered, zones), truth = surveyed(path), json.loads(path.with_suffix(".truth.json").read_text("utf-8"))
+    (rendered, zones), truth = segmented(path), json.loads(path.with_suffix(".truth.json").read_text("utf-8"))
 
     def each(page: Page) -> Iterator[Example]:
         truths, blocks = (

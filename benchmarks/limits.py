@@ -101,7 +101,7 @@ def growing(folder: Path, size: int) -> Iterator[tuple[str, Callable[[], object]
     for name, ruled in (("ruled", True), ("unruled", False)):
         rows = ledger_page(path := folder / f"{name}{size}.pdf", 50 * size, ruled)
         rendered = render(path)
-        yield f"{name} rows: the survey", partial(render, path)
+        yield f"{name} rows: segmenting", partial(render, path)
         yield f"{name} rows: in native mode", partial(natively, path)
         yield f"{name} rows: matching and merging an answer", partial(in_tiles, rendered, rows)
     small = render(folder / "ruled1.pdf")

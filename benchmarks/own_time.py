@@ -2,7 +2,7 @@
 
 python -m benchmarks.own_time ICDAR
 
-A page's time is all that the pipeline and its renderer spend: drawing, surveying, encoding, streaming, matching
+A page's time is all that the pipeline and its renderer spend: drawing, segmenting, encoding, streaming, matching
 and merging. A stand-in in another process answers with the page's whole text, as native mode read it.
 The peer is PyMuPDF's `find_tables(refine=True)` on the same pages. Each is run once before it is timed.
 """

@@ -32,7 +32,7 @@ def _of_headings(headings: Sequence[Element]) -> dict[int, int]:
     by_size: dict[int, list[Element]] = defaultdict(list)
     for heading in headings:
         by_size[bisect_right(sizes, heading.font_size or 0)].append(heading)
-    levels, last, titles = {}, 0, None
+    levels, last, titles = dict[int, int](), 0, None
     for _, same in sorted(by_size.items(), reverse=True):
         told = Counter(filter(None, map(_told, same)))
         if told and titles is None:

@@ -27,11 +27,11 @@ def sheet_corners(image: Pixels, lines: Sequence[TextLine]) -> Matrix | None:
     small = _resized(image, scale)
     for mask in _sheet_masks(small):
         outlines = cv2.findContours(mask, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)[0]
-        find_zones = max(map(cv2.convexHull, outlines), key=cv2.contourArea, default=None)
-        if find_zones is None or len(find_zones) < 4 or cv2.contourArea(find_zones) < LEAST_SHEET * mask.size:
+        outline = max(map(cv2.convexHull, outlines), key=cv2.contourArea, default=None)
+        if outline is None or len(outline) < 4 or cv2.contourArea(outline) < LEAST_SHEET * mask.size:
             continue
-        corners = cv2.approxPolyN(find_zones, 4, ensure_convex=True).reshape(-1, 2).astype(np.float32)
-        if len(corners) == 4 and QUADRILATERAL * cv2.contourArea(corners) < cv2.contourArea(find_zones):
+        corners = cv2.approxPolyN(outline, 4, ensure_convex=True).reshape(-1, 2).astype(np.float32)
+        if len(corners) == 4 and QUADRILATERAL * cv2.contourArea(corners) < cv2.contourArea(outline):
             corners = _clockwise(corners) / scale
             holds_all = all(cv2.pointPolygonTest(corners, (line.cx, line.cy), False) > 0 for line in lines)
             if holds_all and _is_in_view(corners, image.shape[:2], 3 / scale) and _has_edges(corners * scale, small):

@@ -1,4 +1,4 @@
-"""The words in an image, as a stock that an answer draws on. Each can be drawn once."""
+"""Counts the image's words, so that an answer which says one more often than the page has it is caught."""
 
 import re
 from collections import Counter, defaultdict

@@ -1,4 +1,4 @@
-"""The one seam to a model: an image and a prompt in, a stream of text out."""
+"""The interface of every model: an image and a prompt in, a stream of text out."""
 
 import threading
 from collections.abc import Generator

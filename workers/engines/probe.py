@@ -42,7 +42,7 @@ def draw_page() -> Image.Image:
     for row, cells in enumerate(TABLE):
         for col, text in enumerate(cells):
             left, top = MARGIN + col * width, 2.5 * MARGIN + row * height
-            pen.rectangle((left, top, left + width, top + height), find_zones="black", width=2)
+            pen.rectangle((left, top, left + width, top + height), outline="black", width=2)
             pen.text((left + 16, top + height / 2), text, "black", ImageFont.load_default(28), anchor="lm")
     return page
 

@@ -90,7 +90,8 @@ def files_of(session: Session, batch_id: str) -> list[tuple[str | None, str]]:
     """Each one's job and name, in the order they came. One that was deleted has no job."""
     kept = select(Job.serial, Job.id, Job.name).where(Job.batch_id == batch_id)
     gone = select(DeletedFile.serial, null(), DeletedFile.name).where(DeletedFile.batch_id == batch_id)
-    return [(row.id, row.name) for row in session.execute(union_all(kept, gone).order_by("serial"))]
+    rows = session.execute(union_all(kept, gone).order_by("serial")).mappings()
+    return [(row["id"], row["name"]) for row in rows]
 
 
 def _in_any_case(text: str) -> str:

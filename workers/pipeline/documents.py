@@ -62,8 +62,10 @@ class Shared:
             return self._embedded[which]
 
     def close(self) -> None:
-        for part in (*self._renderers.values(), *self._embedded.values()):
-            part.close()
+        for renderers in self._renderers.values():
+            renderers.close()
+        for engine in self._embedded.values():
+            engine.close()
 
 
 class Pipeline:

@@ -1,4 +1,4 @@
-"""From a page as drawn to its words and rules: its own text first, then its rules, then OCR for the writing that is left."""
+"""Finding a drawn page's words and rules: its own text first, then its rules, then OCR for the writing that is left."""
 
 import re
 from collections.abc import Sequence

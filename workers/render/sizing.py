@@ -7,7 +7,7 @@ from layout.page.rendered import Pixels
 from layout.page.scale import USUAL_PIXELS, needed_zoom, probe_scale
 from whiteout.errors import RenderFailed
 
-MOST_PIXELS = 72_000_000  # A0 at 200 dpi, or the tallest page that a PDF can have; about 1.7 GB to survey
+MOST_PIXELS = 72_000_000  # A0 at 200 dpi, or the tallest page that a PDF can have; about 1.7 GB to segment
 LONGEST_SIDE = 65_000  # pixels
 LEAST_SHRINK = 0.7  # at 140 dpi, 9 pt type can still be read
 

@@ -1,4 +1,4 @@
-"""Where documents, results and images are kept: the seam, and a folder behind it."""
+"""Where documents, results and images are kept: the interface, and a folder that has it."""
 
 import errno
 import io
