@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import pairwise
 
 from layout.boxes import Box, hull, spans
 from layout.merge.drafts import Draft, DraftText
@@ -22,21 +23,33 @@ MONEY = re.compile(r"[$€£]\s?\d|\d[.,]\d\d(?![\d./:-])")
 
 def with_furniture(drafts: Sequence[Draft], rendered: RenderedPage) -> list[Draft]:
     """Chunks leave furniture out, so what may be a letterhead or an amount is not taken for it."""
+    found = _furniture(drafts, rendered.box, usual_size(rendered.words))
+
+    def with_kind(draft: DraftText) -> DraftText:
+        if draft in found:
+            return replace(draft, kind="furniture")
+        return replace(draft, kind="text") if draft.fragment and draft.kind == "furniture" else draft
+
+    return [with_kind(draft) if isinstance(draft, DraftText) else draft for draft in drafts]
+
+
+def _furniture(drafts: Sequence[Draft], page: Box, usual: float) -> set[DraftText]:
     texts = [draft for draft in drafts if isinstance(draft, DraftText) and draft.fragment]
-    page, usual = rendered.box, usual_size(rendered.words)
     is_prose = any(len(draft.words) > PARAGRAPH for draft in texts)
     found = {draft for draft in texts if _is_turned_in_margin(draft, page)}
     body = [draft for draft in drafts if draft not in found and (not isinstance(draft, DraftText) or draft.fragment)]
-    for band in (band for way in (1, -1) for band in _outer_bands(body, page, way)):
-        small = {one for one in band if one.size <= LARGEST * usual and one.kind in ("text", "furniture", "heading")}
-        numbers = {one for one in band if one.fragment and _PAGE_NUMBER.fullmatch(one.fragment.text)}
-        is_running = (is_prose or numbers) and not any(one.kind == "heading" for one in small - numbers)
-        found |= numbers | {one for one in small if is_running and not _has_money(one)}
+    for band in _outer_bands(body, page, 1) + _outer_bands(body, page, -1):
+        found |= _running_text(band, usual, is_prose)
     found |= {one for one in texts if one.kind == "furniture" and is_in_margin(one.box, page, WIDE_MARGIN)}
-    found -= {one for one in found if len(one.words) > LONGEST and one.size > SMALLER * usual}
-    changed = {one: replace(one, kind="furniture") for one in found}
-    changed |= {one: replace(one, kind="text") for one in texts if one.kind == "furniture" and one not in found}
-    return [changed.get(draft, draft) if isinstance(draft, DraftText) else draft for draft in drafts]
+    return {one for one in found if len(one.words) <= LONGEST or one.size <= SMALLER * usual}
+
+
+def _running_text(band: list[DraftText], usual: float, is_prose: bool) -> set[DraftText]:
+    """A band's page numbers, and the small print beside them or over prose."""
+    small = {one for one in band if one.size <= LARGEST * usual and one.kind in ("text", "furniture", "heading")}
+    numbers = {one for one in band if one.fragment and _PAGE_NUMBER.fullmatch(one.fragment.text)}
+    is_running = (is_prose or numbers) and not any(one.kind == "heading" for one in small - numbers)
+    return numbers | {one for one in small if is_running and not _has_money(one)}
 
 
 def _outer_bands(drafts: Sequence[Draft], page: Box, way: int) -> list[list[DraftText]]:
@@ -44,10 +57,10 @@ def _outer_bands(drafts: Sequence[Draft], page: Box, way: int) -> list[list[Draf
     levels = spans(draft.box[1::2] for draft in drafts)[::way]
     bands: list[list[DraftText]] = []
     clear = 0
-    for (top, bottom), following in zip(levels, [*levels[1:], None], strict=True):
+    for (top, bottom), following in pairwise(levels):
         inside = [draft for draft in drafts if top <= draft.box.cy <= bottom]
         texts = [draft for draft in inside if isinstance(draft, DraftText)]
-        if not following or len(texts) < len(inside) or not is_in_margin(hull(one.box for one in texts), page, MARGIN):
+        if len(texts) < len(inside) or not is_in_margin(hull(one.box for one in texts), page, MARGIN):
             break
         bands.append(texts)
         gap = following[0] - bottom if way > 0 else top - following[1]
