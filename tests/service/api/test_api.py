@@ -316,7 +316,8 @@ class TestBatches:
     def test_a_retry_reads_again_only_the_jobs_that_can_gain(self, service, clerk, receiver):
         clerk.torn = {1}
         files = [("whole.pdf", receipts(0)), ("torn.pdf", receipts(1)), ("locked.pdf", locked(2, password="open"))]
-        batch = service.batch([*files, ("broken.pdf", b"%PDF-1.7")], model_only=True, webhook_url=receiver.url)
+        options = {"model_only": True, "max_retries": 0, "webhook_url": receiver.url}
+        batch = service.batch([*files, ("broken.pdf", b"%PDF-1.7")], **options)
         assert service.ended(batch)["counts"]["failed"] == 2
         receiver.wait_for(batch)
         clerk.reset()
