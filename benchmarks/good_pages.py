@@ -37,7 +37,7 @@ def measure(engine: Engine, path: Path, number: int) -> tuple[bool, bool]:
     profile, rendered = profile_for(engine.model), render(path, number)
     request = Request(profile.fit(Image.fromarray(rendered.image)), profile.page_prompt, MOST_TOKENS, 900)
     tokens = [chunk.text for chunk in engine.stream(request)]
-    truth = words(" ".join(label.text for label in pdf.rasterise(identify(path), number)[2]))
+    truth = words(" ".join(label.text for label in pdf.rasterise(identify(path), number).words))
     missing = truth - words(re.sub(r"</?[a-z][^<>]*>", " ", "".join(tokens)))
     recall = 1 - missing.total() / truth.total()
     page = first_pass(rendered, tokens, profile.dialect, number).page
