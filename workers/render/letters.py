@@ -15,6 +15,7 @@ from layout.page.ticks import EMPTY, TICKED
 UNKNOWN = "\ufffd"  # for a glyph whose code says nothing
 PAINTED = pymupdf.mupdf.FZ_STEXT_FILLED | pymupdf.mupdf.FZ_STEXT_STROKED
 ASCENT, DESCENT = 0.78, 0.22  # of the type's size: a font's own figures may reach into the next line
+NO_ROOM = 0.03  # likewise
 GAP = "\u2009"  # a space that is not in the file, but inferred from the gap
 _DINGBATS = dict(zip("345678stlnuopqr", "✓✔✕✖✗✘▲▼•••" + 4 * EMPTY, strict=True))
 # In these fonts a code is not the letter that it is elsewhere: in ZapfDingbats, 3 is a tick.
@@ -87,7 +88,17 @@ def _lines(text: Any, scale: float) -> Iterator[Line]:
             angle = round(math.degrees(math.atan2(line["dir"][1], line["dir"][0]))) % 360
             spans = [span for span in line["spans"] if span["char_flags"] & PAINTED and span["alpha"]]
             if letters := [letter for span in spans for letter in _letters(span, scale, not angle)]:
-                yield Line(letters, angle)
+                yield Line(letters if angle else _without_empty_spaces(letters), angle)
+
+
+def _without_empty_spaces(letters: list[Letter]) -> list[Letter]:
+    """Browsers print a soft hyphen, or a zero-width space, as a space that the next letter is drawn over."""
+
+    def is_empty(n: int) -> bool:
+        x, near = letters[n].origin[0], NO_ROOM * letters[n].style.size
+        return abs(letters[n + 1].origin[0] - x) < near and abs(letters[n - 1].box.x1 - x) < near
+
+    return [one for n, one in enumerate(letters) if not (one.text == " " and 0 < n < len(letters) - 1 and is_empty(n))]
 
 
 def _letters(span: dict[str, Any], scale: float, is_upright: bool) -> Iterator[Letter]:
