@@ -28,12 +28,12 @@ from workers.config.options import Options
 from workers.config.settings import load_settings
 from workers.engines.base import Chunk, Engine, Request
 from workers.engines.choose import open_engine
+from workers.pipeline.pages import zones_of
 from workers.recovery.loop import read_page
 from workers.recovery.reader import Reader, reader_for
 from workers.render import jobs
 from workers.render.processes import Renderers
 from workers.render.source import identify
-from workers.render.zones import zones_of
 
 Cells = list[tuple[int, int, int, int, str]]  # row, column, their spans, and text
 

@@ -75,6 +75,12 @@ def assemble_in_order(
     )  # fmt: skip
 
 
+def needs_review(part: PageResult, locale: str | None) -> bool:
+    """Whether a page would, if it were the whole document."""
+    file, engine = File(name="", sha256="", page_count=1), EngineInfo(kind="native", model=None, version="", options={})
+    return assemble(file, engine, [part.model_copy(deep=True)], locale=locale).review.needed
+
+
 def with_extraction(result: Result, extraction: Extraction) -> Result:
     review = result.review.model_copy(update={"needed": result.review.needed or extraction.status != "complete"})
     return result.model_copy(update={"extraction": extraction, "review": review})

@@ -101,10 +101,5 @@ class RenderedPage:
     pictures: tuple[Box, ...]  # logos, barcodes, signatures and other ink that is neither writing nor a rule
 
     @property
-    def is_typed(self) -> bool:
-        """Whether the PDF's own text has all of the writing."""
-        return all(word.source == "text_layer" for word in self.words if not word.mark)
-
-    @property
     def box(self) -> Box:
         return Box(0, 0, self.image.shape[1], self.image.shape[0])

@@ -73,7 +73,7 @@ class Columns:
             space = (words[n - 1].box.x1 + words[n].box.x0) / 2
             for col in found[1:]:
                 if words[n].box.x1 > self._starts[col] and self._ends[col - 1] - slack < space < self._ends[col]:
-                    left, right = Chunk(words[:n]), Chunk(words[n:])
+                    left, right = chunk.cut(n)
                     left_fits = self._fits(left, self.under(left.box.x0, space - slack))
                     right_fits = self._fits(right, range(col, found.stop))
                     is_wide = _is_wide_gap(chunk, n)

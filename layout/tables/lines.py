@@ -56,6 +56,7 @@ class Chunk:
     is_figure: bool = field(init=False)  # a number or a date
     size: float = field(init=False)
     middle: float = field(init=False)  # of its lower-case letters, whatever their tails
+    _cuts: dict[int, tuple["Chunk", "Chunk"]] = field(init=False, default_factory=dict)
 
     def __post_init__(self) -> None:
         self.box = hull(word.box for word in self.words)
@@ -70,6 +71,12 @@ class Chunk:
         else:
             descent = DESCENT if _DESCENDS.search(longest.text) else 0
             self.middle = longest.box.y1 - (MIDDLE + descent) * self.size
+
+    def cut(self, count: int) -> tuple["Chunk", "Chunk"]:
+        """Its first `count` words, and the rest. Every grid that holds a chunk tries the same cuts."""
+        if count not in self._cuts:
+            self._cuts[count] = Chunk(self.words[:count]), Chunk(self.words[count:])
+        return self._cuts[count]
 
     @property
     def is_rule(self) -> bool:

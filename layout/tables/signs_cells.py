@@ -3,6 +3,9 @@
 import math
 from itertools import pairwise
 
+import numpy as np
+
+from layout.boxes import sides
 from layout.page.grids import Slot
 from layout.tables.candidate import Candidate, Page
 from layout.tables.lines import PROSE
@@ -48,8 +51,12 @@ def _cut(table: Candidate, page: Page) -> float:
 def _upright_in_cell(table: Candidate, page: Page) -> float:
     """Cells that a vertical rule runs through."""
     uprights = [rule for rule in page.rendered.rules.vertical if rule.overlaps(table.box)]
-    cores = (box.grown(-page.glyph, -box.height / 3) for box in table.boxes.values())
-    return faults(any(rule.overlaps(core) for rule in uprights) for core in cores)
+    if not uprights:
+        return 0
+    cores = sides(box.grown(-page.glyph, -box.height / 3) for box in table.boxes.values())[:, None]
+    rules = sides(uprights)
+    shared = np.minimum(cores[..., 2:], rules[:, 2:]) - np.maximum(cores[..., :2], rules[:, :2])
+    return faults(map(bool, shared.min(axis=2).max(axis=1) > 0))
 
 
 def _prose(table: Candidate) -> float:

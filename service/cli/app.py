@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 from typer import Argument, Option
@@ -45,6 +45,14 @@ def _run(command: Callable[[], int], on_interrupt: str = "") -> None:
     from service.cli.exits import guarded
 
     raise typer.Exit(guarded(command, on_interrupt))
+
+
+def _schema_in(path: Path | None) -> dict[str, Any] | str | None:
+    if not path:
+        return None
+    from workers.extraction.schemas import schema_in
+
+    return schema_in(path)
 
 
 def _show_version(asked: bool) -> None:
@@ -99,18 +107,21 @@ def parse(
     Run it again with the same -o, and it skips what is done.
     Exits with 1 on a failure, 2 on a bad call or a refused file, 3 if a page or an extraction is not whole.
     """
+    from workers.render.processes import start_early
+
+    start_early()
+
     from layout.exports.choices import Choices
     from service.cli import parse as command
     from service.cli.outputs import Outputs
     from workers.config.options import Options
     from workers.config.settings import load_settings
     from workers.engines.choose import default_mode
-    from workers.extraction.schemas import schema_in
 
     def run() -> int:
         settings = load_settings(**flags)
         mode = settings.mode or ("model" if model_only else default_mode(settings))
-        wanted = schema_in(schema) if schema else None
+        wanted = _schema_in(schema)
         options = Options(mode, max_retries, model_only, pages, password, not no_stitch, wanted, locale)
         return command.parse(
             paths, settings, options, Outputs(output, formats, force, Choices(not no_furniture, chunk_chars))
@@ -186,13 +197,12 @@ def submit(
     from whiteout.errors import BadOption
     from workers.config.options import Options
     from workers.config.settings import load
-    from workers.extraction.schemas import schema_in
 
     def run() -> int:
         remote = load(Remote, {"url": url, "api_key": api_key, "mode": mode})
         if not remote.url:
             raise BadOption("bad_option", "Give the service's address with --url, as in http://localhost:8000.")
-        wanted = schema_in(schema) if schema else None
+        wanted = _schema_in(schema)
         options = Options(
             remote.mode or "model", max_retries, model_only, pages, password, not no_stitch, wanted, locale
         )

@@ -7,7 +7,6 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from service.cli.fetching import download
 from service.stems import OVERLAY_SUFFIX, RESULT_SUFFIXES, safe_path, unique_stems
 from whiteout.errors import BadOption, RefusedFile, TooLarge
 from workers.config.service_settings import MB
@@ -73,6 +72,8 @@ class _Search:
             self.inputs.refused.append((str(path), "The folder holds no PDF, image or zip."))
 
     def add_address(self, text: str, fetch: bool) -> None:
+        from service.cli.fetching import download
+
         if text in self._seen:
             return
         self._seen.add(text)

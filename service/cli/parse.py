@@ -19,7 +19,6 @@ from whiteout.errors import ModelUnavailable, RefusedFile, RenderFailed
 from workers.config.options import Options
 from workers.config.settings import Settings
 from workers.engines.choose import EMBEDDED_MODEL, NATIVE_NOTICE, embedded_is_installed
-from workers.extraction.choose import check_named
 from workers.extraction.filler import Filler
 from workers.pipeline.documents import Pipeline, stop_if_out_of_reach
 from workers.pipeline.opening import Opened
@@ -29,6 +28,8 @@ from workers.render.source import identify
 
 def parse(paths: list[str], settings: Settings, options: Options, outputs: Outputs) -> int:
     if isinstance(options.schema, dict):
+        from workers.extraction.choose import check_named
+
         check_named(settings)
     progress = ProgressLines(chatty=settings.is_embedded)
     loading = logging.getLogger("workers.engines.embedded")  # it tells of the model's download

@@ -1,16 +1,21 @@
 """Progress on standard error: a line for each event, and on a terminal a live one for what is going on."""
 
+from __future__ import annotations
+
 import logging
 import threading
 from dataclasses import dataclass
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from rich.console import Console
 
 from layout.result import Attempt, Extraction, Page
 from service.cli.tally import some_of
 from service.cli.terminal import plain
-from workers.recovery.reader import Progress
+
+if TYPE_CHECKING:
+    from workers.recovery.reader import Progress
 
 REFRESH_TOKENS = 10
 

@@ -1,13 +1,17 @@
-"""The engine that the settings ask for."""
+"""The engine that the settings ask for. Each is imported when it is opened, so that `native` mode needs none."""
+
+from __future__ import annotations
 
 import os
 from importlib.util import find_spec
+from typing import TYPE_CHECKING
 
 from whiteout.errors import ModelBusy, ModelUnavailable, WhiteoutError
 from workers.config.settings import Settings
-from workers.engines.base import Engine
-from workers.engines.chat import generates
-from workers.engines.server import BLANK, ServerEngine
+
+if TYPE_CHECKING:
+    from workers.engines.base import Engine
+    from workers.engines.server import ServerEngine
 
 NATIVE_NOTICE = "No model is set or installed, so pages are read in native mode, from their own text and OCR."
 EMBEDDED_MODEL = "ibm-granite/granite-docling-258M"
@@ -32,6 +36,8 @@ def open_engine(settings: Settings) -> Engine:
 
 
 def open_server(settings: Settings) -> ServerEngine:
+    from workers.engines.server import ServerEngine
+
     key = settings.vlm_api_key.get_secret_value() if settings.vlm_api_key else None
     return ServerEngine(settings.vlm_url.split(","), settings.model, key)
 
@@ -48,6 +54,9 @@ def has_model(settings: Settings) -> bool:
 
 def read_a_blank(engine: Engine, seconds: float) -> None:
     """The smallest real request. A server can list its model while its engine is dead."""
+    from workers.engines.chat import generates
+    from workers.engines.server import BLANK
+
     if not generates(engine.stream(BLANK.within(BLANK.max_tokens, seconds))):
         raise ModelBusy("model_error", f"The model server gave no answer within {seconds:g} s.")
 

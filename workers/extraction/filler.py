@@ -1,16 +1,18 @@
 """Filling one schema from each of a stream of results, several at a time."""
 
+from __future__ import annotations
+
 import threading
 from collections import deque
 from collections.abc import Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
-from typing import Any, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from layout.result import Result
 from workers.config.settings import Settings
-from workers.extraction.choose import open_model
-from workers.extraction.extract import extracted
-from workers.extraction.server import JsonServer
+
+if TYPE_CHECKING:
+    from workers.extraction.server import JsonServer
 
 T = TypeVar("T")
 
@@ -27,19 +29,24 @@ class Filler:
     def connect(self) -> None:
         """Reach the model, once. Call it before a file is read, so that no page is read in vain."""
         if self._schema and not self._model:
+            from workers.extraction.choose import open_model
+
             self._model = open_model(self._settings)
 
     def fill(self, results: Iterable[tuple[T, Result]]) -> Iterator[tuple[T, Result]]:
         """In the order of `results`."""
+        if not self._schema:
+            yield from results
+            return
+        from workers.extraction.extract import extracted
+
         at_once, stop = self._settings.concurrency or AT_ONCE, threading.Event()
         threads = ThreadPoolExecutor(at_once, "schema")
         waiting: deque[tuple[T, Future[Result]]] = deque()
         try:
             for file, result in results:
                 self.connect()
-                if not self._schema or not self._model:
-                    yield file, result
-                    continue
+                assert self._model
                 waiting.append((file, threads.submit(extracted, result, self._schema, self._model, stop)))
                 while waiting and (len(waiting) >= at_once or waiting[0][1].done()):
                     file, filled = waiting.popleft()

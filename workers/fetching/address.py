@@ -1,13 +1,16 @@
 """The address of a file. Its query and its user's name may be secrets, so only `shown` is ever told."""
 
+from __future__ import annotations
+
 import re
 from dataclasses import dataclass, field
+from typing import TYPE_CHECKING
 from urllib.parse import unquote
 
-import httpx
-
 from whiteout.errors import BadOption
-from workers.network import outbound
+
+if TYPE_CHECKING:
+    import httpx
 
 LONGEST = 8000  # a URL that is signed with a session's token has about 2000 characters
 _SCHEME = re.compile(r"\s*(https?|s3)://", re.I)
@@ -20,6 +23,8 @@ class WebAddress:
 
     @property
     def url(self) -> httpx.URL:
+        import httpx
+
         return httpx.URL(self.text)
 
     @property
@@ -58,6 +63,8 @@ def is_address(text: str) -> bool:
 
 
 def address_of(text: str) -> Address:
+    from workers.network import outbound
+
     text = text.strip()
     if len(text) <= LONGEST and text.isprintable():
         if found := _OBJECT.fullmatch(text):

@@ -1,44 +1,30 @@
-"""Files to results: render each page, read it on a thread, and assemble the document."""
+"""Files to results: open each, read its pages side by side, and assemble the document.
 
-import logging
+The code that reads is imported only once a file has been accepted, so that a refusal is quick.
+"""
+
+from __future__ import annotations
+
 import threading
 from collections.abc import Iterable, Iterator
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
-from dataclasses import replace
-from functools import partial
 from pathlib import Path
-from typing import Protocol
+from typing import TYPE_CHECKING
 
-from layout.document.assemble import assemble
-from layout.report.page import failed_page
-from layout.result import Attempt, File, Page, PageResult, Result
+from layout.result import PageResult, Result
 from whiteout.errors import ModelUnavailable
 from workers.config.options import Options
 from workers.config.settings import Settings
-from workers.engines.base import Engine
 from workers.engines.choose import cores, open_engine
-from workers.engines.native import NoModel
-from workers.extraction.builtin import with_builtin
 from workers.pipeline.opening import Opened, open_file
-from workers.problems import OUT_OF_REACH, problem_of
-from workers.recovery.loop import read_page
-from workers.recovery.reader import Progress, Reader, engine_info, reader_for
+from workers.problems import OUT_OF_REACH
 from workers.recovery.slots import Slots
-from workers.render import jobs
 from workers.render.processes import Renderers
-from workers.render.zones import zones_of
 
-log = logging.getLogger(__name__)
-
-
-class Observer(Protocol):
-    """Told of progress, from the threads that read."""
-
-    def reading(self, path: Path, number: int, progress: Progress) -> None: ...
-
-    def attempted(self, path: Path, number: int, attempt: Attempt) -> None: ...
-
-    def finished(self, path: Path, page: Page) -> None: ...
+if TYPE_CHECKING:
+    from workers.engines.base import Engine
+    from workers.pipeline.reading import Observer, Reading
+    from workers.recovery.reader import Reader
 
 
 class Shared:
@@ -84,17 +70,14 @@ class Pipeline:
         )
         self.renderers = self._shared.renderers(min(cores(), self._at_once), settings.render_seconds)
         self._threads = ThreadPoolExecutor(self._at_once, "page")
-        self._reader: Reader | None = None
+        self._reading: Reading | None = None
 
     def open(self, path: Path) -> Opened:
         return open_file(path, self._options, self._settings, self.renderers)
 
     def connect(self) -> Reader:
         """Load or reach the model, once. Raises `ModelUnavailable`."""
-        if not self._reader:
-            engine = NoModel() if self._options.mode == "native" else self._shared.engine(self._settings)
-            self._reader = reader_for(engine, self._settings, self._options, self._stop)
-        return self._reader
+        return self._connected().reader
 
     def parse(self, files: Iterable[Opened], in_order: bool = True) -> Iterator[tuple[Opened, Result]]:
         """Results in the order of `files`, or as they end. Later files start early, so that the model is never idle."""
@@ -106,15 +89,15 @@ class Pipeline:
                     next((p for p in pages if not p.done()), None) for _, pages in waiting[: 1 if in_order else None]
                 ]
                 if None in busy:
-                    yield self._assemble(*waiting.pop(busy.index(None)))
+                    yield self._connected().assembled(*waiting.pop(busy.index(None)))
                 elif len(waiting) > most_left:
                     wait(filter(None, busy), return_when=FIRST_COMPLETED)
                 else:
                     return
 
         for file in files:
-            reader = self.connect()
-            waiting.append((file, [self._threads.submit(self._read, reader, file, n) for n in file.numbers]))
+            reading = self._connected()
+            waiting.append((file, [self._threads.submit(reading.page, file, n) for n in file.numbers]))
             yield from ended(2 * self._at_once)
         yield from ended(0)
 
@@ -123,34 +106,16 @@ class Pipeline:
         self._threads.shutdown(wait=False, cancel_futures=True)
         if self._is_alone:
             self._shared.close()
-        if self._reader and self._reader.engine.kind == "server":
-            self._reader.engine.close()
+        if self._reading and self._reading.reader.engine.kind == "server":
+            self._reading.reader.engine.close()
 
-    def _read(self, reader: Reader, file: Opened, number: int) -> PageResult:
-        path, observer = file.source.path, self._observer
-        reader = replace(
-            reader,
-            find_zones=partial(zones_of, self.renderers, file.source, number, self._stop),
-            on_progress=partial(observer.reading, path, number),
-            on_attempt=lambda attempt, _: observer.attempted(path, number, attempt),
-        )
-        try:
-            result = read_page(self.renderers.run(jobs.render, file.source, number, stop=self._stop), number, reader)
-        except Exception as error:  # a fault of ours on one page must not cost the others
-            log.debug("page %d failed", number, exc_info=True)
-            result = failed_page(number, file.sizes[number - 1], file.source.unit, problem_of(error))
-        if not self._stop.is_set():
-            observer.finished(path, result.page)
-        return result
+    def _connected(self) -> Reading:
+        from workers.pipeline.reading import Reading
 
-    def _assemble(self, file: Opened, pages: list[Future[PageResult]]) -> tuple[Opened, Result]:
-        engine = engine_info(self.connect(), self._options)
-        name = file.source.path.name.encode(errors="replace").decode()
-        about = File(name=name, sha256=file.source.sha256, page_count=len(file.sizes))
-        result = assemble(about, engine, (page.result() for page in pages), self._options.stitch, self._options.locale)
-        if isinstance(schema := self._options.schema, str):
-            result = with_builtin(result, schema, partial(self.renderers.run, jobs.attached_invoice, file.source))
-        return file, result
+        if not self._reading:
+            engine = None if self._options.mode == "native" else self._shared.engine(self._settings)
+            self._reading = Reading(engine, self._settings, self._options, self.renderers, self._observer, self._stop)
+        return self._reading
 
 
 def stop_if_out_of_reach(result: Result) -> None:

@@ -1,9 +1,14 @@
 """Reading one page: read, keep what is good, stop if nothing is left, white out, read again, merge."""
 
+from dataclasses import replace
+from functools import cache
+
+from layout.document.assemble import needs_review
 from layout.matching.fallback_text import has_loose_writing, take_the_rest
 from layout.matching.ledger import Ledger
 from layout.matching.recording import record
 from layout.page.rendered import RenderedPage
+from layout.report.native import natively
 from layout.report.page import report
 from layout.result import Attempt, PageResult
 from workers.recovery.attempt import ask_all, describe
@@ -13,10 +18,17 @@ from workers.recovery.reader import Reader
 
 
 def read_page(rendered: RenderedPage, number: int, reader: Reader) -> PageResult:
+    if reader.mode == "native":
+        return natively(rendered, number, reader.find_zones)
+    if reader.mode == "auto" and not reader.model_only:
+        reader = replace(reader, find_zones=cache(reader.find_zones))
+        if not needs_review(result := natively(rendered, number, reader.find_zones), reader.locale):
+            return result
+    return _with_the_model(rendered, number, reader)
+
+
+def _with_the_model(rendered: RenderedPage, number: int, reader: Reader) -> PageResult:
     ledger = Ledger(rendered, corrects=not reader.model_only)
-    if reader.mode == "native" or (reader.mode == "auto" and not reader.model_only and rendered.is_typed):
-        take_the_rest(ledger, reader.find_zones(rendered) if rendered.words or rendered.pictures else ())
-        return report(ledger, number, [], "illegible")
     planner = Planner(ledger, reader.profile, reader.max_retries)
     budget = Budget(reader.page_tokens * len(planner.tiles), reader.page_seconds * len(planner.tiles))
     attempts: list[Attempt] = []

@@ -33,9 +33,8 @@ class Reader:
     stop: threading.Event = field(default_factory=threading.Event)
     mode: str = "model"
     model_only: bool = True
-    find_zones: Callable[[RenderedPage], Sequence[Zone]] = (
-        lambda rendered: ()
-    )  # costs about a second, so it is asked for late
+    locale: str | None = None
+    find_zones: Callable[[RenderedPage], Sequence[Zone]] = lambda rendered: ()  # costly, so it is asked for late
     slots: Slots = field(default_factory=Slots)
     on_progress: Callable[[Progress], None] = lambda progress: None
     on_attempt: Callable[[Attempt, Request], None] = lambda attempt, request: None
@@ -49,9 +48,8 @@ class Reader:
 def reader_for(engine: Engine, settings: Settings, options: Options, stop: threading.Event) -> Reader:
     profile = profile_for(engine.model or "", "doctags" if settings.is_embedded else settings.dialect, settings.prompt)
     limits = options.max_retries, settings.page_tokens, settings.seconds_per_page
-    return Reader(
-        engine, profile, *limits, stop, options.mode, options.model_only, slots=Slots(settings.requests_in_flight)
-    )
+    slots = Slots(settings.requests_in_flight)
+    return Reader(engine, profile, *limits, stop, options.mode, options.model_only, options.locale, slots=slots)
 
 
 def engine_info(reader: Reader, options: Options) -> EngineInfo:

@@ -1,12 +1,21 @@
 """The calls that run in a renderer's child process. Each imports its heavy libraries there, and only there."""
 
+from __future__ import annotations
+
+from functools import partial
+from importlib import import_module
 from pathlib import Path
 from types import ModuleType
+from typing import TYPE_CHECKING
 
-from layout.page.rendered import Pixels, RenderedPage
-from layout.page.zones import Zone
-from layout.report.scores import Amount
+from workers.render.processes import halfway
 from workers.render.source import Source
+
+if TYPE_CHECKING:
+    from layout.page.rendered import Pixels, RenderedPage
+    from layout.page.zones import Zone
+    from layout.report.scores import Amount
+    from layout.result import PageResult
 
 
 def page_sizes(source: Source) -> list[tuple[float, float]]:
@@ -39,6 +48,14 @@ def find_zones(source: Source, number: int, rendered: RenderedPage) -> list[Zone
     return find_zones(source, number, rendered)
 
 
+def read_natively(source: Source, number: int) -> PageResult:
+    from layout.report.native import natively
+
+    rendered = render(source, number)
+    halfway()
+    return natively(rendered, number, partial(find_zones, source, number))
+
+
 def picture(source: Source, number: int) -> Pixels:
     """The page as a viewer shows it."""
     image: Pixels = _reader(source).rasterise(source, number).image
@@ -60,6 +77,4 @@ def synthetic_form(path: Path, seed: int, scanned: bool) -> list[Amount]:
 
 
 def _reader(source: Source) -> ModuleType:
-    from workers.render import images, pdf
-
-    return pdf if source.kind == "pdf" else images
+    return import_module(f"workers.render.{'pdf' if source.kind == 'pdf' else 'images'}")

@@ -1,13 +1,17 @@
 """Child processes for rendering. A page that crashes or hangs one costs that page alone."""
 
 import copy
+import ctypes
 import gc
+import importlib
 import multiprocessing
+import os
+import platform
 import queue
 import signal
 import threading
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from multiprocessing.connection import Connection
 from typing import Any, TypeVar, TypeVarTuple, cast
@@ -20,6 +24,33 @@ T = TypeVar("T")
 
 POLL_SECONDS = 0.1
 ORPHAN_SECONDS = 10  # past its time, a hung child whose parent was killed ends itself
+LIBRARIES = ("workers.render.pdf", "workers.render.segment", "workers.render.layout_model")
+M_TRIM_THRESHOLD, M_MMAP_THRESHOLD = -1, -3  # glibc's
+KEPT_BYTES = 128 << 20
+
+_started_early: list["_Child"] = []
+_job: list[tuple[Connection, float]] = []  # in a child: the pipe to its parent, and the seconds that it has
+
+
+class LateFailure(RenderFailed):
+    """A job failed after its `halfway()`."""
+
+
+class _Halfway:
+    pass
+
+
+def start_early() -> None:
+    """Start a child for the next `Renderers`. It imports its libraries while this process imports its own."""
+    _started_early.append(child := _Child())
+    child.start(LIBRARIES)
+
+
+def halfway() -> None:
+    """For a job to call. Its time starts again, and from here on a failure is a `LateFailure`."""
+    for pipe, seconds in _job:
+        pipe.send(_Halfway())
+        _alarm(int(seconds) + ORPHAN_SECONDS)
 
 
 class Renderers:
@@ -27,7 +58,8 @@ class Renderers:
 
     def __init__(self, count: int, seconds: float) -> None:
         self._seconds, self._turns, self._owner = seconds, Turns(count), ""
-        self._children = [_Child() for _ in range(count + SPARE)]
+        first = _started_early.pop() if _started_early else _Child()
+        self._children = [*(_Child() for _ in range(count + SPARE - 1)), first]
         self._idle: queue.LifoQueue[_Child] = queue.LifoQueue()
         for child in self._children:
             self._idle.put(child)
@@ -46,7 +78,7 @@ class Renderers:
             try:
                 for _ in range(2):
                     answer = child.call((function, args), self._seconds, stop)
-                    if not (isinstance(answer, RenderFailed) and answer.code == "render_crashed"):
+                    if not (type(answer) is RenderFailed and answer.code == "render_crashed"):
                         break
             finally:
                 self._idle.put(child)
@@ -71,16 +103,20 @@ class _Child:
             return stopped
         if self._running and not self._running[0].is_alive():
             self.kill()  # it died while idle, which is no fault of this page
-        _, pipe = self._running or self._start()
+        _, pipe = self._running or self.start()
+        failed = RenderFailed
         try:
             pipe.send((message, seconds))
             deadline = time.monotonic() + seconds
             while time.monotonic() < deadline and not stop.is_set():
-                if pipe.poll(POLL_SECONDS):
-                    return pipe.recv()
-            failure = RenderFailed("render_timeout", f"The page took more than {seconds:g} s to render.")
+                if not pipe.poll(POLL_SECONDS):
+                    continue
+                if not isinstance(answer := pipe.recv(), _Halfway):
+                    return failed(answer.code, answer.detail) if isinstance(answer, RenderFailed) else answer
+                failed, deadline = LateFailure, time.monotonic() + seconds
+            failure = failed("render_timeout", f"The page took more than {seconds:g} s to render.")
         except (EOFError, OSError):
-            failure = RenderFailed("render_crashed", "The page crashed the renderer.")
+            failure = failed("render_crashed", "The page crashed the renderer.")
         self.kill()
         return stopped if stop.is_set() or self.closed else failure
 
@@ -90,32 +126,49 @@ class _Child:
             running[0].kill()
             running[0].join()
 
-    def _start(self) -> tuple[multiprocessing.process.BaseProcess, Connection]:
+    def start(self, libraries: Sequence[str] = ()) -> tuple[multiprocessing.process.BaseProcess, Connection]:
         context = multiprocessing.get_context("spawn")  # forking a process that has threads is unsafe
         ours, theirs = context.Pipe()
-        process = context.Process(target=_serve, args=(theirs,), daemon=True)
+        process = context.Process(target=_serve, args=(theirs, libraries), daemon=True)
         process.start()
         theirs.close()
         self._running = (process, ours)
         return self._running
 
 
-def _serve(pipe: Connection) -> None:
+def _alarm(seconds: int) -> None:
+    if hasattr(signal, "alarm"):  # Windows has none
+        signal.alarm(seconds)
+
+
+def _keep_freed_memory() -> None:
+    """By default each page-sized array is new memory from the kernel, and faulting it in costs a sixth of the time."""
+    if platform.libc_ver()[0] == "glibc":
+        for option in (M_TRIM_THRESHOLD, M_MMAP_THRESHOLD):
+            ctypes.CDLL(None).mallopt(option, KEPT_BYTES)
+
+
+def _serve(pipe: Connection, libraries: Sequence[str]) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is the parent's to handle
     gc.set_threshold(100_000)  # a page makes some 50,000 small tuples, and few cycles
-    alarm = getattr(signal, "alarm", int)  # Windows has none
+    os.environ["OPENBLAS_NUM_THREADS"] = "1"  # read as NumPy is imported
+    _keep_freed_memory()
+    for name in libraries:
+        if not pipe.poll():
+            importlib.import_module(name)
     while True:
         try:
             (function, args), seconds = pipe.recv()
         except (EOFError, ConnectionError):
             return
-        alarm(int(seconds) + ORPHAN_SECONDS)
+        _job[:] = [(pipe, seconds)]
+        _alarm(int(seconds) + ORPHAN_SECONDS)
         try:
             answer = function(*args)
         except WhiteoutError as error:
             answer = error
         except Exception as error:
             answer = RenderFailed("render_failed", f"The page cannot be rendered ({type(error).__name__}: {error}).")
-        alarm(0)
+        _alarm(0)
         with suppress(ConnectionError):
             pipe.send(answer)

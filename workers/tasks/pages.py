@@ -5,11 +5,9 @@ import logging
 from collections import Counter
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
-from functools import partial
 
 from sqlalchemy.orm import Session, undefer
 
-from layout.page.rendered import RenderedPage
 from layout.result import Attempt, EngineInfo, PageResult, Problem
 from whiteout.errors import Cancelled, RefusedFile, RenderFailed, Unavailable
 from workers import queue
@@ -17,15 +15,13 @@ from workers.engines.base import Request
 from workers.engines.native import NoModel
 from workers.engines.outages import hide_addresses
 from workers.jobs import events, finding, lifecycle, names, passwords, pictures, results
+from workers.pipeline.pages import read_from
 from workers.problems import SERVER_TROUBLE, TURNED_AWAY, problem_of
 from workers.queue.leases import Lease
 from workers.recovery import reread
-from workers.recovery.loop import read_page
 from workers.recovery.reader import Reader, engine_info, reader_for
-from workers.render import jobs
 from workers.render.processes import Renderers
-from workers.render.source import source_of
-from workers.render.zones import zones_of
+from workers.render.source import Source, source_of
 from workers.store.counters import count
 from workers.store.tables import Job, Page
 from workers.tasks.model import Model
@@ -46,16 +42,13 @@ def read(lease: Lease, model: Model, renderers: Renderers) -> None:
     outages, renderers = model.outages, renderers.shared_with(job.owner)
     with store.scratch.local(names.source(job.id)) as path:  # held while the model reads, for the file's next page
         source = source_of(path, job.kind, job.sha256, options.password)
+        reader = replace(reader, on_attempt=witness.attempted, slots=model.slots)
         try:
-            rendered = renderers.run(jobs.render, source, page.number, stop=lease.stop)
             if options.password:
                 witness.images[None] = pictures.page_png(renderers, source, page.number)
+            result = _read(renderers, source, job, page, reader)
         except (RenderFailed, RefusedFile) as error:
             return give_up(lease, problem_of(error))
-        find_zones = partial(zones_of, renderers, source, page.number, lease.stop)
-        result = _read(
-            rendered, job, page, replace(reader, on_attempt=witness.attempted, find_zones=find_zones, slots=model.slots)
-        )
     attempts = result.page.attempts
     if attempts and _met_trouble(last := attempts[-1]):
         if last.error and last.error.code in TURNED_AWAY:
@@ -94,10 +87,10 @@ def _met_trouble(attempt: Attempt) -> bool:
     return attempt.outcome == "timeout" or bool(attempt.error and attempt.error.code in SERVER_TROUBLE)
 
 
-def _read(rendered: RenderedPage, job: Job, page: Page, reader: Reader) -> PageResult:
+def _read(renderers: Renderers, source: Source, job: Job, page: Page, reader: Reader) -> PageResult:
     try:
-        return read_page(rendered, page.number, reader)
-    except Cancelled:
+        return read_from(renderers, source, page.number, reader)
+    except (Cancelled, RenderFailed, RefusedFile):
         raise
     except Exception as error:  # it would fail the same way again, at the price of the model's time
         log.exception("the page failed", extra={"page": page.number})

@@ -1,6 +1,11 @@
 """Pages read from their own text and OCR: in native and auto modes, and as the last resort."""
 
+import os
 import random
+import time
+from contextlib import closing
+from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 import pymupdf
@@ -12,9 +17,17 @@ from layout.page.zones import Zone
 from layout.report.page import report
 from tests.support.answers import merged, natively, prose_of
 from tests.support.documents import Layout, Table, draw, five_tables, rendered_page, save, scan
+from tests.support.faults import after_halfway
 from tests.support.model_server import Refuse
 from tests.support.simulated_qwen import SimulatedQwen, table_html
 from tests.support.statements import by_line, expected, statement, transactions
+from workers.engines.native import NoModel
+from workers.engines.profiles import PROFILES
+from workers.pipeline.pages import read_from
+from workers.recovery.reader import Reader
+from workers.render import jobs
+from workers.render.processes import Renderers
+from workers.render.source import identify
 
 LAYOUT = five_tables()
 TRUTH = [table.rows for table in LAYOUT.tables]
@@ -31,11 +44,34 @@ def test_native_mode_reads_sparse_tables_with_their_blank_rows(tmp_path, made, s
     assert (result.status, result.pages[0].attempts, sources(result.tables)) == ("clean", [], {source})
 
 
-def test_auto_mode_sends_only_what_the_pdfs_own_text_lacks(read, five_table_page, five_table_scan):
-    for rendered, requests, source in ((five_table_page, 0, "text_layer"), (five_table_scan, 1, "model")):
+def test_auto_mode_sends_no_page_that_is_read_with_no_doubt(read, five_table_page, five_table_scan):
+    for rendered, source in ((five_table_page, "text_layer"), (five_table_scan, "ocr")):
         result, calls = read(rendered, SimulatedQwen(LAYOUT), mode="auto", model_only=False)
-        assert ([table.rows for table in result.tables], len(calls)) == (TRUTH, requests)
-        assert sources(result.tables) == {source}
+        assert ([table.rows for table in result.tables], sources(result.tables), calls) == (TRUTH, {source}, [])
+
+
+@pytest.mark.parametrize(("total", "requests"), [("422.00", 0), ("432.00", 1)])
+def test_auto_mode_sends_a_page_whose_total_does_not_add_up(read, tmp_path, total, requests):
+    rows = [["Item", "Amount"], ["Hedges", "228.00"], ["Lawn", "149.00"], ["Gravel", "45.00"], ["Total", total]]
+    layout = Layout([Table("", rows)])
+    result, calls = read(rendered_page(draw(layout), tmp_path), SimulatedQwen(layout), mode="auto", model_only=False)
+    assert (result.tables[0].rows, len(calls)) == (rows, requests)
+
+
+def test_auto_mode_sends_a_page_with_writing_that_ocr_cannot_read(read, five_table_scan):
+    first, *others = five_table_scan.words
+    blotted = replace(five_table_scan, words=(first.without_text(), *others))
+    result, calls = read(blotted, SimulatedQwen(LAYOUT), mode="auto", model_only=False)
+    assert (result.page.status, len(calls), sources(result.tables)) == ("clean", 1, {"model"})
+
+
+@pytest.mark.parametrize("fault", [partial(int, "x"), partial(time.sleep, 60), os.abort])
+def test_a_page_that_breaks_the_layout_model_is_still_read(tmp_path, monkeypatch, fault):
+    monkeypatch.setattr(jobs, "read_natively", partial(after_halfway, fault))
+    source = identify(save(draw(LAYOUT), tmp_path / "page.pdf"))
+    with closing(Renderers(1, 8)) as renderers:
+        result = read_from(renderers, source, 1, Reader(NoModel(), PROFILES["qwen"], mode="native", model_only=False))
+    assert [table.rows for table in result.tables] == TRUTH
 
 
 @pytest.mark.parametrize(("page", "source"), [("five_table_page", "text_layer"), ("five_table_scan", "ocr")])

@@ -189,6 +189,13 @@ def test_what_changes_a_meaning_is_kept(tmp_path, markup, text):
     assert prose_of(parsed(html(markup), tmp_path)) == [text]
 
 
+def test_a_space_that_takes_no_room_parts_no_word(tmp_path):
+    document = draw(Layout())
+    for before, text in (("", "Account bal "), ("Account bal", "ance 1, "), ("Account balance 1,", "250.00 is due")):
+        document[0].insert_text((60 + pymupdf.get_text_length(before, fontsize=11), 100), text, fontsize=11)
+    assert prose_of(parsed(document, tmp_path)) == ["Account balance 1,250.00 is due"]
+
+
 def test_letter_spaced_type_is_in_words(tmp_path):
     document = draw(Layout(notes=["TOTAL DUE -1,204.50"]))
     stream = document[0].get_contents()[0]

@@ -1,0 +1,77 @@
+"""The pages of accepted files to their results, with someone told of the progress."""
+
+import logging
+import threading
+from concurrent.futures import Future
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+from typing import Protocol
+
+from layout.document.assemble import assemble
+from layout.report.page import failed_page
+from layout.result import Attempt, File, Page, PageResult, Result
+from workers.config.options import Options
+from workers.config.settings import Settings
+from workers.engines.base import Engine
+from workers.engines.native import NoModel
+from workers.pipeline.opening import Opened
+from workers.pipeline.pages import read_from
+from workers.problems import problem_of
+from workers.recovery.reader import Progress, engine_info, reader_for
+from workers.render import jobs
+from workers.render.processes import Renderers
+
+log = logging.getLogger(__name__)
+
+
+class Observer(Protocol):
+    """Told of progress, from the threads that read."""
+
+    def reading(self, path: Path, number: int, progress: Progress) -> None: ...
+
+    def attempted(self, path: Path, number: int, attempt: Attempt) -> None: ...
+
+    def finished(self, path: Path, page: Page) -> None: ...
+
+
+class Reading:
+    def __init__(
+        self,
+        engine: Engine | None,
+        settings: Settings,
+        options: Options,
+        renderers: Renderers,
+        observer: Observer,
+        stop: threading.Event,
+    ) -> None:
+        self.reader = reader_for(engine or NoModel(), settings, options, stop)
+        self._options, self._renderers, self._observer = options, renderers, observer
+
+    def page(self, file: Opened, number: int) -> PageResult:
+        path, observer = file.source.path, self._observer
+        reader = replace(
+            self.reader,
+            on_progress=partial(observer.reading, path, number),
+            on_attempt=lambda attempt, _: observer.attempted(path, number, attempt),
+        )
+        try:
+            result = read_from(self._renderers, file.source, number, reader)
+        except Exception as error:  # a fault of ours on one page must not cost the others
+            log.debug("page %d failed", number, exc_info=True)
+            result = failed_page(number, file.sizes[number - 1], file.source.unit, problem_of(error))
+        if not reader.stop.is_set():
+            observer.finished(path, result.page)
+        return result
+
+    def assembled(self, file: Opened, pages: list[Future[PageResult]]) -> tuple[Opened, Result]:
+        options, name = self._options, file.source.path.name.encode(errors="replace").decode()
+        about = File(name=name, sha256=file.source.sha256, page_count=len(file.sizes))
+        parts = (page.result() for page in pages)
+        result = assemble(about, engine_info(self.reader, options), parts, options.stitch, options.locale)
+        if isinstance(options.schema, str):
+            from workers.extraction.builtin import with_builtin
+
+            attached = partial(self._renderers.run, jobs.attached_invoice, file.source)
+            result = with_builtin(result, options.schema, attached)
+        return file, result
