@@ -41,7 +41,12 @@ def _furniture(drafts: Sequence[Draft], page: Box, usual: float) -> set[DraftTex
     for band in _outer_bands(body, page, 1) + _outer_bands(body, page, -1):
         found |= _running_text(band, usual, is_prose)
     found |= {one for one in texts if one.kind == "furniture" and is_in_margin(one.box, page, WIDE_MARGIN)}
-    return {one for one in found if len(one.words) <= LONGEST or one.size <= SMALLER * usual}
+    return {one for one in found if _is_short(one) or one.size <= SMALLER * usual}
+
+
+def _is_short(draft: DraftText) -> bool:
+    """A long text that wraps is the page's first or last paragraph."""
+    return len(draft.words) <= (LONGEST if draft.box.height < 1.5 * draft.size else LONGEST / 2)
 
 
 def _running_text(band: list[DraftText], usual: float, is_prose: bool) -> set[DraftText]:

@@ -5,6 +5,7 @@ import math
 from collections.abc import Sequence
 from functools import cache
 from importlib.resources import files
+from itertools import takewhile
 from typing import NamedTuple
 
 from layout.boxes import Box, hull
@@ -23,6 +24,7 @@ LEAST, LEAST_BORNE_OUT = 0.3, 0.01  # the score under which a grid is no table
 MODEL_TRUST = 3.0  # in log odds: the weights are fitted with no vision model
 MOST_PROSE = 0.25  # of a poor grid's words
 LONGEST_CELL = 40  # characters: more is a paragraph, and less may be a cell that a model wrote as one
+SENTENCE = 4  # words
 MOST_CHOICES = 1000  # kept open at once, which bounds the time on a page with very many grids
 
 
@@ -120,9 +122,11 @@ def _least_score(table: Candidate, forms: Sequence[Candidate]) -> float:
 
 
 def _worth(table: Candidate) -> float:
-    """A figure that is left out matters more than a word."""
+    """A figure that is left out matters more than a word, and a table gains nothing by the sentences under it."""
     figures = sum(sort == "number" for sort in table.sorts.values())
-    return (len(table.places) + figures - 1) * table.score**2
+    alone = takewhile(lambda slots: len(slots) == 1, reversed(table.rows.values()))
+    tail = sum(len(table.cells[slot]) for (slot,) in alone if slot.col == 0 and len(table.cells[slot]) >= SENTENCE)
+    return (len(table.places) - tail + figures - 1) * table.score**2
 
 
 @cache
