@@ -2,7 +2,7 @@
 
 python -m benchmarks.limits
 
-A refusal is timed against that of an empty file, which is the command's start and nothing else.
+A refusal is timed against `whiteout --help`. Each is the quickest of three runs.
 """
 
 import json
@@ -65,11 +65,13 @@ def too_large(folder: Path) -> Iterator[tuple[str, list[Path | str]]]:
     yield "a schema 3,000 deep", [folder / "long.pdf", "--schema", folder / "deep.json"]
 
 
-def refuse(arguments: list[Path | str], out: Path) -> tuple[float, str]:
-    start, cap = time.monotonic(), partial(resource.setrlimit, resource.RLIMIT_DATA, (CAP, CAP))
-    command = [WHITEOUT, "parse", *arguments, "--mode", "native", "-o", out]
-    told = subprocess.run(command, capture_output=True, text=True, preexec_fn=cap).stderr
-    return time.monotonic() - start, told.splitlines()[0].replace(str(out.parent), "")
+def quickest(*arguments: Path | str) -> tuple[float, str]:
+    def once() -> tuple[float, str]:
+        start, cap = time.monotonic(), partial(resource.setrlimit, resource.RLIMIT_DATA, (CAP, CAP))
+        told = subprocess.run([WHITEOUT, *arguments], capture_output=True, text=True, preexec_fn=cap).stderr
+        return time.monotonic() - start, told.partition("\n")[0]
+
+    return min(once() for _ in range(3))
 
 
 def ledger_page(path: Path, count: int, ruled: bool) -> list[list[str]]:
@@ -130,11 +132,12 @@ def cpu(work: Callable[[], object]) -> float:
 
 
 def main(folder: Path) -> None:
-    bare = None
+    bare, _ = quickest("--help")
     for name, arguments in too_large(folder):
-        seconds, said = refuse(arguments, folder / "out")
-        bare = bare or seconds
-        print(f"{name:32} {seconds:.1f} s, {seconds / bare:.1f} times. {said[:150]}", flush=True)
+        seconds, said = quickest("parse", *arguments, "--mode", "native", "--force", "-o", folder / "out")
+        print(
+            f"{name:32} {seconds:.2f} s, {seconds / bare:.1f} times. {said.replace(str(folder), '')[:150]}", flush=True
+        )
     small = {name: min(cpu(work), cpu(work)) for name, work in growing(folder, 1)}
     print(json.dumps({name: round(cpu(work) / small[name], 1) for name, work in growing(folder, 10)}, indent=1))
 

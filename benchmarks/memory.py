@@ -1,9 +1,9 @@
 """Peak memory: `parse` on one file of 1,000 pages against one of 100, and a worker with the embedded model.
 
-python -m benchmarks.memory [FORM]
+python -m benchmarks.memory native|model [FORM]
 
-Memory is the sum of the proportional set sizes of a process and its children. The long files go to a stand-in
-that answers at once. FORM goes to the real model, through `whiteout worker` on Redis and PostgreSQL.
+Memory is the sum of the proportional set sizes of a process and its children. In model mode the long files go to
+a stand-in that answers at once. FORM goes to the real model, through `whiteout worker` on Redis and PostgreSQL.
 """
 
 import subprocess
@@ -30,16 +30,8 @@ def peak_megabytes(process: psutil.Process, has_ended: Callable[[], object]) -> 
     return peak / 1e6
 
 
-def of_parse(url: str, folder: Path, pages: int) -> float:
-    command = [
-        WHITEOUT,
-        "parse",
-        *paced.documents(folder / str(pages), 1, pages),
-        "-o",
-        folder / "out",
-        "--vlm-url",
-        url,
-    ]
+def of_parse(options: list[str], folder: Path, pages: int) -> float:
+    command = [WHITEOUT, "parse", *paced.documents(folder / str(pages), 1, pages), "-o", folder / "out", *options]
     process = psutil.Popen(command, stderr=subprocess.DEVNULL)
     peak = peak_megabytes(process, lambda: process.poll() is not None)
     assert process.returncode == 0
@@ -58,7 +50,8 @@ def of_worker(form: Path, folder: Path) -> float:
 
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as scratch:
-        few, many = (of_parse(paced.server(paced=False).url, Path(scratch), pages) for pages in (100, 1000))
+        options = ["--mode", "native"] if sys.argv[1] == "native" else ["--vlm-url", paced.server(paced=False).url]
+        few, many = (of_parse(options, Path(scratch), pages) for pages in (100, 1000))
         print(f"100 pages: {few:.0f} MB; 1,000 pages: {many:.0f} MB, {many / few:.2f} times", flush=True)
-        for path in sys.argv[1:]:
+        for path in sys.argv[2:]:
             print(f"a worker with the embedded model: {of_worker(Path(path), Path(scratch) / 'service'):.0f} MB")

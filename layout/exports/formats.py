@@ -9,7 +9,6 @@ from layout.exports.csv import to_csv
 from layout.exports.html import to_html
 from layout.exports.jsonl import to_jsonl
 from layout.exports.markdown import to_markdown
-from layout.exports.xlsx import to_xlsx
 from layout.result import Result, Table
 
 
@@ -22,12 +21,18 @@ class Export(NamedTuple):
         return b"".join(self.pieces(result, choices))
 
 
+def _workbook(result: Result, _: Choices) -> list[bytes]:
+    from layout.exports.xlsx import to_xlsx  # its library is slow to import
+
+    return [to_xlsx(result)]
+
+
 XLSX = "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet"
 EXPORTS = {
     "json": Export("application/json", "json", lambda result, _: [result.model_dump_json(indent=1).encode()]),
     "jsonl": Export("application/x-ndjson", "jsonl", lambda result, _: to_jsonl(result)),
     "csv": Export("text/csv; charset=utf-8", "csv", lambda result, _: [to_csv(result)]),
-    "xlsx": Export(XLSX, "xlsx", lambda result, _: [to_xlsx(result)]),
+    "xlsx": Export(XLSX, "xlsx", _workbook),
     "html": Export("text/html; charset=utf-8", "html", lambda result, choices: [to_html(result, choices)]),
     "md": Export("text/markdown; charset=utf-8", "md", lambda result, choices: [to_markdown(result, choices)]),
     "chunks": Export("application/x-ndjson", "chunks.jsonl", to_chunks),

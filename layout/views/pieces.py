@@ -1,4 +1,4 @@
-"""The images that a round sends: the masked page whole, cropped, or in strips. Lengths are in glyphs."""
+"""The images that a round sends: a band of the masked page, crops of it, or strips. Lengths are in glyphs."""
 
 import math
 from collections.abc import Sequence
@@ -12,6 +12,7 @@ from layout.page.ink import FAINTEST_INK
 from layout.page.rendered import Pixels, RenderedPage, Word
 
 MARGIN = 0.8
+BAND_MARGIN = 4.0  # enough for the rules, and a blank row, round a table's writing
 STRIP = 0.18  # of the page's long side, at most
 CROP_GAP = 7.0  # unread words further apart than this, top to bottom, are cropped separately
 WIDEST_GAP = 4.0  # what is left of a blank stretch between words, where those are closed up
@@ -52,6 +53,13 @@ def part(image: Pixels, area: Box, words: Sequence[Word]) -> Piece:
 
 def whole(image: Pixels, words: Sequence[Word]) -> Piece:
     return part(image, Box(0, 0, image.shape[1], image.shape[0]), words)
+
+
+def band(rendered: RenderedPage, image: Pixels, tile: Box, words: Sequence[Word]) -> Piece:
+    """The whole width of a tile, from its first unread line to its last."""
+    lines = hull(word.box for word in words if not word.mark).grown(0, BAND_MARGIN * rendered.glyph)
+    area = lines._replace(x0=tile.x0, x1=tile.x1).clipped(tile)
+    return part(image, area, [word for word in words if area.holds(word.box)])
 
 
 def crops(rendered: RenderedPage, image: Pixels, words: Sequence[Word]) -> list[Piece]:

@@ -107,9 +107,11 @@ def parse(
     Run it again with the same -o, and it skips what is done.
     Exits with 1 on a failure, 2 on a bad call or a refused file, 3 if a page or an extraction is not whole.
     """
+    from workers.allocation import collect_seldom
     from workers.render.processes import start_early
 
     start_early()
+    collect_seldom()
 
     from layout.exports.choices import Choices
     from service.cli import parse as command

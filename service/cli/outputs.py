@@ -1,25 +1,28 @@
 """Where a result goes: files in a folder, one format on a pipe, or tables on a terminal."""
 
+from __future__ import annotations
+
 import io
 import os
 import sys
 from collections.abc import Callable
 from pathlib import Path
-
-from PIL import Image
+from typing import TYPE_CHECKING
 
 from layout.exports.choices import SHORTEST_CHUNK, USUAL, Choices
 from layout.exports.formats import EXPORTS
-from layout.exports.notes import Notes
-from layout.exports.overlay import overlay
-from layout.exports.pile import Summary, missing, summary, to_pile
 from layout.result import Result
 from service.cli.terminal import show
 from service.stems import OVERLAY_SUFFIX
 from whiteout.errors import BadOption
 from workers.config.spelling import format_names
 
-Pictures = Callable[[int], Image.Image | None]  # a page's image, by its number
+if TYPE_CHECKING:
+    from PIL import Image
+
+    from layout.exports.pile import Summary
+
+Pictures = Callable[[int], "Image.Image | None"]  # a page's image, by its number
 ONE_DOCUMENT = ("csv", "xlsx", "html")  # two of these in a row are not a file
 HAVE_CHOICES = ("md", "html", "chunks")
 ONLY_FILES = ("overlay", "sheet")
@@ -84,20 +87,20 @@ class Outputs:
                 _replace(
                     Path(f"{self.folder / stem}.{EXPORTS[name].suffix}"), EXPORTS[name].write(result, self._choices)
                 )
-        notes = Notes(result)
-        for page in result.pages if "overlay" in self._formats else ():
-            if image := picture(page.number):
-                png = io.BytesIO()
-                overlay(image, page, result.tables, notes.on(page)).save(png, "PNG")
-                _replace(Path(f"{self.folder / stem}.p{page.number}{OVERLAY_SUFFIX}"), png.getvalue())
+        if "overlay" in self._formats:
+            _write_overlays(result, self.folder / stem, picture)
 
     def count(self, shown: str, result: Result | str) -> None:
         """Put a file on the sheet, with its result or the reason why it has none."""
         if "sheet" in self._formats:
+            from layout.exports.pile import missing, summary
+
             self._pile.append(missing(shown, result) if isinstance(result, str) else summary(shown, result))
 
     def finish(self) -> None:
         if self.folder and self._pile:
+            from layout.exports.pile import to_pile
+
             _replace(self.folder / SHEET, to_pile(sorted(self._pile, key=lambda one: one.about["File"])))
 
     def _print(self, result: Result) -> None:
@@ -110,6 +113,18 @@ class Outputs:
         )
         sys.stdout.buffer.write(content + b"\n" * (name == "md"))
         sys.stdout.buffer.flush()
+
+
+def _write_overlays(result: Result, base: Path, picture: Pictures) -> None:
+    from layout.exports.notes import Notes
+    from layout.exports.overlay import overlay
+
+    notes = Notes(result)
+    for page in result.pages:
+        if image := picture(page.number):
+            png = io.BytesIO()
+            overlay(image, page, result.tables, notes.on(page)).save(png, "PNG")
+            _replace(Path(f"{base}.p{page.number}{OVERLAY_SUFFIX}"), png.getvalue())
 
 
 def _is_current(base: Path, suffix: str) -> bool:

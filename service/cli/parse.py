@@ -1,12 +1,13 @@
 """`whiteout parse`: run the pipeline over some files, say what happened, and choose the exit status."""
 
+from __future__ import annotations
+
 import logging
 from collections.abc import Iterator
 from contextlib import closing
 from functools import cached_property, partial
 from importlib.metadata import version
-
-from PIL import Image
+from typing import TYPE_CHECKING
 
 from layout.result import Result
 from service.cli.exits import FAILURE
@@ -24,6 +25,9 @@ from workers.pipeline.documents import Pipeline, stop_if_out_of_reach
 from workers.pipeline.opening import Opened
 from workers.render import jobs
 from workers.render.source import identify
+
+if TYPE_CHECKING:
+    from PIL import Image
 
 
 def parse(paths: list[str], settings: Settings, options: Options, outputs: Outputs) -> int:
@@ -136,6 +140,8 @@ class Run:
         self._outputs.count(shown, why)
 
     def _picture(self, file: Opened, number: int) -> Image.Image | None:
+        from PIL import Image
+
         try:
             return Image.fromarray(self._pipeline.renderers.run(jobs.picture, file.source, number))
         except RenderFailed:

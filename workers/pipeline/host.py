@@ -13,6 +13,7 @@ from pydantic import TypeAdapter, ValidationError
 
 from layout.result import Attempt, Page, Result
 from whiteout.errors import BadOption, WhiteoutError
+from workers.allocation import collect_seldom
 from workers.config.options import Options, as_fields
 from workers.config.settings import Settings, load_settings
 from workers.config.spelling import no_such
@@ -31,6 +32,7 @@ OPTIONS = [one.name for one in fields(Options)]
 def main() -> None:
     """A message with only an id ends that request. An empty one, or the end of the input, ends the process."""
     answers, shared, calls = _Answers(os.fdopen(os.dup(1), "wb")), Shared(), dict[int, _Call]()
+    collect_seldom()
     os.dup2(2, 1)  # what a library prints must not get among the answers
     for message in map(json.loads, sys.stdin.buffer):
         if not message:

@@ -93,7 +93,7 @@ class Planner:
         if not (phrases := {word.phrase for word in words if not word.mark}):
             return []
         if strategy == "mask":
-            return [pieces.part(image, tile.box, words)]
+            return [pieces.band(rendered, image, tile.box, words)]
         if strategy == "crop":
             return pieces.crops(rendered, image, words)
         if strategy == "lines":

@@ -1,12 +1,9 @@
 """Child processes for rendering. A page that crashes or hangs one costs that page alone."""
 
 import copy
-import ctypes
-import gc
 import importlib
 import multiprocessing
 import os
-import platform
 import queue
 import signal
 import threading
@@ -17,6 +14,7 @@ from multiprocessing.connection import Connection
 from typing import Any, TypeVar, TypeVarTuple, cast
 
 from whiteout.errors import Cancelled, RenderFailed, WhiteoutError
+from workers.allocation import collect_seldom, keep_freed_memory
 from workers.render.turns import SPARE, Turns
 
 Args = TypeVarTuple("Args")
@@ -25,8 +23,6 @@ T = TypeVar("T")
 POLL_SECONDS = 0.1
 ORPHAN_SECONDS = 10  # past its time, a hung child whose parent was killed ends itself
 LIBRARIES = ("workers.render.pdf", "workers.render.segment", "workers.render.layout_model")
-M_TRIM_THRESHOLD, M_MMAP_THRESHOLD = -1, -3  # glibc's
-KEPT_BYTES = 128 << 20
 
 _started_early: list["_Child"] = []
 _job: list[tuple[Connection, float]] = []  # in a child: the pipe to its parent, and the seconds that it has
@@ -141,18 +137,11 @@ def _alarm(seconds: int) -> None:
         signal.alarm(seconds)
 
 
-def _keep_freed_memory() -> None:
-    """By default each page-sized array is new memory from the kernel, and faulting it in costs a sixth of the time."""
-    if platform.libc_ver()[0] == "glibc":
-        for option in (M_TRIM_THRESHOLD, M_MMAP_THRESHOLD):
-            ctypes.CDLL(None).mallopt(option, KEPT_BYTES)
-
-
 def _serve(pipe: Connection, libraries: Sequence[str]) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is the parent's to handle
-    gc.set_threshold(100_000)  # a page makes some 50,000 small tuples, and few cycles
     os.environ["OPENBLAS_NUM_THREADS"] = "1"  # read as NumPy is imported
-    _keep_freed_memory()
+    collect_seldom()
+    keep_freed_memory()
     for name in libraries:
         if not pipe.poll():
             importlib.import_module(name)

@@ -11,6 +11,7 @@ from multiprocessing.process import BaseProcess
 from typing import NoReturn
 
 from whiteout.errors import WhiteoutError
+from workers.allocation import collect_seldom
 from workers.config.service_settings import ServiceSettings
 from workers.monitoring.logs import log_as_json
 from workers.store.store import Store, open_store
@@ -24,6 +25,7 @@ def work(store: Store, worker_id: str | None = None, is_child: bool = False) -> 
     """SIGTERM or Ctrl-C drains. A second one hands the tasks back unfinished."""
     from workers.tasks.worker import Worker
 
+    collect_seldom()
     drain, hurry = threading.Event(), threading.Event()
 
     def on_signal(number: int, _: object) -> None:

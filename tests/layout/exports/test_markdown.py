@@ -87,10 +87,11 @@ def test_furniture_is_left_out_only_when_that_is_asked(report, name):
     ]
 
 
-def test_a_last_paragraph_that_reaches_into_the_margin_is_no_furniture(tmp_path):
+@pytest.mark.parametrize(("length", "right"), [(200, 558), (70, 300)])
+def test_a_last_paragraph_that_reaches_into_the_margin_is_no_furniture(tmp_path, length, right):
     sheet = (document := pymupdf.open()).new_page(width=612, height=792)
     sheet.insert_textbox((54, 100, 558, 200), FILLER * 3, fontsize=10)
-    sheet.insert_textbox((54, 735, 558, 780), ONE[-200:] + " places.", fontsize=10)
+    sheet.insert_textbox((54, 735, right, 780), ONE[-length:] + " places.", fontsize=10)
     assert "entered in two places" in markdown(natively(save(document, tmp_path / "a.pdf")), furniture=False)
 
 

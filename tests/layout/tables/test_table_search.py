@@ -124,3 +124,9 @@ def test_figures_without_their_labels_are_a_doubt():
 def test_each_column_of_amounts_in_no_table_is_a_doubt():
     found = doubts(page_of(ROWS), [])
     assert [detail.split()[0] for detail in found] == ["900.00", "180.00"]
+
+
+def test_the_sentences_under_a_table_are_no_rows_of_it():
+    after = [["The board met in May and"], ["agreed to all of these"], ["costs with no more debate."]]
+    (table,) = search(page_of([*ROWS, *after], width=400)).chosen
+    assert texts_of(table) == ROWS

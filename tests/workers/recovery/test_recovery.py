@@ -44,9 +44,13 @@ def test_a_loop_in_the_first_table_is_whited_out_and_all_five_come_back(read, fi
 
     before, retry = look(calls[0].image, LAYOUT.texts), calls[1].image
     already_read = {LAYOUT.tables[0].title, *TRUTH[0][0], *TRUTH[0][1]} - {""}
+    (_, top, _, bottom), height = result.page.attempts[1].region, result.page.height
+    assert bottom - top < height
     for text in already_read:
-        box = Box(*(side * size / 1000 for side, size in zip(before[text], retry.size * 2, strict=True)))
-        assert np.asarray(retry)[box.grown(-1, -1).pixels].min() >= 250, text
+        x0, y0, x1, y1 = (side / 1000 for side in before[text])
+        y0, y1 = ((y * height - top) / (bottom - top) * retry.height for y in (y0, y1))
+        shown = np.asarray(retry)[Box(x0 * retry.width, y0, x1 * retry.width, y1).grown(-1, -1).pixels]
+        assert shown.min(initial=255) >= 250, text
     assert set(look(retry, LAYOUT.texts)) == set(LAYOUT.texts) - already_read
 
 

@@ -18,6 +18,9 @@ DETECTOR, RECOGNISER = "PP-OCRv6_det_small.onnx", "PP-OCRv6_rec_small.onnx"
 HEIGHT = 48  # pixels, fixed by the recogniser
 UNLIKELY = 0.002
 STRIDE = 32  # the detector's sides are multiples of this
+CUDA = "CUDAExecutionProvider"
+# Each crop has its own width, so tuning for a shape never pays. TF32 would change the confidences.
+CUDA_OPTIONS = {"cudnn_conv_algo_search": "HEURISTIC", "use_tf32": "0"}
 
 
 class Character(NamedTuple):
@@ -73,4 +76,5 @@ def _session(name: str) -> onnxruntime.InferenceSession:
     options.intra_op_num_threads = 1  # pages are rendered side by side
     options.enable_cpu_mem_arena = name != DETECTOR  # it would keep a page's worth of memory for ever
     path = str(distribution("rapidocr").locate_file(f"rapidocr/models/{name}"))
-    return onnxruntime.InferenceSession(path, options, providers=["CPUExecutionProvider"])
+    gpu = [(CUDA, CUDA_OPTIONS)] if CUDA in onnxruntime.get_available_providers() else []
+    return onnxruntime.InferenceSession(path, options, providers=[*gpu, "CPUExecutionProvider"])

@@ -1,0 +1,22 @@
+"""Settings of Python's and the C library's memory management, for processes that are Whiteout's own."""
+
+import atexit
+import ctypes
+import gc
+import platform
+
+M_TRIM_THRESHOLD, M_MMAP_THRESHOLD = -1, -3  # glibc's
+KEPT_BYTES = 128 << 20
+
+
+def collect_seldom() -> None:
+    """A page makes some 50,000 small tuples and few cycles. At exit, a search for those is wasted."""
+    gc.set_threshold(100_000)
+    atexit.register(gc.freeze)
+
+
+def keep_freed_memory() -> None:
+    """By default each page-sized array is new memory from the kernel, and faulting it in costs a sixth of the time."""
+    if platform.libc_ver()[0] == "glibc":
+        for option in (M_TRIM_THRESHOLD, M_MMAP_THRESHOLD):
+            ctypes.CDLL(None).mallopt(option, KEPT_BYTES)
