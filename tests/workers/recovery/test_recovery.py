@@ -44,14 +44,14 @@ def test_a_loop_in_the_first_table_is_whited_out_and_all_five_come_back(read, fi
 
     before, retry = look(calls[0].image, LAYOUT.texts), calls[1].image
     already_read = {LAYOUT.tables[0].title, *TRUTH[0][0], *TRUTH[0][1]} - {""}
-    (_, top, _, bottom), height = result.page.attempts[1].region, result.page.height
-    assert bottom - top < height
+    assert retry.height / retry.width < calls[0].image.height / calls[0].image.width  # only the unread band
+    after = look(retry, LAYOUT.texts)
+    down = np.polyfit([before[text].cy for text in after], [box.cy for box in after.values()], 1)
     for text in already_read:
-        x0, y0, x1, y1 = (side / 1000 for side in before[text])
-        y0, y1 = ((y * height - top) / (bottom - top) * retry.height for y in (y0, y1))
-        shown = np.asarray(retry)[Box(x0 * retry.width, y0, x1 * retry.width, y1).grown(-1, -1).pixels]
-        assert shown.min(initial=255) >= 250, text
-    assert set(look(retry, LAYOUT.texts)) == set(LAYOUT.texts) - already_read
+        box = before[text]._replace(y0=np.polyval(down, before[text].y0), y1=np.polyval(down, before[text].y1))
+        box = Box(*(side * size / 1000 for side, size in zip(box, retry.size * 2, strict=True)))
+        assert np.asarray(retry)[box.grown(-1, -1).pixels].min(initial=255) >= 250, text
+    assert set(after) == set(LAYOUT.texts) - already_read
 
 
 def test_a_table_that_loops_whenever_it_is_seen_whole_is_read_in_parts(read, five_table_scan):
