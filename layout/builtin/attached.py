@@ -30,10 +30,8 @@ def with_attached(page: Form, xml: bytes, reading: Reading) -> Form:
         return replace(page, flags=[*page.flags, Flag(pointer="", code="bad_attachment", detail=detail)])
     if page.entries and not any(entry["amount"] for entry in entries):  # as in the smallest profiles
         entries = []
-    total, printed = values["total"], page.values["total"]
-    if is_credit and total and printed and Decimal(total.value) * Decimal(printed.value) < 0:
-        for entry, name in [*((values, n) for n in AMOUNTS[:3]), *((entry, "amount") for entry in entries)]:
-            entry[name] = Found(-Decimal(one.value), None) if (one := entry[name]) else None
+    if is_credit:
+        _sign_as_printed(values, entries, page)
     merged = {name: _held(name, values[name], own, reading) for name, own in page.values.items()}
     flags = [
         flag for flag in page.flags if not values.get(flag.pointer[1:]) and not (entries and flag.pointer == "/items")
@@ -44,6 +42,20 @@ def with_attached(page: Form, xml: bytes, reading: Reading) -> Form:
     lines = zip(entries, page.entries, strict=True) if len(entries) == len(page.entries) else ()
     for entry, own in lines:
         entry |= {name: _cited(one, own[name]) for name, one in entry.items()}
+    _flag_unprinted(form, reading)
+    return form
+
+
+def _sign_as_printed(values: Entry, entries: list[Entry], page: Form) -> None:
+    """A credit note's XML has positive amounts, where its page may print negative ones."""
+    total, printed = values["total"], page.values["total"]
+    if total and printed and Decimal(total.value) * Decimal(printed.value) < 0:
+        for entry, name in [*((values, n) for n in AMOUNTS[:3]), *((entry, "amount") for entry in entries)]:
+            entry[name] = Found(-Decimal(one.value), None) if (one := entry[name]) else None
+
+
+def _flag_unprinted(form: Form, reading: Reading) -> None:
+    entries = form.entries
     shown = {abs(value) for spot in reading.spots for one in spot.numbers for value in one.readings.values()}
     are_net = any(amount.spot for entry in entries if (amount := entry["amount"]))  # a page may print them with tax
     for n, entry in enumerate(entries if are_net else ()):
@@ -51,7 +63,6 @@ def with_attached(page: Form, xml: bytes, reading: Reading) -> Form:
             form.flag(
                 f"items/{n}/amount", "attachment_differs", f"The attached invoice's {amount.value} is not on the page."
             )
-    return form
 
 
 def _held(name: str, attached: Any, own: Any, reading: Reading) -> Amount | Text | None:

@@ -38,12 +38,7 @@ def items_of(reading: Reading) -> dict[Grid, list[tuple[Row, Entry]]]:
 
 
 def _named(grid: Grid, sums: list[Sum]) -> dict[str, int]:
-    """The header may be among the first rows, under an invoice's number and date."""
-    rows = (row for row in grid.rows[:HEADER_ROWS] if not any(one.numbers for one in row.cells.values()))
-    inner = ([row.cells[col].text if col in row.cells else "" for col in range(len(grid.headers))] for row in rows)
-    tries = ([role_of(text, "item_columns") for text in texts] for texts in (grid.headers, *inner))
-    roles = max(tries, key=lambda roles: len(set(roles) - {None, "other"}))
-    cols = {role: [col for col, own in enumerate(roles) if own == role] for role in roles if role and role != "other"}
+    cols = _columns_by_role(grid)
     columns = {role: some[0] for role, some in cols.items()}
     if "description" in cols:
         columns["description"] = max(cols["description"], key=lambda col: _letters(grid, col))
@@ -58,6 +53,15 @@ def _named(grid: Grid, sums: list[Sum]) -> dict[str, int]:
         if columns["amount"] == columns["unit_price"]:
             del columns["unit_price"]
     return columns
+
+
+def _columns_by_role(grid: Grid) -> dict[str, list[int]]:
+    """The header may be among the first rows, under an invoice's number and date."""
+    rows = (row for row in grid.rows[:HEADER_ROWS] if not any(one.numbers for one in row.cells.values()))
+    inner = ([row.cells[col].text if col in row.cells else "" for col in range(len(grid.headers))] for row in rows)
+    tries = ([role_of(text, "item_columns") for text in texts] for texts in (grid.headers, *inner))
+    roles = max(tries, key=lambda roles: len(set(roles) - {None, "other"}))
+    return {role: [col for col, own in enumerate(roles) if own == role] for role in roles if role and role != "other"}
 
 
 def _by_content(grid: Grid) -> dict[str, int]:

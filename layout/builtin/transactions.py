@@ -94,22 +94,36 @@ def _panels(grid: Grid) -> Iterator[dict[str, int]]:
     starts = [col for col, header in enumerate(grid.headers) if header == grid.headers[0]]
     is_repeated = roles.count("date") == roles.count("amount") == len(starts)
     for start, end in pairwise([*(starts if is_repeated else [0]), len(roles)]):
-        columns = {role: col for col in reversed(range(start, end)) if (role := roles[col])}
-        spare = [col for col in range(start, end) if roles[col] is None]
-        if "date" not in columns:
-            dated = (col for col in range(start, end) if _share(grid, col, "date") > 0.5)
-            if (col := columns.get("value_date", next(dated, None))) is None:
-                continue
-            columns["date"] = col
-        if not columns.keys() & {"amount", "debit", "credit"}:
-            figures = [col for col in spare if col != columns["date"] and _is_money(grid, col)]
-            if not figures or len(figures) > 2 or (figures[1:] and "balance" in columns):
-                continue
-            columns = dict(zip(("amount", "balance"), figures, strict=False)) | columns
-        texts = [col for col in range(start, end) if col != columns["date"] and _share(grid, col, "text") > 0.5]
-        if texts and "description" not in columns:
-            columns["description"] = max(texts, key=lambda col: sum(len(one.text) for one in grid.column(col)))
-        yield columns
+        panel = range(start, end)
+        columns = {role: col for col in reversed(panel) if (role := roles[col])}
+        if _find_date(grid, panel, columns) and _find_amounts(grid, [n for n in panel if roles[n] is None], columns):
+            _find_description(grid, panel, columns)
+            yield columns
+
+
+def _find_date(grid: Grid, panel: range, columns: dict[str, int]) -> bool:
+    """Whether the panel has dates. If no heading names their column, it is added to `columns`."""
+    dated = (col for col in panel if _share(grid, col, "date") > 0.5)
+    if "date" not in columns and (col := columns.get("value_date", next(dated, None))) is not None:
+        columns["date"] = col
+    return "date" in columns
+
+
+def _find_amounts(grid: Grid, spare: list[int], columns: dict[str, int]) -> bool:
+    if columns.keys() & {"amount", "debit", "credit"}:
+        return True
+    figures = [col for col in spare if col != columns["date"] and _is_money(grid, col)]
+    if not figures or len(figures) > 2 or (figures[1:] and "balance" in columns):
+        return False
+    for role, col in zip(("amount", "balance"), figures, strict=False):
+        columns.setdefault(role, col)
+    return True
+
+
+def _find_description(grid: Grid, panel: range, columns: dict[str, int]) -> None:
+    texts = [col for col in panel if col != columns["date"] and _share(grid, col, "text") > 0.5]
+    if texts and "description" not in columns:
+        columns["description"] = max(texts, key=lambda col: sum(len(one.text) for one in grid.column(col)))
 
 
 def _column_role(grid: Grid, col: int) -> str | None:

@@ -134,20 +134,11 @@ class MarkupParser:
 
     def _start(self, tag: Tag) -> None:
         region, attributes = self._region, tag.attributes
-        label, found = attributes.get("data-label", ""), box(attributes.get("data-bbox", ""), self._scale)
-        kind = kind_of(label, tag.name, *attributes.get("class", "").split())
+        kind = kind_of(attributes.get("data-label", ""), tag.name, *attributes.get("class", "").split())
         if tag.name == "img" and region.kind == "formula":
             return
         number, outer = self._prose.lines.number, self._end_block()
-        if found or label or (kind in ("formula", "picture") and tag.name != "img" and not region.box):
-            if region.is_used or (region.kind == "picture" and kind != "picture"):
-                self._end_region()
-            inherited = "text" if region.is_used or region.kind == "picture" else region.kind
-            self._region = Region(kind or inherited, found, tag.name, is_described=bool(label) and kind == "picture")
-        elif tag.name == region.tag and region.is_used and region.kind != "formula":
-            self._region = Region()  # it may never have been closed
-        elif tag.name == region.tag:
-            region.depth += 1
+        self._enter_region(region, tag, kind)
         self._kind = kind or outer
         if tag.name == "img" or self._region.is_described:
             self._add([Open("picture"), Close()])
@@ -161,6 +152,19 @@ class MarkupParser:
             self._item = span(attributes.get("start", "")) * is_counted
         elif tag.name != "hr":
             self._begin_prose(tag.name, number * (outer == "list_item"))
+
+    def _enter_region(self, region: Region, tag: Tag, kind: Kind | None) -> None:
+        """A tag with a box or a label begins a region. `region` is the one that was open."""
+        label, found = tag.attributes.get("data-label", ""), box(tag.attributes.get("data-bbox", ""), self._scale)
+        if found or label or (kind in ("formula", "picture") and tag.name != "img" and not region.box):
+            if region.is_used or (region.kind == "picture" and kind != "picture"):
+                self._end_region()
+            inherited = "text" if region.is_used or region.kind == "picture" else region.kind
+            self._region = Region(kind or inherited, found, tag.name, is_described=bool(label) and kind == "picture")
+        elif tag.name == region.tag and region.is_used and region.kind != "formula":
+            self._region = Region()  # it may never have been closed
+        elif tag.name == region.tag:
+            region.depth += 1
 
     def _begin_prose(self, name: str, number: str) -> None:
         marks: Marks = "all" if name in ("body", "html") else "clear" if name in _WRAPPERS else "none"

@@ -119,24 +119,34 @@ def _settle(document: Document, grid: Grid, mapping: Mapping, path: Path, said: 
         others = [
             row for row, value in values if value.spot.row is row and not _says(document, row, best, shape, value)
         ]
-        if named is not None:
-            if named != best:
-                mapping.doubts[path] = _uncertain(grid, named, f"the model took {_called(grid, best)}")
-        elif any(best not in row.cells for row in others):  # such as an amount that is now a debit and now a credit
-            mapping.can_copy = False
-        else:
-            mapping.columns[path] = best
-            if others:
-                mapping.doubts[path] = _uncertain(grid, best, "for some rows the model took other text")
-    elif named is not None:
-        return
-    elif values and len({value.spot for _, value in values}) == 1 and values[0][1].spot.row.grid is not grid:
-        mapping.shared[path] = values[0][1]
+        _take_column(grid, mapping, path, best, others)
+    elif named is None:
+        _without_column(grid, mapping, path, [value for _, value in said])
+
+
+def _take_column(grid: Grid, mapping: Mapping, path: Path, best: int, others: list[Row]) -> None:
+    """`best` has most of the model's values, and `others` are the rows in which it took another cell."""
+    if (named := mapping.columns.get(path)) is not None:
+        if named != best:
+            mapping.doubts[path] = _uncertain(grid, named, f"the model took {_called(grid, best)}")
+    elif any(best not in row.cells for row in others):  # such as an amount that is now a debit and now a credit
+        mapping.can_copy = False
+    else:
+        mapping.columns[path] = best
+        if others:
+            mapping.doubts[path] = _uncertain(grid, best, "for some rows the model took other text")
+
+
+def _without_column(grid: Grid, mapping: Mapping, path: Path, said: list[Any]) -> None:
+    """A field that no column has may be one value from outside the table, or null."""
+    values = [value for value in said if isinstance(value, Value)]
+    if values and len({value.spot for value in values}) == 1 and values[0].spot.row.grid is not grid:
+        mapping.shared[path] = values[0]
     elif values:
         mapping.can_copy = False
-    elif doubts := [value for _, value in said if isinstance(value, Doubt)]:
+    elif doubts := [value for value in said if isinstance(value, Doubt)]:
         mapping.doubts[path] = doubts[0]
-    elif said and not shape.is_const:
+    elif said and not mapping.shapes[path].is_const:
         mapping.left_null.add(path)
 
 

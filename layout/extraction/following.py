@@ -39,21 +39,41 @@ def followed(extraction: Extraction, original: Result, now: Result, judge: Calla
                 raised.append(Flag(pointer=pointer, code=STALE, detail=detail))
         if not old.text and table and cited.has(table):
             raised.append(Flag(pointer="", code=STALE, detail=f"In table {table.id}, {detail}"))
-    for was, table in zip(original.tables, now.tables, strict=True):
-        if was.header_rows != table.header_rows and cited.has(table):
-            raised.append(Flag(pointer="", code=STALE, detail=f"The header of {table.id} was changed. {ADVICE}"))
-    before, left = ({doubt.detail for doubt in one.doubts} for one in (original, now))
-    for doubt in (doubt for doubt in now.doubts if doubt.detail not in before):
-        raised += [Flag(pointer=one, code="doubt", detail=doubt.detail) for one in cited.at(doubt.page, doubt.bbox)]
-    settled, judged = tuple(before - left), judge(extraction.data)
-    kept = [
+    raised += _of_headers(original, now, cited) + _of_new_doubts(original, now, cited)
+    settled = tuple({doubt.detail for doubt in original.doubts} - {doubt.detail for doubt in now.doubts})
+    kept = _still_standing(extraction.flags, settled, undisputed, judge(extraction.data))
+    return _with_flags(extraction, data[""], [*raised, *kept, *judge(data[""])])
+
+
+def _of_headers(original: Result, now: Result, cited: "_Citations") -> list[Flag]:
+    return [
+        Flag(pointer="", code=STALE, detail=f"The header of {table.id} was changed. {ADVICE}")
+        for was, table in zip(original.tables, now.tables, strict=True)
+        if was.header_rows != table.header_rows and cited.has(table)
+    ]
+
+
+def _of_new_doubts(original: Result, now: Result, cited: "_Citations") -> list[Flag]:
+    before = {doubt.detail for doubt in original.doubts}
+    return [
+        Flag(pointer=pointer, code="doubt", detail=doubt.detail)
+        for doubt in now.doubts
+        if doubt.detail not in before
+        for pointer in cited.at(doubt.page, doubt.bbox)
+    ]
+
+
+def _still_standing(
+    flags: list[Flag], settled: tuple[str, ...], undisputed: set[str], judged: list[Flag]
+) -> list[Flag]:
+    """Less those of settled doubts and disputes, and those that the schema raised, since it is asked again."""
+    return [
         flag
-        for flag in extraction.flags
+        for flag in flags
         if not (flag.code == "doubt" and flag.detail.endswith(settled))
         and not (flag.code == "disputed_cell" and flag.pointer in undisputed)
         and flag not in judged
     ]
-    return _with_flags(extraction, data[""], [*raised, *kept, *judge(data[""])])
 
 
 class _Citations:

@@ -34,22 +34,33 @@ def pairs_in(lines: Sequence[list[Segment]], listed: Container[Word], boxes: Enc
     """`listed` words are in a table's list, and in no pair."""
     used = {segment for line in lines for segment in line if segment.words[0] in listed}
     free = [segment for line in lines for segment in line if segment not in used]
-    below = {one: _below(one, lines[n + 1 : n + 1 + LINES_UNDER]) for n, line in enumerate(lines) for one in line}
-    near = ([one for line in lines[max(0, n - 2) : n + 3] for one in line] for n in range(len(lines)))
-    right = {one: _right_of(one, others) for line, others in zip(lines, near, strict=True) for one in line}
+    below, right = _neighbours(lines)
     beside = [_beside(label, value) for label, value in right.items() if value]
     possible = [*_in_columns(beside, below), *_under(free, below), *_in_boxes(free, boxes), *_ticks(lines)]
-    found = []
-    for pair in sorted(possible, key=lambda pair: -pair.points):
-        if pair.points >= LEAST and used.isdisjoint((pair.label, *pair.value)):
-            used.update((pair.label, *pair.value))
-            found.append(pair)
+    found = _best_apart(possible, used)
     above = {lower: upper for upper, lower in below.items() if lower}
     found = [_with_lines(_with_upper_line(pair, above, used), below, right, used) for pair in found]
     found = [pair for pair in found if len(pair.value[0].words) <= LONGEST_LINE]
     found += [Pair(two[0], [two[1]]) for one in free if one not in used and (two := trailing_figure(one))]
     order = {word: n for n, line in enumerate(lines) for segment in line for word in segment.words}
     return sorted(found, key=lambda pair: (order[pair.label.words[0]], pair.label.box.x0))
+
+
+def _neighbours(lines: Sequence[list[Segment]]) -> tuple[dict[Segment, Segment | None], dict[Segment, Segment | None]]:
+    """What is below each segment, and what is at its right."""
+    below = {one: _below(one, lines[n + 1 : n + 1 + LINES_UNDER]) for n, line in enumerate(lines) for one in line}
+    near = ([one for line in lines[max(0, n - 2) : n + 3] for one in line] for n in range(len(lines)))
+    return below, {one: _right_of(one, others) for line, others in zip(lines, near, strict=True) for one in line}
+
+
+def _best_apart(possible: Sequence[Pair], used: set[Segment]) -> list[Pair]:
+    """The likeliest pairs that share no segment. Theirs are added to `used`."""
+    found = []
+    for pair in sorted(possible, key=lambda pair: -pair.points):
+        if pair.points >= LEAST and used.isdisjoint((pair.label, *pair.value)):
+            used.update((pair.label, *pair.value))
+            found.append(pair)
+    return found
 
 
 def _points(label: Segment, value: Segment) -> float:

@@ -45,24 +45,33 @@ def check(fragment: Fragment, corrects: bool, known: Container[str] = ()) -> Ver
     source: TextSource = next((reading.source for reading in fragment.readings if reading.source != "model"), "model")
     if not said:
         return Verdict(with_plain_boxes(seen), source, "unchecked", confidence=_confidence(words))
-    is_legible = all(word.text for word in fragment.words)
     is_typed = all(word.source == "text_layer" for word in words)
-    is_same = is_legible and _plain(said) == _plain(seen)
+    is_same = _is_legible(fragment) and _plain(said) == _plain(seen)
     if corrects and is_typed and _may_correct(said, seen):
         seen = with_plain_boxes(seen)
         return Verdict(seen, source, "confirmed") if is_same else Verdict(seen, "text_layer", "corrected", said)
     mended = plain(_mended(fragment, known)) if corrects else text
     if is_same:
         return Verdict(mended, source, "confirmed")
-    differs = values_differ(text, seen) if is_legible else any(reading.doubtful for reading in fragment.readings)
+    differs = _figures_differ(fragment, text, seen)
     if corrects and not is_typed and mended != text:
-        source = "ocr" if any(word.source == "ocr" for word in words) else "text_layer"
-        confidence = _confidence(words)
-        return Verdict(
-            mended, source, "disputed" if differs else "unchecked", None, text if differs else None, confidence
-        )
+        return _as_mended(mended, words, text if differs else None)
     differs |= is_typed and _may_correct(said, seen) and _letters(said) != _letters(seen)
     return Verdict(text, source, "disputed" if differs else "unchecked", other_text=seen if differs else None)
+
+
+def _is_legible(fragment: Fragment) -> bool:
+    return all(word.text for word in fragment.words)
+
+
+def _figures_differ(fragment: Fragment, text: str, seen: str) -> bool:
+    return values_differ(text, seen) if _is_legible(fragment) else any(one.doubtful for one in fragment.readings)
+
+
+def _as_mended(mended: str, words: Sequence[Word], rival: str | None) -> Verdict:
+    """`rival` is the model's text, where its figures differ."""
+    source: TextSource = "ocr" if any(word.source == "ocr" for word in words) else "text_layer"
+    return Verdict(mended, source, "unchecked" if rival is None else "disputed", None, rival, _confidence(words))
 
 
 def _in_parts(fragment: Fragment, corrects: bool, known: Container[str]) -> Verdict:

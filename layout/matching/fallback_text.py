@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterator, Sequence
 
 import numpy as np
 
-from layout.boxes import holders, hull, spans, touching
+from layout.boxes import Box, holders, hull, spans, touching
 from layout.dialects.answer import Entry
 from layout.matching.ledger import Ledger
 from layout.matching.pictures import is_picture
@@ -41,18 +41,35 @@ def take_the_rest(ledger: Ledger, zones: Sequence[Zone]) -> None:
     ledger.said.update(_already_said(ledger.unread, set(ledger.readings.values()), ledger.rendered.glyph))
     ledger.excused = {word for word in ledger.excused if word.mark or not word.text}
     ledger.excused |= ledger.said
+    ledger.zones = zones
+    _take_words(ledger, _open_words(ledger, is_all))
+    _take_pictures(ledger, _pictures_among(zones, ledger) if is_all else [])
+
+
+def _open_words(ledger: Ledger, is_all: bool) -> list[Word]:
+    """After a model, a mark is taken only with its phrase."""
     unread = [word for word in ledger.open if word.text and not word.overlay and word not in ledger.readings]
     phrases = {word.phrase for word in unread if not word.mark}
-    words = [w for w in unread if w.phrase in phrases or w.text == EMPTY or (is_all and w.text.strip("._"))]
-    ledger.zones, margins = zones, furniture(ledger.rendered, set(ledger.unread))
-    for passage in _passages(words, zones, ledger.answers):
+    return [w for w in unread if w.phrase in phrases or w.text == EMPTY or (is_all and w.text.strip("._"))]
+
+
+def _take_words(ledger: Ledger, words: Sequence[Word]) -> None:
+    margins = furniture(ledger.rendered, set(ledger.unread))
+    for passage in _passages(words, ledger.zones, ledger.answers):
         if all(word in margins or word.mark for word in passage.fragments[0].words) and margins:
             passage.kind = "furniture"
         ledger.passages.append(passage)
         ledger.readings.update((r.words[0], r) for fragment in passage.fragments for r in fragment.readings)
+
+
+def _pictures_among(zones: Sequence[Zone], ledger: Ledger) -> list[Box]:
     tables = [zone.box for zone in zones if zone.kind == "table"]
-    boxes = [z.box for z in zones if is_all and z.kind == "picture" and not any(t.holds(z.box) for t in tables)]
-    boxes = [box for box in boxes if is_picture(box, ledger.rendered, (), ledger.readings)]
+    boxes = [zone.box for zone in zones if zone.kind == "picture" and not any(one.holds(zone.box) for one in tables)]
+    return [box for box in boxes if is_picture(box, ledger.rendered, (), ledger.readings)]
+
+
+def _take_pictures(ledger: Ledger, boxes: Sequence[Box]) -> None:
+    """These, and the page's drawings that were not read as handwriting."""
     written = [one.box for p in ledger.passages for one in p.fragments if any(r.stands for r in one.readings)]
     for box in (*boxes, *(box for box in ledger.rendered.pictures if not any(one.holds(box) for one in written))):
         if not any(p.kind == "picture" and p.box and p.box.holds(box) for p in ledger.passages):

@@ -31,14 +31,25 @@ def is_picture(box: Box, rendered: RenderedPage, grids: Sequence[Grid], read: Co
     drawn = _drawing(box, rendered).area > LEAST_DRAWING * box.area
     if box.area < LOGO_AREA * rendered.box.area:
         return (drawn or bool(inside)) and _holds_only_a_logo(box, [w for w in words if w not in read], drawn, rendered)
+    return drawn and _is_sparse(box, inside, words, rendered.glyph) and not _is_table(words, grids, rendered.glyph)
+
+
+def _is_sparse(box: Box, inside: list[Word], legible: list[Word], glyph: float) -> bool:
+    sentences = sum(count >= SENTENCE for count in Counter(word.phrase for word in legible).values())
+    sentences += _illegible_lines(inside, glyph)
+    return sum(word.box.area for word in legible) < DENSEST * box.area and sentences <= MOST_SENTENCES
+
+
+def _illegible_lines(words: list[Word], glyph: float) -> int:
+    blind = [word.box for word in words if not word.text and not word.mark]
+    groups = touching([Box(b.x0, b.cy, b.x1, b.cy) for b in blind], 3 * glyph, glyph / 2)
+    found = (hull(blind[index] for index in group) for group in groups if len(group) >= 4)
+    return sum(line.height < 3 * glyph and line.width > LINE_LENGTH * glyph for line in found)
+
+
+def _is_table(words: list[Word], grids: Sequence[Grid], glyph: float) -> bool:
     ruled = sum(any(grid.is_regular and grid.box.holds(word.box) for grid in grids) for word in words)
-    sentences = sum(count >= SENTENCE for count in Counter(word.phrase for word in words).values())
-    blind = [word.box for word in inside if not word.text and not word.mark]
-    for group in touching([Box(b.x0, b.cy, b.x1, b.cy) for b in blind], 3 * rendered.glyph, rendered.glyph / 2):
-        line = hull(blind[index] for index in group)
-        sentences += len(group) >= 4 and line.height < 3 * rendered.glyph and line.width > LINE_LENGTH * rendered.glyph
-    sparse = sum(word.box.area for word in words) < DENSEST * box.area and sentences <= MOST_SENTENCES
-    return drawn and sparse and 2 * ruled <= len(words) and not _has_rows(words, rendered.glyph)
+    return 2 * ruled > len(words) or _has_rows(words, glyph)
 
 
 def _has_rows(words: list[Word], glyph: float) -> bool:

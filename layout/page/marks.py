@@ -86,9 +86,20 @@ def with_ticks(words: Sequence[Word], ticks: dict[Box, str], source: WordSource)
 def with_combs(words: Sequence[Word], rules: Rules, glyph: float) -> tuple[list[Word], Rules]:
     """Characters in a row of small, equal boxes are one word. In a table, the uprights go on to the next row."""
     teeth = [rule for rule in rules.vertical if rule.height < (WIDEST_TOOTH + 1) * glyph]
+    combs = _combs(words, teeth, glyph) if teeth else []
+    taken, joined = {word for comb in combs for word in comb}, [as_one(comb, "") for comb in combs]
+    words = [word for word in words if word not in taken] + joined
+    # A comb field's word is whole already.
+    holding = holders([word.box.grown(0, glyph) for word in words], teeth)
+    counts = np.bincount([n for over in holding for n in over], minlength=len(words))
+    inner = {tooth for tooth, over in zip(teeth, holding, strict=True) if any(counts[over] >= LEAST_COMB - 1)}
+    return words, replace(rules, vertical=tuple(rule for rule in rules.vertical if rule not in inner))
+
+
+def _combs(words: Sequence[Word], teeth: Sequence[Box], glyph: float) -> list[list[Word]]:
     singles = [word for word in words if len(word.text) == 1 and word.text.isalnum() and not word.angle]
     combs: list[list[Word]] = []
-    for line in lines(singles, lambda word: word.box) if teeth else ():
+    for line in lines(singles, lambda word: word.box):
         combs.append(line[:1])
         for a, b in pairwise(line):
             between = Box(a.box.x1, a.box.y0, b.box.x0, a.box.y1 + glyph / 2)
@@ -98,11 +109,4 @@ def with_combs(words: Sequence[Word], rules: Rules, glyph: float) -> tuple[list[
                 combs[-1].append(b)
             else:
                 combs.append([b])
-    combs = [comb for comb in combs if len(comb) >= LEAST_COMB]
-    taken, joined = {word for comb in combs for word in comb}, [as_one(comb, "") for comb in combs]
-    words = [word for word in words if word not in taken] + joined
-    # A comb field's word is whole already.
-    holding = holders([word.box.grown(0, glyph) for word in words], teeth)
-    counts = np.bincount([n for over in holding for n in over], minlength=len(words))
-    inner = {tooth for tooth, over in zip(teeth, holding, strict=True) if any(counts[over] >= LEAST_COMB - 1)}
-    return words, replace(rules, vertical=tuple(rule for rule in rules.vertical if rule not in inner))
+    return [comb for comb in combs if len(comb) >= LEAST_COMB]

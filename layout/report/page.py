@@ -1,12 +1,14 @@
 """From a page's ledger to its part of the result, in the page's own coordinates."""
 
+from typing import NamedTuple
+
 from layout.boxes import Box, clusters
 from layout.fields.page import fields_of
 from layout.matching.checks import check
 from layout.matching.ledger import Ledger
 from layout.matching.spelling import vocabulary
 from layout.merge.drafts import DraftTable, DraftText, fragments_of
-from layout.merge.page import merge
+from layout.merge.page import Merged, merge
 from layout.page.frame import Unit
 from layout.page.rendered import RenderedPage
 from layout.report.cells import table_cells
@@ -21,15 +23,38 @@ TITLE_GAP = 4.0  # glyphs
 
 def report(ledger: Ledger, number: int, attempts: list[Attempt], reason: str) -> PageResult:
     """`reason` is why reading ended, for whatever is still unread."""
-    frame, glyph = ledger.rendered.frame, ledger.rendered.glyph
-    missing = [word.box for word in ledger.unread]
-    misread: list[Box] = []
-    elements: list[Element] = []
-    tables: list[Table] = []
-    doubts: list[Doubt] = []
+    frame, missing = ledger.rendered.frame, [word.box for word in ledger.unread]
     merged = merge(ledger)
-    drafts, known = merged.drafts, vocabulary(ledger.rendered.words)
-    for above, draft in zip([None, *drafts], drafts, strict=False):
+    elements, tables, doubts, misread = _contents(merged, ledger, number, missing)
+    doubts += [structure_doubt(one, number, frame) for one in merged.misgivings if not one.table]
+    unread = _unread(missing, reason, ledger.rendered) + _unread(misread, "disputed", ledger.rendered)
+    unread += [Unread(bbox=(0, 0, frame.width, frame.height), reason="page_damaged")] * frame.is_damaged
+    supplied = _was_supplied(ledger)
+    status: Status = "recovered" if any(attempt.round or supplied for attempt in attempts) else "clean"
+    if unread:
+        status = "partial" if elements else "failed"
+    page = Page(
+        number=number, width=frame.width, height=frame.height, unit=frame.unit, status=status,
+        coverage=round(ledger.coverage, 4), unread=unread, error=_error(attempts) if status == "failed" else None,
+        elements=elements, attempts=attempts, table_regions=table_regions(merged.search, frame),
+        proposals=proposals(merged.search, frame), fallback=_fallback(ledger, attempts, supplied),
+    )  # fmt: skip
+    read = (fragment for draft in merged.drafts for fragment in fragments_of(draft))
+    fields = fields_of(merged.page, merged.search.chosen, read, ledger.corrects, number)
+    return PageResult(page=page, tables=tables, doubts=doubts, fields=fields)
+
+
+class _Contents(NamedTuple):
+    elements: list[Element]
+    tables: list[Table]
+    doubts: list[Doubt]
+    misread: list[Box]
+
+
+def _contents(merged: Merged, ledger: Ledger, number: int, missing: list[Box]) -> _Contents:
+    frame, glyph, known = ledger.rendered.frame, ledger.rendered.glyph, vocabulary(ledger.rendered.words)
+    elements, tables, doubts, misread = found = _Contents([], [], [], [])
+    for above, draft in zip([None, *merged.drafts], merged.drafts, strict=False):
         bbox = frame.place(draft.box)
         if isinstance(draft, DraftTable):
             id, cells = f"t{len(tables) + 1}", table_cells(draft, number, ledger, known)
@@ -38,42 +63,35 @@ def report(ledger: Ledger, number: int, attempts: list[Attempt], reason: str) ->
             title = elements[-1].text if _is_title(above, draft, glyph) else None
             tables.append(_table(draft, id, title, cells, needs_review, ledger.rendered))
             elements.append(Element(kind="table", bbox=bbox, table_id=id))
-            doubts += own
+            doubts.extend(own)
         elif fragment := draft.fragment:
             elements.append(text_element(draft, check(fragment, ledger.corrects, known), frame))
-            misread += [reading.box for reading in fragment.readings if reading.doubtful]
-            doubts += text_doubts(fragment, number, frame)
+            misread.extend(reading.box for reading in fragment.readings if reading.doubtful)
+            doubts.extend(text_doubts(fragment, number, frame))
         else:
             elements.append(Element(kind=draft.kind, bbox=bbox, source="model"))
-    doubts += [structure_doubt(one, number, frame) for one in merged.misgivings if not one.table]
-    unread = [
-        Unread(bbox=frame.place(box.grown(2, 2)), reason=why)
-        for boxes, why in ((missing, reason), (misread, "disputed"))
-        for box in clusters(boxes, 2 * glyph, glyph)
-    ]
-    unread += [Unread(bbox=(0, 0, frame.width, frame.height), reason="page_damaged")] * frame.is_damaged
-    pictures = [element.box for element in ledger.passages if element.kind == "picture" and element.box]
-    supplied = not ledger.had_only_strays and any(
-        not word.mark and not any(box.grown(glyph, glyph).holds(word.box) for box in pictures)
-        for passage in ledger.passages if passage.supplied for fragment in passage.fragments for word in fragment.words
-    )  # fmt: skip
-    status: Status = "recovered" if any(attempt.round or supplied for attempt in attempts) else "clean"
-    error = None
-    if unread and elements:
-        status = "partial"
-    elif unread:
-        cause = "The model's answers matched" if attempts else "The text layer and OCR could read"
-        nothing = Problem(code="nothing_read", detail=f"{cause} none of the page's writing.")
-        status, error = "failed", next((a.error for a in reversed(attempts) if a.error), nothing)
-    page = Page(
-        number=number, width=frame.width, height=frame.height, unit=frame.unit, status=status,
-        coverage=round(ledger.coverage, 4), unread=unread, error=error, elements=elements, attempts=attempts,
-        table_regions=table_regions(merged.search, frame), proposals=proposals(merged.search, frame),
-        fallback=_fallback(ledger, attempts, supplied),
-    )  # fmt: skip
-    read = (fragment for draft in drafts for fragment in fragments_of(draft))
-    fields = fields_of(merged.page, merged.search.chosen, read, ledger.corrects, number)
-    return PageResult(page=page, tables=tables, doubts=doubts, fields=fields)
+    return found
+
+
+def _unread(boxes: list[Box], reason: str, rendered: RenderedPage) -> list[Unread]:
+    areas = clusters(boxes, 2 * rendered.glyph, rendered.glyph)
+    return [Unread(bbox=rendered.frame.place(box.grown(2, 2)), reason=reason) for box in areas]
+
+
+def _was_supplied(ledger: Ledger) -> bool:
+    """Whether the text layer or OCR gave more than stray words and the labels in pictures."""
+    glyph = ledger.rendered.glyph
+    pictures = [one.box.grown(glyph, glyph) for one in ledger.passages if one.kind == "picture" and one.box]
+    words = (word for one in ledger.passages if one.supplied for fragment in one.fragments for word in fragment.words)
+    return not ledger.had_only_strays and any(
+        not word.mark and not any(box.holds(word.box) for box in pictures) for word in words
+    )
+
+
+def _error(attempts: list[Attempt]) -> Problem:
+    cause = "The model's answers matched" if attempts else "The text layer and OCR could read"
+    nothing = Problem(code="nothing_read", detail=f"{cause} none of the page's writing.")
+    return next((attempt.error for attempt in reversed(attempts) if attempt.error), nothing)
 
 
 def failed_page(number: int, size: tuple[float, float], unit: Unit, error: Problem) -> PageResult:

@@ -113,11 +113,19 @@ def _is_cut(head: Row, rest: Row, habits: _Habits) -> bool:
     if 0 in theirs and 0 not in reads_on:
         return False
     if habits.amounts(rest):
-        lacks_key = 0 in ours and not habits.has_like(rest)
-        are_halves = not habits.has_like(head) and (lacks_key or theirs <= habits.figures)
-        return not habits.amounts(head) and (bool(reads_on) or are_halves)
-    if not theirs <= ours:
-        return False
+        return not habits.amounts(head) and (bool(reads_on) or _are_halves(head, rest, habits))
+    return theirs <= ours and _wraps(head, rest, reads_on, habits)
+
+
+def _are_halves(head: Row, rest: Row, habits: _Habits) -> bool:
+    lacks_key = 0 in _filled(head) and not habits.has_like(rest)
+    return not habits.has_like(head) and (lacks_key or _filled(rest) <= habits.figures)
+
+
+def _wraps(head: Row, rest: Row, reads_on: set[int], habits: _Habits) -> bool:
+    """Whether each text of `rest` goes on from the one over it. In the columns `reads_on` the wording shows it."""
+    theirs = _filled(rest)
+    pairs = [(head[col], rest[col]) for col in theirs]
     is_ruled = any(cell.source == "ruling" for cell in rest)
     wraps = {start.col for start, end in pairs if habits.may_wrap(start, end, is_ruled)}
     return theirs <= reads_on or (0 not in theirs and not habits.has_like(rest) and theirs <= reads_on | wraps)

@@ -1,7 +1,8 @@
 """Running balances: each is the one before it, with the amounts since. The newest row may be last or first."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial
 from itertools import combinations, islice, pairwise
 
 from layout.sums.checks import EXACT, Check, added
@@ -14,6 +15,7 @@ LONGEST_STEP = 60  # rows from one balance to the next, while it is looked for
 EITHER = 0  # the sign of a column whose amounts go in or out with nothing to show which
 Rule = tuple[tuple[int, int], ...]  # the columns of the amounts, each with its sign
 Step = tuple[Figure, Figure, Sequence[int]]  # a balance, the next, and the rows of the amounts between
+Way = tuple[tuple[int, bool, float, int], list[Check]]  # a rule's rank, and its checks
 
 
 def balances(grid: Grid) -> list[Check]:
@@ -23,20 +25,23 @@ def balances(grid: Grid) -> list[Check]:
     found = []
     for at, col in enumerate(grid.amounts):
         near = [other for other in grid.amounts[max(0, at - NEIGHBOURS) : at + NEIGHBOURS + 1] if other != col]
-        is_named, ways = "balance" in grid.uses[col] and bool(grid.dated), []
+        is_named, ways = "balance" in grid.uses[col] and bool(grid.dated), list[Way]()
         figures = [one for row, one in grid.columns[col].items() if row not in totals]
         for is_reversed in (False, True) if near else ():
-            for rule in _rules(grid, near, list(islice(_steps(grid, figures, skipped, is_reversed), SAMPLE))):
-                checks = [
-                    one for step in _steps(grid, figures, skipped, is_reversed) if (one := _check(grid, step, rule))
-                ]
-                if (is_named or len(checks) > 1) and (weight := worth(checks, is_named, len(grid.amounts))):
-                    is_signed = all(sign != EITHER for _, sign in rule)
-                    ways.append(((sum(one.holds for one in checks), is_signed, weight, -len(rule)), checks))
-                    if is_signed and all(one.holds for one in checks):
-                        break
+            ways += _ways(grid, near, partial(_steps, grid, figures, skipped, is_reversed), is_named)
         found += judged(max(ways, key=lambda way: way[0])[1], is_named) if ways else []
     return found
+
+
+def _ways(grid: Grid, near: Sequence[int], steps: Callable[[], Iterator[Step]], is_named: bool) -> Iterator[Way]:
+    """The checks under each likely rule, as far as the first rule with fixed signs under which all hold."""
+    for rule in _rules(grid, near, list(islice(steps(), SAMPLE))):
+        checks = [one for step in steps() if (one := _check(grid, step, rule))]
+        if (is_named or len(checks) > 1) and (weight := worth(checks, is_named, len(grid.amounts))):
+            is_signed = all(sign != EITHER for _, sign in rule)
+            yield (sum(one.holds for one in checks), is_signed, weight, -len(rule)), checks
+            if is_signed and all(one.holds for one in checks):
+                return
 
 
 def _steps(grid: Grid, figures: Sequence[Figure], skipped: set[int], is_reversed: bool) -> Iterator[Step]:

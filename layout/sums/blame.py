@@ -76,6 +76,11 @@ class _Context:
             return len(terms) > 2 and cell.step <= CENT
         if 2 * sum(term.place in self._priced for term in terms) >= len(terms) and cell.step <= CENT:
             return True
+        return self._is_near_its_sum(check, beside)
+
+    def _is_near_its_sum(self, check: Check, beside: int) -> bool:
+        """Whether it is placed and written as a total would be. `beside` sums hold in its row."""
+        cell, terms = check.cell, check.terms
         values, dated = [term.value for term in terms], self._grids[terms[0].table].dated
         if check.is_trivial or abs(check.gap) > FARTHEST * sum(map(abs, values)):
             return False

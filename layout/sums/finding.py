@@ -29,14 +29,18 @@ def checks_of(grids: Sequence[Grid]) -> list[Check]:
             across = [check for check in across if all(check.cell is not other.cell for other in down)]
         else:
             down, lines = _down(grid, taken, multiplied, earlier)
-        sums = {check.cell.row for check in down if check.is_meant}
-        found += down + across + [one for one in own if one.holds or one.cell.row not in sums]
-        found += [
-            one for one in running if one.holds or sums.isdisjoint(term.row for term in (one.cell, *one.terms[1:]))
-        ]
+        found += down + across + _outside_totals(own, running, down)
         is_priced = any(not check.is_rate for check in own)
         earlier.append(Earlier(grid, lines, is_priced, bool(own) and not is_priced))
     return found
+
+
+def _outside_totals(multiplied: list[Check], running: list[Check], down: list[Check]) -> list[Check]:
+    """A product or a running balance need not hold in a row that is a total."""
+    sums = {check.cell.row for check in down if check.is_meant}
+    return [one for one in multiplied if one.holds or one.cell.row not in sums] + [
+        one for one in running if one.holds or sums.isdisjoint(term.row for term in (one.cell, *one.terms[1:]))
+    ]
 
 
 def _down(
@@ -65,9 +69,7 @@ def _down(
 
 def _with_totals_first(downward: list[Check], upward: list[Check]) -> list[Check]:
     """A total may stand over its terms. Its last term is then no difference, though it may have seemed one."""
-    sound = [check for check in downward if check.holds and check.is_meant and not check.is_trivial]
-    held = {check.cell.row for check in sound if check.is_named or min(check.signs) > 0}
-    spent = held | {term.row for check in sound if check.cell.row in held for term in check.terms}
+    spent = _rows_spent(downward)
     first = [
         check for check in upward if check.holds and check.is_named and not check.is_trivial and check.evidence > HINT
     ]
@@ -75,6 +77,13 @@ def _with_totals_first(downward: list[Check], upward: list[Check]) -> list[Check
     kept = [check for check in upward if check.cell.row in rows]
     rows |= {term.row for check in kept for term in check.terms}
     return [check for check in downward if check.cell.row not in rows] + kept
+
+
+def _rows_spent(checks: list[Check]) -> set[int]:
+    """Those of the totals that are sure, and of their terms."""
+    sound = [check for check in checks if check.holds and check.is_meant and not check.is_trivial]
+    held = {check.cell.row for check in sound if check.is_named or min(check.signs) > 0}
+    return held | {term.row for check in sound if check.cell.row in held for term in check.terms}
 
 
 def _merit(checks: list[Check]) -> float:

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterator, Sequence
+from functools import partial
 from itertools import combinations, permutations
 
 from layout.sums.checks import CENT, EXACT, TIMES, Check, slip
@@ -38,10 +39,7 @@ def _tried(
     if not (rows := [row for row in cells if row in first and row in second]):
         return 0, []
     others = [col for col in before if col not in pair]
-
-    def beside(row: int, columns: Sequence[int]) -> list[Figure]:
-        return [grid.columns[col][row] for col in columns if row in grid.columns[col] and grid.columns[col][row].value]
-
+    beside = partial(_figures_in, grid)
     is_named, likely = _is_named(grid, *pair, target, rows[0]), [col for col in others if col in adjusting]
     fitting = (row for row in spread(rows) if _fits(cells[row], first[row], second[row], beside(row, likely)))
     if not is_named and sum(1 for _ in fitting) < (2 if len(rows) > 3 else 1):
@@ -49,6 +47,15 @@ def _tried(
     discounts = [col for col in likely if role_of(grid.heading(col)) == "less"]
     checks = [_product(cells[row], first[row], second[row], beside(row, others), discounts) for row in rows]
     checks = [one for one in checks if one.holds or grid.role(one.cell.row) != "total" or one.cell.row in grid.dated]
+    return _weighed(checks, is_named, grid)
+
+
+def _figures_in(grid: Grid, row: int, columns: Sequence[int]) -> list[Figure]:
+    """Those that are not zero."""
+    return [grid.columns[col][row] for col in columns if row in grid.columns[col] and grid.columns[col][row].value]
+
+
+def _weighed(checks: list[Check], is_named: bool, grid: Grid) -> tuple[float, list[Check]]:
     if weight := worth(checks, is_named, len(grid.columns)):
         return weight + sum(one.holds for one in checks), judged(checks, is_named)
     for one in checks:

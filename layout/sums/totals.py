@@ -80,18 +80,7 @@ class Totals:
                 self.runs[col].take(first)
 
     def _labelled(self, cells: list[Figure], role: str | None, is_item: bool) -> dict[int, Check]:
-        found = {}
-        for cell in cells:
-            run = self.runs[cell.col]
-            check = run.holding(cell, True) or misses.from_beside(self.runs, cell, cells)
-            if not check and role == "total" and not is_item:
-                check = self._flattened(cell) or misses.but_one(run, cell)
-            is_plain = role in ("total", "closing") and not is_item
-            if check and check.is_trivial and cell.step == 1 and 0 < cell.value < LINE_NUMBERS and len(cells) == 1:
-                continue
-            if check and (check.evidence >= (HINT if not is_item else PROOF) or (is_plain and not check.cost)):
-                check.is_meant = check.is_named = True
-                found[cell.col] = check
+        found = {cell.col: check for cell in cells if (check := self._holding(cell, cells, role, is_item))}
         if is_item and 2 * len(found) < len(cells):
             return {}
         if strong := [check for check in found.values() if not check.is_trivial and check.evidence >= HINT]:
@@ -100,6 +89,20 @@ class Totals:
             found |= {cell.col: one for cell in cells if cell.col not in found and (one := self._missed(cell, role))}
         self.unexplained += not is_item and not any(check.holds and check.cell.value for check in found.values())
         return found
+
+    def _holding(self, cell: Figure, cells: list[Figure], role: str | None, is_item: bool) -> Check | None:
+        """The sum that a labelled figure is, if there is evidence enough for it."""
+        run = self.runs[cell.col]
+        check = run.holding(cell, True) or misses.from_beside(self.runs, cell, cells)
+        if not check and role == "total" and not is_item:
+            check = self._flattened(cell) or misses.but_one(run, cell)
+        if not check or (check.is_trivial and _may_number_a_line(cell, cells)):
+            return None
+        is_plain = role in ("total", "closing") and not is_item and not check.cost
+        if not (is_plain or check.evidence >= (PROOF if is_item else HINT)):
+            return None
+        check.is_meant = check.is_named = True
+        return check
 
     def _filled(self, found: dict[int, Check], cells: list[Figure], model: Check) -> dict[int, Check]:
         """The other columns of a row that one column shows to be a total."""
@@ -139,3 +142,7 @@ class Totals:
                 self._found.pop(chance.cell.place, None)
                 return run.check(cell, entries)
         return None
+
+
+def _may_number_a_line(cell: Figure, row: list[Figure]) -> bool:
+    return cell.step == 1 and 0 < cell.value < LINE_NUMBERS and len(row) == 1

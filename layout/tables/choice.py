@@ -37,8 +37,7 @@ class Search(NamedTuple):
 def search(page: Page, answers: Sequence[Passage] = ()) -> Search:
     """`answers` are the elements that a vision model wrote."""
     tables = [one for one in answers if one.kind == "table" and not one.forced]  # when asked, it calls anything one
-    texts = (fragment for one in answers if one.kind != "table" for fragment in one.fragments)
-    paragraphs = {word for fragment in texts if len(fragment.text) > LONGEST_CELL for word in fragment.words}
+    paragraphs = _in_paragraphs(answers)
     given = [table for grid in page.grids for table in from_rules(grid, page)]
     given += [table for zone in page.zones if zone.kind == "table" for table in from_layout_model(zone, page)]
     given += from_vision_model(tables, page)
@@ -46,6 +45,11 @@ def search(page: Page, answers: Sequence[Passage] = ()) -> Search:
     found = _scored([*given, *(table for lines in places for table in from_whitespace(lines, page))], page)
     likely = [table for table in found if not _is_prose(table, paragraphs)]
     return Search([hull(line.box for line in lines) for lines in places], found, _chosen(likely))
+
+
+def _in_paragraphs(answers: Sequence[Passage]) -> set[Word]:
+    texts = (fragment for one in answers if one.kind != "table" for fragment in one.fragments)
+    return {word for fragment in texts if len(fragment.text) > LONGEST_CELL for word in fragment.words}
 
 
 def _scored(tables: Sequence[Candidate], page: Page) -> list[Candidate]:

@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 
 from layout.boxes import Box, hull
 from layout.page.grids import Slot
+from layout.page.rendered import Word
 from layout.tables.candidate import Cells, Page
 from layout.tables.columns import Columns
 from layout.tables.lines import Chunk
@@ -93,25 +94,36 @@ def with_row_spans(cells: Cells, first_row: int, page: Page) -> Cells:
     taken, result = {place for slot in cells for place in slot.places}, dict(cells)
     starts = {slot.col for slot in rows.get(first_row, ())}
     for slot in sorted(slot for slot in cells if slot.row >= first_row and slot.col_span == 1):
-        box, others = boxes[slot], [boxes[other] for other in rows[slot.row] if other != slot]
-        is_level = any(box.cy <= other.y1 - 2 for other in others)  # with the rest of its row
-        if is_level and (slot.col > 1 or (slot.col and 0 in starts)):
-            continue
-        if slot.col and not any(letter.isalpha() for word in cells[slot] for letter in word.text):
+        box = boxes[slot]
+        is_level = any(box.cy <= boxes[other].y1 - 2 for other in rows[slot.row] if other != slot)
+        if not _may_be_label(slot, cells[slot], is_level, 0 in starts):
             continue
         free = _free_rows(slot, box, bands, taken, page)
         slack = CENTRED * min(1.3 * box.height if len(cells[slot]) == 1 else math.inf, 1.5 * page.glyph)
-        ends = [
-            bottom
-            for bottom in free
-            if (free[0] < slot.row < bottom if is_level else free[0] < bottom >= slot.row)
-            if abs((bands[free[0]].y0 + bands[bottom].y1) / 2 - box.cy) < slack
-        ]
-        if ends:
+        if ends := _ends_round(box.cy, slack, free, bands, slot.row, is_level):
             wide = Slot(free[0], slot.col, ends[-1] + 1 - free[0])
             result[wide] = result.pop(slot)
             taken.update(wide.places)
     return result
+
+
+def _may_be_label(slot: Slot, words: Sequence[Word], is_level: bool, has_first_column: bool) -> bool:
+    """One that `is_level` with the rest of its row must be in the first column that the body uses."""
+    if is_level and (slot.col > 1 or (slot.col and has_first_column)):
+        return False
+    return not slot.col or any(letter.isalpha() for word in words for letter in word.text)
+
+
+def _ends_round(
+    middle: float, slack: float, free: Sequence[int], bands: dict[int, Box], row: int, is_level: bool
+) -> list[int]:
+    """The rows at which a span from the first of `free` would be centred on `middle`."""
+    return [
+        bottom
+        for bottom in free
+        if (free[0] < row < bottom if is_level else free[0] < bottom >= row)
+        if abs((bands[free[0]].y0 + bands[bottom].y1) / 2 - middle) < slack
+    ]
 
 
 def _free_rows(slot: Slot, box: Box, bands: dict[int, Box], taken: set[tuple[int, int]], page: Page) -> Sequence[int]:

@@ -1,7 +1,7 @@
 """What each cell of a grid means: a number with its unit, a date, or nothing if it is neither or could be two."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from decimal import Decimal
 from typing import NamedTuple
 
@@ -31,36 +31,60 @@ def as_json(value: Decimal | str) -> int | float | str:
 
 def meanings(rows: Sequence[Sequence[str]], header_rows: int, locale: Locale) -> dict[tuple[int, int], Meaning]:
     """By row and column, for the cells below the header that have one."""
-    body = [[standing(text).strip() for text in row] for row in rows[header_rows:]]
-    columns = list(zip(*body, strict=False))
-    numbers = [{row: one for row, text in enumerate(texts) if (one := number_of(text))} for texts in columns]
-    every = [one for column in numbers for one in column.values()]
-    told_mark = decimal_mark(every)
-    table_mark = told_mark or locale.shown.mark or _by_shape(numbers) or locale.usual.mark or _by_sign(every)
-    is_debit_marked = any(one.side == "DR" for one in every)
-    headings = [plain_words(" ".join(row[col] for row in rows[:header_rows])) for col in range(len(columns))]
-    found, in_credit = {}, _in_credit(numbers, headings, body)
-    for col, (texts, heading) in enumerate(zip(columns, headings, strict=True)):
-        others = (text for row, text in enumerate(texts) if row not in numbers[col] and kind_of(text) == "date")
-        dates = (date for text in others for date in dates_that_tell(text))
-        own = Convention(decimal_mark(numbers[col].values()), what_comes_first(dates))
-        mark, first = _settled(own, Convention(table_mark, locale.shown.over(locale.usual).first), locale)
-        is_told = locale.is_given or own.mark or told_mark
-        quantities = _quantities(numbers[col], heading, locale)
-        is_mixed = col > 0 and (
-            len(texts) < 3 or not all(text.isdecimal() for text in texts if text)
-        )  # so not a series
-        for row, text in enumerate(texts):
+    table = _Table(rows, header_rows, locale)
+    return {(header_rows + row, col): one for col in range(len(table.columns)) for row, one in table.column(col)}
+
+
+class _Table:
+    """A table's body, with what its figures as a whole show of how they are written."""
+
+    def __init__(self, rows: Sequence[Sequence[str]], header_rows: int, locale: Locale) -> None:
+        self._locale, body = locale, [[standing(text).strip() for text in row] for row in rows[header_rows:]]
+        self.columns = columns = list(zip(*body, strict=False))
+        self._numbers = [{row: one for row, text in enumerate(texts) if (one := number_of(text))} for texts in columns]
+        self._headings = [plain_words(" ".join(row[col] for row in rows[:header_rows])) for col in range(len(columns))]
+        every = [one for column in self._numbers for one in column.values()]
+        self._told_mark = decimal_mark(every)
+        self._convention = self._around(every)
+        self._is_debit_marked = any(one.side == "DR" for one in every)
+        self._in_credit = _in_credit(self._numbers, self._headings, body)
+
+    def column(self, col: int) -> Iterator[tuple[int, Meaning]]:
+        locale, numbers, own = self._locale, self._numbers[col], self._own_convention(col)
+        mark, first = _settled(own, self._convention, locale)
+        is_told = bool(locale.is_given or own.mark or self._told_mark)
+        quantities = _quantities(numbers, self._headings[col], locale)
+        for row, (text, label) in enumerate(zip(self.columns[col], self._labels(col), strict=True)):
             meaning = None
             if one := quantities.get(row):
-                if (value := one.read(mark)) is not None and (is_told or not _is_odd_money(one, value)):
-                    minus = "DR" if is_debit_marked or (row, col) in in_credit else "CR"
-                    meaning = Meaning(-value if one.side == minus else value, one.unit)
-            elif row not in numbers[col] and (date := date_of(text, locale.tag if locale.is_given else None)):
+                meaning = self._amount(one, (row, col), mark, is_told)
+            elif row not in numbers and (date := date_of(text, locale.tag if locale.is_given else None)):
                 meaning = Meaning(day) if (day := date.read(first)) else None
-            if meaning and not _is_named_code(text, heading, body[row][col - 1] if is_mixed else ""):
-                found[header_rows + row, col] = meaning
-    return found
+            if meaning and not _is_named_code(text, self._headings[col], label):
+                yield row, meaning
+
+    def _around(self, every: Sequence[Number]) -> Convention:
+        shown, usual = self._locale.shown, self._locale.usual
+        mark = self._told_mark or shown.mark or _by_shape(self._numbers) or usual.mark or _by_sign(every)
+        return Convention(mark, shown.over(usual).first)
+
+    def _own_convention(self, col: int) -> Convention:
+        numbers = self._numbers[col]
+        others = (text for row, text in enumerate(self.columns[col]) if row not in numbers and kind_of(text) == "date")
+        dates = (date for text in others for date in dates_that_tell(text))
+        return Convention(decimal_mark(numbers.values()), what_comes_first(dates))
+
+    def _labels(self, col: int) -> Sequence[str]:
+        """The texts at a column's left. They label nothing in a series of whole numbers."""
+        texts = self.columns[col]
+        is_series = len(texts) >= 3 and all(text.isdecimal() for text in texts if text)
+        return self.columns[col - 1] if col and not is_series else [""] * len(texts)
+
+    def _amount(self, number: Number, place: tuple[int, int], mark: str | None, is_told: bool) -> Meaning | None:
+        if (value := number.read(mark)) is None or (not is_told and _is_odd_money(number, value)):
+            return None
+        minus = "DR" if self._is_debit_marked or place in self._in_credit else "CR"
+        return Meaning(-value if number.side == minus else value, number.unit)
 
 
 def _settled(own: Convention, around: Convention, locale: Locale) -> Convention:

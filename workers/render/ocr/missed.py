@@ -6,7 +6,7 @@ import numpy as np
 
 from layout.boxes import holders
 from layout.page.line_ink import is_lone_dash
-from layout.page.phrases import find_phrases
+from layout.page.phrases import Phrase, find_phrases
 from layout.page.pictures import is_bar, looks_written
 from layout.page.rendered import SURE, Style, Word
 from layout.page.scripts import FOREIGN_PAGE, without_debris
@@ -30,16 +30,22 @@ def missed_words(surface: Surface, words: Sequence[Word]) -> Iterator[Word]:
     known = holders([word.box.grown(2, 2) for word in illegible], [phrase.box for phrase in phrases])
     for phrase, over in zip(phrases, known, strict=True):
         box, ink = phrase.box, sum(blob.ink for blob in phrase.blobs)
-        is_worth_trying = phrase.legible and 0.45 * glyph < box.height < 6 * glyph and not (over and is_foreign)
-        is_worth_trying &= not all(is_bar(*blob) for blob in phrase.blobs)
-        found = without_debris([surface.read(TextLine.around(box))])[0] if is_worth_trying else []
-        sure = [word for word in found if word.is_sure]
-        if found and (len(sure) == len(found) or len(sure) >= max(3, 0.7 * len(found))):
+        if found := [] if over and is_foreign else _sure_words(phrase, surface):
             yield from found
         elif is_lone_dash(box, ink, glyph) and surface.grey[box.pixels].min() < (darkest + 255) / 2:
             yield Word(box, ink, "-", "ocr", confidence=DASH)  # a minus, or a dash for no amount
         elif not over:
             yield Word(box, ink, mark=not looks_written(phrase, rest.mask, glyph))
+
+
+def _sure_words(phrase: Phrase, surface: Surface) -> list[Word]:
+    """Its words, if nearly all read surely."""
+    has_size = 0.45 * surface.glyph < phrase.box.height < 6 * surface.glyph
+    if not (phrase.legible and has_size) or all(is_bar(*blob) for blob in phrase.blobs):
+        return []
+    found = without_debris([surface.read(TextLine.around(phrase.box))])[0]
+    sure = sum(word.is_sure for word in found)
+    return found if sure == len(found) or sure >= max(3, 0.7 * len(found)) else []
 
 
 def boxed_words(surface: Surface) -> Iterator[Word]:
