@@ -45,8 +45,9 @@ def _furniture(drafts: Sequence[Draft], page: Box, usual: float) -> set[DraftTex
 
 
 def _is_short(draft: DraftText) -> bool:
-    """A long text that wraps is the page's first or last paragraph."""
-    return len(draft.words) <= (LONGEST if draft.box.height < 1.5 * draft.size else LONGEST / 2)
+    """Sentences that wrap may be the page's first or last paragraph, where an address or a title is not."""
+    is_paragraph = draft.box.height > 1.5 * draft.size and draft.words[-1].text.endswith(".")
+    return len(draft.words) <= (LONGEST / 2 if is_paragraph else LONGEST)
 
 
 def _running_text(band: list[DraftText], usual: float, is_prose: bool) -> set[DraftText]:

@@ -9,7 +9,7 @@ from typer import Option
 F = TypeVar("F", bound=Callable[..., None])
 
 READING = {
-    "mode": ("MODE", "model: it reads every page. auto: only those that the PDF's text does not cover. native: none."),
+    "mode": ("MODE", "model: it reads every page. auto: only those that are in doubt without it. native: none."),
     "vlm_url": ("URL", "An OpenAI-style base URL, several with commas, or embedded."),
     "model": ("NAME", "By default the server's only vision model."),
     "vlm_api_key": ("KEY", "The model server's key."),

@@ -31,7 +31,7 @@ export function suitOptions() {
   }
   if (about.model !== "embedded" || about.mode === "native") return;
   choice("auto").defaultSelected = true;
-  const advice = "Auto mode spares the pages that have sound text. The first use also downloads the model.";
+  const advice = "Auto mode spares the pages that are read with no doubt. The first use also downloads the model.";
   Object.assign(byId("slow"), { hidden: false, textContent: `${SLOW} ${advice}` });
   showCount();
 }
