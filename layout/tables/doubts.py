@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Container, Iterator, Sequence
+from functools import partial
 from typing import NamedTuple
 
 from layout.boxes import Box, hull
@@ -9,6 +10,7 @@ from layout.page.grids import Slot
 from layout.page.rendered import Word
 from layout.tables.candidate import Candidate, Page
 from layout.tables.lines import Chunk, is_money
+from layout.tables.misplaced import misplaced
 from layout.tables.signs_outside import labels_left_out
 
 POOR_SCORE = 0.12
@@ -48,6 +50,8 @@ def _of_table(table: Candidate, found: Sequence[Candidate], page: Page) -> Misgi
         return about(slot, f"One cell has several figures ({quoted(slot)}). Check whether each should have its own.")
     if slot := _heading_with_money(table):
         return about(slot, f"The header has an amount ({quoted(slot)}). Check where the header ends.")
+    if table.source == "model" and (slot := next(filter(partial(_is_money, table), misplaced(table)), None)):
+        return about(slot, f"{quoted(slot)} stands in another column on the page. Check its place.")
     if table.money and (labels := labels_left_out(table, page)):
         label = labels[0].text[:LONGEST_QUOTE]
         detail = f"The table's rows have no labels. Check whether the text at their left ({label}) is theirs."
@@ -60,6 +64,10 @@ def _of_table(table: Candidate, found: Sequence[Candidate], page: Page) -> Misgi
         detail = "The rows and columns of this table are unclear. Check each figure's place on the page."
         return Misgiving(detail, table.box, table)
     return None
+
+
+def _is_money(table: Candidate, slot: Slot) -> bool:
+    return is_money(table.texts[slot])
 
 
 def _close_rivals(table: Candidate, found: Sequence[Candidate]) -> Iterator[Candidate]:

@@ -3,8 +3,9 @@
 from collections.abc import Sequence
 
 from layout.tables.candidate import Candidate, Page
+from layout.tables.misplaced import misplaced
 from layout.tables.signs_cells import of_cells
-from layout.tables.signs_columns import has_a_stray, of_columns
+from layout.tables.signs_columns import of_columns
 from layout.tables.signs_header import of_header
 from layout.tables.signs_outside import of_surroundings
 from layout.tables.signs_rows import of_rows
@@ -28,7 +29,7 @@ VOID_RULES = ("fused_figures", "stacked", "head_fused", "gutter_in_column")
 # Those that cancel the agreement of other sources, which may well have made the same mistake.
 VOID_AGREEMENT = (*VOID_RULES, "fused", "orphans", "header_in_body", "overlapping")
 # Those that cancel the trust in a vision model.
-VOID_MODEL = ("fused_figures", "stacked", "orphans")
+VOID_MODEL = ("fused_figures", "stacked", "orphans", "header_in_body")
 SAME_GRID = 0.995  # agreement
 
 
@@ -44,7 +45,7 @@ def signs_of(table: Candidate, others: Sequence[Candidate], page: Page) -> dict[
     agreement = max((table.agreement(other) for other in others if other.source != table.source), default=0)
     signs["ruled_cells"] *= free_of(VOID_RULES) ** 3
     signs["agreement"] = free_of(VOID_AGREEMENT) ** 2 * agreement**4
-    signs["model"] = free_of(VOID_MODEL) if _is_vouched_for(table, others) and not has_a_stray(table) else 0
+    signs["model"] = free_of(VOID_MODEL) if _is_vouched_for(table, others) and not misplaced(table) else 0
     return signs
 
 

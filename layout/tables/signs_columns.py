@@ -1,9 +1,7 @@
 """The signs in a candidate's columns: whether each is one column, straight and of one kind."""
 
-from collections import defaultdict
 from collections.abc import Sequence
 from itertools import pairwise
-from statistics import median
 
 from layout.boxes import Box
 from layout.tables.candidate import Candidate, Page
@@ -30,20 +28,6 @@ def of_columns(table: Candidate, page: Page) -> dict[str, float]:
         "sparse_columns": 0 if table.grid else _sparse_columns(table, row_count),
         "list": float(_is_list(table)),
     }
-
-
-def has_a_stray(table: Candidate) -> bool:
-    """Whether a figure stands in another column than its own, as where a model skips a blank cell."""
-    plain = {slot: box for slot, box in table.boxes.items() if slot.col_span == 1}
-    columns = defaultdict(list)
-    for slot, box in plain.items():
-        columns[slot.col].append(box)
-    usual = {col: Box(*map(median, zip(*boxes, strict=True))) for col, boxes in columns.items()}
-    return any(
-        box.x_overlap(usual[slot.col]) <= 0 and max(map(box.x_overlap, usual.values())) > 0
-        for slot, box in plain.items()
-        if table.sorts[slot] == "number"
-    )
 
 
 def _count_aligned(boxes: Sequence[Box], glyph: float) -> int:

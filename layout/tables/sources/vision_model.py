@@ -8,15 +8,22 @@ from layout.matching.readings import Passage
 from layout.page.grids import Slot
 from layout.tables.candidate import Candidate, Cells, Page
 from layout.tables.header import header_rows
+from layout.tables.misplaced import put_back
 
 
 def from_vision_model(passages: Sequence[Passage], page: Page) -> Iterator[Candidate]:
     """The model's tables. One that took several answers is offered whole, and in pieces that are not vouched for."""
     for pieces in _in_pieces(passages, page):
         if len(pieces) > 1:
-            yield from pieces
+            yield from map(_as_on_the_page, pieces)
         if len({piece.width for piece in pieces}) == 1:
-            yield replace(_stacked(pieces), is_vouched_for=True)
+            yield _as_on_the_page(replace(_stacked(pieces), is_vouched_for=True))
+
+
+def _as_on_the_page(table: Candidate) -> Candidate:
+    """A model that moved a figure to another column no longer vouches for the rest."""
+    cells = put_back(table)
+    return table if cells.keys() == table.cells.keys() else replace(table, cells=cells, is_vouched_for=False)
 
 
 def _in_pieces(passages: Sequence[Passage], page: Page) -> list[list[Candidate]]:

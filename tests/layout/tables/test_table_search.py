@@ -1,5 +1,7 @@
 """Finding grids among words that are laid out here, and doubting them."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from hypothesis import given, settings
@@ -13,6 +15,9 @@ from layout.page.words import in_phrases
 from layout.tables.candidate import Candidate, Page
 from layout.tables.choice import search
 from layout.tables.doubts import misgivings
+from layout.tables.sources.vision_model import from_vision_model
+from tests.support.answers import ledger_of, merged
+from tests.support.simulated_qwen import table_html
 
 GLYPH, LETTER = 16, 11
 LABELS = ["Rent", "Office chairs", "Paper", "Window cleaning", "Postage", "Travel by rail"]
@@ -130,3 +135,39 @@ def test_the_sentences_under_a_table_are_no_rows_of_it():
     after = [["The board met in May and"], ["agreed to all of these"], ["costs with no more debate."]]
     (table,) = search(page_of([*ROWS, *after], width=400)).chosen
     assert texts_of(table) == ROWS
+
+
+STATEMENT = [
+    ["Item", "In", "Out"],
+    ["Rent", "", "900.00"],
+    ["Paper", "", "14.50"],
+    ["Refund", "167.00", ""],
+    ["Postage", "", "31.20"],
+    ["Travel", "", "48.00"],
+]
+
+
+def answered(page, rows):
+    return merged(page.rendered, table_html(rows), corrects=True)
+
+
+def test_a_figure_that_a_model_moves_goes_back_to_the_column_that_it_stands_in():
+    page, said = page_of(STATEMENT), [*STATEMENT[:3], ["Refund", "", "167.00"], *STATEMENT[4:]]
+    passages = ledger_of(page.rendered, table_html(said)).passages
+    (own,) = from_vision_model(passages, page)
+    assert {own.texts[slot]: slot.col for slot in own.rows[3]} == {"Refund": 0, "167.00": 1}
+    assert answered(page, said).tables[0].rows == STATEMENT
+
+
+def test_a_moved_figure_that_cannot_go_back_is_a_doubt():
+    page = page_of(STATEMENT)
+    places = {text: (row, col) for row, texts in enumerate(STATEMENT) for col, text in enumerate(texts) if text}
+    (detail,) = doubts(page, [replace(grid(page, places | {"167.00": (3, 2)}), source="model")])
+    assert detail.startswith("167.00 stands in another column")
+
+
+def test_a_model_that_takes_the_lines_over_a_header_into_its_table_is_not_trusted():
+    above = [["Guest Alex Morgan", "515.00", "Clerk MVB"], ["Arrive 27 March", "Time 05:02", "Folio 77A"]]
+    page = page_of([*above, ["", "", ""], ["", "", ""], *ROWS], width=400)
+    table = answered(page, [*above, *ROWS]).tables[-1]
+    assert (table.rows, table.header_rows) == (ROWS, 1)
