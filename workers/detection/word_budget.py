@@ -36,6 +36,7 @@ class WordBudget:
         self._respaced: Counter[str] = Counter()
         self._blind_words = tuple(word for word in words if word.is_debris and not word.mark)
         self._blind = BLIND_ALLOWANCE * characters(self._blind_words)
+        self._said_blind: Counter[str] = Counter()
         self._symbols = Counter(key(" ".join(word.text for word in words if not _PROSE.fullmatch(word.text))))
         self._boxes_right = 0
         self.previous = ""  # the word before, in the same cell or paragraph
@@ -69,8 +70,10 @@ class WordBudget:
         return True
 
     def draw_blind(self, text: str, box: Box | None) -> bool:
-        """Whether ink that has no second reading could still be `text`."""
-        if box and self._trusts_boxes and not any(box.overlaps(word.box) for word in self._blind_words):
+        """Whether ink that has no second reading could still be `text`. A word said again must be on such ink."""
+        self._said_blind[text] += 1
+        heeds_box = self._trusts_boxes or self._said_blind[text] > 1
+        if box and heeds_box and not any(box.overlaps(word.box) for word in self._blind_words):
             return False
         self._blind -= len(text)
         return self._blind >= 0

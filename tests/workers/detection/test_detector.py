@@ -1,4 +1,5 @@
 import itertools
+from dataclasses import replace
 from itertools import count, repeat
 
 import pytest
@@ -90,3 +91,13 @@ def test_a_true_answer_passes_in_any_order_and_any_chunks(five_table_page, order
 @given(unit=st.text("ab1 .<>/td|\n", min_size=1, max_size=60))
 def test_any_unit_repeated_for_ever_is_cut(five_table_page, unit):
     assert run(five_table_page, PROSE, repeat(unit))[1] <= 300
+
+
+def test_illegible_ink_elsewhere_does_not_bear_out_a_word_that_is_said_again_and_again(five_table_page):
+    words = five_table_page.words
+    low = [word.without_text() if word.box.y0 > five_table_page.box.cy / 2 else word for word in words]
+    marching = (f"<text><loc_2><loc_{y}><loc_20><loc_{y + 3}>EDIT</text>" for y in range(5, 495, 3))
+    loop, late = run(
+        replace(five_table_page, words=tuple(low)), "<doctag><text><loc_2><loc_1><loc_20><loc_4>", marching
+    )
+    assert (loop.trigger, late < 150) == ("marching", True)
