@@ -6,7 +6,7 @@ from collections.abc import Callable
 from decimal import Decimal
 
 from layout.builtin import parties
-from layout.builtin.found import Form, Text, among, sum_of
+from layout.builtin.found import Amount, Form, Text, among, sum_of
 from layout.builtin.items import items_of
 from layout.builtin.labels import listed, words
 from layout.builtin.reading import Pair, Reading, code_after
@@ -43,12 +43,18 @@ def invoice(reading: Reading, is_receipt: bool) -> Form:
         if not form.values[name]:
             form.flag(name, "missing", f"No {name} was found.")
     if lines is not None and total:
-        ends = [total.value, total.value - sum_of([tax]), *(one.value for one in amounts.every("net", "subtotal"))]
-        slack = max(ROUNDING, LINE_ROUNDING * min(len(entries), 10))
-        if not any(amounts.leads_to(abs(lines), abs(end), slack) for end in ends):
-            named = f"the net is {net.value}" if net else f"the total is {total.value}"
-            form.flag("items", "does_not_add_up", f"The lines add up to {lines}, but {named}.")
+        _check_lines(form, amounts, lines, net, tax, total)
     return form
+
+
+def _check_lines(
+    form: Form, amounts: Amounts, lines: Decimal, net: Amount | None, tax: Amount | None, total: Amount
+) -> None:
+    ends = [total.value, total.value - sum_of([tax]), *(one.value for one in amounts.every("net", "subtotal"))]
+    slack = max(ROUNDING, LINE_ROUNDING * min(len(form.entries), 10))
+    if not any(amounts.leads_to(abs(lines), abs(end), slack) for end in ends):
+        named = f"the net is {net.value}" if net else f"the total is {total.value}"
+        form.flag("items", "does_not_add_up", f"The lines add up to {lines}, but {named}.")
 
 
 def _first(pairs: list[Pair], roles: list[str], read: Callable[[Pair], Text | None]) -> Text | None:

@@ -22,13 +22,21 @@ def seller(reading: Reading, pairs: list[Pair], buyer: Text | None, is_receipt: 
     """With no label, the one company beside the buyer that opens a paragraph, or the shop at a receipt's top."""
     if named := labelled(pairs, "seller"):
         return named
-    names = [Found(name, spot) for spot in reading.spots if not spot.row.grid and (name := _name(spot.text))]
-    others = [one for one in names if not buyer or words(one.value)[:2] != words(buyer.value)[:2]]
+    others = _names_other_than(buyer, reading)
     companies = [one for one in others if _is_company(one.value.split()[-1]) and " " in one.value]
     if len({tuple(words(one.value)) for one in companies}) == 1 and (buyer or companies[0].spot in reading.spots[:1]):
         return companies[0]
+    return _in_letterhead(reading, others) if is_receipt else None
+
+
+def _names_other_than(buyer: Text | None, reading: Reading) -> list[Text]:
+    names = [Found(name, spot) for spot in reading.spots if not spot.row.grid and (name := _name(spot.text))]
+    return [one for one in names if not buyer or words(one.value)[:2] != words(buyer.value)[:2]]
+
+
+def _in_letterhead(reading: Reading, names: list[Text]) -> Text | None:
     top = [one.bbox for page in reading.result.pages[:1] for one in page.elements[:LETTERHEAD] if one.kind == "heading"]
-    return next((one for one in others if one.spot and one.spot.region.bbox in top), None) if is_receipt else None
+    return next((one for one in names if one.spot and one.spot.region.bbox in top), None)
 
 
 def _is_heading(pair: Pair) -> bool:

@@ -98,6 +98,10 @@ class Reading:
         for pair in pairs:
             if pair.role == "currency" and (sign := _UNIT.match(pair.text)) and (unit := cldr.currency(sign[0])):
                 return Found(unit, pair.spot)
+        return self._printed_currency(amount)
+
+    def _printed_currency(self, amount: Amount | None) -> Text | None:
+        """The amount's own sign, or else the document's commonest."""
         units = self._units
         counts = Counter({unit: len(spots) for unit, spots in units.items()})
         unit = amount.unit if amount and amount.unit else next((one for one, _ in counts.most_common()), None)

@@ -53,6 +53,11 @@ def statement(reading: Reading) -> Form:
     ends = next(iter(openings), None), next(iter(closings), None)
     signs = tuple(next(_signs(one, looks_like_card))[1] for one in sections)
     form = _form(reading, pairs, sections, signs, looks_like_card, ends)
+    _flag_unbalanced(form, ends)
+    return form
+
+
+def _flag_unbalanced(form: Form, ends: tuple[Amount | None, Amount | None]) -> None:
     for name, balance in zip(("opening", "closing"), ends, strict=True):
         if not balance:
             form.flag(f"{name}_balance", "missing", f"No {name} balance was found, so the transactions are unchecked.")
@@ -60,7 +65,6 @@ def statement(reading: Reading) -> Form:
         reached = sum_of([ends[0], *(entry["amount"] for entry in form.entries)])
         detail = f"The transactions lead from {ends[0].value} to {reached}, but the closing balance is {ends[1].value}."
         form.flag("transactions", "does_not_add_up", detail)
-    return form
 
 
 def _form(

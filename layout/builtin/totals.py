@@ -58,16 +58,24 @@ class Amounts:
                     return Totals(net, tax, one)
         nets = self.best("net") or self.best("subtotal")
         for one in self._totals_to_try(total):
-            for tax in filter(lambda tax: tax.value, taxes):
-                if fitting := [net for net in nets if self.leads_to(net.value + tax.value, one.value)]:
-                    return Totals(fitting[0], tax, one)
-                if not nets and lines is not None and self.leads_to(lines + tax.value, one.value):
-                    return Totals(None, tax, one)
+            if found := self._with_charges(one, nets, taxes, lines):
+                return found
         if not self.every(*TOTALS):
             for net, tax in product(nets[-1:], taxes):
                 if tax.value and (printed := self._printed(net.value + tax.value)):
                     return Totals(net, tax, printed)
         return self._unproven(nets, total)
+
+    def _with_charges(
+        self, total: Amount, nets: list[Amount], taxes: list[Amount], lines: Decimal | None
+    ) -> Totals | None:
+        """The net and tax that lead to `total` by way of other printed amounts."""
+        for tax in filter(lambda tax: tax.value, taxes):
+            if fitting := [net for net in nets if self.leads_to(net.value + tax.value, total.value)]:
+                return Totals(fitting[0], tax, total)
+            if not nets and lines is not None and self.leads_to(lines + tax.value, total.value):
+                return Totals(None, tax, total)
+        return None
 
     def _printed(self, value: Decimal) -> Amount | None:
         """A total under a label that is not known."""

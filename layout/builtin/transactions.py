@@ -147,9 +147,7 @@ def _sections(
 ) -> Iterator[Section]:
     section, date = Section(grid, side), None
     for row in grid.rows:
-        cells = {name: spot for name, col in columns.items() if (spot := row.cells.get(col))}
-        if "date" not in cells and "value_date" in cells:
-            cells["date"] = cells["value_date"]
+        cells = _by_role(row, columns)
         day, text = _day(cells.get("date")), " ".join(one.text for one in row.cells.values())
         amount, is_signed = _amount(reading, cells)
         date = _date(reading, day, cells["date"], anchor) if day else date
@@ -169,6 +167,13 @@ def _sections(
                 section.is_dated |= bool(day)
                 section.transactions.append(Transaction(date, description, amount, balance, is_signed))
     yield section
+
+
+def _by_role(row: Row, columns: dict[str, int]) -> dict[str, Spot]:
+    cells = {name: spot for name, col in columns.items() if (spot := row.cells.get(col))}
+    if "date" not in cells and "value_date" in cells:
+        cells["date"] = cells["value_date"]
+    return cells
 
 
 def _amount(reading: Reading, cells: dict[str, Spot]) -> tuple[Amount | None, bool]:

@@ -51,9 +51,9 @@ def assemble_in_order(
             part = with_lone_header(part, after)
         ids: dict[str, str] = {}
         fields += part.fields
-        doubts += [doubt for doubt in part.doubts if not doubt.table_id]
+        doubts += _doubts_about(part, None)
         for table in part.tables:
-            own_doubts = [doubt for doubt in part.doubts if doubt.table_id == table.id]
+            own_doubts = _doubts_about(part, table.id)
             before = part.page if ids or not pages else pages[-1]
             may_join = stitch and tables and tables[-1].regions[-1].page == before.number
             if may_join and (joint := continuation(tables[-1], before, table, part.page)):
@@ -63,8 +63,7 @@ def assemble_in_order(
                 tables.append(table.model_copy(update={"id": f"t{len(tables) + 1}", **own}))
             ids[table.id] = tables[-1].id
             doubts += [doubt.model_copy(update={"table_id": tables[-1].id}) for doubt in own_doubts]
-        elements = [e.model_copy(update={"table_id": ids[e.table_id]}) if e.table_id else e for e in part.page.elements]
-        pages.append(part.page.model_copy(update={"elements": elements}))
+        pages.append(_with_table_ids(part.page, ids))
     pages = with_levels(with_running_texts(pages))
     may_swap = not engine.options.get("model_only")
     locale, tables, doubts, fields = with_meaning(pages, tables, doubts, fields, locale, may_swap, keep)
@@ -73,6 +72,15 @@ def assemble_in_order(
         status=status, review=review, file=file, engine=engine, locale=locale, pages=pages, tables=tables,
         doubts=doubts, fields=fields,
     )  # fmt: skip
+
+
+def _doubts_about(part: PageResult, table_id: str | None) -> list[Doubt]:
+    return [doubt for doubt in part.doubts if doubt.table_id == table_id]
+
+
+def _with_table_ids(page: Page, ids: dict[str, str]) -> Page:
+    elements = [e.model_copy(update={"table_id": ids[e.table_id]}) if e.table_id else e for e in page.elements]
+    return page.model_copy(update={"elements": elements})
 
 
 def needs_review(part: PageResult, locale: str | None) -> bool:

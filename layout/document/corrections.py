@@ -1,7 +1,7 @@
 """A reviewer's corrections to a result, and all that follows from them but its extraction."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any, NamedTuple
 
 from pydantic import BaseModel, ConfigDict, Field
@@ -88,24 +88,33 @@ def element_at(result: Result, number: int, index: int) -> tuple[Page, Element]:
 def _with_table(result: Result, table_id: str, changes: TableChanges) -> Result:
     if not (table := next((table for table in result.tables if table.id == table_id), None)):
         raise NotThere("table", "The job has no such table. They are counted from t1.")
-    if not changes.cells and changes.header_rows is None:
-        raise BadCorrection("Send `cells`, `header_rows` or both.")
-    header_rows = table.header_rows if changes.header_rows is None else changes.header_rows
-    if header_rows > table.n_rows:
-        raise BadCorrection(f"`header_rows` is {header_rows}, and the table has {table.n_rows} rows.")
+    header_rows = _header_rows(table, changes)
     rows, fields, new = [[*row] for row in table.rows], result.fields, dict[tuple[int, int], Cell]()
     for cell, text in _aimed_at(table, changes.cells):
         rows[cell.row][cell.col] = text = _checked(text, cell.text)
         fields = after_change(fields, cell, text) if text != cell.text else fields
         update = {"text": text, "other_text": None, "model_text": None, **_REVIEWED}
         new[cell.row, cell.col] = cell.model_copy(update=update)
-    seen = {place for cell in new.values() for place in _places(cell)}
-    head = None if changes.header_rows is None else max(header_rows, table.header_rows)
-    doubts = [doubt for doubt in result.doubts if doubt.table_id != table_id or not _is_settled(doubt, seen, head)]
+    doubts = _unsettled(result.doubts, table, new.values(), changes.header_rows)
     cells = packed(new.get((cell.row, cell.col), cell) for cell in table.cells)
     changed = table.model_copy(update={"rows": rows, "cells": cells, "header_rows": header_rows})
     tables = [changed if one is table else one for one in result.tables]
     return result.model_copy(update={"tables": tables, "doubts": doubts, "fields": fields})
+
+
+def _unsettled(doubts: list[Doubt], table: Table, corrected: Iterable[Cell], header_rows: int | None) -> list[Doubt]:
+    seen = {place for cell in corrected for place in _places(cell)}
+    head = None if header_rows is None else max(header_rows, table.header_rows)
+    return [doubt for doubt in doubts if doubt.table_id != table.id or not _is_settled(doubt, seen, head)]
+
+
+def _header_rows(table: Table, changes: TableChanges) -> int:
+    if not changes.cells and changes.header_rows is None:
+        raise BadCorrection("Send `cells`, `header_rows` or both.")
+    header_rows = table.header_rows if changes.header_rows is None else changes.header_rows
+    if header_rows > table.n_rows:
+        raise BadCorrection(f"`header_rows` is {header_rows}, and the table has {table.n_rows} rows.")
+    return header_rows
 
 
 def _aimed_at(table: Table, changes: Sequence[NewCell]) -> list[tuple[Cell, str]]:

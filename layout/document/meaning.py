@@ -44,10 +44,7 @@ def with_meaning(
     doubted, relieved = {doubt.table_id for doubt in found.doubts}, {place[0] for place in found.settled}
     by_number, done = {page.number: page for page in pages}, []
     for index, table in enumerate(tables):
-        rows = [
-            [found.texts.get((index, row, col), text) for col, text in enumerate(texts)]
-            for row, texts in enumerate(table.rows)
-        ]
+        rows = _rows(table, index, found)
         for cell in table.cells if index in relieved else ():
             if cell.text != (text := rows[cell.row][cell.col]):
                 fields = after_change(fields, cell, text)
@@ -58,6 +55,14 @@ def with_meaning(
         table.needs_review |= table.id in doubted
         done.append(table)
     return Meant(locale.tag, done, sorted(found.doubts, key=lambda doubt: doubt.page), typed(fields, locale))
+
+
+def _rows(table: Table, index: int, found: Audit) -> list[list[str]]:
+    """With the other readings that the sums chose."""
+    return [
+        [found.texts.get((index, row, col), text) for col, text in enumerate(texts)]
+        for row, texts in enumerate(table.rows)
+    ]
 
 
 def has_gaps(table: Table, pages: Mapping[int, Page]) -> bool:

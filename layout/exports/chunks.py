@@ -43,34 +43,47 @@ def to_chunks(result: Result, choices: Choices = USUAL) -> Iterator[bytes]:
 
 def chunks(result: Result, most: int) -> Iterator[Chunk]:
     """A heading opens the next chunk. Only headings, or a single row or word, make one longer than `most`."""
-    notes, torn = Notes(result), {page.number for page in result.pages if page.unread}
-    path: list[tuple[int, str]] = []
-    held: list[_Piece] = []
-
-    def flushed(table_id: str | None = None) -> Iterator[Chunk]:
-        if held:
-            yield _chunk(held, [title for _, title in path], table_id, torn).model_copy(
-                update={"status": result.status}
-            )
-        held.clear()
-
+    notes, draft = Notes(result), _Draft(result)
     for block in (block for block in blocks(result, furniture=False) if block.table or block.first.text):
+        yield from draft.begin(block)
+        room = most if draft.has_body else max(most // 2, most - _length(draft.pieces))
+        for piece in _table_pieces(block.table, notes, room) if block.table else _text_pieces(block, notes, room):
+            if draft.has_body and _length(draft.pieces) + len(piece.text) > most:
+                yield from draft.flushed()
+            draft.pieces.append(piece)
+            if block.table:
+                yield from draft.flushed(block.table.id)
+    yield from draft.flushed()
+
+
+class _Draft:
+    """The chunk that is being filled, and the headings that it stands under."""
+
+    def __init__(self, result: Result) -> None:
+        self.pieces: list[_Piece] = []
+        self._path: list[tuple[int, str]] = []
+        self._status, self._torn = result.status, {page.number for page in result.pages if page.unread}
+
+    @property
+    def has_body(self) -> bool:
+        return not all(piece.is_heading for piece in self.pieces)
+
+    def begin(self, block: Block) -> Iterator[Chunk]:
+        """Gives the chunk that `block` puts an end to, if it does."""
         is_heading = block.first.kind == "heading"
-        if (is_heading or block.table) and not all(piece.is_heading for piece in held):
-            yield from flushed()
+        if (is_heading or block.table) and self.has_body:
+            yield from self.flushed()
         if is_heading:
             level = block.first.level or 1
-            if path and path[-1][0] >= level:  # the last section had nothing but its heading
-                yield from flushed()
-            path = [*(one for one in path if one[0] < level), (level, block.first.text or "")]
-        room = max(most // 2, most - _length(held)) if all(piece.is_heading for piece in held) else most
-        for piece in _table_pieces(block.table, notes, room) if block.table else _text_pieces(block, notes, room):
-            if _length(held) + len(piece.text) > most and not all(one.is_heading for one in held):
-                yield from flushed()
-            held.append(piece)
-            if block.table:
-                yield from flushed(block.table.id)
-    yield from flushed()
+            if self._path and self._path[-1][0] >= level:  # the last section had nothing but its heading
+                yield from self.flushed()
+            self._path = [*(one for one in self._path if one[0] < level), (level, block.first.text or "")]
+
+    def flushed(self, table_id: str | None = None) -> Iterator[Chunk]:
+        if self.pieces:
+            chunk = _chunk(self.pieces, [title for _, title in self._path], table_id, self._torn)
+            yield chunk.model_copy(update={"status": self._status})
+        self.pieces.clear()
 
 
 def _length(pieces: Sequence[_Piece]) -> int:

@@ -23,10 +23,7 @@ _URL_SIGNS = "%/:?#@!$&'*+,;=~"
 def inline(text: str, spans: Sequence[Span] = (), has_formulas: bool = False, in_table: bool = False) -> str:
     """Only a model writes formulas: anywhere else a dollar is a dollar."""
     formulas = list(formula_spans(text)) if has_formulas else []
-    prose = "".join(text[start:end] for start, end, is_formula in _stretches(len(text), formulas) if not is_formula)
-    needed = [signs for signs, pattern in _WHERE.items() if pattern.search(prose) or (formulas and signs == r"\$")]
-    needed += [r"\|"] * in_table + [r"[\[\]]"] * any(span.link for span in spans)
-    escaper = _Escaper(re.compile("|".join([_ALWAYS, *needed])), bool(_TAG.search(prose)), in_table)
+    escaper = _escaper(text, formulas, spans, in_table)
     styled = {span.start: span for span in spans if not any(a < span.end and span.start < b for a, b in formulas)}
     cuts = sorted([*formulas, *((span.start, span.end) for span in styled.values())] if "~~" not in text else formulas)
     parts = []
@@ -36,6 +33,14 @@ def inline(text: str, spans: Sequence[Span] = (), has_formulas: bool = False, in
         else:
             parts.append(escaper.styled(text[start:end], styled[start]) if is_cut else escaper.prose(text[start:end]))
     return "".join(parts).strip().replace("\n", "<br>")
+
+
+def _escaper(text: str, formulas: list[tuple[int, int]], spans: Sequence[Span], in_table: bool) -> "_Escaper":
+    """One that escapes only the signs that Markdown would act on in this text."""
+    prose = "".join(text[start:end] for start, end, is_formula in _stretches(len(text), formulas) if not is_formula)
+    needed = [signs for signs, pattern in _WHERE.items() if pattern.search(prose) or (formulas and signs == r"\$")]
+    needed += [r"\|"] * in_table + [r"[\[\]]"] * any(span.link for span in spans)
+    return _Escaper(re.compile("|".join([_ALWAYS, *needed])), bool(_TAG.search(prose)), in_table)
 
 
 def _stretches(length: int, cuts: Sequence[tuple[int, int]]) -> Iterator[tuple[int, int, bool]]:

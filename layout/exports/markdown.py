@@ -32,6 +32,14 @@ def to_markdown(result: Result, choices: Choices = USUAL) -> bytes:
     return ("\n\n".join(filter(None, texts)) + "\n").encode()
 
 
+def _joined(parts: list[Element]) -> str:
+    text = _inline(parts[0])
+    for before, after in pairwise(parts):
+        text = text.removesuffix("-") if is_broken(before.text or "", after.text or "") else f"{text} "
+        text += _inline(after)
+    return text
+
+
 def block_text(block: Block, notes: Notes) -> str:
     first, elements = block.first, [element for _, element in block.parts]
     mark = DOUBT * any(map(notes.of, elements))
@@ -40,11 +48,7 @@ def block_text(block: Block, notes: Notes) -> str:
     if first.kind == "code":
         fence = "`" * max(3, *(len(run) + 1 for run in re.findall("`*", first.text)))
         return f"{fence}\n{printable(first.text)}\n{fence}" + f"\n{mark}" * bool(mark)
-    text = _inline(first)
-    for before, after in pairwise(elements):
-        text = (text.removesuffix("-") if is_broken(before.text or "", after.text or "") else f"{text} ") + _inline(
-            after
-        )
+    text = _joined(elements)
     own_mark = _ITEM_MARK.match(text) if first.kind == "list_item" and wording(first) == first.text else None
     text = _OPENS_BLOCK.sub(r"\g<0>\\", text[own_mark.end() if own_mark else 0 :], 1) + mark
     if first.kind == "heading":

@@ -80,6 +80,10 @@ class Document:
         self._given = (
             given(result.locale).shown if result.locale and result.engine.options.get("locale") else Convention()
         )
+        self._add_pages(result)
+        self.spots = [spot for row in self.rows for spot in row.cells.values() if spot.row is row]
+
+    def _add_pages(self, result: Result) -> None:
         tables = {table.id: table for table in result.tables}
         placed = [(page.number, element) for page in result.pages for element in page.elements]
         for is_list, run in groupby(placed, lambda one: one[1].kind == "list_item"):
@@ -93,7 +97,6 @@ class Document:
                     self._add_text(text, page, element, None)
         for table in tables.values():
             self._add_table(table)
-        self.spots = [spot for row in self.rows for spot in row.cells.values() if spot.row is row]
 
     def habits(self, spot: Spot) -> Convention:
         """The decimal mark, and what comes first in a date: by the cell, its column, the option or the document."""
@@ -125,10 +128,20 @@ class Document:
 
     def _add_table(self, table: Table) -> None:
         grid = Grid(table.id, table.regions, [], notes=self._notes.of(table))
-        first, heads = len(self.rows), defaultdict(list)
+        first = len(self.rows)
         rows = [Row(first + n, grid if n >= table.header_rows else None) for n in range(table.n_rows)]
         for number in _total_rows(table):
             rows[number].is_total = True
+        grid.headers = self._fill(rows, table)
+        grid.rows = [row for row in rows[table.header_rows :] if any(spot.row is row for spot in row.cells.values())]
+        for row in rows[: table.header_rows]:
+            row.is_header, grid.head = bool(grid.rows), row
+        self.rows += rows
+        self.grids.append(grid)
+
+    def _fill(self, rows: list[Row], table: Table) -> list[str]:
+        """Puts the table's cells in `rows`. Gives each column's heading."""
+        heads = defaultdict(list)
         on_page = {region.page: region for region in table.regions}
         for cell in sorted((cell for cell in table.cells if _live(cell.text)), key=lambda cell: (cell.col, cell.row)):
             region = Region(page=cell.page, bbox=cell.bbox) if cell.bbox else on_page.get(cell.page, table.regions[0])
@@ -141,12 +154,7 @@ class Document:
                 row.cells[cell.col] = spot
             for col in range(cell.col, cell.col + cell.col_span) if is_head else ():
                 heads[col].append(spot.text)
-        grid.headers = [" ".join(heads[col]) for col in range(table.n_cols)]
-        grid.rows = [row for row in rows[table.header_rows :] if any(spot.row is row for spot in row.cells.values())]
-        for row in rows[: table.header_rows]:
-            row.is_header, grid.head = bool(grid.rows), row
-        self.rows += rows
-        self.grids.append(grid)
+        return [" ".join(heads[col]) for col in range(table.n_cols)]
 
 
 def _total_rows(table: Table) -> set[int]:

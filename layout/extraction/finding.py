@@ -73,6 +73,9 @@ class Finder:
             return found
         if not shape.takes("string"):
             return self._places(shape, MARKS[said.lower()]) if said.lower() in MARKS else []
+        return self._of_string(shape, said)
+
+    def _of_string(self, shape: Shape, said: str) -> list[Value]:
         if shape.is_date:
             return self._of_date(said)
         found = self._of_text(said) or (self._of_date(said) if _ISO_DATE.fullmatch(said) else self._of_parts(said))

@@ -49,8 +49,7 @@ class Items:
 
     def _add(self, said: Any, shown: set[Row]) -> None:
         leaves = dict(self._shape.leaves())
-        fields = {path: value for path in leaves if isinstance(value := at(said, path), str | int | float)}
-        home, own = self._home({path: self._finder.places(leaves[path], fields[path]) for path in fields}, shown)
+        home, own = self._home(self._places(said, leaves), shown)
         rest = {path: ground(self._finder, leaves[path], at(said, path), home) for path in leaves if path not in own}
         content = nested({path: own.get(path) or rest[path] for path in leaves})
         places = {(value.spot, value.start) for value in own.values() or values_in(content)}
@@ -58,10 +57,13 @@ class Items:
             self.invented.append(said)
         if places - self._used:
             self._used |= places
-            rows = {value.spot.row for value in values_in(content, deep=False) if value.spot.row.grid}
-            is_scattered = not home and len(rows) > len({row.grid for row in rows})
+            is_scattered = not home and _is_scattered(content)
             self.found.append(Item(content, home, SCATTERED if is_scattered else None))
             self._last = home.order if home else self._last
+
+    def _places(self, said: Any, leaves: dict[Path, Shape]) -> dict[Path, list[Value]]:
+        fields = {path: value for path in leaves if isinstance(value := at(said, path), str | int | float)}
+        return {path: self._finder.places(leaves[path], fields[path]) for path in fields}
 
     def _home(self, places: dict[Path, list[Value]], shown: set[Row]) -> tuple[Row | None, dict[Path, Value]]:
         """The row that has most of an item's values, if it has at least half of those that are anywhere."""
@@ -93,6 +95,12 @@ class Items:
                 key=lambda v: (v.is_whole, likeness(shapes[path], v), (v.spot, v.start) not in taken | mine),
             )
         return chosen
+
+
+def _is_scattered(content: Any) -> bool:
+    """Whether it draws on several rows of one table."""
+    rows = {value.spot.row for value in values_in(content, deep=False) if value.spot.row.grid}
+    return len(rows) > len({row.grid for row in rows})
 
 
 def _best(finder: Finder, shape: Shape, said: Any, home: Row | None) -> Value | None:

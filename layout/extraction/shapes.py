@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass, field, replace
+from functools import reduce
 from typing import Any
 
 from referencing import Registry
@@ -225,23 +226,25 @@ def _both(a: Shape, b: Shape) -> Shape:
     )
 
 
+def _widened(one: Shape, other: Shape) -> Shape:
+    shared = (key for key in one.properties if key in other.properties)
+    properties = {key: _either([one.properties[key], other.properties[key]]) or one for key in shared}
+    return replace(
+        one,
+        properties=one.properties | other.properties | properties,
+        required=one.required & other.required,
+        inner=_either([inner for inner in (one.inner, other.inner) if inner]),
+        options=tuple(dict.fromkeys(one.options + other.options)) if one.options and other.options else (),
+        is_date=one.is_date or other.is_date,
+    )
+
+
 def _either(shapes: list[Shape]) -> Shape | None:
     """One shape that has room for each of them."""
     real = [shape for shape in shapes if shape.types != {"null"}] or shapes
     if not real:
         return None
-    joined = real[0]
-    for other in real[1:]:
-        shared = (key for key in joined.properties if key in other.properties)
-        properties = {key: _either([joined.properties[key], other.properties[key]]) or joined for key in shared}
-        joined = replace(
-            joined,
-            properties=joined.properties | other.properties | properties,
-            required=joined.required & other.required,
-            inner=_either([inner for inner in (joined.inner, other.inner) if inner]),
-            options=tuple(dict.fromkeys(joined.options + other.options)) if joined.options and other.options else (),
-            is_date=joined.is_date or other.is_date,
-        )
+    joined = reduce(_widened, real)
     is_typed = all(shape.types for shape in shapes)
     types = frozenset[str]().union(*(shape.types for shape in shapes if is_typed))
     if "array" in types and joined.inner:  # of one or many, ask for many, which can be counted

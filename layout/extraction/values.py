@@ -73,6 +73,16 @@ def read_cell(document: Document, spot: Spot, shape: Shape) -> Value | Doubt | N
     return Doubt("wrong_type", f"The cell says {quoted(spot.text)}, and the schema wants {wanted}.")
 
 
+def _number_doubt(spot: Spot, number: Number, readings: list[Decimal]) -> Doubt | None:
+    if len(readings) > 1:
+        either = " or ".join(str(_plain(one)) for one in readings)
+        return Doubt("ambiguous_number", f"{quoted(number.digits)} may be {either}, and nothing shows which.")
+    if (mark_after := _QUALIFIER.match(spot.text, number.end)) or number.side:
+        printed = quoted(spot.text[number.start : mark_after.end() if mark_after else number.end])
+        return Doubt("ambiguous_number", f"{printed} is read as its figure alone, so check its sign and its size.")
+    return None
+
+
 def read_number(document: Document, spot: Spot, number: Number, shape: Shape, hint: Any = None) -> Value | None:
     """None if the field cannot hold it. Of two readings, `hint` is taken, but is still in doubt."""
     readings, mark = number.readings, document.habits(spot).mark if number.is_ambiguous else None
@@ -82,13 +92,7 @@ def read_number(document: Document, spot: Spot, number: Number, shape: Shape, hi
         fitting = [one for one in fitting if one == int(one)]
     if not fitting:
         return None
-    doubt = None
-    if len(fitting) > 1:
-        either = " or ".join(str(_plain(one)) for one in fitting)
-        doubt = Doubt("ambiguous_number", f"{quoted(number.digits)} may be {either}, and nothing shows which.")
-    elif (mark_after := _QUALIFIER.match(spot.text, number.end)) or number.side:
-        printed = quoted(spot.text[number.start : mark_after.end() if mark_after else number.end])
-        doubt = Doubt("ambiguous_number", f"{printed} is read as its figure alone, so check its sign and its size.")
+    doubt = _number_doubt(spot, number, fitting)
     chosen = hint if hint in fitting else fitting[0]
     return Value(_plain(chosen), spot, number.start, number.end - number.start == len(spot.text), doubt)
 

@@ -38,12 +38,17 @@ def pairs_in(lines: Sequence[list[Segment]], listed: Container[Word], boxes: Enc
     beside = [_beside(label, value) for label, value in right.items() if value]
     possible = [*_in_columns(beside, below), *_under(free, below), *_in_boxes(free, boxes), *_ticks(lines)]
     found = _best_apart(possible, used)
-    above = {lower: upper for upper, lower in below.items() if lower}
-    found = [_with_lines(_with_upper_line(pair, above, used), below, right, used) for pair in found]
-    found = [pair for pair in found if len(pair.value[0].words) <= LONGEST_LINE]
+    found = _whole(found, below, right, used)
     found += [Pair(two[0], [two[1]]) for one in free if one not in used and (two := trailing_figure(one))]
     order = {word: n for n, line in enumerate(lines) for segment in line for word in segment.words}
     return sorted(found, key=lambda pair: (order[pair.label.words[0]], pair.label.box.x0))
+
+
+def _whole(found: list[Pair], below: Neighbours, right: Neighbours, used: set[Segment]) -> list[Pair]:
+    """With the further lines of each label and value."""
+    above = {lower: upper for upper, lower in below.items() if lower}
+    found = [_with_lines(_with_upper_line(pair, above, used), below, right, used) for pair in found]
+    return [pair for pair in found if len(pair.value[0].words) <= LONGEST_LINE]
 
 
 def _neighbours(lines: Sequence[list[Segment]]) -> tuple[dict[Segment, Segment | None], dict[Segment, Segment | None]]:

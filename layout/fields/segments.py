@@ -116,14 +116,8 @@ def _at_colon(word: Word, text: str) -> list[tuple[Word, str]]:
 
 
 def _cut(whole: Segment) -> Iterator[Segment]:
-    """After a colon, at a wide gap, where the type changes, and before the next label of several in a row."""
-    pitch = sum(word.box.width for word in whole.words) / (len("".join(whole.texts)) or 1)
-    cuts, wide = {0, len(whole.words)}, max(WIDE_SPACE * whole.size, WIDE_PITCH * pitch)
-    for at, (left, right) in enumerate(pairwise(whole.words), 1):
-        is_wide = right.box.x0 - left.box.x1 > wide and not left.mark
-        is_other_type = left.style.typeface != right.style.typeface and not (left.mark or right.mark)
-        if is_wide or is_other_type or (whole.part(max(0, at - 2), at).is_marked and whole.texts[at] != ":"):
-            cuts.add(at)
+    """At its gaps, and before the next label of several in a row."""
+    cuts = _gaps(whole)
     for number, (start, end) in enumerate(pairwise(sorted(cuts))):
         part = whole.part(start, end)
         ends = [n for n, text in enumerate(part.texts[:-1], 1) if any(map(str.isdecimal, text))]
@@ -132,6 +126,18 @@ def _cut(whole: Segment) -> Iterator[Segment]:
             yield from (part.part(*span) for span in pairwise(sorted({0, *ends[:1], *ends[-1:], len(part.words)})))
         else:
             yield part
+
+
+def _gaps(whole: Segment) -> set[int]:
+    """Where it parts: at its ends, after a colon, at a wide gap, and where the type changes."""
+    pitch = sum(word.box.width for word in whole.words) / (len("".join(whole.texts)) or 1)
+    cuts, wide = {0, len(whole.words)}, max(WIDE_SPACE * whole.size, WIDE_PITCH * pitch)
+    for at, (left, right) in enumerate(pairwise(whole.words), 1):
+        is_wide = right.box.x0 - left.box.x1 > wide and not left.mark
+        is_other_type = left.style.typeface != right.style.typeface and not (left.mark or right.mark)
+        if is_wide or is_other_type or (whole.part(max(0, at - 2), at).is_marked and whole.texts[at] != ":"):
+            cuts.add(at)
+    return cuts
 
 
 def _with_colons(segments: list[Segment]) -> list[Segment]:

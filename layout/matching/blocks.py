@@ -66,8 +66,7 @@ class BlockMatcher:
     def _match_by_place(self, entries: list[Entry]) -> None:
         """A misread cell matches nothing, or the same text somewhere else. Its own ink is left over in its row."""
         found = {id(f.entry): f for f in self._fragments if entries and f.entry.row == entries[0].row}
-        row = [f for f in found.values() if sum(f.box.y_overlap(g.box) > 0 for g in found.values()) * 2 > len(found)]
-        row = row or [f for f in found.values() if f.entry.col == min(g.entry.col for g in found.values())]
+        row = _level(list(found.values()))
         for entry in entries if row else ():
             stray = found.get(id(entry))
             if stray and (any(stray is f for f in row) or entry.row_span > 1):
@@ -201,6 +200,12 @@ class BlockMatcher:
         column = self._columns[entry.col][-3:]
         away += max(0, -hull(column).x_overlap(box)) / 2 if column else 0
         return (away + box.x0 / 30) / self._glyph
+
+
+def _level(cells: list[Fragment]) -> list[Fragment]:
+    """Those of a row's cells that are level with most of the others, or else its first."""
+    row = [f for f in cells if sum(f.box.y_overlap(g.box) > 0 for g in cells) * 2 > len(cells)]
+    return row or [f for f in cells if f.entry.col == min(g.entry.col for g in cells)]
 
 
 def _slips(said: str, seen: str) -> int:

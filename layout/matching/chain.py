@@ -78,6 +78,11 @@ def _near_matches(atoms: list[Atom], missed: set[int], word_index: WordIndex) ->
                         continue  # "now" for "not" is another word
                     if len(run) == 1 or (end == start + 1 and likeness > 0.8):
                         yield Match(start, end, run, NEAR_MATCH * len(text) * (2 * likeness - 1))
+    yield from _inner_matches(atoms, word_index)
+
+
+def _inner_matches(atoms: list[Atom], word_index: WordIndex) -> Iterator[Match]:
+    """Long words of the page that the text holds with other spacing."""
     offsets = [0, *accumulate(len(atom.key) for atom in atoms)]
     for run, first, last in word_index.within("".join(atom.key for atom in atoms)):
         start, end = bisect_left(offsets, first), bisect_left(offsets, last)
@@ -110,6 +115,12 @@ def _best_path(matches: list[Match], word_index: WordIndex, start_cost: Cost) ->
                 score, previous = joined, before
         paths.append(_Path(score + match.points, match, previous))
         heapq.heappush(waiting, (match.end, number, paths[-1]))
+
+    return _traced_back(paths, word_index)
+
+
+def _traced_back(paths: list[_Path], word_index: WordIndex) -> list[Match]:
+    """The matches of the path that ends best."""
 
     def final(path: _Path) -> float:
         return path.score - RAGGED * bool(word_index.open_after(path.match.words[-1]))

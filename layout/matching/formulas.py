@@ -36,17 +36,21 @@ def tie_formulas(gaps: Sequence[Gap], word_index: WordIndex, glyph: float) -> No
         if not ((gap.fragment and _tie_in_line(gap, word_index, glyph)) or _tie_in_box(gap, word_index, glyph))
     ]
     runs = [list(run) for _, run in groupby(alone, lambda gap: (gap.before, gap.after))]
-    shares: list[list[Word]] = [[] for _ in runs]
-    for cluster in (
-        _clusters([word for word in word_index.words if word not in word_index.taken], glyph) if runs else ()
-    ):
-        likeness = [_likeness(cluster, run, word_index, glyph) for run in runs]
-        if max(likeness) > 0:
-            shares[likeness.index(max(likeness))] += cluster
+    shares = _shares(runs, word_index, glyph) if runs else []
     for run, words in zip(runs, shares, strict=True):
         for gap, own in zip(run, _shared_out(in_lines(words, glyph), run), strict=True):
             if not _tie(gap, own, word_index) and gap.fragment and _is_glued(gap):
                 gap.join_neighbour()
+
+
+def _shares(runs: list[list[Gap]], word_index: WordIndex, glyph: float) -> list[list[Word]]:
+    """Each cluster of unclaimed words goes to the run of formulas that it is most like."""
+    shares: list[list[Word]] = [[] for _ in runs]
+    for cluster in _clusters([word for word in word_index.words if word not in word_index.taken], glyph):
+        likeness = [_likeness(cluster, run, word_index, glyph) for run in runs]
+        if max(likeness) > 0:
+            shares[likeness.index(max(likeness))] += cluster
+    return shares
 
 
 def as_printed(entries: Sequence[Entry]) -> list[Entry]:
@@ -71,7 +75,12 @@ def _tie_in_line(gap: Gap, word_index: WordIndex, glyph: float) -> bool:
     words = list(dict.fromkeys(word for part in found for word in part))
     if not _tie(gap, words, word_index, commit=False):
         return False
-    # What is stacked on it, such as a fraction's parts, is off the line.
+    _add_stacked(words, gap, word_index, glyph)
+    return _tie(gap, words, word_index)
+
+
+def _add_stacked(words: list[Word], gap: Gap, word_index: WordIndex, glyph: float) -> None:
+    """What is stacked on a formula, such as a fraction's parts, is off the line of its `words`."""
     near = [word.box.grown(glyph / 2, STACKED * glyph / 2) for word in words]
     lacking = _characters([gap]) - Counter(key("".join(word.text for word in words)))
     for word in (word for word in word_index.words if word not in word_index.taken and word not in words and lacking):
@@ -79,7 +88,6 @@ def _tie_in_line(gap: Gap, word_index: WordIndex, glyph: float) -> bool:
         if own and own <= lacking and any(box.overlaps(word.box) for box in near):
             words.append(word)
             lacking -= own
-    return _tie(gap, words, word_index)
 
 
 def _tie_in_box(gap: Gap, word_index: WordIndex, glyph: float) -> bool:

@@ -27,13 +27,7 @@ def tie_handwriting(gaps: Sequence[Gap], word_index: WordIndex, glyph: float, dr
         if not own[0].fragment:
             _tie_paragraph(own[0], word_index, glyph, scrawls)
         elif (ink := _if_by_hand(own, word_index, glyph)) is not None:
-            for gap in own:
-                words = [word for word in ink if word not in word_index.taken and _is_between(word, gap, glyph)]
-                if any(not word.mark for word in words):
-                    gap.fill(words, word_index)
-                else:
-                    gap.join_neighbour()
-            scraps += [word for word in ink if word not in word_index.taken and (word.is_debris or word.mark)]
+            scraps += _share_out(ink, own, word_index, glyph)
             word_index.taken.update(scraps)
         else:
             for gap in own:
@@ -41,17 +35,33 @@ def tie_handwriting(gaps: Sequence[Gap], word_index: WordIndex, glyph: float, dr
     return scraps
 
 
+def _share_out(ink: list[Word], gaps: Sequence[Gap], word_index: WordIndex, glyph: float) -> list[Word]:
+    """Each gap takes the ink between its neighbours. Gives the scraps that are left."""
+    for gap in gaps:
+        words = [word for word in ink if word not in word_index.taken and _is_between(word, gap, glyph)]
+        if any(not word.mark for word in words):
+            gap.fill(words, word_index)
+        else:
+            gap.join_neighbour()
+    return [word for word in ink if word not in word_index.taken and (word.is_debris or word.mark)]
+
+
 def _if_by_hand(gaps: Sequence[Gap], word_index: WordIndex, glyph: float) -> list[Word] | None:
     """The unclaimed words among a paragraph's own, if OCR made little of the whole, and the text is of their size."""
     matched = gaps[0].fragment.words if gaps[0].fragment else []
-    area = hull(word.box for word in matched)
-    ends = [along_line(matched[end], way, REACH * glyph, word_index, glyph) for end, way in ((0, -1), (-1, 1))]
-    area = hull([area, *(word.box for part in ends for word in part if word.is_debris and not word.mark)])
-    area = area.grown(REACH * glyph, 0) if not is_level(matched[0].box, matched[-1].box, glyph) else area
+    area = _extent(matched, word_index, glyph)
     ink = in_lines([word for word in word_index.words if word not in word_index.taken and area.holds(word.box)], glyph)
     whole = tuple(word for word in (*matched, *ink) if not word.mark)
     is_poor = characters(tuple(word for word in whole if word.is_debris)) >= DEBRIS * characters(whole)
     return ink if is_poor and len(whole) > len(matched) and fits(len(key(gaps[0].entry.text)), whole) else None
+
+
+def _extent(matched: Sequence[Word], word_index: WordIndex, glyph: float) -> Box:
+    """A paragraph's box, with the illegible ink at its ends."""
+    area = hull(word.box for word in matched)
+    ends = [along_line(matched[end], way, REACH * glyph, word_index, glyph) for end, way in ((0, -1), (-1, 1))]
+    area = hull([area, *(word.box for part in ends for word in part if word.is_debris and not word.mark)])
+    return area.grown(REACH * glyph, 0) if not is_level(matched[0].box, matched[-1].box, glyph) else area
 
 
 def _is_between(word: Word, gap: Gap, glyph: float) -> bool:

@@ -57,15 +57,19 @@ def _has_rows(words: list[Word], glyph: float) -> bool:
     phrases = by_phrase(words)
     numbers = []
     for line in lines(phrases, lambda phrase: phrase[0].box):
-        boxes = [hull(word.box for word in phrase) for phrase in line]
-        letters = [sum(c.isalpha() for word in phrase for c in word.text) for phrase in line]
-        labels = [box for box, count in zip(boxes, letters, strict=True) if count > 1 and box.width > box.height]
-        numbers += [box for box, count in zip(boxes, letters, strict=True) if not count and labels and labels[0] < box]
+        numbers += _labelled_numbers(line)
     return any(
         sum(abs(other[side] - number[side]) < glyph / 4 for other in numbers) >= TABLE_ROWS
         for number in numbers
         for side in (0, 2)
     )
+
+
+def _labelled_numbers(line: list[list[Word]]) -> list[Box]:
+    boxes = [hull(word.box for word in phrase) for phrase in line]
+    letters = [sum(c.isalpha() for word in phrase for c in word.text) for phrase in line]
+    labels = [box for box, count in zip(boxes, letters, strict=True) if count > 1 and box.width > box.height]
+    return [box for box, count in zip(boxes, letters, strict=True) if not count and labels and labels[0] < box]
 
 
 def _holds_only_a_logo(box: Box, words: list[Word], drawn: bool, rendered: RenderedPage) -> bool:

@@ -29,16 +29,20 @@ def record(ledger: Ledger, blocks: Sequence[Block], piece: Piece, forced: bool =
     ledger.excused.update(scraps)
     ledger.said.update(scraps)
     for _, passage in texts:
-        fragments, passage.fragments = passage.fragments, []
-        for fragment in fragments:
-            ledger.excused.update(fragment.marks)
-            ledger.said.update(word for word in fragment.marks if not word.mark)  # ticks
-            if readings := [reading for reading in fragment.readings if _accept(ledger, reading)]:
-                passage.fragments.append(replace(fragment, readings=readings))
-        if passage.fragments:
-            ledger.passages.append(passage)
+        _record_text(ledger, passage)
     for passage in pictures:
         _record_picture(ledger, passage, word_index)
+
+
+def _record_text(ledger: Ledger, passage: Passage) -> None:
+    fragments, passage.fragments = passage.fragments, []
+    for fragment in fragments:
+        ledger.excused.update(fragment.marks)
+        ledger.said.update(word for word in fragment.marks if not word.mark)  # ticks
+        if readings := [reading for reading in fragment.readings if _accept(ledger, reading)]:
+            passage.fragments.append(replace(fragment, readings=readings))
+    if passage.fragments:
+        ledger.passages.append(passage)
 
 
 def _accept(ledger: Ledger, reading: Reading) -> bool:

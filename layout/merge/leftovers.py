@@ -54,15 +54,22 @@ def _host(mark: Word, owners: list[tuple[Word, Fragment, Draft]], corners: np.nd
     claims = []
     for gap, index in filter(None, nearest):
         word, fragment, draft = owners[index]
-        is_before = box.x0 < word.box.x0
-        is_said = bool(mark.text) and fragment.text.count(mark.text) > sum(
-            other.text.count(mark.text) for other in (*fragment.words, *fragment.marks)
-        )
-        is_bullet = isinstance(draft, DraftText) and is_before and gap < BULLET
-        is_unit = is_before and mark.text in ("$", "€", "£", "¥", "₹") and word.text[:1] in tuple("0123456789(-—")
-        if _is_in_reach(mark, fragment, draft) and (is_said or is_bullet or is_unit or gap < BESIDE):
-            claims.append((not is_said, not is_unit, gap, index))
+        if claim := _claim(mark, word, fragment, draft, gap):
+            claims.append((*claim, gap, index))
     return owners[min(claims)[-1]][1] if claims else None
+
+
+def _claim(mark: Word, word: Word, fragment: Fragment, draft: Draft, gap: float) -> tuple[bool, bool] | None:
+    """The rank of the claim that `word` has to the mark beside it, if it has one. The least is the strongest."""
+    is_before = mark.box.x0 < word.box.x0
+    is_said = bool(mark.text) and fragment.text.count(mark.text) > sum(
+        other.text.count(mark.text) for other in (*fragment.words, *fragment.marks)
+    )
+    is_bullet = isinstance(draft, DraftText) and is_before and gap < BULLET
+    is_unit = is_before and mark.text in ("$", "€", "£", "¥", "₹") and word.text[:1] in tuple("0123456789(-—")
+    if _is_in_reach(mark, fragment, draft) and (is_said or is_bullet or is_unit or gap < BESIDE):
+        return not is_said, not is_unit
+    return None
 
 
 def _is_in_reach(mark: Word, fragment: Fragment, draft: Draft) -> bool:

@@ -1,9 +1,11 @@
 """Everything that a page's answers read, merged into its tables and paragraphs, in reading order."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from layout.matching.ledger import Ledger
-from layout.merge.drafts import Draft, DraftText, Part
+from layout.matching.readings import Passage
+from layout.merge.drafts import Draft, DraftTable, DraftText, Part
 from layout.merge.furniture import with_furniture
 from layout.merge.kinds import with_kinds
 from layout.merge.leftovers import with_leftovers
@@ -30,15 +32,20 @@ def merge(ledger: Ledger) -> Merged:
     page = Page(rendered, ledger.grids, ledger.zones, formulas)
     found = search(page, [one for one in passages if one.fragments and not one.supplied])
     tables, parts = filled(found.chosen, page, every, ledger.corrects)
-    boxes = [passage.box for passage in passages if passage.kind == "picture" and passage.box]
-    boxes = [box for box in boxes if not any(t.box.holds(box) and box.area > t.box.area / 2 for t in tables)]
-    pictures = [DraftText("picture", box, None) for box in boxes]
+    pictures = _pictures(passages, tables)
     drafts: list[Draft] = [*tables, *paragraphs(parts, rendered.glyph), *pictures]
     drafts = with_leftovers(drafts, ledger.to_place, rendered.glyph, ledger.corrects)
     drafts = with_furniture(with_kinds(drafts, rendered), rendered)
     read = {word for part in every for word in part.fragment.words}
     unsure = misgivings([table.candidate for table in tables], found.candidates, page, read)
     return Merged(_in_order(drafts, rendered), found, unsure, page)
+
+
+def _pictures(passages: Sequence[Passage], tables: Sequence[DraftTable]) -> list[DraftText]:
+    """Less those that turned out to be tables."""
+    boxes = [passage.box for passage in passages if passage.kind == "picture" and passage.box]
+    boxes = [box for box in boxes if not any(t.box.holds(box) and box.area > t.box.area / 2 for t in tables)]
+    return [DraftText("picture", box, None) for box in boxes]
 
 
 def _in_order(drafts: list[Draft], rendered: RenderedPage) -> list[Draft]:

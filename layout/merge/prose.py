@@ -9,11 +9,7 @@ LABEL_GAP = 3.0  # glyphs
 
 
 def paragraphs(parts: list[Part], glyph: float) -> list[DraftText]:
-    groups: list[list[Part]] = []
-    for part in sorted(parts, key=lambda part: -len(part.fragment.readings)):
-        hosts = [group for group in groups if any(_fills_in(part, other, glyph) for other in group)]
-        groups = [group for group in groups if group not in hosts]
-        groups.append([*(other for group in hosts for other in group), part])
+    groups = _grouped(parts, glyph)
     for group in [group for group in groups if len(group) == 1 and group[0].fragment.text in (TICKED, EMPTY)]:
         if label := _label_of(group[0].fragment.box, [other for other in groups if other is not group], glyph):
             label += group
@@ -26,6 +22,16 @@ def paragraphs(parts: list[Part], glyph: float) -> list[DraftText]:
         )
         for group in groups
     ]
+
+
+def _grouped(parts: list[Part], glyph: float) -> list[list[Part]]:
+    """Each with the parts that fill its gaps."""
+    groups: list[list[Part]] = []
+    for part in sorted(parts, key=lambda part: -len(part.fragment.readings)):
+        hosts = [group for group in groups if any(_fills_in(part, other, glyph) for other in group)]
+        groups = [group for group in groups if group not in hosts]
+        groups.append([*(other for group in hosts for other in group), part])
+    return groups
 
 
 def _label_of(tick: Box, groups: list[list[Part]], glyph: float) -> list[Part] | None:

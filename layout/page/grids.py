@@ -113,10 +113,7 @@ def _cells(across: list[Box], down: list[Box], glyph: float) -> list[Box]:
 
 def _tables(cells: list[Box]) -> list[list[Box]]:
     """Split a lattice where its columns change: on a form, one frame holds several tables."""
-    tops = [top for top, _ in spans((cell.y0, cell.y1) for cell in cells)]
-    bands: list[list[Box]] = [[] for _ in tops]
-    for cell in cells:
-        bands[bisect_right(tops, cell.cy) - 1].append(cell)
+    bands = _bands(cells)
     tables: list[list[Box]] = []
     last: set[float] = set()
     banners: list[Box] = []  # full-width rows, which are part of a table only if it goes on below them
@@ -132,6 +129,14 @@ def _tables(cells: list[Box]) -> list[list[Box]]:
             tables.append(band)
         last, banners = uprights, []
     return [cells] if len(tables) == 1 else tables
+
+
+def _bands(cells: list[Box]) -> list[list[Box]]:
+    tops = [top for top, _ in spans((cell.y0, cell.y1) for cell in cells)]
+    bands: list[list[Box]] = [[] for _ in tops]
+    for cell in cells:
+        bands[bisect_right(tops, cell.cy) - 1].append(cell)
+    return bands
 
 
 def _grid(cells: list[Box]) -> Grid:

@@ -23,6 +23,13 @@ _BARRED = re.compile("[\u0590-\u1cff\u2e80-\ud7ff]")  # scripts whose letters ha
 def with_strikes(words: Sequence[Word], ink: Pixels, rules: Rules, glyph: float) -> tuple[list[Word], Rules]:
     """`ink` has no letters of the text layer in it. A strike is not one of the rules."""
     crossed = [word for word in words if not word.angle and not _BARRED.search(word.text) and _is_crossed(word, ink)]
+    struck, strikes = _strikes(crossed, rules, glyph)
+    words = [replace(word, style=replace(word.style, struck=True)) if word in struck else word for word in words]
+    return words, replace(rules, horizontal=tuple(rule for rule in rules.horizontal if rule not in strikes))
+
+
+def _strikes(crossed: list[Word], rules: Rules, glyph: float) -> tuple[set[Word], set[Box]]:
+    """The words whose line ends with them, unlike a table's rule, and those lines."""
     struck, strikes = set[Word](), set[Box]()
     for line in lines(crossed, lambda word: word.box):
         for word in line:
@@ -31,8 +38,7 @@ def with_strikes(words: Sequence[Word], ink: Pixels, rules: Rules, glyph: float)
             if all(reach.x0 < rule.x0 and rule.x1 < reach.x1 for rule in through):
                 struck.add(word)
                 strikes.update(through)
-    words = [replace(word, style=replace(word.style, struck=True)) if word in struck else word for word in words]
-    return words, replace(rules, horizontal=tuple(rule for rule in rules.horizontal if rule not in strikes))
+    return struck, strikes
 
 
 def _is_crossed(word: Word, ink: Pixels) -> bool:
@@ -60,11 +66,15 @@ def with_footnote_marks(words: Sequence[Word]) -> list[Word]:
     ]
     marks = set()
     for word, over in zip(small, holders(after, [word.box for word in small]), strict=True):
-        for host in (words[n] for n in over if any(map(str.isalnum, words[n].text))):
-            is_smaller = word.box.height < 0.8 * host.box.height and word.style.size < 0.85 * host.style.size
-            if is_smaller and word.box.y1 < host.box.y1 - 0.25 * host.box.height:
-                marks.add(word)
+        if any(_is_raised_after(word, words[n]) for n in over):
+            marks.add(word)
     return [replace(word, text=raised(word.text)) if word in marks else word for word in words]
+
+
+def _is_raised_after(word: Word, host: Word) -> bool:
+    is_smaller = word.box.height < 0.8 * host.box.height and word.style.size < 0.85 * host.style.size
+    is_higher = word.box.y1 < host.box.y1 - 0.25 * host.box.height
+    return is_smaller and is_higher and any(map(str.isalnum, host.text))
 
 
 def with_ticks(words: Sequence[Word], ticks: dict[Box, str], source: WordSource) -> list[Word]:
@@ -89,11 +99,15 @@ def with_combs(words: Sequence[Word], rules: Rules, glyph: float) -> tuple[list[
     combs = _combs(words, teeth, glyph) if teeth else []
     taken, joined = {word for comb in combs for word in comb}, [as_one(comb, "") for comb in combs]
     words = [word for word in words if word not in taken] + joined
-    # A comb field's word is whole already.
+    inner = _inner_teeth(words, teeth, glyph)
+    return words, replace(rules, vertical=tuple(rule for rule in rules.vertical if rule not in inner))
+
+
+def _inner_teeth(words: Sequence[Word], teeth: list[Box], glyph: float) -> set[Box]:
+    """Those that run through one word, be it joined here or a comb field's, which is whole already."""
     holding = holders([word.box.grown(0, glyph) for word in words], teeth)
     counts = np.bincount([n for over in holding for n in over], minlength=len(words))
-    inner = {tooth for tooth, over in zip(teeth, holding, strict=True) if any(counts[over] >= LEAST_COMB - 1)}
-    return words, replace(rules, vertical=tuple(rule for rule in rules.vertical if rule not in inner))
+    return {tooth for tooth, over in zip(teeth, holding, strict=True) if any(counts[over] >= LEAST_COMB - 1)}
 
 
 def _combs(words: Sequence[Word], teeth: Sequence[Box], glyph: float) -> list[list[Word]]:

@@ -29,7 +29,11 @@ def together(typed: Sequence[Word], read: Sequence[Word]) -> list[Word]:
         if not hosts or (is_other and all(fuzz.partial_ratio(word.text, host.text) < SAME for host in hosts)):
             kept.append(word)
             stamped.update(hosts)
-    words = [*typed, *kept]
+    return _with_overlays([*typed, *kept], stamped)
+
+
+def _with_overlays(words: list[Word], stamped: set[Word]) -> list[Word]:
+    """A whole line is an overlay if one of its words lies over others."""
     over_others = stamped | _stamps([word for word in words if word.text])
     lines = {(word.source, word.line) for word in over_others if word.line >= 0}
     return [replace(w, overlay=True) if w in over_others or (w.source, w.line) in lines else w for w in words]

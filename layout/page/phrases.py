@@ -60,9 +60,7 @@ class Writing:
 
 def sort_blobs(mask: Pixels, glyph: float) -> Writing:
     found = Blobs(mask)
-    corners = sides(found.boxes)
-    squares = [index for index, box in enumerate(found.boxes) if is_square(box, glyph)]
-    ticks = {found.boxes[index]: state for index in squares if (state := state_of(found, index, mask, corners))}
+    ticks = _ticks(found, mask, glyph)
     frames, writing = list(ticks), Writing(mask, [], [], [], ticks)
     for index, (box, area, over) in enumerate(zip(found.boxes, found.areas, holders(frames, found.boxes), strict=True)):
         if over and box.area <= frames[over[0]].area:
@@ -76,6 +74,12 @@ def sort_blobs(mask: Pixels, glyph: float) -> Writing:
         elif area >= SPECK * glyph**2:
             writing.marks.append(Blob(box, area))
     return writing
+
+
+def _ticks(found: Blobs, mask: Pixels, glyph: float) -> dict[Box, str]:
+    corners = sides(found.boxes)
+    squares = [index for index, box in enumerate(found.boxes) if is_square(box, glyph)]
+    return {found.boxes[index]: state for index in squares if (state := state_of(found, index, mask, corners))}
 
 
 def find_phrases(writing: Writing, rules: Rules, glyph: float) -> list[Phrase]:

@@ -18,8 +18,7 @@ def without_debris(lines: Sequence[Sequence[Word]]) -> list[list[Word]]:
     """With no text for the words that only look like Latin or Chinese ones. Figures are the same in any script."""
     ideographs = sum(len(_IDEOGRAPH.findall(word.text)) for line in lines for word in line)
     lines = [[_without_stray(word, ideographs) for word in line] for line in lines]
-    everything = [word for line in lines for word in line]
-    is_foreign = _illegible_share(everything) > FOREIGN_PAGE and sum(not (w.text or w.mark) for w in everything) > 2
+    is_foreign = _is_foreign([word for line in lines for word in line])
     result = []
     for line in lines:
         is_suspect = is_foreign or _illegible_share(line) > FOREIGN_LINE
@@ -27,6 +26,10 @@ def without_debris(lines: Sequence[Sequence[Word]]) -> list[list[Word]]:
             [word.without_text() if is_suspect and not (word.mark or _is_beyond_doubt(word)) else word for word in line]
         )
     return result
+
+
+def _is_foreign(words: list[Word]) -> bool:
+    return _illegible_share(words) > FOREIGN_PAGE and sum(not (w.text or w.mark) for w in words) > 2
 
 
 def _without_stray(word: Word, ideographs: int) -> Word:

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from pydantic import BaseModel
 
-from layout.result import Result
+from layout.result import Page, Result
 
 _AMOUNT = re.compile(r"\d[\d,]*\.\d\d\b")
 
@@ -46,14 +46,7 @@ class Score(BaseModel):
 
 def score(forms: Sequence[tuple[Result, list[Amount]]], seconds: float) -> Score:
     pages = [page for result, _ in forms for page in result.pages]
-    strategies: dict[str, StrategyScore] = defaultdict(StrategyScore)
-    for page in pages:
-        before = 0.0
-        for attempt in page.attempts:
-            one, after = strategies[attempt.strategy], attempt.coverage or before
-            one.requests, one.loops = one.requests + 1, one.loops + bool(attempt.loop)
-            one.tokens, one.pages_read = one.tokens + attempt.output_tokens, round(one.pages_read + after - before, 4)
-            before = after
+    strategies = _by_strategy(pages)
     wasted = [attempt.loop.wasted_tokens for page in pages for attempt in page.attempts if attempt.loop]
     counts = Counter(name for result, amounts in forms for name in _findings(result, amounts))
     return Score(
@@ -69,6 +62,18 @@ def score(forms: Sequence[tuple[Result, list[Amount]]], seconds: float) -> Score
         wasted_median=statistics.median(wasted) if wasted else None,
         wasted_worst=max(wasted, default=None),
     )
+
+
+def _by_strategy(pages: Sequence[Page]) -> dict[str, StrategyScore]:
+    strategies: dict[str, StrategyScore] = defaultdict(StrategyScore)
+    for page in pages:
+        before = 0.0
+        for attempt in page.attempts:
+            one, after = strategies[attempt.strategy], attempt.coverage or before
+            one.requests, one.loops = one.requests + 1, one.loops + bool(attempt.loop)
+            one.tokens, one.pages_read = one.tokens + attempt.output_tokens, round(one.pages_read + after - before, 4)
+            before = after
+    return strategies
 
 
 def _findings(result: Result, amounts: list[Amount]) -> Iterator[str]:

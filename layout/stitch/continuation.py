@@ -25,13 +25,17 @@ class Joint(NamedTuple):
     header_rows: int  # of the two together
 
 
+def _follows(before: Page, end: Box, after: Page, start: Box) -> bool:
+    """With nothing between them: on the next page, or further down one that is several pages strung together."""
+    if after.number != before.number:
+        return after.number == before.number + 1 and nothing_between(before, end, after, start)
+    between = (element for element in after.elements if end.y1 < Box(*element.bbox).cy < start.y0)
+    return after.height >= STRUNG_TOGETHER * after.width and start.y0 >= end.y1 and all(map(is_aside, between))
+
+
 def continuation(upper: Table, before: Page, lower: Table, after: Page) -> Joint | None:
     end, start = Box(*upper.regions[-1].bbox), Box(*lower.regions[0].bbox)
-    if after.number == before.number:
-        between = (element for element in after.elements if end.y1 < Box(*element.bbox).cy < start.y0)
-        if after.height < STRUNG_TOGETHER * after.width or start.y0 < end.y1 or not all(map(is_aside, between)):
-            return None
-    elif after.number != before.number + 1 or not nothing_between(before, end, after, start):
+    if not _follows(before, end, after, start):
         return None
     is_alone = _is_only_header(upper)
     header_rows = upper.n_rows if is_alone else upper.header_rows

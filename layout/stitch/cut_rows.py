@@ -31,9 +31,8 @@ def mend(upper: Table, body: dict[int, Row]) -> dict[int, int]:
     if not head or not below or len(head) < upper.n_cols:
         return {}
     is_adjacent = head is above[-1] and below[0][0] == next(iter(body))
-    pieces = below[:1] + [second for _, second in takewhile(_is_next_line, pairwise(below))]
-    others = [row for row in above if row is not head] + [row for _, row in below[len(pieces) :]]
-    habits, folded = _Habits(others), dict[int, int]()
+    pieces, habits = _pieces(head, above, below)
+    folded = dict[int, int]()
     for number, rest in pieces:
         is_whole = len(rest) == upper.n_cols and all(cell.row_span == 1 for cell in head + rest)
         if not is_whole or (habits.amounts(rest) and not is_adjacent) or not _is_cut(head, rest, habits):
@@ -41,10 +40,22 @@ def mend(upper: Table, body: dict[int, Row]) -> dict[int, int]:
         head = list(map(_joined, head, rest))
         folded[number] = head[0].row
     if folded:
-        start = len(upper.cells) - sum(len(row) for row in above if row[0].row >= head[0].row)
-        upper.cells[start : start + len(head)] = head
-        upper.rows[head[0].row] = [cell.text for cell in head]
+        _put_back(upper, head, above)
     return folded
+
+
+def _pieces(head: Row, above: list[Row], below: list[tuple[int, Row]]) -> tuple[list[tuple[int, Row]], "_Habits"]:
+    """The rows that may be the rest of `head`, and the habits of the others."""
+    pieces = below[:1] + [second for _, second in takewhile(_is_next_line, pairwise(below))]
+    others = [row for row in above if row is not head] + [row for _, row in below[len(pieces) :]]
+    return pieces, _Habits(others)
+
+
+def _put_back(upper: Table, head: Row, above: list[Row]) -> None:
+    """`above` are the table's last rows, and `head` takes the place of one."""
+    start = len(upper.cells) - sum(len(row) for row in above if row[0].row >= head[0].row)
+    upper.cells[start : start + len(head)] = head
+    upper.rows[head[0].row] = [cell.text for cell in head]
 
 
 class _Habits:

@@ -23,12 +23,16 @@ def with_lone_header(before: PageResult, after: PageResult) -> PageResult:
         if len(cells) < max(2, lower.n_cols) or not all(_is_heading(cell.text) for cell in cells):
             continue
         part = _with_table(before, line, cells)
-        if joint := continuation(part.tables[-1], part.page, lower, after.page):
-            is_footer = all(element.kind == "furniture" for element in line) and not _are_aligned(line, lower)
-            is_headless = not lower.header_rows or any(is_value(text) for row in lower.rows for text in row)
-            if joint.repeated or (is_headless and not is_footer):
-                return part
+        joint = continuation(part.tables[-1], part.page, lower, after.page)
+        if joint and (joint.repeated or _may_head(line, lower)):
+            return part
     return before
+
+
+def _may_head(line: list[Element], lower: Table) -> bool:
+    is_footer = all(element.kind == "furniture" for element in line) and not _are_aligned(line, lower)
+    is_headless = not lower.header_rows or any(is_value(text) for row in lower.rows for text in row)
+    return is_headless and not is_footer
 
 
 def _last_lines(page: Page, after: Page) -> Iterator[list[Element]]:

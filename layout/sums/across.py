@@ -22,13 +22,7 @@ Rule = tuple[int, tuple[tuple[int, int], ...]]  # the result's column, and each 
 def totals_across(grid: Grid, taken: Container[int]) -> list[Check]:
     """`taken` are columns that are worked out in another way."""
     columns = grid.amounts
-    rows = [row for row in grid.body if sum(row in grid.columns[col] for col in columns) >= 3] if columns[2:] else []
-    votes = Counter(rule for row in spread(rows, SAMPLE) for rule in _rules(grid, columns, row, taken))
-    ranked = []
-    for rule in (rule for rule, count in votes.items() if count >= min(len(rows), SAMPLE) // 2):
-        is_named = ("total" if all(sign > 0 for _, sign in rule[1]) else "balance") in grid.uses[rule[0]]
-        if weight := worth(_checks(grid, rule, spread(rows, TRIAL)), is_named, len(columns)):
-            ranked.append((weight, all(sign > 0 for _, sign in rule[1]), len(rule[1]), rule, is_named))
+    ranked = _ranked(grid, taken)
     found, targets, used = [], set(), list[set[int]]()
     for *_, rule, is_named in sorted(ranked, reverse=True):
         own = {rule[0], *(col for col, _ in rule[1])}
@@ -39,6 +33,19 @@ def totals_across(grid: Grid, taken: Container[int]) -> list[Check]:
                 targets.add(rule[0])
                 used.append(own)
     return found
+
+
+def _ranked(grid: Grid, taken: Container[int]) -> list[tuple[float, bool, int, Rule, bool]]:
+    """The rules that half of a sample of rows fit, each after its rank and before whether a heading names it."""
+    columns = grid.amounts
+    rows = [row for row in grid.body if sum(row in grid.columns[col] for col in columns) >= 3] if columns[2:] else []
+    votes = Counter(rule for row in spread(rows, SAMPLE) for rule in _rules(grid, columns, row, taken))
+    ranked = []
+    for rule in (rule for rule, count in votes.items() if count >= min(len(rows), SAMPLE) // 2):
+        is_named = ("total" if all(sign > 0 for _, sign in rule[1]) else "balance") in grid.uses[rule[0]]
+        if weight := worth(_checks(grid, rule, spread(rows, TRIAL)), is_named, len(columns)):
+            ranked.append((weight, all(sign > 0 for _, sign in rule[1]), len(rule[1]), rule, is_named))
+    return ranked
 
 
 def _checks(grid: Grid, rule: Rule, rows: Sequence[int]) -> list[Check]:
@@ -76,6 +83,13 @@ def _fitting(values: Sequence[float], at: int, cell: Figure) -> Iterator[tuple[S
             total += values[place]
             if count > 1 and abs(total - cell.value) <= slack:
                 yield places[:count], [1] * count
+    yield from _fitting_with_signs(values, at, cell, slack)
+
+
+def _fitting_with_signs(
+    values: Sequence[float], at: int, cell: Figure, slack: float
+) -> Iterator[tuple[list[int], list[int]]]:
+    """The neighbours before it, each added, taken away or left out."""
     before, totals = range(max(0, at - MOST_SIGNED), at), [0.0]
     for place in before:
         totals = [total + part for total in totals for part in (values[place], -values[place], 0)]

@@ -43,13 +43,7 @@ def audit(
     if texts := texts if may_swap else {}:
         grids = with_texts(grids, texts, mark)
         checks = checks_of(grids)
-    amounts = [
-        float(value)
-        for text in prose
-        for one in numbers_in(text)
-        if not one.digits.isdecimal()
-        for value in one.readings.values()
-    ]
+    amounts = _amounts_in(prose)
     if as_read:
         earlier = checks_of(before := _grids(as_read, mark))
         doubted(earlier, before, amounts)
@@ -60,6 +54,16 @@ def audit(
     kept = [doubt for place, doubt in zip(places, doubts, strict=True) if place not in settled]
     raised = [_doubt(check, tables[check.cell.table], cells.get(check.cell.place)) for check in failures]
     return Audit(_sums(checks, len(tables)), kept + raised, texts, settled)
+
+
+def _amounts_in(prose: Iterable[str]) -> list[float]:
+    return [
+        float(value)
+        for text in prose
+        for one in numbers_in(text)
+        if not one.digits.isdecimal()
+        for value in one.readings.values()
+    ]
 
 
 def _grids(tables: Sequence[Table], mark: str | None) -> list[Grid]:

@@ -60,19 +60,22 @@ def _rules(grid: Grid, near: Sequence[int], steps: Sequence[Step]) -> list[Rule]
         if abs(change) <= slack or len(rows) > LONGEST_STEP:
             continue
         sums = {col: sum([own[row].value for row in rows if row in own]) for col in near if (own := grid.columns[col])}
-        for col, moved in sums.items():
-            if abs(abs(moved) - abs(change)) <= slack:
-                own_sign = (col, 1 if moved * change > 0 else -1)
-                pairs = [
-                    tuple(sorted([own_sign, (other, sign)])) for other in near if not sums[other] for sign in (1, -1)
-                ]
-                votes.update([(own_sign,), ((col, EITHER),), *pairs])
-        for (a, x), (b, y) in combinations(sums.items(), 2):
-            for first, second in ((1, -1), (-1, 1), (1, 1)) if x and y else ():
-                if abs(first * x + second * y - change) <= slack:
-                    votes[(a, first), (b, second)] += 1
+        votes.update(_fitting(sums, change, slack))
     most = max(votes.values(), default=0)
     return [rule for rule, count in votes.items() if count == most] if most >= len(steps) // 2 else []
+
+
+def _fitting(sums: dict[int, float], change: float, slack: float) -> Iterator[Rule]:
+    """The rules by which the columns' `sums` make one step's change."""
+    for col, moved in sums.items():
+        if abs(abs(moved) - abs(change)) <= slack:
+            own_sign = (col, 1 if moved * change > 0 else -1)
+            pairs = [tuple(sorted([own_sign, (other, sign)])) for other in sums if not sums[other] for sign in (1, -1)]
+            yield from [(own_sign,), ((col, EITHER),), *pairs]
+    for (a, x), (b, y) in combinations(sums.items(), 2):
+        for first, second in ((1, -1), (-1, 1), (1, 1)) if x and y else ():
+            if abs(first * x + second * y - change) <= slack:
+                yield (a, first), (b, second)
 
 
 def _check(grid: Grid, step: Step, rule: Rule) -> Check | None:

@@ -49,9 +49,7 @@ class _Context:
     def __init__(self, checks: Sequence[Check], grids: Sequence[Grid], in_prose: Iterable[float]) -> None:
         self._grids = grids
         self._in_prose = set(map(_key, in_prose))
-        self._printed: dict[int, list[Figure]] = defaultdict(list)
-        for figure in (one for grid in grids for column in grid.columns.values() for one in column.values()):
-            self._printed[_key(figure.value)].append(figure)
+        self._printed = _by_size(grids)
         down = [
             check for check in checks if check.kind != "product" and check.terms[0].place[:2] != check.cell.place[:2]
         ]
@@ -123,6 +121,13 @@ class _Context:
         labels = (grid.rows[check.cell.row][col] for col in grid.labels.get(check.cell.row, ()))
         is_dense = first.table != grid.index or check.cell.row - first.row <= 1.5 * len(check.terms)
         return is_dense and all(len(label.split()) <= LONGEST_LABEL for label in labels)
+
+
+def _by_size(grids: Sequence[Grid]) -> dict[int, list[Figure]]:
+    printed = defaultdict(list)
+    for figure in (one for grid in grids for column in grid.columns.values() for one in column.values()):
+        printed[_key(figure.value)].append(figure)
+    return printed
 
 
 def _key(value: float) -> int:

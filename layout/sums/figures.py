@@ -77,15 +77,7 @@ def grid_of(rows: Sequence[Sequence[str]], header_rows: int, index: int = 0, mar
     """`mark` is the document's decimal mark. Where none is known, 1,234 and 1.234 are taken for thousands."""
     width = max(map(len, rows), default=0)
     grid = Grid(index, [row if len(row) == width else [*row, *[""] * (width - len(row))] for row in rows], header_rows)
-    numbers: dict[int, dict[int, Number]] = {col: {} for col in range(width)}
-    for row in grid.body:
-        for col, text in enumerate(rows[row]):
-            if isinstance(found := _read(text), Number):
-                numbers[col][row] = found
-            elif found == "date":
-                grid.dated.add(row)
-            elif found:
-                grid.labels.setdefault(row, {})[col] = found
+    numbers = _sort_cells(grid, rows, width)
     every = [one for column in numbers.values() for one in column.values()]
     is_open = any(one.is_ambiguous for one in every)
     mark = decimal_mark(every) or mark if is_open else None
@@ -97,6 +89,20 @@ def grid_of(rows: Sequence[Sequence[str]], header_rows: int, index: int = 0, mar
                 row: Figure(index, row, col, *_size(one, own, minus), one) for row, one in column.items()
             }
     return grid
+
+
+def _sort_cells(grid: Grid, rows: Sequence[Sequence[str]], width: int) -> dict[int, dict[int, Number]]:
+    """Notes the dates and labels in `grid`. Gives the numbers, by column and row."""
+    numbers: dict[int, dict[int, Number]] = {col: {} for col in range(width)}
+    for row in grid.body:
+        for col, text in enumerate(rows[row]):
+            if isinstance(found := _read(text), Number):
+                numbers[col][row] = found
+            elif found == "date":
+                grid.dated.add(row)
+            elif found:
+                grid.labels.setdefault(row, {})[col] = found
+    return numbers
 
 
 @lru_cache(CACHED)

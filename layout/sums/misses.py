@@ -43,13 +43,8 @@ def nearest(run: Run, cell: Figure, role: str | None, gaps: Sequence[float]) -> 
         gap = abs(cell.value - total)
         return 0 if any(abs(gap - abs(other)) <= EXACT * cell.step for other in gaps) else gap
 
-    count = len(run.entries)
-    starts = [start for start in run.starts if start < count - 1 or not run.entries[start].is_total]
-    if not starts:
+    if not (starts := _starts(run, cell, role)):
         return None
-    heads = [start for start in starts if run.entries[start].role == ("opening" if role == "closing" else "total")]
-    if heads and (role == "closing" or run.check(cell, run.entries[heads[-1] :][:MOST_BACK]).is_invoice):
-        starts = heads[-1:]
     start = min(starts, key=lambda start: distance(run.sum_from(start)))
     found = run.check(cell, run.entries[start:])
     for entries, signs, total, cost in run.other_ways(True):
@@ -58,6 +53,16 @@ def nearest(run: Run, cell: Figure, role: str | None, gaps: Sequence[float]) -> 
         if is_likely and distance(total) < distance(found.expected):
             found = run.check(cell, entries, signs, cost)
     return found
+
+
+def _starts(run: Run, cell: Figure, role: str | None) -> list[int]:
+    """Where the block that `cell` sums may begin."""
+    count = len(run.entries)
+    starts = [start for start in run.starts if start < count - 1 or not run.entries[start].is_total]
+    heads = [start for start in starts if run.entries[start].role == ("opening" if role == "closing" else "total")]
+    if heads and (role == "closing" or run.check(cell, run.entries[heads[-1] :][:MOST_BACK]).is_invoice):
+        starts = heads[-1:]
+    return starts
 
 
 def but_one(run: Run, cell: Figure) -> Check | None:

@@ -69,10 +69,8 @@ class Run:
             signs,
             EXACT * cell.step * is_paid,
         )
-        exact = [one.product for one in entries if one.product and one.product.is_exact]
-        if not signs and exact and len(exact) + 1 >= len(entries):  # how its lines were rounded is known
-            drift = abs(math.fsum(one.gap for one in exact))
-            check.slack = min(check.slack, rounding(2, cell.step, cell.step)) + drift
+        if not signs:
+            _allow_for_rounding(check, entries)
         roles = [one.role for one in entries[: MOST_SKIPPED + 2]]
         check.is_invoice = (
             len(roles) <= MOST_SKIPPED + 1 and roles[0] == "total" and not {"tax", "less"}.isdisjoint(roles)
@@ -105,20 +103,32 @@ class Run:
         for start in range(len(totals) - 1):
             yield totals[start:], (), sum(one.figure.value for one in totals[start:]), 0.5
         for start in reversed(self.starts):
-            if not 2 <= (count := len(self.entries) - start) <= (MOST_BACK if is_labelled else MOST_SKIPPED + 1):
-                continue
-            entries, first = self.entries[start:], self.entries[start].figure.value
-            values = [one.figure.value for one in entries]
-            if any(one.role == "less" for one in entries[1:]):
-                signs = [1, *(-1 if one.role == "less" and one.figure.value * first > 0 else 1 for one in entries[1:])]
-                yield entries, signs, _signed(values, signs), 0
-            yield entries, [1] + [-1] * (count - 1), 2 * first - self.sum_from(start), 0.3
-            if is_labelled and count == 2:
-                yield entries, [-1, 1], values[1] - first, 0.3
-            if entries[0].is_total and count <= (MOST_SIGNED if is_labelled else MOST_SKIPPED) + 1:
-                choices = (1, -1, 0) if is_labelled and count <= MOST_SKIPPED + 1 else (1, -1)
-                ways = list(product([1], *(choices if value else (1,) for value in values[1:])))
-                yield from ((entries, way, _signed(values, way), math.log10(len(ways))) for way in ways)
+            if 2 <= len(self.entries) - start <= (MOST_BACK if is_labelled else MOST_SKIPPED + 1):
+                yield from self._with_signs(start, is_labelled)
+
+    def _with_signs(
+        self, start: int, is_labelled: bool
+    ) -> Iterator[tuple[Sequence[Entry], Sequence[int], float, float]]:
+        count = len(self.entries) - start
+        entries, first = self.entries[start:], self.entries[start].figure.value
+        values = [one.figure.value for one in entries]
+        if any(one.role == "less" for one in entries[1:]):
+            signs = [1, *(-1 if one.role == "less" and one.figure.value * first > 0 else 1 for one in entries[1:])]
+            yield entries, signs, _signed(values, signs), 0
+        yield entries, [1] + [-1] * (count - 1), 2 * first - self.sum_from(start), 0.3
+        if is_labelled and count == 2:
+            yield entries, [-1, 1], values[1] - first, 0.3
+        if entries[0].is_total and count <= (MOST_SIGNED if is_labelled else MOST_SKIPPED) + 1:
+            choices = (1, -1, 0) if is_labelled and count <= MOST_SKIPPED + 1 else (1, -1)
+            ways = list(product([1], *(choices if value else (1,) for value in values[1:])))
+            yield from ((entries, way, _signed(values, way), math.log10(len(ways))) for way in ways)
+
+
+def _allow_for_rounding(check: Check, entries: Sequence[Entry]) -> None:
+    exact = [one.product for one in entries if one.product and one.product.is_exact]
+    if exact and len(exact) + 1 >= len(entries):  # how its lines were rounded is known
+        drift = abs(math.fsum(one.gap for one in exact))
+        check.slack = min(check.slack, rounding(2, check.cell.step, check.cell.step)) + drift
 
 
 def _signed(values: Sequence[float], signs: Sequence[int]) -> float:

@@ -51,13 +51,7 @@ class Totals:
             if check:
                 self._record(check)
             product = self._products.get(cell.place)
-            if not is_total and not product and is_item:
-                entry = Entry(cell, role if role != "total" else None, is_rounded=False)
-            elif is_total:
-                unlabelled = None if role in SUMMING else check
-                entry = Entry(cell, role if role == "opening" else "total", unlabelled=unlabelled)
-            else:
-                entry = Entry(cell, None if product else role, product=product)
+            entry = _total_entry(cell, role, check) if is_total else _line_entry(cell, role, product, is_item)
             run.push(entry, cell.col in self._titled or (role == "result" and not is_item))
             self._titled.discard(cell.col)
         if is_total:
@@ -144,5 +138,15 @@ class Totals:
         return None
 
 
+def _line_entry(cell: Figure, role: str | None, product: Check | None, is_item: bool) -> Entry:
+    if is_item and not product:
+        return Entry(cell, role if role != "total" else None, is_rounded=False)
+    return Entry(cell, None if product else role, product=product)
+
+
 def _may_number_a_line(cell: Figure, row: list[Figure]) -> bool:
     return cell.step == 1 and 0 < cell.value < LINE_NUMBERS and len(row) == 1
+
+
+def _total_entry(cell: Figure, role: str | None, check: Check | None) -> Entry:
+    return Entry(cell, role if role == "opening" else "total", unlabelled=None if role in SUMMING else check)

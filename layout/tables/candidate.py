@@ -43,7 +43,7 @@ class Page:
         self.gutters = gutters_of(self.lines, rendered.rules.horizontal, rendered.glyph)
         self._chunk_levels = [chunk.box.cy for chunk in self.chunks]
 
-        typed_rules = [chunk.box._replace(y0=chunk.box.cy, y1=chunk.box.cy + 1) for chunk in chunks if chunk.is_rule]
+        typed_rules = _typed_rules(chunks)
         self._rules = sorted([*rendered.rules.horizontal, *typed_rules], key=lambda rule: rule.cy)
         self._rule_levels = [rule.cy for rule in self._rules]
 
@@ -75,6 +75,10 @@ class Page:
 
     def _chunks_level_with(self, box: Box) -> list[Chunk]:
         return self.chunks[bisect_left(self._chunk_levels, box.y0) : bisect_right(self._chunk_levels, box.y1)]
+
+
+def _typed_rules(chunks: Sequence[Chunk]) -> list[Box]:
+    return [chunk.box._replace(y0=chunk.box.cy, y1=chunk.box.cy + 1) for chunk in chunks if chunk.is_rule]
 
 
 @dataclass(eq=False)

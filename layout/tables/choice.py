@@ -38,13 +38,18 @@ def search(page: Page, answers: Sequence[Passage] = ()) -> Search:
     """`answers` are the elements that a vision model wrote."""
     tables = [one for one in answers if one.kind == "table" and not one.forced]  # when asked, it calls anything one
     paragraphs = _in_paragraphs(answers)
-    given = [table for grid in page.grids for table in from_rules(grid, page)]
-    given += [table for zone in page.zones if zone.kind == "table" for table in from_layout_model(zone, page)]
-    given += from_vision_model(tables, page)
+    given = _given(page, tables)
     places = regions(page, [table.frame for table in given])
     found = _scored([*given, *(table for lines in places for table in from_whitespace(lines, page))], page)
     likely = [table for table in found if not _is_prose(table, paragraphs)]
     return Search([hull(line.box for line in lines) for lines in places], found, _chosen(likely))
+
+
+def _given(page: Page, answers: Sequence[Passage]) -> list[Candidate]:
+    """The candidates that bring their own region."""
+    given = [table for grid in page.grids for table in from_rules(grid, page)]
+    given += [table for zone in page.zones if zone.kind == "table" for table in from_layout_model(zone, page)]
+    return [*given, *from_vision_model(answers, page)]
 
 
 def _in_paragraphs(answers: Sequence[Passage]) -> set[Word]:
@@ -72,12 +77,7 @@ def score(signs: dict[str, float]) -> float:
 
 def _chosen(found: Sequence[Candidate]) -> list[Candidate]:
     """The set with no word twice that puts most cells, by their scores, in their places."""
-    best: dict[frozenset[object], Candidate] = {}
-    forms = [table for table in found if _is_form(table)]
-    for table in sorted(found, key=lambda table: table.score):
-        if table in forms or (len(table.cells) > 1 and table.score > _least_score(table, forms)):
-            best[frozenset(table.places)] = table
-    tables = sorted(best.values(), key=lambda table: table.box.y0)
+    tables = _good_enough(found)
     # Going down the page: the best choice so far, for each set of later tables that it rules out. A set is a bit mask.
     choices: dict[int, tuple[float, int]] = {0: (0, 0)}
     for n, table in enumerate(tables):
@@ -95,6 +95,16 @@ def _chosen(found: Sequence[Candidate]) -> list[Candidate]:
                 choices.setdefault(barred, (worth, taken))
     taken = max(choices.values())[1]
     return sorted((table for n, table in enumerate(tables) if taken >> n & 1), key=_worth, reverse=True)
+
+
+def _good_enough(found: Sequence[Candidate]) -> list[Candidate]:
+    """The best for each set of words, from the top of the page down."""
+    best: dict[frozenset[object], Candidate] = {}
+    forms = [table for table in found if _is_form(table)]
+    for table in sorted(found, key=lambda table: table.score):
+        if table in forms or (len(table.cells) > 1 and table.score > _least_score(table, forms)):
+            best[frozenset(table.places)] = table
+    return sorted(best.values(), key=lambda table: table.box.y0)
 
 
 def _share_a_word(a: Candidate, b: Candidate) -> bool:

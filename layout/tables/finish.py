@@ -46,7 +46,12 @@ def _blank_bands(box: Box, page: Page) -> list[Box]:
     bands = [band for band in blank_rows(rules, writing, page.glyph) if band.height < reach]
     kept = [band for band in bands if box.y0 < band.cy < box.y1 and band.height > LOWEST_ROW * page.glyph]
 
-    levels = [rule.cy for rule in rules if rule.cy < box.y1 + reach]
+    return kept + _trailing(bands, [rule.cy for rule in rules if rule.cy < box.y1 + reach], box)
+
+
+def _trailing(bands: list[Box], levels: list[float], box: Box) -> list[Box]:
+    """The bands that follow the table's last row at the pitch of its rules, which are at `levels`."""
+    kept = []
     bottom = min((y for y in levels if y > box.y1 - TOUCHING), default=box.y1)
     pitches = [b - a for a, b in pairwise(y for y in levels if y <= bottom)]
     for band in bands:

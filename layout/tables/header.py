@@ -115,6 +115,11 @@ def _has_values(table: Candidate, rows: Sequence[Row], n: int, page: Page) -> bo
     if n >= min(MOST_ROWS, len(rows) - 1):
         return True
 
+    return _are_data(table, rows, n, figures, page)
+
+
+def _are_data(table: Candidate, rows: Sequence[Row], n: int, figures: list[Slot], page: Page) -> bool:
+    """Whether the `figures` of row `n` belong with the rows below."""
     below = [slot for lower in rows[n + 1 : n + 1 + ROWS_COMPARED] for slot in lower]
     is_like_below = _are_alike(table, figures, below)
     amounts = [slot for slot in figures if _is_amount(table, slot)]
@@ -122,7 +127,7 @@ def _has_values(table: Candidate, rows: Sequence[Row], n: int, page: Page) -> bo
         return is_like_below and not _are_year_headings(table, figures, below)
 
     has_cents = any(_shape(table.texts[slot]).endswith((".00", ",00")) for slot in amounts)
-    if len(row) <= 2 or (has_cents and is_like_below) or _is_under_a_header(table, rows, n, page):
+    if len(rows[n]) <= 2 or (has_cents and is_like_below) or _is_under_a_header(table, rows, n, page):
         return True
     is_under_group = n > 0 and _has_group(rows[n - 1])
     are_headings = _is_set_off(table, rows, n, page) or (is_under_group and not is_like_below)

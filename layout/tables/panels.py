@@ -95,8 +95,7 @@ def _distinct(strips: dict[Gap, int], slack: float) -> dict[Gap, int]:
 
 def _unrelated(gutter: Box, lines: Sequence[Line], rules: Sequence[Box], glyph: float) -> float:
     """How much speaks for two things, and against two columns of one table."""
-    left = [[chunk for chunk in line.chunks if chunk.box.cx < gutter.cx] for line in lines]
-    right = [[chunk for chunk in line.chunks if chunk.box.cx >= gutter.cx] for line in lines]
+    left, right = _sides(gutter, lines)
     fewer, more = sorted(sum(map(bool, side)) for side in (left, right))  # lines with writing
     if fewer < 2 or not (_has_columns(left) or _has_columns(right)):
         return 0
@@ -106,6 +105,12 @@ def _unrelated(gutter: Box, lines: Sequence[Line], rules: Sequence[Box], glyph: 
     restarts = sum(_starts_again(a, b) for a, b in shared) / max(1, len(shared))
     two_lists = 0.7 * restarts + 0.5 * (1 - len(shared) / more) if restarts else 0
     return max(not_level, prose, two_lists, _rules_ending(gutter, rules, glyph))
+
+
+def _sides(gutter: Box, lines: Sequence[Line]) -> tuple[list[list[Chunk]], list[list[Chunk]]]:
+    left = [[chunk for chunk in line.chunks if chunk.box.cx < gutter.cx] for line in lines]
+    right = [[chunk for chunk in line.chunks if chunk.box.cx >= gutter.cx] for line in lines]
+    return left, right
 
 
 def _has_columns(side: Side) -> bool:

@@ -182,14 +182,20 @@ def _parts(run: range, lines: Sequence[Line]) -> Iterator[Sequence[Line]]:
     while pitches.get(end, FAR) < min(TIGHT, 1.1 * usual) and not _is_row(lines[end]):
         end += 1
 
-    first_amounts = next((n for n in run if _has_amounts(lines[n])), run.start)
-    breaks = [n for n in run[1:] if pitches[n] > max(BREAK, WIDER * usual)]
-    in_head = [n for n in breaks if n <= first_amounts]
-    in_body = [n for n in breaks if n > first_amounts]
+    in_head, in_body = _breaks(run, lines, pitches, usual)
     cuts = sorted(sorted(in_body, key=lambda n: -pitches[n])[:2])  # the two widest
     for start in {top, run.start, *in_head[-1:]}:
         yield from (lines[start:stop] for stop in {run.stop, end, *cuts})
     yield from (lines[start:stop] for start, stop in pairwise([*cuts, run.stop]))
+
+
+def _breaks(run: range, lines: Sequence[Line], pitches: dict[int, float], usual: float) -> tuple[list[int], list[int]]:
+    """The lines with a wide gap above them: up to the first amounts, and after."""
+    first_amounts = next((n for n in run if _has_amounts(lines[n])), run.start)
+    breaks = [n for n in run[1:] if pitches[n] > max(BREAK, WIDER * usual)]
+    in_head = [n for n in breaks if n <= first_amounts]
+    in_body = [n for n in breaks if n > first_amounts]
+    return in_head, in_body
 
 
 def _top_of_headings(start: int, lines: Sequence[Line], pitches: dict[int, float]) -> int:

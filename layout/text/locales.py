@@ -53,12 +53,15 @@ def shown_by(texts: Sequence[str]) -> Locale:
     local = [f"{language}-{name}" for name in territories if re.search(lists["territories"][name]["shown_by"], whole)]
     for tags in (local, lists["languages"][language]["usual"]):
         if tags := [tag for tag in tags if _convention(tag).agrees(shown)]:
-            parts = zip(*map(_convention, tags), strict=True)
-            usual = Convention(
-                *(part[0] if len(set(part)) == 1 and count >= SETTLING_WORDS else None for part in parts)
-            )
+            usual = _shared(tags) if count >= SETTLING_WORDS else Convention()
             return Locale(language if tags[1:] else tags[0], shown, usual)
     return Locale(language, shown)
+
+
+def _shared(tags: list[str]) -> Convention:
+    """What all of these locales do alike."""
+    parts = zip(*map(_convention, tags), strict=True)
+    return Convention(*(part[0] if len(set(part)) == 1 else None for part in parts))
 
 
 def dates_that_tell(text: str) -> Iterator[Date]:

@@ -123,10 +123,14 @@ def _quantities(column: dict[int, Number], heading: list[str], locale: Locale) -
         return {}
     has_codes = any(one.is_bare and _ZERO_LED.match(one.digits) for one in column.values())
     kept = {row: one for row, one in column.items() if not (has_codes and one.is_bare) and not is_code(one)}
-    labels = [one for one in kept.values() if one.may_be_label]
+    return {} if _are_labels(list(kept.values()), locale) else kept
+
+
+def _are_labels(numbers: list[Number], locale: Locale) -> bool:
+    labels = [one for one in numbers if one.may_be_label]
     widths = {one.digits.index(" ") for one in labels if " " in one.digits}
     are_grouped = len(widths) > 1 or (widths - {3} and locale.shown.over(locale.usual).mark == ",")
-    return kept if len(labels) < len(kept) or are_grouped else {}
+    return len(labels) == len(numbers) and not are_grouped
 
 
 def is_code(number: Number) -> bool:

@@ -99,9 +99,7 @@ def strips(
 def _bands(rendered: RenderedPage, words: Sequence[Word]) -> list[tuple[NDArray[np.int64], float]]:
     """The pixel rows of each line, and how good a place to cut there is above it."""
     margin = MARGIN * rendered.glyph
-    boxes = [word.box for word in words if not word.mark]
-    found = spans((box.y0 + 0.2 * box.height, box.y1 - 0.2 * box.height) for box in boxes)
-    lines = [hull(box for box in boxes if top <= box.cy <= bottom) for top, bottom in found]
+    lines = _lines(words)
     bands, reached = [], 0
     for index, line in enumerate(lines):
         above = lines[index - 1] if index else None
@@ -117,6 +115,12 @@ def _bands(rendered: RenderedPage, words: Sequence[Word]) -> list[tuple[NDArray[
         gap = min(line.y0 - above.y1, 2 * rendered.glyph) / rendered.glyph if above else 0
         bands.append((rows[rows < rendered.box.height], gap + bool(between)))
     return bands
+
+
+def _lines(words: Sequence[Word]) -> list[Box]:
+    boxes = [word.box for word in words if not word.mark]
+    found = spans((box.y0 + 0.2 * box.height, box.y1 - 0.2 * box.height) for box in boxes)
+    return [hull(box for box in boxes if top <= box.cy <= bottom) for top, bottom in found]
 
 
 def _stacks(bands: list[tuple[NDArray[np.int64], float]], height: float) -> list[list[NDArray[np.int64]]]:

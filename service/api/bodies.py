@@ -48,22 +48,27 @@ async def order_of(
     if not key:  # a repeat of an accepted request is answered even when the queue is full
         await run_in_threadpool(intake.check_room, store, owner, 1, 0)
     async with _form(body) as form:
-        files = [part for part in form.getlist(file_field) if isinstance(part, UploadFile)]
-        uploads: list[Upload | Address] = [
-            Upload(file.filename or "upload", file.file) for file in files if file.filename or file.size
-        ]
-        uploads += await _addresses(form, store)
-        if not uploads:
-            how = f"as multipart/form-data, as curl -F {file_field}=@claim.pdf does"
-            strays = [name for name, part in form.multi_items() if isinstance(part, UploadFile) and name != file_field]
-            where = f"`{file_field}`" + (f", not {strays[0][:100]!r}" if strays else "")
-            raise BadOption("file_needed", f"Send a file in the field {where}, {how}, or its address in `file_url`.")
+        uploads = await _uploads(form, store, file_field)
         others = [(name, part) for name, part in form.multi_items() if name != file_field or isinstance(part, str)]
         fields = await _fields([(name, part) for name, part in others if name != "file_url"])
         usual = store.settings.mode or ("model" if service_has_model(store.settings) else "native")
         options = replace(Options(usual), **fields.options)
         await check(store, fields)
         yield Order(owner, options, base_url(request, store), fields.webhook_url, fields.echo, key), uploads
+
+
+async def _uploads(form: FormData, store: Store, file_field: str) -> list[Upload | Address]:
+    files = [part for part in form.getlist(file_field) if isinstance(part, UploadFile)]
+    uploads: list[Upload | Address] = [
+        Upload(file.filename or "upload", file.file) for file in files if file.filename or file.size
+    ]
+    uploads += await _addresses(form, store)
+    if not uploads:
+        how = f"as multipart/form-data, as curl -F {file_field}=@claim.pdf does"
+        strays = [name for name, part in form.multi_items() if isinstance(part, UploadFile) and name != file_field]
+        where = f"`{file_field}`" + (f", not {strays[0][:100]!r}" if strays else "")
+        raise BadOption("file_needed", f"Send a file in the field {where}, {how}, or its address in `file_url`.")
+    return uploads
 
 
 async def changes(request: Request, store: Store) -> tuple[dict[str, Any], dict[str, Any]]:

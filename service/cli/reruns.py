@@ -7,11 +7,14 @@ from whiteout.errors import RefusedFile
 from workers.config.page_ranges import page_numbers
 
 
+def _has_failures(result: Result) -> bool:
+    reasons = {region.reason for page in result.pages for region in page.unread}
+    return "model_error" in reasons or any(page.status == "failed" for page in result.pages)
+
+
 def still_stands(result: Result, sha256: str, options: Mapping[str, object]) -> bool:
     """Not if a page failed or the model did, since another try may well do better."""
-    if result.file.sha256 != sha256 or any(page.status == "failed" for page in result.pages):
-        return False
-    if any(region.reason == "model_error" for page in result.pages for region in page.unread):
+    if result.file.sha256 != sha256 or _has_failures(result):
         return False
     differs = any(result.engine.options.get(name) != options.get(name) for name in ("schema", "locale"))
     if differs or _is_worth_another_try(result.extraction):

@@ -91,17 +91,20 @@ class Evidence:
             if character.isalnum():
                 self._end_filler()
             elif not character.isspace():
-                self._filler = self._filler[-1000:] + character
-                is_alone = len(self._filler) == 1 and not self._held.strip() and not self._word_budget.previous
-                if is_alone and self._marks and self._has_room:
-                    self._marks -= 1  # a cell that holds a dash or a tick
-                    self.credit += 1
+                self._add_filler(character)
         self._held += text
         parts = atoms(self._held)
         growing = parts and len(self._held) < LONGEST_WORD and any(map(str.isalnum, self._held[-2:]))
         cut = parts[-1].start if growing else len(self._held)
         self._settle(self._held[:cut])
         self._held = self._held[cut:]
+
+    def _add_filler(self, character: str) -> None:
+        self._filler = self._filler[-1000:] + character
+        is_alone = len(self._filler) == 1 and not self._held.strip() and not self._word_budget.previous
+        if is_alone and self._marks and self._has_room:
+            self._marks -= 1  # a cell that holds a dash or a tick
+            self.credit += 1
 
     def _end_filler(self) -> None:
         if self._leaders and self.in_real_leader and self._filler[-1] not in "_-":

@@ -53,6 +53,9 @@ class ArrayFiller:
                 self._write(grid, sample(grid), prompts.ROWS)
                 if self._examples(grid):
                     self._mirror(grid)
+        self._flag_faults()
+
+    def _flag_faults(self) -> None:
         if self._faults and not (sources(self.items) and self._listing.has_ended_well):  # only rows vouch for the rest
             self._flag(self._faults[0])
         if (invented := self._written.invented) and not self.copies:

@@ -63,10 +63,7 @@ def _fairly(session: Session, lane: str, slots: int, free: int, busy: list[Task]
     owners, flows = Counter(task.owner for task in busy), Counter(task.flow for task in busy)
     most = max(1, int(slots * RECEIVER_SHARE)) if lane == "webhooks" else math.inf
     has_suspect = any(task.losses >= SUSPECT for task in busy)
-    ready = select(Task).where(Task.state == "ready", Task.lane == lane).order_by(Task.turn, Task.id).limit(free)
-    ready = ready.where(Task.flow.not_in([flow for flow in flows if flows[flow] >= most]))
-    ready = ready.where(Task.losses < SUSPECT) if has_suspect else ready
-    lines = {owner: list(session.scalars(ready.where(Task.owner == owner))) for owner in _owners(session, lane)}
+    lines = _ready(session, lane, free, [flow for flow in flows if flows[flow] >= most], has_suspect)
     while free and (waiting := [owner for owner in lines if lines[owner]]):
         task = lines[min(waiting, key=lambda owner: (owners[owner], random.random()))].pop(0)
         if flows[task.flow] < most and not (has_suspect and task.losses >= SUSPECT):
@@ -75,6 +72,14 @@ def _fairly(session: Session, lane: str, slots: int, free: int, busy: list[Task]
             flows[task.flow] += 1
             free -= 1
             yield task
+
+
+def _ready(session: Session, lane: str, free: int, full: list[str], has_suspect: bool) -> dict[str, list[Task]]:
+    """Each owner's next tasks, less those of the flows that are `full`."""
+    ready = select(Task).where(Task.state == "ready", Task.lane == lane).order_by(Task.turn, Task.id).limit(free)
+    ready = ready.where(Task.flow.not_in(full))
+    ready = ready.where(Task.losses < SUSPECT) if has_suspect else ready
+    return {owner: list(session.scalars(ready.where(Task.owner == owner))) for owner in _owners(session, lane)}
 
 
 def _owners(session: Session, lane: str) -> Iterator[str]:

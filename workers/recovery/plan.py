@@ -66,14 +66,8 @@ class Planner:
 
     def _retry(self, number: int) -> Iterator[list[Step]]:
         """The widest strategy still in play that has something new to send."""
-        wanted = sum(word.ink for word in self._ledger.wanted)
         is_last = 1 < number == self._last
-        stuck = wanted > (1 - GOOD_ROUND) * self._wanted_before
-        if is_last:
-            del self._ladder[:-1]
-        elif number > 1 and (stuck or self._ledger.coverage > 1 - SCRAPS):
-            self._ladder = self._ladder[1:] or self._ladder
-        self._wanted_before = wanted
+        self._narrow(number, is_last)
 
         rendered, masked, sent = self._ledger.rendered, masks_of(self._ledger), len(self._sent)
         image = masks.white_out(rendered, masked, self._ledger.wanted)
@@ -86,6 +80,16 @@ class Planner:
             yield from self._round(number, strategy, cut, masked)
             if len(self._sent) > sent:
                 return
+
+    def _narrow(self, number: int, is_last: bool) -> None:
+        """Drop the widest strategy if the last round gained little, or little is left. The last round keeps one."""
+        wanted = sum(word.ink for word in self._ledger.wanted)
+        stuck = wanted > (1 - GOOD_ROUND) * self._wanted_before
+        if is_last:
+            del self._ladder[:-1]
+        elif number > 1 and (stuck or self._ledger.coverage > 1 - SCRAPS):
+            self._ladder = self._ladder[1:] or self._ladder
+        self._wanted_before = wanted
 
     def _cut(self, tile: Tile, strategy: Strategy, image: Pixels, parts: int) -> list[Piece]:
         rendered, inside = self._ledger.rendered, set(tile.words)

@@ -143,11 +143,7 @@ def _once_each(words: list[Word]) -> list[Word]:
 
 def _with_widgets(page: Any, words: list[Word], scale: float) -> list[Word]:
     """A tick box is one word, whatever is drawn in it. So is a comb field, which has a box for each character."""
-    fields = [
-        (widget.field_type in BUTTONS and _state(page, widget), Box(*(widget.rect * page.rotation_matrix * scale)))
-        for widget in page.widgets()
-        if widget.field_type in BUTTONS or widget.field_flags & pymupdf.PDF_TX_FIELD_IS_COMB
-    ]
+    fields = _boxed_fields(page, scale)
     inside: list[list[Word]] = [[] for _ in fields]
     kept: list[Word] = []
     for word, over in zip(words, holders([box for _, box in fields], [word.box for word in words]), strict=True):
@@ -160,6 +156,18 @@ def _with_widgets(page: Any, words: list[Word], scale: float) -> list[Word]:
             text, ink = "".join(word.text for word in found), sum(word.ink for word in found)
             kept.append(replace(found[0], box=hull(word.box for word in found), text=text, ink=ink))
     return kept
+
+
+def _boxed_fields(page: Any, scale: float) -> list[tuple[str, Box]]:
+    """The tick boxes, each with its state, and the comb fields."""
+    return [
+        (
+            _state(page, widget) if widget.field_type in BUTTONS else "",
+            Box(*(widget.rect * page.rotation_matrix * scale)),
+        )
+        for widget in page.widgets()
+        if widget.field_type in BUTTONS or widget.field_flags & pymupdf.PDF_TX_FIELD_IS_COMB
+    ]
 
 
 def _with_links(page: Any, words: list[Word], scale: float) -> list[Word]:

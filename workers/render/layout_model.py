@@ -65,11 +65,15 @@ def _zones(page: Any, scale: float) -> list[Zone]:
         zones += [Zone("table", hull(box for _, box in cells), cells)] if cells else []
     groups = [group for group in page.layout_information or [] if group["class_name"] != "table"]
     zones += [Zone(KINDS.get(group["class_name"], "text"), pixels(group["group_bbox"])) for group in groups]
+    images = [pixels(image["bbox"]) for image in page.get_image_info()[:MOST_IMAGES]]
+    return zones + _logos(images, zones, pixels(page.rect), scale)
+
+
+def _logos(images: list[Box], zones: list[Zone], page: Box, scale: float) -> list[Zone]:
+    """The small images that the model overlooks."""
     pictures = [zone.box for zone in zones if zone.kind == "picture"]
-    for box in (pixels(image["bbox"]) for image in page.get_image_info()[:MOST_IMAGES]):  # it overlooks logos
-        is_small = LOGO[0] < min(box.width, box.height) / scale and box.area < LOGO[1] * pixels(page.rect).area
-        zones += [Zone("picture", box)] if is_small and not any(other.holds(box) for other in pictures) else []
-    return zones
+    small = [box for box in images if LOGO[0] < min(box.width, box.height) / scale and box.area < LOGO[1] * page.area]
+    return [Zone("picture", box) for box in small if not any(other.holds(box) for other in pictures)]
 
 
 @contextmanager

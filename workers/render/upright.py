@@ -83,13 +83,18 @@ def _quarters(grey: Pixels, lines: Sequence[TextLine]) -> int:
     for quarters, found in ways:
         room = sum(line.length / line.height for line in found)  # in squares, each of which holds a few letters
         if room * FULL > most:
-            samples = sorted(found, key=lambda line: abs(line.length / line.height - 6))[:SAMPLES]
-            read = [one for line in samples for one in recognise(line.crop(grey)) if one.text.isalnum()]
-            legible = sum(-1 if one.confidence < SURE else one.text not in SYMMETRIC for one in read)
-            density = legible / sum(line.length / line.height for line in samples)
+            density = _density(grey, found)
             if room * density > most and (density > DEBRIS or not quarters):
                 best, most = quarters, 1.2 * room * density
     return best
+
+
+def _density(grey: Pixels, lines: list[TextLine]) -> float:
+    """The letters that OCR is sure of in a sample, for each square of line."""
+    samples = sorted(lines, key=lambda line: abs(line.length / line.height - 6))[:SAMPLES]
+    read = [one for line in samples for one in recognise(line.crop(grey)) if one.text.isalnum()]
+    legible = sum(-1 if one.confidence < SURE else one.text not in SYMMETRIC for one in read)
+    return legible / sum(line.length / line.height for line in samples)
 
 
 def _zoom(page: Raster, lines: Sequence[TextLine]) -> float:

@@ -88,6 +88,10 @@ def _painted_over(page: Any, letters: Sequence[Letter], scale: float) -> list[Le
         last = max((drawn[n][0] for n in others), default=order)
         if any(order < paints[n][0] < last and paints[n][1].y_overlap(box) > 0.5 * box.height for n in near):
             covered.add((chr(code), round(a * x + c * y + e), round(b * x + d * y + f)))
+    return _first_at(covered, letters)
+
+
+def _first_at(covered: set[tuple[str, int, int]], letters: Sequence[Letter]) -> list[Letter]:
     seen: set[tuple[str, int, int]] = set()
     hidden = []
     for letter in letters:  # the same letter may be typed again in the very same place

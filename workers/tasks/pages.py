@@ -50,19 +50,28 @@ def read(lease: Lease, model: Model, renderers: Renderers) -> None:
         except (RenderFailed, RefusedFile) as error:
             return give_up(lease, problem_of(error))
     attempts = result.page.attempts
-    if attempts and _met_trouble(last := attempts[-1]):
-        if last.error and last.error.code in TURNED_AWAY:
-            model.turned_away((job.id, page.number), last.error.code)
-        if model.problem or not model.check(reading=True) or model.outages > outages:
-            return lease.postpone(0)
-        is_unanswered = last.error or not any(attempt.output_tokens for attempt in attempts)
-        if is_unanswered and lease.task.failures + 1 < MOST_FAILURES:
-            return lease.postpone(0, failures=1)
-    elif attempts:
-        model.read_one()
+    if attempts and _is_postponed(lease, model, attempts, (job.id, page.number), outages):
+        return None
     hide_addresses([result.page.error, result.page.fallback, *(one.error for one in attempts)], store.settings)
     lease.persist(witness.store_images)
     return _store(lease, result, earlier, engine_info(reader, options))
+
+
+def _is_postponed(lease: Lease, model: Model, attempts: list[Attempt], page: tuple[str, int], outages: int) -> bool:
+    """Tells `model` how the page went, and puts the page off if the server may be at fault."""
+    if _met_trouble(last := attempts[-1]):
+        if last.error and last.error.code in TURNED_AWAY:
+            model.turned_away(page, last.error.code)
+        if model.problem or not model.check(reading=True) or model.outages > outages:
+            lease.postpone(0)
+            return True
+        is_unanswered = last.error or not any(attempt.output_tokens for attempt in attempts)
+        if is_unanswered and lease.task.failures + 1 < MOST_FAILURES:
+            lease.postpone(0, failures=1)
+            return True
+    else:
+        model.read_one()
+    return False
 
 
 def give_up(lease: Lease, error: Problem) -> None:

@@ -25,10 +25,7 @@ _NUMBER = re.compile(r"[-($€£¥₹#]*([\dOolI.,:/-]*\d[\dOo.,:/-]*)(?:[AaPp][
 
 def in_context(characters: list[Character], ink: LineInk, box: Box) -> list[Character]:
     """`characters` are one word's, and `box` is its own in the line's crop."""
-    if _SQUARE_DIGITS.fullmatch("".join(one.text for one in characters)):
-        characters = [_likeliest_digit(one) if one.text.isalpha() else one for one in characters]
-    if not any(one.text.isalpha() and unicodedata.east_asian_width(one.text) == "W" for one in characters):
-        characters = [_as(one, _narrow(one.text)) for one in characters]
+    characters = _in_own_script(characters)
     text = "".join(one.text[0] for one in characters)
     characters = list(characters)
     if found := _BEFORE_AMOUNT.fullmatch(text):
@@ -43,6 +40,15 @@ def in_context(characters: list[Character], ink: LineInk, box: Box) -> list[Char
     for n in (found.start() for found in _SEPARATOR.finditer(text)):
         characters[n] = _by_its_tail(characters[n], blobs, ink)
     return _with_raised(characters, blobs, ink)
+
+
+def _in_own_script(characters: list[Character]) -> list[Character]:
+    """With no ideograph among digits, and no full-width sign among narrow letters."""
+    if _SQUARE_DIGITS.fullmatch("".join(one.text for one in characters)):
+        characters = [_likeliest_digit(one) if one.text.isalpha() else one for one in characters]
+    if not any(one.text.isalpha() and unicodedata.east_asian_width(one.text) == "W" for one in characters):
+        characters = [_as(one, _narrow(one.text)) for one in characters]
+    return characters
 
 
 def _by_its_tail(separator: Character, blobs: list[Box], ink: LineInk) -> Character:

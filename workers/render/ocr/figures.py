@@ -49,17 +49,12 @@ def is_skipped_again(ink: LineInk, box: Box) -> bool:
 
 def settled(word: Word, ink: LineInk, box: Box, characters: list[Character]) -> Word:
     """`box` is the word's in the line's crop. A figure that further readings do not settle is marked unsure."""
-    first = _Reading(characters, ink, box)
-    readings = [first]
-    if first.confidence < CERTAIN or first.is_odd:
-        readings.append(_again(ink.cleaned, ink, box, 0.3, 1.3))
-        if readings[1].figure != first.figure or first.is_odd:
-            readings.append(_again(ink.image, ink, box, 0.15, 1.0))
+    readings = _readings(_Reading(characters, ink, box), ink, box)
 
     def support(reading: _Reading) -> tuple[bool, float]:
         return not reading.is_odd, sum(other.confidence for other in readings if other.figure == reading.figure)
 
-    best = max(readings, key=lambda reading: (*support(reading), reading is first))
+    best = max(readings, key=lambda reading: (*support(reading), reading is readings[0]))
     agreeing = [reading.confidence for reading in readings if reading.figure == best.figure]
     rivals = [reading for reading in readings if reading.figure != best.figure and not reading.is_odd]
     confidence = max(agreeing)
@@ -87,6 +82,16 @@ class _Reading:
         is_fraction = bool(re.search(r"\d\d/\d", self.text)) and _has_small_digits(ink.within(box.x0, box.x1))
         lacks_point = _points(ink.within(box.x0, box.x1)) > sum(map(self.text.rstrip(".,").count, ".,:;"))
         self.is_odd = bool(self.skipped or _IMPOSSIBLE.search(self.text)) or is_fraction or lacks_point or not self.text
+
+
+def _readings(first: _Reading, ink: LineInk, box: Box) -> list[_Reading]:
+    """A second if the first is unsure, and a third if the two differ."""
+    readings = [first]
+    if first.confidence < CERTAIN or first.is_odd:
+        readings.append(_again(ink.cleaned, ink, box, 0.3, 1.3))
+        if readings[1].figure != first.figure or first.is_odd:
+            readings.append(_again(ink.image, ink, box, 0.15, 1.0))
+    return readings
 
 
 def _again(image: Pixels, ink: LineInk, box: Box, margin: float, stretch: float) -> _Reading:

@@ -40,8 +40,12 @@ def read_pixels(surface: Surface, typed: Sequence[Word], is_scan: bool) -> tuple
     words = without_rule_pieces(words, surface.grey, glyph)
     words = without_strays(with_usual_separators(words), typed, glyph, is_scan)
     words = with_blots(without_drawings(words, writing, glyph))
-    drawn = [word.box for word in words if word.mark and not word.text and word.box.height > 1.5 * glyph]
-    art = writing.outside([word.box for word in words if word.text]).art
+    return _apart_from_drawings(words, surface)
+
+
+def _apart_from_drawings(words: list[Word], surface: Surface) -> tuple[list[Word], list[Box]]:
+    drawn = [word.box for word in words if word.mark and not word.text and word.box.height > 1.5 * surface.glyph]
+    art = surface.writing.outside([word.box for word in words if word.text]).art
     return [word for word in words if word.text or word.box not in drawn], drawn + [blob.box for blob in art]
 
 

@@ -9,6 +9,7 @@ from itertools import pairwise
 
 import numpy as np
 
+from layout.boxes import Box
 from layout.page.line_ink import LineInk, is_lone_dash
 from layout.page.pictures import is_drawing
 from layout.page.rendered import Style, Word
@@ -27,6 +28,12 @@ LEGIBLE = 0.7  # a word's mean confidence, in which ink that was passed over cou
 _AMOUNT = re.compile(r"\d[.,]\d\d")
 
 
+def _is_legible(own: list[Character], ink: LineInk, box: Box) -> bool:
+    skipped = figures.passed_over(ink, box, own)
+    is_foreign = skipped and sum(one.text.isalpha() for one in own) > 1 and figures.is_skipped_again(ink, box)
+    return bool(own) and not is_foreign and sum(one.confidence for one in own) >= LEGIBLE * (len(own) + skipped)
+
+
 def read_line(ink: LineInk, glyph: float) -> list[Word]:
     """Ink that gave no legible text is a word with none, and a mark if it looks like no writing."""
     characters = _recognised(ink)
@@ -37,9 +44,7 @@ def read_line(ink: LineInk, glyph: float) -> list[Word]:
         if len(own) < 2 and is_lone_dash(box, pixels, glyph) and not (own and own[0].text in DASHES + "_"):
             own = [Character("-", box.cx, figures.CERTAIN, {})]  # with no letters beside it, it may be read as a 1
         own = in_context(own, ink, box)
-        skipped = figures.passed_over(ink, box, own)
-        is_foreign = skipped and sum(one.text.isalpha() for one in own) > 1 and figures.is_skipped_again(ink, box)
-        if own and not is_foreign and sum(one.confidence for one in own) >= LEGIBLE * (len(own) + skipped):
+        if _is_legible(own, ink, box):
             word = replace(
                 word, source="ocr", text="".join(one.text for one in own), confidence=min(one.confidence for one in own)
             )
