@@ -112,5 +112,5 @@ def _add(session: Session, deliveries: list[Delivery]) -> None:
 
 def _queue(session: Session, deliveries: list[Delivery]) -> None:
     for (owner, url), same in groupby(deliveries, lambda delivery: (delivery.owner, delivery.url)):
-        flow = f"{owner} {parse(url).host.rstrip('.')}"  # whatever the port
+        flow = parse(url).host.rstrip(".")  # whatever the port, and whoever the owner
         queue.add(session, "deliver", owner, flow, [(delivery.job_id, delivery.id) for delivery in same])

@@ -5,6 +5,7 @@ from contextlib import suppress
 from dataclasses import replace
 from typing import Any, NamedTuple
 
+from pydantic_core import from_json
 from sqlalchemy import select
 from sqlalchemy.orm import Session
 
@@ -19,6 +20,7 @@ from workers.render.processes import Renderers
 from workers.store.store import Store
 from workers.store.tables import Job, Page
 
+REOPENED_AT_ONCE = 100
 WHOLE = ("clean", "recovered")
 DISCARDING = "A retry would discard them. To allow that, add ?discard_corrections=true."
 
@@ -60,28 +62,41 @@ def retry_batch(
     columns: dict[str, Any],
     discard: bool = False,
 ) -> None:
-    """Those of its jobs that can gain. They reopen together, or the batch could end between two of them."""
+    """Those of its jobs that can gain. Unless `discard`, those that a reviewer has approved are passed by."""
     with store.database.read() as session:
         finding.batch(session, owner, batch_id)
-    plans, reopened, has_corrections = [], 0, False
+    plans, has_corrections = [], False
     for job in (job for some in finding.members(store.database, batch_id) for job in some):
+        if not discard and job.review and job.review.get("approved_at"):
+            continue
         try:
             plans.append(_plan(store, renderers, owner, job.id, options, discard))
         except (Conflict, NotFound, RefusedFile) as refusal:
             has_corrections |= refusal.code == "has_corrections"
     check_room(store, owner, len(plans), 0)
-    with store.database.write() as session:
-        batch = finding.batch(session, owner, batch_id, lock=True)
-        for plan in plans:
-            with suppress(Conflict, NotFound):
-                _reopen(session, owner, plan, options, columns)
-                reopened += 1
-        if not reopened and has_corrections:
-            raise Conflict("has_corrections", f"The only jobs that can gain have corrections. {DISCARDING}")
-        if not reopened:
-            raise Conflict("nothing_to_retry", "No job of the batch that has ended can gain by a retry.")
-        for name, value in columns.items():
-            setattr(batch, name, value)
+    if _reopen_all(store, owner, batch_id, plans, options, columns):
+        return
+    if has_corrections:
+        raise Conflict("has_corrections", f"The only jobs that can gain have corrections. {DISCARDING}")
+    raise Conflict("nothing_to_retry", "No job of the batch that has ended can gain by a retry.")
+
+
+def _reopen_all(
+    store: Store, owner: str, batch_id: str, plans: list[_Plan], options: dict[str, Any], columns: dict[str, Any]
+) -> int:
+    """Some at a time: few enough for other writers to get their turn, and too many for the batch to end meanwhile."""
+    reopened = 0
+    for start in range(0, len(plans), REOPENED_AT_ONCE):
+        with store.database.write() as session:
+            batch = finding.batch(session, owner, batch_id, lock=True)
+            for plan in plans[start : start + REOPENED_AT_ONCE]:
+                with suppress(Conflict, NotFound):
+                    _reopen(session, owner, plan, options, columns)
+                    reopened += 1
+            for name, value in columns.items() if reopened else ():
+                setattr(batch, name, value)
+        store.database.let_others_write()
+    return reopened
 
 
 def _plan(store: Store, renderers: Renderers, owner: str, job_id: str, options: dict[str, Any], discard: bool) -> _Plan:
@@ -132,7 +147,10 @@ def _unread(session: Session, job: Job, options: dict[str, Any], discard: bool) 
         raise Conflict("job_not_finished", f"The job is {job.state}. Wait for it to end, or cancel it.")
     pages = session.execute(select(Page.number, Page.status).where(Page.job_id == job.id))
     numbers = [number for number, status in pages if status not in WHOLE]
-    may_fill = options.get("schema") or (job.options.get("schema") and job.needs_review)
+    recovered = select(Page.number, Page.result).where(Page.job_id == job.id, Page.status == "recovered")
+    numbers += [n for n, result in session.execute(recovered) if result and from_json(result)["page"].get("fallback")]
+    has_own_schema = isinstance(job.options.get("schema"), dict)  # a built-in one would give the same again
+    may_fill = options.get("schema") or (has_own_schema and job.needs_review)
     if job.result_key and not numbers and not may_fill and not options.get("locale"):
         raise Conflict("nothing_to_retry", "Every page of the job is whole.")
     if job.is_corrected and not discard:

@@ -9,11 +9,12 @@ from whiteout.errors import Conflict, NotFound, Unavailable
 from workers import queue
 from workers.jobs import finding, lifecycle, names
 from workers.jobs.views import UNFINISHED
-from workers.store.database import Now
+from workers.store.database import Now, now
 from workers.store.store import Store
 from workers.store.tables import Batch, DeletedFile, Delivery, Job, Task
 
 EXPIRED_AT_ONCE, PURGED_AT_ONCE = 200, 50
+DAY = 86_400
 
 
 def cancel_job(store: Store, owner: str, job_id: str) -> Job:
@@ -43,11 +44,12 @@ def cancel_batch(store: Store, owner: str, batch_id: str) -> None:
         store.database.let_others_write()
 
 
-def delete_job(store: Store, owner: str, job_id: str, finished_at: float | None = None) -> None:
-    """With `finished_at`, only if the job has not been retried since."""
+def delete_job(store: Store, owner: str, job_id: str, days: float | None = None) -> None:
+    """With `days`, only if it, or its batch, ended longer ago: a retry may just have reopened either."""
     with store.database.write() as session:
         job = finding.job_to_change(session, owner, job_id)
-        if finished_at not in (None, job.finished_at):
+        end = (finding.batch(session, owner, job.batch_id) if job.batch_id else job).finished_at
+        if days is not None and (end is None or end >= now(session) - days * DAY):
             return
         if job.batch_id:
             session.add(DeletedFile(batch_id=job.batch_id, serial=job.serial, name=job.name))
@@ -87,7 +89,7 @@ def expire(store: Store, days: float) -> int:
 
     A batch's jobs count from the batch's end, and an unsent webhook keeps its job.
     """
-    long_ago, pending = Now() - days * 86_400, exists().where(Delivery.state == "pending")
+    long_ago, pending = Now() - days * DAY, exists().where(Delivery.state == "pending")
     old_jobs = select(Job).where(Job.finished_at < long_ago, ~pending.where(Delivery.job_id == Job.id))
     recent_batch = exists().where(
         Batch.id == Job.batch_id, Batch.finished_at.is_(None) | (Batch.finished_at >= long_ago)
@@ -102,7 +104,7 @@ def expire(store: Store, days: float) -> int:
         batches = list(session.scalars(old_batches.limit(EXPIRED_AT_ONCE)))
     for job in jobs:
         with suppress(NotFound):  # another worker was quicker
-            delete_job(store, job.owner, job.id, job.finished_at)
+            delete_job(store, job.owner, job.id, days)
     for batch in batches:
         with suppress(NotFound):
             delete_batch(store, batch.owner, batch.id)

@@ -15,6 +15,7 @@ from workers.store.tables import Task
 SENT_SECONDS = 10  # a message that no one has claimed by then is taken as lost
 SUSPECT = 2  # losses: such tasks run one at a time, so that one which kills workers does not take the rest along
 RECEIVER_SHARE = 0.25  # of the webhook slots, for one host
+KEPT_FREE = 1  # of the native slots, for an owner with nothing in flight, who would wait out another's scan
 AT_ONCE = 500
 
 
@@ -61,17 +62,23 @@ def _fairly(session: Session, lane: str, slots: int, free: int, busy: list[Task]
     if free <= 0:
         return
     owners, flows = Counter(task.owner for task in busy), Counter(task.flow for task in busy)
-    most = max(1, int(slots * RECEIVER_SHARE)) if lane == "webhooks" else math.inf
+    most = _most_for_a_flow(lane, slots)
     has_suspect = any(task.losses >= SUSPECT for task in busy)
     lines = _ready(session, lane, free, [flow for flow in flows if flows[flow] >= most], has_suspect)
     while free and (waiting := [owner for owner in lines if lines[owner]]):
         task = lines[min(waiting, key=lambda owner: (owners[owner], random.random()))].pop(0)
+        if lane == "native" and free <= KEPT_FREE and owners[task.owner]:
+            return
         if flows[task.flow] < most and not (has_suspect and task.losses >= SUSPECT):
             has_suspect |= task.losses >= SUSPECT
             owners[task.owner] += 1
             flows[task.flow] += 1
             free -= 1
             yield task
+
+
+def _most_for_a_flow(lane: str, slots: int) -> float:
+    return max(1, int(slots * RECEIVER_SHARE)) if lane == "webhooks" else math.inf
 
 
 def _ready(session: Session, lane: str, free: int, full: list[str], has_suspect: bool) -> dict[str, list[Task]]:

@@ -50,7 +50,7 @@ def read(lease: Lease, model: Model, renderers: Renderers) -> None:
         except (RenderFailed, RefusedFile) as error:
             return give_up(lease, problem_of(error))
     attempts = result.page.attempts
-    if attempts and _is_postponed(lease, model, attempts, (job.id, page.number), outages):
+    if attempts and _is_postponed(lease, model, attempts, (job.sha256, page.number), outages):
         return None
     hide_addresses([result.page.error, result.page.fallback, *(one.error for one in attempts)], store.settings)
     lease.persist(witness.store_images)
@@ -58,7 +58,10 @@ def read(lease: Lease, model: Model, renderers: Renderers) -> None:
 
 
 def _is_postponed(lease: Lease, model: Model, attempts: list[Attempt], page: tuple[str, int], outages: int) -> bool:
-    """Tells `model` how the page went, and puts the page off if the server may be at fault."""
+    """Tells `model` how the page went, and puts the page off if the server may be at fault.
+
+    `page` names its file and not its job, so that the same page sent again is no second page.
+    """
     if _met_trouble(last := attempts[-1]):
         if last.error and last.error.code in TURNED_AWAY:
             model.turned_away(page, last.error.code)

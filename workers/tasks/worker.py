@@ -15,6 +15,7 @@ from workers.engines.choose import cores
 from workers.jobs.stopping import EXPIRED_AT_ONCE, expire
 from workers.queue import Lane, heartbeats
 from workers.queue.broker import Broker
+from workers.queue.dispatch import KEPT_FREE
 from workers.queue.dispatcher import Dispatcher
 from workers.queue.leases import Leases
 from workers.render.processes import Renderers
@@ -36,7 +37,7 @@ class Worker:
         self._store, self._id = store, worker_id or f"{socket.gethostname()}-{os.getpid()}-{secrets.token_hex(3)}"
         self._leases, self._model = Leases(store, self._id), Model(settings)
         self._slots: dict[Lane, int] = {
-            "pages": self._model.slots.pages, "native": cores(), "fetches": FETCH_SLOTS,
+            "pages": self._model.slots.pages, "native": cores() + KEPT_FREE, "fetches": FETCH_SLOTS,
             "files": FILE_SLOTS, "webhooks": WEBHOOK_SLOTS,
         }  # fmt: skip
         self._closed: set[Lane] = set()

@@ -116,6 +116,21 @@ class TestJobs:
         assert problem(service.post(f"/v1/jobs/{job['id']}/cancel")) == (409, "job_finished")
         assert problem(service.post(f"/v1/jobs/{job['id']}/retry")) == (409, "nothing_to_retry")
 
+    def test_a_page_that_fell_back_is_read_by_the_model_on_a_retry(self, service, clerk):
+        clerk.refused = {1: 400}
+        job = service.ended(service.job(receipts(0, 1)))
+        assert [bool(page["fallback"]) for page in service.result(job)["pages"]] == [False, True]
+        clerk.refused = {}
+        service.post(f"/v1/jobs/{job['id']}/retry").raise_for_status()
+        assert [page["fallback"] for page in service.result(service.ended(job))["pages"]] == [None, None]
+        assert clerk.numbers().count(0) == 1
+
+    def test_a_page_that_alone_is_turned_away_ends_each_time_that_it_is_sent(self, service, clerk):
+        clerk.refused = {1: 402}
+        jobs = [service.ended(service.job(receipts(1), model_only=True)) for _ in range(2)]
+        assert [job["state"] for job in jobs] == ["failed", "failed"]
+        assert service.ended(service.job(receipts(0)))["result_status"] == "clean"
+
     def test_a_retry_takes_new_options_and_the_password_and_sends_a_new_webhook(
         self, service, clerk, receiver, request
     ):

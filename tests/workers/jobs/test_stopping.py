@@ -10,9 +10,10 @@ from tests.support.receipts import receipts
 from whiteout.errors import NotFound
 from workers.config.options import Options
 from workers.config.service_settings import ServiceSettings
-from workers.jobs import finding, intake, stopping
+from workers.jobs import finding, intake, retry, stopping
 from workers.jobs.archives import Upload
 from workers.queue import dispatch, heartbeats
+from workers.render.processes import Renderers
 from workers.store.store import open_store
 from workers.store.tables import Batch, Delivery, Job, Task
 
@@ -26,10 +27,10 @@ def store(request, tmp_path):
         yield store
 
 
-def cancelled_batch(store, count, **fields):
-    order = intake.Order("acme", Options("native"), "http://localhost", **fields)
+def cancelled_batch(store, count, owner="acme", **fields):
+    order = intake.Order(owner, Options("native"), "http://localhost", **fields)
     batch = intake.submit_batch(store, order, [Upload(f"{n}.pdf", io.BytesIO(receipts())) for n in range(count)])
-    stopping.cancel_batch(store, "acme", batch.id)
+    stopping.cancel_batch(store, owner, batch.id)
     return batch
 
 
@@ -66,9 +67,36 @@ def test_a_deleted_batch_is_gone_at_once_and_erased_later(store, monkeypatch):
     assert cancelled_batch(store, 1, idempotency_key="march").id != batch.id
 
 
-def test_the_cap_for_a_host_holds_over_all_of_its_ports(store):
+def test_the_cap_for_a_host_holds_over_all_ports_and_owners(store):
     for port in range(8000, 8006):
-        cancelled_batch(store, 1, webhook_url=f"https://Example.com{'.' * (port % 2)}:{port}/hook")
+        cancelled_batch(store, 1, f"owner{port % 3}", webhook_url=f"https://Example.com{'.' * (port % 2)}:{port}/hook")
     with store.database.write() as session:
         heartbeats.check_in(session, "worker", {"webhooks": 8}, None)
         assert len(dispatch.next_tasks(session)) == 2
+
+
+def retry_all(store, batch):
+    with closing(Renderers(1, 60)) as renderers:
+        retry.retry_batch(store, renderers, "acme", batch.id, {}, {})
+
+
+def test_a_batch_is_retried_some_jobs_at_a_time_and_without_its_approved_ones(store, monkeypatch):
+    batch, queued = cancelled_batch(store, 4), []
+    with store.database.write() as session:
+        session.execute(update(Job).where(Job.name == "3.pdf").values(review={"approved_at": "2026-01-05T10:00:00Z"}))
+    monkeypatch.setattr(retry, "REOPENED_AT_ONCE", 2)
+    monkeypatch.setattr(
+        store.database, "let_others_write", lambda: queued.append(rows(store, Job, Job.state == "queued"))
+    )
+    retry_all(store, batch)
+    assert queued == [2, 3]
+
+
+def test_an_old_job_does_not_expire_once_its_batch_is_open_again(store):
+    cancelled_batch(store, 1)
+    age(store, Job, 9)
+    with store.database.write() as session:
+        session.execute(update(Batch).values(finished_at=None))
+        job_id = session.scalar(select(Job.id))
+    stopping.delete_job(store, "acme", job_id, days=7)
+    assert rows(store, Job) == 1

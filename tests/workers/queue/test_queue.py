@@ -137,3 +137,10 @@ def test_an_outage_is_when_no_worker_has_its_model(session):
     heartbeats.check_in(session, "two", {}, heartbeats.Health(None, 1).encoded())
     now = statistics.of(session)
     assert (views.outage(session), now.model_problems, now.servers_out) == (None, {"model_unpaid": 1}, 2)
+
+
+def test_a_native_slot_is_kept_for_an_owner_with_nothing_in_flight(session):
+    add(session, "scans", 9, kind="native")
+    assert (sent(session, 3, "native"), sent(session, 3, "native")) == (["scans0", "scans1"], [])
+    add(session, "page", 2, owner="globex", kind="native")
+    assert sent(session, 3, "native") == ["page0"]
