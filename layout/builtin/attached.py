@@ -9,7 +9,7 @@ from xml.etree.ElementTree import Element, ParseError
 
 from defusedxml.ElementTree import fromstring
 
-from layout.builtin.found import Amount, Entry, Form, Found, Text
+from layout.builtin.found import Amount, Entry, Form, Found, Text, sum_of
 from layout.builtin.names import MOST_ATTACHED_BYTES
 from layout.builtin.reading import Reading
 from layout.extraction.document import Spot
@@ -28,7 +28,7 @@ def with_attached(page: Form, xml: bytes, reading: Reading) -> Form:
     except ValueError as error:
         detail = f"The PDF carries an XML invoice that cannot be read, so the values are the page's: {error}."
         return replace(page, flags=[*page.flags, Flag(pointer="", code="bad_attachment", detail=detail)])
-    if page.entries and not any(entry["amount"] for entry in entries):  # as in the smallest profiles
+    if _keeps_its_lines(page, entries):
         entries = []
     if is_credit:
         _sign_as_printed(values, entries, page)
@@ -42,8 +42,27 @@ def with_attached(page: Form, xml: bytes, reading: Reading) -> Form:
     lines = zip(entries, page.entries, strict=True) if len(entries) == len(page.entries) else ()
     for entry, own in lines:
         entry |= {name: _cited(one, own[name]) for name, one in entry.items()}
-    _flag_unprinted(form, reading)
+    _flag_unprinted(form, _shown(form, page, reading))
     return form
+
+
+def _keeps_its_lines(page: Form, attached: list[Entry]) -> bool:
+    """The smallest profiles have none, and a reviewer's line cannot be matched to one of a different count."""
+    if not any(entry["amount"] for entry in attached):
+        return bool(page.entries)
+    return len(attached) != len(page.entries) and any(_is_reviewed(v) for one in page.entries for v in one.values())
+
+
+def _is_reviewed(found: Amount | Text | None) -> bool:
+    return bool(found and found.spot and found.spot.is_reviewed)
+
+
+def _shown(form: Form, page: Form, reading: Reading) -> set[Decimal]:
+    """The page's lines, where they match the attachment's in count and make its net. Or else any of its figures."""
+    lines, net = [one for entry in page.entries if (one := entry["amount"])], form.values["net"]
+    if net and len(lines) == len(form.entries) and sum_of(lines) == net.value:
+        return {abs(Decimal(one.value)) for one in lines}
+    return {abs(value) for spot in reading.spots for one in spot.numbers for value in one.readings.values()}
 
 
 def _sign_as_printed(values: Entry, entries: list[Entry], page: Form) -> None:
@@ -54,14 +73,13 @@ def _sign_as_printed(values: Entry, entries: list[Entry], page: Form) -> None:
             entry[name] = Found(-Decimal(one.value), None) if (one := entry[name]) else None
 
 
-def _flag_unprinted(form: Form, reading: Reading) -> None:
+def _flag_unprinted(form: Form, shown: set[Decimal]) -> None:
     entries = form.entries
-    shown = {abs(value) for spot in reading.spots for one in spot.numbers for value in one.readings.values()}
     are_net = any(amount.spot for entry in entries if (amount := entry["amount"]))  # a page may print them with tax
     for n, entry in enumerate(entries if are_net else ()):
         if (amount := entry["amount"]) and abs(Decimal(amount.value)) not in shown:
             form.flag(
-                f"items/{n}/amount", "attachment_differs", f"The attached invoice's {amount.value} is not on the page."
+                f"items/{n}/amount", "attachment_differs", f"No line of the page has the attached {amount.value}."
             )
 
 
@@ -82,6 +100,8 @@ def _held(name: str, attached: Any, own: Any, reading: Reading) -> Amount | Text
 
 
 def _cited(attached: Any, own: Any) -> Any:
+    if _is_reviewed(own):
+        return own
     if not attached or not own:
         return attached
     one, other = (re.sub(r"\W", "", v).lower() if isinstance(v, str) else v for v in (attached.value, own.value))

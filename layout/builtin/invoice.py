@@ -6,14 +6,17 @@ from collections.abc import Callable
 from decimal import Decimal
 
 from layout.builtin import parties
+from layout.builtin.codes import code_after
 from layout.builtin.found import Amount, Form, Text, among, sum_of
 from layout.builtin.items import items_of
-from layout.builtin.labels import listed, words
-from layout.builtin.reading import Pair, Reading, code_after
+from layout.builtin.labels import labels_in, listed, words
+from layout.builtin.reading import Pair, Reading
 from layout.builtin.totals import ROUNDING, Amounts
-from layout.text.dates import dates_in
+from layout.extraction.document import Spot
+from layout.text.dates import Date, dates_in
 
 LINE_ROUNDING = Decimal("0.005")
+TOP = 30  # paragraphs and cells, among which a title is looked for
 _TIME = re.compile(r"\b\d\d?:\d\d\b")
 
 
@@ -25,12 +28,13 @@ def invoice(reading: Reading, is_receipt: bool) -> Form:
     amounts = Amounts(reading, pairs)
     lines = sum_of(entry["amount"] for entry in entries) if entries else None
     net, tax, total = amounts.totals(lines)
-    number, buyer = _number(pairs, is_receipt), parties.labelled(pairs, "buyer")
+    own = _own(reading, pairs)
+    number, buyer = _number(own, is_receipt), parties.labelled(pairs, "buyer")
     due_date = _first(pairs, ["due_date"], reading.date_after)
     form = Form({}, "items", entries, list(tables))
     form.values = {
         "number": number,
-        "date": _date(reading, pairs, number, due_date),
+        "date": _date(reading, own, number) or _unlabelled(reading, due_date, is_receipt),
         "due_date": due_date,
         "currency": reading.currency(pairs, total),
         "seller": parties.seller(reading, pairs, buyer, is_receipt),
@@ -52,7 +56,7 @@ def _check_lines(
 ) -> None:
     ends = [total.value, total.value - sum_of([tax]), *(one.value for one in amounts.every("net", "subtotal"))]
     slack = max(ROUNDING, LINE_ROUNDING * min(len(form.entries), 10))
-    if not any(amounts.leads_to(abs(lines), abs(end), slack) for end in ends):
+    if not any(amounts.leads_to(lines.copy_sign(end), end, slack) for end in ends):
         named = f"the net is {net.value}" if net else f"the total is {total.value}"
         form.flag("items", "does_not_add_up", f"The lines add up to {lines}, but {named}.")
 
@@ -65,6 +69,23 @@ def _first(pairs: list[Pair], roles: list[str], read: Callable[[Pair], Text | No
             best = min(rank for rank, _ in found)
             return among([value for rank, value in found if rank == best])
     return None
+
+
+def _own(reading: Reading, pairs: list[Pair]) -> list[Pair]:
+    """On a credit note with a number of its own, an invoice's number and date are those of what it corrects."""
+    if not any(map(_is_credit_title, reading.spots[:TOP])):
+        return pairs
+    own = [one for one in pairs if one.role not in ("number", "title", "date") or not one.says("invoices")]
+    return own if _number(own, False) else pairs
+
+
+def _is_credit_title(spot: Spot) -> bool:
+    return any(
+        not label.start
+        and label.role in ("title", "number")
+        and listed("credit_notes") & {*words(spot.text[: label.end])}
+        for label in labels_in(spot.text, "invoice")
+    )
 
 
 def _number(pairs: list[Pair], is_receipt: bool) -> Text | None:
@@ -84,7 +105,7 @@ def _is_address(pair: Pair) -> bool:
     return pair.role in ("title", "any_number") and bool(is_worded) and bool(re.match(r"\d{1,5},? ", pair.text))
 
 
-def _date(reading: Reading, pairs: list[Pair], number: Text | None, due: Text | None) -> Text | None:
+def _date(reading: Reading, pairs: list[Pair], number: Text | None) -> Text | None:
     def after_number(pair: Pair) -> Text | None:
         """As in "Invoice 12 of 3 May 2021"."""
         date = next(dates_in(pair.text), None)
@@ -97,14 +118,23 @@ def _date(reading: Reading, pairs: list[Pair], number: Text | None, due: Text | 
         or _first(pairs, ["number", "title"], after_number)
         or _first(pairs, ["any_date"], reading.date_after)
         or _first([pair for pair in pairs if not pair.is_below], ["title"], reading.date_after)
-        or _unlabelled(reading, due)
     )
 
 
-def _unlabelled(reading: Reading, due: Text | None) -> Text | None:
+def _unlabelled(reading: Reading, due: Text | None, is_receipt: bool) -> Text | None:
     """The only date, or the only one with a time of day, as a till prints it."""
-    dates = [reading.read_date(date, spot) for spot in reading.spots for date in spot.dates]
+    dates = [_read(reading, date, spot, is_receipt) for spot in reading.spots for date in spot.dates]
     dates = [one for one in dates if not due or one.value != due.value]
     timed = [one for one in dates if one.spot and any(_TIME.search(s.text) for s in one.spot.row.cells.values())]
     counts = Counter(one.value for one in timed or dates)
     return among(sorted(timed or dates, key=lambda one: -counts[one.value]))
+
+
+def _read(reading: Reading, date: Date, spot: Spot, is_receipt: bool) -> Text:
+    """A receipt's only date is its own, whatever it is called. An invoice's may be its order's."""
+    left = spot.row.cells.get(spot.col - 1)
+    before = words(spot.text[: date.start] or (left.text if left else ""))[-2:]
+    found = reading.read_date(date, spot)
+    if is_receipt or (listed("qualifiers") | listed("invoices")).isdisjoint(w.removesuffix("datum") for w in before):
+        return found
+    return found.doubted("other_label", "It is labelled as the date of something else, such as an order.")

@@ -4,7 +4,7 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import takewhile
 
 from layout.boxes import Box
@@ -19,22 +19,27 @@ from layout.text.kinds import kind_of
 from layout.text.numbers import Number, number_of, numbers_in
 
 LONGEST_LABEL = 60  # characters of a cell or a paragraph that is only a label
+LABEL_WORDS = 4
 LINES_BELOW = 2.5  # from a label to a value under it
 SHORT_TABLE = 2  # rows, under a header that labels them one by one
 _UNIT = re.compile(r"(?:\b[A-Z]{1,2})?[$£¥€₹]|\b[A-Z]{3}\b")
 _GAP = re.compile(r"(?:[\s:=*_|,)]|\.(?!\d)|[-–](?=\s+\D|[-–])|\([^()\d]*\)|[(@]?\s*\d[\d.,]*\s*%\)?)*")
 _WORD = re.compile(r"[a-z]+\b")
-_CODE = re.compile(r"[#°º:\s]*((?:[A-Z]{1,4} (?=\d))?[^\W_](?:[\w/.-]*[^\W_])?(?: ?/ ?\d+\b)*)")
 
 
 @dataclass(frozen=True)
 class Pair:
     role: str
+    label: str  # from where it starts, so perhaps with a date or the value
     text: str  # from where the value would start
     spot: Spot
     is_sure: bool  # that no other word belongs to the label
     is_last: bool = True  # of the figures in a row, which may also have a rate or a base
     is_below: bool = False
+
+    def says(self, name: str) -> bool:
+        """Whether its label has a word of that list."""
+        return not listed(name).isdisjoint(words(re.split(r"[\d:]", self.label)[0])[:LABEL_WORDS])
 
 
 class Reading:
@@ -107,10 +112,19 @@ class Reading:
         unit = amount.unit if amount and amount.unit else next((one for one, _ in counts.most_common()), None)
         if not unit:
             return None
-        if unit == "$" and (code := next((one for one in units if one.endswith("D")), None)):
-            return Found(code, units[code][0])
+        if unit == "$" and (code := self._dollar(amount)):
+            return code
         spot = amount.spot if amount and amount.unit else units[unit][0]
         return Found(_local(unit, self.result.locale), spot)
+
+    def _dollar(self, amount: Amount | None) -> Text | None:
+        """A dollar's code that stands alone or with the amount. With another figure, it may be a conversion."""
+        for code in (one for one in self._units if one.endswith("D")):
+            for spot in self._units[code]:
+                figures = {value for one in spot.numbers if not one.is_bare for value in one.readings.values()}
+                if not figures or not amount or amount.value in figures:
+                    return Found(code, spot)
+        return None
 
     @cached_property
     def _units(self) -> dict[str, list[Spot]]:
@@ -144,15 +158,25 @@ class Reading:
             region, notes = Region(page=field.page, bbox=field.bbox), [note for one in holders for note in one.notes]
             row = holders[0].row if holders else Row(0)
             spot = Spot(field.value, region, row, holders[0].col if holders else 0, notes, value=field.typed)
+            spot.is_reviewed = any(one.is_reviewed for one in holders)
             is_last = is_below or not row.grid or not any(number_of(one.text) for one in _run_after(spot))
-            yield Pair(label.role, field.value, spot, _stands_alone(field.label, label), is_last, is_below)
+            yield Pair(
+                label.role,
+                field.label[label.start :],
+                field.value,
+                spot,
+                _stands_alone(field.label, label),
+                is_last,
+                is_below,
+            )
 
     def _after(self, spot: Spot, label: Label) -> Iterator[Pair]:
         if _is_qualified(spot.text, label):
             return
         is_sure = _stands_alone(spot.text, label)
+        pair = partial(Pair, label.role, spot.text[label.start : label.start + LONGEST_LABEL])
         if rest := _rest(spot.text, label):
-            yield Pair(label.role, rest, spot, is_sure or spot.text[label.end :].lstrip(". ").startswith(":"))
+            yield pair(rest, spot, is_sure or spot.text[label.end :].lstrip(". ").startswith(":"))
         if rest and (len(spot.text) > LONGEST_LABEL or not (is_sure and _is_aside(rest, spot))):
             return
         if not is_sure and len(spot.text) > LONGEST_LABEL:
@@ -160,10 +184,10 @@ class Reading:
         is_sure = is_sure and not rest
         beside = _run_after(spot) if len(spot.row.cells) > 1 else self._beside(spot)
         for one in beside:
-            yield Pair(label.role, one.text, one, is_sure, one is beside[-1] or not number_of(beside[-1].text))
+            yield pair(one.text, one, is_sure, one is beside[-1] or not number_of(beside[-1].text))
         has_value = any(re.search(r"\d", re.sub(r"[\d.,]+ ?%", "", one.text)) for one in beside)
         if not rest and not has_value and (below := self._below(spot)):
-            yield Pair(label.role, below.text, below, is_sure, is_below=True)
+            yield pair(below.text, below, is_sure, is_below=True)
 
     def _beside(self, spot: Spot) -> list[Spot]:
         box = Box(*spot.region.bbox)
@@ -187,15 +211,6 @@ class Reading:
         ]
         nearest = min(under, key=lambda one: (round(one[0] / max(box.height, 1)), one[1]))[2] if under else None
         return None if nearest and spot.row.is_header and _is_in_a_list(nearest) else nearest
-
-
-def code_after(pair: Pair) -> Text | None:
-    """Such as INV/2023/12. It has a digit, and is no date or amount."""
-    match = _CODE.match(pair.text)
-    if not match or not re.search(r"\d", code := match[1]) or re.fullmatch(r"[\d.]+\.\d\d", code):
-        return None
-    is_date = any(one.start == match.start(1) and one.end >= match.end(1) for one in dates_in(pair.text))
-    return None if is_date or re.match(r",\d| ?%", pair.text[match.end() :]) else Found(code, pair.spot)
 
 
 def past_date(pair: Pair) -> Pair:

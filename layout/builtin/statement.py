@@ -9,7 +9,7 @@ from statistics import median_high
 from typing import NamedTuple
 
 from layout.builtin.found import Amount, Entry, Form, Found, Text, sum_of
-from layout.builtin.labels import labels_in
+from layout.builtin.labels import labels_in, listed, words
 from layout.builtin.reading import Pair, Reading, past_date
 from layout.builtin.transactions import Anchor, Section, balance_of, sections_of
 from layout.text.dates import dates_in
@@ -44,10 +44,10 @@ def statement(reading: Reading) -> Form:
         _, is_card, start, end, signs = min(tries, key=lambda one: one[0])
         form = _form(reading, pairs, sections, signs, is_card, (start, end))
         _note_the_rest(form, reading, pairs, [one for one, sign in zip(sections, signs, strict=True) if not sign])
-        for one, sign in zip(sections, signs, strict=True):
-            if one.side and sign == -next(_signs(one, is_card))[1]:
-                detail = f"The balances add up only if {one.grid.name} is not the {one.side}s that its title says."
-                form.flag("transactions", "uncertain_rows", detail)
+        _flag_turned_signs(form, sections, signs, is_card)
+        if is_card and not looks_like_card:
+            detail = "The balances add up only if they are owed, and the statement does not say that they are."
+            form.flag("opening_balance", "uncertain_rows", detail)
         return form
     openings, closings = _balances(reading, pairs, looks_like_card)
     ends = next(iter(openings), None), next(iter(closings), None)
@@ -55,6 +55,16 @@ def statement(reading: Reading) -> Form:
     form = _form(reading, pairs, sections, signs, looks_like_card, ends)
     _flag_unbalanced(form, ends)
     return form
+
+
+def _flag_turned_signs(form: Form, sections: list[Section], signs: tuple[int, ...], is_card: bool) -> None:
+    for one, sign in zip(sections, signs, strict=True):
+        if one.side and sign == -next(_signs(one, is_card))[1]:
+            detail = f"The balances add up only if {one.grid.name} is not the {one.side}s that its title says."
+            form.flag("transactions", "uncertain_rows", detail)
+        elif not one.side and one.has_minus and sign < 0 and not is_card:
+            detail = f"The balances add up only if the signs in {one.grid.name} are turned round."
+            form.flag("transactions", "uncertain_rows", detail)
 
 
 def _flag_unbalanced(form: Form, ends: tuple[Amount | None, Amount | None]) -> None:
@@ -146,8 +156,10 @@ def _balances(reading: Reading, pairs: list[Pair], is_card: bool) -> tuple[list[
 
     def under(role: str) -> list[Amount]:
         own = sorted((one for one in pairs if one.role == role), key=lambda one: (not one.is_sure, one.is_below))
-        amounts = (balance_of(reading.amount_after(past_date(one)), is_card) for one in own if one.is_last)
-        return [one for one in amounts if one]
+        found = [(one, amount) for one in own if one.is_last and (amount := reading.amount_after(past_date(one)))]
+        if role == "balance" and all(days := [_days(reading, one.label, one)[:1] for one, _ in found]):
+            found = [found[n] for n in sorted(range(len(found)), key=days.__getitem__)]  # the newest may be on top
+        return [one for pair, amount in found if (one := balance_of(amount, is_card or pair.says("owed")))]
 
     def some(amounts: list[Amount]) -> list[Amount]:
         return [one for n, one in enumerate(amounts[:50]) if all(one.value != o.value for o in amounts[:n])][
@@ -177,11 +189,19 @@ def _looks_like_card(reading: Reading, sections: list[Section]) -> bool:
 
 def _anchor(reading: Reading, pairs: list[Pair]) -> Anchor | None:
     """The end of the statement's period, or else the middle one of its dates."""
-    for pair in pairs:
-        if pair.role in ("date", "closing") and not pair.is_below and (dates := [*dates_in(pair.text[:50])]):
-            return Anchor(max(reading.read_date(one, pair.spot).value for one in dates), AFTER_PERIOD)
+    labelled = [
+        (len(days) > 1, words(pair.label)[0] not in listed("dates"), max(days))
+        for pair in pairs
+        if pair.role in ("date", "closing") and not pair.is_below and (days := _days(reading, pair.text[:50], pair))
+    ]
+    if labelled:  # a period before a statement's date, and that before the date of anything
+        return Anchor(max(labelled)[-1], AFTER_PERIOD)
     days = [reading.read_date(one, spot).value for spot in reading.spots for one in spot.dates]
     return Anchor(median_high(days), HALF_YEAR) if days else None
+
+
+def _days(reading: Reading, text: str, pair: Pair) -> list[str]:
+    return [reading.read_date(one, pair.spot).value for one in dates_in(text)]
 
 
 def _account(pairs: list[Pair]) -> Text | None:

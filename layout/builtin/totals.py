@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from layout.builtin.found import Amount, among, sum_of
 from layout.builtin.reading import SHORT_TABLE, Pair, Reading, past_date
+from layout.text.numbers import number_of
 
 ROUNDING = Decimal("0.011")
 MOST = 12  # different amounts under one kind of label
@@ -29,16 +30,20 @@ class Amounts:
         self._reading = reading
         self._best: dict[str, list[Amount]] = defaultdict(list)
         self._all: dict[str, list[Amount]] = defaultdict(list)
+        steps: dict[Decimal, set[Decimal]] = defaultdict(set)
         for pair in pairs:
-            if amount := reading.amount_after(past_date(pair)):
+            if amount := _signed(reading, past_date(pair)):
                 amount = _of_column(reading, amount) if pair.is_below else amount
                 if pair.is_below and pair.role in TOTALS and not _is_printed(amount):
                     continue
                 self._all[pair.role].append(amount)
+                if pair.role == "adjustment":
+                    steps[amount.value].update(_steps(pair, amount.value))
                 if pair.is_sure and pair.is_last:
                     self._best[pair.role].append(amount)
-        steps = [(Decimal(), one.value, -one.value) for one in self.every("adjustment")[:MOST_ADJUSTMENTS]]
-        self._adjustments = {sum(chosen, Decimal()) for chosen in product(*steps)}
+        named = [one.value for one in self.every("adjustment")[:MOST_ADJUSTMENTS]]
+        self._adjustments = {sum(chosen, Decimal()) for chosen in product(*(steps[value] for value in named))}
+        self._of_credits = {sum(chosen, Decimal()) for chosen in product(*((Decimal(), one, -one) for one in named))}
 
     def best(self, *roles: str) -> list[Amount]:
         return _distinct([one for role in roles for one in self._best[role]])
@@ -47,10 +52,32 @@ class Amounts:
         return _distinct(self.best(*roles) + [one for role in roles for one in self._all[role]])
 
     def leads_to(self, start: Decimal, end: Decimal, slack: Decimal = ROUNDING) -> bool:
-        """With any of the discounts, shipping and the like that the document names."""
-        return any(abs(start + step - end) <= slack for step in self._adjustments)
+        """With any of the discounts, shipping and the like that it names. A credit note signs them in any way."""
+        return any(abs(start + step - end) <= slack for step in (self._of_credits if end < 0 else self._adjustments))
 
     def totals(self, lines: Decimal | None) -> Totals:
+        net, tax, total = self._chosen(lines)
+        if not (tax and total):
+            return Totals(net, tax, total)
+        if abs(tax.value) > abs(total.value):
+            return Totals(net, tax.doubted("does_not_add_up", f"It is more than the total, {total.value}."), total)
+        if not net or not (between := self._between(net, tax)):
+            return Totals(net, tax, total)
+        if abs(net.value + tax.value - total.value) > ROUNDING:  # the subtotal is not what is taxed
+            return Totals(net if total.doubts or self.best("net") else None, tax, total)
+        if (less := sum_of(between)) < 0 < total.value:
+            total = total.doubted("does_not_add_up", f"It leaves out the {less} that stands above the tax.")
+        return Totals(net, tax, total)
+
+    def _between(self, upper: Amount, lower: Amount) -> list[Amount]:
+        """The adjustments that are printed under the one and over the other."""
+
+        def place(one: Amount) -> tuple[int, float]:
+            return (one.spot.region.page, one.spot.region.bbox[3]) if one.spot else (0, 0)
+
+        return [one for one in self.best("adjustment") if one.value and place(upper) < place(one) < place(lower)]
+
+    def _chosen(self, lines: Decimal | None) -> Totals:
         total, taxes = self._total(), self._taxes()
         for one in self._totals_to_try(total):
             for tax, net in product(taxes, self.every("net", "subtotal", "total")):
@@ -131,6 +158,18 @@ class Amounts:
         sums = [replace(some[0], value=sum_of(some)) for some in (self.best("tax"), lines) if some[1:]]
         some = (one for count in (2, 3) for one in combinations(self.every("tax")[-MOST_RATES:], count))
         return self.every("tax_total", "tax") + sums + [replace(one[0], value=sum_of(one)) for one in some]
+
+
+def _signed(reading: Reading, pair: Pair) -> Amount | None:
+    amount, number = reading.amount_after(pair), number_of(pair.text)
+    return replace(amount, value=-amount.value) if amount and number and number.side == "CR" else amount
+
+
+def _steps(pair: Pair, value: Decimal) -> set[Decimal]:
+    """What an adjustment may do to a positive sum. It may be in the lines already."""
+    if value < 0 or pair.says("reductions"):
+        return {Decimal(), -abs(value)}
+    return {Decimal(), value} if pair.says("charges") else {Decimal(), value, -value}
 
 
 def _of_column(reading: Reading, first: Amount) -> Amount:

@@ -18,6 +18,7 @@ from layout.text.kinds import kind_of
 from layout.text.numbers import number_of
 
 BALANCES = ("opening", "closing", "brought", "carried", "balance")
+MARKS = dict.fromkeys(("DR", "D", "OD", "S", "AF"), "DR") | dict.fromkeys(("CR", "C", "H", "BIJ"), "CR")
 LONGEST_TITLE = 60  # characters
 _DAY_AND_MONTH = re.compile(r"\d\d\.\d\d")
 
@@ -63,9 +64,9 @@ def balance_of(amount: Amount | None, is_card: bool) -> Amount | None:
     """What is owed is negative."""
     if not amount or not amount.spot:
         return amount
-    mark = re.search(r"\d\W*(CR|DR|S|H)\b", amount.spot.text, re.I)
-    is_owed = mark[1].upper() in ("DR", "S") if mark else is_card
-    return replace(amount, value=-amount.value) if is_owed else amount
+    if mark := re.search(r"\d\W*((?ai:CR|DR|OD|S|H)|C|D)\b", amount.spot.text):
+        return replace(amount, value=-abs(amount.value)) if MARKS[mark[1].upper()] == "DR" else amount
+    return replace(amount, value=-amount.value) if is_card else amount
 
 
 def _side_above(reading: Reading, grid: Grid) -> str | None:
@@ -128,6 +129,8 @@ def _find_description(grid: Grid, panel: range, columns: dict[str, int]) -> None
 
 def _column_role(grid: Grid, col: int) -> str | None:
     """In a header of two rows, such as Amount over Paid out, the lower says more."""
+    if (spots := grid.column(col)) and all(one.text.upper() in MARKS for one in spots):
+        return "mark"
     lowest = grid.head.cells[col].text if grid.head and col in grid.head.cells else ""
     role = role_of(lowest, "transaction_columns") or role_of(grid.headers[col], "transaction_columns")
     return None if role == "date" and not any(map(_day, grid.column(col))) else role
@@ -182,6 +185,8 @@ def _amount(reading: Reading, cells: dict[str, Spot]) -> tuple[Amount | None, bo
         value = (credit.value if credit else Decimal()) - (abs(debit.value) if debit else Decimal())
         return replace(either, value=value), True
     amount, mark = _marked(reading, cells.get("amount"))
+    if amount and amount.value > 0 and not mark and "mark" in cells:
+        mark = MARKS.get(cells["mark"].text.upper(), "")
     return (replace(amount, value=-amount.value) if amount and mark == "DR" else amount), bool(mark)
 
 
@@ -189,7 +194,7 @@ def _marked(reading: Reading, spot: Spot | None) -> tuple[Amount | None, str]:
     """With CR or DR, which German banks write H and S, and Dutch ones Bij and Af."""
     if not spot:
         return None, ""
-    text = re.sub(r"(?i)(?<=\d) ?(?:S|D|Af)$", " DR", re.sub(r"(?i)(?<=\d) ?(?:H|C|Bij)$", " CR", spot.text))
+    text = re.sub(rf"(?i)(?a:(?<=\d) ?({'|'.join(MARKS)}))$", lambda mark: f" {MARKS[mark[1].upper()]}", spot.text)
     number = number_of(text)
     return (reading.read_number(number, spot), number.side) if number and not number.is_percent else (None, "")
 

@@ -10,7 +10,7 @@ from layout.boxes import Box
 from layout.document.assemble import review_of, status_of
 from layout.document.meaning import has_gaps, with_meaning
 from layout.fields.values import after_change
-from layout.result import Cell, Doubt, Element, Page, Result, Table
+from layout.result import Cell, Doubt, Element, LabelledValue, Page, Result, Table
 from layout.storage.packed import packed
 
 LONGEST_TEXT = 32_000  # characters: a spreadsheet's cell holds little more
@@ -72,7 +72,9 @@ def corrected(result: Result, correction: Correction, original: Result, locale: 
     ]
     doubts = [doubt for doubt in result.doubts if doubt.kind != "sum"]  # those that still fail are raised again
     may_swap = not result.engine.options.get("model_only")  # a reviewer's cell has no other reading left to take
-    meant = with_meaning(result.pages, tables, doubts, result.fields, locale, may_swap, packed, original.tables)
+    meant = with_meaning(
+        result.pages, tables, doubts, _fields(result, original), locale, may_swap, packed, original.tables
+    )
     summary = {"status": status_of(result.pages), "review": review_of(result.pages, meant.tables, meant.doubts)}
     return result.model_copy(update=meant._asdict() | summary | {"extraction": None})
 
@@ -85,21 +87,35 @@ def element_at(result: Result, number: int, index: int) -> tuple[Page, Element]:
     return page, page.elements[index]
 
 
+def _fields(result: Result, original: Result) -> list[LabelledValue]:
+    """From the original's each time, so that one comes back when its cleared value is typed again."""
+    fields = original.fields
+    for old, new in zip(original.tables, result.tables, strict=True):
+        for cell in old.cells if old.rows != new.rows else ():
+            if (text := new.rows[cell.row][cell.col]) != cell.text:
+                fields = after_change(fields, cell, text)
+    for before, after in zip(original.pages, result.pages, strict=True):
+        for was, now in zip(before.elements, after.elements, strict=True):
+            if was.text and was.text != now.text:
+                as_cell = Cell(row=0, col=0, text=was.text, page=before.number, bbox=was.bbox, **_REVIEWED)
+                fields = after_change(fields, as_cell, now.text or "")
+    return fields
+
+
 def _with_table(result: Result, table_id: str, changes: TableChanges) -> Result:
     if not (table := next((table for table in result.tables if table.id == table_id), None)):
         raise NotThere("table", "The job has no such table. They are counted from t1.")
     header_rows = _header_rows(table, changes)
-    rows, fields, new = [[*row] for row in table.rows], result.fields, dict[tuple[int, int], Cell]()
+    rows, new = [[*row] for row in table.rows], dict[tuple[int, int], Cell]()
     for cell, text in _aimed_at(table, changes.cells):
         rows[cell.row][cell.col] = text = _checked(text, cell.text)
-        fields = after_change(fields, cell, text) if text != cell.text else fields
         update = {"text": text, "other_text": None, "model_text": None, **_REVIEWED}
         new[cell.row, cell.col] = cell.model_copy(update=update)
     doubts = _unsettled(result.doubts, table, new.values(), changes.header_rows)
     cells = packed(new.get((cell.row, cell.col), cell) for cell in table.cells)
     changed = table.model_copy(update={"rows": rows, "cells": cells, "header_rows": header_rows})
     tables = [changed if one is table else one for one in result.tables]
-    return result.model_copy(update={"tables": tables, "doubts": doubts, "fields": fields})
+    return result.model_copy(update={"tables": tables, "doubts": doubts})
 
 
 def _unsettled(doubts: list[Doubt], table: Table, corrected: Iterable[Cell], header_rows: int | None) -> list[Doubt]:
@@ -170,12 +186,10 @@ def _with_element(result: Result, number: int, index: int, text: str) -> Result:
     new = old.model_copy(update={"text": text, "spans": old.spans if text == old.text else [], **_REVIEWED})
     elements = [*page.elements[:index], new, *page.elements[index + 1 :]]
     changed = _without_disputes(page.model_copy(update={"elements": elements}), Box(*new.bbox))
-    as_cell = Cell(row=0, col=0, text=old.text, page=number, bbox=old.bbox, **_REVIEWED)
     below = next((one.table_id for one in elements[index + 1 : index + 2]), None)
     update = {
         "pages": [changed if one is page else one for one in result.pages],
         "doubts": [doubt for doubt in result.doubts if not _is_answered(doubt, changed, new)],
-        "fields": after_change(result.fields, as_cell, text) if text != old.text else result.fields,
         "tables": [
             one.model_copy(update={"title": text}) if one.id == below and one.title == old.text else one
             for one in result.tables

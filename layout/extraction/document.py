@@ -30,6 +30,7 @@ class Spot:
     notes: Sequence[Note] = ()  # why it may be wrong
     is_wide: bool = False
     value: float | str | None = None  # a cell's
+    is_reviewed: bool = False
 
     @cached_property
     def numbers(self) -> list[Number]:
@@ -116,6 +117,7 @@ class Document:
     def _add_text(self, text: str, page: int, element: Element, grid: Grid | None) -> Row:
         row = Row(len(self.rows), grid)
         row.cells[0] = Spot(text, Region(page=page, bbox=element.bbox), row, notes=self._notes.of(element))
+        row.cells[0].is_reviewed = element.source == "reviewer"
         self.rows.append(row)
         return row
 
@@ -148,7 +150,7 @@ class Document:
             spot = Spot(
                 _live(cell.text), region, rows[cell.row], cell.col, self._notes.at(table, cell), cell.col_span > 1
             )
-            spot.value = cell.value
+            spot.value, spot.is_reviewed = cell.value, cell.source == "reviewer"
             is_head = cell.row < table.header_rows
             for row in rows[cell.row : cell.row + (1 if is_head else cell.row_span)]:
                 row.cells[cell.col] = spot

@@ -89,6 +89,8 @@ def test_a_field_is_used_where_the_text_does_not_tie_a_label_to_its_value():
         ([*TOTALS[:2], ["Shipping", "6.00"], ["Discount", "1.00"], ["Total", "124.00"]], [100, 19, 124]),
         ([TOTALS[0], ["VAT 7%", "3.50"], ["VAT 19%", "9.50"], ["Total", "113.00"]], [100, 13, 113]),
         ([TOTALS[0], ["Total", "100.00"], ["incl. VAT 19%", "15.97"]], [None, 15.97, 100]),
+        ([TOTALS[0], ["Discount", "-10.00"], ["VAT 19%", "17.10"], ["Total", "107.10"]], [None, 17.1, 107.1]),
+        ([[label, f"{amount} CR"] for label, amount in TOTALS], [-100, -19, -119]),
     ],
 )
 def test_totals_that_add_up_have_no_flag(rows, expected):
@@ -100,6 +102,12 @@ def test_totals_that_add_up_have_no_flag(rows, expected):
     ("parts", "flag"),
     [
         ([HEAD, LINES, [*TOTALS[:2], ["Total", "191.00"]]], ("/total", "does_not_add_up")),
+        ([HEAD, [*TOTALS[:2], ["Discount", "10.00"], ["Total", "129.00"]]], ("/total", "does_not_add_up")),
+        ([HEAD, [*TOTALS[:2], ["Shipping", "10.00"], ["Total", "109.00"]]], ("/total", "does_not_add_up")),
+        ([HEAD, [TOTALS[0], ["Discount", "-10.00"], *TOTALS[1:]]], ("/total", "does_not_add_up")),
+        ([HEAD, [["Total", "100.00"], ["incl. VAT 19%", "159.70"]]], ("/tax", "does_not_add_up")),
+        (["Invoice no. 7", "Delivery date: 15 March 2021", TOTALS], ("/date", "other_label")),
+        (["Invoice no. 7 120 Hill Road", "Date: 15 March 2021", TOTALS], ("/number", "rival_values")),
         ([HEAD, LINES[:2], TOTALS], ("/items", "does_not_add_up")),
         ([HEAD, LINES], ("/total", "missing")),
         (["Invoice no. 7", "Invoice no. 8", "Date: 15 March 2021", TOTALS], ("/number", "rival_values")),
@@ -110,6 +118,31 @@ def test_totals_that_add_up_have_no_flag(rows, expected):
 )
 def test_what_is_unsure_is_flagged(parts, flag):
     assert fill("invoice", *parts)[1] == {flag}
+
+
+@pytest.mark.parametrize("number", ["2021 0815", "2021 - 017", "2021–017", "FA 2021 017", "12 345 678", "1042"])
+@pytest.mark.parametrize("after", [" Date: 15 March 2021", " of 15 March 2021", " 15 March 2021"])
+def test_a_number_in_groups_is_whole(number, after):
+    data, flags = fill("invoice", f"Invoice no. {number}{after}", TOTALS)
+    assert (data["number"], flags) == (number, set())
+
+
+@pytest.mark.parametrize(
+    "head",
+    [
+        ["Credit note", "Number: CN-7", "Date: 15 March 2021", "Invoice no: A-1", "Invoice date: 20 January 2021"],
+        ["Credit note CN-7", "Date: 15 March 2021", "Against invoice no: A-1"],
+        ["Gutschrift", "Rechnungsnummer: CN-7", "Rechnungsdatum: 15.03.2021"],
+    ],
+)
+def test_a_credit_note_has_its_own_number_and_date(head):
+    data, flags = fill("invoice", *head, TOTALS)
+    assert (values(data, "number date"), flags) == (["CN-7", "2021-03-15"], set())
+
+
+@pytest.mark.parametrize(("note", "currency"), [("For reference: USD 83.00", "$"), ("Pay CAD 119.00", "CAD")])
+def test_a_conversion_does_not_name_the_dollar(note, currency):
+    assert fill("invoice", HEAD, "Total: $119.00", note)[0]["currency"] == currency
 
 
 def test_a_till_receipt_has_no_headers_and_no_label_on_its_date():
@@ -154,6 +187,18 @@ def test_the_attached_invoice_counts_and_the_page_is_held_against_it(version):
     assert (data["total"], flags) == (911, {("/total", "attachment_differs")})
 
 
+def test_an_attached_line_is_held_against_the_lines_and_not_any_figure():
+    flags = fill("invoice", HEAD, LINES, TOTALS, xml=cii().replace(b">80.00<", b">40.00<"))[1]
+    assert flags == {("/items/0/amount", "attachment_differs")}
+
+
+def test_a_reviewer_overrules_the_attachment():
+    made = document("Invoice A-71 of 15 March 2021", [*LINES[:2], ["Cord", *LINES[2][1:]]], TOTALS)
+    made.pages[0].elements[0].source = made.tables[0].cells[8].source = "reviewer"
+    done = filled(made, "invoice", cii()).extraction
+    assert (done.data["number"], done.data["items"][1]["description"], done.flags) == ("A-71", "Cord", [])
+
+
 def test_ubl_is_read():
     data, flags = fill("invoice", HEAD, LINES, TOTALS, xml=UBL)
     assert (data["due_date"], len(data["items"]), flags) == ("2021-04-14", 2, set())
@@ -183,6 +228,12 @@ COLUMNS = [
     ["20 Dec", "Pay", "", "50.00", "150.00"], ["13 Jan", "Rent", "20.00", "", "130.00"],
 ]  # fmt: skip
 MARKED = [["Datum", "Text", "Betrag"], ["20.12.", "Pay", "50.00 H"], ["13.01.", "Rent", "20.00 S"]]
+SIDED = [
+    ["Datum", "Omschrijving", "Af/Bij", "Bedrag"],
+    ["20.12.", "Pay", "Bij", "50.00"],
+    ["13.01.", "Rent", "Af", "20.00"],
+]
+SIGNED = [["Date", "Description", "Amount"], ["12/20", "Pay", "50.00"], ["01/13", "Rent", "-20.00"]]
 DAILY = "Daily balances", [["Date", "Amount"], ["12/20", "150.00"], ["01/13", "130.00"]]
 
 
@@ -191,12 +242,44 @@ def moves(data):
 
 
 @pytest.mark.parametrize(
-    "parts", [(*DEPOSITS, *WITHDRAWALS, *DAILY), (DEPOSITS[1], WITHDRAWALS[1]), [COLUMNS], [MARKED]]
+    "parts", [(*DEPOSITS, *WITHDRAWALS, *DAILY), (DEPOSITS[1], WITHDRAWALS[1]), [COLUMNS], [MARKED], [SIDED], [SIGNED]]
 )
 def test_a_statement_in_any_layout(parts):
     data, flags = fill("bank_statement", PERIOD, SUMMARY, *parts)
     assert (values(data, "account opening_balance closing_balance"), flags) == (["1234 5678", 100, 130], set())
     assert moves(data) == [["2020-12-20", "Pay", 50], ["2021-01-13", "Rent", -20]]
+
+
+@pytest.mark.parametrize(
+    ("summary", "ends"),
+    [
+        ([["Balance on 14 January 2021", "130.00"], ["Balance on 15 December 2020", "100.00"]], [100, 130]),
+        ([["Opening balance", "10.00 OD"], ["Closing balance", "20.00"]], [-10, 20]),
+        ([["Opening balance", "10.00 D"], ["Closing balance", "20.00 C"]], [-10, 20]),
+        ([["Ancien solde débiteur", "10.00"], ["Nouveau solde créditeur", "20.00"]], [-10, 20]),
+    ],
+)
+def test_balances_go_by_their_dates_marks_and_labels(summary, ends):
+    data, flags = fill("bank_statement", PERIOD, summary, SIGNED)
+    assert (values(data, "opening_balance closing_balance"), data["transactions"][0]["amount"], flags) == (
+        ends,
+        50,
+        set(),
+    )
+
+
+@pytest.mark.parametrize("rows", [SIGNED, MARKED])
+def test_a_statement_that_adds_up_only_against_its_printed_signs_is_flagged(rows):
+    flags = fill("bank_statement", PERIOD, [SUMMARY[0], ["Closing balance", "70.00"]], rows)[1]
+    assert [code for _, code in flags] == ["uncertain_rows"]
+
+
+@pytest.mark.parametrize(
+    "head", [["Opened date: 12 June 2015", PERIOD], ["From date: 1 October 2020", "To date: 14 January 2021"]]
+)
+def test_a_transactions_year_is_by_the_end_of_the_period(head):
+    data, _ = fill("bank_statement", *head, SUMMARY, SIGNED)
+    assert [one["date"] for one in data["transactions"]] == ["2020-12-20", "2021-01-13"]
 
 
 def test_on_a_card_what_is_spent_and_owed_is_negative():

@@ -22,8 +22,8 @@ def changed(now, *cells, original=None, **more):
     return plain(corrected(now, TableCorrection("t1", changes), original or now, None))
 
 
-def reworded(now, index, text):
-    return plain(corrected(now, ElementCorrection(1, index, text), now, None))
+def reworded(now, index, text, original=None):
+    return plain(corrected(now, ElementCorrection(1, index, text), original or now, None))
 
 
 def plain(packed):
@@ -92,6 +92,18 @@ def test_fields_titles_and_the_page_follow():
     now = reworded(changed(result(part), (0, 1, "12.50")), 0, "Due: 21.01.2014")
     assert [field.typed for field in now.fields] == ["2014-01-21", 12.5]
     assert (now.tables[0].title, now.status, now.review.needed) == ("Due: 21.01.2014", "clean", False)
+
+
+def test_a_field_comes_back_when_its_cleared_value_is_typed_again():
+    part = page(("text", "Due: 31.01.2014"), placed(written("Total|72.50", header_rows=0)))
+    part.fields = [
+        LabelledValue(label="Due", value="31.01.2014", page=1, bbox=line(0)),
+        LabelledValue(label="Total", value="72.50", page=1, bbox=part.tables[0].cells[1].bbox),
+    ]
+    original = result(part)
+    cleared = reworded(changed(original, (0, 1, "")), 0, "Due:", original)
+    now = reworded(changed(cleared, (0, 1, "12.50"), original=original), 0, "Due: 21.01.2014", original)
+    assert (cleared.fields, [field.typed for field in now.fields]) == ([], ["2014-01-21", 12.5])
 
 
 def test_a_doubt_about_several_passages_waits_for_the_last():
