@@ -12,11 +12,10 @@ from standardwebhooks import Webhook, WebhookVerificationError
 
 from whiteout.connection import Connection
 from whiteout.errors import BadOption, Conflict, RefusedFile, WhiteoutError
-from whiteout.options import UNNAMED, OnProgress, Options, Progress, Source, as_sent, path_of
+from whiteout.options import ADDRESSES, UNNAMED, OnProgress, Options, Progress, Source, as_sent, path_of
 from whiteout.results import Result
 
 FIRST_PAUSE, LONGEST_PAUSE = 0.1, 2.0  # seconds between two looks at a job
-ADDRESSES = ("http://", "https://", "s3://")
 Json = dict[str, Any]
 
 

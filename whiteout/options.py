@@ -9,6 +9,7 @@ from typing import Any, NamedTuple, TypedDict
 from whiteout.errors import BadOption, RefusedFile
 
 Source = str | os.PathLike[str] | bytes
+ADDRESSES = ("http://", "https://", "s3://")
 UNNAMED = "document"
 LONGEST_NAME = 40  # of a built-in schema
 
@@ -49,6 +50,8 @@ def as_sent(options: Mapping[str, Any]) -> dict[str, Any]:
 def path_of(source: Source) -> Path:
     if not isinstance(source, str | os.PathLike):
         raise RefusedFile("unsupported_type", f"A document is a path or bytes, not a {type(source).__name__}.")
+    if isinstance(source, str) and source.lower().startswith(ADDRESSES):
+        raise RefusedFile("unsupported_type", "This takes a path or bytes. Give an address to `Client` or the command.")
     return Path(source).expanduser().absolute()
 
 

@@ -3,13 +3,14 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
+from typing import Literal
 
+from layout.matching.spelling import CONJUNCTIONS, breaks_a_word
 from layout.result import Element, Page, Result, Table
 
-SHORTEST = 60  # characters of a paragraph that goes on
+SHORTEST, SHORTEST_LINE = 60, 30  # characters of a paragraph that goes on: with a capital, and in lower case
 ASIDES = ("furniture", "footnote", "caption", "picture", "table")  # which may stand between its parts
-_ENDED = re.compile(r"[.!?:。][\W\d¹²³⁰-⁹]*$")
-_OPEN = re.compile(r"(?:[,;-]|\b[a-z]+)$")
+_ENDED = re.compile(r"(?<!\b[a-z]\.[a-z])[.!?:。][\W\d¹²³⁰-⁹]*$")  # but not in "e.g."
 _BROKEN = re.compile(r"[^\W\d_]-$")
 
 
@@ -42,9 +43,12 @@ def blocks(result: Result, furniture: bool = True) -> list[Block]:
     return found
 
 
-def is_broken(before: str, after: str) -> bool:
-    """Whether the hyphen that ends one part only breaks a word."""
-    return bool(_BROKEN.search(before)) and after[:1].islower()
+def joint(before: str, after: str) -> Literal["space", "hyphen", "none"]:
+    """What stands between two parts: a hyphen that ends the first may be a word's own, or only break it."""
+    last, first = before.rpartition(" ")[2], after.partition(" ")[0]
+    if not _BROKEN.search(last) or not first[:1].isalnum() or first in CONJUNCTIONS:
+        return "space"
+    return "none" if breaks_a_word(last, first) else "hyphen"
 
 
 def _elements(result: Result, furniture: bool) -> Iterator[tuple[Page, Element]]:
@@ -58,6 +62,14 @@ def _goes_on(earlier: Page, before: Element, page: Page, after: Element) -> bool
     is_same_type = abs((before.font_size or 0) - (after.font_size or 0)) <= 0.1 * (before.font_size or 0)
     if not (is_next_column or page.number == earlier.number + 1) or not is_same_type:
         return False
-    if len(before.text) < SHORTEST or _ENDED.search(before.text):
+    return _reads_on(before.text, after.text)
+
+
+def _reads_on(before: str, after: str) -> bool:
+    if len(before) < SHORTEST_LINE or _ENDED.search(before):
         return False
-    return after.text[0].islower() or (bool(_OPEN.search(before.text)) and len(after.text) >= SHORTEST)
+    last = re.split(r"\W", before)[-1]
+    is_open = before.endswith((",", ";", "-")) or (last.isalpha() and last.islower())
+    if after[0].islower():
+        return is_open or len(before) >= SHORTEST
+    return is_open and min(len(before), len(after)) >= SHORTEST

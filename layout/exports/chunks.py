@@ -11,7 +11,7 @@ from pydantic import BaseModel, Field
 from layout.boxes import Box, hull
 from layout.document.flow import Block, blocks
 from layout.exports.choices import USUAL, Choices
-from layout.exports.markdown import block_text, table_lines
+from layout.exports.markdown import block_text, indented, table_lines
 from layout.exports.notes import Notes
 from layout.result import Region, Result, Status, Table
 
@@ -44,13 +44,15 @@ def to_chunks(result: Result, choices: Choices = USUAL) -> Iterator[bytes]:
 def chunks(result: Result, most: int) -> Iterator[Chunk]:
     """A heading opens the next chunk. Only headings, or a single row or word, make one longer than `most`."""
     notes, draft = Notes(result), _Draft(result)
-    for block in (block for block in blocks(result, furniture=False) if block.table or block.first.text):
+    for indent, block in indented(one for one in blocks(result, furniture=False) if one.table or one.first.text):
         yield from draft.begin(block)
         room = most if draft.has_body else max(most // 2, most - _length(draft.pieces))
-        for piece in _table_pieces(block.table, notes, room) if block.table else _text_pieces(block, notes, room):
+        for piece in (
+            _table_pieces(block.table, notes, room) if block.table else _text_pieces(block, indent, notes, room)
+        ):
             if draft.has_body and _length(draft.pieces) + len(piece.text) > most:
                 yield from draft.flushed()
-            draft.pieces.append(piece)
+            draft.add(piece)
             if block.table:
                 yield from draft.flushed(block.table.id)
     yield from draft.flushed()
@@ -79,6 +81,10 @@ class _Draft:
                 yield from self.flushed()
             self._path = [*(one for one in self._path if one[0] < level), (level, block.first.text or "")]
 
+    def add(self, piece: _Piece) -> None:
+        """A nested item that opens a chunk loses its indent, which Markdown would take for code."""
+        self.pieces.append(piece if self.has_body else piece._replace(text=piece.text.lstrip(" ")))
+
     def flushed(self, table_id: str | None = None) -> Iterator[Chunk]:
         if self.pieces:
             chunk = _chunk(self.pieces, [title for _, title in self._path], table_id, self._torn)
@@ -97,16 +103,29 @@ def _chunk(pieces: Sequence[_Piece], headings: list[str], table_id: str | None, 
     return Chunk(text=text, headings=headings, pages=pages, boxes=boxes, table_id=table_id, needs_review=needs_review)
 
 
-def _text_pieces(block: Block, notes: Notes, most: int) -> Iterator[_Piece]:
+def _text_pieces(block: Block, indent: str, notes: Notes, most: int) -> Iterator[_Piece]:
     """A paragraph that is too long is cut between sentences, or failing that between words."""
     boxes = [Region(page=page.number, bbox=element.bbox) for page, element in block.parts]
     is_doubted, text = any(notes.of(element) for _, element in block.parts), block_text(block, notes)
-    parts = [text]
-    if len(text) > most:
+    parts = [indent + text]
+    if len(text) > most and block.first.kind == "code":
+        parts = _fenced_parts(text, most)
+    elif len(parts[0]) > most:
         sentences = [part for one in _SENTENCE_END.split(text) for part in _wrapped(one, most)]
         runs = _runs([len(sentence) + 1 for sentence in sentences], most + 1)
         parts = [" ".join(sentences[n] for n in run).replace("\n ", "\n").strip() for run in runs]
     return (_Piece(part, boxes, is_doubted, block.first.kind == "heading") for part in parts if part)
+
+
+def _fenced_parts(text: str, most: int) -> list[str]:
+    """A listing cut between its lines. A mark of doubt after its fence stays with the last part."""
+    fence, _, rest = text.partition("\n")
+    code, _, mark = rest.rpartition(f"\n{fence}")
+    room = max(1, most - 2 * len(fence) - 2 - len(mark))
+    lines = [part for line in code.split("\n") for part in _wrapped(line, room)]
+    runs = _runs([len(line) + 1 for line in lines], room + 1)
+    parts = ["\n".join([fence, *(lines[n] for n in run), fence]) for run in runs]
+    return [*parts[:-1], parts[-1] + mark]
 
 
 def _wrapped(text: str, most: int) -> list[str]:

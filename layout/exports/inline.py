@@ -43,6 +43,10 @@ def _escaper(text: str, formulas: list[tuple[int, int]], spans: Sequence[Span], 
     return _Escaper(re.compile("|".join([_ALWAYS, *needed])), bool(_TAG.search(prose)), in_table)
 
 
+def _bare(address: str) -> str:
+    return re.sub(r"^(?:mailto:|\w+://)?(?:www\.)?|\W+$", "", address)
+
+
 def _stretches(length: int, cuts: Sequence[tuple[int, int]]) -> Iterator[tuple[int, int, bool]]:
     at = 0
     for start, end in cuts:
@@ -72,7 +76,7 @@ class _Escaper:
             return self.prose(text)
         marks = "**" * span.bold + "*" * span.italic
         shown = f"`{printable(own)}`" if span.code and "`" not in text else f"{marks}{self.prose(own)}{marks}"
-        if span.link and own not in span.link:
+        if span.link and _bare(own) != _bare(span.link):
             shown = f"[{shown}]({quote(span.link, _URL_SIGNS)})"
         return self.prose(before).replace("!", "\\!") + shown + self.prose(after)
 

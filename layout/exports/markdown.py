@@ -2,9 +2,10 @@
 
 import re
 from collections import defaultdict
+from collections.abc import Iterable, Iterator
 from itertools import pairwise
 
-from layout.document.flow import Block, blocks, is_broken
+from layout.document.flow import Block, blocks, joint
 from layout.exports.choices import USUAL, Choices
 from layout.exports.inline import inline
 from layout.exports.notes import Notes
@@ -23,20 +24,26 @@ def to_markdown(result: Result, choices: Choices = USUAL) -> bytes:
     for page in result.pages:
         own, noted = on_page[page.number], notes.on(page)
         texts += [f"<!-- page {page.number} -->" * bool(choices.furniture and (own or noted)), _quote(gap(page))]
-        depth = 0
-        for block in own:
-            depth = min(depth + 1, block.first.level or 1) if block.first.kind == "list_item" else 0
+        for indent, block in indented(own):
             text = "\n".join(table_lines(block.table, notes)) if block.table else block_text(block, notes)
-            texts.append("    " * max(0, depth - 1) + text)
+            texts.append(indent + text)
         texts += [f">{DOUBT} {inline(str(note))}" for note in noted]
     return ("\n\n".join(filter(None, texts)) + "\n").encode()
+
+
+def indented(some: Iterable[Block]) -> Iterator[tuple[str, Block]]:
+    """Each after its indent. An item is at most one level deeper than the one before."""
+    depth = 0
+    for block in some:
+        depth = min(depth + 1, block.first.level or 1) if block.first.kind == "list_item" else 0
+        yield "    " * max(0, depth - 1), block
 
 
 def _joined(parts: list[Element]) -> str:
     text = _inline(parts[0])
     for before, after in pairwise(parts):
-        text = text.removesuffix("-") if is_broken(before.text or "", after.text or "") else f"{text} "
-        text += _inline(after)
+        between = joint(before.text or "", after.text or "")
+        text = text.removesuffix("-" * (between == "none")) + " " * (between == "space") + _inline(after)
     return text
 
 

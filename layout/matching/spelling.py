@@ -42,16 +42,14 @@ def _ending(text: str, word: Word, following: Word, known: Container[str]) -> st
         return text + " "
     if not following.text[:1].isalnum():
         return text + " "
-    is_broken = _is_broken(text, following, known)
+    is_broken = breaks_a_word(text, following.text, known)
     return text[:-1] if is_broken else text
 
 
-def _is_broken(text: str, following: Word, known: Container[str]) -> bool:
+def breaks_a_word(text: str, following: str, known: Container[str] = ()) -> bool:
     """Whether the hyphen that ends `text` is there only for the line's end."""
-    start, end = _bare(text), _bare(following.text)
-    is_compound = (
-        f"{start}-{end}" in known or bool(_OWN_HYPHEN.search(f"{start} {end}")) or not following.text[0].islower()
-    )
+    start, end = _bare(text), _bare(following)
+    is_compound = f"{start}-{end}" in known or bool(_OWN_HYPHEN.search(f"{start} {end}")) or not following[0].islower()
     return text[-1] == SOFT or start + end in known or not (is_compound or len(start) < 2)
 
 

@@ -41,7 +41,15 @@ def _furniture(drafts: Sequence[Draft], page: Box, usual: float) -> set[DraftTex
     for band in _outer_bands(body, page, 1) + _outer_bands(body, page, -1):
         found |= _running_text(band, usual, is_prose)
     found |= {one for one in texts if one.kind == "furniture" and is_in_margin(one.box, page, WIDE_MARGIN)}
-    return {one for one in found if _is_short(one) or one.size <= SMALLER * usual}
+    return {one for one in found if one.size <= SMALLER * usual or (_is_short(one) and not _is_body(one, found))}
+
+
+def _is_body(draft: DraftText, others: set[DraftText]) -> bool:
+    """A line that is worded as a sentence, with no page number beside it, may be the page's first or last."""
+    texts = [word.text for word in draft.words]
+    is_worded = 2 * sum(text.islower() and text.strip(".,;").isalpha() for text in texts) > len(texts)
+    beside = (one.fragment.text for one in others if one.fragment and one.box.y_overlap(draft.box) > 0)
+    return is_worded and not any(map(_PAGE_NUMBER.fullmatch, beside))
 
 
 def _is_short(draft: DraftText) -> bool:

@@ -30,4 +30,4 @@ def _is_indented_by(word: Word, capital: Word) -> bool:
     size, box = word.style.size, capital.box
     if box.height < LARGER * size or not word.text[:1].isalpha():
         return False
-    return box.y0 < word.box.cy < box.y1 + size / 4 and -size / 2 < word.box.x0 - box.x1 < BESIDE * size
+    return box.y0 - size / 2 < word.box.cy < box.y1 + size / 4 and -size / 2 < word.box.x0 - box.x1 < BESIDE * size

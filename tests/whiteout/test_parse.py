@@ -91,7 +91,8 @@ def test_the_manuals_examples_run_once_installed_and_beside_the_callers_own_modu
     Path("pdfs").mkdir()
     for name in ("service.py", "workers/__init__.py"):
         Path(name).write_text("OURS = True")
-    for name in ("statement.pdf", "pdfs/a.pdf"):
+    Path("samples").mkdir()
+    for name in ("statement.pdf", "pdfs/a.pdf", "samples/expense_claim.pdf"):
         Path(name).write_bytes(receipts())
     page = "README.md" if how == "git URL" else "docs/python.md"
     example = re.search(r"```python\n(.*?)```", (ROOT / page).read_text("utf-8"), re.S)[1]
@@ -106,3 +107,8 @@ def test_the_manuals_examples_run_once_installed_and_beside_the_callers_own_modu
     assert not [
         one for one in psutil.process_iter(["status"]) if str(one.pid) in started and one.info["status"] != "zombie"
     ]
+
+
+def test_an_address_is_refused_with_what_takes_one():
+    with pytest.raises(whiteout.WhiteoutError, match="Give an address to `Client`"):
+        whiteout.parse("https://example.com/a.pdf", mode="native")

@@ -95,6 +95,64 @@ def test_a_last_paragraph_that_reaches_into_the_margin_is_no_furniture(tmp_path,
     assert "entered in two places" in markdown(natively(save(document, tmp_path / "a.pdf")), furniture=False)
 
 
+def test_a_sentence_of_one_line_at_the_foot_is_no_furniture(tmp_path):
+    sheet = (document := pymupdf.open()).new_page(width=612, height=792)
+    sheet.insert_textbox((54, 660, 558, 720), FILLER * 3, fontsize=10)
+    sheet.insert_text((54, 735), "Do not take more than two tablets in one day.", fontsize=10)
+    assert "two tablets" in markdown(natively(save(document, tmp_path / "a.pdf")), furniture=False)
+
+
+@pytest.mark.parametrize(
+    ("top", "kinds"),
+    [
+        (lambda n: [("heading", f"202{n} Annual results")], ["heading"]),
+        (lambda n: [("text", f"{n * n} Hill Road")], ["text"]),
+        (lambda n: [("text", f"{40 + n} Harbour Review")], ["furniture"]),
+    ],
+)
+def test_only_a_number_that_counts_pages_may_differ_in_a_running_head(top, kinds):
+    pages = result(*(page(*top(n), number=n) for n in (1, 2, 3))).pages
+    assert [one.kind for one in pages[-1].elements] == kinds
+
+
+def test_a_sentence_that_comes_back_under_each_pages_own_heading_is_body():
+    pages = [page(("heading", name), ("text", "It is refused."), number=n) for n, name in enumerate(["Ann", "Bo"], 1)]
+    for one in pages:
+        one.page.elements[0].bbox, one.page.elements[1].bbox = (50, 70, 200, 85), (50, 95, 200, 110)
+    assert markdown(result(*pages), furniture=False).count("It is refused.") == 2
+
+
+@pytest.mark.parametrize(
+    ("end", "start", "joint"),
+    [
+        ("It was a well-", "known risk", "well-known"),
+        ("It was a har-", "bour risk", "harbour risk"),
+        ("It was a risk, e.g.", "in the harbour", "e.g. in the"),
+        ("Die Kosten für", "Reparaturen", "für Reparaturen"),
+    ],
+)
+def test_a_paragraph_goes_on_over_a_page(end, start, joint):
+    made = result(page(("text", FILLER + end)), page(("text", f"{start} {FILLER}"), number=2))
+    assert joint in markdown(made)
+
+
+def test_a_long_listing_is_cut_between_lines_and_each_part_is_fenced():
+    code = "\n".join([CODE] * 9)
+    parts = [MarkdownIt().parse(one.text) for one in chunks(result(page(("code", code))), 100)]
+    assert [[token.type for token in tokens] for tokens in parts] == [["fence"]] * 4
+    assert "".join(tokens[0].content for tokens in parts) == code + "\n"
+
+
+def test_a_chunk_keeps_its_lists_nested(report):
+    assert any("- Boats\n\n    - Ferries" in one.text for one in chunks(report, 2000))
+
+
+def test_a_link_is_kept_unless_its_text_is_its_address():
+    link = "https://example.com/pricing"
+    texts = [inline(text, [Span(start=0, end=len(text), link=link)]) for text in ("pricing", link[8:])]
+    assert texts == [f"[pricing]({link})", link[8:]]
+
+
 def test_chunks_have_their_headings_pages_and_boxes(report):
     found = [json.loads(line) for line in EXPORTS["chunks"].write(report).splitlines()]
     assert [(one["headings"][-1], len(one["headings"]), one["pages"]) for one in found] == [
