@@ -117,13 +117,15 @@ class TestJobs:
         assert problem(service.post(f"/v1/jobs/{job['id']}/retry")) == (409, "nothing_to_retry")
 
     def test_a_page_that_fell_back_is_read_by_the_model_on_a_retry(self, service, clerk):
-        clerk.refused = {1: 400}
-        job = service.ended(service.job(receipts(0, 1)))
-        assert [bool(page["fallback"]) for page in service.result(job)["pages"]] == [False, True]
-        clerk.refused = {}
+        clerk.other = lambda call: "<p>Quux</p>"
+        job = service.ended(service.job(receipts(0)))
+        assert (job["result_status"], service.result(job)["pages"][0]["fallback"]["code"]) == (
+            "recovered",
+            "model_unmatched",
+        )
+        clerk.other = None
         service.post(f"/v1/jobs/{job['id']}/retry").raise_for_status()
-        assert [page["fallback"] for page in service.result(service.ended(job))["pages"]] == [None, None]
-        assert clerk.numbers().count(0) == 1
+        assert service.result(service.ended(job))["pages"][0]["fallback"] is None
 
     def test_a_page_that_alone_is_turned_away_ends_each_time_that_it_is_sent(self, service, clerk):
         clerk.refused = {1: 402}
