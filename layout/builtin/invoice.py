@@ -72,11 +72,12 @@ def _first(pairs: list[Pair], roles: list[str], read: Callable[[Pair], Text | No
 
 
 def _own(reading: Reading, pairs: list[Pair]) -> list[Pair]:
-    """On a credit note with a number of its own, an invoice's number and date are those of what it corrects."""
+    """Where a credit note has an invoice's number beside its own, that number and its date are what it corrects."""
     if not any(map(_is_credit_title, reading.spots[:TOP])):
         return pairs
     own = [one for one in pairs if one.role not in ("number", "title", "date") or not one.says("invoices")]
-    return own if _number(own, False) else pairs
+    names_one = _number([one for one in pairs if one.says("invoices")], False)
+    return own if names_one and _number(own, False) else pairs
 
 
 def _is_credit_title(spot: Spot) -> bool:

@@ -47,7 +47,7 @@ def _furniture(drafts: Sequence[Draft], page: Box, usual: float) -> set[DraftTex
 def _is_body(draft: DraftText, others: set[DraftText]) -> bool:
     """A line that is worded as a sentence, with no page number beside it, may be the page's first or last."""
     texts = [word.text for word in draft.words]
-    is_worded = 2 * sum(text.islower() and text.strip(".,;").isalpha() for text in texts) > len(texts)
+    is_worded = 2 * sum(text.islower() and text.strip(".,;").isalpha() for text in texts) > len(texts) > 1
     beside = (one.fragment.text for one in others if one.fragment and one.box.y_overlap(draft.box) > 0)
     return is_worded and not any(map(_PAGE_NUMBER.fullmatch, beside))
 

@@ -132,6 +132,7 @@ def test_a_number_in_groups_is_whole(number, after):
     [
         ["Credit note", "Number: CN-7", "Date: 15 March 2021", "Invoice no: A-1", "Invoice date: 20 January 2021"],
         ["Credit note CN-7", "Date: 15 March 2021", "Against invoice no: A-1"],
+        ["Avoir CN-7", "Date de facture: 15/03/2021"],
         ["Gutschrift", "Rechnungsnummer: CN-7", "Rechnungsdatum: 15.03.2021"],
     ],
 )
