@@ -97,7 +97,10 @@ class Broker:
 
 
 class _Consumer(Consumer):  # type: ignore[misc]
-    """Celery's own loop sleeps up to 2 s while its threads are all busy, and cannot be paused."""
+    """Celery's own loop cannot be paused, and sleeps up to 2 s while its threads are all busy.
+
+    That holds a thread to a task every 2 s: a third of this loop's pace on quick pages.
+    """
 
     is_open: Callable[[], bool]
 
