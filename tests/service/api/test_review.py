@@ -189,12 +189,14 @@ def test_a_retry_discards_corrections_only_when_told_to(api):
     batch = Batch(id=names.new_id("bat"), owner=KEYLESS_OWNER, base_url="", created_at=0)
     with api.store.database.write() as session:
         session.add(batch)
-    kept, approved = (api.job(result(page(written("a|b"), unread=True)), batch_id=batch.id) for _ in range(2))
+    kept, approved, _ = (api.job(result(page(written("a|b"), unread=True)), batch_id=batch.id) for _ in range(3))
     api.correct(kept, 0, 0, "c")
     api.http.post(f"{approved}/approve").raise_for_status()
     assert problem(api.http.post(f"{kept}/retry")) == (409, "has_corrections")
     assert api.http.post(f"/v1/batches/{batch.id}/retry").json()["counts"]["queued"] == 1
-    assert (api.get(approved).json()["review"], api.get(f"{kept}/tables/t1").json()["rows"]) == (None, [["c", "b"]])
+    assert api.get(approved).json()["review"]["approved_at"]
+    assert api.get(f"{kept}/tables/t1").json()["rows"] == [["c", "b"]]
+    assert api.http.post(f"{approved}/retry").json()["review"] is None
     assert problem(api.http.post(f"/v1/batches/{batch.id}/retry")) == (409, "has_corrections")
     job = retry.retry(api.store, api.renderers, KEYLESS_OWNER, id_of(kept), {}, {}, discard=True)
     assert (job.state, job.original_key, job.is_corrected) == ("queued", None, False)

@@ -5,6 +5,7 @@ import signal
 import socket
 import subprocess
 import sys
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -182,7 +183,8 @@ def test_ctrl_c_keeps_the_finished_files_and_a_rerun_goes_on(model, clerk):
     for number, name in enumerate(["a.pdf", "b.pdf"]):
         Path(name).write_bytes(receipts(number))
     given = ["a.pdf", "b.pdf", "-o", "out", "--vlm-url", model.url]
-    running = subprocess.Popen([WHITEOUT, "parse", *given], stderr=subprocess.PIPE, text=True)
+    heed = partial(signal.signal, signal.SIGINT, signal.SIG_DFL)  # a shell's background job inherits it as ignored
+    running = subprocess.Popen([WHITEOUT, "parse", *given], stderr=subprocess.PIPE, text=True, preexec_fn=heed)
     until(lambda: Path("out/b.json").exists() and 0 in clerk.numbers())
     running.send_signal(signal.SIGINT)
     said = running.communicate(timeout=60)[1]
