@@ -31,13 +31,13 @@ def free_port():
 
 
 def until(condition, seconds=60, ignoring=()):
-    """The first true value of `condition()`."""
-    deadline = time.monotonic() + seconds
-    while time.monotonic() < deadline:
+    """The first true value of `condition()`. It asks ever less often, since asking takes CPU from what is awaited."""
+    start = time.monotonic()
+    while (waited := time.monotonic() - start) < seconds:
         with contextlib.suppress(*ignoring):
             if value := condition():
                 return value
-        time.sleep(0.05)
+        time.sleep(min(0.05 + waited / 10, 0.3))
     raise AssertionError(f"Still not so after {seconds} s: line {condition.__code__.co_firstlineno}")
 
 
