@@ -3,12 +3,11 @@
 import re
 from collections import Counter
 from collections.abc import Iterator
-from dataclasses import replace
 from itertools import takewhile
 
 from layout.builtin.found import Amount, Entry, Found
 from layout.builtin.labels import labels_in, listed, role_of, words
-from layout.builtin.reading import Reading
+from layout.builtin.reading import Reading, credited
 from layout.extraction.document import Grid, Row, Spot
 from layout.result import Sum
 from layout.text.kinds import kind_of
@@ -128,8 +127,7 @@ def _is_price(text: str) -> bool:
 def _price(reading: Reading, spot: Spot | None) -> Amount | None:
     if spot and not number_of(spot.text) and (match := _TAX_CLASS.fullmatch(spot.text)):
         return reading.read_number(number, spot) if (number := number_of(match[1])) else None
-    amount, number = reading.amount(spot), number_of(spot.text) if spot else None
-    return replace(amount, value=-amount.value) if amount and number and number.side == "CR" else amount
+    return credited(reading.amount(spot), spot.text) if spot else None
 
 
 def _figure(reading: Reading, spot: Spot | None) -> Amount | None:

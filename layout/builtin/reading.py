@@ -213,6 +213,12 @@ class Reading:
         return None if nearest and spot.row.is_header and _is_in_a_list(nearest) else nearest
 
 
+def credited(amount: Amount | None, printed: str) -> Amount | None:
+    """On an invoice, CR is a minus."""
+    number = number_of(printed)
+    return replace(amount, value=-amount.value) if amount and number and number.side == "CR" else amount
+
+
 def past_date(pair: Pair) -> Pair:
     """For a label such as "Balance on 31 May 2021"."""
     day = re.match(r"\d\d?(?:/\d\d?|\.\d\d?\.):? ", pair.text)

@@ -7,8 +7,7 @@ from itertools import combinations, product
 from typing import NamedTuple
 
 from layout.builtin.found import Amount, among, sum_of
-from layout.builtin.reading import SHORT_TABLE, Pair, Reading, past_date
-from layout.text.numbers import number_of
+from layout.builtin.reading import SHORT_TABLE, Pair, Reading, credited, past_date
 
 ROUNDING = Decimal("0.011")
 MOST = 12  # different amounts under one kind of label
@@ -31,8 +30,8 @@ class Amounts:
         self._best: dict[str, list[Amount]] = defaultdict(list)
         self._all: dict[str, list[Amount]] = defaultdict(list)
         steps: dict[Decimal, set[Decimal]] = defaultdict(set)
-        for pair in pairs:
-            if amount := _signed(reading, past_date(pair)):
+        for pair in map(past_date, pairs):
+            if amount := credited(reading.amount_after(pair), pair.text):
                 amount = _of_column(reading, amount) if pair.is_below else amount
                 if pair.is_below and pair.role in TOTALS and not _is_printed(amount):
                     continue
@@ -158,11 +157,6 @@ class Amounts:
         sums = [replace(some[0], value=sum_of(some)) for some in (self.best("tax"), lines) if some[1:]]
         some = (one for count in (2, 3) for one in combinations(self.every("tax")[-MOST_RATES:], count))
         return self.every("tax_total", "tax") + sums + [replace(one[0], value=sum_of(one)) for one in some]
-
-
-def _signed(reading: Reading, pair: Pair) -> Amount | None:
-    amount, number = reading.amount_after(pair), number_of(pair.text)
-    return replace(amount, value=-amount.value) if amount and number and number.side == "CR" else amount
 
 
 def _steps(pair: Pair, value: Decimal) -> set[Decimal]:

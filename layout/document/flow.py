@@ -3,15 +3,13 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import Literal
 
-from layout.matching.spelling import CONJUNCTIONS, breaks_a_word
+from layout.matching.spelling import Joint, at_line_end
 from layout.result import Element, Page, Result, Table
 
 SHORTEST, SHORTEST_LINE = 60, 30  # characters of a paragraph that goes on: with a capital, and in lower case
 ASIDES = ("furniture", "footnote", "caption", "picture", "table")  # which may stand between its parts
 _ENDED = re.compile(r"(?<!\b[a-z]\.[a-z])[.!?:。][\W\d¹²³⁰-⁹]*$")  # but not in "e.g."
-_BROKEN = re.compile(r"[^\W\d_]-$")
 
 
 @dataclass
@@ -43,12 +41,9 @@ def blocks(result: Result, furniture: bool = True) -> list[Block]:
     return found
 
 
-def joint(before: str, after: str) -> Literal["space", "hyphen", "none"]:
-    """What stands between two parts: a hyphen that ends the first may be a word's own, or only break it."""
-    last, first = before.rpartition(" ")[2], after.partition(" ")[0]
-    if not _BROKEN.search(last) or not first[:1].isalnum() or first in CONJUNCTIONS:
-        return "space"
-    return "none" if breaks_a_word(last, first) else "hyphen"
+def joint(before: str, after: str) -> Joint:
+    """What stands between two parts of a paragraph."""
+    return at_line_end(before.rpartition(" ")[2], after.partition(" ")[0]) if before.endswith("-") else "space"
 
 
 def _elements(result: Result, furniture: bool) -> Iterator[tuple[Page, Element]]:

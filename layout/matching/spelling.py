@@ -3,6 +3,7 @@
 import re
 from collections.abc import Container, Iterable, Sequence
 from itertools import pairwise
+from typing import Literal
 
 from layout.page.rendered import Word
 
@@ -11,6 +12,8 @@ SOFT = "\u00ad"
 CONJUNCTIONS = {"and", "or", "to", "und", "oder", "bzw.", "en", "of", "et", "ou"}  # as in "pre- and post-tax"
 _OWN_HYPHEN = re.compile(r"[-@/.\d]|^(non|self|well|half|all|semi|cross|year) ")  # in an address, a code or a compound
 _UNSPACED = re.compile("[\u3000-\u30ff\u3400-\u9fff\uf900-\ufaff\uff00-\uffef]")  # Chinese and Japanese
+
+Joint = Literal["space", "hyphen", "none"]
 
 
 def vocabulary(words: Iterable[Word]) -> set[str]:
@@ -38,19 +41,19 @@ def _ending(text: str, word: Word, following: Word, known: Container[str]) -> st
         return text + " "
     if _UNSPACED.match(text[-1:]) and _UNSPACED.match(following.text):
         return text
-    if len(text) < 2 or text[-1] not in HYPHENS or not text[-2].isalpha() or following.text in CONJUNCTIONS:
-        return text + " "
-    if not following.text[:1].isalnum():
-        return text + " "
-    is_broken = breaks_a_word(text, following.text, known)
-    return text[:-1] if is_broken else text
+    return {"space": text + " ", "hyphen": text, "none": text[:-1]}[at_line_end(text, following.text, known)]
 
 
-def breaks_a_word(text: str, following: str, known: Container[str] = ()) -> bool:
-    """Whether the hyphen that ends `text` is there only for the line's end."""
+def at_line_end(text: str, following: str, known: Container[str] = ()) -> Joint:
+    """What stands between a line's last word and the next: a hyphen may be the word's own, or only break it."""
+    if len(text) < 2 or text[-1] not in HYPHENS or not text[-2].isalpha() or following in CONJUNCTIONS:
+        return "space"
+    if not following[:1].isalnum():
+        return "space"
     start, end = _bare(text), _bare(following)
     is_compound = f"{start}-{end}" in known or bool(_OWN_HYPHEN.search(f"{start} {end}")) or not following[0].islower()
-    return text[-1] == SOFT or start + end in known or not (is_compound or len(start) < 2)
+    is_broken = text[-1] == SOFT or start + end in known or not (is_compound or len(start) < 2)
+    return "none" if is_broken else "hyphen"
 
 
 def _bare(text: str) -> str:

@@ -62,7 +62,7 @@ def _fairly(session: Session, lane: str, slots: int, free: int, busy: list[Task]
     if free <= 0:
         return
     owners, flows = Counter(task.owner for task in busy), Counter(task.flow for task in busy)
-    most = _most_for_a_flow(lane, slots)
+    most = max(1, int(slots * RECEIVER_SHARE)) if lane == "webhooks" else math.inf
     has_suspect = any(task.losses >= SUSPECT for task in busy)
     lines = _ready(session, lane, free, [flow for flow in flows if flows[flow] >= most], has_suspect)
     while free and (waiting := [owner for owner in lines if lines[owner]]):
@@ -75,10 +75,6 @@ def _fairly(session: Session, lane: str, slots: int, free: int, busy: list[Task]
             flows[task.flow] += 1
             free -= 1
             yield task
-
-
-def _most_for_a_flow(lane: str, slots: int) -> float:
-    return max(1, int(slots * RECEIVER_SHARE)) if lane == "webhooks" else math.inf
 
 
 def _ready(session: Session, lane: str, free: int, full: list[str], has_suspect: bool) -> dict[str, list[Task]]:
