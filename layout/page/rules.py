@@ -33,8 +33,8 @@ def find_rules(ink: Ink, typed: Sequence[Box]) -> tuple[Rules, list[Leader], Pix
     dotted, more_dots = _dotted_columns(found.boxes, glyph)
     found.paint(rest, dots + more_dots, 0)
 
-    across |= morph(ink.edges, cv2.MORPH_OPEN, SHORTEST_RULE * glyph, 1)
-    down |= morph(ink.edges, cv2.MORPH_OPEN, 1, SHORTEST_RULE * glyph)
+    across |= _runs_across(ink.edges, SHORTEST_RULE * glyph)
+    down |= _runs_down(ink.edges, SHORTEST_RULE * glyph)
     horizontal = clusters(Blobs(across).boxes + dashed, 0.5 * glyph, 0)
     vertical = clusters(Blobs(down).boxes + dotted, 0, 0.5 * glyph)
     return Rules(tuple(horizontal), tuple(vertical)), leaders, rest
@@ -44,9 +44,21 @@ def _transposed(mask: Pixels) -> Pixels:
     return cast(Pixels, cv2.transpose(mask))
 
 
+def _runs_across(mask: Pixels, length: float) -> Pixels:
+    """The level runs of ink that are this long. Few rows have enough ink, and only those are searched."""
+    runs, counts = np.zeros_like(mask), cv2.reduce(mask, 1, cv2.REDUCE_SUM, dtype=cv2.CV_32S)
+    if len(rows := np.flatnonzero(counts > length // 2)):  # half of the length will do at the page's edge
+        runs[rows] = morph(mask[rows], cv2.MORPH_OPEN, length, 1)
+    return runs
+
+
+def _runs_down(mask: Pixels, length: float) -> Pixels:
+    return _transposed(_runs_across(_transposed(mask), length))
+
+
 def _straight(mask: Pixels, glyph: float) -> Pixels:
     """Long, thin, horizontal strokes. A run of serifs is as long, but lies mostly under letters."""
-    strokes = morph(mask, cv2.MORPH_OPEN, SHORTEST_RULE * glyph, 1)
+    strokes = _runs_across(mask, SHORTEST_RULE * glyph)
     found = Blobs(strokes)
     for index, (box, area) in enumerate(zip(found.boxes, found.areas, strict=True)):
         beside = mask[box.grown(0, 0.3 * glyph).pixels]
@@ -58,7 +70,7 @@ def _straight(mask: Pixels, glyph: float) -> Pixels:
 
 def _dividers(mask: Pixels, across: Pixels, glyph: float) -> Pixels:
     rest = mask & ~across
-    strokes = morph(rest, cv2.MORPH_OPEN, 1, SHORTEST_DIVIDER * glyph)
+    strokes = _runs_down(rest, SHORTEST_DIVIDER * glyph)
     found, kept = Blobs(strokes), np.zeros_like(strokes)
     for index, box in enumerate(found.boxes):
         ends = (Box(box.x0, y, box.x1, y).grown(2, 3) for y in (box.y0, box.y1))

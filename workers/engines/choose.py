@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 
 NATIVE_NOTICE = "No model is set or installed, so pages are read in native mode, from their own text and OCR."
 EMBEDDED_MODEL = "ibm-granite/granite-docling-258M"
-LOCAL_EXTRA = ("huggingface_hub", "ml_dtypes", "onnx", "safetensors", "tokenizers")
+LOCAL_EXTRA = ("huggingface_hub", "ml_dtypes", "safetensors", "tokenizers")
 
 
 def open_engine(settings: Settings) -> Engine:

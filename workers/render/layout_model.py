@@ -2,11 +2,9 @@
 
 import math
 from collections.abc import Iterator
-from contextlib import contextmanager
 from typing import Any
 
 import numpy as np
-import onnxruntime
 import pymupdf
 
 from layout.boxes import Box, hull
@@ -15,6 +13,7 @@ from layout.page.grids import Slot
 from layout.page.rendered import RenderedPage
 from layout.page.words import by_phrase
 from layout.page.zones import Zone
+from workers.render.analyser import find_tables
 from workers.render.pdf import open_document
 from workers.render.source import DPI, Source
 
@@ -57,8 +56,7 @@ def _zones(page: Any, scale: float) -> list[Zone]:
     def pixels(rect: Any) -> Box:
         return Box(*(float(side) * scale for side in rect))
 
-    with _one_thread():
-        found = page.find_tables(union=True, refine=True)
+    found = find_tables(page)
     zones = []
     for table in found.tables if found else []:
         cells = tuple((slot, pixels(cell.bbox)) for slot, cell in slots_of(table.placements or []) if cell.bbox)
@@ -74,23 +72,6 @@ def _logos(images: list[Box], zones: list[Zone], page: Box, scale: float) -> lis
     pictures = [zone.box for zone in zones if zone.kind == "picture"]
     small = [box for box in images if LOGO[0] < min(box.width, box.height) / scale and box.area < LOGO[1] * page.area]
     return [Zone("picture", box) for box in small if not any(other.holds(box) for other in pictures)]
-
-
-@contextmanager
-def _one_thread() -> Iterator[None]:
-    """The analyser has no setting for it. With a thread for each core in each renderer, it takes twice the CPU."""
-    usual = onnxruntime.SessionOptions
-
-    def options() -> Any:
-        made = usual()
-        made.intra_op_num_threads = 1
-        return made
-
-    onnxruntime.SessionOptions = options
-    try:
-        yield
-    finally:
-        onnxruntime.SessionOptions = usual
 
 
 def slots_of(rows: list[list[Any]]) -> Iterator[tuple[Slot, Any]]:

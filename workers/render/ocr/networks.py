@@ -5,6 +5,7 @@ RapidOCR's own pipeline pads every crop to 320 pixels, and gives neither the pla
 
 from functools import cache
 from importlib.metadata import distribution
+from pathlib import Path
 from typing import NamedTuple
 
 import cv2
@@ -13,14 +14,12 @@ import onnxruntime
 from numpy.typing import NDArray
 
 from layout.page.rendered import Pixels
+from workers.render.sessions import open_session
 
 DETECTOR, RECOGNISER = "PP-OCRv6_det_small.onnx", "PP-OCRv6_rec_small.onnx"
 HEIGHT = 48  # pixels, fixed by the recogniser
 UNLIKELY = 0.002
 STRIDE = 32  # the detector's sides are multiples of this
-CUDA = "CUDAExecutionProvider"
-# Each crop has its own width, so tuning for a shape never pays. TF32 would change the confidences.
-CUDA_OPTIONS = {"cudnn_conv_algo_search": "HEURISTIC", "use_tf32": "0"}
 
 
 class Character(NamedTuple):
@@ -65,16 +64,10 @@ def alphabet() -> list[str]:
 
 def _run(name: str, grey: Pixels) -> NDArray[np.float32]:
     session, levels = _session(name), grey.astype(np.float32) / 127.5 - 1
-    found: NDArray[np.float32] = session.run(None, {session.get_inputs()[0].name: np.tile(levels, (1, 3, 1, 1))})[0][0]
+    found: NDArray[np.float32] = session.run(None, {session.get_inputs()[0].name: levels[None, None]})[0][0]
     return found
 
 
 @cache
 def _session(name: str) -> onnxruntime.InferenceSession:
-    options = onnxruntime.SessionOptions()
-    options.log_severity_level = 3
-    options.intra_op_num_threads = 1  # pages are rendered side by side
-    options.enable_cpu_mem_arena = name != DETECTOR  # it would keep a page's worth of memory for ever
-    path = str(distribution("rapidocr").locate_file(f"rapidocr/models/{name}"))
-    gpu = [(CUDA, CUDA_OPTIONS)] if CUDA in onnxruntime.get_available_providers() else []
-    return onnxruntime.InferenceSession(path, options, providers=[*gpu, "CPUExecutionProvider"])
+    return open_session(Path(str(distribution("rapidocr").locate_file(f"rapidocr/models/{name}"))), name != DETECTOR)

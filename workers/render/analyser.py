@@ -1,0 +1,64 @@
+"""PyMuPDF's layout model and `find_tables`, on one thread and with their slowest steps replaced.
+
+They find the same, but for rounding. PyMuPDF has no settings for any of this, so its version is pinned.
+"""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import cache
+from pathlib import Path
+from types import ModuleType
+from typing import Any
+
+import pymupdf
+from pymupdf import table
+
+from workers.render.sessions import open_session
+
+
+def find_tables(page: Any) -> Any:
+    """As `page.find_tables(union=True, refine=True)`, which also sets `page.layout_information`."""
+    with _swapped(pymupdf, _get_layout=_layout), _swapped(table, make_chars=_letters):
+        return page.find_tables(union=True, refine=True)
+
+
+@contextmanager
+def _swapped(module: ModuleType, **parts: object) -> Iterator[None]:
+    usual = {name: getattr(module, name) for name in parts}
+    vars(module).update(parts)
+    try:
+        yield
+    finally:
+        vars(module).update(usual)
+
+
+def _layout(page: Any, **options: Any) -> Any:
+    # On import, `pymupdf.layout` loads the stock model, unless `_get_layout` is set.
+    from pymupdf.layout.onnx import BoxRFDGNN, TableGridExtractorV2
+
+    from workers.render.pixel_features import PixelFeatures, pooled, resized
+
+    parts = {"ImageFeatureExtractorV1": PixelFeatures, "extract_bbox_features_by_roi_pooling": pooled}
+    with (
+        _swapped(BoxRFDGNN, make_session=_session, **parts),
+        _swapped(TableGridExtractorV2, make_session=_session, resize_image=resized),
+    ):
+        return _once(BoxRFDGNN.BoxRFDGNN).predict(page, **options)
+
+
+@cache
+def _once(model: Any) -> Any:
+    return model(use_sort=True)
+
+
+def _session(path: str, _providers: object) -> Any:
+    return open_session(Path(path))
+
+
+def _letters(page: Any, clip: None) -> Any:
+    """The search for ruled grids asks only where the letters are."""
+    text = page.get_textpage(flags=table.textpage_flags())
+    lines = (line for block in text.extractRAWDICT()["blocks"] for line in block["lines"])
+    chars = ((char["c"], *char["bbox"]) for line in lines for span in line["spans"] for char in span["chars"])
+    table.CHARS._list().extend({"text": c, "x0": x0, "top": y0, "x1": x1, "bottom": y1} for c, x0, y0, x1, y1 in chars)
+    return text
