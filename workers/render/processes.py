@@ -14,13 +14,14 @@ from multiprocessing.connection import Connection
 from typing import Any, TypeVar, TypeVarTuple, cast
 
 from whiteout.errors import Cancelled, RenderFailed, WhiteoutError
-from workers.allocation import collect_seldom, keep_freed_memory
+from workers.allocation import collect_seldom, give_back_freed_memory, keep_freed_memory
 from workers.render.turns import SPARE, Turns
 
 Args = TypeVarTuple("Args")
 T = TypeVar("T")
 
 POLL_SECONDS = 0.1
+IDLE_SECONDS = 0.5
 ORPHAN_SECONDS = 10  # past its time, a hung child whose parent was killed ends itself
 LIBRARIES = ("workers.render.pdf", "workers.render.segment", "workers.render.layout_model")
 
@@ -147,6 +148,8 @@ def _serve(pipe: Connection, libraries: Sequence[str]) -> None:
             importlib.import_module(name)
     while True:
         try:
+            if not pipe.poll(IDLE_SECONDS):
+                give_back_freed_memory()
             (function, args), seconds = pipe.recv()
         except (EOFError, ConnectionError):
             return
