@@ -1,9 +1,12 @@
 """What every dialect is parsed into as it streams."""
 
-from dataclasses import dataclass
-from typing import Literal, Protocol
+from __future__ import annotations
 
-from layout.boxes import Box
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Literal, Protocol
+
+if TYPE_CHECKING:  # a result needs `Kind`, and not NumPy
+    from layout.boxes import Box
 
 Kind = Literal[
     "heading", "text", "list_item", "table", "picture", "formula", "checkbox", "furniture",

@@ -4,7 +4,6 @@ from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
 from layout.exports.choices import USUAL, Choices
-from layout.exports.chunks import to_chunks
 from layout.exports.csv import to_csv
 from layout.exports.html import to_html
 from layout.exports.jsonl import to_jsonl
@@ -27,6 +26,12 @@ def _workbook(result: Result, _: Choices) -> list[bytes]:
     return [to_xlsx(result)]
 
 
+def _chunks(result: Result, choices: Choices) -> Iterable[bytes]:
+    from layout.exports.chunks import to_chunks  # likewise
+
+    return to_chunks(result, choices)
+
+
 XLSX = "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet"
 EXPORTS = {
     "json": Export("application/json", "json", lambda result, _: [result.model_dump_json(indent=1).encode()]),
@@ -35,7 +40,7 @@ EXPORTS = {
     "xlsx": Export(XLSX, "xlsx", _workbook),
     "html": Export("text/html; charset=utf-8", "html", lambda result, choices: [to_html(result, choices)]),
     "md": Export("text/markdown; charset=utf-8", "md", lambda result, choices: [to_markdown(result, choices)]),
-    "chunks": Export("application/x-ndjson", "chunks.jsonl", to_chunks),
+    "chunks": Export("application/x-ndjson", "chunks.jsonl", _chunks),
 }
 
 

@@ -4,7 +4,6 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
-from layout.boxes import Box
 from layout.exports.reading import corners
 from layout.result import BBox, Cell, Element, Page, Result, Table
 from layout.storage.packed import disputed
@@ -100,11 +99,14 @@ def _doubts(result: Result, pages: dict[int, Page]) -> Iterator[Note]:
     for doubt in result.doubts:
         page, table = pages[doubt.page], tables.get(doubt.table_id)
         cell = cells.get((doubt.table_id, doubt.row, doubt.col))
-        passages = () if table else _passages(page, Box(*doubt.bbox))
+        passages = () if table else _passages(page, doubt.bbox)
         yield Note(doubt.kind, doubt.detail, page, doubt.bbox, table, cell, passages)
 
 
-def _passages(page: Page, box: Box) -> tuple[Element, ...]:
+def _passages(page: Page, bbox: BBox) -> tuple[Element, ...]:
     """The one that a word's box is in, or those that are in a larger box."""
+    from layout.boxes import Box  # it brings NumPy, which a refusal should not wait for
+
+    box = Box(*bbox)
     texts = ((element, Box(*element.bbox)) for element in page.elements if element.text)
     return tuple(element for element, own in texts if own.holds(box) or box.holds(own))

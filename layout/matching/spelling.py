@@ -1,11 +1,14 @@
 """Words put together as text: across the end of a line, and with struck-out ones between `~~`."""
 
+from __future__ import annotations
+
 import re
 from collections.abc import Container, Iterable, Sequence
 from itertools import pairwise
-from typing import Literal
+from typing import TYPE_CHECKING, Literal
 
-from layout.page.rendered import Word
+if TYPE_CHECKING:  # the exports need this file, and not NumPy
+    from layout.page.rendered import Word
 
 HYPHENS = "-\u2010\u00ad"
 SOFT = "\u00ad"

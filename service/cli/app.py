@@ -1,4 +1,4 @@
-"""The `whiteout` command. The pipeline is imported only once a command runs, so that `--help` is quick."""
+"""The commands of `whiteout`. The pipeline is imported only once a command runs, so that `--help` is quick."""
 
 from collections.abc import Callable
 from pathlib import Path
@@ -107,12 +107,6 @@ def parse(
     Run it again with the same -o, and it skips what is done.
     Exits with 1 on a failure, 2 on a bad call or a refused file, 3 if a page or an extraction is not whole.
     """
-    from workers.allocation import collect_seldom
-    from workers.render.processes import start_early
-
-    start_early()
-    collect_seldom()
-
     from layout.exports.choices import Choices
     from service.cli import parse as command
     from service.cli.outputs import Outputs

@@ -203,3 +203,11 @@ def test_a_plain_install_reads_in_native_mode_and_says_so(monkeypatch, tmp_path)
     assert "pages are read in native mode" in done.stderr
     asked = whiteout("a.pdf", "--mode", "auto")
     assert (asked.returncode, asked.stdout, "There is no model" in asked.stderr) == (1, "", True)
+
+
+@pytest.mark.parametrize(("module", "library"), [("service.cli.main", "typer"), ("service.cli.parse", "numpy")])
+def test_a_renderers_start_and_a_refusal_wait_for_no_library_that_they_do_not_need(module, library):
+    assert (
+        subprocess.run([sys.executable, "-c", f"import sys, {module}; sys.exit('{library}' in sys.modules)"]).returncode
+        == 0
+    )
