@@ -37,7 +37,7 @@ def merge(ledger: Ledger) -> Merged:
     drafts = with_leftovers(drafts, ledger.to_place, rendered.glyph, ledger.corrects)
     drafts = with_furniture(with_kinds(drafts, rendered), rendered)
     read = {word for part in every for word in part.fragment.words}
-    unsure = misgivings([table.candidate for table in tables], found.candidates, page, read)
+    unsure = misgivings([table.candidate for table in tables], found.rivals, page, read)
     return Merged(_in_order(drafts, rendered), found, unsure, page)
 
 

@@ -1,5 +1,7 @@
 """How a page's tables were found, for the overlay: a few of the regions and grids that were tried."""
 
+from itertools import islice
+
 from layout.boxes import Box
 from layout.page.frame import Frame
 from layout.result import BBox, Proposal
@@ -21,10 +23,10 @@ def table_regions(search: Search, frame: Frame) -> list[BBox]:
 
 
 def proposals(search: Search, frame: Frame) -> list[Proposal]:
-    others = sorted((one for one in search.candidates if one not in search.chosen), key=lambda one: -one.score)
-    shown = [one for one in others if not any(one.overlap(table) for table in search.chosen)][:MOST_RIVALS]
+    apart = (one for one in search.ranking.tables if not any(one.overlap(table) for table in search.chosen))
+    shown = list(islice(search.ranking.best_first(apart), MOST_RIVALS))
     for table in search.chosen:
-        shown += [table, *[one for one in others if one.overlap(table) > RIVAL][:MOST_RIVALS]]
+        shown += [table, *islice(search.rivals(table, RIVAL), MOST_RIVALS)]
     return [
         Proposal(
             source=table.source,

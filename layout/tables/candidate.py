@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Container, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from itertools import pairwise
+from itertools import chain, pairwise
 
 from layout.boxes import Box, hull
 from layout.page.grids import Grid, Slot
@@ -91,8 +91,12 @@ class Candidate:
     header_rows: int = 0
     marked_header: int = 0  # the rows that a model called its header
     is_vouched_for: bool = False  # a vision model wrote it whole
-    score: float = 0  # from 0 to 1
+    score: float = 0  # from 0 to 1, and set by a `Ranking`
     signs: dict[str, float] = field(default_factory=dict)  # what the score rests on
+
+    @cached_property
+    def words(self) -> frozenset[Word]:
+        return frozenset(chain.from_iterable(self.cells.values()))
 
     @cached_property
     def places(self) -> dict[Word, Slot]:
@@ -190,8 +194,8 @@ class Candidate:
 
     def overlap(self, other: "Candidate") -> float:
         """The words that both have, as a share of those that either has."""
-        shared = len(self.places.keys() & other.places.keys()) if self.box.overlaps(other.box) else 0
-        return shared / (len(self.places) + len(other.places) - shared)
+        shared = len(self.words & other.words) if self.box.overlaps(other.box) else 0
+        return shared / (len(self.words) + len(other.words) - shared)
 
     def agreement(self, other: "Candidate") -> float:
         """The F1 of one's relations against the other's."""

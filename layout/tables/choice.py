@@ -1,10 +1,7 @@
 """A page's tables: every source proposes grids, one score ranks them, and the best that do not overlap are taken."""
 
-import json
 import math
-from collections.abc import Sequence
-from functools import cache
-from importlib.resources import files
+from collections.abc import Iterator, Sequence
 from itertools import takewhile
 from typing import NamedTuple
 
@@ -13,15 +10,15 @@ from layout.matching.readings import Passage
 from layout.page.rendered import Word
 from layout.tables.candidate import Candidate, Page
 from layout.tables.header import with_header
+from layout.tables.ranking import Ranking
 from layout.tables.regions import regions
-from layout.tables.signs import signs_of
+from layout.tables.signs_outside import in_picture, in_table_zone
 from layout.tables.sources.layout_model import from_layout_model
 from layout.tables.sources.ruled import from_rules
 from layout.tables.sources.vision_model import from_vision_model
 from layout.tables.sources.whitespace import from_whitespace
 
 LEAST, LEAST_BORNE_OUT = 0.3, 0.01  # the score under which a grid is no table
-MODEL_TRUST = 3.0  # in log odds: the weights are fitted with no vision model
 MOST_PROSE = 0.25  # of a poor grid's words
 LONGEST_CELL = 40  # characters: more is a paragraph, and less may be a cell that a model wrote as one
 SENTENCE = 4  # words
@@ -30,19 +27,31 @@ MOST_CHOICES = 1000  # kept open at once, which bounds the time on a page with v
 
 class Search(NamedTuple):
     regions: list[Box]
-    candidates: list[Candidate]
+    ranking: Ranking
     chosen: list[Candidate]
+
+    @property
+    def candidates(self) -> list[Candidate]:
+        """All of them, each measured in full."""
+        measured = set(self.ranking.best_first(self.ranking.tables))
+        return [table for table in self.ranking.tables if table in measured]
+
+    def rivals(self, table: Candidate, share: float) -> Iterator[Candidate]:
+        """The others that have over a `share` of words in common with a table, from the best."""
+        return self.ranking.best_first(
+            one for one in self.ranking.tables if one is not table and table.overlap(one) > share
+        )
 
 
 def search(page: Page, answers: Sequence[Passage] = ()) -> Search:
     """`answers` are the elements that a vision model wrote."""
     tables = [one for one in answers if one.kind == "table" and not one.forced]  # when asked, it calls anything one
-    paragraphs = _in_paragraphs(answers)
     given = _given(page, tables)
     places = regions(page, [table.frame for table in given])
-    found = _scored([*given, *(table for lines in places for table in from_whitespace(lines, page))], page)
-    likely = [table for table in found if not _is_prose(table, paragraphs)]
-    return Search([hull(line.box for line in lines) for lines in places], found, _chosen(likely))
+    proposed = [*given, *(table for lines in places for table in from_whitespace(lines, page))]
+    ranking = Ranking(_distinct(proposed, page), page)
+    chosen = _chosen(_contenders(ranking, _in_paragraphs(answers), page))
+    return Search([hull(line.box for line in lines) for lines in places], ranking, chosen)
 
 
 def _given(page: Page, answers: Sequence[Passage]) -> list[Candidate]:
@@ -57,27 +66,18 @@ def _in_paragraphs(answers: Sequence[Passage]) -> set[Word]:
     return {word for fragment in texts if len(fragment.text) > LONGEST_CELL for word in fragment.words}
 
 
-def _scored(tables: Sequence[Candidate], page: Page) -> list[Candidate]:
+def _distinct(tables: Sequence[Candidate], page: Page) -> list[Candidate]:
     distinct = {}
     for table in (with_header(table, page) for table in tables):
         if len({slot.col for slot in table.cells}) > 1 or table.grid:
             cells = frozenset((slot, *words) for slot, words in table.cells.items())
             distinct[table.source, id(table) if table.grid else None, cells] = table  # rules differ in blank cells too
-    found = list(distinct.values())
-    for table in found:
-        table.signs = signs_of(table, [other for other in found if other.box.overlaps(table.box)], page)
-        table.score = score(table.signs)
-    return found
+    return list(distinct.values())
 
 
-def score(signs: dict[str, float]) -> float:
-    weights = _weights()
-    return 1 / (1 + math.exp(-weights["bias"] - sum(weights[name] * value for name, value in signs.items())))
-
-
-def _chosen(found: Sequence[Candidate]) -> list[Candidate]:
+def _chosen(tables: Sequence[Candidate]) -> list[Candidate]:
     """The set with no word twice that puts most cells, by their scores, in their places."""
-    tables = _good_enough(found)
+    tables = sorted(tables, key=lambda table: table.box.y0)
     # Going down the page: the best choice so far, for each set of later tables that it rules out. A set is a bit mask.
     choices: dict[int, tuple[float, int]] = {0: (0, 0)}
     for n, table in enumerate(tables):
@@ -97,53 +97,72 @@ def _chosen(found: Sequence[Candidate]) -> list[Candidate]:
     return sorted((table for n, table in enumerate(tables) if taken >> n & 1), key=_worth, reverse=True)
 
 
-def _good_enough(found: Sequence[Candidate]) -> list[Candidate]:
-    """The best for each set of words, from the top of the page down."""
-    best: dict[frozenset[object], Candidate] = {}
-    forms = [table for table in found if _is_form(table)]
-    for table in sorted(found, key=lambda table: table.score):
-        if table in forms or (len(table.cells) > 1 and table.score > _least_score(table, forms)):
-            best[frozenset(table.places)] = table
-    return sorted(best.values(), key=lambda table: table.box.y0)
+def _contenders(ranking: Ranking, paragraphs: set[Word], page: Page) -> list[Candidate]:
+    """The best for each set of words, if it is good enough, and no worse than other tables among those words."""
+    forms = [table for table in ranking.tables if _is_form(table, page)]
+    by_words: dict[frozenset[Word], list[Candidate]] = {}
+    for table in reversed(ranking.tables):
+        by_words.setdefault(table.words, []).append(table)
+    found: dict[Candidate, float] = {}  # each with its worth
+
+    def best_of(tables: Sequence[Candidate]) -> Candidate | None:
+        least = {table: _least_score(table, forms, paragraphs, page) for table in tables}
+        size, to_beat = max(map(_size, tables)), _worth_within(tables[0].words, found)
+        ranked = ranking.best_first(tables, lambda one: one.score > least[one] and size * one.score**2 >= to_beat)
+        return next(ranked, None)
+
+    for words in sorted(by_words, key=len):
+        if best := best_of(by_words[words]):
+            found[best] = _worth(best)
+    return list(found)
+
+
+def _worth_within(words: frozenset[Word], worths: dict[Candidate, float]) -> float:
+    """What some tables that have only these words, and none twice, are worth together."""
+    total, taken = 0.0, set[Word]()
+    for table in sorted((one for one in worths if one.words <= words), key=lambda one: -worths[one]):
+        if taken.isdisjoint(table.words):
+            total += worths[table]
+            taken |= table.words
+    return total
 
 
 def _share_a_word(a: Candidate, b: Candidate) -> bool:
-    return a.box.overlaps(b.box) and not a.places.keys().isdisjoint(b.places)
+    return a.box.overlaps(b.box) and not a.words.isdisjoint(b.words)
 
 
-def _is_prose(table: Candidate, paragraphs: set[Word]) -> bool:
-    """Whether a poor grid, with no rules and no money, has much in it that a model read as paragraphs."""
-    if table.score > LEAST or table.money > 1 or _is_ruled(table):
-        return False
-    return len(paragraphs.intersection(table.places)) > MOST_PROSE * len(table.places)
-
-
-def _is_form(table: Candidate) -> bool:
+def _is_form(table: Candidate, page: Page) -> bool:
     """Whether it is a ruled grid that is mostly blank. With so few words, its score says little."""
-    return _is_ruled(table) and bool(
+    return _is_ruled(table, page) and bool(
         table.grid and table.grid.is_regular and len(table.grid.slots) > 3 * len(table.cells)
     )
 
 
-def _is_ruled(table: Candidate) -> bool:
-    return bool(table.grid and len(table.grid.slots) > 8 and len(table.cells) > 2 and table.signs["in_picture"] < 0.5)
+def _is_ruled(table: Candidate, page: Page) -> bool:
+    return bool(table.grid and len(table.grid.slots) > 8 and len(table.cells) > 2 and in_picture(table.box, page) < 0.5)
 
 
-def _least_score(table: Candidate, forms: Sequence[Candidate]) -> float:
-    """A poor grid is better than none where there is surely a table."""
-    is_in_zone = table.signs["in_table_zone"] > 0.3 and not any(_share_a_word(table, form) for form in forms)
-    return LEAST_BORNE_OUT if table.source == "model" or table.money > 1 or _is_ruled(table) or is_in_zone else LEAST
+def _least_score(table: Candidate, forms: Sequence[Candidate], paragraphs: set[Word], page: Page) -> float:
+    """A poor grid is better than none where there is surely a table, and not what a model read as paragraphs."""
+    if table in forms:
+        return -math.inf
+    if len(table.cells) < 2:
+        return math.inf
+    if table.money > 1 or _is_ruled(table, page):
+        return LEAST_BORNE_OUT
+    if len(paragraphs & table.words) > MOST_PROSE * len(table.words):
+        return LEAST
+    is_in_zone = in_table_zone(table.box, page) > 0.3 and not any(_share_a_word(table, form) for form in forms)
+    return LEAST_BORNE_OUT if table.source == "model" or is_in_zone else LEAST
 
 
 def _worth(table: Candidate) -> float:
+    return _size(table) * table.score**2
+
+
+def _size(table: Candidate) -> int:
     """A figure that is left out matters more than a word, and a table gains nothing by the sentences under it."""
-    figures = sum(sort == "number" for sort in table.sorts.values())
+    figures = list(table.sorts.values()).count("number")
     alone = takewhile(lambda slots: len(slots) == 1, reversed(table.rows.values()))
     tail = sum(len(table.cells[slot]) for (slot,) in alone if slot.col == 0 and len(table.cells[slot]) >= SENTENCE)
-    return (len(table.places) - tail + figures - 1) * table.score**2
-
-
-@cache
-def _weights() -> dict[str, float]:
-    weights: dict[str, float] = json.loads(files(__package__).joinpath("weights.json").read_text("utf-8"))
-    return weights | {"model": MODEL_TRUST}
+    return len(table.words) - tail + figures - 1

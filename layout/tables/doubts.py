@@ -1,8 +1,9 @@
 """What may be wrong with the chosen grids, in words that a clerk can act on. Only a figure's place is doubted."""
 
 from collections import defaultdict
-from collections.abc import Container, Iterator, Sequence
+from collections.abc import Callable, Container, Iterable, Iterator, Sequence
 from functools import partial
+from itertools import takewhile
 from typing import NamedTuple
 
 from layout.boxes import Box, hull
@@ -21,6 +22,8 @@ ROW_GAP = 4.0  # in the size of the type
 MOST_OPEN_COLUMNS = 20  # the latest columns of amounts, which the next amount may go on
 LONGEST_QUOTE = 60  # characters
 
+Rivals = Callable[[Candidate, float], Iterable[Candidate]]  # those with over a share of its words, from the best
+
 
 class Misgiving(NamedTuple):
     """A doubt about a table's structure, or about figures that are in no table."""
@@ -31,15 +34,13 @@ class Misgiving(NamedTuple):
     word: Word | None = None  # one in the cell that is meant
 
 
-def misgivings(
-    chosen: Sequence[Candidate], found: Sequence[Candidate], page: Page, read: Container[Word]
-) -> list[Misgiving]:
+def misgivings(chosen: Sequence[Candidate], rivals: Rivals, page: Page, read: Container[Word]) -> list[Misgiving]:
     """At most one for each table, and one for each column of amounts that was `read` and is in none."""
-    of_tables = (_of_table(table, found, page) for table in chosen)
+    of_tables = (_of_table(table, rivals, page) for table in chosen)
     return [*filter(None, of_tables), *_of_loose_amounts(chosen, page, read)]
 
 
-def _of_table(table: Candidate, found: Sequence[Candidate], page: Page) -> Misgiving | None:
+def _of_table(table: Candidate, rivals: Rivals, page: Page) -> Misgiving | None:
     def quoted(slot: Slot) -> str:
         return table.texts[slot][:LONGEST_QUOTE]
 
@@ -56,7 +57,7 @@ def _of_table(table: Candidate, found: Sequence[Candidate], page: Page) -> Misgi
         label = labels[0].text[:LONGEST_QUOTE]
         detail = f"The table's rows have no labels. Check whether the text at their left ({label}) is theirs."
         return Misgiving(detail, table.box, table)
-    for rival in _close_rivals(table, found):
+    for rival in _close_rivals(table, rivals):
         if moved := _moved(table, rival):
             slot, where = moved
             return about(slot, f"{quoted(slot)} could as well be {where}. Check its place on the page.")
@@ -70,11 +71,9 @@ def _is_money(table: Candidate, slot: Slot) -> bool:
     return is_money(table.texts[slot])
 
 
-def _close_rivals(table: Candidate, found: Sequence[Candidate]) -> Iterator[Candidate]:
+def _close_rivals(table: Candidate, rivals: Rivals) -> Iterator[Candidate]:
     """The grids of the same table that score nearly as well, from the best."""
-    for rival in sorted(found, key=lambda rival: -rival.score):
-        if _odds(rival) > CLOSE_ODDS * _odds(table) and table.overlap(rival) > SAME_TABLE:
-            yield rival
+    return takewhile(lambda rival: _odds(rival) > CLOSE_ODDS * _odds(table), rivals(table, SAME_TABLE))
 
 
 def _odds(table: Candidate) -> float:

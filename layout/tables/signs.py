@@ -1,6 +1,6 @@
 """What speaks for and against a candidate. Each sign is from 0 to 1, and `weights.json` says what it is worth."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 from layout.tables.candidate import Candidate, Page
 from layout.tables.misplaced import misplaced
@@ -8,7 +8,7 @@ from layout.tables.signs_cells import of_cells
 from layout.tables.signs_columns import of_columns
 from layout.tables.signs_header import of_header
 from layout.tables.signs_outside import of_surroundings
-from layout.tables.signs_rows import of_rows
+from layout.tables.signs_rows import of_rows, sums
 
 # The weights of these are positive and negative, whatever the fit would prefer.
 FOR = (
@@ -31,22 +31,38 @@ VOID_AGREEMENT = (*VOID_RULES, "fused", "orphans", "header_in_body", "overlappin
 # Those that cancel the trust in a vision model.
 VOID_MODEL = ("fused_figures", "stacked", "orphans", "header_in_body")
 SAME_GRID = 0.995  # agreement
+AT_BEST: dict[str, float] = dict.fromkeys(FOR, 1) | dict.fromkeys(AGAINST, 0)
 
 
-def signs_of(table: Candidate, others: Sequence[Candidate], page: Page) -> dict[str, float]:
-    """Every sign by its name. `others` are the candidates that overlap it."""
-    signs: dict[str, float] = {}
-    for measure in (of_cells, of_columns, of_rows, of_header, of_surroundings):
+def signs_of(table: Candidate, every: Sequence[Candidate], page: Page) -> Iterator[dict[str, float]]:
+    """Every sign by its name, after each step of measuring, the cheapest first. One not yet measured is at its best."""
+    others = [other for other in every if other.source != table.source and other.box.overlaps(table.box)]
+    signs = AT_BEST | {
+        "ruled_cells": bool(table.grid),
+        "agreement": bool(others),
+        "sums": bool(table.numeric_columns),
+        "model": _is_vouched_for(table, others) and not misplaced(table),
+    }
+    for measure in (of_columns, of_header, of_cells, of_surroundings, of_rows):
         signs |= measure(table, page)
+        yield _less_voided(signs)
+    if others:
+        signs["agreement"] = max(map(table.agreement, others)) ** 4
+        yield _less_voided(signs)
+    if table.numeric_columns:
+        signs["sums"] = sums(table)
+        yield _less_voided(signs)
 
+
+def _less_voided(signs: dict[str, float]) -> dict[str, float]:
     def free_of(faults: Sequence[str]) -> float:
-        return 1 - max(signs[name] for name in faults)
+        return 1 - max(map(signs.__getitem__, faults))
 
-    agreement = max((table.agreement(other) for other in others if other.source != table.source), default=0)
-    signs["ruled_cells"] *= free_of(VOID_RULES) ** 3
-    signs["agreement"] = free_of(VOID_AGREEMENT) ** 2 * agreement**4
-    signs["model"] = free_of(VOID_MODEL) if _is_vouched_for(table, others) and not misplaced(table) else 0
-    return signs
+    return signs | {
+        "ruled_cells": signs["ruled_cells"] * free_of(VOID_RULES) ** 3,
+        "agreement": signs["agreement"] * free_of(VOID_AGREEMENT) ** 2,
+        "model": signs["model"] * free_of(VOID_MODEL),
+    }
 
 
 def _is_vouched_for(table: Candidate, others: Sequence[Candidate]) -> bool:

@@ -29,8 +29,8 @@ def of_surroundings(table: Candidate, page: Page) -> dict[str, float]:
         "goes_on_aside": _goes_on_aside(table, page, rules, has_top_rule or has_foot_rule),
         "unlabelled": float(bool(labels_left_out(table, page))),
         "past_rules": 0 if table.grid else _past_rules(box, rules),
-        "in_table_zone": _in_table_zone(box, page),
-        "in_picture": _in_picture(box, page),
+        "in_table_zone": in_table_zone(box, page),
+        "in_picture": in_picture(box, page),
         "part_of_grid": max((_part_of_grid(grid, table, page) for grid in grids), default=0),
     }
 
@@ -113,13 +113,13 @@ def _past_rules(box: Box, rules: Sequence[Box]) -> float:
     return 0 if ruled.width < 0.2 * box.width else 1 - min(1, ruled.x_overlap(box) / box.width)
 
 
-def _in_table_zone(box: Box, page: Page) -> float:
+def in_table_zone(box: Box, page: Page) -> float:
     """The square of its best intersection over union with a table that the layout model found."""
     areas = [(zone.box.clipped(box).area, zone.box.area) for zone in page.zones if zone.kind == "table"]
     return max((shared / (box.area + area - shared) for shared, area in areas), default=0) ** 2
 
 
-def _in_picture(box: Box, page: Page) -> float:
+def in_picture(box: Box, page: Page) -> float:
     covered = sum(zone.box.clipped(box).area for zone in page.zones if zone.kind == "picture")
     return min(1, covered / max(1, box.area))
 

@@ -63,7 +63,6 @@ def of_rows(table: Candidate, page: Page) -> dict[str, float]:
         "odd_size": faults(_largest_size(table, slots) > ODD_SIZE * size for slots in table.rows.values()),
         "wide_text": faults(_has_wide_text(table, row) for row in rows),
         "gap": 0 if table.grid else min(1, max(0, max(pitches, default=0) - usual_pitch - 0.5) / 2.5),
-        "sums": _sums(table) if table.numeric_columns else 0,
     }
 
 
@@ -143,7 +142,7 @@ def _has_wide_text(table: Candidate, row: _Row) -> bool:
     return any(slot.col_span > 1 and len(table.cells[slot]) >= PROSE for slot in row.slots)
 
 
-def _sums(table: Candidate) -> float:
+def sums(table: Candidate) -> float:
     """The share of its numbers that take part in arithmetic that holds."""
     width = max(slot.col for slot in table.cells) + 1
     texts = [[""] * width for _ in range(max(table.rows) + 1)]

@@ -53,7 +53,10 @@ def grid(page, places, header_rows=1, score=0.7):
 
 
 def doubts(page, chosen, *rivals):
-    return [one.detail for one in misgivings(chosen, [*chosen, *rivals], page, set(page.words))]
+    def rivals_of(table, share):
+        return [one for one in rivals if table.overlap(one) > share]
+
+    return [one.detail for one in misgivings(chosen, rivals_of, page, set(page.words))]
 
 
 PLACES = {text: (row, col) for row, texts in enumerate(ROWS) for col, text in enumerate(texts)}
