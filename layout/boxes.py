@@ -27,7 +27,7 @@ class Box(NamedTuple):
 
     @property
     def area(self) -> float:
-        return max(self.width, 0) * max(self.height, 0)
+        return max(self.x1 - self.x0, 0) * max(self.y1 - self.y0, 0)
 
     @property
     def cx(self) -> float:
@@ -46,10 +46,15 @@ class Box(NamedTuple):
     def grown(self, dx: float, dy: float) -> "Box":
         return Box(self.x0 - dx, self.y0 - dy, self.x1 + dx, self.y1 + dy)
 
+    def between(self, y0: float, y1: float) -> "Box":
+        """As wide as it is, from one level to another."""
+        return Box(self.x0, y0, self.x1, y1)
+
     def clipped(self, other: "Box") -> "Box":
-        xs = [min(max(x, other.x0), other.x1) for x in (self.x0, self.x1)]
-        ys = [min(max(y, other.y0), other.y1) for y in (self.y0, self.y1)]
-        return Box(xs[0], ys[0], xs[1], ys[1])
+        (x0, y0, x1, y1), (left, top, right, bottom) = self, other
+        return Box(
+            _within(x0, left, right), _within(y0, top, bottom), _within(x1, left, right), _within(y1, top, bottom)
+        )
 
     def holds(self, other: "Box") -> bool:
         """Whether the middle of `other` is inside."""
@@ -73,13 +78,26 @@ class Box(NamedTuple):
         return twice >= self.y1 - self.y0 or twice >= other.y1 - other.y0
 
 
+def _within(value: float, low: float, high: float) -> float:
+    value = low if low > value else value
+    return high if high < value else value
+
+
 def hull(boxes: Iterable[Box]) -> Box:
     first, *others = boxes
+    if not others:
+        return first
     x0, y0, x1, y1 = first
     for left, top, right, bottom in others:
-        x0, y0 = left if left < x0 else x0, top if top < y0 else y0
-        x1, y1 = right if right > x1 else x1, bottom if bottom > y1 else y1
-    return Box(x0, y0, x1, y1) if others else first
+        if left < x0:
+            x0 = left
+        if top < y0:
+            y0 = top
+        if right > x1:
+            x1 = right
+        if bottom > y1:
+            y1 = bottom
+    return Box(x0, y0, x1, y1)
 
 
 def sides(boxes: Iterable[Box]) -> NDArray[np.float64]:
@@ -132,13 +150,13 @@ def clusters(boxes: Sequence[Box], dx: float, dy: float) -> list[Box]:
 
 def lines(items: Iterable[T], box: Callable[[T], Box]) -> list[list[T]]:
     """`items` in lines of text from the top, each from the left."""
-    found: list[list[T]] = []
-    for item in sorted(items, key=lambda item: box(item).cy):
-        if found and box(found[-1][-1]).level_with(box(item)) and box(found[-1][0]).y_overlap(box(item)) > 0:
-            found[-1].append(item)
+    found: list[list[tuple[Box, T]]] = []
+    for own, item in sorted([(box(item), item) for item in items], key=lambda pair: pair[0].cy):
+        if found and found[-1][-1][0].level_with(own) and found[-1][0][0].y_overlap(own) > 0:
+            found[-1].append((own, item))
         else:
-            found.append([item])
-    return [sorted(line, key=lambda item: box(item).x0) for line in found]
+            found.append([(own, item)])
+    return [[item for _, item in sorted(line, key=lambda pair: pair[0].x0)] for line in found]
 
 
 def spans(intervals: Iterable[tuple[float, float]], gap: float = 0) -> list[tuple[float, float]]:

@@ -3,7 +3,8 @@
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterable
 from dataclasses import dataclass
-from itertools import pairwise
+from functools import lru_cache
+from itertools import pairwise, product
 from typing import NamedTuple
 
 import numpy as np
@@ -22,9 +23,13 @@ class Slot(NamedTuple):
     col_span: int = 1
 
     @property
-    def places(self) -> list[tuple[int, int]]:
-        rows, columns = range(self.row, self.row + self.row_span), range(self.col, self.col + self.col_span)
-        return [(row, col) for row in rows for col in columns]
+    def places(self) -> tuple[tuple[int, int], ...]:
+        return _places(self)
+
+
+@lru_cache(4096)
+def _places(slot: Slot) -> tuple[tuple[int, int], ...]:
+    return tuple(product(range(slot.row, slot.row + slot.row_span), range(slot.col, slot.col + slot.col_span)))
 
 
 @dataclass(frozen=True, eq=False)

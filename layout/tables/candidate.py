@@ -7,12 +7,14 @@ from collections.abc import Container, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import chain, pairwise
+from operator import itemgetter
 
 from layout.boxes import Box, hull
 from layout.page.grids import Grid, Slot
 from layout.page.rendered import RenderedPage, Word
 from layout.page.zones import Zone
-from layout.tables.lines import Chunk, Line, chunks_of, is_money, lines_in_cell, lines_of, sort_of
+from layout.tables.contents import Content, content_of
+from layout.tables.lines import Chunk, Line, chunks_of, lines_of
 from layout.tables.panels import gutters_of
 from layout.tables.parting import with_figures_apart
 from layout.text.kinds import Kind
@@ -47,15 +49,26 @@ class Page:
         self._rules = sorted([*rendered.rules.horizontal, *typed_rules], key=lambda rule: rule.cy)
         self._rule_levels = [rule.cy for rule in self._rules]
 
-    def chunks_in(self, box: Box) -> list[Chunk]:
-        return [chunk for chunk in self._chunks_level_with(box) if box.x0 <= chunk.box.cx <= box.x1]
+        # Many candidates have the same box, or the same rows.
+        self._chunks_in: dict[Box, Sequence[Chunk]] = {}
+        self._words_in: dict[Box, Sequence[Word]] = {}
+        self._lines_of: dict[tuple[Chunk, ...], Sequence[Line]] = {}
 
-    def words_in(self, box: Box) -> list[Word]:
-        level = self._chunks_level_with(box)
-        return [word for chunk in level for word in chunk.words if box.x0 <= word.box.cx <= box.x1]
+    def chunks_in(self, box: Box) -> Sequence[Chunk]:
+        if box not in self._chunks_in:
+            self._chunks_in[box] = [one for one in self._chunks_level_with(box) if box.x0 <= one.box.cx <= box.x1]
+        return self._chunks_in[box]
 
-    def lines_in(self, box: Box) -> list[Line]:
-        return lines_of(self.chunks_in(box))
+    def words_in(self, box: Box) -> Sequence[Word]:
+        if box not in self._words_in:
+            level = self._chunks_level_with(box)
+            self._words_in[box] = [word for one in level for word in one.words if box.x0 <= word.box.cx <= box.x1]
+        return self._words_in[box]
+
+    def lines_in(self, box: Box) -> Sequence[Line]:
+        if (chunks := tuple(self.chunks_in(box))) not in self._lines_of:
+            self._lines_of[chunks] = lines_of(chunks)
+        return self._lines_of[chunks]
 
     def rules_in(self, box: Box) -> list[Box]:
         """The horizontal rules that pass through a box, from the top."""
@@ -64,9 +77,11 @@ class Page:
 
     def ruled_share(self, box: Box) -> float:
         """The share of a box's width that its longest rule covers. Pieces on one level are one rule."""
+        if not (rules := self.rules_in(box)):
+            return 0.0
         longest = length = 0.0
         level = -math.inf
-        for rule in self.rules_in(box):
+        for rule in rules:
             goes_on = rule.cy - level < SAME_RULE * self.glyph
             length = rule.x_overlap(box) + (length if goes_on else 0)
             longest = max(longest, length)
@@ -78,7 +93,7 @@ class Page:
 
 
 def _typed_rules(chunks: Sequence[Chunk]) -> list[Box]:
-    return [chunk.box._replace(y0=chunk.box.cy, y1=chunk.box.cy + 1) for chunk in chunks if chunk.is_rule]
+    return [chunk.box.between(chunk.box.cy, chunk.box.cy + 1) for chunk in chunks if chunk.is_rule]
 
 
 @dataclass(eq=False)
@@ -103,8 +118,12 @@ class Candidate:
         return {word: slot for slot, words in self.cells.items() for word in words}
 
     @cached_property
+    def contents(self) -> dict[Slot, Content]:
+        return dict(zip(self.cells, map(content_of, map(tuple, self.cells.values())), strict=True))
+
+    @cached_property
     def boxes(self) -> dict[Slot, Box]:
-        return {slot: hull(word.box for word in words) for slot, words in self.cells.items()}
+        return {slot: content.box for slot, content in self.contents.items()}
 
     @cached_property
     def box(self) -> Box:
@@ -121,17 +140,15 @@ class Candidate:
 
     @cached_property
     def texts(self) -> dict[Slot, str]:
-        return {
-            slot: " ".join(chunk.text for line in lines for chunk in line.chunks) for slot, lines in self.lines.items()
-        }
+        return {slot: content.text for slot, content in self.contents.items()}
 
     @cached_property
     def lines(self) -> dict[Slot, list[Line]]:
-        return {slot: lines_in_cell(tuple(words)) for slot, words in self.cells.items()}
+        return {slot: content.lines for slot, content in self.contents.items()}
 
     @cached_property
     def sorts(self) -> dict[Slot, Kind]:
-        return {slot: sort_of(text) for slot, text in self.texts.items()}
+        return {slot: content.sort for slot, content in self.contents.items()}
 
     @cached_property
     def rows(self) -> dict[int, list[Slot]]:
@@ -168,8 +185,7 @@ class Candidate:
     @cached_property
     def money(self) -> int:
         """The most sums of money in any column but the first."""
-        numbers = (slot for slot in self.cells if slot.col > 0 and self.sorts[slot] == "number")
-        counts = Counter(slot.col for slot in numbers if is_money(self.texts[slot]))
+        counts = Counter([slot.col for slot, content in self.contents.items() if content.is_money and slot.col > 0])
         return max(counts.values(), default=0)
 
     @cached_property
@@ -182,14 +198,11 @@ class Candidate:
     @cached_property
     def relations(self) -> set[tuple[frozenset[Word], frozenset[Word], int]]:
         """Each cell with the next to its right, and with the next below. Grids are compared by these."""
-        keys = {slot: frozenset(word for word in words if not word.mark) for slot, words in self.cells.items()}
-        owners = sorted((place, slot) for slot, key in keys.items() if key for place in slot.places)
-        found = set()
-        for axis in (0, 1):
-            owners.sort(key=lambda owner: owner[0][axis])
-            for (place, slot), (next_place, next_slot) in pairwise(owners):
-                if place[axis] == next_place[axis] and slot != next_slot:
-                    found.add((keys[slot], keys[next_slot], axis))
+        keys = [(slot, content.key) for slot, content in self.contents.items() if content.key]
+        owners = sorted([(row, col, slot, key) for slot, key in keys for row, col in slot.places])
+        found = {(a[3], b[3], 0) for a, b in pairwise(owners) if a[0] == b[0] and a[2] is not b[2]}
+        owners.sort(key=itemgetter(1))
+        found.update([(a[3], b[3], 1) for a, b in pairwise(owners) if a[1] == b[1] and a[2] is not b[2]])
         return found
 
     def overlap(self, other: "Candidate") -> float:

@@ -70,7 +70,7 @@ def _distinct(tables: Sequence[Candidate], page: Page) -> list[Candidate]:
     distinct = {}
     for table in (with_header(table, page) for table in tables):
         if len({slot.col for slot in table.cells}) > 1 or table.grid:
-            cells = frozenset((slot, *words) for slot, words in table.cells.items())
+            cells = frozenset(zip(table.cells, map(tuple, table.cells.values()), strict=True))
             distinct[table.source, id(table) if table.grid else None, cells] = table  # rules differ in blank cells too
     return list(distinct.values())
 

@@ -1,8 +1,7 @@
 """The columns of some lines, from where their chunks stand. Lengths are in the size of the type."""
 
 from bisect import bisect_left, bisect_right
-from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from itertools import pairwise
 
 from layout.boxes import Box, spans
@@ -44,22 +43,22 @@ class Columns:
         """The columns that a stretch overlaps. If there are none, the range starts at the next column."""
         return range(bisect_right(self._ends, x0), bisect_left(self._starts, x1))
 
-    def place(self, chunk: Chunk) -> Iterator[tuple[Chunk, range]]:
+    def place(self, chunk: Chunk) -> list[tuple[Chunk, range]]:
         """A chunk with its columns, or its parts with theirs, where only a space parts two cells."""
         box = chunk.box
-        if not (found := self._overlapped(box)):
+        if len(found := self._overlapped(box)) == 1:
+            return [(chunk, found)]
+        if not found:
             near = self._neighbours(box)
             nearest = min(near, key=lambda n: (self._is_ruled_off(box.cx, self._starts[n]), self._gap(box, n)))
-            yield chunk, range(nearest, nearest + 1)
-        elif len(found) > 1 and (parts := self._parts(chunk, found)):
-            for part in parts:
-                yield from self.place(part)
-        else:
-            own = [n for n in found if not self._is_ruled_off(box.cx, self._middle(n))]
-            yield chunk, range(own[0], own[-1] + 1) if own and chunk.is_figure else found
+            return [(chunk, range(nearest, nearest + 1))]
+        if parts := self._parts(chunk, found):
+            return self.place(parts[0]) + self.place(parts[1])
+        own = [n for n in found if not self._is_ruled_off(box.cx, self._middle(n))] if chunk.is_figure else []
+        return [(chunk, range(own[0], own[-1] + 1) if own else found)]
 
     def _overlapped(self, box: Box) -> range:
-        return self.under(box.x0, box.x1)
+        return range(bisect_right(self._ends, box.x0), bisect_left(self._starts, box.x1))
 
     def _neighbours(self, box: Box) -> list[int]:
         """The columns at each side of a box that overlaps none."""
@@ -112,18 +111,20 @@ class Columns:
             self._starts.insert(n, x0)
             self._ends.insert(n, x1)
         elif len(found) == 1 and widen:
-            if not self._is_ruled_off(x0, self._starts[n]):
-                self._starts[n] = min(x0, self._starts[n])
-            if not self._is_ruled_off(x1, self._ends[n]):
-                self._ends[n] = max(x1, self._ends[n])
+            if x0 < self._starts[n] and not self._is_ruled_off(x0, self._starts[n]):
+                self._starts[n] = x0
+            if x1 > self._ends[n] and not self._is_ruled_off(x1, self._ends[n]):
+                self._ends[n] = x1
 
     def _add_body(self, head: Sequence[Line], body: Sequence[Line]) -> None:
         """Add the chunks from the narrowest. One that is under two headings, or alone on its line, widens nothing."""
         headings = max((line.chunks for line in head), key=len, default=[])
         rows = [line for line in body if len(line.chunks) > 1] or body
-        for box in sorted((chunk.box for line in rows for chunk in line.chunks), key=lambda box: box.width):
-            covered = sum(box.x_overlap(heading.box) > 0 for heading in headings)
-            self._add(box.x0, box.x1, widen=covered < 2 or not self._overlapped(box))
+        for box in sorted([chunk.box for line in rows for chunk in line.chunks], key=lambda box: box.x1 - box.x0):
+            if not (found := self._overlapped(box)):
+                self._add(box.x0, box.x1)
+            elif len(found) == 1 and (box.x0 < self._starts[found.start] or box.x1 > self._ends[found.start]):
+                self._add(box.x0, box.x1, widen=sum([box.x_overlap(heading.box) > 0 for heading in headings]) < 2)
         for line in body:
             if len(line.chunks) == 1:
                 self._add(line.box.x0, line.box.x1, widen=False)
@@ -141,17 +142,21 @@ class Columns:
             worst = max(false, key=lambda n: (across[n] - apart[n], self._ends[n - 1] - self._starts[n]))
             del self._starts[worst], self._ends[worst - 1]
 
-    def _count_at_gutters(self, body: Sequence[Line]) -> tuple[Counter[int], Counter[int]]:
+    def _count_at_gutters(self, body: Sequence[Line]) -> tuple[list[int], list[int]]:
         """For each gutter, how many lines have a chunk at each side of it, and how many have one across it."""
-        apart, across = Counter[int](), Counter[int]()
+        apart, across = [0] * len(self), [0] * len(self)
         for line in body:
             found = [(chunk, hit) for chunk in line.chunks if (hit := self._overlapped(chunk.box))]
             if len(found) < 2:
                 continue
+            last_stop = -1
             for chunk, hit in found:
                 if len(hit) > 1 and not self._parts(chunk, hit):
-                    across.update(hit[1:])
-            apart.update(right[0] for (_, left), (_, right) in pairwise(found) if left[-1] + 1 == right[0])
+                    for n in hit[1:]:
+                        across[n] += 1
+                if hit.start == last_stop:
+                    apart[last_stop] += 1
+                last_stop = hit.stop
         return apart, across
 
     def _is_false_gutter(self, n: int, apart: int, across: int, headed: set[int], body: Sequence[Line]) -> bool:
@@ -166,9 +171,10 @@ class Columns:
 
     def _are_groups(self, n: int, head: Line) -> bool:
         """Whether a column is only a space from the one before, under one heading, as the groups of a number are."""
+        if self._starts[n] - self._ends[n - 1] >= SPACE * head.size:
+            return False
         over = [chunk for chunk in head.chunks if {n - 1, n}.intersection(self._overlapped(chunk.box))]
-        is_close = self._starts[n] - self._ends[n - 1] < SPACE * head.size
-        return is_close and len(over) == 1 and len(over[0].words) == 1
+        return len(over) == 1 and len(over[0].words) == 1
 
     def _are_figures(self, n: int, body: Sequence[Line]) -> bool:
         """Whether a column and the one before it hold only figures, as debits and credits do."""

@@ -40,7 +40,7 @@ def finished(table: Candidate, page: Page, skipped: Skipped) -> tuple[Cells, Gri
 def _blank_bands(box: Box, page: Page) -> list[Box]:
     """Blank rows between the table's horizontal rules, and those that follow its last row at its own pitch."""
     reach = WIDEST_ROW * page.glyph
-    rules = page.rules_in(box._replace(y0=box.y0 - reach, y1=page.rendered.box.y1))
+    rules = page.rules_in(box.between(box.y0 - reach, page.rendered.box.y1))
     rules = [rule for rule in rules if rule.x_overlap(box) > FULL_RULE * box.width]
     writing = [word.box for word in page.words]
     bands = [band for band in blank_rows(rules, writing, page.glyph) if band.height < reach]

@@ -3,11 +3,12 @@
 import re
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import lru_cache
 
 from layout.boxes import Box, hull
 from layout.page.grids import Slot
 from layout.tables.candidate import Candidate, Cells, Page
-from layout.tables.lines import Chunk, sort_of
+from layout.tables.lines import is_amount, sort_of
 
 MOST_ROWS = 7
 FULL_RULE = 0.85  # of the table's width: a rule that ends the header
@@ -35,7 +36,7 @@ def with_header(table: Candidate, page: Page) -> Candidate:
         cells[slot._replace(row=levels[slot], row_span=end - levels[slot])] = words
     for slot, words in table.cells.items():
         if slot.row >= count:
-            cells[slot._replace(row=slot.row - count + depth)] = words
+            cells[Slot(slot.row - count + depth, slot.col, slot.row_span, slot.col_span)] = words
     return replace(table, cells=cells, header_rows=depth)
 
 
@@ -59,8 +60,8 @@ def header_rows(table: Candidate, page: Page) -> int:
 
 def is_bold(table: Candidate, slots: Sequence[Slot]) -> bool:
     """Whether over two thirds of the cells' words are."""
-    words = [word for slot in slots for word in table.cells[slot] if not word.mark]
-    return 3 * sum(word.style.bold for word in words) > 2 * len(words)
+    bold = [word.style.bold for slot in slots for word in table.cells[slot] if not word.mark]
+    return 3 * sum(bold) > 2 * len(bold)
 
 
 def _starts_as_a_form(table: Candidate, rows: Sequence[Row], page: Page) -> bool:
@@ -107,11 +108,11 @@ def _depth(header: Sequence[Row]) -> int:
 def _has_values(table: Candidate, rows: Sequence[Row], n: int, page: Page) -> bool:
     """Whether row `n` holds data. Years, dates and numbers can head columns too, where it stands out from the next."""
     row = rows[n]
-    figures = [slot for slot in row if table.sorts[slot] in ("number", "date")]
+    figures = [slot for slot in row if table.contents[slot].sort in ("number", "date")]
     if 2 * len(figures) >= len(row):
-        figures = [slot for slot in figures if not _is_column_number(table.texts[slot])]
+        figures = [slot for slot in figures if not _is_column_number(table.contents[slot].text)]
     if not figures:
-        return any(_CENTS.search(table.texts[slot]) for slot in row[1:])
+        return any(_CENTS.search(table.contents[slot].text) for slot in row[1:])
     if n >= min(MOST_ROWS, len(rows) - 1):
         return True
 
@@ -126,7 +127,7 @@ def _are_data(table: Candidate, rows: Sequence[Row], n: int, figures: list[Slot]
     if not amounts:
         return is_like_below and not _are_year_headings(table, figures, below)
 
-    has_cents = any(_shape(table.texts[slot]).endswith((".00", ",00")) for slot in amounts)
+    has_cents = any(_shape(table.contents[slot].text).endswith((".00", ",00")) for slot in amounts)
     if len(rows[n]) <= 2 or (has_cents and is_like_below) or _is_under_a_header(table, rows, n, page):
         return True
     is_under_group = n > 0 and _has_group(rows[n - 1])
@@ -135,20 +136,20 @@ def _are_data(table: Candidate, rows: Sequence[Row], n: int, figures: list[Slot]
 
 
 def _is_amount(table: Candidate, slot: Slot) -> bool:
-    return Chunk(table.cells[slot]).is_amount
+    return is_amount(" ".join([word.text or "?" for word in table.cells[slot]]))
 
 
 def _are_alike(table: Candidate, figures: Sequence[Slot], below: Sequence[Slot]) -> bool:
     """Whether at least half of the figures have one of the same shape under them."""
-    shapes = {(slot.col, _shape(table.texts[slot])) for slot in below}
-    return 2 * sum((slot.col, _shape(table.texts[slot])) in shapes for slot in figures) >= len(figures)
+    shapes = {(slot.col, _shape(table.contents[slot].text)) for slot in below}
+    return 2 * sum((slot.col, _shape(table.contents[slot].text)) in shapes for slot in figures) >= len(figures)
 
 
 def _are_year_headings(table: Candidate, figures: Sequence[Slot], below: Sequence[Slot]) -> bool:
     """Whether figures, none of them an amount, are years after the first column with no year under the first."""
-    if not all(table.sorts[slot] == "number" and slot.col > 0 for slot in figures):
+    if not all(table.contents[slot].sort == "number" and slot.col > 0 for slot in figures):
         return False
-    numbers = (slot for slot in below if slot.col == figures[0].col and table.sorts[slot] == "number")
+    numbers = (slot for slot in below if slot.col == figures[0].col and table.contents[slot].sort == "number")
     return all(_is_amount(table, slot) for slot in numbers)
 
 
@@ -169,6 +170,7 @@ def _is_column_number(text: str) -> bool:
     return len(text) < 5 and text[0] == "(" and text[1:-1].isdecimal()
 
 
+@lru_cache(8192)
 def _shape(text: str) -> str:
     """A figure's kind and its decimals, whatever its size: "number.00" for 1,234.56."""
     tail = text.rstrip(")-% €*")[-3:]
@@ -180,14 +182,14 @@ def _shape(text: str) -> str:
 
 def _row_box(table: Candidate, row: Row) -> Box:
     own = [slot for slot in row if slot.row_span == 1] or row
-    return hull(table.boxes[slot] for slot in own)
+    return hull([table.contents[slot].box for slot in own])
 
 
 def _is_ruled(table: Candidate, rows: Sequence[Row], n: int, page: Page) -> bool:
     """Whether a rule runs right across between row `n` and the next."""
     if n + 1 >= len(rows):
         return False
-    between = table.box._replace(y0=_row_box(table, rows[n]).cy, y1=_row_box(table, rows[n + 1]).cy)
+    between = table.box.between(_row_box(table, rows[n]).cy, _row_box(table, rows[n + 1]).cy)
     return page.ruled_share(between) > FULL_RULE
 
 
@@ -203,7 +205,7 @@ def _is_closed(table: Candidate, rows: Sequence[Row], n: int, page: Page) -> boo
 
 def _stands_out(table: Candidate, rows: Sequence[Row], n: int, page: Page) -> bool:
     """Whether row `n` is a header among rows of text: ruled off or bold, and not labels with colons."""
-    if len(rows[n]) < 2 or any(table.texts[slot].endswith(":") for slot in rows[n][:-1]):
+    if len(rows[n]) < 2 or any(table.contents[slot].text.endswith(":") for slot in rows[n][:-1]):
         return False
     return bool(table.grid) or _is_closed(table, rows, n, page)
 
@@ -217,7 +219,7 @@ def _joined_headings(table: Candidate, count: int, page: Page) -> Cells:
         if above and (above.col, above.col_span) == (slot.col, slot.col_span):
             upper = hull(word.box for word in headings[above])
             lower = hull(word.box for word in headings[slot])
-            if not page.rules_in(lower._replace(y0=upper.y1 - 1, y1=lower.y0 + 1)):
+            if not page.rules_in(lower.between(upper.y1 - 1, lower.y0 + 1)):
                 headings[above] += headings.pop(slot)
     return headings
 

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from itertools import pairwise, zip_longest
 from statistics import median
 
@@ -41,6 +41,11 @@ def sort_of(text: str) -> Kind:
     return kind
 
 
+def is_amount(text: str) -> bool:
+    """Whether it is a figure that is unlikely to be a heading."""
+    return sort_of(text) == "number" and not _YEAR.fullmatch(text)
+
+
 def is_money(figure: str) -> bool:
     """Whether it has a currency or two decimals, unlike the ticks of an axis, or the numbers of sections."""
     return bool(_MONEY.search(figure))
@@ -54,15 +59,18 @@ class Chunk:
     box: Box = field(init=False)
     text: str = field(init=False)
     is_figure: bool = field(init=False)  # a number or a date
+    is_amount: bool = field(init=False)
     size: float = field(init=False)
     middle: float = field(init=False)  # of its lower-case letters, whatever their tails
     _cuts: dict[int, tuple["Chunk", "Chunk"]] = field(init=False, default_factory=dict)
 
     def __post_init__(self) -> None:
-        self.box = hull(word.box for word in self.words)
-        self.text = " ".join(word.text or "?" for word in self.words)
+        words = self.words
+        self.box = hull([word.box for word in words])
+        self.text = " ".join([word.text or "?" for word in words])
         self.is_figure = sort_of(self.text) in FIGURES
-        longest = max(self.words, key=lambda word: (not word.mark, word.style.size, len(word.text)))
+        self.is_amount = self.is_figure and is_amount(self.text)
+        longest = max(words, key=_prominence) if len(words) > 1 else words[0]
         self.size = _type_size(longest)
         if longest.angle:
             self.middle = self.box.y1 - MIDDLE * self.size
@@ -78,15 +86,15 @@ class Chunk:
             self._cuts[count] = Chunk(self.words[:count]), Chunk(self.words[count:])
         return self._cuts[count]
 
+    @cached_property
+    def joints(self) -> list[tuple[Word, Word]]:
+        """Each word that begins with a letter, after the one before it."""
+        return [(a, b) for a, b in pairwise(self.words) if b.text[:1].isalpha()]
+
     @property
     def is_rule(self) -> bool:
         """Whether it is a row of dashes or the like, as a till or a typewriter draws a rule."""
         return len(self.text) >= SHORTEST_RULE and all(word.mark for word in self.words) and len(set(self.text)) < 3
-
-    @property
-    def is_amount(self) -> bool:
-        """A figure that is unlikely to be a heading."""
-        return sort_of(self.text) == "number" and not _YEAR.fullmatch(self.text)
 
 
 @dataclass(eq=False)
@@ -99,13 +107,36 @@ class Line:
     middle: float = field(init=False)
 
     def __post_init__(self) -> None:
-        self.box = hull(chunk.box for chunk in self.chunks)
-        self.size = median(chunk.size for chunk in self.chunks)
-        self.middle = median(chunk.middle for chunk in self.chunks)
+        if len(self.chunks) == 1:
+            (only,) = self.chunks
+            self.box, self.size, self.middle = only.box, only.size, only.middle
+        else:
+            self.box = hull([chunk.box for chunk in self.chunks])
+            self.size = median([chunk.size for chunk in self.chunks])
+            self.middle = median([chunk.middle for chunk in self.chunks])
 
-    @property
+    @cached_property
     def has_figures(self) -> bool:
         return any(chunk.is_figure and not _YEAR.fullmatch(chunk.text) for chunk in self.chunks)
+
+    @cached_property
+    def has_amounts(self) -> bool:
+        return any(chunk.is_amount for chunk in self.chunks)
+
+    @cached_property
+    def gaps(self) -> list[tuple[float, float]]:
+        """The left and right of each space between its words that is wider than usual."""
+        words = [word for chunk in self.chunks for word in chunk.words]
+        return [(a.box.x1, b.box.x0) for a, b in pairwise(words) if _is_wide_space(a, b, self.size)]
+
+    @cached_property
+    def fine(self) -> "Line | None":
+        """The line parted at every gap that is wider than a space, as between tight columns, if a chunk has one."""
+        chunks = []
+        for chunk in self.chunks:
+            cuts = [n for n, (a, b) in enumerate(pairwise(chunk.words), 1) if _is_wide_space(a, b, chunk.size)]
+            chunks += [Chunk(chunk.words[a:b]) for a, b in pairwise([0, *cuts, None])] if cuts else [chunk]
+        return Line(chunks) if len(chunks) > len(self.chunks) else None
 
 
 def chunks_of(words: Iterable[Word]) -> list[Chunk]:
@@ -134,23 +165,12 @@ def lines_of(chunks: Iterable[Chunk]) -> list[Line]:
     return [Line(_with_signs(sorted(group, key=lambda chunk: chunk.box.x0))) for group in groups]
 
 
-@lru_cache(8192)
-def lines_in_cell(words: tuple[Word, ...]) -> list[Line]:
-    """The lines of a cell's words. They are cached, since candidates share most of their cells."""
-    return lines_of(chunks_of(sorted(words, key=lambda word: word.phrase)))
-
-
-def finely(line: Line) -> Line:
-    """The line parted at every gap that is wider than a space, as between tight columns."""
-    chunks = []
-    for chunk in line.chunks:
-        cuts = [n for n, (a, b) in enumerate(pairwise(chunk.words), 1) if is_wide_space(a, b, chunk.size)]
-        chunks += [Chunk(chunk.words[a:b]) for a, b in pairwise([0, *cuts, None])] if cuts else [chunk]
-    return Line(chunks)
-
-
-def is_wide_space(a: Word, b: Word, size: float) -> bool:
+def _is_wide_space(a: Word, b: Word, size: float) -> bool:
     return b.box.x0 - a.box.x1 > WIDE_SPACE * size and a.text not in CURRENCY_SIGNS and a.text != "-"
+
+
+def _prominence(word: Word) -> tuple[bool, float, int]:
+    return not word.mark, word.style.size, len(word.text)
 
 
 def _type_size(word: Word) -> float:

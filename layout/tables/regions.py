@@ -41,7 +41,7 @@ def regions(page: Page, boxes: Sequence[Box]) -> list[Sequence[Line]]:
 
 
 def _words_of(lines: Sequence[Line]) -> frozenset[Word]:
-    return frozenset(word for line in lines for chunk in line.chunks for word in chunk.words)
+    return frozenset([word for line in lines for chunk in line.chunks for word in chunk.words])
 
 
 def _between_rules(page: Page) -> Iterator[Box]:
@@ -93,10 +93,10 @@ def _header_lines(lines: Sequence[Line], rows: Sequence[int]) -> set[int]:
     """Those of `rows` that have no amounts and come just before one that has, unless they end a wrapped row."""
     found: set[int] = set()
     for at, row in enumerate(rows):
-        if not _has_amounts(lines[row]):
+        if not lines[row].has_amounts:
             continue
         earlier = reversed(rows[max(0, at - HEADER_LINES) : at])
-        if above := list(takewhile(lambda n: not _has_amounts(lines[n]), earlier)):
+        if above := list(takewhile(lambda n: not lines[n].has_amounts, earlier)):
             is_wrapped = at > len(above) and len(lines[above[0]].chunks) < len(lines[row].chunks) - 1
             if not is_wrapped:
                 found.update(above)
@@ -107,14 +107,14 @@ def _stops(lines: Sequence[Line], rows: Sequence[int]) -> list[int]:
     """Where the run that starts with the first of `rows` may stop: at what may be another header, and at its end."""
     first = lines[rows[0]]
     columns = spans(chunk.box[::2] for chunk in first.chunks)
-    headings = [] if _has_amounts(first) else [chunk.box for chunk in first.chunks[1:]]
+    headings = [] if first.has_amounts else [chunk.box for chunk in first.chunks[1:]]
     figures: list[Box] = []
     stops: list[int] = []
     for last, n in pairwise(rows):
         figures = figures[-LATEST_AMOUNTS:] + [chunk.box for chunk in lines[last].chunks if chunk.is_amount]
         if not _goes_on(lines[last : n + 1], columns, [*figures, *headings]) or len(stops) > MOST_HEADERS:
             return [*stops, last + 1]
-        if _has_amounts(lines[last]) and _may_be_header(lines[n], columns, figures):
+        if lines[last].has_amounts and _may_be_header(lines[n], columns, figures):
             stops.append(last + 1)
         own = [chunk.box[::2] for chunk in lines[n].chunks]
         # Above the first amount the lower line sets the columns, since a heading may span those under it.
@@ -129,7 +129,7 @@ def _merged(columns: Sequence[Span], others: Sequence[Span]) -> list[Span]:
 
 def _may_be_header(line: Line, columns: Sequence[Span], figures: Sequence[Box]) -> bool:
     """Whether a line has no amounts, and has words in half the columns of figures or a chunk in most columns."""
-    if _has_amounts(line):
+    if line.has_amounts:
         return False
     numeric = spans(box[::2] for box in figures)
     over = sum(_crossed(chunk.box[::2], numeric) > 0 for chunk in line.chunks if any(map(str.isalpha, chunk.text)))
@@ -140,13 +140,10 @@ def _is_row(line: Line) -> bool:
     return len(line.chunks) > 1 and not is_prose(line)
 
 
-def _has_amounts(line: Line) -> bool:
-    return any(chunk.is_amount for chunk in line.chunks)
-
-
 def _crossed(span: Span, columns: Sequence[Span]) -> int:
     """How many of the columns a span overlaps."""
-    return sum(x0 < span[1] and span[0] < x1 for x0, x1 in columns)
+    left, right = span
+    return len([x0 for x0, x1 in columns if x0 < right and left < x1])
 
 
 def _goes_on(lines: Sequence[Line], columns: Sequence[Span], figures: Sequence[Box]) -> bool:
@@ -191,7 +188,7 @@ def _parts(run: range, lines: Sequence[Line]) -> Iterator[Sequence[Line]]:
 
 def _breaks(run: range, lines: Sequence[Line], pitches: dict[int, float], usual: float) -> tuple[list[int], list[int]]:
     """The lines with a wide gap above them: up to the first amounts, and after."""
-    first_amounts = next((n for n in run if _has_amounts(lines[n])), run.start)
+    first_amounts = next((n for n in run if lines[n].has_amounts), run.start)
     breaks = [n for n in run[1:] if pitches[n] > max(BREAK, WIDER * usual)]
     in_head = [n for n in breaks if n <= first_amounts]
     in_body = [n for n in breaks if n > first_amounts]

@@ -1,8 +1,8 @@
 """Which lines are one row. Each way to tell gives a grouping, and the score chooses among them."""
 
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
-from itertools import pairwise
+from dataclasses import dataclass, field
+from itertools import chain, pairwise
 
 from layout.boxes import Box
 from layout.tables.candidate import Page
@@ -22,14 +22,12 @@ class Placed:
 
     line: Line
     cells: dict[range, Chunk]
+    columns: set[int] = field(init=False)
+    figures: set[int] = field(init=False)  # the columns in which one starts
 
-    @property
-    def figures(self) -> set[int]:
-        return {columns[0] for columns, chunk in self.cells.items() if chunk.is_figure}
-
-    @property
-    def columns(self) -> set[int]:
-        return {col for columns in self.cells for col in columns}
+    def __post_init__(self) -> None:
+        self.columns = set(chain.from_iterable(self.cells))
+        self.figures = {columns[0] for columns, chunk in self.cells.items() if chunk.is_figure}
 
 
 Row = list[Placed]
@@ -38,7 +36,7 @@ Row = list[Placed]
 def groupings(lines: Sequence[Placed], columns: Columns, box: Box, page: Page) -> Iterator[list[Row]]:
     """Each distinct way to group the lines into rows."""
     seen = set()
-    for joins in _ways_to_join(lines, columns, box, page):
+    for joins in dict.fromkeys(map(tuple, _ways_to_join(lines, columns, box, page))):
         rows = _rows(lines, joins)
         if (shape := tuple(map(len, rows))) not in seen:
             seen.add(shape)
@@ -48,7 +46,7 @@ def groupings(lines: Sequence[Placed], columns: Columns, box: Box, page: Page) -
 def _ways_to_join(lines: Sequence[Placed], columns: Columns, box: Box, page: Page) -> Iterator[list[bool]]:
     """For each way to tell, whether each line is in one row with the next."""
     pairs = list(pairwise(lines))
-    ruled = [page.ruled_share(box._replace(y0=a.line.middle, y1=b.line.middle)) > RULED for a, b in pairs]
+    ruled = [page.ruled_share(box.between(a.line.middle, b.line.middle)) > RULED for a, b in pairs]
     pitches = [(b.line.middle - a.line.middle) / min(a.line.size, b.line.size) for a, b in pairs]
 
     def closer_than(limit: float) -> list[bool]:
@@ -67,7 +65,7 @@ def _ways_to_join(lines: Sequence[Placed], columns: Columns, box: Box, page: Pag
     hangs = near_and(lambda _, lower: not lower.figures)
     keyless = near_and(lambda _, lower: 0 not in lower.columns)
     for more in ([], [wraps], [tight], [leads, wraps], [hangs], [keyless]):
-        yield [any(reasons) for reasons in zip(centred, *more, strict=True)]
+        yield list(map(any, zip(centred, *more, strict=True)))
     if any(ruled):
         yield [not is_ruled for is_ruled in ruled]
 

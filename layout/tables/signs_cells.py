@@ -1,50 +1,40 @@
 """The signs in a candidate's cells: whether each holds one thing, and all of it."""
 
 import math
-from itertools import pairwise
 
 import numpy as np
 
 from layout.boxes import sides
-from layout.page.grids import Slot
 from layout.tables.candidate import Candidate, Page
-from layout.tables.lines import PROSE
-from layout.tables.signs_measures import faults, is_fused
+from layout.tables.lines import FIGURES
+from layout.tables.signs_measures import faults
 
 
 def of_cells(table: Candidate, page: Page) -> dict[str, float]:
-    body = table.body
+    body = [table.contents[slot] for slot in table.body]
     return {
         "tiny": len(table.cells) ** -0.5,
-        "figures": math.sqrt(sum(table.sorts[slot] in ("number", "date") for slot in body) / len(body)),
-        "fused": faults(_has_fused_line(table, slot) for slot in body),
-        "fused_figures": faults(_hides_a_figure(table, slot, page) for slot in body),
-        "stacked": faults(_has_stacked_amounts(table, slot) for slot in body),
+        "figures": math.sqrt(sum([cell.sort in FIGURES for cell in body]) / len(body)),
+        "fused": faults([cell.is_fused if table.grid else cell.has_gap for cell in body]),
+        "fused_figures": _hidden_figures(table, page),
+        "stacked": faults([cell.has_stacked_amounts for cell in body]),
         "cut": _cut(table, page),
         "upright_in_cell": _upright_in_cell(table, page),
-        "prose": _prose(table),
+        "prose": sum([cell.prose for cell in table.contents.values()]) / len(table.words),
     }
 
 
-def _has_fused_line(table: Candidate, slot: Slot) -> bool:
-    return any(is_fused(line, may_be_numbered=bool(table.grid)) for line in table.lines[slot])
-
-
-def _hides_a_figure(table: Candidate, slot: Slot, page: Page) -> bool:
-    """Whether a cell has a quantity together with its description, or several figures on a line."""
-    words = table.cells[slot]
-    has_count = not table.grid and len(words) > 1 and not page.counts.isdisjoint(words)
-    return has_count or any(sum(chunk.is_figure for chunk in line.chunks) > 1 for line in table.lines[slot])
-
-
-def _has_stacked_amounts(table: Candidate, slot: Slot) -> bool:
-    return sum(line.chunks[-1].is_amount for line in table.lines[slot]) > 1
+def _hidden_figures(table: Candidate, page: Page) -> float:
+    """Cells that have a quantity together with its description, or several figures on a line."""
+    counts = () if table.grid else page.counts & table.words
+    counted = {slot for word in counts if len(table.cells[slot := table.places[word]]) > 1}
+    return faults([table.contents[slot].has_figures_abreast or slot in counted for slot in table.body])
 
 
 def _cut(table: Candidate, page: Page) -> float:
     """How often the edge of a cell falls between two words of one chunk."""
-    pairs = (pair for chunk in page.chunks_in(table.box) for pair in pairwise(chunk.words))
-    cuts = sum(table.places.get(a) != table.places.get(b) and b.text[:1].isalpha() for a, b in pairs)
+    place = table.places.get
+    cuts = sum([place(a) is not place(b) for chunk in page.chunks_in(table.box) for a, b in chunk.joints])
     return min(1, math.sqrt(cuts / len(table.cells)))
 
 
@@ -53,13 +43,9 @@ def _upright_in_cell(table: Candidate, page: Page) -> float:
     uprights = [rule for rule in page.rendered.rules.vertical if rule.overlaps(table.box)]
     if not uprights:
         return 0
-    cores = sides(box.grown(-page.glyph, -box.height / 3) for box in table.boxes.values())[:, None]
-    rules = sides(uprights)
-    shared = np.minimum(cores[..., 2:], rules[:, 2:]) - np.maximum(cores[..., :2], rules[:, :2])
-    return faults(map(bool, shared.min(axis=2).max(axis=1) > 0))
-
-
-def _prose(table: Candidate) -> float:
-    """The share of its words that are in long chunks."""
-    lengths = (len(chunk.words) for lines in table.lines.values() for line in lines for chunk in line.chunks)
-    return sum(length for length in lengths if length >= PROSE) / len(table.places)
+    x0, y0, x1, y1 = sides(table.boxes.values()).T[..., None]
+    left, top, right, bottom = sides(uprights).T
+    third = (y1 - y0) / 3
+    is_within = np.minimum(x1 - page.glyph, right) > np.maximum(x0 + page.glyph, left)
+    is_level = np.minimum(y1 - third, bottom) > np.maximum(y0 + third, top)
+    return faults((is_within & is_level).any(axis=1).tolist())

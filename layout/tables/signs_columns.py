@@ -2,10 +2,11 @@
 
 from collections.abc import Sequence
 from itertools import pairwise
+from operator import or_
 
 from layout.boxes import Box
 from layout.tables.candidate import Candidate, Page
-from layout.tables.lines import is_wide_space
+from layout.tables.lines import Line
 from layout.tables.signs_measures import MOST_COMPARED, faults, misalignment
 
 ALIGNED = 0.4  # glyphs between the edges of two cells that line up
@@ -24,7 +25,7 @@ def of_columns(table: Candidate, page: Page) -> dict[str, float]:
         "filled": 1 if table.grid else _filled(table, row_count),
         "mixed_kinds": _mixed_kinds(table),
         "overlapping": faults(_overlap(left, right) for left, right in pairwise(columns)),
-        "gutter_in_column": faults(_has_gutter(table, col) for col in table.columns),
+        "gutter_in_column": faults(map(_has_gutter, _lines_by_column(table))),
         "sparse_columns": 0 if table.grid else _sparse_columns(table, row_count),
         "list": float(_is_list(table)),
     }
@@ -33,37 +34,40 @@ def of_columns(table: Candidate, page: Page) -> dict[str, float]:
 def _count_aligned(boxes: Sequence[Box], glyph: float) -> int:
     """How many cells of a column line up with the next or the one before."""
     aligned = [misalignment(a, b) < ALIGNED * glyph for a, b in pairwise(boxes)]
-    return sum(before or after for before, after in pairwise([False, *aligned, False])) if aligned else 1
+    return sum(map(or_, [False, *aligned], [*aligned, False])) if aligned else 1
 
 
 def _filled(table: Candidate, row_count: int) -> float:
     """The share of the body that is not blank."""
     column_count = max(1, len(table.headed_columns | table.columns.keys()))
-    return min(1, sum(len(slot.places) for slot in table.body) / (row_count * column_count))
+    return min(1, sum([slot.row_span * slot.col_span for slot in table.body]) / (row_count * column_count))
 
 
 def _mixed_kinds(table: Candidate) -> float:
     """Texts in columns of numbers."""
-    slots = (slot for col in table.numeric_columns for slot in table.columns[col])
-    return faults(table.sorts[slot] == "text" and len(table.texts[slot]) > LONGEST_NOTE for slot in slots)
+    cells = [table.contents[slot] for col in table.numeric_columns for slot in table.columns[col]]
+    return faults([cell.sort == "text" and len(cell.text) > LONGEST_NOTE for cell in cells])
 
 
 def _overlap(left: Sequence[Box], right: Sequence[Box]) -> bool:
-    return max(box.x1 for box in left) > min(box.x0 for box in right)
+    return max([box.x1 for box in left]) > min([box.x0 for box in right])
 
 
-def _has_gutter(table: Candidate, col: int) -> bool:
-    """Whether a gap that is wider than a space runs down most of a column, with its headings."""
-    slots = (slot for slot in table.cells if slot.col == col and slot.col_span == 1)
-    lines = [line for slot in slots for line in table.lines[slot]][:MOST_COMPARED]
-    gaps = [
-        (a.box.x1, b.box.x0)
-        for line in lines
-        for a, b in pairwise(word for chunk in line.chunks for word in chunk.words)
-        if is_wide_space(a, b, line.size)
-    ]
+def _lines_by_column(table: Candidate) -> list[list[Line]]:
+    """The first lines of each column, with those of its headings."""
+    columns: dict[int, list[Line]] = {col: [] for col in table.columns}
+    for slot, content in table.contents.items():
+        if slot.col_span == 1 and slot.col in columns:
+            columns[slot.col] += content.lines
+    return [lines[:MOST_COMPARED] for lines in columns.values()]
+
+
+def _has_gutter(lines: Sequence[Line]) -> bool:
+    """Whether a gap that is wider than a space runs down most of a column."""
+    gaps = [gap for line in lines for gap in line.gaps]
     least = max(2, GUTTER * len(lines))
-    return any(sum(x0 <= start + 1 < x1 for x0, x1 in gaps) >= least for start, _ in gaps[:MOST_GAPS_TRIED])
+    tried = gaps[:MOST_GAPS_TRIED] if len(gaps) >= least else ()
+    return any(sum([x0 <= start + 1 < x1 for x0, x1 in gaps]) >= least for start, _ in tried)
 
 
 def _sparse_columns(table: Candidate, row_count: int) -> float:

@@ -9,7 +9,7 @@ from layout.page.rendered import Word
 from layout.tables.candidate import Candidate, Page
 from layout.tables.header import is_bold
 from layout.tables.lines import sort_of
-from layout.tables.signs_measures import faults, is_fused
+from layout.tables.signs_measures import faults
 
 RULED_OFF = 0.8  # of the table's width
 LOOSE_PITCH = 1.5  # between a header's lines, in the size of the type
@@ -46,22 +46,18 @@ def _headless(table: Candidate) -> float:
 
 def _set_off(table: Candidate, head: Sequence[Slot], last_level: float, page: Page) -> float:
     """Half for a rule under the header, and half for its being bold where the body is not."""
-    body_level = min(table.lines[slot][0].middle for slot in table.body)
-    is_ruled_off = page.ruled_share(table.box._replace(y0=last_level, y1=body_level)) > RULED_OFF
+    body_level = min([table.lines[slot][0].middle for slot in table.body])
+    is_ruled_off = page.ruled_share(table.box.between(last_level, body_level)) > RULED_OFF
     is_bolder = is_bold(table, head) and not is_bold(table, table.body)
     return (is_ruled_off + is_bolder) / 2
 
 
 def _fused(table: Candidate, head: Sequence[Slot]) -> float:
     """Headings with gaps. Between rules one may be justified, so they count only if the cells under it have gaps."""
-
-    def has_gap(slot: Slot) -> bool:
-        return any(map(is_fused, table.lines[slot]))
-
     if not table.grid:
-        return faults(map(has_gap, head))
-    gapped = {slot.col for slot in table.body if has_gap(slot)}
-    return faults(slot.col in gapped and has_gap(slot) for slot in head)
+        return faults([table.contents[slot].is_fused for slot in head])
+    gapped = {slot.col for slot in table.body if table.contents[slot].is_fused}
+    return faults([slot.col in gapped and table.contents[slot].is_fused for slot in head])
 
 
 def _is_value_or_key(word: Word) -> bool:
@@ -72,6 +68,6 @@ def _is_value_or_key(word: Word) -> bool:
 
 def _loose(table: Candidate, levels: Sequence[int], size: float, page: Page) -> float:
     """How far apart the header's lines are, where no rule parts them."""
-    pitches = (y1 - y0 for y0, y1 in pairwise(levels) if not page.rules_in(table.box._replace(y0=y0, y1=y1)))
+    pitches = (y1 - y0 for y0, y1 in pairwise(levels) if not page.rules_in(table.box.between(y0, y1)))
     widest = max(pitches, default=0)
     return min(1, widest / size - LOOSE_PITCH) if widest > LOOSE_PITCH * size else 0

@@ -4,7 +4,6 @@ import math
 from collections.abc import Iterable
 
 from layout.boxes import Box
-from layout.tables.lines import Line
 
 MOST_COMPARED = 60  # lines, cells or rows, of a long table
 
@@ -21,16 +20,5 @@ def faults(checks: Iterable[bool]) -> float:
 
 def misalignment(a: Box, b: Box) -> float:
     """How far two boxes are from sharing a left edge, a right edge or a middle."""
-    return min(abs(a.x0 - b.x0), abs(a.x1 - b.x1), abs(a.cx - b.cx))
-
-
-def is_fused(line: Line, may_be_numbered: bool = True) -> bool:
-    """Whether a cell's line has several chunks, which may belong in several cells.
-
-    If `may_be_numbered`, a short chunk before a label is taken for the number of a form's line.
-    """
-    chunks = [chunk for chunk in line.chunks if any(not word.mark for word in chunk.words)]
-    if len(chunks) < 2:
-        return False
-    is_numbered = may_be_numbered and len(chunks[0].text) < 4 and len(chunks[1].words) > 1
-    return not is_numbered
+    (a0, _, a1, _), (b0, _, b1, _) = a, b
+    return min(abs(a0 - b0), abs(a1 - b1), abs((a0 + a1) / 2 - (b0 + b1) / 2))

@@ -1,5 +1,6 @@
 """The signs round a candidate: whether it is all of a table, and no more than one. Lengths are in glyph heights."""
 
+from bisect import bisect_left
 from collections.abc import Sequence
 
 from layout.boxes import Box, hull
@@ -23,7 +24,7 @@ def of_surroundings(table: Candidate, page: Page) -> dict[str, float]:
     grids = [grid.box for grid in page.grids if grid.is_regular and grid.box.overlaps(box)]
     return {
         "framed": (has_top_rule + has_foot_rule) / 2,
-        "intruders": faults(word not in table.places for word in page.words_in(box)),
+        "intruders": faults([word not in table.words for word in page.words_in(box)]),
         "goes_on_above": _goes_on_above(table, page, has_top_rule),
         "goes_on_below": _goes_on_below(table, page),
         "goes_on_aside": _goes_on_aside(table, page, rules, has_top_rule or has_foot_rule),
@@ -37,7 +38,7 @@ def of_surroundings(table: Candidate, page: Page) -> dict[str, float]:
 
 def labels_left_out(table: Candidate, page: Page) -> list[Chunk]:
     """The text at the left of rows of figures that have none of their own."""
-    if table.has_labels or table.grid:
+    if table.grid or table.has_labels:
         return []
     beside = page.chunks_in(table.box._replace(x0=0, x1=table.box.x0))
     texts = [chunk for chunk in beside if not chunk.is_figure]
@@ -47,25 +48,25 @@ def labels_left_out(table: Candidate, page: Page) -> list[Chunk]:
 def _ruled_edges(table: Candidate, page: Page) -> tuple[bool, bool]:
     """Whether a rule runs along its top, and whether one runs along its foot."""
     reach = RULE_REACH * page.glyph
-    top = table.box._replace(y0=table.frame.y0 - reach, y1=table.frame.y0 + 2)
-    foot = table.box._replace(y0=table.frame.y1 - 2, y1=table.frame.y1 + reach)
+    top = table.box.between(table.frame.y0 - reach, table.frame.y0 + 2)
+    foot = table.box.between(table.frame.y1 - 2, table.frame.y1 + reach)
     return page.ruled_share(top) > FRAMED, page.ruled_share(foot) > FRAMED
 
 
 def _goes_on_above(table: Candidate, page: Page, has_top_rule: bool) -> float:
-    above = table.box._replace(y0=table.box.y0 - NEXT_LINE * page.glyph, y1=table.box.y0)
+    above = table.box.between(table.box.y0 - NEXT_LINE * page.glyph, table.box.y0)
     nearest = _other_lines(table, above, page)[::-1][:3]
     return _fit_to_columns(table, nearest, page.glyph, needs_figures=has_top_rule and table.header_rows > 0)
 
 
 def _goes_on_below(table: Candidate, page: Page) -> float:
-    below = table.box._replace(y0=table.box.y1, y1=table.box.y1 + NEXT_LINE * page.glyph)
+    below = table.box.between(table.box.y1, table.box.y1 + NEXT_LINE * page.glyph)
     nearest = _other_lines(table, below, page)[:2]
     return _fit_to_columns(table, nearest, page.glyph, needs_figures=True)
 
 
 def _other_lines(table: Candidate, box: Box, page: Page) -> list[Line]:
-    return [line for line in page.lines_in(box) if line.chunks[0].words[0] not in table.places]
+    return [line for line in page.lines_in(box) if line.chunks[0].words[0] not in table.words]
 
 
 def _fit_to_columns(table: Candidate, lines: Sequence[Line], glyph: float, needs_figures: bool) -> float:
@@ -73,8 +74,10 @@ def _fit_to_columns(table: Candidate, lines: Sequence[Line], glyph: float, needs
 
     With `needs_figures`, only figures count, if the table has any numbers.
     """
+    if not lines:
+        return 0
     values = [box for slot, box in table.boxes.items() if slot.col > 0 or table.sorts[slot] == "number"]
-    labels_end = min((box.x0 for box in values), default=0)
+    labels_end = min([box.x0 for box in values], default=0)
     compared = values[:MOST_COMPARED] + values[-MOST_COMPARED:]
     chunks = next((line.chunks for line in lines if line.box.x1 > labels_end), [])
     only_figures = needs_figures and "number" in table.sorts.values()
@@ -96,13 +99,21 @@ def _goes_on_aside(table: Candidate, page: Page, rules: Sequence[Box], is_framed
 def _share_going_on_aside(table: Candidate, page: Page) -> float:
     """The share of its rows that are level with a short text outside it, with no gutter between."""
     box = table.box
-    chunks = page.chunks_in(box._replace(x0=0, x1=page.rendered.box.x1))
-    if table.has_labels:
-        gutters = [gutter.cx for gutter, _ in page.gutters if gutter.y_overlap(box) > 0.8 * box.height]
+    level = page.chunks_in(Box(0, box.y0, page.rendered.box.x1, box.y1))
+    chunks = [chunk for chunk in level if chunk.words[0] not in table.words and len(chunk.words) < PROSE - 2]
+    gutters = [gutter.cx for gutter, _ in page.gutters if gutter.y_overlap(box) > 0.8 * box.height]
+    if chunks and gutters and table.has_labels:
         chunks = [chunk for chunk in chunks if all((x < chunk.box.cx) == (x < box.cx) for x in gutters)]
-    aside = [chunk.middle for chunk in chunks if chunk.words[0] not in table.places and len(chunk.words) < PROSE - 2]
-    rows = [table.lines[slots[0]][0].middle for slots in table.rows.values()][:MOST_COMPARED]
-    return sum(any(abs(middle - row) < LEVEL * page.glyph for middle in aside) for row in rows) / len(rows)
+    if not (aside := sorted([chunk.middle for chunk in chunks])):
+        return 0
+    rows = [table.contents[slots[0]].lines[0].middle for slots in table.rows.values()][:MOST_COMPARED]
+    return sum([_distance(row, aside) < LEVEL * page.glyph for row in rows]) / len(rows)
+
+
+def _distance(level: float, others: Sequence[float]) -> float:
+    """To the nearest of `others`, which are in order."""
+    at = bisect_left(others, level, hi=len(others) - 1)
+    return min(abs(others[at] - level), abs(others[at - 1] - level))
 
 
 def _past_rules(box: Box, rules: Sequence[Box]) -> float:
@@ -127,5 +138,5 @@ def in_picture(box: Box, page: Page) -> float:
 def _part_of_grid(grid: Box, table: Candidate, page: Page) -> float:
     """How much it leaves out of a ruled grid that it takes words from. A quarter counts in full."""
     inside = page.words_in(grid)
-    share = sum(word in table.places for word in inside) / max(1, len(inside))
+    share = len(table.words.intersection(inside)) / max(1, len(inside))
     return min(1, 4 * (1 - share)) if share else 0

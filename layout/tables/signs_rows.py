@@ -78,7 +78,7 @@ def _row(table: Candidate, slots: list[Slot]) -> _Row:
 def _step(table: Candidate, above: _Row, below: _Row, size: float, page: Page) -> _Step:
     y0 = max(table.lines[slot][-1].middle for slot in above.own)
     y1 = min(table.lines[slot][0].middle for slot in below.own)
-    is_ruled = page.ruled_share(table.box._replace(y0=y0, y1=y1)) > RULED
+    is_ruled = page.ruled_share(table.box.between(y0, y1)) > RULED
     return _Step(above, below, (y1 - y0) / size, is_ruled)
 
 

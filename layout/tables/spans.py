@@ -9,6 +9,7 @@ from layout.page.grids import Slot
 from layout.page.rendered import Word
 from layout.tables.candidate import Cells, Page
 from layout.tables.columns import Columns
+from layout.tables.contents import content_of
 from layout.tables.lines import Chunk
 from layout.tables.rows import Placed
 
@@ -22,7 +23,7 @@ def widened(line: Placed, below: Placed, columns: Columns, box: Box, page: Page)
     fair_share = (len(columns) - 1) / max(1, sum(span[0] > 0 for span in line.cells)) + 1
     for span, chunk in line.cells.items():
         taken = {col for other in cells if other != span for col in other}
-        rules = page.rules_in(chunk.box._replace(y0=chunk.middle, y1=below.line.middle))
+        rules = page.rules_in(chunk.box.between(chunk.middle, below.line.middle))
         underlined = (_covered(rule, columns) for rule in rules if rule.x_overlap(box) < 0.95 * box.width)
         for way in (underlined, _centred(chunk, span, below, columns), _nearest(chunk, span, line, below)):
             if options := [wide for wide in way if wide and taken.isdisjoint(wide)]:
@@ -86,14 +87,25 @@ def _is_repeated(heading: Chunk, line: Placed) -> bool:
 
 def with_row_spans(cells: Cells, first_row: int, page: Page) -> Cells:
     """A label that is centred on several rows, with none of their own in its column, spans them."""
+    taken, result = {place for slot in cells for place in slot.places}, dict(cells)
     rows: dict[int, list[Slot]] = {}
     for slot in sorted(cells):
-        rows.setdefault(slot.row, []).append(slot)
-    boxes = {slot: hull(word.box for word in words) for slot, words in cells.items()}
-    bands = {row: hull(boxes[slot] for slot in slots) for row, slots in rows.items() if row >= first_row}
-    taken, result = {place for slot in cells for place in slot.places}, dict(cells)
+        if slot.row >= first_row:
+            rows.setdefault(slot.row, []).append(slot)
     starts = {slot.col for slot in rows.get(first_row, ())}
-    for slot in sorted(slot for slot in cells if slot.row >= first_row and slot.col_span == 1):
+    by_blanks = [
+        slot
+        for row, slots in rows.items()
+        for slot in slots
+        if (row - 1 in rows and (row - 1, slot.col) not in taken)
+        or (row + 1 in rows and (row + 1, slot.col) not in taken)
+        if slot.col_span == 1
+    ]
+    if not by_blanks:
+        return cells
+    boxes = {slot: content_of(tuple(words)).box for slot, words in cells.items()}
+    bands = {row: hull([boxes[slot] for slot in slots]) for row, slots in rows.items()}
+    for slot in by_blanks:
         box = boxes[slot]
         is_level = any(box.cy <= boxes[other].y1 - 2 for other in rows[slot.row] if other != slot)
         if not _may_be_label(slot, cells[slot], is_level, 0 in starts):
@@ -133,7 +145,7 @@ def _free_rows(slot: Slot, box: Box, bands: dict[int, Box], taken: set[tuple[int
         row = slot.row
         while row + step in bands and (row + step, slot.col) not in taken and abs(row - slot.row) < FURTHEST_ROW:
             y0, y1 = sorted((bands[row].cy, bands[row + step].cy))
-            if page.rules_in(box._replace(y0=y0, y1=y1)):
+            if page.rules_in(box.between(y0, y1)):
                 break
             row += step
         ends.append(row)

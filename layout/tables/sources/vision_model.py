@@ -43,7 +43,7 @@ def _in_pieces(passages: Sequence[Passage], page: Page) -> list[list[Candidate]]
 
 def _goes_on(upper: Candidate, lower: Candidate, page: Page) -> bool:
     """Whether `lower` follows `upper` with nothing between, and with no header of its own."""
-    between = upper.box._replace(y0=upper.box.y1, y1=lower.box.y0)
+    between = upper.box.between(upper.box.y1, lower.box.y0)
     is_next = upper.box.x_overlap(lower.box) > 0 and between.height > -page.glyph and not page.words_in(between)
     return is_next and not header_rows(replace(lower, marked_header=0), page)
 

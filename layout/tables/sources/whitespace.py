@@ -9,8 +9,9 @@ from layout.page.grids import Slot
 from layout.page.rendered import Word
 from layout.tables.candidate import Candidate, Cells, Page
 from layout.tables.columns import Columns, uprights_of
+from layout.tables.contents import content_of
 from layout.tables.header import MOST_ROWS, header_rows
-from layout.tables.lines import Chunk, Line, finely
+from layout.tables.lines import Chunk, Line
 from layout.tables.rows import Placed, Row, groupings
 from layout.tables.spans import widened, with_row_spans
 
@@ -20,10 +21,8 @@ CENTRED = 0.04  # of the table's width, from its middle to that of a section's t
 def from_whitespace(lines: Sequence[Line], page: Page) -> Iterator[Candidate]:
     """The grids of a region, and those of its finely parted lines, if that parts most of them."""
     yield from _grids(lines, page)
-    fine = [finely(line) for line in lines]
-    parted = sum(len(after.chunks) > len(before.chunks) for after, before in zip(fine, lines, strict=True))
-    if 2 * parted > len(lines):
-        yield from _grids(fine, page)
+    if 2 * sum(line.fine is not None for line in lines) > len(lines):
+        yield from _grids([line.fine or line for line in lines], page)
 
 
 def _grids(lines: Sequence[Line], page: Page) -> Iterator[Candidate]:
@@ -37,14 +36,16 @@ def _grids(lines: Sequence[Line], page: Page) -> Iterator[Candidate]:
             return
         placed = [_placed(line, columns) for line in lines]
         _widen_headings(placed, head, columns, box, page)
-        found = header_rows(Candidate("whitespace", _cells([[line] for line in placed])), page)
+        by_line = _cells([[line] for line in placed])
+        found = header_rows(Candidate("whitespace", by_line), page)
         if found == head or found >= len(lines):
             break
         head = found
     head = min(head, len(lines) - 1)
     header = [[line] for line in placed[:head]]
     for rows in groupings(placed[head:], columns, box, page):
-        cells = _with_sections(_cells(header + rows), head, len(columns), box)
+        cells = by_line if head + len(rows) == len(lines) else _cells(header + rows)
+        cells = _with_sections(cells, head, len(columns), box)
         yield Candidate("whitespace", with_row_spans(cells, head, page), marked_header=head)
 
 
@@ -63,16 +64,17 @@ def _may_head(line: Placed) -> bool:
 
 def _with_sections(cells: Cells, head: int, width: int, box: Box) -> Cells:
     """The cells, where a centred title that has a row of the body to itself spans the table."""
-    counts = Counter(slot.row for slot in cells)
-    result: Cells = {}
-    for slot, words in cells.items():
-        is_title = counts[slot.row] == 1 and slot.row >= head and _is_centred_title(words, box)
-        result[Slot(slot.row, 0, 1, width) if is_title else slot] = words
-    return result
+    counts = Counter([slot.row for slot in cells])
+    titles = {
+        slot for slot in cells if counts[slot.row] == 1 and slot.row >= head and _is_centred_title(cells[slot], box)
+    }
+    if not titles:
+        return cells
+    return {Slot(slot.row, 0, 1, width) if slot in titles else slot: words for slot, words in cells.items()}
 
 
 def _is_centred_title(words: Sequence[Word], table: Box) -> bool:
-    box = hull(word.box for word in words)
+    box = content_of(tuple(words)).box
     is_indented = box.x0 > table.x0 + box.height
     return abs(box.cx - table.cx) < CENTRED * table.width and is_indented and len(words[0].text) > 2
 
@@ -98,15 +100,22 @@ def _placed(line: Line, columns: Columns) -> Placed:
 
 
 def _cells(rows: Sequence[Row]) -> Cells:
-    """The cells of the rows. Chunks that start in one column are a cell, which stops where the next starts."""
-    cells: Cells = {}
-    for number, row in enumerate(rows):
-        found = [(span, chunk) for line in row for span, chunk in line.cells.items()]
-        starts = sorted({span[0] for span, _ in found})
-        for start, following in zip_longest(starts, starts[1:]):
-            own = [(span, chunk) for span, chunk in found if span[0] == start]
-            stop = max(span.stop for span, _ in own)
-            if following is not None:
-                stop = min(stop, following)
-            cells[Slot(number, start, 1, stop - start)] = [word for _, chunk in own for word in chunk.words]
-    return cells
+    return {Slot(n, start, 1, span): words for n, row in enumerate(rows) for start, span, words in _row_cells(row)}
+
+
+def _row_cells(row: Row) -> list[tuple[int, int, list[Word]]]:
+    """Each cell's column, span and words. Chunks that start in one column are a cell, which stops at the next."""
+    stops: dict[int, int] = {}
+    words: dict[int, list[Word]] = {}
+    for line in row:
+        for span, chunk in line.cells.items():
+            if (start := span.start) in stops:
+                stops[start] = max(stops[start], span.stop)
+                words[start] += chunk.words
+            else:
+                stops[start], words[start] = span.stop, [*chunk.words]
+    starts = sorted(stops)
+    return [
+        (start, (end if end and end < stops[start] else stops[start]) - start, words[start])
+        for start, end in zip_longest(starts, starts[1:])
+    ]

@@ -1,0 +1,40 @@
+"""What a cell's words come to, wherever the cell is. A page's candidates share most of their cells."""
+
+from functools import lru_cache
+
+from layout.boxes import hull
+from layout.page.rendered import Word
+from layout.tables.lines import PROSE, Line, chunks_of, is_money, lines_of, sort_of
+
+
+class Content:
+    def __init__(self, words: tuple[Word, ...]) -> None:
+        self.lines = lines = lines_of(chunks_of(sorted(words, key=lambda word: word.phrase)))
+        chunks = [chunk for line in lines for chunk in line.chunks]
+        self.box = hull([line.box for line in lines])
+        self.text = " ".join([chunk.text for chunk in chunks])
+        self.sort = sort_of(self.text)
+        self.is_money = self.sort == "number" and is_money(self.text)
+        self.key = frozenset([word for word in words if not word.mark])  # by which two grids' cells are compared
+        self.prose = sum([len(chunk.words) for chunk in chunks if len(chunk.words) >= PROSE])  # words in long chunks
+
+        crowded = [line for line in lines if len(line.chunks) > 1]
+        self.has_gap = any(_is_fused(line, may_be_numbered=False) for line in crowded)
+        self.is_fused = self.has_gap and any(_is_fused(line, may_be_numbered=True) for line in crowded)
+        self.has_figures_abreast = any(sum(chunk.is_figure for chunk in line.chunks) > 1 for line in crowded)
+        self.has_stacked_amounts = sum([line.chunks[-1].is_amount for line in lines]) > 1
+
+
+content_of = lru_cache(8192)(Content)
+
+
+def _is_fused(line: Line, may_be_numbered: bool) -> bool:
+    """Whether a cell's line has several chunks, which may belong in several cells.
+
+    If `may_be_numbered`, a short chunk before a label is taken for the number of a form's line.
+    """
+    chunks = [chunk for chunk in line.chunks if any(not word.mark for word in chunk.words)]
+    if len(chunks) < 2:
+        return False
+    is_numbered = may_be_numbered and len(chunks[0].text) < 4 and len(chunks[1].words) > 1
+    return not is_numbered
