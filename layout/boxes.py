@@ -163,8 +163,8 @@ def spans(intervals: Iterable[tuple[float, float]], gap: float = 0) -> list[tupl
     """`intervals` in order, joined where they overlap or are less than `gap` apart."""
     joined: list[tuple[float, float]] = []
     for start, end in sorted(intervals):
-        if joined and start < joined[-1][1] + gap:
-            joined[-1] = (joined[-1][0], max(end, joined[-1][1]))
-        else:
+        if not joined or start >= joined[-1][1] + gap:
             joined.append((start, end))
+        elif end > joined[-1][1]:
+            joined[-1] = (joined[-1][0], end)
     return joined

@@ -78,7 +78,8 @@ def _points(label: Segment, value: Segment) -> float:
 
 
 def _right_of(segment: Segment, others: Sequence[Segment]) -> Segment | None:
-    level = (one for one in others if one.box.cx > segment.box.x1 and one.box.level_with(segment.box))
+    box = segment.box
+    level = [one for one in others if one.box.x1 > box.x1 and one.box.cx > box.x1 and one.box.level_with(box)]
     return min(level, key=lambda one: one.box.x0, default=None)
 
 
@@ -101,7 +102,8 @@ def _in_columns(pairs: Sequence[Pair], below: Neighbours) -> Iterator[Pair]:
 def _below(segment: Segment, lines: Sequence[list[Segment]]) -> Segment | None:
     """The next one down, if it is close and lines up."""
     box, reach = segment.box, ALIGNED * segment.size
-    under = [one for line in lines for one in line if one.box.x_overlap(box) > 0 and one.box.cy > box.y1]
+    under = [one for line in lines for one in line if one.box.x0 < box.x1 and box.x0 < one.box.x1]
+    under = [one for one in under if one.box.x_overlap(box) > 0 and one.box.cy > box.y1]
     for one in (one for one in under if one.box.y0 < under[0].box.cy):
         is_close = one.box.y0 - box.y1 < GAP_UNDER * max(segment.size, one.size)
         offsets = one.box.x0 - box.x0, one.box.x1 - box.x1, one.box.cx - box.cx

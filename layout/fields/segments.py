@@ -3,13 +3,14 @@
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cache
 from itertools import pairwise
 
 from layout.boxes import Box, hull
+from layout.cached import cached
 from layout.page.rendered import Word
 from layout.page.ticks import EMPTY, TICKED
-from layout.tables.lines import Chunk, Line, sort_of
+from layout.tables.lines import Line, size_of, sort_of
 from layout.text.kinds import kind_of
 from layout.text.lexicon import lexicon, plain_words
 
@@ -19,6 +20,7 @@ LONGEST_LABEL = 10  # words
 LONGEST_FIGURE = 7  # words, as in a period with the names of its months
 COMPOUND = 5  # letters of an ending that may close a longer word, as in Rechnungsnummer
 _MARKED = re.compile(r"[^\W\d].*(?:[:#：]|\bN[°º])$")  # noqa: RUF001
+_MARKS = tuple(":#：°º")  # noqa: RUF001
 _GLUED = re.compile(r"[^\W\d_]{2,}\.?:(?=[\w$€£])")
 _WORD = re.compile(r"[^\W\d_]{2}")
 _FIGURE_FIRST = re.compile(r"[-(+#]?[$€£¥₹]|\d+[-/.,:]\d")
@@ -29,45 +31,43 @@ class Segment:
     words: Sequence[Word]
     texts: Sequence[str]  # of each word, as it is in the result
 
-    @cached_property
+    @cached
     def box(self) -> Box:
-        return hull(word.box for word in self.words)
+        return hull([word.box for word in self.words])
 
-    @cached_property
+    @cached
     def text(self) -> str:
         return " ".join(filter(None, self.texts))
 
-    @cached_property
+    @cached
     def size(self) -> float:
-        return Chunk(self.words).size
+        return size_of(self.words)
 
-    @cached_property
+    @cached
     def is_marked(self) -> bool:
         """As a label, by a colon or the like."""
-        return bool(_MARKED.search(self.text))
+        return _is_marked(self.texts)
 
-    @cached_property
+    @cached
     def is_tick(self) -> bool:
         return self.text in (TICKED, EMPTY)
 
-    @cached_property
+    @cached
     def may_be_label(self) -> bool:
         words = self.text.lower().split()
-        if len(words) > LONGEST_LABEL or (words and words[0] in lexicon(__package__, "words")["paging"].split()):
+        if len(words) > LONGEST_LABEL or (words and words[0] in _listed("paging")):
             return False
         return bool(_WORD.search(self.text)) and kind_of(self.text.rstrip(":")) == "text"
 
-    @cached_property
+    @cached
     def is_named(self) -> bool:
         """Whether it opens or ends as labels do."""
-        words, lists = plain_words(self.text), lexicon(__package__, "words")
-        endings = lists["endings"].split()
-        compounds = tuple(ending for ending in endings if len(ending) >= COMPOUND)
+        words = plain_words(self.text)
         return bool(words) and (
-            words[-1] in endings or words[-1].endswith(compounds) or words[0] in lists["openings"].split()
+            words[-1] in _listed("endings") or words[-1].endswith(_compounds()) or words[0] in _listed("openings")
         )
 
-    @cached_property
+    @cached
     def figureness(self) -> float:
         """1 for a number or a date, less for a code or a figure with words, and 0 for text."""
         if kind_of(self.text) in ("number", "date"):
@@ -97,13 +97,30 @@ def segments_of(line: Line, texts: Mapping[Word, str]) -> list[Segment]:
 
 def trailing_figure(segment: Segment) -> tuple[Segment, Segment] | None:
     """A label and a figure that are only a space apart, as in `Total 12.50`, but not in `Suite 200`."""
+    if not any(map(str.isdigit, segment.text)):
+        return None
     for cut in range(max(1, len(segment.words) - LONGEST_FIGURE), len(segment.words)):
         label, value = segment.part(0, cut), segment.part(cut)
         is_figure = value.figureness == 1 and not value.text.isdecimal()
         is_code = value.figureness > 0 and len(value.words) == 1 and (label.is_named or value.text[0] == "#")
-        if label.may_be_label and not label.figureness and (is_figure or is_code):
+        if (is_figure or is_code) and label.may_be_label and not label.figureness:
             return label, value
     return None
+
+
+@cache
+def _listed(name: str) -> frozenset[str]:
+    return frozenset(lexicon(__package__, "words")[name].split())
+
+
+@cache
+def _compounds() -> tuple[str, ...]:
+    return tuple(ending for ending in _listed("endings") if len(ending) >= COMPOUND)
+
+
+def _is_marked(texts: Sequence[str]) -> bool:
+    text = " ".join(filter(None, texts))
+    return text.rstrip().endswith(_MARKS) and bool(_MARKED.search(text))
 
 
 def _at_colon(word: Word, text: str) -> list[tuple[Word, str]]:
@@ -117,7 +134,9 @@ def _at_colon(word: Word, text: str) -> list[tuple[Word, str]]:
 
 def _cut(whole: Segment) -> Iterator[Segment]:
     """At its gaps, and before the next label of several in a row."""
-    cuts = _gaps(whole)
+    if len(whole.words) == 1 or len(cuts := _gaps(whole)) == 2:
+        yield whole
+        return
     for number, (start, end) in enumerate(pairwise(sorted(cuts))):
         part = whole.part(start, end)
         ends = [n for n, text in enumerate(part.texts[:-1], 1) if any(map(str.isdecimal, text))]
@@ -134,8 +153,9 @@ def _gaps(whole: Segment) -> set[int]:
     cuts, wide = {0, len(whole.words)}, max(WIDE_SPACE * whole.size, WIDE_PITCH * pitch)
     for at, (left, right) in enumerate(pairwise(whole.words), 1):
         is_wide = right.box.x0 - left.box.x1 > wide and not left.mark
-        is_other_type = left.style.typeface != right.style.typeface and not (left.mark or right.mark)
-        if is_wide or is_other_type or (whole.part(max(0, at - 2), at).is_marked and whole.texts[at] != ":"):
+        is_other_font = left.style.font != right.style.font and left.style.typeface != right.style.typeface
+        is_other_type = is_other_font and not (left.mark or right.mark)
+        if is_wide or is_other_type or (_is_marked(whole.texts[max(0, at - 2) : at]) and whole.texts[at] != ":"):
             cuts.add(at)
     return cuts
 

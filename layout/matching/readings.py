@@ -3,10 +3,10 @@
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field, replace
-from functools import cached_property
 from typing import Literal, TypeVar
 
 from layout.boxes import Box, hull, lines
+from layout.cached import cached
 from layout.dialects.answer import Entry
 from layout.dialects.events import Kind
 from layout.page.direction import as_read
@@ -26,7 +26,7 @@ class Reading:
 
     @property
     def box(self) -> Box:
-        return hull(word.box for word in self.words)
+        return hull([word.box for word in self.words])
 
 
 @dataclass(eq=False)
@@ -37,9 +37,9 @@ class Fragment:
     readings: list[Reading]
     marks: list[Word] = field(default_factory=list)  # signs that go with it
 
-    @cached_property
+    @cached
     def box(self) -> Box:
-        return hull(reading.box for reading in self.readings)
+        return hull([word.box for word in self.words])
 
     @property
     def extent(self) -> Box:
@@ -49,7 +49,7 @@ class Fragment:
     def text(self) -> str:
         return "".join(reading.text for reading in self.readings).strip()
 
-    @cached_property
+    @cached
     def phrases(self) -> set[int]:
         return {word.phrase for word in self.words}
 

@@ -14,6 +14,7 @@ HYPHENS = "-\u2010\u00ad"
 SOFT = "\u00ad"
 CONJUNCTIONS = {"and", "or", "to", "und", "oder", "bzw.", "en", "of", "et", "ou"}  # as in "pre- and post-tax"
 _OWN_HYPHEN = re.compile(r"[-@/.\d]|^(non|self|well|half|all|semi|cross|year) ")  # in an address, a code or a compound
+_OUTER_SIGNS = re.compile(r"^\W+|\W+$")
 _UNSPACED = re.compile("[\u3000-\u30ff\u3400-\u9fff\uf900-\ufaff\uff00-\uffef]")  # Chinese and Japanese
 
 Joint = Literal["space", "hyphen", "none"]
@@ -60,4 +61,4 @@ def at_line_end(text: str, following: str, known: Container[str] = ()) -> Joint:
 
 
 def _bare(text: str) -> str:
-    return re.sub(r"^\W+|\W+$", "", text).casefold()
+    return (text if text.isalnum() else _OUTER_SIGNS.sub("", text)).casefold()

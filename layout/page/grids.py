@@ -27,6 +27,9 @@ class Slot(NamedTuple):
         return _places(self)
 
 
+slot_at = lru_cache(4096)(Slot)  # for a page's many grids: to find one is thrice as quick as to make it
+
+
 @lru_cache(4096)
 def _places(slot: Slot) -> tuple[tuple[int, int], ...]:
     return tuple(product(range(slot.row, slot.row + slot.row_span), range(slot.col, slot.col + slot.col_span)))

@@ -3,10 +3,11 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from functools import cached_property, lru_cache
+from functools import lru_cache
 from statistics import median
 from typing import NamedTuple
 
+from layout.cached import cached
 from layout.sums.words import SUMMING, role_of, uses_of
 from layout.text.conventions import decimal_mark
 from layout.text.kinds import kind_of
@@ -44,7 +45,7 @@ class Grid:
     def body(self) -> range:
         return range(self.header_rows, len(self.rows))
 
-    @cached_property
+    @cached
     def usual_cells(self) -> float:
         """How many cells of a row have text."""
         return median([sum(map(bool, self.rows[row])) for row in self.body] or [0])
@@ -52,7 +53,7 @@ class Grid:
     def heading(self, col: int) -> str:
         return " ".join(row[col] for row in self.rows[: self.header_rows])
 
-    @cached_property
+    @cached
     def uses(self) -> dict[int, frozenset[str]]:
         """What each column's heading says that it is for."""
         return {col: uses_of(self.heading(col)) for col in self.columns}
@@ -64,7 +65,7 @@ class Grid:
         roles = [role for col, role in self.labels[row].items() if not within or col in within]
         return next((role for role in (*SUMMING, "less", "tax") if role in roles), None)
 
-    @cached_property
+    @cached
     def amounts(self) -> list[int]:
         """The columns that are not mostly percentages."""
         shares = {

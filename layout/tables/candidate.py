@@ -4,12 +4,12 @@ import math
 from bisect import bisect_left, bisect_right
 from collections import Counter
 from collections.abc import Container, Sequence
-from dataclasses import dataclass, field
-from functools import cached_property
+from dataclasses import dataclass, field, replace
 from itertools import chain, pairwise
 from operator import itemgetter
 
 from layout.boxes import Box, hull
+from layout.cached import cached
 from layout.page.grids import Grid, Slot
 from layout.page.rendered import RenderedPage, Word
 from layout.page.zones import Zone
@@ -21,6 +21,7 @@ from layout.text.kinds import Kind
 
 Cells = dict[Slot, list[Word]]  # those that are not blank
 
+_OF_CELLS_ALONE = ("contents", "boxes", "box", "rows")  # views of a candidate
 SAME_RULE = 0.15  # glyphs between the levels of two pieces of one rule
 
 
@@ -34,6 +35,7 @@ class Page:
         self.rendered = rendered
         self.glyph = rendered.glyph
         self.grids = grids
+        self.regular_grids = [grid.box for grid in grids if grid.is_regular]
         self.zones = zones
 
         written = (word for word in rendered.words if word.text or not word.mark)
@@ -49,10 +51,11 @@ class Page:
         self._rules = sorted([*rendered.rules.horizontal, *typed_rules], key=lambda rule: rule.cy)
         self._rule_levels = [rule.cy for rule in self._rules]
 
-        # Many candidates have the same box, or the same rows.
+        # Many candidates have the same box, or the same cells.
         self._chunks_in: dict[Box, Sequence[Chunk]] = {}
         self._words_in: dict[Box, Sequence[Word]] = {}
         self._lines_of: dict[tuple[Chunk, ...], Sequence[Line]] = {}
+        self._is_cut: dict[Box, bool] = {}
 
     def chunks_in(self, box: Box) -> Sequence[Chunk]:
         if box not in self._chunks_in:
@@ -88,6 +91,14 @@ class Page:
             level = rule.cy
         return min(1.0, longest / max(box.width, 1))
 
+    def is_cut_by_rule(self, cell: Box) -> bool:
+        """Whether a vertical rule runs through the core of a cell's box."""
+        if cell not in self._is_cut:
+            self._is_cut[cell] = any(
+                map(cell.grown(-self.glyph, -cell.height / 3).overlaps, self.rendered.rules.vertical)
+            )
+        return self._is_cut[cell]
+
     def _chunks_level_with(self, box: Box) -> list[Chunk]:
         return self.chunks[bisect_left(self._chunk_levels, box.y0) : bisect_right(self._chunk_levels, box.y1)]
 
@@ -109,27 +120,33 @@ class Candidate:
     score: float = 0  # from 0 to 1, and set by a `Ranking`
     signs: dict[str, float] = field(default_factory=dict)  # what the score rests on
 
-    @cached_property
+    def under_header(self, rows: int) -> "Candidate":
+        """The same with a header of so many rows. It keeps the views that do not depend on that."""
+        table = replace(self, header_rows=rows)
+        vars(table).update({name: view for name, view in vars(self).items() if name in _OF_CELLS_ALONE})
+        return table
+
+    @cached
     def words(self) -> frozenset[Word]:
         return frozenset(chain.from_iterable(self.cells.values()))
 
-    @cached_property
+    @cached
     def places(self) -> dict[Word, Slot]:
         return {word: slot for slot, words in self.cells.items() for word in words}
 
-    @cached_property
+    @cached
     def contents(self) -> dict[Slot, Content]:
         return dict(zip(self.cells, map(content_of, map(tuple, self.cells.values())), strict=True))
 
-    @cached_property
+    @cached
     def boxes(self) -> dict[Slot, Box]:
         return {slot: content.box for slot, content in self.contents.items()}
 
-    @cached_property
+    @cached
     def box(self) -> Box:
         return hull(self.boxes.values())
 
-    @cached_property
+    @cached
     def width(self) -> int:
         return max(slot.col + slot.col_span for slot in self.cells)
 
@@ -138,19 +155,19 @@ class Candidate:
         """Its box, with its rules if it has them."""
         return self.grid.box if self.grid else self.box
 
-    @cached_property
+    @cached
     def texts(self) -> dict[Slot, str]:
         return {slot: content.text for slot, content in self.contents.items()}
 
-    @cached_property
+    @cached
     def lines(self) -> dict[Slot, list[Line]]:
         return {slot: content.lines for slot, content in self.contents.items()}
 
-    @cached_property
+    @cached
     def sorts(self) -> dict[Slot, Kind]:
         return {slot: content.sort for slot, content in self.contents.items()}
 
-    @cached_property
+    @cached
     def rows(self) -> dict[int, list[Slot]]:
         """Its cells by the row that they start in, in order."""
         rows: dict[int, list[Slot]] = {}
@@ -158,12 +175,16 @@ class Candidate:
             rows.setdefault(slot.row, []).append(slot)
         return rows
 
-    @cached_property
+    @cached
+    def head(self) -> list[Slot]:
+        return [slot for slot in self.cells if slot.row < self.header_rows]
+
+    @cached
     def body(self) -> list[Slot]:
         """Its cells below the header, or all if there are none."""
         return [slot for slot in self.cells if slot.row >= self.header_rows] or list(self.cells)
 
-    @cached_property
+    @cached
     def columns(self) -> dict[int, list[Slot]]:
         """Its cells below the header by their column, from the top, without those that span several."""
         columns: dict[int, list[Slot]] = {}
@@ -172,30 +193,30 @@ class Candidate:
                 columns.setdefault(slot.col, []).append(slot)
         return columns
 
-    @cached_property
+    @cached
     def numeric_columns(self) -> set[int]:
         """The columns with more numbers than texts."""
-        sorts = {col: [self.sorts[slot] for slot in slots] for col, slots in self.columns.items()}
+        sorts = {col: list(map(self.sorts.__getitem__, slots)) for col, slots in self.columns.items()}
         return {col for col, found in sorts.items() if found.count("number") > found.count("text")}
 
-    @cached_property
+    @cached
     def headed_columns(self) -> set[int]:
-        return {col for slot in self.cells if slot.row < self.header_rows for _, col in slot.places}
+        return {col for slot in self.head for _, col in slot.places}
 
-    @cached_property
+    @cached
     def money(self) -> int:
         """The most sums of money in any column but the first."""
         counts = Counter([slot.col for slot, content in self.contents.items() if content.is_money and slot.col > 0])
         return max(counts.values(), default=0)
 
-    @cached_property
+    @cached
     def has_labels(self) -> bool:
         """Whether at least half of its rows with several figures have some text too."""
         rows = [[self.sorts[slot] for slot in slots] for row, slots in self.rows.items() if row >= self.header_rows]
         labelled = ["text" in sorts or "date" in sorts for sorts in rows if sorts.count("number") > 1]
         return 2 * sum(labelled) >= len(labelled)
 
-    @cached_property
+    @cached
     def relations(self) -> set[tuple[frozenset[Word], frozenset[Word], int]]:
         """Each cell with the next to its right, and with the next below. Grids are compared by these."""
         keys = [(slot, content.key) for slot, content in self.contents.items() if content.key]

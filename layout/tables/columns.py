@@ -68,8 +68,8 @@ class Columns:
     def _parts(self, chunk: Chunk, found: range) -> tuple[Chunk, Chunk] | None:
         """A chunk that overlaps the columns `found`, cut at the last space that parts two cells, if one does."""
         words, slack = chunk.words, ALIGNED * chunk.size
-        for n in reversed(range(1, len(words))):
-            space = (words[n - 1].box.x1 + words[n].box.x0) / 2
+        first, last = self._ends[found.start] - slack, self._ends[found[-1]]
+        for n, space in [(n, space) for n, space in chunk.spaces if first < space < last]:
             for col in found[1:]:
                 if words[n].box.x1 > self._starts[col] and self._ends[col - 1] - slack < space < self._ends[col]:
                     left, right = chunk.cut(n)

@@ -3,15 +3,18 @@
 from functools import lru_cache
 
 from layout.boxes import hull
+from layout.cached import cached
 from layout.page.rendered import Word
 from layout.tables.lines import PROSE, Line, chunks_of, is_money, lines_of, sort_of
 
 
 class Content:
     def __init__(self, words: tuple[Word, ...]) -> None:
+        self._words = words
         self.lines = lines = lines_of(chunks_of(sorted(words, key=lambda word: word.phrase)))
         chunks = [chunk for line in lines for chunk in line.chunks]
         self.box = hull([line.box for line in lines])
+        self.top, self.foot = lines[0].middle, lines[-1].middle
         self.text = " ".join([chunk.text for chunk in chunks])
         self.sort = sort_of(self.text)
         self.is_money = self.sort == "number" and is_money(self.text)
@@ -24,8 +27,18 @@ class Content:
         self.has_figures_abreast = any(sum(chunk.is_figure for chunk in line.chunks) > 1 for line in crowded)
         self.has_stacked_amounts = sum([line.chunks[-1].is_amount for line in lines]) > 1
 
+    @cached
+    def has_value_or_key(self) -> bool:
+        return any(map(_is_value_or_key, self._words))
+
 
 content_of = lru_cache(8192)(Content)
+
+
+def _is_value_or_key(word: Word) -> bool:
+    """Whether it is a date, a number longer than a year, or a label with a colon."""
+    sort = sort_of(word.text)
+    return sort == "date" or (sort == "number" and len(word.text) > 4) or word.text.endswith(":")
 
 
 def _is_fused(line: Line, may_be_numbered: bool) -> bool:

@@ -6,7 +6,7 @@ from dataclasses import replace
 from functools import lru_cache
 
 from layout.boxes import Box, hull
-from layout.page.grids import Slot
+from layout.page.grids import Slot, slot_at
 from layout.tables.candidate import Candidate, Cells, Page
 from layout.tables.lines import is_amount, sort_of
 
@@ -25,7 +25,7 @@ def with_header(table: Candidate, page: Page) -> Candidate:
     """
     count = header_rows(table, page)
     if table.grid or count < 2 or table.source == "model":
-        return replace(table, header_rows=count)
+        return table.under_header(count)
     headings = _joined_headings(table, count, page)
     levels = {slot: _level(slot, headings) for slot in headings}
     depth = max(levels.values()) + 1
@@ -36,17 +36,17 @@ def with_header(table: Candidate, page: Page) -> Candidate:
         cells[slot._replace(row=levels[slot], row_span=end - levels[slot])] = words
     for slot, words in table.cells.items():
         if slot.row >= count:
-            cells[Slot(slot.row - count + depth, slot.col, slot.row_span, slot.col_span)] = words
+            cells[slot if count == depth else slot_at(slot.row - count + depth, *slot[1:])] = words
     return replace(table, cells=cells, header_rows=depth)
 
 
 def header_rows(table: Candidate, page: Page) -> int:
     """The rows above the first that holds values, as far as the last of them that names columns."""
-    rows = list(table.rows.values())
-    if table.grid and _starts_as_a_form(table, rows, page):
+    if table.grid and _starts_as_a_form(table, page):
         return 0
     if table.marked_header:
         return table.marked_header
+    rows = list(table.rows.values())
     first_values = next((n for n in range(len(rows)) if _has_values(table, rows, n, page)), None)
     naming = [n for n, row in enumerate(rows[:first_values][:MOST_ROWS]) if any(slot.col > 0 for slot in row)]
     if not naming:
@@ -64,10 +64,10 @@ def is_bold(table: Candidate, slots: Sequence[Slot]) -> bool:
     return 3 * sum(bold) > 2 * len(bold)
 
 
-def _starts_as_a_form(table: Candidate, rows: Sequence[Row], page: Page) -> bool:
+def _starts_as_a_form(table: Candidate, page: Page) -> bool:
     """Whether its first row has a leader, as a form's line does."""
-    leaders = (leader.box for leader in page.rendered.leaders)
-    return any(table.frame.holds(box) and box.y_overlap(_row_box(table, rows[0])) > 0 for box in leaders)
+    frame, first = table.frame, _row_box(table, next(iter(table.rows.values())))
+    return any(leader.box.y_overlap(first) > 0 and frame.holds(leader.box) for leader in page.rendered.leaders)
 
 
 def _last_header_row(

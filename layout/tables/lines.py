@@ -3,11 +3,12 @@
 import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
-from functools import cached_property, lru_cache
+from functools import lru_cache
 from itertools import pairwise, zip_longest
 from statistics import median
 
 from layout.boxes import Box, hull
+from layout.cached import cached
 from layout.page.rendered import Word
 from layout.page.words import by_phrase
 from layout.text.kinds import Kind, kind_of
@@ -70,7 +71,7 @@ class Chunk:
         self.text = " ".join([word.text or "?" for word in words])
         self.is_figure = sort_of(self.text) in FIGURES
         self.is_amount = self.is_figure and is_amount(self.text)
-        longest = max(words, key=_prominence) if len(words) > 1 else words[0]
+        longest = _longest(words)
         self.size = _type_size(longest)
         if longest.angle:
             self.middle = self.box.y1 - MIDDLE * self.size
@@ -86,7 +87,12 @@ class Chunk:
             self._cuts[count] = Chunk(self.words[:count]), Chunk(self.words[count:])
         return self._cuts[count]
 
-    @cached_property
+    @cached
+    def spaces(self) -> list[tuple[int, float]]:
+        """From the right, how many words are before each space, and its middle."""
+        return [(n, (a.box.x1 + b.box.x0) / 2) for n, (a, b) in enumerate(pairwise(self.words), 1)][::-1]
+
+    @cached
     def joints(self) -> list[tuple[Word, Word]]:
         """Each word that begins with a letter, after the one before it."""
         return [(a, b) for a, b in pairwise(self.words) if b.text[:1].isalpha()]
@@ -115,21 +121,27 @@ class Line:
             self.size = median([chunk.size for chunk in self.chunks])
             self.middle = median([chunk.middle for chunk in self.chunks])
 
-    @cached_property
+    @cached
     def has_figures(self) -> bool:
         return any(chunk.is_figure and not _YEAR.fullmatch(chunk.text) for chunk in self.chunks)
 
-    @cached_property
+    @cached
     def has_amounts(self) -> bool:
         return any(chunk.is_amount for chunk in self.chunks)
 
-    @cached_property
+    @cached
+    def is_prose(self) -> bool:
+        """Whether it has a long chunk, and no short one."""
+        lengths = [len(chunk.words) for chunk in self.chunks]
+        return max(lengths) >= PROSE and min(lengths) >= PROSE - 3
+
+    @cached
     def gaps(self) -> list[tuple[float, float]]:
         """The left and right of each space between its words that is wider than usual."""
         words = [word for chunk in self.chunks for word in chunk.words]
         return [(a.box.x1, b.box.x0) for a, b in pairwise(words) if _is_wide_space(a, b, self.size)]
 
-    @cached_property
+    @cached
     def fine(self) -> "Line | None":
         """The line parted at every gap that is wider than a space, as between tight columns, if a chunk has one."""
         chunks = []
@@ -169,8 +181,13 @@ def _is_wide_space(a: Word, b: Word, size: float) -> bool:
     return b.box.x0 - a.box.x1 > WIDE_SPACE * size and a.text not in CURRENCY_SIGNS and a.text != "-"
 
 
-def _prominence(word: Word) -> tuple[bool, float, int]:
-    return not word.mark, word.style.size, len(word.text)
+def size_of(words: Sequence[Word]) -> float:
+    return _type_size(_longest(words))
+
+
+def _longest(words: Sequence[Word]) -> Word:
+    """Of those in the largest type that are no marks."""
+    return max(words, key=lambda word: (not word.mark, word.style.size, len(word.text))) if words[1:] else words[0]
 
 
 def _type_size(word: Word) -> float:

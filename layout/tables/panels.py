@@ -17,12 +17,6 @@ Gap = tuple[float, float]  # its left and right
 Side = Sequence[Sequence[Chunk]]  # what each line has on one side of a gutter
 
 
-def is_prose(line: Line) -> bool:
-    """Whether it has a long chunk, and no short one."""
-    lengths = [len(chunk.words) for chunk in line.chunks]
-    return max(lengths) >= PROSE and min(lengths) >= PROSE - 3
-
-
 def gutters_of(lines: Sequence[Line], rules: Sequence[Box], glyph: float) -> list[tuple[Box, float]]:
     """The likeliest strips of white between unrelated things, each with its evidence."""
     found = []
@@ -63,7 +57,7 @@ def _strips(lines: Sequence[Line], glyph: float) -> Iterator[tuple[Box, Sequence
         gaps = _gaps(line, page_width, narrowest) if line else []
         going_on = dict.fromkeys(gaps, n)
         for (x0, x1), start in strips.items():
-            overlaps = [(max(left, x0), min(right, x1)) for left, right in gaps]
+            overlaps = [(max(left, x0), min(right, x1)) for left, right in gaps if left < x1 and x0 < right]
             parts = [(left, right) for left, right in overlaps if right - left > narrowest]
             for part in parts:
                 going_on[part] = min(start, going_on.get(part, n))
@@ -108,8 +102,9 @@ def _unrelated(gutter: Box, lines: Sequence[Line], rules: Sequence[Box], glyph: 
 
 
 def _sides(gutter: Box, lines: Sequence[Line]) -> tuple[list[list[Chunk]], list[list[Chunk]]]:
-    left = [[chunk for chunk in line.chunks if chunk.box.cx < gutter.cx] for line in lines]
-    right = [[chunk for chunk in line.chunks if chunk.box.cx >= gutter.cx] for line in lines]
+    x = gutter.cx
+    left = [[chunk for chunk in line.chunks if chunk.box.cx < x] for line in lines]
+    right = [[chunk for chunk in line.chunks if chunk.box.cx >= x] for line in lines]
     return left, right
 
 

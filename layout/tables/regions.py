@@ -8,7 +8,7 @@ from layout.page.rendered import Word
 from layout.tables.candidate import Page
 from layout.tables.columns import Span
 from layout.tables.lines import Line
-from layout.tables.panels import is_prose, panels
+from layout.tables.panels import panels
 
 WIDEST_GAP = 5.0  # from one line of a table to the next
 FAR = 30.0  # to a line of totals under it
@@ -52,7 +52,7 @@ def _between_rules(page: Page) -> Iterator[Box]:
         for band in bands:
             lines = page.lines_in(band)
             is_blank = not lines and band.height < TALLEST_BLANK * page.glyph
-            is_title = len(lines) == 1 and not is_prose(lines[0])
+            is_title = len(lines) == 1 and not lines[0].is_prose
             if any(map(_is_row, lines)) or (run and (is_blank or is_title)):
                 run.append(band)
             elif run:
@@ -124,7 +124,7 @@ def _stops(lines: Sequence[Line], rows: Sequence[int]) -> list[int]:
 
 def _merged(columns: Sequence[Span], others: Sequence[Span]) -> list[Span]:
     """`columns`, with those of `others` that do not join two of them."""
-    return spans([*columns, *(span for span in others if _crossed(span, columns) < 2)])
+    return spans([*columns, *[span for span in others if _crossed(span, columns) < 2]])
 
 
 def _may_be_header(line: Line, columns: Sequence[Span], figures: Sequence[Box]) -> bool:
@@ -137,7 +137,7 @@ def _may_be_header(line: Line, columns: Sequence[Span], figures: Sequence[Box]) 
 
 
 def _is_row(line: Line) -> bool:
-    return len(line.chunks) > 1 and not is_prose(line)
+    return len(line.chunks) > 1 and not line.is_prose
 
 
 def _crossed(span: Span, columns: Sequence[Span]) -> int:
@@ -158,7 +158,7 @@ def _goes_on(lines: Sequence[Line], columns: Sequence[Span], figures: Sequence[B
         return gap <= FAR and len(asides) <= 2 * MOST_ASIDES
     if gap > WIDEST_GAP or len(asides) > MOST_ASIDES:
         return False
-    if any(is_prose(aside) and _crossed(aside.box[::2], columns) > len(columns) / 2 for aside in asides):
+    if any(aside.is_prose and _crossed(aside.box[::2], columns) > len(columns) / 2 for aside in asides):
         return False
     spanning = sum(_crossed(chunk.box[::2], columns) > 1 for chunk in line.chunks if not chunk.is_amount)
     return 2 * spanning < len(line.chunks)
@@ -166,7 +166,7 @@ def _goes_on(lines: Sequence[Line], columns: Sequence[Span], figures: Sequence[B
 
 def _lines_up(box: Box, others: Sequence[Box], size: float) -> bool:
     """Whether a box is flush right or flush left with any of the others."""
-    return any(abs(box.x1 - other.x1) < size / 2 or abs(box.x0 - other.x0) < size / 8 for other in others)
+    return any(abs(box.x1 - x1) < size / 2 or abs(box.x0 - x0) < size / 8 for x0, _, x1, _ in reversed(others))
 
 
 def _parts(run: range, lines: Sequence[Line]) -> Iterator[Sequence[Line]]:
@@ -202,7 +202,7 @@ def _top_of_headings(start: int, lines: Sequence[Line], pitches: dict[int, float
     while pitches.get(top, FAR) < (LOOSE if top == start else TIGHT):
         above = lines[top - 1]
         is_caption = above.box.x0 < indent and (pitches[top] > FLUSH or above.size > 1.1 * lines[top].size)
-        if _is_row(above) or is_prose(above) or is_caption:
+        if _is_row(above) or above.is_prose or is_caption:
             break
         top -= 1
     return top

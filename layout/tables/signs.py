@@ -1,6 +1,7 @@
 """What speaks for and against a candidate. Each sign is from 0 to 1, and `weights.json` says what it is worth."""
 
 from collections.abc import Iterator, Sequence
+from operator import itemgetter
 
 from layout.tables.candidate import Candidate, Page
 from layout.tables.misplaced import misplaced
@@ -30,6 +31,12 @@ VOID_RULES = ("fused_figures", "stacked", "head_fused", "gutter_in_column")
 VOID_AGREEMENT = (*VOID_RULES, "fused", "orphans", "header_in_body", "overlapping")
 # Those that cancel the trust in a vision model.
 VOID_MODEL = ("fused_figures", "stacked", "orphans", "header_in_body")
+# Each sign that faults cancel, with those faults, and how steeply they do.
+_VOIDED = (
+    ("ruled_cells", itemgetter(*VOID_RULES), 3),
+    ("agreement", itemgetter(*VOID_AGREEMENT), 2),
+    ("model", itemgetter(*VOID_MODEL), 1),
+)
 SAME_GRID = 0.995  # agreement
 AT_BEST: dict[str, float] = dict.fromkeys(FOR, 1) | dict.fromkeys(AGAINST, 0)
 
@@ -43,7 +50,8 @@ def signs_of(table: Candidate, every: Sequence[Candidate], page: Page) -> Iterat
         "sums": bool(table.numeric_columns),
         "model": _is_vouched_for(table, others) and not misplaced(table),
     }
-    for measure in (of_columns, of_header, of_cells, of_surroundings, of_rows):
+    signs |= of_columns(table, page) | of_header(table, page)
+    for measure in (of_cells, of_rows, of_surroundings):
         signs |= measure(table, page)
         yield _less_voided(signs)
     if others:
@@ -55,13 +63,8 @@ def signs_of(table: Candidate, every: Sequence[Candidate], page: Page) -> Iterat
 
 
 def _less_voided(signs: dict[str, float]) -> dict[str, float]:
-    def free_of(faults: Sequence[str]) -> float:
-        return 1 - max(map(signs.__getitem__, faults))
-
     return signs | {
-        "ruled_cells": signs["ruled_cells"] * free_of(VOID_RULES) ** 3,
-        "agreement": signs["agreement"] * free_of(VOID_AGREEMENT) ** 2,
-        "model": signs["model"] * free_of(VOID_MODEL),
+        name: signs[name] * (1 - max(faults(signs))) ** power for name, faults, power in _VOIDED if signs[name]
     }
 
 

@@ -2,9 +2,6 @@
 
 import math
 
-import numpy as np
-
-from layout.boxes import sides
 from layout.tables.candidate import Candidate, Page
 from layout.tables.lines import FIGURES
 from layout.tables.signs_measures import faults
@@ -40,12 +37,6 @@ def _cut(table: Candidate, page: Page) -> float:
 
 def _upright_in_cell(table: Candidate, page: Page) -> float:
     """Cells that a vertical rule runs through."""
-    uprights = [rule for rule in page.rendered.rules.vertical if rule.overlaps(table.box)]
-    if not uprights:
+    if not page.rendered.rules.vertical:
         return 0
-    x0, y0, x1, y1 = sides(table.boxes.values()).T[..., None]
-    left, top, right, bottom = sides(uprights).T
-    third = (y1 - y0) / 3
-    is_within = np.minimum(x1 - page.glyph, right) > np.maximum(x0 + page.glyph, left)
-    is_level = np.minimum(y1 - third, bottom) > np.maximum(y0 + third, top)
-    return faults((is_within & is_level).any(axis=1).tolist())
+    return faults(map(page.is_cut_by_rule, table.boxes.values()))

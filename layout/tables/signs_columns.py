@@ -7,7 +7,7 @@ from operator import or_
 from layout.boxes import Box
 from layout.tables.candidate import Candidate, Page
 from layout.tables.lines import Line
-from layout.tables.signs_measures import MOST_COMPARED, faults, misalignment
+from layout.tables.signs_measures import MOST_COMPARED, faults, lines_up
 
 ALIGNED = 0.4  # glyphs between the edges of two cells that line up
 SPARSE = 0.3  # the share of rows under which a column with no heading may be no column
@@ -33,7 +33,7 @@ def of_columns(table: Candidate, page: Page) -> dict[str, float]:
 
 def _count_aligned(boxes: Sequence[Box], glyph: float) -> int:
     """How many cells of a column line up with the next or the one before."""
-    aligned = [misalignment(a, b) < ALIGNED * glyph for a, b in pairwise(boxes)]
+    aligned = [lines_up(a, (b,), ALIGNED * glyph) for a, b in pairwise(boxes)]
     return sum(map(or_, [False, *aligned], [*aligned, False])) if aligned else 1
 
 
@@ -67,7 +67,7 @@ def _has_gutter(lines: Sequence[Line]) -> bool:
     gaps = [gap for line in lines for gap in line.gaps]
     least = max(2, GUTTER * len(lines))
     tried = gaps[:MOST_GAPS_TRIED] if len(gaps) >= least else ()
-    return any(sum([x0 <= start + 1 < x1 for x0, x1 in gaps]) >= least for start, _ in tried)
+    return any(len([x0 for x0, x1 in gaps if x0 <= x < x1]) >= least for x in {start + 1 for start, _ in tried})
 
 
 def _sparse_columns(table: Candidate, row_count: int) -> float:
@@ -80,4 +80,4 @@ def _is_list(table: Candidate) -> bool:
     if not 1 <= len(table.columns) <= 2 or table.numeric_columns - {0}:
         return False
     first = table.columns[min(table.columns)]
-    return sum(len(table.texts[slot]) <= LONGEST_BULLET for slot in first) > 0.7 * len(first)
+    return sum(len(table.contents[slot].text) <= LONGEST_BULLET for slot in first) > 0.7 * len(first)

@@ -5,10 +5,8 @@ from itertools import pairwise
 from statistics import median
 
 from layout.page.grids import Slot
-from layout.page.rendered import Word
 from layout.tables.candidate import Candidate, Page
 from layout.tables.header import is_bold
-from layout.tables.lines import sort_of
 from layout.tables.signs_measures import faults
 
 RULED_OFF = 0.8  # of the table's width
@@ -17,8 +15,8 @@ TALL = 3  # from its first line to its last, in the size of the type
 
 
 def of_header(table: Candidate, page: Page) -> dict[str, float]:
-    head = [slot for slot in table.cells if slot.row < table.header_rows]
-    lines = [line for slot in head for line in table.lines[slot]]
+    head = table.head
+    lines = [line for slot in head for line in table.contents[slot].lines]
     levels = sorted({round(line.middle) for line in lines})
     size = median([line.size for line in lines] or [1])
     top_row = next(iter(table.rows.values()))
@@ -27,7 +25,7 @@ def of_header(table: Candidate, page: Page) -> dict[str, float]:
         "headless": 0 if head else _headless(table),
         "head_set_off": _set_off(table, head, levels[-1], page) if head else 0.0,
         "head_fused": _fused(table, head),
-        "head_values": faults(any(map(_is_value_or_key, table.cells[slot])) for slot in head),
+        "head_values": faults([table.contents[slot].has_value_or_key for slot in head]),
         "head_loose": _loose(table, levels, size, page),
         "long_header": min(1, max(0, (levels[-1] - levels[0]) / size - TALL) / 4) if head else 0,
         "bare_top": float(len(top_row) == 1 and (top_row[0].col == 0 or not head)),
@@ -46,7 +44,7 @@ def _headless(table: Candidate) -> float:
 
 def _set_off(table: Candidate, head: Sequence[Slot], last_level: float, page: Page) -> float:
     """Half for a rule under the header, and half for its being bold where the body is not."""
-    body_level = min([table.lines[slot][0].middle for slot in table.body])
+    body_level = min([table.contents[slot].top for slot in table.body])
     is_ruled_off = page.ruled_share(table.box.between(last_level, body_level)) > RULED_OFF
     is_bolder = is_bold(table, head) and not is_bold(table, table.body)
     return (is_ruled_off + is_bolder) / 2
@@ -58,12 +56,6 @@ def _fused(table: Candidate, head: Sequence[Slot]) -> float:
         return faults([table.contents[slot].is_fused for slot in head])
     gapped = {slot.col for slot in table.body if table.contents[slot].is_fused}
     return faults([slot.col in gapped and table.contents[slot].is_fused for slot in head])
-
-
-def _is_value_or_key(word: Word) -> bool:
-    """Whether it is a date, a number longer than a year, or a label with a colon."""
-    sort = sort_of(word.text)
-    return sort == "date" or (sort == "number" and len(word.text) > 4) or word.text.endswith(":")
 
 
 def _loose(table: Candidate, levels: Sequence[int], size: float, page: Page) -> float:

@@ -15,10 +15,14 @@ def faults(checks: Iterable[bool]) -> float:
     """
     found = list(checks)
     count = sum(found)
-    return (1 - 0.4**count + math.sqrt(count / len(found))) / 2 if found else 0.0
+    return (1 - 0.4**count + math.sqrt(count / len(found))) / 2 if count else 0.0
 
 
-def misalignment(a: Box, b: Box) -> float:
-    """How far two boxes are from sharing a left edge, a right edge or a middle."""
-    (a0, _, a1, _), (b0, _, b1, _) = a, b
-    return min(abs(a0 - b0), abs(a1 - b1), abs((a0 + a1) / 2 - (b0 + b1) / 2))
+def lines_up(box: Box, others: Iterable[Box], slack: float) -> bool:
+    """Whether a box shares a left edge, a right edge or a middle with any of the others."""
+    left, _, right, _ = box
+    middle = (left + right) / 2
+    for x0, _, x1, _ in others:
+        if -slack < left - x0 < slack or -slack < right - x1 < slack or -slack < middle - (x0 + x1) / 2 < slack:
+            return True
+    return False

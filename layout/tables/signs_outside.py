@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from layout.boxes import Box, hull
 from layout.tables.candidate import Candidate, Page
 from layout.tables.lines import PROSE, Chunk, Line
-from layout.tables.signs_measures import MOST_COMPARED, faults, misalignment
+from layout.tables.signs_measures import MOST_COMPARED, faults, lines_up
 
 NEXT_LINE = 4.5  # how far above and below the table may go on
 RULE_REACH = 1.5  # how far above and below a rule is still the table's
@@ -21,7 +21,7 @@ def of_surroundings(table: Candidate, page: Page) -> dict[str, float]:
     has_top_rule, has_foot_rule = _ruled_edges(table, page)
     near = page.rules_in(box.grown(0, RULE_REACH * page.glyph))
     rules = [rule for rule in near if rule.width > SHORTEST_RULE * page.glyph]
-    grids = [grid.box for grid in page.grids if grid.is_regular and grid.box.overlaps(box)]
+    grids = [grid for grid in page.regular_grids if grid.overlaps(box)]
     return {
         "framed": (has_top_rule + has_foot_rule) / 2,
         "intruders": faults([word not in table.words for word in page.words_in(box)]),
@@ -78,11 +78,12 @@ def _fit_to_columns(table: Candidate, lines: Sequence[Line], glyph: float, needs
         return 0
     values = [box for slot, box in table.boxes.items() if slot.col > 0 or table.sorts[slot] == "number"]
     labels_end = min([box.x0 for box in values], default=0)
-    compared = values[:MOST_COMPARED] + values[-MOST_COMPARED:]
     chunks = next((line.chunks for line in lines if line.box.x1 > labels_end), [])
     only_figures = needs_figures and "number" in table.sorts.values()
-    counted = (chunk for chunk in chunks if chunk.is_figure or not only_figures)
-    fitting = sum(any(misalignment(chunk.box, box) < glyph / 2 for box in compared) for chunk in counted)
+    if not (counted := [chunk.box for chunk in chunks if chunk.is_figure or not only_figures]):
+        return 0
+    compared = values if len(values) < 2 * MOST_COMPARED else values[:MOST_COMPARED] + values[-MOST_COMPARED:]
+    fitting = sum([lines_up(box, compared, glyph / 2) for box in counted])
     share = min(1, fitting / max(1, len(chunks) - 1))
     return share if len(chunks) > 1 else share * 0.5
 
@@ -106,7 +107,7 @@ def _share_going_on_aside(table: Candidate, page: Page) -> float:
         chunks = [chunk for chunk in chunks if all((x < chunk.box.cx) == (x < box.cx) for x in gutters)]
     if not (aside := sorted([chunk.middle for chunk in chunks])):
         return 0
-    rows = [table.contents[slots[0]].lines[0].middle for slots in table.rows.values()][:MOST_COMPARED]
+    rows = [table.contents[slots[0]].top for slots in table.rows.values()][:MOST_COMPARED]
     return sum([_distance(row, aside) < LEVEL * page.glyph for row in rows]) / len(rows)
 
 
@@ -126,12 +127,18 @@ def _past_rules(box: Box, rules: Sequence[Box]) -> float:
 
 def in_table_zone(box: Box, page: Page) -> float:
     """The square of its best intersection over union with a table that the layout model found."""
-    areas = [(zone.box.clipped(box).area, zone.box.area) for zone in page.zones if zone.kind == "table"]
+    areas = [
+        (zone.box.clipped(box).area, zone.box.area)
+        for zone in page.zones
+        if zone.kind == "table" and zone.box.overlaps(box)
+    ]
     return max((shared / (box.area + area - shared) for shared, area in areas), default=0) ** 2
 
 
 def in_picture(box: Box, page: Page) -> float:
-    covered = sum(zone.box.clipped(box).area for zone in page.zones if zone.kind == "picture")
+    covered = sum(
+        zone.box.clipped(box).area for zone in page.zones if zone.kind == "picture" and zone.box.overlaps(box)
+    )
     return min(1, covered / max(1, box.area))
 
 

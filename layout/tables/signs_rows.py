@@ -8,6 +8,7 @@ from typing import NamedTuple
 from layout.page.grids import Slot
 from layout.sums.witness import share_explained
 from layout.tables.candidate import Candidate, Page
+from layout.tables.contents import Content
 from layout.tables.lines import PROSE, is_money
 from layout.tables.signs_measures import faults
 
@@ -22,6 +23,7 @@ ODD_SIZE = 1.2
 class _Row(NamedTuple):
     slots: list[Slot]
     own: list[Slot]  # those that span no other row, or all if there are none
+    cells: list[Content]  # of those
     has_values: bool  # a number, after the first column
     goes_on: bool  # it begins as the rest of a row would: with a blank cell, or in lower case
 
@@ -41,7 +43,7 @@ class _Step(NamedTuple):
 
 def of_rows(table: Candidate, page: Page) -> dict[str, float]:
     body = [slots for row, slots in table.rows.items() if row >= table.header_rows] or list(table.rows.values())
-    size = median(lines[0].size for lines in table.lines.values())
+    size = median([cell.lines[0].size for cell in table.contents.values()])
     rows = [_row(table, slots) for slots in body]
     steps = [_step(table, above, below, size, page) for above, below in pairwise(rows)]
 
@@ -57,27 +59,26 @@ def of_rows(table: Candidate, page: Page) -> dict[str, float]:
         "ruled_cells": _ruled_cells(table),
         "orphans": faults(_is_orphan(step, fullest, usual_pitch, is_banded) for step in steps),
         "split_rows": faults(map(_is_split, steps)),
-        "loose_joins": 0 if is_all_ruled else faults(_is_loose(table, row, size, loose_pitch) for row in rows),
-        "uneven_baselines": 0 if table.grid else sum(_is_uneven(table, row, size) for row in rows) / len(rows),
+        "loose_joins": 0 if is_all_ruled else faults(_is_loose(row, size, loose_pitch) for row in rows),
+        "uneven_baselines": 0 if table.grid else sum(_is_uneven(row, size) for row in rows) / len(rows),
         "header_in_body": faults(_is_like_header(table, row) for row in rows),
-        "odd_size": faults(_largest_size(table, slots) > ODD_SIZE * size for slots in table.rows.values()),
-        "wide_text": faults(_has_wide_text(table, row) for row in rows),
+        "odd_size": _odd_size(table, size),
+        "wide_text": _wide_text(table, rows),
         "gap": 0 if table.grid else min(1, max(0, max(pitches, default=0) - usual_pitch - 0.5) / 2.5),
     }
 
 
 def _row(table: Candidate, slots: list[Slot]) -> _Row:
-    return _Row(
-        slots,
-        own=[slot for slot in slots if slot.row_span == 1] or slots,
-        has_values=any(table.sorts[slot] == "number" for slot in slots if slot.col > 0),
-        goes_on=slots[0].col > 0 or table.texts[slots[0]][0].islower(),
-    )
+    contents = table.contents
+    own = [slot for slot in slots if slot.row_span == 1] or slots
+    has_values = "number" in [contents[slot].sort for slot in slots if slot.col > 0]
+    goes_on = slots[0].col > 0 or contents[slots[0]].text[0].islower()
+    return _Row(slots, own, [contents[slot] for slot in own], has_values, goes_on)
 
 
 def _step(table: Candidate, above: _Row, below: _Row, size: float, page: Page) -> _Step:
-    y0 = max(table.lines[slot][-1].middle for slot in above.own)
-    y1 = min(table.lines[slot][0].middle for slot in below.own)
+    y0 = max([cell.foot for cell in above.cells])
+    y1 = min([cell.top for cell in below.cells])
     is_ruled = page.ruled_share(table.box.between(y0, y1)) > RULED
     return _Step(above, below, (y1 - y0) / size, is_ruled)
 
@@ -107,21 +108,23 @@ def _is_split(step: _Step) -> bool:
     return step.below.goes_on and filled.isdisjoint(slot.col for slot in step.below.own)
 
 
-def _is_loose(table: Candidate, row: _Row, size: float, loose_pitch: float) -> bool:
+def _is_loose(row: _Row, size: float, loose_pitch: float) -> bool:
     """Whether a cell has lines as far apart as rows are, and the wording does not run on."""
     return any(
         (lower.middle - upper.middle) / size > loose_pitch and not lower.chunks[0].text[0].islower()
-        for slot in row.own
-        for upper, lower in pairwise(table.lines[slot])
+        for cell in row.cells
+        if len(cell.lines) > 1
+        for upper, lower in pairwise(cell.lines)
     )
 
 
-def _is_uneven(table: Candidate, row: _Row, size: float) -> bool:
+def _is_uneven(row: _Row, size: float) -> bool:
     """Whether a row's cells stand neither level at the top, nor at the foot, nor about one middle."""
-    tops = [table.lines[slot][0].middle for slot in row.own]
-    feet = [table.lines[slot][-1].middle for slot in row.own]
-    middles = [(top + foot) / 2 for top, foot in zip(tops, feet, strict=True)]
-    return all(max(levels) - min(levels) > UNEVEN * size for levels in (tops, feet, middles))
+    tops = [cell.top for cell in row.cells]
+    if max(tops) - min(tops) <= UNEVEN * size:
+        return False
+    feet, middles = [cell.foot for cell in row.cells], [(cell.top + cell.foot) / 2 for cell in row.cells]
+    return all(max(levels) - min(levels) > UNEVEN * size for levels in (feet, middles))
 
 
 def _is_like_header(table: Candidate, row: _Row) -> bool:
@@ -133,13 +136,16 @@ def _is_like_header(table: Candidate, row: _Row) -> bool:
     return 2 * sum(not is_money(text) for text in texts) > len(numeric)
 
 
-def _largest_size(table: Candidate, slots: Sequence[Slot]) -> float:
-    return max(table.lines[slot][0].size for slot in slots)
+def _odd_size(table: Candidate, size: float) -> float:
+    """Rows that have larger type."""
+    odd = {slot.row for slot, cell in table.contents.items() if cell.lines[0].size > ODD_SIZE * size}
+    return faults([row in odd for row in table.rows])
 
 
-def _has_wide_text(table: Candidate, row: _Row) -> bool:
-    """Whether prose runs across several columns."""
-    return any(slot.col_span > 1 and len(table.cells[slot]) >= PROSE for slot in row.slots)
+def _wide_text(table: Candidate, rows: Sequence[_Row]) -> float:
+    """Rows in which prose runs across several columns."""
+    wide = {slot.row for slot, words in table.cells.items() if slot.col_span > 1 and len(words) >= PROSE}
+    return faults([row.slots[0].row in wide for row in rows])
 
 
 def sums(table: Candidate) -> float:

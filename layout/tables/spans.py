@@ -3,13 +3,13 @@
 import math
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 from layout.boxes import Box, hull
 from layout.page.grids import Slot
 from layout.page.rendered import Word
-from layout.tables.candidate import Cells, Page
+from layout.tables.candidate import Candidate, Page
 from layout.tables.columns import Columns
-from layout.tables.contents import content_of
 from layout.tables.lines import Chunk
 from layout.tables.rows import Placed
 
@@ -85,38 +85,47 @@ def _is_repeated(heading: Chunk, line: Placed) -> bool:
     return counts[heading.text] > 1 and sum(count > 1 for count in counts.values()) > 1
 
 
-def with_row_spans(cells: Cells, first_row: int, page: Page) -> Cells:
+def with_row_spans(table: Candidate, page: Page) -> Candidate:
     """A label that is centred on several rows, with none of their own in its column, spans them."""
-    taken, result = {place for slot in cells for place in slot.places}, dict(cells)
-    rows: dict[int, list[Slot]] = {}
-    for slot in sorted(cells):
-        if slot.row >= first_row:
-            rows.setdefault(slot.row, []).append(slot)
-    starts = {slot.col for slot in rows.get(first_row, ())}
-    by_blanks = [
-        slot
-        for row, slots in rows.items()
-        for slot in slots
-        if (row - 1 in rows and (row - 1, slot.col) not in taken)
-        or (row + 1 in rows and (row + 1, slot.col) not in taken)
-        if slot.col_span == 1
-    ]
-    if not by_blanks:
-        return cells
-    boxes = {slot: content_of(tuple(words)).box for slot, words in cells.items()}
-    bands = {row: hull([boxes[slot] for slot in slots]) for row, slots in rows.items()}
-    for slot in by_blanks:
-        box = boxes[slot]
-        is_level = any(box.cy <= boxes[other].y1 - 2 for other in rows[slot.row] if other != slot)
-        if not _may_be_label(slot, cells[slot], is_level, 0 in starts):
-            continue
+    cells, first_row = table.cells, table.marked_header
+    rows = {row: slots for row, slots in table.rows.items() if row >= first_row}
+    taken = {row: _columns_of(slots) for row, slots in rows.items()}
+    if not (labels := list(_labels_by_blanks(table, rows, taken))):
+        return table
+    bands = {row: hull(map(table.boxes.__getitem__, slots)) for row, slots in rows.items()}
+    result = dict(cells)
+    for slot, is_level in labels:
+        box = table.boxes[slot]
         free = _free_rows(slot, box, bands, taken, page)
         slack = CENTRED * min(1.3 * box.height if len(cells[slot]) == 1 else math.inf, 1.5 * page.glyph)
         if ends := _ends_round(box.cy, slack, free, bands, slot.row, is_level):
-            wide = Slot(free[0], slot.col, ends[-1] + 1 - free[0])
-            result[wide] = result.pop(slot)
-            taken.update(wide.places)
-    return result
+            result[Slot(free[0], slot.col, ends[-1] + 1 - free[0])] = result.pop(slot)
+            for row in range(free[0], ends[-1] + 1):
+                taken[row].add(slot.col)
+    return table if result == cells else replace(table, cells=result)
+
+
+def _columns_of(row: Sequence[Slot]) -> set[int]:
+    found = {slot.col for slot in row}
+    found.update(*[range(slot.col, slot.col + slot.col_span) for slot in row if slot.col_span > 1])
+    return found
+
+
+def _labels_by_blanks(
+    table: Candidate, rows: dict[int, list[Slot]], taken: dict[int, set[int]]
+) -> Iterator[tuple[Slot, bool]]:
+    """Each that has a blank above or below it, and whether it is level with the rest of its row."""
+    has_first_column = 0 in taken.get(table.marked_header, ())
+    for row, slots in rows.items():
+        own = taken[row]
+        closed = taken.get(row - 1, own) & taken.get(row + 1, own)
+        if by_blanks := [slot for slot in slots if slot.col not in closed and slot.col_span == 1]:
+            *_, second, lowest = sorted([-math.inf, *[table.boxes[slot].y1 for slot in slots]])
+            for slot in by_blanks:
+                box = table.boxes[slot]
+                is_level = box.cy <= (second if box.y1 == lowest else lowest) - 2
+                if _may_be_label(slot, table.cells[slot], is_level, has_first_column):
+                    yield slot, is_level
 
 
 def _may_be_label(slot: Slot, words: Sequence[Word], is_level: bool, has_first_column: bool) -> bool:
@@ -138,12 +147,12 @@ def _ends_round(
     ]
 
 
-def _free_rows(slot: Slot, box: Box, bands: dict[int, Box], taken: set[tuple[int, int]], page: Page) -> Sequence[int]:
+def _free_rows(slot: Slot, box: Box, bands: dict[int, Box], taken: dict[int, set[int]], page: Page) -> Sequence[int]:
     """Those next to a cell's own that are blank in its column, as far as a rule."""
     ends = []
     for step in (-1, 1):
         row = slot.row
-        while row + step in bands and (row + step, slot.col) not in taken and abs(row - slot.row) < FURTHEST_ROW:
+        while row + step in bands and slot.col not in taken[row + step] and abs(row - slot.row) < FURTHEST_ROW:
             y0, y1 = sorted((bands[row].cy, bands[row + step].cy))
             if page.rules_in(box.between(y0, y1)):
                 break

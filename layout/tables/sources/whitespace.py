@@ -1,11 +1,11 @@
 """Grids from the white space between a region's words, and from whatever rules it has."""
 
-from collections import Counter
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from itertools import zip_longest
 
 from layout.boxes import Box, hull
-from layout.page.grids import Slot
+from layout.page.grids import Slot, slot_at
 from layout.page.rendered import Word
 from layout.tables.candidate import Candidate, Cells, Page
 from layout.tables.columns import Columns, uprights_of
@@ -36,17 +36,17 @@ def _grids(lines: Sequence[Line], page: Page) -> Iterator[Candidate]:
             return
         placed = [_placed(line, columns) for line in lines]
         _widen_headings(placed, head, columns, box, page)
-        by_line = _cells([[line] for line in placed])
-        found = header_rows(Candidate("whitespace", by_line), page)
+        by_line = Candidate("whitespace", _cells([[line] for line in placed]))
+        found = header_rows(by_line, page)
         if found == head or found >= len(lines):
             break
         head = found
     head = min(head, len(lines) - 1)
     header = [[line] for line in placed[:head]]
     for rows in groupings(placed[head:], columns, box, page):
-        cells = by_line if head + len(rows) == len(lines) else _cells(header + rows)
-        cells = _with_sections(cells, head, len(columns), box)
-        yield Candidate("whitespace", with_row_spans(cells, head, page), marked_header=head)
+        table = by_line if head + len(rows) == len(lines) else Candidate("whitespace", _cells(header + rows))
+        table.marked_header = head
+        yield with_row_spans(_with_sections(table, len(columns), box), page)
 
 
 def _widen_headings(placed: list[Placed], head: int, columns: Columns, box: Box, page: Page) -> None:
@@ -62,15 +62,13 @@ def _may_head(line: Placed) -> bool:
     return not any("." in chunk.text for chunk in line.cells.values() if chunk.is_figure) and 0 not in line.columns
 
 
-def _with_sections(cells: Cells, head: int, width: int, box: Box) -> Cells:
-    """The cells, where a centred title that has a row of the body to itself spans the table."""
-    counts = Counter([slot.row for slot in cells])
-    titles = {
-        slot for slot in cells if counts[slot.row] == 1 and slot.row >= head and _is_centred_title(cells[slot], box)
-    }
-    if not titles:
-        return cells
-    return {Slot(slot.row, 0, 1, width) if slot in titles else slot: words for slot, words in cells.items()}
+def _with_sections(table: Candidate, width: int, box: Box) -> Candidate:
+    """A centred title that has a row of the body to itself spans the table."""
+    alone = [slots[0] for row, slots in table.rows.items() if len(slots) == 1 and row >= table.marked_header]
+    if not (titles := {slot for slot in alone if _is_centred_title(table.cells[slot], box)}):
+        return table
+    cells = {Slot(slot.row, 0, 1, width) if slot in titles else slot: words for slot, words in table.cells.items()}
+    return replace(table, cells=cells)
 
 
 def _is_centred_title(words: Sequence[Word], table: Box) -> bool:
@@ -84,7 +82,7 @@ def _placed(line: Line, columns: Columns) -> Placed:
     cells: list[tuple[range, Chunk]] = []
     for chunk in line.chunks:
         for part, span in columns.place(chunk):
-            if cells and cells[-1][0][-1] >= span[0]:
+            if cells and cells[-1][0].stop > span.start:
                 last_span, last = cells[-1]
                 shares_one = last_span[-1] == span[0]
                 if shares_one and len(last_span) > 1:  # a long text runs on beside a short figure
@@ -100,11 +98,13 @@ def _placed(line: Line, columns: Columns) -> Placed:
 
 
 def _cells(rows: Sequence[Row]) -> Cells:
-    return {Slot(n, start, 1, span): words for n, row in enumerate(rows) for start, span, words in _row_cells(row)}
+    return {slot_at(n, start, 1, span): words for n, row in enumerate(rows) for start, span, words in _row_cells(row)}
 
 
 def _row_cells(row: Row) -> list[tuple[int, int, list[Word]]]:
     """Each cell's column, span and words. Chunks that start in one column are a cell, which stops at the next."""
+    if len(row) == 1:  # its chunks share no column
+        return sorted([(span.start, len(span), [*chunk.words]) for span, chunk in row[0].cells.items()])
     stops: dict[int, int] = {}
     words: dict[int, list[Word]] = {}
     for line in row:
