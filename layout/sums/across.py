@@ -2,11 +2,11 @@
 
 from collections import Counter
 from collections.abc import Container, Iterator, Sequence
-from functools import cache
+from functools import cache, lru_cache
 from itertools import product
 
 from layout.sums.checks import Check, added, rounding
-from layout.sums.figures import Figure, Grid
+from layout.sums.figures import Grid
 from layout.sums.patterns import judged, spread, worth
 from layout.text.kinds import kind_of
 
@@ -38,7 +38,10 @@ def totals_across(grid: Grid, taken: Container[int]) -> list[Check]:
 def _ranked(grid: Grid, taken: Container[int]) -> list[tuple[float, bool, int, Rule, bool]]:
     """The rules that half of a sample of rows fit, each after its rank and before whether a heading names it."""
     columns = grid.amounts
-    rows = [row for row in grid.body if sum(row in grid.columns[col] for col in columns) >= 3] if columns[2:] else []
+    if len(columns) < 3:
+        return []
+    counts = Counter([row for col in columns for row in grid.columns[col]])
+    rows = [row for row in grid.body if counts[row] >= 3]
     votes = Counter(rule for row in spread(rows, SAMPLE) for rule in _rules(grid, columns, row, taken))
     ranked = []
     for rule in (rule for rule, count in votes.items() if count >= min(len(rows), SAMPLE) // 2):
@@ -62,38 +65,41 @@ def _checks(grid: Grid, rule: Rule, rows: Sequence[int]) -> list[Check]:
 def _rules(grid: Grid, columns: Sequence[int], row: int, taken: Container[int]) -> set[Rule]:
     """Those that fit the row."""
     figures = [grid.columns[col].get(row) for col in columns]
-    values = [one.value if one else 0 for one in figures]
+    values = tuple([one.value if one else 0 for one in figures])
     return {
         (cell.col, tuple(sorted(zip([columns[n] for n in places], signs, strict=True))))
         for at, cell in enumerate(figures)
         if cell
         and cell.col not in taken
         and (abs(cell.value) >= LEAST_STEPS * cell.step or "total" in grid.uses[cell.col])
-        for places, signs in _fitting(values, at, cell)
-        if len(places) > 1
+        for places, signs in _ways(values, at, cell.step)
     }
 
 
-def _fitting(values: Sequence[float], at: int, cell: Figure) -> Iterator[tuple[Sequence[int], Sequence[int]]]:
+@lru_cache(1024)  # a page's candidates share most of their rows
+def _ways(values: tuple[float, ...], at: int, step: float) -> list[tuple[Sequence[int], Sequence[int]]]:
+    """The places and signs of two or more figures that come to the one `at` a place."""
+    slack = rounding(len(values) - 1, step, step)
+    ways = [*_fitting(values, at, slack), *_fitting_with_signs(values, at, slack)]
+    return [way for way in ways if len(way[0]) > 1]
+
+
+def _fitting(values: Sequence[float], at: int, slack: float) -> Iterator[tuple[Sequence[int], Sequence[int]]]:
     """Runs of neighbours on either side, or of every second one, as where a share stands beside each count."""
-    slack = rounding(len(values) - 1, cell.step, cell.step)
     for stride in (-1, 1, -2, 2):
         places, total = range(at + stride, len(values) if stride > 0 else -1, stride)[:MOST_TERMS], 0.0
         for count, place in enumerate(places, 1):
             total += values[place]
-            if count > 1 and abs(total - cell.value) <= slack:
+            if count > 1 and abs(total - values[at]) <= slack:
                 yield places[:count], [1] * count
-    yield from _fitting_with_signs(values, at, cell, slack)
 
 
-def _fitting_with_signs(
-    values: Sequence[float], at: int, cell: Figure, slack: float
-) -> Iterator[tuple[list[int], list[int]]]:
+def _fitting_with_signs(values: Sequence[float], at: int, slack: float) -> Iterator[tuple[list[int], list[int]]]:
     """The neighbours before it, each added, taken away or left out."""
     before, totals = range(max(0, at - MOST_SIGNED), at), [0.0]
     for place in before:
         totals = [total + part for total in totals for part in (values[place], -values[place], 0)]
-    low, high = cell.value - slack, cell.value + slack
+    low, high = values[at] - slack, values[at] + slack
     for signs in [signs for signs, total in zip(_signs(len(before)), totals, strict=True) if low <= total <= high]:
         if 1 in signs:
             yield [place for place, sign in zip(before, signs, strict=True) if sign], [sign for sign in signs if sign]

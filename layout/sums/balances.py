@@ -1,7 +1,7 @@
 """Running balances: each is the one before it, with the amounts since. The newest row may be last or first."""
 
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import partial
 from itertools import combinations, islice, pairwise
 
@@ -27,7 +27,8 @@ def balances(grid: Grid) -> list[Check]:
         near = [other for other in grid.amounts[max(0, at - NEIGHBOURS) : at + NEIGHBOURS + 1] if other != col]
         is_named, ways = "balance" in grid.uses[col] and bool(grid.dated), list[Way]()
         figures = [one for row, one in grid.columns[col].items() if row not in totals]
-        for is_reversed in (False, True) if near else ():
+        has_steps = len(figures) > (1 if is_named else 2)  # one step is believed only under a heading
+        for is_reversed in (False, True) if near and has_steps else ():
             ways += _ways(grid, near, partial(_steps, grid, figures, skipped, is_reversed), is_named)
         found += judged(max(ways, key=lambda way: way[0])[1], is_named) if ways else []
     return found
@@ -54,15 +55,25 @@ def _steps(grid: Grid, figures: Sequence[Figure], skipped: set[int], is_reversed
 
 def _rules(grid: Grid, near: Sequence[int], steps: Sequence[Step]) -> list[Rule]:
     """Those that fit the most steps. One that has seen only debits is also tried with each other column as credits."""
-    votes = Counter[Rule]()
+    columns, fitting = [(col, grid.columns[col]) for col in near], list[Rule]()
+    spare = len(steps) - len(steps) // 2  # steps that a rule may miss
     for before, after, rows in steps:
         change, slack = after.value - before.value, EXACT * after.step
-        if abs(change) <= slack or len(rows) > LONGEST_STEP:
-            continue
-        sums = {col: sum([own[row].value for row in rows if row in own]) for col in near if (own := grid.columns[col])}
-        votes.update(_fitting(sums, change, slack))
-    most = max(votes.values(), default=0)
+        if abs(change) > slack and len(rows) <= LONGEST_STEP:
+            fitting += _fitting({col: _moved(own, rows) for col, own in columns}, change, slack)
+        if not fitting and (spare := spare - 1) < 0:
+            break
+    if not fitting:
+        return []
+    votes = Counter(fitting)
+    most = max(votes.values())
     return [rule for rule, count in votes.items() if count == most] if most >= len(steps) // 2 else []
+
+
+def _moved(column: Mapping[int, Figure], rows: Sequence[int]) -> float:
+    if len(rows) == 1:
+        return column[rows[0]].value if rows[0] in column else 0
+    return sum([column[row].value for row in rows if row in column])
 
 
 def _fitting(sums: dict[int, float], change: float, slack: float) -> Iterator[Rule]:
@@ -72,8 +83,8 @@ def _fitting(sums: dict[int, float], change: float, slack: float) -> Iterator[Ru
             own_sign = (col, 1 if moved * change > 0 else -1)
             pairs = [tuple(sorted([own_sign, (other, sign)])) for other in sums if not sums[other] for sign in (1, -1)]
             yield from [(own_sign,), ((col, EITHER),), *pairs]
-    for (a, x), (b, y) in combinations(sums.items(), 2):
-        for first, second in ((1, -1), (-1, 1), (1, 1)) if x and y else ():
+    for (a, x), (b, y) in combinations([(col, moved) for col, moved in sums.items() if moved], 2):
+        for first, second in ((1, -1), (-1, 1), (1, 1)):
             if abs(first * x + second * y - change) <= slack:
                 yield (a, first), (b, second)
 

@@ -63,13 +63,13 @@ class Grid:
         if row not in self.labels:
             return None
         roles = [role for col, role in self.labels[row].items() if not within or col in within]
-        return next((role for role in (*SUMMING, "less", "tax") if role in roles), None)
+        return next(filter(roles.__contains__, (*SUMMING, "less", "tax")), None)
 
     @cached
     def amounts(self) -> list[int]:
         """The columns that are not mostly percentages."""
         shares = {
-            col: sum(one.number.symbol == "%" for one in own.values()) / len(own) for col, own in self.columns.items()
+            col: [one.number.symbol for one in own.values()].count("%") / len(own) for col, own in self.columns.items()
         }
         return [col for col, share in shares.items() if share <= 0.5]
 
@@ -97,6 +97,8 @@ def _sort_cells(grid: Grid, rows: Sequence[Sequence[str]], width: int) -> dict[i
     numbers: dict[int, dict[int, Number]] = {col: {} for col in range(width)}
     for row in grid.body:
         for col, text in enumerate(rows[row]):
+            if not text:
+                continue
             if isinstance(found := _read(text), Number):
                 numbers[col][row] = found
             elif found == "date":

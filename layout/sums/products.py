@@ -3,7 +3,7 @@
 import math
 from collections.abc import Iterator, Sequence
 from functools import partial
-from itertools import combinations, permutations
+from itertools import combinations, islice, permutations
 
 from layout.sums.checks import CENT, EXACT, TIMES, Check, slip
 from layout.sums.figures import Figure, Grid
@@ -19,6 +19,8 @@ Way = tuple[float, tuple[Figure, ...], tuple[int, ...]]  # a result, with the fi
 
 def products(grid: Grid) -> list[Check]:
     columns, found = list(grid.columns), list[Check]()
+    if len(columns) < 3:
+        return []
     adjusting = {col for col in columns if col not in grid.amounts or role_of(grid.heading(col)) in ("less", "tax")}
     for target in grid.amounts:
         at = columns.index(target)
@@ -41,8 +43,10 @@ def _tried(
     others = [col for col in before if col not in pair]
     beside = partial(_figures_in, grid)
     is_named, likely = _is_named(grid, *pair, target, rows[0]), [col for col in others if col in adjusting]
-    fitting = (row for row in spread(rows) if _fits(cells[row], first[row], second[row], beside(row, likely)))
-    if not is_named and sum(1 for _ in fitting) < (2 if len(rows) > 3 else 1):
+    fitting = (
+        row for row in spread(rows) if _fits(cells[row], first[row], second[row], beside(row, likely) if likely else ())
+    )
+    if not is_named and len(list(islice(fitting, 2))) < (2 if len(rows) > 3 else 1):
         return 0, []
     discounts = [col for col in likely if role_of(grid.heading(col)) == "less"]
     checks = [_product(cells[row], first[row], second[row], beside(row, others), discounts) for row in rows]

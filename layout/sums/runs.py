@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterator, Sequence
 from itertools import product
+from operator import mul
 from typing import NamedTuple
 
 from layout.sums.checks import CENT, EXACT, Check, added, rounding
@@ -80,7 +81,8 @@ class Run:
 
     def holding(self, cell: Figure, is_labelled: bool) -> Check | None:
         """The plainest way in which the figure is a total."""
-        count = len(self.entries)
+        if (count := len(self.entries)) < (1 if is_labelled else 2):
+            return None
         slack, found = rounding(count + 1, cell.step, cell.step), None
         usual = self.starts
         starts = [*usual, *range(max(0, count - MOST_BACK), count)] if is_labelled else usual
@@ -99,10 +101,11 @@ class Run:
 
     def other_ways(self, is_labelled: bool) -> Iterator[tuple[Sequence[Entry], Sequence[int], float, float]]:
         """With some figures taken away or left out. Each comes with its sum, and with what trying it costs."""
-        totals = [self.entries[start] for start in self.starts if self.entries[start].is_total]
+        starts = self.starts
+        totals = [self.entries[start] for start in starts if self.entries[start].is_total]
         for start in range(len(totals) - 1):
             yield totals[start:], (), sum(one.figure.value for one in totals[start:]), 0.5
-        for start in reversed(self.starts):
+        for start in reversed(starts):
             if 2 <= len(self.entries) - start <= (MOST_BACK if is_labelled else MOST_SKIPPED + 1):
                 yield from self._with_signs(start, is_labelled)
 
@@ -132,4 +135,4 @@ def _allow_for_rounding(check: Check, entries: Sequence[Entry]) -> None:
 
 
 def _signed(values: Sequence[float], signs: Sequence[int]) -> float:
-    return sum([sign * value for sign, value in zip(signs, values, strict=True)])
+    return sum(map(mul, signs, values))

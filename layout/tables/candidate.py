@@ -59,13 +59,13 @@ class Page:
 
     def chunks_in(self, box: Box) -> Sequence[Chunk]:
         if box not in self._chunks_in:
-            self._chunks_in[box] = [one for one in self._chunks_level_with(box) if box.x0 <= one.box.cx <= box.x1]
+            self._chunks_in[box] = [one for one in self._chunks_level_with(box) if box.x0 <= one.cx <= box.x1]
         return self._chunks_in[box]
 
     def words_in(self, box: Box) -> Sequence[Word]:
         if box not in self._words_in:
             level = self._chunks_level_with(box)
-            self._words_in[box] = [word for one in level for word in one.words if box.x0 <= word.box.cx <= box.x1]
+            self._words_in[box] = [word for chunk in level for word in chunk.words_between(box.x0, box.x1)]
         return self._words_in[box]
 
     def lines_in(self, box: Box) -> Sequence[Line]:
@@ -76,7 +76,7 @@ class Page:
     def rules_in(self, box: Box) -> list[Box]:
         """The horizontal rules that pass through a box, from the top."""
         level = self._rules[bisect_left(self._rule_levels, box.y0) : bisect_right(self._rule_levels, box.y1)]
-        return [rule for rule in level if rule.x0 < box.x1 and rule.x1 > box.x0]
+        return level and [rule for rule in level if rule.x0 < box.x1 and rule.x1 > box.x0]
 
     def ruled_share(self, box: Box) -> float:
         """The share of a box's width that its longest rule covers. Pieces on one level are one rule."""

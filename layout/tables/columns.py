@@ -133,9 +133,10 @@ class Columns:
         """Close the gutters that do not part two columns, the most crossed first. Gutter `n` is left of column `n`."""
         while len(self) > 1:
             apart, across = self._count_at_gutters(body)
-            headed = self._headed(head)
             gutters = range(1, len(self))
-            false = [n for n in gutters if self._is_false_gutter(n, apart[n], across[n], headed, body)]
+            weak = [n for n in gutters if not apart[n] or apart[n] < across[n] / 2]
+            headed = self._headed(head) if weak else set()
+            false = [n for n in weak if self._is_false_gutter(n, apart[n], across[n], headed, body)]
             false += [n for n in gutters if head and self._are_groups(n, head[-1])]
             if not false:
                 return
@@ -160,14 +161,12 @@ class Columns:
         return apart, across
 
     def _is_false_gutter(self, n: int, apart: int, across: int, headed: set[int], body: Sequence[Line]) -> bool:
-        """Whether far more lines run across it than part at it, or none parts. A rule or two headings bear it out."""
+        """Of one where far more lines run across than part, or none parts. A rule or two headings bear it out."""
         if self._is_ruled_off(self._middle(n - 1), self._middle(n)):
             return False
         if n - 1 in headed and n in headed and (apart or not across):
             return False
-        if apart < across / 2:
-            return True
-        return not apart and (bool(headed) or not self._are_figures(n, body))
+        return apart < across / 2 or bool(headed) or not self._are_figures(n, body)
 
     def _are_groups(self, n: int, head: Line) -> bool:
         """Whether a column is only a space from the one before, under one heading, as the groups of a number are."""
@@ -179,7 +178,7 @@ class Columns:
     def _are_figures(self, n: int, body: Sequence[Line]) -> bool:
         """Whether a column and the one before it hold only figures, as debits and credits do."""
         x0, x1 = self.extent(n - 1, n)
-        return all(chunk.is_figure for line in body for chunk in line.chunks if x0 <= chunk.box.cx <= x1)
+        return all(chunk.is_figure for line in body for chunk in line.chunks if x0 <= chunk.cx <= x1)
 
     def _headed(self, head: Sequence[Line]) -> set[int]:
         """The columns that have a heading to themselves."""

@@ -58,6 +58,7 @@ class Chunk:
 
     words: Sequence[Word]
     box: Box = field(init=False)
+    cx: float = field(init=False)
     text: str = field(init=False)
     is_figure: bool = field(init=False)  # a number or a date
     is_amount: bool = field(init=False)
@@ -68,6 +69,7 @@ class Chunk:
     def __post_init__(self) -> None:
         words = self.words
         self.box = hull([word.box for word in words])
+        self.cx = self.box.cx
         self.text = " ".join([word.text or "?" for word in words])
         self.is_figure = sort_of(self.text) in FIGURES
         self.is_amount = self.is_figure and is_amount(self.text)
@@ -86,6 +88,12 @@ class Chunk:
         if count not in self._cuts:
             self._cuts[count] = Chunk(self.words[:count]), Chunk(self.words[count:])
         return self._cuts[count]
+
+    def words_between(self, x0: float, x1: float) -> Sequence[Word]:
+        """Those whose middles are."""
+        if x0 <= self.box.x0 and self.box.x1 <= x1:
+            return self.words
+        return [word for word in self.words if x0 <= word.box.cx <= x1]
 
     @cached
     def spaces(self) -> list[tuple[int, float]]:

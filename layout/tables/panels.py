@@ -103,8 +103,8 @@ def _unrelated(gutter: Box, lines: Sequence[Line], rules: Sequence[Box], glyph: 
 
 def _sides(gutter: Box, lines: Sequence[Line]) -> tuple[list[list[Chunk]], list[list[Chunk]]]:
     x = gutter.cx
-    left = [[chunk for chunk in line.chunks if chunk.box.cx < x] for line in lines]
-    right = [[chunk for chunk in line.chunks if chunk.box.cx >= x] for line in lines]
+    left = [[chunk for chunk in line.chunks if chunk.cx < x] for line in lines]
+    right = [[chunk for chunk in line.chunks if chunk.cx >= x] for line in lines]
     return left, right
 
 

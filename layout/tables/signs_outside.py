@@ -104,7 +104,7 @@ def _share_going_on_aside(table: Candidate, page: Page) -> float:
     chunks = [chunk for chunk in level if chunk.words[0] not in table.words and len(chunk.words) < PROSE - 2]
     gutters = [gutter.cx for gutter, _ in page.gutters if gutter.y_overlap(box) > 0.8 * box.height]
     if chunks and gutters and table.has_labels:
-        chunks = [chunk for chunk in chunks if all((x < chunk.box.cx) == (x < box.cx) for x in gutters)]
+        chunks = [chunk for chunk in chunks if all((x < chunk.cx) == (x < box.cx) for x in gutters)]
     if not (aside := sorted([chunk.middle for chunk in chunks])):
         return 0
     rows = [table.contents[slots[0]].top for slots in table.rows.values()][:MOST_COMPARED]
