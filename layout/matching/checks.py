@@ -39,12 +39,12 @@ def check(fragment: Fragment, corrects: bool, known: Container[str] = ()) -> Ver
         return _in_parts(fragment, corrects, known)
     words = with_marks(fragment.words, fragment.marks)
     seen = written([word for word in words if word.text], known)
-    plain = with_plain_ticks if TICKED in seen else with_plain_boxes
-    text = plain(fragment.text)
-    said = plain("".join(r.text for r in fragment.readings if r.source == "model").strip())
+    said = "".join(r.text for r in fragment.readings if r.source == "model").strip()
     source: TextSource = next((reading.source for reading in fragment.readings if reading.source != "model"), "model")
     if not said:
         return Verdict(with_plain_boxes(seen), source, "unchecked", confidence=_confidence(words))
+    plain = with_plain_ticks if TICKED in seen else with_plain_boxes
+    text, said = plain(fragment.text), plain(said)
     is_typed = all(word.source == "text_layer" for word in words)
     is_same = _is_legible(fragment) and _plain(said) == _plain(seen)
     if corrects and is_typed and _may_correct(said, seen):

@@ -28,7 +28,7 @@ def is_picture(box: Box, rendered: RenderedPage, grids: Sequence[Grid], read: Co
     """`read` are words that stay in the result whatever the answer."""
     inside = [word for word in rendered.words if box.holds(word.box)]
     words = [word for word in inside if word.text and not word.mark]
-    drawn = _drawing(box, rendered).area > LEAST_DRAWING * box.area
+    drawn = _drawn_area(box, rendered) > LEAST_DRAWING * box.area
     if box.area < LOGO_AREA * rendered.box.area:
         return (drawn or bool(inside)) and _holds_only_a_logo(box, [w for w in words if w not in read], drawn, rendered)
     return drawn and _is_sparse(box, inside, words, rendered.glyph) and not _is_table(words, grids, rendered.glyph)
@@ -79,17 +79,17 @@ def _holds_only_a_logo(box: Box, words: list[Word], drawn: bool, rendered: Rende
     return not words or (drawn and in_margin and not typed and len(words) <= LOGO_WORDS)
 
 
-def _drawing(box: Box, rendered: RenderedPage) -> Box:
-    """The extent of what is in `box` and is neither paper, legible writing nor a rule."""
+def _drawn_area(box: Box, rendered: RenderedPage) -> float:
+    """Of the box round what is in `box` and is neither paper, legible writing nor a rule."""
     paper = np.percentile(rendered.image[::16, ::16], 80)
     red, green, blue = np.moveaxis(rendered.image[box.pixels], 2, 0)
     marked = np.zeros(rendered.writing.shape, np.uint8)
     marked[box.pixels] = np.minimum(np.minimum(red, green), blue) < paper - FAINTEST_INK
-    for other in (
-        *(word.box for word in rendered.words if word.text),
-        *rendered.rules.horizontal,
-        *rendered.rules.vertical,
-    ):
-        marked[other.grown(3, 3).pixels] = 0
-    parts = [part for part in Blobs(morph(marked, cv2.MORPH_CLOSE, 3, 3)).boxes if part.area > rendered.glyph**2 / 4]
-    return hull(parts) if parts else Box(0, 0, 0, 0)
+    near = box.grown(5, 5)  # with blank paper all round, so that closing gives what it would on the whole page
+    words = (word.box for word in rendered.words if word.text)
+    for other in (*words, *rendered.rules.horizontal, *rendered.rules.vertical):
+        if other.y0 < near.y1 and near.y0 < other.y1:
+            marked[other.grown(3, 3).pixels] = 0
+    closed = morph(marked[near.pixels], cv2.MORPH_CLOSE, 3, 3) if red.size else marked
+    parts = [part for part in Blobs(closed).boxes if part.area > rendered.glyph**2 / 4]
+    return hull(parts).area if parts else 0

@@ -13,7 +13,7 @@ from layout.cached import cached
 from layout.page.grids import Grid, Slot
 from layout.page.rendered import RenderedPage, Word
 from layout.page.zones import Zone
-from layout.tables.contents import Content, content_of
+from layout.tables.contents import Column, Content, column_of, content_of
 from layout.tables.lines import Chunk, Line, chunks_of, lines_of
 from layout.tables.panels import gutters_of
 from layout.tables.parting import with_figures_apart
@@ -76,19 +76,19 @@ class Page:
     def rules_in(self, box: Box) -> list[Box]:
         """The horizontal rules that pass through a box, from the top."""
         level = self._rules[bisect_left(self._rule_levels, box.y0) : bisect_right(self._rule_levels, box.y1)]
-        return level and [rule for rule in level if rule.x0 < box.x1 and rule.x1 > box.x0]
+        return [rule for rule in level if rule.x0 < box.x1 and rule.x1 > box.x0]
 
-    def ruled_share(self, box: Box) -> float:
-        """The share of a box's width that its longest rule covers. Pieces on one level are one rule."""
-        if not (rules := self.rules_in(box)):
+    def ruled_share(self, box: Box, y0: float, y1: float) -> float:
+        """The share of a box's width that the longest rule between two levels covers. Pieces on one level are one."""
+        start, stop = bisect_left(self._rule_levels, y0), bisect_right(self._rule_levels, y1)
+        if start >= stop:
             return 0.0
         longest = length = 0.0
-        level = -math.inf
-        for rule in rules:
-            goes_on = rule.cy - level < SAME_RULE * self.glyph
-            length = rule.x_overlap(box) + (length if goes_on else 0)
-            longest = max(longest, length)
-            level = rule.cy
+        last = -math.inf
+        for rule, level in zip(self._rules[start:stop], self._rule_levels[start:stop], strict=True):
+            if rule.x0 < box.x1 and rule.x1 > box.x0:
+                length = rule.x_overlap(box) + (length if level - last < SAME_RULE * self.glyph else 0)
+                longest, last = max(longest, length), level
         return min(1.0, longest / max(box.width, 1))
 
     def is_cut_by_rule(self, cell: Box) -> bool:
@@ -144,7 +144,7 @@ class Candidate:
 
     @cached
     def box(self) -> Box:
-        return hull(self.boxes.values())
+        return hull([content.box for content in self.contents.values()])
 
     @cached
     def width(self) -> int:
@@ -176,28 +176,32 @@ class Candidate:
         return rows
 
     @cached
+    def numbers(self) -> int:
+        """How many of its cells are one."""
+        return [content.sort for content in self.contents.values()].count("number")
+
+    @cached
     def head(self) -> list[Slot]:
         return [slot for slot in self.cells if slot.row < self.header_rows]
 
     @cached
-    def body(self) -> list[Slot]:
+    def body(self) -> dict[Slot, Content]:
         """Its cells below the header, or all if there are none."""
-        return [slot for slot in self.cells if slot.row >= self.header_rows] or list(self.cells)
+        return {slot: cell for slot, cell in self.contents.items() if slot.row >= self.header_rows} or self.contents
 
     @cached
-    def columns(self) -> dict[int, list[Slot]]:
-        """Its cells below the header by their column, from the top, without those that span several."""
-        columns: dict[int, list[Slot]] = {}
-        for slot in sorted(self.cells):
-            if slot.row >= self.header_rows and slot.col_span == 1:
-                columns.setdefault(slot.col, []).append(slot)
-        return columns
+    def columns(self) -> dict[int, Column]:
+        """Its cells below the header by their column, without those that span several."""
+        columns: dict[int, list[Content]] = {}
+        for row, slots in self.rows.items():
+            for slot in slots if row >= self.header_rows else ():
+                if slot.col_span == 1:
+                    columns.setdefault(slot.col, []).append(self.contents[slot])
+        return {col: column_of(tuple(columns[col])) for col in sorted(columns)}
 
     @cached
     def numeric_columns(self) -> set[int]:
-        """The columns with more numbers than texts."""
-        sorts = {col: list(map(self.sorts.__getitem__, slots)) for col, slots in self.columns.items()}
-        return {col for col, found in sorts.items() if found.count("number") > found.count("text")}
+        return {col for col, column in self.columns.items() if column.is_numeric}
 
     @cached
     def headed_columns(self) -> set[int]:
@@ -212,7 +216,9 @@ class Candidate:
     @cached
     def has_labels(self) -> bool:
         """Whether at least half of its rows with several figures have some text too."""
-        rows = [[self.sorts[slot] for slot in slots] for row, slots in self.rows.items() if row >= self.header_rows]
+        rows = [
+            [self.contents[slot].sort for slot in slots] for row, slots in self.rows.items() if row >= self.header_rows
+        ]
         labelled = ["text" in sorts or "date" in sorts for sorts in rows if sorts.count("number") > 1]
         return 2 * sum(labelled) >= len(labelled)
 

@@ -162,7 +162,6 @@ def _worth(table: Candidate) -> float:
 
 def _size(table: Candidate) -> int:
     """A figure that is left out matters more than a word, and a table gains nothing by the sentences under it."""
-    figures = list(table.sorts.values()).count("number")
     alone = takewhile(lambda slots: len(slots) == 1, reversed(table.rows.values()))
     tail = sum(len(table.cells[slot]) for (slot,) in alone if slot.col == 0 and len(table.cells[slot]) >= SENTENCE)
-    return len(table.words) - tail + figures - 1
+    return len(table.words) - tail + table.numbers - 1

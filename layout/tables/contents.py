@@ -1,8 +1,10 @@
-"""What a cell's words come to, wherever the cell is. A page's candidates share most of their cells."""
+"""What a cell's words come to, and a column's cells, wherever they are. A page's candidates share most of both."""
 
 from functools import lru_cache
+from itertools import pairwise
+from operator import attrgetter
 
-from layout.boxes import hull
+from layout.boxes import Box, hull
 from layout.cached import cached
 from layout.page.rendered import Word
 from layout.tables.lines import PROSE, Line, chunks_of, is_money, lines_of, sort_of
@@ -11,7 +13,7 @@ from layout.tables.lines import PROSE, Line, chunks_of, is_money, lines_of, sort
 class Content:
     def __init__(self, words: tuple[Word, ...]) -> None:
         self._words = words
-        self.lines = lines = lines_of(chunks_of(sorted(words, key=lambda word: word.phrase)))
+        self.lines = lines = lines_of(chunks_of(sorted(words, key=attrgetter("phrase"))))
         chunks = [chunk for line in lines for chunk in line.chunks]
         self.box = hull([line.box for line in lines])
         self.top, self.foot = lines[0].middle, lines[-1].middle
@@ -32,7 +34,25 @@ class Content:
         return any(map(_is_value_or_key, self._words))
 
 
+class Column:
+    def __init__(self, cells: tuple[Content, ...]) -> None:
+        self.cells = cells  # from the top
+        boxes, sorts = [cell.box for cell in cells], [cell.sort for cell in cells]
+        self.box = hull(boxes)
+        self.is_numeric = sorts.count("number") > sorts.count("text")
+        steps = [_misalignment(a, b) for a, b in pairwise(boxes)]
+        # How far each cell is from lining up with the next or the one before, in order. A lone one lines up.
+        self.offsets = sorted(map(min, [steps[0], *steps], [*steps, steps[-1]])) if steps else [0.0]
+
+
 content_of = lru_cache(8192)(Content)
+column_of = lru_cache(1024)(Column)
+
+
+def _misalignment(a: Box, b: Box) -> float:
+    """How far two boxes are from sharing a left edge, a right edge or a middle."""
+    (a0, _, a1, _), (b0, _, b1, _) = a, b
+    return min(abs(a0 - b0), abs(a1 - b1), abs((a0 + a1) / 2 - (b0 + b1) / 2))
 
 
 def _is_value_or_key(word: Word) -> bool:

@@ -1,7 +1,7 @@
 """How many rows a candidate's header has, and its headings as whole cells."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from functools import lru_cache
 
@@ -58,7 +58,7 @@ def header_rows(table: Candidate, page: Page) -> int:
     return _depth(rows[: last + 1])
 
 
-def is_bold(table: Candidate, slots: Sequence[Slot]) -> bool:
+def is_bold(table: Candidate, slots: Iterable[Slot]) -> bool:
     """Whether over two thirds of the cells' words are."""
     bold = [word.style.bold for slot in slots for word in table.cells[slot] if not word.mark]
     return 3 * sum(bold) > 2 * len(bold)
@@ -189,8 +189,7 @@ def _is_ruled(table: Candidate, rows: Sequence[Row], n: int, page: Page) -> bool
     """Whether a rule runs right across between row `n` and the next."""
     if n + 1 >= len(rows):
         return False
-    between = table.box.between(_row_box(table, rows[n]).cy, _row_box(table, rows[n + 1]).cy)
-    return page.ruled_share(between) > FULL_RULE
+    return page.ruled_share(table.box, _row_box(table, rows[n]).cy, _row_box(table, rows[n + 1]).cy) > FULL_RULE
 
 
 def _is_closed(table: Candidate, rows: Sequence[Row], n: int, page: Page) -> bool:

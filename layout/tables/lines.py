@@ -159,6 +159,12 @@ class Line:
         return Line(chunks) if len(chunks) > len(self.chunks) else None
 
 
+@lru_cache(8192)
+def chunk_of(*words: Word) -> Chunk:
+    """Most cells are one of the page's chunks."""
+    return Chunk(words)
+
+
 def chunks_of(words: Iterable[Word]) -> list[Chunk]:
     """The phrases of `words`, which are in the page's order, cut between figures."""
     chunks: list[Chunk] = []
@@ -169,7 +175,7 @@ def chunks_of(words: Iterable[Word]) -> list[Chunk]:
             if _starts_a_figure(runs[-1], word, following):
                 runs.append([])
             runs[-1].append(word)
-        chunks += map(Chunk, runs)
+        chunks += [chunk_of(*run) for run in runs]
     return chunks
 
 

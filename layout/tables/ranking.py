@@ -19,7 +19,9 @@ class Ranking:
 
     def __init__(self, tables: Sequence[Candidate], page: Page) -> None:
         self.tables = tables
-        self._steps = {table: signs_of(table, tables, page) for table in tables}
+        sources = {table.source for table in tables}
+        foreign = {source: [table for table in tables if table.source != source] for source in sources}
+        self._steps = {table: signs_of(table, foreign[table.source], page) for table in tables}
         for table in tables:
             table.score = 1
 

@@ -46,7 +46,7 @@ def groupings(lines: Sequence[Placed], columns: Columns, box: Box, page: Page) -
 def _ways_to_join(lines: Sequence[Placed], columns: Columns, box: Box, page: Page) -> Iterator[list[bool]]:
     """For each way to tell, whether each line is in one row with the next."""
     pairs = list(pairwise(lines))
-    ruled = [page.ruled_share(box.between(a.line.middle, b.line.middle)) > RULED for a, b in pairs]
+    ruled = [page.ruled_share(box, a.line.middle, b.line.middle) > RULED for a, b in pairs]
     pitches = [(b.line.middle - a.line.middle) / min(a.line.size, b.line.size) for a, b in pairs]
 
     def closer_than(limit: float) -> list[bool]:

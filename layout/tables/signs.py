@@ -41,9 +41,12 @@ SAME_GRID = 0.995  # agreement
 AT_BEST: dict[str, float] = dict.fromkeys(FOR, 1) | dict.fromkeys(AGAINST, 0)
 
 
-def signs_of(table: Candidate, every: Sequence[Candidate], page: Page) -> Iterator[dict[str, float]]:
-    """Every sign by its name, after each step of measuring, the cheapest first. One not yet measured is at its best."""
-    others = [other for other in every if other.source != table.source and other.box.overlaps(table.box)]
+def signs_of(table: Candidate, foreign: Sequence[Candidate], page: Page) -> Iterator[dict[str, float]]:
+    """Every sign by its name, after each step of measuring, the cheapest first. One not yet measured is at its best.
+
+    `foreign` are the candidates of the other sources.
+    """
+    others = [other for other in foreign if other.box.overlaps(table.box)]
     signs = AT_BEST | {
         "ruled_cells": bool(table.grid),
         "agreement": bool(others),

@@ -8,7 +8,7 @@ from layout.tables.signs_measures import faults
 
 
 def of_cells(table: Candidate, page: Page) -> dict[str, float]:
-    body = [table.contents[slot] for slot in table.body]
+    body = table.body.values()
     return {
         "tiny": len(table.cells) ** -0.5,
         "figures": math.sqrt(sum([cell.sort in FIGURES for cell in body]) / len(body)),
@@ -25,7 +25,7 @@ def _hidden_figures(table: Candidate, page: Page) -> float:
     """Cells that have a quantity together with its description, or several figures on a line."""
     counts = () if table.grid else page.counts & table.words
     counted = {slot for word in counts if len(table.cells[slot := table.places[word]]) > 1}
-    return faults([table.contents[slot].has_figures_abreast or slot in counted for slot in table.body])
+    return faults([cell.has_figures_abreast or slot in counted for slot, cell in table.body.items()])
 
 
 def _cut(table: Candidate, page: Page) -> float:
@@ -39,4 +39,4 @@ def _upright_in_cell(table: Candidate, page: Page) -> float:
     """Cells that a vertical rule runs through."""
     if not page.rendered.rules.vertical:
         return 0
-    return faults(map(page.is_cut_by_rule, table.boxes.values()))
+    return faults([page.is_cut_by_rule(cell.box) for cell in table.contents.values()])

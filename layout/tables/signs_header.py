@@ -44,8 +44,8 @@ def _headless(table: Candidate) -> float:
 
 def _set_off(table: Candidate, head: Sequence[Slot], last_level: float, page: Page) -> float:
     """Half for a rule under the header, and half for its being bold where the body is not."""
-    body_level = min([table.contents[slot].top for slot in table.body])
-    is_ruled_off = page.ruled_share(table.box.between(last_level, body_level)) > RULED_OFF
+    body_level = min([cell.top for cell in table.body.values()])
+    is_ruled_off = page.ruled_share(table.box, last_level, body_level) > RULED_OFF
     is_bolder = is_bold(table, head) and not is_bold(table, table.body)
     return (is_ruled_off + is_bolder) / 2
 
@@ -54,7 +54,7 @@ def _fused(table: Candidate, head: Sequence[Slot]) -> float:
     """Headings with gaps. Between rules one may be justified, so they count only if the cells under it have gaps."""
     if not table.grid:
         return faults([table.contents[slot].is_fused for slot in head])
-    gapped = {slot.col for slot in table.body if table.contents[slot].is_fused}
+    gapped = {slot.col for slot, cell in table.body.items() if cell.is_fused}
     return faults([slot.col in gapped and table.contents[slot].is_fused for slot in head])
 
 

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from layout.boxes import Box, hull
 from layout.tables.candidate import Candidate, Page
 from layout.tables.lines import PROSE, Chunk, Line
-from layout.tables.signs_measures import MOST_COMPARED, faults, lines_up
+from layout.tables.signs_measures import MOST_COMPARED, faults
 
 NEXT_LINE = 4.5  # how far above and below the table may go on
 RULE_REACH = 1.5  # how far above and below a rule is still the table's
@@ -48,9 +48,11 @@ def labels_left_out(table: Candidate, page: Page) -> list[Chunk]:
 def _ruled_edges(table: Candidate, page: Page) -> tuple[bool, bool]:
     """Whether a rule runs along its top, and whether one runs along its foot."""
     reach = RULE_REACH * page.glyph
-    top = table.box.between(table.frame.y0 - reach, table.frame.y0 + 2)
-    foot = table.box.between(table.frame.y1 - 2, table.frame.y1 + reach)
-    return page.ruled_share(top) > FRAMED, page.ruled_share(foot) > FRAMED
+    _, top, _, foot = table.frame
+    return (
+        page.ruled_share(table.box, top - reach, top + 2) > FRAMED,
+        page.ruled_share(table.box, foot - 2, foot + reach) > FRAMED,
+    )
 
 
 def _goes_on_above(table: Candidate, page: Page, has_top_rule: bool) -> float:
@@ -76,16 +78,25 @@ def _fit_to_columns(table: Candidate, lines: Sequence[Line], glyph: float, needs
     """
     if not lines:
         return 0
-    values = [box for slot, box in table.boxes.items() if slot.col > 0 or table.sorts[slot] == "number"]
+    values = [cell.box for slot, cell in table.contents.items() if slot.col > 0 or cell.sort == "number"]
     labels_end = min([box.x0 for box in values], default=0)
     chunks = next((line.chunks for line in lines if line.box.x1 > labels_end), [])
-    only_figures = needs_figures and "number" in table.sorts.values()
+    only_figures = needs_figures and table.numbers > 0
     if not (counted := [chunk.box for chunk in chunks if chunk.is_figure or not only_figures]):
         return 0
     compared = values if len(values) < 2 * MOST_COMPARED else values[:MOST_COMPARED] + values[-MOST_COMPARED:]
-    fitting = sum([lines_up(box, compared, glyph / 2) for box in counted])
+    fitting = sum([_lines_up(box, compared, glyph / 2) for box in counted])
     share = min(1, fitting / max(1, len(chunks) - 1))
     return share if len(chunks) > 1 else share * 0.5
+
+
+def _lines_up(box: Box, others: Sequence[Box], slack: float) -> bool:
+    """Whether a box shares a left edge, a right edge or a middle with any of the others."""
+    left, right, middle = box.x0, box.x1, box.cx
+    return any(
+        abs(left - x0) < slack or abs(right - x1) < slack or abs(middle - (x0 + x1) / 2) < slack
+        for x0, _, x1, _ in others
+    )
 
 
 def _goes_on_aside(table: Candidate, page: Page, rules: Sequence[Box], is_framed: bool) -> float:

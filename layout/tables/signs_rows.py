@@ -1,9 +1,9 @@
 """The signs in a candidate's rows: whether its lines are grouped rightly. Lengths are in the size of the type."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 from itertools import pairwise
 from statistics import median
-from typing import NamedTuple
 
 from layout.page.grids import Slot
 from layout.sums.witness import share_explained
@@ -20,7 +20,8 @@ UNEVEN = 0.22  # between the cells of one row
 ODD_SIZE = 1.2
 
 
-class _Row(NamedTuple):
+@dataclass(slots=True)
+class _Row:
     slots: list[Slot]
     own: list[Slot]  # those that span no other row, or all if there are none
     cells: list[Content]  # of those
@@ -28,7 +29,8 @@ class _Row(NamedTuple):
     goes_on: bool  # it begins as the rest of a row would: with a blank cell, or in lower case
 
 
-class _Step(NamedTuple):
+@dataclass(slots=True)
+class _Step:
     """From one row to the next."""
 
     above: _Row
@@ -79,7 +81,7 @@ def _row(table: Candidate, slots: list[Slot]) -> _Row:
 def _step(table: Candidate, above: _Row, below: _Row, size: float, page: Page) -> _Step:
     y0 = max([cell.foot for cell in above.cells])
     y1 = min([cell.top for cell in below.cells])
-    is_ruled = page.ruled_share(table.box.between(y0, y1)) > RULED
+    is_ruled = page.ruled_share(table.box, y0, y1) > RULED
     return _Step(above, below, (y1 - y0) / size, is_ruled)
 
 
@@ -132,7 +134,9 @@ def _is_like_header(table: Candidate, row: _Row) -> bool:
     numeric = table.numeric_columns
     if not numeric or row.has_values or len(row.slots) < 2:
         return False
-    texts = (table.texts[slot] for slot in row.slots if slot.col in numeric and table.sorts[slot] == "text")
+    texts = (
+        table.contents[slot].text for slot in row.slots if slot.col in numeric and table.contents[slot].sort == "text"
+    )
     return 2 * sum(not is_money(text) for text in texts) > len(numeric)
 
 
@@ -152,6 +156,6 @@ def sums(table: Candidate) -> float:
     """The share of its numbers that take part in arithmetic that holds."""
     width = max(slot.col for slot in table.cells) + 1
     texts = [[""] * width for _ in range(max(table.rows) + 1)]
-    for slot, text in table.texts.items():
-        texts[slot.row][slot.col] = text
+    for slot, cell in table.contents.items():
+        texts[slot.row][slot.col] = cell.text
     return share_explained(texts, table.header_rows)

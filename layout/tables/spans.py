@@ -92,10 +92,10 @@ def with_row_spans(table: Candidate, page: Page) -> Candidate:
     taken = {row: _columns_of(slots) for row, slots in rows.items()}
     if not (labels := list(_labels_by_blanks(table, rows, taken))):
         return table
-    bands = {row: hull(map(table.boxes.__getitem__, slots)) for row, slots in rows.items()}
+    bands = {row: hull([table.contents[slot].box for slot in slots]) for row, slots in rows.items()}
     result = dict(cells)
     for slot, is_level in labels:
-        box = table.boxes[slot]
+        box = table.contents[slot].box
         free = _free_rows(slot, box, bands, taken, page)
         slack = CENTRED * min(1.3 * box.height if len(cells[slot]) == 1 else math.inf, 1.5 * page.glyph)
         if ends := _ends_round(box.cy, slack, free, bands, slot.row, is_level):
@@ -120,9 +120,9 @@ def _labels_by_blanks(
         own = taken[row]
         closed = taken.get(row - 1, own) & taken.get(row + 1, own)
         if by_blanks := [slot for slot in slots if slot.col not in closed and slot.col_span == 1]:
-            *_, second, lowest = sorted([-math.inf, *[table.boxes[slot].y1 for slot in slots]])
+            *_, second, lowest = sorted([-math.inf, *[table.contents[slot].box.y1 for slot in slots]])
             for slot in by_blanks:
-                box = table.boxes[slot]
+                box = table.contents[slot].box
                 is_level = box.cy <= (second if box.y1 == lowest else lowest) - 2
                 if _may_be_label(slot, table.cells[slot], is_level, has_first_column):
                     yield slot, is_level

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from functools import lru_cache
 from itertools import zip_longest
 
 from layout.boxes import Box, hull
@@ -78,33 +79,36 @@ def _is_centred_title(words: Sequence[Word], table: Box) -> bool:
 
 
 def _placed(line: Line, columns: Columns) -> Placed:
+    return _joined(line, tuple([part for chunk in line.chunks for part in columns.place(chunk)]))
+
+
+@lru_cache(1024)  # most of a page's regions place a line alike
+def _joined(line: Line, parts: tuple[tuple[Chunk, range], ...]) -> Placed:
     """A line's chunks in their columns. Of two that share a column, a spanning one gives way, or else they join."""
     cells: list[tuple[range, Chunk]] = []
-    for chunk in line.chunks:
-        for part, span in columns.place(chunk):
-            if cells and cells[-1][0].stop > span.start:
-                last_span, last = cells[-1]
-                shares_one = last_span[-1] == span[0]
-                if shares_one and len(last_span) > 1:  # a long text runs on beside a short figure
-                    cells[-1] = last_span[:-1], last
-                elif shares_one and len(span) > 1:
-                    span = span[1:]
-                else:
-                    cells.pop()
-                    span = range(last_span[0], max(last_span.stop, span.stop))
-                    part = Chunk([*last.words, *part.words])
-            cells.append((span, part))
+    for part, span in parts:
+        if cells and cells[-1][0][-1] >= span[0]:
+            last_span, last = cells[-1]
+            shares_one = last_span[-1] == span[0]
+            if shares_one and len(last_span) > 1:  # a long text runs on beside a short figure
+                cells[-1] = last_span[:-1], last
+            elif shares_one and len(span) > 1:
+                span = span[1:]
+            else:
+                cells.pop()
+                span = range(last_span[0], max(last_span.stop, span.stop))
+                part = Chunk([*last.words, *part.words])
+        cells.append((span, part))
     return Placed(line, dict(cells))
 
 
 def _cells(rows: Sequence[Row]) -> Cells:
-    return {slot_at(n, start, 1, span): words for n, row in enumerate(rows) for start, span, words in _row_cells(row)}
+    return {slot_at(n, start, 1, span): words for n, row in enumerate(rows) for start, span, words in _row_cells(*row)}
 
 
-def _row_cells(row: Row) -> list[tuple[int, int, list[Word]]]:
+@lru_cache(1024)
+def _row_cells(*row: Placed) -> list[tuple[int, int, list[Word]]]:
     """Each cell's column, span and words. Chunks that start in one column are a cell, which stops at the next."""
-    if len(row) == 1:  # its chunks share no column
-        return sorted([(span.start, len(span), [*chunk.words]) for span, chunk in row[0].cells.items()])
     stops: dict[int, int] = {}
     words: dict[int, list[Word]] = {}
     for line in row:
