@@ -12,8 +12,6 @@ Span = tuple[float, float]
 
 ALIGNED = 0.35  # between two edges, or two middles
 SPACE = 0.65  # from ink to ink, at most
-WIDE_GAP = 0.45  # between two words of a chunk that may be in two cells
-WIDER = 1.4  # such a gap, as against the chunk's narrowest
 HEADING_REACH = 3  # from a heading to its column
 
 RULE_REACH = 30  # glyphs from a box to the middle of a rule that may run down it
@@ -73,9 +71,10 @@ class Columns:
             for col in found[1:]:
                 if words[n].box.x1 > self._starts[col] and self._ends[col - 1] - slack < space < self._ends[col]:
                     left, right = chunk.cut(n)
-                    left_fits = self._fits(left, self.under(left.box.x0, space - slack))
                     right_fits = self._fits(right, range(col, found.stop))
-                    is_wide = _is_wide_gap(chunk, n)
+                    if not ((is_wide := n in chunk.wide_gaps) or right_fits):
+                        continue
+                    left_fits = self._fits(left, self.under(left.box.x0, space - slack))
                     is_in_gutter = space < self._starts[col] + slack
                     has_figure = right.is_figure or (left.is_figure and kind_of(right.text) == "text")
                     if (
@@ -234,9 +233,3 @@ def uprights_of(rules: Sequence[Box], box: Box, glyph: float) -> list[float]:
             if length > 0.5 * box.height:
                 found.append((x0 + x1) / 2)
     return found
-
-
-def _is_wide_gap(chunk: Chunk, n: int) -> bool:
-    """Whether the gap before a chunk's word `n` is wide, both for its type and beside its other gaps."""
-    gaps = [b.box.x0 - a.box.x1 for a, b in pairwise(chunk.words)]
-    return gaps[n - 1] > WIDE_GAP * chunk.size and (len(gaps) == 1 or gaps[n - 1] > WIDER * min(gaps))

@@ -2,18 +2,17 @@
 
 from functools import lru_cache
 from itertools import pairwise
-from operator import attrgetter
 
 from layout.boxes import Box, hull
 from layout.cached import cached
 from layout.page.rendered import Word
-from layout.tables.lines import PROSE, Line, chunks_of, is_money, lines_of, sort_of
+from layout.tables.lines import PROSE, Line, chunk_of, chunks_of, is_money, line_of, lines_of, sort_of
 
 
 class Content:
     def __init__(self, words: tuple[Word, ...]) -> None:
         self._words = words
-        self.lines = lines = lines_of(chunks_of(sorted(words, key=attrgetter("phrase"))))
+        self.lines = lines = _lines(words)
         chunks = [chunk for line in lines for chunk in line.chunks]
         self.box = hull([line.box for line in lines])
         self.top, self.foot = lines[0].middle, lines[-1].middle
@@ -47,6 +46,12 @@ class Column:
 
 content_of = lru_cache(8192)(Content)
 column_of = lru_cache(1024)(Column)
+
+
+def _lines(words: tuple[Word, ...]) -> list[Line]:
+    if len(words) == 1:
+        return [line_of(chunk_of(*words))]
+    return lines_of(chunks_of(sorted(words, key=lambda word: word.phrase)))
 
 
 def _misalignment(a: Box, b: Box) -> float:

@@ -19,6 +19,8 @@ PROSE = 8  # words in a chunk
 UNIT_LETTERS = 6  # the most that a figure may have
 SHORTEST_RULE = 8  # characters
 WIDE_SPACE = 0.5
+WIDE_GAP = 0.45  # between two words of a chunk that may be in two cells
+WIDER = 1.4  # such a gap, as against the chunk's narrowest
 RANGE_SPACE = 0.6  # on each side of the dash in 8.0 - 15.0
 GROUP_SPACE = 0.45  # less parts only the groups of one number
 SIZE_PER_HEIGHT = 1.3  # of a word's ink
@@ -64,7 +66,6 @@ class Chunk:
     is_amount: bool = field(init=False)
     size: float = field(init=False)
     middle: float = field(init=False)  # of its lower-case letters, whatever their tails
-    _cuts: dict[int, tuple["Chunk", "Chunk"]] = field(init=False, default_factory=dict)
 
     def __post_init__(self) -> None:
         words = self.words
@@ -84,10 +85,8 @@ class Chunk:
             self.middle = longest.box.y1 - (MIDDLE + descent) * self.size
 
     def cut(self, count: int) -> tuple["Chunk", "Chunk"]:
-        """Its first `count` words, and the rest. Every grid that holds a chunk tries the same cuts."""
-        if count not in self._cuts:
-            self._cuts[count] = Chunk(self.words[:count]), Chunk(self.words[count:])
-        return self._cuts[count]
+        """Its first `count` words, and the rest."""
+        return chunk_of(*self.words[:count]), chunk_of(*self.words[count:])
 
     def words_between(self, x0: float, x1: float) -> Sequence[Word]:
         """Those whose middles are."""
@@ -99,6 +98,13 @@ class Chunk:
     def spaces(self) -> list[tuple[int, float]]:
         """From the right, how many words are before each space, and its middle."""
         return [(n, (a.box.x1 + b.box.x0) / 2) for n, (a, b) in enumerate(pairwise(self.words), 1)][::-1]
+
+    @cached
+    def wide_gaps(self) -> set[int]:
+        """How many words are before each gap that is wide, both for its type and beside its other gaps."""
+        gaps = [b.box.x0 - a.box.x1 for a, b in pairwise(self.words)]
+        least = max(WIDE_GAP * self.size, WIDER * min(gaps) if len(gaps) > 1 else 0)
+        return {n for n, gap in enumerate(gaps, 1) if gap > least}
 
     @cached
     def joints(self) -> list[tuple[Word, Word]]:
@@ -115,7 +121,7 @@ class Chunk:
 class Line:
     """Chunks that are level with one another."""
 
-    chunks: list[Chunk]  # from the left
+    chunks: Sequence[Chunk]  # from the left
     box: Box = field(init=False)
     size: float = field(init=False)
     middle: float = field(init=False)
@@ -155,14 +161,19 @@ class Line:
         chunks = []
         for chunk in self.chunks:
             cuts = [n for n, (a, b) in enumerate(pairwise(chunk.words), 1) if _is_wide_space(a, b, chunk.size)]
-            chunks += [Chunk(chunk.words[a:b]) for a, b in pairwise([0, *cuts, None])] if cuts else [chunk]
-        return Line(chunks) if len(chunks) > len(self.chunks) else None
+            chunks += [chunk_of(*chunk.words[a:b]) for a, b in pairwise([0, *cuts, None])] if cuts else [chunk]
+        return line_of(*chunks) if len(chunks) > len(self.chunks) else None
+
+
+# A page's regions and cells are made of the same chunks and lines, so each is made once, with all that is known of it.
+@lru_cache(8192)
+def chunk_of(*words: Word) -> Chunk:
+    return Chunk(words)
 
 
 @lru_cache(8192)
-def chunk_of(*words: Word) -> Chunk:
-    """Most cells are one of the page's chunks."""
-    return Chunk(words)
+def line_of(*chunks: Chunk) -> Line:
+    return Line(chunks)
 
 
 def chunks_of(words: Iterable[Word]) -> list[Chunk]:
@@ -188,7 +199,7 @@ def lines_of(chunks: Iterable[Chunk]) -> list[Line]:
             last.append(chunk)
         else:
             groups.append([chunk])
-    return [Line(_with_signs(sorted(group, key=lambda chunk: chunk.box.x0))) for group in groups]
+    return [line_of(*_with_signs(sorted(group, key=lambda chunk: chunk.box.x0))) for group in groups]
 
 
 def _is_wide_space(a: Word, b: Word, size: float) -> bool:
@@ -259,7 +270,7 @@ def _with_signs(chunks: list[Chunk]) -> list[Chunk]:
     result: list[Chunk] = []
     for chunk in chunks:
         if result and _belong_together(result[-1], chunk):
-            chunk = Chunk([*result.pop().words, *chunk.words])
+            chunk = chunk_of(*result.pop().words, *chunk.words)
         result.append(chunk)
     return result
 

@@ -33,9 +33,11 @@ def regions(page: Page, boxes: Sequence[Box]) -> list[Sequence[Line]]:
     boxed = [page.lines_in(box) for box in (*boxes, *_between_rules(page))]
     in_panels = [page.lines_in(box) for box in panels([gutter for gutter, _ in page.gutters])]
     found: list[Sequence[Line]] = [*boxed]
-    for lines in [*boxed, page.lines, *in_panels]:
-        for run in _runs(lines):
-            found += _parts(run, lines)
+    parts: dict[Sequence[Line], list[Sequence[Line]]] = {}
+    for lines in map(tuple, [*boxed, page.lines, *in_panels]):
+        if lines not in parts:
+            parts[lines] = [part for run in _runs(lines) for part in _parts(run, lines)]
+        found += parts[lines]
     distinct = {_words_of(lines): lines for lines in found}
     return [lines for lines in distinct.values() if len(lines) > 1 and any(len(line.chunks) > 1 for line in lines)]
 
@@ -112,7 +114,7 @@ def _stops(lines: Sequence[Line], rows: Sequence[int]) -> list[int]:
     stops: list[int] = []
     for last, n in pairwise(rows):
         figures = figures[-LATEST_AMOUNTS:] + [chunk.box for chunk in lines[last].chunks if chunk.is_amount]
-        if not _goes_on(lines[last : n + 1], columns, [*figures, *headings]) or len(stops) > MOST_HEADERS:
+        if not _goes_on(lines[last : n + 1], columns, [*headings, *figures]) or len(stops) > MOST_HEADERS:
             return [*stops, last + 1]
         if lines[last].has_amounts and _may_be_header(lines[n], columns, figures):
             stops.append(last + 1)
@@ -166,7 +168,8 @@ def _goes_on(lines: Sequence[Line], columns: Sequence[Span], figures: Sequence[B
 
 def _lines_up(box: Box, others: Sequence[Box], size: float) -> bool:
     """Whether a box is flush right or flush left with any of the others."""
-    return any(abs(box.x1 - x1) < size / 2 or abs(box.x0 - x0) < size / 8 for x0, _, x1, _ in reversed(others))
+    left, _, right, _ = box
+    return any(abs(right - other.x1) < size / 2 or abs(left - other.x0) < size / 8 for other in reversed(others))
 
 
 def _parts(run: range, lines: Sequence[Line]) -> Iterator[Sequence[Line]]:

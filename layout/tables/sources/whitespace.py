@@ -12,7 +12,7 @@ from layout.tables.candidate import Candidate, Cells, Page
 from layout.tables.columns import Columns, uprights_of
 from layout.tables.contents import content_of
 from layout.tables.header import MOST_ROWS, header_rows
-from layout.tables.lines import Chunk, Line
+from layout.tables.lines import Chunk, Line, chunk_of
 from layout.tables.rows import Placed, Row, groupings
 from layout.tables.spans import widened, with_row_spans
 
@@ -97,7 +97,7 @@ def _joined(line: Line, parts: tuple[tuple[Chunk, range], ...]) -> Placed:
             else:
                 cells.pop()
                 span = range(last_span[0], max(last_span.stop, span.stop))
-                part = Chunk([*last.words, *part.words])
+                part = chunk_of(*last.words, *part.words)
         cells.append((span, part))
     return Placed(line, dict(cells))
 
