@@ -82,7 +82,7 @@ def in_reading_order(items: Sequence[T], word: Callable[[T], Word]) -> list[T]:
     phrases = defaultdict(list)
     for item in items:
         phrases[word(item).phrase].append(word(item).box)
-    bands = {n: hull(boxes) for n, boxes in phrases.items() if hull(boxes).height < 2.2 * max(b.height for b in boxes)}
+    bands = {n: band for n, own in phrases.items() if (band := hull(own)).height < 2.2 * max(b.height for b in own)}
 
     def box(item: T) -> Box:
         own = word(item).box

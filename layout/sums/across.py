@@ -54,11 +54,12 @@ def _ranked(grid: Grid, taken: Container[int]) -> list[tuple[float, bool, int, R
 def _checks(grid: Grid, rule: Rule, rows: Sequence[int]) -> list[Check]:
     cells, checks = grid.columns[rule[0]], []
     for row in (row for row in rows if row in cells):
-        has_hole = any(row not in grid.columns[col] and kind_of(grid.rows[row][col]) != "blank" for col, _ in rule[1])
         if present := [(grid.columns[col][row], sign) for col, sign in rule[1] if row in grid.columns[col]]:
             check = added("total", cells[row], [one for one, _ in present], [sign for _, sign in present])
             check.cost = SIGNS_COST * (min(check.signs) < 0)
-            checks += [check] if check.holds or not has_hole else []
+            holes = (grid.rows[row][col] for col, _ in rule[1] if row not in grid.columns[col])
+            if check.holds or all(kind_of(text) == "blank" for text in holes):
+                checks.append(check)
     return checks
 
 

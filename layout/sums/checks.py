@@ -7,6 +7,7 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import lru_cache
+from operator import mul
 
 from layout.result import SumKind
 from layout.sums.figures import Figure
@@ -78,9 +79,10 @@ class Check:
 def added(kind: SumKind, cell: Figure, terms: Sequence[Figure], signs: Sequence[int] = (), slack: float = 0) -> Check:
     """With no `slack`, it is what rounding each term may come to."""
     signs = signs or [1] * len(terms)
-    expected = math.fsum([sign * term.value for sign, term in zip(signs, terms, strict=True)])
+    values = [term.value for term in terms]
+    expected = math.fsum(map(mul, signs, values))
     slack = slack or rounding(len(terms), min([term.step for term in terms]), cell.step)
-    return Check(kind, cell, terms, signs, expected, slack, len([term for term in terms if term.value]) < 2)
+    return Check(kind, cell, terms, signs, expected, slack, len(values) - values.count(0) < 2)
 
 
 @lru_cache(1024)
@@ -96,6 +98,7 @@ def rounding(count: int, step: float, total_step: float) -> float:
     return steps * step + (EXACT * total_step if total_step > step else 0.01 * step)
 
 
+@lru_cache(4096)
 def digits(value: float, step: float) -> int:
     """Less the zeros at its end, since round figures often add up by chance."""
     return len(str(round(abs(value) / step)).rstrip("0"))

@@ -135,4 +135,5 @@ def _allow_for_rounding(check: Check, entries: Sequence[Entry]) -> None:
 
 
 def _signed(values: Sequence[float], signs: Sequence[int]) -> float:
-    return sum(map(mul, signs, values))
+    total: float = sum(map(mul, signs, values))
+    return total

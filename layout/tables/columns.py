@@ -5,12 +5,11 @@ from collections.abc import Sequence
 from itertools import pairwise
 
 from layout.boxes import Box, spans
+from layout.tables.cuts import in_two
 from layout.tables.lines import Chunk, Line
-from layout.text.kinds import kind_of
 
 Span = tuple[float, float]
 
-ALIGNED = 0.35  # between two edges, or two middles
 SPACE = 0.65  # from ink to ink, at most
 HEADING_REACH = 3  # from a heading to its column
 
@@ -64,34 +63,8 @@ class Columns:
         return [n for n in (after - 1, after) if 0 <= n < len(self)]
 
     def _parts(self, chunk: Chunk, found: range) -> tuple[Chunk, Chunk] | None:
-        """A chunk that overlaps the columns `found`, cut at the last space that parts two cells, if one does."""
-        words, slack = chunk.words, ALIGNED * chunk.size
-        first, last = self._ends[found.start] - slack, self._ends[found[-1]]
-        for n, space in [(n, space) for n, space in chunk.spaces if first < space < last]:
-            for col in found[1:]:
-                if words[n].box.x1 > self._starts[col] and self._ends[col - 1] - slack < space < self._ends[col]:
-                    left, right = chunk.cut(n)
-                    right_fits = self._fits(right, range(col, found.stop))
-                    if not ((is_wide := n in chunk.wide_gaps) or right_fits):
-                        continue
-                    left_fits = self._fits(left, self.under(left.box.x0, space - slack))
-                    is_in_gutter = space < self._starts[col] + slack
-                    has_figure = right.is_figure or (left.is_figure and kind_of(right.text) == "text")
-                    if (
-                        (is_in_gutter and right_fits and has_figure)
-                        or (is_in_gutter and is_wide and (left_fits or right_fits))
-                        or (left_fits and right_fits and (is_wide or not words[n].text.islower()))
-                    ):
-                        return left, right
-        return None
-
-    def _fits(self, chunk: Chunk, columns: range) -> bool:
-        """Whether it lines up with the outer edges of these columns, or with the middle of the one."""
-        if not columns:
-            return False
-        x0, x1 = self.extent(columns[0], columns[-1])
-        box = chunk.box
-        return min(abs(box.x0 - x0), abs(box.x1 - x1), abs(box.cx - (x0 + x1) / 2) * 1.5) < ALIGNED * chunk.size
+        own = slice(found.start, found.stop)
+        return in_two(chunk, tuple(self._starts[own]), tuple(self._ends[own])) if len(chunk.words) > 1 else None
 
     def _middle(self, n: int) -> float:
         return (self._starts[n] + self._ends[n]) / 2

@@ -19,8 +19,6 @@ PROSE = 8  # words in a chunk
 UNIT_LETTERS = 6  # the most that a figure may have
 SHORTEST_RULE = 8  # characters
 WIDE_SPACE = 0.5
-WIDE_GAP = 0.45  # between two words of a chunk that may be in two cells
-WIDER = 1.4  # such a gap, as against the chunk's narrowest
 RANGE_SPACE = 0.6  # on each side of the dash in 8.0 - 15.0
 GROUP_SPACE = 0.45  # less parts only the groups of one number
 SIZE_PER_HEIGHT = 1.3  # of a word's ink
@@ -93,18 +91,6 @@ class Chunk:
         if x0 <= self.box.x0 and self.box.x1 <= x1:
             return self.words
         return [word for word in self.words if x0 <= word.box.cx <= x1]
-
-    @cached
-    def spaces(self) -> list[tuple[int, float]]:
-        """From the right, how many words are before each space, and its middle."""
-        return [(n, (a.box.x1 + b.box.x0) / 2) for n, (a, b) in enumerate(pairwise(self.words), 1)][::-1]
-
-    @cached
-    def wide_gaps(self) -> set[int]:
-        """How many words are before each gap that is wide, both for its type and beside its other gaps."""
-        gaps = [b.box.x0 - a.box.x1 for a, b in pairwise(self.words)]
-        least = max(WIDE_GAP * self.size, WIDER * min(gaps) if len(gaps) > 1 else 0)
-        return {n for n, gap in enumerate(gaps, 1) if gap > least}
 
     @cached
     def joints(self) -> list[tuple[Word, Word]]:
