@@ -70,7 +70,8 @@ class Box(NamedTuple):
         return (a1 if a1 < b1 else b1) - (a0 if a0 > b0 else b0)
 
     def overlaps(self, other: "Box") -> bool:
-        return self.y0 < other.y1 and other.y0 < self.y1 and self.x_overlap(other) > 0 and self.y_overlap(other) > 0
+        is_level = self.y0 < other.y1 and other.y0 < self.y1 and self.y0 < self.y1 and other.y0 < other.y1
+        return is_level and self.x0 < other.x1 and other.x0 < self.x1 and self.x0 < self.x1 and other.x0 < other.x1
 
     def level_with(self, other: "Box") -> bool:
         """Whether the two stand on one line of text."""

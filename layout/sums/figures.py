@@ -114,6 +114,8 @@ def _read(text: str) -> Number | str | None:
     text = standing(text).strip()
     if (kind := kind_of(text)) in ("blank", "date"):
         return "date" if kind == "date" else None
+    if not any(map(str.isdecimal, text)):
+        return role_of(text)
     number = number_of(text)
     if not number and not role_of(text) and (parts := _WITH_WORD.fullmatch(text)):
         number = number_of(parts["number"] or parts["after"])

@@ -2,7 +2,6 @@
 
 import math
 from bisect import bisect_left, bisect_right
-from collections import Counter
 from collections.abc import Container, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import chain, pairwise
@@ -210,8 +209,8 @@ class Candidate:
     @cached
     def money(self) -> int:
         """The most sums of money in any column but the first."""
-        counts = Counter([slot.col for slot, content in self.contents.items() if content.is_money and slot.col > 0])
-        return max(counts.values(), default=0)
+        columns = [slot.col for slot, content in self.contents.items() if content.is_money and slot.col > 0]
+        return max(map(columns.count, set(columns)), default=0)
 
     @cached
     def has_labels(self) -> bool:

@@ -92,11 +92,14 @@ class Columns:
         """Add the chunks from the narrowest. One that is under two headings, or alone on its line, widens nothing."""
         headings = max((line.chunks for line in head), key=len, default=[])
         rows = [line for line in body if len(line.chunks) > 1] or body
+        starts, ends = self._starts, self._ends
         for box in sorted([chunk.box for line in rows for chunk in line.chunks], key=lambda box: box.x1 - box.x0):
-            if not (found := self._overlapped(box)):
-                self._add(box.x0, box.x1)
-            elif len(found) == 1 and (box.x0 < self._starts[found.start] or box.x1 > self._ends[found.start]):
-                self._add(box.x0, box.x1, widen=sum([box.x_overlap(heading.box) > 0 for heading in headings]) < 2)
+            x0, _, x1, _ = box
+            first, stop = bisect_right(ends, x0), bisect_left(starts, x1)
+            if first >= stop:
+                self._add(x0, x1)
+            elif first + 1 == stop and (x0 < starts[first] or x1 > ends[first]):
+                self._add(x0, x1, widen=sum([box.x_overlap(heading.box) > 0 for heading in headings]) < 2)
         for line in body:
             if len(line.chunks) == 1:
                 self._add(line.box.x0, line.box.x1, widen=False)
@@ -119,11 +122,11 @@ class Columns:
         """For each gutter, how many lines have a chunk at each side of it, and how many have one across it."""
         apart, across = [0] * len(self), [0] * len(self)
         for line in body:
-            found = [(chunk, hit) for chunk in line.chunks if (hit := self._overlapped(chunk.box))]
-            if len(found) < 2:
+            if len(line.chunks) < 2:
                 continue
+            found = [(chunk, hit) for chunk in line.chunks if (hit := self._overlapped(chunk.box))]
             last_stop = -1
-            for chunk, hit in found:
+            for chunk, hit in found if len(found) > 1 else ():
                 if len(hit) > 1 and not self._parts(chunk, hit):
                     for n in hit[1:]:
                         across[n] += 1

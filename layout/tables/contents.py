@@ -22,11 +22,17 @@ class Content:
         self.key = frozenset([word for word in words if not word.mark])  # by which two grids' cells are compared
         self.prose = sum([len(chunk.words) for chunk in chunks if len(chunk.words) >= PROSE])  # words in long chunks
 
-        crowded = [line for line in lines if len(line.chunks) > 1]
-        self.has_gap = any(_is_fused(line, may_be_numbered=False) for line in crowded)
-        self.is_fused = self.has_gap and any(_is_fused(line, may_be_numbered=True) for line in crowded)
-        self.has_figures_abreast = any(sum(chunk.is_figure for chunk in line.chunks) > 1 for line in crowded)
-        self.has_stacked_amounts = sum([line.chunks[-1].is_amount for line in lines]) > 1
+        self.has_stacked_amounts = len(lines) > 1 and sum(line.chunks[-1].is_amount for line in lines) > 1
+        self.has_gap = self.is_fused = self.has_figures_abreast = False
+        if len(chunks) > len(lines):
+            self.has_gap = any(_is_fused(line, may_be_numbered=False) for line in lines)
+            self.is_fused = any(_is_fused(line, may_be_numbered=True) for line in lines)
+            self.has_figures_abreast = any(sum(chunk.is_figure for chunk in line.chunks) > 1 for line in lines)
+
+    @cached
+    def boldness(self) -> int:
+        """Its bold words, less twice the others."""
+        return sum([1 if word.style.bold else -2 for word in self.key])
 
     @cached
     def has_value_or_key(self) -> bool:

@@ -30,7 +30,7 @@ def finished(table: Candidate, page: Page, skipped: Skipped) -> tuple[Cells, Gri
     cells: Cells = {}
     for slot, words in table.cells.items():
         last = max(numbers[row] for row in range(slot.row, slot.row + slot.row_span) if row in numbers)
-        cells[slot._replace(row=numbers[slot.row], row_span=last + 1 - numbers[slot.row])] = words
+        cells[Slot(numbers[slot.row], slot.col, last + 1 - numbers[slot.row], slot.col_span)] = words
     height = max(numbers.values()) + 1 + sum(band.cy > table.box.y1 for band in blanks)
     cells = _completed(cells, height)
     header = max((number + 1 for row, number in numbers.items() if row < table.header_rows), default=0)
@@ -42,7 +42,9 @@ def _blank_bands(box: Box, page: Page) -> list[Box]:
     reach = WIDEST_ROW * page.glyph
     rules = page.rules_in(box.between(box.y0 - reach, page.rendered.box.y1))
     rules = [rule for rule in rules if rule.x_overlap(box) > FULL_RULE * box.width]
-    writing = [word.box for word in page.words]
+    if len(rules) < 2:
+        return []
+    writing = [word.box for word in page.words if word.box.y1 >= rules[0].y0 and word.box.y0 <= rules[-1].y1]
     bands = [band for band in blank_rows(rules, writing, page.glyph) if band.height < reach]
     kept = [band for band in bands if box.y0 < band.cy < box.y1 and band.height > LOWEST_ROW * page.glyph]
 
@@ -97,7 +99,7 @@ def _completed(cells: Cells, height: int) -> Cells:
     by_corner: dict[tuple[int, int], Slot] = {}
     result: Cells = {}
     for slot, words in sorted(cells.items(), key=lambda item: item[0]):
-        slot = slot._replace(col_span=min(slot.col_span, width - slot.col))
+        slot = slot._replace(col_span=width - slot.col) if slot.col + slot.col_span > width else slot
         if not free.issuperset(slot.places) or not corners.isdisjoint(slot.places[1:]):
             slot = Slot(slot.row, slot.col)
         slot = by_corner.setdefault((slot.row, slot.col), slot)  # two that start in one place are one
@@ -108,7 +110,7 @@ def _completed(cells: Cells, height: int) -> Cells:
 
 def _fitted(cells: Cells, box: Box) -> Grid:
     """The grid within `box` whose lines run between the cells' words."""
-    boxes = {slot: hull(word.box for word in words) for slot, words in cells.items() if words}
+    boxes = {slot: hull([word.box for word in words]) for slot, words in cells.items() if words}
     across = [(slot.col, own.x0, own.x1) for slot, own in boxes.items() if slot.col_span == 1]
     down = [(slot.row, own.y0, own.y1) for slot, own in boxes.items() if slot.row_span == 1]
     width = max(slot.col + slot.col_span for slot in cells)

@@ -8,7 +8,7 @@ from functools import lru_cache
 from layout.boxes import Box, hull
 from layout.page.grids import Slot, slot_at
 from layout.tables.candidate import Candidate, Cells, Page
-from layout.tables.lines import is_amount, sort_of
+from layout.tables.lines import chunk_of, sort_of
 
 MOST_ROWS = 7
 FULL_RULE = 0.85  # of the table's width: a rule that ends the header
@@ -60,8 +60,7 @@ def header_rows(table: Candidate, page: Page) -> int:
 
 def is_bold(table: Candidate, slots: Iterable[Slot]) -> bool:
     """Whether over two thirds of the cells' words are."""
-    bold = [word.style.bold for slot in slots for word in table.cells[slot] if not word.mark]
-    return 3 * sum(bold) > 2 * len(bold)
+    return sum([table.contents[slot].boldness for slot in slots]) > 0
 
 
 def _starts_as_a_form(table: Candidate, page: Page) -> bool:
@@ -122,13 +121,15 @@ def _has_values(table: Candidate, rows: Sequence[Row], n: int, page: Page) -> bo
 def _are_data(table: Candidate, rows: Sequence[Row], n: int, figures: list[Slot], page: Page) -> bool:
     """Whether the `figures` of row `n` belong with the rows below."""
     below = [slot for lower in rows[n + 1 : n + 1 + ROWS_COMPARED] for slot in lower]
-    is_like_below = _are_alike(table, figures, below)
     amounts = [slot for slot in figures if _is_amount(table, slot)]
+    if amounts and len(rows[n]) <= 2:
+        return True
+    is_like_below = _are_alike(table, figures, below)
     if not amounts:
         return is_like_below and not _are_year_headings(table, figures, below)
 
     has_cents = any(_shape(table.contents[slot].text).endswith((".00", ",00")) for slot in amounts)
-    if len(rows[n]) <= 2 or (has_cents and is_like_below) or _is_under_a_header(table, rows, n, page):
+    if (has_cents and is_like_below) or _is_under_a_header(table, rows, n, page):
         return True
     is_under_group = n > 0 and _has_group(rows[n - 1])
     are_headings = _is_set_off(table, rows, n, page) or (is_under_group and not is_like_below)
@@ -136,7 +137,7 @@ def _are_data(table: Candidate, rows: Sequence[Row], n: int, figures: list[Slot]
 
 
 def _is_amount(table: Candidate, slot: Slot) -> bool:
-    return is_amount(" ".join([word.text or "?" for word in table.cells[slot]]))
+    return chunk_of(*table.cells[slot]).is_amount
 
 
 def _are_alike(table: Candidate, figures: Sequence[Slot], below: Sequence[Slot]) -> bool:

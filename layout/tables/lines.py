@@ -5,6 +5,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import lru_cache
 from itertools import pairwise, zip_longest
+from operator import attrgetter
 from statistics import median
 
 from layout.boxes import Box, hull
@@ -25,6 +26,7 @@ SIZE_PER_HEIGHT = 1.3  # of a word's ink
 FIGURES = ("number", "date")
 FOOTNOTE_MARKS = "⁰¹²³⁴⁵⁶⁷⁸⁹"
 CURRENCY_SIGNS = frozenset("$€£¥₹")
+_LEFT = attrgetter("box.x0")
 _DESCENDS = re.compile(r"[gjpqyQç()\[\]|@]")
 _NEXT_GROUP = re.compile(r"\d{3}([.,]\d+)?[^\d.,]*")  # of 1 234,56
 _MONEY = re.compile(r"[$€£¥₹]|(?<![\d.,])[1-9][\d.,]*[.,]\d\d(?![\d.,%])")
@@ -42,11 +44,6 @@ def sort_of(text: str) -> Kind:
     return kind
 
 
-def is_amount(text: str) -> bool:
-    """Whether it is a figure that is unlikely to be a heading."""
-    return sort_of(text) == "number" and not _YEAR.fullmatch(text)
-
-
 def is_money(figure: str) -> bool:
     """Whether it has a currency or two decimals, unlike the ticks of an axis, or the numbers of sections."""
     return bool(_MONEY.search(figure))
@@ -61,7 +58,7 @@ class Chunk:
     cx: float = field(init=False)
     text: str = field(init=False)
     is_figure: bool = field(init=False)  # a number or a date
-    is_amount: bool = field(init=False)
+    is_amount: bool = field(init=False)  # a figure that is unlikely to be a heading
     size: float = field(init=False)
     middle: float = field(init=False)  # of its lower-case letters, whatever their tails
 
@@ -70,8 +67,9 @@ class Chunk:
         self.box = hull([word.box for word in words])
         self.cx = self.box.cx
         self.text = " ".join([word.text or "?" for word in words])
-        self.is_figure = sort_of(self.text) in FIGURES
-        self.is_amount = self.is_figure and is_amount(self.text)
+        sort = sort_of(self.text)
+        self.is_figure = sort in FIGURES
+        self.is_amount = sort == "number" and not _YEAR.fullmatch(self.text)
         longest = _longest(words)
         self.size = _type_size(longest)
         if longest.angle:
@@ -166,7 +164,7 @@ def chunks_of(words: Iterable[Word]) -> list[Chunk]:
     """The phrases of `words`, which are in the page's order, cut between figures."""
     chunks: list[Chunk] = []
     for phrase in by_phrase(words):
-        phrase = sorted(phrase, key=lambda word: word.box.x0)
+        phrase = sorted(phrase, key=_LEFT)
         runs = [phrase[:1]]
         for word, following in zip_longest(phrase[1:], phrase[2:]):
             if _starts_a_figure(runs[-1], word, following):
@@ -179,13 +177,13 @@ def chunks_of(words: Iterable[Word]) -> list[Chunk]:
 def lines_of(chunks: Iterable[Chunk]) -> list[Line]:
     """The chunks in lines, from the top. A currency sign that stands apart goes with the figure after it."""
     groups: list[list[Chunk]] = []
-    for chunk in sorted(chunks, key=lambda chunk: chunk.middle):
+    for chunk in sorted(chunks, key=attrgetter("middle")):
         last = groups[-1] if groups else []
         if last and chunk.middle - last[len(last) // 2].middle < LEVEL * max(chunk.size, last[0].size):
             last.append(chunk)
         else:
             groups.append([chunk])
-    return [line_of(*_with_signs(sorted(group, key=lambda chunk: chunk.box.x0))) for group in groups]
+    return [line_of(*_with_signs(sorted(group, key=_LEFT))) for group in groups]
 
 
 def _is_wide_space(a: Word, b: Word, size: float) -> bool:
@@ -211,7 +209,7 @@ def _type_size(word: Word) -> float:
 def _starts_a_figure(run: Sequence[Word], word: Word, following: Word | None) -> bool:
     """Whether `run` is one figure and `word` starts another, as in tight columns."""
     last = run[-1]
-    if _is_currency_prefix(last, word, following):
+    if word.text in CURRENCY_SIGNS and _is_prefix(last, word, following):
         return _kind_of_words(run) != "text"
     if kind_of(word.text) not in FIGURES or _kind_of_words(run) not in FIGURES:
         return False
@@ -231,10 +229,8 @@ def _is_range(low: Word, dash: Word, high: Word) -> bool:
     return dash.text in ("-", "–") and max(gaps) < min(2 * min(gaps), RANGE_SPACE * _type_size(high))
 
 
-def _is_currency_prefix(last: Word, word: Word, following: Word | None) -> bool:
-    """Whether a word is the currency sign of the figure after it, and not of the one before, as in 12,50 €."""
-    if word.text not in CURRENCY_SIGNS:
-        return False
+def _is_prefix(last: Word, word: Word, following: Word | None) -> bool:
+    """Whether a currency sign is that of the figure after it, and not of the one before, as in 12,50 €."""
     may_be_suffix = word.text == "€" or re.search(r",\d\d$", last.text)
     return not may_be_suffix or (following is not None and kind_of(following.text) != "text")
 

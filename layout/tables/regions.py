@@ -114,7 +114,7 @@ def _stops(lines: Sequence[Line], rows: Sequence[int]) -> list[int]:
     stops: list[int] = []
     for last, n in pairwise(rows):
         figures = figures[-LATEST_AMOUNTS:] + [chunk.box for chunk in lines[last].chunks if chunk.is_amount]
-        if not _goes_on(lines[last : n + 1], columns, [*headings, *figures]) or len(stops) > MOST_HEADERS:
+        if len(stops) > MOST_HEADERS or not _goes_on(lines[last : n + 1], columns, [*headings, *figures]):
             return [*stops, last + 1]
         if lines[last].has_amounts and _may_be_header(lines[n], columns, figures):
             stops.append(last + 1)

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import chain, pairwise
+from operator import or_
 
 from layout.boxes import Box
 from layout.tables.candidate import Page
@@ -64,8 +65,9 @@ def _ways_to_join(lines: Sequence[Placed], columns: Columns, box: Box, page: Pag
     leads = near_and(lambda upper, lower: not upper.figures and len(upper.cells) < len(lower.cells))
     hangs = near_and(lambda _, lower: not lower.figures)
     keyless = near_and(lambda _, lower: 0 not in lower.columns)
-    for more in ([], [wraps], [tight], [leads, wraps], [hangs], [keyless]):
-        yield list(map(any, zip(centred, *more, strict=True)))
+    yield centred
+    for more in (wraps, tight, map(or_, leads, wraps), hangs, keyless):
+        yield list(map(or_, centred, more))
     if any(ruled):
         yield [not is_ruled for is_ruled in ruled]
 

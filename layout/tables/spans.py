@@ -46,7 +46,9 @@ def _centred(chunk: Chunk, span: range, below: Placed, columns: Columns) -> Iter
     for first in range(max(1, span[0] - FURTHEST_COLUMN), min(span[0] + 2, len(columns))):
         for last in range(max(first + 1, span[-1]), min(len(columns), span[-1] + FURTHEST_COLUMN + 1)):
             wide = range(first, last + 1)
-            if below.columns.issuperset(wide) and _is_centred(chunk.box, first, last, below, columns, chunk.size):
+            if not below.columns.issuperset(wide):
+                break
+            if _is_centred(chunk.box, first, last, below, columns, chunk.size):
                 yield wide
 
 
@@ -106,8 +108,12 @@ def with_row_spans(table: Candidate, page: Page) -> Candidate:
 
 
 def _columns_of(row: Sequence[Slot]) -> set[int]:
-    found = {slot.col for slot in row}
-    found.update(*[range(slot.col, slot.col + slot.col_span) for slot in row if slot.col_span > 1])
+    found = set()
+    for _, col, _, span in row:
+        if span == 1:
+            found.add(col)
+        else:
+            found.update(range(col, col + span))
     return found
 
 
@@ -118,11 +124,12 @@ def _labels_by_blanks(
     has_first_column = 0 in taken.get(table.marked_header, ())
     for row, slots in rows.items():
         own = taken[row]
-        closed = taken.get(row - 1, own) & taken.get(row + 1, own)
-        if by_blanks := [slot for slot in slots if slot.col not in closed and slot.col_span == 1]:
-            *_, second, lowest = sorted([-math.inf, *[table.contents[slot].box.y1 for slot in slots]])
-            for slot in by_blanks:
-                box = table.contents[slot].box
+        if not (by_blanks := own - (taken.get(row - 1, own) & taken.get(row + 1, own))):
+            continue
+        boxes = [table.contents[slot].box for slot in slots]
+        *_, second, lowest = sorted([-math.inf, *[box.y1 for box in boxes]])
+        for slot, box in zip(slots, boxes, strict=True):
+            if slot.col in by_blanks and slot.col_span == 1:
                 is_level = box.cy <= (second if box.y1 == lowest else lowest) - 2
                 if _may_be_label(slot, table.cells[slot], is_level, has_first_column):
                     yield slot, is_level

@@ -9,6 +9,7 @@ from layout.text.marks import standing
 from layout.text.numbers import CACHED, number_of
 
 Kind = Literal["number", "date", "text", "blank"]
+_DIGIT = re.compile(r"\d")
 _NIL = re.compile(r"\s*(?:[$€£¥₹]?\s*[-−–—\u2012―_]+\s*[$€£¥₹%]?\s*)?")
 
 
@@ -18,4 +19,6 @@ def kind_of(text: str) -> Kind:
     text = standing(text).strip() or text.replace("~~", "")
     if _NIL.fullmatch(text):
         return "blank"
+    if not _DIGIT.search(text):
+        return "text"
     return "number" if number_of(text) else "date" if is_date(text) else "text"
