@@ -39,7 +39,7 @@ class Fragment:
 
     @cached
     def box(self) -> Box:
-        return hull([word.box for word in self.words])
+        return hull([word.box for reading in self.readings for word in reading.words])
 
     @property
     def extent(self) -> Box:

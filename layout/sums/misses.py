@@ -18,7 +18,7 @@ def slipped(run: Run, cell: Figure, is_labelled: bool) -> Check | None:
             is_lone = len(entries) == 1 and (not entries[0].product or not is_labelled)
             found.append(run.check(cell, entries, cost=LONE_COST * is_lone))
     for entries_, signs, total, cost in run.other_ways(is_labelled) if is_labelled else ():
-        if slip(cell.value, total, cell.step) > cost and all(signs):
+        if all(signs) and slip(cell.value, total, cell.step) > cost:
             found.append(run.check(cell, entries_, signs, cost))
     return max(found, key=lambda check: (check.evidence, -abs(check.gap)), default=None)
 
@@ -41,15 +41,15 @@ def nearest(run: Run, cell: Figure, role: str | None, gaps: Sequence[float]) -> 
 
     def distance(total: float) -> float:
         gap = abs(cell.value - total)
-        return 0 if any(abs(gap - abs(other)) <= EXACT * cell.step for other in gaps) else gap
+        return 0 if gaps and any(abs(gap - abs(other)) <= EXACT * cell.step for other in gaps) else gap
 
     if not (starts := _starts(run, cell, role)):
         return None
     start = min(starts, key=lambda start: distance(run.sum_from(start)))
     found = run.check(cell, run.entries[start:])
     for entries, signs, total, cost in run.other_ways(True):
-        is_likely = not cost or (entries[0].role == "opening" and all(signs)) or not distance(total)
-        is_likely = is_likely and (entries[0].figure is found.terms[0] or not distance(total))
+        is_plain = not cost or (entries[0].role == "opening" and all(signs))
+        is_likely = (is_plain and entries[0].figure is found.terms[0]) or not distance(total)
         if is_likely and distance(total) < distance(found.expected):
             found = run.check(cell, entries, signs, cost)
     return found

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterator, Sequence
+from functools import lru_cache
 from itertools import product
 from operator import mul
 from typing import NamedTuple
@@ -123,8 +124,15 @@ class Run:
             yield entries, [-1, 1], values[1] - first, 0.3
         if entries[0].is_total and count <= (MOST_SIGNED if is_labelled else MOST_SKIPPED) + 1:
             choices = (1, -1, 0) if is_labelled and count <= MOST_SKIPPED + 1 else (1, -1)
-            ways = list(product([1], *(choices if value else (1,) for value in values[1:])))
-            yield from ((entries, way, _signed(values, way), math.log10(len(ways))) for way in ways)
+            ways = _signed_ways(tuple(values), choices)
+            cost = math.log10(len(ways))
+            yield from [(entries, way, total, cost) for way, total in ways]
+
+
+@lru_cache(128)  # a total that fails is tried thrice, and in each grid that has it
+def _signed_ways(values: tuple[float, ...], choices: tuple[int, ...]) -> list[tuple[tuple[int, ...], float]]:
+    """Each way to give the values after the first one of these signs, with its sum."""
+    return [(way, _signed(values, way)) for way in product([1], *(choices if value else (1,) for value in values[1:]))]
 
 
 def _allow_for_rounding(check: Check, entries: Sequence[Entry]) -> None:

@@ -101,14 +101,14 @@ def _contenders(ranking: Ranking, paragraphs: set[Word], page: Page) -> list[Can
     """The best for each set of words, if it is good enough, and no worse than other tables among those words."""
     forms = [table for table in ranking.tables if _is_form(table, page)]
     by_words: dict[frozenset[Word], list[Candidate]] = {}
-    for table in reversed(ranking.tables):
+    for table in ranking.tables:
         by_words.setdefault(table.words, []).append(table)
     found: dict[Candidate, float] = {}  # each with its worth
 
     def best_of(tables: Sequence[Candidate]) -> Candidate | None:
         least = {table: _least_score(table, forms, paragraphs, page) for table in tables}
         size, to_beat = max(map(_size, tables)), _worth_within(tables[0].words, found)
-        ranked = ranking.best_first(tables, lambda one: one.score > least[one] and size * one.score**2 >= to_beat)
+        ranked = ranking.best_first(tables[::-1], lambda one: one.score > least[one] and size * one.score**2 >= to_beat)
         return next(ranked, None)
 
     for words in sorted(by_words, key=len):

@@ -10,6 +10,8 @@ from layout.tables.lines import PROSE, Line, chunk_of, chunks_of, is_money, line
 
 
 class Content:
+    """The words of one cell."""
+
     def __init__(self, words: tuple[Word, ...]) -> None:
         self._words = words
         self.lines = lines = _lines(words)
@@ -40,6 +42,8 @@ class Content:
 
 
 class Column:
+    """The cells of one column, below the header."""
+
     def __init__(self, cells: tuple[Content, ...]) -> None:
         self.cells = cells  # from the top
         boxes, sorts = [cell.box for cell in cells], [cell.sort for cell in cells]

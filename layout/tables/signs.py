@@ -11,7 +11,7 @@ from layout.tables.signs_header import of_header
 from layout.tables.signs_outside import of_surroundings
 from layout.tables.signs_rows import of_rows, sums
 
-# The weights of these are positive and negative, whatever the fit would prefer.
+# The weights of these are positive and negative, whatever the fit would prefer. The ranking relies on it.
 FOR = (
     "rows", "figures", "aligned", "filled", "headed", "head_set_off", "framed", "ruled_cells", "agreement",
     "in_table_zone", "sums",

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from itertools import pairwise
 from statistics import median
 
@@ -158,4 +159,7 @@ def sums(table: Candidate) -> float:
     texts = [[""] * width for _ in range(max(table.rows) + 1)]
     for slot, cell in table.contents.items():
         texts[slot.row][slot.col] = cell.text
-    return share_explained(texts, table.header_rows)
+    return _share_explained(tuple(map(tuple, texts)), table.header_rows)
+
+
+_share_explained = lru_cache(16)(share_explained)  # several sources often give the same grid
