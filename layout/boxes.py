@@ -70,8 +70,9 @@ class Box(NamedTuple):
         return (a1 if a1 < b1 else b1) - (a0 if a0 > b0 else b0)
 
     def overlaps(self, other: "Box") -> bool:
-        is_level = self.y0 < other.y1 and other.y0 < self.y1 and self.y0 < self.y1 and other.y0 < other.y1
-        return is_level and self.x0 < other.x1 and other.x0 < self.x1 and self.x0 < self.x1 and other.x0 < other.x1
+        if self.y0 >= other.y1 or other.y0 >= self.y1 or self.x0 >= other.x1 or other.x0 >= self.x1:
+            return False
+        return self.x0 < self.x1 and self.y0 < self.y1 and other.x0 < other.x1 and other.y0 < other.y1
 
     def level_with(self, other: "Box") -> bool:
         """Whether the two stand on one line of text."""

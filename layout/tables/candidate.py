@@ -93,8 +93,9 @@ class Page:
     def is_cut_by_rule(self, cell: Box) -> bool:
         """Whether a vertical rule runs through the core of a cell's box."""
         if cell not in self._is_cut:
+            core, uprights = cell.grown(-self.glyph, -cell.height / 3), self.rendered.rules.vertical
             self._is_cut[cell] = any(
-                map(cell.grown(-self.glyph, -cell.height / 3).overlaps, self.rendered.rules.vertical)
+                core.overlaps(rule) for rule in uprights if core.x0 < rule.x1 and rule.x0 < core.x1
             )
         return self._is_cut[cell]
 

@@ -201,7 +201,8 @@ class Columns:
 def uprights_of(rules: Sequence[Box], box: Box, glyph: float) -> list[float]:
     """Where rules run down most of a box. A double rule is one."""
     reach = RULE_REACH * glyph
-    near = [rule for rule in rules if rule.y_overlap(box) > 0 and box.x0 - reach < rule.cx < box.x1 + reach]
+    level = [rule for rule in rules if rule.y0 < box.y1 and box.y0 < rule.y1]
+    near = [rule for rule in level if rule.y_overlap(box) > 0 and box.x0 - reach < rule.cx < box.x1 + reach]
     found = []
     for x0, x1 in spans(((rule.x0, rule.x1) for rule in near), DOUBLE_RULE * glyph):
         if box.x0 < x0 and x1 < box.x1:

@@ -103,15 +103,12 @@ def _joined(line: Line, parts: tuple[tuple[Chunk, range], ...]) -> Placed:
 
 
 def _cells(rows: Sequence[Row]) -> Cells:
-    cells: Cells = {}
-    for number, row in enumerate(rows):
-        cells |= _row_cells(number, *row)
-    return cells
+    return {slot_at(n, start, 1, span): words for n, row in enumerate(rows) for start, span, words in _row_cells(*row)}
 
 
-@lru_cache(1024)  # the groupings of a region have most of their rows in common
-def _row_cells(number: int, *row: Placed) -> Cells:
-    """Chunks that start in one column are a cell, which stops where the next starts."""
+@lru_cache(1024)  # a page's grids have most of their rows in common
+def _row_cells(*row: Placed) -> list[tuple[int, int, list[Word]]]:
+    """Each cell's column, span and words. Chunks that start in one column are a cell, which stops at the next."""
     stops: dict[int, int] = {}
     words: dict[int, list[Word]] = {}
     for line in row:
@@ -122,7 +119,7 @@ def _row_cells(number: int, *row: Placed) -> Cells:
             else:
                 stops[start], words[start] = span.stop, [*chunk.words]
     starts = sorted(stops)
-    return {
-        slot_at(number, start, 1, (min(end, stops[start]) if end else stops[start]) - start): words[start]
+    return [
+        (start, (end if end and end < stops[start] else stops[start]) - start, words[start])
         for start, end in zip_longest(starts, starts[1:])
-    }
+    ]
