@@ -5,20 +5,21 @@ They find the same, but for rounding. PyMuPDF has no settings for any of this, s
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from functools import cache
+from functools import cache, lru_cache
 from pathlib import Path
 from types import ModuleType
 from typing import Any
 
 import pymupdf
 from pymupdf import table
+from pymupdf._table_headers import find_header_region
 
 from workers.render.sessions import open_session
 
 
 def find_tables(page: Any) -> Any:
     """As `page.find_tables(union=True, refine=True)`, which also sets `page.layout_information`."""
-    with _swapped(pymupdf, _get_layout=_layout), _swapped(table, make_chars=_letters):
+    with _swapped(pymupdf, _get_layout=_layout), _swapped(table, make_chars=_letters, find_header_region=_header):
         return page.find_tables(union=True, refine=True)
 
 
@@ -62,3 +63,13 @@ def _letters(page: Any, clip: None) -> Any:
     chars = ((char["c"], *char["bbox"]) for line in lines for span in line["spans"] for char in span["chars"])
     table.CHARS._list().extend({"text": c, "x0": x0, "top": y0, "x1": x1, "bottom": y1} for c, x0, y0, x1, y1 in chars)
     return text
+
+
+def _header(rows: list[list[str]]) -> Any:
+    """Each table's is asked for twice, and mostly of the same rows."""
+    return _header_of(tuple(map(tuple, rows)))
+
+
+@lru_cache(1)
+def _header_of(rows: tuple[tuple[str, ...], ...]) -> Any:
+    return find_header_region([list(row) for row in rows])
