@@ -4,8 +4,10 @@ import atexit
 import ctypes
 import gc
 import platform
+import sys
 
 M_TRIM_THRESHOLD, M_MMAP_THRESHOLD = -1, -3  # glibc's
+HAS_GLIBC = sys.platform == "linux" and platform.libc_ver()[0] == "glibc"
 KEPT_BYTES = 128 << 20
 
 
@@ -17,11 +19,11 @@ def collect_seldom() -> None:
 
 def keep_freed_memory() -> None:
     """By default each page-sized array is new memory from the kernel, and faulting it in costs a sixth of the time."""
-    if platform.libc_ver()[0] == "glibc":
+    if HAS_GLIBC:
         for option in (M_TRIM_THRESHOLD, M_MMAP_THRESHOLD):
             ctypes.CDLL(None).mallopt(option, KEPT_BYTES)
 
 
 def give_back_freed_memory() -> None:
-    if platform.libc_ver()[0] == "glibc":
+    if HAS_GLIBC:
         ctypes.CDLL(None).malloc_trim(0)

@@ -20,6 +20,7 @@ from workers.render.sessions import open_session
 def find_tables(page: Any) -> Any:
     """As `page.find_tables(union=True, refine=True)`, which also sets `page.layout_information`."""
     with _swapped(pymupdf, _get_layout=_layout), _swapped(table, make_chars=_letters, find_header_region=_header):
+        _model()  # here, since PyMuPDF would swallow a failure to load it
         return page.find_tables(union=True, refine=True)
 
 
@@ -33,23 +34,30 @@ def _swapped(module: ModuleType, **parts: object) -> Iterator[None]:
         vars(module).update(usual)
 
 
-def _layout(page: Any, **options: Any) -> Any:
+@cache
+def _model() -> Any:
     # On import, `pymupdf.layout` loads the stock model, unless `_get_layout` is set.
     from pymupdf.layout.onnx import BoxRFDGNN, TableGridExtractorV2
 
-    from workers.render.pixel_features import PixelFeatures, pooled, resized
+    from workers.render.pixel_features import PixelFeatures
 
-    parts = {"ImageFeatureExtractorV1": PixelFeatures, "extract_bbox_features_by_roi_pooling": pooled}
     with (
-        _swapped(BoxRFDGNN, make_session=_session, **parts),
-        _swapped(TableGridExtractorV2, make_session=_session, resize_image=resized),
+        _swapped(BoxRFDGNN, make_session=_session, ImageFeatureExtractorV1=PixelFeatures),
+        _swapped(TableGridExtractorV2, make_session=_session),
     ):
-        return _once(BoxRFDGNN.BoxRFDGNN).predict(page, **options)
+        return BoxRFDGNN.BoxRFDGNN(use_sort=True)
 
 
-@cache
-def _once(model: Any) -> Any:
-    return model(use_sort=True)
+def _layout(page: Any, **options: Any) -> Any:
+    from pymupdf.layout.onnx import BoxRFDGNN, TableGridExtractorV2
+
+    from workers.render.pixel_features import pooled, resized
+
+    with (
+        _swapped(BoxRFDGNN, extract_bbox_features_by_roi_pooling=pooled),
+        _swapped(TableGridExtractorV2, resize_image=resized),
+    ):
+        return _model().predict(page, **options)
 
 
 def _session(path: str, _providers: object) -> Any:

@@ -3,6 +3,7 @@
 import math
 import mmap
 import re
+import sys
 from contextlib import suppress
 from typing import Any
 
@@ -31,6 +32,7 @@ _OBJECT = re.compile(rb"\s\d+ \d+ obj\b")
 _REFERENCE = re.compile(r"(\d+) \d+ R\b")
 
 pymupdf.TOOLS.mupdf_display_errors(False)
+pymupdf.set_messages(stream=sys.stderr)  # the standard output may be carrying a result
 
 
 def page_sizes(source: Source) -> list[tuple[float, float]]:

@@ -14,7 +14,10 @@ def rewritten(path: Path) -> bytes:
     del model.graph.value_info[:]
     for rewrite in STEPS.get(path.stem, ()):
         rewrite(model)
-    return _folded(model)
+    try:
+        return _folded(model)
+    except OSError:  # there is no temporary folder
+        return bytes(model.SerializeToString())
 
 
 def _for_one_image(model: ModelProto) -> None:

@@ -66,12 +66,13 @@ def test_auto_mode_sends_a_page_with_writing_that_ocr_cannot_read(read, five_tab
 
 
 @pytest.mark.parametrize("fault", [partial(int, "x"), partial(time.sleep, 60), os.abort])
-def test_a_page_that_breaks_the_layout_model_is_still_read(tmp_path, monkeypatch, fault):
+def test_a_page_that_breaks_the_layout_model_is_still_read(tmp_path, monkeypatch, caplog, fault):
     monkeypatch.setattr(jobs, "read_natively", partial(after_halfway, fault))
     source = identify(save(draw(LAYOUT), tmp_path / "page.pdf"))
     with closing(Renderers(1, 8)) as renderers:
         result = read_from(renderers, source, 1, Reader(NoModel(), PROFILES["qwen"], mode="native", model_only=False))
     assert [table.rows for table in result.tables] == TRUTH
+    assert "page 1 is read without the layout model" in caplog.text
 
 
 @pytest.mark.parametrize(("page", "source"), [("five_table_page", "text_layer"), ("five_table_scan", "ocr")])

@@ -3,6 +3,7 @@
 import pickle
 import subprocess
 import sys
+import tempfile
 from importlib.metadata import distribution
 from pathlib import Path
 
@@ -13,7 +14,7 @@ import pytest
 
 from layout.page.ink import grey_of
 from tests.support.documents import Layout, Table, draw, save
-from workers.render import rewrites
+from workers.render import rewrites, sessions
 from workers.render.analyser import find_tables
 from workers.render.ocr.networks import DETECTOR, RECOGNISER
 from workers.render.sessions import open_session
@@ -64,3 +65,19 @@ def test_a_network_is_rewritten_once_or_else_wherever_it_is_needed(monkeypatch, 
     monkeypatch.setattr(rewrites, "rewritten", lambda path: calls.append(path) or rewritten(path))
     channels = [open_session(ocr_model(DETECTOR)).get_inputs()[0].shape[1] for _ in range(2)]
     assert (channels, len(calls)) == ([1, 1], times)
+
+
+def test_a_damaged_copy_is_made_again(monkeypatch, tmp_path):
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path))
+    open_session(ocr_model(DETECTOR))
+    (kept,) = (tmp_path / "whiteout").iterdir()
+    whole = kept.read_bytes()
+    kept.write_bytes(whole[:100_000])
+    assert open_session(ocr_model(DETECTOR)).get_inputs()[0].shape[1] == 1
+    assert kept.stat().st_size == len(whole)
+
+
+def test_a_network_opens_with_no_home_and_no_temporary_folder(monkeypatch, tmp_path):
+    monkeypatch.setattr(sessions, "user_cache_path", lambda _: Path("~no-such-user").expanduser())
+    monkeypatch.setattr(tempfile, "tempdir", str(tmp_path / "missing"))
+    assert open_session(ocr_model(DETECTOR)).get_inputs()[0].shape[1] == 1

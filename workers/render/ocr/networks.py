@@ -70,4 +70,5 @@ def _run(name: str, grey: Pixels) -> NDArray[np.float32]:
 
 @cache
 def _session(name: str) -> onnxruntime.InferenceSession:
-    return open_session(Path(str(distribution("rapidocr").locate_file(f"rapidocr/models/{name}"))), name != DETECTOR)
+    path = Path(str(distribution("rapidocr").locate_file(f"rapidocr/models/{name}")))
+    return open_session(path, keeps_memory=name != DETECTOR, may_use_gpu=True)
