@@ -55,7 +55,7 @@ class Columns:
         return [(chunk, range(own[0], own[-1] + 1) if own else found)]
 
     def _overlapped(self, box: Box) -> range:
-        return range(bisect_right(self._ends, box.x0), bisect_left(self._starts, box.x1))
+        return self.under(box.x0, box.x1)
 
     def _neighbours(self, box: Box) -> list[int]:
         """The columns at each side of a box that overlaps none."""

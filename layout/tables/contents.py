@@ -55,7 +55,7 @@ class Column:
 
 
 content_of = lru_cache(8192)(Content)
-column_of = lru_cache(1024)(Column)
+column_of = lru_cache(128)(Column)  # few, since each keeps its cells' words alive
 
 
 def _lines(words: tuple[Word, ...]) -> list[Line]:

@@ -15,7 +15,7 @@ MODEL_TRUST = 3.0  # in log odds: the weights are fitted with no vision model
 
 
 class Ranking:
-    """A candidate's score and signs are final once `best_first` has given it. Till then they are at their best."""
+    """A candidate's score and signs are final once `best_first` has given it. Till then the score is a ceiling."""
 
     def __init__(self, tables: Sequence[Candidate], page: Page) -> None:
         self.tables = tables

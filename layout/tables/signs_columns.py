@@ -52,7 +52,7 @@ def _with_headings(table: Candidate) -> list[tuple[Content, ...]]:
     return [tuple(cells[:MOST_COMPARED]) for cells in columns.values()]
 
 
-@lru_cache(1024)  # candidates share most of their columns
+@lru_cache(128)  # candidates share most of their columns
 def _has_gutter(cells: tuple[Content, ...]) -> bool:
     """Whether a gap that is wider than a space runs down most of a column."""
     lines = [line for cell in cells for line in cell.lines][:MOST_COMPARED]
