@@ -1,10 +1,9 @@
 """What a cell's words come to, and a column's cells, wherever they are. A page's candidates share most of both."""
 
-from functools import lru_cache
 from itertools import pairwise
 
 from layout.boxes import Box, hull
-from layout.cached import cached
+from layout.cached import cached, page_cache
 from layout.page.rendered import Word
 from layout.tables.lines import PROSE, Line, chunk_of, chunks_of, is_money, line_of, lines_of, sort_of
 
@@ -54,8 +53,8 @@ class Column:
         self.offsets = sorted(map(min, [steps[0], *steps], [*steps, steps[-1]])) if steps else [0.0]
 
 
-content_of = lru_cache(8192)(Content)
-column_of = lru_cache(128)(Column)  # few, since each keeps its cells' words alive
+content_of = page_cache(8192)(Content)
+column_of = page_cache(128)(Column)  # few, since each keeps its cells' words alive
 
 
 def _lines(words: tuple[Word, ...]) -> list[Line]:

@@ -9,7 +9,7 @@ from operator import attrgetter
 from statistics import median
 
 from layout.boxes import Box, hull
-from layout.cached import cached
+from layout.cached import cached, page_cache
 from layout.page.rendered import Word
 from layout.page.words import by_phrase
 from layout.text.kinds import Kind, kind_of
@@ -150,12 +150,12 @@ class Line:
 
 
 # A page's regions and cells are made of the same chunks and lines, so each is made once, with all that is known of it.
-@lru_cache(8192)
+@page_cache(8192)
 def chunk_of(*words: Word) -> Chunk:
     return Chunk(words)
 
 
-@lru_cache(8192)
+@page_cache(8192)
 def line_of(*chunks: Chunk) -> Line:
     return Line(chunks)
 

@@ -1,9 +1,9 @@
 """The signs in a candidate's columns: whether each is one column, straight and of one kind."""
 
 from bisect import bisect_left
-from functools import lru_cache
 from itertools import pairwise
 
+from layout.cached import page_cache
 from layout.tables.candidate import Candidate, Page
 from layout.tables.contents import Content
 from layout.tables.signs_measures import MOST_COMPARED, faults
@@ -52,7 +52,7 @@ def _with_headings(table: Candidate) -> list[tuple[Content, ...]]:
     return [tuple(cells[:MOST_COMPARED]) for cells in columns.values()]
 
 
-@lru_cache(128)  # candidates share most of their columns
+@page_cache(128)  # candidates share most of their columns
 def _has_gutter(cells: tuple[Content, ...]) -> bool:
     """Whether a gap that is wider than a space runs down most of a column."""
     lines = [line for cell in cells for line in cell.lines][:MOST_COMPARED]

@@ -11,7 +11,7 @@ from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from layout.result import PageResult, Result
+from layout.result import Result
 from whiteout.errors import ModelUnavailable
 from workers.config.options import Options
 from workers.config.settings import Settings
@@ -81,7 +81,7 @@ class Pipeline:
 
     def parse(self, files: Iterable[Opened], in_order: bool = True) -> Iterator[tuple[Opened, Result]]:
         """Results in the order of `files`, or as they end. Later files start early, so that the model is never idle."""
-        waiting: list[tuple[Opened, list[Future[PageResult]]]] = []
+        waiting: list[tuple[Opened, list[Future[bytes]]]] = []
 
         def ended(most_left: int) -> Iterator[tuple[Opened, Result]]:
             while waiting:

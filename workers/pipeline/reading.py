@@ -1,7 +1,9 @@
 """The pages of accepted files to their results, with someone told of the progress."""
 
 import logging
+import pickle
 import threading
+import zlib
 from concurrent.futures import Future
 from dataclasses import replace
 from functools import partial
@@ -10,7 +12,7 @@ from typing import Protocol
 
 from layout.document.assemble import assemble
 from layout.report.page import failed_page
-from layout.result import Attempt, File, Page, PageResult, Result
+from layout.result import Attempt, File, Page, Result
 from workers.config.options import Options
 from workers.config.settings import Settings
 from workers.engines.base import Engine
@@ -48,7 +50,8 @@ class Reading:
         self.reader = reader_for(engine or NoModel(), settings, options, stop)
         self._options, self._renderers, self._observer = options, renderers, observer
 
-    def page(self, file: Opened, number: int) -> PageResult:
+    def page(self, file: Opened, number: int) -> bytes:
+        """Its `PageResult`, packed for `assembled`: a long file's would else fill memory while the renderers work."""
         path, observer = file.source.path, self._observer
         reader = replace(
             self.reader,
@@ -62,12 +65,12 @@ class Reading:
             result = failed_page(number, file.sizes[number - 1], file.source.unit, problem_of(error))
         if not reader.stop.is_set():
             observer.finished(path, result.page)
-        return result
+        return zlib.compress(pickle.dumps(result), 1)
 
-    def assembled(self, file: Opened, pages: list[Future[PageResult]]) -> tuple[Opened, Result]:
+    def assembled(self, file: Opened, pages: list[Future[bytes]]) -> tuple[Opened, Result]:
         options, name = self._options, file.source.path.name.encode(errors="replace").decode()
         about = File(name=name, sha256=file.source.sha256, page_count=len(file.sizes))
-        parts = (page.result() for page in pages)
+        parts = (pickle.loads(zlib.decompress(page.result())) for page in pages)
         result = assemble(about, engine_info(self.reader, options), parts, options.stitch, options.locale)
         if isinstance(options.schema, str):
             from workers.extraction.builtin import with_builtin

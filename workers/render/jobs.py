@@ -49,11 +49,14 @@ def find_zones(source: Source, number: int, rendered: RenderedPage) -> list[Zone
 
 
 def read_natively(source: Source, number: int) -> PageResult:
+    from layout.cached import forget_pages
     from layout.report.native import natively
 
     rendered = render(source, number)
     halfway()
-    return natively(rendered, number, partial(find_zones, source, number))
+    result = natively(rendered, number, partial(find_zones, source, number))
+    forget_pages()
+    return result
 
 
 def picture(source: Source, number: int) -> Pixels:

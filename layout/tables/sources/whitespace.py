@@ -2,10 +2,10 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from functools import lru_cache
 from itertools import zip_longest
 
 from layout.boxes import Box, hull
+from layout.cached import page_cache
 from layout.page.grids import Slot, slot_at
 from layout.page.rendered import Word
 from layout.tables.candidate import Candidate, Cells, Page
@@ -82,7 +82,7 @@ def _placed(line: Line, columns: Columns) -> Placed:
     return _joined(line, tuple([part for chunk in line.chunks for part in columns.place(chunk)]))
 
 
-@lru_cache(1024)  # most of a page's regions place a line alike
+@page_cache(1024)  # most of a page's regions place a line alike
 def _joined(line: Line, parts: tuple[tuple[Chunk, range], ...]) -> Placed:
     """A line's chunks in their columns. Of two that share a column, a spanning one gives way, or else they join."""
     cells: list[tuple[range, Chunk]] = []
@@ -106,7 +106,7 @@ def _cells(rows: Sequence[Row]) -> Cells:
     return {slot_at(n, start, 1, span): words for n, row in enumerate(rows) for start, span, words in _row_cells(*row)}
 
 
-@lru_cache(1024)  # a page's grids have most of their rows in common
+@page_cache(1024)  # a page's grids have most of their rows in common
 def _row_cells(*row: Placed) -> list[tuple[int, int, list[Word]]]:
     """Each cell's column, span and words. Chunks that start in one column are a cell, which stops at the next."""
     stops: dict[int, int] = {}

@@ -1,8 +1,10 @@
 """Pages read from their own text and OCR: in native and auto modes, and as the last resort."""
 
+import gc
 import os
 import random
 import time
+import weakref
 from contextlib import closing
 from dataclasses import replace
 from functools import partial
@@ -42,6 +44,16 @@ def test_native_mode_reads_sparse_tables_with_their_blank_rows(tmp_path, made, s
     result = natively(save(made(draw(LAYOUT)), tmp_path / "page.pdf"))
     assert [table.rows for table in result.tables] == TRUTH
     assert (result.status, result.pages[0].attempts, sources(result.tables)) == ("clean", [], {source})
+
+
+def test_a_renderer_keeps_no_word_of_a_page_that_it_has_read(tmp_path, monkeypatch):
+    source = identify(save(draw(LAYOUT), tmp_path / "page.pdf"))
+    pages = [jobs.render(source, 1)]
+    words = weakref.WeakSet(pages[0].words)
+    monkeypatch.setattr(jobs, "render", lambda *_: pages.pop())
+    assert len(jobs.read_natively(source, 1).tables) == len(TRUTH)
+    gc.collect()
+    assert not words
 
 
 def test_auto_mode_sends_no_page_that_is_read_with_no_doubt(read, five_table_page, five_table_scan):
