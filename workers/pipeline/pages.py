@@ -31,7 +31,7 @@ def read_from(renderers: Renderers, source: Source, number: int, reader: Reader)
         try:
             return renderers.run(jobs.read_natively, source, number, stop=reader.stop)
         except LateFailure as error:
-            log.warning(WITHOUT, number, error.detail)
+            log.warning(WITHOUT, number, error.code)
     return read_page(renderers.run(jobs.render, source, number, stop=reader.stop), number, reader)
 
 
@@ -40,5 +40,5 @@ def zones_of(renderers: Renderers, source: Source, number: int, stop: Event, ren
     try:
         return renderers.run(jobs.find_zones, source, number, light, stop=stop)
     except RenderFailed as error:
-        log.warning(WITHOUT, number, error.detail)
+        log.warning(WITHOUT, number, error.code)
         return []

@@ -85,6 +85,7 @@ def test_a_page_that_breaks_the_layout_model_is_still_read(tmp_path, monkeypatch
         result = read_from(renderers, source, 1, Reader(NoModel(), PROFILES["qwen"], mode="native", model_only=False))
     assert [table.rows for table in result.tables] == TRUTH
     assert "page 1 is read without the layout model" in caplog.text
+    assert "invalid literal" not in caplog.text  # an exception's message may quote the document
 
 
 @pytest.mark.parametrize(("page", "source"), [("five_table_page", "text_layer"), ("five_table_scan", "ocr")])
