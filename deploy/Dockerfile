@@ -15,6 +15,7 @@ RUN useradd --uid 10001 --create-home whiteout \
     && install -d -o whiteout -g whiteout /data /files /home/whiteout/.cache
 COPY --from=build /opt/whiteout /opt/whiteout
 ENV PATH=/opt/whiteout/bin:$PATH WHITEOUT_DATA_DIR=/data
+ENV ORT_DISABLE_TELEMETRY=1 HF_HUB_DISABLE_TELEMETRY=1 VLLM_NO_USAGE_STATS=1
 USER 10001
 WORKDIR /home/whiteout
 EXPOSE 8000

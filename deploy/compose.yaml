@@ -78,6 +78,9 @@ services:
       - --generation-config=vllm
     environment:
       HF_TOKEN: ${HF_TOKEN:-} # for a gated model
+      VLLM_NO_USAGE_STATS: "1"
+      HF_HUB_DISABLE_TELEMETRY: "1"
+      ORT_DISABLE_TELEMETRY: "1"
     shm_size: 8gb
     volumes: [weights:/root/.cache]
     deploy:
