@@ -50,10 +50,10 @@ def networks_remember():
     """Many tests draw the same lines, and OCR's networks always give the same for the same pixels."""
     run, known = networks._run, {}
 
-    def remembered(name, grey):
+    def remembered(name, grey, *width):
         key = name, grey.shape, hashlib.sha256(grey.tobytes()).digest()
         if key not in known:
-            known[key] = (found := run(name, grey)).shape, np.flatnonzero(found > 1e-5), found[found > 1e-5]
+            known[key] = (found := run(name, grey, *width)).shape, np.flatnonzero(found > 1e-5), found[found > 1e-5]
         shape, places, values = known[key]
         found = np.zeros(shape, np.float32)
         found.flat[places] = values

@@ -1,50 +1,69 @@
 """The small networks that read a page, as ONNX Runtime sessions.
 
-Each ships in another package's wheel. It is rewritten once into a quicker form, which the user's cache folder keeps.
+Each ships in another package's wheel. It is rewritten once into a quicker form, which the user's cache folder keeps
+as NAME-RECIPE-CHECKSUM.onnx. RECIPE changes with the network, the rewrites and ONNX Runtime's version.
 """
 
 import zlib
 from contextlib import suppress
-from functools import partial
+from functools import cache, partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import onnxruntime
 from onnxruntime import InferenceSession
-from platformdirs import user_cache_path
+
+from workers.cache import cache_folder, checksum, seal
 
 REWRITES = Path(__file__).with_name("rewrites.py")
 CUDA = "CUDAExecutionProvider"
-# Each crop has its own width, so tuning for a shape never pays. TF32 would change the confidences.
+# A search for the best algorithm would be repeated for each page's size. TF32 would change the confidences.
 CUDA_OPTIONS = {"cudnn_conv_algo_search": "HEURISTIC", "use_tf32": "0"}
 
 
 def open_session(path: Path, keeps_memory: bool = False, may_use_gpu: bool = False) -> InferenceSession:
-    """One that `keeps_memory` is a little quicker, and holds what its largest input needed for ever."""
+    """A session that `keeps_memory` is a little quicker, and holds what its largest input needed for ever."""
     options = onnxruntime.SessionOptions()
     options.log_severity_level = 3
     options.intra_op_num_threads = 1  # pages are rendered side by side
     options.enable_cpu_mem_arena = keeps_memory
-    gpu = [(CUDA, CUDA_OPTIONS)] if may_use_gpu and CUDA in onnxruntime.get_available_providers() else []
+    gpu = [(CUDA, CUDA_OPTIONS)] if may_use_gpu and _load_cuda() else []
     load = partial(InferenceSession, sess_options=options, providers=[*gpu, "CPUExecutionProvider"])
-    with suppress(Exception):  # the copy is missing or damaged, and ONNX Runtime's errors have no common base
-        return load(_copy_of(path))
+    recipe = zlib.crc32(path.read_bytes(), zlib.crc32(REWRITES.read_bytes() + onnxruntime.__version__.encode()))
+    with suppress(Exception):  # there is no usable copy, and ONNX Runtime's errors have no common base
+        return load(_intact_copy(path.stem, recipe))
     from workers.render.rewrites import rewritten  # ONNX takes a second to import
 
     model = rewritten(path)
-    with suppress(OSError, RuntimeError):  # with no home to write in, each process rewrites its own
-        _keep(model, _copy_of(path))
+    with suppress(OSError, RuntimeError):  # with no private folder to write in, each process rewrites its own
+        _keep(model, path.stem, recipe)
     return load(model)
 
 
-def _copy_of(path: Path) -> Path:
-    checksum = zlib.crc32(path.read_bytes(), zlib.crc32(REWRITES.read_bytes()))
-    return user_cache_path("whiteout") / f"{path.stem}-{onnxruntime.__version__}-{checksum:08x}.onnx"
+def runs_on_gpu(session: InferenceSession) -> bool:
+    """Returns False too if CUDA was asked for and could not start, since ONNX Runtime then uses the CPU."""
+    return CUDA in session.get_providers()
 
 
-def _keep(model: bytes, path: Path) -> None:
-    """All of it or none: other renderers may be loading it, or keeping their own."""
-    path.parent.mkdir(parents=True, exist_ok=True)
-    with TemporaryDirectory(dir=path.parent) as scratch:
-        Path(scratch, path.name).write_bytes(model)
-        Path(scratch, path.name).replace(path)
+@cache
+def _load_cuda() -> bool:
+    """In a GPU build, loads the CUDA libraries that pip installed, which ONNX Runtime does not find by itself."""
+    if CUDA not in onnxruntime.get_available_providers():
+        return False
+    onnxruntime.preload_dlls()
+    return True
+
+
+def _intact_copy(name: str, recipe: int) -> Path:
+    copies = cache_folder().glob(f"{name}-{recipe:08x}-*.onnx")
+    return next(copy for copy in copies if copy.stem.endswith(checksum(copy)))
+
+
+def _keep(model: bytes, name: str, recipe: int) -> None:
+    """Writes all of the copy or none, since other renderers may be loading it, and removes those that it supersedes."""
+    folder = cache_folder()
+    with TemporaryDirectory(dir=folder) as scratch:
+        (draft := Path(scratch, name)).write_bytes(model)
+        kept = draft.replace(folder / f"{name}-{recipe:08x}-{seal(draft)}.onnx")
+    for superseded in set(folder.glob(f"{name}-*.onnx")) - {kept}:
+        superseded.unlink(missing_ok=True)

@@ -14,8 +14,10 @@ import pytest
 
 from layout.page.ink import grey_of
 from tests.support.documents import Layout, Table, draw, save
+from workers import cache
 from workers.render import rewrites, sessions
 from workers.render.analyser import find_tables
+from workers.render.ocr import networks
 from workers.render.ocr.networks import DETECTOR, RECOGNISER
 from workers.render.sessions import open_session
 
@@ -67,17 +69,77 @@ def test_a_network_is_rewritten_once_or_else_wherever_it_is_needed(monkeypatch, 
     assert (channels, len(calls)) == ([1, 1], times)
 
 
-def test_a_damaged_copy_is_made_again(monkeypatch, tmp_path):
+@pytest.fixture
+def kept(monkeypatch, tmp_path):
+    """The detector's copy, in a cache folder of its own."""
     monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path))
     open_session(ocr_model(DETECTOR))
-    (kept,) = (tmp_path / "whiteout").iterdir()
-    whole = kept.read_bytes()
-    kept.write_bytes(whole[:100_000])
+    (copy,) = (tmp_path / "whiteout").iterdir()
+    return copy
+
+
+def is_rewritten_again(monkeypatch):
+    calls, rewritten = [], rewrites.rewritten
+    monkeypatch.setattr(rewrites, "rewritten", lambda path: calls.append(path) or rewritten(path))
     assert open_session(ocr_model(DETECTOR)).get_inputs()[0].shape[1] == 1
-    assert kept.stat().st_size == len(whole)
+    return bool(calls)
+
+
+def zeroed(content):
+    middle = len(content) // 2
+    return content[:middle] + bytes(1 << 18) + content[middle + (1 << 18) :]
+
+
+@pytest.mark.parametrize("damaged", [lambda content: content[:100_000], zeroed], ids=["cut short", "zeroed"])
+def test_a_damaged_copy_is_made_again(kept, damaged, monkeypatch):
+    kept.write_bytes(damaged(kept.read_bytes()))
+    assert is_rewritten_again(monkeypatch)
+    assert (len(list(kept.parent.iterdir())), is_rewritten_again(monkeypatch)) == (1, False)
+
+
+def test_a_copy_that_others_could_have_changed_is_made_again_in_a_private_folder(kept, monkeypatch):
+    for path in (kept, kept.parent):
+        path.chmod(0o777)
+    assert is_rewritten_again(monkeypatch)
+    assert [path.stat().st_mode & 0o777 for path in (kept.parent, *kept.parent.iterdir())] == [0o700, 0o600]
+
+
+def test_another_users_folder_is_neither_read_nor_written(kept, monkeypatch):
+    written = kept.stat().st_mtime_ns
+    monkeypatch.setattr("os.geteuid", lambda: kept.stat().st_uid + 1)
+    assert is_rewritten_again(monkeypatch)
+    assert [path.stat().st_mtime_ns for path in kept.parent.iterdir()] == [written]
+
+
+def test_superseded_copies_are_removed_and_other_networks_stay(kept, monkeypatch):
+    kept.rename(kept.with_name(f"{Path(DETECTOR).stem}-1.23.0-0badcafe.onnx"))
+    (other := kept.with_name(f"{Path(RECOGNISER).stem}-00000000-00000000.onnx")).touch()
+    assert is_rewritten_again(monkeypatch)
+    assert [path.name[:27] for path in sorted(kept.parent.iterdir())] == [kept.name[:27], other.name[:27]]
+
+
+def test_the_few_shapes_that_a_gpu_is_given_read_as_the_exact_ones_do(five_table_page, monkeypatch):
+    grey, words = grey_of(five_table_page.image), five_table_page.words[:30]
+    shapes, run = set(), networks._run
+    monkeypatch.setattr(networks, "runs_on_gpu", lambda session: True)
+    monkeypatch.setattr(networks, "_run", lambda name, line, *rest: shapes.add(line.shape) or run(name, line, *rest))
+    lines = (networks.recognise(grey[word.box.grown(6, 6).pixels]) for word in words)
+    assert ["".join(c.text for c in line if c.confidence > 0.5).strip() for line in lines] == [w.text for w in words]
+    assert networks.text_map(grey[:300, :500]).shape == (300, 500)
+    assert shapes - {(48, 128), (48, 256), (48, 512)} == {(512, 512)}
+
+
+def test_a_gpu_build_loads_the_cuda_libraries_before_its_first_session(monkeypatch):
+    steps = []
+    monkeypatch.setattr(sessions, "_load_cuda", sessions._load_cuda.__wrapped__)
+    monkeypatch.setattr(onnxruntime, "get_available_providers", lambda: [sessions.CUDA])
+    monkeypatch.setattr(onnxruntime, "preload_dlls", lambda: steps.append("libraries"))
+    monkeypatch.setattr(sessions, "InferenceSession", lambda *_, providers, **__: steps.append(providers[0][0]))
+    open_session(ocr_model(DETECTOR), may_use_gpu=True)
+    assert steps == ["libraries", sessions.CUDA]
 
 
 def test_a_network_opens_with_no_home_and_no_temporary_folder(monkeypatch, tmp_path):
-    monkeypatch.setattr(sessions, "user_cache_path", lambda _: Path("~no-such-user").expanduser())
+    monkeypatch.setattr(cache, "user_cache_path", lambda _: Path("~no-such-user").expanduser())
     monkeypatch.setattr(tempfile, "tempdir", str(tmp_path / "missing"))
     assert open_session(ocr_model(DETECTOR)).get_inputs()[0].shape[1] == 1

@@ -5,6 +5,7 @@ import json
 import logging
 import shutil
 import tempfile
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -14,10 +15,10 @@ import onnx
 from filelock import FileLock
 from huggingface_hub import hf_hub_download, try_to_load_from_cache
 from huggingface_hub.utils.tqdm import tqdm
-from platformdirs import user_cache_path
 from safetensors import deserialize
 
 from whiteout.errors import ModelUnavailable
+from workers.cache import cache_folder, checksum, seal
 from workers.engines.embedded import graphs
 
 log = logging.getLogger(__name__)
@@ -25,6 +26,7 @@ log = logging.getLogger(__name__)
 LAYOUT_VERSION = 1  # of the converted files: raise it when the graphs change
 COPIED = ("config.json", "preprocessor_config.json", "tokenizer.json")
 WEIGHTS = "model.safetensors"
+MANIFEST = "manifest.json"  # the model's name, and the checksum of each converted file
 DTYPES = {"BF16": ml_dtypes.bfloat16, "F16": np.float16, "F32": np.float32}
 TOLD_BYTES = 25_000_000  # between two lines about a download
 
@@ -34,13 +36,35 @@ def converted(model: str) -> Path:
     sources = {name: _fetch(model, name) for name in (*COPIED, WEIGHTS)}
     weights = sources[WEIGHTS].resolve()
     identity = f"{LAYOUT_VERSION} {weights} {weights.stat().st_mtime_ns}"
-    folder = user_cache_path("whiteout", ensure_exists=True) / hashlib.sha256(identity.encode()).hexdigest()[:16]
-    with FileLock(f"{folder}.lock"):
-        if not folder.exists():
+    folder = cache_folder() / hashlib.sha256(identity.encode()).hexdigest()[:16]
+    with FileLock(folder.with_name("conversion.lock")):
+        if not _is_intact(folder):
             log.info("converting the model, once, into %s", folder)
+            for old in (folder, *_superseded(folder.parent, model)):
+                shutil.rmtree(old, ignore_errors=True)
             with tempfile.TemporaryDirectory(dir=folder.parent) as scratch:
                 _convert(model, sources, Path(scratch, "model")).rename(folder)
     return folder
+
+
+def _is_intact(folder: Path) -> bool:
+    with suppress(OSError, KeyError):
+        found = {path.name: checksum(path) for path in folder.iterdir()}
+        del found[MANIFEST]
+        return bool(found == _manifest(folder)["checksums"])
+    return False
+
+
+def _superseded(cache: Path, model: str) -> list[Path]:
+    """Returns the folders that hold other conversions of this model, or that no longer say what they hold."""
+    folders = (graph.parent for graph in cache.glob("*/decoder.onnx"))
+    return [folder for folder in folders if _manifest(folder).get("model", model) == model]
+
+
+def _manifest(folder: Path) -> dict[str, Any]:
+    with suppress(OSError, ValueError):
+        return dict(json.loads((folder / MANIFEST).read_bytes()))
+    return {}
 
 
 def _fetch(model: str, name: str) -> Path:
@@ -102,10 +126,13 @@ def _convert(model: str, sources: dict[str, Path], folder: Path) -> Path:
         name: np.frombuffer(tensor["data"], DTYPES[tensor["dtype"]]).astype(np.float32).reshape(tensor["shape"])
         for name, tensor in deserialize(sources[WEIGHTS].read_bytes())
     }
-    folder.mkdir()
+    folder.mkdir(0o700)
     for name in COPIED:
         shutil.copyfile(sources[name], folder / name)
     np.save(folder / "embeddings.npy", weights["model.text_model.embed_tokens.weight"])
     onnx.save(graphs.encoder_graph(weights, config), folder / "encoder.onnx")
     onnx.save(graphs.decoder_graph(weights, config), folder / "decoder.onnx")
+    checksums = {path.name: seal(path) for path in folder.iterdir()}
+    (folder / MANIFEST).write_text(json.dumps({"model": model, "checksums": checksums}), "utf-8")
+    seal(folder / MANIFEST)
     return folder

@@ -14,12 +14,15 @@ import onnxruntime
 from numpy.typing import NDArray
 
 from layout.page.rendered import Pixels
-from workers.render.sessions import open_session
+from workers.render.sessions import open_session, runs_on_gpu
 
 DETECTOR, RECOGNISER = "PP-OCRv6_det_small.onnx", "PP-OCRv6_rec_small.onnx"
 HEIGHT = 48  # pixels, fixed by the recogniser
+MID_GREY = 128  # with which the recogniser's lines were padded in training
 UNLIKELY = 0.002
 STRIDE = 32  # the detector's sides are multiples of this
+# CUDA plans its convolutions afresh whenever an input's shape changes, so on a GPU inputs are padded to a few shapes.
+GPU_STRIDE, GPU_WIDTHS = 256, (128, 256, 512, 1024, 2048, 4096)
 
 
 class Character(NamedTuple):
@@ -32,7 +35,8 @@ class Character(NamedTuple):
 def text_map(grey: Pixels) -> NDArray[np.float32]:
     """For each pixel, the chance that it is in the core of a line of text."""
     height, width = grey.shape
-    padded = np.pad(grey, ((0, -height % STRIDE), (0, -width % STRIDE)), "edge")
+    stride = GPU_STRIDE if runs_on_gpu(_session(DETECTOR)) else STRIDE
+    padded = np.pad(grey, ((0, -height % stride), (0, -width % stride)), "edge")
     return _run(DETECTOR, padded)[0, :height, :width]
 
 
@@ -41,7 +45,7 @@ def recognise(crop: Pixels, stretch: float = 1) -> list[Character]:
     width = max(16, 8 * round(stretch * crop.shape[1] * HEIGHT / crop.shape[0] / 8))
     how = cv2.INTER_AREA if crop.shape[0] > 1.5 * HEIGHT else cv2.INTER_CUBIC
     scaled = cv2.resize(crop, (width, HEIGHT), interpolation=how)
-    scores = _run(RECOGNISER, np.asarray(cv2.normalize(scaled, scaled, 0, 255, cv2.NORM_MINMAX), np.uint8))
+    scores = _column_scores(np.asarray(cv2.normalize(scaled, scaled, 0, 255, cv2.NORM_MINMAX), np.uint8))
     best, step, letters = scores.argmax(axis=1), crop.shape[1] / len(scores), alphabet()
     starts, found = np.flatnonzero(np.diff(best, prepend=-1)).tolist(), []
     for start, end in zip(starts, [*starts[1:], len(best)], strict=True):
@@ -62,13 +66,23 @@ def alphabet() -> list[str]:
     return ["", *_session(RECOGNISER).get_modelmeta().custom_metadata_map["character"].splitlines(), " "]
 
 
-def _run(name: str, grey: Pixels) -> NDArray[np.float32]:
-    session, levels = _session(name), grey.astype(np.float32) / 127.5 - 1
+def _column_scores(line: Pixels) -> NDArray[np.float32]:
+    """Returns each character's probability in each column of a line. On a GPU each padded width has its own session."""
+    width = line.shape[1]
+    if not runs_on_gpu(_session(RECOGNISER)) or width > GPU_WIDTHS[-1]:
+        return _run(RECOGNISER, line)
+    padded = next(step for step in GPU_WIDTHS if step >= width)
+    scores = _run(RECOGNISER, np.pad(line, ((0, 0), (0, padded - width)), constant_values=MID_GREY), padded)
+    return scores[: len(scores) * width // padded]
+
+
+def _run(name: str, grey: Pixels, *width: int) -> NDArray[np.float32]:
+    session, levels = _session(name, *width), grey.astype(np.float32) / 127.5 - 1
     found: NDArray[np.float32] = session.run(None, {session.get_inputs()[0].name: levels[None, None]})[0][0]
     return found
 
 
 @cache
-def _session(name: str) -> onnxruntime.InferenceSession:
+def _session(name: str, _width: int = 0) -> onnxruntime.InferenceSession:
     path = Path(str(distribution("rapidocr").locate_file(f"rapidocr/models/{name}")))
     return open_session(path, keeps_memory=name != DETECTOR, may_use_gpu=True)
