@@ -25,7 +25,7 @@ def main(path: Path, url: str | None) -> int:
         folder, receiver = stack.enter_context(tempfile.TemporaryDirectory()), stack.enter_context(closing(Receiver()))
         parts = [stack.enter_context(closing(kind())) for kind in ((Redis, Postgres, Seaweed) if url else ())]
         settings = at_scale(*parts) | {"vlm_url": url, "page_seconds": 3600} if url else {}
-        service = stack.enter_context(closing(Service(folder, concurrency=1, **settings))).start()
+        service = stack.enter_context(closing(Service(folder, mode="model", concurrency=1, **settings))).start()
         start, job = time.monotonic(), service.job(path.read_bytes(), name=path.name, webhook_url=receiver.url)
         with service.http.stream("GET", f"/v1/jobs/{job['id']}/events") as stream:
             told = [line.removeprefix("event: ") for line in stream.iter_lines() if line.startswith("event: ")]

@@ -24,7 +24,7 @@ from workers.fetching.address import Address, address_of
 from workers.jobs import intake
 from workers.jobs.archives import MOST_FILES, Upload
 from workers.jobs.intake import Order
-from workers.monitoring.readiness import check_schema_model, service_has_model
+from workers.monitoring.readiness import check_schema_model, service_has_model, service_mode
 from workers.store.files import check_room, disk_errors
 from workers.store.store import Store
 from workers.webhooks import targets
@@ -51,9 +51,9 @@ async def order_of(
         uploads = await _uploads(form, store, file_field)
         others = [(name, part) for name, part in form.multi_items() if name != file_field or isinstance(part, str)]
         fields = await _fields([(name, part) for name, part in others if name != "file_url"])
-        usual = store.settings.mode or ("model" if service_has_model(store.settings) else "native")
-        options = replace(Options(usual), **fields.options)
         await check(store, fields)
+        usual = service_mode(store.settings, bool(fields.options.get("model_only")))
+        options = replace(Options(usual), **fields.options)
         yield Order(owner, options, base_url(request, store), fields.webhook_url, fields.echo, key), uploads
 
 
@@ -97,8 +97,10 @@ async def _fields_alone(request: Request) -> Fields:
 
 
 async def check(store: Store, fields: Fields) -> None:
-    if fields.options.get("mode") in ("model", "auto") and not service_has_model(store.settings):
-        raise BadOption("no_model", "This service has no model, so `mode` must be native. It needs WHITEOUT_VLM_URL.")
+    needs_model = fields.options.get("mode") in ("model", "auto") or fields.options.get("model_only")
+    if needs_model and not service_has_model(store.settings):
+        advice = "so `mode` must be native, without `model_only`. It needs WHITEOUT_VLM_URL."
+        raise BadOption("no_model", f"This service has no model, {advice}")
     if isinstance(fields.json_schema, dict):
         check_schema_model(store.settings)
     if fields.webhook_url:

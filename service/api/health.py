@@ -46,7 +46,7 @@ def about(service: Service) -> About:
     is_embedded = settings.is_embedded and (settings.names_a_model or not settings.broker_url)
     return About(
         model="none" if not has_model else "embedded" if is_embedded else "server",
-        mode=settings.mode or ("model" if has_model else "native"),
+        mode=readiness.service_mode(settings),
         max_upload_bytes=settings.upload_bytes,
         max_batch_files=min(MOST_FILES, settings.max_queue),
     )

@@ -116,7 +116,7 @@ def parse(
 
     def run() -> int:
         settings = load_settings(**flags)
-        mode = settings.mode or ("model" if model_only else default_mode(settings))
+        mode = default_mode(settings, model_only)
         wanted = _schema_in(schema)
         options = Options(mode, max_retries, model_only, pages, password, not no_stitch, wanted, locale)
         return command.parse(

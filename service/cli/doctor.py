@@ -13,7 +13,7 @@ from whiteout.errors import WhiteoutError
 from workers.config.options import Options
 from workers.config.service_settings import ServiceSettings
 from workers.config.settings import load
-from workers.engines.choose import EMBEDDED_MODEL, check_installed, has_model, open_server
+from workers.engines.choose import EMBEDDED_MODEL, check_installed, has_model, is_model_asked_for, open_server
 from workers.engines.probe import WORDS, probe
 from workers.engines.server import ServerEngine
 from workers.extraction.choose import check_constrained, open_model
@@ -68,7 +68,8 @@ def _model(settings: ServiceSettings) -> str:
         return "none: pages are read in native mode. Set WHITEOUT_VLM_URL to use a model server."
     if settings.is_embedded:
         check_installed()
-        return f"embedded: {settings.model or EMBEDDED_MODEL}, on the CPU. Set WHITEOUT_VLM_URL to use a server."
+        when = "" if is_model_asked_for(settings) else ", for calls that ask for a model; the default mode is native"
+        return f"embedded: {settings.model or EMBEDDED_MODEL}, on the CPU{when}. Set WHITEOUT_VLM_URL to use a server."
     urls, models, reports = settings.vlm_url.split(","), set(), []
     for url in urls:  # one by one, since together a good one hides the rest
         with closing(open_server(settings.model_copy(update={"vlm_url": url}))) as engine:

@@ -19,7 +19,7 @@ from service.cli.tally import Tally
 from whiteout.errors import ModelUnavailable, RefusedFile, RenderFailed
 from workers.config.options import Options
 from workers.config.settings import Settings
-from workers.engines.choose import EMBEDDED_MODEL, NATIVE_NOTICE, embedded_is_installed
+from workers.engines.choose import EMBEDDED_MODEL, embedded_is_installed
 from workers.extraction.filler import Filler
 from workers.pipeline.documents import Pipeline, stop_if_out_of_reach
 from workers.pipeline.opening import Opened
@@ -28,6 +28,9 @@ from workers.render.source import identify
 
 if TYPE_CHECKING:
     from PIL import Image
+
+NATIVE_NOTICE = "No model server is set, so pages are read in native mode, from their own text and OCR."
+EMBEDDED_ADVICE = " To read them with the embedded model, add --mode model."
 
 
 def parse(paths: list[str], settings: Settings, options: Options, outputs: Outputs) -> int:
@@ -42,7 +45,7 @@ def parse(paths: list[str], settings: Settings, options: Options, outputs: Outpu
     with gather(paths, outputs.folder) as inputs, closing(Pipeline(settings, options, progress)) as pipeline:
         outputs.expect(len(inputs.files))
         if options.mode == "native" and not settings.mode:
-            progress.say(NATIVE_NOTICE, "yellow")
+            progress.say(NATIVE_NOTICE + EMBEDDED_ADVICE * embedded_is_installed(), "yellow")
         run = Run(pipeline, settings, options, outputs, progress)
         try:
             run.read(inputs)

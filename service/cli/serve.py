@@ -18,7 +18,7 @@ from service.cli.worker import patiently_open
 from whiteout.errors import BadOption, WhiteoutError
 from workers.config.service_settings import ServiceSettings
 from workers.config.settings import load
-from workers.engines.choose import EMBEDDED_MODEL, check_installed, has_model
+from workers.engines.choose import EMBEDDED_MODEL, check_installed, has_model, is_model_asked_for
 from workers.monitoring.logs import log_as_json
 from workers.render.processes import Renderers
 from workers.tasks.process import EmbeddedWorker
@@ -78,7 +78,8 @@ def _embedded_worker(settings: ServiceSettings, stack: ExitStack) -> EmbeddedWor
         advice = "Stop it, or choose another with --data-dir."
         raise WhiteoutError("data_dir_in_use", f"Another service is using {settings.data_dir}. {advice}") from None
     model = f"the embedded model, {settings.model or EMBEDDED_MODEL}" if settings.is_embedded else "a model server"
-    model = model if has_model(settings) else "no model, in native mode"
+    if not is_model_asked_for(settings):
+        model = f"no model, in native mode{f', unless a job asks for {model}' * has_model(settings)}"
     log.info("reading with %s, and keeping data in %s", model, settings.data_dir)
     worker = EmbeddedWorker(settings)
     stack.callback(worker.join)

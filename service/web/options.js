@@ -11,6 +11,7 @@ const given = () => [...new FormData(form)].filter(([, value]) => (value instanc
 function showCount() {
   const { length } = given().filter(([name, value]) => name !== "schema" || value instanceof File);
   Object.assign(byId("options-set"), { hidden: !length, textContent: `${length} set` });
+  warnIfSlow();
 }
 
 /** The fields of a job. A password is used once. */
@@ -25,15 +26,20 @@ export const resetOptions = () => form.reset();
 
 /** Once it is known what model the service has. */
 export function suitOptions() {
-  const choice = (mode) => form.querySelector(`option[value=${mode}]`);
   for (const each of document.querySelectorAll("option:is([value=model], [value=auto])")) {
     each.disabled = about.model === "none";
   }
-  if (about.model !== "embedded" || about.mode === "native") return;
-  choice("auto").defaultSelected = true;
-  const advice = "Auto mode spares the pages that are read with no doubt. The first use also downloads the model.";
-  Object.assign(byId("slow"), { hidden: false, textContent: `${SLOW} ${advice}` });
+  const isSlowByDefault = about.model === "embedded" && about.mode !== "native";
+  form.querySelector("option[value=auto]").defaultSelected = isSlowByDefault;
   showCount();
+}
+
+/** Warns when the options ask for the embedded model. */
+function warnIfSlow() {
+  const { mode, model_only } = form.elements;
+  const usesModel = (mode.value || about.mode) !== "native" || model_only.checked;
+  const advice = "Auto mode spares the pages that are read with no doubt. The first use also downloads the model.";
+  Object.assign(byId("slow"), { hidden: !(usesModel && about.model === "embedded"), textContent: `${SLOW} ${advice}` });
 }
 
 // A job has one schema, so the one that was chosen last stands.

@@ -13,7 +13,6 @@ if TYPE_CHECKING:
     from workers.engines.base import Engine
     from workers.engines.server import ServerEngine
 
-NATIVE_NOTICE = "No model is set or installed, so pages are read in native mode, from their own text and OCR."
 EMBEDDED_MODEL = "ibm-granite/granite-docling-258M"
 LOCAL_EXTRA = ("huggingface_hub", "ml_dtypes", "safetensors", "tokenizers")
 
@@ -42,14 +41,19 @@ def open_server(settings: Settings) -> ServerEngine:
     return ServerEngine(settings.vlm_url.split(","), settings.model, key)
 
 
-def default_mode(settings: Settings) -> str:
-    """With no model named and none installed, the page's own text and OCR are better than nothing."""
-    return settings.mode or ("model" if settings.names_a_model or embedded_is_installed() else "native")
+def default_mode(settings: Settings, model_only: bool = False) -> str:
+    """Returns the mode for a call that names none. The embedded model is slow, so it must be asked for."""
+    return settings.mode or ("model" if settings.names_a_model or model_only else "native")
+
+
+def is_model_asked_for(settings: Settings) -> bool:
+    """Returns whether the settings themselves call for a model, so that a service loads it as it starts."""
+    return settings.names_a_model or default_mode(settings) != "native"
 
 
 def has_model(settings: Settings) -> bool:
-    """Whether a service with these settings runs one."""
-    return settings.names_a_model or default_mode(settings) != "native"
+    """Returns whether a service with these settings can read a job that asks for a model."""
+    return is_model_asked_for(settings) or (not settings.mode and embedded_is_installed())
 
 
 def read_a_blank(engine: Engine, seconds: float) -> None:

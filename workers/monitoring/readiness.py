@@ -4,7 +4,7 @@ from sqlalchemy import select
 
 from whiteout.errors import Unavailable
 from workers.config.service_settings import ServiceSettings
-from workers.engines.choose import has_model
+from workers.engines.choose import default_mode, has_model
 from workers.engines.outages import cause
 from workers.extraction.choose import check_named
 from workers.queue import heartbeats
@@ -33,6 +33,11 @@ def workers(database: Database) -> str:
 def service_has_model(settings: ServiceSettings) -> bool:
     """An API with a broker needs no model of its own, so it takes its workers to have one unless told otherwise."""
     return (settings.names_a_model or settings.mode != "native") if settings.broker_url else has_model(settings)
+
+
+def service_mode(settings: ServiceSettings, model_only: bool = False) -> str:
+    """Returns the mode for a job that names none."""
+    return (settings.mode or "model") if settings.broker_url else default_mode(settings, model_only)
 
 
 def check_schema_model(settings: ServiceSettings) -> None:

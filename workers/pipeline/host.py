@@ -106,7 +106,7 @@ def _asked(request: Message) -> tuple[Settings, Options]:
     own = {name: value for name, value in given.items() if name in OPTIONS}
     flags = {name: value for name, value in given.items() if name not in OPTIONS}
     settings = load_settings(**variables(request["variables"], Path(request["folder"])) | flags)
-    own.setdefault("mode", settings.mode or ("model" if own.get("model_only") else default_mode(settings)))
+    own.setdefault("mode", default_mode(settings, bool(own.get("model_only"))))
     if "schema" in own:
         own["schema"] = schema_or_name(own["schema"], "`schema`")
     try:

@@ -8,7 +8,7 @@ from collections.abc import Hashable
 from whiteout.errors import WhiteoutError
 from workers.config.settings import Settings
 from workers.engines.base import Engine
-from workers.engines.choose import has_model, open_engine, read_a_blank
+from workers.engines.choose import has_model, is_model_asked_for, open_engine, read_a_blank
 from workers.engines.server import ServerEngine
 from workers.queue import heartbeats
 from workers.recovery.slots import Slots
@@ -26,8 +26,8 @@ class Model:
         self._lock = threading.Lock()
         self._failed_to_read = False
         self.engine: Engine | None = None
-        self.is_wanted = has_model(settings)
-        self.problem: str | None = LOADING if self.is_wanted else "no_model"
+        self._is_wanted = is_model_asked_for(settings)  # if not, the first page that needs it has it loaded
+        self.problem: str | None = LOADING if self._is_wanted else None if has_model(settings) else "no_model"
         self.slots = Slots(settings.requests_in_flight)
         self.outages = 0  # checks that have failed
         self._turned_away: set[Hashable] = set()  # pages, since one was last read
@@ -38,6 +38,17 @@ class Model:
         """For its heartbeat."""
         out = self.engine.servers_out if isinstance(self.engine, ServerEngine) else 0
         return heartbeats.Health(self.problem, out).encoded()
+
+    def engine_for_page(self) -> Engine | None:
+        """Returns the engine if it is ready. The first call has an embedded model loaded that no setting asked for."""
+        if not self._is_wanted and not self.problem:
+            self.problem, self._is_wanted = LOADING, True
+        return None if self.problem else self.engine
+
+    def watch(self) -> None:
+        """Loads the model or checks that it still answers, once it is wanted."""
+        if self._is_wanted:
+            self.check()
 
     def read_one(self) -> None:
         self._turned_away.clear()

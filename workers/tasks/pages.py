@@ -32,7 +32,7 @@ MOST_FAILURES = 3  # readings that a server fails while it answers others: then 
 
 
 def read(lease: Lease, model: Model, renderers: Renderers) -> None:
-    engine = NoModel() if lease.task.kind == "native" else None if model.problem else model.engine
+    engine = NoModel() if lease.task.kind == "native" else model.engine_for_page()
     if not engine:
         return lease.postpone(0)
     store, (job, page, earlier) = lease.store, _load(lease)

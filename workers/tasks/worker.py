@@ -57,8 +57,7 @@ class Worker:
         ]
         keeper = self._every(TICK_SECONDS, self._keep)
         self._every(TICK_SECONDS, Dispatcher(self._store, self._broker).tick, self._wake)
-        if self._model.is_wanted:
-            self._every(MODEL_SECONDS, self._model.check)
+        self._every(MODEL_SECONDS, self._model.watch)
         self._every(TIDY_SECONDS, self._tidy)
         log.info("worker started", extra={"worker": self._id, "slots": self._slots})
         while not drain.is_set() and all(lane.is_alive() for lane in lanes):

@@ -250,6 +250,18 @@ def test_with_the_embedded_model_it_says_how_long_and_sends_auto_with_the_chosen
     assert tab.page.evaluate(fields) == {"mode": "auto", "schema": "bank_statement"}
 
 
+def test_an_embedded_model_that_no_setting_asks_for_is_used_only_when_it_is_chosen(tab, service):
+    about = service.get("/about").json() | {"model": "embedded", "mode": "native"}
+    tab.page.route("**/about", lambda route: route.fulfill(json=about))
+    tab.open()
+    tab.page.wait_for_function("import('./web/about.js').then(({ about }) => about.model)")
+    assert tab.page.evaluate("import('./web/options.js').then((options) => options.takeOptions())") == {}
+    assert tab.find("#slow").is_hidden()
+    tab.find("#options-box summary").click()
+    tab.find("#options [name=mode]").select_option("model")
+    tab.says("#slow", "minutes")
+
+
 def test_a_job_says_what_it_waits_for(tab, statement):
     job = statement[0]
     waiting = {"code": "model_unpaid", "detail": "The model server asks for payment (402)."}
