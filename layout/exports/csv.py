@@ -7,7 +7,11 @@ import re
 from layout.exports.reading import caption, incomplete, printable
 from layout.result import Result
 
-_FORMULA = re.compile(r"[\t\n]|\s*[-=+@\uff1d\uff0b\uff0d\uff20]")
+# Excel splits a line at semicolons in many locales, and then heeds no quotes within it. So a cell can also start after
+# a semicolon or a line break in the text, and it runs on over the commas.
+_PART = re.compile(r"[^;\t\n]+")
+_FORMULA = re.compile(r'[\s"]*[-=+@\uff1d\uff0b\uff0d\uff20]')
+_CALL = re.compile(r"[-+*/&^=<>][\w.]*[(|]")  # an operator, and then a function or a program
 _NEGATIVE = re.compile(r"-([$€£¥₹]? ?[.,]?[0-9][0-9.,' \xa0\u202f]*[%$€£¥₹]?)?")  # or a dash for nothing
 
 
@@ -19,9 +23,24 @@ def to_csv(result: Result) -> bytes:
     text = io.StringIO()
     writer = csv.writer(text)
     for index, rows in enumerate(blocks):
-        writer.writerows([[]] * bool(index) + [[_inert(printable(cell)) for cell in row] for row in rows])
+        writer.writerows([[]] * bool(index) + [_inert_row(row) for row in rows])
     return text.getvalue().encode("utf-8-sig")
 
 
-def _inert(text: str) -> str:
-    return f"'{text}" if _FORMULA.match(text) and not _NEGATIVE.fullmatch(text) else text
+def _inert_row(row: list[str]) -> list[str]:
+    has_call = any(map(_CALL.search, row))
+    return [_inert(printable(text), not col, has_call) for col, text in enumerate(row)]
+
+
+def _inert(text: str, starts_line: bool, row_has_call: bool) -> str:
+    """Puts an apostrophe wherever a spreadsheet would start a formula.
+
+    A negative number is left alone, unless it could run on into a formula, as "-1,5+HYPERLINK(…)" does.
+    """
+
+    def guarded(part: re.Match[str]) -> str:
+        may_run_on = row_has_call if part.start() else part[0] != text or (row_has_call and starts_line)
+        is_harmless = not _FORMULA.match(part[0]) or (_NEGATIVE.fullmatch(part[0].strip()) and not may_run_on)
+        return part[0] if is_harmless else f"'{part[0]}"
+
+    return "'" * text.startswith(("\t", "\n")) + _PART.sub(guarded, text)

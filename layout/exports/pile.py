@@ -53,7 +53,7 @@ def to_pile(documents: Sequence[Summary]) -> bytes:
         book.listing("Documents", *_side_by_side([(one.about, one.values) for one in documents]))
         book.listing("Lines", *_side_by_side(lines))
 
-    return written(fill, sum(len(line) for _, line in lines))
+    return written(fill)
 
 
 def _lines(table: Table, notes: Notes) -> Iterator[Record]:

@@ -4,7 +4,6 @@ import io
 import re
 from collections.abc import Callable, Sequence
 from functools import cache
-from tempfile import TemporaryDirectory
 from typing import NamedTuple
 
 from xlsxwriter import Workbook
@@ -18,7 +17,6 @@ LONGEST_NAME, LONGEST_TEXT = 31, 32_767  # Excel's, in UTF-16 units
 NARROWEST, WIDEST = 8, 60  # characters
 DOUBT, ALARM = "#FFE08A", "#C00000"
 TEXT, DATE = "@", "yyyy-mm-dd"
-IN_MEMORY = 20_000  # cells: the XML of a workbook with more goes through files
 NOTE_SIZE = {"width": 320, "height": 120}  # pixels: Excel's own cuts a note off after some ten words
 
 
@@ -79,10 +77,10 @@ class Book:
         return self._book.add_format(style | ({"bg_color": DOUBT} if is_noted else {}))
 
 
-def written(fill: Callable[[Book], None], cells: int) -> bytes:
-    """The workbook that `fill` writes, which has about so many cells."""
+def written(fill: Callable[[Book], None]) -> bytes:
+    """Returns the workbook that `fill` writes. It uses no temporary files, which a kill would leave behind."""
     content = io.BytesIO()
-    with TemporaryDirectory() as folder, Workbook(content, {"in_memory": cells <= IN_MEMORY, "tmpdir": folder}) as book:
+    with Workbook(content, {"in_memory": True}) as book:
         fill(Book(book))
     return content.getvalue()
 

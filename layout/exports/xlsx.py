@@ -19,7 +19,7 @@ Row = list[Entry]
 
 
 def to_xlsx(result: Result) -> bytes:
-    return written(partial(_fill, result), sum(len(table.cells) for table in result.tables))
+    return written(partial(_fill, result))
 
 
 def _fill(result: Result, book: Book) -> None:

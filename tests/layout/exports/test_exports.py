@@ -4,6 +4,7 @@ import csv
 import io
 import json
 import re
+import tempfile
 from html import escape
 from html.parser import HTMLParser
 
@@ -119,10 +120,31 @@ def test_csv_sets_several_tables_apart():
     assert rows == [["Table t1, page 1: Claim"], *CLAIM.rows, [], ["Table t2, page 2"], *PLAIN.rows]
 
 
+@given(st.lists(st.lists(st.text('a1 ;,"\t\r\n=+-@', max_size=6), min_size=3, max_size=3), min_size=1, max_size=3))
+def test_csv_starts_no_formula_whichever_mark_a_spreadsheet_splits_it_at(rows):
+    text = export("csv", page(table(rows))).decode("utf-8-sig")
+    for delimiter in ",;\t":
+        cells = [cell.strip() for row in csv.reader(io.StringIO(text, newline=""), delimiter=delimiter) for cell in row]
+        assert [cell for cell in cells if re.match(r"[=+@]|-[-=+@a]", cell)] == []
+
+
+def test_csv_guards_only_what_follows_a_semicolon_or_a_line_break_and_could_run():
+    rows = [["a;=1+1", "b; -5", "10.00\n-5.00"], ["-1", "5+HYPERLINK(A1)", "-2"], ["-3", "Refund (part)", "c;d"]]
+    assert csv_rows(export("csv", page(table(rows)))) == [
+        ["a;'=1+1", "b; -5", "10.00\n-5.00"], ["'-1", "5+HYPERLINK(A1)", "-2"], rows[2],
+    ]  # fmt: skip
+
+
+def test_a_big_workbook_needs_no_temporary_file(monkeypatch, tmp_path):
+    monkeypatch.setattr(tempfile, "tempdir", str(tmp_path / "missing"))
+    content = export("xlsx", page(table([["12.50"] * 10] * 2100)))
+    assert openpyxl.load_workbook(io.BytesIO(content), read_only=True).worksheets[0].max_row == 2100
+
+
 def test_csv_starts_no_formula_and_leaves_negative_numbers_alone():
     formulas, others = [*HOSTILE[:6], "-1-cmd|' /C x'!A0", "\n=1"], ["-1.234,50", "-$5", "-", "a=b", 'a,"b"\nc']
     rows = csv_rows(export("csv", page(table([formulas + others]))))
-    assert rows == [[f"'{text}" for text in formulas] + others]
+    assert rows == [[f"'{text}".replace("\t=", "\t'=").replace("\n=", "\n'=") for text in formulas] + others]
 
 
 def test_xlsx_has_real_numbers_merged_cells_and_marked_doubts():
