@@ -28,6 +28,13 @@ def lacks_only_strays(ledger: Ledger) -> bool:
     )
 
 
+def can_supply_the_rest(ledger: Ledger) -> bool:
+    """Returns whether no reading is in dispute, and the text layer or a confident OCR has every unread word."""
+    unread = ledger.unread
+    are_legible = all(word.source == "text_layer" or word.is_sure for word in unread)
+    return ledger.corrects and are_legible and len(unread) == len(ledger.wanted)
+
+
 def has_loose_writing(ledger: Ledger) -> bool:
     """Whether enough is unread, outside ruled tables, to be worth finding its tables and paragraphs."""
     loose = (word for word in ledger.unread if not any(grid.box.holds(word.box) for grid in ledger.grids))

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from layout.boxes import Box, lines
-from layout.matching.fallback_text import lacks_only_strays
+from layout.matching.fallback_text import can_supply_the_rest, lacks_only_strays
 from layout.matching.ledger import Ledger
 from layout.matching.masking import masks_of
 from layout.page.rendered import Pixels
@@ -43,6 +43,7 @@ class Planner:
         self._sent: set[tuple[bytes, str]] = set()
         self._wanted_before = 0
         self._are_complete = True  # whether the last round showed whole tiles, and each answer ended by itself
+        self._ended_normally = True  # whether each answer of the last round did
         self._most = math.inf  # requests: after such a round, one for each retry, since the page's words are a fallback
         self.tiles = tiles(ledger.rendered)
 
@@ -57,12 +58,24 @@ class Planner:
                 self._most = min(self._most, len(self._sent) + (self._last + 1 - number) * len(self.tiles))
             is_owed = number == 1 and not self._are_complete
             if self._ledger.wanted and (is_owed or not lacks_only_strays(self._ledger)):
-                self._are_complete = True
+                ended_normally, wanted = self._ended_normally, len(self._ledger.wanted)
+                self._are_complete = self._ended_normally = True
                 yield from self._retry(number)
                 self._are_complete &= self._ladder[0] == "mask"
+                if ended_normally and self._was_in_vain(wanted):
+                    return
 
     def heard(self, outcome: Outcome) -> None:
         self._are_complete &= outcome == "complete"
+        self._ended_normally &= outcome == "complete"
+
+    def _was_in_vain(self, wanted_before: int) -> bool:
+        """Returns whether a retry ended normally and added nothing, on a page whose own words can supply the rest.
+
+        A model that reads whole masked pages leaves that writing out by choice. One that needs strips may yet read it.
+        """
+        added_nothing = self._ended_normally and len(self._ledger.wanted) >= wanted_before
+        return added_nothing and self._profile.strategies[0] == "mask" and can_supply_the_rest(self._ledger)
 
     def _retry(self, number: int) -> Iterator[list[Step]]:
         """The widest strategy still in play that has something new to send."""

@@ -167,3 +167,16 @@ def test_accents_that_are_separate_glyphs_in_the_layer_do_not_correct_the_model(
     )
     result = merged(rendered_page(document, tmp_path), "<p>A paper by Miná</p>", corrects=True)
     assert texts_of(result) == ["A paper by Miná"]
+
+
+@pytest.mark.parametrize(
+    ("retry", "is_legible", "requests"),
+    [("", True, 2), ("", False, 4), ("<table><tr><td>", True, 4)],
+    ids=["stops", "a word is illegible", "the retries are cut short"],
+)
+def test_a_retry_that_ends_normally_and_adds_nothing_is_the_last(read, five_table_page, retry, is_legible, requests):
+    *words, last = five_table_page.words
+    rendered = replace(five_table_page, words=(*words, last if is_legible else last.without_text()))
+    result, calls = read(rendered, lambda call: retry if call.number else f"{FIRST}</table>", model_only=False)
+    assert (min(len(calls), 4), result.page.status) == (requests, "recovered" if is_legible else "partial")
+    assert [table.rows for table in result.tables][:4] == TRUTH[:4]
