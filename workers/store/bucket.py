@@ -23,6 +23,7 @@ CLIENT = Config(
     request_checksum_calculation="when_required",  # servers other than Amazon's refuse the newer checksums
 )
 TRANSFER = TransferConfig(use_threads=False)
+NO_VERSIONS = ("NotImplemented", "MethodNotAllowed", "AccessDenied")
 FULL = ("QuotaExceeded", "XMinioStorageFull", "InsufficientStorage")
 
 
@@ -49,19 +50,40 @@ class Bucket:
             return file
 
     def erase(self, prefix: str) -> None:
+        """Erases every version, since a versioned bucket keeps an object that is deleted by its key alone."""
+        key = self._prefix + prefix
         with self._plain_errors(prefix):
-            keys = [self._prefix + prefix]
-            if prefix.endswith("/"):
-                lists = self._client.get_paginator("list_objects_v2").paginate(Bucket=self._name, Prefix=keys[0])
-                keys = [entry["Key"] for part in lists for entry in part.get("Contents", [])]
-            for key in keys:
-                self._client.delete_object(Bucket=self._name, Key=key)
+            try:
+                versions = self._versions(key)
+            except ClientError as error:
+                if error.response["Error"].get("Code") not in NO_VERSIONS:
+                    raise
+                return self._erase_by_key(key)
+            for name, version in versions:
+                if name == key or prefix.endswith("/"):
+                    self._client.delete_object(Bucket=self._name, Key=name, VersionId=version)
+        return None
 
     def path(self, key: str) -> Path | None:
         return None
 
     def check_room(self, size: int) -> None:
         """A bucket tells only when it is written to."""
+
+    def _versions(self, prefix: str) -> list[tuple[str, str]]:
+        pages = self._client.get_paginator("list_object_versions").paginate(Bucket=self._name, Prefix=prefix)
+        return [(entry["Key"], entry["VersionId"]) for entry in pages.search("[Versions, DeleteMarkers][]")]
+
+    def _erase_by_key(self, key: str) -> None:
+        """Erases where versions cannot be listed, which is enough only if the bucket keeps none."""
+        keys = [key]
+        if key.endswith("/"):
+            pages = self._client.get_paginator("list_objects_v2").paginate(Bucket=self._name, Prefix=key)
+            keys = [entry["Key"] for page in pages for entry in page.get("Contents", [])]
+        answers = [self._client.delete_object(Bucket=self._name, Key=name) for name in keys]
+        if any(answer.get("DeleteMarker") for answer in answers):
+            advice = "Allow s3:ListBucketVersions and s3:DeleteObjectVersion."
+            raise Unavailable("storage_unavailable", f"The bucket {self._name} keeps deleted files. {advice}")
 
     @contextmanager
     def _plain_errors(self, key: str) -> Iterator[None]:
