@@ -32,7 +32,7 @@ class Doubt(BaseModel):
 
     kind: str = Field(
         description="`text` for a reading that is unsure, `sum` for arithmetic that fails, `structure` for rows, "
-        "columns or a header that may be otherwise. More may come."
+        "columns or a header that may be otherwise, `layout` for a page whose layout analysis failed. More may come."
     )
     detail: str
     page: int
@@ -239,3 +239,8 @@ class PageResult(BaseModel):
     tables: list[Table] = []
     doubts: list[Doubt] = []
     fields: list[LabelledValue] = []
+
+
+def lacks_layout(result: Result | PageResult) -> bool:
+    """Returns whether the layout model failed on a page, so that another reading may do better."""
+    return any(doubt.kind == "layout" for doubt in result.doubts)

@@ -3,19 +3,23 @@
 import json
 import secrets
 import time
+from collections import OrderedDict
 from collections.abc import Callable, Iterable, Mapping
 from contextlib import ExitStack
 from typing import IO, Any, Self, Unpack
 from urllib.parse import quote
 
+import httpx
 from standardwebhooks import Webhook, WebhookVerificationError
 
+from layout.result import Element
 from whiteout.connection import Connection
 from whiteout.errors import BadOption, Conflict, RefusedFile, WhiteoutError
 from whiteout.options import ADDRESSES, UNNAMED, OnProgress, Options, Progress, Source, as_sent, path_of
-from whiteout.results import Result
+from whiteout.results import Result, Table
 
 FIRST_PAUSE, LONGEST_PAUSE = 0.1, 2.0  # seconds between two looks at a job
+REMEMBERED_JOBS = 10_000
 Json = dict[str, Any]
 
 
@@ -29,6 +33,7 @@ class Client:
 
     def __init__(self, url: str = "http://localhost:8000", api_key: str | None = None) -> None:
         self._connection = Connection(url, api_key)
+        self._seen: OrderedDict[str, str] = OrderedDict()  # the ETag of each result that the caller was given
 
     def __enter__(self) -> Self:
         return self
@@ -75,7 +80,7 @@ class Client:
         return self._send("/v1/batches", "files", sources, None, options)
 
     def job(self, job_id: str) -> Json:
-        return self._get(f"/v1/jobs/{quote(job_id, safe='')}")
+        return self._get(_job_path(job_id))
 
     def batch(self, batch_id: str) -> Json:
         return self._get(f"/v1/batches/{quote(batch_id, safe='')}")
@@ -103,12 +108,61 @@ class Client:
     def result(self, job_id: str) -> Result:
         """For a file that was refused, it raises that refusal."""
         try:
-            response = self._connection.call("GET", f"/v1/jobs/{quote(job_id, safe='')}/result")
+            response = self._connection.call("GET", _job_path(job_id, "/result"))
         except Conflict as conflict:
             if conflict.code == "no_result" and (error := self.job(job_id)["error"]):
                 raise RefusedFile(error["code"], error["detail"]) from None
             raise
+        self._remember(job_id, response)
         return Result.model_validate_json(response.content)
+
+    def correct_table(
+        self,
+        job_id: str,
+        table_id: str,
+        cells: Mapping[tuple[int, int], str] | None = None,
+        *,
+        header_rows: int | None = None,
+        revision: int | None = None,
+    ) -> Table:
+        """Sets cells' texts, by row and column, or the number of header rows. `revision` is as for `approve`."""
+        texts = [{"row": row, "col": col, "text": text} for (row, col), text in (cells or {}).items()]
+        route, body = f"/tables/{quote(table_id, safe='')}", {"cells": texts, "header_rows": header_rows}
+        return Table.model_validate_json(self._change("PATCH", job_id, route, revision, json=body).content)
+
+    def correct_element(self, job_id: str, page: int, index: int, text: str, *, revision: int | None = None) -> Element:
+        """Sets the text of one of a page's `elements`. `revision` is as for `approve`."""
+        response = self._change("PATCH", job_id, f"/pages/{page:d}/elements/{index:d}", revision, json={"text": text})
+        return Element.model_validate_json(response.content)
+
+    def approve(self, job_id: str, *, revision: int | None = None) -> Json:
+        """Approves the result that this client last read or corrected, or else the one with this `revision`.
+
+        Raises `stale_revision` if the job has changed since.
+        """
+        return dict(self._change("POST", job_id, "/approve", revision).json())
+
+    def retry(
+        self,
+        job_id: str,
+        *,
+        discard_corrections: bool = False,
+        revision: int | None = None,
+        **options: Unpack[JobOptions],
+    ) -> Json:
+        """Has the job's unread pages read again, and returns the job at once. `revision` is as for `approve`."""
+        if revision is None and job_id not in self._seen:  # a job that was refused has no result to read
+            revision = self.job(job_id)["revision"]
+        request = {"params": {"discard_corrections": discard_corrections}, "data": _form(options)}
+        return dict(self._change("POST", job_id, "/retry", revision, **request).json())
+
+    def cancel(self, job_id: str) -> Json:
+        """Stops the job, which keeps the pages that were read."""
+        return dict(self._connection.call("POST", _job_path(job_id, "/cancel")).json())
+
+    def delete(self, job_id: str) -> None:
+        """Erases the job with its files."""
+        self._connection.call("DELETE", _job_path(job_id))
 
     def webhook_secret(self) -> str:
         return str(self._get("/v1/webhook-secret")["secret"])
@@ -120,12 +174,25 @@ class Client:
     def _get(self, path: str) -> Json:
         return dict(self._connection.call("GET", path).json())
 
+    def _change(self, method: str, job_id: str, route: str, revision: int | None, **request: Any) -> httpx.Response:
+        if not (seen := self._seen.get(job_id) if revision is None else f'"{revision}"'):
+            raise BadOption("revision_needed", "Read the job's result first, or give the `revision` that you saw.")
+        response = self._connection.call(method, _job_path(job_id, route), headers={"If-Match": seen}, **request)
+        self._remember(job_id, response)
+        return response
+
+    def _remember(self, job_id: str, response: httpx.Response) -> None:
+        self._seen.pop(job_id, None)
+        if "ETag" in response.headers:
+            self._seen[job_id] = response.headers["ETag"]
+        if len(self._seen) > REMEMBERED_JOBS:
+            self._seen.popitem(last=False)
+
     def _send(
         self, path: str, field: str, sources: Iterable[Source], name: str | None, options: Mapping[str, Any]
     ) -> Json:
         """With a key of its own, so that sending it again after a broken connection makes no second job."""
-        metadata = options.get("metadata")
-        form = as_sent({**options, "metadata": None if metadata is None else json.dumps(metadata)})
+        form = _form(options)
         with ExitStack() as stack:
             files: list[tuple[str, tuple[str, bytes | IO[bytes]]]] = []
             for source in sources:
@@ -145,6 +212,15 @@ def verify_webhook(body: bytes | str, headers: Mapping[str, str], secret: str) -
         return dict(Webhook(secret).verify(body, dict(headers)))
     except (WebhookVerificationError, ValueError) as error:
         raise WhiteoutError("bad_signature", f"The webhook cannot be verified: {error}.") from None
+
+
+def _job_path(job_id: str, route: str = "") -> str:
+    return f"/v1/jobs/{quote(job_id, safe='')}{route}"
+
+
+def _form(options: Mapping[str, Any]) -> Json:
+    metadata = options.get("metadata")
+    return as_sent({**options, "metadata": None if metadata is None else json.dumps(metadata)})
 
 
 def _opened(source: Source) -> IO[bytes]:

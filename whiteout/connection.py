@@ -12,7 +12,9 @@ from whiteout.errors import BadOption, Conflict, NotFound, QueueFull, TooLarge, 
 PATIENCE_SECONDS = 300  # for a service that has answered before
 PAUSE_SECONDS = 2
 TIMEOUT = httpx.Timeout(600, connect=10)
-REFUSALS: dict[int, type[WhiteoutError]] = {404: NotFound, 409: Conflict, 413: TooLarge, 422: BadOption, 429: QueueFull}
+REFUSALS: dict[int, type[WhiteoutError]] = {
+    404: NotFound, 409: Conflict, 412: Conflict, 413: TooLarge, 422: BadOption, 429: QueueFull,
+}  # fmt: skip
 
 
 class Connection:

@@ -9,6 +9,7 @@ from pydantic import BaseModel, ConfigDict, Field
 from layout.boxes import Box
 from layout.document.assemble import review_of, status_of
 from layout.document.meaning import has_gaps, with_meaning
+from layout.document.typing_slips import typing_slips
 from layout.fields.values import after_change
 from layout.result import Cell, Doubt, Element, LabelledValue, Page, Result, Table
 from layout.storage.packed import packed
@@ -61,6 +62,7 @@ Correction = TableCorrection | ElementCorrection
 
 def corrected(result: Result, correction: Correction, original: Result, locale: str | None) -> Result:
     """Unapproved, and with no extraction. Its cells are packed. `locale` is the option."""
+    before = result
     if isinstance(correction, TableCorrection):
         result = _with_table(result, *correction)
     else:
@@ -75,8 +77,13 @@ def corrected(result: Result, correction: Correction, original: Result, locale: 
     meant = with_meaning(
         result.pages, tables, doubts, _fields(result, original), locale, may_swap, packed, original.tables
     )
-    summary = {"status": status_of(result.pages), "review": review_of(result.pages, meant.tables, meant.doubts)}
-    return result.model_copy(update=meant._asdict() | summary | {"extraction": None})
+    result = result.model_copy(update=meant._asdict() | {"status": status_of(result.pages), "extraction": None})
+    slips = typing_slips(before, result)
+    for table in result.tables:
+        table.needs_review |= any(doubt.table_id == table.id for doubt in slips)
+    result.doubts = sorted([*result.doubts, *slips], key=lambda doubt: doubt.page)
+    result.review = review_of(result.pages, result.tables, result.doubts)
+    return result
 
 
 def element_at(result: Result, number: int, index: int) -> tuple[Page, Element]:
@@ -214,7 +221,7 @@ def _without_disputes(page: Page, box: Box) -> Page:
 
 def _is_answered(doubt: Doubt, page: Page, element: Element) -> bool:
     """One about several passages, as a column of loose figures is, waits for the last of them."""
-    if doubt.table_id or doubt.page != page.number:
+    if doubt.table_id or doubt.page != page.number or doubt.kind == "layout":
         return False
     box = Box(*doubt.bbox)
     about = [one for one in page.elements if Box(*one.bbox).holds(box) or box.holds(Box(*one.bbox))]

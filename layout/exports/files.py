@@ -9,7 +9,7 @@ from layout.document.assemble import assemble_in_order
 from layout.exports.choices import USUAL, Choices
 from layout.exports.formats import EXPORTS, only
 from layout.exports.pile import Summary, summary, to_pile
-from layout.result import EngineInfo, File, PageResult, Result
+from layout.result import EngineInfo, Extraction, File, Flag, PageResult, Problem, Result
 from layout.storage import stored
 from layout.storage.packed import packed
 
@@ -33,9 +33,33 @@ class Verdict(NamedTuple):
     needs_review: bool
 
 
-def assemble_file(draft: Draft, pages: Path, target: Path) -> None:
-    with pages.open("rb") as lines, target.open("wb") as file:
-        file.writelines(stored.pieces(draft.assembled(lines)))
+def assemble_unfinished(
+    draft: Draft, pages: Path, unfilled: Problem | None, previous: Path | None, target: Path
+) -> None:
+    """Writes the result of a job that has not finished, which needs review even if all its pages are whole.
+
+    `unfilled` is why its schema will not be filled, and `previous` is its result from before a retry.
+    """
+    with pages.open("rb") as lines:
+        result = draft.assembled(lines)
+    result.review.needed = True
+    if unfilled:
+        result.extraction = _outdated(previous, unfilled) or Extraction(status="failed", error=unfilled)
+    with target.open("wb") as file:
+        file.writelines(stored.pieces(result))
+
+
+def _outdated(previous: Path | None, why: Problem) -> Extraction | None:
+    """Returns the extraction of an earlier result, flagged as such."""
+    if not previous:
+        return None
+    with previous.open("rb") as file:
+        extraction = stored.read(file).extraction
+    if not extraction or extraction.status == "failed":
+        return None
+    flag = Flag(pointer="", code="stale", detail=f"{why.detail} These values are from before the retry.")
+    error = Problem(code=why.code, detail=flag.detail)
+    return extraction.model_copy(update={"status": "partial", "error": error, "flags": [flag, *extraction.flags]})
 
 
 def export_file(

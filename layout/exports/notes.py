@@ -99,7 +99,7 @@ def _doubts(result: Result, pages: dict[int, Page]) -> Iterator[Note]:
     for doubt in result.doubts:
         page, table = pages[doubt.page], tables.get(doubt.table_id)
         cell = cells.get((doubt.table_id, doubt.row, doubt.col))
-        passages = () if table else _passages(page, doubt.bbox)
+        passages = () if table or doubt.kind == "layout" else _passages(page, doubt.bbox)
         yield Note(doubt.kind, doubt.detail, page, doubt.bbox, table, cell, passages)
 
 

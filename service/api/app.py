@@ -10,6 +10,7 @@ from fastapi_offline import FastAPIOffline
 from service.api import batches, deliveries, events, health, jobs, results, review
 from service.api.context import Owner, Parts
 from service.api.fields import refuse_unknown
+from service.api.origins import OwnOriginOnly
 from service.api.page import add_page
 from service.api.problems import ProblemDocument, answer_with_problems, documented
 from service.api.watch import Watch
@@ -25,6 +26,8 @@ def create_app(parts: Parts) -> FastAPI:
     app.state.parts, app.state.watch = parts, Watch(parts)
     app.state.correcting = WeakValueDictionary()  # a lock for each job that is being corrected
     answer_with_problems(app)
+    if not parts.store.settings.api_keys:
+        app.add_middleware(OwnOriginOnly)
     for resource in (jobs, events, results, review, batches, deliveries):
         app.include_router(resource.router, dependencies=[Depends(_admit)], responses=documented(401, 403, 422, 503))
     app.include_router(health.router)

@@ -36,6 +36,9 @@ FIELDS_BYTES = MB
 IdempotencyKey = Annotated[
     str | None, Header(max_length=255, description="The same key gives the same answer, and no second job.")
 ]
+IfMatch = Annotated[
+    str | None, Header(description="The `ETag` of the result that you read. 412 if the job has changed since.")
+]
 
 
 @asynccontextmanager

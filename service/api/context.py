@@ -3,19 +3,15 @@
 import hmac
 import threading
 from collections.abc import Callable
-from contextlib import suppress
 from dataclasses import dataclass, field
-from ipaddress import ip_address
 from typing import Annotated, TypeVar, TypeVarTuple
-from urllib.parse import urlsplit
 
 from anyio import CapacityLimiter
 from anyio.to_thread import run_sync
 from fastapi import Depends, Request
 from fastapi.security import HTTPAuthorizationCredentials, HTTPBearer
 
-from service.api.problems import Forbidden, Unauthorized
-from workers.config.service_settings import ServiceSettings
+from service.api.problems import Unauthorized
 from workers.render.processes import Renderers
 from workers.store.store import Store
 
@@ -40,12 +36,6 @@ class Parts:
         return await run_sync(function, *args, limiter=self.uploading)
 
 
-def is_loopback(host: str | None) -> bool:
-    with suppress(ValueError):
-        return ip_address(host or "").is_loopback
-    return host == "localhost"
-
-
 async def _parts(request: Request) -> Parts:
     parts: Parts = request.app.state.parts
     return parts
@@ -54,12 +44,9 @@ async def _parts(request: Request) -> Parts:
 Service = Annotated[Parts, Depends(_parts)]
 
 
-async def _owner(
-    request: Request, service: Service, bearer: Annotated[HTTPAuthorizationCredentials | None, Depends(_BEARER)]
-) -> str:
+async def _owner(service: Service, bearer: Annotated[HTTPAuthorizationCredentials | None, Depends(_BEARER)]) -> str:
     settings = service.store.settings
     if not settings.api_keys:
-        _refuse_other_sites(request, settings)
         return KEYLESS_OWNER
     if not bearer:
         raise Unauthorized("key_needed", "Send an API key, in the header Authorization: Bearer KEY.")
@@ -70,14 +57,3 @@ async def _owner(
 
 
 Owner = Annotated[str, Depends(_owner)]
-
-
-def _refuse_other_sites(request: Request, settings: ServiceSettings) -> None:
-    """With no keys, any web page open on this machine could otherwise call the service, or rebind its name to it."""
-    host, public = request.headers.get("host", "localhost"), urlsplit(settings.public_url or "")
-    with suppress(ValueError):
-        name, origin = urlsplit(f"//{host}").hostname, urlsplit(request.headers.get("origin", f"//{host}")).netloc
-        if (is_loopback(name) or (name and name == public.hostname)) and origin and origin in (host, public.netloc):
-            return
-    advice = "Set WHITEOUT_API_KEYS, or WHITEOUT_PUBLIC_URL for a proxy."
-    raise Forbidden("other_site", f"A service with no keys answers only its own address on this machine. {advice}")

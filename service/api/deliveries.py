@@ -29,7 +29,7 @@ def get_webhook_secret(service: Service, owner: Owner, response: Response) -> Se
 
 @router.get("/jobs/{job_id}/deliveries")
 def list_job_deliveries(service: Service, owner: Owner, job_id: str) -> DeliveryList:
-    """One for each time that the job ended, the oldest first, each with its tries."""
+    """One for each of the job's events, the oldest first, each with its tries."""
     with service.store.database.read() as session:
         found = outbox.log_of(session, finding.job(session, owner, job_id))
         return DeliveryList(items=list(map(views.of_delivery, found)), next_cursor=None)
@@ -43,8 +43,8 @@ def list_batch_deliveries(service: Service, owner: Owner, batch_id: str) -> Deli
         return DeliveryList(items=list(map(views.of_delivery, found)), next_cursor=None)
 
 
-@router.post("/deliveries/{delivery_id}/retry", status_code=202)
+@router.post("/deliveries/{delivery_id}/retry", status_code=202, responses=documented(409))
 def resend(service: Service, owner: Owner, delivery_id: str) -> Delivery:
-    """Send it again now, with the same `webhook-id`."""
+    """Send it again now, with the same `webhook-id`, unless a later event has superseded it."""
     with service.store.database.write() as session:
         return views.of_delivery(outbox.resend(session, owner, delivery_id))

@@ -53,7 +53,8 @@ async def get_events(
 def _news(service: Parts, owner: str, job_id: str, last_id: int) -> tuple[views.Job, list[Event]]:
     """The job is read first: if it has ended, all of its events are there to be read."""
     with service.store.database.read() as session:
-        return views.of_job(finding.job(session, owner, job_id)), events.after(session, job_id, last_id)
+        job = finding.job(session, owner, job_id)
+        return views.of_job(job, service.store.settings), events.after(session, job_id, last_id)
 
 
 def _frame(type: str, data: dict[str, object], id: str | None = None) -> ServerSentEvent:

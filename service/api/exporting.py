@@ -10,7 +10,7 @@ from anyio import CancelScope, CapacityLimiter
 from anyio.to_thread import run_sync
 
 from layout.exports.choices import Choices
-from layout.exports.files import Verdict, assemble_file, copy_table, export_file
+from layout.exports.files import Verdict, assemble_unfinished, copy_table, export_file
 from whiteout.errors import NotFound, RenderFailed, Unavailable
 from workers.jobs import results
 from workers.render.processes import Renderers
@@ -59,7 +59,10 @@ async def source_of(store: Store, job: Job, unfinished: bool, original: bool = F
         else:
             pages, path = folder / "pages", folder / "result"
             await run_sync(_on_disk, _save_pages, store, job, pages)
-            await made(pages, assemble_file, results.draft(store, job), pages, path)
+            unfilled, previous = results.why_unfilled(job), None
+            if unfilled and job.previous_key:
+                previous = await run_sync(stack.enter_context, store.scratch.local(job.previous_key))
+            await made(pages, assemble_unfinished, results.draft(store, job), pages, unfilled, previous, path)
         yield Source(path, folder)
     finally:
         with CancelScope(shield=True):

@@ -16,6 +16,7 @@ from service.api.watch import Watch, Watching
 from whiteout.errors import BadOption, Unavailable
 from workers.config.spelling import setting_choice
 from workers.jobs import finding, intake, stopping, views
+from workers.jobs.etags import etag
 from workers.jobs.retry import retry
 from workers.jobs.views import UNFINISHED, Job, State
 from workers.jobs.zip_names import LONGEST_NAME
@@ -25,7 +26,7 @@ router = APIRouter(prefix="/v1/jobs", tags=["jobs"])
 
 LONGEST_WAIT = 3600
 Wait = Annotated[float, Query(ge=0, le=LONGEST_WAIT, description="Seconds to wait for the job to end.")]
-Discard = Annotated[bool, Query(description="Retry a job that has corrections too, and lose them.")]
+Discard = Annotated[bool, Query(description="Retry a job that has corrections or an approval too, and lose them.")]
 
 
 class JobList(BaseModel):
@@ -54,7 +55,7 @@ async def create_job(
             raise BadOption("bad_option", "A job takes one `file` or one `file_url`. Send several to /v1/batches.")
         row = await service.upload(intake.submit_job, service.store, service.openers, order, uploads[0])
     log.info("job accepted", extra={"job_id": row.id, "owner": owner, "pages": row.pages_total})
-    job = await _ended(request, service, watch, owner, views.of_job(row), wait)
+    job = await _ended(request, service, watch, owner, views.of_job(row, service.store.settings), wait)
     response.headers["Location"] = f"/v1/jobs/{job.id}"
     response.status_code = 200 if wait and job.state not in UNFINISHED else 202
     return job
@@ -81,13 +82,17 @@ def list_jobs(
         jobs = finding.jobs(session, owner, wanted, limit + 1, int(cursor) if cursor else None)
         outage = views.outage(session)
     next_cursor = str(jobs[limit - 1].serial) if len(jobs) > limit else None
-    return JobList(items=[views.of_job(job, outage) for job in jobs[:limit]], next_cursor=next_cursor)
+    return JobList(
+        items=[views.of_job(job, service.store.settings, outage) for job in jobs[:limit]], next_cursor=next_cursor
+    )
 
 
 @router.get("/{job_id}", responses=documented(404))
-def get_job(service: Service, owner: Owner, job_id: str) -> Job:
+def get_job(service: Service, owner: Owner, job_id: str, response: Response) -> Job:
     with service.store.database.read() as session:
-        return views.of_job(finding.job(session, owner, job_id), views.outage(session))
+        job = finding.job(session, owner, job_id)
+        response.headers["ETag"] = etag(job)
+        return views.of_job(job, service.store.settings, views.outage(session))
 
 
 @router.post("/{job_id}/cancel", responses=documented(404, 409))
@@ -95,17 +100,22 @@ def cancel_job(service: Service, owner: Owner, job_id: str) -> Job:
     """Stop it, and free the model. The pages that were read are kept."""
     job = stopping.cancel_job(service.store, owner, job_id)
     log.info("job cancelled", extra={"job_id": job.id})
-    return views.of_job(job)
+    return views.of_job(job, service.store.settings)
 
 
 @router.post(
     "/{job_id}/retry",
     status_code=202,
-    responses=documented(404, 408, 409, 413, 415, 429),
+    responses=documented(404, 408, 409, 412, 413, 415, 429),
     openapi_extra=bodies.documented(),
 )
 async def retry_job(
-    request: Request, service: Service, owner: Owner, job_id: str, discard_corrections: Discard = False
+    request: Request,
+    service: Service,
+    owner: Owner,
+    job_id: str,
+    discard_corrections: Discard = False,
+    if_match: bodies.IfMatch = None,
 ) -> Job:
     """Read its partial, failed and unread pages again, in ways not yet tried, and fill its schema again.
 
@@ -113,10 +123,10 @@ async def retry_job(
     """
     options, columns = await bodies.changes(request, service.store)
     job = await service.upload(
-        retry, service.store, service.openers, owner, job_id, options, columns, discard_corrections
+        retry, service.store, service.openers, owner, job_id, options, columns, discard_corrections, if_match
     )
     log.info("job retried", extra={"job_id": job.id})
-    return views.of_job(job)
+    return views.of_job(job, service.store.settings)
 
 
 @router.delete("/{job_id}", status_code=204, responses=documented(404))
@@ -137,6 +147,6 @@ async def _ended(request: Request, service: Parts, watch: Watch, owner: str, job
         for task in ends:
             task.cancel()
     try:
-        return await run_in_threadpool(get_job, service, owner, job.id)
+        return await run_in_threadpool(get_job, service, owner, job.id, Response())
     except Unavailable:  # the job is accepted, and its caller must learn its id
         return job

@@ -27,10 +27,6 @@ class Unauthorized(WhiteoutError):
     pass
 
 
-class Forbidden(WhiteoutError):
-    pass
-
-
 class Stalled(WhiteoutError):
     pass
 
@@ -44,16 +40,19 @@ class ProblemDocument(BaseModel):
 
 
 BY_KIND: dict[type, int] = {
-    Unauthorized: 401, Forbidden: 403, errors.NotFound: 404, errors.Conflict: 409, errors.TooLarge: 413,
+    Unauthorized: 401, errors.NotFound: 404, errors.Conflict: 409, errors.TooLarge: 413,
     errors.QueueFull: 429, errors.Unavailable: 503, Stalled: 408,
 }  # fmt: skip
-BY_CODE = {"unsupported_type": 415, "file_empty": 415, "too_many_pages": 413, "image_too_large": 413}
+BY_CODE = {
+    "unsupported_type": 415, "file_empty": 415, "too_many_pages": 413, "image_too_large": 413, "stale_revision": 412,
+}  # fmt: skip
 MEANINGS = {
     401: "No key, or a wrong one.",
     403: "A service with no keys was called from another site.",
     404: "There is no such thing, or it is someone else's.",
     408: "The request's body stopped coming.",
     409: "It is in no state for that.",
+    412: "The job has changed since the revision in `If-Match`.",
     413: "Too many bytes, files, pages or pixels.",
     415: "The file is not a document.",
     422: "A bad option, password or file.",
@@ -85,16 +84,18 @@ async def _answer(request: Request, error: Exception) -> Response:
         status = BY_CODE.get(error.code) or BY_KIND.get(type(error), 422)
         if status == 503:
             log.warning("a request was refused: %s", error, extra={"code": error.code})
-        return _problem(status, error.code, as_fields(error.detail))
+        return problem_response(status, error.code, as_fields(error.detail))
     if isinstance(error, HTTPException):
         code = HTTPStatus(error.status_code).name.lower()
-        return _problem(error.status_code, code, f"{error.detail}. The routes are listed at /docs.", error.headers)
+        return problem_response(
+            error.status_code, code, f"{error.detail}. The routes are listed at /docs.", error.headers
+        )
     if isinstance(error, ClientDisconnect):
-        return _problem(400, "upload_broken", "The connection closed before the request was whole.")
-    return _problem(500, "internal_error", f"Whiteout failed ({type(error).__name__}). Its log has more.")
+        return problem_response(400, "upload_broken", "The connection closed before the request was whole.")
+    return problem_response(500, "internal_error", f"Whiteout failed ({type(error).__name__}). Its log has more.")
 
 
-def _problem(status: int, code: str, detail: str, headers: Mapping[str, str] | None = None) -> Response:
+def problem_response(status: int, code: str, detail: str, headers: Mapping[str, str] | None = None) -> Response:
     headers = dict(headers or {})
     if status in RETRY_AFTER:
         headers["Retry-After"] = RETRY_AFTER[status]

@@ -14,6 +14,7 @@ from service.api.problems import documented
 from service.stems import safe_path
 from whiteout.errors import Conflict, RefusedFile
 from workers.jobs import finding, pictures
+from workers.jobs.etags import etag
 
 router = APIRouter(prefix="/v1/jobs/{job_id}", tags=["results"], responses=documented(404, 409))
 
@@ -36,8 +37,12 @@ async def get_result(
     name, job = one_format(format), await run_sync(finding.job_now, service.store.database, owner, job_id)
     async with source_of(service.store, job, unfinished, original) as source:
         if name == "json":
-            return streamed(await source.json(), name)
-        return download(*await source.export(name, Choices(furniture, chunk_chars)), name, safe_path(job.name).stem)
+            response = streamed(await source.json(), name)
+        else:
+            export = await source.export(name, Choices(furniture, chunk_chars))
+            response = download(*export, name, safe_path(job.name).stem)
+    response.headers["ETag"] = etag(job, original)
+    return response
 
 
 @router.get("/tables/{table_id}", response_model=Table, responses=DOCUMENTED)
@@ -45,8 +50,12 @@ async def get_table(service: Service, owner: Owner, job_id: str, table_id: str, 
     name, job = one_format(format), await run_sync(finding.job_now, service.store.database, owner, job_id)
     async with source_of(service.store, job, unfinished=False) as source:
         if name == "json":
-            return streamed(await source.json(table_id), name)
-        return download(*await source.export(name, USUAL, table_id), name, f"{safe_path(job.name).stem}.{table_id}")
+            response = streamed(await source.json(table_id), name)
+        else:
+            export = await source.export(name, USUAL, table_id)
+            response = download(*export, name, f"{safe_path(job.name).stem}.{table_id}")
+    response.headers["ETag"] = etag(job)
+    return response
 
 
 @router.get("/pages/{number}/image", response_class=Response, responses={200: {"content": {"image/png": {}}}})

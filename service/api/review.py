@@ -13,7 +13,7 @@ from pydantic import BaseModel, ValidationError
 
 from layout.document.corrections import Correction, ElementCorrection, NewCell, NewText, TableChanges, TableCorrection
 from layout.result import Element, Table
-from service.api.bodies import FIELDS_BYTES, limited
+from service.api.bodies import FIELDS_BYTES, IfMatch, limited
 from service.api.context import Owner, Service
 from service.api.downloads import streamed
 from service.api.exporting import Source, made, source_of
@@ -21,12 +21,13 @@ from service.api.problems import documented
 from service.api.results import MOST
 from whiteout.errors import BadOption
 from workers.jobs import revisions, views
+from workers.jobs.etags import etag
 from workers.jobs.revising import Paths, Revision, approve_file, correct_file
 from workers.store.store import Store
 from workers.store.tables import Job
 
 log = logging.getLogger(__name__)
-router = APIRouter(prefix="/v1/jobs/{job_id}", tags=["review"], responses=documented(404, 409))
+router = APIRouter(prefix="/v1/jobs/{job_id}", tags=["review"], responses=documented(404, 409, 412))
 
 Body = TypeVar("Body", bound=BaseModel)
 Number = Annotated[int, Path(ge=0, le=MOST)]
@@ -43,55 +44,67 @@ def _takes(model: type[BaseModel]) -> dict[str, Any]:
 @router.patch(
     "/tables/{table_id}", response_model=Table, responses=documented(408, 413), openapi_extra=_takes(TableChanges)
 )
-async def correct_table(request: Request, service: Service, owner: Owner, job_id: str, table_id: str) -> Response:
+async def correct_table(
+    request: Request, service: Service, owner: Owner, job_id: str, table_id: str, if_match: IfMatch = None
+) -> Response:
     """Set or confirm cells' texts, and where the header ends. Values, sums, fields and the schema follow."""
     correction = TableCorrection(table_id, await _body(request, TableChanges))
-    async with _corrected(request, service.store, owner, job_id, correction) as (source, _):
-        return streamed(await source.json(table_id), "json")
+    async with _corrected(request, service.store, owner, job_id, if_match, correction) as (job, source, _):
+        return streamed(await source.json(table_id), "json", {"ETag": etag(job)})
 
 
 @router.patch("/pages/{number}/elements/{index}", responses=documented(408, 413), openapi_extra=_takes(NewText))
 async def correct_element(
-    request: Request, service: Service, owner: Owner, job_id: str, number: Number, index: Number
+    request: Request,
+    response: Response,
+    service: Service,
+    owner: Owner,
+    job_id: str,
+    number: Number,
+    index: Number,
+    if_match: IfMatch = None,
 ) -> Element:
     """Set or confirm a text outside the tables. `index` is into the page's `elements`, from 0."""
     correction = ElementCorrection(number, index, (await _body(request, NewText)).text)
-    async with _corrected(request, service.store, owner, job_id, correction) as (_, revision):
+    async with _corrected(request, service.store, owner, job_id, if_match, correction) as (job, _, revision):
+        response.headers["ETag"] = etag(job)
         assert revision.element
         return revision.element
 
 
 @router.post("/approve")
-async def approve_job(service: Service, owner: Owner, job_id: str) -> views.Job:
+async def approve_job(
+    response: Response, service: Service, owner: Owner, job_id: str, if_match: IfMatch = None
+) -> views.Job:
     """End its review, and send the webhook `job.approved`. A job that is approved already stays as it is."""
     store = service.store
-    job = await run_sync(revisions.to_revise, store, owner, job_id)
-    while not (job.review or {}).get("approved_at"):
-        room = int(store.settings.webhook_max_kb * 1000) if job.webhook_url else 0
+    job = await run_sync(revisions.to_revise, store, owner, job_id, if_match)
+    while not views.is_approved(job):
+        room = store.settings.webhook_bytes if job.webhook_url else 0
         async with _paths(store, job) as paths:
             revision = await made(paths.current, approve_file, paths, datetime.now(UTC), room)
             if approved := await run_sync(revisions.commit, store, job, paths.target, revision):
                 log.info("job approved", extra={"job_id": job.id})
-                return views.of_job(approved)
-        job = await run_sync(revisions.to_revise, store, owner, job_id, job.run)
-    return views.of_job(job)
+        job = approved or await run_sync(revisions.to_revise, store, owner, job_id, if_match, job.run)
+    response.headers["ETag"] = etag(job)
+    return views.of_job(job, store.settings)
 
 
 @asynccontextmanager
 async def _corrected(
-    request: Request, store: Store, owner: str, job_id: str, correction: Correction
-) -> AsyncIterator[tuple[Source, Revision]]:
-    """The new result. If another process revises the job meanwhile, the correction is made again on top of that."""
-    job = await run_sync(revisions.to_revise, store, owner, job_id)
+    request: Request, store: Store, owner: str, job_id: str, if_match: str | None, correction: Correction
+) -> AsyncIterator[tuple[Job, Source, Revision]]:
+    """Yields the corrected job and result. With no `if_match`, it is made again on top of another's meanwhile."""
+    job = await run_sync(revisions.to_revise, store, owner, job_id, if_match)
     attachment = await run_sync(revisions.attachment_of, store, job)
     async with request.app.state.correcting.setdefault(job_id, Lock()):  # which only spares work that would be redone
         while True:
-            job = await run_sync(revisions.to_revise, store, owner, job_id, job.run)
+            job = await run_sync(revisions.to_revise, store, owner, job_id, if_match, job.run)
             async with _paths(store, job) as paths:
                 revision = await made(paths.current, correct_file, paths, correction, job.options, attachment)
-                if await run_sync(revisions.commit, store, job, paths.target, revision):
+                if corrected := await run_sync(revisions.commit, store, job, paths.target, revision):
                     log.info("job corrected", extra={"job_id": job.id})
-                    yield Source(paths.target, paths.target.parent), revision
+                    yield corrected, Source(paths.target, paths.target.parent), revision
                     return
 
 

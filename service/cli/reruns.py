@@ -2,14 +2,14 @@
 
 from collections.abc import Mapping
 
-from layout.result import Extraction, Result
+from layout.result import Extraction, Result, lacks_layout
 from whiteout.errors import RefusedFile
 from workers.config.page_ranges import page_numbers
 
 
 def _has_failures(result: Result) -> bool:
     reasons = {region.reason for page in result.pages for region in page.unread}
-    return "model_error" in reasons or any(page.status == "failed" for page in result.pages)
+    return "model_error" in reasons or lacks_layout(result) or any(page.status == "failed" for page in result.pages)
 
 
 def still_stands(result: Result, sha256: str, options: Mapping[str, object]) -> bool:

@@ -12,12 +12,15 @@ import uvicorn
 from filelock import FileLock, Timeout
 
 from service.api.app import create_app
-from service.api.context import Parts, is_loopback
+from service.api.connections import protocol_with_deadlines
+from service.api.context import Parts
+from service.api.origins import is_loopback
 from service.cli.settings import Listening
 from service.cli.worker import patiently_open
 from whiteout.errors import BadOption, WhiteoutError
 from workers.config.service_settings import ServiceSettings
 from workers.config.settings import load
+from workers.config.variables import given_variables
 from workers.engines.choose import EMBEDDED_MODEL, check_installed, has_model, is_model_asked_for
 from workers.monitoring.logs import log_as_json
 from workers.render.processes import Renderers
@@ -44,9 +47,8 @@ class _Server(uvicorn.Server):
 def serve(flags: dict[str, Any]) -> int:
     settings, address = load(ServiceSettings, flags), load(Listening, flags)
     host, port = address.host, address.port
-    if not settings.api_keys and not is_loopback(host):
-        advice = "Set WHITEOUT_API_KEYS to owner:key pairs, or leave --host at 127.0.0.1."
-        raise BadOption("keys_needed", f"On --host {host} anyone could read your documents. {advice}")
+    if not settings.api_keys:
+        _check_may_be_keyless(settings, host)
     if not settings.broker_url and settings.is_embedded and has_model(settings):
         check_installed()
     log_as_json(settings.log_level)
@@ -60,6 +62,7 @@ def serve(flags: dict[str, Any]) -> int:
         config = uvicorn.Config(
             create_app(parts), log_config=None, access_log=False, lifespan="off", server_header=False,
             timeout_graceful_shutdown=GRACE_SECONDS, timeout_keep_alive=KEEP_ALIVE_SECONDS,
+            http=protocol_with_deadlines(settings.upload_stall_seconds),
         )  # fmt: skip
         worker = None if settings.broker_url else _embedded_worker(settings, stack)
         log.info("serving at http://%s:%d", f"[{host}]" if ":" in host else host, listener.getsockname()[1])
@@ -69,6 +72,23 @@ def serve(flags: dict[str, Any]) -> int:
         if worker:
             signal.signal(signal.SIGTERM, lambda *_: worker.hurry())
     return 0
+
+
+def _check_may_be_keyless(settings: ServiceSettings, host: str) -> None:
+    """Refuses to start with no keys where others could reach the service, or where its operator meant to set some."""
+    given = {name for name, _ in given_variables()}
+    if "api_keys" in given:
+        cause, otherwise = "WHITEOUT_API_KEYS is empty", "unset it"
+    elif "api_key" in given:
+        cause, otherwise = "WHITEOUT_API_KEY is for whiteout submit, and gives a service no key", "unset that"
+    elif settings.public_url:
+        cause, otherwise = "WHITEOUT_PUBLIC_URL is set, and there are no keys", "unset the URL"
+    elif not is_loopback(host):
+        cause, otherwise = f"--host is {host}, and there are no keys", "leave --host at 127.0.0.1"
+    else:
+        return
+    advice = f"Set WHITEOUT_API_KEYS to owner:key pairs, or {otherwise} to serve this machine alone."
+    raise BadOption("keys_needed", f"{cause}, so anyone who reached it could read your documents. {advice}")
 
 
 def _embedded_worker(settings: ServiceSettings, stack: ExitStack) -> EmbeddedWorker:

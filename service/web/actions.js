@@ -1,6 +1,6 @@
 // What can be done to a job or a batch: review, cancel, retry, delete and download.
 
-import { call, isBatch, isUnfinished, pathOf } from "./api.js";
+import { call, ifUnchanged, isBatch, isUnfinished, pathOf } from "./api.js";
 import { ask } from "./dialogs.js";
 import { button, byId, fill } from "./dom.js";
 import { batchMenu, downloadMenu } from "./downloads.js";
@@ -53,7 +53,8 @@ const retry = (item, onChanged) =>
 async function sendRetry(item, form) {
   const query = byId("discard").control.checked ? "?discard_corrections=true" : "";
   try {
-    await call(pathOf(item, `/retry${query}`), { method: "POST", body: new FormData(form) });
+    const headers = isBatch(item) ? {} : ifUnchanged(item);
+    await call(pathOf(item, `/retry${query}`), { method: "POST", headers, body: new FormData(form) });
   } catch (error) {
     if (error.code === "has_corrections") byId("discard").hidden = false;
     throw error;

@@ -1,13 +1,15 @@
 // The changes that the viewer makes to its job: corrections, and the approval.
 
 import { isUnfinished, jobPath, json } from "./api.js";
-import { approve, correctPassage, correctTable, resultOf } from "./corrections.js";
+import { approve, correctPassage, correctTable, isStale, resultOf } from "./corrections.js";
 import { badge, button, fill, h } from "./dom.js";
 import { tell } from "./tray.js";
 import { when } from "./words.js";
 
 export class Amending {
   #job = null;
+  #etag = null; // of the result on the screen
+  #successors = new Map(); // for each ETag, the one that a correction made here led to
   #last = Promise.resolve();
   node = h("div", { class: "approval" });
 
@@ -16,9 +18,10 @@ export class Amending {
     this.onChange = onChange;
   }
 
-  show(job, { review }) {
-    this.#job = job;
-    const onclick = () => this.#send(() => approve(job.id)).catch((error) => tell("The job was not approved", error));
+  show(job, { review, etag }) {
+    [this.#job, this.#etag] = [job, etag];
+    const onclick = () =>
+      this.#send((seen) => approve(job.id, seen)).catch((error) => tell("The job was not approved", error));
     const approved = review.approved_at && badge([`Approved ${when(review.approved_at)}`, "good"]);
     fill(this.node, approved || (job.state === "done" && button("Approve", onclick)));
   }
@@ -29,20 +32,43 @@ export class Amending {
     if (isUnfinished(this.#job)) return null;
     return {
       cell: (table, { row, col }, text) =>
-        this.#send(() => correctTable(id, table.id, { cells: [{ row, col, text }] })),
-      passage: (number, index, text) => this.#send(() => correctPassage(id, number, index, text)),
+        this.#correct((seen) => correctTable(id, seen, table.id, { cells: [{ row, col, text }] })),
+      passage: (number, index, text) => this.#correct((seen) => correctPassage(id, seen, number, index, text)),
     };
   }
 
-  /** In turn: pressing Approve saves an open cell, and that must come first. */
+  /** A result that has changed is drawn afresh, which closes the editor that would have shown the error. */
+  #correct(change) {
+    return this.#send(change).catch((error) => {
+      if (isStale(error)) tell("The correction was not saved", error);
+      throw error;
+    });
+  }
+
+  /**
+   * Sends changes in turn: pressing Approve saves an open cell, and that must come first. A change that waits for its
+   * turn builds on those before it, and never on what someone else has changed meanwhile.
+   */
   #send(change) {
     const { id } = this.#job;
+    let etag = this.#etag;
     const sent = this.#last.then(async () => {
-      await change();
-      this.onChange(...(await Promise.all([json(jobPath(id)), resultOf(id)])));
-      dispatchEvent(new Event("jobchange"));
+      while (this.#successors.has(etag)) etag = this.#successors.get(etag);
+      try {
+        const next = await change(etag);
+        if (next !== etag) this.#successors.set(etag, next);
+      } catch (error) {
+        if (isStale(error)) await this.#reload(id);
+        throw error;
+      }
+      await this.#reload(id);
     });
     this.#last = sent.catch(() => {});
     return sent;
+  }
+
+  async #reload(id) {
+    this.onChange(...(await Promise.all([json(jobPath(id)), resultOf(id)])));
+    dispatchEvent(new Event("jobchange"));
   }
 }

@@ -59,7 +59,12 @@ export async function call(path, { headers, ...options } = {}) {
   throw problemOf(response.status, await reaching(response.text()), response.headers.get("Retry-After"));
 }
 
-export const json = async (path, options) => reaching((await call(path, options)).json());
+export const jsonOf = (response) => reaching(response.json());
+
+export const json = async (path, options) => jsonOf(await call(path, options));
+
+/** The header that makes a request fail if the job has changed since it was as `job` has it. */
+export const ifUnchanged = (job) => ({ "If-Match": `"${job.revision}"` });
 
 /** The newest `wanted` items of a list. */
 export async function newest(path, filters, wanted, options) {

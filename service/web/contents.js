@@ -42,7 +42,8 @@ export function byPage(result) {
 }
 
 /** The cell or the passages that a doubt is about. One about a whole table or a bare place has none. */
-function subjects({ table_id, row, col, bbox }, { page, parts }) {
+function subjects({ kind, table_id, row, col, bbox }, { page, parts }) {
+  if (kind === "layout") return [];
   const meets = (element) => element.text && (holdsMiddle(element.bbox, bbox) || holdsMiddle(bbox, element.bbox));
   if (!table_id) return page.elements.filter(meets);
   const cells = parts.find(({ table }) => table.id === table_id)?.cells ?? [];

@@ -3,12 +3,13 @@
 import { jobActions } from "./actions.js";
 import { Activity } from "./activity.js";
 import { isUnfinished, jobPath, json } from "./api.js";
+import { resultOf } from "./corrections.js";
 import { badge, button, fill, h, refill } from "./dom.js";
 import { follow } from "./events.js";
 import { oneAtATime } from "./loading.js";
 import { unlockForm } from "./unlock.js";
 import { Viewer } from "./viewer.js";
-import { count, extent, isLocked, listed, splitPath, standing, trouble } from "./words.js";
+import { count, extent, isLocked, listed, splitPath, standing, trouble, when } from "./words.js";
 
 const NOT_YET = { code: "not_read_yet", detail: "The page has not been read yet." };
 
@@ -75,7 +76,7 @@ export class OpenJob {
     // A long document's result is large, so while it is read it is fetched only for the page in view.
     if (job.progress.pages_total && (isNew || !this.#result || this.#stale.has(this.viewer.number))) {
       this.#stale.clear();
-      this.#result = await json(jobPath(this.id, "/result?unfinished=true"), { signal });
+      this.#result = await resultOf(this.id, signal);
       const isToCome = (number) => isUnfinished(job) && !this.#read.has(number);
       if (!isInViewer) this.viewer.show(job, withTrueStates(this.#result, isToCome));
     }
@@ -112,7 +113,7 @@ export class OpenJob {
     const title = h("div", { class: "row" }, h("h1", {}, h("bdi", {}, name)), badge(standing(job)));
     const batch = job.batch_id && h("a", { href: `#${job.batch_id}` }, "‹ Its batch");
     const place = h("p", { class: "place" }, batch, folder && h("bdi", { class: "quiet" }, folder));
-    const about = [extent(job), this.#result && !isUnfinished(job) && summary(this.#result)];
+    const about = [extent(job), this.#result && !isUnfinished(job) && summary(this.#result), expiry(job)];
     const parts = [place, title, h("p", { class: "quiet" }, about.filter(Boolean).join(" · "))];
     refill(this.#heading, parts);
   }
@@ -136,7 +137,9 @@ export class OpenJob {
   }
 }
 
-const versionOf = (job) => JSON.stringify([job.finished_at, job.review]);
+const expiry = ({ expires_at }) => expires_at && `kept until ${when(expires_at)}`;
+
+const versionOf = (job) => JSON.stringify([job.finished_at, job.review, job.revision]);
 
 /** A result calls a page failed if a cancel left it unread, and for as long as a retry has not come to it. */
 function withTrueStates(result, isToCome) {

@@ -13,7 +13,7 @@ const hasError = (page) => page.error;
 export function canRetry(job, result) {
   if (isUnfinished(job) || job.file.sha256 === OF_NO_BYTES) return false;
   if (!job.progress.pages_total) return !HOPELESS.includes(job.error?.code);
-  if (job.state !== "done") return true;
+  if (job.state !== "done" || result?.doubts.some(({ kind }) => kind === "layout")) return true;
   if (job.result_status === "partial") return about.model !== "none" || Boolean(result?.pages.some(hasError));
   const isFilledByModel = Boolean(job.options.schema) && typeof job.options.schema === "object";
   return isFilledByModel && job.review.needed && result?.extraction?.status !== "complete";

@@ -11,6 +11,7 @@ const TITLES = {
   text: "An unsure reading",
   sum: "The figures do not add up",
   structure: "The layout may be otherwise",
+  layout: "Check the whole page",
   flag: "A field to check",
 };
 const CONFIRMABLE = ["disputed", "text", "structure"]; // saving the same text settles these for good

@@ -2,7 +2,7 @@
 
 import { jobPath, json, newest } from "./api.js";
 import { byPage } from "./contents.js";
-import { approve } from "./corrections.js";
+import { isStale } from "./corrections.js";
 import { button, fill, h } from "./dom.js";
 import { Images } from "./images.js";
 import { canReview } from "./offers.js";
@@ -102,6 +102,7 @@ class Review {
     try {
       await act();
     } catch (error) {
+      if (isStale(error)) this.#draw();
       if (error.name !== "AbortError") fill(this.#alert, trouble(error), " ", again).hidden = false;
     }
     this.#isBusy = false;
@@ -177,7 +178,7 @@ class Review {
   #approval(round) {
     const onApprove = async () => {
       let isApproved = false;
-      await this.#attempt(async () => (isApproved = await approve(round.job.id)));
+      await this.#attempt(async () => (isApproved = await round.approve()));
       if (isApproved) this.#goOn();
     };
     const onReturn = () => this.#move(round.stops.indexOf(round.left[0]) - round.at);

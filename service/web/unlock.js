@@ -1,6 +1,6 @@
 // Asking for a locked file's password.
 
-import { call, jobPath } from "./api.js";
+import { call, ifUnchanged, jobPath } from "./api.js";
 import { fill, h } from "./dom.js";
 import { trouble } from "./words.js";
 
@@ -21,7 +21,8 @@ export function passwordForm(label, use) {
 }
 
 export function unlock(job, password) {
-  return call(jobPath(job.id, "/retry"), { method: "POST", body: new URLSearchParams({ password }) });
+  const body = new URLSearchParams({ password });
+  return call(jobPath(job.id, "/retry"), { method: "POST", headers: ifUnchanged(job), body });
 }
 
 /** For a job that failed for want of it. `onUnlocked` is given the password that opened it. */

@@ -7,7 +7,6 @@ import subprocess
 import time
 from pathlib import Path
 
-import httpx
 import psutil
 import psycopg
 import pytest
@@ -253,18 +252,34 @@ def test_a_page_that_hangs_or_crashes_the_renderer_fails_alone(start, scale):
     assert codes(job) == ["render_crashed", None]
 
 
-def test_a_full_disk_refuses_clearly_and_loses_nothing(start, clerk, receiver, tmp_path):
+def on_a_small_disk(start, tmp_path):
+    """Returns a service, and the path of a file on its disk."""
     disk = tmp_path / "disk"
     disk.mkdir()
     mount = [program("unshare"), "-rm", "sh", "-c", f'mount -t tmpfs -o size=16m small {disk} && exec "$@"', "-"]
     if subprocess.run([*mount, "true"], capture_output=True).returncode:
         pytest.skip("this user may not mount a small disk")
     service = start(prefix=mount, data_dir=disk)
+    return service, Path(f"/proc/{service.api.pid}/root{disk}/filler")
+
+
+def test_deleting_on_a_full_disk_frees_space(start, tmp_path):
+    service, filler = on_a_small_disk(start, tmp_path)
+    small, big = (service.ended(service.job(receipts() + bytes(size), mode="native")) for size in (0, 3 << 20))
+    batch = service.ended(service.batch([("a.pdf", receipts() + bytes(3 << 20))], mode="native"))
+    for path in (f"/v1/jobs/{small['id']}", f"/v1/batches/{batch['id']}", f"/v1/jobs/{big['id']}"):
+        with pytest.raises(OSError, match="No space"), filler.open("ab", buffering=0) as file:
+            file.writelines(bytes(4096) for _ in range(1 << 12))
+        assert (service.delete(path).status_code, service.get(path).status_code) == (204, 404)
+    assert service.ended(service.job(mode="native"))["state"] == "done"
+
+
+def test_a_full_disk_refuses_clearly_and_loses_nothing(start, clerk, receiver, tmp_path):
+    service, filler = on_a_small_disk(start, tmp_path)
     done = service.ended(service.job(receipts(2, 3), webhook_url=receiver.url))
     job = in_mid_page(service, clerk, receiver)
     assert problem(service.upload(receipts() + bytes(20 << 20))) == (503, "storage_full")
 
-    filler = Path(f"/proc/{service.api.pid}/root{disk}/filler")
     with pytest.raises(OSError, match="No space"):
         filler.write_bytes(os.urandom(16 << 20))
     clerk.held = set()
@@ -291,13 +306,3 @@ def test_a_full_queue_says_when_to_come_back_and_old_jobs_expire(start, clerk, r
     assert (data["tables"], data["tables_omitted"]) == ([], True)
     assert data["result_url"] == f"https://docs.example/w/v1/jobs/{job['id']}/result"
     until(lambda: not service.jobs() and not list((service.folder / "api/files/jobs").iterdir()))
-
-
-def test_with_no_keys_only_this_machine_is_served(start):
-    service = start(api_keys=None)
-    assert httpx.get(f"{service.url}/v1/jobs").json() == {"items": [], "next_cursor": None}
-    for headers in ({"Host": "evil.example"}, {"Origin": "https://evil.example"}, {"Origin": "null"}):
-        assert problem(httpx.get(f"{service.url}/v1/jobs", headers=headers)) == (403, "other_site")
-    assert httpx.get(f"{service.url}/v1/jobs", headers={"Origin": service.url}).is_success
-    second = service.command("serve", "--port", free_port())
-    assert (second.returncode, "Another service is using" in second.stderr) == (1, True)

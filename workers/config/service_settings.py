@@ -123,6 +123,10 @@ class Webhooks(Variables):
     webhook_seconds: float = Field(15, gt=0, le=600)
     webhook_waits: tuple[Annotated[float, Field(ge=0, le=1e7)], ...] = WEBHOOK_WAITS
 
+    @property
+    def webhook_bytes(self) -> int:
+        return int(self.webhook_max_kb * 1000)
+
     @field_validator("webhook_allow", "webhook_waits", mode="before")
     @classmethod
     def _commas(cls, value: Any) -> Any:

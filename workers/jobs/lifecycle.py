@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from sqlalchemy import insert, select
+from sqlalchemy import insert, select, update
 from sqlalchemy.orm import Session
 
 from layout.result import Problem, Result, Review
@@ -70,6 +70,7 @@ def queue_result(session: Session, job: Job) -> None:
 
 def finish(session: Session, settings: ServiceSettings, job: Job, result: Result) -> None:
     job.result_key, job.result_status = names.result(job.id, job.run), result.status
+    _forget_previous(session, job)
     if result.status == "failed" and (error := result.pages[0].error):
         job.error = error.model_dump()
     _end(session, settings, [job], "failed" if result.status == "failed" else "done", result)
@@ -86,13 +87,18 @@ def cancel(session: Session, settings: ServiceSettings, jobs: Sequence[Job]) -> 
 
 
 def reopen(session: Session, job: Job) -> None:
-    """For a retry. The pages keep what was read of them."""
+    """Queues a job again for a retry. Its corrections go, and the result as read stays until there is another."""
     if job.result_key:
-        queue.add_erasures(session, [job.result_key])
-    job.state, job.run, job.needs_review = "queued", job.run + 1, False
-    job.result_key = job.result_status = job.review = job.error = job.finished_at = None
+        job.previous_key = job.original_key or job.result_key
+        queue.add_erasures(session, [job.result_key] if job.original_key else [])
+    job.state, job.run, job.revision = "queued", job.run + 1, job.revision + 1
+    job.result_key = job.original_key = job.result_status = job.review = job.error = None
+    job.finished_at = job.retained_since = None
+    job.needs_review = job.is_corrected = False
     if job.batch_id:
         batch = finding.batch(session, job.owner, job.batch_id)
+        if batch.finished_at:
+            _retain_members(session, batch.id, None)
         batch.finished_at, batch.cancelled = None, False
 
 
@@ -111,11 +117,22 @@ def settle_batch(session: Session, job: Job) -> None:
     unfinished = select(Job.id).where(Job.batch_id == batch.id, Job.state.in_(UNFINISHED)).limit(1)
     if not batch.finished_at and not session.scalar(unfinished):
         batch.finished_at = now(session)
+        _retain_members(session, batch.id, batch.finished_at)
         outbox.batch_ended(session, batch)
 
 
 def flow(job: Job) -> str:
     return job.batch_id or job.id
+
+
+def _retain_members(session: Session, batch_id: str, since: float | None) -> None:
+    session.execute(update(Job).where(Job.batch_id == batch_id).values(retained_since=since))
+
+
+def _forget_previous(session: Session, job: Job) -> None:
+    if job.previous_key:
+        queue.add_erasures(session, [job.previous_key])
+        job.previous_key = None
 
 
 def _end(
@@ -124,9 +141,10 @@ def _end(
     finished_at, review = now(session), result.review if result else NO_RESULT
     for job in jobs:
         job.state, job.finished_at = state, finished_at
+        job.retained_since = None if job.batch_id else finished_at
         job.review, job.needs_review = review.model_dump(), review.needed
     passwords.forget(session, jobs)
     queue.drop(session, Task.job_id.in_([job.id for job in jobs]), Task.kind != "deliver")
-    outbox.jobs_ended(session, jobs, result, int(settings.webhook_max_kb * 1000))
+    outbox.jobs_ended(session, settings, jobs, result)
     settle_batch(session, jobs[0])
     count(session, {("jobs", state): len(jobs)})

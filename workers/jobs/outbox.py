@@ -11,27 +11,37 @@ from sqlalchemy.orm import Session
 from layout.result import Result
 from whiteout.errors import NotFound
 from workers import queue
-from workers.jobs import finding, names, views
+from workers.config.service_settings import ServiceSettings
+from workers.jobs import finding, names, ordering, views
 from workers.jobs.payloads import Payload, payload_of
 from workers.store.database import now
 from workers.store.tables import Batch, Delivery, Job, Task
 from workers.webhooks.targets import parse
 
 
-def jobs_ended(session: Session, jobs: Sequence[Job], result: Result | None, most_bytes: int) -> None:
+def jobs_ended(session: Session, settings: ServiceSettings, jobs: Sequence[Job], result: Result | None) -> None:
     hooked = [job for job in jobs if job.webhook_url]
-    payload = payload_of(result, most_bytes) if result and hooked else Payload()
-    _add(session, [_of_job(job, f"job.{job.state}", job.finished_at, payload, most_bytes) for job in hooked])
+    payload = payload_of(result, settings.webhook_bytes) if result and hooked else Payload()
+    _add(session, [_of_job(job, f"job.{job.state}", job.finished_at, payload, settings) for job in hooked])
 
 
-def job_approved(session: Session, job: Job, payload: Payload, most_bytes: int) -> None:
+def job_approved(session: Session, settings: ServiceSettings, job: Job, payload: Payload) -> None:
     if job.webhook_url:
-        _add(session, [_of_job(job, "job.approved", now(session), payload, most_bytes)])
+        _add(session, [_of_job(job, "job.approved", now(session), payload, settings)])
 
 
-def _of_job(job: Job, type: str, at: float | None, payload: Payload, most_bytes: int) -> Delivery:
+def job_reopened(session: Session, settings: ServiceSettings, job: Job) -> None:
+    """Tells that the job's approval was withdrawn. It carries no data, since none is approved."""
+    if job.webhook_url:
+        data = {"job": views.of_job(job, settings), "result_url": f"{job.base_url}/v1/jobs/{job.id}/result"}
+        body = _body("job.reopened", now(session), data)
+        _add(session, [Delivery(job_id=job.id, owner=job.owner, url=job.webhook_url, type="job.reopened", body=body)])
+
+
+def _of_job(job: Job, type: str, at: float | None, payload: Payload, settings: ServiceSettings) -> Delivery:
+    most_bytes = settings.webhook_bytes
     data: dict[str, Any] = {
-        "job": views.of_job(job),
+        "job": views.of_job(job, settings),
         "tables": payload.tables or [],
         "extraction": payload.extraction,
         "tables_omitted": payload.tables is None,
@@ -68,6 +78,7 @@ def batch_ended(session: Session, batch: Batch) -> None:
 def resend(session: Session, owner: str, delivery_id: str) -> Delivery:
     """Now, with the same id and body, and with a fresh run of tries."""
     delivery = to_change(session, owner, delivery_id)
+    ordering.check_is_current(session, delivery)
     queue.drop(session, Task.target == delivery.id)
     delivery.state, delivery.next_attempt_at = "pending", now(session)
     _queue(session, [delivery])
@@ -92,12 +103,6 @@ def log_of(session: Session, row: Job | Batch) -> list[Delivery]:
     return list(session.scalars(select(Delivery).where(column == row.id).order_by(Delivery.created_at)))
 
 
-def is_ahead_of_its_jobs(session: Session, delivery: Delivery) -> bool:
-    """Whether this is a batch's event, and one of its jobs' has not had its first try."""
-    untried = select(Task.id).join(Job).where(Task.kind == "deliver", Task.failures == 0)
-    return bool(delivery.batch_id and session.scalar(untried.where(Job.batch_id == delivery.batch_id).limit(1)))
-
-
 def _body(type: str, at: float | None, data: dict[str, Any]) -> bytes:
     return to_json({"type": type, "timestamp": views.moment(at), "data": data})
 
@@ -106,6 +111,7 @@ def _add(session: Session, deliveries: list[Delivery]) -> None:
     at = now(session)
     for delivery in deliveries:
         delivery.id, delivery.created_at, delivery.next_attempt_at = names.new_id("msg"), at, at
+    ordering.append(session, deliveries)
     session.add_all(deliveries)
     _queue(session, deliveries)
 

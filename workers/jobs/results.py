@@ -18,6 +18,7 @@ from workers.store.tables import Job, Page
 
 NOT_YET = Problem(code="not_read_yet", detail="The page has not been read yet.")
 CANCELLED = Problem(code="cancelled", detail="The job was cancelled before this page was read.")
+NOT_FILLED = Problem(code="cancelled", detail="The job was cancelled before its schema was filled.")
 AT_ONCE = 20  # pages
 
 
@@ -39,6 +40,13 @@ def from_pages(store: Store, job: Job) -> Result:
 def draft(store: Store, job: Job) -> Draft:
     file = File(name=job.name, sha256=job.sha256, page_count=job.page_count)
     return Draft(file, _engine(store, job), job.options["stitch"], job.options.get("locale"))
+
+
+def why_unfilled(job: Job) -> Problem | None:
+    """Returns why a job that has ended with no stored result did not fill its schema, if it has one."""
+    if job.state in UNFINISHED or not job.options.get("schema"):
+        return None
+    return Problem(**job.error) if job.error else NOT_FILLED
 
 
 def pages_json(store: Store, job: Job) -> Iterator[bytes]:

@@ -10,11 +10,10 @@ from sqlalchemy import select
 from sqlalchemy.orm import Session
 
 from whiteout.errors import Conflict, NotFound, RefusedFile
-from workers import queue
 from workers.config.options import Options
-from workers.jobs import finding, lifecycle, names, passwords
+from workers.jobs import etags, finding, lifecycle, names, outbox, passwords
 from workers.jobs.intake import check_room
-from workers.jobs.views import UNFINISHED
+from workers.jobs.views import UNFINISHED, is_approved
 from workers.pipeline.opening import Opened, open_file
 from workers.render.processes import Renderers
 from workers.store.store import Store
@@ -22,7 +21,7 @@ from workers.store.tables import Job, Page
 
 REOPENED_AT_ONCE = 100
 WHOLE = ("clean", "recovered")
-DISCARDING = "A retry would discard them. To allow that, add ?discard_corrections=true."
+DISCARDING = "A retry would discard the reviewer's work. To allow that, add ?discard_corrections=true."
 
 
 class _Plan(NamedTuple):
@@ -32,7 +31,8 @@ class _Plan(NamedTuple):
     wanted: Options
     opened: Opened | None  # none if it has yet to be fetched
     password: passwords.Kept
-    discard: bool  # its corrections
+    discard: bool  # its corrections and its approval
+    if_match: str | None
 
 
 def retry(
@@ -43,14 +43,15 @@ def retry(
     options: dict[str, Any],
     columns: dict[str, Any],
     discard: bool = False,
+    if_match: str | None = None,
 ) -> Job:
     """`options` and `columns` are those to change. New `pages` choose among the pages that need it.
 
-    A job that has corrections is refused, unless they are to be discarded.
+    A job that has corrections or an approval is refused, unless they are to be discarded.
     """
-    plan = _plan(store, renderers, owner, job_id, options, discard)
+    plan = _plan(store, renderers, owner, job_id, options, discard, if_match)
     with store.database.write() as session:
-        return _reopen(session, owner, plan, options, columns)
+        return _reopen(session, store, owner, plan, options, columns)
 
 
 def retry_batch(
@@ -62,13 +63,11 @@ def retry_batch(
     columns: dict[str, Any],
     discard: bool = False,
 ) -> None:
-    """Those of its jobs that can gain. Unless `discard`, those that a reviewer has approved are passed by."""
+    """Retries those of its jobs that can gain. Unless `discard`, corrected and approved ones are passed by."""
     with store.database.read() as session:
         finding.batch(session, owner, batch_id)
     plans, has_corrections = [], False
     for job in (job for some in finding.members(store.database, batch_id) for job in some):
-        if not discard and job.review and job.review.get("approved_at"):
-            continue
         try:
             plans.append(_plan(store, renderers, owner, job.id, options, discard))
         except (Conflict, NotFound, RefusedFile) as refusal:
@@ -77,7 +76,7 @@ def retry_batch(
     if _reopen_all(store, owner, batch_id, plans, options, columns):
         return
     if has_corrections:
-        raise Conflict("has_corrections", f"The only jobs that can gain have corrections. {DISCARDING}")
+        raise Conflict("has_corrections", f"The only jobs that can gain have corrections or an approval. {DISCARDING}")
     raise Conflict("nothing_to_retry", "No job of the batch that has ended can gain by a retry.")
 
 
@@ -91,7 +90,7 @@ def _reopen_all(
             batch = finding.batch(session, owner, batch_id, lock=True)
             for plan in plans[start : start + REOPENED_AT_ONCE]:
                 with suppress(Conflict, NotFound):
-                    _reopen(session, owner, plan, options, columns)
+                    _reopen(session, store, owner, plan, options, columns)
                     reopened += 1
             for name, value in columns.items() if reopened else ():
                 setattr(batch, name, value)
@@ -99,9 +98,18 @@ def _reopen_all(
     return reopened
 
 
-def _plan(store: Store, renderers: Renderers, owner: str, job_id: str, options: dict[str, Any], discard: bool) -> _Plan:
+def _plan(
+    store: Store,
+    renderers: Renderers,
+    owner: str,
+    job_id: str,
+    options: dict[str, Any],
+    discard: bool,
+    if_match: str | None = None,
+) -> _Plan:
     with store.database.read() as session:
         job = finding.job(session, owner, job_id)
+        etags.check_match(job, if_match)
         _unread(session, job, options, discard)
     if job.sha256 == hashlib.sha256().hexdigest():
         raise Conflict("nothing_to_retry", "The file was empty, or could not be taken out of its zip. Send it again.")
@@ -111,22 +119,24 @@ def _plan(store: Store, renderers: Renderers, owner: str, job_id: str, options: 
     if job.sha256 != lifecycle.NOT_FETCHED:
         with store.scratch.local(names.source(job_id)) as path:
             opened = open_file(path, wanted, store.settings, renderers)
-    return _Plan(job_id, wanted, opened, passwords.keep(store.files, job_id, wanted.password), discard)
+    return _Plan(job_id, wanted, opened, passwords.keep(store.files, job_id, wanted.password), discard, if_match)
 
 
-def _reopen(session: Session, owner: str, plan: _Plan, options: dict[str, Any], columns: dict[str, Any]) -> Job:
+def _reopen(
+    session: Session, store: Store, owner: str, plan: _Plan, options: dict[str, Any], columns: dict[str, Any]
+) -> Job:
     """It changes nothing if it raises."""
     job, opened = finding.job_to_change(session, owner, plan.job_id), plan.opened
-    unread = _unread(session, job, options, plan.discard)
+    etags.check_match(job, plan.if_match)
+    unread, was_approved = _unread(session, job, options, plan.discard), is_approved(job)
     if not opened and job.sha256 != lifecycle.NOT_FETCHED:
         raise Conflict("nothing_to_retry", "Another retry has just fetched the file.")
     chosen = sorted(set(unread).intersection(opened.numbers)) if opened else []
     if unread and not chosen:
         raise Conflict("nothing_to_retry", "None of those `pages` is partial, failed or unread.")
     lifecycle.reopen(session, job)
-    if job.original_key:
-        queue.add_erasures(session, [job.original_key])
-    job.original_key, job.is_corrected = None, False
+    if was_approved:  # before a new `webhook_url` takes the place of the one that was told of the approval
+        outbox.job_reopened(session, store.settings, job)
     job.options = plan.wanted.shown | ({"pages": job.options["pages"]} if job.kind else {})
     job.password_id, job.password_pad = plan.password.id, plan.password.pad
     for name, value in columns.items():
@@ -147,12 +157,20 @@ def _unread(session: Session, job: Job, options: dict[str, Any], discard: bool) 
         raise Conflict("job_not_finished", f"The job is {job.state}. Wait for it to end, or cancel it.")
     pages = session.execute(select(Page.number, Page.status).where(Page.job_id == job.id))
     numbers = [number for number, status in pages if status not in WHOLE]
-    recovered = select(Page.number, Page.result).where(Page.job_id == job.id, Page.status == "recovered")
-    numbers += [n for n, result in session.execute(recovered) if result and from_json(result)["page"].get("fallback")]
+    statuses = WHOLE if job.review and job.review.get("doubts") else ("recovered",)
+    whole = select(Page.number, Page.result).where(Page.job_id == job.id, Page.status.in_(statuses))
+    numbers += [number for number, result in session.execute(whole) if result and _lacked_a_model(result)]
     has_own_schema = isinstance(job.options.get("schema"), dict)  # a built-in one would give the same again
     may_fill = options.get("schema") or (has_own_schema and job.needs_review)
     if job.result_key and not numbers and not may_fill and not options.get("locale"):
         raise Conflict("nothing_to_retry", "Every page of the job is whole.")
-    if job.is_corrected and not discard:
-        raise Conflict("has_corrections", f"The job has corrections. {DISCARDING}")
+    if (job.is_corrected or is_approved(job)) and not discard:
+        reviewed = "has corrections" if job.is_corrected else "is approved"
+        raise Conflict("has_corrections", f"The job {reviewed}. {DISCARDING}")
     return numbers
+
+
+def _lacked_a_model(stored: bytes) -> bool:
+    """Returns whether a whole page was read without the vision model that was asked, or without the layout model."""
+    result = from_json(stored)
+    return bool(result["page"].get("fallback")) or any(doubt["kind"] == "layout" for doubt in result.get("doubts", ()))

@@ -10,9 +10,11 @@ from sqlalchemy.orm import Session
 
 from whiteout.errors import Conflict, NotFound
 from workers import queue
-from workers.jobs import finding, names, outbox
+from workers.config.service_settings import ServiceSettings
+from workers.jobs import etags, finding, names, outbox
 from workers.jobs.revising import Revision
-from workers.jobs.views import UNFINISHED
+from workers.jobs.views import UNFINISHED, is_approved
+from workers.store.database import now
 from workers.store.files import disk_errors, read
 from workers.store.store import Store
 from workers.store.tables import Job
@@ -20,10 +22,11 @@ from workers.store.tables import Job
 READING_SECONDS = 300  # a replaced revision is kept this long, for a download that has just begun
 
 
-def to_revise(store: Store, owner: str, job_id: str, run: int | None = None) -> Job:
+def to_revise(store: Store, owner: str, job_id: str, if_match: str | None, run: int | None = None) -> Job:
     """`run` is the one that the caller began with."""
     with store.database.read() as session:
         job = finding.job(session, owner, job_id)
+    etags.check_match(job, if_match)
     if job.state in UNFINISHED:
         raise Conflict("job_not_finished", f"The job is {job.state}. Wait for it to end.")
     if run not in (None, job.run):
@@ -48,20 +51,25 @@ def commit(store: Store, seen: Job, path: Path, revision: Revision) -> Job | Non
         store.files.put(key, file)
     with suppress(NotFound), store.database.write() as session:
         if (found := finding.job(session, seen.owner, seen.id, lock=True)).result_key == seen.result_key:
-            job = _revised(session, found, key, revision, store.settings.webhook_max_kb)
+            job = _revised(session, found, key, revision, store.settings)
     if not job:
         store.files.erase(key)
     return job
 
 
-def _revised(session: Session, job: Job, key: str, revision: Revision, webhook_kb: float) -> Job:
+def _revised(session: Session, job: Job, key: str, revision: Revision, settings: ServiceSettings) -> Job:
+    was_approved = is_approved(job)
     if job.original_key and job.result_key:
         queue.add_erasures(session, [job.result_key], READING_SECONDS)
     job.original_key, job.result_key = job.original_key or job.result_key, key
     job.result_status, job.needs_review = revision.status, revision.review.needed
     job.review = revision.review.model_dump(mode="json")
+    if job.retained_since is not None:  # otherwise its batch has yet to end
+        job.retained_since = now(session)
     if revision.payload:
-        outbox.job_approved(session, job, revision.payload, int(webhook_kb * 1000))
+        outbox.job_approved(session, settings, job, revision.payload)
     else:
-        job.is_corrected = True
+        job.is_corrected, job.revision = True, job.revision + 1
+        if was_approved:
+            outbox.job_reopened(session, settings, job)
     return job

@@ -1,5 +1,6 @@
 """Cancelling and deleting jobs and batches, at a caller's word or when their time is up."""
 
+from collections.abc import Callable, Iterable
 from contextlib import suppress
 
 from sqlalchemy import delete, exists, select, update
@@ -8,13 +9,18 @@ from sqlalchemy.orm import Session
 from whiteout.errors import Conflict, NotFound, Unavailable
 from workers import queue
 from workers.jobs import finding, lifecycle, names
-from workers.jobs.views import UNFINISHED
+from workers.jobs.vacuuming import queue_vacuum
+from workers.jobs.views import DAY, UNFINISHED
 from workers.store.database import Now, now
 from workers.store.store import Store
 from workers.store.tables import Batch, DeletedFile, Delivery, Job, Task
 
 EXPIRED_AT_ONCE, PURGED_AT_ONCE = 200, 50
-DAY = 86_400
+NO_ROOM = "The files are erased, but the database's disk is too full to record that. Add space, and delete it again."
+
+
+class _NotDue(Exception):
+    """The job's retention time has begun again."""
 
 
 def cancel_job(store: Store, owner: str, job_id: str) -> Job:
@@ -45,32 +51,68 @@ def cancel_batch(store: Store, owner: str, batch_id: str) -> None:
 
 
 def delete_job(store: Store, owner: str, job_id: str, days: float | None = None) -> None:
-    """With `days`, only if it, or its batch, ended longer ago: a retry may just have reopened either."""
-    with store.database.write() as session:
+    """With `days`, the job is deleted only if it has been kept that long: it may just have been retried or reviewed."""
+
+    def is_due(session: Session, job: Job) -> bool:
+        return days is None or (job.retained_since is not None and job.retained_since < now(session) - days * DAY)
+
+    def remove(session: Session, has_lost_files: bool) -> None:
         job = finding.job_to_change(session, owner, job_id)
-        end = (finding.batch(session, owner, job.batch_id) if job.batch_id else job).finished_at
-        if days is not None and (end is None or end >= now(session) - days * DAY):
-            return
+        if not has_lost_files and not is_due(session, job):
+            raise _NotDue
         if job.batch_id:
             session.add(DeletedFile(batch_id=job.batch_id, serial=job.serial, name=job.name))
         lifecycle.remove(session, job)
         lifecycle.settle_batch(session, job)
-    with suppress(Unavailable):  # the queued erasure will do it
-        store.files.erase(names.folder(job_id))
+        queue_vacuum(session, store.database)
+
+    with store.database.read() as session:
+        if not is_due(session, finding.job(session, owner, job_id)):
+            return
+    with suppress(_NotDue):
+        _commit_deletion(store, remove, [job_id])
+        with suppress(Unavailable):  # the queued erasure will do it
+            store.files.erase(names.folder(job_id))
+            store.database.erase_log()
 
 
 def delete_batch(store: Store, owner: str, batch_id: str) -> None:
     """It passes to an owner that no key can have, so it is gone at once. A worker then erases it."""
     nobody, members = f":deleted {batch_id}", select(Job.id).where(Job.batch_id == batch_id)
-    with store.database.write() as session:
+
+    def disown(session: Session, _: bool) -> None:
         batch = finding.batch(session, owner, batch_id, lock=True)
         batch.owner, batch.finished_at = nobody, None
-        gone = {"owner": nobody, "state": "cancelled", "finished_at": None}  # with no end, retention passes it by
+        gone = {"owner": nobody, "state": "cancelled", "finished_at": None, "retained_since": None}
         session.execute(update(Job).where(Job.batch_id == batch_id).values(gone))
         own = Delivery.job_id.in_(members) | (Delivery.batch_id == batch_id)
         queue.drop(session, Task.job_id.in_(members) | Task.target.in_(select(Delivery.id).where(own)))
         session.execute(delete(Delivery).where(own))
         queue.add(session, "purge", owner, batch_id, [(None, batch_id)])
+
+    with store.database.read() as session:
+        finding.batch(session, owner, batch_id)
+    _commit_deletion(store, disown, (job.id for some in finding.members(store.database, batch_id) for job in some))
+
+
+def _commit_deletion(store: Store, change: Callable[[Session, bool], None], job_ids: Iterable[str]) -> None:
+    """On a full disk, this first makes room by erasing the jobs' files, and then tells `change` that it has."""
+    try:
+        with store.database.write() as session:
+            return change(session, False)
+    except Unavailable as error:
+        if error.code != "storage_full":
+            raise
+    for job_id in job_ids:
+        store.files.erase(names.folder(job_id))
+    store.database.reserve.release()
+    try:
+        with store.database.write() as session:
+            return change(session, True)
+    except Unavailable as error:
+        if error.code != "storage_full":
+            raise
+        raise Unavailable(error.code, NO_ROOM) from None
 
 
 def purge_some(session: Session, batch_id: str) -> bool:
@@ -85,22 +127,16 @@ def purge_some(session: Session, batch_id: str) -> bool:
 
 
 def expire(store: Store, days: float) -> int:
-    """Delete some of what ended more than `days` ago, and say how much.
-
-    A batch's jobs count from the batch's end, and an unsent webhook keeps its job.
-    """
+    """Deletes some of what is older than `days`, and returns how much. An unsent webhook keeps its job."""
     long_ago, pending = Now() - days * DAY, exists().where(Delivery.state == "pending")
-    old_jobs = select(Job).where(Job.finished_at < long_ago, ~pending.where(Delivery.job_id == Job.id))
-    recent_batch = exists().where(
-        Batch.id == Job.batch_id, Batch.finished_at.is_(None) | (Batch.finished_at >= long_ago)
-    )
+    old_jobs = select(Job).where(Job.retained_since < long_ago, ~pending.where(Delivery.job_id == Job.id))
     old_batches = select(Batch).where(
         Batch.finished_at < long_ago,
         ~pending.where(Delivery.batch_id == Batch.id),
         ~exists().where(Job.batch_id == Batch.id),
     )
     with store.database.read() as session:
-        jobs = list(session.scalars(old_jobs.where(~recent_batch).limit(EXPIRED_AT_ONCE)))
+        jobs = list(session.scalars(old_jobs.limit(EXPIRED_AT_ONCE)))
         batches = list(session.scalars(old_batches.limit(EXPIRED_AT_ONCE)))
     for job in jobs:
         with suppress(NotFound):  # another worker was quicker

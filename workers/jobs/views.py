@@ -8,12 +8,14 @@ from sqlalchemy import func, select
 from sqlalchemy.orm import Session
 
 from layout.result import Problem, Review, Status
+from workers.config.service_settings import ServiceSettings
 from workers.engines.outages import cause
 from workers.queue import heartbeats
 from workers.store import tables
 
 State = Literal["queued", "running", "done", "failed", "cancelled"]
 UNFINISHED = ("queued", "running")
+DAY = 86_400  # seconds
 
 
 class Progress(BaseModel):
@@ -30,6 +32,7 @@ class JobFile(BaseModel):
 class Job(BaseModel):
     id: str = Field(examples=["job_5f0c9a1e7b3d4c28a6e1f902"])
     state: State = Field(description="`failed`: the file was refused, or no page was read.", examples=["done"])
+    revision: int = Field(description="Each correction or retry raises it. It is the job's `ETag`.", examples=[1])
     file: JobFile
     options: dict[str, JsonValue] = Field(examples=[{"mode": "model", "max_retries": 3}])
     result_status: Status | None = Field(examples=["recovered"])
@@ -41,6 +44,7 @@ class Job(BaseModel):
     batch_id: str | None = Field(examples=[None])
     created_at: datetime
     finished_at: datetime | None
+    expires_at: datetime | None = Field(description="When it is deleted, unless it is reviewed or retried before.")
 
 
 class Batch(BaseModel):
@@ -65,7 +69,7 @@ class Delivery(BaseModel):
     id: str = Field(description="The `webhook-id` header.", examples=["msg_93b1c7e05a2d4f68b0c4d7a1"])
     type: str = Field(examples=["job.done"])
     url: str
-    state: Literal["pending", "delivered", "failed"]
+    state: Literal["pending", "delivered", "failed", "superseded"]
     attempts: list[DeliveryAttempt]
     created_at: datetime
     next_attempt_at: datetime | None
@@ -77,13 +81,19 @@ def outage(session: Session) -> Problem | None:
     return cause(code) if code else None
 
 
-def of_job(job: tables.Job, outage: Problem | None = None) -> Job:
+def is_approved(job: tables.Job) -> bool:
+    return bool(job.review and job.review.get("approved_at"))
+
+
+def of_job(job: tables.Job, settings: ServiceSettings, outage: Problem | None = None) -> Job:
     progress = Progress(pages_done=job.pages_done, pages_total=job.pages_total)
     file = JobFile(name=job.name, sha256=job.sha256, page_count=job.page_count)
-    same = ("id", "state", "options", "result_status", "review", "error", "batch_id")
+    same = ("id", "state", "revision", "options", "result_status", "review", "error", "batch_id")
     fields = {name: getattr(job, name) for name in same}
     is_held_up = outage and (outage.code == "no_workers" or job.options.get("mode") != "native")
     fields["waiting"] = outage if is_held_up and job.state in UNFINISHED else None
+    days, since = settings.retention_days, job.retained_since
+    fields["expires_at"] = moment(since + days * DAY) if days and since is not None else None
     return Job(file=file, progress=progress, metadata=job.echo, **fields, **_times(job))
 
 

@@ -1,16 +1,14 @@
-"""One page of a file to its result, with the renderers' help.
+"""Reading one page of a file, with the renderers' help.
 
-If the layout model breaks on a page, the page's text and its tables can still be had.
+If the layout model breaks on a page, the page's text and its tables can still be had, and the result says so.
 """
 
 import logging
 from dataclasses import replace
-from functools import partial
-from threading import Event
 
 from layout.page.rendered import RenderedPage
 from layout.page.zones import Zone
-from layout.result import PageResult
+from layout.result import Doubt, PageResult
 from whiteout.errors import RenderFailed
 from workers.recovery.loop import read_page
 from workers.recovery.reader import Reader
@@ -20,25 +18,36 @@ from workers.render.source import Source
 
 log = logging.getLogger(__name__)
 
-WITHOUT = "page %d is read without the layout model: %s"
-
 
 def read_from(renderers: Renderers, source: Source, number: int, reader: Reader) -> PageResult:
     """With no model, all of the work is done in a renderer: each core then has a page, and no image is sent back."""
+    failures: list[RenderFailed] = []
+
+    def find_zones(rendered: RenderedPage) -> list[Zone]:
+        without_pixels = replace(rendered, image=rendered.image[:, :, :0], writing=rendered.writing[:0])
+        try:
+            return renderers.run(jobs.find_zones, source, number, without_pixels, stop=reader.stop)
+        except RenderFailed as error:
+            failures.append(error)
+            return []
+
     if reader.mode != "native":
-        reader = replace(reader, find_zones=partial(zones_of, renderers, source, number, reader.stop))
+        reader = replace(reader, find_zones=find_zones)
     else:
         try:
             return renderers.run(jobs.read_natively, source, number, stop=reader.stop)
         except LateFailure as error:
-            log.warning(WITHOUT, number, error.code)
-    return read_page(renderers.run(jobs.render, source, number, stop=reader.stop), number, reader)
+            failures.append(error)
+    result = read_page(renderers.run(jobs.render, source, number, stop=reader.stop), number, reader)
+    return _with_layout_doubt(result, failures[0]) if failures else result
 
 
-def zones_of(renderers: Renderers, source: Source, number: int, stop: Event, rendered: RenderedPage) -> list[Zone]:
-    light = replace(rendered, image=rendered.image[:, :, :0], writing=rendered.writing[:0])  # the size, and no pixels
-    try:
-        return renderers.run(jobs.find_zones, source, number, light, stop=stop)
-    except RenderFailed as error:
-        log.warning(WITHOUT, number, error.code)
-        return []
+def _with_layout_doubt(result: PageResult, failure: RenderFailed) -> PageResult:
+    page, cause = result.page, "took too long" if failure.code == "render_timeout" else "failed"
+    log.warning("page %d is read without the layout model: %s", page.number, failure.code)
+    detail = (
+        f"The analysis of this page's layout {cause}, so a table may be missing or have the wrong rows and columns, "
+        "and the text may be out of order. Compare the result with the page."
+    )
+    doubt = Doubt(kind="layout", detail=detail, page=page.number, bbox=(0, 0, page.width, page.height))
+    return result.model_copy(update={"doubts": [doubt, *result.doubts]})

@@ -14,7 +14,9 @@ from whiteout.errors import Cancelled
 from workers.store.database import Now, now
 from workers.store.tables import Task
 
-Kind = Literal["fetch", "open", "page", "native", "finish", "extract", "extract_native", "erase", "purge", "deliver"]
+Kind = Literal[
+    "fetch", "open", "page", "native", "finish", "extract", "extract_native", "erase", "purge", "vacuum", "deliver"
+]
 Lane = Literal["pages", "native", "fetches", "files", "webhooks"]
 LANES: dict[Kind, Lane] = {
     "fetch": "fetches",
@@ -26,6 +28,7 @@ LANES: dict[Kind, Lane] = {
     "extract_native": "native",  # the lane for pages is shut where there is no model to read them
     "erase": "files",
     "purge": "files",
+    "vacuum": "files",
     "deliver": "webhooks",
 }
 ENDINGS = ("finish", "extract", "extract_native")  # a job's last task, which goes before all others
@@ -82,6 +85,12 @@ def postpone(session: Session, task: Task, delay: float, losses: int = 0, failur
     back = update(Task).values(state="later", token=None, due_at=Now() + delay, **counts)
     if not session.scalar(back.where(Task.id == task.id, Task.token == task.token).returning(Task.id)):
         raise taken_away()
+
+
+def wake(session: Session, *which: ColumnElement[bool]) -> None:
+    """Makes postponed tasks due now."""
+    woken = update(Task).where(Task.state == "later", *which).values(due_at=Now())
+    session.execute(woken, execution_options={"synchronize_session": False})
 
 
 def change(session: Session, chosen: Select[Any], **values: Any) -> list[Task]:

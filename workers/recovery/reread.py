@@ -5,7 +5,7 @@ from typing import get_args
 
 from PIL import Image
 
-from layout.result import PageResult
+from layout.result import PageResult, lacks_layout
 from workers.engines.profiles import Strategy
 from workers.recovery.reader import Reader
 
@@ -35,6 +35,10 @@ def better(new: PageResult, earlier: PageResult | None) -> PageResult:
     """The fuller reading, with the attempts of both."""
     if not earlier:
         return new
-    best = max(new, earlier, key=lambda one: (RANK[one.page.status], one.page.coverage, not one.page.fallback))
+    best = max(new, earlier, key=_fullness)
     page = best.page.model_copy(update={"attempts": earlier.page.attempts + new.page.attempts})
     return best.model_copy(update={"page": page})
+
+
+def _fullness(result: PageResult) -> tuple[int, float, bool, bool]:
+    return RANK[result.page.status], result.page.coverage, not lacks_layout(result), not result.page.fallback

@@ -20,8 +20,10 @@ from workers.render.sessions import open_session
 def find_tables(page: Any) -> Any:
     """As `page.find_tables(union=True, refine=True)`, which also sets `page.layout_information`."""
     with _swapped(pymupdf, _get_layout=_layout), _swapped(table, make_chars=_letters, find_header_region=_header):
-        _model()  # here, since PyMuPDF would swallow a failure to load it
-        return page.find_tables(union=True, refine=True)
+        found = page.find_tables(union=True, refine=True)
+    if found is None:  # PyMuPDF swallows the exception
+        raise RuntimeError("the layout model failed")
+    return found
 
 
 @contextmanager

@@ -58,7 +58,7 @@ def _zones(page: Any, scale: float) -> list[Zone]:
 
     found = find_tables(page)
     zones = []
-    for table in found.tables if found else []:
+    for table in found.tables:
         cells = tuple((slot, pixels(cell.bbox)) for slot, cell in slots_of(table.placements or []) if cell.bbox)
         zones += [Zone("table", hull(box for _, box in cells), cells)] if cells else []
     groups = [group for group in page.layout_information or [] if group["class_name"] != "table"]

@@ -3,7 +3,8 @@
 import threading
 import time
 from collections.abc import Iterator
-from contextlib import AbstractContextManager, contextmanager, nullcontext
+from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
+from pathlib import Path
 from typing import Any, Literal
 
 from sqlalchemy import Connection, Double, create_engine, event, exc, func, make_url, select
@@ -12,10 +13,12 @@ from sqlalchemy.orm import Session
 from sqlalchemy.sql.functions import FunctionElement
 
 from whiteout.errors import BadOption, Unavailable
+from workers.store.reserve import Reserve
 
 CONNECTIONS = 10  # for each process; no transaction is open while the model or a receiver is waited for
 WAIT_SECONDS = 20  # for a lock or a free connection
 SQLITE_POLL_SECONDS = 0.12
+MAINTENANCE_SECONDS = 2  # for other connections to finish; writers wait meanwhile
 POSTGRES = {"connect_timeout": 5, "keepalives_idle": 10, "keepalives_interval": 5, "tcp_user_timeout": 20_000}
 POOLABLE = {"prepare_threshold": None}  # behind PgBouncer, each transaction may have another session
 LOCKS = {"migrate": 0x57484954_01, "dispatch": 0x57484954_02}
@@ -63,6 +66,8 @@ class Database:
         event.listen(self.engine, "begin", _begin_sqlite if self.is_sqlite else _begin_postgres)
         if self.is_sqlite:
             event.listen(self.engine, "connect", _set_up_sqlite)
+        self.file = Path(self.engine.url.database or "") if self.is_sqlite else None
+        self.reserve = Reserve(self.file)
         self._writing = self.engine.execution_options(writes=True)
         # SQLite's own lock is polled with growing sleeps, so threads queue here instead.
         self._one_writer: AbstractContextManager[object] = threading.Lock() if self.is_sqlite else nullcontext()
@@ -83,6 +88,28 @@ class Database:
         """For a long run of transactions. Other processes poll for SQLite's lock, and would never find it free."""
         if self.is_sqlite:
             time.sleep(SQLITE_POLL_SECONDS)
+
+    def erase_log(self) -> None:
+        """Empties SQLite's write-ahead log, which keeps copies of deleted rows. A long reader makes this do nothing."""
+        with suppress(Unavailable):
+            self._maintain("PRAGMA wal_checkpoint(TRUNCATE)")
+
+    def vacuum(self) -> None:
+        """Rewrites an SQLite file. Where SQLite has moved a row, a copy can stay in the unused part of a page."""
+        self._maintain("VACUUM")
+        self.erase_log()
+
+    def _maintain(self, statement: str) -> None:
+        """Runs a statement that SQLite takes only outside a transaction."""
+        if not self.file:
+            return
+        with _plain_errors(), self._one_writer, self.engine.connect() as connection:
+            connection.execution_options(outside_transaction=True)
+            connection.exec_driver_sql(f"PRAGMA busy_timeout={MAINTENANCE_SECONDS * 1000}")
+            try:
+                connection.exec_driver_sql(statement)
+            finally:
+                connection.exec_driver_sql(f"PRAGMA busy_timeout={WAIT_SECONDS * 1000}")
 
     def close(self) -> None:
         self.engine.dispose()
@@ -112,7 +139,8 @@ def _set_up_sqlite(connection: Any, _: Any) -> None:
 
 
 def _begin_sqlite(connection: Connection) -> None:
-    connection.exec_driver_sql("BEGIN IMMEDIATE" if connection.get_execution_options().get("writes") else "BEGIN")
+    if not (options := connection.get_execution_options()).get("outside_transaction"):
+        connection.exec_driver_sql("BEGIN IMMEDIATE" if options.get("writes") else "BEGIN")
 
 
 def _begin_postgres(connection: Connection) -> None:

@@ -39,6 +39,7 @@ class Store:
 def open_store(settings: ServiceSettings) -> Store:
     database, files = open_database(settings), open_files(settings)
     migrate(database)
+    database.reserve.keep()
     installation = _fact(database, "installation", secrets.token_hex(4))
     scratch = Scratch(settings.data_dir / "scratch", files)
     return Store(settings, database, files, scratch, installation, webhook_secret(settings, database))

@@ -110,6 +110,7 @@ class Job(Submitted, Base):
     batch_id: Mapped[str | None] = mapped_column(ForeignKey("batches.id"))
     state: Mapped[str] = mapped_column(default="queued")
     run: Mapped[int] = mapped_column(default=0)  # how many times it has been retried
+    revision: Mapped[int] = mapped_column(default=1, server_default="1")  # each correction or retry raises it
     name: Mapped[str]
     sha256: Mapped[str] = mapped_column(index=True)
     kind: Mapped[str | None]  # known, like the page count, once the file is opened
@@ -122,11 +123,13 @@ class Job(Submitted, Base):
     engine: Mapped[dict[str, Any] | None]
     result_key: Mapped[str | None]
     original_key: Mapped[str | None]  # of the result as it was read, once it is corrected or approved
+    previous_key: Mapped[str | None]  # of the result from before a retry, until the retry has its own
     is_corrected: Mapped[bool] = mapped_column(default=False, server_default=false())
     result_status: Mapped[str | None]
     review: Mapped[dict[str, Any] | None]
     needs_review: Mapped[bool] = mapped_column(default=False)
     error: Mapped[dict[str, Any] | None]
+    retained_since: Mapped[float | None] = mapped_column(index=True)  # its end, its batch's, or its last review
 
 
 class DeletedFile(Base):

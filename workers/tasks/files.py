@@ -63,6 +63,8 @@ def give_up(lease: Lease, error: Problem) -> None:
 def erase(lease: Lease) -> None:
     lease.store.files.erase(lease.task.target)
     lease.commit(lambda session: queue.complete(session, lease.task))
+    if lease.task.target.endswith("/"):  # a deleted job's folder
+        lease.store.database.erase_log()
 
 
 def job_of(lease: Lease) -> Job:

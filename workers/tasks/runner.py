@@ -41,7 +41,7 @@ class Runner:
     def _guarded(self, lease: Lease) -> None:
         task = lease.task
         try:
-            if task.losses >= MOST_LOSSES and task.kind not in ("erase", "purge"):
+            if task.losses >= MOST_LOSSES and task.kind not in ("erase", "purge", "vacuum"):
                 self._give_up(lease, LOST)
             else:
                 self._perform(lease)
@@ -74,6 +74,8 @@ class Runner:
                 files.erase(lease)
             case "purge":
                 purging.purge(lease)
+            case "vacuum":
+                purging.vacuum(lease)
             case "deliver":
                 webhooks.deliver(lease)
 
@@ -85,7 +87,7 @@ class Runner:
                 extraction.give_up(lease, error)
             case "deliver":
                 webhooks.give_up(lease, error)
-            case "erase" | "purge":
+            case "erase" | "purge" | "vacuum":
                 lease.postpone(ERASE_AGAIN_SECONDS)
             case _:
                 files.give_up(lease, error)

@@ -9,12 +9,12 @@ from sqlalchemy.orm import Session, undefer
 
 from layout.result import Problem
 from workers import queue
-from workers.jobs import outbox
+from workers.jobs import ordering, outbox
 from workers.jobs.views import DeliveryAttempt
 from workers.queue.leases import Lease
 from workers.store.counters import count
 from workers.store.database import now
-from workers.store.tables import Delivery
+from workers.store.tables import Delivery, Task
 from workers.webhooks.sending import Outcome, send, signed
 
 log = logging.getLogger(__name__)
@@ -27,11 +27,14 @@ def deliver(lease: Lease) -> None:
     store, settings = lease.store, lease.store.settings
     with store.database.read() as session:
         delivery = session.get(Delivery, lease.task.target, options=[undefer(Delivery.body)])
-        is_early = delivery and outbox.is_ahead_of_its_jobs(session, delivery)
+        is_early = delivery and ordering.is_ahead_of_its_jobs(session, delivery)
+        is_held_back = delivery and (delivery.state == "superseded" or ordering.is_behind_another(session, delivery))
     if not delivery:  # its batch was deleted
         return lease.commit(lambda session: queue.complete(session, lease.task))
     if is_early:
         return lease.postpone(BEHIND_SECONDS)
+    if is_held_back:
+        return lease.commit(lambda session: _hold_back(session, lease.task))
     headers, start = (
         signed([store.webhook_secret, store.secret_of(delivery.owner)], delivery.id, delivery.body),
         time.monotonic(),
@@ -46,6 +49,16 @@ def give_up(lease: Lease, error: Problem) -> None:
     _record(lease, Outcome(error=error, is_final=True), 0)
 
 
+def _hold_back(session: Session, task: Task) -> None:
+    """Ends a superseded webhook, or parks one that must wait. It looks again with the job locked, to miss no waking."""
+    delivery = outbox.to_change(session, task.owner, task.target)
+    if delivery.state == "superseded":
+        queue.complete(session, task)
+        ordering.wake_next(session, delivery)
+    else:
+        queue.postpone(session, task, ordering.PARKED_SECONDS * ordering.is_behind_another(session, delivery))
+
+
 def _record(lease: Lease, outcome: Outcome, seconds: float) -> None:
     task, waits = lease.task, lease.store.settings.webhook_waits[lease.task.failures :]
     state = "delivered" if not outcome.error else "pending" if waits and not outcome.is_final else "failed"
@@ -56,12 +69,15 @@ def _record(lease: Lease, outcome: Outcome, seconds: float) -> None:
 
     def change(session: Session) -> None:
         delivery = outbox.to_change(session, task.owner, task.target)
-        if wait is None:
+        is_superseded = delivery.state == "superseded" and state != "delivered"  # while this try was in flight
+        if wait is None or is_superseded:
             queue.complete(session, task)
+            ordering.wake_next(session, delivery)
+            delivery.state, delivery.next_attempt_at = "superseded" if is_superseded else state, None
         else:
             queue.postpone(session, task, wait, failures=1)
-        delivery.state, delivery.attempts = state, [*delivery.attempts, attempt.model_dump(mode="json")]
-        delivery.next_attempt_at = None if wait is None else round(now(session) + wait, 3)
+            delivery.next_attempt_at = round(now(session) + wait, 3)
+        delivery.attempts = [*delivery.attempts, attempt.model_dump(mode="json")]
         count(session, {("webhook_attempts", "retried" if state == "pending" else state): 1})
 
     lease.commit(change)

@@ -92,6 +92,7 @@ class Worker:
 
     def _tidy(self) -> None:
         self._broker.prune()
+        self._store.database.reserve.keep()
         while (days := self._store.settings.retention_days) and expire(self._store, days) >= EXPIRED_AT_ONCE:
             pass
 

@@ -196,12 +196,14 @@ def test_a_retry_discards_corrections_only_when_told_to(api):
     assert api.http.post(f"/v1/batches/{batch.id}/retry").json()["counts"]["queued"] == 1
     assert api.get(approved).json()["review"]["approved_at"]
     assert api.get(f"{kept}/tables/t1").json()["rows"] == [["c", "b"]]
-    assert api.http.post(f"{approved}/retry").json()["review"] is None
+    assert problem(api.http.post(f"{approved}/retry", data={"locale": "de"})) == (409, "has_corrections")
+    assert api.http.post(f"{approved}/retry?discard_corrections=true").json()["review"] is None
     assert problem(api.http.post(f"/v1/batches/{batch.id}/retry")) == (409, "has_corrections")
     job = retry.retry(api.store, api.renderers, KEYLESS_OWNER, id_of(kept), {}, {}, discard=True)
     assert (job.state, job.original_key, job.is_corrected) == ("queued", None, False)
     with api.store.database.read() as session:
-        assert len(session.scalars(select(Task).where(Task.kind == "erase", Task.target.contains(job.id))).all()) == 2
+        erased = session.scalars(select(Task.target).where(Task.kind == "erase", Task.target.contains(job.id))).all()
+    assert (len(erased), job.previous_key, job.previous_key in erased) == (1, names.result(job.id, 0), False)
 
 
 def test_a_big_result_is_revised_by_a_child(api, monkeypatch):

@@ -68,9 +68,9 @@ def open_as(tab, job, result):
 
     def note(route):
         sent.append((route.request.url.split(job["id"])[1], route.request.post_data_json))
-        route.fulfill(json={})
+        route.fulfill(json={}, headers={"ETag": '"1"'})
 
-    tab.page.route("**/result?*", lambda route: route.fulfill(body=result.model_dump_json()))
+    tab.page.route("**/result?*", lambda route: route.fulfill(body=result.model_dump_json(), headers={"ETag": '"1"'}))
     tab.page.route(lambda url: "/tables/" in url or "/elements/" in url, note)
     tab.open(job)
     return sent
@@ -100,6 +100,8 @@ def test_a_batch_is_reviewed_and_approved_by_keyboard_alone(tab, service, clerk)
     tab.press("PageUp")
     expect(tab.find(".reading bdi")).to_have_text(["12.55", "72.50", "12.50"])
     type_in(tab, "=12.05")
+    tab.says(".question", "cannot be read as one number")
+    tab.press("Enter")
     tab.says(".question", "Everything is checked")
     tab.press("Enter")
     tab.says(".reviewing h2", "<b>left.pdf")
@@ -234,3 +236,33 @@ def test_a_labelled_value_points_to_its_place_and_the_page_turns_and_sheds_its_m
     for label, opacity in (("Hide marks", "0"), ("Show marks", "1")):
         tab.button(label).click()
         expect(tab.find(".paper svg")).to_have_css("opacity", opacity)
+
+
+def change_the_total_unseen(service, job):
+    cells = [{"row": 5, "col": 1, "text": "9,999.00"}]
+    service.http.patch(f"/v1/jobs/{job['id']}/tables/t1", json={"cells": cells}).raise_for_status()
+
+
+def test_the_viewer_approves_no_total_that_it_has_not_shown(tab, service):
+    job = service.ended(service.job(invoice("1,170.05"), mode="native"))
+    tab.open(job)
+    expect(tab.cell("1,170.05")).to_be_visible()
+    change_the_total_unseen(service, job)
+    tab.button("Approve").click()
+    tab.says("#tray", "changed since you read it")
+    expect(tab.cell("9,999.00")).to_be_visible()
+    assert not service.now(job)["review"]["approved_at"]
+    tab.button("Approve").click()
+    tab.says(".approval", "Approved")
+
+
+def test_the_review_screen_starts_again_when_someone_else_has_changed_the_job(tab, service):
+    job = service.ended(service.job(invoice("1,770.05"), mode="native"))
+    tab.open(job)
+    review(tab)
+    tab.press("PageDown")
+    change_the_total_unseen(service, job)
+    tab.button("Approve", "dialog.reviewing").first.click()
+    tab.says("dialog.reviewing [role=alert]:not([hidden])", "changed since you read it")
+    expect(tab.find(".question [data-choice]").first).to_have_value("9,999.00")
+    assert not service.now(job)["review"]["approved_at"]

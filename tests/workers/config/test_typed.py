@@ -1,6 +1,5 @@
 """What people type: page ranges, options and settings."""
 
-import codecs
 from pathlib import Path
 
 import pytest
@@ -46,11 +45,11 @@ def test_a_value_is_taken_in_any_case_and_a_misspelt_one_is_refused_with_the_rig
 
 @pytest.mark.parametrize(
     "content",
-    [ENV.replace("\n", "\r\n").encode(encoding) for encoding in ("utf-8", "utf-8-sig", "utf-16", "cp1252")]
-    + [codecs.BOM_UTF16_BE + ENV.encode("utf-16-be"), ENV.replace("\n", "\r").encode()],
-    ids=["crlf", "bom", "utf-16", "ansi", "big-endian", "cr"],
+    [ENV.replace("\n", "\r\n").encode(encoding) for encoding in ("utf-8", "utf-8-sig")]
+    + [ENV.replace("\n", "\r").encode()],
+    ids=["crlf", "bom", "cr"],
 )
-def test_an_env_file_is_read_however_it_was_saved(content, monkeypatch):
+def test_an_env_file_in_utf8_is_read_with_any_line_ends(content, monkeypatch):
     Path(".env").write_bytes(content)
     settings = load_settings()
     assert (settings.vlm_url, settings.mode, settings.model) == ("http://gpu:8001/v1", "auto", None)
@@ -61,7 +60,8 @@ def test_an_env_file_is_read_however_it_was_saved(content, monkeypatch):
 @pytest.mark.parametrize(
     ("content", "says"),
     [(b"A=1\n\nset WHITEOUT_MODE=auto\n", "Line 3"), (b"WHITEOUT_MODE: auto", "WHITEOUT_NAME=value"),
-     (b"A=1\n" + ENV.encode("utf-16"), "UTF-8")],
+     (b"A=1\n" + ENV.encode("utf-16"), "not UTF-8"), (ENV.encode("cp1252"), "not UTF-8"),
+     (ENV.encode("utf-16"), "not UTF-8"), ("WHITEOUT_MODE=auto".encode("utf-16-le"), "not UTF-8")],
 )  # fmt: skip
 def test_a_setting_in_an_env_file_is_never_passed_over(content, says):
     Path(".env").write_bytes(content)

@@ -1,6 +1,7 @@
 """Deleting and expiring, on both databases and with no worker."""
 
 import io
+import random
 from contextlib import closing
 
 import pytest
@@ -13,9 +14,11 @@ from workers.config.service_settings import ServiceSettings
 from workers.jobs import finding, intake, retry, stopping
 from workers.jobs.archives import Upload
 from workers.queue import dispatch, heartbeats
+from workers.queue.leases import Leases
 from workers.render.processes import Renderers
 from workers.store.store import open_store
 from workers.store.tables import Batch, Delivery, Job, Task
+from workers.tasks import purging
 
 DAY = 86_400
 
@@ -39,16 +42,29 @@ def rows(store, table, *which):
         return session.scalar(select(func.count()).select_from(table).where(*which))
 
 
-def age(store, table, days):
+def let_pass(store, days):
     with store.database.write() as session:
-        session.execute(update(table).values(finished_at=table.finished_at - days * DAY))
+        for time in (Job.finished_at, Job.retained_since, Batch.finished_at):
+            session.execute(update(time.class_).values({time: time - days * DAY}))
 
 
-def test_a_batchs_jobs_are_kept_from_when_the_batch_ends(store):
+def retry_one(store):
+    with store.database.read() as session:
+        job_id = session.scalar(select(Job.id).where(Job.name == "0.pdf"))
+    with closing(Renderers(1, 60)) as renderers:
+        return retry.retry(store, renderers, "acme", job_id, {}, {})
+
+
+def test_a_batchs_jobs_are_kept_from_when_the_batch_last_ended(store):
     cancelled_batch(store, 3)
-    age(store, Job, 9)
+    let_pass(store, 6)
+    job = retry_one(store)
+    let_pass(store, 9)
     assert (stopping.expire(store, 7), rows(store, Job)) == (0, 3)
-    age(store, Batch, 8)
+    stopping.cancel_job(store, "acme", job.id)
+    let_pass(store, 6)
+    assert (stopping.expire(store, 7), rows(store, Job)) == (0, 3)
+    let_pass(store, 2)
     assert (stopping.expire(store, 7), rows(store, Job)) == (3, 0)
 
 
@@ -93,10 +109,33 @@ def test_a_batch_is_retried_some_jobs_at_a_time_and_without_its_approved_ones(st
 
 
 def test_an_old_job_does_not_expire_once_its_batch_is_open_again(store):
-    cancelled_batch(store, 1)
-    age(store, Job, 9)
-    with store.database.write() as session:
-        session.execute(update(Batch).values(finished_at=None))
-        job_id = session.scalar(select(Job.id))
+    cancelled_batch(store, 2)
+    let_pass(store, 9)
+    retry_one(store)
+    with store.database.read() as session:
+        job_id = session.scalar(select(Job.id).where(Job.name == "1.pdf"))
     stopping.delete_job(store, "acme", job_id, days=7)
-    assert rows(store, Job) == 1
+    assert rows(store, Job) == 2
+
+
+def test_nothing_of_a_deleted_job_stays_in_the_data_folder(tmp_path):
+    def kept(name):
+        return [path.name for path in tmp_path.rglob("*") if path.is_file() and name.encode() in path.read_bytes()]
+
+    order = intake.Order("acme", Options("native"), "http://localhost")
+    with closing(open_store(ServiceSettings(data_dir=tmp_path))) as store, closing(Renderers(1, 60)) as renderers:
+        uploads = (Upload(f"divorce-{n:02}-{'x' * 7 * n}.pdf", io.BytesIO(receipts())) for n in range(40))
+        jobs = [intake.submit_job(store, renderers, order, upload) for upload in uploads]
+        for job in jobs[::2]:
+            stopping.cancel_job(store, "acme", job.id)
+        for job in random.Random(1).sample(jobs, len(jobs)):
+            assert kept(job.name[:11])
+            stopping.delete_job(store, "acme", job.id)
+            assert kept(job.name[:11]) in ([], ["whiteout.db"])
+            with store.database.write() as session:
+                task_id = session.scalar(
+                    update(Task).where(Task.kind == "vacuum").values(state="sent").returning(Task.id)
+                )
+            with Leases(store, "worker").claim(task_id) as lease:
+                purging.vacuum(lease)
+            assert kept(job.name[:11]) == []

@@ -13,6 +13,7 @@ from pathlib import Path
 import pymupdf
 import pytest
 
+from layout.document.assemble import needs_review
 from layout.matching.fallback_text import take_the_rest
 from layout.matching.ledger import Ledger
 from layout.page.zones import Zone
@@ -27,8 +28,8 @@ from workers.engines.native import NoModel
 from workers.engines.profiles import PROFILES
 from workers.pipeline.pages import read_from
 from workers.recovery.reader import Reader
-from workers.render import jobs
-from workers.render.processes import Renderers
+from workers.render import analyser, jobs
+from workers.render.processes import LateFailure, Renderers
 from workers.render.source import identify
 
 LAYOUT = five_tables()
@@ -84,8 +85,24 @@ def test_a_page_that_breaks_the_layout_model_is_still_read(tmp_path, monkeypatch
     with closing(Renderers(1, 8)) as renderers:
         result = read_from(renderers, source, 1, Reader(NoModel(), PROFILES["qwen"], mode="native", model_only=False))
     assert [table.rows for table in result.tables] == TRUTH
+    assert ([doubt.kind for doubt in result.doubts], needs_review(result, None)) == (["layout"], True)
     assert "page 1 is read without the layout model" in caplog.text
     assert "invalid literal" not in caplog.text  # an exception's message may quote the document
+
+
+def test_a_failure_that_pymupdf_swallows_is_told_in_every_mode(tmp_path, monkeypatch):
+    class InThisProcess:
+        def run(self, function, *args, stop):
+            try:
+                return function(*args)
+            except RuntimeError:
+                raise LateFailure("render_failed", "It broke.") from None
+
+    monkeypatch.setattr(analyser, "_layout", lambda *_, **__: 1 / 0)
+    source = identify(save(draw(LAYOUT), tmp_path / "page.pdf"))
+    for mode in ("native", "auto"):
+        result = read_from(InThisProcess(), source, 1, Reader(NoModel(), PROFILES["qwen"], mode=mode, model_only=False))
+        assert [doubt.kind for doubt in result.doubts] == ["layout"]
 
 
 @pytest.mark.parametrize(("page", "source"), [("five_table_page", "text_layer"), ("five_table_scan", "ocr")])

@@ -1,0 +1,19 @@
+"""A job's entity tag, by which a caller says which result it has seen, so that it never changes or approves another."""
+
+from whiteout.errors import Conflict
+from workers.jobs.views import UNFINISHED
+from workers.store.tables import Job
+
+
+def etag(job: Job, original: bool = False) -> str:
+    """Returns the quoted revision. A result that is unfinished, or lacks its corrections, has another tag."""
+    suffix = "-unfinished" if job.state in UNFINISHED else "-original" if original and job.is_corrected else ""
+    return f'"{job.revision}{suffix}"'
+
+
+def check_match(job: Job, if_match: str | None) -> None:
+    """Raises `stale_revision` unless the header is absent or names the job's tag, which a proxy may have made weak."""
+    tags = {tag.strip().removeprefix("W/").strip('"') for tag in (if_match or "").split(",")}
+    if if_match is not None and not tags & {"*", etag(job).strip('"')}:
+        advice = "Look at its result again before you change or approve it."
+        raise Conflict("stale_revision", f"The job has changed since you read it. {advice}")
