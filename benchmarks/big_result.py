@@ -17,7 +17,7 @@ from typing import Any
 
 from fastapi.testclient import TestClient
 
-from layout.exports.files import assemble_file, export_file
+from layout.exports.files import assemble_unfinished, export_file
 from service.api.app import create_app
 from service.api.context import Parts
 from tests.support.big import draft, statement_pages, stored_job
@@ -69,7 +69,7 @@ if __name__ == "__main__":
             lines.writelines(page + b"\n" for page in statement_pages(count))
         for stitch in (True, False):
             print("one table" if stitch else "a table a page")
-            report("assembly", assemble_file, draft(count, stitch), pages, result)
+            report("assembly", assemble_unfinished, draft(count, stitch), pages, None, None, result)
             for name in sys.argv[2:] or ("xlsx", "csv", "jsonl", "html", "md"):
                 report(name, export_file, result, name, None, out)
         health(Path(scratch), result)

@@ -29,10 +29,8 @@ def lacks_only_strays(ledger: Ledger) -> bool:
 
 
 def can_supply_the_rest(ledger: Ledger) -> bool:
-    """Returns whether no reading is in dispute, and the text layer or a confident OCR has every unread word."""
-    unread = ledger.unread
-    are_legible = all(word.source == "text_layer" or word.is_sure for word in unread)
-    return ledger.corrects and are_legible and len(unread) == len(ledger.wanted)
+    """Returns whether the text layer or a confident OCR has every word that is unread or in dispute."""
+    return ledger.corrects and all(word.source == "text_layer" or word.is_sure for word in ledger.wanted)
 
 
 def has_loose_writing(ledger: Ledger) -> bool:

@@ -12,7 +12,7 @@ from fastapi.testclient import TestClient
 from sqlalchemy import select
 
 from layout.builtin.fill import filled
-from layout.result import LabelledValue
+from layout.result import Doubt, LabelledValue
 from layout.storage import stored
 from service.api import exporting
 from service.api.app import create_app
@@ -204,6 +204,16 @@ def test_a_retry_discards_corrections_only_when_told_to(api):
     with api.store.database.read() as session:
         erased = session.scalars(select(Task.target).where(Task.kind == "erase", Task.target.contains(job.id))).all()
     assert (len(erased), job.previous_key, job.previous_key in erased) == (1, names.result(job.id, 0), False)
+
+
+def test_a_page_that_was_read_without_the_layout_model_can_be_retried(api):
+    part = page(written("a|b"))
+    part.doubts = [Doubt(kind="layout", detail="The analysis failed.", page=1, bbox=BOX)]
+    job = api.job(result(part))
+    with api.store.database.write() as session:
+        session.get_one(Page, (id_of(job), 1)).result = part.model_dump_json().encode()
+    assert "The analysis failed." in api.get(f"{job}/result", format="md").text
+    assert api.http.post(f"{job}/retry").json()["progress"] == {"pages_done": 0, "pages_total": 1}
 
 
 def test_a_big_result_is_revised_by_a_child(api, monkeypatch):

@@ -1,5 +1,6 @@
 import pytest
 
+from layout.result import Doubt
 from service.cli.reruns import still_stands
 from tests.support.results import page, result
 from workers.config.options import Options
@@ -19,4 +20,11 @@ def test_a_result_stands_only_for_the_options_that_gave_it(options, stands):
 def test_what_a_failing_model_left_unread_is_tried_again():
     earlier = result(page(unread=True))
     earlier.pages[0].unread[0].reason = "model_error"
+    assert not still_stands(earlier, earlier.file.sha256, {})
+
+
+def test_a_page_on_which_the_layout_model_failed_is_read_again():
+    earlier = result(page())
+    assert still_stands(earlier, earlier.file.sha256, {})
+    earlier.doubts = [Doubt(kind="layout", detail="The analysis failed.", page=1, bbox=(0, 0, 1, 1))]
     assert not still_stands(earlier, earlier.file.sha256, {})
