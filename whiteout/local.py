@@ -13,13 +13,13 @@ import subprocess
 import sys
 import tempfile
 import threading
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any, Unpack
 
 from whiteout import errors
-from whiteout.errors import WhiteoutError
+from whiteout.errors import BadOption, WhiteoutError
 from whiteout.options import UNNAMED, OnProgress, Options, Progress, Source, as_sent, path_of
 from whiteout.results import Result
 
@@ -33,6 +33,7 @@ class LocalOptions(Options, total=False):
 
     vlm_url: str | None
     vlm_api_key: str | None
+    vlm_extra_body: Mapping[str, Any] | str | None
     model: str | None
     dialect: str | None
     prompt: str | None
@@ -44,6 +45,7 @@ class LocalOptions(Options, total=False):
     schema_url: str | None
     schema_model: str | None
     schema_api_key: str | None
+    schema_extra_body: Mapping[str, Any] | str | None
     schema_seconds: float | None
 
 
@@ -56,7 +58,7 @@ def parse(
     Raises `WhiteoutError` for a refusal. A page that is not whole is no refusal: see `result.review.needed`.
     """
     variables = {key: value for key, value in os.environ.items() if key.upper().startswith("WHITEOUT_")}
-    request = {"options": as_sent(options), "variables": variables, "folder": str(Path.cwd())}
+    request = {"options": as_sent(_with_json_bodies(options)), "variables": variables, "folder": str(Path.cwd())}
     with _on_disk(source) as path, _host().ask(request | {"path": str(path)}) as answers:
         while "progress" in (answer := answers.get()):
             if progress:
@@ -67,6 +69,18 @@ def parse(
     result = Result.model_validate_json(answer["result"])
     result.file.name = name or result.file.name
     return result
+
+
+def _with_json_bodies(options: Mapping[str, Any]) -> dict[str, Any]:
+    """Returns the options with each extra body as JSON text, the form that its variable has."""
+    sent = dict(options)
+    for name, value in options.items():
+        if name.endswith("_extra_body") and isinstance(value, Mapping):
+            try:
+                sent[name] = json.dumps(dict(value))
+            except (TypeError, ValueError) as error:
+                raise BadOption("bad_option", f"`{name}` cannot be sent as JSON: {error}.") from None
+    return sent
 
 
 @contextmanager

@@ -4,9 +4,9 @@ from layout.result import Problem
 from whiteout.errors import WhiteoutError
 
 # Codes that no page is to blame for, those that may be the server's fault, and those that hardly two pages earn.
-OUT_OF_REACH = ("model_unreachable", "model_unauthorized", "model_not_found", "model_unpaid")
+OUT_OF_REACH = ("model_unreachable", "model_unauthorized", "model_not_found", "model_unpaid", "model_drops_tags")
 SERVER_TROUBLE = (*OUT_OF_REACH, "model_error", "model_rate_limited", "model_bad_answer")
-TURNED_AWAY = ("model_unpaid", "model_rate_limited", "model_bad_answer")
+TURNED_AWAY = ("model_unpaid", "model_drops_tags", "model_rate_limited", "model_bad_answer")
 
 
 def problem_of(error: Exception) -> Problem:

@@ -28,7 +28,7 @@ from workers.store.store import open_database, open_files, webhook_secret
 from workers.store.tables import Job
 
 MODEL_SECONDS = 60
-LEAST_CONTEXT = 8192  # tokens: about 2,048 for an image, and 6,144 for the answer to a dense page
+IMAGE_TOKENS = 2048  # about what a page takes of the context, before its answer
 ADVICE = {
     "broker_unavailable": "Start Redis, or correct WHITEOUT_BROKER_URL. Unset it to use the embedded broker.",
     "database_unavailable": "Start it, or correct WHITEOUT_DATABASE_URL. The database must exist; its tables need not.",
@@ -102,9 +102,14 @@ def _tried(engine: ServerEngine, settings: ServiceSettings) -> str:
         report += f" Fields that it refuses, now left out: {', '.join(refused)}."
     if 2 * found.words < len(WORDS):
         report += " Warning: most words did not come back. Check WHITEOUT_MODEL and WHITEOUT_DIALECT."
-    if context and context < LEAST_CONTEXT:
+    if found.reasons:
         report += (
-            f" Warning: the context is too small for a dense page. Give it {LEAST_CONTEXT:,} tokens or more"
+            " Warning: the model reasons before it answers, which takes a page's tokens and seconds."
+            " Use an Instruct model, such as qwen3-vl:8b-instruct on Ollama."
+        )
+    if context and context < (needed := IMAGE_TOKENS + profile.max_tokens):
+        report += (
+            f" Warning: the context is too small for a dense page. Give it {needed:,} tokens or more"
             " (OLLAMA_CONTEXT_LENGTH, vLLM's --max-model-len, llama.cpp's --ctx-size)."
         )
     return report

@@ -13,6 +13,7 @@ READING = {
     "vlm_url": ("URL", "An OpenAI-style base URL, several with commas, or embedded."),
     "model": ("NAME", "By default the server's only vision model."),
     "vlm_api_key": ("KEY", "The model server's key."),
+    "vlm_extra_body": ("JSON", "An object of fields to add to each request. A null removes one of Whiteout's."),
     "dialect": ("NAME", "qwen, chandra, dots, deepseek, markdown or doctags; by default from the model's name."),
     "prompt": ("TEXT", "Replaces the profile's prompt for a page."),
     "concurrency": ("N", "Requests in flight: 32 for a server, 1 embedded."),
@@ -23,6 +24,7 @@ READING = {
     "schema_url": ("URL", "The server whose model fills a schema; by default that of --vlm-url."),
     "schema_model": ("NAME", "That model; by default the server's first."),
     "schema_api_key": ("KEY", "That server's key."),
+    "schema_extra_body": ("JSON", "Fields to add to its requests; on the main server, --vlm-extra-body by default."),
     "schema_seconds": ("N", "The time in which it must answer: 300."),
 }
 SERVICE = {

@@ -1,5 +1,6 @@
 """Settings, from flags, `WHITEOUT_*` variables or a `.env` file, in that order."""
 
+import json
 import re
 from typing import Any, Literal, TypeVar, get_args
 from urllib.parse import urlsplit
@@ -15,6 +16,8 @@ from workers.config.variables import PREFIX, variables
 DialectName = Literal["qwen", "doctags", "chandra", "dots", "deepseek", "markdown"]
 
 EMBEDDED = "embedded"
+# An extra body may not change these request fields, since reading the answer and keeping to a budget depend on them.
+RESERVED_FIELDS = ("model", "messages", "stream", "n", "max_tokens", "max_completion_tokens", "response_format")
 
 
 class Variables(BaseSettings):
@@ -37,6 +40,7 @@ class Settings(Variables):
     vlm_url: str = EMBEDDED
     model: str | None = None
     vlm_api_key: SecretStr | None = None
+    vlm_extra_body: dict[str, Any] | None = Field(None, repr=False)
     dialect: DialectName | None = None
     prompt: str | None = None
     concurrency: int | None = Field(None, ge=1, le=1024)
@@ -47,6 +51,7 @@ class Settings(Variables):
     schema_url: str | None = None
     schema_model: str | None = None
     schema_api_key: SecretStr | None = None
+    schema_extra_body: dict[str, Any] | None = Field(None, repr=False)
     schema_seconds: float = Field(300, gt=0, le=86_400)
 
     @property
@@ -94,6 +99,22 @@ class Settings(Variables):
         if not (key.isascii() and key.isprintable()):
             raise ValueError("it must be printable ASCII")
         return SecretStr(key) if key else None
+
+    @field_validator("vlm_extra_body", "schema_extra_body", mode="before")
+    @classmethod
+    def _request_fields(cls, value: object) -> object:
+        if value is None:
+            return None
+        try:
+            fields = json.loads(value) if isinstance(value, str) else value
+            json.dumps(fields, allow_nan=False, ensure_ascii=False).encode()  # as it will be sent
+        except (ValueError, TypeError, RecursionError):
+            fields = None
+        if not isinstance(fields, dict):
+            raise ValueError('give a JSON object, such as {"reasoning_effort": "low"}')
+        if reserved := [name for name in RESERVED_FIELDS if name in fields]:
+            raise ValueError(f"only Whiteout may set {', '.join(reserved)}")
+        return fields
 
 
 def load_settings(**flags: Any) -> Settings:

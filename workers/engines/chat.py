@@ -14,8 +14,9 @@ from whiteout.errors import Cancelled, ModelError, ModelUnavailable
 from workers.engines.balance import Call, Server, Servers
 from workers.engines.base import Chunk
 from workers.engines.chat_stream import chunks_of
-from workers.engines.fields import CAP_NAMES, Fields, Learnt
-from workers.engines.server_errors import ContextFull, RepeatLimit, refusal, shown, stalled, unreachable
+from workers.engines.fields import CAP_NAMES, ExtraBody, Fields, Learnt
+from workers.engines.server_errors import ContextFull, RepeatLimit, field_refused, refusal, shown, stalled, unreachable
+from workers.engines.thinking import ThinkingRequired, refuses_no_thinking, watch_for_thinking
 from workers.network.hangup import FRESH_CONNECTIONS, hang_up
 
 log = logging.getLogger(__name__)
@@ -49,12 +50,12 @@ class _Watch(threading.Event):
 
 
 class ChatClient:
-    def __init__(self, urls: Sequence[str], api_key: str | None, probe: Any = "Say hello.") -> None:
+    def __init__(self, urls: Sequence[str], api_key: str | None, extra: ExtraBody, probe: Any = "Say hello.") -> None:
         """`probe` is the content of the message by which a server that is out is tried."""
         headers = {"Authorization": f"Bearer {api_key}"} if api_key else {}
         self.http = httpx.Client(headers=headers, limits=FRESH_CONNECTIONS, timeout=CONNECT_SECONDS)
         self.learnt = {url: Learnt() for url in urls}
-        self._servers, self._probe = Servers(urls), probe
+        self._servers, self._extra, self._probe = Servers(urls), extra, probe
         self._closed, self._lock = threading.Event(), threading.Lock()
         self._probed: set[Server] = set()
 
@@ -71,6 +72,8 @@ class ChatClient:
                 try:
                     yield from self._watched(call, chat, tried)
                     return
+                except ThinkingRequired:
+                    raise  # the server is not at fault
                 except ModelUnavailable:
                     self._failed(call.server, chat)
                     if call.has_begun or not self._servers.left(tried):
@@ -125,10 +128,12 @@ class ChatClient:
 
     def _stream_from(self, url: str, chat: Chat, give_up: threading.Event) -> Generator[Chunk, None, None]:
         deadline, tokens = time.monotonic() + chat.seconds, 0
-        fields = Fields(chat.body, chat.optional, chat.max_tokens, self.learnt[url])
+        fields = Fields(chat.body, chat.optional, chat.max_tokens, self.learnt[url], self._extra)
         try:
             with hang_up(deadline, give_up) as watch, closing(self._open(url, fields, chat, watch)) as response:
                 chunks = chunks_of(response)
+                if fields.asks_no_thinking:
+                    chunks = watch_for_thinking(chunks, fields.learnt.allow_thinking)
                 for chunk in chunks if fields.cap_name == CAP_NAMES[0] else _capped(chunks, fields.cap):
                     tokens = chunk.tokens
                     yield chunk
@@ -141,6 +146,9 @@ class ChatClient:
                 yield Chunk("", tokens, "repetition")
             elif isinstance(error, httpx.HTTPError):
                 raise unreachable(url, error) from error
+            elif fields.asks_no_thinking and refuses_no_thinking(error):
+                fields.learnt.allow_thinking()
+                raise ThinkingRequired from error
             else:
                 raise
 
@@ -161,8 +169,11 @@ class ChatClient:
             if response.status_code in (*BAD_FIELD, TOO_LARGE) and fields.is_overflow(response.text):
                 if not fields.shrink():
                     raise ContextFull(error.code, error.detail)
-            elif response.status_code not in BAD_FIELD or not fields.drop(response.text):
+            elif response.status_code not in BAD_FIELD:
                 raise error
+            elif not fields.drop(response.text):
+                names = self._extra.named_in(response.text)
+                raise field_refused(error, names, self._extra.setting) if names else error
 
 
 def generates(chunks: Generator[Chunk, None, None]) -> bool:

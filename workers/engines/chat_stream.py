@@ -11,10 +11,12 @@ from httpx_sse import EventSource
 
 from whiteout.errors import ModelBusy
 from workers.engines.base import Chunk, Finish
-from workers.engines.server_errors import RepeatLimit, nonsense, stream_error
+from workers.engines.server_errors import RepeatLimit, nonsense, stream_error, tags_dropped
 
 CHARACTERS_PER_TOKEN = 8  # at most, for a server that reports no usage
 EQUAL_TOKENS = 25  # in a row. Ollama hangs up after about 30, and compares them without their whitespace.
+# In DocTags a box follows its element's tag. The tag is a special token, and the box is plain text.
+BARE_BOX = "<loc_"
 FINISHES: dict[str, Finish] = {"length": "length", "repetition": "repetition", "abort": "length"}
 _END_TOKENS = re.compile(r"<\|(?:im_end|endoftext|end_of_text)\|>")
 
@@ -31,17 +33,23 @@ class Delta:
 
 
 def chunks_of(response: httpx.Response) -> Iterator[Chunk]:
-    """The last has a `finish`. Raises `RepeatLimit` if the server gave up on a run of equal tokens."""
+    """Yields the answer's chunks, the last with a `finish`.
+
+    Raises `RepeatLimit` if the server gave up on a run of equal tokens, and `ModelUnavailable` if it drops DocTags.
+    """
     response.headers["Content-Type"] = "text/event-stream"  # which not every server says
     tokens, run, last, is_done = 0, 0, "", False
     finish: Finish | None = None
-    is_chat = False
+    is_chat, opening = False, ""
     try:
         for data in filter(None, (event.data.strip() for event in EventSource(response).iter_sse())):
             if is_done := data == "[DONE]":
                 break
             delta = _delta(data)
             is_chat |= delta.is_chat
+            opening = (opening + delta.text).lstrip()[: len(BARE_BOX)]
+            if opening == BARE_BOX:
+                raise tags_dropped(str(response.url).removesuffix("/chat/completions"))
             written = delta.reasoning + delta.text
             tokens = delta.tokens or tokens + max(bool(written), len(written) // CHARACTERS_PER_TOKEN)
             finish = FINISHES.get(delta.finish_reason, "stop") if delta.finish_reason else finish

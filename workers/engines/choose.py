@@ -35,10 +35,12 @@ def open_engine(settings: Settings) -> Engine:
 
 
 def open_server(settings: Settings) -> ServerEngine:
+    from workers.engines.fields import ExtraBody
     from workers.engines.server import ServerEngine
 
     key = settings.vlm_api_key.get_secret_value() if settings.vlm_api_key else None
-    return ServerEngine(settings.vlm_url.split(","), settings.model, key)
+    extra = ExtraBody(settings.vlm_extra_body or {}, "WHITEOUT_VLM_EXTRA_BODY")
+    return ServerEngine(settings.vlm_url.split(","), settings.model, key, extra)
 
 
 def default_mode(settings: Settings, model_only: bool = False) -> str:

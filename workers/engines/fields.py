@@ -5,6 +5,8 @@ from collections.abc import Collection
 from dataclasses import dataclass, field
 from typing import Any
 
+from workers.engines.thinking import NO_THINKING
+
 # A server takes what is not sent from the model's generation config, and penalties damage tables.
 GREEDY = {"temperature": 0, "top_p": 1, "presence_penalty": 0, "frequency_penalty": 0, "repetition_penalty": 1.0}
 SPECIAL_TOKENS = {"skip_special_tokens": False, "spaces_between_special_tokens": False}  # DocTags are special tokens
@@ -15,7 +17,26 @@ LEAST_CAP = 512  # tokens: a context with less room than this is too small to re
 
 _CONTEXT = re.compile(r"context.(?:length|size|window|limit)|max_model_len|(?:prompt|input)[^.]* too long", re.I)
 _TOO_HIGH = re.compile(r"too (?:large|high|big)|at most|(?:less|greater) than|<=|exceed|\brange|between|maximum", re.I)
+_THINKING = re.compile("think|reasoning|chat_template", re.I)
 GRAMMAR = re.compile("schema|grammar|response_format|structured.output|guided", re.I)
+
+
+@dataclass(frozen=True)
+class ExtraBody:
+    """The user's own fields, and the setting that holds them. Each replaces ours of that name, and None removes it."""
+
+    fields: dict[str, Any] = field(default_factory=dict)
+    setting: str = ""
+
+    @property
+    def sent(self) -> dict[str, Any]:
+        return {name: value for name, value in self.fields.items() if value is not None}
+
+    def named_in(self, refusal: str) -> list[str]:
+        return sorted(_mentioned(self.sent, refusal))
+
+
+NO_EXTRA_BODY = ExtraBody()
 
 
 @dataclass
@@ -24,6 +45,10 @@ class Learnt:
 
     refused: frozenset[str] = frozenset()
     accepted: frozenset[str] = frozenset()
+    always_thinks: bool = False
+
+    def allow_thinking(self) -> None:
+        self.always_thinks = True
 
 
 @dataclass
@@ -34,11 +59,18 @@ class Fields:
     optional: dict[str, Any]
     cap: int
     learnt: Learnt
+    extra: ExtraBody  # never left out either
     _refused: set[str] = field(default_factory=set)  # by name
     _guessed: set[str] = field(default_factory=set)  # left out after a refusal that named nothing
 
     def __post_init__(self) -> None:
         self._refused |= self.learnt.refused
+        unwanted = {*self.extra.fields, *(NO_THINKING if self.learnt.always_thinks else ())}
+        self._offered = {*self.optional, "stream_options", RUNNING_USAGE} - unwanted
+
+    @property
+    def asks_no_thinking(self) -> bool:
+        return not self._sent().isdisjoint(NO_THINKING)
 
     @property
     def cap_name(self) -> str | None:
@@ -48,7 +80,8 @@ class Fields:
         sent = self._sent()
         usage = {"include_usage": True} | ({RUNNING_USAGE: True} if RUNNING_USAGE in sent else {})
         optional = {name: value for name, value in (self.optional | {"stream_options": usage}).items() if name in sent}
-        return self.body | optional | {"stream": True} | ({self.cap_name: self.cap} if self.cap_name else {})
+        cap = {self.cap_name: self.cap} if self.cap_name else {}
+        return optional | self.extra.sent | self.body | {"stream": True} | cap
 
     def is_overflow(self, refusal: str) -> bool:
         """Whether the request asks for too many tokens, as opposed to asking under the wrong name."""
@@ -62,12 +95,19 @@ class Fields:
         return True
 
     def drop(self, refusal: str) -> bool:
-        """Leave out what a refusal names, or else all that can go. False if another try would fare no better."""
+        """Leaves out what a refusal names, or else the fields that turn thinking off, or else all that can go.
+
+        Servers seldom call those fields by our names. Returns False if another try would fare no better.
+        """
         sent = self._sent()
-        if named := _named(sent | ({self.cap_name} if self.cap_name else set()), refusal):
-            self._refused |= named
+        suspects = _named(sent | ({self.cap_name} if self.cap_name else set()), refusal)
+        blames_schema = "response_format" in self.body and GRAMMAR.search(refusal)
+        if not suspects and (not blames_schema or _THINKING.search(refusal)):
+            suspects = sent.intersection(NO_THINKING) - self.learnt.accepted
+        if suspects:
+            self._refused |= suspects
             return True
-        if self._guessed or ("response_format" in self.body and GRAMMAR.search(refusal)):
+        if self._guessed or blames_schema:
             return False
         self._guessed = sent - (self.learnt.accepted & set(VALUED))
         return bool(self._guessed)
@@ -80,7 +120,7 @@ class Fields:
         self.learnt.accepted |= self._sent()
 
     def _sent(self) -> set[str]:
-        sent = {*self.optional, "stream_options", RUNNING_USAGE} - self._refused - self._guessed
+        sent = self._offered - self._refused - self._guessed
         return sent if "stream_options" in sent else sent - {RUNNING_USAGE}
 
 
@@ -97,4 +137,4 @@ def _named(sent: set[str], refusal: str) -> set[str]:
 def _mentioned(names: Collection[str], text: str, as_key: bool = False) -> set[str]:
     """In snake case, camel case or words."""
     after = "" if as_key else r"""(?!\\*["']:)"""
-    return {name for name in names if re.search(rf"\b{name.replace('_', '[_ ]?')}\b{after}", text, re.I)}
+    return {name for name in names if re.search(rf"\b{re.escape(name).replace('_', '[_ ]?')}\b{after}", text, re.I)}

@@ -18,6 +18,7 @@ CAUSES = {
     "model_unpaid": "The model server asks for payment (402).",
     "model_rate_limited": "The model server refuses requests as too many (429).",
     "model_bad_answer": "The model server's answers are not OpenAI-style chat events.",
+    "model_drops_tags": "The model server drops DocTags. llama.cpp must be started with --special.",
     "model_error": "The model server fails, or does not answer.",
 }
 _OURS = re.compile(r"(?<=server) at https?://\S+")

@@ -9,6 +9,7 @@ from layout.dialects.answer import Answer
 from whiteout.errors import ModelBusy
 from workers.engines.base import Chunk, Engine, Request
 from workers.engines.profiles import Profile
+from workers.engines.thinking import ThinkingRequired
 
 HEADING = "Harbour Supplies"
 TABLE = (("Item", "Count", "Price"), ("Rope", "12", "48.50"), ("Lantern", "3", "71.25"))
@@ -28,7 +29,11 @@ class Findings:
 
 def probe(engine: Engine, profile: Profile, seconds: float) -> Findings:
     image, start = profile.fit(draw_page()), time.monotonic()
-    chunks = list(engine.stream(Request(image, profile.page_prompt, MAX_TOKENS, seconds)))
+    request = Request(image, profile.page_prompt, MAX_TOKENS, seconds)
+    try:
+        chunks = list(engine.stream(request))
+    except ThinkingRequired:
+        start, chunks = time.monotonic(), list(engine.stream(request))
     took, last = time.monotonic() - start, chunks[-1]
     if last.finish == "timeout" and not last.tokens:
         raise ModelBusy("model_error", f"The model server gave no token within {seconds:g} s.")

@@ -10,8 +10,9 @@ from PIL import Image
 from whiteout.errors import ModelError, ModelUnavailable
 from workers.engines.base import Chunk, Request
 from workers.engines.chat import PROBE_CAP, PROBE_SECONDS, Chat, ChatClient
-from workers.engines.fields import GREEDY, SPECIAL_TOKENS
+from workers.engines.fields import GREEDY, NO_EXTRA_BODY, SPECIAL_TOKENS, ExtraBody
 from workers.engines.listing import context_length, find_model
+from workers.engines.thinking import no_thinking_fields
 
 BLANK = Request(Image.new("RGB", (64, 64), "white"), "Describe this.", PROBE_CAP, PROBE_SECONDS)
 
@@ -19,9 +20,15 @@ BLANK = Request(Image.new("RGB", (64, 64), "white"), "Describe this.", PROBE_CAP
 class ServerEngine:
     kind: Literal["server"] = "server"
 
-    def __init__(self, urls: Sequence[str], model: str | None = None, api_key: str | None = None) -> None:
-        self._client, self._urls, self._wanted = ChatClient(urls, api_key, _content(BLANK)), urls, model
-        self.model = ""
+    def __init__(
+        self,
+        urls: Sequence[str],
+        model: str | None = None,
+        api_key: str | None = None,
+        extra: ExtraBody = NO_EXTRA_BODY,
+    ) -> None:
+        self._client, self._urls, self._wanted = ChatClient(urls, api_key, extra, _content(BLANK)), urls, model
+        self.model, self._extra = "", extra
         try:
             self.check()
         except ModelError:
@@ -34,8 +41,8 @@ class ServerEngine:
 
     def stream(self, request: Request) -> Generator[Chunk, None, None]:
         body = {"model": self.model, "messages": [{"role": "user", "content": _content(request)}]}
-        chat = Chat(body, GREEDY | SPECIAL_TOKENS, request.max_tokens, request.seconds, request.stop)
-        return self._client.stream(chat)
+        optional = GREEDY | SPECIAL_TOKENS | no_thinking_fields(self.model, self._extra.fields)
+        return self._client.stream(Chat(body, optional, request.max_tokens, request.seconds, request.stop))
 
     def check(self) -> None:
         """Check the address, the key and the name before any page is rendered. One good server is enough."""

@@ -40,6 +40,16 @@ def nonsense() -> ModelBusy:
     return ModelBusy("model_bad_answer", f"{said} Check WHITEOUT_VLM_URL, and any proxy before the server.")
 
 
+def tags_dropped(url: str) -> ModelUnavailable:
+    said = f"The model server at {shown(url)} drops special tokens, and with them the DocTags that mark text and cells."
+    advice = "Start llama.cpp with --special. Another server must honour skip_special_tokens: false."
+    return ModelUnavailable("model_drops_tags", f"{said} {advice}")
+
+
+def field_refused(error: ModelError, names: list[str], setting: str) -> ModelError:
+    return ModelError("field_refused", f"{error.detail} Correct or remove {', '.join(names)} in {setting}.")
+
+
 def refusal(url: str, response: httpx.Response) -> ModelError:
     status, message = response.status_code, response.text[:QUOTED]
     with suppress(ValueError, AttributeError, IndexError, RecursionError):

@@ -2,12 +2,15 @@
 
 import threading
 from contextlib import closing
+from typing import Any
 
 from layout.extraction.shapes import for_model, shape_of
 from whiteout.errors import BadOption, ModelError
 from workers.config.settings import Settings
+from workers.engines.fields import ExtraBody
 from workers.engines.profiles import profile_for
 from workers.engines.server import ServerEngine
+from workers.engines.thinking import ThinkingRequired
 from workers.extraction.server import JsonServer, as_schema_settings
 
 ADVICE = "Set WHITEOUT_SCHEMA_URL to an OpenAI-style server with an instruct model."
@@ -37,15 +40,30 @@ def open_model(settings: Settings) -> JsonServer:
         raise (as_schema_settings(error) if is_apart else error) from None
     if not settings.schema_url and not settings.schema_model:
         _check_able(model, settings)
-    return JsonServer(urls, model, key, settings.schema_seconds, is_apart)
+    return JsonServer(urls, model, key, settings.schema_seconds, is_apart, _extra_body(settings, is_apart))
 
 
 def check_constrained(model: JsonServer) -> None:
     """Ask for prose, under a schema that the prompt does not mention. A server may ignore it in silence."""
     schema = for_model(shape_of({"properties": {"greeting": {"type": "string"}}}))
+    try:
+        opening = _opening(model, schema)
+    except ThinkingRequired:
+        opening = _opening(model, schema)
+    if not opening.startswith("{"):
+        raise ModelError("not_json", f"{model.model} did not keep to a JSON Schema. Its server must apply one.")
+
+
+def _opening(model: JsonServer, schema: dict[str, Any]) -> str:
     with closing(model.stream("Say hello.", schema, threading.Event())) as chunks:
-        if not next(filter(None, (chunk.text.strip() for chunk in chunks)), "").startswith("{"):
-            raise ModelError("not_json", f"{model.model} did not keep to a JSON Schema. Its server must apply one.")
+        return next(filter(None, (chunk.text.strip() for chunk in chunks)), "")
+
+
+def _extra_body(settings: Settings, is_apart: bool) -> ExtraBody:
+    """Returns the user's fields for schemas. Those for pages stand in for them on the main server only."""
+    if settings.schema_extra_body is None and not is_apart:
+        return ExtraBody(settings.vlm_extra_body or {}, "WHITEOUT_VLM_EXTRA_BODY")
+    return ExtraBody(settings.schema_extra_body or {}, "WHITEOUT_SCHEMA_EXTRA_BODY")
 
 
 def _check_able(model: str, settings: Settings) -> None:

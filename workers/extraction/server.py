@@ -9,8 +9,9 @@ from typing import Any
 from whiteout.errors import ModelError
 from workers.engines.base import Chunk
 from workers.engines.chat import Chat, ChatClient
-from workers.engines.fields import GRAMMAR, GREEDY
+from workers.engines.fields import GRAMMAR, GREEDY, NO_EXTRA_BODY, ExtraBody
 from workers.engines.server_errors import ContextFull
+from workers.engines.thinking import no_thinking_fields
 from workers.extraction.asking import TOO_LONG
 from workers.extraction.reasoning import without_reasoning
 
@@ -19,17 +20,24 @@ MAX_TOKENS = 4096  # of an answer
 
 class JsonServer:
     def __init__(
-        self, urls: Sequence[str], model: str, api_key: str | None, seconds: float, is_apart: bool = False
+        self,
+        urls: Sequence[str],
+        model: str,
+        api_key: str | None,
+        seconds: float,
+        is_apart: bool = False,
+        extra: ExtraBody = NO_EXTRA_BODY,
     ) -> None:
         """`is_apart` if this is not the server that reads pages."""
-        self._client, self._seconds = ChatClient(urls, api_key), seconds
+        self._client, self._seconds = ChatClient(urls, api_key, extra), seconds
+        self._optional = GREEDY | no_thinking_fields(model, extra.fields)
         self.model, self._is_apart = model, is_apart
 
     def stream(self, prompt: str, schema: dict[str, Any], stop: threading.Event) -> Generator[Chunk, None, None]:
         held = {"type": "json_schema", "json_schema": {"name": "extraction", "schema": schema}}
         body = {"model": self.model, "messages": [{"role": "user", "content": prompt}], "response_format": held}
         try:
-            with closing(self._client.stream(Chat(body, GREEDY, MAX_TOKENS, self._seconds, stop))) as chunks:
+            with closing(self._client.stream(Chat(body, self._optional, MAX_TOKENS, self._seconds, stop))) as chunks:
                 for chunk in without_reasoning(chunks):
                     if chunk.finish == "timeout":
                         raise ModelError("timeout", f"The model did not finish within {self._seconds:g} s.")

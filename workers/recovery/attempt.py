@@ -40,7 +40,7 @@ def ask(reader: Reader, rendered: RenderedPage, step: Step, budget: Budget) -> I
         with reader.slots.take(reader.stop):
             if budget.spent:
                 return
-            allowed = request.within(budget.allowance, budget.seconds)
+            allowed = request.within(min(budget.tokens, reader.profile.max_tokens), budget.seconds)
             reply = stream(reader, rendered, step, allowed, budget, retries.is_last)
         yield reply
         if reply.final or not isinstance(reply.error, ModelBusy):

@@ -6,9 +6,10 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 
 from layout.boxes import spans
+from workers.engines.profiles import Profile
 
 LEAST_TOKENS = 32  # too few to read a line with
-MOST_TOKENS = 6144  # a request; this ends a loop that the detector misses
+MOST_TOKENS = Profile.max_tokens  # a request, unless its profile has another limit
 
 
 @dataclass(eq=False)
@@ -40,10 +41,6 @@ class Budget:
     @property
     def spent(self) -> bool:
         return self.tokens < LEAST_TOKENS or self.seconds <= 0
-
-    @property
-    def allowance(self) -> int:
-        return min(self.tokens, MOST_TOKENS)
 
     @contextmanager
     def charge(self) -> Iterator[Charge]:

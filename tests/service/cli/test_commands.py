@@ -65,7 +65,7 @@ def test_a_misspelt_setting_is_refused_and_a_strangers_is_not(monkeypatch, capsy
 
 def test_a_commands_own_settings_can_be_in_the_env_file():
     Path(".env").write_text("WHITEOUT_HOST=0.0.0.0\nWHITEOUT_URL=ftp://127.0.0.1")
-    assert "On --host 0.0.0.0" in whiteout("serve").stderr
+    assert "0.0.0.0" in whiteout("serve").stderr
     assert "must be the service's address" in whiteout("submit", "a.pdf").stderr
 
 
@@ -123,6 +123,22 @@ def test_vllm_gets_qwens_image_size_and_context_only_for_qwen():
     qwen, other = (set(arguments(model, "localhost", 9, 1)[1:]) for model in (MODEL, "ibm-granite/granite-docling"))
     assert qwen - other == {"--max-model-len=12288", '--mm-processor-kwargs={"max_pixels":2097152}'}
     assert "--mm-processor-cache-gb=0" in other
+
+
+@pytest.mark.parametrize(("model", "dialect"), [("datalab-to/chandra-ocr-2", None), ("/models/qwen-tuned", "chandra")])
+def test_vllm_gets_room_for_chandras_image_and_answer(model, dialect):
+    given = arguments(model, "localhost", 9, 1, dialect)
+    assert {"--max-model-len=20480", '--mm-processor-kwargs={"max_pixels":6291456}'} < set(given)
+
+
+def test_vllm_runs_the_code_of_dots_only_at_the_users_word():
+    command = ["vllm", "--dry-run", "--model", "rednote-hilab/dots.ocr"]
+    refused = whiteout(*command)
+    assert (refused.returncode, refused.stdout) == (2, "")
+    assert "run Python code from the model's repository" in refused.stderr
+    assert "add --trust-remote-code" in refused.stderr
+    given = whiteout(*command, "--trust-remote-code").stdout.split()
+    assert (given.count("--trust-remote-code"), given.count("--chat-template-content-format=string")) == (1, 1)
 
 
 def test_compose_starts_vllm_as_the_command_does_and_its_settings_are_real():

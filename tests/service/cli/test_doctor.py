@@ -29,7 +29,28 @@ def test_it_tells_what_a_good_server_gave(report):
 
     line = report(model, {"/v1/models": {"data": [{"id": MODEL, "max_model_len": 12288}]}})
     assert "Profile qwen, 11 of 11 words, a table, boxes, reasons first, context 12,288 tokens" in line
-    assert line.endswith("tokens a second. Fields that it refuses, now left out: frequency_penalty.")
+    assert "tokens a second. Fields that it refuses, now left out: frequency_penalty." in line
+
+
+def test_it_warns_of_a_model_that_reasons_and_of_no_other(report):
+    def always_thinking(call):
+        return [Delta(reasoning=READ)] if "reasoning_effort" in call.body else [Delta(reasoning="Hm"), READ]
+
+    line = report(always_thinking)
+    assert "11 of 11 words" in line
+    assert "Warning: the model reasons before it answers" in line
+    assert "Warning" not in report(lambda call: READ)
+
+
+def test_it_fails_a_server_that_drops_doctags(report):
+    line = report(lambda call: "<loc_53><loc_214><loc_89><loc_243>Item")
+    assert line.startswith("FAILED  model")
+    assert "Start llama.cpp with --special." in line
+
+
+def test_the_context_must_hold_the_profiles_longest_answer(report):
+    line = report(lambda call: READ, {"/v1/models": {"data": [{"id": "chandra", "max_model_len": 12288}]}})
+    assert "Give it 14,432 tokens or more" in line
 
 
 @pytest.mark.parametrize(

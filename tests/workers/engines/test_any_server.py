@@ -101,18 +101,18 @@ def test_an_overflow_shrinks_only_its_own_request(serve, said):
 def test_a_refusal_that_names_nothing_gets_the_barest_request_and_special_tokens_come_back(serve):
     server = serve(refusing("top_p", "Bad request"))
     ask(server, times=2)
-    assert [set(call.body) - BAREST for call in server.calls[1:]] == [set(), {"skip_special_tokens", "temperature"}]
+    assert [set(call.body) - BAREST for call in server.calls[2:]] == [set(), {"skip_special_tokens", "temperature"}]
 
 
 def test_a_server_that_never_says_why_is_learnt_in_the_end(serve):
     server = serve(refusing("skip_special_tokens", "Bad request"))
     ask(server, times=4)
-    assert (len(server.calls), set(server.calls[-1].body) - BAREST) == (6, {"temperature"})
+    assert (len(server.calls), set(server.calls[-1].body) - BAREST) == (7, {"temperature"})
 
 
-def test_a_refused_image_costs_one_more_try_and_no_field(serve):
+def test_a_refused_image_costs_two_more_tries_and_no_field(serve):
     def model(call):
-        if call.number < 2:
+        if call.number < 3:
             raise Refuse(400, "cannot decode this image")
         return "ok"
 
@@ -121,7 +121,7 @@ def test_a_refused_image_costs_one_more_try_and_no_field(serve):
         with pytest.raises(ModelError, match="cannot decode"):
             list(engine.stream(REQUEST))
         list(engine.stream(REQUEST))
-    assert server.calls[2].body == server.calls[0].body
+    assert server.calls[3].body == server.calls[0].body
 
 
 def test_a_refused_field_costs_a_page_no_attempt(read, five_table_page):
@@ -155,7 +155,7 @@ def test_any_other_list_of_models_is_refused_and_shown(serve, names):
     ],
 )
 def test_reasoning_is_apart_and_counted_and_content_may_be_parts(serve, delta, chunk):
-    assert ask(serve(lambda call: [delta])) == [chunk, Chunk("", 1, "stop")]
+    assert ask(serve(lambda call: [delta], name="Qwen3-VL-8B-Thinking")) == [chunk, Chunk("", 1, "stop")]
 
 
 def hanging_up(text, end):
@@ -181,3 +181,15 @@ def test_any_other_broken_stream_is_an_outage(serve, text, end):
 
 def test_equal_tokens_with_a_finish_reason_are_an_answer(serve):
     assert ask(serve(lambda call: "." * 40))[-1].finish == "stop"
+
+
+def test_doctags_without_their_tags_end_the_page_with_advice(read, five_table_page):
+    untagged = "<loc_0><loc_0><loc_500><loc_500>ItemCountPriceRope1248.50"  # as llama.cpp sends a table
+    result, calls = read(five_table_page, lambda call: untagged, "granite-docling")
+    assert (result.page.status, result.page.error.code, len(calls)) == ("failed", "model_drops_tags", 1)
+    assert "Start llama.cpp with --special" in result.page.error.detail
+
+
+@pytest.mark.parametrize("answer", ["<doctag><text><loc_5><loc_5><loc_9><loc_9>A</text>", "<local>", "See <loc_1>"])
+def test_other_answers_with_boxes_are_passed_on(serve, answer):
+    assert "".join(chunk.text for chunk in ask(serve(lambda call: answer))) == answer

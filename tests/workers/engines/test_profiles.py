@@ -3,6 +3,8 @@ from PIL import Image
 
 from workers.engines.profiles import is_vision_model, profile_for
 
+IMAGE_TOKENS = "<|img|><|imgpad|><|endofimg|>"
+
 
 @pytest.mark.parametrize(
     ("name", "dialect"),
@@ -31,6 +33,22 @@ def test_earlier_qwens_have_smaller_blocks_and_boxes_in_pixels():
 
 
 def test_a_prompt_replaces_the_strips_only_where_they_share_the_pages():
-    assert profile_for("", "dots", "Read.").table_prompt == "Read."
+    assert profile_for("", "chandra", "Read.").table_prompt == "Read."
     granite = profile_for("", "doctags", "Read.")
     assert (granite.page_prompt, granite.table_prompt) == ("Read.", "Convert table to OTSL.")
+
+
+@pytest.mark.parametrize("prompt", [None, "Read.", f"{IMAGE_TOKENS}Read."])
+def test_every_prompt_for_dots_starts_with_its_image_tokens_once(prompt):
+    profile = profile_for("rednote-hilab/dots.ocr", prompt=prompt)
+    for sent in (profile.page_prompt, profile.table_prompt):
+        assert sent.removeprefix(IMAGE_TOKENS).startswith("Read." if prompt else "Please output")
+        assert sent.startswith(IMAGE_TOKENS)
+
+
+@pytest.mark.parametrize(
+    ("name", "page_tokens", "cap"), [("chandra", 16_000, 12_384), ("chandra", 9000, 9000), ("qwen3.5", 16_000, 6144)]
+)
+def test_a_request_is_capped_by_its_profile_and_the_pages_budget(read, five_table_page, name, page_tokens, cap):
+    _, calls = read(five_table_page, lambda call: "", name, max_retries=0, page_tokens=page_tokens)
+    assert calls[0].body["max_tokens"] == cap

@@ -22,8 +22,11 @@ class Profile:
     strategies: tuple[Strategy, ...]  # for retries, from the widest to the narrowest
     fit: Callable[[Image.Image], Image.Image]
     parser: Callable[[tuple[int, int]], Parser]  # given the size of the image sent
+    max_tokens: int = 6144  # for one answer; this ends a loop that the detector misses
+    prompt_prefix: str = ""  # with which every prompt must start, the user's too
     has_own_prompt: bool = False  # the user's
 
     def with_prompt(self, prompt: str) -> "Profile":
+        prompt = prompt if self.prompt_prefix in prompt else self.prompt_prefix + prompt
         table_prompt = prompt if self.table_prompt == self.page_prompt else self.table_prompt
         return replace(self, page_prompt=prompt, table_prompt=table_prompt, has_own_prompt=True)

@@ -1,7 +1,7 @@
 """Chandra 2: HTML, in `div`s with `data-bbox` and `data-label`.
 
 The prompt is the one that it was trained on: `ocr_layout` of chandra-ocr 0.2.0, by Datalab, under the Apache
-License 2.0 (github.com/datalab-to/chandra).
+License 2.0 (github.com/datalab-to/chandra). The weights are under a modified OpenRAIL-M licence.
 """
 
 from functools import partial
@@ -12,6 +12,7 @@ from workers.engines.profiles.sizes import fit_blocks
 
 BLOCK = 32  # pixels
 BLOCKS = 3072 * 2048 // BLOCK**2  # the most that its own client sends
+MAX_TOKENS = 12_384  # of an answer, as its own client allows
 
 _LABELS = (
     "Caption Footnote Equation-Block List-Group Page-Header Page-Footer Image Section-Header Table Text Complex-Block "
@@ -50,4 +51,4 @@ PROMPT = (
 
 _fit = partial(fit_blocks, block=BLOCK, most=BLOCKS)
 
-CHANDRA = Profile("chandra", PROMPT, PROMPT, MASK_FIRST, _fit, lambda _: MarkdownParser())
+CHANDRA = Profile("chandra", PROMPT, PROMPT, MASK_FIRST, _fit, lambda _: MarkdownParser(), MAX_TOKENS)

@@ -13,7 +13,10 @@ from workers.engines.profiles.sizes import fit_blocks
 BLOCK = 28  # pixels
 BLOCKS = 5000  # an A4 page at 200 dpi; the model takes up to 14,400
 
-PROMPT = (
+# vLLM puts the image where these stand. Without them it adds them itself, and a line break, which its authors avoid.
+IMAGE_TOKENS = "<|img|><|imgpad|><|endofimg|>"
+
+PROMPT = IMAGE_TOKENS + (
     "Please output the layout information from the PDF image, including each layout element's bbox, its category, "
     "and the corresponding text content within the bbox.\n\n"
     "1. Bbox format: [x1, y1, x2, y2]\n\n"
@@ -30,4 +33,6 @@ PROMPT = (
     "5. Final Output: The entire output must be a single JSON object.\n"
 )
 
-DOTS = Profile("dots", PROMPT, PROMPT, MASK_FIRST, partial(fit_blocks, block=BLOCK, most=BLOCKS), DotsParser)
+_fit = partial(fit_blocks, block=BLOCK, most=BLOCKS)
+
+DOTS = Profile("dots", PROMPT, PROMPT, MASK_FIRST, _fit, DotsParser, prompt_prefix=IMAGE_TOKENS)
