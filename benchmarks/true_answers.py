@@ -11,12 +11,12 @@ import re
 import sys
 import xml.etree.ElementTree as ET
 from collections import defaultdict
-from importlib.metadata import version
 from pathlib import Path
 
 from benchmarks.replay import first_pass, render
 from layout.document.assemble import assemble
 from layout.result import EngineInfo, File
+from whiteout import __version__
 from workers.render import jobs
 from workers.render.source import identify
 
@@ -71,7 +71,7 @@ def main(folder: Path, out: Path) -> int:
             stopped += [f"{pdf.stem} p{number}" for result in results if result.page.attempts[0].loop]
             parts.append(results[0])
         file = File(name=pdf.name, sha256=identify(pdf).sha256, page_count=len(jobs.page_sizes(identify(pdf))))
-        engine = EngineInfo(kind="server", model="replay", version=version("whiteout"), options={})
+        engine = EngineInfo(kind="server", model="replay", version=__version__, options={})
         (out / f"{pdf.stem}.json").write_text(assemble(file, engine, parts).model_dump_json(), "utf-8")
     print(json.dumps({"answers": answers, "false_stops": stopped}))
     return bool(stopped)

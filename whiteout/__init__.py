@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from whiteout.options import Progress
     from whiteout.results import Result, Table
 
+__version__ = "0.2.0"
 __all__ = ["Client", "Progress", "Result", "Table", "WhiteoutError", "parse", "verify_webhook"]
 
 # Each is imported when it is first used, so that importing the package costs next to nothing.

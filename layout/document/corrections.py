@@ -78,7 +78,7 @@ def corrected(result: Result, correction: Correction, original: Result, locale: 
         result.pages, tables, doubts, _fields(result, original), locale, may_swap, packed, original.tables
     )
     result = result.model_copy(update=meant._asdict() | {"status": status_of(result.pages), "extraction": None})
-    slips = typing_slips(before, result)
+    slips = typing_slips(original, before, result)
     for table in result.tables:
         table.needs_review |= any(doubt.table_id == table.id for doubt in slips)
     result.doubts = sorted([*result.doubts, *slips], key=lambda doubt: doubt.page)

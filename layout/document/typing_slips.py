@@ -1,7 +1,7 @@
 """Doubts about a reviewer's text that should be a number or a date, and is neither."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from functools import cache, partial
 
 from layout.boxes import Box
@@ -10,28 +10,42 @@ from layout.result import BBox, Doubt, Result, Table
 QUOTED = 60  # characters
 
 
-def typing_slips(before: Result, after: Result) -> list[Doubt]:
+def typing_slips(original: Result, before: Result, after: Result) -> list[Doubt]:
     """Returns a doubt for each text that a correction left with no value. Sending the same text again confirms it."""
-    pairs = zip(before.tables, after.tables, strict=True)
-    doubts = [doubt for old, new in pairs for doubt in _in_table(old, new)]
-    had_values = {(field.page, field.bbox) for field in before.fields if field.typed is not None}
+    versions = zip(original.tables, before.tables, after.tables, strict=True)
+    doubts = [doubt for tables in versions for doubt in _in_table(*tables)]
+    had_values = {(field.page, field.bbox) for field in (*original.fields, *before.fields) if field.typed is not None}
+    edited = cache(lambda: list(_edited(before, after)))
     for field in after.fields:
-        if field.typed is None and (field.page, field.bbox) in had_values and _has_digit(field.value):
-            doubt = _in_its_cell(_doubt(field.value, field.page, field.bbox), after.tables)
-            if not doubt.table_id or not any(_place(doubt) == _place(other) for other in doubts):
-                doubts.append(doubt)
+        if field.typed is not None or (field.page, field.bbox) not in had_values or not _has_digit(field.value):
+            continue
+        for page, bbox, place in edited():
+            is_told = place and any(place.items() <= vars(doubt).items() for doubt in doubts)
+            if page == field.page and Box(*bbox).holds(Box(*field.bbox)) and not is_told:
+                doubts.append(_doubt(field.value, page, field.bbox).model_copy(update=place))
     return doubts
 
 
-def _in_table(old: Table, new: Table) -> Iterator[Doubt]:
-    value_columns = cache(partial(_value_columns, new))
-    for was, cell in zip(old.cells, new.cells, strict=True):
+def _in_table(original: Table, before: Table, after: Table) -> Iterator[Doubt]:
+    value_columns = cache(partial(_value_columns, after))
+    for first, was, cell in zip(original.cells, before.cells, after.cells, strict=True):
         is_just_typed = cell.source == "reviewer" and (was.source, was.text) != ("reviewer", cell.text)
-        if not is_just_typed or cell.value is not None or cell.row < new.header_rows or not _has_digit(cell.text):
+        if not is_just_typed or cell.value is not None or cell.row < after.header_rows or not _has_digit(cell.text):
             continue
-        if was.value is not None or cell.col in value_columns():
-            doubt = _doubt(cell.text, cell.page, cell.bbox or new.regions[0].bbox)
-            yield doubt.model_copy(update={"table_id": new.id, "row": cell.row, "col": cell.col})
+        if first.value is not None or was.value is not None or cell.col in value_columns():
+            doubt = _doubt(cell.text, cell.page, cell.bbox or after.regions[0].bbox)
+            yield doubt.model_copy(update={"table_id": after.id, "row": cell.row, "col": cell.col})
+
+
+def _edited(before: Result, after: Result) -> Iterator[tuple[int, BBox, dict[str, str | int]]]:
+    """Yields the page and box of each passage or cell whose text has changed, with a cell's place in its table."""
+    for old_page, page in zip(before.pages, after.pages, strict=True):
+        pairs = zip(old_page.elements, page.elements, strict=True)
+        yield from ((page.number, new.bbox, {}) for old, new in pairs if old.text != new.text)
+    for old_table, table in zip(before.tables, after.tables, strict=True):
+        for cell in table.cells if old_table.rows != table.rows else ():
+            if cell.bbox and cell.text != old_table.rows[cell.row][cell.col]:
+                yield cell.page, cell.bbox, {"table_id": table.id, "row": cell.row, "col": cell.col}
 
 
 def _has_digit(text: str) -> bool:
@@ -44,18 +58,6 @@ def _value_columns(table: Table) -> set[int]:
     body = (cell for cell in table.cells if cell.text and cell.row >= table.header_rows)
     filled = Counter((cell.col, cell.value is not None) for cell in body)
     return {col for col in range(table.n_cols) if filled[col, True] >= max(1, filled[col, False])}
-
-
-def _in_its_cell(doubt: Doubt, tables: Sequence[Table]) -> Doubt:
-    for table in tables:
-        for cell in table.cells:
-            if cell.page == doubt.page and cell.bbox and Box(*cell.bbox).holds(Box(*doubt.bbox)):
-                return doubt.model_copy(update={"table_id": table.id, "row": cell.row, "col": cell.col})
-    return doubt
-
-
-def _place(doubt: Doubt) -> tuple[str | None, int | None, int | None]:
-    return doubt.table_id, doubt.row, doubt.col
 
 
 def _doubt(text: str, page: int, bbox: BBox) -> Doubt:

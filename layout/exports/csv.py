@@ -11,7 +11,7 @@ from layout.result import Result
 # a semicolon or a line break in the text, and it runs on over the commas.
 _PART = re.compile(r"[^;\t\n]+")
 _FORMULA = re.compile(r'[\s"]*[-=+@\uff1d\uff0b\uff0d\uff20]')
-_CALL = re.compile(r"[-+*/&^=<>][\w.]*[(|]")  # an operator, and then a function or a program
+_CALL = re.compile(r"[-+*/&^=<>]\s*[\w.]*[(|]")  # an operator, and then a function or a program
 _NEGATIVE = re.compile(r"-([$€£¥₹]? ?[.,]?[0-9][0-9.,' \xa0\u202f]*[%$€£¥₹]?)?")  # or a dash for nothing
 
 

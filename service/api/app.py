@@ -1,6 +1,5 @@
 """The REST API: its routers, put together."""
 
-from importlib.metadata import version
 from typing import Any
 from weakref import WeakValueDictionary
 
@@ -14,13 +13,14 @@ from service.api.origins import OwnOriginOnly
 from service.api.page import add_page
 from service.api.problems import ProblemDocument, answer_with_problems, documented
 from service.api.watch import Watch
+from whiteout import __version__
 
 ABOUT = "Upload documents, and get their tables by webhook. A page is whole, or the result says which part is not."
 
 
 def create_app(parts: Parts) -> FastAPI:
     app = FastAPIOffline(
-        title="Whiteout", version=version("whiteout"), description=ABOUT, redoc_url=None, redirect_slashes=False,
+        title="Whiteout", version=__version__, description=ABOUT, redoc_url=None, redirect_slashes=False,
         generate_unique_id_function=lambda route: route.name, swagger_ui_parameters={"validatorUrl": None},
     )  # fmt: skip
     app.state.parts, app.state.watch = parts, Watch(parts)

@@ -57,9 +57,9 @@ def _schema_in(path: Path | None) -> dict[str, Any] | str | None:
 
 def _show_version(asked: bool) -> None:
     if asked:
-        from importlib.metadata import version
+        from whiteout import __version__
 
-        print(f"whiteout {version('whiteout')}")
+        print(f"whiteout {__version__}")
         raise typer.Exit
 
 

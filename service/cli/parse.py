@@ -6,7 +6,6 @@ import logging
 from collections.abc import Iterator
 from contextlib import closing
 from functools import cached_property, partial
-from importlib.metadata import version
 from typing import TYPE_CHECKING
 
 from layout.result import Result
@@ -16,6 +15,7 @@ from service.cli.outputs import Outputs
 from service.cli.progress import ProgressLines
 from service.cli.reruns import still_stands
 from service.cli.tally import Tally
+from whiteout import __version__
 from whiteout.errors import ModelUnavailable, RefusedFile, RenderFailed
 from workers.config.options import Options
 from workers.config.settings import Settings
@@ -104,7 +104,7 @@ class Run:
 
     def _is_done(self, file: Input) -> bool:
         result, settings, wanted = self._outputs.saved(file.stem), self._settings, self._options.shown
-        if not result or result.engine.version != version("whiteout"):
+        if not result or result.engine.version != __version__:
             return False
         if self._options.mode != "native":
             wanted |= {"page_tokens": settings.page_tokens, "page_seconds": settings.seconds_per_page}

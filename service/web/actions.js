@@ -1,6 +1,7 @@
 // What can be done to a job or a batch: review, cancel, retry, delete and download.
 
 import { call, ifUnchanged, isBatch, isUnfinished, pathOf } from "./api.js";
+import { isStale } from "./corrections.js";
 import { ask } from "./dialogs.js";
 import { button, byId, fill } from "./dom.js";
 import { batchMenu, downloadMenu } from "./downloads.js";
@@ -44,19 +45,24 @@ const retry = (item, onChanged) =>
   button("Retry", async () => {
     byId("retry-dialog").querySelector("label:has([name=pages])").hidden = item.error?.code !== "page_out_of_range";
     byId("discard").hidden = true;
-    const asked = ask("retry-dialog", (form) => sendRetry(item, form));
+    const asked = ask("retry-dialog", (form) => sendRetry(item, form, onChanged));
     if (needsModel(item)) byId("retry-dialog").querySelector("[name=mode]").value = "model";
     if (await asked) onChanged();
   });
 
 /** Discarding corrections is offered only once the service has said that there are any. */
-async function sendRetry(item, form) {
+async function sendRetry(item, form, onChanged) {
   const query = byId("discard").control.checked ? "?discard_corrections=true" : "";
   try {
     const headers = isBatch(item) ? {} : ifUnchanged(item);
     await call(pathOf(item, `/retry${query}`), { method: "POST", headers, body: new FormData(form) });
   } catch (error) {
     if (error.code === "has_corrections") byId("discard").hidden = false;
+    if (isStale(error)) {
+      byId("retry-dialog").close();
+      tell("It was not retried", error);
+      return onChanged();
+    }
     throw error;
   }
 }

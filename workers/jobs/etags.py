@@ -1,8 +1,13 @@
 """A job's entity tag, by which a caller says which result it has seen, so that it never changes or approves another."""
 
+import re
+
 from whiteout.errors import Conflict
 from workers.jobs.views import UNFINISHED
 from workers.store.tables import Job
+
+# A proxy that compresses an answer may turn its tag "1" into W/"1" or "1-gzip".
+_TAG = re.compile(r"\*|\b\d+(?:-unfinished|-original|\b)")
 
 
 def etag(job: Job, original: bool = False) -> str:
@@ -12,8 +17,7 @@ def etag(job: Job, original: bool = False) -> str:
 
 
 def check_match(job: Job, if_match: str | None) -> None:
-    """Raises `stale_revision` unless the header is absent or names the job's tag, which a proxy may have made weak."""
-    tags = {tag.strip().removeprefix("W/").strip('"') for tag in (if_match or "").split(",")}
-    if if_match is not None and not tags & {"*", etag(job).strip('"')}:
+    """Raises `stale_revision` unless the header is absent or names the job's tag."""
+    if if_match is not None and not {"*", etag(job).strip('"')}.intersection(_TAG.findall(if_match)):
         advice = "Look at its result again before you change or approve it."
         raise Conflict("stale_revision", f"The job has changed since you read it. {advice}")

@@ -1,11 +1,11 @@
 """The order of webhooks. A job's arrive one after another, and one that a later event has made untrue is not sent.
 
-Each function that changes anything needs the job locked.
+Each function that changes anything needs the job or the batch locked.
 """
 
 from collections.abc import Sequence
 
-from sqlalchemy import Select, select
+from sqlalchemy import ColumnElement, Select, select
 from sqlalchemy.orm import Session
 
 from whiteout.errors import Conflict
@@ -20,40 +20,47 @@ SUPERSEDES = {
     "job.cancelled": ("job.failed", "job.cancelled"),
     "job.approved": ("job.approved",),
     "job.reopened": ("job.approved", "job.reopened"),
+    "batch.done": ("batch.done",),
 }
 PARKED_SECONDS = 3600  # for a webhook that waits for an earlier one, which wakes it as it ends
 TICK = 0.001  # seconds
 
 
 def append(session: Session, deliveries: Sequence[Delivery]) -> None:
-    """Dates new deliveries, one for each job, after that job's others, and withdraws those that they supersede."""
-    by_job = {delivery.job_id: delivery for delivery in deliveries if delivery.job_id}
-    for earlier in session.scalars(select(Delivery).where(Delivery.job_id.in_(by_job))).all() if by_job else ():
-        new = by_job[str(earlier.job_id)]
+    """Dates new deliveries, one for each job or batch, after its others, and withdraws those that they supersede.
+
+    The others that are pending are tried at once, so that a long wait after an outage does not hold the new ones up.
+    """
+    if not (new_ones := {new.job_id or new.batch_id: new for new in deliveries}):
+        return
+    others = select(Delivery).where(Delivery.job_id.in_(new_ones) | Delivery.batch_id.in_(new_ones))
+    for earlier in session.scalars(others).all():
+        new = new_ones[earlier.job_id or earlier.batch_id]
         new.created_at = max(new.created_at, round(earlier.created_at + TICK, 3))
-        if earlier.state == "pending" and earlier.type in SUPERSEDES[new.type]:
-            earlier.state, earlier.next_attempt_at = "superseded", None
-            queue.wake(session, Task.target == earlier.id)  # its task ends it, once no try is in flight
+        if earlier.state == "pending":
+            queue.wake(session, Task.target == earlier.id)  # a superseded one ends so too, once no try is in flight
+            if _supersedes(new, earlier):
+                earlier.state, earlier.next_attempt_at = "superseded", None
 
 
-def check_is_current(session: Session, delivery: Delivery) -> None:
-    """Raises `delivery_superseded` if a later event has made this one untrue."""
-    later = select(Delivery.type).where(Delivery.job_id == delivery.job_id, Delivery.created_at > delivery.created_at)
-    for type in session.scalars(later) if delivery.job_id else ():
-        if delivery.type in SUPERSEDES[type]:
-            raise Conflict("delivery_superseded", f"A later {type} has superseded it, so it is not sent again.")
+def check_may_resend(session: Session, delivery: Delivery) -> None:
+    """Raises `delivery_superseded` if a later event has made this one untrue, or has reached the receiver already."""
+    since = select(Delivery).where(_same_subject(delivery), Delivery.created_at > delivery.created_at)
+    for later in session.scalars(since):
+        if _supersedes(later, delivery) or (later.url == delivery.url and later.state == "delivered"):
+            raise Conflict("delivery_superseded", f"A later {later.type} has superseded it, so it is not sent again.")
 
 
 def is_behind_another(session: Session, delivery: Delivery) -> bool:
-    """Returns whether an earlier webhook of the same job is still on its way to the same address."""
+    """Returns whether an earlier webhook of its job or batch is still on its way to the same address."""
     earlier = _unsent(delivery).where(Delivery.created_at < delivery.created_at)
-    return bool(delivery.job_id and session.scalar(earlier.limit(1)))
+    return bool(session.scalar(earlier.limit(1)))
 
 
 def wake_next(session: Session, delivery: Delivery) -> None:
     """Lets the webhook that waits behind this one go, now that this one has ended."""
     later = _unsent(delivery).where(Delivery.created_at > delivery.created_at).order_by(Delivery.created_at)
-    if delivery.job_id and (task_id := session.scalar(later.limit(1))):
+    if task_id := session.scalar(later.limit(1)):
         queue.wake(session, Task.id == task_id)
 
 
@@ -64,6 +71,15 @@ def is_ahead_of_its_jobs(session: Session, delivery: Delivery) -> bool:
     return bool(delivery.batch_id and session.scalar(untried.where(Job.batch_id == delivery.batch_id).limit(1)))
 
 
+def _supersedes(later: Delivery, earlier: Delivery) -> bool:
+    """An address that was told of an approval hears of its withdrawal, even if the job now has another address."""
+    return earlier.type in SUPERSEDES[later.type] and (earlier.type != "job.reopened" or earlier.url == later.url)
+
+
+def _same_subject(delivery: Delivery) -> ColumnElement[bool]:
+    return Delivery.job_id == delivery.job_id if delivery.job_id else Delivery.batch_id == delivery.batch_id
+
+
 def _unsent(delivery: Delivery) -> Select[int]:
-    same_line = Delivery.job_id == delivery.job_id, Delivery.url == delivery.url
-    return select(Task.id).join(Delivery, Task.target == Delivery.id).where(*same_line)
+    tasks = select(Task.id).join(Delivery, Task.target == Delivery.id)
+    return tasks.where(_same_subject(delivery), Delivery.url == delivery.url)

@@ -78,7 +78,7 @@ def batch_ended(session: Session, batch: Batch) -> None:
 def resend(session: Session, owner: str, delivery_id: str) -> Delivery:
     """Now, with the same id and body, and with a fresh run of tries."""
     delivery = to_change(session, owner, delivery_id)
-    ordering.check_is_current(session, delivery)
+    ordering.check_may_resend(session, delivery)
     queue.drop(session, Task.target == delivery.id)
     delivery.state, delivery.next_attempt_at = "pending", now(session)
     _queue(session, [delivery])

@@ -1,7 +1,6 @@
 """A job's result: the stored one, or one put together from the pages as they stand."""
 
 from collections.abc import Iterator
-from importlib.metadata import version
 from typing import Literal
 
 from sqlalchemy import select
@@ -10,6 +9,7 @@ from sqlalchemy.orm import undefer
 from layout.exports.files import Draft
 from layout.report.page import failed_page
 from layout.result import EngineInfo, File, PageResult, Problem, Result
+from whiteout import __version__
 from whiteout.errors import Conflict
 from workers.jobs import finding
 from workers.jobs.views import UNFINISHED
@@ -77,6 +77,4 @@ def _engine(store: Store, job: Job) -> EngineInfo:
     settings = store.settings  # no page has reached a model, so this is what one would have reached
     kind: Literal["embedded", "server"] = "embedded" if settings.is_embedded and not settings.broker_url else "server"
     is_native = job.options["mode"] == "native"
-    return EngineInfo(
-        kind="native" if is_native else kind, model=None, version=version("whiteout"), options=job.options
-    )
+    return EngineInfo(kind="native" if is_native else kind, model=None, version=__version__, options=job.options)

@@ -7,8 +7,8 @@ from workers import queue
 from workers.store.database import Database
 from workers.store.tables import Task
 
-BYTES_PER_SECOND = 1 << 20  # of the wait before it, which keeps writers from being held up for over 1% of the time
-LARGEST_BYTES = 1 << 30  # a larger file would hold them up for so long that requests and leases time out
+BYTES_PER_SECOND = 1 << 20  # of the wait before it, which keeps writers from being held up for over 2% of the time
+LARGEST_BYTES = 128 << 20  # which takes about 2 s; a larger file would hold uploads and workers up too long
 
 
 def queue_vacuum(session: Session, database: Database) -> None:

@@ -6,16 +6,16 @@ import ssl
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing, contextmanager, suppress
 from functools import cache
-from importlib.metadata import version
 from ipaddress import IPv4Address, IPv6Address, ip_address, ip_network
 
 import httpx
 
+from whiteout import __version__
 from workers.network.hangup import FRESH_CONNECTIONS
 
 NAT64 = ip_network("64:ff9b::/96")
 GLOBAL_UNICAST = ip_network("2000::/3")
-USER_AGENT = f"Whiteout/{version('whiteout')}"
+USER_AGENT = f"Whiteout/{__version__}"
 
 
 def http_url(text: str) -> httpx.URL | None:

@@ -54,15 +54,13 @@ class Bucket:
         key = self._prefix + prefix
         with self._plain_errors(prefix):
             try:
-                versions = self._versions(key)
+                for name, version in self._versions(key):
+                    if name == key or prefix.endswith("/"):
+                        self._client.delete_object(Bucket=self._name, Key=name, VersionId=version)
             except ClientError as error:
                 if error.response["Error"].get("Code") not in NO_VERSIONS:
                     raise
-                return self._erase_by_key(key)
-            for name, version in versions:
-                if name == key or prefix.endswith("/"):
-                    self._client.delete_object(Bucket=self._name, Key=name, VersionId=version)
-        return None
+                self._erase_by_key(key)
 
     def path(self, key: str) -> Path | None:
         return None
@@ -75,7 +73,7 @@ class Bucket:
         return [(entry["Key"], entry["VersionId"]) for entry in pages.search("[Versions, DeleteMarkers][]")]
 
     def _erase_by_key(self, key: str) -> None:
-        """Erases where versions cannot be listed, which is enough only if the bucket keeps none."""
+        """Erases where versions cannot be listed or deleted, which is enough only if the bucket keeps none."""
         keys = [key]
         if key.endswith("/"):
             pages = self._client.get_paginator("list_objects_v2").paginate(Bucket=self._name, Prefix=key)

@@ -3,7 +3,7 @@
 import logging
 import threading
 import time
-from collections.abc import Hashable
+from collections.abc import Callable, Hashable
 
 from whiteout.errors import WhiteoutError
 from workers.config.settings import Settings
@@ -45,10 +45,10 @@ class Model:
             self.problem, self._is_wanted = LOADING, True
         return None if self.problem else self.engine
 
-    def watch(self) -> None:
-        """Loads the model or checks that it still answers, once it is wanted."""
-        if self._is_wanted:
-            self.check()
+    def watch(self, are_pages_waiting: Callable[[], bool]) -> None:
+        """Loads the model or checks that it still answers. One that only jobs asked for is given up along with them."""
+        if self._is_wanted and not self.check() and not is_model_asked_for(self._settings) and not are_pages_waiting():
+            self._is_wanted, self.problem = False, None
 
     def read_one(self) -> None:
         self._turned_away.clear()

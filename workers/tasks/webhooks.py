@@ -21,6 +21,7 @@ log = logging.getLogger(__name__)
 
 JITTER = 0.2
 BEHIND_SECONDS = 0.5
+EARLY_SECONDS = 1  # a try that a later webhook brought forward by more than this uses up none of the waits
 
 
 def deliver(lease: Lease) -> None:
@@ -70,7 +71,10 @@ def _record(lease: Lease, outcome: Outcome, seconds: float) -> None:
     def change(session: Session) -> None:
         delivery = outbox.to_change(session, task.owner, task.target)
         is_superseded = delivery.state == "superseded" and state != "delivered"  # while this try was in flight
-        if wait is None or is_superseded:
+        time_left = (delivery.next_attempt_at or 0) - now(session)
+        if outcome.error and not outcome.is_final and time_left > EARLY_SECONDS:
+            queue.postpone(session, task, time_left)
+        elif wait is None or is_superseded:
             queue.complete(session, task)
             ordering.wake_next(session, delivery)
             delivery.state, delivery.next_attempt_at = "superseded" if is_superseded else state, None
@@ -78,7 +82,7 @@ def _record(lease: Lease, outcome: Outcome, seconds: float) -> None:
             queue.postpone(session, task, wait, failures=1)
             delivery.next_attempt_at = round(now(session) + wait, 3)
         delivery.attempts = [*delivery.attempts, attempt.model_dump(mode="json")]
-        count(session, {("webhook_attempts", "retried" if state == "pending" else state): 1})
+        count(session, {("webhook_attempts", "retried" if "pending" in (state, delivery.state) else state): 1})
 
     lease.commit(change)
     told = {"delivery_id": task.target, "state": state, "status_code": outcome.status_code}

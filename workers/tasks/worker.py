@@ -10,6 +10,8 @@ from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
 
+from sqlalchemy import select
+
 from whiteout.errors import Unavailable
 from workers.engines.choose import cores
 from workers.jobs.stopping import EXPIRED_AT_ONCE, expire
@@ -20,6 +22,7 @@ from workers.queue.dispatcher import Dispatcher
 from workers.queue.leases import Leases
 from workers.render.processes import Renderers
 from workers.store.store import Store
+from workers.store.tables import Task
 from workers.tasks.model import Model
 from workers.tasks.runner import Runner
 
@@ -57,7 +60,7 @@ class Worker:
         ]
         keeper = self._every(TICK_SECONDS, self._keep)
         self._every(TICK_SECONDS, Dispatcher(self._store, self._broker).tick, self._wake)
-        self._every(MODEL_SECONDS, self._model.watch)
+        self._every(MODEL_SECONDS, partial(self._model.watch, self._are_pages_waiting))
         self._every(TIDY_SECONDS, self._tidy)
         log.info("worker started", extra={"worker": self._id, "slots": self._slots})
         while not drain.is_set() and all(lane.is_alive() for lane in lanes):
@@ -70,6 +73,10 @@ class Worker:
 
     def _takes(self, lane: Lane) -> bool:
         return lane not in self._closed and not (lane == "pages" and self._model.problem)
+
+    def _are_pages_waiting(self) -> bool:
+        with self._store.database.read() as session:
+            return bool(session.scalar(select(Task.id).where(Task.kind == "page").limit(1)))
 
     def _run(self, task_id: int) -> None:
         try:

@@ -54,7 +54,7 @@ def test_nothing_is_approved_changed_or_retried_over_a_change_that_was_not_seen(
     assert set(map(problem, refused)) == {(412, "stale_revision")}
     tags = {service.get(job + route).headers["ETag"] for route in ("", "/result", "/result?format=csv", "/tables/t1")}
     assert (tags, changed.headers["ETag"], service.get(job).json()["revision"]) == ({'"2"'}, '"2"', 2)
-    assert service.post(f"{job}/approve", headers={"If-Match": 'W/"2"'}).json()["review"]["approved_at"]
+    assert service.post(f"{job}/approve", headers={"If-Match": 'W/"2-gzip"'}).json()["review"]["approved_at"]
 
 
 def test_a_result_that_was_read_unfinished_cannot_be_approved(service, clerk):
@@ -103,7 +103,19 @@ def test_after_an_outage_webhooks_come_in_order_and_without_the_withdrawn_approv
     assert heard[-1]["data"]["tables"][0]["rows"][3] == ["Total", "9,250.00"]
     log = service.get(f"{job}/deliveries").json()["items"]
     assert [delivery["state"] for delivery in log] == ["delivered", "superseded", "delivered", "delivered"]
-    assert problem(service.post(f"/v1/deliveries/{log[1]['id']}/retry")) == (409, "delivery_superseded")
+    assert [service.post(f"/v1/deliveries/{delivery['id']}/retry").status_code for delivery in log] == [409] * 3 + [202]
+
+
+def test_an_approval_does_not_sit_out_the_long_wait_of_an_earlier_webhook(service, receiver):
+    receiver.answer = lambda hook: (503, {"Retry-After": "3000"})
+    job = service.get(path := invoice(service, webhook_url=receiver.url)).json()
+    (due,) = until(lambda: [done["next_attempt_at"] for done in service.deliveries(job) if done["attempts"]])
+    service.post(f"{path}/approve").raise_for_status()
+    until(lambda: len(service.deliveries(job)[0]["attempts"]) == 2)
+    assert service.deliveries(job)[0]["next_attempt_at"] == due
+    receiver.answer = lambda hook: 204
+    correct(service, path, "9,250.00").raise_for_status()
+    assert (service.settled(job)["type"], receiver.hooks[-2].event["type"]) == ("job.reopened", "job.done")
 
 
 def test_a_withdrawal_waits_for_the_approval_that_is_in_flight(service, receiver):
@@ -170,6 +182,7 @@ def test_an_amount_that_is_typed_as_no_number_is_a_doubt_until_it_is_mended_or_c
     assert slips() == []
     elements = service.get(f"{job}/result").json()["pages"][0]["elements"]
     index, text = next((n, each["text"]) for n, each in enumerate(elements) if "33.75" in (each["text"] or ""))
-    for typed, expected in ((text.replace("33.75", "33.7S"), [(None, None)]), (text, [])):
+    slip, doubted = text.replace("33.75", "33.7S"), [(None, None)]
+    for typed, expected in ((slip, doubted), (slip.replace("Deposit", "Advance"), doubted), (text, [])):
         service.http.patch(f"{job}/pages/1/elements/{index}", json={"text": typed}).raise_for_status()
         assert slips() == expected

@@ -72,3 +72,5 @@ def test_with_no_server_a_service_downloads_the_model_only_when_a_job_asks_for_i
         assert job["options"]["mode"] == "model"
         until(lambda: (service.now(job)["waiting"] or {}).get("code") == "model_unsupported")
         assert hub.agents
+        service.delete(f"/v1/jobs/{job['id']}")
+        until(lambda: service.get("/readyz").is_success)

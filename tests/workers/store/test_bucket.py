@@ -36,11 +36,12 @@ def versions(seaweed, name):
     return [entry["Key"] for entry in listed.get("Versions", []) + listed.get("DeleteMarkers", [])]
 
 
-def forbid_versions(bucket):
-    def refuse(**_):
-        raise ClientError({"Error": {"Code": "AccessDenied"}}, "ListObjectVersions")
+def forbid_versions(bucket, operation="ListObjectVersions"):
+    def refuse(params, **_):
+        if operation != "DeleteObject" or "VersionId" in params:
+            raise ClientError({"Error": {"Code": "AccessDenied"}}, operation)
 
-    bucket._client.meta.events.register("before-call.s3.ListObjectVersions", refuse)
+    bucket._client.meta.events.register(f"before-parameter-build.s3.{operation}", refuse)
 
 
 @pytest.mark.parametrize("is_versioned", [True, False])
@@ -51,9 +52,10 @@ def test_every_version_is_erased_and_no_other_file(seaweed, new_bucket, is_versi
     assert versions(seaweed, name) == ["w/jobs/b/p10"]
 
 
-def test_keys_that_may_not_list_versions_still_erase_in_a_plain_bucket(seaweed, new_bucket):
+@pytest.mark.parametrize("operation", ["ListObjectVersions", "DeleteObject"])
+def test_keys_with_no_rights_to_versions_still_erase_in_a_plain_bucket(seaweed, new_bucket, operation):
     name, bucket = new_bucket(False)
-    forbid_versions(bucket)
+    forbid_versions(bucket, operation)
     bucket.erase("jobs/b/")
     assert versions(seaweed, name) == ["w/jobs/a/p1", "w/jobs/a/source"]
 

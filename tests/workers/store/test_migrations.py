@@ -2,16 +2,17 @@ import subprocess
 from contextlib import closing
 
 import pytest
+from alembic import command
 from alembic.autogenerate import compare_metadata
 from alembic.runtime.migration import MigrationContext
-from sqlalchemy import text
+from sqlalchemy import JSON, bindparam, select, text
 
 from tests.support.running import WHITEOUT, environment
 from whiteout.errors import WhiteoutError
 from workers.config.service_settings import ServiceSettings
-from workers.store.migrate import VERSION_TABLE, migrate
+from workers.store.migrate import VERSION_TABLE, alembic_config, migrate
 from workers.store.store import open_database
-from workers.store.tables import Base
+from workers.store.tables import Base, Delivery, Job
 
 
 @pytest.fixture(params=["sqlite", "postgres"])
@@ -37,3 +38,25 @@ def test_a_database_from_a_later_release_is_left_alone(where):
             session.execute(text(f"UPDATE {VERSION_TABLE} SET version_num = '999'"))
         with pytest.raises(WhiteoutError, match="from a later release"):
             migrate(database)
+
+
+def test_an_unsent_approval_that_was_withdrawn_before_the_upgrade_is_superseded(where):
+    job = text(
+        "INSERT INTO jobs (id, owner, base_url, created_at, finished_at, state, run, name, sha256, page_count, options,"
+        " pages_total, pages_done, needs_review, review)"
+        " VALUES (:id, '', '', 0, 5, 'done', 0, '', '', 1, '{}', 1, 1, false, :review)"
+    ).bindparams(bindparam("review", type_=JSON))
+    approval = text(
+        "INSERT INTO deliveries (id, owner, job_id, type, url, body, state, attempts, created_at)"
+        " VALUES (:id, '', :job, 'job.approved', '', '', 'pending', '[]', :at)"
+    )
+    with closing(open_database(ServiceSettings(**where))) as database:
+        with database.write() as session:
+            command.upgrade(alembic_config(session), "2")
+            for name, at in (("approved", "2026-01-05T10:00:00Z"), ("corrected", None)):
+                session.execute(job, {"id": name, "review": {"needed": False, "approved_at": at}})
+                session.execute(approval, [{"id": f"{name} {n}", "job": name, "at": n} for n in (1, 2)])
+        migrate(database)
+        with database.read() as session:
+            assert session.scalars(select(Delivery.id).where(Delivery.state == "pending")).all() == ["approved 2"]
+            assert session.scalars(select(Job.retained_since)).all() == [5, 5]
