@@ -13,7 +13,11 @@ import subprocess
 import sys
 from pathlib import Path
 
-RUNS = {"default": ["--mode", "model"], "model-only": ["--model-only"], "no-retries": ["--model-only", "--max-retries", "0"]}
+RUNS = {
+    "default": ["--mode", "model"],
+    "model-only": ["--model-only"],
+    "no-retries": ["--model-only", "--max-retries", "0"],
+}
 
 
 def fill(tools: Path, forms: Path, out: Path, seed: int, only: list[str]) -> Path:

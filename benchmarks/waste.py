@@ -20,7 +20,7 @@ from tests.support.documents import Layout, Table, draw, five_tables, rendered_p
 from tests.support.model_server import tokens
 from tests.support.runaways import HEADER, REAL_REPETITION, RUNAWAYS, run
 from tests.support.simulated_qwen import table_html
-from workers.recovery.budget import MOST_TOKENS
+from workers.engines.profiles import Profile
 
 MEDIAN, WORST = 100, 300
 VLLM_SETTINGS = [(20, 5), (100, 5), (100, 20)]  # max_pattern_size and min_count
@@ -68,7 +68,7 @@ def vllm_cut(stream: list[str], longest: int, repeats: int) -> int | None:
 def summary(cases: list[Case], cuts: list[int | None]) -> dict[str, float]:
     """A runaway that is missed runs to the cap. One that is cut before its onset wastes nothing."""
     pairs = list(zip(cases, cuts, strict=True))
-    wasted = [max(0, (cut or MOST_TOKENS) - case.onset) for case, cut in pairs if case.onset is not None]
+    wasted = [max(0, (cut or Profile.max_tokens) - case.onset) for case, cut in pairs if case.onset is not None]
     return {
         "runaways": len(wasted),
         "missed": sum(case.onset is not None and not cut for case, cut in pairs),

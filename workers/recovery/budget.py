@@ -6,10 +6,8 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 
 from layout.boxes import spans
-from workers.engines.profiles import Profile
 
 LEAST_TOKENS = 32  # too few to read a line with
-MOST_TOKENS = Profile.max_tokens  # a request, unless its profile has another limit
 
 
 @dataclass(eq=False)

@@ -3,11 +3,11 @@
 import threading
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
-from importlib.metadata import version
 
 from layout.page.rendered import RenderedPage
 from layout.page.zones import Zone
 from layout.result import Attempt, EngineInfo
+from whiteout import __version__
 from whiteout.errors import Cancelled
 from workers.config.options import Options
 from workers.config.settings import Settings
@@ -56,4 +56,4 @@ def engine_info(reader: Reader, options: Options) -> EngineInfo:
     limits = {"dialect": reader.profile.dialect, "page_tokens": reader.page_tokens, "page_seconds": reader.page_seconds}
     prompt = {"prompt": reader.profile.page_prompt} if reader.profile.has_own_prompt else {}
     shown = options.shown | (limits | prompt if reader.engine.model else {})
-    return EngineInfo(kind=reader.engine.kind, model=reader.engine.model, version=version("whiteout"), options=shown)
+    return EngineInfo(kind=reader.engine.kind, model=reader.engine.model, version=__version__, options=shown)

@@ -65,7 +65,7 @@ def test_a_misspelt_setting_is_refused_and_a_strangers_is_not(monkeypatch, capsy
 
 def test_a_commands_own_settings_can_be_in_the_env_file():
     Path(".env").write_text("WHITEOUT_HOST=0.0.0.0\nWHITEOUT_URL=ftp://127.0.0.1")
-    assert "0.0.0.0" in whiteout("serve").stderr
+    assert "--host is 0.0.0.0" in whiteout("serve").stderr
     assert "must be the service's address" in whiteout("submit", "a.pdf").stderr
 
 
