@@ -54,4 +54,6 @@ def test_no_request_gets_a_500_or_an_undocumented_answer(service, clerk, receive
             case.validate_response(response, checks=CHECKS)
 
         call()
-    assert statuses >= {200, 202, 204, 404, 409, 415, 422}
+    assert statuses >= {200, 202, 204, 404, 409, 422}
+    case = schema["/v1/jobs"]["POST"].Case(body={"file": b"no document"}, media_type="multipart/form-data")
+    assert case.call_and_validate(headers=dict(service.http.headers), checks=CHECKS).status_code == 415

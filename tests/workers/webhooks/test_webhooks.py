@@ -95,7 +95,7 @@ def test_a_webhook_has_the_doubts_if_there_is_room_beside_its_tables(tmp_path, r
     with closing(open_store(ServiceSettings(data_dir=tmp_path))) as store, store.database.write() as session:
         session.add(job)
         session.flush()
-        outbox.jobs_ended(session, [job], whole, 3000)
+        outbox.jobs_ended(session, ServiceSettings(webhook_max_kb=3), [job], whole)
         (body,) = (delivery.body for delivery in outbox.log_of(session, job))
     data = json.loads(body)["data"]
     assert (len(body) <= 3000, (data["tables_omitted"], data["doubts_omitted"])) == (True, omitted)
