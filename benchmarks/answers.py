@@ -24,7 +24,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from benchmarks.replay import render
-from layout.dialects.answer import Answer
+from layout.answers.dialects.answer import Answer
 from layout.page.rendered import RenderedPage
 from layout.result import PageResult
 from layout.text.latex import formula_spans

@@ -10,7 +10,7 @@ from collections import Counter
 from pathlib import Path
 from typing import Any
 
-from layout.builtin.fill import filled
+from layout.extraction.builtin.fill import filled
 from layout.result import Result
 
 STATEMENTS = ("statement", "bank statement", "card statement")

@@ -21,9 +21,9 @@ from threading import Event
 from typing import Any
 
 from benchmarks.true_answers import grid_of
-from layout.dialects.answer import Answer
-from layout.dialects.doctags import DocTagsParser
-from layout.dialects.qwen import QwenParser
+from layout.answers.dialects.answer import Answer
+from layout.answers.dialects.doctags import DocTagsParser
+from layout.answers.dialects.qwen import QwenParser
 from workers.config.options import Options
 from workers.config.settings import load_settings
 from workers.engines.base import Chunk, Engine, Request

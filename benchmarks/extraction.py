@@ -24,8 +24,8 @@ from typing import Any
 
 import pymupdf
 
+from layout.errors import ModelError
 from layout.result import Extraction, Result
-from whiteout.errors import ModelError
 from workers.engines.base import Chunk
 from workers.engines.server import ServerEngine
 from workers.extraction.extract import extracted

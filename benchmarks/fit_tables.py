@@ -1,4 +1,4 @@
-"""Fit the weights of the table score on generated documents, and write them to layout/tables/weights.json.
+"""Fit the weights of the table score on generated documents, and write them to layout/structure/tables/weights.json.
 
 python -m benchmarks.fit_tables DOCUMENTS
 
@@ -23,14 +23,14 @@ from layout.boxes import Box, holders
 from layout.page.grids import Slot, find_grids
 from layout.page.rendered import RenderedPage, Word
 from layout.page.zones import Zone
-from layout.tables.candidate import Candidate, Cells, Page
-from layout.tables.choice import search
-from layout.tables.signs import AGAINST, FOR
+from layout.structure.tables.candidate import Candidate, Cells, Page
+from layout.structure.tables.features.vector import AGAINST, FOR
+from layout.structure.tables.selection import search
 from tests.support.documents import scan
 from workers.render import jobs
 from workers.render.source import identify
 
-WEIGHTS = Path(__file__).parents[1] / "layout/tables/weights.json"
+WEIGHTS = Path(__file__).parents[1] / "layout/structure/tables/weights.json"
 SHARPNESS = 6  # the power of the agreement: a grid that is nearly right is still wrong
 WRONG_HEADER = 0.9  # times the agreement
 PRIOR, RIDGE = 1.0, 4e-4  # each weight is drawn towards this size, so that a rare sign still counts

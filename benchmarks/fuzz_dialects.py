@@ -11,17 +11,17 @@ from pathlib import Path
 
 import atheris
 
-with atheris.instrument_imports(include=["layout.dialects", "workers.detection"]):
-    from layout.dialects.answer import Answer
-    from layout.dialects.events import Parser
+with atheris.instrument_imports(include=["layout.answers.dialects", "workers.detection"]):
+    from layout.answers.dialects.answer import Answer
+    from layout.answers.dialects.events import Parser
     from workers.detection.detector import Detector
     from workers.detection.evidence import Evidence
     from workers.engines.profiles import PROFILES
 
-from layout.matching.ledger import Ledger
-from layout.matching.recording import record
-from layout.report.page import report
-from layout.views.pieces import whole
+from layout.answers.images.pieces import whole
+from layout.answers.matching.ledger import Ledger
+from layout.answers.matching.recording import record
+from layout.structure.report.page import report
 from tests.support.documents import Layout, Table, draw, rendered_page
 
 PAIRED = "table tr td th thead div p ol li sup script otsl text"

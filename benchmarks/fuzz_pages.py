@@ -7,7 +7,7 @@ import atheris
 with atheris.instrument_imports(include=["workers.config.page_ranges"]):
     from workers.config.page_ranges import page_numbers, ranges
 
-from whiteout.errors import BadOption, RefusedFile
+from layout.errors import BadOption, RefusedFile
 
 WORDS = [*"0123456789,;-–— .~", "to", "end", "last", "all", "999999999"]
 

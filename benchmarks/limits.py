@@ -19,16 +19,16 @@ import pymupdf
 from PIL import Image
 
 from benchmarks.replay import render
-from layout.dialects.answer import Answer
-from layout.dialects.qwen import QwenParser
-from layout.document.assemble import assemble
-from layout.matching.ledger import Ledger
-from layout.matching.recording import record
+from layout.answers.dialects.answer import Answer
+from layout.answers.dialects.qwen import QwenParser
+from layout.answers.images.pieces import part
+from layout.answers.images.tiles import tiles
+from layout.answers.matching.ledger import Ledger
+from layout.answers.matching.recording import record
 from layout.page.rendered import RenderedPage
-from layout.report.page import report
 from layout.result import EngineInfo, File, Region
-from layout.views.pieces import part
-from layout.views.tiles import tiles
+from layout.structure.assemble import assemble
+from layout.structure.report.page import report
 from tests.support.answers import ledger_of, merged, natively
 from tests.support.running import WHITEOUT
 from tests.support.simulated_qwen import table_html

@@ -17,8 +17,8 @@ from pathlib import Path
 
 import pymupdf
 
-from layout.document.assemble import assemble
 from layout.result import EngineInfo, File, Result
+from layout.structure.assemble import assemble
 from tests.support.statements import HEADER, PAYEES
 from workers.engines.native import NoModel
 from workers.engines.profiles import PROFILES

@@ -26,9 +26,9 @@ import psutil
 import pymupdf
 
 from benchmarks.paced import Unwatched
-from layout.dialects.qwen import QwenParser
+from layout.answers.dialects.qwen import QwenParser
+from layout.answers.images.pieces import whole
 from layout.result import Result
-from layout.views.pieces import whole
 from tests.support.answers import natively
 from tests.support.documents import Layout, Table, draw, rendered_page
 from tests.support.model_server import ModelServer, tokens

@@ -20,8 +20,8 @@ from typing import Any
 
 from benchmarks.forms import parse
 from layout.boxes import Box
-from layout.document.assemble import assemble
 from layout.result import Cell, Element, EngineInfo, File, Page, PageResult, Region, Result, Table
+from layout.structure.assemble import assemble
 
 Json = dict[str, Any]
 

@@ -14,9 +14,9 @@ from collections import defaultdict
 from pathlib import Path
 
 from benchmarks.replay import first_pass, render
-from layout.document.assemble import assemble
 from layout.result import EngineInfo, File
-from whiteout import __version__
+from layout.structure.assemble import assemble
+from layout.version import __version__
 from workers.render import jobs
 from workers.render.source import identify
 

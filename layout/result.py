@@ -4,9 +4,11 @@ from typing import Literal
 
 from pydantic import AwareDatetime, BaseModel, Field, JsonValue
 
-from layout.dialects.events import Kind
-
 BBox = tuple[float, float, float, float]
+ElementKind = Literal[
+    "heading", "text", "list_item", "table", "picture", "formula", "checkbox", "furniture",
+    "caption", "footnote", "code",
+]  # fmt: skip
 Status = Literal["clean", "recovered", "partial", "failed"]
 TextSource = Literal["model", "text_layer", "ocr", "ruling", "reviewer"]
 Check = Literal["confirmed", "corrected", "disputed", "unchecked"]
@@ -55,7 +57,7 @@ class Span(BaseModel):
 
 
 class Element(BaseModel):
-    kind: Kind
+    kind: ElementKind
     bbox: BBox = Field(description="[x0, y0, x1, y1] from the top left of the page as a viewer shows it.")
     text: str | None = None
     source: TextSource | None = None

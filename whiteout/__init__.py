@@ -6,7 +6,8 @@ result = whiteout.parse("statement.pdf", mode="native")
 from importlib import import_module
 from typing import TYPE_CHECKING
 
-from whiteout.errors import WhiteoutError
+from layout.errors import WhiteoutError
+from layout.version import __version__ as __version__
 
 if TYPE_CHECKING:
     from whiteout.client import Client, verify_webhook
@@ -14,7 +15,6 @@ if TYPE_CHECKING:
     from whiteout.options import Progress
     from whiteout.results import Result, Table
 
-__version__ = "0.2.0"
 __all__ = ["Client", "Progress", "Result", "Table", "WhiteoutError", "parse", "verify_webhook"]
 
 # Each is imported when it is first used, so that importing the package costs next to nothing.

@@ -12,9 +12,9 @@ from urllib.parse import quote
 import httpx
 from standardwebhooks import Webhook, WebhookVerificationError
 
+from layout.errors import BadOption, Conflict, RefusedFile, WhiteoutError
 from layout.result import Element
 from whiteout.connection import Connection
-from whiteout.errors import BadOption, Conflict, RefusedFile, WhiteoutError
 from whiteout.options import ADDRESSES, UNNAMED, OnProgress, Options, Progress, Source, as_sent, path_of
 from whiteout.results import Result, Table
 

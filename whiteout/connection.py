@@ -7,7 +7,7 @@ from typing import Any
 
 import httpx
 
-from whiteout.errors import BadOption, Conflict, NotFound, QueueFull, TooLarge, Unavailable, WhiteoutError
+from layout.errors import BadOption, Conflict, NotFound, QueueFull, TooLarge, Unavailable, WhiteoutError
 
 PATIENCE_SECONDS = 300  # for a service that has answered before
 PAUSE_SECONDS = 2

@@ -2,9 +2,9 @@
 
 from typing import Any
 
+from layout.errors import WhiteoutError
 from layout.exports.reading import column_names
 from layout.result import Cell, Table
-from whiteout.errors import WhiteoutError
 
 try:
     import pandas

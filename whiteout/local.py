@@ -18,12 +18,12 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any, Unpack
 
-from whiteout import errors
-from whiteout.errors import BadOption, WhiteoutError
+from layout import errors
+from layout.errors import BadOption, WhiteoutError
 from whiteout.options import UNNAMED, OnProgress, Options, Progress, Source, as_sent, path_of
 from whiteout.results import Result
 
-START = "import sys; sys.path[:0] = sys.argv[1:]; from workers.pipeline.host import main; main()"
+START = "import sys; sys.path[:0] = sys.argv[1:]; from whiteout.host import main; main()"
 LAST_SECONDS = 5  # for it to end by itself
 Message = dict[str, Any]
 

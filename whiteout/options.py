@@ -6,7 +6,7 @@ from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any, NamedTuple, TypedDict
 
-from whiteout.errors import BadOption, RefusedFile
+from layout.errors import BadOption, RefusedFile
 
 Source = str | os.PathLike[str] | bytes
 ADDRESSES = ("http://", "https://", "s3://")

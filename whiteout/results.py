@@ -3,7 +3,7 @@
 from typing import TYPE_CHECKING
 
 from layout import result
-from whiteout.errors import BadOption
+from layout.errors import BadOption
 
 if TYPE_CHECKING:
     from pandas import DataFrame

@@ -1,7 +1,7 @@
 """Errors as a result tells of them."""
 
+from layout.errors import WhiteoutError
 from layout.result import Problem
-from whiteout.errors import WhiteoutError
 
 # Codes that no page is to blame for, those that may be the server's fault, and those that hardly two pages earn.
 OUT_OF_REACH = ("model_unreachable", "model_unauthorized", "model_not_found", "model_unpaid", "model_drops_tags")

@@ -9,11 +9,11 @@ from typing import NamedTuple
 from pydantic import BaseModel, Field
 
 from layout.boxes import Box, hull
-from layout.document.flow import Block, blocks
 from layout.exports.choices import USUAL, Choices
 from layout.exports.markdown import block_text, indented, table_lines
-from layout.exports.notes import Notes
 from layout.result import Region, Result, Status, Table
+from layout.semantics.notes import Notes
+from layout.structure.text_flow import Block, blocks
 
 BETWEEN = "\n\n"
 _SENTENCE_END = re.compile(r"(?<=[.!?。])\s+|(?<=\n)")

@@ -6,13 +6,14 @@ import re
 
 from layout.exports.reading import caption, incomplete, printable
 from layout.result import Result
+from layout.text.numbers import CURRENCY_SIGN, CURRENCY_SIGNS
 
 # Excel splits a line at semicolons in many locales, and then heeds no quotes within it. So a cell can also start after
 # a semicolon or a line break in the text, and it runs on over the commas.
 _PART = re.compile(r"[^;\t\n]+")
 _FORMULA = re.compile(r'[\s"]*[-=+@\uff1d\uff0b\uff0d\uff20]')
 _CALL = re.compile(r"[-+*/&^=<>]\s*[\w.]*[(|]")  # an operator, and then a function or a program
-_NEGATIVE = re.compile(r"-([$€£¥₹]? ?[.,]?[0-9][0-9.,' \xa0\u202f]*[%$€£¥₹]?)?")  # or a dash for nothing
+_NEGATIVE = re.compile(rf"-({CURRENCY_SIGN}? ?[.,]?[0-9][0-9.,' \xa0\u202f]*[%{CURRENCY_SIGNS}]?)?")  # or a dash
 
 
 def to_csv(result: Result) -> bytes:

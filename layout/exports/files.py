@@ -5,13 +5,13 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import NamedTuple
 
-from layout.document.assemble import assemble_in_order
+from layout.exports.batch_workbook import Summary, summary, to_pile
 from layout.exports.choices import USUAL, Choices
 from layout.exports.formats import EXPORTS, only
-from layout.exports.pile import Summary, summary, to_pile
 from layout.result import EngineInfo, Extraction, File, Flag, PageResult, Problem, Result
 from layout.storage import stored
 from layout.storage.packed import packed
+from layout.structure.assemble import assemble_in_order
 
 
 class Draft(NamedTuple):

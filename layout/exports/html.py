@@ -5,9 +5,9 @@ from html import escape
 from itertools import groupby
 
 from layout.exports.choices import USUAL, Choices
-from layout.exports.notes import Note, Notes, details
 from layout.exports.reading import gap, in_order, printable, warning, wording
 from layout.result import Cell, Element, LabelledValue, Page, Result, Table
+from layout.semantics.notes import Note, Notes, details
 from layout.text.marks import STRUCK
 
 POLICY = "default-src 'none'; style-src 'unsafe-inline'"

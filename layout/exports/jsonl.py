@@ -4,10 +4,10 @@ import json
 from collections import defaultdict
 from collections.abc import Iterator
 
-from layout.exports.notes import DISPUTED, Note, Notes
 from layout.exports.numbers import Amount, amounts
 from layout.exports.reading import column_names
 from layout.result import Cell, Result, Table
+from layout.semantics.notes import DISPUTED, Note, Notes
 
 _LINE_ENDS = {code: f"\\u{code:04x}" for code in (0x85, 0x2028, 0x2029)}  # JSON allows them, and readers split on them
 MOST_FIELDS = 100  # for a page, since each of its rows repeats them

@@ -5,12 +5,12 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from itertools import pairwise
 
-from layout.document.flow import Block, blocks, joint
 from layout.exports.choices import USUAL, Choices
 from layout.exports.inline import inline
-from layout.exports.notes import Notes
 from layout.exports.reading import gap, headings, printable, warning, wording
 from layout.result import Element, Result, Table
+from layout.semantics.notes import Notes
+from layout.structure.text_flow import Block, blocks, joint
 
 DOUBT = " **(?)**"
 _OPENS_BLOCK = re.compile(r"^(?:[0-9]+(?=[.)](?:\s|$))|(?=[#>]|[-+](?:\s|$)|[-=]{2}))")

@@ -8,12 +8,12 @@ from decimal import Decimal
 
 from layout.result import Cell, Table
 from layout.text.marks import RAISED
-from layout.text.numbers import Number, number_of
+from layout.text.numbers import CURRENCY_SIGNS, Number, number_of
 from layout.text.values import is_code
 
 EPOCH = 25_569  # a spreadsheet's number for 1 January 1970
 FIRST_DATE = "1900-03-01"  # spreadsheets disagree on those before it
-_PLAIN = re.compile(r"[-−(\s$€£¥₹]*[0-9](?:[0-9.,'\u2019\s]*[0-9])?[-−)\s$€£¥₹%]*")
+_PLAIN = re.compile(rf"[-−(\s{CURRENCY_SIGNS}]*[0-9](?:[0-9.,'\u2019\s]*[0-9])?[-−)\s{CURRENCY_SIGNS}%]*")
 _MORE_THAN_A_DATE = re.compile(rf"[:*†{RAISED}]|~~")
 
 

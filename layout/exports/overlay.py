@@ -6,8 +6,8 @@ from itertools import groupby
 from PIL import Image, ImageDraw, ImageFont
 
 from layout.boxes import Box
-from layout.exports.notes import Note
 from layout.result import Attempt, BBox, Page, Proposal, Table
+from layout.semantics.notes import Note
 
 PANEL_SIDE = 1200  # pixels
 CAPTION = 34

@@ -1,9 +1,10 @@
 """A result as a person reads it: its parts in order, its columns' names, and what is missing, in words."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 
 from layout.result import Element, Page, Result, Table
+from layout.semantics.notes import corners
 from layout.storage.packed import disputed
 
 _LINE_END = re.compile(r"\r\n?|[\v\f\x85\u2028\u2029]")
@@ -41,10 +42,6 @@ def gap(page: Page) -> str:
         return ""
     regions = (f"{corners(region.bbox)} {region.reason}" for region in page.unread)
     return f"Page {page.number} was read only in part. Unread, in {page.unit} from the top left: {'; '.join(regions)}."
-
-
-def corners(bbox: Iterable[float]) -> str:
-    return f"({', '.join(f'{side:.0f}' for side in bbox)})"
 
 
 def incomplete(result: Result) -> str:

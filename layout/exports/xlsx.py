@@ -8,12 +8,12 @@ from xlsxwriter.exceptions import OverlappingRange
 from xlsxwriter.utility import xl_rowcol_to_cell
 
 from layout.exports.entries import entry_of, extracted, field_entry, in_columns
-from layout.exports.notes import DISPUTED, Notes, details, second_reading
 from layout.exports.numbers import amounts
 from layout.exports.reading import caption, gap, in_order, warning
 from layout.exports.sheets import Sheets
 from layout.exports.workbook import ALARM, LONGEST_TEXT, Book, Entry, fit, in_parts, sheet_name, units, written
 from layout.result import Cell, Extraction, Result, Table
+from layout.semantics.notes import DISPUTED, Notes, details, second_reading
 
 Row = list[Entry]
 

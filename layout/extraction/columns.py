@@ -8,7 +8,7 @@ from typing import Any
 from layout.extraction.document import Document, Grid, Row
 from layout.extraction.labels import resemblance
 from layout.extraction.rows import sample
-from layout.extraction.shapes import Path, Shape, at, nested
+from layout.extraction.schema_tree import Path, Shape, at, nested
 from layout.extraction.values import Doubt, Item, Value, read_cell
 from layout.extraction.words import name_words, squeezed
 

@@ -7,9 +7,9 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import groupby
 
-from layout.exports.notes import Note, Notes
 from layout.extraction.words import spaced
 from layout.result import Element, Region, Result, Table
+from layout.semantics.notes import Note, Notes
 from layout.text.conventions import Convention, told_by
 from layout.text.dates import Date, dates_in
 from layout.text.locales import given

@@ -5,9 +5,9 @@ from collections.abc import Iterable
 from typing import Any
 
 from layout.extraction.document import Row, Spot
-from layout.extraction.finding import Finder
 from layout.extraction.labels import likeness
-from layout.extraction.shapes import Path, Shape, at, nested
+from layout.extraction.schema_tree import Path, Shape, at, nested
+from layout.extraction.search import Finder
 from layout.extraction.values import Doubt, Item, Value, quoted, says_nothing, values_in
 
 SCATTERED = Doubt("scattered_item", "Its values come from several rows of a table, so they may not belong together.")

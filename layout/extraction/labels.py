@@ -4,7 +4,7 @@ import re
 from dataclasses import replace
 
 from layout.extraction.document import Document, Spot
-from layout.extraction.shapes import Shape
+from layout.extraction.schema_tree import Shape
 from layout.extraction.values import Doubt, Value
 from layout.extraction.words import name_words
 

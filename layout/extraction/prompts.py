@@ -6,7 +6,7 @@ from typing import Any
 
 from layout.extraction.document import Document, Grid, Row
 from layout.extraction.rows import entries, sample
-from layout.extraction.shapes import Path, Shape
+from layout.extraction.schema_tree import Path, Shape
 
 WINDOW = 12_000  # characters of the document in one request: some 6,000 tokens, where it is all figures
 MOST_HEADER_ROWS, LONGEST_TITLE = 8, 300

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
-from layout.extraction.finding import Finder
+from layout.extraction.search import Finder
 from layout.extraction.stream import Closed, JsonStream
 
 Runaway = Literal["whitespace", "string", "items"]

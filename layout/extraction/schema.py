@@ -8,7 +8,7 @@ from typing import Any
 
 from jsonschema import Draft202012Validator, SchemaError, validators
 
-from layout.extraction.shapes import BadSchema, shape_of
+from layout.extraction.schema_tree import BadSchema, shape_of
 from layout.text.pointers import pointer_to
 
 MOST_BYTES = 100_000  # as UTF-8

@@ -7,17 +7,19 @@ from decimal import Decimal
 from typing import Any
 
 from layout.extraction.document import Document, Row, Spot
-from layout.extraction.shapes import Shape
+from layout.extraction.schema_tree import Shape
 from layout.extraction.words import words
 from layout.text.dates import Date
 from layout.text.marks import RAISED
-from layout.text.numbers import Number, is_amount
+from layout.text.numbers import CURRENCY_SIGN, Number, is_amount
 
 MARKS = dict.fromkeys(("☒", "☑", "✓", "✔", "x", "y", "yes", "true"), True)
 MARKS |= dict.fromkeys(("☐", "n", "no", "false"), False)
 CURRENCIES = {"usd": "$", "eur": "€", "gbp": "£", "jpy": "¥", "inr": "₹", "krw": "₩"}
 _QUALIFIER = re.compile(rf"(?:[kKMB]| ?(?i:cr|dr|bn|thousand|million|billion|lakh|crore|mio))(?![^\W{RAISED}])")
-_NOTHING = re.compile(r"[\s_.–—-]*|[$€£] ?[–—-]+|n/?a|null|none|nil|unknown|not (?:available|specified|provided)", re.I)
+_NOTHING = re.compile(
+    rf"[\s_.–—-]*|{CURRENCY_SIGN} ?[–—-]+|n/?a|null|none|nil|unknown|not (?:available|specified|provided)", re.I
+)
 
 
 @dataclass(frozen=True)

@@ -9,8 +9,8 @@ import cv2
 import numpy as np
 
 from layout.boxes import Box, holders, hull, lines
-from layout.page.raised import raised
 from layout.page.rendered import Pixels, Rules, Word, WordSource
+from layout.page.superscripts import raised
 from layout.page.ticks import TICKED, TICKS
 from layout.page.words import as_one
 

@@ -9,6 +9,7 @@ import numpy as np
 
 from layout.page.rendered import Word
 from layout.page.words import as_one
+from layout.text.numbers import CURRENCY_SIGNS
 
 LEAST_AMOUNTS, USUAL = 3, 0.8  # that the page must have, and the share of them that must agree
 _AMOUNTS = {
@@ -45,7 +46,7 @@ def _with_lost_points(words: list[Word], mark: str) -> list[Word]:
         size, before = word.box.height, result[-1] if result else word
         is_cents = re.fullmatch(r"\d\d", word.text) and (np.abs(ends - word.box.x1) < size / 2).sum() >= 2
         is_next = before is not word and before.line == word.line >= 0 and word.box.x0 - before.box.x1 < 0.7 * size
-        if is_cents and is_next and re.fullmatch(r"[-$€£]*(\d{1,3}([.,]\d{3})*|\d+)", before.text):
+        if is_cents and is_next and re.fullmatch(rf"[-{CURRENCY_SIGNS}]*(\d{{1,3}}([.,]\d{{3}})*|\d+)", before.text):
             result[-1] = replace(as_one([before, word], mark), unsure=True, other_text=f"{before.text} {word.text}")
         else:
             result.append(word)

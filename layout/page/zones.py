@@ -3,12 +3,12 @@
 from dataclasses import dataclass
 
 from layout.boxes import Box
-from layout.dialects.events import Kind
 from layout.page.grids import Slot
+from layout.result import ElementKind
 
 
 @dataclass(frozen=True)
 class Zone:
-    kind: Kind
+    kind: ElementKind
     box: Box
     cells: tuple[tuple[Slot, Box], ...] = ()

@@ -5,9 +5,9 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from layout.text import cldr
+from layout.text.cell_types import kind_of
 from layout.text.conventions import Convention, decimal_mark, told_by, what_comes_first
 from layout.text.dates import Date, dates_in, partial_date_of
-from layout.text.kinds import kind_of
 from layout.text.lexicon import lexicon, plain_words
 from layout.text.numbers import numbers_in
 

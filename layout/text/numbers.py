@@ -12,8 +12,9 @@ from layout.text.marks import RAISED
 LONGEST = 26  # characters of digits: more is a code
 LONGEST_CELL = 60  # characters of a number with all its signs, or of a date
 CACHED = 1 << 14  # texts
-_SYMBOL = "[$£¥฿\u20a0-\u20bf]"
-_SIGN = rf"(?:[A-Z]{{0,2}}{_SYMBOL}|[A-Z]{{3}}(?![A-Za-z]))"
+CURRENCY_SIGNS = "$£¥฿" + "".join(map(chr, range(0x20A0, 0x20C1)))  # with Unicode's whole block of them
+CURRENCY_SIGN = f"[{CURRENCY_SIGNS}]"  # as a pattern
+_SIGN = rf"(?:[A-Z]{{0,2}}{CURRENCY_SIGN}|[A-Z]{{3}}(?![A-Za-z]))"
 _MARKS = rf"(?:[{RAISED}]+(?:,[{RAISED}]+)*)?"  # of footnotes: they may stand between a number and its sign
 _DIGITS = r"(?P<digits>(?>\d{1,3}(?:[ '\u2019]\d{3}(?!\d))+(?:[.,]\d+)?|\d+(?:[.,]\d+)*|(?<![\w.])\.\d+))"
 _IN_TEXT = re.compile(

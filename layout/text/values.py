@@ -5,9 +5,9 @@ from collections.abc import Iterable, Iterator, Sequence
 from decimal import Decimal
 from typing import NamedTuple
 
+from layout.text.cell_types import kind_of
 from layout.text.conventions import Convention, decimal_mark, what_comes_first
 from layout.text.dates import date_of
-from layout.text.kinds import kind_of
 from layout.text.lexicon import lexicon, plain_words
 from layout.text.locales import Locale, dates_that_tell
 from layout.text.marks import standing

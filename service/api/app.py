@@ -6,6 +6,7 @@ from weakref import WeakValueDictionary
 from fastapi import Depends, FastAPI, Request
 from fastapi_offline import FastAPIOffline
 
+from layout.version import __version__
 from service.api import batches, deliveries, events, health, jobs, results, review
 from service.api.context import Owner, Parts
 from service.api.fields import refuse_unknown
@@ -13,7 +14,6 @@ from service.api.origins import OwnOriginOnly
 from service.api.page import add_page
 from service.api.problems import ProblemDocument, answer_with_problems, documented
 from service.api.watch import Watch
-from whiteout import __version__
 
 ABOUT = "Upload documents, and get their tables by webhook. A page is whole, or the result says which part is not."
 

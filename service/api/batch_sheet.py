@@ -6,10 +6,10 @@ from typing import IO
 
 from anyio.to_thread import run_sync
 
+from layout.errors import Conflict, NotFound
+from layout.exports.batch_workbook import Summary, missing
 from layout.exports.files import pile_file, summary_of_file
-from layout.exports.pile import Summary, missing
 from service.api.exporting import made, source_of
-from whiteout.errors import Conflict, NotFound
 from workers.jobs import finding
 from workers.store.files import disk_errors
 from workers.store.store import Store

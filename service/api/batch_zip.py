@@ -11,11 +11,11 @@ from typing import IO
 from anyio.to_thread import run_sync
 from starlette.concurrency import iterate_in_threadpool
 
+from layout.errors import Conflict, NotFound, Unavailable
 from layout.exports.choices import USUAL, Choices
 from layout.exports.formats import EXPORTS
 from service.api.exporting import pieces, source_of
 from service.stems import safe_path, unique_stems
-from whiteout.errors import Conflict, NotFound, Unavailable
 from workers.jobs import finding
 from workers.store.store import Store
 

@@ -8,6 +8,7 @@ from fastapi.responses import StreamingResponse
 from pydantic import BaseModel, Field
 from starlette.concurrency import run_in_threadpool
 
+from layout.errors import Conflict
 from layout.exports.choices import USUAL, Choices
 from layout.exports.formats import EXPORTS
 from service.api import bodies
@@ -18,7 +19,6 @@ from service.api.downloads import ChunkChars, Formats, Furniture, formats, strea
 from service.api.jobs import Discard
 from service.api.problems import documented
 from service.api.results import Unfinished
-from whiteout.errors import Conflict
 from workers.jobs import finding, intake, retry, stopping, views
 from workers.jobs.views import UNFINISHED, Batch
 

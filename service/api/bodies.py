@@ -14,9 +14,9 @@ from starlette.datastructures import FormData, UploadFile
 from starlette.exceptions import HTTPException
 from starlette.types import Message
 
+from layout.errors import BadOption, TooLarge
 from service.api.fields import Fields, fields_of
 from service.api.problems import Stalled
-from whiteout.errors import BadOption, TooLarge
 from workers.config.options import Options
 from workers.config.service_settings import MB
 from workers.fetching import guard

@@ -8,12 +8,12 @@ from urllib.parse import quote
 from fastapi import Query, Response
 from fastapi.responses import StreamingResponse
 
+from layout.errors import BadOption
 from layout.exports.choices import SHORTEST_CHUNK
 from layout.exports.files import Verdict
 from layout.exports.formats import EXPORTS
 from layout.exports.html import POLICY
 from service.api.exporting import pieces
-from whiteout.errors import BadOption
 from workers.config.spelling import format_names
 
 Format = Annotated[str, Query(description=f"One of {', '.join(EXPORTS)}.", examples=list(EXPORTS))]

@@ -8,10 +8,10 @@ from fastapi.sse import EventSourceResponse, ServerSentEvent
 from pydantic_core import to_json
 from starlette.concurrency import run_in_threadpool
 
+from layout.errors import NotFound, Unavailable
 from service.api.context import Owner, Parts, Service
 from service.api.problems import documented
 from service.api.watch import Watching
-from whiteout.errors import NotFound, Unavailable
 from workers.jobs import events, finding, views
 from workers.store.tables import Event
 

@@ -9,9 +9,9 @@ from typing import IO, TypeVar, TypeVarTuple
 from anyio import CancelScope, CapacityLimiter
 from anyio.to_thread import run_sync
 
+from layout.errors import NotFound, RenderFailed, Unavailable
 from layout.exports.choices import Choices
 from layout.exports.files import Verdict, assemble_unfinished, copy_table, export_file
-from whiteout.errors import NotFound, RenderFailed, Unavailable
 from workers.jobs import results
 from workers.render.processes import Renderers
 from workers.store.files import disk_errors

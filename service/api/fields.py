@@ -7,8 +7,8 @@ from typing import Any
 from pydantic import BaseModel, Field, JsonValue, ValidationError, field_validator
 from pydantic_core import from_json
 
+from layout.errors import BadOption
 from service.api.problems import invalid
-from whiteout.errors import BadOption
 from workers.config.options import MODES
 from workers.config.spelling import choice, nearest
 from workers.extraction.schemas import BUILT_IN, schema_or_name

@@ -9,9 +9,9 @@ from fastapi import APIRouter, Response
 from prometheus_client import CONTENT_TYPE_LATEST, generate_latest
 from pydantic import BaseModel, Field
 
+from layout.errors import WhiteoutError
 from service.api.context import Service
 from service.api.metrics import Metrics
-from whiteout.errors import WhiteoutError
 from workers.jobs.archives import MOST_FILES
 from workers.monitoring import readiness
 from workers.queue.ping import ping

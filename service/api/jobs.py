@@ -9,11 +9,11 @@ from fastapi import APIRouter, Query, Request, Response
 from pydantic import BaseModel, BeforeValidator, Field
 from starlette.concurrency import run_in_threadpool
 
+from layout.errors import BadOption, Unavailable
 from service.api import bodies
 from service.api.context import Owner, Parts, Service
 from service.api.problems import documented
 from service.api.watch import Watch, Watching
-from whiteout.errors import BadOption, Unavailable
 from workers.config.spelling import setting_choice
 from workers.jobs import finding, intake, stopping, views
 from workers.jobs.etags import etag

@@ -11,8 +11,8 @@ from pydantic import BaseModel, Field
 from starlette.exceptions import HTTPException
 from starlette.requests import ClientDisconnect
 
-from whiteout import errors
-from whiteout.errors import BadOption, WhiteoutError
+from layout import errors
+from layout.errors import BadOption, WhiteoutError
 from workers.config.options import as_fields
 from workers.store.tables import storable
 

@@ -5,6 +5,7 @@ from typing import Annotated
 from anyio.to_thread import run_sync
 from fastapi import APIRouter, Path, Query, Response
 
+from layout.errors import Conflict, RefusedFile
 from layout.exports.choices import USUAL, Choices
 from layout.result import Result, Table
 from service.api.context import Owner, Service
@@ -12,7 +13,6 @@ from service.api.downloads import DOCUMENTED, ChunkChars, Format, Furniture, dow
 from service.api.exporting import source_of
 from service.api.problems import documented
 from service.stems import safe_path
-from whiteout.errors import Conflict, RefusedFile
 from workers.jobs import finding, pictures
 from workers.jobs.etags import etag
 

@@ -11,15 +11,15 @@ from anyio.to_thread import run_sync
 from fastapi import APIRouter, Path, Request, Response
 from pydantic import BaseModel, ValidationError
 
-from layout.document.corrections import Correction, ElementCorrection, NewCell, NewText, TableChanges, TableCorrection
+from layout.errors import BadOption
 from layout.result import Element, Table
+from layout.semantics.corrections import Correction, ElementCorrection, NewCell, NewText, TableChanges, TableCorrection
 from service.api.bodies import FIELDS_BYTES, IfMatch, limited
 from service.api.context import Owner, Service
 from service.api.downloads import streamed
 from service.api.exporting import Source, made, source_of
 from service.api.problems import documented
 from service.api.results import MOST
-from whiteout.errors import BadOption
 from workers.jobs import revisions, views
 from workers.jobs.etags import etag
 from workers.jobs.revising import Paths, Revision, approve_file, correct_file

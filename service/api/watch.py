@@ -9,8 +9,8 @@ from typing import Annotated, NamedTuple
 from fastapi import Depends, Request
 from starlette.concurrency import run_in_threadpool
 
+from layout.errors import Unavailable
 from service.api.context import Parts
-from whiteout.errors import Unavailable
 from workers.jobs import events
 
 POLL_SECONDS = 0.2

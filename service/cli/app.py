@@ -57,7 +57,7 @@ def _schema_in(path: Path | None) -> dict[str, Any] | str | None:
 
 def _show_version(asked: bool) -> None:
     if asked:
-        from whiteout import __version__
+        from layout.version import __version__
 
         print(f"whiteout {__version__}")
         raise typer.Exit
@@ -185,12 +185,12 @@ def submit(
 
     Exits as parse does.
     """
+    from layout.errors import BadOption
     from layout.exports.choices import Choices
     from service.cli import submit as command
     from service.cli.outputs import Outputs
     from service.cli.settings import Remote
     from whiteout.connection import Connection
-    from whiteout.errors import BadOption
     from workers.config.options import Options
     from workers.config.settings import load
 

@@ -7,9 +7,9 @@ from typing import Any
 
 from sqlalchemy import select
 
+from layout.errors import WhiteoutError
 from service.cli.exits import FAILURE
 from service.cli.terminal import plain
-from whiteout.errors import WhiteoutError
 from workers.config.options import Options
 from workers.config.service_settings import ServiceSettings
 from workers.config.settings import load

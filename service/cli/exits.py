@@ -4,9 +4,9 @@ import os
 import sys
 from collections.abc import Callable
 
+from layout.errors import BadOption, WhiteoutError
 from service.cli.settings import check_names
 from service.cli.terminal import plain
-from whiteout.errors import BadOption, WhiteoutError
 
 FAILURE, BAD_CALL, NOT_WHOLE, INTERRUPTED = 1, 2, 3, 130
 

@@ -7,8 +7,8 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
+from layout.errors import BadOption, RefusedFile, TooLarge
 from service.stems import OVERLAY_SUFFIX, RESULT_SUFFIXES, safe_path, unique_stems
-from whiteout.errors import BadOption, RefusedFile, TooLarge
 from workers.config.service_settings import MB
 from workers.fetching import address
 from workers.fetching.address import Address

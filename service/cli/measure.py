@@ -6,9 +6,9 @@ from collections.abc import Iterator
 from contextlib import closing
 from pathlib import Path
 
-from layout.report.scores import Score, score
+from layout.errors import ModelUnavailable
+from layout.structure.report.scores import Score, score
 from service.cli.progress import ProgressLines
-from whiteout.errors import ModelUnavailable
 from workers.config.options import Options
 from workers.config.settings import Settings
 from workers.pipeline.documents import Pipeline

@@ -9,18 +9,18 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from layout.errors import BadOption
 from layout.exports.choices import SHORTEST_CHUNK, USUAL, Choices
 from layout.exports.formats import EXPORTS
 from layout.result import Result
 from service.cli.terminal import show
 from service.stems import OVERLAY_SUFFIX
-from whiteout.errors import BadOption
 from workers.config.spelling import format_names
 
 if TYPE_CHECKING:
     from PIL import Image
 
-    from layout.exports.pile import Summary
+    from layout.exports.batch_workbook import Summary
 
 Pictures = Callable[[int], "Image.Image | None"]  # a page's image, by its number
 ONE_DOCUMENT = ("csv", "xlsx", "html")  # two of these in a row are not a file
@@ -93,13 +93,13 @@ class Outputs:
     def count(self, shown: str, result: Result | str) -> None:
         """Put a file on the sheet, with its result or the reason why it has none."""
         if "sheet" in self._formats:
-            from layout.exports.pile import missing, summary
+            from layout.exports.batch_workbook import missing, summary
 
             self._pile.append(missing(shown, result) if isinstance(result, str) else summary(shown, result))
 
     def finish(self) -> None:
         if self.folder and self._pile:
-            from layout.exports.pile import to_pile
+            from layout.exports.batch_workbook import to_pile
 
             _replace(self.folder / SHEET, to_pile(sorted(self._pile, key=lambda one: one.about["File"])))
 
@@ -116,8 +116,8 @@ class Outputs:
 
 
 def _write_overlays(result: Result, base: Path, picture: Pictures) -> None:
-    from layout.exports.notes import Notes
     from layout.exports.overlay import overlay
+    from layout.semantics.notes import Notes
 
     notes = Notes(result)
     for page in result.pages:

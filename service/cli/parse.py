@@ -8,15 +8,15 @@ from contextlib import closing
 from functools import cached_property, partial
 from typing import TYPE_CHECKING
 
+from layout.errors import ModelUnavailable, RefusedFile, RenderFailed
 from layout.result import Result
+from layout.version import __version__
 from service.cli.exits import FAILURE
 from service.cli.inputs import Input, Inputs, gather
 from service.cli.outputs import Outputs
 from service.cli.progress import ProgressLines
 from service.cli.reruns import still_stands
 from service.cli.tally import Tally
-from whiteout import __version__
-from whiteout.errors import ModelUnavailable, RefusedFile, RenderFailed
 from workers.config.options import Options
 from workers.config.settings import Settings
 from workers.engines.choose import EMBEDDED_MODEL, embedded_is_installed

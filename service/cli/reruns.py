@@ -2,8 +2,8 @@
 
 from collections.abc import Mapping
 
+from layout.errors import RefusedFile
 from layout.result import Extraction, Result, lacks_layout
-from whiteout.errors import RefusedFile
 from workers.config.page_ranges import page_numbers
 
 

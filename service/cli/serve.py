@@ -11,13 +11,13 @@ from typing import Any
 import uvicorn
 from filelock import FileLock, Timeout
 
+from layout.errors import BadOption, WhiteoutError
 from service.api.app import create_app
 from service.api.connections import protocol_with_deadlines
 from service.api.context import Parts
 from service.api.origins import is_loopback
 from service.cli.settings import Listening
 from service.cli.worker import patiently_open
-from whiteout.errors import BadOption, WhiteoutError
 from workers.config.service_settings import ServiceSettings
 from workers.config.settings import load
 from workers.config.variables import given_variables

@@ -5,8 +5,8 @@ import sys
 
 from pydantic import Field
 
+from layout.errors import BadOption
 from service.cli.flags import READING, SERVICE
-from whiteout.errors import BadOption
 from workers.config.settings import Variables
 from workers.config.spelling import nearest
 from workers.config.variables import PREFIX, variables

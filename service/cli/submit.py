@@ -13,6 +13,7 @@ from typing import Any
 
 from PIL import Image
 
+from layout.errors import BadOption, Conflict, NotFound, QueueFull, RefusedFile, TooLarge
 from layout.result import Result
 from service.cli.inputs import Input, Inputs, gather
 from service.cli.journal import Journal, digest
@@ -21,7 +22,6 @@ from service.cli.progress import ProgressLines
 from service.cli.reruns import still_stands
 from service.cli.tally import Tally
 from whiteout.connection import Connection
-from whiteout.errors import BadOption, Conflict, NotFound, QueueFull, RefusedFile, TooLarge
 from workers.fetching.address import Address, is_address
 from workers.render.source import identify
 

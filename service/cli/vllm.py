@@ -6,7 +6,7 @@ import shutil
 import sys
 from pathlib import Path
 
-from whiteout.errors import BadOption, WhiteoutError
+from layout.errors import BadOption, WhiteoutError
 from workers.config.settings import DialectName, Settings
 from workers.engines.profiles import chandra, profile_for
 

@@ -4,7 +4,7 @@ import logging
 import time
 from typing import Any, NoReturn
 
-from whiteout.errors import BadOption, Unavailable
+from layout.errors import BadOption, Unavailable
 from workers.config.service_settings import ServiceSettings
 from workers.config.settings import load
 from workers.engines.choose import check_installed

@@ -6,9 +6,9 @@ from pathlib import Path
 
 import pytest
 
+from layout.errors import BadOption
 from tests.support.documents import Layout, Table, draw, save
 from tests.support.running import WHITEOUT
-from whiteout.errors import BadOption
 from workers.config.options import Options
 
 ROWS = [["Thing", "Day", "Mass"], ["Zeppelin", "03/04/2021", "1.234"], ["Balloon", "05/06/2021", "2.500"]]

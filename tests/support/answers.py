@@ -2,14 +2,14 @@
 
 from functools import partial
 
-from layout.dialects.answer import Answer
-from layout.dialects.qwen import QwenParser
-from layout.document.assemble import assemble
-from layout.matching.ledger import Ledger
-from layout.matching.recording import record
-from layout.report.page import report
+from layout.answers.dialects.answer import Answer
+from layout.answers.dialects.qwen import QwenParser
+from layout.answers.images.pieces import whole
+from layout.answers.matching.ledger import Ledger
+from layout.answers.matching.recording import record
 from layout.result import EngineInfo, File
-from layout.views.pieces import whole
+from layout.structure.assemble import assemble
+from layout.structure.report.page import report
 from workers.engines.native import NoModel
 from workers.engines.profiles import PROFILES
 from workers.recovery.loop import read_page

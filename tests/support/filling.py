@@ -2,8 +2,8 @@
 
 import json
 
-from layout.document.assemble import assemble
 from layout.result import Cell, Element, EngineInfo, File, Page, PageResult, Region, Table
+from layout.structure.assemble import assemble
 
 PITCH, WIDTH = 12, 80
 

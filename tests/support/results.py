@@ -1,7 +1,7 @@
 """Results made by hand, for what is a function of one."""
 
-from layout.document.assemble import assemble
 from layout.result import Cell, Doubt, Element, EngineInfo, File, Page, PageResult, Region, Table, Unread
+from layout.structure.assemble import assemble
 
 BOX = (10, 20, 30, 40)
 MARGIN = (560, 700, 600, 720)  # where a page has nothing

@@ -3,9 +3,9 @@
 import itertools
 import random
 
-from layout.dialects.doctags import DocTagsParser
-from layout.dialects.qwen import QwenParser
-from layout.views.pieces import whole
+from layout.answers.dialects.doctags import DocTagsParser
+from layout.answers.dialects.qwen import QwenParser
+from layout.answers.images.pieces import whole
 from tests.support.documents import five_tables
 from tests.support.model_server import tokens
 from tests.support.simulated_qwen import row_html, table_html

@@ -4,8 +4,8 @@ import re
 from dataclasses import dataclass, field
 from typing import Any
 
+from layout.errors import BadOption
 from layout.text.locales import tag_of
-from whiteout.errors import BadOption
 from workers.config.page_ranges import page_numbers, ranges
 from workers.config.spelling import choice
 

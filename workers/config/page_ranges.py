@@ -2,7 +2,7 @@
 
 import re
 
-from whiteout.errors import BadOption, RefusedFile
+from layout.errors import BadOption, RefusedFile
 
 Range = tuple[int, int | None]  # None: to the end
 

@@ -8,7 +8,7 @@ from urllib.parse import urlsplit
 from pydantic import Field, SecretStr, ValidationError, field_validator
 from pydantic_settings import BaseSettings, InitSettingsSource, PydanticBaseSettingsSource, SettingsConfigDict
 
-from whiteout.errors import BadOption
+from layout.errors import BadOption
 from workers.config.options import MODES
 from workers.config.spelling import setting_choice
 from workers.config.variables import PREFIX, variables

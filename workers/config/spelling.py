@@ -3,7 +3,7 @@
 from collections.abc import Collection, Iterable
 from difflib import get_close_matches
 
-from whiteout.errors import BadOption
+from layout.errors import BadOption
 
 SHOWN = 100  # characters of a wrong word
 FORMAT_NAMES = {"markdown": "md", "excel": "xlsx", "ndjson": "jsonl"}

@@ -8,7 +8,7 @@ from pathlib import Path
 from dotenv import dotenv_values
 from dotenv.parser import parse_stream
 
-from whiteout.errors import BadOption
+from layout.errors import BadOption
 
 PREFIX = "WHITEOUT_"
 NOT_UTF8 = "The .env file is not UTF-8. Save it as UTF-8."

@@ -3,10 +3,10 @@
 from dataclasses import dataclass
 from itertools import pairwise
 
+from layout.answers.images.pieces import Piece
 from layout.boxes import Box, lines, spans, touching
 from layout.page.grids import blank_rows
 from layout.page.rendered import RenderedPage
-from layout.views.pieces import Piece
 
 TALL_COLUMN = 10.0  # glyphs
 TIGHTEST_ROW = 2.2  # glyphs

@@ -10,7 +10,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
-from layout.dialects.events import Event
+from layout.answers.dialects.events import Event
 from workers.detection.evidence import Evidence
 
 Trigger = Literal["short", "long", "marching", "counting", "drifting", "server"]

@@ -5,11 +5,11 @@ A word that is there earns credit. One that is not, or a blank row beyond those 
 
 import re
 
+from layout.answers.dialects.events import Cell, Close, Event, Open, RowEnd, Text
+from layout.answers.images.pieces import Piece
+from layout.answers.matching.normalization import atoms
 from layout.boxes import Box
-from layout.dialects.events import Cell, Close, Event, Open, RowEnd, Text
-from layout.matching.keys import atoms
 from layout.page.rendered import RenderedPage
-from layout.views.pieces import Piece
 from workers.detection.blank_budget import measure
 from workers.detection.word_budget import WordBudget
 

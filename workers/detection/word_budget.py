@@ -8,10 +8,10 @@ from itertools import pairwise
 from rapidfuzz import process
 from rapidfuzz.distance import Levenshtein
 
+from layout.answers.matching.claims import characters
+from layout.answers.matching.normalization import atoms, key
+from layout.answers.matching.word_index import NEAR
 from layout.boxes import Box
-from layout.matching.claims import characters
-from layout.matching.keys import atoms, key
-from layout.matching.word_index import NEAR
 from layout.page.rendered import Word
 
 SPACING_SLIP = 5  # characters: shorter than this, a match inside other words is chance

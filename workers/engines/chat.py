@@ -10,7 +10,7 @@ from typing import Any
 
 import httpx
 
-from whiteout.errors import Cancelled, ModelError, ModelUnavailable
+from layout.errors import Cancelled, ModelError, ModelUnavailable
 from workers.engines.balance import Call, Server, Servers
 from workers.engines.base import Chunk
 from workers.engines.chat_stream import chunks_of

@@ -9,7 +9,7 @@ from typing import Any
 import httpx
 from httpx_sse import EventSource
 
-from whiteout.errors import ModelBusy
+from layout.errors import ModelBusy
 from workers.engines.base import Chunk, Finish
 from workers.engines.server_errors import RepeatLimit, nonsense, stream_error, tags_dropped
 

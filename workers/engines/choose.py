@@ -6,7 +6,7 @@ import os
 from importlib.util import find_spec
 from typing import TYPE_CHECKING
 
-from whiteout.errors import ModelBusy, ModelUnavailable, WhiteoutError
+from layout.errors import ModelBusy, ModelUnavailable, WhiteoutError
 from workers.config.settings import Settings
 
 if TYPE_CHECKING:

@@ -5,7 +5,7 @@ from typing import Any
 
 import httpx
 
-from whiteout.errors import ModelUnavailable
+from layout.errors import ModelUnavailable
 from workers.engines.profiles import is_vision_model
 from workers.engines.server_errors import refusal, unreachable
 

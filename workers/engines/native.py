@@ -3,7 +3,7 @@
 from collections.abc import Generator
 from typing import Literal
 
-from whiteout.errors import ModelUnavailable
+from layout.errors import ModelUnavailable
 from workers.engines.base import Chunk, Request
 
 

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 from PIL import Image, ImageDraw, ImageFont
 
-from layout.dialects.answer import Answer
-from whiteout.errors import ModelBusy
+from layout.answers.dialects.answer import Answer
+from layout.errors import ModelBusy
 from workers.engines.base import Chunk, Engine, Request
 from workers.engines.profiles import Profile
 from workers.engines.thinking import ThinkingRequired

@@ -3,7 +3,7 @@
 import random
 import threading
 
-from whiteout.errors import Cancelled, ModelBusy
+from layout.errors import Cancelled, ModelBusy
 
 PAUSES = (0.5, 1, 2, 4, 8)  # seconds before each new try
 JITTER = 0.25

@@ -7,7 +7,7 @@ from typing import Any, Literal
 
 from PIL import Image
 
-from whiteout.errors import ModelError, ModelUnavailable
+from layout.errors import ModelError, ModelUnavailable
 from workers.engines.base import Chunk, Request
 from workers.engines.chat import PROBE_CAP, PROBE_SECONDS, Chat, ChatClient
 from workers.engines.fields import GREEDY, NO_EXTRA_BODY, SPECIAL_TOKENS, ExtraBody

@@ -5,7 +5,7 @@ from typing import Any
 
 import httpx
 
-from whiteout.errors import ModelBusy, ModelError, ModelUnavailable
+from layout.errors import ModelBusy, ModelError, ModelUnavailable
 
 LONGEST_WAIT = 60  # seconds of a Retry-After that are honoured
 QUOTED = 300  # characters of the server's own message

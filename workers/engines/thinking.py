@@ -8,7 +8,7 @@ import re
 from collections.abc import Callable, Iterator
 from typing import Any
 
-from whiteout.errors import ModelBusy, ModelError
+from layout.errors import ModelBusy, ModelError
 from workers.engines.base import Chunk
 
 # OpenAI, Gemini and Ollama take the first. The second goes to the chat template on vLLM and llama.cpp.

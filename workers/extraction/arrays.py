@@ -4,10 +4,10 @@ from collections.abc import Collection, Sequence
 
 from layout.extraction import columns, prompts
 from layout.extraction.columns import Mapping
-from layout.extraction.counting import sources, unlisted
 from layout.extraction.document import Grid, Row
+from layout.extraction.row_counts import sources, unlisted
 from layout.extraction.rows import are_kin, entries, is_false_header, lone_rows, sample
-from layout.extraction.shapes import Path, Shape, at
+from layout.extraction.schema_tree import Path, Shape, at
 from layout.extraction.values import Doubt, Item, quoted, values_in
 from layout.result import Flag
 from layout.text.pointers import pointer_to

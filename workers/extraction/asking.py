@@ -6,14 +6,14 @@ from contextlib import closing
 from dataclasses import dataclass
 from typing import Any, Protocol
 
+from layout.errors import Cancelled, ModelBusy, ModelError
 from layout.extraction import prompts
 from layout.extraction.document import Row
-from layout.extraction.finding import Finder
 from layout.extraction.runaway import Watcher
-from layout.extraction.shapes import Path
+from layout.extraction.schema_tree import Path
+from layout.extraction.search import Finder
 from layout.extraction.stream import Malformed
 from layout.extraction.values import Doubt
-from whiteout.errors import Cancelled, ModelBusy, ModelError
 from workers.engines.base import Chunk
 from workers.engines.retries import Retries
 

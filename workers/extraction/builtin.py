@@ -3,9 +3,9 @@
 import logging
 from collections.abc import Callable
 
-from layout.builtin.fill import filled
+from layout.errors import Cancelled, NotFound, Unavailable
+from layout.extraction.builtin.fill import filled
 from layout.result import Result
-from whiteout.errors import Cancelled, NotFound, Unavailable
 from workers.extraction.extract import failed
 from workers.problems import problem_of
 

@@ -4,8 +4,8 @@ import threading
 from contextlib import closing
 from typing import Any
 
-from layout.extraction.shapes import for_model, shape_of
-from whiteout.errors import BadOption, ModelError
+from layout.errors import BadOption, ModelError
+from layout.extraction.schema_tree import for_model, shape_of
 from workers.config.settings import Settings
 from workers.engines.fields import ExtraBody
 from workers.engines.profiles import profile_for

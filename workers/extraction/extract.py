@@ -5,15 +5,15 @@ import threading
 from functools import partial
 from typing import Any
 
-from layout.document.assemble import with_extraction
-from layout.extraction.counting import shortfalls, sources
+from layout.errors import Cancelled, ModelError
 from layout.extraction.document import Document
-from layout.extraction.finding import Finder
 from layout.extraction.prompts import abridged
-from layout.extraction.shapes import Path, nested, shape_of
-from layout.extraction.verdict import verdict
+from layout.extraction.row_counts import shortfalls, sources
+from layout.extraction.schema_tree import Path, nested, shape_of
+from layout.extraction.search import Finder
+from layout.extraction.status import verdict
 from layout.result import Extraction, Problem, Result
-from whiteout.errors import Cancelled, ModelError
+from layout.semantics.review import with_extraction
 from workers.extraction.arrays import ArrayFiller
 from workers.extraction.asking import Asker, JsonModel
 from workers.extraction.fields import fill_fields

@@ -7,10 +7,10 @@ from typing import Any
 
 from layout.extraction import prompts
 from layout.extraction.document import Row
-from layout.extraction.finding import Finder
 from layout.extraction.grounding import ground
 from layout.extraction.labels import likeness, with_rival
-from layout.extraction.shapes import Path, Shape, at, for_model
+from layout.extraction.schema_tree import Path, Shape, at, for_model
+from layout.extraction.search import Finder
 from layout.extraction.values import Doubt, Value, values_in
 from workers.extraction.asking import Asker, Reply
 

@@ -7,8 +7,8 @@ import sys
 from pathlib import Path
 from typing import Any
 
-from layout.extraction.judging import violations
 from layout.extraction.schema import has_patterns
+from layout.extraction.validation import violations
 from layout.result import Flag
 
 SECONDS = 30

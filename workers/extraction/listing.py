@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from layout.extraction import prompts
 from layout.extraction.document import Row
 from layout.extraction.grounding import Items
-from layout.extraction.shapes import Path, Shape, at, for_model
+from layout.extraction.schema_tree import Path, Shape, at, for_model
 from layout.extraction.values import Doubt
 from workers.extraction.asking import FAULTS, Asker
 

@@ -4,10 +4,10 @@ import re
 from pathlib import Path
 from typing import Any
 
-from layout.builtin.names import NAMES
+from layout.errors import BadOption
+from layout.extraction.builtin.names import NAMES
 from layout.extraction.schema import MOST_FILE_BYTES, read_schema
-from layout.extraction.shapes import BadSchema
-from whiteout.errors import BadOption
+from layout.extraction.schema_tree import BadSchema
 
 BUILT_IN = f"a built-in schema's name ({', '.join(NAMES)})"
 

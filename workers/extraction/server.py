@@ -6,7 +6,7 @@ from collections.abc import Generator, Sequence
 from contextlib import closing
 from typing import Any
 
-from whiteout.errors import ModelError
+from layout.errors import ModelError
 from workers.engines.base import Chunk
 from workers.engines.chat import Chat, ChatClient
 from workers.engines.fields import GRAMMAR, GREEDY, NO_EXTRA_BODY, ExtraBody

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 from urllib.parse import unquote
 
-from whiteout.errors import BadOption
+from layout.errors import BadOption
 
 if TYPE_CHECKING:
     import httpx

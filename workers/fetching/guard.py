@@ -6,7 +6,7 @@ from contextlib import suppress
 
 import httpx
 
-from whiteout.errors import BadOption
+from layout.errors import BadOption
 from workers.config.service_settings import ServiceSettings
 from workers.fetching.address import Address, S3Address
 from workers.network import outbound

@@ -11,7 +11,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from whiteout.errors import RefusedFile
+from layout.errors import RefusedFile
 from workers.config.service_settings import MB
 from workers.store.files import disk_errors
 

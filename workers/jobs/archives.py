@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import IO, Any, cast
 
-from whiteout.errors import RefusedFile, TooLarge
+from layout.errors import RefusedFile, TooLarge
 from workers.config.service_settings import MB
 from workers.jobs.zip_names import is_litter, names_of
 from workers.store.files import disk_errors

@@ -2,7 +2,7 @@
 
 import re
 
-from whiteout.errors import Conflict
+from layout.errors import Conflict
 from workers.jobs.views import UNFINISHED
 from workers.store.tables import Job
 

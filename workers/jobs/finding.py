@@ -9,7 +9,7 @@ from datetime import datetime
 from sqlalchemy import exists, null, select, tuple_, union_all
 from sqlalchemy.orm import Session
 
-from whiteout.errors import NotFound
+from layout.errors import NotFound
 from workers.store.database import Database
 from workers.store.tables import Batch, DeletedFile, Job, storable
 

@@ -14,7 +14,7 @@ from sqlalchemy import func, select
 from sqlalchemy.exc import IntegrityError
 from sqlalchemy.orm import Session
 
-from whiteout.errors import Conflict, QueueFull, RefusedFile, TooLarge, Unavailable
+from layout.errors import Conflict, QueueFull, RefusedFile, TooLarge, Unavailable
 from workers import queue
 from workers.config.options import Options
 from workers.fetching.address import Address

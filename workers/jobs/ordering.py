@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from sqlalchemy import ColumnElement, Select, select
 from sqlalchemy.orm import Session
 
-from whiteout.errors import Conflict
+from layout.errors import Conflict
 from workers import queue
 from workers.store.database import Now
 from workers.store.tables import Delivery, Job, Task

@@ -8,8 +8,8 @@ from pydantic_core import to_json
 from sqlalchemy import select
 from sqlalchemy.orm import Session
 
+from layout.errors import NotFound
 from layout.result import Result
-from whiteout.errors import NotFound
 from workers import queue
 from workers.config.service_settings import ServiceSettings
 from workers.jobs import finding, names, ordering, views

@@ -10,8 +10,8 @@ from contextlib import suppress
 from PIL import Image
 from sqlalchemy.orm import undefer
 
+from layout.errors import NotFound
 from layout.result import PageResult
-from whiteout.errors import NotFound
 from workers.engines.base import image_of
 from workers.engines.profiles import PROFILES
 from workers.jobs import names, passwords

@@ -6,11 +6,11 @@ from typing import Literal
 from sqlalchemy import select
 from sqlalchemy.orm import undefer
 
+from layout.errors import Conflict
 from layout.exports.files import Draft
-from layout.report.page import failed_page
 from layout.result import EngineInfo, File, PageResult, Problem, Result
-from whiteout import __version__
-from whiteout.errors import Conflict
+from layout.structure.report.page import failed_page
+from layout.version import __version__
 from workers.jobs import finding
 from workers.jobs.views import UNFINISHED
 from workers.store.store import Store

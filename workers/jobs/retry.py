@@ -9,7 +9,7 @@ from pydantic_core import from_json
 from sqlalchemy import select
 from sqlalchemy.orm import Session
 
-from whiteout.errors import Conflict, NotFound, RefusedFile
+from layout.errors import Conflict, NotFound, RefusedFile
 from workers.config.options import Options
 from workers.jobs import etags, finding, lifecycle, names, outbox, passwords
 from workers.jobs.intake import check_room

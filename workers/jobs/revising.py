@@ -5,12 +5,12 @@ from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from layout.document.assemble import with_extraction
-from layout.document.corrections import BadCorrection, Correction, ElementCorrection, NotThere, corrected, element_at
-from layout.extraction.following import followed
+from layout.errors import BadOption, NotFound
+from layout.extraction.corrections import followed
 from layout.result import Element, Result, Review, Status
+from layout.semantics.corrections import BadCorrection, Correction, ElementCorrection, NotThere, corrected, element_at
+from layout.semantics.review import with_extraction
 from layout.storage import stored
-from whiteout.errors import BadOption, NotFound
 from workers.extraction.builtin import with_builtin
 from workers.extraction.judge import judged
 from workers.jobs.payloads import Payload, payload_of

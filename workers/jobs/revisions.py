@@ -8,7 +8,7 @@ from pathlib import Path
 
 from sqlalchemy.orm import Session
 
-from whiteout.errors import Conflict, NotFound
+from layout.errors import Conflict, NotFound
 from workers import queue
 from workers.config.service_settings import ServiceSettings
 from workers.jobs import etags, finding, names, outbox

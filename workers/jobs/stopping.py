@@ -6,7 +6,7 @@ from contextlib import suppress
 from sqlalchemy import delete, exists, select, update
 from sqlalchemy.orm import Session
 
-from whiteout.errors import Conflict, NotFound, Unavailable
+from layout.errors import Conflict, NotFound, Unavailable
 from workers import queue
 from workers.jobs import finding, lifecycle, names
 from workers.jobs.vacuuming import queue_vacuum

@@ -2,7 +2,7 @@
 
 from sqlalchemy import select
 
-from whiteout.errors import Unavailable
+from layout.errors import Unavailable
 from workers.config.service_settings import ServiceSettings
 from workers.engines.choose import default_mode, has_model
 from workers.engines.outages import cause

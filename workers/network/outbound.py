@@ -10,7 +10,7 @@ from ipaddress import IPv4Address, IPv6Address, ip_address, ip_network
 
 import httpx
 
-from whiteout import __version__
+from layout.version import __version__
 from workers.network.hangup import FRESH_CONNECTIONS
 
 NAT64 = ip_network("64:ff9b::/96")

@@ -11,8 +11,8 @@ from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from layout.errors import ModelUnavailable
 from layout.result import Result
-from whiteout.errors import ModelUnavailable
 from workers.config.options import Options
 from workers.config.settings import Settings
 from workers.engines.choose import cores, open_engine

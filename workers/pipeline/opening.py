@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from pathlib import Path
 
-from whiteout.errors import RefusedFile, RenderFailed
+from layout.errors import RefusedFile, RenderFailed
 from workers.config.options import Options
 from workers.config.settings import Settings
 from workers.render import jobs

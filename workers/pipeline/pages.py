@@ -6,10 +6,10 @@ If the layout model breaks on a page, the page's text and its tables can still b
 import logging
 from dataclasses import replace
 
+from layout.errors import RenderFailed
 from layout.page.rendered import RenderedPage
 from layout.page.zones import Zone
 from layout.result import Doubt, PageResult
-from whiteout.errors import RenderFailed
 from workers.recovery.loop import read_page
 from workers.recovery.reader import Reader
 from workers.render import jobs

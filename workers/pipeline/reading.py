@@ -10,9 +10,9 @@ from functools import partial
 from pathlib import Path
 from typing import Protocol
 
-from layout.document.assemble import assemble
-from layout.report.page import failed_page
 from layout.result import Attempt, File, Page, Result
+from layout.structure.assemble import assemble
+from layout.structure.report.page import failed_page
 from workers.config.options import Options
 from workers.config.settings import Settings
 from workers.engines.base import Engine

@@ -10,7 +10,7 @@ from typing import Any, Literal
 from sqlalchemy import ColumnElement, Select, delete, func, insert, select, update
 from sqlalchemy.orm import Session
 
-from whiteout.errors import Cancelled
+from layout.errors import Cancelled
 from workers.store.database import Now, now
 from workers.store.tables import Task
 

@@ -12,7 +12,7 @@ from celery import Celery, bootsteps
 from celery.worker import state
 from celery.worker.consumer import Consumer
 
-from whiteout.errors import Unavailable
+from layout.errors import Unavailable
 from workers.store.store import sqlite_url
 from workers.store.tables import Task
 

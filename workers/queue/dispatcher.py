@@ -3,7 +3,7 @@
 import logging
 import time
 
-from whiteout.errors import Unavailable
+from layout.errors import Unavailable
 from workers.queue import dispatch
 from workers.queue.broker import Broker
 from workers.queue.ping import ping

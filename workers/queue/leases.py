@@ -10,7 +10,7 @@ from typing import TypeVar
 
 from sqlalchemy.orm import Session
 
-from whiteout.errors import Unavailable
+from layout.errors import Unavailable
 from workers import queue
 from workers.store.store import Store
 from workers.store.tables import Task

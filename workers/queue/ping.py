@@ -1,6 +1,6 @@
 """Whether the broker answers."""
 
-from whiteout.errors import Unavailable
+from layout.errors import Unavailable
 from workers.config.service_settings import ServiceSettings
 
 

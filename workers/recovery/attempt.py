@@ -5,8 +5,8 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import asdict
 
 from layout import result
+from layout.errors import ModelBusy
 from layout.page.rendered import RenderedPage
-from whiteout.errors import ModelBusy
 from workers.engines.base import Request, image_of
 from workers.engines.retries import Retries
 from workers.recovery.budget import Budget

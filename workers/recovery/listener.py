@@ -3,8 +3,8 @@
 import re
 from collections.abc import Callable
 
-from layout.dialects.answer import Answer
-from layout.dialects.events import Event, Parser
+from layout.answers.dialects.answer import Answer
+from layout.answers.dialects.events import Event, Parser
 from workers.detection.detector import Detector, Loop
 from workers.detection.evidence import Evidence
 from workers.engines.base import Chunk

@@ -3,14 +3,14 @@
 from dataclasses import replace
 from functools import cache
 
-from layout.document.assemble import needs_review
-from layout.matching.fallback_text import has_loose_writing, take_the_rest
-from layout.matching.ledger import Ledger
-from layout.matching.recording import record
+from layout.answers.matching.ledger import Ledger
+from layout.answers.matching.page_text import has_loose_writing, take_the_rest
+from layout.answers.matching.recording import record
 from layout.page.rendered import RenderedPage
-from layout.report.native import natively
-from layout.report.page import report
 from layout.result import Attempt, PageResult
+from layout.structure.assemble import needs_review
+from layout.structure.report.native import natively
+from layout.structure.report.page import report
 from workers.recovery.attempt import ask_all, describe
 from workers.recovery.budget import Budget
 from workers.recovery.plan import Planner

@@ -7,15 +7,15 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from layout.answers.images import masks, pieces
+from layout.answers.images.pieces import Piece
+from layout.answers.images.tiles import Tile, tiles
+from layout.answers.matching.ledger import Ledger
+from layout.answers.matching.masking import masks_of
+from layout.answers.matching.page_text import can_supply_the_rest, lacks_only_strays
 from layout.boxes import Box, lines
-from layout.matching.fallback_text import can_supply_the_rest, lacks_only_strays
-from layout.matching.ledger import Ledger
-from layout.matching.masking import masks_of
 from layout.page.rendered import Pixels
 from layout.result import Outcome
-from layout.views import masks, pieces
-from layout.views.pieces import Piece
-from layout.views.tiles import Tile, tiles
 from workers.engines.profiles import Profile, Strategy
 
 MOST_PIECES = 12  # a round, for each tile

@@ -4,11 +4,11 @@ import threading
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 
+from layout.errors import Cancelled
 from layout.page.rendered import RenderedPage
 from layout.page.zones import Zone
 from layout.result import Attempt, EngineInfo
-from whiteout import __version__
-from whiteout.errors import Cancelled
+from layout.version import __version__
 from workers.config.options import Options
 from workers.config.settings import Settings
 from workers.engines.base import Engine, Request

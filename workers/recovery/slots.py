@@ -4,7 +4,7 @@ import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from whiteout.errors import Cancelled
+from layout.errors import Cancelled
 
 AHEAD = 4  # slots for each page that is rendered before one is free
 POLL_SECONDS = 0.5

@@ -4,10 +4,10 @@ import time
 from contextlib import closing
 from dataclasses import dataclass, field
 
-from layout.dialects.answer import Answer
+from layout.answers.dialects.answer import Answer
+from layout.errors import ModelBusy, ModelError, ModelUnavailable
 from layout.page.rendered import RenderedPage
 from layout.result import Outcome
-from whiteout.errors import ModelBusy, ModelError, ModelUnavailable
 from workers.detection.detector import Loop
 from workers.detection.evidence import Evidence
 from workers.engines.base import Chunk, Request

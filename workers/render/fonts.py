@@ -6,7 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 from rapidfuzz import fuzz
 
-from layout.matching.keys import key
+from layout.answers.matching.normalization import key
 from layout.page.ink import contrast
 from layout.page.rendered import SURE, Pixels, Word
 from workers.render.letters import UNKNOWN

@@ -11,9 +11,9 @@ import numpy as np
 from PIL import ExifTags, Image, ImageOps, UnidentifiedImageError
 from PIL.TiffImagePlugin import TiffImageFile
 
+from layout.errors import RefusedFile
 from layout.page.frame import Frame
 from layout.page.rendered import Raster
-from whiteout.errors import RefusedFile
 from workers.render.sizing import scale_for
 from workers.render.source import Source
 

@@ -14,8 +14,8 @@ from workers.render.source import Source
 if TYPE_CHECKING:
     from layout.page.rendered import Pixels, RenderedPage
     from layout.page.zones import Zone
-    from layout.report.scores import Amount
     from layout.result import PageResult
+    from layout.structure.report.scores import Amount
 
 
 def page_sizes(source: Source) -> list[tuple[float, float]]:
@@ -50,7 +50,7 @@ def find_zones(source: Source, number: int, rendered: RenderedPage) -> list[Zone
 
 def read_natively(source: Source, number: int) -> PageResult:
     from layout.cached import forget_pages
-    from layout.report.native import natively
+    from layout.structure.report.native import natively
 
     rendered = render(source, number)
     halfway()

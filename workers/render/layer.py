@@ -12,8 +12,8 @@ import pymupdf
 
 from layout.boxes import Box, holders, hull
 from layout.page.direction import has_right_to_left, spelt
-from layout.page.raised import raised
 from layout.page.rendered import Pixels, Word
+from layout.page.superscripts import raised
 from layout.page.ticks import EMPTY, TICKED
 from workers.render.letters import GAP, UNKNOWN, Letter, Line
 from workers.render.visibility import shown

@@ -8,16 +8,16 @@ import numpy as np
 import pymupdf
 
 from layout.boxes import Box, hull
-from layout.dialects.events import Kind
 from layout.page.grids import Slot
 from layout.page.rendered import RenderedPage
 from layout.page.words import by_phrase
 from layout.page.zones import Zone
+from layout.result import ElementKind
 from workers.render.analyser import find_tables
 from workers.render.pdf import open_document
 from workers.render.source import DPI, Source
 
-KINDS: dict[str, Kind] = {
+KINDS: dict[str, ElementKind] = {
     "title": "heading", "section-header": "heading", "list-item": "list_item", "picture": "picture",
     "page-header": "furniture", "page-footer": "furniture", "caption": "caption", "footnote": "footnote",
 }  # fmt: skip

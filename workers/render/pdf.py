@@ -11,11 +11,11 @@ import numpy as np
 import pymupdf
 
 from layout.boxes import Box
-from layout.builtin.names import MOST_ATTACHED_BYTES
+from layout.errors import RefusedFile, RenderFailed
+from layout.extraction.builtin.names import MOST_ATTACHED_BYTES
 from layout.page.frame import Frame
 from layout.page.rendered import Pixels, Raster
 from layout.page.scale import PROBE_PIXELS, USUAL_PIXELS
-from whiteout.errors import RefusedFile, RenderFailed
 from workers.render.layer import text_layer
 from workers.render.letters import lines_of
 from workers.render.sizing import scale_for

@@ -13,7 +13,7 @@ from contextlib import suppress
 from multiprocessing.connection import Connection
 from typing import Any, TypeVar, TypeVarTuple, cast
 
-from whiteout.errors import Cancelled, RenderFailed, WhiteoutError
+from layout.errors import Cancelled, RenderFailed, WhiteoutError
 from workers.allocation import collect_seldom, give_back_freed_memory, keep_freed_memory
 from workers.render.turns import SPARE, Turns
 

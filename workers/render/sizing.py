@@ -3,9 +3,9 @@
 import math
 from collections.abc import Callable
 
+from layout.errors import RenderFailed
 from layout.page.rendered import Pixels
 from layout.page.scale import USUAL_PIXELS, needed_zoom, probe_scale
-from whiteout.errors import RenderFailed
 
 MOST_PIXELS = 72_000_000  # A0 at 200 dpi, or the tallest page that a PDF can have; about 1.7 GB to segment
 LONGEST_SIDE = 65_000  # pixels

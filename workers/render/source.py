@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import BinaryIO, Literal
 
-from whiteout.errors import RefusedFile
+from layout.errors import RefusedFile
 
 DPI = 200  # sharp enough to crop a strip from, and what the ink thresholds were measured at
 HEAD = 4096  # bytes

@@ -9,7 +9,7 @@ import numpy as np
 import pymupdf
 from PIL import Image
 
-from layout.report.scores import Amount
+from layout.structure.report.scores import Amount
 
 LEFT, RIGHT = 36, 576  # points
 PITCH, LINE = 18, 13

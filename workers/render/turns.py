@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 
-from whiteout.errors import Cancelled
+from layout.errors import Cancelled
 
 SPARE = 1  # for an owner with nothing running, who would otherwise wait out another's heavy page
 POLL_SECONDS = 0.5

@@ -12,7 +12,7 @@ from boto3.s3.transfer import TransferConfig
 from botocore.config import Config
 from botocore.exceptions import BotoCoreError, ClientError
 
-from whiteout.errors import Unavailable
+from layout.errors import Unavailable
 from workers.store.files import disk_errors, missing
 
 CLIENT = Config(

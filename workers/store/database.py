@@ -12,7 +12,7 @@ from sqlalchemy.ext.compiler import compiles
 from sqlalchemy.orm import Session
 from sqlalchemy.sql.functions import FunctionElement
 
-from whiteout.errors import BadOption, Unavailable
+from layout.errors import BadOption, Unavailable
 from workers.store.reserve import Reserve
 
 CONNECTIONS = 10  # for each process; no transaction is open while the model or a receiver is waited for

@@ -10,7 +10,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import IO, Protocol
 
-from whiteout.errors import NotFound, Unavailable
+from layout.errors import NotFound, Unavailable
 
 RESERVE_BYTES, RESERVE_SHARE = 256 * 1024 * 1024, 0.1  # the smaller of these is kept free of uploads
 

@@ -8,7 +8,7 @@ from alembic.runtime.migration import MigrationContext
 from alembic.script import ScriptDirectory
 from sqlalchemy.orm import Session
 
-from whiteout.errors import WhiteoutError
+from layout.errors import WhiteoutError
 from workers.store.database import Database, lock
 
 VERSION_TABLE = "whiteout_version"

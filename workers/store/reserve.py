@@ -5,7 +5,7 @@ import shutil
 from contextlib import suppress
 from pathlib import Path
 
-from whiteout.errors import Unavailable
+from layout.errors import Unavailable
 from workers.store.files import check_room
 
 RESERVE_BYTES, RESERVE_SHARE = 8 << 20, 1 / 32  # the smaller of these

@@ -9,7 +9,7 @@ from urllib.request import url2pathname
 
 from sqlalchemy import URL
 
-from whiteout.errors import Unavailable
+from layout.errors import Unavailable
 from workers.config.service_settings import ServiceSettings
 from workers.store.database import Database, lock
 from workers.store.files import Files, Folder

@@ -3,8 +3,8 @@
 import logging
 from contextlib import closing
 
+from layout.errors import BadOption, ModelError
 from layout.result import Problem
-from whiteout.errors import BadOption, ModelError
 from workers.engines.outages import hide_addresses
 from workers.extraction.choose import open_model
 from workers.extraction.extract import extracted, failed

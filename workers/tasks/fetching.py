@@ -5,7 +5,7 @@ from pathlib import Path
 
 from sqlalchemy.orm import Session
 
-from whiteout.errors import BadOption, RefusedFile
+from layout.errors import BadOption, RefusedFile
 from workers import queue
 from workers.config.service_settings import ServiceSettings
 from workers.fetching import guard, web

@@ -6,9 +6,9 @@ import tempfile
 
 from sqlalchemy.orm import Session
 
+from layout.errors import RefusedFile
 from layout.result import Problem, Result
 from layout.storage import stored
-from whiteout.errors import RefusedFile
 from workers import queue
 from workers.extraction.builtin import with_builtin
 from workers.jobs import finding, lifecycle, names, passwords, results

@@ -5,7 +5,7 @@ import threading
 import time
 from collections.abc import Callable, Hashable
 
-from whiteout.errors import WhiteoutError
+from layout.errors import WhiteoutError
 from workers.config.settings import Settings
 from workers.engines.base import Engine
 from workers.engines.choose import has_model, is_model_asked_for, open_engine, read_a_blank

@@ -8,8 +8,8 @@ from dataclasses import dataclass, field, replace
 
 from sqlalchemy.orm import Session, undefer
 
+from layout.errors import Cancelled, RefusedFile, RenderFailed, Unavailable
 from layout.result import Attempt, EngineInfo, PageResult, Problem
-from whiteout.errors import Cancelled, RefusedFile, RenderFailed, Unavailable
 from workers import queue
 from workers.engines.base import Request
 from workers.engines.native import NoModel

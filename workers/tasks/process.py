@@ -10,7 +10,7 @@ import threading
 from multiprocessing.process import BaseProcess
 from typing import NoReturn
 
-from whiteout.errors import WhiteoutError
+from layout.errors import WhiteoutError
 from workers.allocation import collect_seldom
 from workers.config.service_settings import ServiceSettings
 from workers.monitoring.logs import log_as_json

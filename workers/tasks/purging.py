@@ -2,7 +2,7 @@
 
 from sqlalchemy.orm import Session
 
-from whiteout.errors import Unavailable
+from layout.errors import Unavailable
 from workers import queue
 from workers.jobs import stopping
 from workers.jobs.vacuuming import queue_vacuum

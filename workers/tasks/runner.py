@@ -4,8 +4,8 @@ import logging
 from contextlib import suppress
 from dataclasses import dataclass
 
+from layout.errors import Cancelled, NotFound, Unavailable
 from layout.result import Problem
-from whiteout.errors import Cancelled, NotFound, Unavailable
 from workers.monitoring import logs
 from workers.problems import problem_of
 from workers.queue.leases import Lease, Leases

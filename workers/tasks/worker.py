@@ -12,7 +12,7 @@ from functools import partial
 
 from sqlalchemy import select
 
-from whiteout.errors import Unavailable
+from layout.errors import Unavailable
 from workers.engines.choose import cores
 from workers.jobs.stopping import EXPIRED_AT_ONCE, expire
 from workers.queue import Lane, heartbeats

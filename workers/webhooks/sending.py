@@ -9,8 +9,8 @@ from dataclasses import dataclass
 
 import httpx
 
+from layout.errors import BadOption
 from layout.result import Problem
-from whiteout.errors import BadOption
 from workers.config.service_settings import secret_bytes
 from workers.network import outbound
 from workers.network.hangup import hang_up

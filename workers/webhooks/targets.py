@@ -5,7 +5,7 @@ from contextlib import suppress
 
 import httpx
 
-from whiteout.errors import BadOption
+from layout.errors import BadOption
 from workers.network import outbound
 
 LONGEST_URL = 2000

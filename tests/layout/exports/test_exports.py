@@ -16,12 +16,12 @@ from markdown_it import MarkdownIt
 from PIL import Image
 
 from layout.exports.formats import EXPORTS, only
-from layout.exports.notes import Notes
 from layout.exports.numbers import numbers
 from layout.exports.overlay import CAPTION, LOOPED, overlay
 from layout.exports.reading import printable
-from layout.report.page import failed_page
 from layout.result import Problem
+from layout.semantics.notes import Notes
+from layout.structure.report.page import failed_page
 from tests.support.results import BOX, MARGIN, doubt, doubtful, line, page, result, table
 
 CLAIM = table(

@@ -10,10 +10,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from pydantic import BaseModel
 
-from layout.extraction.judging import violations
 from layout.extraction.schema import read_schema
-from layout.extraction.shapes import BadSchema, for_model, shape_of
+from layout.extraction.schema_tree import BadSchema, for_model, shape_of
 from layout.extraction.stream import JsonStream, Malformed
+from layout.extraction.validation import violations
 from tests.support.filling import array, obj
 
 SMALL = obj(größe="number")

@@ -9,13 +9,13 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from layout.extraction.document import Document
-from layout.extraction.finding import Finder
 from layout.extraction.grounding import ground
-from layout.extraction.judging import violations
 from layout.extraction.rows import entries
-from layout.extraction.shapes import shape_of
+from layout.extraction.schema_tree import shape_of
+from layout.extraction.search import Finder
+from layout.extraction.status import verdict
+from layout.extraction.validation import violations
 from layout.extraction.values import Doubt, read_cell
-from layout.extraction.verdict import verdict
 from layout.text.dates import dates_in
 from layout.text.numbers import numbers_in
 from tests.support import results

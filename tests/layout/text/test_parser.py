@@ -12,8 +12,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from layout.text import cldr
+from layout.text.cell_types import kind_of
 from layout.text.dates import date_of
-from layout.text.kinds import kind_of
 from layout.text.numbers import number_of
 
 TAGS = st.sampled_from(["en-US", "en-GB", "en-IN", "de", "de-CH", "fr", "es", "it", "nl", "pt"])
@@ -84,5 +84,5 @@ def test_no_text_breaks_the_parser(text):
 
 
 def test_help_does_not_load_babel():
-    code = "import sys, service.cli.app, layout.text.kinds; sys.exit('babel' in sys.modules)"
+    code = "import sys, service.cli.app, layout.text.cell_types; sys.exit('babel' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", code]).returncode == 0

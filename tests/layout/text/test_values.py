@@ -7,9 +7,9 @@ from datetime import datetime
 import openpyxl
 import pytest
 
-from layout.document.assemble import assemble
 from layout.exports.formats import EXPORTS
 from layout.result import Result
+from layout.structure.assemble import assemble
 from tests.support.results import page, result, table
 
 ENGLISH = "Thank you for your payment of the amount that is due"

@@ -8,12 +8,12 @@ import openpyxl
 import pytest
 from fastapi.testclient import TestClient
 
-from layout.document.assemble import assemble
 from layout.exports import sheets
 from layout.exports.formats import EXPORTS
 from layout.result import Cell, PageResult, Result
 from layout.storage import stored
 from layout.storage.packed import Packed
+from layout.structure.assemble import assemble
 from service.api import exporting
 from service.api.app import create_app
 from service.api.context import Parts

@@ -7,11 +7,11 @@ from pathlib import Path
 import pymupdf
 import pytest
 
-from layout.builtin.names import MOST_ATTACHED_BYTES
+from layout.errors import BadOption
+from layout.extraction.builtin.names import MOST_ATTACHED_BYTES
 from tests.support.documents import save
 from tests.support.invoices import cii, invoice_pdf
 from tests.support.running import WHITEOUT
-from whiteout.errors import BadOption
 from workers.extraction.schemas import schema_in, schema_or_name
 from workers.render import jobs
 from workers.render.source import identify

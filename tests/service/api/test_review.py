@@ -11,7 +11,7 @@ import pytest
 from fastapi.testclient import TestClient
 from sqlalchemy import select
 
-from layout.builtin.fill import filled
+from layout.extraction.builtin.fill import filled
 from layout.result import Doubt, LabelledValue
 from layout.storage import stored
 from service.api import exporting

@@ -8,13 +8,13 @@ from pathlib import Path
 import pytest
 import yaml
 
+from layout.errors import BadOption
 from service.cli import flags
 from service.cli.settings import check_names
 from service.cli.vllm import MODEL, SEQUENCES, arguments
 from tests.support.model_server import Refuse
 from tests.support.programs import free_port
 from tests.support.running import WHITEOUT, at_scale, environment
-from whiteout.errors import BadOption
 from workers.config.service_settings import ServiceSettings
 from workers.config.settings import Settings, load
 

@@ -3,7 +3,7 @@ import subprocess
 
 import pytest
 
-from layout.report.scores import Amount, score
+from layout.structure.report.scores import Amount, score
 from tests.support.answers import natively
 from tests.support.running import WHITEOUT, environment
 from workers.render import jobs

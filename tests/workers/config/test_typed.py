@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from whiteout.errors import BadOption, RefusedFile
+from layout.errors import BadOption, RefusedFile
 from workers.config.options import Options
 from workers.config.settings import load_settings
 

@@ -5,8 +5,8 @@ from contextlib import closing
 import pytest
 from PIL import Image
 
+from layout.errors import ModelBusy, ModelError, ModelUnavailable
 from tests.support.model_server import MODEL, Delta, Drop, Refuse
-from whiteout.errors import ModelBusy, ModelError, ModelUnavailable
 from workers.engines.base import Chunk, Request
 from workers.engines.server import ServerEngine
 

@@ -5,8 +5,8 @@ from contextlib import closing
 import pytest
 from PIL import Image
 
+from layout.errors import ModelUnavailable
 from tests.support.documents import Layout, Table, draw, rendered_page, scan
-from whiteout.errors import ModelUnavailable
 from workers.config.settings import Settings
 from workers.engines.base import Request
 from workers.engines.choose import open_engine

@@ -8,8 +8,8 @@ import pytest
 from PIL import Image
 
 import whiteout
+from layout.errors import BadOption, ModelError
 from tests.support.model_server import Refuse
-from whiteout.errors import BadOption, ModelError
 from workers.config.settings import load_settings
 from workers.engines.base import Request
 from workers.engines.choose import open_server

@@ -6,8 +6,8 @@ from dataclasses import replace
 import pytest
 from PIL import Image
 
+from layout.errors import Cancelled, ModelBusy, ModelError, ModelUnavailable
 from tests.support.model_server import MODEL, Refuse
-from whiteout.errors import Cancelled, ModelBusy, ModelError, ModelUnavailable
 from workers.engines.base import Chunk, Request
 from workers.engines.profiles import profile_for
 from workers.engines.server import ServerEngine

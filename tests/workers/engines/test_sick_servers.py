@@ -8,13 +8,13 @@ import pymupdf
 import pytest
 from PIL import Image
 
+from layout.errors import ModelUnavailable
 from layout.result import Problem
 from tests.support.documents import rendered_page
 from tests.support.model_server import MODEL, Raw, Refuse
 from tests.support.programs import until
 from tests.support.receipts import ROWS, receipts
 from tests.support.simulated_qwen import table_html
-from whiteout.errors import ModelUnavailable
 from workers.config.settings import Settings
 from workers.engines import balance, chat
 from workers.engines.base import Request

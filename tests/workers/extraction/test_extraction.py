@@ -7,13 +7,13 @@ from itertools import chain, count, repeat
 
 import pytest
 
+from layout.errors import Cancelled, ModelError
 from layout.extraction.document import Document
-from layout.extraction.finding import Finder
 from layout.extraction.runaway import Watcher
+from layout.extraction.search import Finder
 from layout.result import Unread
 from tests.support.filling import Filler, array, obj, prompt_in, result_of, schema_in, text_at
 from tests.support.model_server import Delta, Drop, Refuse, tokens
-from whiteout.errors import Cancelled, ModelError
 from workers.extraction import judge
 from workers.extraction.choose import check_constrained
 from workers.extraction.extract import extracted

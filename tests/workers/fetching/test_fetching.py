@@ -9,10 +9,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from layout.errors import BadOption, WhiteoutError
 from service.cli.inputs import gather
 from tests.support.file_server import FileServer
 from tests.support.zips import zipped
-from whiteout.errors import BadOption, WhiteoutError
 from workers.config.service_settings import ServiceSettings
 from workers.fetching import guard, transfer, web
 from workers.fetching.address import address_of, shown

@@ -8,8 +8,8 @@ from pathlib import Path
 
 import pytest
 
+from layout.errors import RefusedFile, TooLarge
 from tests.support.zips import zipped
-from whiteout.errors import RefusedFile, TooLarge
 from workers.jobs.archives import MOST_ENTRIES, MOST_FILES, Upload, unpack
 
 

@@ -7,8 +7,8 @@ from contextlib import closing
 import pytest
 from sqlalchemy import func, select, update
 
+from layout.errors import NotFound
 from tests.support.receipts import receipts
-from whiteout.errors import NotFound
 from workers.config.options import Options
 from workers.config.service_settings import ServiceSettings
 from workers.jobs import finding, intake, retry, stopping

@@ -13,11 +13,11 @@ from pathlib import Path
 import pymupdf
 import pytest
 
-from layout.document.assemble import needs_review
-from layout.matching.fallback_text import take_the_rest
-from layout.matching.ledger import Ledger
+from layout.answers.matching.ledger import Ledger
+from layout.answers.matching.page_text import take_the_rest
 from layout.page.zones import Zone
-from layout.report.page import report
+from layout.structure.assemble import needs_review
+from layout.structure.report.page import report
 from tests.support.answers import merged, natively, prose_of
 from tests.support.documents import Layout, Table, draw, five_tables, rendered_page, save, scan
 from tests.support.faults import after_halfway

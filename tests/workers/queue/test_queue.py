@@ -7,7 +7,7 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 from sqlalchemy import delete, select, update
 
-from whiteout.errors import Cancelled
+from layout.errors import Cancelled
 from workers import queue
 from workers.config.service_settings import ServiceSettings
 from workers.jobs import views

@@ -1,8 +1,8 @@
 import pytest
 from PIL import Image
 
-from layout.report.page import failed_page
 from layout.result import Attempt, Problem
+from layout.structure.report.page import failed_page
 from workers.engines.profiles import PROFILES
 from workers.recovery.reader import Reader
 from workers.recovery.reread import better, differently

@@ -8,9 +8,9 @@ import pymupdf
 import pytest
 from PIL import Image
 
+from layout.errors import RefusedFile, RenderFailed
 from tests.support.answers import merged, natively
 from tests.support.documents import Layout, Table, draw, rendered_page, save
-from whiteout.errors import RefusedFile, RenderFailed
 from workers.render import jobs
 from workers.render.source import identify
 

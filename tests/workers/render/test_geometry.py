@@ -4,12 +4,12 @@ import numpy as np
 import pymupdf
 import pytest
 
+from layout.answers.images.tiles import tiles
 from layout.boxes import Box
-from layout.views.tiles import tiles
+from layout.errors import RenderFailed
 from tests.support.answers import natively
 from tests.support.documents import Layout, Table, draw, five_tables, photograph, rendered_page, save
 from tests.support.simulated_qwen import row_html
-from whiteout.errors import RenderFailed
 from workers.render import jobs
 from workers.render.source import identify
 

@@ -7,12 +7,12 @@ import pymupdf
 import pytest
 from PIL import Image
 
+from layout.answers.images import pieces
+from layout.answers.images.masks import white_out
 from layout.boxes import Box
+from layout.errors import Cancelled, RenderFailed
 from layout.page.grids import find_grids
-from layout.views import pieces
-from layout.views.masks import white_out
 from tests.support.documents import Layout, draw, five_tables, photograph, rendered_page, scan
-from whiteout.errors import Cancelled, RenderFailed
 from workers.render import jobs
 from workers.render.processes import Renderers
 from workers.render.source import identify

@@ -3,10 +3,10 @@
 import pymupdf
 import pytest
 
+from layout.errors import RefusedFile
 from tests.support.answers import merged, natively, prose_of
 from tests.support.documents import Layout, Table, draw, rendered_page, save, scan
 from tests.support.simulated_qwen import table_html
-from whiteout.errors import RefusedFile
 
 ROWS = [
     ["Item", "Count", "Price"],

@@ -5,8 +5,8 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
+from layout.errors import Cancelled
 from tests.support.programs import until
-from whiteout.errors import Cancelled
 from workers.render.turns import Turns
 
 GO_ON = threading.Event()

@@ -6,7 +6,7 @@ import secrets
 import pytest
 from botocore.exceptions import ClientError
 
-from whiteout.errors import Unavailable
+from layout.errors import Unavailable
 from workers.store.bucket import Bucket
 
 

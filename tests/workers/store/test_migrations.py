@@ -7,8 +7,8 @@ from alembic.autogenerate import compare_metadata
 from alembic.runtime.migration import MigrationContext
 from sqlalchemy import JSON, bindparam, select, text
 
+from layout.errors import WhiteoutError
 from tests.support.running import WHITEOUT, environment
-from whiteout.errors import WhiteoutError
 from workers.config.service_settings import ServiceSettings
 from workers.store.migrate import VERSION_TABLE, alembic_config, migrate
 from workers.store.store import open_database

@@ -7,9 +7,9 @@ import pytest
 import trustme
 from standardwebhooks import Webhook
 
+from layout.errors import BadOption
 from tests.support.receiver import Receiver
 from tests.support.results import doubt, page, result, table
-from whiteout.errors import BadOption
 from workers.config.service_settings import ServiceSettings
 from workers.jobs import outbox
 from workers.network import outbound

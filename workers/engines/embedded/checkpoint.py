@@ -17,7 +17,7 @@ from huggingface_hub import hf_hub_download, try_to_load_from_cache
 from huggingface_hub.utils.tqdm import tqdm
 from safetensors import deserialize
 
-from whiteout.errors import ModelUnavailable
+from layout.errors import ModelUnavailable
 from workers.cache import cache_folder, checksum, seal
 from workers.engines.embedded import graphs
 

@@ -13,7 +13,7 @@ from PIL import Image
 from tokenizers import Tokenizer
 from tokenizers.decoders import DecodeStream
 
-from whiteout.errors import Cancelled
+from layout.errors import Cancelled
 from workers.engines.base import Chunk, Request
 from workers.engines.embedded import checkpoint, tiles
 from workers.engines.embedded.graphs import Floats

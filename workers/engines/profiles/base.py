@@ -6,7 +6,7 @@ from typing import Literal
 
 from PIL import Image
 
-from layout.dialects.events import Parser
+from layout.answers.dialects.events import Parser
 from workers.config.settings import DialectName
 
 Strategy = Literal["page", "tile", "mask", "crop", "strips", "lines"]

@@ -6,7 +6,7 @@ License 2.0 (github.com/datalab-to/chandra). The weights are under a modified Op
 
 from functools import partial
 
-from layout.dialects.markdown import MarkdownParser
+from layout.answers.dialects.markdown import MarkdownParser
 from workers.engines.profiles.base import MASK_FIRST, Profile
 from workers.engines.profiles.sizes import fit_blocks
 

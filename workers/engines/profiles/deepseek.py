@@ -5,7 +5,7 @@ The prompt is the one that it was trained on, by DeepSeek, under the MIT License
 
 from functools import partial
 
-from layout.dialects.deepseek import DeepSeekParser
+from layout.answers.dialects.deepseek import DeepSeekParser
 from workers.engines.profiles.base import MASK_FIRST, Profile
 from workers.engines.profiles.sizes import fit_longest
 

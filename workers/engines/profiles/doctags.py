@@ -2,7 +2,7 @@
 
 from functools import partial
 
-from layout.dialects.doctags import DocTagsParser
+from layout.answers.dialects.doctags import DocTagsParser
 from workers.engines.profiles.base import Profile
 from workers.engines.profiles.sizes import fit_longest
 

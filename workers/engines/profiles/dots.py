@@ -6,7 +6,7 @@ The prompt is the one that it was trained on: `prompt_layout_all_en`, by rednote
 
 from functools import partial
 
-from layout.dialects.dots import DotsParser
+from layout.answers.dialects.dots import DotsParser
 from workers.engines.profiles.base import MASK_FIRST, Profile
 from workers.engines.profiles.sizes import fit_blocks
 

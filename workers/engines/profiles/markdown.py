@@ -7,7 +7,7 @@ olmOCR's prompt is the one that it was trained on, by the Allen Institute for AI
 from dataclasses import replace
 from functools import partial
 
-from layout.dialects.markdown import MarkdownParser
+from layout.answers.dialects.markdown import MarkdownParser
 from workers.engines.profiles.base import MASK_FIRST, Profile
 from workers.engines.profiles.sizes import fit_longest
 

@@ -2,7 +2,7 @@
 
 from functools import partial
 
-from layout.dialects.qwen import QwenParser
+from layout.answers.dialects.qwen import QwenParser
 from workers.engines.profiles.base import MASK_FIRST, Profile
 from workers.engines.profiles.sizes import fit_blocks
 

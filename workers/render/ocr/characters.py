@@ -8,7 +8,8 @@ import numpy as np
 from layout.boxes import Box
 from layout.page.ink import FAINTEST_INK
 from layout.page.line_ink import LineInk
-from layout.page.raised import raised
+from layout.page.superscripts import raised
+from layout.text.numbers import CURRENCY_SIGN, CURRENCY_SIGNS
 from workers.render.ocr.networks import Character
 
 DIGITS = {"O": "0", "o": "0", "l": "1", "I": "1"}
@@ -16,11 +17,11 @@ TAIL = 0.1  # of a digit's height
 _SQUARE_DIGITS = re.compile(r"[-$\d,日口目曰]*[\d日口目曰][.,][\d日口目曰]{2}")  # a till's 0 and 8
 CURRENCIES = {"S": "$", "s": "$", "W": "₩", "P": "₽", "Y": "¥", "E": "€", "天": "₹"}  # what each may be read as
 _BEFORE_AMOUNT = re.compile(rf"[-(]?([{''.join(CURRENCIES)}])([\d,.]*\d\)?)?")
-_NOUGHT = re.compile(r"[$€£¥₹][Oo]([.,][Oo0]{2})?")
+_NOUGHT = re.compile(rf"{CURRENCY_SIGN}[Oo]([.,][Oo0]{{2}})?")
 _SEPARATOR = re.compile(r"(?<=\d)[.,](?=\d)")
 DASHES = "-−–—一"
 # With look-alikes for some of its digits: a number, a date or a time, and perhaps a unit.
-_NUMBER = re.compile(r"[-($€£¥₹#]*([\dOolI.,:/-]*\d[\dOo.,:/-]*)(?:[AaPp][Mm]|[^\w.,].*)?")
+_NUMBER = re.compile(rf"[-({CURRENCY_SIGNS}#]*([\dOolI.,:/-]*\d[\dOo.,:/-]*)(?:[AaPp][Mm]|[^\w.,].*)?")
 
 
 def in_context(characters: list[Character], ink: LineInk, box: Box) -> list[Character]:

@@ -9,6 +9,7 @@ import numpy as np
 from layout.boxes import Box
 from layout.page.line_ink import LineInk, is_dash, letters_box
 from layout.page.rendered import Pixels, Word
+from layout.text.numbers import CURRENCY_SIGNS
 from workers.render.ocr.characters import DASHES, in_context
 from workers.render.ocr.networks import Character, recognise
 
@@ -126,6 +127,8 @@ def _with_signs(text: str, blobs: list[Box]) -> str:
     if len(blobs) < 2 or not text:
         return text
     letters = letters_box(blobs)
-    before = is_dash(blobs[0], letters) and blobs[0].x1 <= letters.x0 and (text[0].isdigit() or text[0] in "$€£¥₹")
+    before = (
+        is_dash(blobs[0], letters) and blobs[0].x1 <= letters.x0 and (text[0].isdigit() or text[0] in CURRENCY_SIGNS)
+    )
     after = is_dash(blobs[-1], letters) and blobs[-1].x0 >= letters.x1 and text[-1].isdigit()
     return "-" * before + text + "-" * after

@@ -10,13 +10,13 @@ import shapely
 from layout.boxes import Box, clusters, shapes, sides
 from layout.page.fitted_lines import fitted
 from layout.page.line_ink import ink_of
+from layout.page.noise import with_blots, without_rule_pieces, without_strays
 from layout.page.phrases import Blob
 from layout.page.pictures import without_drawings
 from layout.page.rendered import Word
 from layout.page.scripts import without_debris
 from layout.page.separators import with_usual_separators
 from layout.page.stamps import Stamp
-from layout.page.strays import with_blots, without_rule_pieces, without_strays
 from layout.page.text_lines import TextLine
 from layout.page.words import as_one
 from workers.render.ocr.detection import detect

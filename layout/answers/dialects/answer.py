@@ -1,0 +1,98 @@
+"""A model's answer, built up from events: what it said, before any of it is believed."""
+
+import re
+from dataclasses import dataclass, field
+
+from layout.answers.dialects.events import Cell, Close, Event, HeaderEnd, Open, RowEnd, Text
+from layout.answers.dialects.tidying import tidy
+from layout.boxes import Box
+from layout.result import ElementKind
+
+
+@dataclass
+class Entry:
+    """A table's cell, or all the text of any other element."""
+
+    raw: str = ""
+    row: int = 0
+    col: int = 0
+    row_span: int = 1
+    col_span: int = 1
+    header: bool = False
+    is_markdown: bool = False  # true of what a model wrote, and not of the page's own words
+
+    @property
+    def text(self) -> str:
+        return tidy(self.raw, self.is_markdown)
+
+
+@dataclass
+class Block:
+    kind: ElementKind
+    box: Box | None
+    entries: list[Entry] = field(default_factory=list)
+    closed: bool = False
+
+
+class Answer:
+    def __init__(self) -> None:
+        self.blocks: list[Block] = []
+        self._columns: dict[int, tuple[Entry, int]] = {}  # the latest cell in each, and the last row that it takes
+        self._row = self._col = 0
+        self._writing = False
+
+    @property
+    def unfinished(self) -> Block | None:
+        """The last element begun, if it never ended: the failure point of an answer that was cut."""
+        return self.blocks[-1] if self.blocks and not self.blocks[-1].closed else None
+
+    def add(self, event: Event) -> None:
+        block, self._writing = self.unfinished, isinstance(event, Text)
+        match event:
+            case Open():
+                self._open(event.kind, event.box)
+            case Close() if block:
+                block.closed = True
+            case Text() if block or event.text.strip():
+                block = block or self._open("text", None)
+                if block.entries:
+                    block.entries[-1].raw += event.text
+            case Cell():
+                self._add_cell(block if block and block.kind == "table" else self._open("table", None), event)
+            case RowEnd() if self._col:
+                self._row, self._col = self._row + 1, 0
+            case HeaderEnd() if block:
+                for entry in block.entries:
+                    entry.header = True
+
+    def drop_torn_word(self) -> None:
+        """An answer that was cut may end in half a word, and half an amount looks like a whole one."""
+        if (block := self.unfinished) and block.entries and self._writing:
+            block.entries[-1].raw = re.sub(r"(?<!\S)\S{1,40}\Z", "", block.entries[-1].raw)
+
+    def _open(self, kind: ElementKind, box: Box | None) -> Block:
+        self.add(Close())
+        self.blocks.append(Block(kind, box, [] if kind == "table" else [Entry(is_markdown=True)]))
+        self._columns, self._row, self._col = {}, 0, 0
+        return self.blocks[-1]
+
+    def _add_cell(self, table: Block, cell: Cell) -> None:
+        while self._at(self._row, self._col):
+            self._col += 1
+        row, col = self._row, self._col
+        self._col += cell.col_span
+        neighbour = self._at(row, col - 1) if cell.join == "left" else self._at(row - 1, col)
+        if cell.join and neighbour:
+            if cell.join == "left" and neighbour.row == row:
+                neighbour.col_span += 1
+            elif cell.join == "up" and neighbour.col == col:
+                neighbour.row_span += 1
+            self._columns[col] = neighbour, row
+            return
+        entry = Entry("", row, col, cell.row_span, cell.col_span, cell.header, is_markdown=True)
+        table.entries.append(entry)
+        self._columns.update(dict.fromkeys(range(col, col + cell.col_span), (entry, row + cell.row_span - 1)))
+
+    def _at(self, row: int, col: int) -> Entry | None:
+        entry, last = self._columns.get(col, (None, -1))
+        return entry if last >= row else None

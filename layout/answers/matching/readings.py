@@ -1,0 +1,114 @@
+"""The model's text, tied word by word to the ink that it stands for."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Literal, TypeVar
+
+from layout.answers.dialects.answer import Entry
+from layout.boxes import Box, hull, lines
+from layout.cached import cached
+from layout.page.direction import as_read
+from layout.page.rendered import Word, WordSource
+from layout.result import ElementKind
+
+T = TypeVar("T")
+
+
+@dataclass(eq=False)
+class Reading:
+    words: tuple[Word, ...]
+    text: str  # with the punctuation and the space that follow it
+    doubtful: bool = False  # the second reading has other digits
+    source: Literal["model"] | WordSource = "model"
+    start: int = 0  # of its text, in its entry's
+    stands: bool = False  # a formula or handwriting: the page's words cannot judge it, so it is kept as it was written
+
+    @property
+    def box(self) -> Box:
+        return hull([word.box for word in self.words])
+
+
+@dataclass(eq=False)
+class Fragment:
+    """What is believed of one cell or one paragraph."""
+
+    entry: Entry
+    readings: list[Reading]
+    marks: list[Word] = field(default_factory=list)  # signs that go with it
+
+    @cached
+    def box(self) -> Box:
+        return hull([word.box for reading in self.readings for word in reading.words])
+
+    @property
+    def extent(self) -> Box:
+        return hull([self.box, *(mark.box for mark in self.marks)])
+
+    @property
+    def text(self) -> str:
+        return "".join(reading.text for reading in self.readings).strip()
+
+    @cached
+    def phrases(self) -> set[int]:
+        return {word.phrase for word in self.words}
+
+    @property
+    def words(self) -> list[Word]:
+        return [word for reading in self.readings for word in reading.words]
+
+
+@dataclass(eq=False)
+class Passage:
+    """What is believed of one element of one answer."""
+
+    kind: ElementKind
+    box: Box | None  # the model's own, on the page
+    answer: int
+    forced: bool  # the prompt asked for a table, so the model would call anything one
+    entries: list[Entry]
+    fragments: list[Fragment] = field(default_factory=list)
+    supplied: bool = False  # by the text layer or OCR, and not by a model
+
+
+def in_reading_order(items: Sequence[T], word: Callable[[T], Word]) -> list[T]:
+    """Line by line. A word is as tall as its phrase, or a short one, or a dash, could slip into another line."""
+    if len(items) < 2:
+        return list(items)
+    if (angles := {round(word(item).angle) for item in items}) in ({90}, {270}):
+        way = 1 if angles == {90} else -1  # turned clockwise, the first line is at the right
+        turned = lines(items, lambda item: _upright(word(item).box, way))
+        return [item for line in turned for item in line]
+    phrases = defaultdict(list)
+    for item in items:
+        phrases[word(item).phrase].append(word(item).box)
+    bands = {n: band for n, own in phrases.items() if (band := hull(own)).height < 2.2 * max(b.height for b in own)}
+
+    def box(item: T) -> Box:
+        own = word(item).box
+        band = bands.get(word(item).phrase, own)
+        return Box(own.x0, band.y0, own.x1, band.y1).grown(0, max(0, word(item).style.size / 2 - band.height) / 2)
+
+    return [item for line in lines(items, box) for item in as_read(line, lambda item: word(item).text)]
+
+
+def _upright(box: Box, way: int) -> Box:
+    return Box(box.y0, -box.x1, box.y1, -box.x0) if way > 0 else Box(-box.y1, box.x0, -box.y0, box.x1)
+
+
+def joined(fragments: Iterable[Fragment]) -> Fragment:
+    """Fragments of one cell or paragraph as one, in the order that they stand on the page."""
+    first, *others = fragments
+    if not others:
+        return first
+    readings, marks = [], []
+    for fragment in (first, *others):
+        marks += fragment.marks
+        following = [*fragment.readings[1:], None]
+        readings += list(zip(fragment.readings, following, strict=True))
+    ordered = in_reading_order(readings, lambda pair: pair[0].words[0])
+    spaced = [
+        reading if after and after[0] is follower else replace(reading, text=reading.text.rstrip() + " ")
+        for (reading, follower), after in zip(ordered, [*ordered[1:], None], strict=True)
+    ]
+    return Fragment(first.entry, spaced, marks)

@@ -1,0 +1,103 @@
+"""The unread words that an answer may claim, indexed for look-up."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from itertools import pairwise
+
+import numpy as np
+from rapidfuzz import fuzz, process
+from rapidfuzz.distance import Levenshtein
+
+from layout.answers.matching.normalization import key
+from layout.boxes import hull
+from layout.page.rendered import Word
+from layout.page.words import by_phrase
+
+Run = tuple[Word, ...]
+
+LONGEST_RUN = 3  # OCR may split one word in as many
+HYPHENS = "-\u00ad\u2010"
+NEAR = 0.66  # similarity: one letter wrong in three
+LONG_KEY = 14  # characters: longer than this, a "word" is a line of a script without spaces
+
+
+class WordIndex:
+    def __init__(self, words: Sequence[Word]) -> None:
+        self.words = words
+        self.taken: set[Word] = set()
+        self.before: dict[Word, Word] = {}
+        self.after: dict[Word, Word] = {}
+        self._runs: dict[str, list[Run]] = defaultdict(list)
+        self.marks = [word for word in words if word.mark]
+        writing = [word for word in words if not word.mark]
+        for a, b in pairwise(writing):
+            if a.phrase == b.phrase and a.box.x_overlap(b.box) > -3 * max(a.box.height, b.box.height):
+                self.after[a], self.before[b] = b, a
+        self._carried = _line_wraps(writing)
+        for word in writing:
+            for run in self._runs_from(word):
+                self._runs["".join(key(part.text) for part in run)].append(run)
+        self._keys = list(self._runs)
+        self._prefixes = {text[:end] for text in self._keys for end in range(1, len(text) + 1)}
+        self._long = [text for text, runs in self._runs.items() if len(text) > LONG_KEY and len(runs[0]) == 1]
+
+    def begins_a_word(self, text: str) -> bool:
+        return text in self._prefixes
+
+    def exact(self, text: str) -> list[Run]:
+        return [run for run in self._runs.get(text, ()) if self.taken.isdisjoint(run)]
+
+    def glued(self, text: str) -> Iterator[Run]:
+        """Longer runs that spell `text` with their spaces left out."""
+        for end in range(1, min(len(text), LONG_KEY * 2)):
+            for first in self.exact(text[:end]):
+                for run in self._runs_from(first[0], len(text)) if len(first) == 1 else ():
+                    spelt = "".join(key(word.text) for word in run)
+                    if not text.startswith(spelt) or run[-1] in self.taken:
+                        break
+                    if spelt == text and len(run) > LONGEST_RUN:
+                        yield run
+
+    def near(self, text: str) -> list[tuple[Run, float]]:
+        """Runs that `text` could be a misreading of, and how alike they are."""
+        found = process.extract(text, self._keys, scorer=Levenshtein.normalized_similarity, score_cutoff=NEAR, limit=6)
+        return [(run, likeness) for other, likeness, _ in found if other != text for run in self.exact(other)]
+
+    def within(self, text: str) -> Iterator[tuple[Run, int, int]]:
+        """Very long words that occur roughly in `text`, with where they start and end."""
+        for other in self._long:
+            found = fuzz.partial_ratio_alignment(other, text, score_cutoff=80)
+            if found and found.dest_end - found.dest_start > NEAR * len(other):
+                yield from ((run, found.dest_start, found.dest_end) for run in self.exact(other))
+
+    def open_before(self, word: Word) -> Word | None:
+        other = self.before.get(word)
+        return None if other in self.taken else other
+
+    def open_after(self, word: Word) -> Word | None:
+        other = self.after.get(word)
+        return None if other in self.taken else other
+
+    def _runs_from(self, word: Word, longest: int = LONGEST_RUN) -> Iterator[Run]:
+        run: Run = ()
+        following: Word | None = word
+        while following and key(following.text) and len(run) < longest:
+            run += (following,)
+            yield run
+            following = self.after.get(following) or self._carried.get(following)
+
+
+def _line_wraps(words: list[Word]) -> dict[Word, Word]:
+    """From the last word of each line to the first of the next. Models join the two, with a hyphen or without."""
+    phrases = by_phrase(words)
+    starts = [phrase[0] for phrase in phrases if phrase[0].text[:1].isalpha()]
+    x0, y0, x1, _ = np.array([word.box for word in starts]).reshape(-1, 4).T
+    wraps = {}
+    for phrase in phrases:
+        if starts and phrase[-1].text.rstrip(HYPHENS)[-1:].isalpha():
+            line = hull(word.box for word in phrase)
+            drop = y0 - line.cy
+            under = (drop > 0) & (drop < 2.5 * line.height) & (x0 < line.x1) & (x1 > line.x0 - 8 * line.height)
+            if under.any():
+                wraps[phrase[-1]] = starts[int(np.where(under, np.abs(x0 - line.x0) + 8 * drop, np.inf).argmin())]
+    return wraps

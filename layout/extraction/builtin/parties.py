@@ -1,0 +1,60 @@
+"""The names of an invoice's seller and buyer."""
+
+import re
+
+from layout.extraction.builtin.labels import labels_in, listed, words
+from layout.extraction.builtin.reading import Pair, Reading
+from layout.extraction.builtin.values import Found, Text
+
+MOST_WORDS = 6
+LETTERHEAD = 3  # paragraphs at the top of a receipt
+_END = re.compile(r"\n| [-–|·•] |,? (?=\d)| \S+:")
+
+
+def labelled(pairs: list[Pair], role: str) -> Text | None:
+    names = (
+        (_name(pair.text), pair.spot) for pair in pairs if pair.role == role and pair.is_sure and not _is_heading(pair)
+    )
+    return next((Found(name, spot) for name, spot in names if name), None)
+
+
+def seller(reading: Reading, pairs: list[Pair], buyer: Text | None, is_receipt: bool) -> Text | None:
+    """With no label, the one company beside the buyer that opens a paragraph, or the shop at a receipt's top."""
+    if named := labelled(pairs, "seller"):
+        return named
+    others = _names_other_than(buyer, reading)
+    companies = [one for one in others if _is_company(one.value.split()[-1]) and " " in one.value]
+    if len({tuple(words(one.value)) for one in companies}) == 1 and (buyer or companies[0].spot in reading.spots[:1]):
+        return companies[0]
+    return _in_letterhead(reading, others) if is_receipt else None
+
+
+def _names_other_than(buyer: Text | None, reading: Reading) -> list[Text]:
+    names = [Found(name, spot) for spot in reading.spots if not spot.row.grid and (name := _name(spot.text))]
+    return [one for one in names if not buyer or words(one.value)[:2] != words(buyer.value)[:2]]
+
+
+def _in_letterhead(reading: Reading, names: list[Text]) -> Text | None:
+    top = [one.bbox for page in reading.result.pages[:1] for one in page.elements[:LETTERHEAD] if one.kind == "heading"]
+    return next((one for one in names if one.spot and one.spot.region.bbox in top), None)
+
+
+def _is_heading(pair: Pair) -> bool:
+    return pair.spot.row.is_header and not pair.is_below
+
+
+def _name(text: str) -> str | None:
+    """What comes before an address, as far as a company's legal form."""
+    parts = _END.split(text.strip(), maxsplit=1)[0].split()
+    parts = parts[: next((n + 1 for n, part in enumerate(parts) if n and _is_company(part)), None)]
+    name = " ".join(parts).strip(",")
+    is_label = any(label.start == 0 for label in labels_in(name, "invoice"))
+    return (
+        name
+        if 0 < len(parts) <= MOST_WORDS and name[:1].isupper() and not re.search(r"\d|[:@!*]", name) and not is_label
+        else None
+    )
+
+
+def _is_company(word: str) -> bool:
+    return "".join(words(word)) in listed("companies")

@@ -1,0 +1,25 @@
+"""Tables that are laid out in other ways than as one list."""
+
+from itertools import pairwise
+
+from layout.semantics.arithmetic.figures import Grid
+from layout.semantics.arithmetic.roles import role_of
+
+
+def panels(grid: Grid) -> list[range]:
+    """The columns of each list, where several with totals stand side by side, as earnings and deductions do."""
+    labelled = sorted({col for roles in grid.labels.values() for col, role in roles.items() if role == "total"})
+    totalled = {
+        col for row in grid.labels if grid.role(row) == "total" for col, own in grid.columns.items() if row in own
+    }
+    starts = [b for a, b in pairwise(labelled) if any(a < col < b for col in totalled)]
+    return [range(a, b) for a, b in pairwise([0, *starts, len(grid.rows[0])])]
+
+
+def turned(grid: Grid) -> Grid:
+    """A single row under its headings, as a column beside them. Each figure's row is the column that it had."""
+    row = grid.header_rows
+    rows = [[grid.heading(col), text] for col, text in enumerate(grid.rows[row])]
+    column = {col: grid.columns[col][row]._replace(row=col, col=1) for col in grid.amounts}
+    labels = {col: {0: role} for col, (heading, _) in enumerate(rows) if (role := role_of(heading))}
+    return Grid(grid.index, rows, 0, {1: column} if column else {}, labels)

@@ -1,0 +1,61 @@
+"""Tables and paragraphs while they are being merged, still in pixels."""
+
+from dataclasses import dataclass
+from statistics import median
+from typing import NamedTuple
+
+from layout.answers.matching.readings import Fragment, Passage
+from layout.boxes import Box
+from layout.page.grids import Grid, Slot
+from layout.page.rendered import Word
+from layout.result import ElementKind
+from layout.structure.tables.candidate import Candidate
+
+
+class Part(NamedTuple):
+    """A fragment, and the element that it came in."""
+
+    fragment: Fragment
+    passage: Passage
+
+
+@dataclass(eq=False)
+class DraftTable:
+    cells: dict[Slot, list[Fragment]]  # a blank cell has no fragments
+    grid: Grid
+    header_rows: int
+    candidate: Candidate
+
+    @property
+    def is_ruled(self) -> bool:
+        return self.candidate.grid is not None
+
+    @property
+    def box(self) -> Box:
+        return self.grid.box
+
+
+@dataclass(eq=False)
+class DraftText:
+    kind: ElementKind
+    box: Box
+    fragment: Fragment | None  # a picture has none
+    level: int | None = None  # of a heading that the PDF's outline has
+
+    @property
+    def words(self) -> list[Word]:
+        return self.fragment.words if self.fragment else []
+
+    @property
+    def size(self) -> float:
+        """Of most of its type."""
+        return median([word.style.size for word in self.words if not word.mark] or [0])
+
+
+Draft = DraftTable | DraftText
+
+
+def fragments_of(draft: Draft) -> list[Fragment]:
+    if isinstance(draft, DraftTable):
+        return [fragment for fragments in draft.cells.values() for fragment in fragments]
+    return [draft.fragment] if draft.fragment else []

@@ -1,0 +1,57 @@
+"""What is outside the tables, as paragraphs. Words that a retry filled in go back into theirs."""
+
+from layout.answers.matching.readings import joined
+from layout.boxes import Box, hull
+from layout.page.ticks import EMPTY, TICKED
+from layout.structure.merge.drafts import DraftText, Part
+
+LABEL_GAP = 3.0  # glyphs
+
+
+def paragraphs(parts: list[Part], glyph: float) -> list[DraftText]:
+    groups = _grouped(parts, glyph)
+    for group in [group for group in groups if len(group) == 1 and group[0].fragment.text in (TICKED, EMPTY)]:
+        if label := _label_of(group[0].fragment.box, [other for other in groups if other is not group], glyph):
+            label += group
+            groups.remove(group)
+    return [
+        DraftText(
+            "text" if group[0].passage.kind == "table" else group[0].passage.kind,
+            hull(part.fragment.box for part in group),
+            joined(part.fragment for part in group),
+        )
+        for group in groups
+    ]
+
+
+def _grouped(parts: list[Part], glyph: float) -> list[list[Part]]:
+    """Each with the parts that fill its gaps."""
+    groups: list[list[Part]] = []
+    for part in sorted(parts, key=lambda part: -len(part.fragment.readings)):
+        hosts = [group for group in groups if any(_fills_in(part, other, glyph) for other in group)]
+        groups = [group for group in groups if group not in hosts]
+        groups.append([*(other for group in hosts for other in group), part])
+    return groups
+
+
+def _label_of(tick: Box, groups: list[list[Part]], glyph: float) -> list[Part] | None:
+    """The text that a tick box goes with: one before it that ends in a colon, or else the one after it."""
+    area = tick.grown(LABEL_GAP * glyph, 0)
+    near = [
+        ((not (is_before and word.text.endswith(":")), is_before), group)
+        for group in groups
+        for part in group
+        if area.overlaps(part.fragment.box)
+        for word in part.fragment.words
+        if area.overlaps(word.box) and word.box.level_with(tick)
+        for is_before in [word.box.x0 < tick.x0]
+    ]
+    return min(near, key=lambda pair: pair[0])[1] if near else None
+
+
+def _fills_in(part: Part, host: Part, glyph: float) -> bool:
+    """Whether `part` is more of the lines that `host` is on."""
+    if part.passage.answer == host.passage.answer == 1 and "table" not in (part.passage.kind, host.passage.kind):
+        return False  # on the whole page, the model's own paragraphs stand
+    box = part.fragment.box
+    return bool(part.fragment.phrases & host.fragment.phrases) or box.clipped(host.fragment.box.grown(glyph, 2)) == box

@@ -1,0 +1,53 @@
+"""Filling the chosen grids with what was read. However many answers a table took, it comes out once."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+from layout.answers.matching.readings import Fragment, Reading
+from layout.page.grids import Slot
+from layout.page.rendered import Word
+from layout.structure.merge.drafts import DraftTable, Part
+from layout.structure.tables.candidate import Candidate, Page
+from layout.structure.tables.full_grid import finished
+
+Place = tuple[int, Slot]  # a table's index, and one of its cells
+
+
+def filled(
+    chosen: Sequence[Candidate], page: Page, parts: list[Part], corrects: bool
+) -> tuple[list[DraftTable], list[Part]]:
+    """The tables of which something was read, and the parts that are in none."""
+    said = {word: part for part in parts for word in part.fragment.words}
+
+    def skipped(upper: Word, lower: Word) -> int:
+        a, b = said.get(upper), said.get(lower)
+        return b.fragment.entry.row - a.fragment.entry.row - 1 if a and b and a.passage is b.passage else 0
+
+    tables, places = [], dict[Word, Place]()
+    for n, candidate in enumerate(chosen):
+        cells, grid, header_rows = finished(candidate, page, skipped)
+        tables.append(DraftTable({slot: [] for slot in cells}, grid, header_rows, candidate))
+        places |= {word: (n, slot) for slot, words in cells.items() for word in words}
+    rest = []
+    for fragment, passage in parts:
+        shares: dict[Place | None, list[Reading]] = defaultdict(list)
+        for reading in (one for whole in fragment.readings for one in _in_cells(whole, places, corrects)):
+            shares[places.get(reading.words[0])].append(reading)
+        for place, readings in shares.items():
+            if place:
+                tables[place[0]].cells[place[1]].append(Fragment(fragment.entry, readings))
+            else:
+                rest.append(Part(Fragment(fragment.entry, readings), passage))
+    return [table for table in tables if any(table.cells.values())], rest
+
+
+def _in_cells(reading: Reading, places: dict[Word, Place], corrects: bool) -> Iterator[Reading]:
+    """Where a model ran the words of two cells together, each has its own text."""
+    words = reading.words
+    if corrects and len({places.get(word) for word in words}) > 1 and all(word.text for word in words):
+        yield from (
+            replace(reading, words=(word,), text=f"{word.text} ", source=word.source or "ocr") for word in words
+        )
+    else:
+        yield reading

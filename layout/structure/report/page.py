@@ -1,0 +1,150 @@
+"""From a page's ledger to its part of the result, in the page's own coordinates."""
+
+from typing import NamedTuple
+
+from layout.answers.matching.ledger import Ledger
+from layout.answers.matching.verification import check
+from layout.boxes import Box, clusters
+from layout.page.frame import Unit
+from layout.page.rendered import RenderedPage
+from layout.page.spelling import vocabulary
+from layout.result import Attempt, Cell, Doubt, Element, Page, PageResult, Problem, Region, Status, Table, Unread
+from layout.structure.merge.drafts import DraftTable, DraftText, fragments_of
+from layout.structure.merge.page import Merged, merge
+from layout.structure.report.cells import table_cells
+from layout.structure.report.doubts import structure_doubt, table_doubts, text_doubts
+from layout.structure.report.elements import text_element
+from layout.structure.report.fields import fields_of
+from layout.structure.report.search import proposals, table_regions
+
+LONGEST_TITLE = 160  # characters
+TITLE_GAP = 4.0  # glyphs
+
+
+def report(ledger: Ledger, number: int, attempts: list[Attempt], reason: str) -> PageResult:
+    """`reason` is why reading ended, for whatever is still unread."""
+    frame, missing = ledger.rendered.frame, [word.box for word in ledger.unread]
+    merged = merge(ledger)
+    elements, tables, doubts, misread = _contents(merged, ledger, number, missing)
+    doubts += [structure_doubt(one, number, frame) for one in merged.misgivings if not one.table]
+    unread = _unread(missing, reason, ledger.rendered) + _unread(misread, "disputed", ledger.rendered)
+    unread += [Unread(bbox=(0, 0, frame.width, frame.height), reason="page_damaged")] * frame.is_damaged
+    supplied = _was_supplied(ledger)
+    status: Status = "recovered" if any(attempt.round or supplied for attempt in attempts) else "clean"
+    if unread:
+        status = "partial" if elements else "failed"
+    page = Page(
+        number=number, width=frame.width, height=frame.height, unit=frame.unit, status=status,
+        coverage=round(ledger.coverage, 4), unread=unread, error=_error(attempts) if status == "failed" else None,
+        elements=elements, attempts=attempts, table_regions=table_regions(merged.search, frame),
+        proposals=proposals(merged.search, frame), fallback=_fallback(ledger, attempts, supplied),
+    )  # fmt: skip
+    read = (fragment for draft in merged.drafts for fragment in fragments_of(draft))
+    fields = fields_of(merged.page, merged.search.chosen, read, ledger.corrects, number)
+    return PageResult(page=page, tables=tables, doubts=doubts, fields=fields)
+
+
+class _Contents(NamedTuple):
+    elements: list[Element]
+    tables: list[Table]
+    doubts: list[Doubt]
+    misread: list[Box]
+
+
+def _contents(merged: Merged, ledger: Ledger, number: int, missing: list[Box]) -> _Contents:
+    frame, glyph, known = ledger.rendered.frame, ledger.rendered.glyph, vocabulary(ledger.rendered.words)
+    elements, tables, doubts, misread = found = _Contents([], [], [], [])
+    for above, draft in zip([None, *merged.drafts], merged.drafts, strict=False):
+        bbox = frame.place(draft.box)
+        if isinstance(draft, DraftTable):
+            id, cells = f"t{len(tables) + 1}", table_cells(draft, number, ledger, known)
+            own = table_doubts(draft, id, merged.misgivings, number, frame)
+            needs_review = bool(own) or any(map(draft.box.holds, missing)) or any(c.check == "disputed" for c in cells)
+            title = elements[-1].text if _is_title(above, draft, glyph) else None
+            tables.append(_table(draft, id, title, cells, needs_review, ledger.rendered))
+            elements.append(Element(kind="table", bbox=bbox, table_id=id))
+            doubts.extend(own)
+        elif fragment := draft.fragment:
+            elements.append(text_element(draft, check(fragment, ledger.corrects, known), frame))
+            misread.extend(reading.box for reading in fragment.readings if reading.doubtful)
+            doubts.extend(text_doubts(fragment, number, frame))
+        else:
+            elements.append(Element(kind=draft.kind, bbox=bbox, source="model"))
+    return found
+
+
+def _unread(boxes: list[Box], reason: str, rendered: RenderedPage) -> list[Unread]:
+    areas = clusters(boxes, 2 * rendered.glyph, rendered.glyph)
+    return [Unread(bbox=rendered.frame.place(box.grown(2, 2)), reason=reason) for box in areas]
+
+
+def _was_supplied(ledger: Ledger) -> bool:
+    """Whether the text layer or OCR gave more than stray words and the labels in pictures."""
+    glyph = ledger.rendered.glyph
+    pictures = [one.box.grown(glyph, glyph) for one in ledger.passages if one.kind == "picture" and one.box]
+    words = (word for one in ledger.passages if one.supplied for fragment in one.fragments for word in fragment.words)
+    return not ledger.had_only_strays and any(
+        not word.mark and not any(box.holds(word.box) for box in pictures) for word in words
+    )
+
+
+def _error(attempts: list[Attempt]) -> Problem:
+    cause = "The model's answers matched" if attempts else "The text layer and OCR could read"
+    nothing = Problem(code="nothing_read", detail=f"{cause} none of the page's writing.")
+    return next((attempt.error for attempt in reversed(attempts) if attempt.error), nothing)
+
+
+def failed_page(number: int, size: tuple[float, float], unit: Unit, error: Problem) -> PageResult:
+    unread = [Unread(bbox=(0, 0, *size), reason=error.code)]
+    page = Page(
+        number=number, width=size[0], height=size[1], unit=unit, status="failed", coverage=0, unread=unread, error=error
+    )
+    return PageResult(page=page)
+
+
+def _fallback(ledger: Ledger, attempts: list[Attempt], supplied: bool) -> Problem | None:
+    """A model that rightly saw only a picture has read the page, whoever supplies the picture's labels."""
+    answered = [p for p in ledger.passages if not p.supplied and (p.fragments or not supplied)]
+    if not attempts or answered or not any(passage.fragments for passage in ledger.passages):
+        return None
+    outcomes = {attempt.outcome for attempt in attempts}
+    if attempts[-1].error:
+        code, why = attempts[-1].error.code, attempts[-1].error.detail
+    elif "timeout" in outcomes:
+        code, why = "model_timeout", "The model ran out of time."
+    elif "loop" in outcomes:
+        code, why = "model_looped", "The model repeated itself."
+    elif any(attempt.output_tokens for attempt in attempts):
+        code, why = "model_unmatched", "The model's answers matched none of the page's writing."
+    else:
+        code, why = "model_empty", "The model's answers were empty."
+    return Problem(code=code, detail=f"The page's text is from its text layer or OCR. {why}")
+
+
+def _is_title(above: DraftTable | DraftText | None, table: DraftTable, glyph: float) -> bool:
+    if not isinstance(above, DraftText) or not above.fragment or above.kind not in ("heading", "text", "caption"):
+        return False
+    near = above.box.x_overlap(table.box) > 0 and -glyph < table.box.y0 - above.box.y1 < TITLE_GAP * glyph
+    text = above.fragment.text
+    is_sentence = above.kind == "text" and text.endswith(".") and not text.startswith("Table")
+    return near and len(text) <= LONGEST_TITLE and any(map(str.isalpha, text)) and not is_sentence
+
+
+def _table(
+    draft: DraftTable, id: str, title: str | None, cells: list[Cell], needs_review: bool, rendered: RenderedPage
+) -> Table:
+    n_rows, n_cols, frame = len(draft.grid.ys) - 1, len(draft.grid.xs) - 1, rendered.frame
+    rows = [[""] * n_cols for _ in range(n_rows)]
+    for cell in cells:
+        rows[cell.row][cell.col] = cell.text
+    return Table(
+        id=id,
+        regions=[Region(page=cells[0].page, bbox=frame.place(draft.box))],
+        title=title,
+        n_rows=n_rows,
+        n_cols=n_cols,
+        header_rows=draft.header_rows,
+        needs_review=needs_review,
+        rows=rows,
+        cells=cells,
+    )

@@ -1,0 +1,211 @@
+"""Where tables may be: each region is some lines. Lengths are in the size of the type."""
+
+from collections.abc import Iterator, Sequence
+from itertools import pairwise, takewhile
+
+from layout.boxes import Box, hull, spans
+from layout.page.lines import Line
+from layout.page.rendered import Word
+from layout.structure.tables.candidate import Page
+from layout.structure.tables.columns import Span
+from layout.structure.tables.panels import panels
+
+WIDEST_GAP = 5.0  # from one line of a table to the next
+FAR = 30.0  # to a line of totals under it
+MOST_ASIDES = 4  # lines in a row that have one chunk: a section's title, or more of a description
+MOST_HEADERS = 8  # rows of a run that look like one
+TIGHT, LOOSE = 1.7, 2.6  # to another line of a heading, and to a heading over several
+FLUSH = 1.45  # to a line above that starts in the first column, and is still a heading
+SAME_ROW = 0.85  # less parts two lines of one row
+BREAK, WIDER = 1.9, 1.35  # a gap that may part two tables, and the same as against the usual pitch
+HEADER_LINES = 3
+LATEST_AMOUNTS = 30  # those of a run that a line of totals may line up with
+
+# In glyphs.
+SHORTEST_RULE = 6
+SAME_ENDS = 1.2  # between the ends of two rules of one table, both sides together
+DOUBLE_RULE = 0.6  # between two rules that are one
+TALLEST_BLANK = 2 * WIDEST_GAP  # between two rules of one table
+
+
+def regions(page: Page, boxes: Sequence[Box]) -> list[Sequence[Line]]:
+    """The lines in `boxes`, where a source has seen a table; those between rules; and those that line up."""
+    boxed = [page.lines_in(box) for box in (*boxes, *_between_rules(page))]
+    in_panels = [page.lines_in(box) for box in panels([gutter for gutter, _ in page.gutters])]
+    found: list[Sequence[Line]] = [*boxed]
+    parts: dict[Sequence[Line], list[Sequence[Line]]] = {}
+    for lines in map(tuple, [*boxed, page.lines, *in_panels]):
+        if lines not in parts:
+            parts[lines] = [part for run in _runs(lines) for part in _parts(run, lines)]
+        found += parts[lines]
+    distinct = {_words_of(lines): lines for lines in found}
+    return [lines for lines in distinct.values() if len(lines) > 1 and any(len(line.chunks) > 1 for line in lines)]
+
+
+def _words_of(lines: Sequence[Line]) -> frozenset[Word]:
+    return frozenset([word for line in lines for chunk in line.chunks for word in chunk.words])
+
+
+def _between_rules(page: Page) -> Iterator[Box]:
+    """The boxes in which rules of one length have rows between them."""
+    for stack in _rule_stacks(page):
+        bands = [Box(a.x0, a.cy, a.x1, b.cy) for a, b in pairwise(stack) if b.cy - a.cy > DOUBLE_RULE * page.glyph]
+        run: list[Box] = []
+        for band in bands:
+            lines = page.lines_in(band)
+            is_blank = not lines and band.height < TALLEST_BLANK * page.glyph
+            is_title = len(lines) == 1 and not lines[0].is_prose
+            if any(map(_is_row, lines)) or (run and (is_blank or is_title)):
+                run.append(band)
+            elif run:
+                yield hull(run)
+                run = []
+        if run:
+            yield hull(run)
+
+
+def _rule_stacks(page: Page) -> list[list[Box]]:
+    """The horizontal rules, in groups that have the same ends, each from the top."""
+    stacks: list[list[Box]] = []
+    for rule in page.rules_in(page.rendered.box):
+        if rule.width <= SHORTEST_RULE * page.glyph:
+            continue
+        for stack in reversed(stacks):
+            if abs(stack[-1].x0 - rule.x0) + abs(stack[-1].x1 - rule.x1) < SAME_ENDS * page.glyph:
+                stack.append(rule)
+                break
+        else:
+            stacks.append([rule])
+    return stacks
+
+
+def _runs(lines: Sequence[Line]) -> Iterator[range]:
+    """Rows that keep to the same columns: one run after another, and also one from each line that may be a header."""
+    rows = [n for n, line in enumerate(lines) if _is_row(line)]
+    headers = _header_lines(lines, rows)
+    reached = 0
+    for at, start in enumerate(rows):
+        if start in headers or start >= reached:
+            stops = _stops(lines, rows[at:])
+            reached = max(reached, stops[0])
+            yield from (range(start, stop) for stop in {*stops[:2], stops[-1]})
+
+
+def _header_lines(lines: Sequence[Line], rows: Sequence[int]) -> set[int]:
+    """Those of `rows` that have no amounts and come just before one that has, unless they end a wrapped row."""
+    found: set[int] = set()
+    for at, row in enumerate(rows):
+        if not lines[row].has_amounts:
+            continue
+        earlier = reversed(rows[max(0, at - HEADER_LINES) : at])
+        if above := list(takewhile(lambda n: not lines[n].has_amounts, earlier)):
+            is_wrapped = at > len(above) and len(lines[above[0]].chunks) < len(lines[row].chunks) - 1
+            if not is_wrapped:
+                found.update(above)
+    return found
+
+
+def _stops(lines: Sequence[Line], rows: Sequence[int]) -> list[int]:
+    """Where the run that starts with the first of `rows` may stop: at what may be another header, and at its end."""
+    first = lines[rows[0]]
+    columns = spans(chunk.box[::2] for chunk in first.chunks)
+    headings = [] if first.has_amounts else [chunk.box for chunk in first.chunks[1:]]
+    figures: list[Box] = []
+    stops: list[int] = []
+    for last, n in pairwise(rows):
+        figures = figures[-LATEST_AMOUNTS:] + [chunk.box for chunk in lines[last].chunks if chunk.is_amount]
+        if len(stops) > MOST_HEADERS or not _goes_on(lines[last : n + 1], columns, [*headings, *figures]):
+            return [*stops, last + 1]
+        if lines[last].has_amounts and _may_be_header(lines[n], columns, figures):
+            stops.append(last + 1)
+        own = [chunk.box[::2] for chunk in lines[n].chunks]
+        # Above the first amount the lower line sets the columns, since a heading may span those under it.
+        columns = _merged(columns, own) if figures else _merged(own, columns)
+    return [*stops, rows[-1] + 1]
+
+
+def _merged(columns: Sequence[Span], others: Sequence[Span]) -> list[Span]:
+    """`columns`, with those of `others` that do not join two of them."""
+    return spans([*columns, *[span for span in others if _crossed(span, columns) < 2]])
+
+
+def _may_be_header(line: Line, columns: Sequence[Span], figures: Sequence[Box]) -> bool:
+    """Whether a line has no amounts, and has words in half the columns of figures or a chunk in most columns."""
+    if line.has_amounts:
+        return False
+    numeric = spans(box[::2] for box in figures)
+    over = sum(_crossed(chunk.box[::2], numeric) > 0 for chunk in line.chunks if any(map(str.isalpha, chunk.text)))
+    return 2 * over >= len(numeric) or len(line.chunks) > max(2, 0.6 * len(columns))
+
+
+def _is_row(line: Line) -> bool:
+    return len(line.chunks) > 1 and not line.is_prose
+
+
+def _crossed(span: Span, columns: Sequence[Span]) -> int:
+    """How many of the columns a span overlaps."""
+    left, right = span
+    return len([x0 for x0, x1 in columns if x0 < right and left < x1])
+
+
+def _goes_on(lines: Sequence[Line], columns: Sequence[Span], figures: Sequence[Box]) -> bool:
+    """Whether a run takes in its next row.
+
+    `lines` are from the run's last row to that one, and `figures` are the run's latest amounts and its headings.
+    """
+    _, *asides, line = lines
+    gap = max(b.middle - a.middle for a, b in pairwise(lines)) / line.size
+    amounts = [chunk.box for chunk in line.chunks if chunk.is_amount]
+    if amounts and all(_lines_up(box, figures, line.size) for box in amounts):  # as a line of totals does
+        return gap <= FAR and len(asides) <= 2 * MOST_ASIDES
+    if gap > WIDEST_GAP or len(asides) > MOST_ASIDES:
+        return False
+    if any(aside.is_prose and _crossed(aside.box[::2], columns) > len(columns) / 2 for aside in asides):
+        return False
+    spanning = sum(_crossed(chunk.box[::2], columns) > 1 for chunk in line.chunks if not chunk.is_amount)
+    return 2 * spanning < len(line.chunks)
+
+
+def _lines_up(box: Box, others: Sequence[Box], size: float) -> bool:
+    """Whether a box is flush right or flush left with any of the others."""
+    left, _, right, _ = box
+    return any(abs(right - other.x1) < size / 2 or abs(left - other.x0) < size / 8 for other in reversed(others))
+
+
+def _parts(run: range, lines: Sequence[Line]) -> Iterator[Sequence[Line]]:
+    """A run with the close lines above and below it, and without; and in pieces, where it has a wide gap."""
+    near = range(max(1, run.start - HEADER_LINES), min(len(lines), run.stop + MOST_ASIDES))
+    pitches = {n: (lines[n].middle - lines[n - 1].middle) / lines[n].size for n in near}  # from the line above
+    usual = min((pitches[n] for n in run[1:] if pitches[n] > SAME_ROW), default=TIGHT)
+    top = _top_of_headings(run.start, lines, pitches)
+    end = run.stop
+    while pitches.get(end, FAR) < min(TIGHT, 1.1 * usual) and not _is_row(lines[end]):
+        end += 1
+
+    in_head, in_body = _breaks(run, lines, pitches, usual)
+    cuts = sorted(sorted(in_body, key=lambda n: -pitches[n])[:2])  # the two widest
+    for start in {top, run.start, *in_head[-1:]}:
+        yield from (lines[start:stop] for stop in {run.stop, end, *cuts})
+    yield from (lines[start:stop] for start, stop in pairwise([*cuts, run.stop]))
+
+
+def _breaks(run: range, lines: Sequence[Line], pitches: dict[int, float], usual: float) -> tuple[list[int], list[int]]:
+    """The lines with a wide gap above them: up to the first amounts, and after."""
+    first_amounts = next((n for n in run if lines[n].has_amounts), run.start)
+    breaks = [n for n in run[1:] if pitches[n] > max(BREAK, WIDER * usual)]
+    in_head = [n for n in breaks if n <= first_amounts]
+    in_body = [n for n in breaks if n > first_amounts]
+    return in_head, in_body
+
+
+def _top_of_headings(start: int, lines: Sequence[Line], pitches: dict[int, float]) -> int:
+    """The first of the lines just above a run that may be its headings, or else the run's own `start`."""
+    indent = lines[start].chunks[0].box.x1
+    top = start
+    while pitches.get(top, FAR) < (LOOSE if top == start else TIGHT):
+        above = lines[top - 1]
+        is_caption = above.box.x0 < indent and (pitches[top] > FLUSH or above.size > 1.1 * lines[top].size)
+        if _is_row(above) or above.is_prose or is_caption:
+            break
+        top -= 1
+    return top

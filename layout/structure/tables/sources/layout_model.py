@@ -1,0 +1,30 @@
+"""The grid that the layout model gives for a table that it found."""
+
+from collections.abc import Iterator
+
+import numpy as np
+from numpy.typing import NDArray
+
+from layout.boxes import Box, holders, sides
+from layout.page.zones import Zone
+from layout.structure.tables.candidate import Candidate, Cells, Page
+
+
+def from_layout_model(zone: Zone, page: Page) -> Iterator[Candidate]:
+    """The zone's words, each in the cell that holds it, or else in the nearest."""
+    boxes = [box for _, box in zone.cells]
+    corners = sides(boxes)
+    words = page.words_in(zone.box)
+    cells: Cells = {}
+    for word, holding in zip(words, holders(boxes, [word.box for word in words]), strict=True):
+        slot, _ = zone.cells[holding[0] if holding else _nearest(corners, word.box)]
+        cells.setdefault(slot, []).append(word)
+    if cells:
+        yield Candidate("layout model", cells)
+
+
+def _nearest(corners: NDArray[np.float64], box: Box) -> int:
+    """The index of the box in `corners` that is nearest to the middle of `box`, across and down together."""
+    middle = np.array([box.cx, box.cy])
+    gaps = np.maximum(corners[:, :2] - middle, middle - corners[:, 2:]).clip(0)
+    return int(gaps.sum(axis=1).argmin())

@@ -1,0 +1,97 @@
+"""The grid of a vision model's answer, over the words that its cells were tied to."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+from layout.answers.matching.readings import Passage
+from layout.page.grids import Slot
+from layout.structure.tables.candidate import Candidate, Cells, Page
+from layout.structure.tables.header import header_rows
+from layout.structure.tables.misplaced import put_back
+
+
+def from_vision_model(passages: Sequence[Passage], page: Page) -> Iterator[Candidate]:
+    """The model's tables. One that took several answers is offered whole, and in pieces that are not vouched for."""
+    for pieces in _in_pieces(passages, page):
+        if len(pieces) > 1:
+            yield from map(_as_on_the_page, pieces)
+        if len({piece.width for piece in pieces}) == 1:
+            yield _as_on_the_page(replace(_stacked(pieces), is_vouched_for=True))
+
+
+def _as_on_the_page(table: Candidate) -> Candidate:
+    """A model that moved a figure to another column no longer vouches for the rest."""
+    cells = put_back(table)
+    return table if cells.keys() == table.cells.keys() else replace(table, cells=cells, is_vouched_for=False)
+
+
+def _in_pieces(passages: Sequence[Passage], page: Page) -> list[list[Candidate]]:
+    """For each table, the grids that the answers gave for it, from the top."""
+    grids = [(grid, passage.answer) for passage in passages if (grid := _grid(passage, page))]
+    runs: list[list[tuple[Candidate, int]]] = []
+    for grid, answer in sorted(grids, key=lambda pair: pair[0].box.y0):
+        for run in runs:
+            last, last_answer = run[-1]
+            if last_answer != answer and _goes_on(last, grid, page):
+                run.append((grid, answer))
+                break
+        else:
+            runs.append([(grid, answer)])
+    return [[grid for grid, _ in run] for run in runs]
+
+
+def _goes_on(upper: Candidate, lower: Candidate, page: Page) -> bool:
+    """Whether `lower` follows `upper` with nothing between, and with no header of its own."""
+    between = upper.box.between(upper.box.y1, lower.box.y0)
+    is_next = upper.box.x_overlap(lower.box) > 0 and between.height > -page.glyph and not page.words_in(between)
+    return is_next and not header_rows(replace(lower, marked_header=0), page)
+
+
+def _stacked(pieces: Sequence[Candidate]) -> Candidate:
+    cells = dict(pieces[0].cells)
+    for piece in pieces[1:]:
+        shift = max(slot.row + slot.row_span for slot in cells)
+        cells |= {slot._replace(row=slot.row + shift): words for slot, words in piece.cells.items()}
+    return replace(pieces[0], cells=cells)
+
+
+def _grid(passage: Passage, page: Page) -> Candidate | None:
+    """The table that one answer wrote, if any of its words are on the page."""
+    height = max(fragment.entry.row for fragment in passage.fragments) + 1
+    known = set(page.words)
+    cells: Cells = {}
+    for fragment in passage.fragments:
+        entry = fragment.entry
+        if words := [word for word in (*fragment.words, *fragment.marks) if word in known]:
+            cells[Slot(entry.row, entry.col, min(entry.row_span, height - entry.row), entry.col_span)] = words
+    if not cells:
+        return None
+    cells = _with_words_left_out(Candidate("model", cells), page)
+    return Candidate("model", cells, marked_header=_marked_header(passage, height))
+
+
+def _with_words_left_out(table: Candidate, page: Page) -> Cells:
+    """A table's cells, with each other word in its box put in the row and column that it stands in."""
+    boxes = table.boxes
+    plain = [slot for slot in boxes if slot.row_span == slot.col_span == 1]
+    if not plain:
+        return table.cells
+    owners = {place: slot for slot in table.cells for place in slot.places}
+    cells = {slot: list(words) for slot, words in table.cells.items()}
+    for word in page.words_in(table.box):
+        if word in table.places:
+            continue
+        beside = max(plain, key=lambda slot: boxes[slot].y_overlap(word.box))
+        over = max(plain, key=lambda slot: boxes[slot].x_overlap(word.box))
+        if boxes[beside].y_overlap(word.box) > 0:
+            place = beside.row, over.col
+            cells.setdefault(owners.get(place, Slot(*place)), []).append(word)
+    return cells
+
+
+def _marked_header(passage: Passage, height: int) -> int:
+    """How many rows at the top have most of their texts marked as headings. If all the rows have, none counts."""
+    texts = Counter(entry.row for entry in passage.entries if entry.text)
+    headings = Counter(entry.row for entry in passage.entries if entry.text and entry.header)
+    return next((row for row in range(height) if 2 * headings[row] <= texts[row]), 0)

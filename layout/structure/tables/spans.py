@@ -1,0 +1,168 @@
+"""Cells that stand for more than the place that they are written in: group headings, and labels of several rows."""
+
+import math
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+from layout.boxes import Box, hull
+from layout.page.grids import Slot
+from layout.page.lines import Chunk
+from layout.page.rendered import Word
+from layout.structure.tables.candidate import Candidate, Page
+from layout.structure.tables.columns import Columns
+from layout.structure.tables.rows import Placed
+
+CENTRED = 0.6  # of the type's size
+FURTHEST_COLUMN, FURTHEST_ROW = 6, 15  # that a span reaches, from where its text stands
+
+
+def widened(line: Placed, below: Placed, columns: Columns, box: Box, page: Page) -> Placed:
+    """A heading stands over the columns that its underline covers, or else over those that it is centred on."""
+    cells = dict(line.cells)
+    fair_share = (len(columns) - 1) / max(1, sum(span[0] > 0 for span in line.cells)) + 1
+    for span, chunk in line.cells.items():
+        taken = {col for other in cells if other != span for col in other}
+        rules = page.rules_in(chunk.box.between(chunk.middle, below.line.middle))
+        underlined = (_covered(rule, columns) for rule in rules if rule.x_overlap(box) < 0.95 * box.width)
+        for way in (underlined, _centred(chunk, span, below, columns), _nearest(chunk, span, line, below)):
+            if options := [wide for wide in way if wide and taken.isdisjoint(wide)]:
+                fair = [wide for wide in options if len(wide) == len(columns) - 1 or len(wide) <= fair_share]
+                cells[max(fair or options, key=len)] = cells.pop(span)
+                break
+    return Placed(line.line, cells)
+
+
+def _covered(rule: Box, columns: Columns) -> range:
+    """The columns whose middles a rule passes."""
+    found = [n for n in columns.under(rule.x0, rule.x1) if rule.x0 < sum(columns.extent(n, n)) / 2 < rule.x1]
+    return range(found[0], found[-1] + 1) if found else range(0)
+
+
+def _centred(chunk: Chunk, span: range, below: Placed, columns: Columns) -> Iterator[range]:
+    """Each run of headed columns that a heading is centred on."""
+    if len(span) == 1 and _is_over_its_own(chunk.box, span, below, chunk.size):
+        return
+    for first in range(max(1, span[0] - FURTHEST_COLUMN), min(span[0] + 2, len(columns))):
+        for last in range(max(first + 1, span[-1]), min(len(columns), span[-1] + FURTHEST_COLUMN + 1)):
+            wide = range(first, last + 1)
+            if not below.columns.issuperset(wide):
+                break
+            if _is_centred(chunk.box, first, last, below, columns, chunk.size):
+                yield wide
+
+
+def _nearest(chunk: Chunk, span: range, line: Placed, below: Placed) -> Iterator[range]:
+    """The columns, but for the first, whose headings are nearer to this one than to any other on its line."""
+    box, own = chunk.box, below.cells.get(span)
+    if own and own.box.x_overlap(box) > 0.6 * min(own.box.width, box.width) and not _is_repeated(own, below):
+        return
+    groups = [other.box for columns, other in line.cells.items() if columns[0]]
+    under = {columns: other.box.cx for columns, other in below.cells.items() if columns[0]}
+    if box not in groups or 2 * len(groups) > len(under) or _is_over_its_own(box, span, below, chunk.size):
+        return
+    if found := [col for cols, x in under.items() if min(groups, key=lambda g: abs(g.cx - x)) == box for col in cols]:
+        yield range(min(found), max(found) + 1)
+
+
+def _is_centred(box: Box, first: int, last: int, below: Placed, columns: Columns, size: float) -> bool:
+    x0, x1 = columns.extent(first, last)
+    under = [chunk.box for span, chunk in below.cells.items() if first <= span[0] <= last]
+    x0, x1 = min([x0, *(one.x0 for one in under)]), max([x1, *(one.x1 for one in under)])
+    return abs((x0 + x1) / 2 - box.cx) < CENTRED * size + 0.02 * (x1 - x0)
+
+
+def _is_over_its_own(box: Box, span: range, below: Placed, size: float) -> bool:
+    """Whether it is only the first line of the heading under it."""
+    under = below.cells.get(span)
+    if not under:
+        return span[0] not in below.columns
+    is_aligned = min(abs(under.box.x0 - box.x0), abs(under.box.x1 - box.x1), abs(under.box.cx - box.cx)) < 0.3 * size
+    return is_aligned and not _is_repeated(under, below)
+
+
+def _is_repeated(heading: Chunk, line: Placed) -> bool:
+    """As the headings under each of several groups are."""
+    counts = Counter(chunk.text for chunk in line.cells.values())
+    return counts[heading.text] > 1 and sum(count > 1 for count in counts.values()) > 1
+
+
+def with_row_spans(table: Candidate, page: Page) -> Candidate:
+    """A label that is centred on several rows, with none of their own in its column, spans them."""
+    cells, first_row = table.cells, table.marked_header
+    rows = {row: slots for row, slots in table.rows.items() if row >= first_row}
+    taken = {row: _columns_of(slots) for row, slots in rows.items()}
+    if not (labels := list(_labels_by_blanks(table, rows, taken))):
+        return table
+    bands = {row: hull([table.contents[slot].box for slot in slots]) for row, slots in rows.items()}
+    result = dict(cells)
+    for slot, is_level in labels:
+        box = table.contents[slot].box
+        free = _free_rows(slot, box, bands, taken, page)
+        slack = CENTRED * min(1.3 * box.height if len(cells[slot]) == 1 else math.inf, 1.5 * page.glyph)
+        if ends := _ends_round(box.cy, slack, free, bands, slot.row, is_level):
+            result[Slot(free[0], slot.col, ends[-1] + 1 - free[0])] = result.pop(slot)
+            for row in range(free[0], ends[-1] + 1):
+                taken[row].add(slot.col)
+    return table if result == cells else replace(table, cells=result)
+
+
+def _columns_of(row: Sequence[Slot]) -> set[int]:
+    found = set()
+    for _, col, _, span in row:
+        if span == 1:
+            found.add(col)
+        else:
+            found.update(range(col, col + span))
+    return found
+
+
+def _labels_by_blanks(
+    table: Candidate, rows: dict[int, list[Slot]], taken: dict[int, set[int]]
+) -> Iterator[tuple[Slot, bool]]:
+    """Each that has a blank above or below it, and whether it is level with the rest of its row."""
+    has_first_column = 0 in taken.get(table.marked_header, ())
+    for row, slots in rows.items():
+        own = taken[row]
+        if not (by_blanks := own - (taken.get(row - 1, own) & taken.get(row + 1, own))):
+            continue
+        boxes = [table.contents[slot].box for slot in slots]
+        *_, second, lowest = sorted([-math.inf, *[box.y1 for box in boxes]])
+        for slot, box in zip(slots, boxes, strict=True):
+            if slot.col in by_blanks and slot.col_span == 1:
+                is_level = box.cy <= (second if box.y1 == lowest else lowest) - 2
+                if _may_be_label(slot, table.cells[slot], is_level, has_first_column):
+                    yield slot, is_level
+
+
+def _may_be_label(slot: Slot, words: Sequence[Word], is_level: bool, has_first_column: bool) -> bool:
+    """One that `is_level` with the rest of its row must be in the first column that the body uses."""
+    if is_level and (slot.col > 1 or (slot.col and has_first_column)):
+        return False
+    return not slot.col or any(letter.isalpha() for word in words for letter in word.text)
+
+
+def _ends_round(
+    middle: float, slack: float, free: Sequence[int], bands: dict[int, Box], row: int, is_level: bool
+) -> list[int]:
+    """The rows at which a span from the first of `free` would be centred on `middle`."""
+    return [
+        bottom
+        for bottom in free
+        if (free[0] < row < bottom if is_level else free[0] < bottom >= row)
+        if abs((bands[free[0]].y0 + bands[bottom].y1) / 2 - middle) < slack
+    ]
+
+
+def _free_rows(slot: Slot, box: Box, bands: dict[int, Box], taken: dict[int, set[int]], page: Page) -> Sequence[int]:
+    """Those next to a cell's own that are blank in its column, as far as a rule."""
+    ends = []
+    for step in (-1, 1):
+        row = slot.row
+        while row + step in bands and slot.col not in taken[row + step] and abs(row - slot.row) < FURTHEST_ROW:
+            y0, y1 = sorted((bands[row].cy, bands[row + step].cy))
+            if page.rules_in(box.between(y0, y1)):
+                break
+            row += step
+        ends.append(row)
+    return range(ends[0], ends[1] + 1)

@@ -1,0 +1,71 @@
+"""A grid is measured only until it is known to lose, which must change no outcome."""
+
+import gc
+import weakref
+
+import pytest
+
+from layout.structure.tables import selection
+from layout.structure.tables.features.vector import AGAINST, AT_BEST, FOR, signs_of
+from layout.structure.tables.ranking import Ranking, score
+from tests.layout.structure.tables.test_table_search import ROWS, page_of
+
+TOTAL = ["Total", "945.70", "189.14"]
+PAGES = [
+    [*ROWS, TOTAL],
+    [["Invoice", "4711"], ["Date", "2024-03-01"], [], *ROWS[:2], ["paid late"], *ROWS[2:], [], TOTAL],
+    [
+        *ROWS,
+        [],
+        [],
+        ["Day", "Hours", "Rate", "Pay"],
+        ["Monday", "8", "20.00", "160.00"],
+        ["Friday", "2", "9.50", "19.00"],
+    ],
+]
+
+
+def test_a_sign_that_is_not_yet_measured_can_only_lower_the_score():
+    assert all(score(AT_BEST | {name: 0.5}) <= score(AT_BEST) for name in (*FOR, *AGAINST))
+
+
+@pytest.mark.parametrize("rows", PAGES)
+def test_the_score_never_rises_as_a_grid_is_measured(rows):
+    page = page_of(rows)
+    tables = selection.search(page).candidates
+    for table in tables:
+        steps = list(signs_of(table, tables, page))
+        assert all(0 <= value <= 1 for signs in steps for value in signs.values())
+        assert list(map(score, steps)) == sorted(map(score, steps), reverse=True)
+
+
+@pytest.mark.parametrize("rows", PAGES)
+def test_the_order_is_that_of_the_final_scores(rows):
+    page = page_of(rows)
+    tables = selection.search(page).candidates
+    expected = sorted(tables, key=lambda table: -table.score)
+    ranking = Ranking(tables, page)
+    first, second = ranking.best_first(tables), ranking.best_first(tables)
+    assert [next(first), *second][1:] == expected
+    assert list(first) == expected[1:]
+
+
+@pytest.mark.parametrize("rows", PAGES)
+def test_the_choice_is_the_same_if_no_grid_gives_way_to_those_within_it(rows, monkeypatch):
+    page = page_of(rows)
+    chosen = [(table.cells, table.score) for table in selection.search(page).chosen]
+    monkeypatch.setattr(selection, "_worth_within", lambda words, worths: 0)
+    assert chosen
+    assert [(table.cells, table.score) for table in selection.search(page).chosen] == chosen
+
+
+def test_neither_a_cache_nor_a_cycle_keeps_a_pages_image():
+    page = page_of(PAGES[1])
+    rendered = weakref.ref(page.rendered)
+    gc.disable()
+    try:
+        found = selection.search(page)
+        del page, found
+        assert rendered() is None
+    finally:
+        gc.enable()
