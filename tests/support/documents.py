@@ -50,7 +50,7 @@ def draw(layout, document=None):
     document = document or pymupdf.open()
     page = document.new_page(width=612, height=792)
     y = 40
-    for table in layout.structure.tables:
+    for table in layout.tables:
         page.insert_text((50, y), table.title, fontsize=11, fontname="hebo")
         y, width = y + 8, 512 / len(table.rows[0])
         for row in table.rows:
