@@ -67,7 +67,7 @@ def true_table(truth: dict[str, Any], page: Page) -> Candidate:
     for word, over in zip(page.words, holders([Box(*cell["bbox"]) for cell in cells], places), strict=True):
         if over:
             found.setdefault(Slot(*(cells[over[0]][name] for name in Slot._fields)), []).append(word)
-    return Candidate("truth", found, header_rows=truth["header_rows"])
+    return Candidate(page, "truth", found, header_rows=truth["header_rows"])
 
 
 def target(table: Candidate, truths: list[Candidate], blocks: list[Candidate]) -> float | None:

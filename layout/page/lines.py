@@ -3,13 +3,12 @@
 import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
-from functools import lru_cache
+from functools import cache, cached_property, lru_cache
 from itertools import pairwise, zip_longest
 from operator import attrgetter
 from statistics import median
 
 from layout.boxes import Box, hull
-from layout.cached import cached, page_cache
 from layout.page.rendered import Word
 from layout.page.words import by_phrase
 from layout.text.cell_types import Kind, kind_of
@@ -56,6 +55,7 @@ class Chunk:
     is_amount: bool = field(init=False)  # a figure that is unlikely to be a heading
     size: float = field(init=False)
     middle: float = field(init=False)  # of its lower-case letters, whatever their tails
+    _cuts: dict[int, tuple["Chunk", "Chunk"]] = field(init=False, default_factory=dict)
 
     def __post_init__(self) -> None:
         words = self.words
@@ -77,7 +77,9 @@ class Chunk:
 
     def cut(self, count: int) -> tuple["Chunk", "Chunk"]:
         """Its first `count` words, and the rest."""
-        return chunk_of(*self.words[:count]), chunk_of(*self.words[count:])
+        if count not in self._cuts:
+            self._cuts[count] = Chunk(self.words[:count]), Chunk(self.words[count:])
+        return self._cuts[count]
 
     def words_between(self, x0: float, x1: float) -> Sequence[Word]:
         """Those whose middles are."""
@@ -85,7 +87,7 @@ class Chunk:
             return self.words
         return [word for word in self.words if x0 <= word.box.cx <= x1]
 
-    @cached
+    @cached_property
     def joints(self) -> list[tuple[Word, Word]]:
         """Each word that begins with a letter, after the one before it."""
         return [(a, b) for a, b in pairwise(self.words) if b.text[:1].isalpha()]
@@ -114,71 +116,75 @@ class Line:
             self.size = median([chunk.size for chunk in self.chunks])
             self.middle = median([chunk.middle for chunk in self.chunks])
 
-    @cached
+    @cached_property
     def has_figures(self) -> bool:
         return any(chunk.is_figure and not _YEAR.fullmatch(chunk.text) for chunk in self.chunks)
 
-    @cached
+    @cached_property
     def has_amounts(self) -> bool:
         return any(chunk.is_amount for chunk in self.chunks)
 
-    @cached
+    @cached_property
     def is_prose(self) -> bool:
         """Whether it has a long chunk, and no short one."""
         lengths = [len(chunk.words) for chunk in self.chunks]
         return max(lengths) >= PROSE and min(lengths) >= PROSE - 3
 
-    @cached
+    @cached_property
     def gaps(self) -> list[tuple[float, float]]:
         """The left and right of each space between its words that is wider than usual."""
         words = [word for chunk in self.chunks for word in chunk.words]
         return [(a.box.x1, b.box.x0) for a, b in pairwise(words) if _is_wide_space(a, b, self.size)]
 
-    @cached
+    @cached_property
     def fine(self) -> "Line | None":
         """The line parted at every gap that is wider than a space, as between tight columns, if a chunk has one."""
         chunks = []
         for chunk in self.chunks:
             cuts = [n for n, (a, b) in enumerate(pairwise(chunk.words), 1) if _is_wide_space(a, b, chunk.size)]
-            chunks += [chunk_of(*chunk.words[a:b]) for a, b in pairwise([0, *cuts, None])] if cuts else [chunk]
-        return line_of(*chunks) if len(chunks) > len(self.chunks) else None
+            chunks += [Chunk(chunk.words[a:b]) for a, b in pairwise([0, *cuts, None])] if cuts else [chunk]
+        return Line(chunks) if len(chunks) > len(self.chunks) else None
 
 
-# A page's regions and cells are made of the same chunks and lines, so each is made once, with all that is known of it.
-@page_cache(8192)
-def chunk_of(*words: Word) -> Chunk:
-    return Chunk(words)
+class LineBuilder:
+    """Groups one page's words into chunks and lines. Its regions and cells share most of them, so each is made once."""
 
+    def __init__(self) -> None:
+        self.chunk = cache(lambda *words: Chunk(words))
+        self.line = cache(lambda *chunks: Line(chunks))
 
-@page_cache(8192)
-def line_of(*chunks: Chunk) -> Line:
-    return Line(chunks)
+    def chunks(self, words: Iterable[Word]) -> list[Chunk]:
+        """Returns the phrases of `words`, which are in the page's order, cut between figures."""
+        chunks: list[Chunk] = []
+        for phrase in by_phrase(words):
+            phrase = sorted(phrase, key=_LEFT)
+            runs = [phrase[:1]]
+            for word, following in zip_longest(phrase[1:], phrase[2:]):
+                if _starts_a_figure(runs[-1], word, following):
+                    runs.append([])
+                runs[-1].append(word)
+            chunks += [self.chunk(*run) for run in runs]
+        return chunks
 
+    def lines(self, chunks: Iterable[Chunk]) -> list[Line]:
+        """Groups chunks into lines, from the top."""
+        groups: list[list[Chunk]] = []
+        for chunk in sorted(chunks, key=attrgetter("middle")):
+            last = groups[-1] if groups else []
+            if last and chunk.middle - last[len(last) // 2].middle < LEVEL * max(chunk.size, last[0].size):
+                last.append(chunk)
+            else:
+                groups.append([chunk])
+        return [self.line(*self._attach_signs(sorted(group, key=_LEFT))) for group in groups]
 
-def chunks_of(words: Iterable[Word]) -> list[Chunk]:
-    """The phrases of `words`, which are in the page's order, cut between figures."""
-    chunks: list[Chunk] = []
-    for phrase in by_phrase(words):
-        phrase = sorted(phrase, key=_LEFT)
-        runs = [phrase[:1]]
-        for word, following in zip_longest(phrase[1:], phrase[2:]):
-            if _starts_a_figure(runs[-1], word, following):
-                runs.append([])
-            runs[-1].append(word)
-        chunks += [chunk_of(*run) for run in runs]
-    return chunks
-
-
-def lines_of(chunks: Iterable[Chunk]) -> list[Line]:
-    """The chunks in lines, from the top. A currency sign that stands apart goes with the figure after it."""
-    groups: list[list[Chunk]] = []
-    for chunk in sorted(chunks, key=attrgetter("middle")):
-        last = groups[-1] if groups else []
-        if last and chunk.middle - last[len(last) // 2].middle < LEVEL * max(chunk.size, last[0].size):
-            last.append(chunk)
-        else:
-            groups.append([chunk])
-    return [line_of(*_with_signs(sorted(group, key=_LEFT))) for group in groups]
+    def _attach_signs(self, chunks: list[Chunk]) -> list[Chunk]:
+        """Joins a lone currency sign to the chunk after it, and a footnote mark to the chunk before it."""
+        result: list[Chunk] = []
+        for chunk in chunks:
+            if result and _belong_together(result[-1], chunk):
+                chunk = self.chunk(*result.pop().words, *chunk.words)
+            result.append(chunk)
+        return result
 
 
 def _is_wide_space(a: Word, b: Word, size: float) -> bool:
@@ -240,16 +246,6 @@ def _are_digit_groups(a: Word, b: Word) -> bool:
 
 def _kind_of_words(words: Iterable[Word]) -> Kind:
     return kind_of(" ".join(word.text for word in words))
-
-
-def _with_signs(chunks: list[Chunk]) -> list[Chunk]:
-    """A line's chunks, with a lone currency sign joined to what follows, and a footnote mark to what precedes."""
-    result: list[Chunk] = []
-    for chunk in chunks:
-        if result and _belong_together(result[-1], chunk):
-            chunk = chunk_of(*result.pop().words, *chunk.words)
-        result.append(chunk)
-    return result
 
 
 def _belong_together(left: Chunk, right: Chunk) -> bool:

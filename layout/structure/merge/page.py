@@ -31,7 +31,7 @@ def merge(ledger: Ledger) -> Merged:
     formulas = {word for part in every if part.passage.kind == "formula" for word in part.fragment.words}
     page = Page(rendered, ledger.grids, ledger.zones, formulas)
     found = search(page, [one for one in passages if one.fragments and not one.supplied])
-    tables, parts = filled(found.chosen, page, every, ledger.corrects)
+    tables, parts = filled(found.chosen, every, ledger.corrects)
     pictures = _pictures(passages, tables)
     drafts: list[Draft] = [*tables, *paragraphs(parts, rendered.glyph), *pictures]
     drafts = with_leftovers(drafts, ledger.to_place, rendered.glyph, ledger.corrects)

@@ -8,15 +8,13 @@ from layout.answers.matching.readings import Fragment, Reading
 from layout.page.grids import Slot
 from layout.page.rendered import Word
 from layout.structure.merge.drafts import DraftTable, Part
-from layout.structure.tables.candidate import Candidate, Page
+from layout.structure.tables.candidate import Candidate
 from layout.structure.tables.full_grid import finished
 
 Place = tuple[int, Slot]  # a table's index, and one of its cells
 
 
-def filled(
-    chosen: Sequence[Candidate], page: Page, parts: list[Part], corrects: bool
-) -> tuple[list[DraftTable], list[Part]]:
+def filled(chosen: Sequence[Candidate], parts: list[Part], corrects: bool) -> tuple[list[DraftTable], list[Part]]:
     """The tables of which something was read, and the parts that are in none."""
     said = {word: part for part in parts for word in part.fragment.words}
 
@@ -26,7 +24,7 @@ def filled(
 
     tables, places = [], dict[Word, Place]()
     for n, candidate in enumerate(chosen):
-        cells, grid, header_rows = finished(candidate, page, skipped)
+        cells, grid, header_rows = finished(candidate, skipped)
         tables.append(DraftTable({slot: [] for slot in cells}, grid, header_rows, candidate))
         places |= {word: (n, slot) for slot, words in cells.items() for word in words}
     rest = []

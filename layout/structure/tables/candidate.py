@@ -2,22 +2,24 @@
 
 import math
 from bisect import bisect_left, bisect_right
-from collections.abc import Container, Sequence
+from collections.abc import Callable, Container, Sequence
 from dataclasses import dataclass, field, replace
+from functools import cache, cached_property, partial
 from itertools import chain, pairwise
 from operator import itemgetter
+from typing import TypeVar, cast
 
 from layout.boxes import Box, hull
-from layout.cached import cached
 from layout.page.grids import Grid, Slot
-from layout.page.lines import Chunk, Line, chunks_of, lines_of
+from layout.page.lines import Chunk, Line, LineBuilder
 from layout.page.rendered import RenderedPage, Word
 from layout.page.zones import Zone
-from layout.structure.tables.cell_statistics import Column, Content, column_of, content_of
+from layout.structure.tables.cell_statistics import Column, Content
 from layout.structure.tables.glued_figures import with_figures_apart
 from layout.structure.tables.panels import gutters_of
 from layout.text.cell_types import Kind
 
+Function = TypeVar("Function", bound=Callable[..., object])
 Cells = dict[Slot, list[Word]]  # those that are not blank
 
 _OF_CELLS_ALONE = ("contents", "boxes", "box", "rows")  # views of a candidate
@@ -36,10 +38,12 @@ class Page:
         self.grids = grids
         self.regular_grids = [grid.box for grid in grids if grid.is_regular]
         self.zones = zones
+        self.builder = LineBuilder()
+        self.cell_content = cache(partial(Content, self.builder))
 
         written = (word for word in rendered.words if word.text or not word.mark)
-        chunks = chunks_of(word for word in written if not word.overlay and word not in apart)
-        lines = lines_of(chunk for chunk in chunks if not chunk.is_rule)
+        chunks = self.builder.chunks(word for word in written if not word.overlay and word not in apart)
+        lines = self.builder.lines(chunk for chunk in chunks if not chunk.is_rule)
         self.lines, self.counts = with_figures_apart(lines)  # `counts` are the quantities before descriptions
         self.chunks = sorted((chunk for line in self.lines for chunk in line.chunks), key=lambda chunk: chunk.box.cy)
         self.words = [word for chunk in self.chunks for word in chunk.words]
@@ -55,6 +59,11 @@ class Page:
         self._words_in: dict[Box, Sequence[Word]] = {}
         self._lines_of: dict[tuple[Chunk, ...], Sequence[Line]] = {}
         self._is_cut: dict[Box, bool] = {}
+        self._memoized = cache(cache)
+
+    def memoized(self, function: Function) -> Function:
+        """Returns `function` with a cache that lasts as long as this page. Passing it the page would make a cycle."""
+        return cast(Function, self._memoized(function))
 
     def chunks_in(self, box: Box) -> Sequence[Chunk]:
         if box not in self._chunks_in:
@@ -69,7 +78,7 @@ class Page:
 
     def lines_in(self, box: Box) -> Sequence[Line]:
         if (chunks := tuple(self.chunks_in(box))) not in self._lines_of:
-            self._lines_of[chunks] = lines_of(chunks)
+            self._lines_of[chunks] = self.builder.lines(chunks)
         return self._lines_of[chunks]
 
     def rules_in(self, box: Box) -> list[Box]:
@@ -111,6 +120,7 @@ def _typed_rules(chunks: Sequence[Chunk]) -> list[Box]:
 class Candidate:
     """A grid that one source proposes. Its views are cached, so change its cells or header with `replace`."""
 
+    page: Page
     source: str
     cells: Cells
     grid: Grid | None = None  # if the page's rules give one, blank cells and all
@@ -126,27 +136,27 @@ class Candidate:
         vars(table).update({name: view for name, view in vars(self).items() if name in _OF_CELLS_ALONE})
         return table
 
-    @cached
+    @cached_property
     def words(self) -> frozenset[Word]:
         return frozenset(chain.from_iterable(self.cells.values()))
 
-    @cached
+    @cached_property
     def places(self) -> dict[Word, Slot]:
         return {word: slot for slot, words in self.cells.items() for word in words}
 
-    @cached
+    @cached_property
     def contents(self) -> dict[Slot, Content]:
-        return dict(zip(self.cells, map(content_of, map(tuple, self.cells.values())), strict=True))
+        return dict(zip(self.cells, map(self.page.cell_content, map(tuple, self.cells.values())), strict=True))
 
-    @cached
+    @cached_property
     def boxes(self) -> dict[Slot, Box]:
         return {slot: content.box for slot, content in self.contents.items()}
 
-    @cached
+    @cached_property
     def box(self) -> Box:
         return hull([content.box for content in self.contents.values()])
 
-    @cached
+    @cached_property
     def width(self) -> int:
         return max(slot.col + slot.col_span for slot in self.cells)
 
@@ -155,19 +165,19 @@ class Candidate:
         """Its box, with its rules if it has them."""
         return self.grid.box if self.grid else self.box
 
-    @cached
+    @cached_property
     def texts(self) -> dict[Slot, str]:
         return {slot: content.text for slot, content in self.contents.items()}
 
-    @cached
+    @cached_property
     def lines(self) -> dict[Slot, list[Line]]:
         return {slot: content.lines for slot, content in self.contents.items()}
 
-    @cached
+    @cached_property
     def sorts(self) -> dict[Slot, Kind]:
         return {slot: content.sort for slot, content in self.contents.items()}
 
-    @cached
+    @cached_property
     def rows(self) -> dict[int, list[Slot]]:
         """Its cells by the row that they start in, in order."""
         rows: dict[int, list[Slot]] = {}
@@ -175,21 +185,21 @@ class Candidate:
             rows.setdefault(slot.row, []).append(slot)
         return rows
 
-    @cached
+    @cached_property
     def numbers(self) -> int:
         """How many of its cells are one."""
         return [content.sort for content in self.contents.values()].count("number")
 
-    @cached
+    @cached_property
     def head(self) -> list[Slot]:
         return [slot for slot in self.cells if slot.row < self.header_rows]
 
-    @cached
+    @cached_property
     def body(self) -> dict[Slot, Content]:
         """Its cells below the header, or all if there are none."""
         return {slot: cell for slot, cell in self.contents.items() if slot.row >= self.header_rows} or self.contents
 
-    @cached
+    @cached_property
     def columns(self) -> dict[int, Column]:
         """Its cells below the header by their column, without those that span several."""
         columns: dict[int, list[Content]] = {}
@@ -197,23 +207,23 @@ class Candidate:
             for slot in slots if row >= self.header_rows else ():
                 if slot.col_span == 1:
                     columns.setdefault(slot.col, []).append(self.contents[slot])
-        return {col: column_of(tuple(columns[col])) for col in sorted(columns)}
+        return {col: self.page.memoized(Column)(tuple(columns[col])) for col in sorted(columns)}
 
-    @cached
+    @cached_property
     def numeric_columns(self) -> set[int]:
         return {col for col, column in self.columns.items() if column.is_numeric}
 
-    @cached
+    @cached_property
     def headed_columns(self) -> set[int]:
         return {col for slot in self.head for _, col in slot.places}
 
-    @cached
+    @cached_property
     def money(self) -> int:
         """The most sums of money in any column but the first."""
         columns = [slot.col for slot, content in self.contents.items() if content.is_money and slot.col > 0]
         return max(map(columns.count, set(columns)), default=0)
 
-    @cached
+    @cached_property
     def has_labels(self) -> bool:
         """Whether at least half of its rows with several figures have some text too."""
         rows = [
@@ -222,7 +232,7 @@ class Candidate:
         labelled = ["text" in sorts or "date" in sorts for sorts in rows if sorts.count("number") > 1]
         return 2 * sum(labelled) >= len(labelled)
 
-    @cached
+    @cached_property
     def relations(self) -> set[tuple[frozenset[Word], frozenset[Word], int]]:
         """Each cell with the next to its right, and with the next below. Grids are compared by these."""
         keys = [(slot, content.key) for slot, content in self.contents.items() if content.key]

@@ -1,10 +1,10 @@
 """What a cell's words come to, and a column's cells, wherever they are. A page's candidates share most of both."""
 
+from functools import cached_property
 from itertools import pairwise
 
 from layout.boxes import Box, hull
-from layout.cached import cached, page_cache
-from layout.page.lines import PROSE, Line, chunk_of, chunks_of, line_of, lines_of, sort_of
+from layout.page.lines import PROSE, Line, LineBuilder, sort_of
 from layout.page.rendered import Word
 from layout.text.money import is_money
 
@@ -12,9 +12,12 @@ from layout.text.money import is_money
 class Content:
     """The words of one cell."""
 
-    def __init__(self, words: tuple[Word, ...]) -> None:
+    def __init__(self, builder: LineBuilder, words: tuple[Word, ...]) -> None:
         self._words = words
-        self.lines = lines = _lines(words)
+        if len(words) == 1:
+            self.lines = lines = [builder.line(builder.chunk(*words))]
+        else:
+            self.lines = lines = builder.lines(builder.chunks(sorted(words, key=lambda word: word.phrase)))
         chunks = [chunk for line in lines for chunk in line.chunks]
         self.box = hull([line.box for line in lines])
         self.top, self.foot = lines[0].middle, lines[-1].middle
@@ -31,12 +34,12 @@ class Content:
             self.is_fused = any(_is_fused(line, may_be_numbered=True) for line in lines)
             self.has_figures_abreast = any(sum(chunk.is_figure for chunk in line.chunks) > 1 for line in lines)
 
-    @cached
+    @cached_property
     def boldness(self) -> int:
         """Its bold words, less twice the others."""
         return sum([1 if word.style.bold else -2 for word in self.key])
 
-    @cached
+    @cached_property
     def has_value_or_key(self) -> bool:
         return any(map(_is_value_or_key, self._words))
 
@@ -52,16 +55,6 @@ class Column:
         steps = [_misalignment(a, b) for a, b in pairwise(boxes)]
         # How far each cell is from lining up with the next or the one before, in order. A lone one lines up.
         self.offsets = sorted(map(min, [steps[0], *steps], [*steps, steps[-1]])) if steps else [0.0]
-
-
-content_of = page_cache(8192)(Content)
-column_of = page_cache(128)(Column)  # few, since each keeps its cells' words alive
-
-
-def _lines(words: tuple[Word, ...]) -> list[Line]:
-    if len(words) == 1:
-        return [line_of(chunk_of(*words))]
-    return lines_of(chunks_of(sorted(words, key=lambda word: word.phrase)))
 
 
 def _misalignment(a: Box, b: Box) -> float:

@@ -6,6 +6,7 @@ from itertools import pairwise
 
 from layout.boxes import Box, spans
 from layout.page.lines import Chunk, Line
+from layout.structure.tables.candidate import Page
 from layout.structure.tables.spanning_chunks import in_two
 
 Span = tuple[float, float]
@@ -20,11 +21,12 @@ DOUBLE_RULE = 0.8  # glyphs between two rules that are one
 class Columns:
     """The left and right edges of each column. The narrowest chunks set them, so that a wide one spans several."""
 
-    def __init__(self, head: Sequence[Line], body: Sequence[Line], uprights: Sequence[float]) -> None:
+    def __init__(self, head: Sequence[Line], body: Sequence[Line], uprights: Sequence[float], page: Page) -> None:
         """`uprights` are the rules that run down most of the lines. Each parts two columns."""
         self._starts: list[float] = []
         self._ends: list[float] = []
         self._uprights = sorted(uprights)
+        self._split = page.memoized(in_two)  # the same is asked after each gutter is closed, and in each region
         self._add_body(head, body)
         self._join_false_ones(head, body)
         self._add_headings(head)
@@ -64,7 +66,7 @@ class Columns:
 
     def _parts(self, chunk: Chunk, found: range) -> tuple[Chunk, Chunk] | None:
         own = slice(found.start, found.stop)
-        return in_two(chunk, tuple(self._starts[own]), tuple(self._ends[own])) if len(chunk.words) > 1 else None
+        return self._split(chunk, tuple(self._starts[own]), tuple(self._ends[own])) if len(chunk.words) > 1 else None
 
     def _middle(self, n: int) -> float:
         return (self._starts[n] + self._ends[n]) / 2

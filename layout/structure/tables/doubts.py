@@ -54,7 +54,7 @@ def _of_table(table: Candidate, rivals: Rivals, page: Page) -> Misgiving | None:
         return about(slot, f"The header has an amount ({quoted(slot)}). Check where the header ends.")
     if table.source == "model" and (slot := next(filter(partial(_is_money, table), misplaced(table)), None)):
         return about(slot, f"{quoted(slot)} stands in another column on the page. Check its place.")
-    if table.money and (labels := labels_left_out(table, page)):
+    if table.money and (labels := labels_left_out(table)):
         label = labels[0].text[:LONGEST_QUOTE]
         detail = f"The table's rows have no labels. Check whether the text at their left ({label}) is theirs."
         return Misgiving(detail, table.box, table)

@@ -21,12 +21,12 @@ TOUCHING = 2  # pixels
 Skipped = Callable[[Word, Word], int]  # how many blank rows a model put between two words
 
 
-def finished(table: Candidate, page: Page, skipped: Skipped) -> tuple[Cells, Grid, int]:
+def finished(table: Candidate, skipped: Skipped) -> tuple[Cells, Grid, int]:
     """Its cells, the blank ones too; its grid; and the rows of its header."""
     if table.grid:
         return {slot: table.cells.get(slot, []) for slot in table.grid.slots}, table.grid, table.header_rows
-    blanks = _blank_bands(table.box, page)
-    numbers = _row_numbers(table, blanks, page.glyph, skipped)
+    blanks = _blank_bands(table.box, table.page)
+    numbers = _row_numbers(table, blanks, table.page.glyph, skipped)
     cells: Cells = {}
     for slot, words in table.cells.items():
         last = max(numbers[row] for row in range(slot.row, slot.row + slot.row_span) if row in numbers)

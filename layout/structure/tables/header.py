@@ -7,7 +7,7 @@ from functools import lru_cache
 
 from layout.boxes import Box, hull
 from layout.page.grids import Slot, slot_at
-from layout.page.lines import chunk_of, sort_of
+from layout.page.lines import sort_of
 from layout.structure.tables.candidate import Candidate, Cells, Page
 from layout.text.numbers import CURRENCY_SIGN, CURRENCY_SIGNS
 
@@ -138,7 +138,7 @@ def _are_data(table: Candidate, rows: Sequence[Row], n: int, figures: list[Slot]
 
 
 def _is_amount(table: Candidate, slot: Slot) -> bool:
-    return chunk_of(*table.cells[slot]).is_amount
+    return table.page.builder.chunk(*table.cells[slot]).is_amount
 
 
 def _are_alike(table: Candidate, figures: Sequence[Slot], below: Sequence[Slot]) -> bool:

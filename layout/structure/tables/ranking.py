@@ -8,7 +8,7 @@ from heapq import heapify, heappop, heappush
 from importlib.resources import files
 from operator import mul
 
-from layout.structure.tables.candidate import Candidate, Page
+from layout.structure.tables.candidate import Candidate
 from layout.structure.tables.features.vector import signs_of
 
 MODEL_TRUST = 3.0  # in log odds: the weights are fitted with no vision model
@@ -17,11 +17,11 @@ MODEL_TRUST = 3.0  # in log odds: the weights are fitted with no vision model
 class Ranking:
     """A candidate's score and signs are final once `best_first` has given it. Till then the score is a ceiling."""
 
-    def __init__(self, tables: Sequence[Candidate], page: Page) -> None:
+    def __init__(self, tables: Sequence[Candidate]) -> None:
         self.tables = tables
         sources = {table.source for table in tables}
         foreign = {source: [table for table in tables if table.source != source] for source in sources}
-        self._steps = {table: signs_of(table, foreign[table.source], page) for table in tables}
+        self._steps = {table: signs_of(table, foreign[table.source]) for table in tables}
         for table in tables:
             table.score = 1
 

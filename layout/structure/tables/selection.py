@@ -49,8 +49,8 @@ def search(page: Page, answers: Sequence[Passage] = ()) -> Search:
     given = _given(page, tables)
     places = regions(page, [table.frame for table in given])
     proposed = [*given, *(table for lines in places for table in from_whitespace(lines, page))]
-    ranking = Ranking(_distinct(proposed, page), page)
-    chosen = _chosen(_contenders(ranking, _in_paragraphs(answers), page))
+    ranking = Ranking(_distinct(proposed, page))
+    chosen = _chosen(_contenders(ranking, _in_paragraphs(answers)))
     return Search([hull(line.box for line in lines) for lines in places], ranking, chosen)
 
 
@@ -97,16 +97,16 @@ def _chosen(tables: Sequence[Candidate]) -> list[Candidate]:
     return sorted((table for n, table in enumerate(tables) if taken >> n & 1), key=_worth, reverse=True)
 
 
-def _contenders(ranking: Ranking, paragraphs: set[Word], page: Page) -> list[Candidate]:
+def _contenders(ranking: Ranking, paragraphs: set[Word]) -> list[Candidate]:
     """The best for each set of words, if it is good enough, and no worse than other tables among those words."""
-    forms = [table for table in ranking.tables if _is_form(table, page)]
+    forms = [table for table in ranking.tables if _is_form(table)]
     by_words: dict[frozenset[Word], list[Candidate]] = {}
     for table in ranking.tables:
         by_words.setdefault(table.words, []).append(table)
     found: dict[Candidate, float] = {}  # each with its worth
 
     def best_of(tables: Sequence[Candidate]) -> Candidate | None:
-        least = {table: _least_score(table, forms, paragraphs, page) for table in tables}
+        least = {table: _least_score(table, forms, paragraphs) for table in tables}
         size, to_beat = max(map(_size, tables)), _worth_within(tables[0].words, found)
         ranked = ranking.best_first(tables[::-1], lambda one: one.score > least[one] and size * one.score**2 >= to_beat)
         return next(ranked, None)
@@ -131,28 +131,30 @@ def _share_a_word(a: Candidate, b: Candidate) -> bool:
     return a.box.overlaps(b.box) and not a.words.isdisjoint(b.words)
 
 
-def _is_form(table: Candidate, page: Page) -> bool:
+def _is_form(table: Candidate) -> bool:
     """Whether it is a ruled grid that is mostly blank. With so few words, its score says little."""
-    return _is_ruled(table, page) and bool(
+    return _is_ruled(table) and bool(
         table.grid and table.grid.is_regular and len(table.grid.slots) > 3 * len(table.cells)
     )
 
 
-def _is_ruled(table: Candidate, page: Page) -> bool:
-    return bool(table.grid and len(table.grid.slots) > 8 and len(table.cells) > 2 and in_picture(table.box, page) < 0.5)
+def _is_ruled(table: Candidate) -> bool:
+    return bool(
+        table.grid and len(table.grid.slots) > 8 and len(table.cells) > 2 and in_picture(table.box, table.page) < 0.5
+    )
 
 
-def _least_score(table: Candidate, forms: Sequence[Candidate], paragraphs: set[Word], page: Page) -> float:
+def _least_score(table: Candidate, forms: Sequence[Candidate], paragraphs: set[Word]) -> float:
     """A poor grid is better than none where there is surely a table, and not what a model read as paragraphs."""
     if table in forms:
         return -math.inf
     if len(table.cells) < 2:
         return math.inf
-    if table.money > 1 or _is_ruled(table, page):
+    if table.money > 1 or _is_ruled(table):
         return LEAST_BORNE_OUT
     if len(paragraphs & table.words) > MOST_PROSE * len(table.words):
         return LEAST
-    is_in_zone = in_table_zone(table.box, page) > 0.3 and not any(_share_a_word(table, form) for form in forms)
+    is_in_zone = in_table_zone(table.box, table.page) > 0.3 and not any(_share_a_word(table, form) for form in forms)
     return LEAST_BORNE_OUT if table.source == "model" or is_in_zone else LEAST
 
 

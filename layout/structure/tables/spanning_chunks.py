@@ -3,7 +3,6 @@
 from bisect import bisect_left, bisect_right
 from itertools import pairwise
 
-from layout.cached import page_cache
 from layout.page.lines import Chunk
 from layout.text.cell_types import kind_of
 
@@ -14,7 +13,6 @@ WIDER = 1.4  # such a gap, as against the chunk's narrowest
 Edges = tuple[float, ...]
 
 
-@page_cache(4096)  # the same is asked after each gutter that is closed, and in each region that holds the chunk
 def in_two(chunk: Chunk, starts: Edges, ends: Edges) -> tuple[Chunk, Chunk] | None:
     """Cut at the last space that parts two cells, if one does. The edges are of the columns that it overlaps."""
     words, slack = chunk.words, ALIGNED * chunk.size

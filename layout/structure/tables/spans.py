@@ -87,7 +87,7 @@ def _is_repeated(heading: Chunk, line: Placed) -> bool:
     return counts[heading.text] > 1 and sum(count > 1 for count in counts.values()) > 1
 
 
-def with_row_spans(table: Candidate, page: Page) -> Candidate:
+def with_row_spans(table: Candidate) -> Candidate:
     """A label that is centred on several rows, with none of their own in its column, spans them."""
     cells, first_row = table.cells, table.marked_header
     rows = {row: slots for row, slots in table.rows.items() if row >= first_row}
@@ -98,8 +98,8 @@ def with_row_spans(table: Candidate, page: Page) -> Candidate:
     result = dict(cells)
     for slot, is_level in labels:
         box = table.contents[slot].box
-        free = _free_rows(slot, box, bands, taken, page)
-        slack = CENTRED * min(1.3 * box.height if len(cells[slot]) == 1 else math.inf, 1.5 * page.glyph)
+        free = _free_rows(slot, box, bands, taken, table.page)
+        slack = CENTRED * min(1.3 * box.height if len(cells[slot]) == 1 else math.inf, 1.5 * table.page.glyph)
         if ends := _ends_round(box.cy, slack, free, bands, slot.row, is_level):
             result[Slot(free[0], slot.col, ends[-1] + 1 - free[0])] = result.pop(slot)
             for row in range(free[0], ends[-1] + 1):

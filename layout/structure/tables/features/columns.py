@@ -3,8 +3,7 @@
 from bisect import bisect_left
 from itertools import pairwise
 
-from layout.cached import page_cache
-from layout.structure.tables.candidate import Candidate, Page
+from layout.structure.tables.candidate import Candidate
 from layout.structure.tables.cell_statistics import Content
 from layout.structure.tables.features.measures import MOST_COMPARED, faults
 
@@ -16,16 +15,16 @@ LONGEST_NOTE = 8  # characters of a text that may stand among numbers, such as "
 LONGEST_BULLET = 4  # characters
 
 
-def of_columns(table: Candidate, page: Page) -> dict[str, float]:
+def of_columns(table: Candidate) -> dict[str, float]:
     columns = table.columns.values()
     row_count = sum(row >= table.header_rows for row in table.rows) or len(table.rows)
-    aligned = sum([bisect_left(column.offsets, ALIGNED * page.glyph) for column in columns])
+    aligned = sum([bisect_left(column.offsets, ALIGNED * table.page.glyph) for column in columns])
     return {
         "aligned": aligned / max(1, sum([len(column.cells) for column in columns])),
         "filled": 1 if table.grid else _filled(table, row_count),
         "mixed_kinds": _mixed_kinds(table),
         "overlapping": faults([left.box.x1 > right.box.x0 for left, right in pairwise(columns)]),
-        "gutter_in_column": faults(map(_has_gutter, _with_headings(table))),
+        "gutter_in_column": faults(map(table.page.memoized(_has_gutter), _with_headings(table))),
         "sparse_columns": 0 if table.grid else _sparse_columns(table, row_count),
         "list": float(_is_list(table)),
     }
@@ -52,7 +51,6 @@ def _with_headings(table: Candidate) -> list[tuple[Content, ...]]:
     return [tuple(cells[:MOST_COMPARED]) for cells in columns.values()]
 
 
-@page_cache(128)  # candidates share most of their columns
 def _has_gutter(cells: tuple[Content, ...]) -> bool:
     """Whether a gap that is wider than a space runs down most of a column."""
     lines = [line for cell in cells for line in cell.lines][:MOST_COMPARED]

@@ -2,14 +2,13 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import lru_cache
 from itertools import pairwise
 from statistics import median
 
 from layout.page.grids import Slot
 from layout.page.lines import PROSE
 from layout.semantics.arithmetic.grid_score import share_explained
-from layout.structure.tables.candidate import Candidate, Page
+from layout.structure.tables.candidate import Candidate
 from layout.structure.tables.cell_statistics import Content
 from layout.structure.tables.features.measures import faults
 from layout.text.money import is_money
@@ -45,11 +44,11 @@ class _Step:
         return not self.is_ruled and self.pitch < CLOSE_PITCH
 
 
-def of_rows(table: Candidate, page: Page) -> dict[str, float]:
+def of_rows(table: Candidate) -> dict[str, float]:
     body = [slots for row, slots in table.rows.items() if row >= table.header_rows] or list(table.rows.values())
     size = median([cell.lines[0].size for cell in table.contents.values()])
     rows = [_row(table, slots) for slots in body]
-    steps = [_step(table, above, below, size, page) for above, below in pairwise(rows)]
+    steps = [_step(table, above, below, size) for above, below in pairwise(rows)]
 
     pitches = [step.pitch for step in steps]
     usual_pitch = median(pitches or [USUAL_PITCH])
@@ -80,10 +79,10 @@ def _row(table: Candidate, slots: list[Slot]) -> _Row:
     return _Row(slots, own, [contents[slot] for slot in own], has_values, goes_on)
 
 
-def _step(table: Candidate, above: _Row, below: _Row, size: float, page: Page) -> _Step:
+def _step(table: Candidate, above: _Row, below: _Row, size: float) -> _Step:
     y0 = max([cell.foot for cell in above.cells])
     y1 = min([cell.top for cell in below.cells])
-    is_ruled = page.ruled_share(table.box, y0, y1) > RULED
+    is_ruled = table.page.ruled_share(table.box, y0, y1) > RULED
     return _Step(above, below, (y1 - y0) / size, is_ruled)
 
 
@@ -160,7 +159,5 @@ def sums(table: Candidate) -> float:
     texts = [[""] * width for _ in range(max(table.rows) + 1)]
     for slot, cell in table.contents.items():
         texts[slot.row][slot.col] = cell.text
-    return _share_explained(tuple(map(tuple, texts)), table.header_rows)
-
-
-_share_explained = lru_cache(16)(share_explained)  # several sources often give the same grid
+    explained = table.page.memoized(share_explained)  # several sources often give the same grid
+    return explained(tuple(map(tuple, texts)), table.header_rows)

@@ -16,59 +16,59 @@ FRAMED = 0.9  # of the table's width: a rule along its top or foot
 LEVEL = 0.3  # between the middles of a row and of a text beside it
 
 
-def of_surroundings(table: Candidate, page: Page) -> dict[str, float]:
+def of_surroundings(table: Candidate) -> dict[str, float]:
     box = table.box
-    has_top_rule, has_foot_rule = _ruled_edges(table, page)
-    near = page.rules_in(box.grown(0, RULE_REACH * page.glyph))
-    rules = [rule for rule in near if rule.width > SHORTEST_RULE * page.glyph]
-    grids = [grid for grid in page.regular_grids if grid.overlaps(box)]
+    has_top_rule, has_foot_rule = _ruled_edges(table)
+    near = table.page.rules_in(box.grown(0, RULE_REACH * table.page.glyph))
+    rules = [rule for rule in near if rule.width > SHORTEST_RULE * table.page.glyph]
+    grids = [grid for grid in table.page.regular_grids if grid.overlaps(box)]
     return {
         "framed": (has_top_rule + has_foot_rule) / 2,
-        "intruders": faults([word not in table.words for word in page.words_in(box)]),
-        "goes_on_above": _goes_on_above(table, page, has_top_rule),
-        "goes_on_below": _goes_on_below(table, page),
-        "goes_on_aside": _goes_on_aside(table, page, rules, has_top_rule or has_foot_rule),
-        "unlabelled": float(bool(labels_left_out(table, page))),
+        "intruders": faults([word not in table.words for word in table.page.words_in(box)]),
+        "goes_on_above": _goes_on_above(table, has_top_rule),
+        "goes_on_below": _goes_on_below(table),
+        "goes_on_aside": _goes_on_aside(table, rules, has_top_rule or has_foot_rule),
+        "unlabelled": float(bool(labels_left_out(table))),
         "past_rules": 0 if table.grid else _past_rules(box, rules),
-        "in_table_zone": in_table_zone(box, page),
-        "in_picture": in_picture(box, page),
-        "part_of_grid": max((_part_of_grid(grid, table, page) for grid in grids), default=0),
+        "in_table_zone": in_table_zone(box, table.page),
+        "in_picture": in_picture(box, table.page),
+        "part_of_grid": max((_part_of_grid(grid, table) for grid in grids), default=0),
     }
 
 
-def labels_left_out(table: Candidate, page: Page) -> list[Chunk]:
+def labels_left_out(table: Candidate) -> list[Chunk]:
     """The text at the left of rows of figures that have none of their own."""
     if table.grid or table.has_labels:
         return []
-    beside = page.chunks_in(table.box._replace(x0=0, x1=table.box.x0))
+    beside = table.page.chunks_in(table.box._replace(x0=0, x1=table.box.x0))
     texts = [chunk for chunk in beside if not chunk.is_figure]
     return texts if 2 * len(texts) >= len(table.rows) else []
 
 
-def _ruled_edges(table: Candidate, page: Page) -> tuple[bool, bool]:
+def _ruled_edges(table: Candidate) -> tuple[bool, bool]:
     """Whether a rule runs along its top, and whether one runs along its foot."""
-    reach = RULE_REACH * page.glyph
+    reach = RULE_REACH * table.page.glyph
     _, top, _, foot = table.frame
     return (
-        page.ruled_share(table.box, top - reach, top + 2) > FRAMED,
-        page.ruled_share(table.box, foot - 2, foot + reach) > FRAMED,
+        table.page.ruled_share(table.box, top - reach, top + 2) > FRAMED,
+        table.page.ruled_share(table.box, foot - 2, foot + reach) > FRAMED,
     )
 
 
-def _goes_on_above(table: Candidate, page: Page, has_top_rule: bool) -> float:
-    above = table.box.between(table.box.y0 - NEXT_LINE * page.glyph, table.box.y0)
-    nearest = _other_lines(table, above, page)[::-1][:3]
-    return _fit_to_columns(table, nearest, page.glyph, needs_figures=has_top_rule and table.header_rows > 0)
+def _goes_on_above(table: Candidate, has_top_rule: bool) -> float:
+    above = table.box.between(table.box.y0 - NEXT_LINE * table.page.glyph, table.box.y0)
+    nearest = _other_lines(table, above)[::-1][:3]
+    return _fit_to_columns(table, nearest, table.page.glyph, needs_figures=has_top_rule and table.header_rows > 0)
 
 
-def _goes_on_below(table: Candidate, page: Page) -> float:
-    below = table.box.between(table.box.y1, table.box.y1 + NEXT_LINE * page.glyph)
-    nearest = _other_lines(table, below, page)[:2]
-    return _fit_to_columns(table, nearest, page.glyph, needs_figures=True)
+def _goes_on_below(table: Candidate) -> float:
+    below = table.box.between(table.box.y1, table.box.y1 + NEXT_LINE * table.page.glyph)
+    nearest = _other_lines(table, below)[:2]
+    return _fit_to_columns(table, nearest, table.page.glyph, needs_figures=True)
 
 
-def _other_lines(table: Candidate, box: Box, page: Page) -> list[Line]:
-    return [line for line in page.lines_in(box) if line.chunks[0].words[0] not in table.words]
+def _other_lines(table: Candidate, box: Box) -> list[Line]:
+    return [line for line in table.page.lines_in(box) if line.chunks[0].words[0] not in table.words]
 
 
 def _fit_to_columns(table: Candidate, lines: Sequence[Line], glyph: float, needs_figures: bool) -> float:
@@ -99,27 +99,27 @@ def _lines_up(box: Box, others: Sequence[Box], slack: float) -> bool:
     )
 
 
-def _goes_on_aside(table: Candidate, page: Page, rules: Sequence[Box], is_framed: bool) -> float:
+def _goes_on_aside(table: Candidate, rules: Sequence[Box], is_framed: bool) -> float:
     """Rows that go on at a side. They count fully if its rules go on too, and little if those end with it."""
     ruled = hull(rules) if rules else table.box
-    overhang = OVERHANG * page.glyph
+    overhang = OVERHANG * table.page.glyph
     rules_go_on = ruled.x0 < table.frame.x0 - overhang or ruled.x1 > table.frame.x1 + overhang
     weight = 1 if rules_go_on else 0.5 - 0.4 * is_framed
-    return _share_going_on_aside(table, page) ** 2 * weight
+    return _share_going_on_aside(table) ** 2 * weight
 
 
-def _share_going_on_aside(table: Candidate, page: Page) -> float:
+def _share_going_on_aside(table: Candidate) -> float:
     """The share of its rows that are level with a short text outside it, with no gutter between."""
     box = table.box
-    level = page.chunks_in(Box(0, box.y0, page.rendered.box.x1, box.y1))
+    level = table.page.chunks_in(Box(0, box.y0, table.page.rendered.box.x1, box.y1))
     chunks = [chunk for chunk in level if chunk.words[0] not in table.words and len(chunk.words) < PROSE - 2]
-    gutters = [gutter.cx for gutter, _ in page.gutters if gutter.y_overlap(box) > 0.8 * box.height]
+    gutters = [gutter.cx for gutter, _ in table.page.gutters if gutter.y_overlap(box) > 0.8 * box.height]
     if chunks and gutters and table.has_labels:
         chunks = [chunk for chunk in chunks if all((x < chunk.cx) == (x < box.cx) for x in gutters)]
     if not (aside := sorted([chunk.middle for chunk in chunks])):
         return 0
     rows = [table.contents[slots[0]].top for slots in table.rows.values()][:MOST_COMPARED]
-    return sum([_distance(row, aside) < LEVEL * page.glyph for row in rows]) / len(rows)
+    return sum([_distance(row, aside) < LEVEL * table.page.glyph for row in rows]) / len(rows)
 
 
 def _distance(level: float, others: Sequence[float]) -> float:
@@ -153,8 +153,8 @@ def in_picture(box: Box, page: Page) -> float:
     return min(1, covered / max(1, box.area))
 
 
-def _part_of_grid(grid: Box, table: Candidate, page: Page) -> float:
+def _part_of_grid(grid: Box, table: Candidate) -> float:
     """How much it leaves out of a ruled grid that it takes words from. A quarter counts in full."""
-    inside = page.words_in(grid)
+    inside = table.page.words_in(grid)
     share = len(table.words.intersection(inside)) / max(1, len(inside))
     return min(1, 4 * (1 - share)) if share else 0

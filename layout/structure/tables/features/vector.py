@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from operator import itemgetter
 
-from layout.structure.tables.candidate import Candidate, Page
+from layout.structure.tables.candidate import Candidate
 from layout.structure.tables.features.cells import of_cells
 from layout.structure.tables.features.columns import of_columns
 from layout.structure.tables.features.header import of_header
@@ -41,7 +41,7 @@ SAME_GRID = 0.995  # agreement
 AT_BEST: dict[str, float] = dict.fromkeys(FOR, 1) | dict.fromkeys(AGAINST, 0)
 
 
-def signs_of(table: Candidate, foreign: Sequence[Candidate], page: Page) -> Iterator[dict[str, float]]:
+def signs_of(table: Candidate, foreign: Sequence[Candidate]) -> Iterator[dict[str, float]]:
     """Every sign by its name, after each step of measuring, the cheapest first. One not yet measured is at its best.
 
     `foreign` are the candidates of the other sources.
@@ -53,9 +53,9 @@ def signs_of(table: Candidate, foreign: Sequence[Candidate], page: Page) -> Iter
         "sums": bool(table.numeric_columns),
         "model": _is_vouched_for(table, others) and not misplaced(table),
     }
-    signs |= of_columns(table, page) | of_header(table, page)
+    signs |= of_columns(table) | of_header(table)
     for measure in (of_cells, of_rows, of_surroundings):
-        signs |= measure(table, page)
+        signs |= measure(table)
         yield _less_voided(signs)
     if others:
         signs["agreement"] = max(map(table.agreement, others)) ** 4

@@ -20,7 +20,7 @@ def from_layout_model(zone: Zone, page: Page) -> Iterator[Candidate]:
         slot, _ = zone.cells[holding[0] if holding else _nearest(corners, word.box)]
         cells.setdefault(slot, []).append(word)
     if cells:
-        yield Candidate("layout model", cells)
+        yield Candidate(page, "layout model", cells)
 
 
 def _nearest(corners: NDArray[np.float64], box: Box) -> int:

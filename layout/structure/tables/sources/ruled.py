@@ -23,7 +23,7 @@ def from_rules(grid: Grid, page: Page) -> Iterator[Candidate]:
         whole = _unmerged(whole, page)
         for one in dict.fromkeys([whole, _trimmed(whole)]):
             if cells := filled(one, page):
-                yield Candidate("rules", cells, one)
+                yield Candidate(page, "rules", cells, one)
 
 
 def filled(grid: Grid, page: Page) -> Cells:

@@ -67,8 +67,8 @@ def _grid(passage: Passage, page: Page) -> Candidate | None:
             cells[Slot(entry.row, entry.col, min(entry.row_span, height - entry.row), entry.col_span)] = words
     if not cells:
         return None
-    cells = _with_words_left_out(Candidate("model", cells), page)
-    return Candidate("model", cells, marked_header=_marked_header(passage, height))
+    cells = _with_words_left_out(Candidate(page, "model", cells), page)
+    return Candidate(page, "model", cells, marked_header=_marked_header(passage, height))
 
 
 def _with_words_left_out(table: Candidate, page: Page) -> Cells:

@@ -5,12 +5,10 @@ from dataclasses import replace
 from itertools import zip_longest
 
 from layout.boxes import Box, hull
-from layout.cached import page_cache
 from layout.page.grids import Slot, slot_at
-from layout.page.lines import Chunk, Line, chunk_of
+from layout.page.lines import Chunk, Line
 from layout.page.rendered import Word
-from layout.structure.tables.candidate import Candidate, Cells, Page
-from layout.structure.tables.cell_statistics import content_of
+from layout.structure.tables.candidate import Candidate, Page
 from layout.structure.tables.columns import Columns, uprights_of
 from layout.structure.tables.header import MOST_ROWS, header_rows
 from layout.structure.tables.rows import Placed, Row, groupings
@@ -31,13 +29,16 @@ def _grids(lines: Sequence[Line], page: Page) -> Iterator[Candidate]:
     box = hull(line.box for line in lines)
     uprights = uprights_of(page.rendered.rules.vertical, box, page.glyph)
     head = next((n for n, line in enumerate(lines[: MOST_ROWS + 1]) if line.has_figures), 0)  # lines in the header
+    place = page.memoized(_joined)  # most of a page's regions place a line alike
     for _ in range(2):  # the header is known only once there are columns, and those depend on it
-        columns = Columns(lines[:head], lines[head:], uprights)
+        columns = Columns(lines[:head], lines[head:], uprights, page)
         if len(columns) < 2:
             return
-        placed = [_placed(line, columns) for line in lines]
+        placed = [
+            place(line, tuple([part for chunk in line.chunks for part in columns.place(chunk)])) for line in lines
+        ]
         _widen_headings(placed, head, columns, box, page)
-        by_line = Candidate("whitespace", _cells([[line] for line in placed]))
+        by_line = _candidate([[line] for line in placed], page)
         found = header_rows(by_line, page)
         if found == head or found >= len(lines):
             break
@@ -45,9 +46,9 @@ def _grids(lines: Sequence[Line], page: Page) -> Iterator[Candidate]:
     head = min(head, len(lines) - 1)
     header = [[line] for line in placed[:head]]
     for rows in groupings(placed[head:], columns, box, page):
-        table = by_line if head + len(rows) == len(lines) else Candidate("whitespace", _cells(header + rows))
+        table = by_line if head + len(rows) == len(lines) else _candidate(header + rows, page)
         table.marked_header = head
-        yield with_row_spans(_with_sections(table, len(columns), box), page)
+        yield with_row_spans(_with_sections(table, len(columns), box))
 
 
 def _widen_headings(placed: list[Placed], head: int, columns: Columns, box: Box, page: Page) -> None:
@@ -66,23 +67,18 @@ def _may_head(line: Placed) -> bool:
 def _with_sections(table: Candidate, width: int, box: Box) -> Candidate:
     """A centred title that has a row of the body to itself spans the table."""
     alone = [slots[0] for row, slots in table.rows.items() if len(slots) == 1 and row >= table.marked_header]
-    if not (titles := {slot for slot in alone if _is_centred_title(table.cells[slot], box)}):
+    if not (titles := {slot for slot in alone if _is_centred_title(table, slot, box)}):
         return table
     cells = {Slot(slot.row, 0, 1, width) if slot in titles else slot: words for slot, words in table.cells.items()}
     return replace(table, cells=cells)
 
 
-def _is_centred_title(words: Sequence[Word], table: Box) -> bool:
-    box = content_of(tuple(words)).box
-    is_indented = box.x0 > table.x0 + box.height
-    return abs(box.cx - table.cx) < CENTRED * table.width and is_indented and len(words[0].text) > 2
+def _is_centred_title(table: Candidate, slot: Slot, region: Box) -> bool:
+    box, first_word = table.contents[slot].box, table.cells[slot][0]
+    is_indented = box.x0 > region.x0 + box.height
+    return abs(box.cx - region.cx) < CENTRED * region.width and is_indented and len(first_word.text) > 2
 
 
-def _placed(line: Line, columns: Columns) -> Placed:
-    return _joined(line, tuple([part for chunk in line.chunks for part in columns.place(chunk)]))
-
-
-@page_cache(1024)  # most of a page's regions place a line alike
 def _joined(line: Line, parts: tuple[tuple[Chunk, range], ...]) -> Placed:
     """A line's chunks in their columns. Of two that share a column, a spanning one gives way, or else they join."""
     cells: list[tuple[range, Chunk]] = []
@@ -97,16 +93,17 @@ def _joined(line: Line, parts: tuple[tuple[Chunk, range], ...]) -> Placed:
             else:
                 cells.pop()
                 span = range(last_span[0], max(last_span.stop, span.stop))
-                part = chunk_of(*last.words, *part.words)
+                part = Chunk((*last.words, *part.words))
         cells.append((span, part))
     return Placed(line, dict(cells))
 
 
-def _cells(rows: Sequence[Row]) -> Cells:
-    return {slot_at(n, start, 1, span): words for n, row in enumerate(rows) for start, span, words in _row_cells(*row)}
+def _candidate(rows: Sequence[Row], page: Page) -> Candidate:
+    row_cells = page.memoized(_row_cells)  # a page's grids have most of their rows in common
+    cells = {slot_at(n, col, 1, span): words for n, row in enumerate(rows) for col, span, words in row_cells(*row)}
+    return Candidate(page, "whitespace", cells)
 
 
-@page_cache(1024)  # a page's grids have most of their rows in common
 def _row_cells(*row: Placed) -> list[tuple[int, int, list[Word]]]:
     """Each cell's column, span and words. Chunks that start in one column are a cell, which stops at the next."""
     stops: dict[int, int] = {}

@@ -34,7 +34,7 @@ def test_the_score_never_rises_as_a_grid_is_measured(rows):
     page = page_of(rows)
     tables = selection.search(page).candidates
     for table in tables:
-        steps = list(signs_of(table, tables, page))
+        steps = list(signs_of(table, tables))
         assert all(0 <= value <= 1 for signs in steps for value in signs.values())
         assert list(map(score, steps)) == sorted(map(score, steps), reverse=True)
 
@@ -44,7 +44,7 @@ def test_the_order_is_that_of_the_final_scores(rows):
     page = page_of(rows)
     tables = selection.search(page).candidates
     expected = sorted(tables, key=lambda table: -table.score)
-    ranking = Ranking(tables, page)
+    ranking = Ranking(tables)
     first, second = ranking.best_first(tables), ranking.best_first(tables)
     assert [next(first), *second][1:] == expected
     assert list(first) == expected[1:]
@@ -59,13 +59,13 @@ def test_the_choice_is_the_same_if_no_grid_gives_way_to_those_within_it(rows, mo
     assert [(table.cells, table.score) for table in selection.search(page).chosen] == chosen
 
 
-def test_neither_a_cache_nor_a_cycle_keeps_a_pages_image():
+def test_neither_a_cache_nor_a_cycle_keeps_a_pages_image_or_words():
     page = page_of(PAGES[1])
-    rendered = weakref.ref(page.rendered)
+    references = [*map(weakref.ref, (page.rendered, *page.words))]
     gc.disable()
     try:
-        found = selection.search(page)
-        del page, found
-        assert rendered() is None
+        candidates = selection.search(page).candidates
+        del page, candidates
+        assert not any(reference() for reference in references)
     finally:
         gc.enable()

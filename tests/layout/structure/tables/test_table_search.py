@@ -49,7 +49,7 @@ def grid(page, places, header_rows=1, score=0.7):
     for word in page.words:
         if word.text in places:
             cells.setdefault(Slot(*places[word.text]), []).append(word)
-    return Candidate("whitespace", cells, header_rows=header_rows, score=score)
+    return Candidate(page, "whitespace", cells, header_rows=header_rows, score=score)
 
 
 def doubts(page, chosen, *rivals):
