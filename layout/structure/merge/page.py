@@ -14,14 +14,12 @@ from layout.structure.merge.prose import paragraphs
 from layout.structure.merge.tables import filled
 from layout.structure.merge.unplaced_words import with_leftovers
 from layout.structure.tables.candidate import Page
-from layout.structure.tables.doubts import Misgiving, misgivings
 from layout.structure.tables.selection import Search, search
 
 
 class Merged(NamedTuple):
     drafts: list[Draft]
     search: Search
-    misgivings: list[Misgiving]
     page: Page
 
 
@@ -36,9 +34,7 @@ def merge(ledger: Ledger) -> Merged:
     drafts: list[Draft] = [*tables, *paragraphs(parts, rendered.glyph), *pictures]
     drafts = with_leftovers(drafts, ledger.to_place, rendered.glyph, ledger.corrects)
     drafts = with_furniture(with_kinds(drafts, rendered), rendered)
-    read = {word for part in every for word in part.fragment.words}
-    unsure = misgivings([table.candidate for table in tables], found.rivals, page, read)
-    return Merged(_in_order(drafts, rendered), found, unsure, page)
+    return Merged(_in_order(drafts, rendered), found, page)
 
 
 def _pictures(passages: Sequence[Passage], tables: Sequence[DraftTable]) -> list[DraftText]:

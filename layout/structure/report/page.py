@@ -12,10 +12,11 @@ from layout.result import Attempt, Cell, Doubt, Element, Page, PageResult, Probl
 from layout.structure.merge.drafts import DraftTable, DraftText, fragments_of
 from layout.structure.merge.page import Merged, merge
 from layout.structure.report.cells import table_cells
-from layout.structure.report.doubts import structure_doubt, table_doubts, text_doubts
+from layout.structure.report.doubts import table_doubts, text_doubts
 from layout.structure.report.elements import text_element
 from layout.structure.report.fields import fields_of
 from layout.structure.report.search import proposals, table_regions
+from layout.structure.tables.doubts import loose_amount_doubts, outline
 
 LONGEST_TITLE = 160  # characters
 TITLE_GAP = 4.0  # glyphs
@@ -26,7 +27,9 @@ def report(ledger: Ledger, number: int, attempts: list[Attempt], reason: str) ->
     frame, missing = ledger.rendered.frame, [word.box for word in ledger.unread]
     merged = merge(ledger)
     elements, tables, doubts, misread = _contents(merged, ledger, number, missing)
-    doubts += [structure_doubt(one, number, frame) for one in merged.misgivings if not one.table]
+    words_read = {word for passage in ledger.passages for fragment in passage.fragments for word in fragment.words}
+    filled = [draft.candidate for draft in merged.drafts if isinstance(draft, DraftTable)]
+    doubts += loose_amount_doubts(filled, merged.page, words_read, number)
     unread = _unread(missing, reason, ledger.rendered) + _unread(misread, "disputed", ledger.rendered)
     unread += [Unread(bbox=(0, 0, frame.width, frame.height), reason="page_damaged")] * frame.is_damaged
     supplied = _was_supplied(ledger)
@@ -58,7 +61,7 @@ def _contents(merged: Merged, ledger: Ledger, number: int, missing: list[Box]) -
         bbox = frame.place(draft.box)
         if isinstance(draft, DraftTable):
             id, cells = f"t{len(tables) + 1}", table_cells(draft, number, ledger, known)
-            own = table_doubts(draft, id, merged.misgivings, number, frame)
+            own = list(table_doubts(draft, id, merged.search.rivals, number, frame))
             needs_review = bool(own) or any(map(draft.box.holds, missing)) or any(c.check == "disputed" for c in cells)
             title = elements[-1].text if _is_title(above, draft, glyph) else None
             tables.append(_table(draft, id, title, cells, needs_review, ledger.rendered))
@@ -75,7 +78,7 @@ def _contents(merged: Merged, ledger: Ledger, number: int, missing: list[Box]) -
 
 def _unread(boxes: list[Box], reason: str, rendered: RenderedPage) -> list[Unread]:
     areas = clusters(boxes, 2 * rendered.glyph, rendered.glyph)
-    return [Unread(bbox=rendered.frame.place(box.grown(2, 2)), reason=reason) for box in areas]
+    return [Unread(bbox=outline(box, rendered.frame), reason=reason) for box in areas]
 
 
 def _was_supplied(ledger: Ledger) -> bool:

@@ -1,15 +1,15 @@
 """What may be wrong with the chosen grids, in words that a clerk can act on. Only a figure's place is doubted."""
 
 from collections import defaultdict
-from collections.abc import Callable, Container, Iterable, Iterator, Sequence
-from functools import partial
+from collections.abc import Callable, Container, Iterable, Iterator, Mapping, Sequence
 from itertools import takewhile
-from typing import NamedTuple
 
 from layout.boxes import Box, hull
+from layout.page.frame import Frame
 from layout.page.grids import Slot
 from layout.page.lines import Chunk
 from layout.page.rendered import Word
+from layout.result import Doubt
 from layout.structure.tables.candidate import Candidate, Page
 from layout.structure.tables.features.surroundings import labels_left_out
 from layout.structure.tables.misplaced import misplaced
@@ -22,54 +22,51 @@ LEAST_FIGURES = 3
 ROW_GAP = 4.0  # in the size of the type
 MOST_OPEN_COLUMNS = 20  # the latest columns of amounts, which the next amount may go on
 LONGEST_QUOTE = 60  # characters
+PADDING = 2  # pixels round what a doubt points at
+
+# A correction of the header settles each doubt that has the word "header", so no other may have it.
+CROWDED_CELL = "One cell has several figures ({}). Compare it with the page, and split it if they belong apart."
+AMOUNT_IN_HEADER = "The header has an amount ({}). If that row holds data, take it out of the header."
+WRONG_COLUMN = "{} stands in another column on the page. Compare its row with the page, and move it there."
+NO_LABELS = "The table's rows have no labels. Look at the text on their left ({}), and add it if it names the rows."
+UNCLEAR_HEADER = "It is unclear whether {} is data or part of the header. Check on the page where the header ends."
+UNCLEAR_ROW = "It is unclear which row {} belongs to. Find its label on the page, and move it if the row is wrong."
+UNCLEAR_COLUMN = "It is unclear which column {} is in. Find its heading on the page, and move it if that differs."
+UNCLEAR_GRID = "The rows and columns of this table are unclear. Check each figure's row and column on the page."
+NO_TABLE = "{} and the figures under it are in no table. Check on the page whether they belong in one."
 
 Rivals = Callable[[Candidate, float], Iterable[Candidate]]  # those with over a share of its words, from the best
 
 
-class Misgiving(NamedTuple):
-    """A doubt about a table's structure, or about figures that are in no table."""
-
-    detail: str
-    box: Box
-    table: Candidate | None = None
-    word: Word | None = None  # one in the cell that is meant
+def outline(box: Box, frame: Frame) -> Box:
+    """Returns a box a little larger than `box`, in the page's own coordinates, for a reviewer to look at."""
+    return frame.place(box.grown(PADDING, PADDING))
 
 
-def misgivings(chosen: Sequence[Candidate], rivals: Rivals, page: Page, read: Container[Word]) -> list[Misgiving]:
-    """At most one for each table, and one for each column of amounts that was `read` and is in none."""
-    of_tables = (_of_table(table, rivals, page) for table in chosen)
-    return [*filter(None, of_tables), *_of_loose_amounts(chosen, page, read)]
+def structure_doubt(table: Candidate, rivals: Rivals, number: int, places: Mapping[Word, Slot]) -> Doubt | None:
+    """Returns the first doubt about a table on page `number`. `places` has each word's cell in the result."""
 
+    def doubt(detail: str, box: Box, place: Slot | None = None) -> Doubt:
+        (row, col), bbox = place[:2] if place else (None, None), outline(box, table.page.rendered.frame)
+        return Doubt(kind="structure", detail=detail, page=number, bbox=bbox, row=row, col=col)
 
-def _of_table(table: Candidate, rivals: Rivals, page: Page) -> Misgiving | None:
-    def quoted(slot: Slot) -> str:
-        return table.texts[slot][:LONGEST_QUOTE]
-
-    def about(slot: Slot, detail: str) -> Misgiving:
-        return Misgiving(detail, table.boxes[slot], table, table.cells[slot][0])
+    def about(slot: Slot, message: str) -> Doubt:
+        cell = table.contents[slot]
+        return doubt(message.format(cell.text[:LONGEST_QUOTE]), cell.box, places.get(table.cells[slot][0]))
 
     if slot := _crowded_cell(table):
-        return about(slot, f"One cell has several figures ({quoted(slot)}). Check whether each should have its own.")
+        return about(slot, CROWDED_CELL)
     if slot := _heading_with_money(table):
-        return about(slot, f"The header has an amount ({quoted(slot)}). Check where the header ends.")
-    if table.source == "model" and (slot := next(filter(partial(_is_money, table), misplaced(table)), None)):
-        return about(slot, f"{quoted(slot)} stands in another column on the page. Check its place.")
+        return about(slot, AMOUNT_IN_HEADER)
+    for slot in misplaced(table) if table.source == "model" else ():
+        if table.contents[slot].is_money:
+            return about(slot, WRONG_COLUMN)
     if table.money and (labels := labels_left_out(table)):
-        label = labels[0].text[:LONGEST_QUOTE]
-        detail = f"The table's rows have no labels. Check whether the text at their left ({label}) is theirs."
-        return Misgiving(detail, table.box, table)
+        return doubt(NO_LABELS.format(labels[0].text[:LONGEST_QUOTE]), table.box)
     for rival in _close_rivals(table, rivals):
         if moved := _moved(table, rival):
-            slot, where = moved
-            return about(slot, f"{quoted(slot)} could as well be {where}. Check its place on the page.")
-    if table.score < POOR_SCORE and table.money >= LEAST_FIGURES:
-        detail = "The rows and columns of this table are unclear. Check each figure's place on the page."
-        return Misgiving(detail, table.box, table)
-    return None
-
-
-def _is_money(table: Candidate, slot: Slot) -> bool:
-    return is_money(table.texts[slot])
+            return about(*moved)
+    return doubt(UNCLEAR_GRID, table.box) if table.score < POOR_SCORE and table.money >= LEAST_FIGURES else None
 
 
 def _close_rivals(table: Candidate, rivals: Rivals) -> Iterator[Candidate]:
@@ -121,11 +118,11 @@ def _moved(table: Candidate, rival: Candidate) -> tuple[Slot, str] | None:
         if other is None:
             continue
         if other.row < rival.header_rows:
-            return slot, "in the header"
+            return slot, UNCLEAR_HEADER
         if differ(labels[slot.row], rival_labels[other.row]):
-            return slot, "in another row"
+            return slot, UNCLEAR_ROW
         if differ(headings[slot.col], rival_headings[other.col]):
-            return slot, "under another heading"
+            return slot, UNCLEAR_COLUMN
     return None
 
 
@@ -142,7 +139,7 @@ def _labels_and_headings(table: Candidate) -> tuple[dict[int, set[Word]], dict[i
     return labels, headings
 
 
-def _of_loose_amounts(chosen: Sequence[Candidate], page: Page, read: Container[Word]) -> Iterator[Misgiving]:
+def loose_amount_doubts(chosen: Sequence[Candidate], page: Page, read: Container[Word], number: int) -> Iterator[Doubt]:
     """One for each column of sums of money that are in no table and no picture."""
     pictures = [zone.box for zone in page.zones if zone.kind == "picture"]
 
@@ -153,8 +150,8 @@ def _of_loose_amounts(chosen: Sequence[Candidate], page: Page, read: Container[W
     money = (chunk for chunk in page.chunks if chunk.is_amount and is_money(chunk.text))
     for column in _in_columns([chunk for chunk in money if chunk.words[-1] in read and is_loose(chunk)]):
         if len(column) >= LEAST_FIGURES:
-            detail = f"{column[0].text} and the figures under it are in no table. Check what each belongs to."
-            yield Misgiving(detail, hull(chunk.box for chunk in column))
+            bbox = outline(hull(chunk.box for chunk in column), page.rendered.frame)
+            yield Doubt(kind="structure", detail=NO_TABLE.format(column[0].text), page=number, bbox=bbox)
 
 
 def _in_columns(chunks: Sequence[Chunk]) -> list[list[Chunk]]:

@@ -13,7 +13,7 @@ from layout.page.grids import Slot
 from layout.page.rendered import RenderedPage, Rules, Style, Word
 from layout.page.words import in_phrases
 from layout.structure.tables.candidate import Candidate, Page
-from layout.structure.tables.doubts import misgivings
+from layout.structure.tables.doubts import loose_amount_doubts, structure_doubt
 from layout.structure.tables.selection import search
 from layout.structure.tables.sources.vision_model import from_vision_model
 from tests.support.answers import ledger_of, merged
@@ -56,7 +56,8 @@ def doubts(page, chosen, *rivals):
     def rivals_of(table, share):
         return [one for one in rivals if table.overlap(one) > share]
 
-    return [one.detail for one in misgivings(chosen, rivals_of, page, set(page.words))]
+    found = [structure_doubt(table, rivals_of, 1, table.places) for table in chosen]
+    return [doubt.detail for doubt in (*found, *loose_amount_doubts(chosen, page, set(page.words), 1)) if doubt]
 
 
 PLACES = {text: (row, col) for row, texts in enumerate(ROWS) for col, text in enumerate(texts)}
@@ -106,7 +107,24 @@ def test_a_rival_that_moves_a_figure_is_a_doubt_only_if_it_is_close(score, count
     page = page_of(ROWS)
     rival = grid(page, PLACES | {"14.50": (3, 1), "31.20": (2, 1)}, score=score)
     found = doubts(page, [grid(page, PLACES)], rival)
-    assert [detail.split(".")[1] for detail in found] == ["50 could as well be in another row"] * count
+    assert [detail.split(". ")[0] for detail in found] == ["It is unclear which row 14.50 belongs to"] * count
+
+
+@pytest.mark.parametrize(
+    ("changes", "header_rows", "said", "cell"),
+    [
+        ({}, 2, "whether 900.00 is data", (1, 1)),
+        ({"14.50": (3, 1), "31.20": (2, 1)}, 1, "which row 14.50", (2, 1)),
+        ({"14.50": (2, 2), "2.90": (2, 1)}, 1, "which column 14.50", (2, 1)),
+    ],
+)
+def test_a_doubt_names_its_cell_and_says_header_only_if_it_is_about_the_header(changes, header_rows, said, cell):
+    page = page_of(ROWS)
+    table, rival = grid(page, PLACES), grid(page, PLACES | changes, header_rows)
+    doubt = structure_doubt(table, lambda *_: [rival], 3, table.places)
+    assert said in doubt.detail
+    assert (doubt.kind, doubt.page, doubt.row, doubt.col) == ("structure", 3, *cell)
+    assert ("header" in doubt.detail) == (header_rows == 2)
 
 
 def test_a_range_and_a_footnote_mark_stay_in_their_cells():
