@@ -6,8 +6,9 @@ from typing import Any
 import httpx
 
 from layout.errors import ModelBusy, ModelError, ModelUnavailable
+from workers.network.retry_after import retry_after
 
-LONGEST_WAIT = 60  # seconds of a Retry-After that are honoured
+MAX_RETRY_AFTER = 60  # seconds
 QUOTED = 300  # characters of the server's own message
 REPEAT_LIMIT = "token repeat limit"  # in Ollama's error
 
@@ -67,8 +68,7 @@ def refusal(url: str, response: httpx.Response) -> ModelError:
     if status < 500 and status not in (408, 429):
         return ModelError("model_refused", said)
     busy = ModelBusy("model_rate_limited" if status == 429 else "model_error", said)
-    if (wait := response.headers.get("Retry-After", "")).isdecimal():
-        busy.retry_after = min(int(wait), LONGEST_WAIT)
+    busy.retry_after = retry_after(response, MAX_RETRY_AFTER)
     return busy
 
 

@@ -18,7 +18,6 @@ from workers.store.files import disk_errors
 CHUNK = 64 * 1024
 SILENT_SECONDS = 30  # after which a connection is taken as broken
 WAITS = (1, 5, 20)  # seconds between tries
-LONGEST_WAIT = 120  # seconds of a Retry-After that are honoured
 
 
 class FetchFailed(RefusedFile):
@@ -32,7 +31,7 @@ class FetchInterrupted(FetchFailed):
 
     def wait(self, failures: int) -> float | None:
         """Before the next try, if there is to be one."""
-        return max(WAITS[failures], min(self.retry_after, LONGEST_WAIT)) if failures < len(WAITS) else None
+        return max(WAITS[failures], self.retry_after) if failures < len(WAITS) else None
 
 
 @dataclass(frozen=True)
@@ -72,13 +71,13 @@ class Transfer:
         self.check_time()  # with no length declared, being hung up on looks like the end
 
 
-def refusal(status: int, retry_after: str = "") -> FetchFailed:
+def refusal(status: int, retry_after: float = 0) -> FetchFailed:
     advice = " A signed address may have expired." if status in (400, 401, 403) else ""
     detail = f"The file's server answered {status}.{advice}"
     if status < 500 and status not in (408, 425, 429):
         return FetchFailed("fetch_rejected", detail)
     error = FetchInterrupted("fetch_rejected", detail)
-    error.retry_after = float(retry_after) if retry_after.isdecimal() else 0
+    error.retry_after = retry_after
     return error
 
 

@@ -11,8 +11,10 @@ from workers.fetching.address import WebAddress, base_name
 from workers.fetching.transfer import SILENT_SECONDS, FetchFailed, Transfer, refusal, unreachable
 from workers.network import outbound
 from workers.network.hangup import hang_up
+from workers.network.retry_after import retry_after
 
 MOST_REDIRECTS = 10
+MAX_RETRY_AFTER = 120  # seconds
 LONGEST_DISPOSITION = 4000
 HEADERS = {"user-agent": outbound.USER_AGENT, "accept": "*/*", "accept-encoding": "identity"}
 
@@ -63,7 +65,7 @@ def _next(url: httpx.URL, location: str) -> httpx.URL:
 
 def _save(response: httpx.Response, transfer: Transfer) -> None:
     if response.status_code not in (200, 203):  # a 206 is only a part of it
-        raise refusal(response.status_code, response.headers.get("retry-after", ""))
+        raise refusal(response.status_code, retry_after(response, MAX_RETRY_AFTER))
     if (length := response.headers.get("content-length", "")).isdecimal():
         transfer.check_size(int(length))
     transfer.save(response.iter_raw(), response.headers.get("content-encoding", ""))

@@ -14,11 +14,12 @@ from layout.result import Problem
 from workers.config.service_settings import secret_bytes
 from workers.network import outbound
 from workers.network.hangup import hang_up
+from workers.network.retry_after import retry_after
 from workers.problems import problem_of
 from workers.webhooks import targets
 
 GONE = 410
-LONGEST_WAIT = 3600  # seconds of a Retry-After that are honoured
+MAX_RETRY_AFTER = 3600  # seconds
 
 
 @dataclass(frozen=True)
@@ -70,6 +71,4 @@ def _outcome(response: httpx.Response) -> Outcome:
         return Outcome(response.status_code)
     note = " Redirects are not followed: give the final URL." if response.is_redirect else ""
     error = Problem(code="rejected", detail=f"The receiver answered {response.status_code}.{note}")
-    wait = response.headers.get("retry-after", "")
-    retry_after = min(float(wait), LONGEST_WAIT) if wait.isdecimal() else 0
-    return Outcome(response.status_code, error, response.status_code == GONE, retry_after)
+    return Outcome(response.status_code, error, response.status_code == GONE, retry_after(response, MAX_RETRY_AFTER))
