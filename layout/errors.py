@@ -1,23 +1,8 @@
-"""Every error that Whiteout explains to its user.
-
-WhiteoutError
-├── BadOption        the call is wrong
-├── RefusedFile      the file cannot be opened
-├── RenderFailed     one page crashed, hung or broke the renderer
-├── Cancelled        the caller gave up
-├── NotFound         no such job, or someone else's
-├── Conflict         the job is in no state for that
-├── TooLarge         more than one request may bring
-├── QueueFull        come back later
-├── Unavailable      the database, the storage or the broker fails, for now
-└── ModelError       one request failed
-    └── ModelUnavailable    and so would any other
-        └── ModelBusy       for now: it is worth waiting
-"""
+"""Every error that Whiteout explains to its user."""
 
 
 class WhiteoutError(Exception):
-    """A stable `code`, and a one-line `detail` that names the cause."""
+    """An error with a stable `code`, and a one-line `detail` that names the cause."""
 
     def __init__(self, code: str, detail: str) -> None:
         super().__init__(code, detail)
@@ -29,48 +14,54 @@ class WhiteoutError(Exception):
 
 
 class BadOption(WhiteoutError):
-    pass
+    """An option of the call is not valid."""
 
 
 class RefusedFile(WhiteoutError):
-    pass
+    """The file cannot be opened."""
 
 
 class RenderFailed(WhiteoutError):
-    pass
+    """One page crashed, hung or broke the renderer."""
 
 
 class Cancelled(WhiteoutError):
-    pass
+    """The caller gave up."""
 
 
 class NotFound(WhiteoutError):
-    pass
+    """There is no such job, or it is someone else's."""
 
 
 class Conflict(WhiteoutError):
-    pass
+    """The job's state does not allow the request."""
 
 
 class TooLarge(WhiteoutError):
-    pass
+    """The request brings more than one request may."""
 
 
 class QueueFull(WhiteoutError):
-    pass
+    """The caller should come back later."""
 
 
 class Unavailable(WhiteoutError):
-    pass
+    """The database, the storage or the broker fails, for now."""
 
 
 class ModelError(WhiteoutError):
-    pass
+    """One request to the model failed."""
 
 
 class ModelUnavailable(ModelError):
-    pass
+    """A request to the model failed, and so would any other."""
 
 
 class ModelBusy(ModelUnavailable):
+    """The model is unavailable for now, so it is worth waiting."""
+
     retry_after = 0.0  # seconds, where the server named a wait
+
+
+class RemoteTraceback(Exception):
+    """Another process's traceback as text, to be an error's `__cause__`. It may quote the document."""

@@ -1,37 +1,29 @@
-"""Judging data by a schema. One with patterns gets a process that can be killed: no thread can interrupt `re`."""
+"""Validating data against a schema, within a time limit."""
 
-import faulthandler
-import json
-import subprocess
-import sys
-from pathlib import Path
 from typing import Any
 
 from layout.extraction.schema import has_patterns
 from layout.extraction.validation import violations
 from layout.result import Flag
+from workers.child import ChildError, ChildTimedOut, run_in_child
 
 SECONDS = 30
-_PACKAGES = Path(__file__).parents[2]  # so the child imports this code, and nothing from the user's folder
 
 
 def judged(schema: dict[str, Any], data: Any) -> list[Flag]:
+    """Returns a flag for each rule of the schema that the data breaks, or one flag if it could not be checked.
+
+    A schema with patterns is checked in a child process, because no thread can interrupt `re`.
+    """
     if not has_patterns(schema):
         return violations(schema, data)
-    command, given = [sys.executable, "-m", __name__], json.dumps([schema, data]).encode()
     try:
-        child = subprocess.run(command, input=given, capture_output=True, cwd=_PACKAGES, timeout=SECONDS, check=True)
-    except subprocess.TimeoutExpired:
+        return run_in_child(violations, schema, data, seconds=SECONDS)
+    except ChildTimedOut:
         return [_unchecked(f"it took over {SECONDS:g} s. Simplify its patterns")]
-    except (subprocess.CalledProcessError, OSError):
+    except (ChildError, OSError):
         return [_unchecked("the process that checks it failed")]
-    return [Flag(**flag) for flag in json.loads(child.stdout)]
 
 
 def _unchecked(why: str) -> Flag:
     return Flag(pointer="", code="unchecked", detail=f"The data was not checked against the schema: {why}.")
-
-
-if __name__ == "__main__":
-    faulthandler.dump_traceback_later(2 * SECONDS, exit=True)  # in case the parent has been killed
-    json.dump([flag.model_dump() for flag in violations(*json.load(sys.stdin))], sys.stdout)

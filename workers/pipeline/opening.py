@@ -21,14 +21,14 @@ class Opened:
 
 
 def open_file(path: Path, options: Options, settings: Settings, renderers: Renderers) -> Opened:
-    """Raises `RefusedFile`."""
+    """Identifies a file and measures its pages. Raises `RefusedFile` if it cannot be read, or has too many."""
     source = identify(path, options.password)
     try:
         if source.kind == "pdf" and not options.pages:  # to measure thousands of pages takes seconds
             _check_count(renderers.run(jobs.pdf_page_count, source), settings)
         sizes = renderers.run(jobs.page_sizes, source)
     except RenderFailed as error:
-        raise RefusedFile("file_broken", f"The file is damaged. {error}") from None
+        raise RefusedFile("file_broken", f"The file is damaged. {error}") from error
     numbers = options.page_numbers(len(sizes))
     _check_count(len(numbers), settings)
     return Opened(source, sizes, numbers)

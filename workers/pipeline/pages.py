@@ -20,7 +20,10 @@ log = logging.getLogger(__name__)
 
 
 def read_from(renderers: Renderers, source: Source, number: int, reader: Reader) -> PageResult:
-    """With no model, all of the work is done in a renderer: each core then has a page, and no image is sent back."""
+    """Renders and reads one page of a file.
+
+    With no model, all of the work is done in a renderer: each core then has a page, and no image is sent back.
+    """
     failures: list[RenderFailed] = []
 
     def find_zones(rendered: RenderedPage) -> list[Zone]:

@@ -8,7 +8,7 @@ from pathlib import Path
 from types import ModuleType
 from typing import TYPE_CHECKING
 
-from workers.render.processes import halfway
+from workers.child import restart_timeout
 from workers.render.source import Source
 
 if TYPE_CHECKING:
@@ -19,7 +19,8 @@ if TYPE_CHECKING:
 
 
 def page_sizes(source: Source) -> list[tuple[float, float]]:
-    sizes: list[tuple[float, float]] = _reader(source).page_sizes(source)
+    """Returns the width and height of each page, in the source's unit."""
+    sizes: list[tuple[float, float]] = _backend(source).page_sizes(source)
     return sizes
 
 
@@ -31,53 +32,56 @@ def pdf_page_count(source: Source) -> int:
 
 
 def attached_invoice(source: Source) -> bytes | None:
+    """Returns the XML invoice that is embedded in a PDF, if there is one."""
     from workers.render.pdf import attached_invoice
 
     return attached_invoice(source) if source.kind == "pdf" else None
 
 
 def render(source: Source, number: int) -> RenderedPage:
+    """Returns a page's upright image, with its words and rules."""
     from workers.render.segment import segment
 
-    return segment(_reader(source).rasterise(source, number))
+    return segment(_backend(source).rasterise(source, number))
 
 
 def find_zones(source: Source, number: int, rendered: RenderedPage) -> list[Zone]:
+    """Returns the regions, such as tables and paragraphs, that the layout model finds on a page."""
     from workers.render.layout_model import find_zones
 
     return find_zones(source, number, rendered)
 
 
 def read_natively(source: Source, number: int) -> PageResult:
-    from layout.cached import forget_pages
+    """Reads a page with no vision model. Rendering it and analysing its layout each get the full timeout."""
     from layout.structure.report.native import natively
 
     rendered = render(source, number)
-    halfway()
-    result = natively(rendered, number, partial(find_zones, source, number))
-    forget_pages()
-    return result
+    restart_timeout()
+    return natively(rendered, number, partial(find_zones, source, number))
 
 
 def picture(source: Source, number: int) -> Pixels:
-    """The page as a viewer shows it."""
-    image: Pixels = _reader(source).rasterise(source, number).image
+    """Returns a page's image as a viewer shows it."""
+    image: Pixels = _backend(source).rasterise(source, number).image
     return image
 
 
 def upright(source: Source, number: int) -> Pixels:
-    """The upright image, without the cost of finding its words."""
+    """Returns a page's image turned upright, without the cost of finding its words."""
     from workers.render.upright import is_scan, make_upright
 
-    page = _reader(source).rasterise(source, number)
+    page = _backend(source).rasterise(source, number)
     return make_upright(page, is_scan(page)).image
 
 
 def synthetic_form(path: Path, seed: int, scanned: bool) -> list[Amount]:
+    """Writes a made-up form to `path`, and returns the amounts on it."""
     from workers.render.synthetic_forms import write_form
 
     return write_form(path, seed, scanned)
 
 
-def _reader(source: Source) -> ModuleType:
+def _backend(source: Source) -> ModuleType:
+    """Returns the module that opens this kind of file."""
     return import_module(f"workers.render.{'pdf' if source.kind == 'pdf' else 'images'}")

@@ -20,7 +20,7 @@ from layout.structure.assemble import needs_review
 from layout.structure.report.page import report
 from tests.support.answers import merged, natively, prose_of
 from tests.support.documents import Layout, Table, draw, five_tables, rendered_page, save, scan
-from tests.support.faults import after_halfway
+from tests.support.faults import after_restart
 from tests.support.model_server import Refuse
 from tests.support.simulated_qwen import SimulatedQwen, table_html
 from tests.support.statements import by_line, expected, statement, transactions
@@ -80,7 +80,7 @@ def test_auto_mode_sends_a_page_with_writing_that_ocr_cannot_read(read, five_tab
 
 @pytest.mark.parametrize("fault", [partial(int, "x"), partial(time.sleep, 60), os.abort])
 def test_a_page_that_breaks_the_layout_model_is_still_read(tmp_path, monkeypatch, caplog, fault):
-    monkeypatch.setattr(jobs, "read_natively", partial(after_halfway, fault))
+    monkeypatch.setattr(jobs, "read_natively", partial(after_restart, fault))
     source = identify(save(draw(LAYOUT), tmp_path / "page.pdf"))
     with closing(Renderers(1, 8)) as renderers:
         result = read_from(renderers, source, 1, Reader(NoModel(), PROFILES["qwen"], mode="native", model_only=False))

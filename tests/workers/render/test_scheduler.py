@@ -7,16 +7,16 @@ import pytest
 
 from layout.errors import Cancelled
 from tests.support.programs import until
-from workers.render.turns import Turns
+from workers.render.scheduler import FairScheduler
 
 GO_ON = threading.Event()
 
 
 def test_owners_take_turns_however_many_pages_each_has_waiting():
-    turns, served, done = Turns(1), [], threading.Semaphore(0)
+    scheduler, served, done = FairScheduler(1), [], threading.Semaphore(0)
 
     def render(page):
-        with turns.take(page[0], GO_ON):
+        with scheduler.slot(page[0], GO_ON):
             served.append(page)
             done.acquire(timeout=30)
 
@@ -24,7 +24,7 @@ def test_owners_take_turns_however_many_pages_each_has_waiting():
     with ThreadPoolExecutor(len(pages)) as threads:
         for count, page in enumerate(pages, 1):
             threads.submit(render, page)
-            until(lambda count=count: len(served) + turns.waiting == count)
+            until(lambda count=count: len(served) + scheduler.waiting == count)
         at_first = list(served)
         done.release()
         until(lambda: served[2:])
@@ -34,9 +34,9 @@ def test_owners_take_turns_however_many_pages_each_has_waiting():
 
 
 def test_a_page_that_is_cancelled_leaves_the_line():
-    turns, stop = Turns(1), threading.Event()
+    scheduler, stop = FairScheduler(1), threading.Event()
     stop.set()
-    with turns.take("a", GO_ON), pytest.raises(Cancelled), turns.take("a", stop):
+    with scheduler.slot("a", GO_ON), pytest.raises(Cancelled), scheduler.slot("a", stop):
         pass
-    with turns.take("a", stop):
-        assert turns.waiting == 0
+    with scheduler.slot("a", stop):
+        assert scheduler.waiting == 0
