@@ -1,4 +1,4 @@
-"""A running service, from Python."""
+"""The Python client for a running service."""
 
 import json
 import secrets
@@ -15,11 +15,20 @@ from standardwebhooks import Webhook, WebhookVerificationError
 from layout.errors import BadOption, Conflict, RefusedFile, WhiteoutError
 from layout.result import Element
 from whiteout.connection import Connection
-from whiteout.options import ADDRESSES, UNNAMED, OnProgress, Options, Progress, Source, as_sent, path_of
+from whiteout.options import (
+    DEFAULT_FILE_NAME,
+    URL_SCHEMES,
+    OnProgress,
+    Options,
+    Progress,
+    Source,
+    path_of,
+    serialise_options,
+)
 from whiteout.results import Result, Table
 
-FIRST_PAUSE, LONGEST_PAUSE = 0.1, 2.0  # seconds between two looks at a job
-REMEMBERED_JOBS = 10_000
+MIN_POLL_SECONDS, MAX_POLL_SECONDS = 0.1, 2.0  # between two requests for a job's state
+MAX_ETAGS = 10_000  # jobs whose latest ETag a client keeps
 Json = dict[str, Any]
 
 
@@ -29,11 +38,14 @@ class JobOptions(Options, total=False):
 
 
 class Client:
-    """Jobs and batches are the API's own JSON. Each method raises `WhiteoutError` with the API's code and detail."""
+    """A client of the HTTP API.
+
+    Jobs and batches are the API's own JSON. Each method raises `WhiteoutError` with the API's code and detail.
+    """
 
     def __init__(self, url: str = "http://localhost:8000", api_key: str | None = None) -> None:
         self._connection = Connection(url, api_key)
-        self._seen: OrderedDict[str, str] = OrderedDict()  # the ETag of each result that the caller was given
+        self._etags: OrderedDict[str, str] = OrderedDict()  # the ETag of each result that the caller was given
 
     def __enter__(self) -> Self:
         return self
@@ -53,31 +65,32 @@ class Client:
         timeout: float | None = None,
         **options: Unpack[JobOptions],
     ) -> Result:
-        """Upload a path or bytes, or have the service fetch an address; wait; and give the result."""
+        """Uploads a path or bytes, or has the service fetch an address, and returns the result when it is ready."""
         job = self.submit(source, name=name, **options)
         return self.result(self.wait(job["id"], progress=progress, timeout=timeout)["id"])
 
     def parse_batch(
         self, sources: Iterable[Source], *, timeout: float | None = None, **options: Unpack[JobOptions]
     ) -> list[tuple[str, Result | WhiteoutError]]:
-        """Each file's name, with its result or the reason why it has none. A zip gives each of its files."""
+        """Returns each file's name, with its result or the reason why it has none. A zip counts as its files."""
         batch = self.wait_for_batch(self.submit_batch(sources, **options)["id"], timeout=timeout)
-        found: list[tuple[str, Result | WhiteoutError]] = []
+        outcomes: list[tuple[str, Result | WhiteoutError]] = []
         for job in self.jobs(batch_id=batch["id"])[::-1]:
             try:
-                found.append((job["file"]["name"], self.result(job["id"])))
+                outcomes.append((job["file"]["name"], self.result(job["id"])))
             except (RefusedFile, Conflict) as error:
-                found.append((job["file"]["name"], error))
-        return found
+                outcomes.append((job["file"]["name"], error))
+        return outcomes
 
     def submit(self, source: Source, *, name: str | None = None, **options: Unpack[JobOptions]) -> Json:
-        """Gives the job at once."""
-        return self._send("/v1/jobs", "file", [source], name, options)
+        """Submits a document, and returns its job without waiting."""
+        return self._upload("/v1/jobs", "file", [source], name, options)
 
     def submit_batch(self, sources: Iterable[Source], **options: Unpack[JobOptions]) -> Json:
+        """Submits several documents, and returns their batch without waiting."""
         if isinstance(sources, str | bytes):
             raise BadOption("bad_option", "A batch is a list of documents.")
-        return self._send("/v1/batches", "files", sources, None, options)
+        return self._upload("/v1/batches", "files", sources, None, options)
 
     def job(self, job_id: str) -> Json:
         return self._get(_job_path(job_id))
@@ -86,34 +99,34 @@ class Client:
         return self._get(f"/v1/batches/{quote(batch_id, safe='')}")
 
     def jobs(self, **filters: str) -> list[Json]:
-        """The newest first. The filters are those of `GET /v1/jobs`."""
+        """Returns the jobs, newest first. The filters are those of `GET /v1/jobs`."""
         return list(self._connection.jobs(**filters))
 
     def wait(self, job_id: str, *, progress: OnProgress | None = None, timeout: float | None = None) -> Json:
-        """Gives the job once it has ended. After `timeout` seconds it raises, and the job goes on."""
-        told = Progress(0, 0)
+        """Returns the job once it has ended. After `timeout` seconds it raises, and the job goes on."""
+        reported = Progress(0, 0)
 
-        def look() -> Json:
-            nonlocal told
+        def fetch() -> Json:
+            nonlocal reported
             job = self.job(job_id)
-            if progress and (now := Progress(**job["progress"])).pages_done > told.pages_done:
-                progress(told := now)
+            if progress and (now := Progress(**job["progress"])).pages_done > reported.pages_done:
+                progress(reported := now)
             return job
 
-        return _ended(look, timeout)
+        return _poll_until_finished(fetch, timeout)
 
     def wait_for_batch(self, batch_id: str, *, timeout: float | None = None) -> Json:
-        return _ended(lambda: self.batch(batch_id), timeout)
+        return _poll_until_finished(lambda: self.batch(batch_id), timeout)
 
     def result(self, job_id: str) -> Result:
-        """For a file that was refused, it raises that refusal."""
+        """Returns a job's result. For a file that was refused, it raises that refusal."""
         try:
             response = self._connection.call("GET", _job_path(job_id, "/result"))
         except Conflict as conflict:
             if conflict.code == "no_result" and (error := self.job(job_id)["error"]):
                 raise RefusedFile(error["code"], error["detail"]) from None
             raise
-        self._remember(job_id, response)
+        self._keep_etag(job_id, response)
         return Result.model_validate_json(response.content)
 
     def correct_table(
@@ -151,9 +164,9 @@ class Client:
         **options: Unpack[JobOptions],
     ) -> Json:
         """Has the job's unread pages read again, and returns the job at once. `revision` is as for `approve`."""
-        if revision is None and job_id not in self._seen:  # a job that was refused has no result to read
+        if revision is None and job_id not in self._etags:  # a job that was refused has no result to read
             revision = self.job(job_id)["revision"]
-        request = {"params": {"discard_corrections": discard_corrections}, "data": _form(options)}
+        request = {"params": {"discard_corrections": discard_corrections}, "data": _form_fields(options)}
         return dict(self._change("POST", job_id, "/retry", revision, **request).json())
 
     def cancel(self, job_id: str) -> Json:
@@ -165,49 +178,51 @@ class Client:
         self._connection.call("DELETE", _job_path(job_id))
 
     def webhook_secret(self) -> str:
+        """Returns the secret with which this owner's webhooks are signed."""
         return str(self._get("/v1/webhook-secret")["secret"])
 
     def verify_webhook(self, body: bytes | str, headers: Mapping[str, str]) -> Json:
-        """As the function of that name, with this owner's secret, which it asks the service for."""
+        """Returns a webhook's event, verified with this owner's secret, which it asks the service for."""
         return verify_webhook(body, headers, self.webhook_secret())
 
     def _get(self, path: str) -> Json:
         return dict(self._connection.call("GET", path).json())
 
     def _change(self, method: str, job_id: str, route: str, revision: int | None, **request: Any) -> httpx.Response:
-        if not (seen := self._seen.get(job_id) if revision is None else f'"{revision}"'):
+        """Sends a request that applies only if the job is still at `revision`, or as this client last saw it."""
+        if not (etag := self._etags.get(job_id) if revision is None else f'"{revision}"'):
             raise BadOption("revision_needed", "Read the job's result first, or give the `revision` that you saw.")
-        response = self._connection.call(method, _job_path(job_id, route), headers={"If-Match": seen}, **request)
-        self._remember(job_id, response)
+        response = self._connection.call(method, _job_path(job_id, route), headers={"If-Match": etag}, **request)
+        self._keep_etag(job_id, response)
         return response
 
-    def _remember(self, job_id: str, response: httpx.Response) -> None:
-        self._seen.pop(job_id, None)
+    def _keep_etag(self, job_id: str, response: httpx.Response) -> None:
+        self._etags.pop(job_id, None)
         if "ETag" in response.headers:
-            self._seen[job_id] = response.headers["ETag"]
-        if len(self._seen) > REMEMBERED_JOBS:
-            self._seen.popitem(last=False)
+            self._etags[job_id] = response.headers["ETag"]
+        if len(self._etags) > MAX_ETAGS:
+            self._etags.popitem(last=False)
 
-    def _send(
+    def _upload(
         self, path: str, field: str, sources: Iterable[Source], name: str | None, options: Mapping[str, Any]
     ) -> Json:
-        """With a key of its own, so that sending it again after a broken connection makes no second job."""
-        form = _form(options)
+        """Posts documents with an idempotency key, so that a resend after a broken connection makes no second job."""
+        form = _form_fields(options)
         with ExitStack() as stack:
             files: list[tuple[str, tuple[str, bytes | IO[bytes]]]] = []
             for source in sources:
-                if isinstance(source, str) and source.lower().startswith(ADDRESSES):
+                if isinstance(source, str) and source.lower().startswith(URL_SCHEMES):
                     form["file_url"] = [*form.get("file_url", ()), source]
                 elif isinstance(source, bytes):
-                    files.append((field, (name or UNNAMED, source)))
+                    files.append((field, (name or DEFAULT_FILE_NAME, source)))
                 else:
-                    files.append((field, (name or path_of(source).name, stack.enter_context(_opened(source)))))
+                    files.append((field, (name or path_of(source).name, stack.enter_context(_open_file(source)))))
             headers = {"Idempotency-Key": secrets.token_hex(16)}
             return dict(self._connection.call("POST", path, data=form, files=files, headers=headers).json())
 
 
 def verify_webhook(body: bytes | str, headers: Mapping[str, str], secret: str) -> Json:
-    """Gives the event. `body` is the request's, as it came. Raises `bad_signature` for a forged or an old one."""
+    """Returns a webhook's event, given the request's raw body. Raises `bad_signature` if it is forged or old."""
     try:
         return dict(Webhook(secret).verify(body, dict(headers)))
     except (WebhookVerificationError, ValueError) as error:
@@ -218,12 +233,12 @@ def _job_path(job_id: str, route: str = "") -> str:
     return f"/v1/jobs/{quote(job_id, safe='')}{route}"
 
 
-def _form(options: Mapping[str, Any]) -> Json:
+def _form_fields(options: Mapping[str, Any]) -> Json:
     metadata = options.get("metadata")
-    return as_sent({**options, "metadata": None if metadata is None else json.dumps(metadata)})
+    return serialise_options({**options, "metadata": None if metadata is None else json.dumps(metadata)})
 
 
-def _opened(source: Source) -> IO[bytes]:
+def _open_file(source: Source) -> IO[bytes]:
     try:
         return path_of(source).open("rb")
     except FileNotFoundError:
@@ -232,11 +247,12 @@ def _opened(source: Source) -> IO[bytes]:
         raise RefusedFile("file_unreadable", f"Cannot read {source!s}: {error.strerror}.") from None
 
 
-def _ended(look: Callable[[], Json], timeout: float | None) -> Json:
-    start, pause = time.monotonic(), FIRST_PAUSE
-    while not (found := look())["finished_at"]:
+def _poll_until_finished(fetch: Callable[[], Json], timeout: float | None) -> Json:
+    """Fetches a job or a batch, ever less often, and returns it once it has finished."""
+    start, pause = time.monotonic(), MIN_POLL_SECONDS
+    while not (state := fetch())["finished_at"]:
         if timeout is not None and time.monotonic() - start > timeout:
-            raise WhiteoutError("timeout", f"{found['id']} is still {found['state']} after {timeout:g} s.")
+            raise WhiteoutError("timeout", f"{state['id']} is still {state['state']} after {timeout:g} s.")
         time.sleep(pause)
-        pause = min(LONGEST_PAUSE, 1.5 * pause)
-    return found
+        pause = min(MAX_POLL_SECONDS, 1.5 * pause)
+    return state

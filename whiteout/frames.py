@@ -12,8 +12,11 @@ except ImportError:
     raise WhiteoutError("no_pandas", "Data frames need pandas. Install whiteout[pandas].") from None
 
 
-def frame_of(table: Table) -> pandas.DataFrame:
-    """A blank cell is missing. A column of numbers that also has a text is of objects, so that nothing is lost."""
+def to_data_frame(table: Table) -> pandas.DataFrame:
+    """Returns the rows below a table's header, with a blank cell as a missing value.
+
+    A column of numbers that also has a text is of objects, so that nothing is lost.
+    """
     rows: list[list[Any]] = [[None] * table.n_cols for _ in range(table.n_rows - table.header_rows)]
     for cell in table.cells:
         if cell.row >= table.header_rows:

@@ -1,35 +1,40 @@
 """Parsing on this machine.
 
-The pipeline runs in a process of its own, which stays for the next call. So a caller needs no `__main__` guard,
-sees none of its output, and may have modules named `service` or `workers`.
+The pipeline runs in a process of its own, the host, which stays for the next call. So a caller needs no `__main__`
+guard, sees none of its output, and may have modules named `service` or `workers`.
 """
 
 import atexit
 import itertools
 import json
+import logging
 import os
 import queue
 import subprocess
 import sys
 import tempfile
 import threading
+from collections import deque
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any, Unpack
 
 from layout import errors
-from layout.errors import BadOption, WhiteoutError
-from whiteout.options import UNNAMED, OnProgress, Options, Progress, Source, as_sent, path_of
+from layout.errors import BadOption, RemoteTraceback, WhiteoutError
+from whiteout.options import DEFAULT_FILE_NAME, OnProgress, Options, Progress, Source, path_of, serialise_options
 from whiteout.results import Result
 
-START = "import sys; sys.path[:0] = sys.argv[1:]; from whiteout.host import main; main()"
-LAST_SECONDS = 5  # for it to end by itself
+log = logging.getLogger("whiteout")
+log.addHandler(logging.NullHandler())
+
+MAX_EXIT_SECONDS = 5  # for the host to end by itself
+MAX_OUTPUT_LINES, MAX_LINE_BYTES = 500, 1000  # that are kept to explain a host's failure
 Message = dict[str, Any]
 
 
 class LocalOptions(Options, total=False):
-    """Also any setting for reading, which otherwise comes from `WHITEOUT_*` variables and `.env`."""
+    """The keywords of `parse`. A setting that is not given comes from `WHITEOUT_*` variables and `.env`."""
 
     vlm_url: str | None
     vlm_api_key: str | None
@@ -52,20 +57,25 @@ class LocalOptions(Options, total=False):
 def parse(
     source: Source, *, name: str | None = None, progress: OnProgress | None = None, **options: Unpack[LocalOptions]
 ) -> Result:
-    """Read a PDF or an image, from its path or its bytes. It is safe to call from several threads.
+    """Reads a PDF or an image, from its path or its bytes. It is safe to call from several threads.
 
-    `name` is the file's in the result. `progress` is called on the calling thread as each page ends.
-    Raises `WhiteoutError` for a refusal. A page that is not whole is no refusal: see `result.review.needed`.
+    `name` is the file's name in the result. `progress` is called on the calling thread as each page ends.
+    Raises `WhiteoutError` for a refusal. An incomplete page raises nothing: see `result.review.needed`.
     """
     variables = {key: value for key, value in os.environ.items() if key.upper().startswith("WHITEOUT_")}
-    request = {"options": as_sent(_with_json_bodies(options)), "variables": variables, "folder": str(Path.cwd())}
-    with _on_disk(source) as path, _host().ask(request | {"path": str(path)}) as answers:
+    request = {
+        "options": serialise_options(_with_json_bodies(options)),
+        "variables": variables,
+        "folder": str(Path.cwd()),
+    }
+    with _on_disk(source) as path, _host().request(request | {"path": str(path)}) as answers:
         while "progress" in (answer := answers.get()):
             if progress:
                 progress(Progress(*answer["progress"]))
     if "error" in answer:
         kind, code, detail = answer["error"]
-        raise getattr(errors, kind, WhiteoutError)(code, detail)
+        cause = RemoteTraceback(answer["traceback"]) if answer["traceback"] else None
+        raise getattr(errors, kind, WhiteoutError)(code, detail) from cause
     result = Result.model_validate_json(answer["result"])
     result.file.name = name or result.file.name
     return result
@@ -85,73 +95,103 @@ def _with_json_bodies(options: Mapping[str, Any]) -> dict[str, Any]:
 
 @contextmanager
 def _on_disk(source: Source) -> Iterator[Path]:
+    """Yields the document's path. Bytes are written to a temporary file."""
     if not isinstance(source, bytes | bytearray | memoryview):
         yield path_of(source)
         return
     with tempfile.TemporaryDirectory(prefix="whiteout-") as folder:
-        Path(folder, UNNAMED).write_bytes(source)
-        yield Path(folder, UNNAMED)
+        Path(folder, DEFAULT_FILE_NAME).write_bytes(source)
+        yield Path(folder, DEFAULT_FILE_NAME)
 
 
 class _Host:
-    """The other process. Each message to or from it is a line of JSON with a request's id."""
+    """The caller's end of the process that runs `whiteout.host`. Each message to or from it is a line of JSON."""
 
     def __init__(self) -> None:
-        here = Path(__file__).parent
-        self.parent, self.has_ended = os.getpid(), False
-        self._process = subprocess.Popen(
-            [sys.executable, "-P", "-c", START, str(here.parent)],
-            stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, cwd=here,
-            env={key: value for key, value in os.environ.items() if not key.upper().startswith("WHITEOUT_")},
-            start_new_session=True,  # Ctrl-C is the caller's to handle
-        )  # fmt: skip
+        self.parent_pid, self.has_ended = os.getpid(), False
+        self._process = _start_host()
         self._ids, self._lock = itertools.count(), threading.Lock()
         self._waiting: dict[int, queue.SimpleQueue[Message]] = {}
+        self._last_output: deque[bytes] = deque(maxlen=MAX_OUTPUT_LINES)  # what has followed its last message
         threading.Thread(target=self._listen, name="whiteout", daemon=True).start()
         atexit.register(self._close)
 
     @contextmanager
-    def ask(self, request: Message) -> Iterator[queue.SimpleQueue[Message]]:
-        """Gives the answers. Leaving early, as by Ctrl-C, stops the work."""
+    def request(self, message: Message) -> Iterator[queue.SimpleQueue[Message]]:
+        """Sends a request, and yields the queue of its answers. Leaving early, as by Ctrl-C, stops the work."""
         id = next(self._ids)
         answers = self._waiting[id] = queue.SimpleQueue()
         try:
-            if self.has_ended or not self._send({"id": id, **request}):
-                answers.put(self._lost())
+            if self.has_ended:
+                answers.put(self._exit_error())
+            self._send({"id": id, **message})
             yield answers
         finally:
             del self._waiting[id]
             self._send({"id": id})
 
-    def _send(self, message: Message) -> bool:
+    def _send(self, message: Message) -> None:
         assert self._process.stdin
-        with self._lock, suppress(OSError, ValueError):
-            self._process.stdin.write(json.dumps(message).encode() + b"\n")
+        line = json.dumps(message).encode() + b"\n"
+        with self._lock, suppress(OSError, ValueError):  # the host has ended, which `_listen` reports
+            self._process.stdin.write(line)
             self._process.stdin.flush()
-            return True
-        return False
 
     def _listen(self) -> None:
-        with suppress(ValueError):  # it died in mid-line
-            for answer in map(json.loads, self._process.stdout or ()):
-                if answers := self._waiting.get(answer["id"]):
-                    answers.put(answer)
+        """Passes each message to the call that waits for it, or to the log, until the host ends."""
+        for line in self._process.stdout or ():
+            match _decode(line):
+                case {"id": id} as answer:
+                    self._last_output.clear()
+                    if answers := self._waiting.get(id):
+                        answers.put(answer)
+                case {"log": message, "traceback": traceback}:
+                    log.error("%s", message, exc_info=RemoteTraceback(traceback))
+                case _:
+                    self._last_output.append(line[-MAX_LINE_BYTES:])
         self.has_ended = True
         for answers in self._waiting.copy().values():
-            answers.put(self._lost())
+            answers.put(self._exit_error())
 
-    def _lost(self) -> Message:
-        detail = f"Whiteout's process ended with status {self._process.wait()}. It may have been short of memory."
-        return {"error": ["WhiteoutError", "worker_lost", detail]}
+    def _exit_error(self) -> Message:
+        """Returns the answer for a call whose host has ended."""
+        output = b"".join(self._last_output).decode(errors="replace").strip()
+        advice = "Its last output is this error's cause." if output else "It may have been short of memory."
+        detail = f"Whiteout's process ended with status {self._process.wait()}. {advice}"
+        return {"error": ["WhiteoutError", "worker_lost", detail], "traceback": output}
 
     def _close(self) -> None:
-        if self.parent == os.getpid() and self._process.stdin:
+        if self.parent_pid == os.getpid() and self._process.stdin:
             self._send({})
             with suppress(OSError):
                 self._process.stdin.close()
             with suppress(subprocess.TimeoutExpired):
-                self._process.wait(LAST_SECONDS)
+                self._process.wait(MAX_EXIT_SECONDS)
             self._process.kill()
+
+
+def _start_host() -> subprocess.Popen[bytes]:
+    """Runs `python -m whiteout.host` from this copy of the package, with nothing from the caller's folder."""
+    package = Path(__file__).parent
+    variables = {key: value for key, value in os.environ.items() if not key.upper().startswith("WHITEOUT_")}
+    variables["PYTHONPATH"] = os.pathsep.join(filter(None, [str(package.parent), variables.get("PYTHONPATH")]))
+    return subprocess.Popen(
+        [sys.executable, "-P", "-m", "whiteout.host"],
+        cwd=package,
+        env=variables,
+        stdin=subprocess.PIPE,
+        stdout=subprocess.PIPE,
+        stderr=subprocess.STDOUT,  # for the traceback, if it cannot start
+        start_new_session=True,  # Ctrl-C is the caller's to handle
+    )
+
+
+def _decode(line: bytes) -> Any:
+    """Returns a line's JSON, or None if it is other output or was cut off."""
+    try:
+        return json.loads(line)
+    except ValueError:
+        return None
 
 
 _running: list[_Host] = []
@@ -159,8 +199,8 @@ _starting = threading.Lock()
 
 
 def _host() -> _Host:
-    """A process that was forked from its caller gets one of its own."""
+    """Returns the running host, or starts one. A forked copy of the caller gets a host of its own."""
     with _starting:
-        if not _running or _running[0].has_ended or _running[0].parent != os.getpid():
+        if not _running or _running[0].has_ended or _running[0].parent_pid != os.getpid():
             _running[:] = [_Host()]
         return _running[0]

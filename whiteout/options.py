@@ -1,4 +1,4 @@
-"""What a call may be given, here or on a service."""
+"""The arguments that `parse` and `Client` share."""
 
 import json
 import os
@@ -9,9 +9,9 @@ from typing import Any, NamedTuple, TypedDict
 from layout.errors import BadOption, RefusedFile
 
 Source = str | os.PathLike[str] | bytes
-ADDRESSES = ("http://", "https://", "s3://")
-UNNAMED = "document"
-LONGEST_NAME = 40  # of a built-in schema
+URL_SCHEMES = ("http://", "https://", "s3://")
+DEFAULT_FILE_NAME = "document"
+MAX_SCHEMA_NAME_LENGTH = 40  # a longer text is a path, and no built-in schema's name
 
 
 class Progress(NamedTuple):
@@ -23,7 +23,7 @@ OnProgress = Callable[[Progress], object]
 
 
 class Options(TypedDict, total=False):
-    """As those of `whiteout parse`. `schema` is a JSON Schema, the path of one, or a built-in one's name."""
+    """The options of `whiteout parse`. `schema` is a JSON Schema, the path of one, or a built-in one's name."""
 
     mode: str | None
     max_retries: int
@@ -35,36 +35,38 @@ class Options(TypedDict, total=False):
     locale: str | None
 
 
-def as_sent(options: Mapping[str, Any]) -> dict[str, Any]:
-    """As plain JSON values, with a schema as its text or its name, and without those that are None."""
+def serialise_options(options: Mapping[str, Any]) -> dict[str, Any]:
+    """Returns the options that are not None as plain JSON values, with a schema as its text or its name."""
     sent = {name: value for name, value in options.items() if value is not None}
     if "pages" in sent:
         sent["pages"] = str(sent["pages"])
     if "schema" in sent:
         sent["schema"] = _schema_text(sent["schema"])
-    if odd := next((name for name, value in sent.items() if not isinstance(value, str | int | float)), None):
-        raise BadOption("bad_option", f"`{odd}` cannot be a {type(sent[odd]).__name__}.")
+    if invalid := next((name for name, value in sent.items() if not isinstance(value, str | int | float)), None):
+        raise BadOption("bad_option", f"`{invalid}` cannot be a {type(sent[invalid]).__name__}.")
     return sent
 
 
 def path_of(source: Source) -> Path:
+    """Returns a document's absolute path. Raises `RefusedFile` for an address, or for anything else but a path."""
     if not isinstance(source, str | os.PathLike):
         raise RefusedFile("unsupported_type", f"A document is a path or bytes, not a {type(source).__name__}.")
-    if isinstance(source, str) and source.lower().startswith(ADDRESSES):
+    if isinstance(source, str) and source.lower().startswith(URL_SCHEMES):
         raise RefusedFile("unsupported_type", "This takes a path or bytes. Give an address to `Client` or the command.")
     return Path(source).expanduser().absolute()
 
 
 def _schema_text(schema: Any) -> str:
+    """Returns a schema's JSON text, from its file if need be, or a built-in schema's name."""
     try:
         if isinstance(schema, Mapping):
             return json.dumps(dict(schema))
-        if isinstance(schema, str) and (schema.lstrip().startswith("{") or _is_name(schema)):
+        if isinstance(schema, str) and (schema.lstrip().startswith("{") or _is_schema_name(schema)):
             return schema
         return Path(schema).read_text("utf-8-sig")
     except (OSError, TypeError, ValueError) as error:
         raise BadOption("bad_schema", f"`schema` cannot be used: {error}.") from None
 
 
-def _is_name(text: str) -> bool:
-    return len(text) < LONGEST_NAME and text.isidentifier() and not Path(text).is_file()
+def _is_schema_name(text: str) -> bool:
+    return len(text) < MAX_SCHEMA_NAME_LENGTH and text.isidentifier() and not Path(text).is_file()

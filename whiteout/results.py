@@ -13,24 +13,25 @@ if TYPE_CHECKING:
 
 class Table(result.Table):
     def to_pandas(self) -> "DataFrame":
-        """Headings are columns, numbers are numbers and dates are dates. Any other cell keeps its text."""
-        from whiteout.frames import frame_of
+        """Returns a data frame with the headings as columns. Numbers and dates are typed, and other cells are text."""
+        from whiteout.frames import to_data_frame
 
-        return frame_of(self)
+        return to_data_frame(self)
 
 
 class Result(result.Result):
     tables: list[Table]  # type: ignore[assignment]
 
     def to_markdown(self, furniture: bool = True) -> str:
-        """Without `furniture`, it has no running heads, feet or page numbers."""
+        """Returns the document as Markdown. With `furniture=False` it has no headers, footers or page numbers."""
         return self.export("md", furniture).decode()
 
     def to_pandas(self) -> "list[DataFrame]":
-        """One for each table."""
+        """Returns a data frame for each table."""
         return [table.to_pandas() for table in self.tables]
 
     def to_chunks(self, chunk_chars: int = 2000) -> "list[Chunk]":
+        """Returns the document in chunks of about `chunk_chars` characters, for a search index."""
         from layout.exports.choices import SHORTEST_CHUNK
         from layout.exports.chunks import chunks
 
@@ -39,7 +40,7 @@ class Result(result.Result):
         return list(chunks(self, chunk_chars))
 
     def export(self, format: str, furniture: bool = True) -> bytes:
-        """The file that `--format` would write."""
+        """Returns the bytes of the file that `--format` would write."""
         from layout.exports.choices import Choices
         from layout.exports.formats import EXPORTS
 

@@ -37,7 +37,7 @@ ORPHAN_SECONDS = 10  # this long after its timeout, a hung child whose parent wa
 
 @dataclass(frozen=True)
 class ExceptionReport:
-    """An unexpected exception in a child. Its `message` and `traceback` may quote the document, so no log shows them."""
+    """An unexpected exception in a child. `message` and `traceback` may quote the document, so no log shows them."""
 
     type_name: str
     stack: list[str]  # each frame's file and line

@@ -1,11 +1,13 @@
 """`whiteout.parse`, as a program calls it."""
 
+import os
 import re
 import subprocess
 import sys
 import zipfile
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
+from textwrap import indent
 
 import pandas
 import psutil
@@ -19,10 +21,19 @@ from tests.support.running import environment
 
 ROOT = Path(__file__).parents[2]
 STATEMENT = [["Date", "Account", "Amount"], ["31.01.2014", "007", "1.234,50"], ["28.02.2014", "008", ""]]
+CALLER = """
+import logging, sys, traceback, whiteout
+logging.basicConfig(stream=sys.stdout)
+try:
+    error = whiteout.parse("a.pdf", mode="native").pages[0].error
+    print("returned", error and error.code)
+except whiteout.WhiteoutError as error:
+    print("raised", error.code, *traceback.format_exception(error))
+"""
 
 
 def children():
-    return {one.pid for one in psutil.Process().children(recursive=True)}
+    return {process.pid for process in psutil.Process().children(recursive=True)}
 
 
 def test_a_table_becomes_a_frame_and_a_second_call_starts_nothing(capfd):
@@ -66,7 +77,52 @@ def test_threads_each_get_their_own_result_from_the_model_that_the_environment_n
 def test_a_refusal_has_the_apis_code(source, options, code, says):
     with pytest.raises(whiteout.WhiteoutError) as refusal:
         whiteout.parse(source, mode="native", **options)
-    assert (refusal.value.code, says in refusal.value.detail) == (code, True)
+    assert (refusal.value.code, says in refusal.value.detail, refusal.value.__cause__) == (code, True, None)
+
+
+def parse_with_a_fault(fault):
+    """Runs a caller in whose helper processes `fault` runs first. Returns its log, and its error's traceback."""
+    Path("faults").mkdir()
+    Path("faults/sitecustomize.py").write_text(f"import os, sys\nif sys.flags.safe_path:\n{indent(fault, '    ')}")
+    Path("a.pdf").write_bytes(receipts(0))
+    Path("script.py").write_text(CALLER)
+    path = os.pathsep.join([str(Path("faults").absolute()), str(ROOT)])
+    done = subprocess.run(
+        [sys.executable, "script.py"], env=environment(PYTHONPATH=path), capture_output=True, text=True, timeout=120
+    )
+    assert done.stderr == ""
+    return done.stdout
+
+
+def breaking(module, name, body="raise KeyError"):
+    return f"import {module} as module\ndef planted_fault(*_):\n    {body}\nmodule.{name} = planted_fault"
+
+
+@pytest.mark.parametrize(
+    ("fault", "outcome", "frame"),
+    [
+        ("sys.modules['pydantic_settings'] = None", "raised worker_lost", "ModuleNotFoundError"),
+        (breaking("workers.allocation", "collect_seldom"), "raised worker_lost", "in planted_fault"),
+        (breaking("workers.render.source", "identify", "os.abort()"), "raised worker_lost", "in planted_fault"),
+        (breaking("workers.render.source", "identify"), "raised internal_error", "in planted_fault"),
+        (
+            breaking("workers.render.source", "identify", "raise SystemExit"),
+            "raised internal_error",
+            "in planted_fault",
+        ),
+        (breaking("workers.render.pdf", "page_sizes"), "raised file_broken", "in planted_fault"),
+        (breaking("workers.render.pdf", "rasterise"), "returned render_failed", "in planted_fault"),
+        (breaking("workers.pipeline.pages", "read_from"), "returned internal_error", "in planted_fault"),
+    ],
+    ids=["import", "main loop", "crash", "call", "no Exception", "opening", "renderer", "page"],
+)
+def test_the_traceback_of_a_failure_in_another_process_reaches_the_caller(fault, outcome, frame):
+    logged, found, raised = parse_with_a_fault(fault).partition(outcome)
+    assert (found, frame in (raised if outcome.startswith("raised") else logged)) == (outcome, True)
+
+
+def test_what_a_library_prints_is_neither_shown_nor_taken_for_an_answer():
+    assert parse_with_a_fault("print('7\\n{', end='', flush=True)") == "returned None\n"
 
 
 def test_importing_it_loads_nothing_else():
@@ -96,7 +152,7 @@ def test_the_manuals_examples_run_once_installed_and_beside_the_callers_own_modu
         Path(name).write_bytes(receipts())
     page = "README.md" if how == "git URL" else "docs/python.md"
     example = re.search(r"```python\n(.*?)```", (ROOT / page).read_text("utf-8"), re.S)[1]
-    ending = "import psutil; print(whiteout.__file__, *(one.pid for one in psutil.Process().children(True)))"
+    ending = "import psutil; print(whiteout.__file__, *(process.pid for process in psutil.Process().children(True)))"
     Path("script.py").write_text(f"import service, workers\n{example}\n{ending}")
     done = subprocess.run(
         [sys.executable, "script.py"], env=environment(PYTHONPATH=site), capture_output=True, text=True
@@ -105,7 +161,9 @@ def test_the_manuals_examples_run_once_installed_and_beside_the_callers_own_modu
     file, *started = done.stdout.splitlines()[-1].split()
     assert (Path(file).parents[1], len(started) > 1) == (site, True)
     assert not [
-        one for one in psutil.process_iter(["status"]) if str(one.pid) in started and one.info["status"] != "zombie"
+        process
+        for process in psutil.process_iter(["status"])
+        if str(process.pid) in started and process.info["status"] != "zombie"
     ]
 
 
