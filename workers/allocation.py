@@ -12,13 +12,16 @@ KEPT_BYTES = 128 << 20
 
 
 def collect_seldom() -> None:
-    """A page makes some 50,000 small tuples and few cycles. At exit, a search for those is wasted."""
+    """Runs the garbage collector seldom, and not at exit. A page makes some 50,000 small tuples and few cycles."""
     gc.set_threshold(100_000)
     atexit.register(gc.freeze)
 
 
 def keep_freed_memory() -> None:
-    """By default each page-sized array is new memory from the kernel, and faulting it in costs a sixth of the time."""
+    """Has the C library reuse freed memory.
+
+    By default each page-sized array is new memory from the kernel, and faulting it in costs a sixth of the time.
+    """
     if HAS_GLIBC:
         for option in (M_TRIM_THRESHOLD, M_MMAP_THRESHOLD):
             ctypes.CDLL(None).mallopt(option, KEPT_BYTES)

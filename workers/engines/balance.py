@@ -8,7 +8,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 
 REST_SECONDS = 10  # for which a server that failed is passed over
-STRIKES = 3  # failures and stalls with no answer between them, which take a server out
+MAX_STRIKES = 3  # failures and stalls with no answer between them, which take a server out
 STALL_SECONDS = 20  # of silence, at least
 SLOW = 3  # times the longest recent wait for a first token: servers that are slow get that much longer
 
@@ -23,7 +23,7 @@ class Server:
 
     @property
     def is_out(self) -> bool:
-        return self.strikes >= STRIKES
+        return self.strikes >= MAX_STRIKES
 
     def is_silent(self, seconds: float) -> bool:
         return bool(self.in_flight) and time.monotonic() - self.silent_since > seconds
@@ -47,7 +47,7 @@ class Servers:
 
     @property
     def out(self) -> list[Server]:
-        """A lone server is never out, since its requests have nowhere else to go."""
+        """The servers that are taken out. A lone server never is, since its requests have nowhere else to go."""
         with self._lock:
             return [server for server in self._all if server.is_out and self._all[1:]]
 
@@ -59,7 +59,7 @@ class Servers:
     def take(self, tried: Collection[Server]) -> Iterator[Call]:
         with self._lock:
             now = time.monotonic()
-            server = min(self._left(tried) or self._all, key=lambda one: (one.rests_until > now, one.in_flight))
+            server = min(self._left(tried) or self._all, key=lambda s: (s.rests_until > now, s.in_flight))
             self._all.remove(server)
             self._all.append(server)
             server.silent_since = server.silent_since if server.in_flight else now
@@ -86,7 +86,7 @@ class Servers:
             server.strikes, server.rests_until = server.strikes + 1, time.monotonic() + REST_SECONDS
 
     def should_move(self, call: Call, tried: Collection[Server], seconds: float) -> bool:
-        """Whether a request that may take `seconds` has stalled, and another server promises better."""
+        """Returns whether a request that may take `seconds` has stalled, and another server promises better."""
         with self._lock:
             patience = min(max(STALL_SECONDS, SLOW * max(self._first_tokens)), seconds / 2)
             is_queued = not call.has_begun and not call.server.is_silent(patience)  # behind others that it answers

@@ -15,7 +15,7 @@ Finish = Literal["stop", "length", "repetition", "timeout"]
 
 
 def image_of(pixels: Pixels) -> Image.Image:
-    """Grey if it has no colour, which takes a third of the time to resize and encode."""
+    """Returns the pixels as an image. One with no colour is grey, and takes a third of the time to resize and send."""
     grey = cv2.cvtColor(pixels, cv2.COLOR_RGB2GRAY)
     has_colour = cv2.norm(pixels, cv2.cvtColor(grey, cv2.COLOR_GRAY2RGB), cv2.NORM_INF)
     return Image.fromarray(pixels if has_colour else grey)
@@ -32,7 +32,7 @@ class Request:
 
     @property
     def png(self) -> bytes:
-        """Encoded once. In Python 3.11 `cached_property` would make all threads share one lock for it."""
+        """The image, encoded once. In Python 3.11 `cached_property` would make all threads share one lock for it."""
         if not self._encoded:
             pixels = np.asarray(self.image)
             ordered = cv2.cvtColor(pixels, cv2.COLOR_RGB2BGR) if pixels.ndim == 3 else pixels
@@ -61,9 +61,9 @@ class Engine(Protocol):
     def model(self) -> str | None: ...
 
     def stream(self, request: Request) -> Generator[Chunk, None, None]:
-        """Yield chunks, the last with a `finish`, or raise `ModelError`. Closing stops generation."""
+        """Yields chunks, the last with a `finish`, or raises `ModelError`. Closing stops generation."""
 
     def check(self) -> None:
-        """Raise `ModelUnavailable` if it is plainly not there."""
+        """Raises `ModelUnavailable` if the model is plainly not there."""
 
     def close(self) -> None: ...

@@ -14,7 +14,7 @@ from layout.errors import Cancelled, ModelError, ModelUnavailable
 from workers.engines.balance import Call, Server, Servers
 from workers.engines.base import Chunk
 from workers.engines.chat_stream import chunks_of
-from workers.engines.fields import CAP_NAMES, ExtraBody, Fields, Learnt
+from workers.engines.fields import CAP_NAMES, ExtraBody, FieldSupport, RequestFields
 from workers.engines.server_errors import ContextFull, RepeatLimit, field_refused, refusal, shown, stalled, unreachable
 from workers.engines.thinking import ThinkingRequired, refuses_no_thinking, watch_for_thinking
 from workers.network.hangup import FRESH_CONNECTIONS, hang_up
@@ -54,7 +54,7 @@ class ChatClient:
         """`probe` is the content of the message by which a server that is out is tried."""
         headers = {"Authorization": f"Bearer {api_key}"} if api_key else {}
         self.http = httpx.Client(headers=headers, limits=FRESH_CONNECTIONS, timeout=CONNECT_SECONDS)
-        self.learnt = {url: Learnt() for url in urls}
+        self.learnt = {url: FieldSupport() for url in urls}
         self._servers, self._extra, self._probe = Servers(urls), extra, probe
         self._closed, self._lock = threading.Event(), threading.Lock()
         self._probed: set[Server] = set()
@@ -64,7 +64,7 @@ class ChatClient:
         return [server.url for server in self._servers.out]
 
     def stream(self, chat: Chat) -> Generator[Chunk, None, None]:
-        """A server that fails or stalls before its first token passes the request on to the next."""
+        """Yields the answer. If a server fails or stalls before its first token, the next one gets the request."""
         tried: list[Server] = []
         while True:
             with self._servers.take(tried) as call:
@@ -115,7 +115,7 @@ class ChatClient:
         threading.Thread(target=self._probe_until_back, args=(server, probe), name="probe", daemon=True).start()
 
     def _probe_until_back(self, server: Server, probe: Chat) -> None:
-        """With a real request, since a server can list its model while its engine is dead."""
+        """Tries a server with real requests, since it can list its model while its engine is dead."""
         while not self._closed.wait(PROBE_EVERY):
             with suppress(ModelUnavailable, Cancelled, RuntimeError):  # httpx raises the last once it is closed
                 if generates(self._stream_from(server.url, probe, self._closed)):
@@ -128,7 +128,7 @@ class ChatClient:
 
     def _stream_from(self, url: str, chat: Chat, give_up: threading.Event) -> Generator[Chunk, None, None]:
         deadline, tokens = time.monotonic() + chat.seconds, 0
-        fields = Fields(chat.body, chat.optional, chat.max_tokens, self.learnt[url], self._extra)
+        fields = RequestFields(chat.body, chat.optional, chat.max_tokens, self.learnt[url], self._extra)
         try:
             with hang_up(deadline, give_up) as watch, closing(self._open(url, fields, chat, watch)) as response:
                 chunks = chunks_of(response)
@@ -152,8 +152,8 @@ class ChatClient:
             else:
                 raise
 
-    def _open(self, url: str, fields: Fields, chat: Chat, watch: dict[str, Any]) -> httpx.Response:
-        """Send the request until the server takes it, changing its fields by what each refusal says."""
+    def _open(self, url: str, fields: RequestFields, chat: Chat, watch: dict[str, Any]) -> httpx.Response:
+        """Sends the request until the server takes it, changing its fields by what each refusal says."""
         timeout = httpx.Timeout(chat.seconds, connect=CONNECT_SECONDS)
         while True:
             post = self.http.build_request(
@@ -177,7 +177,7 @@ class ChatClient:
 
 
 def generates(chunks: Generator[Chunk, None, None]) -> bool:
-    """Whether a probe's first tokens come in time. A refusal of so small a request counts as an answer."""
+    """Returns whether a probe's first tokens come in time. A refusal of so small a request counts as an answer."""
     try:
         with closing(chunks):
             return next(chunk for chunk in chunks if chunk.finish or chunk.tokens >= PROBE_TOKENS).finish != "timeout"
@@ -188,7 +188,7 @@ def generates(chunks: Generator[Chunk, None, None]) -> bool:
 
 
 def _capped(chunks: Iterator[Chunk], cap: int) -> Iterator[Chunk]:
-    """For a server that was not sent `max_tokens`, and so may not stop."""
+    """Ends the answer at `cap` tokens, for a server that was not sent `max_tokens`, and so may not stop."""
     for chunk in chunks:
         yield chunk
         if chunk.tokens > cap and not chunk.finish:

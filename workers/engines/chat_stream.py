@@ -89,7 +89,7 @@ def _is_thought(part: Any) -> bool:
 
 
 def _text(content: Any) -> str:
-    """Of a string, a part, or a list of parts."""
+    """Returns the text of a string, a part, or a list of parts."""
     if isinstance(content, list):
         return "".join(map(_text, content))
     if isinstance(content, dict):

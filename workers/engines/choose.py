@@ -59,7 +59,7 @@ def has_model(settings: Settings) -> bool:
 
 
 def read_a_blank(engine: Engine, seconds: float) -> None:
-    """The smallest real request. A server can list its model while its engine is dead."""
+    """Sends the smallest real request. A server can list its model while its engine is dead."""
     from workers.engines.chat import generates
     from workers.engines.server import BLANK
 

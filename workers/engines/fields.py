@@ -13,7 +13,7 @@ SPECIAL_TOKENS = {"skip_special_tokens": False, "spaces_between_special_tokens":
 RUNNING_USAGE = "continuous_usage_stats"  # within stream_options
 CAP_NAMES = ("max_tokens", "max_completion_tokens")  # the second is sent where the first is refused
 VALUED = ("skip_special_tokens", "temperature")  # they change the answer, so they are given up last, in this order
-LEAST_CAP = 512  # tokens: a context with less room than this is too small to read with
+MIN_CAP = 512  # tokens: a context with less room than this is too small to read with
 
 _CONTEXT = re.compile(r"context.(?:length|size|window|limit)|max_model_len|(?:prompt|input)[^.]* too long", re.I)
 _TOO_HIGH = re.compile(r"too (?:large|high|big)|at most|(?:less|greater) than|<=|exceed|\brange|between|maximum", re.I)
@@ -40,8 +40,8 @@ NO_EXTRA_BODY = ExtraBody()
 
 
 @dataclass
-class Learnt:
-    """Of one server. Each set is replaced whole, so that threads may read it without a lock."""
+class FieldSupport:
+    """The fields that one server has refused and accepted. Each set is replaced whole, so readers need no lock."""
 
     refused: frozenset[str] = frozenset()
     accepted: frozenset[str] = frozenset()
@@ -52,13 +52,13 @@ class Learnt:
 
 
 @dataclass
-class Fields:
-    """Those of one request, which change with each refusal. The server's record changes only once it accepts them."""
+class RequestFields:
+    """One request's fields, which change with each refusal. The server's record changes only once it accepts them."""
 
     body: dict[str, Any]  # what is never left out
     optional: dict[str, Any]
     cap: int
-    learnt: Learnt
+    learnt: FieldSupport
     extra: ExtraBody  # never left out either
     _refused: set[str] = field(default_factory=set)  # by name
     _guessed: set[str] = field(default_factory=set)  # left out after a refusal that named nothing
@@ -84,14 +84,14 @@ class Fields:
         return optional | self.extra.sent | self.body | {"stream": True} | cap
 
     def is_overflow(self, refusal: str) -> bool:
-        """Whether the request asks for too many tokens, as opposed to asking under the wrong name."""
+        """Returns whether the request asks for too many tokens, as opposed to asking under the wrong name."""
         return bool(_CONTEXT.search(refusal) or (_mentioned(CAP_NAMES, refusal) and _TOO_HIGH.search(refusal)))
 
     def shrink(self) -> bool:
-        """Ask for fewer tokens. False if there is no fewer worth asking for."""
-        if self.cap <= LEAST_CAP:
+        """Lowers the cap on tokens. Returns False if it is already as low as is useful."""
+        if self.cap <= MIN_CAP:
             return False
-        self.cap = max(LEAST_CAP, self.cap * 3 // 4)
+        self.cap = max(MIN_CAP, self.cap * 3 // 4)
         return True
 
     def drop(self, refusal: str) -> bool:
@@ -113,7 +113,7 @@ class Fields:
         return bool(self._guessed)
 
     def remember(self) -> None:
-        """The server has accepted them. Of fields left out by guess, the valued ones get another chance."""
+        """Records that the server accepted the fields. Of those left out by guess, `VALUED` ones get another chance."""
         suspects = self._guessed - self.learnt.accepted
         blamed = suspects - set(VALUED) or set([name for name in VALUED if name in suspects][:1])
         self.learnt.refused |= self._refused | blamed
@@ -125,7 +125,7 @@ class Fields:
 
 
 def _named(sent: set[str], refusal: str) -> set[str]:
-    """The fields that a refusal is about. A name before a colon counts least, since some servers echo the request."""
+    """Returns the fields that a refusal is about. A name before a colon counts least: some servers echo the request."""
     named = _mentioned(sent, refusal) or _mentioned(sent, refusal, as_key=True)
     if RUNNING_USAGE in named:
         named.discard("stream_options")  # it is only the path
@@ -135,6 +135,6 @@ def _named(sent: set[str], refusal: str) -> set[str]:
 
 
 def _mentioned(names: Collection[str], text: str, as_key: bool = False) -> set[str]:
-    """In snake case, camel case or words."""
+    """Returns the names that the text holds, in snake case, camel case or words."""
     after = "" if as_key else r"""(?!\\*["']:)"""
     return {name for name in names if re.search(rf"\b{re.escape(name).replace('_', '[_ ]?')}\b{after}", text, re.I)}

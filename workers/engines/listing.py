@@ -10,12 +10,12 @@ from workers.engines.profiles import is_vision_model
 from workers.engines.server_errors import refusal, unreachable
 
 CONTEXT_KEYS = ("max_model_len", "context_length", "context_window", "max_context_length", "n_ctx")
-NAMES_SHOWN = 30
+MAX_NAMES_SHOWN = 30
 _UNREADABLE = (ValueError, KeyError, TypeError, AttributeError)
 
 
 def find_model(http: httpx.Client, url: str, wanted: str | None, current: str | None = None) -> str:
-    """Also checks the address and the key. `current`, an earlier choice, stands for as long as it is listed."""
+    """Returns the model to use, and checks the address and the key. `current`, an earlier choice, stays if listed."""
     try:
         response = http.get(f"{url}/models")
     except httpx.HTTPError as error:
@@ -29,7 +29,7 @@ def find_model(http: httpx.Client, url: str, wanted: str | None, current: str | 
 
 
 def context_length(http: httpx.Client, url: str, model: str) -> int | None:
-    """In tokens, if the server tells. Ollama tells only while the model is loaded."""
+    """Returns the context's length in tokens, if the server tells. Ollama tells only while the model is loaded."""
     root = url.removesuffix("/v1")
     for place in (f"{url}/models", f"{root}/api/ps", f"{root}/props"):  # most servers, Ollama, llama.cpp
         with suppress(httpx.HTTPError, *_UNREADABLE):
@@ -51,7 +51,7 @@ def _choose(names: list[str]) -> str:
     if len(names) == 1 or len(able) == 1:
         return (able or names)[0]
     ordered = [*able, *(name for name in names if name not in able)]
-    shown = ", ".join(ordered[:NAMES_SHOWN]) + (", ..." if ordered[NAMES_SHOWN:] else "")
+    shown = ", ".join(ordered[:MAX_NAMES_SHOWN]) + (", ..." if ordered[MAX_NAMES_SHOWN:] else "")
     raise ModelUnavailable(
         "model_not_found", f"The model server lists {len(names)} models: {shown}. Name one with --model."
     )

@@ -18,4 +18,4 @@ class NoModel:
         """There is nothing that could be away."""
 
     def close(self) -> None:
-        """Nor anything to free."""
+        """There is nothing to free."""

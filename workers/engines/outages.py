@@ -30,7 +30,7 @@ def cause(code: str) -> Problem:
 
 
 def hide_addresses(problems: Iterable[Problem | Flag | None], settings: Settings) -> None:
-    """In place. The server's own message, or a certificate's, may name its host too."""
+    """Removes addresses from the details, in place. A server's or a certificate's message may name its host too."""
     urls = [urlsplit(url) for url in f"{settings.vlm_url},{settings.schema_url or ''}".split(",")]
     names = [name for url in urls if (host := url.hostname) for name in _names(host, url.port)]
     address = re.compile("|".join([_ANY, *map(re.escape, names)]), re.I)
@@ -39,5 +39,5 @@ def hide_addresses(problems: Iterable[Problem | Flag | None], settings: Settings
 
 
 def _names(host: str, port: int | None) -> list[str]:
-    """A bare host with no dot, such as `model`, may be a word of the message."""
+    """Returns the ways that a message may name a host. A bare one with no dot, such as `model`, may be a plain word."""
     return [f"{host}:{port}", host if "." in host else f"'{host}'"]

@@ -20,7 +20,7 @@ class Retries:
         return not self._pauses
 
     def wait(self, error: ModelBusy) -> None:
-        """Until the next try is due. Raises `error` if there is none, and `Cancelled` if the caller gives up."""
+        """Waits until the next try is due. Raises `error` if there is none, and `Cancelled` if the caller gives up."""
         if self.is_last:
             raise error
         if self._stop.wait(max(self._pauses.pop(0) * random.uniform(1 - JITTER, 1 + JITTER), error.retry_after)):

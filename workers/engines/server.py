@@ -45,7 +45,7 @@ class ServerEngine:
         return self._client.stream(Chat(body, optional, request.max_tokens, request.seconds, request.stop))
 
     def check(self) -> None:
-        """Check the address, the key and the name before any page is rendered. One good server is enough."""
+        """Checks the address, the key and the name before any page is rendered. One good server is enough."""
         *others, last = sorted(self._urls, key=self._client.urls_out.__contains__)
         for url in others:
             with suppress(ModelUnavailable):
@@ -54,11 +54,11 @@ class ServerEngine:
         self.model = find_model(self._client.http, last, self._wanted, self.model)
 
     def context_length(self) -> int | None:
-        """Of the first server."""
+        """Returns the first server's context length, in tokens."""
         return context_length(self._client.http, self._urls[0], self.model)
 
     def refused_fields(self) -> list[str]:
-        """By any server, so far."""
+        """Returns the request fields that any server has refused so far."""
         return sorted({name for learnt in self._client.learnt.values() for name in learnt.refused})
 
     def close(self) -> None:

@@ -9,7 +9,7 @@ from layout.errors import ModelBusy, ModelError, ModelUnavailable
 from workers.network.retry_after import retry_after
 
 MAX_RETRY_AFTER = 60  # seconds
-QUOTED = 300  # characters of the server's own message
+MAX_QUOTE_LENGTH = 300  # characters of the server's own message
 REPEAT_LIMIT = "token repeat limit"  # in Ollama's error
 
 
@@ -52,7 +52,7 @@ def field_refused(error: ModelError, names: list[str], setting: str) -> ModelErr
 
 
 def refusal(url: str, response: httpx.Response) -> ModelError:
-    status, message = response.status_code, response.text[:QUOTED]
+    status, message = response.status_code, response.text[:MAX_QUOTE_LENGTH]
     with suppress(ValueError, AttributeError, IndexError, RecursionError):
         body = response.json()
         message = _message(body[0] if isinstance(body, list) else body)  # Gemini's is a list
@@ -73,7 +73,7 @@ def refusal(url: str, response: httpx.Response) -> ModelError:
 
 
 def stream_error(event: dict[str, Any]) -> ModelError:
-    """An error that came as an event in a 200 stream."""
+    """Returns the error that came as an event in a 200 stream."""
     error = event["error"] if isinstance(event.get("error"), dict) else event
     said = f"The model server failed in mid-answer: {_message(event)}"
     if REPEAT_LIMIT in said:
@@ -83,7 +83,9 @@ def stream_error(event: dict[str, Any]) -> ModelError:
 
 def _message(body: dict[str, Any]) -> str:
     error = body.get("error") or body
-    return str(error.get("message") or error.get("detail") or error if isinstance(error, dict) else error)[:QUOTED]
+    return str(error.get("message") or error.get("detail") or error if isinstance(error, dict) else error)[
+        :MAX_QUOTE_LENGTH
+    ]
 
 
 def shown(url: str) -> str:

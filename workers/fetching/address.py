@@ -12,7 +12,7 @@ from layout.errors import BadOption
 if TYPE_CHECKING:
     import httpx
 
-LONGEST = 8000  # a URL that is signed with a session's token has about 2000 characters
+MAX_URL_LENGTH = 8000  # a URL that is signed with a session's token has about 2000 characters
 _SCHEME = re.compile(r"\s*(https?|s3)://", re.I)
 _OBJECT = re.compile(r"(?i:s3)://([A-Za-z0-9_.-]{1,255})/(.*[^/])")
 
@@ -66,17 +66,17 @@ def address_of(text: str) -> Address:
     from workers.network import outbound
 
     text = text.strip()
-    if len(text) <= LONGEST and text.isprintable():
+    if len(text) <= MAX_URL_LENGTH and text.isprintable():
         if found := _OBJECT.fullmatch(text):
             return S3Address(found[1], found[2])
         if outbound.http_url(text):
             return WebAddress(text)
     kinds = "an http or https URL, or s3://bucket/key"
-    raise BadOption("bad_file_url", f"A file's address must be {kinds}, of up to {LONGEST} characters.")
+    raise BadOption("bad_file_url", f"A file's address must be {kinds}, of up to {MAX_URL_LENGTH} characters.")
 
 
 def shown(text: str) -> str:
-    """Without its query, fragment and login, even if it is not well formed."""
+    """Returns an address without its query, fragment and login, even if it is not well formed."""
     return re.sub(r"(?<=://)[^/]*@", "", re.split(r"[?#]", text.strip())[0], count=1)
 
 

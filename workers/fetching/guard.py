@@ -15,7 +15,7 @@ ADVICE = "To permit it, add it to WHITEOUT_FETCH_ALLOW."
 
 
 def check(address: Address, settings: ServiceSettings) -> None:
-    """At submission. A name that does not resolve now may later, and is checked then."""
+    """Refuses, at submission, an address that is not allowed. A name that does not resolve yet is checked later."""
     if isinstance(address, S3Address):
         check_object(address, settings)
     else:

@@ -12,13 +12,13 @@ from workers.store.bucket import CLIENT
 
 
 def fetch(address: S3Address, transfer: Transfer) -> str:
-    """Gives the file's name. boto's own messages are not passed on, since they quote the request."""
+    """Saves an object and returns its name. boto's own messages are not passed on, since they quote the request."""
     try:
         with closing(boto3.session.Session().client("s3", config=CLIENT)) as client:
             found = client.get_object(Bucket=address.bucket, Key=address.key)
             with closing(found["Body"]) as body:
                 transfer.check_size(found.get("ContentLength", 0))
-                transfer.save(_plainly(body.iter_chunks(CHUNK)), found.get("ContentEncoding", ""))
+                transfer.save(_with_fetch_errors(body.iter_chunks(CHUNK)), found.get("ContentEncoding", ""))
     except ClientError as error:
         status, code = error.response["ResponseMetadata"]["HTTPStatusCode"], error.response["Error"].get("Code")
         raise type(refusal(status))("fetch_rejected", f"The bucket answered {status} ({code}).") from None
@@ -30,8 +30,8 @@ def fetch(address: S3Address, transfer: Transfer) -> str:
     return address.name
 
 
-def _plainly(chunks: Iterator[bytes]) -> Iterator[bytes]:
-    """Some of boto's errors are `OSError`s, which would pass for the disk's."""
+def _with_fetch_errors(chunks: Iterator[bytes]) -> Iterator[bytes]:
+    """Yields the chunks, with boto's errors as ours. Some are `OSError`s, which would pass for the disk's."""
     try:
         yield from chunks
     except (BotoCoreError, OSError) as error:

@@ -25,18 +25,18 @@ class FetchFailed(RefusedFile):
 
 
 class FetchInterrupted(FetchFailed):
-    """Another try may do better."""
+    """The fetch failed, but another try may do better."""
 
     retry_after = 0.0
 
     def wait(self, failures: int) -> float | None:
-        """Before the next try, if there is to be one."""
+        """Returns the seconds to wait before the next try, or None if there is to be none."""
         return max(WAITS[failures], self.retry_after) if failures < len(WAITS) else None
 
 
 @dataclass(frozen=True)
 class Transfer:
-    """One try."""
+    """One try at saving a file, with its limits."""
 
     path: Path
     most_bytes: float = math.inf
@@ -86,8 +86,9 @@ def unreachable(cause: str) -> FetchInterrupted:
 
 
 def _decoded(chunks: Iterator[bytes], encoding: str) -> Iterator[bytes]:
-    """A little at a time: httpx would unpack all that has come at once, which may be a thousand times as much.
+    """Unpacks gzip a little at a time.
 
+    httpx would unpack all that has come at once, which may be a thousand times as much.
     No encoding is asked for, but a bucket sends a file as it was stored. Any other is known by the file's bytes.
     """
     if encoding not in ("gzip", "x-gzip"):

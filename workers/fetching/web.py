@@ -13,9 +13,9 @@ from workers.network import outbound
 from workers.network.hangup import hang_up
 from workers.network.retry_after import retry_after
 
-MOST_REDIRECTS = 10
+MAX_REDIRECTS = 10
 MAX_RETRY_AFTER = 120  # seconds
-LONGEST_DISPOSITION = 4000
+MAX_DISPOSITION_LENGTH = 4000
 HEADERS = {"user-agent": outbound.USER_AGENT, "accept": "*/*", "accept-encoding": "identity"}
 
 Send = Callable[[httpx.Request, float], AbstractContextManager[httpx.Response]]
@@ -27,14 +27,14 @@ def guarded(allow: Iterable[str]) -> Send:
 
 @contextmanager
 def unguarded(request: httpx.Request, seconds: float) -> Iterator[httpx.Response]:
-    """As the user's own programs would, through any proxy that the environment names."""
+    """Sends a request as the user's own programs would, through any proxy that the environment names."""
     request.extensions = {**request.extensions, "timeout": httpx.Timeout(seconds).as_dict()}
     with httpx.Client() as client, closing(client.send(request, stream=True)) as response:
         yield response
 
 
 def fetch(address: WebAddress, transfer: Transfer, send: Send) -> str:
-    """Gives the file's name."""
+    """Saves the file and returns its name."""
     try:
         return _follow(address.url, transfer, send) or address.name
     except (httpx.HTTPError, OSError) as error:
@@ -44,7 +44,7 @@ def fetch(address: WebAddress, transfer: Transfer, send: Send) -> str:
 
 def _follow(url: httpx.URL, transfer: Transfer, send: Send) -> str:
     with hang_up(transfer.deadline, transfer.stop) as watch:
-        for _ in range(MOST_REDIRECTS + 1):
+        for _ in range(MAX_REDIRECTS + 1):
             transfer.check_time()
             request = httpx.Request("GET", url, headers=HEADERS, extensions=watch)
             with send(request, min(SILENT_SECONDS, transfer.seconds)) as response:
@@ -52,11 +52,11 @@ def _follow(url: httpx.URL, transfer: Transfer, send: Send) -> str:
                     _save(response, transfer)
                     return stated_name(response.headers.get("content-disposition", ""))
                 url = _next(url, response.headers["location"])
-    raise FetchFailed("fetch_rejected", f"The file's server redirected more than {MOST_REDIRECTS} times.")
+    raise FetchFailed("fetch_rejected", f"The file's server redirected more than {MAX_REDIRECTS} times.")
 
 
 def _next(url: httpx.URL, location: str) -> httpx.URL:
-    """A login goes along only where the location names no host."""
+    """Returns a redirect's target. A login goes along only where the location names no host."""
     with suppress(httpx.InvalidURL, ValueError):
         if target := outbound.http_url(str(url.join(location))):
             return target
@@ -72,8 +72,8 @@ def _save(response: httpx.Response, transfer: Transfer) -> None:
 
 
 def stated_name(disposition: str) -> str:
-    """From a Content-Disposition. Where it has both, `filename*` is the true name and `filename` an ASCII one."""
-    parts = disposition[:LONGEST_DISPOSITION].split(";")
+    """Returns the file name in a Content-Disposition. `filename*` is the true name, and `filename` an ASCII one."""
+    parts = disposition[:MAX_DISPOSITION_LENGTH].split(";")
     starred = [part for part in parts if part.strip().lower().startswith("filename*")]
     with suppress(ValueError, LookupError):
         header = HeaderRegistry()("content-disposition", ";".join(["attachment", *(starred or parts)]))
@@ -82,7 +82,7 @@ def stated_name(disposition: str) -> str:
 
 
 def _cause(error: Exception) -> str:
-    """A complaint about the protocol is not passed on, since it may quote the request."""
+    """Returns why a fetch failed. A complaint about the protocol is not passed on, since it may quote the request."""
     if isinstance(error, httpx.TimeoutException):
         return "its server fell silent"
     if isinstance(error, httpx.NetworkError | OSError):

@@ -15,7 +15,7 @@ FRESH_CONNECTIONS = httpx.Limits(max_connections=None, max_keepalive_connections
 
 @contextmanager
 def hang_up(deadline: float, stop: threading.Event) -> Iterator[dict[str, Any]]:
-    """Extensions for requests whose connections are broken at `deadline` (monotonic), or once `stop` is set.
+    """Yields request extensions that break the connection at `deadline` (monotonic), or once `stop` is set.
 
     A socket is learnt of as it connects, so the client must have `FRESH_CONNECTIONS`.
     """

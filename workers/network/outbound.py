@@ -28,7 +28,10 @@ def http_url(text: str) -> httpx.URL | None:
 
 
 def permitted_addresses(url: httpx.URL, allow: Iterable[str]) -> list[str]:
-    """Connect to these: a second look-up could give others. Raises `OSError` if the name does not resolve."""
+    """Returns the host's IP addresses that are allowed. Raises `OSError` if the name does not resolve.
+
+    Connect to these, since a second look-up could give others.
+    """
     host = url.raw_host.decode()
     found = dict.fromkeys(str(info[4][0]) for info in socket.getaddrinfo(host, None, type=socket.SOCK_STREAM))
     return [address for address in found if host in allow or is_permitted(address, allow)]
@@ -45,7 +48,7 @@ def is_permitted(text: str, allow: Iterable[str]) -> bool:
 
 @contextmanager
 def pinned(request: httpx.Request, addresses: Sequence[str], seconds: float) -> Iterator[httpx.Response]:
-    """The answer, unread, of the first address that connects. A bare transport logs no URL, and uses no proxy."""
+    """Yields the unread response of the first address that connects. A bare transport logs no URL, and has no proxy."""
     timeout = httpx.Timeout(seconds, connect=seconds / len(addresses))
     with httpx.HTTPTransport(verify=_authorities(), limits=FRESH_CONNECTIONS) as transport:
         for address in addresses[:-1]:
@@ -59,7 +62,7 @@ def pinned(request: httpx.Request, addresses: Sequence[str], seconds: float) -> 
 
 
 def _aimed(request: httpx.Request, address: str, timeout: httpx.Timeout) -> httpx.Request:
-    """At the address that was checked, under the URL's own name."""
+    """Returns the request, directed to the address that was checked, under the URL's own name."""
     url, headers = request.url, request.headers.copy()
     if url.userinfo:
         headers["authorization"] = "Basic " + base64.b64encode(f"{url.username}:{url.password}".encode()).decode()
@@ -70,7 +73,7 @@ def _aimed(request: httpx.Request, address: str, timeout: httpx.Timeout) -> http
 
 
 def _unwrapped(address: IPv4Address | IPv6Address) -> IPv4Address | IPv6Address:
-    """The IPv4 address that an IPv6 one stands for, if any."""
+    """Returns the IPv4 address that an IPv6 one stands for, if any."""
     if isinstance(address, IPv4Address):
         return address
     if address in NAT64:

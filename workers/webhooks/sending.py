@@ -31,7 +31,7 @@ class Outcome:
 
 
 def signed(secrets: Sequence[str], message_id: str, body: bytes) -> dict[str, str]:
-    """With a signature for each secret. A receiver needs only one of them to match."""
+    """Returns a webhook's headers, with a signature for each secret. A receiver needs only one of them to match."""
     timestamp = str(int(time.time()))
     content = f"{message_id}.{timestamp}.".encode() + body
     signatures = [base64.b64encode(hmac.digest(secret_bytes(secret), content, "sha256")) for secret in secrets]
@@ -47,7 +47,7 @@ def signed(secrets: Sequence[str], message_id: str, body: bytes) -> dict[str, st
 def send(
     url: str, headers: dict[str, str], body: bytes, allow: Iterable[str], seconds: float, stop: threading.Event
 ) -> Outcome:
-    """`seconds` covers the whole exchange, however slowly the receiver drips its answer."""
+    """Posts a webhook once. `seconds` covers the whole exchange, however slowly the receiver drips its answer."""
     deadline = time.monotonic() + seconds
     try:
         target = targets.parse(url)
@@ -66,7 +66,7 @@ def send(
 
 
 def _outcome(response: httpx.Response) -> Outcome:
-    """Its body is never read."""
+    """Returns what a response's status and headers mean. Its body is never read."""
     if response.is_success:
         return Outcome(response.status_code)
     note = " Redirects are not followed: give the final URL." if response.is_redirect else ""

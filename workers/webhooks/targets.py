@@ -8,19 +8,21 @@ import httpx
 from layout.errors import BadOption
 from workers.network import outbound
 
-LONGEST_URL = 2000
+MAX_URL_LENGTH = 2000
 
 
 def check(text: str, allow: Iterable[str]) -> None:
-    """At submission. A name that does not resolve now may later, and is checked then."""
+    """Refuses, at submission, a URL that is not allowed. A name that does not resolve yet is checked later."""
     with suppress(OSError):
         addresses(parse(text), allow)
 
 
 def parse(text: str) -> httpx.URL:
-    if len(text) <= LONGEST_URL and (url := outbound.http_url(text)):
+    if len(text) <= MAX_URL_LENGTH and (url := outbound.http_url(text)):
         return url
-    raise BadOption("bad_webhook_url", f"`webhook_url` must be an http or https URL of up to {LONGEST_URL} characters.")
+    raise BadOption(
+        "bad_webhook_url", f"`webhook_url` must be an http or https URL of up to {MAX_URL_LENGTH} characters."
+    )
 
 
 def addresses(url: httpx.URL, allow: Iterable[str]) -> list[str]:

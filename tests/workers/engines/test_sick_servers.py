@@ -60,8 +60,8 @@ def test_a_frozen_server_is_taken_out_and_probed_and_its_pages_go_to_the_other(s
         for _ in range(6):
             result = read_page(receipt, 1, Reader(engine, profile_for(MODEL), model_only=False))
             assert (result.page.status, result.page.fallback, result.tables[0].rows) == ("clean", None, ROWS)
-        until(lambda: sick.calls[balance.STRIKES :])
-        assert (engine.servers_out, sick.calls[balance.STRIKES].image.size) == (1, (64, 64))
+        until(lambda: sick.calls[balance.MAX_STRIKES :])
+        assert (engine.servers_out, sick.calls[balance.MAX_STRIKES].image.size) == (1, (64, 64))
         thaw.set()
         until(lambda: not engine.servers_out)
 

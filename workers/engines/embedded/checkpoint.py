@@ -32,7 +32,7 @@ TOLD_BYTES = 25_000_000  # between two lines about a download
 
 
 def converted(model: str) -> Path:
-    """The folder that holds `model`, a hub name or a local folder, ready to run."""
+    """Returns the folder that holds `model`, a hub name or a local folder, ready to run."""
     sources = {name: _fetch(model, name) for name in (*COPIED, WEIGHTS)}
     weights = sources[WEIGHTS].resolve()
     identity = f"{LAYOUT_VERSION} {weights} {weights.stat().st_mtime_ns}"

@@ -65,7 +65,7 @@ class _Graph:
 
 
 def encoder_graph(weights: Weights, config: Config) -> onnx.ModelProto:
-    """`patches` of one tile, (1, patches, pixels) in -1..1, to its image `tokens`."""
+    """Returns the graph from the `patches` of one tile, (1, patches, pixels) in -1..1, to its image `tokens`."""
     vision, graph = config["vision_config"], _Graph()
     width, scale = vision["hidden_size"], config["scale_factor"]
 
@@ -98,7 +98,7 @@ def encoder_graph(weights: Weights, config: Config) -> onnx.ModelProto:
 
 
 def decoder_graph(weights: Weights, config: Config) -> onnx.ModelProto:
-    """New `embeddings` and the caches `past_N` to the next token's `logits` and `present_N`."""
+    """Returns the graph from new `embeddings` and the caches `past_N` to the next token's `logits` and `present_N`."""
     text, graph = config["text_config"], _Graph()
 
     def stacked(*names: str) -> Floats:

@@ -11,7 +11,7 @@ _BOUNDARY = "<fake_token_around_image>"
 
 
 def tile_grid(image: Image.Image, longest: int, side: int) -> list[list[Image.Image]]:
-    """Rows of square tiles, and last a row with the whole image in one tile."""
+    """Returns rows of square tiles, and last a row with the whole image in one tile."""
     scale = longest / max(image.size)
     size = [max(2, 2 * math.ceil(int(length * scale + 1e-6) / 2)) for length in image.size]
     columns, rows = (math.ceil(length / side) for length in size)

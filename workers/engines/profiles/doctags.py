@@ -6,9 +6,9 @@ from layout.answers.dialects.doctags import DocTagsParser
 from workers.engines.profiles.base import Profile
 from workers.engines.profiles.sizes import fit_longest
 
-GRANITE_LONGEST = 2048  # pixels
+GRANITE_MAX_SIDE = 2048  # pixels
 
-fit_granite = partial(fit_longest, longest=GRANITE_LONGEST)
+fit_granite = partial(fit_longest, longest=GRANITE_MAX_SIDE)
 
 DOCTAGS = Profile(
     "doctags",

@@ -11,8 +11,8 @@ from layout.answers.dialects.markdown import MarkdownParser
 from workers.engines.profiles.base import MASK_FIRST, Profile
 from workers.engines.profiles.sizes import fit_longest
 
-LONGEST = 2048  # pixels
-OLMOCR_LONGEST = 1288
+MAX_SIDE = 2048  # pixels
+OLMOCR_MAX_SIDE = 1288
 
 PROMPT = (
     "Transcribe the image as Markdown, in reading order, exactly as it is written. Write tables as HTML <table>, with "
@@ -28,7 +28,7 @@ OLMOCR_PROMPT = (
     "is_rotation_valid, rotation_correction, is_table, and is_diagram parameters."
 )
 
-_fit, _fit_olmocr = partial(fit_longest, longest=LONGEST), partial(fit_longest, longest=OLMOCR_LONGEST)
+_fit, _fit_olmocr = partial(fit_longest, longest=MAX_SIDE), partial(fit_longest, longest=OLMOCR_MAX_SIDE)
 
 MARKDOWN = Profile("markdown", PROMPT, PROMPT, MASK_FIRST, _fit, lambda _: MarkdownParser())
 OLMOCR = replace(MARKDOWN, page_prompt=OLMOCR_PROMPT, table_prompt=OLMOCR_PROMPT, fit=_fit_olmocr)

@@ -38,14 +38,14 @@ _OTHER_WORK = re.compile(r"embed|rerank|audio|realtime|tts|transcribe|moderation
 
 
 def profile_for(model: str, dialect: DialectName | None = None, prompt: str | None = None) -> Profile:
-    """`dialect` wins over the name, which still chooses among the profiles of that dialect."""
+    """Returns a model's profile. `dialect` wins over the name, which still chooses among that dialect's profiles."""
     fitting = (profile for pattern, profile in _BY_NAME.items() if re.search(pattern, _plain(model)))
     profile = next((found for found in fitting if dialect in (None, found.dialect)), PROFILES[dialect or "qwen"])
     return profile.with_prompt(prompt) if prompt else profile
 
 
 def is_vision_model(name: str) -> bool:
-    """Whether a model is known, by its name, to read images and answer in text."""
+    """Returns whether a model is known, by its name, to read images and answer in text."""
     return bool(_VISION.search(_plain(name))) and not _OTHER_WORK.search(_plain(name).rpartition("/")[2])
 
 

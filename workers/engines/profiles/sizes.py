@@ -6,7 +6,7 @@ from PIL import Image
 
 
 def fit_blocks(image: Image.Image, block: int, most: int) -> Image.Image:
-    """Whole blocks of `block` pixels, one to a token, few enough that the server does not resize again."""
+    """Resizes to whole blocks of `block` pixels, one to a token, few enough that the server does not resize again."""
     import cv2  # not at the top: every command loads this file for its settings
     import numpy as np
 
