@@ -1,4 +1,4 @@
-"""The connected patches of a mask."""
+"""Finds the connected components of a mask."""
 
 from collections.abc import Iterable
 
@@ -11,14 +11,14 @@ from layout.page.rendered import Pixels
 
 
 class Blobs:
-    """Labelling costs by the pixel, and a page is mostly paper: so each blank stretch is first closed up to one."""
+    """The connected components of a mask. Labelling costs by the pixel, so each blank stretch is shrunk to 1 first."""
 
     def __init__(self, mask: Pixels) -> None:
         self.boxes: list[Box] = []
         self.areas: list[int] = []
-        self._rows = _kept(mask.max(axis=1, initial=0))
+        self._rows = _kept_indexes(mask.max(axis=1, initial=0))
         mask = mask[self._rows]
-        self._columns = _kept(mask.max(axis=0, initial=0))
+        self._columns = _kept_indexes(mask.max(axis=0, initial=0))
         if len(self._rows):
             _, self._labels, stats, _ = cv2.connectedComponentsWithStats(mask.take(self._columns, 1), connectivity=8)
             self._stats = stats[1:]
@@ -28,7 +28,7 @@ class Blobs:
             self.areas = areas.tolist()
 
     def shape(self, index: int) -> NDArray[np.bool_]:
-        """Which pixels of a blob's box are its own."""
+        """Returns which pixels of a blob's box belong to the blob."""
         x, y, width, height, _ = self._stats[index].tolist()
         own: NDArray[np.bool_] = self._labels[y : y + height, x : x + width] == index + 1
         return own
@@ -38,15 +38,15 @@ class Blobs:
             image[self.boxes[index].pixels][self.shape(index)] = level
 
     def at(self, xs: NDArray[np.int64], ys: NDArray[np.int64]) -> list[int]:
-        """The blob at each point, or -1."""
+        """Returns the index of the blob at each point, or -1."""
         if not self.boxes:
             return [-1] * len(xs)
         rows = np.searchsorted(self._rows, ys).clip(max=len(self._rows) - 1)
         columns = np.searchsorted(self._columns, xs).clip(max=len(self._columns) - 1)
         is_kept = (self._rows[rows] == ys) & (self._columns[columns] == xs)
-        found: list[int] = np.where(is_kept, self._labels[rows, columns] - 1, -1).tolist()
-        return found
+        indexes: list[int] = np.where(is_kept, self._labels[rows, columns] - 1, -1).tolist()
+        return indexes
 
 
-def _kept(filled: Pixels) -> NDArray[np.int64]:
+def _kept_indexes(filled: Pixels) -> NDArray[np.int64]:
     return np.flatnonzero(filled | np.r_[0, filled[:-1]])

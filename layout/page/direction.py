@@ -1,4 +1,4 @@
-"""From the order in which things stand on a line to the order in which they are read."""
+"""Converts right-to-left text from visual order to logical (reading) order."""
 
 import re
 import unicodedata
@@ -20,12 +20,12 @@ def is_right_to_left(text: str) -> bool:
     return directions.count("R") + directions.count("AL") > directions.count("L")
 
 
-def as_read(line: Sequence[T], text: Callable[[T], str]) -> list[T]:
-    """`line` is from the left. A run in the other script keeps its own direction, with the numbers inside it."""
-    whole = "".join(map(text, line))
-    if not has_right_to_left(whole):
+def in_logical_order(line: Sequence[T], text: Callable[[T], str]) -> list[T]:
+    """Reorders a line that is given from the left. A run in the other script keeps its direction, and its numbers."""
+    line_text = "".join(map(text, line))
+    if not has_right_to_left(line_text):
         return list(line)
-    backwards = is_right_to_left(whole)
+    backwards = is_right_to_left(line_text)
     ordered = list(line[::-1] if backwards else line)
     start = last = None
     for index, item in enumerate([*map(text, ordered), None]):
@@ -38,8 +38,8 @@ def as_read(line: Sequence[T], text: Callable[[T], str]) -> list[T]:
     return ordered
 
 
-def spelt(letters: Sequence[str]) -> str:
-    """A word from its letters as they stand from the left, with Arabic's presentation forms made plain."""
+def word_from_letters(letters: Sequence[str]) -> str:
+    """Joins letters that are given from the left into a word, and makes Arabic's presentation forms plain."""
     if not has_right_to_left(text := "".join(letters)):
         return text
     shape = "".join(letter[0] for letter in letters)

@@ -1,4 +1,4 @@
-"""Joining a paragraph's large first letter to its word. Lengths are in the size of the paragraph's type."""
+"""Joins a drop capital to its word. Lengths are in the size of the paragraph's type."""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -6,12 +6,12 @@ from dataclasses import replace
 
 from layout.page.rendered import Word
 
-LARGER = 1.6  # its height
-BESIDE = 1.5  # from it to the lines that it indents
-WORDS = "AIOEY"  # letters that are words too
+MIN_HEIGHT = 1.6  # of a drop capital
+MAX_GAP = 1.5  # from it to the lines that it indents
+ONE_LETTER_WORDS = "AIOEY"
 
 
-def with_drop_capitals(words: Sequence[Word]) -> list[Word]:
+def join_drop_capitals(words: Sequence[Word]) -> list[Word]:
     result, known = list(words), Counter(word.text.casefold().strip(".,;:") for word in words)
     for capital in (word for word in words if len(word.text) == 1 and word.text.isupper() and not word.angle):
         starts = sorted((word for word in words if _is_indented_by(word, capital)), key=lambda word: word.box.cy)
@@ -19,7 +19,7 @@ def with_drop_capitals(words: Sequence[Word]) -> list[Word]:
             continue
         first = starts[0]
         rest = first.text.casefold().strip(".,;:")
-        is_a_word = capital.text in WORDS and known[rest] > 1 and not known[capital.text.lower() + rest]
+        is_a_word = capital.text in ONE_LETTER_WORDS and known[rest] > 1 and not known[capital.text.lower() + rest]
         text = capital.text + " " * is_a_word + first.text
         result[result.index(first)] = replace(first, text=text, ink=first.ink + capital.ink)
         result.remove(capital)
@@ -28,6 +28,6 @@ def with_drop_capitals(words: Sequence[Word]) -> list[Word]:
 
 def _is_indented_by(word: Word, capital: Word) -> bool:
     size, box = word.style.size, capital.box
-    if box.height < LARGER * size or not word.text[:1].isalpha():
+    if box.height < MIN_HEIGHT * size or not word.text[:1].isalpha():
         return False
-    return box.y0 - size / 2 < word.box.cy < box.y1 + size / 4 and -size / 2 < word.box.x0 - box.x1 < BESIDE * size
+    return box.y0 - size / 2 < word.box.cy < box.y1 + size / 4 and -size / 2 < word.box.x0 - box.x1 < MAX_GAP * size

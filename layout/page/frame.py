@@ -1,4 +1,4 @@
-"""The way back from the upright image to the page as a viewer shows it."""
+"""Maps boxes from the upright image back to the page as a viewer shows it."""
 
 from dataclasses import dataclass
 from typing import Literal
@@ -22,25 +22,24 @@ class Frame:
     is_damaged: bool = False  # some of what the page draws could not be decoded
     has_scan: bool = True  # False for a PDF page with no large image
     bend: Matrix | None = None  # for curled paper, a polynomial in x and y that is added to y first
-    bookmarks: tuple[
-        tuple[int, str], ...
-    ] = ()  # the level and title of each entry in the PDF's outline that leads here
+    bookmarks: tuple[tuple[int, str], ...] = ()  # the level and title of each outline entry that leads to this page
 
     def place(self, box: Box) -> Box:
+        """Returns where a box of the upright image lies on the page as a viewer shows it."""
         xs, ys = [box.x0, box.x1, box.x0, box.x1], [box.y0, box.y0, box.y1, box.y1]
         if self.bend is not None:
             xs, ys = [*xs, box.cx, box.cx], [*ys, box.y0, box.y1]
             ys = (np.array(ys) + polyval2d(xs, ys, self.bend)).tolist()
-        placed = _around(self.from_pixels, xs, ys).clipped(Box(0, 0, self.width, self.height))
+        placed = _transformed_bounds(self.from_pixels, xs, ys).clipped(Box(0, 0, self.width, self.height))
         return Box(*(round(float(side), 2) for side in placed))
 
 
-def mapped(box: Box, matrix: Matrix) -> Box:
-    """The upright box round where a homography takes `box`."""
-    return _around(matrix, [box.x0, box.x1, box.x0, box.x1], [box.y0, box.y0, box.y1, box.y1])
+def transform_box(box: Box, matrix: Matrix) -> Box:
+    """Returns the bounding box of `box` after a homography."""
+    return _transformed_bounds(matrix, [box.x0, box.x1, box.x0, box.x1], [box.y0, box.y0, box.y1, box.y1])
 
 
-def _around(matrix: Matrix, xs: list[float], ys: list[float]) -> Box:
+def _transformed_bounds(matrix: Matrix, xs: list[float], ys: list[float]) -> Box:
     across, down, depth = ([a * x + b * y + c for x, y in zip(xs, ys, strict=True)] for a, b, c in matrix.tolist())
     across, down = ([n / w for n, w in zip(side, depth, strict=True)] for side in (across, down))
     return Box(min(across), min(down), max(across), max(down))

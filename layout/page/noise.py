@@ -1,4 +1,4 @@
-"""What OCR makes of things that are not writing: a 1 of a bar, a 0 of a ring, a dash of the grain of a desk."""
+"""Removes what OCR makes of ink that is not writing: a 1 of a bar, a 0 of a ring, a dash of the grain of a desk."""
 
 import re
 from collections import Counter
@@ -13,61 +13,61 @@ from layout.page.rendered import Pixels, Word
 from layout.page.ticks import TICKS
 from layout.text.numbers import CURRENCY_SIGN
 
-SHORT = 3  # characters: a line with fewer needs the support of its neighbours
-ROUND = 0.85  # the width of a ring, against its height; a 0 is narrower
+MIN_LINE_CHARACTERS = 3  # a line with fewer needs the support of its neighbours
+MIN_RING_ASPECT = 0.85  # the width of a ring, against its height; a 0 is narrower
 BARS = frozenset("1lI|")
 PLAIN_SHAPES = BARS | frozenset("0Oo")
-RUNS_ON = 0.7  # glyphs
+RULE_CONTINUATION = 0.7  # glyphs above or below a bar
 CORNERS = frozenset("LTJrΓ")  # as the corner of a dashed frame is read
-DASHED = 0.9  # glyphs between the dashes of a rule
-LOGO_TYPE = 1.5  # glyphs
+MAX_DASH_GAP = 0.9  # glyphs between the dashes of a rule
+MIN_LOGO_HEIGHT = 1.5  # glyphs
 _NUMBER = re.compile(rf"[2-9]|\d\d|{CURRENCY_SIGN}\d")  # no plain shape is read as one of these
 
 
-def without_strays(words: Sequence[Word], typed: Sequence[Word], glyph: float, is_scan: bool) -> list[Word]:
-    """Each such word becomes a mark with no text. `typed` are the words of the PDF's own text."""
+def clear_false_words(words: Sequence[Word], layer_words: Sequence[Word], glyph: float, is_scan: bool) -> list[Word]:
+    """Turns each word that OCR made of something else into a mark with no text."""
     lengths = Counter[int]()
     for word in words:
         lengths[word.line] += sum(map(str.isalnum, word.text))
 
     def is_long(word: Word) -> bool:
-        return (lengths[word.line] if word.line >= 0 else sum(map(str.isalnum, word.text))) >= SHORT
+        return (lengths[word.line] if word.line >= 0 else sum(map(str.isalnum, word.text))) >= MIN_LINE_CHARACTERS
 
     read = sides(word.box for word in words if word.text and is_long(word))
-    everything = np.vstack([read, sides(word.box for word in typed)])
+    writing = np.vstack([read, sides(word.box for word in layer_words)])
     dashes = sides(word.box for word in words if not any(map(str.isalnum, word.text)) and word.box.height < glyph / 3)
 
-    def is_stray(word: Word) -> bool:
+    def is_false(word: Word) -> bool:
         box, is_detected = word.box, word.line >= 0
-        if is_long(word):  # the debris of a logo's lettering
+        if is_long(word):  # a logo's lettering, misread
             has_digits = any(map(str.isdecimal, word.text))
-            return not (is_scan or word.is_sure or has_digits) and box.height > LOGO_TYPE * glyph
+            return not (is_scan or word.is_sure or has_digits) and box.height > MIN_LOGO_HEIGHT * glyph
         if word.text in TICKS:
             return not word.is_sure
         if not any(map(str.isalnum, word.text)):
-            is_dashed = (_gaps(dashes, word, 0.2 * glyph) < DASHED * glyph).sum() > 1 and box.height < glyph / 3
+            is_dashed = (_gaps(dashes, word, 0.2 * glyph) < MAX_DASH_GAP * glyph).sum() > 1 and box.height < glyph / 3
             is_in_column = (np.abs(dashes[:, [0, 2]] - box[::2]).max(axis=1) < 0.25 * glyph).sum() > 2
-            is_placed = is_in_column or _is_among(everything, word, glyph)
+            is_placed = is_in_column or _is_within_text(writing, word, glyph)
             return is_dashed or not is_placed or not (is_scan or word.is_sure)
         if word.is_sure and is_detected and _NUMBER.search(word.text):
             return False
-        if is_scan and is_detected and box.height < LOGO_TYPE * glyph * (1 + word.is_sure):
-            return not word.is_sure and not _is_in_row(everything, word)
-        is_plain = word.text in PLAIN_SHAPES and (is_bar(box, word.ink) or box.width > ROUND * box.height)
-        return is_plain or CORNERS.issuperset(word.text) or not (word.is_sure and _is_in_row(everything, word))
+        if is_scan and is_detected and box.height < MIN_LOGO_HEIGHT * glyph * (1 + word.is_sure):
+            return not word.is_sure and not _has_aligned_text(writing, word)
+        is_plain = word.text in PLAIN_SHAPES and (is_bar(box, word.ink) or box.width > MIN_RING_ASPECT * box.height)
+        return is_plain or CORNERS.issuperset(word.text) or not (word.is_sure and _has_aligned_text(writing, word))
 
-    return [word.without_text(mark=True) if word.text and is_stray(word) else word for word in words]
+    return [word.without_text(mark=True) if word.text and is_false(word) else word for word in words]
 
 
-def without_rule_pieces(words: Sequence[Word], grey: Pixels, glyph: float) -> list[Word]:
-    """A faint or slanted rule breaks into bars that read as 1. Unlike a 1, each runs on above or below itself."""
+def clear_rule_pieces(words: Sequence[Word], grey: Pixels, glyph: float) -> list[Word]:
+    """Clears the bars of a faint or slanted rule, which read as 1. Unlike a 1, each runs on above or below itself."""
 
     def runs_on(box: Box) -> bool:
         beside = np.median(grey[box.grown(glyph, glyph).pixels])
         dark = (beside + 0.5 * int(grey[box.pixels].min(initial=255))) / 1.5
         ends = (
-            box._replace(y0=box.y0 - RUNS_ON * glyph, y1=box.y0),
-            box._replace(y0=box.y1, y1=box.y1 + RUNS_ON * glyph),
+            box.between(box.y0 - RULE_CONTINUATION * glyph, box.y0),
+            box.between(box.y1, box.y1 + RULE_CONTINUATION * glyph),
         )
         strips = (grey[end.grown(1, 0).pixels] for end in ends)
         return any(len(strip) > glyph / 2 and (strip.min(axis=1) < dark).all() for strip in strips)
@@ -78,35 +78,34 @@ def without_rule_pieces(words: Sequence[Word], grey: Pixels, glyph: float) -> li
     return [word.without_text(mark=True) if is_piece(word) else word for word in words]
 
 
-def with_blots(words: Sequence[Word]) -> list[Word]:
-    """A figure is unsure if ink of its own size, which gave no text, touches it: that may be more of its digits."""
+def flag_blotted_figures(words: Sequence[Word]) -> list[Word]:
+    """Marks a figure as unsure if illegible ink of its own size touches it, since that may be more of its digits."""
     blots = sides(word.box for word in words if word.mark and not word.text)
 
     def is_blotted(word: Word) -> bool:
+        if word.angle or not word.text[-1:].isdecimal():
+            return False
         size = word.box.height
         alike = blots[np.abs(blots[:, 3] - blots[:, 1] - size) < 0.4 * size]
         return bool((_gaps(alike[alike[:, 2] - alike[:, 0] > 0.3 * size], word, 0) < 0.2 * size).any())
 
-    return [
-        replace(word, unsure=True) if word.text[-1:].isdecimal() and not word.angle and is_blotted(word) else word
-        for word in words
-    ]
+    return [replace(word, unsure=True) if is_blotted(word) else word for word in words]
 
 
 def _gaps(boxes: np.ndarray, word: Word, slack: float) -> np.ndarray:
-    """To each of the boxes that are level with the word's middle."""
+    """Returns the horizontal gap from a word to each of the boxes that are level with its middle."""
     level = boxes[(boxes[:, 1] - slack < word.box.cy) & (word.box.cy < boxes[:, 3] + slack)]
     return np.asarray(np.maximum(level[:, 0] - word.box.x1, word.box.x0 - level[:, 2]))
 
 
-def _is_among(boxes: np.ndarray, word: Word, glyph: float) -> bool:
-    """Whether it is level with some writing, and not far outside the page's text."""
+def _is_within_text(boxes: np.ndarray, word: Word, glyph: float) -> bool:
+    """Returns whether a word is level with some writing, and not far outside the page's text."""
     is_level = len(_gaps(boxes, word, 0.1 * glyph)) > 0
     return is_level and bool(boxes[:, 0].min() - 3 * glyph < word.box.cx < boxes[:, 2].max() + 3 * glyph)
 
 
-def _is_in_row(boxes: np.ndarray, word: Word) -> bool:
-    """Whether writing of its size stands level with it, or above or below it as in a column."""
+def _has_aligned_text(boxes: np.ndarray, word: Word) -> bool:
+    """Returns whether writing of a word's size is level with it, or above or below it as in a column."""
     box = word.box
     alike = boxes[np.abs(np.log((boxes[:, 3] - boxes[:, 1]).clip(1) / max(box.height, 1))) < 0.45]
     is_level = np.abs((alike[:, 1] + alike[:, 3]) / 2 - box.cy) < box.height

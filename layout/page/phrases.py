@@ -1,4 +1,4 @@
-"""From blobs of ink to phrases: runs of writing on one line. Lengths are in glyph heights."""
+"""Groups blobs of ink into phrases, which are runs of writing on one line. Lengths are in glyph heights."""
 
 from collections import defaultdict
 from collections.abc import Sequence
@@ -13,12 +13,12 @@ from numpy.typing import NDArray
 from layout.boxes import Box, holders, hull, shapes, sides
 from layout.page.blobs import Blobs
 from layout.page.rendered import Pixels, Rules
-from layout.page.ticks import is_square, state_of
+from layout.page.ticks import is_square, tick_state
 
-SMALLEST_LETTER = 0.48  # below this: a dot, a comma, an accent or a dash
-TALLEST_LETTER = 6.0
+MIN_LETTER_HEIGHT = 0.48  # below this: a dot, a comma, an accent or a dash
+MAX_LETTER_HEIGHT = 6.0
 REACH = 0.6  # each side of a letter: two reaches span a word space, and not a gap between columns
-SPECK = 0.012  # of a glyph's square
+MAX_SPECK_AREA = 0.012  # of a glyph's square
 
 
 class Blob(NamedTuple):
@@ -38,7 +38,7 @@ class Phrase:
 
 @dataclass(frozen=True, eq=False)
 class Writing:
-    """The ink of a page that is no rule or leader, sorted by the size and shape of its blobs."""
+    """The ink of a page that is no rule or leader, classified by the size and shape of its blobs."""
 
     mask: Pixels
     letters: list[Blob]
@@ -47,50 +47,49 @@ class Writing:
     ticks: dict[Box, str]  # tick boxes, and their states
 
     def outside(self, boxes: Sequence[Box]) -> "Writing":
+        """Returns the writing without the blobs that lie in `boxes`, except those over twice as tall as their box."""
+
         def kept(blobs: list[Blob]) -> list[Blob]:
-            holding = holders(boxes, [blob.box for blob in blobs])
-            return [
-                b
-                for b, over in zip(blobs, holding, strict=True)
-                if all(boxes[n].height < b.box.height / 2 for n in over)
-            ]
+            pairs = zip(blobs, holders(boxes, [blob.box for blob in blobs]), strict=True)
+            return [blob for blob, indexes in pairs if all(boxes[n].height < blob.box.height / 2 for n in indexes)]
 
         return Writing(self.mask, kept(self.letters), kept(self.marks), kept(self.art), self.ticks)
 
 
-def sort_blobs(mask: Pixels, glyph: float) -> Writing:
-    found = Blobs(mask)
-    ticks = _ticks(found, mask, glyph)
+def classify_blobs(mask: Pixels, glyph: float) -> Writing:
+    blobs = Blobs(mask)
+    ticks = _find_tick_boxes(blobs, mask, glyph)
     frames, writing = list(ticks), Writing(mask, [], [], [], ticks)
-    for index, (box, area, over) in enumerate(zip(found.boxes, found.areas, holders(frames, found.boxes), strict=True)):
+    for index, (box, area, over) in enumerate(zip(blobs.boxes, blobs.areas, holders(frames, blobs.boxes), strict=True)):
         if over and box.area <= frames[over[0]].area:
             continue
-        if box.height >= glyph and glyph <= box.width < 4 * glyph and _is_empty_box(found.shape(index)):
+        if box.height >= glyph and glyph <= box.width < 4 * glyph and _is_empty_box(blobs.shape(index)):
             continue
-        if box.height > TALLEST_LETTER * glyph or (box.height > 2 * glyph and area < 0.08 * box.area):
+        if box.height > MAX_LETTER_HEIGHT * glyph or (box.height > 2 * glyph and area < 0.08 * box.area):
             writing.art.append(Blob(box, area))
-        elif box.height >= SMALLEST_LETTER * glyph:
+        elif box.height >= MIN_LETTER_HEIGHT * glyph:
             writing.letters.append(Blob(box, area))
-        elif area >= SPECK * glyph**2:
+        elif area >= MAX_SPECK_AREA * glyph**2:
             writing.marks.append(Blob(box, area))
     return writing
 
 
-def _ticks(found: Blobs, mask: Pixels, glyph: float) -> dict[Box, str]:
-    corners = sides(found.boxes)
-    squares = [index for index, box in enumerate(found.boxes) if is_square(box, glyph)]
-    return {found.boxes[index]: state for index in squares if (state := state_of(found, index, mask, corners))}
+def _find_tick_boxes(blobs: Blobs, mask: Pixels, glyph: float) -> dict[Box, str]:
+    corners = sides(blobs.boxes)
+    squares = [index for index, box in enumerate(blobs.boxes) if is_square(box, glyph)]
+    return {blobs.boxes[index]: state for index in squares if (state := tick_state(blobs, index, mask, corners))}
 
 
 def find_phrases(writing: Writing, rules: Rules, glyph: float) -> list[Phrase]:
-    groups = _chains(writing.letters, rules, glyph, writing.mask.shape) if writing.letters else []
-    lone = _attach(writing.marks, groups, glyph)
+    groups = _chain_letters(writing.letters, rules, glyph, writing.mask.shape) if writing.letters else []
+    lone = _attach_marks(writing.marks, groups, glyph)
     signs = [mark for mark in lone if mark.box.width > 0.25 * glyph and mark.box.height > 1]
-    return [Phrase(tuple(sorted(group))) for group in _absorb(groups)] + [Phrase((s,), legible=False) for s in signs]
+    phrases = [Phrase(tuple(sorted(group))) for group in _absorb_small_groups(groups)]
+    return phrases + [Phrase((sign,), legible=False) for sign in signs]
 
 
 def _is_empty_box(shape: NDArray[np.bool_]) -> bool:
-    """Straight sides with square corners, and nothing between them. A wide box may have lost sides to rules."""
+    """Returns whether a shape is an empty rectangle with square corners. A wide one may have lost sides to rules."""
     height, width = shape.shape
     rim = max(3, min(height, width) // 6)
     bands = (shape[:rim].T, shape[-rim:].T, shape[:, :rim], shape[:, -rim:])
@@ -100,15 +99,14 @@ def _is_empty_box(shape: NDArray[np.bool_]) -> bool:
     return framed and not shape[rim:-rim, rim:-rim].any()
 
 
-def _chains(letters: list[Blob], rules: Rules, glyph: float, shape: tuple[int, ...]) -> list[list[Blob]]:
-    """Join letters by their middles, which lines do not share even where their tails touch."""
+def _chain_letters(letters: list[Blob], rules: Rules, glyph: float, shape: tuple[int, ...]) -> list[list[Blob]]:
+    """Groups letters by their middles, which two lines do not share even where their tails touch."""
     canvas = np.zeros(shape, np.uint8)
     x0, y0, x1, y1 = sides(letter.box for letter in letters).T
     size, cx, cy = np.clip(y1 - y0, 0.9 * glyph, 2.5 * glyph), (x0 + x1) / 2, (y0 + y1) / 2
     dx, dy = REACH * size, 0.2 * np.minimum(size, 1.4 * glyph)
-    for left, top, right, bottom in (
-        np.stack([x0 - dx, cy - dy, x1 + dx, cy + dy], 1).round().clip(0).astype(int).tolist()
-    ):
+    reaches = np.stack([x0 - dx, cy - dy, x1 + dx, cy + dy], 1).round().clip(0).astype(int)
+    for left, top, right, bottom in reaches.tolist():
         canvas[top:bottom, left:right] = 1
     for rule in rules.vertical:
         canvas[Box(rule.cx - 1, rule.y0, rule.cx + 1, rule.y1).pixels] = 0
@@ -118,21 +116,21 @@ def _chains(letters: list[Blob], rules: Rules, glyph: float, shape: tuple[int, .
     return list(groups.values())
 
 
-def _attach(marks: list[Blob], groups: list[list[Blob]], glyph: float) -> list[Blob]:
-    """Add each mark to the group beside it, and return those that have none."""
+def _attach_marks(marks: list[Blob], groups: list[list[Blob]], glyph: float) -> list[Blob]:
+    """Adds each mark to the group beside it, and returns the marks that have none."""
     boxes = [hull(blob.box for blob in group) for group in groups]
     tree = shapely.STRtree(shapes(sides(box.grown(0.5 * glyph, 0.3 * glyph) for box in boxes)))
     x0, y0, x1, y1 = sides(mark.box for mark in marks).T
     near = defaultdict(list)
     for mark, group in tree.query(shapely.box(x0, (y0 + y1) / 2, x1, (y0 + y1) / 2 + 0.1)).T.tolist():
         near[mark].append(group)
-    for index, found in near.items():
-        groups[min(found, key=lambda group: abs(boxes[group].cy - marks[index].box.cy))].append(marks[index])
+    for index, nearby in near.items():
+        groups[min(nearby, key=lambda group: abs(boxes[group].cy - marks[index].box.cy))].append(marks[index])
     return [mark for index, mark in enumerate(marks) if index not in near]
 
 
-def _absorb(groups: list[list[Blob]]) -> list[list[Blob]]:
-    """Give a stray part, such as a footnote mark or half of a broken letter, to the phrase round it."""
+def _absorb_small_groups(groups: list[list[Blob]]) -> list[list[Blob]]:
+    """Merges a small group, such as a footnote mark or half of a broken letter, into the phrase round it."""
     groups = sorted(groups, key=len)
     boxes = [hull(blob.box for blob in group) for group in groups]
     kept = []

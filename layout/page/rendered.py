@@ -12,8 +12,8 @@ from layout.page.frame import Frame
 Pixels = NDArray[np.uint8]
 WordSource = Literal["text_layer", "ocr"]
 
-SURE = 0.9  # OCR's confidence in a character
-POOR = 0.8  # likewise: print is seldom read with less, and handwriting seldom with more
+SURE_CONFIDENCE = 0.9  # OCR's confidence in a character
+POOR_CONFIDENCE = 0.8  # likewise: print is seldom read with less, and handwriting seldom with more
 
 
 @dataclass(frozen=True)
@@ -28,7 +28,7 @@ class Style:
 
     @property
     def typeface(self) -> str:
-        """The font's name, less the tag of its subset."""
+        """Returns the font's name without the tag of its subset."""
         return self.font.rpartition("+")[2]
 
 
@@ -52,16 +52,14 @@ class Word:
 
     @property
     def is_sure(self) -> bool:
-        """Whether OCR read it, and with little doubt."""
-        return (self.confidence or 0) > SURE and not self.unsure
+        """Returns whether OCR read the word with high confidence."""
+        return (self.confidence or 0) > SURE_CONFIDENCE and not self.unsure
 
     @property
     def is_debris(self) -> bool:
-        """Whether it has no text, or one from OCR that is no evidence against a model's."""
-        is_settled_figure = (
-            any(map(str.isdigit, self.text)) and not self.unsure and not any(map(str.isalpha, self.text))
-        )
-        return not self.text or ((self.confidence or 1) < POOR and not is_settled_figure)
+        """Returns whether the word has no text, or OCR's text is too poor to count as evidence against a model's."""
+        is_figure = any(map(str.isdigit, self.text)) and not any(map(str.isalpha, self.text))
+        return not self.text or ((self.confidence or 1) < POOR_CONFIDENCE and (self.unsure or not is_figure))
 
     def without_text(self, mark: bool = False) -> "Word":
         return replace(self, text="", source=None, confidence=None, unsure=False, other_text=None, mark=mark)
@@ -81,7 +79,7 @@ class Leader:
 
 @dataclass(frozen=True, eq=False)
 class Raster:
-    """A page as drawn. Where a PDF has text of its own, `words` is what shows of it, and `bare` the page without it."""
+    """A page as drawn. If a PDF has a text layer, `words` are its visible words, and `textless` is drawn without it."""
 
     image: Pixels  # RGB
     frame: Frame

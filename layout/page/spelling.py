@@ -1,4 +1,4 @@
-"""Words put together as text: across the end of a line, and with struck-out ones between `~~`."""
+"""Joins words into text, with hyphens at the ends of lines resolved, and struck-out words between `~~`."""
 
 from __future__ import annotations
 
@@ -11,7 +11,7 @@ if TYPE_CHECKING:  # the exports need this file, and not NumPy
     from layout.page.rendered import Word
 
 HYPHENS = "-\u2010\u00ad"
-SOFT = "\u00ad"
+SOFT_HYPHEN = "\u00ad"
 CONJUNCTIONS = {"and", "or", "to", "und", "oder", "bzw.", "en", "of", "et", "ou"}  # as in "pre- and post-tax"
 _OWN_HYPHEN = re.compile(r"[-@/.\d]|^(non|self|well|half|all|semi|cross|year) ")  # in an address, a code or a compound
 _OUTER_SIGNS = re.compile(r"^\W+|\W+$")
@@ -21,25 +21,25 @@ Joint = Literal["space", "hyphen", "none"]
 
 
 def vocabulary(words: Iterable[Word]) -> set[str]:
-    return {_bare(word.text) for word in words}
+    return {_normalised(word.text) for word in words}
 
 
 def written(words: Sequence[Word], known: Container[str] = ()) -> str:
-    """`words` are in reading order. `known` is the page's vocabulary, which says whether a hyphen is a word's own."""
+    """Joins words in reading order. `known` is the page's vocabulary, which shows if a hyphen belongs to a word."""
     parts = [word.text for word in words[:1]]
     for a, b in pairwise(words):
-        parts[-1] = _ending(parts[-1], a, b, known)
+        parts[-1] = _with_separator(parts[-1], a, b, known)
         parts.append(b.text)
     for n, word in enumerate(words):
         if word.style.struck:
             opens, closes = (not (0 <= m < len(words) and words[m].style.struck) for m in (n - 1, n + 1))
             text = parts[n].rstrip()
             parts[n] = "~~" * opens + text + "~~" * closes + parts[n][len(text) :]
-    return "".join(parts).replace(SOFT, "-")  # one that shows is a hyphen, or a minus
+    return "".join(parts).replace(SOFT_HYPHEN, "-")  # one that shows is a hyphen, or a minus
 
 
-def _ending(text: str, word: Word, following: Word, known: Container[str]) -> str:
-    """A word's text, and whatever comes between it and the next."""
+def _with_separator(text: str, word: Word, following: Word, known: Container[str]) -> str:
+    """Returns a word's text with whatever comes between it and the next word."""
     a, b = word.box, following.box
     if b.cy <= a.y1 or b.x0 >= a.x1 or word.angle:
         return text + " "
@@ -49,16 +49,16 @@ def _ending(text: str, word: Word, following: Word, known: Container[str]) -> st
 
 
 def at_line_end(text: str, following: str, known: Container[str] = ()) -> Joint:
-    """What stands between a line's last word and the next: a hyphen may be the word's own, or only break it."""
+    """Returns what joins a line's last word to the next: a space, the word's own hyphen, or nothing."""
     if len(text) < 2 or text[-1] not in HYPHENS or not text[-2].isalpha() or following in CONJUNCTIONS:
         return "space"
     if not following[:1].isalnum():
         return "space"
-    start, end = _bare(text), _bare(following)
+    start, end = _normalised(text), _normalised(following)
     is_compound = f"{start}-{end}" in known or bool(_OWN_HYPHEN.search(f"{start} {end}")) or not following[0].islower()
-    is_broken = text[-1] == SOFT or start + end in known or not (is_compound or len(start) < 2)
+    is_broken = text[-1] == SOFT_HYPHEN or start + end in known or not (is_compound or len(start) < 2)
     return "none" if is_broken else "hyphen"
 
 
-def _bare(text: str) -> str:
+def _normalised(text: str) -> str:
     return (text if text.isalnum() else _OUTER_SIGNS.sub("", text)).casefold()

@@ -10,13 +10,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from layout.boxes import Box
-from layout.page.frame import Matrix, mapped
+from layout.page.frame import Matrix, transform_box
 from layout.page.rendered import Pixels
 
 # As PP-OCR's detector was trained: it marks a line's core, which is then grown back.
-IN_CORE, LIKELY, UNCLIP = 0.3, 0.5, 1.6
-ELONGATED = 2.2  # a shorter core says nothing of its angle
-STRAIGHT = 0.72  # of its rectangle, which the core of a straight line fills
+CORE_THRESHOLD, BOX_THRESHOLD, UNCLIP_RATIO = 0.3, 0.5, 1.6
+MIN_CORE_ASPECT = 2.2  # a shorter core says nothing of its angle
+MIN_STRAIGHT_FILL = 0.72  # of its rectangle, which the core of a straight line fills
 MARGIN = 0.25  # of the letters' height, round a line that is made from its ink
 
 
@@ -36,7 +36,7 @@ class TextLine:
 
     @cached_property
     def to_page(self) -> Matrix:
-        """From a point in the crop to the page. An upright line is cut at whole pixels, so that it is not blurred."""
+        """Returns the map from the crop to the page. An upright line is cut at whole pixels, to avoid blur."""
         cos, sin = math.cos(math.radians(self.angle)), math.sin(math.radians(self.angle))
         x = self.cx - (cos * self.length - sin * self.height) / 2
         y = self.cy - (sin * self.length + cos * self.height) / 2
@@ -47,16 +47,16 @@ class TextLine:
         return self.place(Box(0, 0, self.length, self.height))
 
     def place(self, box: Box) -> Box:
-        """Where a box in the crop lies on the page."""
+        """Returns where a box in the crop lies on the page."""
         sags = self._sag_at(np.array([box.x0, box.cx, box.x1])).tolist() if self.sag else [0]
-        return mapped(Box(box.x0, box.y0 + min(sags), box.x1, box.y1 + max(sags)), self.to_page)
+        return transform_box(Box(box.x0, box.y0 + min(sags), box.x1, box.y1 + max(sags)), self.to_page)
 
     @property
     def is_tall(self) -> bool:
         return self.height > 1.5 * self.length
 
     def turned(self, quarters: int) -> "TextLine":
-        """The same rectangle, read in another direction."""
+        """Returns the same rectangle, to be read in a direction that is turned by so many quarters."""
         length, height = (self.height, self.length) if quarters % 2 else (self.length, self.height)
         return TextLine(self.cx, self.cy, length, height, self.angle + 90 * quarters)
 
@@ -79,36 +79,35 @@ class TextLine:
         return np.asarray(np.interp(xs, np.linspace(0, self.length, len(self.sag)), self.sag))
 
 
-def lines_in(chances: NDArray[np.float32], scale: float) -> list[TextLine]:
-    """From the detector's map of an image that was resized by `scale`. Angles are within 45° of upright."""
-    cores = cv2.dilate((chances > IN_CORE).view(np.uint8), np.ones((2, 2), np.uint8))
-    found = []
+def lines_from_map(scores: NDArray[np.float32], scale: float) -> list[TextLine]:
+    """Returns the lines in the detector's map of an image that was resized by `scale`, each within 45° of upright."""
+    cores = cv2.dilate((scores > CORE_THRESHOLD).view(np.uint8), np.ones((2, 2), np.uint8))
+    lines = []
     for contour in cv2.findContours(cores, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)[0]:
         x, y, width, height = cv2.boundingRect(contour)
         inside = np.zeros((height, width), np.uint8)
         cv2.drawContours(inside, [contour], 0, 1, cv2.FILLED, offset=(-x, -y))
         (cx, cy), (length, across), angle = cv2.minAreaRect(contour)
-        if min(length, across) < 2 or chances[y : y + height, x : x + width][inside > 0].mean() < LIKELY:
+        if min(length, across) < 2 or scores[y : y + height, x : x + width][inside > 0].mean() < BOX_THRESHOLD:
             continue
         quarters = round(angle / 90)
         angle, (length, across) = angle - 90 * quarters, (across, length) if quarters % 2 else (length, across)
-        if max(length, across) < ELONGATED * min(length, across) and abs(angle) < 10:
+        if max(length, across) < MIN_CORE_ASPECT * min(length, across) and abs(angle) < 10:
             cx, cy, length, across, angle = x + (width - 1) / 2, y + (height - 1) / 2, width - 1, height - 1, 0
         sag = np.zeros(0)
-        if length > 8 * across and inside.sum() < STRAIGHT * length * (across + 1):
+        if length > 8 * across and inside.sum() < MIN_STRAIGHT_FILL * length * (across + 1):
             across, sag = _curve(TextLine(cx - x, cy - y, length, across + 2, angle).crop(inside, cv2.INTER_NEAREST))
-        grown = UNCLIP * length * across / (length + across)
+        grown = UNCLIP_RATIO * length * across / (length + across)
         cx, cy, length, across = (side / scale for side in (cx, cy, length + grown, across + grown))
-        found.append(TextLine(cx, cy, length, across, angle, tuple((sag / scale).tolist())))
-    return found
+        lines.append(TextLine(cx, cy, length, across, angle, tuple((sag / scale).tolist())))
+    return lines
 
 
 def _curve(core: Pixels) -> tuple[float, NDArray[np.float64]]:
-    """The thickness of a core that is not straight, and its sag."""
+    """Returns the thickness and the sag of a core that is not straight."""
     steps = np.array_split(core, max(3, core.shape[1] // (4 * len(core))), axis=1)
     rows = np.array([step.sum(axis=1) for step in steps], np.float64) + 1e-6
     middles = rows @ (np.arange(len(core)) + 0.5 - len(core) / 2) / rows.sum(axis=1)
-    sag = np.r_[
-        1.5 * middles[0] - middles[1] / 2, (middles[:-1] + middles[1:]) / 2, 1.5 * middles[-1] - middles[-2] / 2
-    ]
+    first, last = 1.5 * middles[0] - middles[1] / 2, 1.5 * middles[-1] - middles[-2] / 2
+    sag = np.r_[first, (middles[:-1] + middles[1:]) / 2, last]
     return float(np.percentile(core.sum(axis=0), 75)), sag

@@ -1,4 +1,4 @@
-"""What a layout analyser makes of a page: where its tables and paragraphs are. It gives no text."""
+"""The regions that a layout model finds on a page, such as tables and paragraphs. They have no text."""
 
 from dataclasses import dataclass
 

@@ -1,4 +1,4 @@
-"""PyMuPDF's layout model and `find_tables`, on one thread and with their slowest steps replaced.
+"""Runs PyMuPDF's layout model and `find_tables`, on one thread and with their slowest steps replaced.
 
 They find the same, but for rounding. PyMuPDF has no settings for any of this, so its version is pinned.
 """
@@ -18,7 +18,7 @@ from workers.render.sessions import open_session
 
 
 def find_tables(page: Any) -> Any:
-    """As `page.find_tables(union=True, refine=True)`, which also sets `page.layout_information`."""
+    """Does what `page.find_tables(union=True, refine=True)` does, which also sets `page.layout_information`."""
     with _swapped(pymupdf, _get_layout=_layout), _swapped(table, make_chars=_letters, find_header_region=_header):
         found = page.find_tables(union=True, refine=True)
     if found is None:  # PyMuPDF swallows the exception
@@ -67,7 +67,7 @@ def _session(path: str, _providers: object) -> Any:
 
 
 def _letters(page: Any, clip: None) -> Any:
-    """The search for ruled grids asks only where the letters are."""
+    """Replaces `make_chars` with a quicker form, since the search for ruled grids needs only the letters' boxes."""
     text = page.get_textpage(flags=table.textpage_flags())
     lines = (line for block in text.extractRAWDICT()["blocks"] for line in block["lines"])
     chars = ((char["c"], *char["bbox"]) for line in lines for span in line["spans"] for char in span["chars"])
@@ -76,7 +76,7 @@ def _letters(page: Any, clip: None) -> Any:
 
 
 def _header(rows: list[list[str]]) -> Any:
-    """Each table's is asked for twice, and mostly of the same rows."""
+    """Remembers the last header, since each table's is asked for twice, and mostly of the same rows."""
     return _header_of(tuple(map(tuple, rows)))
 
 

@@ -1,4 +1,4 @@
-"""Whether a PDF's fonts say what the page shows, by OCR of a few words in each."""
+"""Detects garbled fonts in a PDF's text layer, by OCR of a few words in each font."""
 
 from collections import defaultdict
 from collections.abc import Sequence
@@ -8,55 +8,56 @@ from rapidfuzz import fuzz
 
 from layout.answers.matching.normalization import key
 from layout.page.ink import contrast
-from layout.page.rendered import SURE, Pixels, Word
+from layout.page.rendered import SURE_CONFIDENCE, Pixels, Word
 from workers.render.letters import UNKNOWN
 from workers.render.ocr.networks import alphabet, recognise
 
-SPOT_CHECKS = 5  # words of each font, unless the first agrees outright
-SPOT_LETTERS = 5
-MOST_FONTS = 24  # the rarer ones are taken on trust
-AGREEMENT = 50  # percent: sound layers score near 100, garbled ones under 30
-OUTRIGHT = 90  # a garbled figure can score 80 by its zeros
+MAX_SAMPLES = 5  # words of each font, unless the first agrees outright
+SAMPLE_LETTERS = 5
+MAX_FONTS = 24  # the rarer ones are taken on trust
+MIN_AGREEMENT = 50  # percent: valid layers score near 100, garbled ones under 30
+SURE_AGREEMENT = 90  # a garbled figure can score 80 by its zeros
 # What OCR takes Cyrillic and Greek letters for.
 AS_LATIN = str.maketrans("абвгезикмнопрстухшьαβεζηικμνορτυχ", "a6bre3ukmhonpctyxwbabeznikmvoptux")
 
 
-def sound_words(words: Sequence[Word], image: Pixels, bare: Pixels) -> list[Word]:
-    """Those with no unknown glyph, in a font that is not garbled."""
+def valid_words(words: Sequence[Word], image: Pixels, textless: Pixels) -> list[Word]:
+    """Returns the words that have no unknown glyph, and are in a font that is not garbled."""
     words = [word for word in words if UNKNOWN not in word.text]
     fonts = defaultdict(list)
     for word in words:
         if word.style.font and not word.angle % 90:
             fonts[word.style.font].append(word)
-    common = sorted(fonts, key=lambda font: -len(fonts[font]))[:MOST_FONTS]
-    garbled = {font for font in common if not _agrees(fonts[font], image, bare)}
+    common = sorted(fonts, key=lambda font: -len(fonts[font]))[:MAX_FONTS]
+    garbled = {font for font in common if not _agrees_with_ocr(fonts[font], image, textless)}
     return [word for word in words if word.style.font not in garbled]
 
 
-def _agrees(words: list[Word], image: Pixels, bare: Pixels) -> bool:
-    """A font that claims Latin letters must show them: old Hindi fonts, and barcode fonts, show other things.
+def _agrees_with_ocr(words: list[Word], image: Pixels, textless: Pixels) -> bool:
+    """Returns whether OCR of a few of a font's words agrees with their text.
 
-    One that claims a script that OCR lacks is taken on trust, unless it plainly shows Latin.
+    A font that claims Latin letters must show them: old Hindi fonts, and barcode fonts, show other things. One that
+    claims a script that OCR lacks is taken on trust, unless it plainly shows Latin.
     """
-    distinct = {word.text: word for word in words if len(word.text) >= 3 and not _is_flat(word)}.values()
-    samples = sorted(distinct, key=lambda word: (abs(len(set(word.text)) - SPOT_LETTERS), -word.style.size))
+    distinct = {word.text: word for word in words if len(word.text) >= 3 and not _is_too_small(word)}.values()
+    samples = sorted(distinct, key=lambda word: (abs(len(set(word.text)) - SAMPLE_LETTERS), -word.style.size))
     scores = []
-    for word in samples[:SPOT_CHECKS]:
+    for word in samples[:MAX_SAMPLES]:
         area = word.box.grown(1, 1).pixels
-        crop = np.rot90(~contrast(image[area], bare[area]), round(word.angle / 90))
-        found = recognise(np.pad(crop, round(0.22 * len(crop)) + 1, constant_values=255))
-        seen, said = "".join(one.text for one in found), word.text.casefold().translate(AS_LATIN)
-        is_clear = sum(one.confidence > SURE and one.text.isalnum() for one in found) >= 0.7 * len(word.text)
-        if is_clear or (_can_read(word.text) and len(key(said)) >= 3):
-            scores.append(fuzz.ratio(key(seen), key(said)))
-            if min(scores) >= OUTRIGHT and key(said):
+        crop = np.rot90(~contrast(image[area], textless[area]), round(word.angle / 90))
+        chars = recognise(np.pad(crop, round(0.22 * len(crop)) + 1, constant_values=255))
+        shown, claimed = "".join(char.text for char in chars), word.text.casefold().translate(AS_LATIN)
+        sure = sum(char.confidence > SURE_CONFIDENCE and char.text.isalnum() for char in chars)
+        if sure >= 0.7 * len(word.text) or (_can_read(word.text) and len(key(claimed)) >= 3):
+            scores.append(fuzz.ratio(key(shown), key(claimed)))
+            if min(scores) >= SURE_AGREEMENT and key(claimed):
                 return True
-    return len(scores) <= len(samples[:SPOT_CHECKS]) // 2 or float(np.median(scores)) >= AGREEMENT
+    return len(scores) <= len(samples[:MAX_SAMPLES]) // 2 or float(np.median(scores)) >= MIN_AGREEMENT
 
 
-def _is_flat(word: Word) -> bool:
+def _is_too_small(word: Word) -> bool:
     return min(word.box.width, word.box.height) < 7  # pixels: a leader, or type too small for OCR to judge
 
 
 def _can_read(text: str) -> bool:
-    return all(one in alphabet() and not "\u0370" <= one <= "\u052f" for one in text if one.isalpha())
+    return all(char in alphabet() and not "\u0370" <= char <= "\u052f" for char in text if char.isalpha())

@@ -1,4 +1,4 @@
-"""A page's zones, from PyMuPDF's layout model and `find_tables`. A scan is first set as a PDF, from its OCR."""
+"""Finds a page's zones with PyMuPDF's layout model and `find_tables`. A scan is first set as a PDF, from its OCR."""
 
 import math
 from collections.abc import Iterator
@@ -21,19 +21,20 @@ KINDS: dict[str, ElementKind] = {
     "title": "heading", "section-header": "heading", "list-item": "list_item", "picture": "picture",
     "page-header": "furniture", "page-footer": "furniture", "caption": "caption", "footnote": "footnote",
 }  # fmt: skip
-LOGO = (20, 0.03)  # its least side in points, and its greatest share of the page
-MOST_IMAGES = 50
+MIN_LOGO_SIDE, MAX_LOGO_AREA = 20, 0.03  # in points, and as a share of the page
+MAX_IMAGES = 50
 GLYPH_POINTS = 6.5  # a scan is set at the scale where its letters are those of 10 pt type
 
 
 def find_zones(source: Source, number: int, rendered: RenderedPage) -> list[Zone]:
+    """Returns a page's tables, paragraphs and pictures, with boxes in the pixels of the upright image."""
     back = rendered.frame.from_pixels[:2, :2] * DPI / 72
     is_as_drawn = np.allclose(back, back.round()) and bool(back.round().any())  # not skewed, nor of a strange size
     if is_as_drawn and 2 * sum(word.source == "text_layer" for word in rendered.words) > len(rendered.words):
         with open_document(source) as document:
             page = document[number - 1]
             if rotation := (page.rotation - round(math.degrees(math.atan2(back[1, 0], back[0, 0])))) % 360:
-                return _zones(_turned(document, number, rotation), DPI / 72)
+                return _zones(_upright_copy(document, number, rotation), DPI / 72)
             page.set_rotation(0)
             return _zones(page, DPI / 72)
     with pymupdf.open() as document:
@@ -41,8 +42,8 @@ def find_zones(source: Source, number: int, rendered: RenderedPage) -> list[Zone
         return _zones(_typeset(document, rendered, scale), scale)
 
 
-def _turned(document: Any, number: int, rotation: int) -> Any:
-    """A copy of a page that is upright with no /Rotate, which the analyser does not heed."""
+def _upright_copy(document: Any, number: int, rotation: int) -> Any:
+    """Returns a copy of a page that is upright with no /Rotate, which the layout model ignores."""
     document.select([number - 1])
     document.bake()
     document[0].set_rotation(0)
@@ -63,19 +64,20 @@ def _zones(page: Any, scale: float) -> list[Zone]:
         zones += [Zone("table", hull(box for _, box in cells), cells)] if cells else []
     groups = [group for group in page.layout_information or [] if group["class_name"] != "table"]
     zones += [Zone(KINDS.get(group["class_name"], "text"), pixels(group["group_bbox"])) for group in groups]
-    images = [pixels(image["bbox"]) for image in page.get_image_info()[:MOST_IMAGES]]
+    images = [pixels(image["bbox"]) for image in page.get_image_info()[:MAX_IMAGES]]
     return zones + _logos(images, zones, pixels(page.rect), scale)
 
 
 def _logos(images: list[Box], zones: list[Zone], page: Box, scale: float) -> list[Zone]:
-    """The small images that the model overlooks."""
+    """Returns a picture zone for each small image that the model overlooked."""
     pictures = [zone.box for zone in zones if zone.kind == "picture"]
-    small = [box for box in images if LOGO[0] < min(box.width, box.height) / scale and box.area < LOGO[1] * page.area]
-    return [Zone("picture", box) for box in small if not any(other.holds(box) for other in pictures)]
+    small = [box for box in images if box.area < MAX_LOGO_AREA * page.area]
+    logos = [box for box in small if min(box.width, box.height) / scale > MIN_LOGO_SIDE]
+    return [Zone("picture", box) for box in logos if not any(other.holds(box) for other in pictures)]
 
 
 def slots_of(rows: list[list[Any]]) -> Iterator[tuple[Slot, Any]]:
-    """Cells come as in HTML: each takes the next place in its row that no span from above has taken."""
+    """Yields each cell with its slot. As in HTML, it takes the next place in its row that no span has taken."""
     taken: set[tuple[int, int]] = set()
     for row, cells in enumerate(rows):
         col = 0
@@ -88,7 +90,7 @@ def slots_of(rows: list[list[Any]]) -> Iterator[tuple[Slot, Any]]:
 
 
 def _typeset(document: Any, rendered: RenderedPage, scale: float) -> Any:
-    """The page's words and rules as a PDF page. Only their places matter, so other scripts stand as x's."""
+    """Sets the page's words and rules as a PDF page. Only their places matter, so other scripts become x's."""
     page = document.new_page(width=rendered.box.width / scale, height=rendered.box.height / scale)
     shape = page.new_shape()
     for rule in rendered.rules.horizontal:

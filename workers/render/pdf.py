@@ -1,4 +1,4 @@
-"""PDF files to pages, and pages to pixels. PyMuPDF is not thread-safe, so this runs only in a renderer's process."""
+"""Opens PDF files and draws their pages. PyMuPDF is not thread-safe, so this runs only in a renderer's process."""
 
 import math
 import mmap
@@ -15,15 +15,14 @@ from layout.errors import RefusedFile, RenderFailed
 from layout.extraction.builtin.names import MOST_ATTACHED_BYTES
 from layout.page.frame import Frame
 from layout.page.rendered import Pixels, Raster
-from layout.page.scale import PROBE_PIXELS, USUAL_PIXELS
-from workers.render.layer import text_layer
-from workers.render.letters import lines_of
-from workers.render.sizing import scale_for
+from workers.render.layer import layer_words
+from workers.render.letters import extract_lines
+from workers.render.sizing import PROBE_PIXELS, USUAL_PIXELS, choose_scale
 from workers.render.source import DPI, Source
 
-SCANNED = 0.5  # of a page, under images
+MIN_SCAN_SHARE = 0.5  # of a page, under images
 ENDINGS = (b"%%EOF", b"startxref", b"trailer", b"\nxref", b"\rxref")
-MOST_ATTACHMENTS = 100  # that are looked at
+MAX_ATTACHMENTS = 100  # that are looked at
 INVOICE_NAMES = ("factur-x.xml", "zugferd-invoice.xml", "xrechnung.xml")
 INVOICE_HEAD = 16_384  # bytes, since a licence may come before the root
 _INVOICE = re.compile(rb"(?s)[^<\w]*<.*(?:CrossIndustry(?:Invoice|Document)|ubl:schema:xsd:(?:Invoice|CreditNote)-2)")
@@ -36,7 +35,7 @@ pymupdf.set_messages(stream=sys.stderr)  # the standard output may be carrying a
 
 
 def page_sizes(source: Source) -> list[tuple[float, float]]:
-    """Raises `RefusedFile`."""
+    """Returns each page's size in points. Raises `RefusedFile` for a PDF that is damaged, locked or unsupported."""
     with open_document(source) as document:
         if _is_cut_off(document, source):
             raise RefusedFile("file_broken", "The PDF is cut off: its end is missing. Copy or download it again.")
@@ -56,45 +55,47 @@ def page_sizes(source: Source) -> list[tuple[float, float]]:
 
 
 def rasterise(source: Source, number: int) -> Raster:
+    """Draws a page, and extracts its visible text layer. Raises `RenderFailed` if it is damaged or too large."""
     with open_document(source) as document:
         page = document[number - 1]
         width, height = page.rect.width, page.rect.height
         pymupdf.TOOLS.reset_mupdf_warnings()
         drawing = page.get_displaylist()
-        scale = scale_for(width, height, _finest(page, drawing), lambda at: _draw(drawing, at, pymupdf.csGRAY)[:, :, 0])
+        usual = _useful_scale(page, drawing)
+        scale = choose_scale(width, height, usual, lambda at: _draw(drawing, at, pymupdf.csGRAY)[:, :, 0])
         image, is_damaged = _draw(drawing, scale, pymupdf.csRGB), bool(_DAMAGE.search(pymupdf.TOOLS.mupdf_warnings()))
         if is_damaged and image.min() == image.max():
             raise RenderFailed("page_damaged", "The page's content is damaged. Copy or export the file again.")
-        has_scan = sum(Box(*image["bbox"]).area for image in page.get_image_info()) > SCANNED * abs(page.rect)
-        marks = tuple((level, title) for level, title, at in document.get_toc() if at == number)
-        frame = Frame(width, height, "pt", np.diag([1 / scale, 1 / scale, 1]), is_damaged, has_scan, None, marks)
-        if not (lines := list(lines_of(drawing, scale))):
+        has_scan = sum(Box(*image["bbox"]).area for image in page.get_image_info()) > MIN_SCAN_SHARE * abs(page.rect)
+        bookmarks = tuple((level, title) for level, title, at in document.get_toc() if at == number)
+        frame = Frame(width, height, "pt", np.diag([1 / scale, 1 / scale, 1]), is_damaged, has_scan, None, bookmarks)
+        if not (lines := list(extract_lines(drawing, scale))):
             return Raster(image, frame)
-        bare = _draw_without_text(drawing, scale, image.shape)
-        words = text_layer(page, lines, image, bare, scale)
-        return Raster(image, frame, words, bare if words else None)
+        textless = _draw_without_text(drawing, scale, image.shape)
+        words = layer_words(page, lines, image, textless, scale)
+        return Raster(image, frame, words, textless if words else None)
 
 
 def attached_invoice(source: Source) -> bytes | None:
-    """The XML of a Factur-X, ZUGFeRD or UBL invoice. One that is too large is cut just past the limit."""
+    """Returns the XML of a Factur-X, ZUGFeRD or UBL invoice. One that is too large is cut just past the limit."""
     mupdf = pymupdf.mupdf
     with open_document(source) as document:
         pdf = mupdf.pdf_specifics(document.this)
         files = mupdf.pdf_load_name_tree(pdf, mupdf.pdf_new_name("EmbeddedFiles"))
-        for index in range(min(mupdf.pdf_dict_len(files), MOST_ATTACHMENTS)):
+        for index in range(min(mupdf.pdf_dict_len(files), MAX_ATTACHMENTS)):
             name = mupdf.pdf_to_name(mupdf.pdf_dict_get_key(files, index))
             stream = mupdf.pdf_dict_getp(mupdf.pdf_dict_get_val(files, index), "EF/F")
             if mupdf.pdf_is_stream(stream) and (
-                name.lower() in INVOICE_NAMES or _INVOICE.match(_start_of(stream, INVOICE_HEAD))
+                name.lower() in INVOICE_NAMES or _INVOICE.match(_read_start(stream, INVOICE_HEAD))
             ):
-                return _start_of(stream, MOST_ATTACHED_BYTES + 1)
+                return _read_start(stream, MOST_ATTACHED_BYTES + 1)
     return None
 
 
-def _start_of(stream: Any, most: int) -> bytes:
-    """PyMuPDF's own call inflates all of it, whatever its size."""
-    mupdf, buffer = pymupdf.mupdf, bytearray(most)
-    count = mupdf.fz_read(mupdf.pdf_open_stream(stream), mupdf.python_mutable_buffer_data(buffer), most)
+def _read_start(stream: Any, limit: int) -> bytes:
+    """Returns up to `limit` bytes of a stream. PyMuPDF's own call inflates all of it, whatever its size."""
+    mupdf, buffer = pymupdf.mupdf, bytearray(limit)
+    count = mupdf.fz_read(mupdf.pdf_open_stream(stream), mupdf.python_mutable_buffer_data(buffer), limit)
     return bytes(buffer[:count])
 
 
@@ -118,11 +119,11 @@ def open_document(source: Source) -> Any:
     return document
 
 
-def _finest(page: Any, drawing: Any) -> float:
-    """Pixels to the point. Some tools place a scan at 72 dpi, and to enlarge that shows nothing more."""
+def _useful_scale(page: Any, drawing: Any) -> float:
+    """Returns the pixels per point worth drawing. Some tools place a scan at 72 dpi, and enlarging it adds nothing."""
     area = abs(page.rect)
     if area * (DPI / 72) ** 2 > USUAL_PIXELS and len(images := page.get_image_info()) == 1:
-        is_scan = Box(*images[0]["bbox"]).area > 0.9 * area and not any(lines_of(drawing, 1))
+        is_scan = Box(*images[0]["bbox"]).area > 0.9 * area and not any(extract_lines(drawing, 1))
         if is_scan and (pixels := images[0]["width"] * images[0]["height"]) > PROBE_PIXELS / 2:
             return min(DPI / 72, math.sqrt(pixels / area))
     return DPI / 72
@@ -144,7 +145,7 @@ def _pixels(pixmap: Any) -> Pixels:
 
 
 def _is_cut_off(document: Any, source: Source) -> bool:
-    """Repair hides a cut, and the pages that are left would pass for the whole."""
+    """Returns whether the file is truncated. Repair hides that, and the pages that are left would pass for all."""
     with source.path.open("rb") as file, mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as data:
         if not document.is_repaired:  # an update that is cut short leaves the earlier version in sight
             return bool(_OBJECT.search(data, max(0, data.rfind(b"startxref"))))
@@ -163,7 +164,7 @@ def _is_cut_off(document: Any, source: Source) -> bool:
 
 
 def _is_dynamic_xfa(document: Any) -> bool:
-    """A static one has its fields as widgets too, and is read like any form."""
+    """Returns whether the PDF is a dynamic XFA form. A static one has widgets too, and is read like any form."""
     root = document.pdf_catalog()
     if document.xref_get_key(root, "AcroForm/XFA")[0] == "null":
         return False

@@ -1,4 +1,4 @@
-"""What PyMuPDF's layout model is told of the pixels under each line of a page.
+"""Computes the image features of each line of a page for PyMuPDF's layout model.
 
 The stock code enlarges five feature maps to one of 58 MB, in ONNX Runtime. Here OpenCV enlarges one at a time.
 """
@@ -38,12 +38,12 @@ class PixelFeatures:
 
 
 def resized(image: Pixels, size: tuple[int, int]) -> Pixels:
-    """Bilinear, and rounded down."""
+    """Resizes an image bilinearly, and rounds its levels down."""
     return cv2.resize(image.astype(np.float32), size).astype(np.uint8)
 
 
 def pooled(maps: Floats | list[Floats], boxes: list[Any], width: int, height: int, **how: Any) -> Any:
-    """For each box, the mean of every channel and then its greatest. The logits are left to the stock code."""
+    """Returns, for each box, the mean of every channel and then its maximum. Logits are left to the stock code."""
     if not isinstance(maps, list):
         return roi_pooling.extract_bbox_features_by_roi_pooling(maps, boxes, width, height, **how)
     corners = np.transpose(roi_pooling._grid_coords_vec(np.array(boxes), SIDE, SIDE, width, height)).tolist()

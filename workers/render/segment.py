@@ -1,4 +1,4 @@
-"""Finding a drawn page's words and rules: its own text first, then its rules, then OCR for the writing that is left."""
+"""Finds a drawn page's words and rules: the text layer first, then the rules, then OCR for the writing that is left."""
 
 import re
 from collections.abc import Sequence
@@ -8,17 +8,17 @@ import numpy as np
 
 from layout.boxes import Box, holders
 from layout.page import marks, stamps
-from layout.page.drop_capitals import with_drop_capitals
-from layout.page.ink import Ink, contrast, find_ink, glyph_height, grey_of, morph
-from layout.page.overlays import together
-from layout.page.phrases import sort_blobs
-from layout.page.pictures import pictures_in
+from layout.page.drop_capitals import join_drop_capitals
+from layout.page.ink import Ink, contrast, find_ink, glyph_height, morph, to_grey
+from layout.page.overlays import merge_layer_and_ocr
+from layout.page.phrases import classify_blobs
+from layout.page.pictures import find_pictures
 from layout.page.rendered import Pixels, Raster, RenderedPage, Word
 from layout.page.rules import find_rules
 from layout.page.words import in_phrases
-from workers.render.fonts import sound_words
-from workers.render.ocr.page import read_pixels, read_stamp
-from workers.render.ocr.surface import surface_of
+from workers.render.fonts import valid_words
+from workers.render.ocr.page import ocr_page, read_stamp
+from workers.render.ocr.surface import build_surface
 from workers.render.upright import is_scan, make_upright
 
 _FILLER = re.compile(r"[.·…_]+|[-–—=─]{3,}")  # may be part of a leader or a rule, which the pixels decide
@@ -27,42 +27,42 @@ cv2.setNumThreads(1)  # pages are rendered side by side
 
 
 def segment(page: Raster) -> RenderedPage:
+    """Returns a page made upright, with its words, rules, leaders and pictures."""
     is_scanned = is_scan(page)
     page = make_upright(page, is_scanned)
-    glyph = glyph_height(grey_of(page.image))
-    sound = sound_words(page.words, page.image, page.bare) if page.bare is not None else []
-    is_scanned |= 2 * len(sound) < len(page.words)
-    fillers = [word for word in sound if _FILLER.fullmatch(word.text)]
-    typed = [word for word in sound if not _FILLER.fullmatch(word.text)]
+    glyph = glyph_height(to_grey(page.image))
+    valid = valid_words(page.words, page.image, page.bare) if page.bare is not None else []
+    is_scanned |= 2 * len(valid) < len(page.words)
+    fillers = [word for word in valid if _FILLER.fullmatch(word.text)]
+    layer_words = [word for word in valid if not _FILLER.fullmatch(word.text)]
 
-    rest = _without(page, typed)
-    grey, lifted = stamps.lifted(rest, grey_of(rest), glyph)
+    rest = _erase_words(page, layer_words)
+    grey, found_stamps = stamps.remove_stamps(rest, to_grey(rest), glyph)
     ink = find_ink(grey, glyph)
-    rules, leaders, mask = find_rules(ink, [word.box for word in typed])
-    typed += _outside(fillers, [*rules.horizontal, *(leader.box for leader in leaders)])
+    rules, leaders, mask = find_rules(ink, [word.box for word in layer_words])
+    layer_words += _words_outside(fillers, [*rules.horizontal, *(leader.box for leader in leaders)])
     for word in fillers:
         mask[word.box.grown(1, 1).pixels] = 0
-    writing = sort_blobs(mask, glyph)
-    read, drawn = read_pixels(surface_of(grey, ink, writing, rules), typed, is_scanned)
+    writing = classify_blobs(mask, glyph)
+    ocr_words, drawn = ocr_page(build_surface(grey, ink, writing, rules), layer_words, is_scanned)
 
-    words = together(typed, read) + [word for stamp in lifted for word in read_stamp(stamp, glyph)]
-    words, rules = marks.with_strikes(marks.with_footnote_marks(words), ink.mask, rules, glyph)
-    words = marks.with_ticks(words, writing.ticks, "ocr" if is_scanned else "text_layer")
-    words, rules = marks.with_combs(words, rules, glyph)
-    words = with_drop_capitals(words)
-    pictures = tuple(pictures_in([*drawn, *(stamp.box for stamp in lifted)], words, glyph))
-    plain = _writing_alone(page, typed, ink, mask)
-    return RenderedPage(
-        page.image, plain, page.frame, glyph, in_phrases(words, rules, glyph), rules, tuple(leaders), pictures
-    )
+    words = merge_layer_and_ocr(layer_words, ocr_words)
+    words += [word for stamp in found_stamps for word in read_stamp(stamp, glyph)]
+    words, rules = marks.mark_struck_words(marks.raise_footnote_marks(words), ink.mask, rules, glyph)
+    words = marks.add_tick_boxes(words, writing.ticks, "ocr" if is_scanned else "text_layer")
+    words, rules = marks.join_comb_fields(words, rules, glyph)
+    words = join_drop_capitals(words)
+    pictures = tuple(find_pictures([*drawn, *(stamp.box for stamp in found_stamps)], words, glyph))
+    plain, phrased = _writing_image(page, layer_words, ink, mask), in_phrases(words, rules, glyph)
+    return RenderedPage(page.image, plain, page.frame, glyph, phrased, rules, tuple(leaders), pictures)
 
 
-def _without(page: Raster, typed: Sequence[Word]) -> Pixels:
-    """The page's image, less these words of its own text."""
+def _erase_words(page: Raster, layer_words: Sequence[Word]) -> Pixels:
+    """Returns the page's image with these words of its text layer erased."""
     if page.bare is None:
         return page.image
-    rest, gone = page.image.copy(), set(typed)
-    for word in typed:
+    rest, gone = page.image.copy(), set(layer_words)
+    for word in layer_words:
         area = word.box.grown(0.2 * word.style.size + 2, 0.3 * word.style.size + 2).pixels  # with accents and tails
         rest[area] = page.bare[area]
     for word in page.words:
@@ -72,14 +72,15 @@ def _without(page: Raster, typed: Sequence[Word]) -> Pixels:
     return rest
 
 
-def _outside(words: Sequence[Word], boxes: Sequence[Box]) -> list[Word]:
+def _words_outside(words: Sequence[Word], boxes: Sequence[Box]) -> list[Word]:
     holding = holders([box.grown(2, 2) for box in boxes], [word.box for word in words])
-    return [word for word, over in zip(words, holding, strict=True) if not over]
+    return [word for word, indexes in zip(words, holding, strict=True) if not indexes]
 
 
-def _writing_alone(page: Raster, typed: Sequence[Word], ink: Ink, mask: Pixels) -> Pixels:
+def _writing_image(page: Raster, layer_words: Sequence[Word], ink: Ink, mask: Pixels) -> Pixels:
+    """Returns a grey image of the writing alone, dark on white."""
     plain = ink.plain | (morph(mask, cv2.MORPH_DILATE, 5, 5) - np.uint8(1))  # white, but on and beside writing
     if page.bare is not None:
-        for area in (word.box.grown(1, 1).pixels for word in typed):
+        for area in (word.box.grown(1, 1).pixels for word in layer_words):
             plain[area] = ~contrast(page.image[area], page.bare[area])
     return plain

@@ -1,4 +1,4 @@
-"""The small networks that read a page, as ONNX Runtime sessions.
+"""Loads the small networks that read a page as ONNX Runtime sessions.
 
 Each ships in another package's wheel. It is rewritten once into a quicker form, which the user's cache folder keeps
 as NAME-RECIPE-CHECKSUM.onnx. RECIPE changes with the network, the rewrites and ONNX Runtime's version.
@@ -22,7 +22,7 @@ CUDA_OPTIONS = {"cudnn_conv_algo_search": "HEURISTIC", "use_tf32": "0"}
 
 
 def open_session(path: Path, keeps_memory: bool = False, may_use_gpu: bool = False) -> InferenceSession:
-    """A session that `keeps_memory` is a little quicker, and holds what its largest input needed for ever."""
+    """Loads a network. With `keeps_memory` it is a little quicker, but never frees what its largest input needed."""
     options = onnxruntime.SessionOptions()
     options.log_severity_level = 3
     options.intra_op_num_threads = 1  # pages are rendered side by side
@@ -36,18 +36,18 @@ def open_session(path: Path, keeps_memory: bool = False, may_use_gpu: bool = Fal
 
     model = rewritten(path)
     with suppress(OSError, RuntimeError):  # with no private folder to write in, each process rewrites its own
-        _keep(model, path.stem, recipe)
+        _save_copy(model, path.stem, recipe)
     return load(model)
 
 
 def runs_on_gpu(session: InferenceSession) -> bool:
-    """Returns False too if CUDA was asked for and could not start, since ONNX Runtime then uses the CPU."""
+    """Returns whether a session uses CUDA. If that was asked for and could not start, ONNX Runtime uses the CPU."""
     return CUDA in session.get_providers()
 
 
 @cache
 def _load_cuda() -> bool:
-    """In a GPU build, loads the CUDA libraries that pip installed, which ONNX Runtime does not find by itself."""
+    """Loads the CUDA libraries that pip installed, which ONNX Runtime does not find. Returns False in a CPU build."""
     if CUDA not in onnxruntime.get_available_providers():
         return False
     onnxruntime.preload_dlls()
@@ -59,7 +59,7 @@ def _intact_copy(name: str, recipe: int) -> Path:
     return next(copy for copy in copies if copy.stem.endswith(checksum(copy)))
 
 
-def _keep(model: bytes, name: str, recipe: int) -> None:
+def _save_copy(model: bytes, name: str, recipe: int) -> None:
     """Writes all of the copy or none, since other renderers may be loading it, and removes those that it supersedes."""
     folder = cache_folder()
     with TemporaryDirectory(dir=folder) as scratch:

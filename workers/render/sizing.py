@@ -1,29 +1,45 @@
-"""The scale at which a page is drawn."""
+"""Chooses the scale at which a page is drawn. A large page is sized by its letters, and not by its paper."""
 
 import math
 from collections.abc import Callable
 
+import numpy as np
+
+from layout.boxes import sides
 from layout.errors import RenderFailed
+from layout.page.blobs import Blobs
+from layout.page.ink import DARK_LEVEL
 from layout.page.rendered import Pixels
-from layout.page.scale import USUAL_PIXELS, needed_zoom, probe_scale
 
-MOST_PIXELS = 72_000_000  # A0 at 200 dpi, or the tallest page that a PDF can have; about 1.7 GB to segment
-LONGEST_SIDE = 65_000  # pixels
-LEAST_SHRINK = 0.7  # at 140 dpi, 9 pt type can still be read
+USUAL_PIXELS = 9_000_000  # A3 at 200 dpi, or A4 at 300: up to here a page is taken as it comes
+PROBE_PIXELS = 4_000_000
+SMALL_LETTER = 14  # pixels: a lower-case letter of 9 pt type at 200 dpi
+SMALL_PERCENTILE = 30  # of the blobs' heights, which must reach that
+MAX_PIXELS = 72_000_000  # A0 at 200 dpi, or the tallest page that a PDF can have; about 1.7 GB to segment
+MAX_SIDE = 65_000  # pixels
+MIN_SHRINK = 0.7  # at 140 dpi, 9 pt type can still be read
 
 
-def scale_for(width: float, height: float, usual: float, draw_grey: Callable[[float], Pixels]) -> float:
-    """`usual` for a usual page. A large one gets what its letters need, and is refused rather than blurred."""
-    if width * height * usual**2 <= USUAL_PIXELS and max(width, height) * usual <= LONGEST_SIDE:
+def choose_scale(width: float, height: float, usual: float, draw_grey: Callable[[float], Pixels]) -> float:
+    """Returns `usual`, or for a large page what its letters need. A page is refused rather than blurred."""
+    if width * height * usual**2 <= USUAL_PIXELS and max(width, height) * usual <= MAX_SIDE:
         return usual
-    most = min(math.sqrt(MOST_PIXELS / (width * height)), LONGEST_SIDE / max(width, height))
-    probe = min(probe_scale(width, height), most)
-    needed = probe * needed_zoom(draw_grey(probe))
-    needed = usual if needed > LEAST_SHRINK * usual else needed
-    if most < LEAST_SHRINK * needed:
+    max_scale = min(math.sqrt(MAX_PIXELS / (width * height)), MAX_SIDE / max(width, height))
+    probe = min(math.sqrt(PROBE_PIXELS / (width * height)), max_scale)
+    needed = probe * _needed_zoom(draw_grey(probe))
+    needed = usual if needed > MIN_SHRINK * usual else needed
+    if max_scale < MIN_SHRINK * needed:
         raise RenderFailed(
             "page_too_large",
             f"The page needs {width * height * needed**2 / 1e6:.0f} megapixels for its type to be read, and the limit "
-            f"is {MOST_PIXELS / LEAST_SHRINK**2 / 1e6:.0f}. Cut it into smaller pages.",
+            f"is {MAX_PIXELS / MIN_SHRINK**2 / 1e6:.0f}. Cut it into smaller pages.",
         )
-    return min(needed, most)
+    return min(needed, max_scale)
+
+
+def _needed_zoom(probe: Pixels) -> float:
+    """Returns how much a small grey image of the page must grow for its letters to be read, and at least 1."""
+    boxes = sides(Blobs((probe < (DARK_LEVEL + int(np.median(probe[::8, ::8]))) // 2).view(np.uint8)).boxes)
+    widths, heights = (boxes[:, 2:] - boxes[:, :2]).T
+    heights = heights[widths * heights > 1]
+    return max(1.0, SMALL_LETTER / float(np.percentile(heights, SMALL_PERCENTILE))) if len(heights) else 1.0

@@ -1,4 +1,4 @@
-"""An input file, recognised by its bytes."""
+"""Identifies an input file by its bytes."""
 
 import hashlib
 import re
@@ -9,7 +9,7 @@ from typing import BinaryIO, Literal
 from layout.errors import RefusedFile
 
 DPI = 200  # sharp enough to crop a strip from, and what the ink thresholds were measured at
-HEAD = 4096  # bytes
+HEAD_BYTES = 4096  # bytes
 _IMAGE = re.compile(
     rb"\x89PNG\r\n\x1a\n|\xff\xd8\xff|II[*+]\0|MM\0[*+]|RIFF.{4}WEBP|GIF8[79]a|BM.{4}\0{4}"
     rb"|\0\0\0\x0cjP  |\xff\x4f\xff\x51",  # JPEG 2000
@@ -41,7 +41,7 @@ class Source:
 
 
 def source_of(path: Path, kind: str | None, sha256: str, password: str | None) -> Source:
-    """A file that was identified before."""
+    """Rebuilds the `Source` of a file that was identified before, without reading it."""
     return Source(path, "pdf" if kind == "pdf" else "image", sha256, password)
 
 
@@ -50,9 +50,8 @@ def identify(path: Path, password: str | None = None) -> Source:
         with path.open("rb") as file:
             kind = _kind(file)
             file.seek(0)
-            return Source(
-                path, kind, hashlib.file_digest(file, "sha256").hexdigest(), password if kind == "pdf" else None
-            )
+            sha256 = hashlib.file_digest(file, "sha256").hexdigest()
+            return Source(path, kind, sha256, password if kind == "pdf" else None)
     except FileNotFoundError:
         raise RefusedFile("file_not_found", "No such file or folder.") from None
     except IsADirectoryError:
@@ -62,14 +61,14 @@ def identify(path: Path, password: str | None = None) -> Source:
 
 
 def _kind(file: BinaryIO) -> Literal["pdf", "image"]:
-    head = file.read(HEAD)
+    head = file.read(HEAD_BYTES)
     if _IMAGE.match(head):
         return "image"
     if b"%PDF-" in head[:1024] and not head.startswith(b"PK\3\4"):  # a zip may hold a PDF as it is
         return "pdf"
     if not head:
         raise RefusedFile("file_empty", "The file is empty. Copy or download it again.")
-    file.seek(max(0, file.seek(0, 2) - HEAD))  # a zip lists its names at its end
+    file.seek(max(0, file.seek(0, 2) - HEAD_BYTES))  # a zip lists its names at its end
     ends = head + file.read()
     what = next((what for start, what in OTHER_KINDS.items() if re.match(start, ends, re.S)), None)
     if what:

@@ -1,4 +1,4 @@
-"""Which letters of a PDF's own text show. One does if the page looks different without it."""
+"""Finds which letters of a PDF's text layer are visible. A letter is, if the page looks different without it."""
 
 from collections.abc import Sequence
 from itertools import pairwise
@@ -10,39 +10,41 @@ import shapely
 from numpy.typing import NDArray
 
 from layout.boxes import Box, holders, hull, shapes, sides
-from layout.page.ink import FAINTEST_SHADE, contrast
+from layout.page.ink import MIN_SHADE_CONTRAST, contrast
 from layout.page.rendered import Pixels
-from workers.render.letters import GAP, Letter, Line
+from workers.render.letters import GAP, LayerLine, Letter
 
-LEAST_SHOWN = 0.03  # of a letter's box; under a black bar, the tip of a tail may still peep out
-LEAST_AREA = 20  # pixels
-CLASH = 0.3  # of the height of two lines that share a place
+MIN_VISIBLE_SHARE = 0.03  # of a letter's box; under a black bar, the tip of a tail may still peep out
+MIN_AREA = 20  # pixels
+MIN_OVERLAP = 0.3  # of the height of two lines that share a place
 PAINTS = ("fill-path", "fill-image", "fill-shade")
 
+Lines = list[LayerLine]
 
-def shown(page: Any, lines: Sequence[Line], image: Pixels, bare: Pixels, scale: float) -> tuple[list[Line], Pixels]:
-    """`lines` with a space for each hidden letter, and 1 where the text's ink is. `bare` is `image` with no text."""
-    ink = (contrast(image, bare) > FAINTEST_SHADE).view(np.uint8)
+
+def visible_text(page: Any, lines: Lines, image: Pixels, textless: Pixels, scale: float) -> tuple[Lines, Pixels]:
+    """Returns `lines` with a space for each hidden letter, and a mask of the text's ink."""
+    ink = (contrast(image, textless) > MIN_SHADE_CONTRAST).view(np.uint8)
     letters = [letter for line in lines for letter in line.letters]
     corners = sides(letter.box for letter in letters)
     areas = np.prod(corners[:, 2:] - corners[:, :2], axis=1)
-    least = np.where([letter.text.isalnum() for letter in letters], LEAST_SHOWN * areas, 0)
+    min_ink = np.where([letter.text.isalnum() for letter in letters], MIN_VISIBLE_SHARE * areas, 0)
     # An accent may have no width, and the letters of very small type fall between pixels.
-    hidden = {id(letters[n]) for n in np.flatnonzero((_sums(ink, corners) <= least) & (areas > LEAST_AREA))}
-    if clashing := _clashing(lines):
-        hidden |= {id(letter) for letter in clashing if _has_colour_of_paper(letter, bare)}
-        hidden |= {id(letter) for letter in _painted_over(page, clashing, scale)}
-    lines = [
-        line._replace(
-            letters=[one._replace(text=" ") if id(one) in hidden and one.text != GAP else one for one in line.letters]
-        )
-        for line in lines
-    ]
-    return [_with_minuses(line, ink) for line in lines], ink
+    hidden = {id(letters[n]) for n in np.flatnonzero((_ink_in_boxes(ink, corners) <= min_ink) & (areas > MIN_AREA))}
+    if overlapping := _overlapping_letters(lines):
+        hidden |= {id(letter) for letter in overlapping if _has_colour_of_paper(letter, textless)}
+        hidden |= {id(letter) for letter in _painted_over(page, overlapping, scale)}
+    hidden -= {id(letter) for letter in letters if letter.text == GAP}
+    return [_restore_minuses(_blank_letters(line, hidden), ink) for line in lines], ink
 
 
-def _with_minuses(line: Line, ink: Pixels) -> Line:
-    """Some fonts give a minus the code of a space."""
+def _blank_letters(line: LayerLine, hidden: set[int]) -> LayerLine:
+    letters = [letter._replace(text=" ") if id(letter) in hidden else letter for letter in line.letters]
+    return line._replace(letters=letters)
+
+
+def _restore_minuses(line: LayerLine, ink: Pixels) -> LayerLine:
+    """Restores each minus to which its font gives the code of a space."""
     letters = list(line.letters)
     for n, (space, digit) in enumerate(pairwise(line.letters)):
         if space.text.isspace() and space.text != GAP and digit.text.isdecimal() and not line.angle:
@@ -54,28 +56,28 @@ def _with_minuses(line: Line, ink: Pixels) -> Line:
     return line._replace(letters=letters)
 
 
-def _sums(ink: Pixels, corners: NDArray[np.float64]) -> NDArray[np.int32]:
+def _ink_in_boxes(ink: Pixels, corners: NDArray[np.float64]) -> NDArray[np.int32]:
     table = cast(NDArray[np.int32], cv2.integral(ink))
     x0, y0, x1, y1 = corners.round().astype(int).clip(0, ink.shape[::-1] * 2).T
     sums: NDArray[np.int32] = table[y1, x1] - table[y0, x1] - table[y1, x0] + table[y0, x0]
     return sums
 
 
-def _clashing(lines: Sequence[Line]) -> list[Letter]:
-    """The letters of lines that lie over one another. There, the ink may be the other line's."""
+def _overlapping_letters(lines: Sequence[LayerLine]) -> list[Letter]:
+    """Returns the letters of lines that lie over one another, where the ink may be the other line's."""
     boxes = [hull(letter.box for letter in line.letters) for line in lines]
-    cores = shapes(sides(box.grown(-1, -CLASH * box.height / 2) for box in boxes))
+    cores = shapes(sides(box.grown(-1, -MIN_OVERLAP * box.height / 2) for box in boxes))
     a, b = shapely.STRtree(cores).query(cores)
     return [letter for n in np.unique(a[a != b]) for letter in lines[n].letters if letter.text.strip()]
 
 
-def _has_colour_of_paper(letter: Letter, bare: Pixels) -> bool:
-    under = bare[letter.box.pixels].astype(int)
-    return bool(under.size) and np.abs(under - list(letter.colour.to_bytes(3))).max() <= FAINTEST_SHADE
+def _has_colour_of_paper(letter: Letter, textless: Pixels) -> bool:
+    under = textless[letter.box.pixels].astype(int)
+    return bool(under.size) and np.abs(under - list(letter.colour.to_bytes(3))).max() <= MIN_SHADE_CONTRAST
 
 
 def _painted_over(page: Any, letters: Sequence[Letter], scale: float) -> list[Letter]:
-    """Those that were drawn, covered, and typed over, in that order."""
+    """Returns the letters that were drawn, then covered, and then typed over."""
     matrix = page.rotation_matrix * scale
     paints = [(n, Box(*box)) for n, (kind, box) in enumerate(page.get_bboxlog()) if kind in PAINTS]
     drawn = [(span["seqno"], char) for span in page.get_texttrace() for char in span["chars"] if char[0] > 32]

@@ -1,7 +1,8 @@
-"""A model's answer, built up from events: what it said, before any of it is believed."""
+"""A model's answer, built up from events, before any of it is matched to the page."""
 
 import re
 from dataclasses import dataclass, field
+from functools import cached_property
 
 from layout.answers.dialects.events import Cell, Close, Event, HeaderEnd, Open, RowEnd, Text
 from layout.answers.dialects.tidying import tidy
@@ -21,13 +22,14 @@ class Entry:
     header: bool = False
     is_markdown: bool = False  # true of what a model wrote, and not of the page's own words
 
-    @property
+    @cached_property
     def text(self) -> str:
+        """Returns `raw` without leaders or Markdown. It is computed once, so read it only when the answer has ended."""
         return tidy(self.raw, self.is_markdown)
 
 
 @dataclass
-class Block:
+class AnswerBlock:
     kind: ElementKind
     box: Box | None
     entries: list[Entry] = field(default_factory=list)
@@ -36,18 +38,18 @@ class Block:
 
 class Answer:
     def __init__(self) -> None:
-        self.blocks: list[Block] = []
+        self.blocks: list[AnswerBlock] = []
         self._columns: dict[int, tuple[Entry, int]] = {}  # the latest cell in each, and the last row that it takes
         self._row = self._col = 0
-        self._writing = False
+        self._ends_in_text = False
 
     @property
-    def unfinished(self) -> Block | None:
-        """The last element begun, if it never ended: the failure point of an answer that was cut."""
+    def unfinished(self) -> AnswerBlock | None:
+        """Returns the last element if it never ended, which is where an answer that was cut off failed."""
         return self.blocks[-1] if self.blocks and not self.blocks[-1].closed else None
 
     def add(self, event: Event) -> None:
-        block, self._writing = self.unfinished, isinstance(event, Text)
+        block, self._ends_in_text = self.unfinished, isinstance(event, Text)
         match event:
             case Open():
                 self._open(event.kind, event.box)
@@ -66,17 +68,17 @@ class Answer:
                     entry.header = True
 
     def drop_torn_word(self) -> None:
-        """An answer that was cut may end in half a word, and half an amount looks like a whole one."""
-        if (block := self.unfinished) and block.entries and self._writing:
+        """Drops the last word of an answer that was cut off, since half an amount looks like a complete one."""
+        if (block := self.unfinished) and block.entries and self._ends_in_text:
             block.entries[-1].raw = re.sub(r"(?<!\S)\S{1,40}\Z", "", block.entries[-1].raw)
 
-    def _open(self, kind: ElementKind, box: Box | None) -> Block:
+    def _open(self, kind: ElementKind, box: Box | None) -> AnswerBlock:
         self.add(Close())
-        self.blocks.append(Block(kind, box, [] if kind == "table" else [Entry(is_markdown=True)]))
+        self.blocks.append(AnswerBlock(kind, box, [] if kind == "table" else [Entry(is_markdown=True)]))
         self._columns, self._row, self._col = {}, 0, 0
         return self.blocks[-1]
 
-    def _add_cell(self, table: Block, cell: Cell) -> None:
+    def _add_cell(self, table: AnswerBlock, cell: Cell) -> None:
         while self._at(self._row, self._col):
             self._col += 1
         row, col = self._row, self._col

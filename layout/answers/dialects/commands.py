@@ -3,7 +3,7 @@
 import re
 from dataclasses import dataclass
 
-LONGEST_COMMAND = 200  # characters
+MAX_COMMAND_LENGTH = 200  # characters
 
 _STYLES = (
     "textbf textit textsc texttt textrm textsf textnormal text emph underline mbox makecell thead shortstack caption "
@@ -45,7 +45,7 @@ class CommandScanner:
         if not self._held:
             self._held = "\\" * (character == "\\")
             return [] if self._held else [character]
-        if len(self._held) > LONGEST_COMMAND or (self._depth and character == "\n"):
+        if len(self._held) > MAX_COMMAND_LENGTH or (self._depth and character == "\n"):
             return [*self._take().source, *self.step(character)]
         if self._depth:
             self._in_argument(character)
@@ -64,14 +64,14 @@ class CommandScanner:
             self._arguments.append(self._held[self._argument_at :])
 
     def _opens_argument(self, character: str) -> bool:
-        wanted, environment = SETTINGS.get(self._name, 0), self._arguments[0] if self._arguments else ""
+        expected, environment = SETTINGS.get(self._name, 0), self._arguments[0] if self._arguments else ""
         if self._name == "begin":
-            wanted += TABULARS.get(environment, 0)
-        is_wanting = len(self._arguments) < wanted
+            expected += TABULARS.get(environment, 0)
+        needs_argument = len(self._arguments) < expected
         if character == "[":
             is_float = self._name == "begin" and environment.startswith("table")
-            return is_wanting or is_float or self._name in _WITH_OPTIONS
-        return is_wanting and (character == "{" or (character == "(" and self._name == "cmidrule"))
+            return needs_argument or is_float or self._name in _WITH_OPTIONS
+        return needs_argument and (character == "{" or (character == "(" and self._name == "cmidrule"))
 
     def _take(self) -> Command:
         command = Command(self._name, tuple(self._arguments), self._held)

@@ -2,7 +2,7 @@
 
 import re
 
-from layout.answers.dialects.events import Cell, Close, Event, Open, RowEnd, Text
+from layout.answers.dialects.events import OTSL_CELLS, Cell, Close, Event, Open, RowEnd, Text
 from layout.boxes import Box
 from layout.result import ElementKind
 
@@ -22,13 +22,7 @@ _KINDS: dict[str, ElementKind] = {
     "formula": "formula",
 }
 _TICKS = {"checkbox_selected": "☒ ", "checkbox_unselected": "☐ "}
-_CELLS = {
-    **dict.fromkeys(("fcel", "ecel", "rhed", "srow"), Cell()),
-    "ched": Cell(header=True),
-    "lcel": Cell(join="left"),
-    "ucel": Cell(join="up"),
-    "xcel": Cell(join="both"),
-}
+_CELLS = OTSL_CELLS | {"rhed": Cell(), "srow": Cell(), "ched": Cell(header=True)}
 
 
 class DocTagsParser:

@@ -3,14 +3,14 @@
 import re
 
 from layout.answers.dialects.events import Event
-from layout.answers.dialects.json_text import JsonScanner, Part
-from layout.answers.dialects.kinds import kind_of
-from layout.answers.dialects.markdown import LONGEST_START, MarkdownParser
+from layout.answers.dialects.json_text import JsonScanner, JsonToken
+from layout.answers.dialects.kinds import element_kind
+from layout.answers.dialects.markdown import MAX_PREFIX_LENGTH, MarkdownParser
 from layout.answers.dialects.markup import MarkupParser
-from layout.answers.dialects.numbers import box
-from layout.answers.dialects.regions import Region
+from layout.answers.dialects.numbers import parse_box
+from layout.answers.dialects.regions import AnswerRegion
 
-LONGEST_VALUE = 200  # characters of a box or a category
+MAX_FIELD_LENGTH = 200  # characters of a box or a category
 
 _UNDECIDED = re.compile(r"\s*`{1,3}\w*|\s*(?:```\w*\s+)?(?:\[\s*)?(?:\{\s*)?")
 _JSON = re.compile(r'\s*(?:```\w*\s+)?(?:(?:\[\s*)?\{\s*"|\[\s*\])')
@@ -33,33 +33,33 @@ class DotsParser:
         return [event for character in text for event in self._step(character)]
 
     def finish(self) -> list[Event]:
-        """An element whose object never ended stays open."""
+        """Returns what is held back of a plain answer. An element whose JSON object never ended stays open."""
         return self._plain.finish() if self._plain else []
 
     def _step(self, character: str) -> list[Event]:
         if self._plain:
             return self._plain.push(character)
         if self._start is None:
-            return [event for part in self._json.step(character) for event in self._part(part)]
+            return [event for token in self._json.step(character) for event in self._read_token(token)]
         start, self._start = self._start + character, None
-        if len(start) < LONGEST_START and _UNDECIDED.fullmatch(start):
+        if len(start) < MAX_PREFIX_LENGTH and _UNDECIDED.fullmatch(start):
             self._start = start
             return []
         self._plain = None if _JSON.fullmatch(start) else MarkdownParser(self._size)
         return self.push(start)
 
-    def _part(self, part: Part) -> list[Event]:
-        if part.role == "close":
+    def _read_token(self, token: JsonToken) -> list[Event]:
+        if token.role == "close":
             events = (self._element or self._begin()).finish()
             self._element, self._fields = None, {}
             return events
-        if part.key == "text" and part.role == "text":
+        if token.key == "text" and token.role == "text":
             self._element = self._element or self._begin()
-            return self._element.push(part.text)
-        if part.key in ("bbox", "category"):
-            self._fields[part.key] = (self._fields.get(part.key, "") + part.text)[:LONGEST_VALUE]
+            return self._element.push(token.text)
+        if token.key in ("bbox", "category"):
+            self._fields[token.key] = (self._fields.get(token.key, "") + token.text)[:MAX_FIELD_LENGTH]
         return []
 
     def _begin(self) -> MarkupParser:
-        kind = kind_of(self._fields.get("category", "")) or "text"
-        return MarkupParser(self._size, Region(kind, box(self._fields.get("bbox", ""), self._size)))
+        kind = element_kind(self._fields.get("category", "")) or "text"
+        return MarkupParser(self._size, AnswerRegion(kind, parse_box(self._fields.get("bbox", ""), self._size)))

@@ -1,4 +1,4 @@
-"""What every dialect is parsed into as it streams."""
+"""The events that every dialect is parsed into as it streams."""
 
 from __future__ import annotations
 
@@ -51,14 +51,17 @@ class HeaderEnd:
 
 Event = Open | Close | Text | Cell | RowEnd | HeaderEnd
 
+OTSL_CELLS = {"fcel": Cell(), "ecel": Cell(), "lcel": Cell(join="left")}
+OTSL_CELLS |= {"ucel": Cell(join="up"), "xcel": Cell(join="both")}
+
 
 class Parser(Protocol):
     @property
     def is_aside(self) -> bool:
-        """Whether the answer is now in a part that does not claim to be on the page, as a style sheet does not."""
+        """Returns whether the answer is now in a part that is not the page's text, such as a style sheet."""
 
     def push(self, text: str) -> list[Event]:
-        """The events that `text` completes, however the answer is split into pushes."""
+        """Returns the events that `text` completes. They are the same however the answer is split into pushes."""
 
     def finish(self) -> list[Event]:
-        """The events still held back when the model stops by itself."""
+        """Returns the events that are still held back when the model stops by itself."""

@@ -9,7 +9,7 @@ from collections import deque
 from layout.text.latex import formula_spans
 
 DISPLAY_START, DISPLAY_END = "\ufdee", "\ufdef"  # round a display formula that begins a line
-LONGEST_HOLD = 160  # characters after a dollar that may be money
+MAX_HOLD = 160  # characters after a dollar that may be money
 
 _MARKUP = "<|&\\{}!~\n"
 _STAND_INS = "".join(chr(0xFDD0 + index) for index in range(len(_MARKUP)))
@@ -37,7 +37,7 @@ def unshield(text: str) -> str:
 
 
 class FormulaShield:
-    """Text is held back only from a character that could be markup until it is known to be in a formula or not."""
+    """Holds text back from a character that could be markup, until it is known whether that is in a formula."""
 
     def __init__(self) -> None:
         self._queue: deque[str] = deque()
@@ -51,7 +51,7 @@ class FormulaShield:
         while self._queue:
             character = self._queue.popleft()
             if self._is_closed:
-                self._judge(character)
+                self._resolve_dollars(character)
             elif self._opener:
                 self._inside(character)
             else:
@@ -79,7 +79,7 @@ class FormulaShield:
             self._begins_line = character in "\n>" or (self._begins_line and start.isspace())
 
     def _inside(self, character: str) -> None:
-        self._body = self._body[-2 * LONGEST_HOLD :] + character
+        self._body = self._body[-2 * MAX_HOLD :] + character
         self._held += character
         is_inline = self._opener == "$"
         if self._body.endswith(_BREAKS) or (character == "\n" and is_inline):
@@ -93,16 +93,16 @@ class FormulaShield:
             self._is_sure = True
             if not self._held.endswith(_BREAK_BEGINNINGS):
                 self._release(shield(self._held))
-            elif len(self._held) > LONGEST_HOLD:
+            elif len(self._held) > MAX_HOLD:
                 self._out.append(shield(self._held[:-4]))
                 self._held = self._held[-4:]
-        elif len(self._body) > LONGEST_HOLD or (not is_inline and self._body.endswith(self._opener)):
+        elif len(self._body) > MAX_HOLD or (not is_inline and self._body.endswith(self._opener)):
             self._end(is_formula=False)
         elif self._held[0] not in _MARKUP:
             self._release(self._held)
 
-    def _judge(self, following: str) -> None:
-        """Whether two dollars were a formula's shows only in what follows the second."""
+    def _resolve_dollars(self, following: str) -> None:
+        """Decides whether two dollars enclosed a formula, which shows only in the character after the second."""
         self._queue.appendleft(following)
         text = "$" + self._body
         is_formula = next(formula_spans(text + following), None) == (0, len(text))

@@ -1,16 +1,10 @@
-"""The inside of an HTML table, with ragged rows and unclosed tags."""
+"""Parses the inside of an HTML table, even with ragged rows and unclosed tags."""
 
-from layout.answers.dialects.events import Cell, Event, RowEnd
-from layout.answers.dialects.numbers import span
+from layout.answers.dialects.events import OTSL_CELLS, Cell, Event, RowEnd
+from layout.answers.dialects.numbers import parse_span
 from layout.answers.dialects.tags import Tag
 
-OTSL_CELLS = {
-    **dict.fromkeys(("fcel", "ecel"), Cell()),
-    "lcel": Cell(join="left"),
-    "ucel": Cell(join="up"),
-    "xcel": Cell(join="both"),
-}  # PaddleOCR-VL writes these, with no tag round them
-PARTS = {"thead", "tbody", "tfoot", "tr", "td", "th", "nl", *OTSL_CELLS}
+TABLE_TAGS = {"thead", "tbody", "tfoot", "tr", "td", "th", "nl", *OTSL_CELLS}  # PaddleOCR-VL's OTSL has no wrapper
 
 
 class HtmlTable:
@@ -21,13 +15,13 @@ class HtmlTable:
         self._in_row = self._in_head = False
 
     def step(self, tag: Tag) -> list[Event]:
-        """Takes one of `PARTS`."""
+        """Returns the events for one of `TABLE_TAGS`."""
         if tag.name in ("td", "th", *OTSL_CELLS):
             self.in_cell = not tag.is_end
             if tag.is_end:
                 return []
             self._in_row = True
-            rows, columns = (span(tag.attributes.get(name, "")) for name in ("rowspan", "colspan"))
+            rows, columns = (parse_span(tag.attributes.get(name, "")) for name in ("rowspan", "colspan"))
             return [OTSL_CELLS.get(tag.name) or Cell(tag.name == "th" or self._in_head, rows, columns)]
         if tag.name != "tr":
             self._in_head = tag.name == "thead" and not tag.is_end

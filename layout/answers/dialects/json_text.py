@@ -3,7 +3,7 @@
 import re
 from typing import Literal, NamedTuple
 
-LONGEST_KEY = 40
+MAX_KEY_LENGTH = 40
 
 # `\b` and `\f` are left out: from a model they are LaTeX's `\beta` and `\frac`, with a backslash too few.
 _ESCAPES = {'\\"': '"', "\\\\": "\\", "\\/": "/", "\\n": "\n", "\\t": "\t", "\\r": ""}
@@ -11,8 +11,8 @@ _UNFINISHED = re.compile(r"\\(?:u[0-9a-fA-F]{0,3})?")
 _CODE = re.compile(r"\\u([0-9a-fA-F]{4})")
 
 
-class Part(NamedTuple):
-    """`text` is of a string, and `bare` of anything else. `end` ends a string, and `close` an object."""
+class JsonToken(NamedTuple):
+    """A `text` token is part of a string, and a `bare` one of another value. `end` ends a string, `close` an object."""
 
     role: Literal["text", "bare", "end", "close"]
     key: str
@@ -26,33 +26,33 @@ class JsonScanner:
         self._lists = 0  # open in the current value
         self._in_string = self._in_value = False
 
-    def step(self, character: str) -> list[Part]:
+    def step(self, character: str) -> list[JsonToken]:
         if self._in_string:
             return self._string(character)
         if character == '"':
             self._in_string, self._key = True, self._key if self._in_value else ""
         elif character in "{}" or (character == "," and not self._lists):
             self._in_value, self._lists = False, 0
-            return [Part("close", "")] if character == "}" else []
+            return [JsonToken("close", "")] if character == "}" else []
         elif character == ":":
             self._in_value = True
         elif self._in_value:
             self._lists = max(0, self._lists + (character == "[") - (character == "]"))
-            return [Part("bare", self._key, character)]
+            return [JsonToken("bare", self._key, character)]
         return []
 
-    def _string(self, character: str) -> list[Part]:
+    def _string(self, character: str) -> list[JsonToken]:
         held, self._escape = self._escape + character, ""
         if held == '"':
             self._in_string = False
-            return [Part("end", self._key)] if self._in_value else []
+            return [JsonToken("end", self._key)] if self._in_value else []
         if _UNFINISHED.fullmatch(held):
             self._escape = held
             return []
         text = self._decoded(int(code[1], 16)) if (code := _CODE.fullmatch(held)) else _ESCAPES.get(held, held)
         if self._in_value:
-            return [Part("text", self._key, text)]
-        self._key = (self._key + text)[:LONGEST_KEY]
+            return [JsonToken("text", self._key, text)]
+        self._key = (self._key + text)[:MAX_KEY_LENGTH]
         return []
 
     def _decoded(self, code: int) -> str:

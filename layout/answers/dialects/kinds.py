@@ -1,4 +1,4 @@
-"""The kind of element that a tag, a class or a model's label names."""
+"""Maps a tag, a class or a model's label to a kind of element."""
 
 from layout.result import ElementKind
 
@@ -12,7 +12,7 @@ _KINDS: dict[str, ElementKind] = {
 }
 
 
-def kind_of(*names: str) -> ElementKind | None:
-    """By the first name that is known."""
+def element_kind(*names: str) -> ElementKind | None:
+    """Returns the kind for the first name that is known."""
     keys = (name.strip().lower().replace("_", "-") for name in names)
     return next((_KINDS[key] for key in keys if key in _KINDS), None)

@@ -1,4 +1,4 @@
-"""Markdown's blocks, told by how each line starts: paragraphs, headings, lists, display formulas and pipe tables."""
+"""Parses Markdown's blocks by how each line starts: paragraphs, headings, lists, display formulas and pipe tables."""
 
 import re
 from typing import Literal
@@ -75,7 +75,7 @@ class LineReader:
         if start == "|":
             self._row = PipeRow()
             return [] if self._open == "table" else self._begin("table")
-        kind, text = self._marked(start)
+        kind, text = self._split_marker(start)
         events = self._begin(kind or "text") if kind or self._open in (None, "table") else []
         if self.number and not _NUMBERED.match(text):
             events.append(Text(self.number))
@@ -93,8 +93,8 @@ class LineReader:
             return [*self._begin("text"), Text(text.replace("\\", ""))]
         return [*self._begin("formula"), Text(text)]
 
-    def _marked(self, start: str) -> tuple[ElementKind | None, str]:
-        """The kind of element that a line's start begins, if any, and what of it is text."""
+    def _split_marker(self, start: str) -> tuple[ElementKind | None, str]:
+        """Returns the kind of element that a line's start begins, if any, and the part of it that is text."""
         if self._marks == "none":
             return None, start
         if _HEADINGS[self._marks].fullmatch(start):

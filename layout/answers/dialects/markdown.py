@@ -1,4 +1,4 @@
-"""A whole answer in Markdown or HTML, less what olmOCR puts round it: a YAML head, or a JSON object."""
+"""Parses an answer in Markdown or HTML, and strips the YAML front matter or JSON object that olmOCR puts round it."""
 
 import re
 from typing import Literal
@@ -7,7 +7,7 @@ from layout.answers.dialects.events import Event
 from layout.answers.dialects.json_text import JsonScanner
 from layout.answers.dialects.markup import SCALE, MarkupParser
 
-LONGEST_START = 100  # characters
+MAX_PREFIX_LENGTH = 100  # characters held back until an answer's format is known
 
 _FENCE = r"\s*(?:```\w*\s+)?"
 _UNDECIDED = re.compile(rf'\s*`{{1,3}}\w*|{_FENCE}(?:-{{1,3}}|---\s+[a-z_]*|\{{\s*(?:"[a-z_]*)?)?')
@@ -39,9 +39,9 @@ class MarkdownParser:
         if self._state == "text":
             return character
         if self._state == "json":
-            parts = [part for part in self._json.step(character) if part.key == "natural_text"]
-            self._in_string = parts[-1].role == "text" if parts else self._in_string
-            return "".join(part.text for part in parts if part.role == "text")
+            tokens = [token for token in self._json.step(character) if token.key == "natural_text"]
+            self._in_string = tokens[-1].role == "text" if tokens else self._in_string
+            return "".join(token.text for token in tokens if token.role == "text")
         return self._in_yaml(character) if self._state == "yaml" else self._at_start(character)
 
     def _at_start(self, character: str) -> str:
@@ -51,7 +51,7 @@ class MarkdownParser:
         elif _JSON.fullmatch(held):
             self._state = "json"
             return "".join(map(self._unwrap, held))
-        elif len(held) < LONGEST_START and _UNDECIDED.fullmatch(held):
+        elif len(held) < MAX_PREFIX_LENGTH and _UNDECIDED.fullmatch(held):
             self._held = held
         else:
             self._state = "text"
@@ -62,9 +62,9 @@ class MarkdownParser:
         line, self._held = self._held, ""
         if character == "\n":
             self._state = "text" if line.startswith("---") else "yaml"
-        elif _YAML_LINE.fullmatch(line + character) and (":" in line or len(line) < LONGEST_START):
-            self._held = (line + character)[: LONGEST_START + 1]
-        else:  # the head was never closed
+        elif _YAML_LINE.fullmatch(line + character) and (":" in line or len(line) < MAX_PREFIX_LENGTH):
+            self._held = (line + character)[: MAX_PREFIX_LENGTH + 1]
+        else:  # the front matter was never closed
             self._state = "text"
             return line + character
         return ""

@@ -1,13 +1,13 @@
-"""HTML and Markdown in any mixture, as models write them: boxes on any tag or on none, and unclosed tags."""
+"""Parses any mixture of HTML and Markdown, as models write them: with boxes on any tag or none, and unclosed tags."""
 
-from layout.answers.dialects.events import Close, Event, Open, Text
+from layout.answers.dialects.events import OTSL_CELLS, Close, Event, Open, Text
 from layout.answers.dialects.formulas import DISPLAY_END, DISPLAY_START, FormulaShield, shield, unshield
-from layout.answers.dialects.html_table import OTSL_CELLS, PARTS, HtmlTable
-from layout.answers.dialects.kinds import kind_of
+from layout.answers.dialects.html_table import TABLE_TAGS, HtmlTable
+from layout.answers.dialects.kinds import element_kind
 from layout.answers.dialects.lines import LineReader, Marks
-from layout.answers.dialects.numbers import box, span
+from layout.answers.dialects.numbers import parse_box, parse_span
 from layout.answers.dialects.prose import ProseReader
-from layout.answers.dialects.regions import Region
+from layout.answers.dialects.regions import AnswerRegion
 from layout.answers.dialects.tags import Tag, TagScanner
 from layout.result import ElementKind
 
@@ -18,13 +18,13 @@ _BLOCKS = {
     *_WRAPPERS, "p", "pre", "address", "blockquote", "caption", "figcaption", "li", "dt", "dd", "header", "footer",
     "h1", "h2", "h3", "h4", "h5", "h6", "heading", "img", "image", "picture", "figure", "chart", "formula",
 }  # fmt: skip
-_SILENT = {"head", "style", "script", "title"}
+_INVISIBLE = {"head", "style", "script", "title"}
 _SCRIPTS = {"sup": str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹"), "sub": str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉")}
 
 
 class MarkupParser:
-    def __init__(self, scale: tuple[int, int] = SCALE, region: Region | None = None) -> None:
-        self._scale, self._region = scale, region or Region()
+    def __init__(self, scale: tuple[int, int] = SCALE, region: AnswerRegion | None = None) -> None:
+        self._scale, self._region = scale, region or AnswerRegion()
         self._shield, self._tags = FormulaShield(), TagScanner()
         self._prose = ProseReader(LineReader(is_one_block=self._region.box is not None))
         self._events: list[Event] = []
@@ -32,19 +32,19 @@ class MarkupParser:
         self._kind: ElementKind | None = None  # that the innermost tag names
         self._item = 0  # the next number of an ordered list
         self._script: dict[int, int] = {}
-        self._silent = self._math_end = ""
+        self._invisible_tag = self._math_end = ""
         self._is_open = False
 
     @property
     def is_aside(self) -> bool:
-        return bool(self._silent) or self._region.is_described or self._tags.is_aside
+        return bool(self._invisible_tag) or self._region.is_description or self._tags.is_aside
 
     def push(self, text: str) -> list[Event]:
         self._read(self._tags.push(self._shield.push(text)))
         return self._take()
 
     def finish(self) -> list[Event]:
-        """A table that never ended is left open, as the sign of an answer that broke off."""
+        """Returns the last events. A table that never ended is left open, as the sign of an answer that broke off."""
         self._read([*self._tags.push(self._shield.finish()), *self._tags.finish()])
         if self._table and self._table.is_otsl:
             self._end_table()
@@ -57,29 +57,29 @@ class MarkupParser:
         for token in tokens:
             if isinstance(token, str):
                 self._text(token)
-            elif self._is_open and not token.attributes and token.name in (*_SILENT, "input"):
+            elif self._is_open and not token.attributes and token.name in (*_INVISIBLE, "input"):
                 self._text(token.source)  # a sentence about HTML
             elif not self._is_skipped(token):
                 self._tag(token)
 
     def _is_skipped(self, tag: Tag) -> bool:
-        """Whether a tag is in, or begins, a part that is not on the page."""
-        if self._silent:
+        """Returns whether a tag is in, or begins, a part of the answer that is not on the page."""
+        if self._invisible_tag:
             is_over = tag.name == "body" or "data-bbox" in tag.attributes
-            is_over |= self._silent in ("head", "title") and tag.name in _BLOCKS
-            if is_over or (tag.is_end and tag.name == self._silent):
-                self._silent = ""
+            is_over |= self._invisible_tag in ("head", "title") and tag.name in _BLOCKS
+            if is_over or (tag.is_end and tag.name == self._invisible_tag):
+                self._invisible_tag = ""
             if not is_over:
                 return True
-        if self._region.is_described and "data-label" not in tag.attributes:
+        if self._region.is_description and "data-label" not in tag.attributes:
             self._leave(tag)
             return True
-        if tag.name in _SILENT and not tag.is_end:
-            self._silent = tag.name
-        return tag.name in _SILENT
+        if tag.name in _INVISIBLE and not tag.is_end:
+            self._invisible_tag = tag.name
+        return tag.name in _INVISIBLE
 
     def _text(self, text: str) -> None:
-        if self._silent or self._region.is_described:
+        if self._invisible_tag or self._region.is_description:
             return
         text = shield(unshield(text)) if self._math_end else text.translate(self._script)
         if self._table and self._table.is_otsl and not self._table.in_cell and text.strip():
@@ -93,7 +93,7 @@ class MarkupParser:
         if self._math_end and len(tag.name) == 1 and not tag.is_end:  # as in `a<b>c`
             self._text(tag.source)
             return
-        if self._math_end and (tag.name in _BLOCKS or tag.name in PARTS or tag.name == "math"):
+        if self._math_end and (tag.name in _BLOCKS or tag.name in TABLE_TAGS or tag.name == "math"):
             end, self._math_end = self._math_end, ""
             self._text(end)
         if tag.is_end or tag.name in _SCRIPTS:
@@ -106,7 +106,7 @@ class MarkupParser:
             self._input(tag.attributes)
         elif self._table:
             self._in_table(self._table, tag)
-        elif tag.name in PARTS:
+        elif tag.name in TABLE_TAGS:
             if not tag.is_end and tag.name != "nl":
                 self._end_block()
                 self._table = HtmlTable(is_otsl=tag.name in OTSL_CELLS)
@@ -135,35 +135,36 @@ class MarkupParser:
 
     def _start(self, tag: Tag) -> None:
         region, attributes = self._region, tag.attributes
-        kind = kind_of(attributes.get("data-label", ""), tag.name, *attributes.get("class", "").split())
+        kind = element_kind(attributes.get("data-label", ""), tag.name, *attributes.get("class", "").split())
         if tag.name == "img" and region.kind == "formula":
             return
         number, outer = self._prose.lines.number, self._end_block()
         self._enter_region(region, tag, kind)
         self._kind = kind or outer
-        if tag.name == "img" or self._region.is_described:
+        if tag.name == "img" or self._region.is_description:
             self._add([Open("picture"), Close()])
             self._kind = outer
             if self._region.tag == "img":
-                self._region = Region()
+                self._region = AnswerRegion()
         elif tag.name == "table":
             self._table = HtmlTable()
         elif tag.name in ("ol", "ul"):
             is_counted = tag.name == "ol" and "none" not in attributes.get("style", "")
-            self._item = span(attributes.get("start", "")) * is_counted
+            self._item = parse_span(attributes.get("start", "")) * is_counted
         elif tag.name != "hr":
             self._begin_prose(tag.name, number * (outer == "list_item"))
 
-    def _enter_region(self, region: Region, tag: Tag, kind: ElementKind | None) -> None:
-        """A tag with a box or a label begins a region. `region` is the one that was open."""
-        label, found = tag.attributes.get("data-label", ""), box(tag.attributes.get("data-bbox", ""), self._scale)
-        if found or label or (kind in ("formula", "picture") and tag.name != "img" and not region.box):
+    def _enter_region(self, region: AnswerRegion, tag: Tag, kind: ElementKind | None) -> None:
+        """Begins a new region if the tag has a box or a label. `region` is the one that was open."""
+        label, bbox = tag.attributes.get("data-label"), parse_box(tag.attributes.get("data-bbox", ""), self._scale)
+        if bbox or label or (kind in ("formula", "picture") and tag.name != "img" and not region.box):
             if region.is_used or (region.kind == "picture" and kind != "picture"):
                 self._end_region()
             inherited = "text" if region.is_used or region.kind == "picture" else region.kind
-            self._region = Region(kind or inherited, found, tag.name, is_described=bool(label) and kind == "picture")
+            is_description = bool(label) and kind == "picture"
+            self._region = AnswerRegion(kind or inherited, bbox, tag.name, is_description=is_description)
         elif tag.name == region.tag and region.is_used and region.kind != "formula":
-            self._region = Region()  # it may never have been closed
+            self._region = AnswerRegion()  # it may never have been closed
         elif tag.name == region.tag:
             region.depth += 1
 
@@ -194,10 +195,10 @@ class MarkupParser:
         elif ("data-label" in tag.attributes and tag.name == "div") or (is_outer and not table.in_cell):
             self._end_table()  # it was never closed
             self._tag(tag)
-        elif table.depth == 1 and tag.name in PARTS:
+        elif table.depth == 1 and tag.name in TABLE_TAGS:
             self._open_table(table)
             self._add(table.step(tag))
-        elif tag.name in _BLOCKS or tag.name in PARTS:
+        elif tag.name in _BLOCKS or tag.name in TABLE_TAGS:
             table.depth += (tag.name == "table") * (-1 if tag.is_end else 1)
             self._text(" ")
 
@@ -214,7 +215,7 @@ class MarkupParser:
         self._table = None
 
     def _end_block(self) -> ElementKind | None:
-        """Returns the kind that a tag named, if nothing has come of it yet."""
+        """Ends the open element, and returns the kind that a tag named if no element has used it yet."""
         self._add(self._prose.finish())
         if self._is_open:
             self._add([Close()])
@@ -226,7 +227,7 @@ class MarkupParser:
         self._end_block()
         if self._region.box and not self._region.is_used:
             self._add([Open(self._region.kind), Close()])
-        self._region = Region()
+        self._region = AnswerRegion()
         self._prose = ProseReader(LineReader())
 
     def _add(self, events: list[Event]) -> None:

@@ -1,11 +1,11 @@
-"""The rows of a Markdown pipe table."""
+"""Parses the rows of a Markdown pipe table."""
 
 import re
 
 from layout.answers.dialects.events import Cell, Event, HeaderEnd, RowEnd, Text
 
 _DIVIDER = re.compile(r"\s*(:?-{3,}:?|:-+:?|-+:)\s*")
-LONGEST_HOLD = 200  # characters
+MAX_HOLD = 200  # characters
 
 
 class PipeRow:
@@ -22,7 +22,7 @@ class PipeRow:
             return self._end_cell(held, row_ends=character == "\n")
         held = held[:-1] + "|" if escaped else held + character
         may_divide = not self._is_filled and not held.strip(" \t:-")
-        if (character == "\\" or may_divide) and len(held) < LONGEST_HOLD:
+        if (character == "\\" or may_divide) and len(held) < MAX_HOLD:
             self._held = held
             return []
         begun, self._is_filled, self._has_cells = self._is_filled, True, True

@@ -1,4 +1,4 @@
-"""The text between tags: Markdown, with LaTeX tables in it."""
+"""Parses the text between tags, which is Markdown that may hold LaTeX tables."""
 
 from layout.answers.dialects.commands import LAYOUT, SETTINGS, STYLES, TABULARS, Command, CommandScanner
 from layout.answers.dialects.events import Event, Open

@@ -1,10 +1,10 @@
-"""The inside of a LaTeX `tabular`."""
+"""Parses the inside of a LaTeX `tabular`."""
 
 from layout.answers.dialects.commands import LAYOUT, SETTINGS, STYLES, TABULARS, Command
 from layout.answers.dialects.events import Cell, Close, Event, HeaderEnd, RowEnd, Text
-from layout.answers.dialects.numbers import span
+from layout.answers.dialects.numbers import parse_span
 
-MOST_HEADER_ROWS = 3
+MAX_HEADER_ROWS = 3
 
 
 class Tabular:
@@ -33,11 +33,11 @@ class Tabular:
         if name in ("\\", "tabularnewline"):
             return self._text(" ") if self._braces or self.depth > 1 else self._end_row()
         if name == "multicolumn":
-            self._col_span = span(first)
+            self._col_span = parse_span(first)
         elif name == "multirow":
-            self._row_span = span(first)
+            self._row_span = parse_span(first)
         elif name in ("hline", "midrule") and self._row and not self._is_ruled:
-            self._is_ruled, self._header_ends = True, self._row <= MOST_HEADER_ROWS
+            self._is_ruled, self._header_ends = True, self._row <= MAX_HEADER_ROWS
         elif name in LAYOUT:
             return self._text(" ")
         elif name not in STYLES and name not in SETTINGS:
@@ -57,7 +57,7 @@ class Tabular:
         return [*events, Cell(col_span=self._col_span)]
 
     def _end_cell(self) -> list[Event]:
-        """A `\\multirow` has empty cells under it, which join it."""
+        """Ends a cell. The empty cells under a multirow are joined to it."""
         events: list[Event] = []
         last_row, first_col = self._reach.get(self._col, (-1, 0))
         if not self._in_cell and last_row >= self._row:

@@ -8,9 +8,9 @@ from html.entities import html5
 
 from layout.answers.dialects.formulas import shield, unshield
 
-LONGEST_TAG = 300  # characters, less its quoted values
-LONGEST_VALUE = 200  # the rest of a value is not kept
-LONGEST_IMAGE = 2000  # characters of a Markdown image's description
+MAX_TAG_LENGTH = 300  # characters, less its quoted values
+MAX_VALUE_LENGTH = 200  # the rest of a value is not kept
+MAX_ALT_LENGTH = 2000  # characters of a Markdown image's description
 
 _NAMES = (
     "a abbr address article aside b big blockquote body br button caption center chart chem cite code col colgroup dd "
@@ -20,8 +20,8 @@ _NAMES = (
 )
 _KNOWN = frozenset(_NAMES.split())
 _FLAGS = r"(?:\s+(?:checked|disabled|selected|readonly|display|block|border|nowrap|reversed))*"
-_BEGUN = re.compile(rf"</?(?:\w*|\w+{_FLAGS}(?:\s+[\w:-]*\s*|/|\s+/|\s+[\w:-]{{2,}}\s*=[^<]*))", re.A)
-_WHOLE = re.compile(rf"<(/?)(\w+){_FLAGS}(?:\s*/?|\s+[\w:-]{{2,}}\s*=[^<]*)>", re.A)
+_PARTIAL_TAG = re.compile(rf"</?(?:\w*|\w+{_FLAGS}(?:\s+[\w:-]*\s*|/|\s+/|\s+[\w:-]{{2,}}\s*=[^<]*))", re.A)
+_TAG = re.compile(rf"<(/?)(\w+){_FLAGS}(?:\s*/?|\s+[\w:-]{{2,}}\s*=[^<]*)>", re.A)
 _NAME = re.compile(r"</?(\w+)\W", re.A)
 _ATTRIBUTE = re.compile(r"""([\w:-]+)(?:\s*=\s*(?:("")|([^\s>"]*)))?""")
 _FREE_TEXT = re.compile(r"\b(?:alt|title|src|srcset|href|style|content)\s*=\s*\Z", re.I)
@@ -40,7 +40,7 @@ class Tag:
 
 
 class TagScanner:
-    """A Markdown image comes out as an `img` tag. Comments and a model's special tokens are dropped."""
+    """Splits text from tags. A Markdown image becomes an `img` tag, and comments and special tokens are dropped."""
 
     def __init__(self) -> None:
         self._queue: deque[str] = deque()
@@ -63,10 +63,10 @@ class TagScanner:
         return out
 
     def finish(self) -> list[Tag | str]:
-        """What is held is text after all, unless it is a tag that broke off among its attributes."""
+        """Returns what is held back as text, unless it is a tag that broke off among its attributes."""
         out: list[Tag | str] = []
         while self._held and not self._values:
-            self._give_up()
+            self._emit_as_text()
             out += self.push("")
         return out
 
@@ -91,20 +91,20 @@ class TagScanner:
             if held.lower() in _SKIPPED:
                 self._skip_to, self._held = _SKIPPED[held.lower()], ""
             elif not any(opener.startswith(held.lower()) for opener in _SKIPPED):
-                self._give_up()
+                self._emit_as_text()
         elif _SPECIAL_TOKEN.fullmatch(held):
             self._held = "" if character == ">" else held
-        elif len(held) > LONGEST_TAG or ((name := _NAME.match(held)) and not _is_known(name[1])):
-            self._give_up()
+        elif len(held) > MAX_TAG_LENGTH or ((name := _NAME.match(held)) and not _is_known(name[1])):
+            self._emit_as_text()
         elif character in "\"'" and held[:-1].rstrip().endswith("="):
             self._quote, self._is_free_text = character, bool(_FREE_TEXT.search(held[:-1]))
             self._held = held[:-1] + '""'
             self._values.append("")
-        elif character == ">" and (whole := _WHOLE.fullmatch(held)):
-            self._out.append(Tag(whole[2].lower(), bool(whole[1]), self._attributes(whole.end(2)), self._source()))
+        elif character == ">" and (tag := _TAG.fullmatch(held)):
+            self._out.append(Tag(tag[2].lower(), bool(tag[1]), self._attributes(tag.end(2)), self._source()))
             self._held, self._values = "", []
-        elif character == ">" or not _BEGUN.fullmatch(held):
-            self._give_up()
+        elif character == ">" or not _PARTIAL_TAG.fullmatch(held):
+            self._emit_as_text()
 
     def _in_value(self, character: str) -> None:
         if character == self._quote:
@@ -112,7 +112,7 @@ class TagScanner:
         elif character == ">" and not self._is_free_text:  # the quote was never closed
             self._quote = ""
             self._queue.appendleft(character)
-        elif len(self._values[-1]) < LONGEST_VALUE:
+        elif len(self._values[-1]) < MAX_VALUE_LENGTH:
             self._values[-1] += character
 
     def _attributes(self, start: int) -> dict[str, str]:
@@ -124,8 +124,8 @@ class TagScanner:
         if self._held.endswith("](") and self._held[1] == "[":
             self._out.append(Tag("img"))
             self._held, self._skip_to = "", ")"
-        elif self._held[1] != "[" or self._held.endswith(("\n", "![", "</"), 1) or len(self._held) > LONGEST_IMAGE:
-            self._give_up()
+        elif self._held[1] != "[" or self._held.endswith(("\n", "![", "</"), 1) or len(self._held) > MAX_ALT_LENGTH:
+            self._emit_as_text()
 
     def _in_entity(self, character: str) -> None:
         entity = "&" + self._held[1:]
@@ -134,13 +134,13 @@ class TagScanner:
             self._out.append(shield(unescape(entity)))
             self._held = ""
         elif not _ENTITY.fullmatch(entity):
-            self._give_up()
+            self._emit_as_text()
 
     def _source(self) -> str:
         values = iter(self._values)
         return re.sub('""', lambda _: f'"{next(values, "")}"', self._held)
 
-    def _give_up(self) -> None:
+    def _emit_as_text(self) -> None:
         source = self._source()
         self._out.append(source[0])
         self._queue.extendleft(reversed(source[1:]))

@@ -1,8 +1,7 @@
-"""An element's text, less its leaders and the Markdown in its lines. Formulas are left as they are."""
+"""Strips dot leaders and inline Markdown from an element's text. Formulas are left as they are."""
 
 import itertools
 import re
-from functools import lru_cache
 
 from layout.answers.dialects.commands import LAYOUT, STYLES
 from layout.text.latex import formula_spans
@@ -25,17 +24,16 @@ _EMPHASES = [
 ]
 
 
-@lru_cache(1024)
 def tidy(raw: str, is_markdown: bool) -> str:
     raw = " ".join(raw.replace(_FORMULA, "").split())
     edges = [0, *(edge for span in formula_spans(raw) for edge in span), len(raw)]
     parts = [raw[start:end] for start, end in itertools.pairwise(edges)]
     text, formulas = _FORMULA.join(parts[::2]), iter(parts[1::2])
-    text = _LEADER.sub(" ", _unmarked(text) if is_markdown else text)
+    text = _LEADER.sub(" ", _strip_markdown(text) if is_markdown else text)
     return " ".join(re.sub(_FORMULA, lambda _: next(formulas), text).split())
 
 
-def _unmarked(text: str) -> str:
+def _strip_markdown(text: str) -> str:
     text = _ESCAPE.sub(rf"{_ESCAPED}\1", text)
     text = _LINK.sub(lambda link: link[0] if _FORMULA in link[0][link.end(1) - link.start() :] else link[1], text)
     text = _STYLE.sub(r"\1", _LAYOUT.sub(lambda command: " " + _FORMULA * command[0].count(_FORMULA), text))

@@ -1,4 +1,4 @@
-"""Whiting out what was read. A mask takes whole words, and never touches one that is unread."""
+"""Whites out what has been read. A mask covers entire words, and never touches an unread one."""
 
 from collections.abc import Collection, Iterable
 
@@ -9,26 +9,27 @@ from layout.boxes import Box, hull, lines
 from layout.page.rendered import Pixels, RenderedPage, Word
 
 WHITE = (255, 255, 255)
-NOISE = 12  # grey levels
+NOISE_LEVELS = 12  # of grey
 FRINGE = 3  # pixels of blur round a letter
 
 
 def mask_boxes(groups: Iterable[list[Word]], unread: Collection[Word]) -> list[Box]:
-    """For each group of read words, the fewest boxes that cover it and nothing unread."""
+    """Returns, for each group of read words, the fewest boxes that cover it and nothing unread."""
     spared = [word.box for word in unread]
 
     def cover(words: list[Word], splits: int) -> list[Box]:
         box = hull(word.box for word in words)
         if len(words) == 1 or not any(box.overlaps(other) for other in spared):
             return [box.grown(FRINGE, FRINGE)]
-        parts = lines(words, lambda word: word.box) if not splits else _halves(words)
+        half = len(words) // 2
+        parts = [words[:half], words[half:]] if splits else lines(words, lambda word: word.box)
         return [box for part in parts for box in cover(part, splits + 1)]
 
     return [box for words in groups if words for box in cover(words, 0)]
 
 
 def white_out(rendered: RenderedPage, boxes: Iterable[Box], unread: Iterable[Word]) -> Pixels:
-    """The page without `boxes` and without its leaders, which models loop on."""
+    """Returns the page's image with `boxes` white, and its leaders too, since models loop on them."""
     image = rendered.image.copy()
     for box in (*boxes, *(leader.box.grown(2, 2) for leader in rendered.leaders)):
         corners = [round(side) for side in box]
@@ -40,14 +41,10 @@ def white_out(rendered: RenderedPage, boxes: Iterable[Box], unread: Iterable[Wor
 
 
 def only(rendered: RenderedPage, words: Iterable[Word]) -> Pixels:
-    """`words` at full contrast, and everything else white: rules and shading too."""
+    """Returns an image of `words` at full contrast, with everything else white, even rules and shading."""
     grey = np.full_like(rendered.writing, 255)
     for word in words:
         area = word.box.grown(1, 1).pixels
         depth = 255.0 - rendered.writing[area]
-        grey[area] = 255 - np.clip((depth - NOISE) / max(depth.max() - NOISE, 1), 0, 1) * 255
+        grey[area] = 255 - np.clip((depth - NOISE_LEVELS) / max(depth.max() - NOISE_LEVELS, 1), 0, 1) * 255
     return np.dstack([grey] * 3)
-
-
-def _halves(words: list[Word]) -> list[list[Word]]:
-    return [words[: len(words) // 2], words[len(words) // 2 :]]

@@ -1,4 +1,4 @@
-"""The images that a round sends: a band of the masked page, crops of it, or strips. Lengths are in glyphs."""
+"""Cuts the images that a round sends: a band of the masked page, crops, or strips. Lengths are in glyph heights."""
 
 import math
 from collections.abc import Sequence
@@ -8,16 +8,18 @@ import numpy as np
 from numpy.typing import NDArray
 
 from layout.boxes import Box, hull, spans
-from layout.page.ink import FAINTEST_INK
+from layout.page.ink import MIN_INK_CONTRAST
 from layout.page.rendered import Pixels, RenderedPage, Word
 
 MARGIN = 0.8
 BAND_MARGIN = 4.0  # enough for the rules, and a blank row, round a table's writing
-STRIP = 0.18  # of the page's long side, at most
+MAX_STRIP_HEIGHT = 0.18  # of the page's long side
 CROP_GAP = 7.0  # unread words further apart than this, top to bottom, are cropped separately
-WIDEST_GAP = 4.0  # what is left of a blank stretch between words, where those are closed up
-ASPECT = 4  # granite reads this shape in one row of tiles, and anything taller in two
-NARROWEST = 48.0  # a narrower strip is padded, or a model that scales to fit would see giant letters
+MAX_GAP = 4.0  # what is left of a blank stretch between words, where those are closed up
+STRIP_ASPECT = 4  # granite reads this shape in one row of tiles, and anything taller in two
+MIN_STRIP_WIDTH = 48.0  # a narrower strip is padded, or a model that scales to fit would see giant letters
+
+Indexes = NDArray[np.int64]  # of the page's rows or columns of pixels
 
 
 @dataclass(frozen=True, eq=False)
@@ -25,8 +27,8 @@ class Piece:
     """An image for the model. Its pixel at (x, y) is the page's at (`xs[x]`, `ys[y]`)."""
 
     image: Pixels
-    xs: NDArray[np.int64]
-    ys: NDArray[np.int64]
+    xs: Indexes
+    ys: Indexes
     words: tuple[Word, ...]  # the unread writing that it shows
 
     @property
@@ -34,16 +36,16 @@ class Piece:
         return Box(int(self.xs[0]), int(self.ys[0]), int(self.xs[-1]) + 1, int(self.ys[-1]) + 1)
 
     def locate(self, box: Box) -> Box:
-        """Where a box, given in fractions of this image, lies on the page."""
+        """Returns where a box, given in fractions of this image, lies on the page."""
         x0, x1 = (int(self.xs[round(min(max(x, 0), 1) * (len(self.xs) - 1))]) for x in (box.x0, box.x1))
         y0, y1 = (int(self.ys[round(min(max(y, 0), 1) * (len(self.ys) - 1))]) for y in (box.y0, box.y1))
         return Box(min(x0, x1), min(y0, y1), max(x0, x1), max(y0, y1))
 
     def shows_ink(self, box: Box) -> bool:
-        """Whether anything but plain paper is in a box given in fractions of this image."""
+        """Returns whether anything but plain paper is in a box that is given in fractions of this image."""
         height, width = self.image.shape[:2]
         area = self.image[Box(box.x0 * width, box.y0 * height, box.x1 * width, box.y1 * height).pixels]
-        return bool(area.size) and int(np.ptp(area)) > 2 * FAINTEST_INK
+        return bool(area.size) and int(np.ptp(area)) > 2 * MIN_INK_CONTRAST
 
 
 def part(image: Pixels, area: Box, words: Sequence[Word]) -> Piece:
@@ -56,14 +58,14 @@ def whole(image: Pixels, words: Sequence[Word]) -> Piece:
 
 
 def band(rendered: RenderedPage, image: Pixels, tile: Box, words: Sequence[Word]) -> Piece:
-    """The whole width of a tile, from its first unread line to its last."""
+    """Returns the full width of a tile, from its first unread line to its last."""
     lines = hull(word.box for word in words if not word.mark).grown(0, BAND_MARGIN * rendered.glyph)
     area = lines._replace(x0=tile.x0, x1=tile.x1).clipped(tile)
     return part(image, area, [word for word in words if area.holds(word.box)])
 
 
 def crops(rendered: RenderedPage, image: Pixels, words: Sequence[Word]) -> list[Piece]:
-    """One rectangle round each group of unread writing."""
+    """Returns one crop round each group of unread writing."""
     pieces = []
     for top, bottom in spans((word.box[1::2] for word in words if not word.mark), CROP_GAP * rendered.glyph):
         area = hull(word.box for word in words if not word.mark and top <= word.box.cy <= bottom)
@@ -80,26 +82,27 @@ def strips(
     tight: bool = False,
     tile: Box | None = None,
 ) -> list[Piece]:
-    """Lines of unread writing in about `parts` strips or more, with the blank runs left out.
+    """Returns the lines of unread writing in about `parts` strips or more, with the blank runs left out.
 
     `tight` closes up wide gaps between columns as well. `tile` is the part of a large page that the words are in.
     """
-    bands, page = _bands(rendered, words), tile or rendered.box
-    height = min(STRIP * max(page.width, page.height), math.ceil(sum(len(rows) for rows, _ in bands) / parts))
+    bands, page = _line_rows(rendered, words), tile or rendered.box
+    share = math.ceil(sum(len(rows) for rows, _ in bands) / parts)
+    height = min(MAX_STRIP_HEIGHT * max(page.width, page.height), share)
     pieces = []
-    for rows in _stacks(bands, height):
+    for rows in _pack_strips(bands, height):
         ys = np.concatenate(rows)
         shown = set(ys.tolist())
         inside = tuple(word for word in words if int(word.box.cy) in shown)
-        xs = _columns(rendered, inside, tight)
-        pieces.append(_padded(image[ys].take(xs, axis=1), xs, ys, inside, rendered.glyph))
+        xs = _kept_columns(rendered, inside, tight)
+        pieces.append(_padded_piece(image[ys].take(xs, axis=1), xs, ys, inside, rendered.glyph))
     return pieces
 
 
-def _bands(rendered: RenderedPage, words: Sequence[Word]) -> list[tuple[NDArray[np.int64], float]]:
-    """The pixel rows of each line, and how good a place to cut there is above it."""
+def _line_rows(rendered: RenderedPage, words: Sequence[Word]) -> list[tuple[Indexes, float]]:
+    """Returns the pixel rows of each line, and a score for cutting just above it."""
     margin = MARGIN * rendered.glyph
-    lines = _lines(words)
+    lines = _line_boxes(words)
     bands, reached = [], 0
     for index, line in enumerate(lines):
         above = lines[index - 1] if index else None
@@ -107,9 +110,8 @@ def _bands(rendered: RenderedPage, words: Sequence[Word]) -> list[tuple[NDArray[
         top = max(reached, round(line.y0 - margin))
         reached = max(top + 1, round(min(line.y1 + margin, (line.y1 + below) / 2, rendered.box.height)))
         rows = np.arange(top, reached)
-        between = [
-            r for r in rendered.rules.horizontal if above and above.cy < r.cy < line.cy and r.x_overlap(line) > 0
-        ]
+        rules = (rule for rule in rendered.rules.horizontal if rule.x_overlap(line) > 0)
+        between = [rule for rule in rules if above.cy < rule.cy < line.cy] if above else []
         if above and between and all(above.y1 + margin < rule.cy < top for rule in between):
             rows = np.r_[between[0].grown(0, 1).pixels[0], rows]  # rows stay ruled off from each other
         gap = min(line.y0 - above.y1, 2 * rendered.glyph) / rendered.glyph if above else 0
@@ -117,14 +119,14 @@ def _bands(rendered: RenderedPage, words: Sequence[Word]) -> list[tuple[NDArray[
     return bands
 
 
-def _lines(words: Sequence[Word]) -> list[Box]:
+def _line_boxes(words: Sequence[Word]) -> list[Box]:
     boxes = [word.box for word in words if not word.mark]
-    found = spans((box.y0 + 0.2 * box.height, box.y1 - 0.2 * box.height) for box in boxes)
-    return [hull(box for box in boxes if top <= box.cy <= bottom) for top, bottom in found]
+    levels = spans((box.y0 + 0.2 * box.height, box.y1 - 0.2 * box.height) for box in boxes)
+    return [hull(box for box in boxes if top <= box.cy <= bottom) for top, bottom in levels]
 
 
-def _stacks(bands: list[tuple[NDArray[np.int64], float]], height: float) -> list[list[NDArray[np.int64]]]:
-    """Fill each strip, then cut at the best place in its last third."""
+def _pack_strips(bands: list[tuple[Indexes, float]], height: float) -> list[list[Indexes]]:
+    """Packs lines into strips of up to `height`, cutting each at the best place in its last third."""
     stacks = []
     while bands:
         ends = np.cumsum([len(rows) for rows, _ in bands])
@@ -137,17 +139,15 @@ def _stacks(bands: list[tuple[NDArray[np.int64], float]], height: float) -> list
     return stacks
 
 
-def _columns(rendered: RenderedPage, words: Sequence[Word], tight: bool) -> NDArray[np.int64]:
-    reach = (WIDEST_GAP / 2 if tight else 2 * MARGIN) * rendered.glyph
+def _kept_columns(rendered: RenderedPage, words: Sequence[Word], tight: bool) -> Indexes:
+    reach = (MAX_GAP / 2 if tight else 2 * MARGIN) * rendered.glyph
     kept = spans(((word.box.x0 - reach, word.box.x1 + reach) for word in words), 0 if tight else rendered.box.width)
     return np.concatenate([np.arange(max(0, int(x0)), min(int(x1), int(rendered.box.width))) for x0, x1 in kept])
 
 
-def _padded(
-    image: Pixels, xs: NDArray[np.int64], ys: NDArray[np.int64], words: tuple[Word, ...], glyph: float
-) -> Piece:
-    """White to the right and below, up to a strip's shape."""
-    height = max(len(ys), math.ceil(max(len(xs), NARROWEST * glyph) / ASPECT))
-    right, below = ASPECT * height - len(xs), height - len(ys)
+def _padded_piece(image: Pixels, xs: Indexes, ys: Indexes, words: tuple[Word, ...], glyph: float) -> Piece:
+    """Pads an image with white to the right and below, up to a strip's shape."""
+    height = max(len(ys), math.ceil(max(len(xs), MIN_STRIP_WIDTH * glyph) / STRIP_ASPECT))
+    right, below = STRIP_ASPECT * height - len(xs), height - len(ys)
     padded = np.pad(image, ((0, below), (0, right), (0, 0)), constant_values=255)
     return Piece(padded, np.pad(xs, (0, right), "edge"), np.pad(ys, (0, below), "edge"), words)

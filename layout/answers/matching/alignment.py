@@ -1,6 +1,6 @@
-"""Finding one text's words on the page: the best path through every place where each could be.
+"""Aligns one text with the page's words, by a beam search through every place where each word could be.
 
-A match earns a point for each character. The path pays for whatever a reader's eye would not do.
+A match earns a point for each character. The path pays for each step that a reader's eye would not take.
 """
 
 import heapq
@@ -14,12 +14,12 @@ from layout.answers.matching.normalization import FORMULA, Atom
 from layout.answers.matching.word_index import Run, WordIndex
 from layout.page.rendered import Word
 
-NEW_LINE = 0.15
-JUMP = 4.0
-RAGGED = 0.4  # starting or ending in the middle of a phrase
-NEAR_MATCH = 0.7  # of an exact one's points
-BEAM = 6
-LONGEST_NEAR_SPAN = 4  # atoms
+NEW_LINE_COST = 0.15
+JUMP_COST = 4.0
+MID_PHRASE_COST = 0.4  # starting or ending in the middle of a phrase
+FUZZY_WEIGHT = 0.7  # of an exact match's points
+BEAM_WIDTH = 6
+MAX_FUZZY_ATOMS = 4
 
 Cost = Callable[[Word], float]
 
@@ -39,19 +39,20 @@ class _Path(NamedTuple):
     before: "_Path | None"
 
 
-def best_chain(atoms: list[Atom], word_index: WordIndex, start_cost: Cost) -> list[Match]:
+def align(atoms: list[Atom], word_index: WordIndex, start_cost: Cost) -> list[Match]:
+    """Returns the best-scoring sequence of matches. Fuzzy ones are tried only if exact ones leave an atom out."""
     exact, start_cost = list(_exact_matches(atoms, word_index)), cache(start_cost)
     chain = _best_path(exact, word_index, start_cost)
     missed = set(range(len(atoms))) - {index for match in chain for index in range(match.start, match.end)}
     if missed:
-        chain = _best_path(exact + list(_near_matches(atoms, missed, word_index)), word_index, start_cost)
+        chain = _best_path(exact + list(_fuzzy_matches(atoms, missed, word_index)), word_index, start_cost)
     return chain
 
 
-def ragged_ends(first: Word, last: Word, word_index: WordIndex) -> int:
-    """How many ends cut through unread text. Numbers side by side are taken for tight columns."""
-    beside = (word_index.open_before(first), word_index.open_after(last))
-    return sum(bool(word and any(map(str.isalpha, word.text))) for word in beside)
+def cuts_phrase(first: Word, last: Word, word_index: WordIndex) -> bool:
+    """Returns whether either end is next to unclaimed letters. Numbers side by side are taken for tight columns."""
+    beside = (word_index.free_before(first), word_index.free_after(last))
+    return any(word and any(map(str.isalpha, word.text)) for word in beside)
 
 
 def _exact_matches(atoms: list[Atom], word_index: WordIndex) -> Iterator[Match]:
@@ -66,31 +67,33 @@ def _exact_matches(atoms: list[Atom], word_index: WordIndex) -> Iterator[Match]:
                     yield Match(start, end + 1, run, len(text) + 0.01)
 
 
-def _near_matches(atoms: list[Atom], missed: set[int], word_index: WordIndex) -> Iterator[Match]:
+def _fuzzy_matches(atoms: list[Atom], missed: set[int], word_index: WordIndex) -> Iterator[Match]:
     for start in sorted(missed):
-        yield from (Match(start, start + 1, run, len(atoms[start].key)) for run in word_index.glued(atoms[start].key))
+        text = atoms[start].key
+        yield from (Match(start, start + 1, run, len(text)) for run in word_index.unspaced(text))
     for start in range(len(atoms)):
-        for end in range(start + 1, min(start + LONGEST_NEAR_SPAN, len(atoms)) + 1):
+        for end in range(start + 1, min(start + MAX_FUZZY_ATOMS, len(atoms)) + 1):
             text = "".join(atom.key for atom in atoms[start:end])
             if len(text) >= 3 and FORMULA not in text and not missed.isdisjoint(range(start, end)):
-                for run, likeness in word_index.near(text):
+                for run, similarity in word_index.near(text):
                     if len(text) == len(run[0].text) == 3 and run[0].text.isalpha() and run[0].source == "text_layer":
                         continue  # "now" for "not" is another word
-                    if len(run) == 1 or (end == start + 1 and likeness > 0.8):
-                        yield Match(start, end, run, NEAR_MATCH * len(text) * (2 * likeness - 1))
+                    if len(run) == 1 or (end == start + 1 and similarity > 0.8):
+                        yield Match(start, end, run, FUZZY_WEIGHT * len(text) * (2 * similarity - 1))
     yield from _inner_matches(atoms, word_index)
 
 
 def _inner_matches(atoms: list[Atom], word_index: WordIndex) -> Iterator[Match]:
-    """Long words of the page that the text holds with other spacing."""
+    """Yields the long words of the page that the text holds with other spacing."""
     offsets = [0, *accumulate(len(atom.key) for atom in atoms)]
     for run, first, last in word_index.within("".join(atom.key for atom in atoms)):
         start, end = bisect_left(offsets, first), bisect_left(offsets, last)
         if start < end:
-            yield Match(start, end, run, NEAR_MATCH * (last - first))
+            yield Match(start, end, run, FUZZY_WEIGHT * (last - first))
 
 
 def _best_path(matches: list[Match], word_index: WordIndex, start_cost: Cost) -> list[Match]:
+    """Returns the sequence of matches with the most points, after the cost of each step between them."""
     waiting: list[tuple[int, int, _Path]] = []  # by the atom at which they end
     beam: list[_Path] = []
     ending_at: dict[Word | None, _Path] = {}
@@ -101,29 +104,28 @@ def _best_path(matches: list[Match], word_index: WordIndex, start_cost: Cost) ->
             last = path.match.words[-1]
             if last not in ending_at or ending_at[last].score < path.score:
                 ending_at[last] = path
-            if len(beam) < BEAM or path.score > beam[-1].score:
-                beam = sorted([*beam, path], key=lambda path: -path.score)[:BEAM]
+            if len(beam) < BEAM_WIDTH or path.score > beam[-1].score:
+                beam = sorted([*beam, path], key=lambda path: -path.score)[:BEAM_WIDTH]
         first = match.words[0]
-        ragged = RAGGED * bool(word_index.open_before(first))
-        score, previous = -start_cost(first) - ragged, None
+        penalty = MID_PHRASE_COST * bool(word_index.free_before(first))
+        score, previous = -start_cost(first) - penalty, None
         if (before := ending_at.get(word_index.before.get(first))) and before.score > score:
             score, previous = before.score, before
         for before in beam:
-            if before.score - ragged - NEW_LINE <= score:
+            if before.score - penalty - NEW_LINE_COST <= score:
                 break
             if (joined := before.score - _step_cost(before.match.words[-1], first, word_index)) > score:
                 score, previous = joined, before
         paths.append(_Path(score + match.points, match, previous))
         heapq.heappush(waiting, (match.end, number, paths[-1]))
+    return _trace_back(paths, word_index)
 
-    return _traced_back(paths, word_index)
 
-
-def _traced_back(paths: list[_Path], word_index: WordIndex) -> list[Match]:
-    """The matches of the path that ends best."""
+def _trace_back(paths: list[_Path], word_index: WordIndex) -> list[Match]:
+    """Returns the matches of the path with the best final score."""
 
     def final(path: _Path) -> float:
-        return path.score - RAGGED * bool(word_index.open_after(path.match.words[-1]))
+        return path.score - MID_PHRASE_COST * bool(word_index.free_after(path.match.words[-1]))
 
     best = max((path for path in paths if final(path) > 0), key=final, default=None)
     chain = []
@@ -137,9 +139,9 @@ def _step_cost(last: Word, first: Word, word_index: WordIndex) -> float:
     if word_index.after.get(last) is first:
         return 0
     a, b = last.box, first.box
-    ragged = RAGGED * (bool(word_index.open_after(last)) + bool(word_index.open_before(first)))
+    penalty = MID_PHRASE_COST * (bool(word_index.free_after(last)) + bool(word_index.free_before(first)))
     size = max(a.height, b.height)
     distance = (abs(b.cy - a.cy) + max(0, -a.x_overlap(b)) / 10) / size
     along = a.level_with(b) and b.x0 > a.x0
     under = not a.level_with(b) and 0 < b.cy - a.cy < 3 * size and b.x0 < a.x1 + 4 * size
-    return ragged + 0.01 * distance + (NEW_LINE if along or under else JUMP)
+    return penalty + 0.01 * distance + (NEW_LINE_COST if along or under else JUMP_COST)

@@ -1,4 +1,4 @@
-"""Holding the numbers in a model's formulas against the page's words, which have them in another order."""
+"""Checks the numbers in a model's formulas against the page's words, which have them in another order."""
 
 import re
 from collections import Counter
@@ -21,25 +21,29 @@ class Slip(NamedTuple):
 
 
 def changed_number(fragment: Fragment) -> Slip | None:
-    """A lone digit counts only where a formula is a plain figure: elsewhere it may be a neighbour's index."""
-    if not (readings := [one for one in fragment.readings if one.stands and _can_be_checked(one)]):
+    """Returns a number that the formulas and the page do not share, if there is one.
+
+    A lone digit counts only where a formula is a plain figure: elsewhere it may be a neighbour's index.
+    """
+    if not (readings := list(filter(_can_be_checked, fragment.readings))):
         return None
-    said = _numbers(" ".join(with_formulas_printed(one.text) for one in readings))
-    seen = _numbers(" ".join(word.text for one in readings for word in one.words))
-    least = 1 if all(map(_is_figure, readings)) else 2
+    by_model = _numbers(" ".join(with_formulas_printed(reading.text) for reading in readings))
+    on_page = _numbers(" ".join(word.text for reading in readings for word in reading.words))
+    min_digits = 1 if all(map(_is_figure, readings)) else 2
     added, lost = (
-        next((number for number in only if sum(map(str.isdecimal, number)) >= least), "")
-        for only in (said - seen, seen - said)
+        next((number for number in only if sum(map(str.isdecimal, number)) >= min_digits), "")
+        for only in (by_model - on_page, on_page - by_model)
     )
     is_swapped = bool(added and lost) and sorted(added) == sorted(lost)
-    if (added or lost) and (is_swapped or _characters(said) != _characters(seen)):  # an index may join its number
-        return Slip(added, lost, hull(one.box for one in readings))
+    has_other_digits = _digit_counts(by_model) != _digit_counts(on_page)  # an index may join its number
+    if (added or lost) and (is_swapped or has_other_digits):
+        return Slip(added, lost, hull(reading.box for reading in readings))
     return None
 
 
 def _can_be_checked(reading: Reading) -> bool:
-    """OCR is no witness to mathematics, but it is to a plain figure."""
-    if not any(formula_spans(reading.text)):
+    """Returns whether a reading has a formula that the page's words can verify. OCR can verify only a plain figure."""
+    if not (reading.is_unverifiable and any(formula_spans(reading.text))):
         return False
     return all(word.source == "text_layer" or (word.is_sure and _is_figure(reading)) for word in reading.words)
 
@@ -52,5 +56,5 @@ def _numbers(text: str) -> Counter[str]:
     return Counter(number.replace(" ", "") for number in _NUMBER.findall(normalize("NFKC", text).translate(_MINUS)))
 
 
-def _characters(numbers: Counter[str]) -> Counter[str]:
+def _digit_counts(numbers: Counter[str]) -> Counter[str]:
     return Counter("".join(numbers.elements()).replace(",", ""))

@@ -1,4 +1,4 @@
-"""The boxes that a retry whites out."""
+"""Chooses the boxes that a retry whites out."""
 
 from layout.answers.images.masks import mask_boxes
 from layout.answers.matching.ledger import Ledger
@@ -6,14 +6,14 @@ from layout.boxes import Box
 
 
 def masks_of(ledger: Ledger) -> list[Box]:
-    """Boxes over all that has been read. A ruled table with nothing left to read goes whole."""
+    """Returns boxes over all that has been read. A ruled table with nothing left to read gets a single box."""
     wanted = ledger.wanted
 
     def is_done(box: Box) -> bool:
         return not any(box.overlaps(word.box) for word in wanted)
 
     areas = [grid.box.grown(4, 4) for grid in ledger.grids if is_done(grid.box)]
-    areas += [p.box for p in ledger.passages if p.kind == "picture" and p.box]
+    areas += [passage.box for passage in ledger.passages if passage.kind == "picture" and passage.box]
     groups = []
     for passage in ledger.passages:
         words = [word for fragment in passage.fragments for word in (*fragment.words, *fragment.marks)]

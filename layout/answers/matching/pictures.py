@@ -1,4 +1,4 @@
-"""Whether to believe the model when it calls a region a picture, and so excuses the writing in it."""
+"""Checks a model's claim that a region is a picture, which would excuse it from reading the writing there."""
 
 from collections import Counter
 from collections.abc import Container, Sequence
@@ -9,42 +9,43 @@ import numpy as np
 from layout.boxes import Box, hull, lines, touching
 from layout.page.blobs import Blobs
 from layout.page.grids import Grid
-from layout.page.ink import FAINTEST_INK, morph
+from layout.page.ink import MIN_INK_CONTRAST, morph
 from layout.page.rendered import RenderedPage, Word
 from layout.page.words import by_phrase
 
-LOGO_WORDS = 12
-LOGO_AREA = 0.03  # of the page
+MAX_LOGO_WORDS = 12
+MAX_LOGO_AREA = 0.03  # of the page
 LETTERHEAD = 0.12  # of the page's height, at the top and at the foot
-DENSEST = 0.22  # the share of a picture that words may cover: more is prose or a table
-LEAST_DRAWING = 0.25  # the share of a picture that its drawing must stretch over
-SENTENCE = 8  # words on a line
-LINE_LENGTH = 15.0  # glyphs: illegible ink this long and low is a line in another script, or by hand
-MOST_SENTENCES = 3  # a chart has a title and a source
-TABLE_ROWS = 3
+MAX_TEXT_SHARE = 0.22  # the share of a picture that words may cover: more is prose or a table
+MIN_DRAWN_SHARE = 0.25  # the share of a picture that its drawing must stretch over
+MIN_SENTENCE_WORDS = 8  # on one line
+MIN_LINE_LENGTH = 15.0  # glyph heights: illegible ink this long and low is a line in another script, or by hand
+MAX_SENTENCES = 3  # a chart has a title and a source
+MIN_TABLE_ROWS = 3
 
 
 def is_picture(box: Box, rendered: RenderedPage, grids: Sequence[Grid], read: Container[Word] = ()) -> bool:
-    """`read` are words that stay in the result whatever the answer."""
+    """Returns whether `box` holds a picture, and not prose or a table. Words in `read` are in the result anyway."""
     inside = [word for word in rendered.words if box.holds(word.box)]
     words = [word for word in inside if word.text and not word.mark]
-    drawn = _drawn_area(box, rendered) > LEAST_DRAWING * box.area
-    if box.area < LOGO_AREA * rendered.box.area:
-        return (drawn or bool(inside)) and _holds_only_a_logo(box, [w for w in words if w not in read], drawn, rendered)
+    drawn = _drawn_area(box, rendered) > MIN_DRAWN_SHARE * box.area
+    if box.area < MAX_LOGO_AREA * rendered.box.area:
+        unread = [word for word in words if word not in read]
+        return (drawn or bool(inside)) and _holds_only_a_logo(box, unread, drawn, rendered)
     return drawn and _is_sparse(box, inside, words, rendered.glyph) and not _is_table(words, grids, rendered.glyph)
 
 
 def _is_sparse(box: Box, inside: list[Word], legible: list[Word], glyph: float) -> bool:
-    sentences = sum(count >= SENTENCE for count in Counter(word.phrase for word in legible).values())
+    sentences = sum(count >= MIN_SENTENCE_WORDS for count in Counter(word.phrase for word in legible).values())
     sentences += _illegible_lines(inside, glyph)
-    return sum(word.box.area for word in legible) < DENSEST * box.area and sentences <= MOST_SENTENCES
+    return sum(word.box.area for word in legible) < MAX_TEXT_SHARE * box.area and sentences <= MAX_SENTENCES
 
 
 def _illegible_lines(words: list[Word], glyph: float) -> int:
-    blind = [word.box for word in words if not word.text and not word.mark]
-    groups = touching([Box(b.x0, b.cy, b.x1, b.cy) for b in blind], 3 * glyph, glyph / 2)
-    found = (hull(blind[index] for index in group) for group in groups if len(group) >= 4)
-    return sum(line.height < 3 * glyph and line.width > LINE_LENGTH * glyph for line in found)
+    illegible = [word.box for word in words if not word.text and not word.mark]
+    groups = touching([Box(b.x0, b.cy, b.x1, b.cy) for b in illegible], 3 * glyph, glyph / 2)
+    line_boxes = (hull(illegible[index] for index in group) for group in groups if len(group) >= 4)
+    return sum(line.height < 3 * glyph and line.width > MIN_LINE_LENGTH * glyph for line in line_boxes)
 
 
 def _is_table(words: list[Word], grids: Sequence[Grid], glyph: float) -> bool:
@@ -53,13 +54,10 @@ def _is_table(words: list[Word], grids: Sequence[Grid], glyph: float) -> bool:
 
 
 def _has_rows(words: list[Word], glyph: float) -> bool:
-    """Whether several lines each have a label and then a number, with the numbers in one column."""
-    phrases = by_phrase(words)
-    numbers = []
-    for line in lines(phrases, lambda phrase: phrase[0].box):
-        numbers += _labelled_numbers(line)
+    """Returns whether several lines each have a label and then a number, with the numbers in one column."""
+    numbers = [box for line in lines(by_phrase(words), lambda phrase: phrase[0].box) for box in _labelled_numbers(line)]
     return any(
-        sum(abs(other[side] - number[side]) < glyph / 4 for other in numbers) >= TABLE_ROWS
+        sum(abs(other[side] - number[side]) < glyph / 4 for other in numbers) >= MIN_TABLE_ROWS
         for number in numbers
         for side in (0, 2)
     )
@@ -73,18 +71,18 @@ def _labelled_numbers(line: list[list[Word]]) -> list[Box]:
 
 
 def _holds_only_a_logo(box: Box, words: list[Word], drawn: bool, rendered: RenderedPage) -> bool:
-    """A small picture may excuse a name in a letterhead, and never a number or a word in the body."""
+    """Returns whether a small picture has no words but a name in a letterhead: no number, and nothing in the body."""
     in_margin = min(box.cy, rendered.box.height - box.cy) < LETTERHEAD * rendered.box.height
-    typed = any(word.source == "text_layer" or any(map(str.isdigit, word.text)) for word in words)
-    return not words or (drawn and in_margin and not typed and len(words) <= LOGO_WORDS)
+    has_real_text = any(word.source == "text_layer" or any(map(str.isdigit, word.text)) for word in words)
+    return not words or (drawn and in_margin and not has_real_text and len(words) <= MAX_LOGO_WORDS)
 
 
 def _drawn_area(box: Box, rendered: RenderedPage) -> float:
-    """Of the box round what is in `box` and is neither paper, legible writing nor a rule."""
+    """Returns the area of the bounding box of all in `box` that is not paper, legible writing or a rule."""
     paper = np.percentile(rendered.image[::16, ::16], 80)
     red, green, blue = np.moveaxis(rendered.image[box.pixels], 2, 0)
     marked = np.zeros(rendered.writing.shape, np.uint8)
-    marked[box.pixels] = np.minimum(np.minimum(red, green), blue) < paper - FAINTEST_INK
+    marked[box.pixels] = np.minimum(np.minimum(red, green), blue) < paper - MIN_INK_CONTRAST
     near = box.grown(5, 5)  # with blank paper all round, so that closing gives what it would on the whole page
     words = (word.box for word in rendered.words if word.text)
     for other in (*words, *rendered.rules.horizontal, *rendered.rules.vertical):

@@ -1,14 +1,14 @@
-"""The model's text, tied word by word to the ink that it stands for."""
+"""The model's text, matched word by word to the page's ink."""
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from typing import Literal, TypeVar
 
 from layout.answers.dialects.answer import Entry
 from layout.boxes import Box, hull, lines
-from layout.cached import cached
-from layout.page.direction import as_read
+from layout.page.direction import in_logical_order
 from layout.page.rendered import Word, WordSource
 from layout.result import ElementKind
 
@@ -17,12 +17,14 @@ T = TypeVar("T")
 
 @dataclass(eq=False)
 class Reading:
+    """The text that is taken for one of the page's words, or for a few in a row."""
+
     words: tuple[Word, ...]
     text: str  # with the punctuation and the space that follow it
-    doubtful: bool = False  # the second reading has other digits
+    doubtful: bool = False  # the text layer or OCR has other digits
     source: Literal["model"] | WordSource = "model"
     start: int = 0  # of its text, in its entry's
-    stands: bool = False  # a formula or handwriting: the page's words cannot judge it, so it is kept as it was written
+    is_unverifiable: bool = False  # a formula or handwriting, which the page's words cannot check: it is kept as is
 
     @property
     def box(self) -> Box:
@@ -31,13 +33,13 @@ class Reading:
 
 @dataclass(eq=False)
 class Fragment:
-    """What is believed of one cell or one paragraph."""
+    """The part of one cell or one paragraph that matched the page."""
 
     entry: Entry
     readings: list[Reading]
     marks: list[Word] = field(default_factory=list)  # signs that go with it
 
-    @cached
+    @cached_property
     def box(self) -> Box:
         return hull([word.box for reading in self.readings for word in reading.words])
 
@@ -49,7 +51,7 @@ class Fragment:
     def text(self) -> str:
         return "".join(reading.text for reading in self.readings).strip()
 
-    @cached
+    @cached_property
     def phrases(self) -> set[int]:
         return {word.phrase for word in self.words}
 
@@ -60,7 +62,7 @@ class Fragment:
 
 @dataclass(eq=False)
 class Passage:
-    """What is believed of one element of one answer."""
+    """The part of one element of one answer that matched the page."""
 
     kind: ElementKind
     box: Box | None  # the model's own, on the page
@@ -72,7 +74,7 @@ class Passage:
 
 
 def in_reading_order(items: Sequence[T], word: Callable[[T], Word]) -> list[T]:
-    """Line by line. A word is as tall as its phrase, or a short one, or a dash, could slip into another line."""
+    """Sorts items line by line. A word counts as tall as its phrase, or a short one could slip into another line."""
     if len(items) < 2:
         return list(items)
     if (angles := {round(word(item).angle) for item in items}) in ({90}, {270}):
@@ -89,7 +91,7 @@ def in_reading_order(items: Sequence[T], word: Callable[[T], Word]) -> list[T]:
         band = bands.get(word(item).phrase, own)
         return Box(own.x0, band.y0, own.x1, band.y1).grown(0, max(0, word(item).style.size / 2 - band.height) / 2)
 
-    return [item for line in lines(items, box) for item in as_read(line, lambda item: word(item).text)]
+    return [item for line in lines(items, box) for item in in_logical_order(line, lambda item: word(item).text)]
 
 
 def _upright(box: Box, way: int) -> Box:
@@ -97,7 +99,7 @@ def _upright(box: Box, way: int) -> Box:
 
 
 def joined(fragments: Iterable[Fragment]) -> Fragment:
-    """Fragments of one cell or paragraph as one, in the order that they stand on the page."""
+    """Joins the fragments of one cell or paragraph into one, in their order on the page."""
     first, *others = fragments
     if not others:
         return first

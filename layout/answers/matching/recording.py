@@ -1,52 +1,78 @@
-"""Entering a model's answer in the ledger: what the page bears out is kept, and the rest is dropped."""
+"""Records a model's answer in the ledger. What matches the page is kept, and the rest is dropped."""
 
 from collections.abc import Sequence
 from dataclasses import replace
 
-from layout.answers.dialects.answer import Block
+from layout.answers.dialects.answer import AnswerBlock
 from layout.answers.images.pieces import Piece
+from layout.answers.matching.blocks import BlockMatcher
+from layout.answers.matching.formulas import match_formulas, restore_formulas, with_printed_formulas
+from layout.answers.matching.gaps import find_gaps
+from layout.answers.matching.handwriting import match_handwriting
 from layout.answers.matching.ledger import Ledger
 from layout.answers.matching.normalization import key
-from layout.answers.matching.passages import tie
 from layout.answers.matching.pictures import is_picture
 from layout.answers.matching.readings import Passage, Reading
 from layout.answers.matching.word_index import WordIndex
 
-PICTURE_FRINGE = 2.5  # glyphs: ink that nothing can read, this close to a picture, is more of it
+PICTURE_MARGIN = 2.5  # glyph heights: illegible ink this close to a picture is part of it
+
+Paired = tuple[AnswerBlock, Passage]
 
 
-def record(ledger: Ledger, blocks: Sequence[Block], piece: Piece, forced: bool = False, looped: bool = False) -> None:
-    """Keep what the page bears out of one answer. One that `looped` gets no benefit of the doubt."""
+def record(
+    ledger: Ledger, blocks: Sequence[AnswerBlock], piece: Piece, forced: bool = False, looped: bool = False
+) -> None:
+    """Records what matches the page of one answer. If it `looped`, nothing is accepted by its size alone."""
     ledger.answers += 1
     word_index = WordIndex([word for word in piece.words if not ledger.is_settled(word)])
-    found = [
+    paired = [
         (block, Passage(block.kind, block.box and piece.locate(block.box), ledger.answers, forced, block.entries))
         for block in blocks
     ]
-    pictures = [passage for _, passage in found if passage.kind == "picture" and passage.box]
-    texts = [(block, passage) for block, passage in found if passage not in pictures]
-    scraps = tie(texts, word_index, ledger.rendered, piece.region, looped)
-    ledger.excused.update(scraps)
-    ledger.said.update(scraps)
+    pictures = [passage for _, passage in paired if passage.kind == "picture" and passage.box]
+    texts = [(block, passage) for block, passage in paired if passage not in pictures]
+    glyph = ledger.rendered.glyph
+    _match_words(texts, word_index, glyph, piece.region.y0, looped)
+    passages = [passage for block, passage in texts if block.closed or passage.fragments]
+    match_formulas(find_gaps(passages), word_index, glyph)
+    if not looped:
+        drawings = list(filter(piece.region.holds, ledger.rendered.pictures))
+        scraps = match_handwriting(find_gaps(passages), word_index, glyph, drawings)
+        ledger.excused.update(scraps)
+        ledger.in_model_text.update(scraps)
     for _, passage in texts:
         _record_text(ledger, passage)
     for passage in pictures:
         _record_picture(ledger, passage, word_index)
 
 
+def _match_words(texts: list[Paired], index: WordIndex, glyph: float, top: float, looped: bool) -> None:
+    """Gives each passage the fragments that match word for word. Formulas and handwriting fill the gaps afterwards."""
+    for block, passage in texts:
+        if block.kind == "formula":
+            continue
+        is_table = block.kind == "table"
+        entries = with_printed_formulas(block.entries) if is_table else block.entries
+        originals = dict(zip(map(id, entries), block.entries, strict=True))
+        fragments = BlockMatcher(entries, passage.box, index, glyph, top).match(by_size=is_table and not looped)
+        passage.fragments = [restore_formulas(fragment, originals[id(fragment.entry)]) for fragment in fragments]
+        top = fragments[-1].box.y0 if fragments else top
+
+
 def _record_text(ledger: Ledger, passage: Passage) -> None:
     fragments, passage.fragments = passage.fragments, []
     for fragment in fragments:
         ledger.excused.update(fragment.marks)
-        ledger.said.update(word for word in fragment.marks if not word.mark)  # ticks
-        if readings := [reading for reading in fragment.readings if _accept(ledger, reading)]:
+        ledger.in_model_text.update(word for word in fragment.marks if not word.mark)  # ticks
+        if readings := [reading for reading in fragment.readings if _record_reading(ledger, reading)]:
             passage.fragments.append(replace(fragment, readings=readings))
     if passage.fragments:
         ledger.passages.append(passage)
 
 
-def _accept(ledger: Ledger, reading: Reading) -> bool:
-    """Enter a reading of new words. One of doubted words only mends the earlier reading, in its place."""
+def _record_reading(ledger: Ledger, reading: Reading) -> bool:
+    """Records a reading and returns True if its words are new. Otherwise it may only correct the earlier reading."""
     if ledger.corrects and all(word.source == "text_layer" for word in reading.words):
         reading.doubtful = False
     earlier = next((ledger.readings[word] for word in reading.words if word in ledger.readings), None)
@@ -62,13 +88,11 @@ def _accept(ledger: Ledger, reading: Reading) -> bool:
 
 def _record_picture(ledger: Ledger, passage: Passage, word_index: WordIndex) -> None:
     box = passage.box
-    if not box or any(p.kind == "picture" and p.box and p.box.holds(box) for p in ledger.passages):
-        return
-    if passage.forced or not is_picture(box, ledger.rendered, ledger.grids):
+    if not box or passage.forced or ledger.has_picture_at(box) or not is_picture(box, ledger.rendered, ledger.grids):
         return
     glyph = ledger.rendered.glyph
-    area, fringe = box.grown(glyph / 2, glyph / 2), box.grown(PICTURE_FRINGE * glyph, PICTURE_FRINGE * glyph)
+    area, fringe = box.grown(glyph / 2, glyph / 2), box.grown(PICTURE_MARGIN * glyph, PICTURE_MARGIN * glyph)
     words = [w for w in word_index.words if area.holds(w.box) or (not w.text and fringe.overlaps(w.box))]
     ledger.excused.update(words)
-    word_index.taken.update(words)
+    word_index.claimed.update(words)
     ledger.passages.append(passage)

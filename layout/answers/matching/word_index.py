@@ -9,22 +9,22 @@ from rapidfuzz import fuzz, process
 from rapidfuzz.distance import Levenshtein
 
 from layout.answers.matching.normalization import key
-from layout.boxes import hull
+from layout.boxes import Box, hull
 from layout.page.rendered import Word
+from layout.page.spelling import HYPHENS
 from layout.page.words import by_phrase
 
 Run = tuple[Word, ...]
 
-LONGEST_RUN = 3  # OCR may split one word in as many
-HYPHENS = "-\u00ad\u2010"
-NEAR = 0.66  # similarity: one letter wrong in three
-LONG_KEY = 14  # characters: longer than this, a "word" is a line of a script without spaces
+MAX_RUN_WORDS = 3  # OCR may split one word in as many
+NEAR = 0.66  # one letter wrong in three
+MAX_WORD_LENGTH = 14  # characters: longer than this, a "word" is a line of a script without spaces
 
 
 class WordIndex:
     def __init__(self, words: Sequence[Word]) -> None:
         self.words = words
-        self.taken: set[Word] = set()
+        self.claimed: set[Word] = set()
         self.before: dict[Word, Word] = {}
         self.after: dict[Word, Word] = {}
         self._runs: dict[str, list[Run]] = defaultdict(list)
@@ -33,62 +33,64 @@ class WordIndex:
         for a, b in pairwise(writing):
             if a.phrase == b.phrase and a.box.x_overlap(b.box) > -3 * max(a.box.height, b.box.height):
                 self.after[a], self.before[b] = b, a
-        self._carried = _line_wraps(writing)
+        self._wraps = _line_wraps(writing)
         for word in writing:
             for run in self._runs_from(word):
                 self._runs["".join(key(part.text) for part in run)].append(run)
         self._keys = list(self._runs)
         self._prefixes = {text[:end] for text in self._keys for end in range(1, len(text) + 1)}
-        self._long = [text for text, runs in self._runs.items() if len(text) > LONG_KEY and len(runs[0]) == 1]
+        self._long = [text for text, runs in self._runs.items() if len(text) > MAX_WORD_LENGTH and len(runs[0]) == 1]
+
+    def unclaimed(self, area: Box | None = None) -> list[Word]:
+        """Returns the words that are not claimed yet, or those of them that are centred in `area`."""
+        return [word for word in self.words if word not in self.claimed and (not area or area.holds(word.box))]
 
     def begins_a_word(self, text: str) -> bool:
         return text in self._prefixes
 
     def exact(self, text: str) -> list[Run]:
-        return [run for run in self._runs.get(text, ()) if self.taken.isdisjoint(run)]
+        return [run for run in self._runs.get(text, ()) if self.claimed.isdisjoint(run)]
 
-    def glued(self, text: str) -> Iterator[Run]:
-        """Longer runs that spell `text` with their spaces left out."""
-        for end in range(1, min(len(text), LONG_KEY * 2)):
+    def unspaced(self, text: str) -> Iterator[Run]:
+        """Yields the longer runs of words that spell `text` with their spaces left out."""
+        for end in range(1, min(len(text), MAX_WORD_LENGTH * 2)):
             for first in self.exact(text[:end]):
                 for run in self._runs_from(first[0], len(text)) if len(first) == 1 else ():
                     spelt = "".join(key(word.text) for word in run)
-                    if not text.startswith(spelt) or run[-1] in self.taken:
+                    if not text.startswith(spelt) or run[-1] in self.claimed:
                         break
-                    if spelt == text and len(run) > LONGEST_RUN:
+                    if spelt == text and len(run) > MAX_RUN_WORDS:
                         yield run
 
     def near(self, text: str) -> list[tuple[Run, float]]:
-        """Runs that `text` could be a misreading of, and how alike they are."""
+        """Returns the runs of words that `text` could be a misreading of, each with its similarity."""
         found = process.extract(text, self._keys, scorer=Levenshtein.normalized_similarity, score_cutoff=NEAR, limit=6)
-        return [(run, likeness) for other, likeness, _ in found if other != text for run in self.exact(other)]
+        return [(run, similarity) for other, similarity, _ in found if other != text for run in self.exact(other)]
 
     def within(self, text: str) -> Iterator[tuple[Run, int, int]]:
-        """Very long words that occur roughly in `text`, with where they start and end."""
+        """Yields the very long words that occur roughly in `text`, with where they start and end."""
         for other in self._long:
             found = fuzz.partial_ratio_alignment(other, text, score_cutoff=80)
             if found and found.dest_end - found.dest_start > NEAR * len(other):
                 yield from ((run, found.dest_start, found.dest_end) for run in self.exact(other))
 
-    def open_before(self, word: Word) -> Word | None:
-        other = self.before.get(word)
-        return None if other in self.taken else other
+    def free_before(self, word: Word) -> Word | None:
+        return None if (other := self.before.get(word)) in self.claimed else other
 
-    def open_after(self, word: Word) -> Word | None:
-        other = self.after.get(word)
-        return None if other in self.taken else other
+    def free_after(self, word: Word) -> Word | None:
+        return None if (other := self.after.get(word)) in self.claimed else other
 
-    def _runs_from(self, word: Word, longest: int = LONGEST_RUN) -> Iterator[Run]:
+    def _runs_from(self, word: Word, longest: int = MAX_RUN_WORDS) -> Iterator[Run]:
         run: Run = ()
         following: Word | None = word
         while following and key(following.text) and len(run) < longest:
             run += (following,)
             yield run
-            following = self.after.get(following) or self._carried.get(following)
+            following = self.after.get(following) or self._wraps.get(following)
 
 
 def _line_wraps(words: list[Word]) -> dict[Word, Word]:
-    """From the last word of each line to the first of the next. Models join the two, with a hyphen or without."""
+    """Maps each line's last word to the first word of the next line. Models join the two, with a hyphen or without."""
     phrases = by_phrase(words)
     starts = [phrase[0] for phrase in phrases if phrase[0].text[:1].isalpha()]
     x0, y0, x1, _ = np.array([word.box for word in starts]).reshape(-1, 4).T

@@ -12,7 +12,7 @@ import onnxruntime
 import pymupdf
 import pytest
 
-from layout.page.ink import grey_of
+from layout.page.ink import to_grey
 from tests.support.documents import Layout, Table, draw, save
 from workers import cache
 from workers.render import rewrites, sessions
@@ -51,7 +51,7 @@ def test_the_layout_model_finds_what_the_stock_one_finds(tmp_path):
 @pytest.mark.parametrize(("name", "height"), [(DETECTOR, 192), (RECOGNISER, 48)])
 def test_a_rewritten_ocr_network_gives_what_the_stock_one_gives(five_table_page, name, height):
     word = five_table_page.words[0].box
-    crop = grey_of(five_table_page.image)[int(word.cy) - 24 :, int(word.x0) - 16 :][:height, :320]
+    crop = to_grey(five_table_page.image)[int(word.cy) - 24 :, int(word.x0) - 16 :][:height, :320]
     levels = crop[None, None].astype(np.float32) / 127.5 - 1
     (stock,) = onnxruntime.InferenceSession(ocr_model(name)).run(None, {"x": levels.repeat(3, axis=1)})
     (ours,) = open_session(ocr_model(name)).run(None, {"x": levels})
@@ -119,7 +119,7 @@ def test_superseded_copies_are_removed_and_other_networks_stay(kept, monkeypatch
 
 
 def test_the_few_shapes_that_a_gpu_is_given_read_as_the_exact_ones_do(five_table_page, monkeypatch):
-    grey, words = grey_of(five_table_page.image), five_table_page.words[:30]
+    grey, words = to_grey(five_table_page.image), five_table_page.words[:30]
     shapes, run = set(), networks._run
     monkeypatch.setattr(networks, "runs_on_gpu", lambda session: True)
     monkeypatch.setattr(networks, "_run", lambda name, line, *rest: shapes.add(line.shape) or run(name, line, *rest))

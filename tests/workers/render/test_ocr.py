@@ -9,7 +9,7 @@ import pymupdf
 import pytest
 
 from layout.boxes import Box
-from layout.page.frame import mapped
+from layout.page.frame import transform_box
 from tests.support.answers import natively, prose_of
 from tests.support.cameras import curled, on_a_desk, pixels_of, saved
 from tests.support.documents import save, scan
@@ -47,7 +47,7 @@ def test_a_photo_is_read_whole_and_its_boxes_are_on_the_users_own_image(tmp_path
     result = natively(saved(photo, tmp_path / "photo.jpg"))
     assert (lines_of(result), result.review.needed) == (LINES, False)
     cell = next(cell for cell in result.tables[0].cells if cell.text == "1,024.25")
-    true = mapped(Box(*slip()[0].search_for("1,024.25")[0]), view @ np.diag([200 / 72, 200 / 72, 1]))
+    true = transform_box(Box(*slip()[0].search_for("1,024.25")[0]), view @ np.diag([200 / 72, 200 / 72, 1]))
     assert math.dist((true.cx, true.cy), (Box(*cell.bbox).cx, Box(*cell.bbox).cy)) < 6
     assert 0.9 < cell.confidence <= 1
 
@@ -145,7 +145,8 @@ def test_a_figure_that_is_smudged_is_flagged(tmp_path):
     half = spot._replace(x0=spot.cx).pixels
     image[half] = cv2.GaussianBlur(image[half], (0, 0), 4.2)
     result = natively(saved(image, tmp_path / "page.png"))
-    flags = [one.bbox for one in result.doubts if one.kind != "sum"] + [one.bbox for one in result.pages[0].unread]
+    flags = [doubt.bbox for doubt in result.doubts if doubt.kind != "sum"]
+    flags += [region.bbox for region in result.pages[0].unread]
     assert [Box(*box).overlaps(spot) for box in flags] == [True]
     assert result.review.needed
 

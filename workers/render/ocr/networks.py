@@ -1,4 +1,4 @@
-"""The two PP-OCR networks that ship in RapidOCR's wheel, run directly.
+"""Runs the two PP-OCR networks that ship in RapidOCR's wheel directly.
 
 RapidOCR's own pipeline pads every crop to 320 pixels, and gives neither the place nor the confidence of a character.
 """
@@ -19,7 +19,7 @@ from workers.render.sessions import open_session, runs_on_gpu
 DETECTOR, RECOGNISER = "PP-OCRv6_det_small.onnx", "PP-OCRv6_rec_small.onnx"
 HEIGHT = 48  # pixels, fixed by the recogniser
 MID_GREY = 128  # with which the recogniser's lines were padded in training
-UNLIKELY = 0.002
+MIN_PROBABILITY = 0.002
 STRIDE = 32  # the detector's sides are multiples of this
 # CUDA plans its convolutions afresh whenever an input's shape changes, so on a GPU inputs are padded to a few shapes.
 GPU_STRIDE, GPU_WIDTHS = 256, (128, 256, 512, 1024, 2048, 4096)
@@ -33,7 +33,7 @@ class Character(NamedTuple):
 
 
 def text_map(grey: Pixels) -> NDArray[np.float32]:
-    """For each pixel, the chance that it is in the core of a line of text."""
+    """Returns, for each pixel, the probability that it is in the core of a line of text."""
     height, width = grey.shape
     stride = GPU_STRIDE if runs_on_gpu(_session(DETECTOR)) else STRIDE
     padded = np.pad(grey, ((0, -height % stride), (0, -width % stride)), "edge")
@@ -41,24 +41,24 @@ def text_map(grey: Pixels) -> NDArray[np.float32]:
 
 
 def recognise(crop: Pixels, stretch: float = 1) -> list[Character]:
-    """The characters of one line, with spaces, and with those that are only possible."""
+    """Returns the characters of one line, including spaces, even those that are only possible."""
     width = max(16, 8 * round(stretch * crop.shape[1] * HEIGHT / crop.shape[0] / 8))
-    how = cv2.INTER_AREA if crop.shape[0] > 1.5 * HEIGHT else cv2.INTER_CUBIC
-    scaled = cv2.resize(crop, (width, HEIGHT), interpolation=how)
+    interpolation = cv2.INTER_AREA if crop.shape[0] > 1.5 * HEIGHT else cv2.INTER_CUBIC
+    scaled = cv2.resize(crop, (width, HEIGHT), interpolation=interpolation)
     scores = _column_scores(np.asarray(cv2.normalize(scaled, scaled, 0, 255, cv2.NORM_MINMAX), np.uint8))
     best, step, letters = scores.argmax(axis=1), crop.shape[1] / len(scores), alphabet()
-    starts, found = np.flatnonzero(np.diff(best, prepend=-1)).tolist(), []
+    starts, chars = np.flatnonzero(np.diff(best, prepend=-1)).tolist(), []
     for start, end in zip(starts, [*starts[1:], len(best)], strict=True):
         x, index = (start + end) / 2 * step, best[start]
         if index:
             peak = scores[start + scores[start:end, index].argmax()]
             # A character that falls between two columns is shared by them, and is no less sure for that.
-            there = min(1.0, float(scores[max(0, start - 1) : end + 1, index].sum())) / max(1 - float(peak[0]), 1e-6)
-            rivals = {letters[n]: float(peak[n]) for n in np.flatnonzero(peak > UNLIKELY) if n and n != index}
-            found.append(Character(letters[index], x, min(1.0, float(peak[index]) * max(1.0, there)), rivals))
-        elif (space := float(scores[start:end, -1].max())) > UNLIKELY:
-            found.append(Character(" ", x, space, {}))
-    return found
+            total = min(1.0, float(scores[max(0, start - 1) : end + 1, index].sum())) / max(1 - float(peak[0]), 1e-6)
+            rivals = {letters[n]: float(peak[n]) for n in np.flatnonzero(peak > MIN_PROBABILITY) if n and n != index}
+            chars.append(Character(letters[index], x, min(1.0, float(peak[index]) * max(1.0, total)), rivals))
+        elif (space := float(scores[start:end, -1].max())) > MIN_PROBABILITY:
+            chars.append(Character(" ", x, space, {}))
+    return chars
 
 
 @cache
@@ -78,8 +78,8 @@ def _column_scores(line: Pixels) -> NDArray[np.float32]:
 
 def _run(name: str, grey: Pixels, *width: int) -> NDArray[np.float32]:
     session, levels = _session(name, *width), grey.astype(np.float32) / 127.5 - 1
-    found: NDArray[np.float32] = session.run(None, {session.get_inputs()[0].name: levels[None, None]})[0][0]
-    return found
+    output: NDArray[np.float32] = session.run(None, {session.get_inputs()[0].name: levels[None, None]})[0][0]
+    return output
 
 
 @cache

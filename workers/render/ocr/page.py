@@ -1,4 +1,4 @@
-"""The words in a page's pixels. A trained detector finds the lines, and the ink shows what it missed."""
+"""Reads the words in a page's pixels. A trained detector finds the lines, and the ink shows what it missed."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
@@ -7,70 +7,68 @@ from itertools import pairwise
 import numpy as np
 import shapely
 
-from layout.boxes import Box, clusters, shapes, sides
-from layout.page.fitted_lines import fitted
-from layout.page.line_ink import ink_of
-from layout.page.noise import with_blots, without_rule_pieces, without_strays
+from layout.boxes import Box, shapes, sides
+from layout.page.fitted_lines import fit_lines
+from layout.page.ink import areas_around
+from layout.page.line_ink import crop_line_ink
+from layout.page.noise import clear_false_words, clear_rule_pieces, flag_blotted_figures
 from layout.page.phrases import Blob
-from layout.page.pictures import without_drawings
+from layout.page.pictures import mark_drawings
 from layout.page.rendered import Word
-from layout.page.scripts import without_debris
-from layout.page.separators import with_usual_separators
+from layout.page.scripts import clear_unsupported_scripts
+from layout.page.separators import fix_separators
 from layout.page.stamps import Stamp
 from layout.page.text_lines import TextLine
-from layout.page.words import as_one
-from workers.render.ocr.detection import detect
+from layout.page.words import merge_words
+from workers.render.ocr.detection import detect_lines
 from workers.render.ocr.missed import boxed_words, missed_words
 from workers.render.ocr.surface import Surface
 from workers.render.ocr.words import read_line
 
-LETTER = 11  # pixels: the size at which the detector is shown a page's usual letters
-COVERED = 0.6  # of a word's box
-AROUND = 2.5  # glyphs of paper that the detector sees round a patch of ink
+DETECTOR_GLYPH = 11  # pixels: the size at which the detector is shown a page's usual letters
+MAX_COVERED = 0.6  # of a word's box
+INK_MARGIN = 2.5  # glyphs of paper that the detector sees round a patch of ink
 
 
-def read_pixels(surface: Surface, typed: Sequence[Word], is_scan: bool) -> tuple[list[Word], list[Box]]:
-    """The words, and the ink that is no word. Unless `is_scan`, the detector looks only where there is ink."""
+def ocr_page(surface: Surface, layer_words: Sequence[Word], is_scan: bool) -> tuple[list[Word], list[Box]]:
+    """Returns the words, and the boxes of drawings. Unless `is_scan`, the detector looks only where there is ink."""
     writing, glyph = surface.writing, surface.glyph
     blobs = [blob.box for blob in (*writing.letters, *writing.marks)]
-    lines = fitted(list(_detected(surface, is_scan)), blobs, surface.rules.vertical, writing.mask)
-    read = [_read_turned(surface, line) if line.is_tall else surface.read(line) for line in lines]
-    words = _once_each([replace(word, line=n) for n, line in enumerate(without_debris(read)) for word in line])
-    words = _once_each([*words, *missed_words(surface, words), *boxed_words(surface)])
-    words = without_rule_pieces(words, surface.grey, glyph)
-    words = without_strays(with_usual_separators(words), typed, glyph, is_scan)
-    words = with_blots(without_drawings(words, writing, glyph))
-    return _apart_from_drawings(words, surface)
+    lines = fit_lines(list(_detect_in_surface(surface, is_scan)), blobs, surface.rules.vertical, writing.mask)
+    read = [_read_tall_line(surface, line) if line.is_tall else surface.read(line) for line in lines]
+    read = clear_unsupported_scripts(read)
+    words = _drop_duplicates([replace(word, line=n) for n, line in enumerate(read) for word in line])
+    words = _drop_duplicates([*words, *missed_words(surface, words), *boxed_words(surface)])
+    words = clear_rule_pieces(words, surface.grey, glyph)
+    words = clear_false_words(fix_separators(words), layer_words, glyph, is_scan)
+    words = flag_blotted_figures(mark_drawings(words, writing, glyph))
+    return _split_off_drawings(words, surface)
 
 
-def _apart_from_drawings(words: list[Word], surface: Surface) -> tuple[list[Word], list[Box]]:
+def _split_off_drawings(words: list[Word], surface: Surface) -> tuple[list[Word], list[Box]]:
     drawn = [word.box for word in words if word.mark and not word.text and word.box.height > 1.5 * surface.glyph]
     art = surface.writing.outside([word.box for word in words if word.text]).art
     return [word for word in words if word.text or word.box not in drawn], drawn + [blob.box for blob in art]
 
 
 def read_stamp(stamp: Stamp, glyph: float) -> list[Word]:
-    """What is legible of it. The rest is a picture."""
+    """Returns the legible lines of a stamp, each as one word."""
     left, top = stamp.box.x0, stamp.box.y0
-    lines = [read_line(ink_of(line, stamp.alone), glyph) for line in detect(stamp.alone, 0.5)]
+    lines = [read_line(crop_line_ink(line, stamp.alone), glyph) for line in detect_lines(stamp.alone, 0.5)]
     sure = [[word for word in line if len(word.text) > 1 and word.is_sure] for line in lines]
     return [
         replace(word, box=Box(*np.add(word.box, (left, top, left, top)).tolist()), overlay=True)
-        for word in (as_one(line, " ") for line in sure if line)
+        for word in (merge_words(line, " ") for line in sure if line)
     ]
 
 
-def _detected(surface: Surface, is_scan: bool) -> Iterator[TextLine]:
-    glyph, page = surface.glyph, Box(0, 0, *surface.grey.shape[::-1])
-    areas = [page]
-    if not is_scan:
-        ink = [blob.box for blob in (*surface.writing.letters, *surface.writing.art) if not _is_frame(blob)]
-        areas = [box.grown(AROUND * glyph, AROUND * glyph).clipped(page) for box in ink]
-        while len(joined := clusters(areas, 0, 0)) < len(areas):
-            areas = joined
+def _detect_in_surface(surface: Surface, is_scan: bool) -> Iterator[TextLine]:
+    glyph, blobs = surface.glyph, (*surface.writing.letters, *surface.writing.art)
+    ink = [blob.box for blob in blobs if not _is_frame(blob)]
+    areas = [Box(0, 0, *surface.grey.shape[::-1])] if is_scan else areas_around(ink, INK_MARGIN * glyph, surface.grey)
     for area in areas:
         rows, columns = area.pixels
-        for line in detect(surface.grey[rows, columns], min(1, LETTER / glyph)):
+        for line in detect_lines(surface.grey[rows, columns], min(1, DETECTOR_GLYPH / glyph)):
             yield replace(line, cx=line.cx + columns.start, cy=line.cy + rows.start)
 
 
@@ -78,8 +76,8 @@ def _is_frame(blob: Blob) -> bool:
     return blob.ink < 0.03 * blob.box.area
 
 
-def _read_turned(surface: Surface, line: TextLine) -> list[Word]:
-    """A tall box is a line on its side, or else digits one over another, which the ink then parts."""
+def _read_tall_line(surface: Surface, line: TextLine) -> list[Word]:
+    """Reads a tall box as a line on its side. Digits one over another are left to be read from the ink."""
     ink = surface.ink_of(line.turned(1))
     runs = ink.runs(0)
     gaps = [b - a for (_, a), (b, _) in pairwise(runs)]
@@ -90,19 +88,19 @@ def _read_turned(surface: Surface, line: TextLine) -> list[Word]:
     return best if len(ink.blobs) > 2 or sum(len(word.text) for word in best) > 2 else []
 
 
-def _once_each(words: list[Word]) -> list[Word]:
-    """Two lines may overlap, and each read the same ink. The longer, surer reading stays."""
+def _drop_duplicates(words: list[Word]) -> list[Word]:
+    """Keeps the longer, surer reading where two overlapping lines have read the same ink."""
     words = sorted(words, key=lambda word: -len(word.text) * (word.confidence or 0))
     boxes = shapes(sides(word.box for word in words))
     tree, kept = shapely.STRtree(boxes), set[int]()
     for n, word in enumerate(words):
-        over = [m for m in tree.query(boxes[n]) if m in kept and words[m].text]
-        over = [m for m in over if not word.text or _is_same_line(words[m], word)]
-        if not over or shapely.union_all(boxes[over]).intersection(boxes[n]).area < COVERED * word.box.area:
+        others = [m for m in tree.query(boxes[n]) if m in kept and words[m].text]
+        others = [m for m in others if not word.text or _is_same_line(words[m], word)]
+        if not others or shapely.union_all(boxes[others]).intersection(boxes[n]).area < MAX_COVERED * word.box.area:
             kept.add(n)
     return [words[n] for n in sorted(kept)]
 
 
 def _is_same_line(a: Word, b: Word) -> bool:
-    """As against a watermark, and the small print that it runs across."""
+    """Returns whether two words are alike in size and angle, unlike a watermark and the print that it crosses."""
     return a.style.size < 2.5 * b.style.size and abs((a.angle - b.angle + 180) % 360 - 180) < 25
