@@ -1,4 +1,4 @@
-"""Changes to a network's graph that make it quicker. They change its outputs only by rounding."""
+"""Rewrites a network's graph to make it quicker. Its outputs change only by rounding."""
 
 import tempfile
 from pathlib import Path
@@ -15,19 +15,19 @@ def rewritten(path: Path) -> bytes:
     for rewrite in STEPS.get(path.stem, ()):
         rewrite(model)
     try:
-        return _folded(model)
+        return _optimised(model)
     except OSError:  # there is no temporary folder
         return bytes(model.SerializeToString())
 
 
-def _for_one_image(model: ModelProto) -> None:
-    """With the batch's size known, most of a decoder's nodes are constants."""
+def _fix_batch_size(model: ModelProto) -> None:
+    """Fixes the batch's size at 1, which makes most of a decoder's nodes constants."""
     for tensor in (*model.graph.input, *model.graph.output):
         tensor.type.tensor_type.shape.dim[0].dim_value = 1
 
 
-def _for_grey(model: ModelProto) -> None:
-    """One channel in place of three equal ones."""
+def _use_grey_input(model: ModelProto) -> None:
+    """Makes the input one channel, in place of three equal ones."""
     (image,) = model.graph.input
     (first,) = (node for node in model.graph.node if image.name in node.input and node.op_type == "Conv")
     (kernel,) = (tensor for tensor in model.graph.initializer if tensor.name == first.input[1])
@@ -35,31 +35,31 @@ def _for_grey(model: ModelProto) -> None:
     image.type.tensor_type.shape.dim[1].dim_value = 1
 
 
-def _without_subnormals(model: ModelProto) -> None:
-    """Weights that have decayed to next to nothing are very slow to multiply on some CPUs."""
+def _zero_subnormals(model: ModelProto) -> None:
+    """Zeroes weights that have decayed to next to nothing, which are very slow to multiply on some CPUs."""
     for tensor in model.graph.initializer:
         if (weights := numpy_helper.to_array(tensor)).dtype == np.float32 and weights.ndim == 4:
             tensor.CopyFrom(numpy_helper.from_array(weights * (abs(weights) > 1e-20), tensor.name))
 
 
-def _with_leaky_relus(model: ModelProto) -> None:
-    """A PRelu with one slope is a LeakyRelu, which ONNX Runtime runs within the convolution before it."""
+def _use_leaky_relus(model: ModelProto) -> None:
+    """Replaces each PRelu of one slope with a LeakyRelu, which ONNX Runtime fuses into the convolution before it."""
     weights = {tensor.name: tensor for tensor in model.graph.initializer}
     for node in (node for node in model.graph.node if node.op_type == "PRelu"):
         node.op_type = "LeakyRelu"
         node.attribute.append(helper.make_attribute("alpha", numpy_helper.to_array(weights[node.input.pop()]).item()))
 
 
-def _with_small_maps(model: ModelProto) -> None:
-    """The outputs are `logits`, and then the maps of `combined` before they are enlarged, which OpenCV does sooner."""
+def _output_small_maps(model: ModelProto) -> None:
+    """Outputs `logits`, and then the maps of `combined` before they are enlarged, which OpenCV does faster."""
     makers = {name: node for node in model.graph.node for name in node.output}
     maps = [makers[name].input[0] for name in makers["combined"].input]
     parts = onnx.utils.Extractor(onnx.shape_inference.infer_shapes(model))
     model.CopyFrom(parts.extract_model([model.graph.input[0].name], ["logits", *maps]))
 
 
-def _folded(model: ModelProto) -> bytes:
-    """With those of ONNX Runtime's own changes that hold on any machine, so that loading need not make them."""
+def _optimised(model: ModelProto) -> bytes:
+    """Applies those of ONNX Runtime's optimisations that hold on any machine, so that loading need not."""
     options = onnxruntime.SessionOptions()
     options.log_severity_level = 3
     options.intra_op_num_threads = 1
@@ -71,8 +71,8 @@ def _folded(model: ModelProto) -> bytes:
 
 
 STEPS = {
-    "PP-OCRv6_det_small": (_for_grey, _without_subnormals),
-    "PP-OCRv6_rec_small": (_for_grey, _for_one_image),
-    "feature_imf1": (_for_one_image, _with_leaky_relus, _with_small_maps),
-    "table_grid_model_v4_ep": (_for_one_image,),
+    "PP-OCRv6_det_small": (_use_grey_input, _zero_subnormals),
+    "PP-OCRv6_rec_small": (_use_grey_input, _fix_batch_size),
+    "feature_imf1": (_fix_batch_size, _use_leaky_relus, _output_small_maps),
+    "table_grid_model_v4_ep": (_fix_batch_size,),
 }
