@@ -10,12 +10,11 @@ from layout.extraction.builtin.codes import code_after
 from layout.extraction.builtin.items import items_of
 from layout.extraction.builtin.labels import labels_in, listed, words
 from layout.extraction.builtin.reading import Pair, Reading
-from layout.extraction.builtin.totals import ROUNDING, Amounts
+from layout.extraction.builtin.totals import Amounts
 from layout.extraction.builtin.values import Amount, Form, Text, among, sum_of
 from layout.extraction.document import Spot
 from layout.text.dates import Date, dates_in
 
-LINE_ROUNDING = Decimal("0.005")
 TOP = 30  # paragraphs and cells, among which a title is looked for
 _TIME = re.compile(r"\b\d\d?:\d\d\b")
 
@@ -55,8 +54,8 @@ def _check_lines(
     form: Form, amounts: Amounts, lines: Decimal, net: Amount | None, tax: Amount | None, total: Amount
 ) -> None:
     ends = [total.value, total.value - sum_of([tax]), *(one.value for one in amounts.every("net", "subtotal"))]
-    slack = max(ROUNDING, LINE_ROUNDING * min(len(form.entries), 10))
-    if not any(amounts.leads_to(lines.copy_sign(end), end, slack) for end in ends):
+    terms = [sum_of([entry["amount"]]) for entry in form.entries]
+    if not any(amounts.leads_to([-term for term in terms] if lines * end < 0 else terms, end) for end in ends):
         named = f"the net is {net.value}" if net else f"the total is {total.value}"
         form.flag("items", "does_not_add_up", f"The lines add up to {lines}, but {named}.")
 

@@ -8,8 +8,8 @@ from typing import NamedTuple
 
 from layout.extraction.builtin.reading import SHORT_TABLE, Pair, Reading, credited, past_date
 from layout.extraction.builtin.values import Amount, among, sum_of
+from layout.semantics.arithmetic.rounding import CENT, sum_holds
 
-ROUNDING = Decimal("0.011")
 MOST = 12  # different amounts under one kind of label
 MOST_ADJUSTMENTS = 5
 MOST_RATES = 6
@@ -50,9 +50,10 @@ class Amounts:
     def every(self, *roles: str) -> list[Amount]:
         return _distinct(self.best(*roles) + [one for role in roles for one in self._all[role]])
 
-    def leads_to(self, start: Decimal, end: Decimal, slack: Decimal = ROUNDING) -> bool:
+    def leads_to(self, terms: list[Decimal], end: Decimal) -> bool:
         """With any of the discounts, shipping and the like that it names. A credit note signs them in any way."""
-        return any(abs(start + step - end) <= slack for step in (self._of_credits if end < 0 else self._adjustments))
+        adjustments = self._of_credits if end < 0 else self._adjustments
+        return any(sum_holds(end, [*terms, adjustment], CENT) for adjustment in adjustments)
 
     def totals(self, lines: Decimal | None) -> Totals:
         net, tax, total = self._chosen(lines)
@@ -62,7 +63,7 @@ class Amounts:
             return Totals(net, tax.doubted("does_not_add_up", f"It is more than the total, {total.value}."), total)
         if not net or not (between := self._between(net, tax)):
             return Totals(net, tax, total)
-        if abs(net.value + tax.value - total.value) > ROUNDING:  # the subtotal is not what is taxed
+        if not sum_holds(total.value, [net.value, tax.value], CENT):  # the subtotal is not what is taxed
             return Totals(net if total.doubts or self.best("net") else None, tax, total)
         if (less := sum_of(between)) < 0 < total.value:
             total = total.doubted("does_not_add_up", f"It leaves out the {less} that stands above the tax.")
@@ -80,7 +81,7 @@ class Amounts:
         total, taxes = self._total(), self._taxes()
         for one in self._totals_to_try(total):
             for tax, net in product(taxes, self.every("net", "subtotal", "total")):
-                if tax.value and net.value != one.value and abs(net.value + tax.value - one.value) <= ROUNDING:
+                if tax.value and net.value != one.value and sum_holds(one.value, [net.value, tax.value], CENT):
                     return Totals(net, tax, one)
         nets = self.best("net") or self.best("subtotal")
         for one in self._totals_to_try(total):
@@ -97,9 +98,9 @@ class Amounts:
     ) -> Totals | None:
         """The net and tax that lead to `total` by way of other printed amounts."""
         for tax in filter(lambda tax: tax.value, taxes):
-            if fitting := [net for net in nets if self.leads_to(net.value + tax.value, total.value)]:
+            if fitting := [net for net in nets if self.leads_to([net.value, tax.value], total.value)]:
                 return Totals(fitting[0], tax, total)
-            if not nets and lines is not None and self.leads_to(lines + tax.value, total.value):
+            if not nets and lines is not None and self.leads_to([lines, tax.value], total.value):
                 return Totals(None, tax, total)
         return None
 
@@ -113,7 +114,7 @@ class Amounts:
         net, tax = among(nets[::-1]), among(self.best("tax_total") or self.best("tax"))
         if not (net and total):
             return Totals(net, tax, total)
-        if same := next((one for one in nets if self.leads_to(one.value, total.value)), None):
+        if same := next((one for one in nets if self.leads_to([one.value], total.value)), None):
             if not (tax and tax.value) and (self.best("net") or not sum_of(self.every("tax_total", "tax"))):
                 return Totals(same, tax, total)
             if not self.best("net"):  # the prices have their tax in them

@@ -1,42 +1,38 @@
-"""Arithmetic that a table showed as it was read still binds it once its figures are corrected.
+"""Arithmetic that a table showed as it was read must still hold once its figures are corrected.
 
-A figure that is far out hides its relation from the search, so a slip of the keyboard would otherwise pass.
+A figure that is far out hides its relation from the search, so a reviewer's typo would otherwise pass.
 """
 
 from collections.abc import Sequence
 from dataclasses import replace
 
-from layout.semantics.arithmetic.checks import Check
-from layout.semantics.arithmetic.figures import Figure, Grid, Place
+from layout.semantics.arithmetic.checks import SumCheck
+from layout.semantics.arithmetic.figures import CellKey, FigureGrid
 
 
-def with_carried(checks: list[Check], grids: Sequence[Grid], earlier: Sequence[Check]) -> list[Check]:
-    """`checks`, with each that was meant `earlier` and fails today marked as meant, or added if it was not found."""
-    meant = {_key(check): check for check in earlier if check.is_meant}
+def recheck(checks: list[SumCheck], grids: Sequence[FigureGrid], as_read: Sequence[SumCheck]) -> list[SumCheck]:
+    """Returns `checks`, with each relation that was expected `as_read` and now fails marked as expected, or added."""
+    expected = {_identity(check): check for check in as_read if check.is_expected}
     for check in checks:
-        check.is_meant = check.is_meant or (not check.holds and _key(check) in meant)
-    found = set(map(_key, checks))
-    again = (_again(check, grids) for key, check in meant.items() if key not in found)
-    return checks + [check for check in again if check and not check.holds]
+        check.is_expected = check.is_expected or (not check.holds and _identity(check) in expected)
+    found = set(map(_identity, checks))
+    recomputed = (_recomputed(check, grids) for key, check in expected.items() if key not in found)
+    return checks + [check for check in recomputed if check and not check.holds]
 
 
-def _key(check: Check) -> tuple[Place, bool, bool]:
-    """A cell may be the outcome of a product, of its row and of its column."""
-    return check.cell.place, check.kind == "product", check.terms[0].place[:2] == check.cell.place[:2]
+def _identity(check: SumCheck) -> tuple[CellKey, bool, bool]:
+    """Returns what tells checks apart: one cell may be the result of a product, of its row and of its column."""
+    return check.cell.key, check.kind == "product", check.is_across_row
 
 
-def _again(check: Check, grids: Sequence[Grid]) -> Check | None:
-    """None if one of its figures is no longer a figure, or its outcome cannot be worked out."""
-    found = [grids[one.table].columns.get(one.col, {}).get(one.row) for one in (check.cell, *check.terms)]
-    figures: list[Figure] = [one for one in found if one]
-    if len(figures) < len(found):
+def _recomputed(check: SumCheck, grids: Sequence[FigureGrid]) -> SumCheck | None:
+    """Returns the check on today's figures, or None if one is no longer a figure or the result cannot be computed."""
+    figures = [new for old in check.figures if (new := grids[old.table].columns.get(old.col, {}).get(old.row))]
+    if len(figures) < len(check.figures):
         return None
-    expected = check.expected
-    for at, (old, new) in enumerate(zip(check.terms, figures[1:], strict=True)):
-        if check.kind != "product":
-            expected += check.signs[at] * (new.value - old.value)
-        elif new.value != old.value:
-            if at >= 2 or not old.value:
+    for index, (old, new) in enumerate(zip(check.terms, figures[1:], strict=True)):
+        if new.value != old.value:
+            if (computed := check.computed_with(index, new.value)) is None:
                 return None
-            expected *= new.value / old.value
-    return replace(check, cell=figures[0], terms=figures[1:], expected=expected)
+            check = replace(check, computed=computed)
+    return replace(check, cell=figures[0], terms=figures[1:])

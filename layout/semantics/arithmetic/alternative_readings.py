@@ -2,89 +2,83 @@
 
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Mapping, Sequence
+from decimal import Decimal
 
-from layout.semantics.arithmetic.checks import PROOF, Check
-from layout.semantics.arithmetic.figures import Grid, Place, grid_of
-from layout.semantics.arithmetic.search import checks_of
+from layout.semantics.arithmetic.checks import STRONG_EVIDENCE, SumCheck
+from layout.semantics.arithmetic.figures import CellKey, FigureGrid, read_grid
+from layout.semantics.arithmetic.search import find_checks
 
-MOST_SINGLES = 4  # cells of a table whose other readings are tried one at a time
-Texts = Mapping[Place, str]
-
-
-def confirmed(checks: Sequence[Check]) -> set[Place]:
-    """The figures in a relation that holds to the last digit, and that chance would not fit; and in none that fails."""
-    sound = (check for check in checks if check.is_exact and not check.is_trivial and _weight(check) >= PROOF)
-    failing = {check.cell.place for check in checks if check.is_meant and not check.holds}
-    return {one.place for check in sound for one in (check.cell, *check.terms)} - failing
+MAX_SINGLE_TRIALS = 4  # cells of a table whose other readings are tried one at a time
+LABEL_BONUS = 2  # digits of evidence
+CellTexts = Mapping[CellKey, str]
+CellValues = Mapping[CellKey, Decimal | None]  # None stands for a reading that is no number
 
 
-def chosen(grids: Sequence[Grid], checks: Sequence[Check], others: Texts, mark: str | None) -> tuple[Texts, set[Place]]:
-    """The other readings to take, and the cells whose other reading is ruled out."""
-    sure = confirmed(checks)
-    values = {place: _value(grids, place, text, mark) for place, text in others.items()}
-    fixers, rivals = _fixers(checks, {place: value for place, value in values.items() if place not in sure})
-    unsettled = [place for place in others if place not in sure and place not in rivals]
-    taken: dict[Place, str] = {}
-    for trial in _trials(fixers - rivals, unsettled):
-        if trial := [place for place in trial if place not in taken]:
-            now = checks_of(with_texts(grids, taken | {place: others[place] for place in trial}, mark))
-            told = _told_apart(now, {place: _value(grids, place, None, mark) for place in trial})
-            taken |= {place: others[place] for place in told}
-    return taken, _told_apart(checks, values)
+def confirmed_cells(checks: Sequence[SumCheck]) -> set[CellKey]:
+    """Returns the figures of relations that hold to the last digit, beyond chance, less the results of failing ones."""
+    exact = (check for check in checks if check.is_exact and not check.is_trivial)
+    proven = (check for check in exact if check.evidence + LABEL_BONUS * check.is_labelled >= STRONG_EVIDENCE)
+    failing = {check.cell.key for check in checks if check.is_expected and not check.holds}
+    return {figure.key for check in proven for figure in check.figures} - failing
 
 
-def with_texts(grids: Sequence[Grid], texts: Texts, mark: str | None) -> list[Grid]:
-    rows = {table: [[*row] for row in grids[table].rows] for table in {place[0] for place in texts}}
+def choose_readings(
+    grids: Sequence[FigureGrid], checks: Sequence[SumCheck], others: CellTexts, mark: str | None
+) -> tuple[CellTexts, set[CellKey]]:
+    """Returns the other readings to take, and the cells whose other reading is ruled out."""
+    confirmed = confirmed_cells(checks)
+    values = {key: _value_at(read_grid([[text]], 0, mark=mark), 0, 0) for key, text in others.items()}
+    sole, shared = _fixing_cells(checks, {key: value for key, value in values.items() if key not in confirmed})
+    unsettled = [key for key in others if key not in confirmed and key not in shared]
+    taken: dict[CellKey, str] = {}
+    for trial in _trials(sole, unsettled):
+        if trial := [key for key in trial if key not in taken]:
+            swapped = find_checks(with_texts(grids, taken | {key: others[key] for key in trial}, mark))
+            settled = _settled_cells(swapped, {key: _value_at(grids[key[0]], *key[1:]) for key in trial})
+            taken |= {key: others[key] for key in settled}
+    return taken, _settled_cells(checks, values)
+
+
+def with_texts(grids: Sequence[FigureGrid], texts: CellTexts, mark: str | None) -> list[FigureGrid]:
+    """Returns the grids, read again with these texts in their cells."""
+    rows = {table: [[*row] for row in grids[table].rows] for table in {key[0] for key in texts}}
     for (table, row, col), text in texts.items():
         rows[table][row][col] = text
-    return [grid_of(rows[one.index], one.header_rows, one.index, mark) if one.index in rows else one for one in grids]
+    return [read_grid(rows[n], grid.header_rows, n, mark) if n in rows else grid for n, grid in enumerate(grids)]
 
 
-def _weight(check: Check) -> float:
-    return check.evidence + 2 * check.is_named
-
-
-def _told_apart(checks: Sequence[Check], rivals: Mapping[Place, float | None]) -> set[Place]:
-    """The confirmed cells whose rival value would not do as well. None stands for a reading that is no number."""
-    sure, found = confirmed(checks), set()
+def _settled_cells(checks: Sequence[SumCheck], others: CellValues) -> set[CellKey]:
+    """Returns the confirmed cells whose other value would break an exact relation."""
+    candidates, found = confirmed_cells(checks) & others.keys(), set()
     for check in (check for check in checks if check.is_exact):
-        for one in (one for one in (check.cell, *check.terms) if one.place in rivals and one.place in sure):
-            value = rivals[one.place]
+        for figure in (figure for figure in check.figures if figure.key in candidates):
+            value = others[figure.key]
             if value is not None and check.kind == "product":
-                value = abs(value) * (1 if one.value >= 0 else -1)  # a product says nothing of signs
-            if value is None or not check.holds_with(one, value, is_exact=True):
-                found.add(one.place)
+                value = value.copy_sign(figure.value)  # a product says nothing of signs
+            if value is None or not check.holds_with(figure, value, exactly=True):
+                found.add(figure.key)
     return found
 
 
-def _fixers(checks: Sequence[Check], values: Mapping[Place, float | None]) -> tuple[set[Place], set[Place]]:
-    """The cells whose other reading alone mends some relation, and those that share that with another cell."""
-    alone, shared = set[Place](), set[Place]()
+def _fixing_cells(checks: Sequence[SumCheck], others: CellValues) -> tuple[set[CellKey], set[CellKey]]:
+    """Returns the cells whose other value is the only fix for some relation, and those that are one fix of several."""
+    sole, shared = set[CellKey](), set[CellKey]()
     for check in (check for check in checks if not check.is_exact):
-        figures = ((one, values.get(one.place)) for one in (check.cell, *check.terms))
-        fixing = {
-            one.place for one, value in figures if value is not None and check.holds_with(one, value, is_exact=True)
-        }
-        (alone if len(fixing) == 1 else shared).update(fixing)
-    return alone, shared - alone
+        pairs = ((figure, value) for figure in check.figures if (value := others.get(figure.key)) is not None)
+        fixing = {figure.key for figure, value in pairs if check.holds_with(figure, value, exactly=True)}
+        (sole if len(fixing) == 1 else shared).update(fixing)
+    return sole, shared - sole
 
 
-def _trials(fixers: Collection[Place], unsettled: Sequence[Place]) -> Iterator[Collection[Place]]:
-    """A fixed number of them, so that the time stays linear."""
-    yield fixers
+def _trials(fixing: Collection[CellKey], unsettled: Sequence[CellKey]) -> Iterator[Collection[CellKey]]:
+    """Yields the sets of cells to swap together. Their number is fixed, so that the time stays linear."""
+    yield fixing
     by_table = defaultdict(list)
-    for place in (place for place in unsettled if place not in fixers):
-        by_table[place[0]].append(place)
-    yield from ([own[n] for own in by_table.values() if n < len(own)] for n in range(MOST_SINGLES))
-    yield [place for own in by_table.values() if own[1:] for place in own]
+    for key in (key for key in unsettled if key not in fixing):
+        by_table[key[0]].append(key)
+    yield from ([keys[n] for keys in by_table.values() if n < len(keys)] for n in range(MAX_SINGLE_TRIALS))
+    yield [key for keys in by_table.values() if keys[1:] for key in keys]
 
 
-def _value(grids: Sequence[Grid], place: Place, text: str | None, mark: str | None) -> float | None:
-    """Of another text in the cell, or of its own."""
-    table, row, col = place
-    columns, at = (
-        (grids[table].columns.get(col, {}), row)
-        if text is None
-        else (grid_of([[text]], 0, mark=mark).columns.get(0, {}), 0)
-    )
-    return columns[at].value if at in columns else None
+def _value_at(grid: FigureGrid, row: int, col: int) -> Decimal | None:
+    return figure.value if (figure := grid.columns.get(col, {}).get(row)) else None

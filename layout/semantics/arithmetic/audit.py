@@ -2,16 +2,17 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
+from decimal import Decimal
 from typing import NamedTuple
 
 from layout.result import Cell, Doubt, Sum, Table
-from layout.semantics.arithmetic.after_correction import with_carried
-from layout.semantics.arithmetic.alternative_readings import Texts, chosen, confirmed, with_texts
-from layout.semantics.arithmetic.checks import Check
-from layout.semantics.arithmetic.failures import doubted
-from layout.semantics.arithmetic.figures import Grid, Place, grid_of
-from layout.semantics.arithmetic.messages import detail
-from layout.semantics.arithmetic.search import checks_of
+from layout.semantics.arithmetic.after_correction import recheck
+from layout.semantics.arithmetic.alternative_readings import CellTexts, choose_readings, confirmed_cells, with_texts
+from layout.semantics.arithmetic.checks import SumCheck
+from layout.semantics.arithmetic.failures import failures_to_doubt
+from layout.semantics.arithmetic.figures import CellKey, FigureGrid, read_grid
+from layout.semantics.arithmetic.messages import describe_failure
+from layout.semantics.arithmetic.search import find_checks
 from layout.storage.packed import disputed
 from layout.text.numbers import numbers_in
 
@@ -19,8 +20,8 @@ from layout.text.numbers import numbers_in
 class Audit(NamedTuple):
     sums: list[list[Sum]]  # for each table
     doubts: list[Doubt]  # those given, less the settled, with the new
-    texts: Texts  # the other readings that were taken
-    settled: set[Place]  # the cells that are no longer in doubt
+    texts: CellTexts  # the other readings that were taken
+    settled: set[CellKey]  # the cells that are no longer in doubt
 
 
 def audit(
@@ -31,63 +32,57 @@ def audit(
     may_swap: bool,
     as_read: Sequence[Table] = (),
 ) -> Audit:
-    """`mark` is the decimal mark. Unless `may_swap`, a cell's other reading is never taken.
+    """Checks the tables' arithmetic, reading figures by the decimal `mark`.
 
-    `as_read` are the same tables before any correction.
+    Unless `may_swap`, a cell's other reading is never taken. `as_read` are the same tables before any correction.
     """
-    grids = _grids(tables, mark)
-    checks, indexes = checks_of(grids), {table.id: index for index, table in enumerate(tables)}
-    places = [_place(doubt, indexes) for doubt in doubts]
-    others, unsure = _other_readings(tables, zip(places, doubts, strict=True))
-    texts, settled = chosen(grids, checks, others, mark) if others else ({}, set())
+    grids = _read_grids(tables, mark)
+    checks, indexes = find_checks(grids), {table.id: index for index, table in enumerate(tables)}
+    keyed = [(_misread_cell(doubt, indexes), doubt) for doubt in doubts]
+    others, unsure = _other_readings(tables, [(key, doubt) for key, doubt in keyed if key])
+    texts, settled = choose_readings(grids, checks, others, mark) if others else ({}, set())
     if texts := texts if may_swap else {}:
         grids = with_texts(grids, texts, mark)
-        checks = checks_of(grids)
+        checks = find_checks(grids)
     amounts = _amounts_in(prose)
     if as_read:
-        earlier = checks_of(before := _grids(as_read, mark))
-        doubted(earlier, before, amounts)
-        checks = with_carried(checks, grids, earlier)
-    failures = doubted(checks, grids, amounts)
-    settled |= texts.keys() | (unsure & confirmed(checks) if unsure else set())
-    cells = _cells(tables, {check.cell.place for check in failures})
-    kept = [doubt for place, doubt in zip(places, doubts, strict=True) if place not in settled]
-    raised = [_doubt(check, tables[check.cell.table], cells.get(check.cell.place)) for check in failures]
-    return Audit(_sums(checks, len(tables)), kept + raised, texts, settled)
+        earlier = find_checks(before := _read_grids(as_read, mark))
+        failures_to_doubt(earlier, before, amounts)
+        checks = recheck(checks, grids, earlier)
+    failures = failures_to_doubt(checks, grids, amounts)
+    settled |= texts.keys() | (unsure & confirmed_cells(checks) if unsure else set())
+    cells = _cells_at(tables, {check.cell.key for check in failures})
+    kept = [doubt for key, doubt in keyed if key not in settled]
+    raised = [_sum_doubt(check, tables[check.cell.table], cells.get(check.cell.key)) for check in failures]
+    return Audit(_sums_by_table(checks, len(tables)), kept + raised, texts, settled)
 
 
-def _amounts_in(prose: Iterable[str]) -> list[float]:
-    return [
-        float(value)
-        for text in prose
-        for one in numbers_in(text)
-        if not one.digits.isdecimal()
-        for value in one.readings.values()
-    ]
+def _amounts_in(prose: Iterable[str]) -> list[Decimal]:
+    numbers = (number for text in prose for number in numbers_in(text) if not number.digits.isdecimal())
+    return [value for number in numbers for value in number.readings.values()]
 
 
-def _grids(tables: Sequence[Table], mark: str | None) -> list[Grid]:
-    return [grid_of(table.rows, table.header_rows, index, mark) for index, table in enumerate(tables)]
+def _read_grids(tables: Sequence[Table], mark: str | None) -> list[FigureGrid]:
+    return [read_grid(table.rows, table.header_rows, index, mark) for index, table in enumerate(tables)]
 
 
-def _place(doubt: Doubt, indexes: dict[str, int]) -> Place | None:
-    """Of a `text` doubt about a cell."""
+def _misread_cell(doubt: Doubt, indexes: dict[str, int]) -> CellKey | None:
+    """Returns the cell that a `text` doubt is about, if it is about one."""
     if doubt.kind != "text" or doubt.table_id not in indexes or doubt.row is None or doubt.col is None:
         return None
     return indexes[doubt.table_id], doubt.row, doubt.col
 
 
-def _other_readings(tables: Sequence[Table], doubts: Iterable[tuple[Place | None, Doubt]]) -> tuple[Texts, set[Place]]:
-    """The whole text of each cell as it was also read, and the cells that are unsure with no other reading."""
+def _other_readings(tables: Sequence[Table], doubts: Iterable[tuple[CellKey, Doubt]]) -> tuple[CellTexts, set[CellKey]]:
+    """Returns the full text of each cell as it was also read, and the cells that are unsure with no other reading."""
     others, unsure = {}, set()
-    for place, doubt in doubts:
-        if place:
-            text = tables[place[0]].rows[place[1]][place[2]]
-            own = max((one for one in doubt.readings if one in text), key=len, default=None)
-            if own and (rest := [one for one in doubt.readings if one != own]):
-                others[place] = text.replace(own, rest[0], 1)
-            else:
-                unsure.add(place)
+    for key, doubt in doubts:
+        text = tables[key[0]].rows[key[1]][key[2]]
+        current = max((reading for reading in doubt.readings if reading in text), key=len, default=None)
+        if current and (rest := [reading for reading in doubt.readings if reading != current]):
+            others[key] = text.replace(current, rest[0], 1)
+        else:
+            unsure.add(key)
     for index, table in enumerate(tables):
         for cell in disputed(table.cells):
             if cell.other_text is None:
@@ -97,30 +92,26 @@ def _other_readings(tables: Sequence[Table], doubts: Iterable[tuple[Place | None
     return others, unsure - others.keys()
 
 
-def _cells(tables: Sequence[Table], places: set[Place]) -> dict[Place, Cell]:
-    wanted = {place[0] for place in places}
-    cells = (((index, cell.row, cell.col), cell) for index in wanted for cell in tables[index].cells)
-    return {place: cell for place, cell in cells if place in places}
+def _cells_at(tables: Sequence[Table], keys: set[CellKey]) -> dict[CellKey, Cell]:
+    cells = (((index, cell.row, cell.col), cell) for index in {key[0] for key in keys} for cell in tables[index].cells)
+    return {key: cell for key, cell in cells if key in keys}
 
 
-def _doubt(check: Check, table: Table, cell: Cell | None) -> Doubt:
-    region = next((one for one in table.regions if cell and one.page == cell.page), table.regions[0])
-    bbox = cell.bbox if cell and cell.bbox else region.bbox
-    where = {"table_id": table.id, "row": check.cell.row, "col": check.cell.col}
-    return Doubt(kind="sum", detail=detail(check), page=region.page, bbox=bbox).model_copy(update=where)
+def _sum_doubt(check: SumCheck, table: Table, cell: Cell | None) -> Doubt:
+    region = next((region for region in table.regions if cell and region.page == cell.page), table.regions[0])
+    bbox, (_, row, col) = cell.bbox if cell and cell.bbox else region.bbox, check.cell.key
+    detail = describe_failure(check)
+    return Doubt(kind="sum", detail=detail, page=region.page, bbox=bbox, table_id=table.id, row=row, col=col)
 
 
-def _sums(checks: Sequence[Check], count: int) -> list[list[Sum]]:
-    """A relation with cells in another table is left out, since [row, col] cannot name them."""
+def _sums_by_table(checks: Sequence[SumCheck], count: int) -> list[list[Sum]]:
+    """Returns each table's `sums`. A relation with cells in another table is left out: [row, col] cannot name them."""
     found, fields = defaultdict(list), set(Sum.model_fields)  # a set for each would double their size
-    for check in sorted(checks, key=lambda check: check.cell.place):
-        cell, terms = check.cell, check.terms
-        if (check.is_meant or check.holds) and all(term.table == cell.table for term in terms):
-            of = [(term.row, term.col) for term in terms]
-            minus = [place for place, sign in zip(of, check.signs, strict=True) if sign < 0]
-            found[cell.table].append(
-                Sum.model_construct(
-                    fields, kind=check.kind, holds=check.holds, cell=(cell.row, cell.col), of=of, minus=minus
-                )
-            )
+    for check in sorted(checks, key=lambda check: check.cell.key):
+        table, cell = check.cell.table, check.cell.key[1:]
+        if (check.is_expected or check.holds) and all(term.table == table for term in check.terms):
+            of = [(term.row, term.col) for term in check.terms]
+            minus = [term for term, sign in zip(of, check.signs, strict=True) if sign < 0]
+            record = Sum.model_construct(fields, kind=check.kind, holds=check.holds, cell=cell, of=of, minus=minus)
+            found[table].append(record)
     return [found[index] for index in range(count)]

@@ -2,101 +2,108 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from decimal import Decimal
 from functools import partial
 from itertools import combinations, islice, pairwise
 
-from layout.semantics.arithmetic.checks import EXACT, Check, added
-from layout.semantics.arithmetic.column_relations import judged, worth
-from layout.semantics.arithmetic.figures import Figure, Grid
+from layout.semantics.arithmetic.checks import SumCheck, check_sum
+from layout.semantics.arithmetic.column_relations import mark_expected, relation_evidence
+from layout.semantics.arithmetic.figures import Figure, FigureGrid
+from layout.semantics.arithmetic.rounding import HALF, ZERO
 
-NEIGHBOURS = 3  # columns of figures on each side of a balance, among which its amounts are
-SAMPLE = 5  # steps in which a relation is looked for
-LONGEST_STEP = 60  # rows from one balance to the next, while it is looked for
+MAX_NEIGHBOURS = 3  # columns of figures on each side of a balance, among which its amounts are
+SAMPLE_MOVES = 5  # in which a relation is looked for
+MAX_MOVE_ROWS = 60  # from one balance to the next, while it is looked for
 EITHER = 0  # the sign of a column whose amounts go in or out with nothing to show which
-Rule = tuple[tuple[int, int], ...]  # the columns of the amounts, each with its sign
-Step = tuple[Figure, Figure, Sequence[int]]  # a balance, the next, and the rows of the amounts between
-Way = tuple[tuple[int, bool, float, int], list[Check]]  # a rule's rank, and its checks
+Formula = tuple[tuple[int, int], ...]  # the columns of the amounts, each with its sign
+Move = tuple[Figure, Figure, Sequence[int]]  # a balance, the next, and the rows of the amounts between
+Trial = tuple[tuple[int, bool, float, int], list[SumCheck]]  # a formula's rank, and its checks
 
 
-def balances(grid: Grid) -> list[Check]:
-    roles = {row: grid.role(row) for row in grid.labels if row not in grid.dated}
+def running_balances(grid: FigureGrid) -> list[SumCheck]:
+    roles = {row: grid.role(row) for row in grid.labels if row not in grid.dated_rows}
     totals = {row for row, role in roles.items() if role == "total"}
     skipped = totals | {row for row, role in roles.items() if role in ("opening", "closing")}
-    found = []
-    for at, col in enumerate(grid.amounts):
-        near = [other for other in grid.amounts[max(0, at - NEIGHBOURS) : at + NEIGHBOURS + 1] if other != col]
-        is_named, ways = "balance" in grid.uses[col] and bool(grid.dated), list[Way]()
-        figures = [one for row, one in grid.columns[col].items() if row not in totals]
-        has_steps = len(figures) > (1 if is_named else 2)  # one step is believed only under a heading
-        for is_reversed in (False, True) if near and has_steps else ():
-            ways += _ways(grid, near, partial(_steps, grid, figures, skipped, is_reversed), is_named)
-        found += judged(max(ways, key=lambda way: way[0])[1], is_named) if ways else []
+    found, columns = [], grid.amount_columns
+    for at, col in enumerate(columns):
+        near = [other for other in columns[max(0, at - MAX_NEIGHBOURS) : at + MAX_NEIGHBOURS + 1] if other != col]
+        is_labelled, trials = bool(grid.dated_rows) and "balance" in grid.uses[col], list[Trial]()
+        figures = [figure for row, figure in grid.columns[col].items() if row not in totals]
+        has_moves = len(figures) > (1 if is_labelled else 2)  # one move is believed only under a heading
+        for is_reversed in (False, True) if near and has_moves else ():
+            trials += _trials(grid, near, partial(_moves, grid, figures, skipped, is_reversed), is_labelled)
+        found += mark_expected(max(trials, key=lambda trial: trial[0])[1], is_labelled) if trials else []
     return found
 
 
-def _ways(grid: Grid, near: Sequence[int], steps: Callable[[], Iterator[Step]], is_named: bool) -> Iterator[Way]:
-    """The checks under each likely rule, as far as the first rule with fixed signs under which all hold."""
-    for rule in _rules(grid, near, list(islice(steps(), SAMPLE))):
-        checks = [one for step in steps() if (one := _check(grid, step, rule))]
-        if (is_named or len(checks) > 1) and (weight := worth(checks, is_named, len(grid.amounts))):
-            is_signed = all(sign != EITHER for _, sign in rule)
-            yield (sum(one.holds for one in checks), is_signed, weight, -len(rule)), checks
-            if is_signed and all(one.holds for one in checks):
+def _trials(
+    grid: FigureGrid, near: list[int], moves: Callable[[], Iterator[Move]], is_labelled: bool
+) -> Iterator[Trial]:
+    """Yields the checks under each likely formula, as far as the first with fixed signs under which all hold."""
+    for formula in _likely_formulas(grid, near, list(islice(moves(), SAMPLE_MOVES))):
+        checks = [check for move in moves() if (check := _check_move(grid, move, formula))]
+        if (is_labelled or checks[1:]) and (weight := relation_evidence(checks, is_labelled, len(grid.amount_columns))):
+            is_signed, holding = all(sign != EITHER for _, sign in formula), sum(check.holds for check in checks)
+            yield (holding, is_signed, weight, -len(formula)), checks
+            if is_signed and holding == len(checks):
                 return
 
 
-def _steps(grid: Grid, figures: Sequence[Figure], skipped: set[int], is_reversed: bool) -> Iterator[Step]:
-    """An opening balance starts afresh, as another account's does."""
+def _moves(grid: FigureGrid, figures: Sequence[Figure], skipped: set[int], is_reversed: bool) -> Iterator[Move]:
+    """Yields each move from one balance to the next. An opening balance starts afresh, as another account's does."""
     for upper, lower in pairwise(figures):
         before, after, first = (lower, upper, upper.row) if is_reversed else (upper, lower, upper.row + 1)
         if after.row not in grid.labels or grid.role(after.row) != "opening" or after.value == before.value:
             yield before, after, [row for row in range(first, first + lower.row - upper.row) if row not in skipped]
 
 
-def _rules(grid: Grid, near: Sequence[int], steps: Sequence[Step]) -> list[Rule]:
-    """Those that fit the most steps. One that has seen only debits is also tried with each other column as credits."""
-    columns, fitting = [(col, grid.columns[col]) for col in near], list[Rule]()
-    spare = len(steps) - len(steps) // 2  # steps that a rule may miss
-    for before, after, rows in steps:
-        change, slack = after.value - before.value, EXACT * after.step
-        if abs(change) > slack and len(rows) <= LONGEST_STEP:
-            fitting += _fitting({col: _moved(own, rows) for col, own in columns}, change, slack)
-        if not fitting and (spare := spare - 1) < 0:
+def _likely_formulas(grid: FigureGrid, near: Sequence[int], moves: Sequence[Move]) -> list[Formula]:
+    """Returns the formulas that fit the most moves, if that is half of them."""
+    columns, fitting = [(col, grid.columns[col]) for col in near], list[Formula]()
+    misses_left = len(moves) - len(moves) // 2
+    for before, after, rows in moves:
+        change, tolerance = after.value - before.value, HALF * after.step
+        if abs(change) > tolerance and len(rows) <= MAX_MOVE_ROWS:
+            fitting += _fitting_formulas({col: _sum_rows(column, rows) for col, column in columns}, change, tolerance)
+        if not fitting and (misses_left := misses_left - 1) < 0:
             break
     if not fitting:
         return []
     votes = Counter(fitting)
     most = max(votes.values())
-    return [rule for rule, count in votes.items() if count == most] if most >= len(steps) // 2 else []
+    return [formula for formula, count in votes.items() if count == most] if most >= len(moves) // 2 else []
 
 
-def _moved(column: Mapping[int, Figure], rows: Sequence[int]) -> float:
+def _sum_rows(column: Mapping[int, Figure], rows: Sequence[int]) -> Decimal:
     if len(rows) == 1:
-        return column[rows[0]].value if rows[0] in column else 0
-    return sum([column[row].value for row in rows if row in column])
+        return column[rows[0]].value if rows[0] in column else ZERO
+    return sum([column[row].value for row in rows if row in column], ZERO)
 
 
-def _fitting(sums: dict[int, float], change: float, slack: float) -> Iterator[Rule]:
-    """The rules by which the columns' `sums` make one step's change."""
-    for col, moved in sums.items():
-        if abs(abs(moved) - abs(change)) <= slack:
-            own_sign = (col, 1 if moved * change > 0 else -1)
-            pairs = [tuple(sorted([own_sign, (other, sign)])) for other in sums if not sums[other] for sign in (1, -1)]
-            yield from [(own_sign,), ((col, EITHER),), *pairs]
-    for (a, x), (b, y) in combinations([(col, moved) for col, moved in sums.items() if moved], 2):
-        for first, second in ((1, -1), (-1, 1), (1, 1)):
-            if abs(first * x + second * y - change) <= slack:
-                yield (a, first), (b, second)
+def _fitting_formulas(sums: dict[int, Decimal], change: Decimal, tolerance: Decimal) -> Iterator[Formula]:
+    """Yields the formulas by which the columns' `sums` make the change. An empty column may be the other side's."""
+    low, high = abs(change) - tolerance, abs(change) + tolerance
+    moved = [(col, amount) for col, amount in sums.items() if amount]
+    for col, amount in moved:
+        if low <= abs(amount) <= high:
+            term = (col, 1 if amount * change > 0 else -1)
+            pairs = [tuple(sorted([term, (other, sign)])) for other in sums if not sums[other] for sign in (1, -1)]
+            yield from [(term,), ((col, EITHER),), *pairs]
+    for (a, x), (b, y) in combinations(moved, 2):
+        if low <= abs(x - y) <= high:
+            yield ((a, 1), (b, -1)) if (x > y) == (change > 0) else ((a, -1), (b, 1))
+        if low <= abs(x + y) <= high and (x + y) * change > 0:
+            yield (a, 1), (b, 1)
 
 
-def _check(grid: Grid, step: Step, rule: Rule) -> Check | None:
-    before, after, rows = step
+def _check_move(grid: FigureGrid, move: Move, formula: Formula) -> SumCheck | None:
+    before, after, rows = move
     terms, signs = [before], [1]
-    for col, sign in rule:
+    for col, sign in formula:
         for amount in filter(None, map(grid.columns[col].get, rows)):
             terms.append(amount)
             signs.append(sign or (1 if (after.value > before.value) == (amount.value > 0) else -1))
-    check = added("balance", after, terms, signs, EXACT * after.step)  # what was paid is not rounded
-    if len(terms) == 1 and not check.holds and after.row not in grid.dated and grid.role(after.row) != "closing":
+    check = check_sum("balance", after, terms, signs, is_rounded=False)  # what was paid is not rounded
+    if len(terms) == 1 and not check.holds and after.row not in grid.dated_rows and grid.role(after.row) != "closing":
         return None  # some other figure, such as a limit
     return check

@@ -1,118 +1,116 @@
-"""One piece of arithmetic, and how much it proves.
+"""One sum or product among a table's figures, and the evidence that it is no coincidence.
 
 Evidence is counted in digits: a relation that chance would fit once in a thousand tries has three.
+A typo is an error in one digit, two swapped digits, or a wrong sign.
 """
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
-from functools import lru_cache
+from dataclasses import dataclass, field
+from decimal import Decimal
 from operator import mul
 
 from layout.result import SumKind
 from layout.semantics.arithmetic.figures import Figure
+from layout.semantics.arithmetic.rounding import HALF, ZERO, sum_tolerance
 
-PROOF = 3.0  # digits of evidence at which a relation is believed with no word for it
-HINT = 1.0  # at which it is believed where a label or another column says that it is meant
-SLIP_COST = 1.7  # digits: a figure has some fifty neighbours that differ from it in one digit
-EXACT = 0.501  # steps: a result that is rounded once is this close
-CENT = 0.01
-MONEY_SPREAD, SPREAD = 0.7, 1.2  # steps, times the root of the terms' count: 2.4 and 4 standard deviations of rounding
+STRONG_EVIDENCE = 3.0  # at which a relation is believed with no label
+WEAK_EVIDENCE = 1.0  # at which it is believed where a label or another column supports it
+TYPO_COST = 1.7  # digits: a figure has some fifty neighbours that differ from it in one digit
 TIMES = 2  # the sign of a third factor, in a product
 
 
 @dataclass(eq=False, slots=True)
-class Check:
+class SumCheck:
     kind: SumKind
-    cell: Figure
+    cell: Figure  # the printed result
     terms: Sequence[Figure]
-    signs: Sequence[int]  # -1 for each term that is taken away
-    expected: float
-    slack: float  # how far rounding may take the cell from that
+    signs: Sequence[int]  # -1 for each term that is subtracted
+    computed: Decimal
+    tolerance: Decimal  # how far rounding may take the cell from `computed`
     is_trivial: bool = False  # it only repeats a figure, as 1 × 4.50 does
-    is_meant: bool = False  # so that it is a doubt if it fails
-    is_named: bool = False  # by a label or a heading
-    is_invoice: bool = False  # a total, with a tax or something less after it
-    cost: float = 0  # digits, for the other ways that were tried
+    is_expected: bool = False  # to hold, so that it is a doubt if it fails
+    is_labelled: bool = False  # by a row's label or a column's heading
+    is_invoice_total: bool = False  # its terms are a subtotal, and then a tax or a deduction
+    cost: float = 0  # digits of evidence, taken off for the other ways that were tried
+    gap: Decimal = field(init=False)
+
+    def __post_init__(self) -> None:
+        self.gap = self.cell.value - self.computed
 
     @property
-    def gap(self) -> float:
-        return self.cell.value - self.expected
+    def figures(self) -> tuple[Figure, ...]:
+        return self.cell, *self.terms
 
     @property
     def holds(self) -> bool:
-        return abs(self.cell.value - self.expected) <= self.slack
+        return abs(self.gap) <= self.tolerance
 
     @property
     def is_exact(self) -> bool:
-        return abs(self.gap) <= EXACT * self.cell.step
+        return not self.gap or abs(self.gap) <= HALF * self.cell.step
+
+    @property
+    def is_across_row(self) -> bool:
+        return self.terms[0].key[:2] == self.cell.key[:2]
 
     @property
     def is_rate(self) -> bool:
-        """Whether it is base × rate."""
         return any(term.number.is_percent for term in self.terms[:2])
 
     @property
     def evidence(self) -> float:
-        """That the relation is real. One that fails has some if it fails by a single digit."""
+        """Returns the evidence that the relation is real. One that fails has some only if it fails by a typo."""
         value, step, holds = self.cell.value, self.cell.step, self.holds
-        if not holds and not (found := slip(value, self.expected, step)):
+        if not holds and not (found := typo_evidence(value, self.computed, step)):
             return 0
-        found = digits(value, step) if holds else found + SLIP_COST
+        found = significant_digits(value, step) if holds else found + TYPO_COST
         if not self.is_trivial and self.kind != "product":  # 83.7 + 0.3 is near 84.0 in any case
-            nearest = min([abs(abs(self.expected) - abs(term.value)) for term in self.terms])
+            size = abs(self.computed)
+            nearest = min([abs(size - abs(term.value)) for term in self.terms])
             found = min(found, math.log10(nearest / step + 1) + 0.5)
-        width = SLIP_COST if not holds else 0 if self.is_exact else math.log10(2 * self.slack / step + 1)
+        width = TYPO_COST if not holds else 0 if self.is_exact else math.log10(2 * self.tolerance / step + 1)
         return max(0, found - width - self.cost)
 
-    def holds_with(self, figure: Figure, value: float, is_exact: bool = False) -> bool:
-        """Whether it would hold if one of its figures had this value."""
-        slack = EXACT * self.cell.step if is_exact else self.slack
-        if figure is self.cell:
-            return abs(value - self.expected) <= slack
-        at = next(n for n, term in enumerate(self.terms) if term is figure)
+    def holds_with(self, figure: Figure, value: Decimal, exactly: bool = False) -> bool:
+        """Returns whether the relation would hold if one of its figures had this value."""
+        tolerance = HALF * self.cell.step if exactly else self.tolerance
+        computed = self.computed if figure is self.cell else self.computed_with(self.terms.index(figure), value)
+        return computed is not None and abs((value if figure is self.cell else self.cell.value) - computed) <= tolerance
+
+    def computed_with(self, index: int, value: Decimal) -> Decimal | None:
+        """Returns the result if one term had this value, or None if a product cannot be scaled to it."""
+        old = self.terms[index].value
         if self.kind != "product":
-            return abs(self.gap - self.signs[at] * (value - figure.value)) <= slack
-        return at < 2 and figure.value != 0 and abs(self.cell.value - self.expected * value / figure.value) <= slack
+            return self.computed + self.signs[index] * (value - old)
+        return self.computed * value / old if index < 2 and old else None
 
 
-def added(kind: SumKind, cell: Figure, terms: Sequence[Figure], signs: Sequence[int] = (), slack: float = 0) -> Check:
-    """With no `slack`, it is what rounding each term may come to."""
-    signs = signs or [1] * len(terms)
+def check_sum(
+    kind: SumKind, cell: Figure, terms: Sequence[Figure], signs: Sequence[int] = (), is_rounded: bool = True
+) -> SumCheck:
+    """Checks that the terms add up to the cell: within their rounding, or else to its last digit."""
     values = [term.value for term in terms]
-    expected = math.fsum(map(mul, signs, values))
-    slack = slack or rounding(len(terms), min([term.step for term in terms]), cell.step)
-    return Check(kind, cell, terms, signs, expected, slack, len(values) - values.count(0) < 2)
+    computed = sum(map(mul, signs, values) if -1 in signs else values, ZERO)
+    step = min([term.step for term in terms])
+    tolerance = sum_tolerance(len(terms), step, cell.step) if is_rounded else HALF * cell.step
+    return SumCheck(kind, cell, terms, signs or [1] * len(terms), computed, tolerance, sum(map(bool, values)) < 2)
 
 
-@lru_cache(1024)
-def rounding(count: int, step: float, total_step: float) -> float:
-    """How far a total may be from the sum of its rounded terms. Money is held closer than a report's thousands."""
-    if count < 2:
-        return EXACT * max(step, total_step)
-    steps = (
-        max(1, round(MONEY_SPREAD * math.sqrt(count)))
-        if step <= CENT
-        else min((count + 1) // 2, round(SPREAD * math.sqrt(count)))
-    )
-    return steps * step + (EXACT * total_step if total_step > step else 0.01 * step)
+def significant_digits(value: Decimal, step: Decimal) -> int:
+    """Counts a value's digits, less the zeros at its end, since round figures often add up by chance."""
+    return len(str(round(value / step)).strip("-0"))
 
 
-@lru_cache(4096)
-def digits(value: float, step: float) -> int:
-    """Less the zeros at its end, since round figures often add up by chance."""
-    return len(str(round(abs(value) / step)).rstrip("0"))
+def typo_evidence(printed: Decimal, computed: Decimal, step: Decimal) -> float:
+    """Returns the evidence that a typo in some figure is why the two differ, or 0 if none could be."""
+    steps = abs(printed - computed) / step
+    is_typo = abs(printed + computed) <= HALF * step
+    for rounded in {math.floor(steps + HALF), math.ceil(steps - HALF)}:
+        digits = len(str(rounded).rstrip("0"))
+        is_typo = is_typo or digits == 1 or (digits == 2 and _have_same_digits(printed / step, computed / step))
+    return min(significant_digits(printed, step), significant_digits(computed, step)) - TYPO_COST if is_typo else 0
 
 
-def slip(printed: float, expected: float, step: float) -> float:
-    """The evidence that they differ by a slip: in one digit of some figure, in two that are swapped, or in the sign."""
-    steps = abs(printed - expected) / step
-    is_slip = abs(printed + expected) <= EXACT * step
-    for whole in {math.floor(steps + EXACT), math.ceil(steps - EXACT)}:
-        left = str(whole).rstrip("0")
-        is_slip = is_slip or len(left) == 1 or (len(left) == 2 and _are_swapped(printed / step, expected / step))
-    return min(digits(printed, step), digits(expected, step)) - SLIP_COST if is_slip else 0
-
-
-def _are_swapped(a: float, b: float) -> bool:
+def _have_same_digits(a: Decimal, b: Decimal) -> bool:
     return sorted(str(round(a))) == sorted(str(round(b)))

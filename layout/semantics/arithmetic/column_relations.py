@@ -2,46 +2,42 @@
 
 import math
 from collections.abc import Sequence
-from typing import TypeVar
 
-from layout.semantics.arithmetic.checks import HINT, PROOF, Check
+from layout.semantics.arithmetic.checks import STRONG_EVIDENCE, WEAK_EVIDENCE, SumCheck
 
-T = TypeVar("T")
-SAMPLE = 6  # rows in which a relation is looked for
-LEAST_SHARE = 0.6  # of the rows, in which it must hold or fail by a slip
+MIN_FITTING_SHARE = 0.6  # of the rows, in which it must hold or fail by a typo
 ROW_COST, FAILURE_COST = 0.5, 1.0  # digits of evidence, taken off for each row that fits, and each that does not
-RULE_SHARE, RULE_ROWS = 0.66, 3  # where it holds in these, any failure is a doubt
+MIN_RULE_SHARE, MIN_RULE_ROWS = 0.66, 3  # where it holds in these, any failure is a doubt
 
 
-def spread(items: Sequence[T], count: int = SAMPLE) -> Sequence[T]:
-    return items if len(items) <= count else [items[n * len(items) // count] for n in range(count)]
+def sample_evenly(rows: Sequence[int], count: int) -> Sequence[int]:
+    return rows if len(rows) <= count else [rows[n * len(rows) // count] for n in range(count)]
 
 
-def worth(checks: Sequence[Check], is_named: bool, columns: int) -> float:
-    """Its evidence, or 0 if that is too little. The more `columns` a table has, the more relations fit by chance."""
-    weights = [(check, check.evidence) for check in checks if check.cell.value or not check.holds]
-    fitting = [(check, weight) for check, weight in weights if check.holds or weight >= HINT]
-    distinct = {check.cell.value: weight for check, weight in fitting if is_named or not check.is_trivial}
-    total = sum(max(0, weight - ROW_COST) for weight in distinct.values()) - FAILURE_COST * (
-        len(weights) - len(fitting)
-    )
-    if is_named:
-        is_shown = any(check.holds and weight >= HINT and not check.is_trivial for check, weight in fitting)
-        return max(total, 0) + PROOF if (is_shown or total > 0) and 2 * len(fitting) >= len(weights) else 0
-    return total if total > PROOF + 3 * math.log10(columns / 4) and len(fitting) >= LEAST_SHARE * len(weights) else 0
+def relation_evidence(checks: Sequence[SumCheck], is_labelled: bool, columns: int) -> float:
+    """Returns the evidence of all its rows, or 0 if that is too little. With more `columns`, more fit by chance."""
+    rows = [(check, check.evidence) for check in checks if check.cell.value or not check.holds]
+    fitting = [(check, weight) for check, weight in rows if weight >= WEAK_EVIDENCE or check.holds]
+    distinct = {check.cell.value: weight for check, weight in fitting if is_labelled or not check.is_trivial}
+    total = sum(max(0, weight - ROW_COST) for weight in distinct.values()) - FAILURE_COST * (len(rows) - len(fitting))
+    if is_labelled:
+        is_shown = any(check.holds and weight >= WEAK_EVIDENCE and not check.is_trivial for check, weight in fitting)
+        return max(total, 0) + STRONG_EVIDENCE if (is_shown or total > 0) and 2 * len(fitting) >= len(rows) else 0
+    needed = STRONG_EVIDENCE + 3 * math.log10(columns / 4)
+    return total if total > needed and len(fitting) >= MIN_FITTING_SHARE * len(rows) else 0
 
 
-def judged(checks: list[Check], is_named: bool) -> list[Check]:
-    """Of a relation that is believed."""
+def mark_expected(checks: list[SumCheck], is_labelled: bool) -> list[SumCheck]:
+    """Marks the rows in which a believed relation is expected to hold, and returns them all."""
     holding = [check for check in checks if check.holds]
-    weights = [check.evidence for check in holding if is_named or not check.is_trivial]
+    weights = [check.evidence for check in holding if is_labelled or not check.is_trivial]
     weight, share = sum(weights), len(holding) / len(checks)
-    is_rule = (
-        weight >= PROOF and share >= 0.5
-        if is_named
-        else weight >= 2 * PROOF and share >= RULE_SHARE and len(weights) >= RULE_ROWS
-    )
+    if is_labelled:
+        is_rule = weight >= STRONG_EVIDENCE and share >= 0.5
+    else:
+        is_rule = weight >= 2 * STRONG_EVIDENCE and share >= MIN_RULE_SHARE and len(weights) >= MIN_RULE_ROWS
+    doubts_typos = is_labelled or weight >= STRONG_EVIDENCE
     for check in checks:
-        check.is_named = is_named
-        check.is_meant = check.holds or is_rule or (check.evidence >= HINT and (is_named or weight >= PROOF))
+        check.is_labelled = is_labelled
+        check.is_expected = is_rule or check.holds or (doubts_typos and check.evidence >= WEAK_EVIDENCE)
     return checks

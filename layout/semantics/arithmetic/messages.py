@@ -1,44 +1,44 @@
 """A failure in words that a clerk can act on, with its figures written as the document writes them."""
 
 import re
+from decimal import ROUND_HALF_UP, Decimal
 
-from layout.semantics.arithmetic.checks import TIMES, Check
+from layout.semantics.arithmetic.checks import TIMES, SumCheck
 from layout.semantics.arithmetic.figures import Figure
 
-CHECK = "Check them on the page."
-MOST_SPELT_OUT = 4  # terms
+ADVICE = "Check them on the page."
+MAX_LISTED_TERMS = 4
 
 
-def detail(check: Check) -> str:
-    cell, terms = check.cell, check.terms
-    expected, printed = _written(check.expected, check), _written(cell.value, check)
+def describe_failure(check: SumCheck) -> str:
+    terms = check.terms
+    computed, printed = _format(check.computed, check), _format(check.cell.value, check)
     if check.kind == "product":
-        factors = f"{_printed(terms[0])} × {_printed(terms[1])}"
+        factors = f"{_as_printed(terms[0])} × {_as_printed(terms[1])}"
         for term, sign in zip(terms[2:], check.signs[2:], strict=True):
-            factors += f" {'×' if sign == TIMES else 'less' if sign < 0 else 'plus'} {_printed(term)}"
-        return f"{factors} comes to {expected}, and the amount says {printed}. Check this line on the page."
+            factors += f" {'×' if sign == TIMES else 'less' if sign < 0 else 'plus'} {_as_printed(term)}"
+        return f"{factors} comes to {computed}, and the amount says {printed}. Check this line on the page."
     if check.kind == "balance":
-        before = f"The balance before, {_written(terms[0].value, check)},"
-        return f"{before} and the amounts since come to {expected}, and the balance says {printed}. {CHECK}"
-    if min(check.signs) < 0 and len(terms) <= MOST_SPELT_OUT:
-        signed = (
-            f"{'less' if sign < 0 else 'plus'} {_written(one.value, check)}"
-            for one, sign in zip(terms, check.signs, strict=True)
-        )
+        before = f"The balance before, {_format(terms[0].value, check)},"
+        return f"{before} and the amounts since come to {computed}, and the balance says {printed}. {ADVICE}"
+    if min(check.signs) < 0 and len(terms) <= MAX_LISTED_TERMS:
+        pairs = zip(terms, check.signs, strict=True)
+        signed = (f"{'less' if sign < 0 else 'plus'} {_format(term.value, check)}" for term, sign in pairs)
         lines = f"{' '.join(signed).removeprefix('plus ').capitalize()} comes to"
     else:
-        lines = "The figures in this row add up to" if terms[0].place[:2] == cell.place[:2] else "The lines add up to"
-    return f"{lines} {expected}, and the total says {printed}. {CHECK}"
+        lines = "The figures in this row add up to" if check.is_across_row else "The lines add up to"
+    return f"{lines} {computed}, and the total says {printed}. {ADVICE}"
 
 
-def _printed(figure: Figure) -> str:
+def _as_printed(figure: Figure) -> str:
     return figure.number.digits + "%" * figure.number.is_percent
 
 
-def _written(value: float, check: Check) -> str:
-    """With the marks of the check's longest figure."""
-    places = len(f"{check.cell.step:.15f}".rstrip("0").partition(".")[2])
-    model = max((check.cell, *check.terms), key=lambda one: (one.step < 1, len(one.number.digits)))
+def _format(value: Decimal, check: SumCheck) -> str:
+    """Writes a value with the result's decimals, and with the separators of the check's longest figure."""
+    step = check.cell.step
+    model = max(check.figures, key=lambda figure: (figure.step < 1, len(figure.number.digits)))
     marks = re.findall(r"\D", model.number.digits)
     point = marks.pop() if model.step < 1 else "."
-    return f"{value + 0:,.{places}f}".translate({ord(","): marks[0] if marks else "", ord("."): point})
+    text = f"{(value / step).to_integral_value(ROUND_HALF_UP) * step:z,.{-step.adjusted()}f}"
+    return text.translate({ord(","): marks[0] if marks else "", ord("."): point})

@@ -103,6 +103,11 @@ def test_a_total_may_be_of_a_table_that_was_not_stitched():
     assert audited("Item|Sum; a|43.11; b|300.00", "Item|Sum; c|784.63; d|5.19; Total|1,132.93").doubts == []
 
 
+def test_a_difference_that_floats_would_miss_is_found():
+    sums = audited("Item|Sum; Wipes|1.95; Total|1.95; Cash|2.00; Change|0.05").tables[0].sums
+    assert (sums[-1].cell, sums[-1].minus, sums[-1].holds) == ((4, 1), [(2, 1)], True)
+
+
 def test_a_lost_minus_is_doubted():
     assert doubted(audited("Date|Sum; 01/15|943.11; 01/16|84.63; 01/17|505.19; Total|1,363.67")) == [("t1", 4, 1)]
 
