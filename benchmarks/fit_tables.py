@@ -24,7 +24,7 @@ from layout.page.grids import Slot, find_grids
 from layout.page.rendered import RenderedPage, Word
 from layout.page.zones import Zone
 from layout.structure.tables.candidate import Candidate, Cells, Page
-from layout.structure.tables.features.vector import AGAINST, FOR
+from layout.structure.tables.features.vector import NEGATIVE, POSITIVE
 from layout.structure.tables.selection import search
 from tests.support.documents import scan
 from workers.render import jobs
@@ -33,23 +33,27 @@ from workers.render.source import identify
 WEIGHTS = Path(__file__).parents[1] / "layout/structure/tables/weights.json"
 SHARPNESS = 6  # the power of the agreement: a grid that is nearly right is still wrong
 WRONG_HEADER = 0.9  # times the agreement
-PRIOR, RIDGE = 1.0, 4e-4  # each weight is drawn towards this size, so that a rare sign still counts
-GOOD, RIVAL = 0.5, 0.6  # a target, and a share of words in common
-RANKING = 1.0  # the weight of a pair of rivals
+PRIOR, RIDGE = 1.0, 4e-4  # each weight is drawn towards this size, so that a rare feature still counts
+MIN_GOOD_TARGET, MIN_LEAD = (
+    0.5,
+    0.1,
+)  # for a candidate to be paired with a rival: its target, and by how much it is higher
+MIN_RIVAL_OVERLAP = 0.6  # the share of words in common
+PAIR_WEIGHT = 1.0  # the weight of a pair of rivals
 STEPS = 3000
-NAMES = (*FOR, *AGAINST)
+NAMES = (*POSITIVE, *NEGATIVE)
 
 
 class Example(NamedTuple):
     """A candidate, or else the difference between a good one and a worse rival, which has no constant term."""
 
-    signs: np.ndarray
+    features: np.ndarray
     target: float
     weight: float
 
 
 def segmented(path: Path) -> tuple[RenderedPage, list[Zone]]:
-    """Its first page. That is kept beside it, since to segment it takes far longer than to fit."""
+    """Returns a document's first page and its zones, cached beside it since segmenting is far slower than fitting."""
     if not (kept := path.with_suffix(".page")).exists():
         with tempfile.TemporaryDirectory() as folder:
             if int(path.stem.rsplit("_", 1)[1]) % 4 == 3:
@@ -71,64 +75,77 @@ def true_table(truth: dict[str, Any], page: Page) -> Candidate:
 
 
 def target(table: Candidate, truths: list[Candidate], blocks: list[Candidate]) -> float | None:
-    """Labels with amounts are a table, and with other values a table or not. Totals may be part of the table above."""
+    """Returns the score that a candidate should have, or None if either answer would do.
+
+    Labels with amounts are a table, and with other values a table or not. Totals may be part of the table above.
+    """
     loose: set[Word] = {word for block in blocks for word in block.places}
     if 2 * len(loose & table.places.keys()) > len(table.places):
-        best, sorts = max(table.agreement(block) for block in blocks), list(table.sorts.values())
-        is_arguable = best >= 0.9 and sorts.count("number") <= 0.4 * len(sorts)
+        best, cell_types = (
+            max(table.agreement(block) for block in blocks),
+            [cell.type for cell in table.contents.values()],
+        )
+        is_arguable = best >= 0.9 and cell_types.count("number") <= 0.4 * len(cell_types)
         return None if is_arguable else best**SHARPNESS * (not table.header_rows)
     under = {word for word in loose if any(t.box.y1 < word.box.cy and t.box.x_overlap(word.box) > 0 for t in truths)}
     cells = {slot: words for slot, words in table.cells.items() if not under.issuperset(words)}
     own = _unspanned(replace(table, cells=cells))
 
-    def head(one: Candidate) -> set[Word]:
-        return {word for word, slot in one.places.items() if slot.row < one.header_rows}
+    def header_words(candidate: Candidate) -> set[Word]:
+        return {word for word, slot in candidate.places.items() if slot.row < candidate.header_rows}
 
-    fits = (own.agreement(_unspanned(true)) * (1 if head(own) == head(true) else WRONG_HEADER) for true in truths)
+    fits = (
+        own.agreement(_unspanned(true)) * (1 if header_words(own) == header_words(true) else WRONG_HEADER)
+        for true in truths
+    )
     return max(fits, default=0) ** SHARPNESS
 
 
 def _unspanned(table: Candidate) -> Candidate:
-    """How far a label reaches over the blank cells beside it cannot be seen, and does not matter."""
+    """Drops the body's column spans. How far a label reaches over blank cells cannot be seen, and does not matter."""
     cells = {slot._replace(col_span=1) if slot.row >= table.header_rows else slot: w for slot, w in table.cells.items()}
     return replace(table, cells=cells)
 
 
 def examples(path: Path) -> list[Example]:
-    """Each page counts about the same, however many candidates it has."""
+    """Returns a document's examples, weighted so that each page counts about the same however many it has."""
     (rendered, zones), truth = segmented(path), json.loads(path.with_suffix(".truth.json").read_text("utf-8"))
 
-    def each(page: Page) -> Iterator[Example]:
+    def page_examples(page: Page) -> Iterator[Example]:
         truths, blocks = (
-            [t for one in truth[kind] if (t := true_table(one, page)).cells] for kind in ("tables", "field_blocks")
+            [table for entry in truth[kind] if (table := true_table(entry, page)).cells]
+            for kind in ("tables", "field_blocks")
         )
         found = search(page).candidates
         wanted = {table: goal for table in found if (goal := target(table, truths, blocks)) is not None}
-        signs = {table: np.array([*(table.signs[name] for name in NAMES), 1]) for table in wanted}
+        features = {table: np.array([*(table.features[name] for name in NAMES), 1]) for table in wanted}
         for table, goal in wanted.items():
-            yield Example(signs[table], goal, (1 + 2 * goal) / len(found) ** 0.5)
-        for table in (table for table, goal in wanted.items() if goal > GOOD):
-            rivals = [one for one in wanted if wanted[one] < wanted[table] - 0.1 and table.overlap(one) > RIVAL]
+            yield Example(features[table], goal, (1 + 2 * goal) / len(found) ** 0.5)
+        for table in (table for table, goal in wanted.items() if goal > MIN_GOOD_TARGET):
+            rivals = [
+                other
+                for other in wanted
+                if wanted[other] < goal - MIN_LEAD and table.overlap(other) > MIN_RIVAL_OVERLAP
+            ]
             for rival in rivals:
-                weight = RANKING * (wanted[table] - wanted[rival]) / len(rivals) ** 0.5
-                yield Example(signs[table] - signs[rival], 1, weight)
+                weight = PAIR_WEIGHT * (goal - wanted[rival]) / len(rivals) ** 0.5
+                yield Example(features[table] - features[rival], 1, weight)
 
-    return [
-        one for seen in (zones, []) for one in each(Page(rendered, find_grids(rendered.rules, rendered.glyph), seen))
-    ]
+    grids = find_grids(rendered.rules, rendered.glyph)
+    return [example for seen in (zones, []) for example in page_examples(Page(rendered, grids, seen))]
 
 
-def fit(signs: np.ndarray, targets: np.ndarray, counts: np.ndarray) -> dict[str, float]:
-    """Logistic regression by accelerated projected gradient, each weight kept to its sign."""
-    mean, counts = signs[signs[:, -1] > 0, :-1].mean(axis=0), counts / counts.sum()
-    table = signs - signs[:, -1:] * np.r_[mean, 0]
-    ways = np.array([1] * len(FOR) + [-1] * len(AGAINST) + [0])
+def fit(features: np.ndarray, targets: np.ndarray, counts: np.ndarray) -> dict[str, float]:
+    """Fits a logistic regression by accelerated projected gradient, keeping each weight to the sign listed for it."""
+    mean, counts = features[features[:, -1] > 0, :-1].mean(axis=0), counts / counts.sum()
+    table = features - features[:, -1:] * np.r_[mean, 0]
+    directions = np.array([1] * len(POSITIVE) + [-1] * len(NEGATIVE) + [0])
     rate = 4 / np.linalg.eigvalsh((table.T * counts) @ table)[-1]
-    weights = ahead = np.zeros(len(ways))
+    weights = ahead = np.zeros(len(directions))
     for step in range(STEPS):
         errors = 1 / (1 + np.exp(-table @ ahead)) - targets
-        new = ahead - rate * (table.T @ (counts * errors) + RIDGE * (ahead - PRIOR * ways) * (ways != 0))
-        new = np.where(new * ways < 0, 0, new)
+        new = ahead - rate * (table.T @ (counts * errors) + RIDGE * (ahead - PRIOR * directions) * (directions != 0))
+        new = np.where(new * directions < 0, 0, new)
         weights, ahead = new, new + step / (step + 3) * (new - weights)
     found = dict(zip(NAMES, weights, strict=False)) | {"bias": weights[-1] - mean @ weights[:-1]}
     return {name: round(float(weight), 2) for name, weight in found.items()}
@@ -139,7 +156,7 @@ def main() -> None:
     parser.add_argument("documents", type=Path)
     paths = sorted(parser.parse_args().documents.glob("*.pdf"))
     with ProcessPoolExecutor() as pool:
-        found = [one for page in pool.map(examples, paths) for one in page]
+        found = [example for page in pool.map(examples, paths) for example in page]
     weights = fit(*map(np.array, zip(*found, strict=True)))
     WEIGHTS.write_text(json.dumps(weights, indent=1) + "\n")
     print(f"{len(found)} candidates: {weights}")

@@ -1,4 +1,4 @@
-"""Upright rectangles, and the set operations on them."""
+"""Axis-aligned rectangles, and ways to group them."""
 
 from collections.abc import Callable, Iterable, Sequence
 from itertools import chain
@@ -39,7 +39,7 @@ class Box(NamedTuple):
 
     @property
     def pixels(self) -> tuple[slice, slice]:
-        """The box as an index into an image array."""
+        """Returns the box as an index into an image array."""
         x0, y0, x1, y1 = map(round, self)
         return slice(max(0, y0), max(0, y1)), slice(max(0, x0), max(0, x1))
 
@@ -47,21 +47,20 @@ class Box(NamedTuple):
         return Box(self.x0 - dx, self.y0 - dy, self.x1 + dx, self.y1 + dy)
 
     def between(self, y0: float, y1: float) -> "Box":
-        """As wide as it is, from one level to another."""
+        """Returns a box as wide as this one, from y0 to y1."""
         return Box(self.x0, y0, self.x1, y1)
 
     def clipped(self, other: "Box") -> "Box":
+        """Returns this box with each side moved inside `other`."""
         (x0, y0, x1, y1), (left, top, right, bottom) = self, other
-        return Box(
-            _within(x0, left, right), _within(y0, top, bottom), _within(x1, left, right), _within(y1, top, bottom)
-        )
+        return Box(_clamp(x0, left, right), _clamp(y0, top, bottom), _clamp(x1, left, right), _clamp(y1, top, bottom))
 
     def holds(self, other: "Box") -> bool:
-        """Whether the middle of `other` is inside."""
+        """Returns whether the centre of `other` is inside this box."""
         return self.y0 <= (other.y0 + other.y1) / 2 <= self.y1 and self.x0 <= (other.x0 + other.x1) / 2 <= self.x1
 
     def x_overlap(self, other: "Box") -> float:
-        """The width that the two share; negative, the gap between them."""
+        """Returns the width that the two boxes share, or the gap between them as a negative number."""
         (a0, _, a1, _), (b0, _, b1, _) = self, other
         return (a1 if a1 < b1 else b1) - (a0 if a0 > b0 else b0)  # thrice as quick as min and max
 
@@ -75,12 +74,12 @@ class Box(NamedTuple):
         return self.x0 < self.x1 and self.y0 < self.y1 and other.x0 < other.x1 and other.y0 < other.y1
 
     def level_with(self, other: "Box") -> bool:
-        """Whether the two stand on one line of text."""
+        """Returns whether the two boxes are on one line of text."""
         twice = 2 * self.y_overlap(other)
         return twice >= self.y1 - self.y0 or twice >= other.y1 - other.y0
 
 
-def _within(value: float, low: float, high: float) -> float:
+def _clamp(value: float, low: float, high: float) -> float:
     value = low if low > value else value
     return high if high < value else value
 
@@ -103,7 +102,7 @@ def hull(boxes: Iterable[Box]) -> Box:
 
 
 def sides(boxes: Iterable[Box]) -> NDArray[np.float64]:
-    """One row for each box."""
+    """Returns an array with a row of x0, y0, x1, y1 for each box."""
     return np.fromiter(chain.from_iterable(boxes), np.float64).reshape(-1, 4)
 
 
@@ -112,7 +111,7 @@ def shapes(corners: NDArray[np.float64]) -> NDArray[np.object_]:
 
 
 def holders(boxes: Sequence[Box], items: Sequence[Box]) -> list[list[int]]:
-    """For each item, the indexes of the boxes that hold its middle, in order."""
+    """Returns, for each item, the indexes of the boxes that contain its centre, in order."""
     found: list[list[int]] = [[] for _ in items]
     if boxes and items:
         corners = sides(items)
@@ -124,15 +123,15 @@ def holders(boxes: Sequence[Box], items: Sequence[Box]) -> list[list[int]]:
 
 
 def touching(boxes: Sequence[Box], dx: float = 0, dy: float = 0) -> list[list[int]]:
-    """The indexes of `boxes`, in groups that lie within `dx` and `dy` of one another, directly or through others."""
+    """Groups the indexes of boxes that lie within `dx` and `dy` of one another, directly or through others."""
     if not boxes:
         return []
-    grown = shapes(sides(boxes) + np.array([-dx, -dy, dx, dy]) / 2 + [-0.01, -0.01, 0.01, 0.01])
+    grown = shapes(sides(boxes) + np.array([-dx, -dy, dx, dy]) / 2 + [-0.01, -0.01, 0.01, 0.01])  # so that edges meet
     return components(len(boxes), *shapely.STRtree(grown).query(grown))
 
 
 def components(count: int, a: NDArray[np.int64], b: NDArray[np.int64]) -> list[list[int]]:
-    """The numbers under `count`, in the groups that the pairs of `a` and `b` join."""
+    """Groups the numbers under `count` into the connected components of the edges from a[n] to b[n]."""
     a, b = np.r_[a, b], np.r_[b, a]
     first = np.arange(count)  # the lowest index that each is known to be joined to
     while (first[a] != first[b]).any():
@@ -146,12 +145,12 @@ def components(count: int, a: NDArray[np.int64], b: NDArray[np.int64]) -> list[l
 
 
 def clusters(boxes: Sequence[Box], dx: float, dy: float) -> list[Box]:
-    """One box round each group of boxes that lie within `dx` and `dy` of one another."""
+    """Returns the bounding box of each group of boxes that lie within `dx` and `dy` of one another."""
     return [hull(boxes[index] for index in group) for group in touching(boxes, dx, dy)]
 
 
 def lines(items: Iterable[T], box: Callable[[T], Box]) -> list[list[T]]:
-    """`items` in lines of text from the top, each from the left."""
+    """Groups items into lines of text from the top, each sorted from the left."""
     found: list[list[tuple[Box, T]]] = []
     for own, item in sorted([(box(item), item) for item in items], key=lambda pair: pair[0].cy):
         if found and found[-1][-1][0].level_with(own) and found[-1][0][0].y_overlap(own) > 0:
@@ -162,7 +161,7 @@ def lines(items: Iterable[T], box: Callable[[T], Box]) -> list[list[T]]:
 
 
 def spans(intervals: Iterable[tuple[float, float]], gap: float = 0) -> list[tuple[float, float]]:
-    """`intervals` in order, joined where they overlap or are less than `gap` apart."""
+    """Returns the intervals in order, merged where they overlap or are less than `gap` apart."""
     joined: list[tuple[float, float]] = []
     for start, end in sorted(intervals):
         if not joined or start >= joined[-1][1] + gap:

@@ -1,5 +1,6 @@
 """Tables and paragraphs while they are being merged, still in pixels."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from statistics import median
 from typing import NamedTuple
@@ -12,8 +13,8 @@ from layout.result import ElementKind
 from layout.structure.tables.candidate import Candidate
 
 
-class Part(NamedTuple):
-    """A fragment, and the element that it came in."""
+class PassageFragment(NamedTuple):
+    """A fragment, with the passage of the answer that it came in."""
 
     fragment: Fragment
     passage: Passage
@@ -48,11 +49,15 @@ class DraftText:
 
     @property
     def size(self) -> float:
-        """Of most of its type."""
-        return median([word.style.size for word in self.words if not word.mark] or [0])
+        return median_size(self.words)
 
 
 Draft = DraftTable | DraftText
+
+
+def median_size(words: Iterable[Word]) -> float:
+    """Returns the median font size of the words, leaving out marks."""
+    return median([word.style.size for word in words if not word.mark] or [0])
 
 
 def fragments_of(draft: Draft) -> list[Fragment]:

@@ -1,4 +1,4 @@
-"""Running heads, running feet and page numbers, as one page shows them by their place and type."""
+"""Finds headers, footers and page numbers on one page, by their place and font."""
 
 import re
 from collections.abc import Sequence
@@ -7,23 +7,23 @@ from itertools import pairwise
 
 from layout.boxes import Box, hull, spans
 from layout.page.rendered import RenderedPage
-from layout.structure.merge.drafts import Draft, DraftText
-from layout.structure.merge.element_types import usual_size
+from layout.structure.merge.drafts import Draft, DraftText, median_size
 from layout.text.money import mentions_money
 
-MARGIN, WIDE_MARGIN = 0.1, 0.16  # of the page: where furniture is looked for, and where a layout model's is believed
-CLEARANCE = 0.9  # times its type's size, between it and the body
-LARGEST, SMALLER = 1.1, 0.95  # times the page's usual type
-PARAGRAPH, LONGEST = 30, 20  # words: of prose, and of furniture that is not in smaller type
+MARGIN, WIDE_MARGIN = 0.1, 0.16  # of the page: where they are looked for, and where a layout model is believed
+MIN_CLEARANCE = 0.9  # times its font size, between it and the body
+MAX_SIZE, MAX_LONG_SIZE = 1.1, 0.95  # times the page's median font size: of any of them, and of a long one
+MIN_PARAGRAPH_WORDS, MAX_WORDS = 30, 20  # the second for those that are not in smaller type
+_RUNNING_KINDS = ("text", "furniture", "heading")
 _NUMBER = r"(?:\d{1,4}|[ivxlc]{1,6})"
 _PAGE_NUMBER = re.compile(
     rf"\W*(?:(?:page|seite|p[aá]g(?:ina)?|p)\.? ?)?{_NUMBER}(?: ?(?:of|von|de|di|van|sur|/) ?\d+)?\W*", re.I
 )
 
 
-def with_furniture(drafts: Sequence[Draft], rendered: RenderedPage) -> list[Draft]:
-    """Chunks leave furniture out, so what may be a letterhead or an amount is not taken for it."""
-    found = _furniture(drafts, rendered.box, usual_size(rendered.words))
+def mark_headers_and_footers(drafts: Sequence[Draft], rendered: RenderedPage) -> list[Draft]:
+    """Marks the headers and footers as `furniture`, sparing letterheads and amounts, since chunks omit that kind."""
+    found = _headers_and_footers(drafts, rendered.box, median_size(rendered.words))
 
     def with_kind(draft: DraftText) -> DraftText:
         if draft in found:
@@ -33,64 +33,63 @@ def with_furniture(drafts: Sequence[Draft], rendered: RenderedPage) -> list[Draf
     return [with_kind(draft) if isinstance(draft, DraftText) else draft for draft in drafts]
 
 
-def _furniture(drafts: Sequence[Draft], page: Box, usual: float) -> set[DraftText]:
+def _headers_and_footers(drafts: Sequence[Draft], page: Box, usual: float) -> set[DraftText]:
     texts = [draft for draft in drafts if isinstance(draft, DraftText) and draft.fragment]
-    is_prose = any(len(draft.words) > PARAGRAPH for draft in texts)
+    is_prose = any(len(draft.words) > MIN_PARAGRAPH_WORDS for draft in texts)
     found = {draft for draft in texts if _is_turned_in_margin(draft, page)}
     body = [draft for draft in drafts if draft not in found and (not isinstance(draft, DraftText) or draft.fragment)]
     for band in _outer_bands(body, page, 1) + _outer_bands(body, page, -1):
         found |= _running_text(band, usual, is_prose)
-    found |= {one for one in texts if one.kind == "furniture" and is_in_margin(one.box, page, WIDE_MARGIN)}
-    return {one for one in found if one.size <= SMALLER * usual or (_is_short(one) and not _is_body(one, found))}
+    found |= {draft for draft in texts if draft.kind == "furniture" and is_in_margin(draft.box, page, WIDE_MARGIN)}
+    short = {draft for draft in found if _is_short(draft) and not _is_body(draft, found)}
+    return short | {draft for draft in found if draft.size <= MAX_LONG_SIZE * usual}
 
 
 def _is_body(draft: DraftText, others: set[DraftText]) -> bool:
-    """A line that is worded as a sentence, with no page number beside it, may be the page's first or last."""
+    """Returns whether a line reads as a sentence and has no page number beside it, as a page's first or last may."""
     texts = [word.text for word in draft.words]
     is_worded = 2 * sum(text.islower() and text.strip(".,;").isalpha() for text in texts) > len(texts) > 1
-    beside = (one.fragment.text for one in others if one.fragment and one.box.y_overlap(draft.box) > 0)
+    beside = (other.fragment.text for other in others if other.fragment and other.box.y_overlap(draft.box) > 0)
     return is_worded and not any(map(_PAGE_NUMBER.fullmatch, beside))
 
 
 def _is_short(draft: DraftText) -> bool:
-    """Sentences that wrap may be the page's first or last paragraph, where an address or a title is not."""
-    is_paragraph = draft.box.height > 1.5 * draft.size and draft.words[-1].text.endswith(".")
-    return len(draft.words) <= (LONGEST / 2 if is_paragraph else LONGEST)
+    """Returns whether a text is short enough for a header or footer. Sentences may be body, so must be shorter."""
+    is_paragraph = draft.box.height > 1.5 * draft.size and draft.words[-1].text.endswith(".")  # of two lines or more
+    return len(draft.words) <= (MAX_WORDS / 2 if is_paragraph else MAX_WORDS)
 
 
 def _running_text(band: list[DraftText], usual: float, is_prose: bool) -> set[DraftText]:
-    """A band's page numbers, and the small print beside them or over prose."""
-    small = {one for one in band if one.size <= LARGEST * usual and one.kind in ("text", "furniture", "heading")}
-    numbers = {one for one in band if one.fragment and _PAGE_NUMBER.fullmatch(one.fragment.text)}
-    is_running = (is_prose or numbers) and not any(one.kind == "heading" for one in small - numbers)
-    return numbers | {one for one in small if is_running and not _has_money(one)}
+    """Returns a band's page numbers, and its small print if that is beside them or on a page of prose."""
+    texts = {draft: draft.fragment.text for draft in band if draft.fragment}
+    small = {draft for draft in texts if draft.size <= MAX_SIZE * usual and draft.kind in _RUNNING_KINDS}
+    numbers = {draft for draft, text in texts.items() if _PAGE_NUMBER.fullmatch(text)}
+    is_running = (is_prose or numbers) and not any(draft.kind == "heading" for draft in small - numbers)
+    return numbers | {draft for draft in small if is_running and not mentions_money(texts[draft])}
 
 
-def _outer_bands(drafts: Sequence[Draft], page: Box, way: int) -> list[list[DraftText]]:
-    """The lines of text in the top margin if `way` is 1, or else the bottom, as far as a gap that parts them off."""
-    levels = spans(draft.box[1::2] for draft in drafts)[::way]
+def _outer_bands(drafts: Sequence[Draft], page: Box, direction: int) -> list[list[DraftText]]:
+    """Returns the lines in the top margin if `direction` is 1, or else the bottom, as far as the last clear gap."""
+    levels = spans(draft.box[1::2] for draft in drafts)[::direction]
     bands: list[list[DraftText]] = []
     clear = 0
     for (top, bottom), following in pairwise(levels):
         inside = [draft for draft in drafts if top <= draft.box.cy <= bottom]
         texts = [draft for draft in inside if isinstance(draft, DraftText)]
-        if len(texts) < len(inside) or not is_in_margin(hull(one.box for one in texts), page, MARGIN):
+        if len(texts) < len(inside) or not is_in_margin(hull(draft.box for draft in texts), page, MARGIN):
             break
         bands.append(texts)
-        gap = following[0] - bottom if way > 0 else top - following[1]
-        clear = len(bands) if gap > CLEARANCE * max(one.size for one in texts) else clear
+        gap = following[0] - bottom if direction > 0 else top - following[1]
+        clear = len(bands) if gap > MIN_CLEARANCE * max(draft.size for draft in texts) else clear
     return bands[:clear]
 
 
 def is_in_margin(box: Box, page: Box, share: float) -> bool:
+    """Returns whether a box lies within `share` of the page's height from its top or bottom."""
     return box.y1 < share * page.height or box.y0 > (1 - share) * page.height
 
 
 def _is_turned_in_margin(draft: DraftText, page: Box) -> bool:
-    """As an archive's stamp is."""
+    """Returns whether a text runs sideways in the left or right margin, as an archive's stamp does."""
     is_aside = draft.box.x1 < MARGIN * page.width or draft.box.x0 > (1 - MARGIN) * page.width
     return is_aside and all(word.angle % 180 for word in draft.words)
-
-
-def _has_money(draft: DraftText) -> bool:
-    return bool(draft.fragment and mentions_money(draft.fragment.text))

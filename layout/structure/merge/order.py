@@ -8,12 +8,12 @@ from layout.boxes import Box, hull, spans
 
 T = TypeVar("T")
 
-NARROWEST_COLUMN = 0.2  # of the width: anything narrower is a margin number or an amount, read with its line
-SIDEBAR = 3  # lines: a narrower column is one all the same if it has a paragraph as tall
+MIN_COLUMN_WIDTH = 0.2  # of the width: anything narrower is a margin number or an amount, read with its line
+MIN_SIDEBAR_LINES = 3  # a narrower column is one all the same if it has a paragraph as tall
 
 
 def reading_order(items: Sequence[T], box: Callable[[T], Box], line: float) -> list[T]:
-    """Items no taller than `line` are single lines. Side by side, those are a label and its value, and no columns."""
+    """Sorts items for reading. Those no taller than `line` are, side by side, a label and its value, not columns."""
 
     def split(items: Sequence[T], axis: int) -> list[list[T]]:
         found = spans((box(item)[axis] + 1, box(item)[axis + 2] - 1) for item in items)
@@ -26,12 +26,14 @@ def reading_order(items: Sequence[T], box: Callable[[T], Box], line: float) -> l
     def is_in_columns(items: list[T]) -> bool:
         columns, width = split(items, 0), hull(map(box, items)).width
         tallest = [max(box(item).height for item in column) for column in columns]
-        are_wide = (hull(map(box, column)).width > NARROWEST_COLUMN * width for column in columns)
-        are_columns = (is_wide or height > SIDEBAR * line for is_wide, height in zip(are_wide, tallest, strict=True))
+        are_wide = (hull(map(box, column)).width > MIN_COLUMN_WIDTH * width for column in columns)
+        are_columns = (
+            is_wide or height > MIN_SIDEBAR_LINES * line for is_wide, height in zip(are_wide, tallest, strict=True)
+        )
         return len(columns) > 1 and max(tallest) > line and all(are_columns)
 
     def are_titles(items: list[T], band: list[T]) -> bool:
-        """One close over each of the band's columns."""
+        """Returns whether one of the items stands close over each of the band's columns."""
         is_close = hull(map(box, band)).y0 - hull(map(box, items)).y1 < 2 * line
         return is_close and len(items) == len(split(items, 0)) == len(split(band, 0)) == len(split(items + band, 0))
 

@@ -1,4 +1,4 @@
-"""Everything that a page's answers read, merged into its tables and paragraphs, in reading order."""
+"""Merges everything that was read on a page into its tables and paragraphs, in reading order."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -6,48 +6,49 @@ from typing import NamedTuple
 from layout.answers.matching.ledger import Ledger
 from layout.answers.matching.readings import Passage
 from layout.page.rendered import RenderedPage
-from layout.structure.merge.drafts import Draft, DraftTable, DraftText, Part
-from layout.structure.merge.element_types import with_kinds
-from layout.structure.merge.headers_footers import with_furniture
+from layout.structure.merge.drafts import Draft, DraftTable, DraftText, PassageFragment
+from layout.structure.merge.element_types import classify_elements
+from layout.structure.merge.headers_footers import mark_headers_and_footers
 from layout.structure.merge.order import reading_order
 from layout.structure.merge.prose import paragraphs
-from layout.structure.merge.tables import filled
-from layout.structure.merge.unplaced_words import with_leftovers
+from layout.structure.merge.tables import fill_tables
+from layout.structure.merge.unplaced_words import place_remaining_words
 from layout.structure.tables.candidate import Page
-from layout.structure.tables.selection import Search, search
+from layout.structure.tables.selection import TableSearch, search
 
 
-class Merged(NamedTuple):
+class MergedPage(NamedTuple):
     drafts: list[Draft]
-    search: Search
+    search: TableSearch
     page: Page
 
 
-def merge(ledger: Ledger) -> Merged:
+def merge(ledger: Ledger) -> MergedPage:
     rendered, passages = ledger.rendered, ledger.passages
-    every = [Part(fragment, passage) for passage in passages for fragment in passage.fragments]
-    formulas = {word for part in every if part.passage.kind == "formula" for word in part.fragment.words}
+    all_parts = [PassageFragment(fragment, passage) for passage in passages for fragment in passage.fragments]
+    formulas = {word for part in all_parts if part.passage.kind == "formula" for word in part.fragment.words}
     page = Page(rendered, ledger.grids, ledger.zones, formulas)
-    found = search(page, [one for one in passages if one.fragments and not one.supplied])
-    tables, parts = filled(found.chosen, every, ledger.corrects)
+    found = search(page, [passage for passage in passages if passage.fragments and not passage.supplied])
+    tables, parts = fill_tables(found.chosen, all_parts, ledger.corrects)
     pictures = _pictures(passages, tables)
     drafts: list[Draft] = [*tables, *paragraphs(parts, rendered.glyph), *pictures]
-    drafts = with_leftovers(drafts, ledger.to_place, rendered.glyph, ledger.corrects)
-    drafts = with_furniture(with_kinds(drafts, rendered), rendered)
-    return Merged(_in_order(drafts, rendered), found, page)
+    drafts = place_remaining_words(drafts, ledger.to_place, rendered.glyph, ledger.corrects)
+    drafts = mark_headers_and_footers(classify_elements(drafts, rendered), rendered)
+    return MergedPage(_in_order(drafts, rendered), found, page)
 
 
 def _pictures(passages: Sequence[Passage], tables: Sequence[DraftTable]) -> list[DraftText]:
-    """Less those that turned out to be tables."""
+    """Returns the page's pictures, without those that turned out to be tables."""
     boxes = [passage.box for passage in passages if passage.kind == "picture" and passage.box]
-    boxes = [box for box in boxes if not any(t.box.holds(box) and box.area > t.box.area / 2 for t in tables)]
+    for table in tables:
+        boxes = [box for box in boxes if not (table.box.holds(box) and box.area > table.box.area / 2)]
     return [DraftText("picture", box, None) for box in boxes]
 
 
 def _in_order(drafts: list[Draft], rendered: RenderedPage) -> list[Draft]:
-    """Running heads, the body, its footnotes, running feet, and last any stamps and watermarks."""
+    """Sorts the drafts: headers, the body, its footnotes, footers, and last any stamps and watermarks."""
 
-    def part(draft: Draft) -> int:
+    def section(draft: Draft) -> int:
         if not isinstance(draft, DraftText) or not draft.words:
             return 1
         if draft.words[0].overlay:
@@ -56,5 +57,5 @@ def _in_order(drafts: list[Draft], rendered: RenderedPage) -> list[Draft]:
             return 0 if draft.box.y1 < rendered.box.cy / 2 else 3
         return 2 if draft.kind == "footnote" and draft.box.y0 > rendered.box.cy else 1
 
-    parts = ([draft for draft in drafts if part(draft) == number] for number in range(5))
-    return [draft for own in parts for draft in reading_order(own, lambda draft: draft.box, 2 * rendered.glyph)]
+    sections = ([draft for draft in drafts if section(draft) == number] for number in range(5))
+    return [draft for own in sections for draft in reading_order(own, lambda draft: draft.box, 2 * rendered.glyph)]

@@ -1,14 +1,14 @@
-"""What is outside the tables, as paragraphs. Words that a retry filled in go back into theirs."""
+"""Makes paragraphs of the text outside the tables. Words that a retry filled in go back into their paragraph."""
 
 from layout.answers.matching.readings import joined
 from layout.boxes import Box, hull
 from layout.page.ticks import EMPTY, TICKED
-from layout.structure.merge.drafts import DraftText, Part
+from layout.structure.merge.drafts import DraftText, PassageFragment
 
-LABEL_GAP = 3.0  # glyphs
+MAX_LABEL_GAP = 3.0  # glyph heights from a tick box
 
 
-def paragraphs(parts: list[Part], glyph: float) -> list[DraftText]:
+def paragraphs(parts: list[PassageFragment], glyph: float) -> list[DraftText]:
     groups = _grouped(parts, glyph)
     for group in [group for group in groups if len(group) == 1 and group[0].fragment.text in (TICKED, EMPTY)]:
         if label := _label_of(group[0].fragment.box, [other for other in groups if other is not group], glyph):
@@ -24,9 +24,9 @@ def paragraphs(parts: list[Part], glyph: float) -> list[DraftText]:
     ]
 
 
-def _grouped(parts: list[Part], glyph: float) -> list[list[Part]]:
-    """Each with the parts that fill its gaps."""
-    groups: list[list[Part]] = []
+def _grouped(parts: list[PassageFragment], glyph: float) -> list[list[PassageFragment]]:
+    """Groups each part with the parts that fill its gaps."""
+    groups: list[list[PassageFragment]] = []
     for part in sorted(parts, key=lambda part: -len(part.fragment.readings)):
         hosts = [group for group in groups if any(_fills_in(part, other, glyph) for other in group)]
         groups = [group for group in groups if group not in hosts]
@@ -34,9 +34,9 @@ def _grouped(parts: list[Part], glyph: float) -> list[list[Part]]:
     return groups
 
 
-def _label_of(tick: Box, groups: list[list[Part]], glyph: float) -> list[Part] | None:
-    """The text that a tick box goes with: one before it that ends in a colon, or else the one after it."""
-    area = tick.grown(LABEL_GAP * glyph, 0)
+def _label_of(tick: Box, groups: list[list[PassageFragment]], glyph: float) -> list[PassageFragment] | None:
+    """Returns the text that a tick box goes with: one before it that ends in a colon, or else the one after it."""
+    area = tick.grown(MAX_LABEL_GAP * glyph, 0)
     near = [
         ((not (is_before and word.text.endswith(":")), is_before), group)
         for group in groups
@@ -49,8 +49,8 @@ def _label_of(tick: Box, groups: list[list[Part]], glyph: float) -> list[Part] |
     return min(near, key=lambda pair: pair[0])[1] if near else None
 
 
-def _fills_in(part: Part, host: Part, glyph: float) -> bool:
-    """Whether `part` is more of the lines that `host` is on."""
+def _fills_in(part: PassageFragment, host: PassageFragment, glyph: float) -> bool:
+    """Returns whether `part` is more of the lines that `host` is on."""
     if part.passage.answer == host.passage.answer == 1 and "table" not in (part.passage.kind, host.passage.kind):
         return False  # on the whole page, the model's own paragraphs stand
     box = part.fragment.box

@@ -1,4 +1,4 @@
-"""The words that no table or paragraph has yet: signs, overlays, and the labels of a picture. Lengths are in glyphs."""
+"""Places the words that no table or paragraph has: signs, overlays and picture labels. Lengths are in glyph heights."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
@@ -14,13 +14,14 @@ from layout.page.words import by_phrase
 from layout.structure.merge.drafts import Draft, DraftTable, DraftText
 from layout.text.money import is_currency_sign
 
-BESIDE = 1.5  # from a sign to its word
-BULLET = 4.0  # from a bullet to its paragraph
+MAX_SIGN_GAP = 1.5  # from a sign to its word
+MAX_BULLET_GAP = 4.0  # from a bullet to its paragraph
+LINE_SLACK = 0.2  # by which a sign's centre may be above or below its word
 
 
-def with_leftovers(drafts: list[Draft], words: Sequence[Word], glyph: float, adds: bool) -> list[Draft]:
-    """Each of `words` goes to the text that it stands by, or else to its cell, or else, if `adds`, on its own."""
-    places = [(fragment, draft) for draft in drafts for fragment in _fragments(draft)]
+def place_remaining_words(drafts: list[Draft], words: Sequence[Word], glyph: float, adds: bool) -> list[Draft]:
+    """Adds each word to the text beside it. Failing that, if `adds`, it goes in its cell or else on its own."""
+    places = [(fragment, draft) for draft in drafts for fragment in _copy_fragments(draft)]
     owners = [(word, *place) for place in places for word in place[0].words]
     taken, corners = {word for word, *_ in owners}, sides(word.box for word, *_ in owners)
     alone = []
@@ -35,8 +36,8 @@ def with_leftovers(drafts: list[Draft], words: Sequence[Word], glyph: float, add
     ]
 
 
-def _fragments(draft: Draft) -> Iterator[Fragment]:
-    """Each is first given a list of marks of its own."""
+def _copy_fragments(draft: Draft) -> Iterator[Fragment]:
+    """Replaces a draft's fragments by copies with no marks yet, and yields the copies."""
     if isinstance(draft, DraftTable):
         for slot, fragments in draft.cells.items():
             draft.cells[slot] = [replace(fragment, marks=[]) for fragment in fragments]
@@ -47,11 +48,11 @@ def _fragments(draft: Draft) -> Iterator[Fragment]:
 
 
 def _host(mark: Word, owners: list[tuple[Word, Fragment, Draft]], corners: np.ndarray, glyph: float) -> Fragment | None:
-    """The nearer of its two neighbours on the line that has a claim to it."""
-    box = mark.box
-    level = np.flatnonzero((corners[:, 1] - 0.2 * glyph < box.cy) & (box.cy < corners[:, 3] + 0.2 * glyph)).tolist()
+    """Returns the fragment of the neighbour on a mark's line that has the stronger claim to it, if either has one."""
+    box, slack = mark.box, LINE_SLACK * glyph
+    level = np.flatnonzero((corners[:, 1] - slack < box.cy) & (box.cy < corners[:, 3] + slack)).tolist()
     gaps = sorted((-box.x_overlap(owners[n][0].box) / glyph, n) for n in level)
-    nearest = [next((one for one in gaps if (corners[one[1], 0] < box.x0) == side), None) for side in (False, True)]
+    nearest = [next((pair for pair in gaps if (corners[pair[1], 0] < box.x0) == side), None) for side in (False, True)]
     claims = []
     for gap, index in filter(None, nearest):
         word, fragment, draft = owners[index]
@@ -61,26 +62,26 @@ def _host(mark: Word, owners: list[tuple[Word, Fragment, Draft]], corners: np.nd
 
 
 def _claim(mark: Word, word: Word, fragment: Fragment, draft: Draft, gap: float) -> tuple[bool, bool] | None:
-    """The rank of the claim that `word` has to the mark beside it, if it has one. The least is the strongest."""
+    """Ranks the claim that `word` has to the mark beside it, the lowest rank being the strongest. None is no claim."""
     is_before = mark.box.x0 < word.box.x0
-    is_said = bool(mark.text) and fragment.text.count(mark.text) > sum(
-        other.text.count(mark.text) for other in (*fragment.words, *fragment.marks)
-    )
-    is_bullet = isinstance(draft, DraftText) and is_before and gap < BULLET
+    placed = sum(other.text.count(mark.text) for other in (*fragment.words, *fragment.marks))
+    is_in_text = bool(mark.text) and fragment.text.count(mark.text) > placed
+    is_bullet = isinstance(draft, DraftText) and is_before and gap < MAX_BULLET_GAP
     is_unit = is_before and is_currency_sign(mark.text) and word.text[:1] in tuple("0123456789(-—")
-    if _is_in_reach(mark, fragment, draft) and (is_said or is_bullet or is_unit or gap < BESIDE):
-        return not is_said, not is_unit
+    if _is_in_reach(mark, fragment, draft) and (is_in_text or is_bullet or is_unit or gap < MAX_SIGN_GAP):
+        return not is_in_text, not is_unit
     return None
 
 
 def _is_in_reach(mark: Word, fragment: Fragment, draft: Draft) -> bool:
-    """A sign does not cross a rule."""
+    """Returns whether no rule of a table lies between a mark and a fragment."""
     if isinstance(draft, DraftText) or not draft.is_ruled:
         return True
     return any(draft.grid.box_of(slot).holds(mark.box) for slot, found in draft.cells.items() if fragment in found)
 
 
 def _put_in_cell(word: Word, drafts: list[Draft]) -> bool:
+    """Adds a word to the table cell that contains it, and returns whether there was one."""
     for table in (draft for draft in drafts if isinstance(draft, DraftTable) and draft.box.holds(word.box)):
         for slot, fragments in table.cells.items():
             if table.grid.box_of(slot).holds(word.box):

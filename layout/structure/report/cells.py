@@ -1,4 +1,4 @@
-"""A merged table's cells as the result gives them: each with its box, its source and its check."""
+"""Builds the result's cells for a merged table, each with its box, its source and its check."""
 
 from collections.abc import Container
 

@@ -1,4 +1,4 @@
-"""A page's doubts: figures that OCR is unsure of and no model has borne out, and figures whose place is unsure."""
+"""A page's doubts: figures that OCR is unsure of and no model has confirmed, and figures whose place is unsure."""
 
 from collections.abc import Iterator
 
@@ -13,6 +13,7 @@ from layout.structure.tables.doubts import Rivals, outline, structure_doubt
 
 
 def text_doubts(fragment: Fragment, page: int, frame: Frame) -> Iterator[Doubt]:
+    """Yields a doubt for a number that a formula changed, and for each unsure word that no model confirmed."""
     if slip := changed_number(fragment):
         yield Doubt(kind="text", detail=_slip_detail(slip), page=page, bbox=outline(slip.box, frame))
     for reading in fragment.readings:

@@ -1,4 +1,4 @@
-"""A paragraph as the result gives it: with the size of its type, its bold and italic parts, and its links."""
+"""Builds the result's element for a paragraph, with its font size, its bold and italic parts, and its links."""
 
 import math
 from collections.abc import Iterator, Sequence
@@ -12,8 +12,8 @@ from layout.page.ticks import EMPTY, TICKED
 from layout.result import Element, ElementKind, Span
 from layout.structure.merge.drafts import DraftText
 
-LETTER = 0.6  # the width of a monospaced letter, against its size
-LOOK_AHEAD = 40  # characters of the text, in which a word is looked for
+LETTER_WIDTH = 0.6  # of a monospaced letter, in font sizes
+MAX_LOOK_AHEAD = 40  # characters of the text, in which a word is looked for
 
 
 def text_element(draft: DraftText, found: Verdict, frame: Frame) -> Element:
@@ -21,9 +21,8 @@ def text_element(draft: DraftText, found: Verdict, frame: Frame) -> Element:
     words, text = draft.words, found.text
     if draft.kind == "code" and "".join(text.split()) == "".join((listing := _listing(words)).split()):
         text = listing
-    scale = math.sqrt(
-        abs(frame.from_pixels[0, 0] * frame.from_pixels[1, 1] - frame.from_pixels[0, 1] * frame.from_pixels[1, 0])
-    )
+    (a, b), (c, d) = frame.from_pixels[:2, :2]
+    scale = math.sqrt(abs(a * d - b * c))
     return Element(
         kind=_kind(draft.kind, text),
         bbox=frame.place(draft.fragment.extent),
@@ -42,21 +41,21 @@ def _kind(kind: ElementKind, text: str) -> ElementKind:
 
 
 def _listing(words: Sequence[Word]) -> str:
-    """With its lines and their indents."""
-    left, pitch = min(word.box.x0 for word in words), LETTER * max(word.style.size for word in words) or 1
+    """Returns the text of a code listing, with its line breaks and indents."""
+    left, pitch = min(word.box.x0 for word in words), LETTER_WIDTH * max(word.style.size for word in words) or 1
     rows = lines(words, lambda word: word.box.grown(0, max(0, word.style.size / 2 - word.box.height) / 2))
     return "\n".join(" " * round((row[0].box.x0 - left) / pitch) + " ".join(word.text for word in row) for row in rows)
 
 
 def _spans(words: Sequence[Word], text: str) -> Iterator[Span]:
-    """A word that the text does not have as it is printed, as in a formula, is in none."""
+    """Yields the styled and linked parts of a text. A word that differs from the print, as in a formula, is in none."""
     placed, at, is_typewritten = [], 0, all(word.style.mono for word in words)
     for word in (word for word in words if word.text):
         own, style = word.text.rstrip("-\u00ad") or word.text, word.style
-        if (start := text.find(own, at, at + len(own) + LOOK_AHEAD)) >= 0:
+        if (start := text.find(own, at, at + len(own) + MAX_LOOK_AHEAD)) >= 0:
             at = start + len(word.text if text.startswith(word.text, start) else own)
             placed.append((start, at, (style.bold, style.italic, style.mono and not is_typewritten, style.link)))
-    for (bold, italic, code, link), run in groupby(placed, lambda one: one[2]):
+    for (bold, italic, code, link), run in groupby(placed, lambda entry: entry[2]):
         if bold or italic or code or link:
             found = list(run)
             yield Span(start=found[0][0], end=found[-1][1], bold=bold, italic=italic, code=code, link=link or None)

@@ -1,4 +1,4 @@
-"""A page's result from its text layer and OCR alone."""
+"""Reads a page from its text layer and OCR alone, with no vision model."""
 
 from collections.abc import Callable, Sequence
 

@@ -1,4 +1,4 @@
-"""From a page's ledger to its part of the result, in the page's own coordinates."""
+"""Builds a page's part of the result from its ledger, in the page's own coordinates."""
 
 from typing import NamedTuple
 
@@ -10,7 +10,7 @@ from layout.page.rendered import RenderedPage
 from layout.page.spelling import vocabulary
 from layout.result import Attempt, Cell, Doubt, Element, Page, PageResult, Problem, Region, Status, Table, Unread
 from layout.structure.merge.drafts import DraftTable, DraftText, fragments_of
-from layout.structure.merge.page import Merged, merge
+from layout.structure.merge.page import MergedPage, merge
 from layout.structure.report.cells import table_cells
 from layout.structure.report.doubts import table_doubts, text_doubts
 from layout.structure.report.elements import text_element
@@ -18,12 +18,12 @@ from layout.structure.report.fields import fields_of
 from layout.structure.report.search import proposals, table_regions
 from layout.structure.tables.doubts import loose_amount_doubts, outline
 
-LONGEST_TITLE = 160  # characters
-TITLE_GAP = 4.0  # glyphs
+MAX_TITLE_LENGTH = 160  # characters
+MAX_TITLE_GAP = 4.0  # glyph heights
 
 
 def report(ledger: Ledger, number: int, attempts: list[Attempt], reason: str) -> PageResult:
-    """`reason` is why reading ended, for whatever is still unread."""
+    """Returns the result for a page. Whatever is still unread is given `reason`, which is why reading ended."""
     frame, missing = ledger.rendered.frame, [word.box for word in ledger.unread]
     merged = merge(ledger)
     elements, tables, doubts, misread = _contents(merged, ledger, number, missing)
@@ -32,7 +32,7 @@ def report(ledger: Ledger, number: int, attempts: list[Attempt], reason: str) ->
     doubts += loose_amount_doubts(filled, merged.page, words_read, number)
     unread = _unread(missing, reason, ledger.rendered) + _unread(misread, "disputed", ledger.rendered)
     unread += [Unread(bbox=(0, 0, frame.width, frame.height), reason="page_damaged")] * frame.is_damaged
-    supplied = _was_supplied(ledger)
+    supplied = _used_page_text(ledger)
     status: Status = "recovered" if any(attempt.round or supplied for attempt in attempts) else "clean"
     if unread:
         status = "partial" if elements else "failed"
@@ -54,7 +54,7 @@ class _Contents(NamedTuple):
     misread: list[Box]
 
 
-def _contents(merged: Merged, ledger: Ledger, number: int, missing: list[Box]) -> _Contents:
+def _contents(merged: MergedPage, ledger: Ledger, number: int, missing: list[Box]) -> _Contents:
     frame, glyph, known = ledger.rendered.frame, ledger.rendered.glyph, vocabulary(ledger.rendered.words)
     elements, tables, doubts, misread = found = _Contents([], [], [], [])
     for above, draft in zip([None, *merged.drafts], merged.drafts, strict=False):
@@ -62,7 +62,8 @@ def _contents(merged: Merged, ledger: Ledger, number: int, missing: list[Box]) -
         if isinstance(draft, DraftTable):
             id, cells = f"t{len(tables) + 1}", table_cells(draft, number, ledger, known)
             own = list(table_doubts(draft, id, merged.search.rivals, number, frame))
-            needs_review = bool(own) or any(map(draft.box.holds, missing)) or any(c.check == "disputed" for c in cells)
+            is_disputed = any(cell.check == "disputed" for cell in cells)
+            needs_review = bool(own) or is_disputed or any(map(draft.box.holds, missing))
             title = elements[-1].text if _is_title(above, draft, glyph) else None
             tables.append(_table(draft, id, title, cells, needs_review, ledger.rendered))
             elements.append(Element(kind="table", bbox=bbox, table_id=id))
@@ -81,14 +82,13 @@ def _unread(boxes: list[Box], reason: str, rendered: RenderedPage) -> list[Unrea
     return [Unread(bbox=outline(box, rendered.frame), reason=reason) for box in areas]
 
 
-def _was_supplied(ledger: Ledger) -> bool:
-    """Whether the text layer or OCR gave more than stray words and the labels in pictures."""
-    glyph = ledger.rendered.glyph
-    pictures = [one.box.grown(glyph, glyph) for one in ledger.passages if one.kind == "picture" and one.box]
-    words = (word for one in ledger.passages if one.supplied for fragment in one.fragments for word in fragment.words)
-    return not ledger.had_only_strays and any(
-        not word.mark and not any(box.holds(word.box) for box in pictures) for word in words
-    )
+def _used_page_text(ledger: Ledger) -> bool:
+    """Returns whether the text layer or OCR supplied more than stray words and the labels in pictures."""
+    glyph, passages = ledger.rendered.glyph, ledger.passages
+    pictures = [passage.box.grown(glyph, glyph) for passage in passages if passage.kind == "picture" and passage.box]
+    supplied = (fragment for passage in passages if passage.supplied for fragment in passage.fragments)
+    words = (word for fragment in supplied for word in fragment.words if not word.mark)
+    return not ledger.had_only_strays and any(not any(box.holds(word.box) for box in pictures) for word in words)
 
 
 def _error(attempts: list[Attempt]) -> Problem:
@@ -106,8 +106,8 @@ def failed_page(number: int, size: tuple[float, float], unit: Unit, error: Probl
 
 
 def _fallback(ledger: Ledger, attempts: list[Attempt], supplied: bool) -> Problem | None:
-    """A model that rightly saw only a picture has read the page, whoever supplies the picture's labels."""
-    answered = [p for p in ledger.passages if not p.supplied and (p.fragments or not supplied)]
+    """Returns why the model gave none of the page's text. There is no such problem if it rightly saw only a picture."""
+    answered = [passage for passage in ledger.passages if not passage.supplied and (passage.fragments or not supplied)]
     if not attempts or answered or not any(passage.fragments for passage in ledger.passages):
         return None
     outcomes = {attempt.outcome for attempt in attempts}
@@ -127,10 +127,10 @@ def _fallback(ledger: Ledger, attempts: list[Attempt], supplied: bool) -> Proble
 def _is_title(above: DraftTable | DraftText | None, table: DraftTable, glyph: float) -> bool:
     if not isinstance(above, DraftText) or not above.fragment or above.kind not in ("heading", "text", "caption"):
         return False
-    near = above.box.x_overlap(table.box) > 0 and -glyph < table.box.y0 - above.box.y1 < TITLE_GAP * glyph
+    near = above.box.x_overlap(table.box) > 0 and -glyph < table.box.y0 - above.box.y1 < MAX_TITLE_GAP * glyph
     text = above.fragment.text
     is_sentence = above.kind == "text" and text.endswith(".") and not text.startswith("Table")
-    return near and len(text) <= LONGEST_TITLE and any(map(str.isalpha, text)) and not is_sentence
+    return near and len(text) <= MAX_TITLE_LENGTH and any(map(str.isalpha, text)) and not is_sentence
 
 
 def _table(

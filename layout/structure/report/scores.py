@@ -1,4 +1,4 @@
-"""Results held against the amounts that their pages are known to have."""
+"""Scores results against the amounts that their pages are known to have."""
 
 import re
 import statistics
@@ -57,7 +57,7 @@ def score(forms: Sequence[tuple[Result, list[Amount]]], seconds: float) -> Score
         strategies=strategies,
         amounts=sum(len(amounts) for _, amounts in forms),
         **{name: counts[name] for name in ("found", "in_place", "invented", "duplicated", "lost_on_whole_pages")},
-        tokens=sum(one.tokens for one in strategies.values()),
+        tokens=sum(strategy.tokens for strategy in strategies.values()),
         wasted_tokens=sum(wasted),
         wasted_median=statistics.median(wasted) if wasted else None,
         wasted_worst=max(wasted, default=None),
@@ -69,14 +69,17 @@ def _by_strategy(pages: Sequence[Page]) -> dict[str, StrategyScore]:
     for page in pages:
         before = 0.0
         for attempt in page.attempts:
-            one, after = strategies[attempt.strategy], attempt.coverage or before
-            one.requests, one.loops = one.requests + 1, one.loops + bool(attempt.loop)
-            one.tokens, one.pages_read = one.tokens + attempt.output_tokens, round(one.pages_read + after - before, 4)
+            strategy, after = strategies[attempt.strategy], attempt.coverage or before
+            strategy.requests += 1
+            strategy.loops += bool(attempt.loop)
+            strategy.tokens += attempt.output_tokens
+            strategy.pages_read = round(strategy.pages_read + after - before, 4)
             before = after
     return strategies
 
 
 def _findings(result: Result, amounts: list[Amount]) -> Iterator[str]:
+    """Yields the name of a count in `Score` each time that an amount adds to it."""
     texts = [element.text or "" for page in result.pages for element in page.elements]
     texts += [cell.text for table in result.tables for cell in table.cells]
     said = Counter(found for text in texts for found in _AMOUNT.findall(text))

@@ -1,4 +1,4 @@
-"""How a page's tables were found, for the overlay: a few of the regions and grids that were tried."""
+"""Reports a few of the regions and grids that were tried for a page's tables, for the overlay."""
 
 from itertools import islice
 
@@ -6,27 +6,30 @@ from layout.boxes import Box
 from layout.page.frame import Frame
 from layout.result import BBox, Proposal
 from layout.structure.tables.candidate import Candidate
-from layout.structure.tables.selection import Search
+from layout.structure.tables.selection import TableSearch
 
-MOST_REGIONS = 12
-MOST_RIVALS = 2  # for each chosen grid, and of those that share no word with one
-RIVAL = 0.5  # the share of words in common
+MAX_REGIONS = 12
+MAX_RIVALS = 2  # for each chosen grid, and of those that share no word with one
+MIN_RIVAL_OVERLAP = 0.5  # the share of words in common
+MAX_REGION_OVERLAP = 0.9  # the share of a region that may lie inside a larger one
 
 
-def table_regions(search: Search, frame: Frame) -> list[BBox]:
-    """The largest, without those that lie inside another."""
+def table_regions(search: TableSearch, frame: Frame) -> list[BBox]:
+    """Returns the largest regions, without those that lie inside another."""
     kept: list[Box] = []
     for box in sorted(search.regions, key=lambda box: -box.area):
-        if len(kept) < MOST_REGIONS and not any(other.clipped(box).area > 0.9 * box.area for other in kept):
+        is_inside = any(other.clipped(box).area > MAX_REGION_OVERLAP * box.area for other in kept)
+        if len(kept) < MAX_REGIONS and not is_inside:
             kept.append(box)
     return [frame.place(box) for box in kept]
 
 
-def proposals(search: Search, frame: Frame) -> list[Proposal]:
-    apart = (one for one in search.ranking.tables if not any(one.overlap(table) for table in search.chosen))
-    shown = list(islice(search.ranking.best_first(apart), MOST_RIVALS))
+def proposals(search: TableSearch, frame: Frame) -> list[Proposal]:
+    """Returns the chosen grids, their best rivals and the best grids elsewhere on the page, best first."""
+    apart = (other for other in search.ranking.tables if not any(other.overlap(table) for table in search.chosen))
+    shown = list(islice(search.ranking.best_first(apart), MAX_RIVALS))
     for table in search.chosen:
-        shown += [table, *islice(search.rivals(table, RIVAL), MOST_RIVALS)]
+        shown += [table, *islice(search.rivals(table, MIN_RIVAL_OVERLAP), MAX_RIVALS)]
     return [
         Proposal(
             source=table.source,
@@ -40,7 +43,7 @@ def proposals(search: Search, frame: Frame) -> list[Proposal]:
 
 
 def _columns(table: Candidate, frame: Frame) -> list[float]:
-    """None on a page that is shown sideways, where they run across."""
+    """Returns the x of each edge between two columns. A page that is shown sideways has none, since they run across."""
     starts: dict[int, float] = {}
     for slot, box in table.boxes.items():
         if slot.col and slot.col_span == 1:

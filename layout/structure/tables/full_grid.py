@@ -1,4 +1,4 @@
-"""A chosen candidate as a whole grid: with its blank rows and cells, and with edges, so that every cell has a box."""
+"""Completes a chosen candidate with its blank rows and cells, and with edges, so that every cell has a box."""
 
 from bisect import bisect_left, bisect_right
 from collections import defaultdict
@@ -12,17 +12,17 @@ from layout.page.grids import Grid, Slot, blank_rows
 from layout.page.rendered import Word
 from layout.structure.tables.candidate import Candidate, Cells, Page
 
-WIDEST_ROW = 7.0  # glyphs between two rules of one table
-LOWEST_ROW = 1.6  # glyphs in the height of a blank row
-FULL_RULE = 0.7  # of the table's width
-SAME_PITCH = 0.15  # between the heights of two rows, as a share of one
-TOUCHING = 2  # pixels
+MAX_ROW_HEIGHT = 7.0  # glyph heights between two rules of one table
+MIN_BLANK_HEIGHT = 1.6  # glyph heights
+MIN_RULE_WIDTH = 0.7  # of the table's width
+MAX_PITCH_DIFFERENCE = 0.15  # between the heights of two rows, as a share of one
+MAX_BAND_GAP = 2  # pixels
 
-Skipped = Callable[[Word, Word], int]  # how many blank rows a model put between two words
+SkippedRows = Callable[[Word, Word], int]  # how many blank rows a model put between two words
 
 
-def finished(table: Candidate, skipped: Skipped) -> tuple[Cells, Grid, int]:
-    """Its cells, the blank ones too; its grid; and the rows of its header."""
+def complete_grid(table: Candidate, skipped: SkippedRows) -> tuple[Cells, Grid, int]:
+    """Returns a table's cells including the blank ones, its grid, and the number of its header rows."""
     if table.grid:
         return {slot: table.cells.get(slot, []) for slot in table.grid.slots}, table.grid, table.header_rows
     blanks = _blank_bands(table.box, table.page)
@@ -32,40 +32,39 @@ def finished(table: Candidate, skipped: Skipped) -> tuple[Cells, Grid, int]:
         last = max(numbers[row] for row in range(slot.row, slot.row + slot.row_span) if row in numbers)
         cells[Slot(numbers[slot.row], slot.col, last + 1 - numbers[slot.row], slot.col_span)] = words
     height = max(numbers.values()) + 1 + sum(band.cy > table.box.y1 for band in blanks)
-    cells = _completed(cells, height)
+    cells = _with_blank_cells(cells, height)
     header = max((number + 1 for row, number in numbers.items() if row < table.header_rows), default=0)
-    return cells, _fitted(cells, hull([table.box, *blanks])), header
+    return cells, _fit_grid(cells, hull([table.box, *blanks])), header
 
 
 def _blank_bands(box: Box, page: Page) -> list[Box]:
-    """Blank rows between the table's horizontal rules, and those that follow its last row at its own pitch."""
-    reach = WIDEST_ROW * page.glyph
+    """Returns the blank rows between a table's horizontal rules, and those that follow its last row."""
+    reach = MAX_ROW_HEIGHT * page.glyph
     rules = page.rules_in(box.between(box.y0 - reach, page.rendered.box.y1))
-    rules = [rule for rule in rules if rule.x_overlap(box) > FULL_RULE * box.width]
+    rules = [rule for rule in rules if rule.x_overlap(box) > MIN_RULE_WIDTH * box.width]
     if len(rules) < 2:
         return []
     writing = [word.box for word in page.words if word.box.y1 >= rules[0].y0 and word.box.y0 <= rules[-1].y1]
     bands = [band for band in blank_rows(rules, writing, page.glyph) if band.height < reach]
-    kept = [band for band in bands if box.y0 < band.cy < box.y1 and band.height > LOWEST_ROW * page.glyph]
+    kept = [band for band in bands if box.y0 < band.cy < box.y1 and band.height > MIN_BLANK_HEIGHT * page.glyph]
+    return kept + _trailing_bands(bands, [rule.cy for rule in rules if rule.cy < box.y1 + reach], box)
 
-    return kept + _trailing(bands, [rule.cy for rule in rules if rule.cy < box.y1 + reach], box)
 
-
-def _trailing(bands: list[Box], levels: list[float], box: Box) -> list[Box]:
-    """The bands that follow the table's last row at the pitch of its rules, which are at `levels`."""
+def _trailing_bands(bands: list[Box], levels: list[float], box: Box) -> list[Box]:
+    """Returns the bands that follow a table's last row at the pitch of its rules, which are at `levels`."""
     kept = []
-    bottom = min((y for y in levels if y > box.y1 - TOUCHING), default=box.y1)
+    bottom = min((y for y in levels if y > box.y1 - MAX_BAND_GAP), default=box.y1)
     pitches = [b - a for a, b in pairwise(y for y in levels if y <= bottom)]
     for band in bands:
-        is_next = abs(band.y0 - bottom) < TOUCHING
-        if is_next and any(abs(band.height - pitch) < SAME_PITCH * pitch for pitch in pitches):
+        is_next = abs(band.y0 - bottom) < MAX_BAND_GAP
+        if is_next and any(abs(band.height - pitch) < MAX_PITCH_DIFFERENCE * pitch for pitch in pitches):
             kept.append(band)
             bottom = band.y1
     return kept
 
 
-def _row_numbers(table: Candidate, blanks: Sequence[Box], glyph: float, skipped: Skipped) -> dict[int, int]:
-    """Each row's number once blank rows count: those of the rules, or else the model's, where there is room."""
+def _row_numbers(table: Candidate, blanks: Sequence[Box], glyph: float, skipped: SkippedRows) -> dict[int, int]:
+    """Renumbers the rows to count blank ones: those between rules, or else the model's, where there is room."""
     middles = sorted(band.cy for band in blanks)
     numbers = {min(table.rows): 0}
     for (above, upper), (row, lower) in pairwise(table.rows.items()):
@@ -74,14 +73,14 @@ def _row_numbers(table: Candidate, blanks: Sequence[Box], glyph: float, skipped:
         if blanks:
             between = bisect_left(middles, bottom) - bisect_right(middles, top)
         else:
-            room = int((bottom - top) // (LOWEST_ROW * glyph))
+            room = int((bottom - top) // (MIN_BLANK_HEIGHT * glyph))
             between = min(skipped(_lowest_word(table, upper), _highest_word(table, lower)), room)
         numbers[row] = numbers[above] + 1 + max(0, between)
     return numbers
 
 
 def _lowest_word(table: Candidate, row: Sequence[Slot]) -> Word:
-    """The lowest word of a row, leaving out the cells that go on into the next unless there is only one."""
+    """Returns the lowest word of a row, leaving out cells that span the next row unless there is only one cell."""
     words = (word for slot in row if slot.row_span == 1 or len(row) == 1 for word in table.cells[slot])
     return max(words, key=lambda word: word.box.y1, default=table.cells[row[0]][0])
 
@@ -90,8 +89,8 @@ def _highest_word(table: Candidate, row: Sequence[Slot]) -> Word:
     return min((word for slot in row for word in table.cells[slot]), key=lambda word: word.box.y0)
 
 
-def _completed(cells: Cells, height: int) -> Cells:
-    """The cells, with a blank one in every free place. A cell that would lie over another loses its span."""
+def _with_blank_cells(cells: Cells, height: int) -> Cells:
+    """Adds a blank cell in every free place. A cell that would lie over another loses its span."""
     last_col = max(slot.col for slot in cells)
     width = last_col + max(slot.col_span for slot in cells if slot.col == last_col)
     free = {(row, col) for row in range(height) for col in range(width)}
@@ -108,8 +107,8 @@ def _completed(cells: Cells, height: int) -> Cells:
     return result | {Slot(*place): [] for place in free}
 
 
-def _fitted(cells: Cells, box: Box) -> Grid:
-    """The grid within `box` whose lines run between the cells' words."""
+def _fit_grid(cells: Cells, box: Box) -> Grid:
+    """Returns the grid within `box` whose lines run between the cells' words."""
     boxes = {slot: hull([word.box for word in words]) for slot, words in cells.items() if words}
     across = [(slot.col, own.x0, own.x1) for slot, own in boxes.items() if slot.col_span == 1]
     down = [(slot.row, own.y0, own.y1) for slot, own in boxes.items() if slot.row_span == 1]
@@ -119,7 +118,7 @@ def _fitted(cells: Cells, box: Box) -> Grid:
 
 
 def _edges(extents: Sequence[tuple[int, float, float]], count: int, low: float, high: float) -> list[float]:
-    """The edges of `count` rows or columns, from each cell's index and the start and end of its words.
+    """Returns the edges of `count` rows or columns, from each cell's index and the start and end of its words.
 
     An edge is half-way between neighbours. Blank rows or columns share the space that their neighbours leave.
     """

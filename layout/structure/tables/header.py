@@ -11,7 +11,7 @@ from layout.page.lines import sort_of
 from layout.structure.tables.candidate import Candidate, Cells, Page
 from layout.text.numbers import CURRENCY_SIGN, CURRENCY_SIGNS
 
-MOST_ROWS = 7
+MAX_HEADER_ROWS = 7
 FULL_RULE = 0.85  # of the table's width: a rule that ends the header
 ROWS_COMPARED = 3  # under a row of figures, to tell whether those are values
 _CENTS = re.compile(rf"{CURRENCY_SIGN} ?\d[\d., ]*[.,]\d\d\b|\d[.,]\d\d ?{CURRENCY_SIGN}")
@@ -26,7 +26,7 @@ def with_header(table: Candidate, page: Page) -> Candidate:
     """
     count = header_rows(table, page)
     if table.grid or count < 2 or table.source == "model":
-        return table.under_header(count)
+        return table.with_header_rows(count)
     headings = _joined_headings(table, count, page)
     levels = {slot: _level(slot, headings) for slot in headings}
     depth = max(levels.values()) + 1
@@ -45,14 +45,14 @@ def header_rows(table: Candidate, page: Page) -> int:
     """The rows above the first that holds values, as far as the last of them that names columns."""
     if table.grid and _starts_as_a_form(table, page):
         return 0
-    if table.marked_header:
-        return table.marked_header
+    if table.marked_header_rows:
+        return table.marked_header_rows
     rows = list(table.rows.values())
     first_values = next((n for n in range(len(rows)) if _has_values(table, rows, n, page)), None)
-    naming = [n for n, row in enumerate(rows[:first_values][:MOST_ROWS]) if any(slot.col > 0 for slot in row)]
+    naming = [n for n, row in enumerate(rows[:first_values][:MAX_HEADER_ROWS]) if any(slot.col > 0 for slot in row)]
     if not naming:
         return 0
-    are_values_near = first_values is not None and first_values <= MOST_ROWS
+    are_values_near = first_values is not None and first_values <= MAX_HEADER_ROWS
     last = _last_header_row(table, rows, naming, are_values_near, page)
     if first_values is None and not _stands_out(table, rows, last, page):
         return 0
@@ -108,12 +108,12 @@ def _depth(header: Sequence[Row]) -> int:
 def _has_values(table: Candidate, rows: Sequence[Row], n: int, page: Page) -> bool:
     """Whether row `n` holds data. Years, dates and numbers can head columns too, where it stands out from the next."""
     row = rows[n]
-    figures = [slot for slot in row if table.contents[slot].sort in ("number", "date")]
+    figures = [slot for slot in row if table.contents[slot].type in ("number", "date")]
     if 2 * len(figures) >= len(row):
         figures = [slot for slot in figures if not _is_column_number(table.contents[slot].text)]
     if not figures:
         return any(_CENTS.search(table.contents[slot].text) for slot in row[1:])
-    if n >= min(MOST_ROWS, len(rows) - 1):
+    if n >= min(MAX_HEADER_ROWS, len(rows) - 1):
         return True
 
     return _are_data(table, rows, n, figures, page)
@@ -149,9 +149,9 @@ def _are_alike(table: Candidate, figures: Sequence[Slot], below: Sequence[Slot])
 
 def _are_year_headings(table: Candidate, figures: Sequence[Slot], below: Sequence[Slot]) -> bool:
     """Whether figures, none of them an amount, are years after the first column with no year under the first."""
-    if not all(table.contents[slot].sort == "number" and slot.col > 0 for slot in figures):
+    if not all(table.contents[slot].type == "number" and slot.col > 0 for slot in figures):
         return False
-    numbers = (slot for slot in below if slot.col == figures[0].col and table.contents[slot].sort == "number")
+    numbers = (slot for slot in below if slot.col == figures[0].col and table.contents[slot].type == "number")
     return all(_is_amount(table, slot) for slot in numbers)
 
 

@@ -8,8 +8,8 @@ from layout.page.grids import Slot
 from layout.structure.tables.candidate import Candidate, Cells
 
 
-def misplaced(table: Candidate) -> dict[Slot, int]:
-    """For each, the column that it stands in: under that one's usual cell, or else under its heading."""
+def misplaced_figures(table: Candidate) -> dict[Slot, int]:
+    """Returns the column that each misplaced figure stands in, by that column's usual box or else by its heading."""
     plain = {slot: box for slot, box in table.boxes.items() if slot.col_span == 1}
     columns = defaultdict(list)
     for slot, box in plain.items():
@@ -18,24 +18,24 @@ def misplaced(table: Candidate) -> dict[Slot, int]:
     headings = {slot.col: box for slot, box in plain.items() if not slot.row}
     found = {}
     for slot, box in plain.items():
-        if table.sorts[slot] == "number" and box.x_overlap(usual[slot.col]) <= 0:
-            col = _over(box, usual)
-            col = _over(box, headings) if col is None else col
+        if table.contents[slot].type == "number" and box.x_overlap(usual[slot.col]) <= 0:
+            col = _column_at(box, usual)
+            col = _column_at(box, headings) if col is None else col
             if col is not None and col != slot.col:
                 found[slot] = col
     return found
 
 
-def put_back(table: Candidate) -> Cells:
-    """The cells, with each misplaced figure of the body in the column that it stands in, if that cell is blank."""
+def move_misplaced_back(table: Candidate) -> Cells:
+    """Returns the cells, with each misplaced figure of the body moved to its column, if that cell is blank."""
     cells, taken = dict(table.cells), {place for slot in table.cells for place in slot.places}
-    for slot, col in misplaced(table).items():
+    for slot, col in misplaced_figures(table).items():
         if slot.row and taken.isdisjoint((moved := slot._replace(col=col)).places):
             cells[moved] = cells.pop(slot)
             taken = taken.difference(slot.places).union(moved.places)
     return cells
 
 
-def _over(box: Box, columns: dict[int, Box]) -> int | None:
+def _column_at(box: Box, columns: dict[int, Box]) -> int | None:
     col = max(columns, key=lambda col: box.x_overlap(columns[col]), default=None)
     return col if col is not None and box.x_overlap(columns[col]) > 0 else None

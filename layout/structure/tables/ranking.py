@@ -1,4 +1,4 @@
-"""A page's candidates by their scores. Most lose by far, so each is measured only until it is known to lose."""
+"""Ranks a page's candidates by score. Most lose by far, so each is measured only until it is known to lose."""
 
 import json
 import math
@@ -9,26 +9,26 @@ from importlib.resources import files
 from operator import mul
 
 from layout.structure.tables.candidate import Candidate
-from layout.structure.tables.features.vector import signs_of
+from layout.structure.tables.features.vector import measure_features
 
 MODEL_TRUST = 3.0  # in log odds: the weights are fitted with no vision model
 
 
 class Ranking:
-    """A candidate's score and signs are final once `best_first` has given it. Till then the score is a ceiling."""
+    """A candidate's score and features are final once `best_first` yields it. Until then the score is a ceiling."""
 
     def __init__(self, tables: Sequence[Candidate]) -> None:
         self.tables = tables
         sources = {table.source for table in tables}
-        foreign = {source: [table for table in tables if table.source != source] for source in sources}
-        self._steps = {table: signs_of(table, foreign[table.source]) for table in tables}
+        from_others = {source: [table for table in tables if table.source != source] for source in sources}
+        self._steps = {table: measure_features(table, from_others[table.source]) for table in tables}
         for table in tables:
             table.score = 1
 
     def best_first(
         self, tables: Iterable[Candidate], is_wanted: Callable[[Candidate], bool] = lambda _: True
     ) -> Iterator[Candidate]:
-        """Those that tie keep their order. One that is not wanted at some score must not be wanted at a lower."""
+        """Yields the wanted tables by score, ties in order. One that is unwanted at a score must be so at any lower."""
         heap = [(-table.score, n, table) for n, table in enumerate(tables)]
         heapify(heap)
         while heap:
@@ -41,18 +41,18 @@ class Ranking:
                 yield table
 
     def _measure(self, table: Candidate) -> bool:
-        """Take the next step towards its score, if one is left."""
-        if signs := next(self._steps[table], None):
-            table.signs, table.score = signs, score(signs)
-        return bool(signs)
+        """Takes the next step in measuring a table, and returns whether one was left."""
+        if features := next(self._steps[table], None):
+            table.features, table.score = features, score(features)
+        return bool(features)
 
 
-def score(signs: dict[str, float]) -> float:
+def score(features: dict[str, float]) -> float:
     weights = _weights()
-    return 1 / (1 + math.exp(-weights["bias"] - sum(map(mul, map(weights.__getitem__, signs), signs.values()))))
+    return 1 / (1 + math.exp(-weights["bias"] - sum(map(mul, map(weights.__getitem__, features), features.values()))))
 
 
 @cache
 def _weights() -> dict[str, float]:
     weights: dict[str, float] = json.loads(files(__package__).joinpath("weights.json").read_text("utf-8"))
-    return weights | {"model": MODEL_TRUST}
+    return weights | {"trusted_model": MODEL_TRUST}

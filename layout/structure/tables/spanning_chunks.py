@@ -1,21 +1,22 @@
-"""A chunk that runs across columns, cut where only a space parts two cells. Lengths are in the size of the type."""
+"""Splits a chunk that runs across columns, where only a space separates two cells. Lengths are in font sizes."""
 
 from bisect import bisect_left, bisect_right
 from itertools import pairwise
 
-from layout.page.lines import Chunk
+from layout.page.lines import TextChunk
 from layout.text.cell_types import kind_of
 
-ALIGNED = 0.35  # between two edges, or two middles
-WIDE_GAP = 0.45  # between two words of a chunk that may be in two cells
-WIDER = 1.4  # such a gap, as against the chunk's narrowest
+MAX_MISALIGNMENT = 0.35  # between two edges that line up
+MIN_CELL_GAP = 0.45  # between two words of a chunk that may be in two cells
+MIN_GAP_RATIO = 1.4  # of such a gap to the chunk's narrowest
+CENTRE_STRICTNESS = 1.5  # centres must be this many times closer than edges
 
 Edges = tuple[float, ...]
 
 
-def in_two(chunk: Chunk, starts: Edges, ends: Edges) -> tuple[Chunk, Chunk] | None:
-    """Cut at the last space that parts two cells, if one does. The edges are of the columns that it overlaps."""
-    words, slack = chunk.words, ALIGNED * chunk.size
+def split_chunk(chunk: TextChunk, starts: Edges, ends: Edges) -> tuple[TextChunk, TextChunk] | None:
+    """Cuts a chunk at the last space between two cells, if any. The edges are those of the columns it overlaps."""
+    words, slack = chunk.words, MAX_MISALIGNMENT * chunk.size
     for n in reversed(range(1, len(words))):
         space = (words[n - 1].box.x1 + words[n].box.x0) / 2
         for col in range(1, len(starts)):
@@ -36,14 +37,14 @@ def in_two(chunk: Chunk, starts: Edges, ends: Edges) -> tuple[Chunk, Chunk] | No
     return None
 
 
-def _fits(chunk: Chunk, x0: float, x1: float) -> bool:
-    """Whether it lines up with the outer edges of some columns, or with their middle."""
-    box = chunk.box
-    return min(abs(box.x0 - x0), abs(box.x1 - x1), abs(chunk.cx - (x0 + x1) / 2) * 1.5) < ALIGNED * chunk.size
+def _fits(chunk: TextChunk, x0: float, x1: float) -> bool:
+    """Returns whether a chunk lines up with x0, with x1, or with the centre between them."""
+    off_centre = abs(chunk.cx - (x0 + x1) / 2) * CENTRE_STRICTNESS
+    return min(abs(chunk.box.x0 - x0), abs(chunk.box.x1 - x1), off_centre) < MAX_MISALIGNMENT * chunk.size
 
 
-def _is_wide_gap(chunk: Chunk, n: int) -> bool:
-    """Whether the gap before a chunk's word `n` is wide, both for its type and beside its other gaps."""
-    if (gap := chunk.words[n].box.x0 - chunk.words[n - 1].box.x1) <= WIDE_GAP * chunk.size:
+def _is_wide_gap(chunk: TextChunk, n: int) -> bool:
+    """Returns whether the gap before a chunk's word `n` is wide, both for its font and beside its other gaps."""
+    if (gap := chunk.words[n].box.x0 - chunk.words[n - 1].box.x1) <= MIN_CELL_GAP * chunk.size:
         return False
-    return len(chunk.words) == 2 or gap > WIDER * min(b.box.x0 - a.box.x1 for a, b in pairwise(chunk.words))
+    return len(chunk.words) == 2 or gap > MIN_GAP_RATIO * min(b.box.x0 - a.box.x1 for a, b in pairwise(chunk.words))

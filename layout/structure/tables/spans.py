@@ -1,4 +1,4 @@
-"""Cells that stand for more than the place that they are written in: group headings, and labels of several rows."""
+"""Finds merged cells that no rules show: headings over several columns, and labels of several rows."""
 
 import math
 from collections import Counter
@@ -7,44 +7,50 @@ from dataclasses import replace
 
 from layout.boxes import Box, hull
 from layout.page.grids import Slot
-from layout.page.lines import Chunk
+from layout.page.lines import SIZE_PER_HEIGHT, TextChunk
 from layout.page.rendered import Word
 from layout.structure.tables.candidate import Candidate, Page
-from layout.structure.tables.columns import Columns
-from layout.structure.tables.rows import Placed
+from layout.structure.tables.cell_statistics import misalignment
+from layout.structure.tables.columns import ColumnEdges
+from layout.structure.tables.rows import PlacedLine
 
-CENTRED = 0.6  # of the type's size
-FURTHEST_COLUMN, FURTHEST_ROW = 6, 15  # that a span reaches, from where its text stands
+MAX_OFF_CENTRE = 0.6  # font sizes, from a text's centre to that of the cells that it spans
+OFF_CENTRE_PER_WIDTH = 0.02  # and this share of their width more
+MAX_MISALIGNMENT = 0.3  # font sizes, between two lines of one heading
+MIN_HEADING_OVERLAP = 0.6  # of the narrower of those two lines
+MAX_UNDERLINE_WIDTH = 0.95  # of the table's width
+MAX_COLUMN_REACH, MAX_ROW_REACH = 6, 15  # that a span reaches, from where its text stands
 
 
-def widened(line: Placed, below: Placed, columns: Columns, box: Box, page: Page) -> Placed:
-    """A heading stands over the columns that its underline covers, or else over those that it is centred on."""
+def widen_headings(line: PlacedLine, below: PlacedLine, columns: ColumnEdges, box: Box, page: Page) -> PlacedLine:
+    """Lets each heading span the columns that its underline covers, or else those that it is centred on."""
     cells = dict(line.cells)
     fair_share = (len(columns) - 1) / max(1, sum(span[0] > 0 for span in line.cells)) + 1
     for span, chunk in line.cells.items():
         taken = {col for other in cells if other != span for col in other}
         rules = page.rules_in(chunk.box.between(chunk.middle, below.line.middle))
-        underlined = (_covered(rule, columns) for rule in rules if rule.x_overlap(box) < 0.95 * box.width)
+        underlines = [rule for rule in rules if rule.x_overlap(box) < MAX_UNDERLINE_WIDTH * box.width]
+        underlined = (_covered(rule, columns) for rule in underlines)
         for way in (underlined, _centred(chunk, span, below, columns), _nearest(chunk, span, line, below)):
             if options := [wide for wide in way if wide and taken.isdisjoint(wide)]:
                 fair = [wide for wide in options if len(wide) == len(columns) - 1 or len(wide) <= fair_share]
                 cells[max(fair or options, key=len)] = cells.pop(span)
                 break
-    return Placed(line.line, cells)
+    return PlacedLine(line.line, cells)
 
 
-def _covered(rule: Box, columns: Columns) -> range:
-    """The columns whose middles a rule passes."""
-    found = [n for n in columns.under(rule.x0, rule.x1) if rule.x0 < sum(columns.extent(n, n)) / 2 < rule.x1]
+def _covered(rule: Box, columns: ColumnEdges) -> range:
+    """Returns the columns whose centres a rule passes."""
+    found = [n for n in columns.overlapping(rule.x0, rule.x1) if rule.x0 < sum(columns.extent(n, n)) / 2 < rule.x1]
     return range(found[0], found[-1] + 1) if found else range(0)
 
 
-def _centred(chunk: Chunk, span: range, below: Placed, columns: Columns) -> Iterator[range]:
-    """Each run of headed columns that a heading is centred on."""
-    if len(span) == 1 and _is_over_its_own(chunk.box, span, below, chunk.size):
+def _centred(chunk: TextChunk, span: range, below: PlacedLine, columns: ColumnEdges) -> Iterator[range]:
+    """Yields each run of headed columns that a heading is centred on."""
+    if len(span) == 1 and _is_first_line(chunk.box, span, below, chunk.size):
         return
-    for first in range(max(1, span[0] - FURTHEST_COLUMN), min(span[0] + 2, len(columns))):
-        for last in range(max(first + 1, span[-1]), min(len(columns), span[-1] + FURTHEST_COLUMN + 1)):
+    for first in range(max(1, span[0] - MAX_COLUMN_REACH), min(span[0] + 2, len(columns))):
+        for last in range(max(first + 1, span[-1]), min(len(columns), span[-1] + MAX_COLUMN_REACH + 1)):
             wide = range(first, last + 1)
             if not below.columns.issuperset(wide):
                 break
@@ -52,46 +58,46 @@ def _centred(chunk: Chunk, span: range, below: Placed, columns: Columns) -> Iter
                 yield wide
 
 
-def _nearest(chunk: Chunk, span: range, line: Placed, below: Placed) -> Iterator[range]:
-    """The columns, but for the first, whose headings are nearer to this one than to any other on its line."""
+def _nearest(chunk: TextChunk, span: range, line: PlacedLine, below: PlacedLine) -> Iterator[range]:
+    """Yields the run of columns, after the first, that are nearer to this heading than to any other on its line."""
     box, own = chunk.box, below.cells.get(span)
-    if own and own.box.x_overlap(box) > 0.6 * min(own.box.width, box.width) and not _is_repeated(own, below):
+    is_over = own and own.box.x_overlap(box) > MIN_HEADING_OVERLAP * min(own.box.width, box.width)
+    if own and is_over and not _is_repeated(own, below):
         return
     groups = [other.box for columns, other in line.cells.items() if columns[0]]
     under = {columns: other.box.cx for columns, other in below.cells.items() if columns[0]}
-    if box not in groups or 2 * len(groups) > len(under) or _is_over_its_own(box, span, below, chunk.size):
+    if box not in groups or 2 * len(groups) > len(under) or _is_first_line(box, span, below, chunk.size):
         return
     if found := [col for cols, x in under.items() if min(groups, key=lambda g: abs(g.cx - x)) == box for col in cols]:
         yield range(min(found), max(found) + 1)
 
 
-def _is_centred(box: Box, first: int, last: int, below: Placed, columns: Columns, size: float) -> bool:
+def _is_centred(box: Box, first: int, last: int, below: PlacedLine, columns: ColumnEdges, size: float) -> bool:
     x0, x1 = columns.extent(first, last)
     under = [chunk.box for span, chunk in below.cells.items() if first <= span[0] <= last]
-    x0, x1 = min([x0, *(one.x0 for one in under)]), max([x1, *(one.x1 for one in under)])
-    return abs((x0 + x1) / 2 - box.cx) < CENTRED * size + 0.02 * (x1 - x0)
+    x0, x1 = min([x0, *(heading.x0 for heading in under)]), max([x1, *(heading.x1 for heading in under)])
+    return abs((x0 + x1) / 2 - box.cx) < MAX_OFF_CENTRE * size + OFF_CENTRE_PER_WIDTH * (x1 - x0)
 
 
-def _is_over_its_own(box: Box, span: range, below: Placed, size: float) -> bool:
-    """Whether it is only the first line of the heading under it."""
+def _is_first_line(box: Box, span: range, below: PlacedLine, size: float) -> bool:
+    """Returns whether a box is only the first line of the heading under it."""
     under = below.cells.get(span)
     if not under:
         return span[0] not in below.columns
-    is_aligned = min(abs(under.box.x0 - box.x0), abs(under.box.x1 - box.x1), abs(under.box.cx - box.cx)) < 0.3 * size
-    return is_aligned and not _is_repeated(under, below)
+    return misalignment(under.box, box) < MAX_MISALIGNMENT * size and not _is_repeated(under, below)
 
 
-def _is_repeated(heading: Chunk, line: Placed) -> bool:
-    """As the headings under each of several groups are."""
+def _is_repeated(heading: TextChunk, line: PlacedLine) -> bool:
+    """Returns whether a heading and another both recur on their line, as those under several groups do."""
     counts = Counter(chunk.text for chunk in line.cells.values())
     return counts[heading.text] > 1 and sum(count > 1 for count in counts.values()) > 1
 
 
 def with_row_spans(table: Candidate) -> Candidate:
-    """A label that is centred on several rows, with none of their own in its column, spans them."""
-    cells, first_row = table.cells, table.marked_header
+    """Lets each label span the rows that it is centred on, if they are blank in its column."""
+    cells, first_row = table.cells, table.marked_header_rows
     rows = {row: slots for row, slots in table.rows.items() if row >= first_row}
-    taken = {row: _columns_of(slots) for row, slots in rows.items()}
+    taken = {row: {col for slot in slots for _, col in slot.places} for row, slots in rows.items()}
     if not (labels := list(_labels_by_blanks(table, rows, taken))):
         return table
     bands = {row: hull([table.contents[slot].box for slot in slots]) for row, slots in rows.items()}
@@ -99,29 +105,20 @@ def with_row_spans(table: Candidate) -> Candidate:
     for slot, is_level in labels:
         box = table.contents[slot].box
         free = _free_rows(slot, box, bands, taken, table.page)
-        slack = CENTRED * min(1.3 * box.height if len(cells[slot]) == 1 else math.inf, 1.5 * table.page.glyph)
-        if ends := _ends_round(box.cy, slack, free, bands, slot.row, is_level):
+        size = SIZE_PER_HEIGHT * box.height if len(cells[slot]) == 1 else math.inf
+        slack = MAX_OFF_CENTRE * min(size, 1.5 * table.page.glyph)
+        if ends := _centred_ends(box.cy, slack, free, bands, slot.row, is_level):
             result[Slot(free[0], slot.col, ends[-1] + 1 - free[0])] = result.pop(slot)
             for row in range(free[0], ends[-1] + 1):
                 taken[row].add(slot.col)
     return table if result == cells else replace(table, cells=result)
 
 
-def _columns_of(row: Sequence[Slot]) -> set[int]:
-    found = set()
-    for _, col, _, span in row:
-        if span == 1:
-            found.add(col)
-        else:
-            found.update(range(col, col + span))
-    return found
-
-
 def _labels_by_blanks(
     table: Candidate, rows: dict[int, list[Slot]], taken: dict[int, set[int]]
 ) -> Iterator[tuple[Slot, bool]]:
-    """Each that has a blank above or below it, and whether it is level with the rest of its row."""
-    has_first_column = 0 in taken.get(table.marked_header, ())
+    """Yields each label that has a blank above or below it, and whether it is level with the rest of its row."""
+    has_first_column = 0 in taken.get(table.marked_header_rows, ())
     for row, slots in rows.items():
         own = taken[row]
         if not (by_blanks := own - (taken.get(row - 1, own) & taken.get(row + 1, own))):
@@ -136,16 +133,16 @@ def _labels_by_blanks(
 
 
 def _may_be_label(slot: Slot, words: Sequence[Word], is_level: bool, has_first_column: bool) -> bool:
-    """One that `is_level` with the rest of its row must be in the first column that the body uses."""
+    """Returns whether a cell may label several rows. One level with its row must be in the body's first column."""
     if is_level and (slot.col > 1 or (slot.col and has_first_column)):
         return False
     return not slot.col or any(letter.isalpha() for word in words for letter in word.text)
 
 
-def _ends_round(
+def _centred_ends(
     middle: float, slack: float, free: Sequence[int], bands: dict[int, Box], row: int, is_level: bool
 ) -> list[int]:
-    """The rows at which a span from the first of `free` would be centred on `middle`."""
+    """Returns the rows at which a span from the first of `free` could end and be centred on `middle`."""
     return [
         bottom
         for bottom in free
@@ -155,11 +152,11 @@ def _ends_round(
 
 
 def _free_rows(slot: Slot, box: Box, bands: dict[int, Box], taken: dict[int, set[int]], page: Page) -> Sequence[int]:
-    """Those next to a cell's own that are blank in its column, as far as a rule."""
+    """Returns a cell's row and the rows next to it that are blank in its column, as far as a rule."""
     ends = []
     for step in (-1, 1):
         row = slot.row
-        while row + step in bands and slot.col not in taken[row + step] and abs(row - slot.row) < FURTHEST_ROW:
+        while row + step in bands and slot.col not in taken[row + step] and abs(row - slot.row) < MAX_ROW_REACH:
             y0, y1 = sorted((bands[row].cy, bands[row + step].cy))
             if page.rules_in(box.between(y0, y1)):
                 break

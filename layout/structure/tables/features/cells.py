@@ -1,42 +1,36 @@
-"""The signs in a candidate's cells: whether each holds one thing, and all of it."""
+"""The features of a candidate's cells: whether each holds one thing, and all of it."""
 
 import math
 
-from layout.page.lines import FIGURES
+from layout.page.lines import FIGURE_TYPES
 from layout.structure.tables.candidate import Candidate
-from layout.structure.tables.features.measures import faults
+from layout.structure.tables.features.measures import fault_score
 
 
-def of_cells(table: Candidate) -> dict[str, float]:
+def cell_features(table: Candidate) -> dict[str, float]:
     body = table.body.values()
+    crossable = table.contents.values() if table.page.rendered.rules.vertical else ()
     return {
-        "tiny": len(table.cells) ** -0.5,
-        "figures": math.sqrt(sum([cell.sort in FIGURES for cell in body]) / len(body)),
-        "fused": faults([cell.is_fused if table.grid else cell.has_gap for cell in body]),
-        "fused_figures": _hidden_figures(table),
-        "stacked": faults([cell.has_stacked_amounts for cell in body]),
-        "cut": _cut(table),
-        "upright_in_cell": _upright_in_cell(table),
-        "prose": sum([cell.prose for cell in table.contents.values()]) / len(table.words),
+        "few_cells": len(table.cells) ** -0.5,
+        "numeric_cells": math.sqrt(sum([cell.type in FIGURE_TYPES for cell in body]) / len(body)),
+        "gap_in_cell": fault_score([cell.has_unnumbered_gap if table.grid else cell.has_gap for cell in body]),
+        "figures_side_by_side": _figures_side_by_side(table),
+        "amounts_stacked": fault_score([cell.has_stacked_amounts for cell in body]),
+        "phrase_split": _phrases_split(table),
+        "rule_through_cell": fault_score([table.page.is_cut_by_rule(cell.box) for cell in crossable]),
+        "prose": sum([cell.prose_words for cell in table.contents.values()]) / len(table.words),
     }
 
 
-def _hidden_figures(table: Candidate) -> float:
-    """Cells that have a quantity together with its description, or several figures on a line."""
-    counts = () if table.grid else table.page.counts & table.words
-    counted = {slot for word in counts if len(table.cells[slot := table.places[word]]) > 1}
-    return faults([cell.has_figures_abreast or slot in counted for slot, cell in table.body.items()])
+def _figures_side_by_side(table: Candidate) -> float:
+    """Scores the cells that have a quantity together with its description, or several figures on a line."""
+    quantities = () if table.grid else table.page.quantities & table.words
+    with_quantity = {slot for word in quantities if len(table.cells[slot := table.places[word]]) > 1}
+    return fault_score([cell.has_figures_side_by_side or slot in with_quantity for slot, cell in table.body.items()])
 
 
-def _cut(table: Candidate) -> float:
-    """How often the edge of a cell falls between two words of one chunk."""
+def _phrases_split(table: Candidate) -> float:
+    """Scores how often the edge of a cell falls between two words of one chunk."""
     place = table.places.get
-    cuts = sum([place(a) is not place(b) for chunk in table.page.chunks_in(table.box) for a, b in chunk.joints])
+    cuts = sum([place(a) is not place(b) for chunk in table.page.chunks_in(table.box) for a, b in chunk.word_pairs])
     return min(1, math.sqrt(cuts / len(table.cells)))
-
-
-def _upright_in_cell(table: Candidate) -> float:
-    """Cells that a vertical rule runs through."""
-    if not table.page.rendered.rules.vertical:
-        return 0
-    return faults([table.page.is_cut_by_rule(cell.box) for cell in table.contents.values()])

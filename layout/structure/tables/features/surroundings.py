@@ -1,43 +1,46 @@
-"""The signs round a candidate: whether it is all of a table, and no more than one. Lengths are in glyph heights."""
+"""The features of what surrounds a candidate: whether it is exactly one table. Lengths are in glyph heights."""
 
 from bisect import bisect_left
 from collections.abc import Sequence
 
 from layout.boxes import Box, hull
-from layout.page.lines import PROSE, Chunk, Line
+from layout.page.lines import MIN_PROSE_WORDS, Line, TextChunk
 from layout.structure.tables.candidate import Candidate, Page
-from layout.structure.tables.features.measures import MOST_COMPARED, faults
+from layout.structure.tables.cell_statistics import misalignment
+from layout.structure.tables.features.measures import MAX_COMPARED, fault_score
 
-NEXT_LINE = 4.5  # how far above and below the table may go on
-RULE_REACH = 1.5  # how far above and below a rule is still the table's
-SHORTEST_RULE = 8
-OVERHANG = 4  # rules that run on this far at a side are those of a wider table
-FRAMED = 0.9  # of the table's width: a rule along its top or foot
-LEVEL = 0.3  # between the middles of a row and of a text beside it
+MAX_LINE_DISTANCE = 4.5  # how far above and below the table may go on
+MAX_RULE_DISTANCE = 1.5  # how far above and below a rule is still the table's
+MIN_RULE_LENGTH = 8
+MAX_OVERHANG = 4  # rules that run on this far at a side are those of a wider table
+MIN_BORDER_WIDTH = 0.9  # of the table's width: a rule along its top or bottom
+MAX_ROW_OFFSET = 0.3  # between the middles of a row and of a text beside it
+MIN_GUTTER_HEIGHT = 0.8  # of the table's height
+MIN_RULED_WIDTH = 0.2  # of the table's width: shorter rules say nothing of it
 
 
-def of_surroundings(table: Candidate) -> dict[str, float]:
-    box = table.box
-    has_top_rule, has_foot_rule = _ruled_edges(table)
-    near = table.page.rules_in(box.grown(0, RULE_REACH * table.page.glyph))
-    rules = [rule for rule in near if rule.width > SHORTEST_RULE * table.page.glyph]
-    grids = [grid for grid in table.page.regular_grids if grid.overlaps(box)]
+def surrounding_features(table: Candidate) -> dict[str, float]:
+    box, page = table.box, table.page
+    has_top_rule, has_bottom_rule = _ruled_edges(table)
+    near = page.rules_in(box.grown(0, MAX_RULE_DISTANCE * page.glyph))
+    rules = [rule for rule in near if rule.width > MIN_RULE_LENGTH * page.glyph]
+    grids = [grid for grid in page.regular_grids if grid.overlaps(box)]
     return {
-        "framed": (has_top_rule + has_foot_rule) / 2,
-        "intruders": faults([word not in table.words for word in table.page.words_in(box)]),
-        "goes_on_above": _goes_on_above(table, has_top_rule),
-        "goes_on_below": _goes_on_below(table),
-        "goes_on_aside": _goes_on_aside(table, rules, has_top_rule or has_foot_rule),
-        "unlabelled": float(bool(labels_left_out(table))),
-        "past_rules": 0 if table.grid else _past_rules(box, rules),
-        "in_table_zone": in_table_zone(box, table.page),
-        "in_picture": in_picture(box, table.page),
-        "part_of_grid": max((_part_of_grid(grid, table) for grid in grids), default=0),
+        "top_and_bottom_rules": (has_top_rule + has_bottom_rule) / 2,
+        "words_left_out": fault_score([word not in table.words for word in page.words_in(box)]),
+        "continues_above": _continues_above(table, has_top_rule),
+        "continues_below": _continues_below(table),
+        "continues_beside": _continues_beside(table, rules, has_top_rule or has_bottom_rule),
+        "labels_left_out": float(bool(labels_left_out(table))),
+        "wider_than_rules": 0 if table.grid else _wider_than_rules(box, rules),
+        "in_table_zone": in_table_zone(box, page),
+        "in_picture": in_picture(box, page),
+        "part_of_ruled_grid": max((_part_of_ruled_grid(grid, table) for grid in grids), default=0),
     }
 
 
-def labels_left_out(table: Candidate) -> list[Chunk]:
-    """The text at the left of rows of figures that have none of their own."""
+def labels_left_out(table: Candidate) -> list[TextChunk]:
+    """Returns the text on the left of a table whose rows of figures have no labels."""
     if table.grid or table.has_labels:
         return []
     beside = table.page.chunks_in(table.box._replace(x0=0, x1=table.box.x0))
@@ -46,23 +49,23 @@ def labels_left_out(table: Candidate) -> list[Chunk]:
 
 
 def _ruled_edges(table: Candidate) -> tuple[bool, bool]:
-    """Whether a rule runs along its top, and whether one runs along its foot."""
-    reach = RULE_REACH * table.page.glyph
-    _, top, _, foot = table.frame
+    """Returns whether a rule runs along the table's top, and whether one runs along its bottom."""
+    reach = MAX_RULE_DISTANCE * table.page.glyph
+    _, top, _, bottom = table.frame
     return (
-        table.page.ruled_share(table.box, top - reach, top + 2) > FRAMED,
-        table.page.ruled_share(table.box, foot - 2, foot + reach) > FRAMED,
+        table.page.ruled_share(table.box, top - reach, top + 2) > MIN_BORDER_WIDTH,
+        table.page.ruled_share(table.box, bottom - 2, bottom + reach) > MIN_BORDER_WIDTH,
     )
 
 
-def _goes_on_above(table: Candidate, has_top_rule: bool) -> float:
-    above = table.box.between(table.box.y0 - NEXT_LINE * table.page.glyph, table.box.y0)
+def _continues_above(table: Candidate, has_top_rule: bool) -> float:
+    above = table.box.between(table.box.y0 - MAX_LINE_DISTANCE * table.page.glyph, table.box.y0)
     nearest = _other_lines(table, above)[::-1][:3]
     return _fit_to_columns(table, nearest, table.page.glyph, needs_figures=has_top_rule and table.header_rows > 0)
 
 
-def _goes_on_below(table: Candidate) -> float:
-    below = table.box.between(table.box.y1, table.box.y1 + NEXT_LINE * table.page.glyph)
+def _continues_below(table: Candidate) -> float:
+    below = table.box.between(table.box.y1, table.box.y1 + MAX_LINE_DISTANCE * table.page.glyph)
     nearest = _other_lines(table, below)[:2]
     return _fit_to_columns(table, nearest, table.page.glyph, needs_figures=True)
 
@@ -72,89 +75,75 @@ def _other_lines(table: Candidate, box: Box) -> list[Line]:
 
 
 def _fit_to_columns(table: Candidate, lines: Sequence[Line], glyph: float, needs_figures: bool) -> float:
-    """How well the first of the lines that is more than a label keeps to the table's columns.
+    """Scores how well the first of the lines that is more than a label keeps to the table's columns.
 
     With `needs_figures`, only figures count, if the table has any numbers.
     """
     if not lines:
         return 0
-    values = [cell.box for slot, cell in table.contents.items() if slot.col > 0 or cell.sort == "number"]
+    values = [cell.box for slot, cell in table.contents.items() if slot.col > 0 or cell.type == "number"]
     labels_end = min([box.x0 for box in values], default=0)
     chunks = next((line.chunks for line in lines if line.box.x1 > labels_end), [])
-    only_figures = needs_figures and table.numbers > 0
+    only_figures = needs_figures and table.number_count > 0
     if not (counted := [chunk.box for chunk in chunks if chunk.is_figure or not only_figures]):
         return 0
-    compared = values if len(values) < 2 * MOST_COMPARED else values[:MOST_COMPARED] + values[-MOST_COMPARED:]
-    fitting = sum([_lines_up(box, compared, glyph / 2) for box in counted])
+    compared = values if len(values) < 2 * MAX_COMPARED else values[:MAX_COMPARED] + values[-MAX_COMPARED:]
+    fitting = sum([any(misalignment(box, other) < glyph / 2 for other in compared) for box in counted])
     share = min(1, fitting / max(1, len(chunks) - 1))
-    return share if len(chunks) > 1 else share * 0.5
+    return share if len(chunks) > 1 else share / 2
 
 
-def _lines_up(box: Box, others: Sequence[Box], slack: float) -> bool:
-    """Whether a box shares a left edge, a right edge or a middle with any of the others."""
-    left, right, middle = box.x0, box.x1, box.cx
-    return any(
-        abs(left - x0) < slack or abs(right - x1) < slack or abs(middle - (x0 + x1) / 2) < slack
-        for x0, _, x1, _ in others
-    )
-
-
-def _goes_on_aside(table: Candidate, rules: Sequence[Box], is_framed: bool) -> float:
-    """Rows that go on at a side. They count fully if its rules go on too, and little if those end with it."""
+def _continues_beside(table: Candidate, rules: Sequence[Box], is_framed: bool) -> float:
+    """Scores the rows that continue beside the table: fully if its rules do too, and little if those end with it."""
     ruled = hull(rules) if rules else table.box
-    overhang = OVERHANG * table.page.glyph
-    rules_go_on = ruled.x0 < table.frame.x0 - overhang or ruled.x1 > table.frame.x1 + overhang
-    weight = 1 if rules_go_on else 0.5 - 0.4 * is_framed
-    return _share_going_on_aside(table) ** 2 * weight
+    overhang = MAX_OVERHANG * table.page.glyph
+    rules_continue = ruled.x0 < table.frame.x0 - overhang or ruled.x1 > table.frame.x1 + overhang
+    weight = 1 if rules_continue else 0.5 - 0.4 * is_framed
+    return _share_continued_beside(table) ** 2 * weight
 
 
-def _share_going_on_aside(table: Candidate) -> float:
-    """The share of its rows that are level with a short text outside it, with no gutter between."""
-    box = table.box
-    level = table.page.chunks_in(Box(0, box.y0, table.page.rendered.box.x1, box.y1))
-    chunks = [chunk for chunk in level if chunk.words[0] not in table.words and len(chunk.words) < PROSE - 2]
-    gutters = [gutter.cx for gutter, _ in table.page.gutters if gutter.y_overlap(box) > 0.8 * box.height]
+def _share_continued_beside(table: Candidate) -> float:
+    """Returns the share of the rows that are level with a short text outside the table, with no gutter between."""
+    box, page = table.box, table.page
+    level = page.chunks_in(Box(0, box.y0, page.rendered.box.x1, box.y1))
+    chunks = [chunk for chunk in level if chunk.words[0] not in table.words and len(chunk.words) < MIN_PROSE_WORDS - 2]
+    gutters = [gutter.cx for gutter in page.gutters if gutter.y_overlap(box) > MIN_GUTTER_HEIGHT * box.height]
     if chunks and gutters and table.has_labels:
         chunks = [chunk for chunk in chunks if all((x < chunk.cx) == (x < box.cx) for x in gutters)]
-    if not (aside := sorted([chunk.middle for chunk in chunks])):
+    if not (beside := sorted([chunk.middle for chunk in chunks])):
         return 0
-    rows = [table.contents[slots[0]].top for slots in table.rows.values()][:MOST_COMPARED]
-    return sum([_distance(row, aside) < LEVEL * table.page.glyph for row in rows]) / len(rows)
+    rows = [table.contents[slots[0]].top for slots in table.rows.values()][:MAX_COMPARED]
+    return sum([_distance_to_nearest(row, beside) < MAX_ROW_OFFSET * page.glyph for row in rows]) / len(rows)
 
 
-def _distance(level: float, others: Sequence[float]) -> float:
-    """To the nearest of `others`, which are in order."""
+def _distance_to_nearest(level: float, others: Sequence[float]) -> float:
+    """Returns the distance from `level` to the nearest of `others`, which are sorted."""
     at = bisect_left(others, level, hi=len(others) - 1)
     return min(abs(others[at] - level), abs(others[at - 1] - level))
 
 
-def _past_rules(box: Box, rules: Sequence[Box]) -> float:
-    """The share of its width that sticks out past its rules."""
+def _wider_than_rules(box: Box, rules: Sequence[Box]) -> float:
+    """Returns the share of a box's width that sticks out past its rules."""
     if len(rules) < 2:
         return 0
     ruled = hull(rules)
-    return 0 if ruled.width < 0.2 * box.width else 1 - min(1, ruled.x_overlap(box) / box.width)
+    return 0 if ruled.width < MIN_RULED_WIDTH * box.width else 1 - min(1, ruled.x_overlap(box) / box.width)
 
 
 def in_table_zone(box: Box, page: Page) -> float:
-    """The square of its best intersection over union with a table that the layout model found."""
-    areas = [
-        (zone.box.clipped(box).area, zone.box.area)
-        for zone in page.zones
-        if zone.kind == "table" and zone.box.overlaps(box)
-    ]
+    """Returns the square of a box's best intersection over union with a table that the layout model found."""
+    areas = [(zone.box.clipped(box).area, zone.box.area) for zone in page.table_zones if zone.box.overlaps(box)]
     return max((shared / (box.area + area - shared) for shared, area in areas), default=0) ** 2
 
 
 def in_picture(box: Box, page: Page) -> float:
-    covered = sum(
-        zone.box.clipped(box).area for zone in page.zones if zone.kind == "picture" and zone.box.overlaps(box)
-    )
+    """Returns the share of a box that the layout model's pictures cover."""
+    covered = sum(picture.clipped(box).area for picture in page.pictures if picture.overlaps(box))
     return min(1, covered / max(1, box.area))
 
 
-def _part_of_grid(grid: Box, table: Candidate) -> float:
-    """How much it leaves out of a ruled grid that it takes words from. A quarter counts in full."""
+def _part_of_ruled_grid(grid: Box, table: Candidate) -> float:
+    """Scores how much the table leaves out of a ruled grid that it takes words from. A quarter scores 1."""
     inside = table.page.words_in(grid)
     share = len(table.words.intersection(inside)) / max(1, len(inside))
     return min(1, 4 * (1 - share)) if share else 0

@@ -1,4 +1,4 @@
-"""The grid that the layout model gives for a table that it found."""
+"""Proposes the grid that the layout model gives for a table that it found."""
 
 from collections.abc import Iterator
 
@@ -11,7 +11,7 @@ from layout.structure.tables.candidate import Candidate, Cells, Page
 
 
 def from_layout_model(zone: Zone, page: Page) -> Iterator[Candidate]:
-    """The zone's words, each in the cell that holds it, or else in the nearest."""
+    """Yields a grid with each of the zone's words in the cell that contains it, or else in the nearest."""
     boxes = [box for _, box in zone.cells]
     corners = sides(boxes)
     words = page.words_in(zone.box)
@@ -24,7 +24,7 @@ def from_layout_model(zone: Zone, page: Page) -> Iterator[Candidate]:
 
 
 def _nearest(corners: NDArray[np.float64], box: Box) -> int:
-    """The index of the box in `corners` that is nearest to the middle of `box`, across and down together."""
+    """Returns the index of the box in `corners` that is nearest to the centre of `box`, by Manhattan distance."""
     middle = np.array([box.cx, box.cy])
     gaps = np.maximum(corners[:, :2] - middle, middle - corners[:, 2:]).clip(0)
     return int(gaps.sum(axis=1).argmin())

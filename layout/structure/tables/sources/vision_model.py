@@ -1,4 +1,4 @@
-"""The grid of a vision model's answer, over the words that its cells were tied to."""
+"""Proposes the grids of a vision model's answers, over the page's words that their cells were matched to."""
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
@@ -8,32 +8,32 @@ from layout.answers.matching.readings import Passage
 from layout.page.grids import Slot
 from layout.structure.tables.candidate import Candidate, Cells, Page
 from layout.structure.tables.header import header_rows
-from layout.structure.tables.misplaced import put_back
+from layout.structure.tables.misplaced import move_misplaced_back
 
 
 def from_vision_model(passages: Sequence[Passage], page: Page) -> Iterator[Candidate]:
-    """The model's tables. One that took several answers is offered whole, and in pieces that are not vouched for."""
-    for pieces in _in_pieces(passages, page):
+    """Yields the model's tables. One that took several answers is yielded whole, and as pieces that are not trusted."""
+    for pieces in _pieces_by_table(passages, page):
         if len(pieces) > 1:
-            yield from map(_as_on_the_page, pieces)
-        if len({piece.width for piece in pieces}) == 1:
-            yield _as_on_the_page(replace(_stacked(pieces), is_vouched_for=True))
+            yield from map(_with_figures_in_place, pieces)
+        if len({piece.column_count for piece in pieces}) == 1:
+            yield _with_figures_in_place(replace(_stacked(pieces), is_trusted=True))
 
 
-def _as_on_the_page(table: Candidate) -> Candidate:
-    """A model that moved a figure to another column no longer vouches for the rest."""
-    cells = put_back(table)
-    return table if cells.keys() == table.cells.keys() else replace(table, cells=cells, is_vouched_for=False)
+def _with_figures_in_place(table: Candidate) -> Candidate:
+    """Moves misplaced figures back to their columns. A grid that needed this is no longer trusted."""
+    cells = move_misplaced_back(table)
+    return table if cells.keys() == table.cells.keys() else replace(table, cells=cells, is_trusted=False)
 
 
-def _in_pieces(passages: Sequence[Passage], page: Page) -> list[list[Candidate]]:
-    """For each table, the grids that the answers gave for it, from the top."""
+def _pieces_by_table(passages: Sequence[Passage], page: Page) -> list[list[Candidate]]:
+    """Returns, for each table, the grids that the answers gave for it, from the top."""
     grids = [(grid, passage.answer) for passage in passages if (grid := _grid(passage, page))]
     runs: list[list[tuple[Candidate, int]]] = []
     for grid, answer in sorted(grids, key=lambda pair: pair[0].box.y0):
         for run in runs:
             last, last_answer = run[-1]
-            if last_answer != answer and _goes_on(last, grid, page):
+            if last_answer != answer and _continues(last, grid, page):
                 run.append((grid, answer))
                 break
         else:
@@ -41,11 +41,11 @@ def _in_pieces(passages: Sequence[Passage], page: Page) -> list[list[Candidate]]
     return [[grid for grid, _ in run] for run in runs]
 
 
-def _goes_on(upper: Candidate, lower: Candidate, page: Page) -> bool:
-    """Whether `lower` follows `upper` with nothing between, and with no header of its own."""
+def _continues(upper: Candidate, lower: Candidate, page: Page) -> bool:
+    """Returns whether `lower` follows `upper` with nothing between, and with no header of its own."""
     between = upper.box.between(upper.box.y1, lower.box.y0)
     is_next = upper.box.x_overlap(lower.box) > 0 and between.height > -page.glyph and not page.words_in(between)
-    return is_next and not header_rows(replace(lower, marked_header=0), page)
+    return is_next and not header_rows(replace(lower, marked_header_rows=0), page)
 
 
 def _stacked(pieces: Sequence[Candidate]) -> Candidate:
@@ -57,7 +57,7 @@ def _stacked(pieces: Sequence[Candidate]) -> Candidate:
 
 
 def _grid(passage: Passage, page: Page) -> Candidate | None:
-    """The table that one answer wrote, if any of its words are on the page."""
+    """Returns the table that one answer wrote, if any of its words are on the page."""
     height = max(fragment.entry.row for fragment in passage.fragments) + 1
     known = set(page.words)
     cells: Cells = {}
@@ -68,11 +68,11 @@ def _grid(passage: Passage, page: Page) -> Candidate | None:
     if not cells:
         return None
     cells = _with_words_left_out(Candidate(page, "model", cells), page)
-    return Candidate(page, "model", cells, marked_header=_marked_header(passage, height))
+    return Candidate(page, "model", cells, marked_header_rows=_marked_header_rows(passage, height))
 
 
 def _with_words_left_out(table: Candidate, page: Page) -> Cells:
-    """A table's cells, with each other word in its box put in the row and column that it stands in."""
+    """Returns a table's cells, with each other word in its box added to the row and column that it stands in."""
     boxes = table.boxes
     plain = [slot for slot in boxes if slot.row_span == slot.col_span == 1]
     if not plain:
@@ -90,8 +90,8 @@ def _with_words_left_out(table: Candidate, page: Page) -> Cells:
     return cells
 
 
-def _marked_header(passage: Passage, height: int) -> int:
-    """How many rows at the top have most of their texts marked as headings. If all the rows have, none counts."""
+def _marked_header_rows(passage: Passage, height: int) -> int:
+    """Returns how many rows at the top have most of their texts marked as headings, or 0 if all rows have."""
     texts = Counter(entry.row for entry in passage.entries if entry.text)
     headings = Counter(entry.row for entry in passage.entries if entry.text and entry.header)
     return next((row for row in range(height) if 2 * headings[row] <= texts[row]), 0)

@@ -1,4 +1,4 @@
-"""Grids from the white space between a region's words, and from whatever rules it has."""
+"""Proposes grids from the white space between a region's words, and from whatever rules it has."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
@@ -6,67 +6,66 @@ from itertools import zip_longest
 
 from layout.boxes import Box, hull
 from layout.page.grids import Slot, slot_at
-from layout.page.lines import Chunk, Line
+from layout.page.lines import Line, TextChunk
 from layout.page.rendered import Word
 from layout.structure.tables.candidate import Candidate, Page
-from layout.structure.tables.columns import Columns, uprights_of
-from layout.structure.tables.header import MOST_ROWS, header_rows
-from layout.structure.tables.rows import Placed, Row, groupings
-from layout.structure.tables.spans import widened, with_row_spans
+from layout.structure.tables.columns import ColumnEdges, vertical_rules_in
+from layout.structure.tables.header import MAX_HEADER_ROWS, header_rows
+from layout.structure.tables.rows import PlacedLine, Row, row_groupings
+from layout.structure.tables.spans import widen_headings, with_row_spans
 
-CENTRED = 0.04  # of the table's width, from its middle to that of a section's title
+MAX_TITLE_OFFSET = 0.04  # of the table's width, from its centre to that of a section's title
 
 
 def from_whitespace(lines: Sequence[Line], page: Page) -> Iterator[Candidate]:
-    """The grids of a region, and those of its finely parted lines, if that parts most of them."""
+    """Yields the grids of a region's lines, and those of the lines finely split, if that splits most of them."""
     yield from _grids(lines, page)
-    if 2 * sum(line.fine is not None for line in lines) > len(lines):
-        yield from _grids([line.fine or line for line in lines], page)
+    if 2 * sum(line.finely_split is not None for line in lines) > len(lines):
+        yield from _grids([line.finely_split or line for line in lines], page)
 
 
 def _grids(lines: Sequence[Line], page: Page) -> Iterator[Candidate]:
-    """A grid for each way to group the lines under the header into rows."""
+    """Yields a grid for each way to group the lines under the header into rows."""
     box = hull(line.box for line in lines)
-    uprights = uprights_of(page.rendered.rules.vertical, box, page.glyph)
-    head = next((n for n, line in enumerate(lines[: MOST_ROWS + 1]) if line.has_figures), 0)  # lines in the header
-    place = page.memoized(_joined)  # most of a page's regions place a line alike
+    vertical_rules = vertical_rules_in(page.rendered.rules.vertical, box, page.glyph)
+    header_lines = next((n for n, line in enumerate(lines[: MAX_HEADER_ROWS + 1]) if line.has_figures), 0)
+    place = page.memoized(_place_line)  # most of a page's regions place a line alike
     for _ in range(2):  # the header is known only once there are columns, and those depend on it
-        columns = Columns(lines[:head], lines[head:], uprights, page)
+        columns = ColumnEdges(lines[:header_lines], lines[header_lines:], vertical_rules, page)
         if len(columns) < 2:
             return
-        placed = [
-            place(line, tuple([part for chunk in line.chunks for part in columns.place(chunk)])) for line in lines
-        ]
-        _widen_headings(placed, head, columns, box, page)
+        parts = [tuple([part for chunk in line.chunks for part in columns.place(chunk)]) for line in lines]
+        placed = list(map(place, lines, parts))
+        _widen_header(placed, header_lines, columns, box, page)
         by_line = _candidate([[line] for line in placed], page)
         found = header_rows(by_line, page)
-        if found == head or found >= len(lines):
+        if found == header_lines or found >= len(lines):
             break
-        head = found
-    head = min(head, len(lines) - 1)
-    header = [[line] for line in placed[:head]]
-    for rows in groupings(placed[head:], columns, box, page):
-        table = by_line if head + len(rows) == len(lines) else _candidate(header + rows, page)
-        table.marked_header = head
-        yield with_row_spans(_with_sections(table, len(columns), box))
+        header_lines = found
+    header_lines = min(header_lines, len(lines) - 1)
+    header = [[line] for line in placed[:header_lines]]
+    for rows in row_groupings(placed[header_lines:], columns, box, page):
+        table = by_line if header_lines + len(rows) == len(lines) else _candidate(header + rows, page)
+        table.marked_header_rows = header_lines
+        yield with_row_spans(_with_section_titles(table, len(columns), box))
 
 
-def _widen_headings(placed: list[Placed], head: int, columns: Columns, box: Box, page: Page) -> None:
-    """Let headings span those under them. The header's last line does so only if it is sparse and more may follow."""
-    for n in reversed(range(min(head, len(placed) - 1))):
+def _widen_header(placed: list[PlacedLine], header_lines: int, columns: ColumnEdges, box: Box, page: Page) -> None:
+    """Lets headings span those under them. The header's last line does only if it is sparse and more may follow."""
+    for n in reversed(range(min(header_lines, len(placed) - 1))):
         line, below = placed[n], placed[n + 1]
-        if n < head - 1 or (len(line.cells) < len(columns) - 1 and _may_head(below)):
-            placed[n] = widened(line, below, columns, box, page)
+        if n < header_lines - 1 or (len(line.cells) < len(columns) - 1 and _may_be_headings(below)):
+            placed[n] = widen_headings(line, below, columns, box, page)
 
 
-def _may_head(line: Placed) -> bool:
-    """Whether a line may be headings: it has no figure with a point, and nothing in the first column."""
+def _may_be_headings(line: PlacedLine) -> bool:
+    """Returns whether a line has no figure with a point, and nothing in the first column."""
     return not any("." in chunk.text for chunk in line.cells.values() if chunk.is_figure) and 0 not in line.columns
 
 
-def _with_sections(table: Candidate, width: int, box: Box) -> Candidate:
-    """A centred title that has a row of the body to itself spans the table."""
-    alone = [slots[0] for row, slots in table.rows.items() if len(slots) == 1 and row >= table.marked_header]
+def _with_section_titles(table: Candidate, width: int, box: Box) -> Candidate:
+    """Lets each centred title that has a row of the body to itself span the table."""
+    alone = [slots[0] for row, slots in table.rows.items() if len(slots) == 1 and row >= table.marked_header_rows]
     if not (titles := {slot for slot in alone if _is_centred_title(table, slot, box)}):
         return table
     cells = {Slot(slot.row, 0, 1, width) if slot in titles else slot: words for slot, words in table.cells.items()}
@@ -76,12 +75,12 @@ def _with_sections(table: Candidate, width: int, box: Box) -> Candidate:
 def _is_centred_title(table: Candidate, slot: Slot, region: Box) -> bool:
     box, first_word = table.contents[slot].box, table.cells[slot][0]
     is_indented = box.x0 > region.x0 + box.height
-    return abs(box.cx - region.cx) < CENTRED * region.width and is_indented and len(first_word.text) > 2
+    return abs(box.cx - region.cx) < MAX_TITLE_OFFSET * region.width and is_indented and len(first_word.text) > 2
 
 
-def _joined(line: Line, parts: tuple[tuple[Chunk, range], ...]) -> Placed:
-    """A line's chunks in their columns. Of two that share a column, a spanning one gives way, or else they join."""
-    cells: list[tuple[range, Chunk]] = []
+def _place_line(line: Line, parts: tuple[tuple[TextChunk, range], ...]) -> PlacedLine:
+    """Puts a line's chunks in their columns. Of two that share one, a spanning chunk gives way, or else they join."""
+    cells: list[tuple[range, TextChunk]] = []
     for part, span in parts:
         if cells and cells[-1][0][-1] >= span[0]:
             last_span, last = cells[-1]
@@ -93,9 +92,9 @@ def _joined(line: Line, parts: tuple[tuple[Chunk, range], ...]) -> Placed:
             else:
                 cells.pop()
                 span = range(last_span[0], max(last_span.stop, span.stop))
-                part = Chunk((*last.words, *part.words))
+                part = TextChunk((*last.words, *part.words))
         cells.append((span, part))
-    return Placed(line, dict(cells))
+    return PlacedLine(line, dict(cells))
 
 
 def _candidate(rows: Sequence[Row], page: Page) -> Candidate:
@@ -104,8 +103,8 @@ def _candidate(rows: Sequence[Row], page: Page) -> Candidate:
     return Candidate(page, "whitespace", cells)
 
 
-def _row_cells(*row: Placed) -> list[tuple[int, int, list[Word]]]:
-    """Each cell's column, span and words. Chunks that start in one column are a cell, which stops at the next."""
+def _row_cells(*row: PlacedLine) -> list[tuple[int, int, list[Word]]]:
+    """Returns each cell's column, span and words. Chunks that start in one column are a cell, up to the next."""
     stops: dict[int, int] = {}
     words: dict[int, list[Word]] = {}
     for line in row:

@@ -6,7 +6,7 @@ import weakref
 import pytest
 
 from layout.structure.tables import selection
-from layout.structure.tables.features.vector import AGAINST, AT_BEST, FOR, signs_of
+from layout.structure.tables.features.vector import BEST_VALUES, NEGATIVE, POSITIVE, measure_features
 from layout.structure.tables.ranking import Ranking, score
 from tests.layout.structure.tables.test_table_search import ROWS, page_of
 
@@ -25,8 +25,8 @@ PAGES = [
 ]
 
 
-def test_a_sign_that_is_not_yet_measured_can_only_lower_the_score():
-    assert all(score(AT_BEST | {name: 0.5}) <= score(AT_BEST) for name in (*FOR, *AGAINST))
+def test_a_feature_that_is_not_yet_measured_can_only_lower_the_score():
+    assert all(score(BEST_VALUES | {name: 0.5}) <= score(BEST_VALUES) for name in (*POSITIVE, *NEGATIVE))
 
 
 @pytest.mark.parametrize("rows", PAGES)
@@ -34,8 +34,8 @@ def test_the_score_never_rises_as_a_grid_is_measured(rows):
     page = page_of(rows)
     tables = selection.search(page).candidates
     for table in tables:
-        steps = list(signs_of(table, tables))
-        assert all(0 <= value <= 1 for signs in steps for value in signs.values())
+        steps = list(measure_features(table, tables))
+        assert all(0 <= value <= 1 for features in steps for value in features.values())
         assert list(map(score, steps)) == sorted(map(score, steps), reverse=True)
 
 

@@ -40,7 +40,7 @@ def page_of(rows, pitch=34, width=260):
 
 
 def texts_of(table):
-    return [[table.texts[slot] for slot in slots] for slots in table.rows.values()]
+    return [[table.contents[slot].text for slot in slots] for slots in table.rows.values()]
 
 
 def grid(page, places, header_rows=1, score=0.7):
@@ -54,7 +54,7 @@ def grid(page, places, header_rows=1, score=0.7):
 
 def doubts(page, chosen, *rivals):
     def rivals_of(table, share):
-        return [one for one in rivals if table.overlap(one) > share]
+        return [rival for rival in rivals if table.overlap(rival) > share]
 
     found = [structure_doubt(table, rivals_of, 1, table.places) for table in chosen]
     return [doubt.detail for doubt in (*found, *loose_amount_doubts(chosen, page, set(page.words), 1)) if doubt]
@@ -83,7 +83,7 @@ def test_no_word_is_in_two_cells_whatever_the_layout(rows):
     assert len(words) == len(set(words))
 
 
-def test_a_sound_grid_raises_no_doubt():
+def test_a_correct_grid_raises_no_doubt():
     page = page_of(ROWS)
     assert doubts(page, [grid(page, PLACES)]) == []
 
@@ -176,7 +176,7 @@ def test_a_figure_that_a_model_moves_goes_back_to_the_column_that_it_stands_in()
     page, said = page_of(STATEMENT), [*STATEMENT[:3], ["Refund", "", "167.00"], *STATEMENT[4:]]
     passages = ledger_of(page.rendered, table_html(said)).passages
     (own,) = from_vision_model(passages, page)
-    assert {own.texts[slot]: slot.col for slot in own.rows[3]} == {"Refund": 0, "167.00": 1}
+    assert {own.contents[slot].text: slot.col for slot in own.rows[3]} == {"Refund": 0, "167.00": 1}
     assert answered(page, said).tables[0].rows == STATEMENT
 
 
