@@ -1,6 +1,5 @@
-"""Which of a table's rows are entries, and which few of them show a model what the table is like."""
+"""Telling a table's item rows from its totals and titles, and sampling a few of them to show to a model."""
 
-import re
 from collections import Counter
 from collections.abc import Hashable, Iterator
 from itertools import combinations
@@ -8,70 +7,71 @@ from statistics import median_high
 
 from layout.extraction.document import Grid, Row, Spot
 from layout.extraction.words import words
+from layout.text.cldr import currency
+from layout.text.vocabulary import Matcher
 
-FIRST_ROWS, MOST_ROWS = 3, 10  # in a sample
-FEW_VALUES = 6  # a column with no more than these may sort the rows into kinds
-WIDEST_PAIRED = 16  # columns
-_SUM = re.compile(
-    r"(?:(?:sub|grand|page|net|gross|invoice|order) ?)?totals?(?: (?:due|amount|net|gross|payable|ht|ttc|usd|eur|gbp)"
-    r"| (?:for|of|this|excl|incl|before|after|excluding|including) .*)?"
-    r"|(?:opening|closing|beginning|ending|starting|previous) balance|(?:balance )?(?:brought|carried) forward"
-    r"|(?:amount|balance) due|(?:zwischen|gesamt)?summe|gesamt(?:betrag)?|übertrag|sous total|totale|totaal|合计|合計"
+LEADING_SAMPLE_ROWS, MAX_SAMPLE_ROWS = 3, 10
+MAX_CATEGORIES = 6  # a column with no more values than these may sort the rows into kinds
+MAX_COMPARED_COLUMNS = 16
+_SUMMARY = Matcher(
+    total=["total", "subtotal", "net_total", "gross_total"],
+    balance=["opening_balance", "closing_balance", "brought_forward", "carried_forward", "amount_due"],
 )
+_TOTAL, _TOTAL_SCOPE = Matcher("total", "subtotal"), Matcher("total_scope")
 
 
 def entries(grid: Grid) -> list[Row]:
-    """All rows but sums, the short rows under a sum, lone cells such as a section's title, and the header again."""
+    """Returns all rows but totals, short rows under a total, lone cells such as titles, and repeats of the header."""
     if grid.is_list or not grid.rows:
         return grid.rows
-    usual, found, is_under_sum = _usual_size(grid), [], False
+    usual, found, is_under_total = _usual_cell_count(grid), [], False
     for row in grid.rows:
         is_short = len(row.cells) < usual
-        is_under_sum = is_sum(row) or (is_under_sum and is_short and 2 * len(row.cells) <= max(usual, 4))
+        is_under_total = is_sum(row) or (is_under_total and is_short and 2 * len(row.cells) <= max(usual, 4))
         is_header = all(spot.text == grid.headers[col] for col, spot in row.cells.items())
-        if not (is_under_sum or is_header or _is_lone(row, usual)):
+        if not (is_under_total or is_header or _is_lone(row, usual)):
             found.append(row)
     return found
 
 
 def lone_rows(grid: Grid) -> list[Row]:
-    """Those that may be an entry, or the rest of one: one cell, which is not a line's letter or a band across."""
-    usual = _usual_size(grid)
+    """Returns the rows of one cell that may be an item or the rest of one, unlike a line's letter or a wide title."""
+    usual = _usual_cell_count(grid)
     lone = (row for row in grid.rows if _is_lone(row, usual) and not is_sum(row))
     return [row for row in lone if any(len(spot.text) > 3 and not spot.is_wide for spot in row.cells.values())]
 
 
 def is_sum(row: Row) -> bool:
-    """By the table's arithmetic, or by a label that is nothing else."""
+    """Returns whether a row is a total or a balance, by the table's arithmetic or by its label."""
     label = next((spot.text for spot in row.cells.values() if not spot.dates and spot.text[:1].isalpha()), "")
-    return row.is_total or bool(_SUM.fullmatch(" ".join(words(label))) or _SUM.fullmatch(label))
+    return row.is_total or _is_summary_label(label)
 
 
 def is_false_header(grid: Grid) -> bool:
-    """Whether the header has a date over dates, or decimals over numbers, and so may be the first entry."""
+    """Returns whether the header has a date over dates, or decimals over decimals, and so may be the first item."""
     below = grid.rows[0].cells if grid.rows else {}
     pairs = ((spot, below[col]) for col, spot in (grid.head.cells if grid.head else {}).items() if col in below)
     return any((_is_date(a) and _is_date(b)) or (_is_decimal(a) and _is_decimal(b)) for a, b in pairs)
 
 
 def sample(grid: Grid) -> list[Row]:
-    """The first entries and the last, and those that show something new, so that few columns or kinds look alike."""
+    """Returns the first item rows, the last, and those that show something new, so that columns can be told apart."""
     rows = entries(grid)
-    if len(rows) <= MOST_ROWS:
+    if len(rows) <= MAX_SAMPLE_ROWS:
         return rows
-    counts = [Counter(_kind(spot.text) for spot in grid.column(col)) for col in range(len(grid.headers))]
-    sorting = {col for col, count in enumerate(counts) if len(count) <= FEW_VALUES}
-    chosen = [*rows[:FIRST_ROWS], rows[-1]]
-    seen = {trait for row in chosen for trait in _traits(row, sorting)}
+    counts = [Counter(_category(spot.text) for spot in grid.column(col)) for col in range(len(grid.headers))]
+    categorical = {col for col, count in enumerate(counts) if len(count) <= MAX_CATEGORIES}
+    chosen = [*rows[:LEADING_SAMPLE_ROWS], rows[-1]]
+    seen = {feature for row in chosen for feature in _features(row, categorical)}
     for row in rows:
-        if len(chosen) < MOST_ROWS and not seen.issuperset(traits := set(_traits(row, sorting))):
+        if len(chosen) < MAX_SAMPLE_ROWS and not seen.issuperset(features := set(_features(row, categorical))):
             chosen.append(row)
-            seen |= traits
+            seen |= features
     return sorted(chosen, key=lambda row: row.order)
 
 
 def are_kin(a: Grid, b: Grid) -> bool:
-    """Whether `b` may hold more of what `a` holds: it has the same header, or goes on from it with none."""
+    """Returns whether `b` may hold more items of `a`'s kind: it has the same header, or follows `a` with none."""
     if a.is_list or b.is_list or len(a.headers) != len(b.headers):
         return False
     if any(b.headers):
@@ -79,7 +79,19 @@ def are_kin(a: Grid, b: Grid) -> bool:
     return b.regions[0].page > a.regions[-1].page and _numeric_columns(a) == _numeric_columns(b)
 
 
-def _usual_size(grid: Grid) -> int:
+def _is_summary_label(text: str) -> bool:
+    """Returns whether the text is only the label of a total or a balance, unlike "Total Wine & More"."""
+    for label in (label for label in _SUMMARY.find_all(text) if not label.start and not label.is_compound):
+        rest = " ".join(words(text[label.end :]))
+        is_balance = label.role == "balance" and not rest
+        is_currency = len(rest) == 3 and rest.isalpha() and currency(rest.upper())
+        says_total = _TOTAL.search(text[: label.end])  # as "Net total" does and "Net price" does not
+        if is_balance or (says_total and (not rest or is_currency or _TOTAL_SCOPE.is_at_start(rest))):
+            return True
+    return False
+
+
+def _usual_cell_count(grid: Grid) -> int:
     return median_high([len(row.cells) for row in grid.rows if len(row.cells) > 1] or [1])
 
 
@@ -93,18 +105,19 @@ def _is_date(spot: Spot) -> bool:
 
 
 def _is_decimal(spot: Spot) -> bool:
-    return any(one.end - one.start == len(spot.text) and not one.digits.isdecimal() for one in spot.numbers)
+    return any(n.end - n.start == len(spot.text) and not n.digits.isdecimal() for n in spot.numbers)
 
 
-def _kind(text: str) -> str:
-    """A number's kind is its sign."""
+def _category(text: str) -> str:
+    """Returns a text itself, and of a number only whether it is negative."""
     return text if text[:1].isalpha() else "-" * (text[0] in "-−(" or text[-1] == "-")
 
 
-def _traits(row: Row, sorting: set[int]) -> Iterator[Hashable]:
+def _features(row: Row, categorical: set[int]) -> Iterator[Hashable]:
+    """Yields what a row shows: which cells it fills, its categories, and which pairs of its cells differ."""
     yield tuple(row.cells)
-    yield from ((col, _kind(spot.text)) for col, spot in row.cells.items() if col in sorting)
-    pairs = combinations(list(row.cells.values())[:WIDEST_PAIRED], 2)
+    yield from ((col, _category(spot.text)) for col, spot in row.cells.items() if col in categorical)
+    pairs = combinations(list(row.cells.values())[:MAX_COMPARED_COLUMNS], 2)
     yield from (("differ", a.col, b.col) for a, b in pairs if a.text != b.text)
 
 

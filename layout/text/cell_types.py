@@ -1,4 +1,4 @@
-"""What kind of thing a whole cell is, in any locale."""
+"""Classifying a cell's text as a number, a date, text or blank, in any locale."""
 
 import re
 from functools import lru_cache
@@ -15,7 +15,7 @@ _NIL = re.compile(rf"\s*(?:{CURRENCY_SIGN}?\s*[-−–—\u2012―_]+\s*[{CURREN
 
 @lru_cache(CACHED)
 def kind_of(text: str) -> Kind:
-    """A number is one figure with its signs and marks. A date may be partial, or a period. A dash for nil is blank."""
+    """Returns the type of a cell's whole text. A date may be partial or a period, and a dash for nil is blank."""
     text = standing(text).strip() or text.replace("~~", "")
     if _NIL.fullmatch(text):
         return "blank"

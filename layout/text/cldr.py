@@ -1,22 +1,23 @@
-"""What Babel's locale data says. Babel is imported on first use, since most commands never read a number."""
+"""Locale data from Babel. Babel is imported on first use, since most commands never read a number."""
 
 from collections import defaultdict
 from functools import cache
 from typing import TYPE_CHECKING, Literal
 
+from layout.text.vocabulary import languages
+
 if TYPE_CHECKING:
     from babel import Locale
 
-First = Literal["day", "month", "year"]  # in a date
+DatePart = Literal["day", "month", "year"]
 
-MONTH_LANGUAGES = ("en", "de", "de-AT", "fr", "es", "it", "nl", "pt")  # read in any document
 SIGN_LOCALES = ("en-001", "pl", "cs", "tr", "ru", "uk", "th")  # those that give signs their currencies
 SHARED_SIGNS = ("$", "¥", "kr", "Rs", "Fr")  # each is several currencies'
 
 
 @cache
 def locale(tag: str) -> "Locale | None":
-    """None if there is no data for the tag."""
+    """Returns Babel's locale for a tag, or None if it has no data for it."""
     from babel import Locale, UnknownLocaleError
 
     try:
@@ -26,21 +27,25 @@ def locale(tag: str) -> "Locale | None":
 
 
 def decimal_mark(tag: str) -> str:
-    return "," if _known(tag).number_symbols["latn"]["decimal"] == "," else "."
+    return "," if _require_locale(tag).number_symbols["latn"]["decimal"] == "," else "."
 
 
-def first_in_dates(tag: str) -> First:
-    pattern = _known(tag).date_formats["short"].pattern
-    letters: dict[First, str] = {"day": "d", "month": "M", "year": "y"}
+def first_in_dates(tag: str) -> DatePart:
+    """Returns the part that the locale writes first in a date."""
+    pattern = _require_locale(tag).date_formats["short"].pattern
+    letters: dict[DatePart, str] = {"day": "d", "month": "M", "year": "y"}
     return min(letters, key=lambda part: pattern.find(letters[part]))
 
 
 @cache
 def months(tag: str | None = None) -> dict[str, int]:
-    """Each name of a month, in lower case, with every start of it that has three letters and is no other month's."""
+    """Returns the months' numbers by their lower-case names, and by each unambiguous start of three letters or more.
+
+    The names are those of every language of the vocabulary, and of `tag`.
+    """
     names: dict[str, int] = {}
-    for language in (tag,) if tag else MONTH_LANGUAGES:
-        for context in _known(language).months.values():
+    for source in [tag] if tag else [name for language in languages().values() for name in language.month_tags]:
+        for context in _require_locale(source).months.values():
             for width in ("wide", "abbreviated"):
                 names |= {name.lower().removeprefix("de ").rstrip("."): n for n, name in context[width].items()}
     starts = defaultdict(set)
@@ -52,7 +57,7 @@ def months(tag: str | None = None) -> dict[str, int]:
 
 @cache
 def currency(sign: str) -> str | None:
-    """The code for a sign or a code, or the sign if several currencies share it. None for other letters."""
+    """Returns the ISO code for a currency's sign or code, the sign if several share it, and None for other letters."""
     from babel.numbers import is_currency
 
     sign = sign.rstrip(".")
@@ -60,11 +65,11 @@ def currency(sign: str) -> str | None:
         return sign
     if len(sign) == 3 and sign.isalpha():
         return sign if is_currency(sign) else None
-    tables = (_known(tag).currency_symbols for tag in SIGN_LOCALES)
+    tables = (_require_locale(tag).currency_symbols for tag in SIGN_LOCALES)
     return next((str(code) for table in tables for code, own in table.items() if own == sign), sign)
 
 
-def _known(tag: str) -> "Locale":
+def _require_locale(tag: str) -> "Locale":
     if not (found := locale(tag)):
         raise ValueError(f"There is no locale {tag!r}.")
     return found

@@ -1,4 +1,4 @@
-"""How numbers and dates are written in a column or a document, as shown by those that can be read only one way."""
+"""Inferring the decimal mark and the date order of a column or a document from its unambiguous numbers and dates."""
 
 import re
 from collections import Counter
@@ -8,17 +8,17 @@ from typing import NamedTuple
 from layout.text.dates import Date
 from layout.text.numbers import Number
 
-AGREEMENT = 0.85  # the share of the telling ones that must agree, so that one misprint in many does not undo them
+MIN_AGREEMENT = 0.85  # the share of the unambiguous ones that must agree, so that one misprint does not undo many
 
 
 class Convention(NamedTuple):
-    """None stands for what is not known."""
+    """How numbers and dates are written. None stands for what is not known."""
 
     mark: str | None = None  # the decimal mark
-    first: str | None = None  # in a date: "day", "month" or "year"
+    first: str | None = None  # the part that comes first in a date: "day", "month" or "year"
 
     def over(self, other: "Convention") -> "Convention":
-        """With its gaps filled from the other."""
+        """Returns this convention with its unknown parts taken from the other."""
         return Convention(self.mark or other.mark, self.first or other.first)
 
     def agrees(self, other: "Convention") -> bool:
@@ -26,19 +26,21 @@ class Convention(NamedTuple):
 
 
 def told_by(numbers: Iterable[Number], dates: Iterable[Date]) -> Convention:
-    """A number with a single decimal tells nothing here: in running text it may be a section's, or a list."""
-    telling = (one for one in numbers if re.search(r"[.,]\d\d", one.digits))
-    return Convention(decimal_mark(telling), what_comes_first(dates))
+    """Infers the convention of running text. A number with a single decimal is ignored: it may be a section's."""
+    with_decimals = (number for number in numbers if re.search(r"[.,]\d\d", number.digits))
+    return Convention(decimal_mark(with_decimals), infer_date_order(dates))
 
 
 def decimal_mark(numbers: Iterable[Number]) -> str | None:
-    return _agreed(mark for one in numbers if len(one.readings) == 1 for mark in one.readings)
+    """Returns the decimal mark on which the unambiguous numbers agree, if they do."""
+    return _consensus(mark for number in numbers if len(number.readings) == 1 for mark in number.readings)
 
 
-def what_comes_first(dates: Iterable[Date]) -> str | None:
-    return _agreed(first for date in dates if len(date.readings) == 1 for first in date.readings if first != "plain")
+def infer_date_order(dates: Iterable[Date]) -> str | None:
+    """Returns "day" or "month", if the unambiguous dates agree on which comes first."""
+    return _consensus(first for date in dates if len(date.readings) == 1 for first in date.readings if first != "plain")
 
 
-def _agreed(votes: Iterable[str]) -> str | None:
+def _consensus(votes: Iterable[str]) -> str | None:
     counts = Counter(votes)
-    return next((vote for vote, count in counts.items() if count >= AGREEMENT * counts.total()), None)
+    return next((vote for vote, count in counts.items() if count >= MIN_AGREEMENT * counts.total()), None)

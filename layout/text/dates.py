@@ -1,4 +1,4 @@
-"""Dates as documents print them: 2019-11-15, 11/15/2019, 15.11.19, 15 Nov 2019 and November 15, 2019."""
+"""Parsing dates as documents print them: 2019-11-15, 11/15/2019, 15.11.19, 15 Nov 2019 and November 15, 2019."""
 
 import re
 from calendar import monthrange
@@ -8,40 +8,46 @@ from functools import lru_cache
 
 from layout.text.cldr import months
 from layout.text.marks import RAISED
-from layout.text.numbers import CACHED, LONGEST_CELL
+from layout.text.numbers import CACHED, MAX_VALUE_LENGTH
+from layout.text.vocabulary import phrase_pattern
 
-CENTURY_TURNS = 69  # as in POSIX: 68 is 2068, and 69 is 1969
+PIVOT_YEAR = 69  # as in POSIX: 68 is 2068, and 69 is 1969
 LEAP_YEAR = 2000  # in which a date with no year is tried
-_DAY, _NAME, _YEAR = r"(?P<d>\d\d?)(?:st|nd|rd|th|er|\.)?", r"(?P<m>[^\W\d_]{3,12})\.?", r"(?P<y>\d{4})"
+_DAY = rf"(?P<d>\d\d?)(?:{phrase_pattern('ordinal_suffix')}|\.)?"
+_NAME, _YEAR, _OF = r"(?P<m>[^\W\d_]{3,12})\.?", r"(?P<y>\d{4})", f" {phrase_pattern('date_joiner')} "
 _FORMS = [
     re.compile(rf"(?<![\w])(?<!\d[./-]){form}(?!\d|[./]\d)", re.I)
     for form in (
         rf"{_YEAR}[-/.年](?P<m>\d\d?)[-/.月](?P<d>\d\d?)日?",
         r"(?P<m>\d\d?)(?P<by>[-/.])(?P<d>\d\d?)(?P=by)(?P<y>\d{4}|\d\d)",
-        rf"{_DAY}(?: de | of |[ /-])?{_NAME}(?: de |,? |[/-])?(?P<y>\d{{4}}|\d\d(?![:,]\d))",
+        rf"{_DAY}(?:{_OF}|[ /-])?{_NAME}(?:{_OF}|,? |[/-])?(?P<y>\d{{4}}|\d\d(?![:,]\d))",
         rf"{_NAME} {_DAY},? {_YEAR}",
     )
 ]
-_RECENT = r"(?:19|20)\d\d"
+_RECENT_YEAR = r"(?:19|20)\d\d"
 _PARTIAL_FORMS = [
     re.compile(form, re.I)
     for form in (
         r"(?=\d\d/|\d/\d\d|0\d-|\d\d-0)(?P<m>\d\d?)(?P<by>[-/])(?P<d>\d\d?)",  # but 1/2 is a half, and 10-12 a range
         r"(?P<d>\d\d?)\.(?P<m>\d\d?)\.",
-        rf"{_DAY}(?: de | of |[ /-])?{_NAME}",
+        rf"{_DAY}(?:{_OF}|[ /-])?{_NAME}",
         rf"{_NAME}[ /-]?{_DAY}",
-        rf"{_NAME}(?: de |,? |[/-])(?:{_RECENT}|'?\d\d)",
-        rf"(?P<m>\d\d?)[-/]{_RECENT}",
-        rf"{_RECENT}[-/](?P<m>\d\d)",
+        rf"{_NAME}(?:{_OF}|,? |[/-])(?:{_RECENT_YEAR}|'?\d\d)",
+        rf"(?P<m>\d\d?)[-/]{_RECENT_YEAR}",
+        rf"{_RECENT_YEAR}[-/](?P<m>\d\d)",
     )
 ]
-_AFTER = re.compile(rf"(?:,? ?T?\d\d?:\d\d(?::\d\d)? ?(?:[ap]m|Z)?)?[{RAISED}*†]*", re.I)  # a time, a footnote's mark
+_TRAILER = re.compile(rf"(?:,? ?T?\d\d?:\d\d(?::\d\d)? ?(?:[ap]m|Z)?)?[{RAISED}*†]*", re.I)  # a time, a footnote's mark
 _SECTION = re.compile(r"\d\.\d\d?\.\d\d|\d\d\.\d\.\d\d")  # 1.2.10
-_UNTIL = re.compile(r" (?:[-–—]|to|bis|au|al|a|t/m|tot) | ?[–—] ?|(?<=/\d\d)-(?=\d\d?/)|(?<=[/.]\d{4})-")
+_RANGE_SEPARATOR = re.compile(
+    rf" (?:[-–—]|{phrase_pattern('date_range')}) | ?[–—] ?|(?<=/\d\d)-(?=\d\d?/)|(?<=[/.]\d{{4}})-"
+)
 
 
 @dataclass(frozen=True, slots=True)
 class Date:
+    """A date's place in a text, and the ways to read it."""
+
     start: int
     end: int
     readings: dict[str, str]  # as YYYY-MM-DD, by what comes first: "month" or "day"; or "plain"
@@ -52,28 +58,28 @@ class Date:
         return len(set(self.readings.values())) > 1
 
     def read(self, first: str | None) -> str | None:
-        """Its only reading, or else the one with this part first."""
+        """Returns the only reading, or else the one with this part first."""
         if first == "year" and self.if_year_first:
             return self.if_year_first
         return self.readings.get(first or "") if self.is_ambiguous else next(iter(self.readings.values()))
 
 
 def dates_in(text: str, locale: str | None = None) -> Iterator[Date]:
-    """`locale` adds its own names of the months to those that are always read."""
+    """Yields the complete dates in a text. `locale` adds its own names of the months to those that are always read."""
     for match in (match for form in _FORMS for match in form.finditer(text)):
-        if readings := _readings(match, _year(match["y"]), locale):
+        if readings := _readings(match, _full_year(match["y"]), locale):
             is_short = "by" in match.groupdict() and len(match["m"]) == len(match["y"]) == 2
-            turned = _iso(_year(match["m"]), int(match["d"]), int(match["y"])) if is_short else None
-            yield Date(match.start(), match.end(), readings, turned)
+            year_first = _iso(_full_year(match["m"]), int(match["d"]), int(match["y"])) if is_short else None
+            yield Date(match.start(), match.end(), readings, year_first)
 
 
 def date_of(text: str, locale: str | None = None) -> Date | None:
-    """The date, if the text is a whole one and no more but a time of day or a footnote's mark."""
-    return _alone(" ".join(text.split()), locale) if len(text) <= LONGEST_CELL else None
+    """Returns the date, if the text is only a complete date, perhaps with a time of day or a footnote's mark."""
+    return _parse_exactly(" ".join(text.split()), locale) if len(text) <= MAX_VALUE_LENGTH else None
 
 
 def partial_date_of(text: str) -> Date | None:
-    """One that lacks its year or its day, such as 01/15 or March 2021. Its readings only tell what comes first."""
+    """Returns a date that lacks its year or its day, such as 01/15. Its readings only show the order of its parts."""
     for match in filter(None, (form.fullmatch(text) for form in _PARTIAL_FORMS)):
         if readings := _readings(match, LEAP_YEAR, None):
             return Date(0, len(text), readings)
@@ -81,17 +87,17 @@ def partial_date_of(text: str) -> Date | None:
 
 
 def is_date(text: str) -> bool:
-    """Whether it is a date, whole or partial, or a period from one to another."""
+    """Returns whether the text is a complete or partial date, or a period from one to another."""
     text = " ".join(text.split())
-    if len(text) > LONGEST_CELL or not any(map(str.isdecimal, text)):
+    if len(text) > MAX_VALUE_LENGTH or not any(map(str.isdecimal, text)):
         return False
-    ends = _UNTIL.split(text)
+    ends = _RANGE_SEPARATOR.split(text)
     return len(ends) <= 2 and all(date_of(end) or partial_date_of(end) for end in ends)
 
 
 @lru_cache(CACHED)
-def _alone(text: str, locale: str | None) -> Date | None:
-    found = (date for date in dates_in(text, locale) if date.start == 0 and _AFTER.fullmatch(text, date.end))
+def _parse_exactly(text: str, locale: str | None) -> Date | None:
+    found = (date for date in dates_in(text, locale) if date.start == 0 and _TRAILER.fullmatch(text, date.end))
     return None if _SECTION.fullmatch(text) else next(found, None)
 
 
@@ -106,9 +112,9 @@ def _readings(match: re.Match[str], year: int, locale: str | None) -> dict[str, 
     return readings
 
 
-def _year(digits: str) -> int:
+def _full_year(digits: str) -> int:
     year = int(digits)
-    return year if len(digits) > 2 else year + (2000 if year < CENTURY_TURNS else 1900)
+    return year if len(digits) > 2 else year + (2000 if year < PIVOT_YEAR else 1900)
 
 
 def _iso(year: int, month: int, day: int) -> str | None:

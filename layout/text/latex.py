@@ -1,4 +1,4 @@
-"""The formulas in a model's text: where they are, since a dollar sign may as well be money, and what they print."""
+"""Finding the LaTeX formulas in a model's text, where a dollar sign may also be money, and making them plain text."""
 
 import re
 import unicodedata
@@ -26,7 +26,7 @@ _SIGNS = {
 
 
 def formula_spans(text: str) -> Iterator[tuple[int, int]]:
-    """Where each formula starts and ends, with its delimiters."""
+    """Yields where each formula starts and ends, with its delimiters."""
     at = 0
     while found := _DELIMITED.search(text, at):
         if (inline := found["inline"]) and not _is_formula(inline, text[found.end() : found.end() + 4]):
@@ -37,11 +37,12 @@ def formula_spans(text: str) -> Iterator[tuple[int, int]]:
 
 
 def printed(formula: str) -> str:
-    """About what a formula prints: its letters and digits, and the signs that are common beside figures."""
+    """Returns roughly what a formula prints: its letters and digits, and the signs that are common beside figures."""
     return " ".join(_TOKEN.sub(_printed_token, _UNPRINTED.sub("", formula)).split())
 
 
 def with_formulas_printed(text: str) -> str:
+    """Returns the text with each formula replaced by what it prints."""
     for start, end in reversed(list(formula_spans(text))):
         text = text[:start] + printed(text[start:end]) + text[end:]
     return text
@@ -59,13 +60,17 @@ def _printed_token(token: re.Match[str]) -> str:
 
 
 def _is_formula(inside: str, after: str) -> bool:
-    """As against what stands between two amounts of money."""
+    """Returns whether the text between two dollar signs is a formula, and not what stands between two amounts."""
     if "__" in inside:  # a form's blank
         return False
-    is_even = inside[0].isspace() == inside[-1].isspace()
+    is_padded_evenly = inside[0].isspace() == inside[-1].isspace()
     if _MARKUP.search(inside):
-        return is_even or not _NUMBER_FIRST.match(inside)
-    if not is_even or not any(map(str.isalnum, inside)) or (_NUMBER_FIRST.match(inside) and _NUMBER_FIRST.match(after)):
+        return is_padded_evenly or not _NUMBER_FIRST.match(inside)
+    if (
+        not is_padded_evenly
+        or not any(map(str.isalnum, inside))
+        or (_NUMBER_FIRST.match(inside) and _NUMBER_FIRST.match(after))
+    ):
         return False
     if inside[0].isspace() and (_NUMBER_FIRST.match(inside) or inside.strip()[0] in "-—–") and "=" not in inside:
         return False

@@ -1,4 +1,4 @@
-"""A document's locale, from its telling numbers and dates, its words, and the signs of a territory."""
+"""Detecting a document's locale from its unambiguous numbers and dates, its words, and the signs of a territory."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -6,16 +6,16 @@ from dataclasses import dataclass
 
 from layout.text import cldr
 from layout.text.cell_types import kind_of
-from layout.text.conventions import Convention, decimal_mark, told_by, what_comes_first
+from layout.text.conventions import Convention, decimal_mark, infer_date_order, told_by
 from layout.text.dates import Date, dates_in, partial_date_of
-from layout.text.lexicon import lexicon, plain_words
 from layout.text.numbers import numbers_in
+from layout.text.vocabulary import count_common_words, languages
 
-NAMING_WORDS = 2  # different words of a language, to name it
-SETTLING_WORDS = 5  # to let it settle a number or a date that could be two
-LEAD = 2  # times as many as the next language has
-BY_CONVENTION = ("en-US", "en-GB", "de")  # stand for a convention where no language shows
-_HAS_MARKS = re.compile(r"\d[-/.,]\d")
+MIN_WORDS_TO_NAME = 2  # different common words of a language, to name it
+MIN_WORDS_TO_SETTLE = 5  # to let it settle an ambiguous number or date
+MIN_LEAD = 2  # times as many as the next language has
+FALLBACK_TAGS = ("en-US", "en-GB", "de")  # stand for a convention where no language shows
+_HAS_SEPARATOR = re.compile(r"\d[-/.,]\d")
 _DAY_AND_MONTH = re.compile(r"(?<![\d.,])[0-3]\d\.[01]\d\.(?!\d)")  # 15.01. is no amount
 
 
@@ -24,11 +24,11 @@ class Locale:
     tag: str | None = None
     shown: Convention = Convention()  # noqa: RUF009  # by the option, or else by the document's numbers and dates
     usual: Convention = Convention()  # noqa: RUF009  # for its language and territory
-    is_given: bool = False
+    is_given: bool = False  # by the option
 
 
 def tag_of(text: str) -> str | None:
-    """The tag in its usual spelling, as en-GB is for en_gb. None if there is no such locale."""
+    """Returns a locale's tag in its usual spelling, such as en-GB for en_gb, or None if there is no such locale."""
     parts = re.split("[-_]", text.strip())
     if not re.fullmatch(r"(?i)[a-z]{2,3}(-[a-z0-9]{2,8}){0,3}", "-".join(parts), re.ASCII) or parts[0].lower() == "und":
         return None
@@ -37,55 +37,54 @@ def tag_of(text: str) -> str | None:
 
 
 def given(tag: str) -> Locale:
+    """Returns the locale that the user's option names."""
     return Locale(tag, _convention(tag), _convention(tag), True)
 
 
 def shown_by(texts: Sequence[str]) -> Locale:
-    """`texts` are the document's cells and paragraphs."""
+    """Detects the locale from a document's cells and paragraphs."""
     texts = list(dict.fromkeys(texts))
-    shown, whole = _told(texts), "\n".join(texts)
-    language, count = _language(whole)
+    observed, document = _observed_convention(texts), "\n".join(texts)
+    language, count = _detect_language(document)
     if not language:
-        fitting = (tag for tag in BY_CONVENTION if any(shown) and _convention(tag).agrees(shown))
-        return Locale(next(fitting, None), shown)
-    lists = lexicon(__package__, "locales")
-    territories = (name for name, one in lists["territories"].items() if language in one["languages"])
-    local = [f"{language}-{name}" for name in territories if re.search(lists["territories"][name]["shown_by"], whole)]
-    for tags in (local, lists["languages"][language]["usual"]):
-        if tags := [tag for tag in tags if _convention(tag).agrees(shown)]:
-            usual = _shared(tags) if count >= SETTLING_WORDS else Convention()
-            return Locale(language if tags[1:] else tags[0], shown, usual)
-    return Locale(language, shown)
+        fitting = (tag for tag in FALLBACK_TAGS if any(observed) and _convention(tag).agrees(observed))
+        return Locale(next(fitting, None), observed)
+    territories = languages()[language].territories
+    local_tags = [f"{language}-{name}" for name, pattern in territories.items() if re.search(pattern, document)]
+    for tags in (local_tags, languages()[language].default_tags):
+        if tags := [tag for tag in tags if _convention(tag).agrees(observed)]:
+            usual = _shared_convention(tags) if count >= MIN_WORDS_TO_SETTLE else Convention()
+            return Locale(language if tags[1:] else tags[0], observed, usual)
+    return Locale(language, observed)
 
 
-def _shared(tags: list[str]) -> Convention:
-    """What all of these locales do alike."""
-    parts = zip(*map(_convention, tags), strict=True)
-    return Convention(*(part[0] if len(set(part)) == 1 else None for part in parts))
-
-
-def dates_that_tell(text: str) -> Iterator[Date]:
-    """01/15 tells what comes first, though it has no year."""
+def full_and_partial_dates(text: str) -> Iterator[Date]:
+    """Yields the dates in a text. A partial one such as 01/15 is among them, since it too shows the order of parts."""
     yield from dates_in(text)
     if kind_of(text) == "date" and (partial := partial_date_of(text)):
         yield partial
 
 
-def _told(texts: Sequence[str]) -> Convention:
-    """Amounts of money and grouped numbers outweigh the rest, among which are times, versions and sections."""
-    marked = [text for text in texts if _HAS_MARKS.search(text)]
-    numbers = [one for text in marked if kind_of(text) != "date" for one in numbers_in(_DAY_AND_MONTH.sub(" ", text))]
-    amounts = (one for one in numbers if one.unit not in (None, "%") or ("." in one.digits and "," in one.digits))
-    dates = (date for text in marked if kind_of(text) != "number" for date in dates_that_tell(text))
-    return Convention(decimal_mark(amounts) or told_by(numbers, ()).mark, what_comes_first(dates))
+def _observed_convention(texts: Sequence[str]) -> Convention:
+    """Money and grouped numbers outweigh the other numbers, among which are times, versions and sections."""
+    texts = [text for text in texts if _HAS_SEPARATOR.search(text)]
+    undated = (_DAY_AND_MONTH.sub(" ", text) for text in texts if kind_of(text) != "date")
+    numbers = [number for text in undated for number in numbers_in(text)]
+    amounts = (number for number in numbers if number.unit not in (None, "%") or {".", ","} <= set(number.digits))
+    dates = (date for text in texts if kind_of(text) != "number" for date in full_and_partial_dates(text))
+    return Convention(decimal_mark(amounts) or told_by(numbers, ()).mark, infer_date_order(dates))
 
 
-def _language(text: str) -> tuple[str | None, int]:
-    """With how many of its words the text has."""
-    words, languages = set(plain_words(text)), lexicon(__package__, "locales")["languages"]
-    counts = sorted((len(words.intersection(one["words"].split())), name) for name, one in languages.items())
-    (rival, _), (most, language) = counts[-2:]
-    return (language, most) if most >= max(NAMING_WORDS, LEAD * rival) else (None, 0)
+def _detect_language(text: str) -> tuple[str | None, int]:
+    """Returns the text's language, if one is well ahead, and how many of its common words the text has."""
+    (language, most), (_, second), *_ = [*count_common_words(text).most_common(2), (None, 0), (None, 0)]
+    return (language, most) if most >= max(MIN_WORDS_TO_NAME, MIN_LEAD * second) else (None, 0)
+
+
+def _shared_convention(tags: list[str]) -> Convention:
+    """Returns what all of these locales do alike."""
+    parts = zip(*map(_convention, tags), strict=True)
+    return Convention(*(part[0] if len(set(part)) == 1 else None for part in parts))
 
 
 def _convention(tag: str) -> Convention:

@@ -9,5 +9,5 @@ STRUCK = re.compile(r"~~(~?[^\s~](?:(?!~~).)*)(?<=\S)~~", re.DOTALL)  # struck-o
 
 
 def standing(text: str) -> str:
-    """The text less what is struck out in it."""
+    """Returns the text without the parts that are struck out."""
     return STRUCK.sub(" ", text) if "~~" in text else text

@@ -1,4 +1,4 @@
-"""Numbers as documents print them: 1,234.50, 1.234,50, 1 234,50, 1'234.50, 12,34,567.00, (200.00) and 200.00 CR."""
+"""Parsing numbers as they are printed: 1,234.50, 1.234,50, 1 234,50, 1'234.50, 12,34,567.00, (200.00), 200.00 CR."""
 
 import re
 from collections.abc import Iterator
@@ -9,13 +9,13 @@ from functools import lru_cache
 from layout.text.cldr import currency
 from layout.text.marks import RAISED
 
-LONGEST = 26  # characters of digits: more is a code
-LONGEST_CELL = 60  # characters of a number with all its signs, or of a date
+MAX_DIGITS_LENGTH = 26  # characters of digits: more is a code
+MAX_VALUE_LENGTH = 60  # characters of a number with all its signs, or of a date
 CACHED = 1 << 14  # texts
 CURRENCY_SIGNS = "$£¥฿" + "".join(map(chr, range(0x20A0, 0x20C1)))  # with Unicode's whole block of them
 CURRENCY_SIGN = f"[{CURRENCY_SIGNS}]"  # as a pattern
 _SIGN = rf"(?:[A-Z]{{0,2}}{CURRENCY_SIGN}|[A-Z]{{3}}(?![A-Za-z]))"
-_MARKS = rf"(?:[{RAISED}]+(?:,[{RAISED}]+)*)?"  # of footnotes: they may stand between a number and its sign
+_NOTES = rf"(?:[{RAISED}]+(?:,[{RAISED}]+)*)?"  # of footnotes: they may stand between a number and its sign
 _DIGITS = r"(?P<digits>(?>\d{1,3}(?:[ '\u2019]\d{3}(?!\d))+(?:[.,]\d+)?|\d+(?:[.,]\d+)*|(?<![\w.])\.\d+))"
 _IN_TEXT = re.compile(
     rf"""(?P<open>\(\ ?)?
@@ -23,18 +23,18 @@ _IN_TEXT = re.compile(
     (?P<sign>(?<![A-Za-z]){_SIGN}\ ?(?P<inner>(?<![A-Z])[-−–]|\()?)?
     (?(sign)|(?<![A-Za-z\d])(?<!\d[.,/:]))
     {_DIGITS}
-    (?![/:]\d){_MARKS}
-    (?P<percent>\ ?%)?(?P<after>\ ?{_SIGN}(?!\ ?\d))?{_MARKS}
-    (?P<close>\ ?\))?(?P<trailing>[-−](?![^\W{RAISED}]|[(-]))?{_MARKS}""",
+    (?![/:]\d){_NOTES}
+    (?P<percent>\ ?%)?(?P<after>\ ?{_SIGN}(?!\ ?\d))?{_NOTES}
+    (?P<close>\ ?\))?(?P<trailing>[-−](?![^\W{RAISED}]|[(-]))?{_NOTES}""",
     re.VERBOSE,
 )
-_ALONE = re.compile(rf"(?P<before>\D*?){_DIGITS}(?P<no_cents>[.,][-–—]{{1,2}})?(?P<after>\D*)")
-_AROUND = re.compile(
+_WHOLE_TEXT = re.compile(rf"(?P<before>\D*?){_DIGITS}(?P<no_cents>[.,][-–—]{{1,2}})?(?P<after>\D*)")
+_AFFIX = re.compile(
     rf"(?P<unit>%|{_SIGN}|(?:kr|Rs|Fr)\.?|zł|Kč)|(?P<side>(?i:cr|dr)\.?)|(?P<note>[{RAISED}*†‡][{RAISED}*†‡,]*)"
     r"|(?P<sign>[-−–+(])|(?P<close>\))|(?P<other>\S)"
 )
-_PARTED = re.compile(r"\d *[\n\t]\s*\d")  # two numbers, and not one with spaces in it
-_WITH_MARK = {
+_TWO_NUMBERS = re.compile(r"\d *[\n\t]\s*\d")  # two numbers, and not one with spaces in it
+_FORMS_BY_MARK = {
     ".": re.compile(r"(?:\d*|[1-9]\d{0,2}(?:,\d{3})+|[1-9]\d?(?:,\d\d)+,\d{3}|\d{1,3}(?:[ '\u2019]\d{3})+)(?:\.\d+)?"),
     ",": re.compile(r"(?:\d+|[1-9]\d{0,2}(?:\.\d{3})+|\d{1,3}(?:[ '\u2019]\d{3})+)(?:,\d+)?"),
 }
@@ -68,27 +68,28 @@ class Number:
 
     @property
     def is_bare(self) -> bool:
-        """Whether it is digits and no more, as a code is too."""
+        """Whether it is only digits, as a code is too."""
         return self.digits.isdecimal() and self.end - self.start == len(self.digits)
 
     @property
     def may_be_label(self) -> bool:
-        """As a footnote's (1), a list's 1-, and a telephone's +49 and 555 123 are."""
+        """Whether it may be no quantity, as a footnote's (1), a list's 1-, and a telephone's +49 and 555 123 are."""
         if self.symbol or not self.digits.replace(" ", "").isdecimal():
             return False
         return " " in self.digits or self.sign in (" -", "+", " +") or (self.sign == "(" and len(self.digits) < 3)
 
     def read(self, mark: str | None) -> Decimal | None:
-        """Its only reading, or else the one with this decimal mark."""
+        """Returns the only reading, or else the one with this decimal mark."""
         return self.readings.get(mark or "") if self.is_ambiguous else next(iter(self.readings.values()))
 
 
 def number_of(text: str) -> Number | None:
-    """The number, if the text is one and no more."""
-    return _alone(text) if len(text) <= LONGEST_CELL else None
+    """Returns the number, if the text is only a number with its signs and marks."""
+    return _parse_exactly(text) if len(text) <= MAX_VALUE_LENGTH else None
 
 
 def numbers_in(text: str) -> Iterator[Number]:
+    """Yields the numbers in a text, from left to right."""
     if alone := number_of(text):
         yield replace(alone, end=len(text))
         return
@@ -98,17 +99,17 @@ def numbers_in(text: str) -> Iterator[Number]:
 
 
 def is_amount(text: str) -> bool:
-    """Whether it is one number and no more, and not a code such as 007."""
-    whole = (one for one in numbers_in(text) if one.end - one.start == len(text))
-    return any(not one.side and not re.match(r"0\d", one.digits) for one in whole)
+    """Returns whether the text is only a number, with no CR or DR, and not a code such as 007."""
+    numbers = (number for number in numbers_in(text) if number.end - number.start == len(text))
+    return any(not number.side and not re.match(r"0\d", number.digits) for number in numbers)
 
 
 @lru_cache(CACHED)
-def _alone(printed: str) -> Number | None:
+def _parse_exactly(printed: str) -> Number | None:
     text = " ".join(printed.split())
-    if not (parts := _ALONE.fullmatch(text)) or _PARTED.search(printed):
+    if not (parts := _WHOLE_TEXT.fullmatch(text)) or _TWO_NUMBERS.search(printed):
         return None
-    before, after = _around(parts["before"]), _around(parts["after"])
+    before, after = _affixes(parts["before"]), _affixes(parts["after"])
     if before is None or after is None or before.keys() & after.keys() or before.keys() & {"close", "side", "note"}:
         return None
     marks, digits = before | after, parts["digits"]
@@ -116,24 +117,24 @@ def _alone(printed: str) -> Number | None:
     sign, symbol = re.sub("[−–]", "-", sign), marks.get("unit", "")
     if sign == " (" or (sign == "(") != ("close" in after) or (sign and "side" in after):
         return None
-    if symbol.isalpha() and (not currency(symbol) or _is_article(symbol, digits, text)):
+    if symbol.isalpha() and (not currency(symbol) or _is_product_code(symbol, digits, text)):
         return None
     readings = _readings(digits, sign.strip() in ("-", "("))
     if no_cents := parts["no_cents"]:  # 12,- has a decimal mark, and so has 1.200,-
-        readings = {mark: one for mark, one in readings.items() if mark == no_cents[0] and mark not in digits}
+        readings = {mark: value for mark, value in readings.items() if mark == no_cents[0] and mark not in digits}
     side, note = after.get("side", "").upper().rstrip("."), after.get("note", "")
     return Number(0, len(text), digits, readings, symbol, "unit" in before, sign, side, note) if readings else None
 
 
-def _around(text: str) -> dict[str, str] | None:
-    """What stands on one side of the digits, by kind. None if a kind comes twice, or something is of no kind."""
-    found = [(match.lastgroup or "", match[0]) for match in _AROUND.finditer(text)] if text else []
+def _affixes(text: str) -> dict[str, str] | None:
+    """Returns what stands on one side of the digits, by kind, or None if a kind comes twice or is unknown."""
+    found = [(match.lastgroup or "", match[0]) for match in _AFFIX.finditer(text)] if text else []
     kinds = dict(found)
     return kinds if len(kinds) == len(found) and "other" not in kinds else None
 
 
-def _is_article(code: str, digits: str, text: str) -> bool:
-    """As PEN123 and CAD-100 are, though PEN and CAD are currencies."""
+def _is_product_code(code: str, digits: str, text: str) -> bool:
+    """Returns whether the text is a code such as PEN123 or CAD-100, though PEN and CAD are currencies."""
     return digits.isdecimal() and text in (code + digits, f"{code}-{digits}")
 
 
@@ -141,8 +142,8 @@ def _readings(digits: str, is_negative: bool) -> dict[str, Decimal]:
     minus = "-" * is_negative
     return {
         mark: Decimal(minus + re.sub(rf"[^\d{mark}]", "", digits).replace(mark, "."))
-        for mark, form in _WITH_MARK.items()
-        if len(digits) <= LONGEST and form.fullmatch(digits)
+        for mark, form in _FORMS_BY_MARK.items()
+        if len(digits) <= MAX_DIGITS_LENGTH and form.fullmatch(digits)
     }
 
 

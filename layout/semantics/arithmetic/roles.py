@@ -1,33 +1,37 @@
-"""What a row's label or a column's heading says that it is for."""
+"""What a row's label or a column's heading says about its part in a table's arithmetic."""
 
-import re
-from functools import cache, lru_cache
+from functools import lru_cache
 
-from layout.text.lexicon import lexicon, plain_words
 from layout.text.numbers import CACHED
+from layout.text.vocabulary import Matcher
 
 SUMMING = ("total", "closing", "result", "opening")  # the roles of rows that may be worked out from others
+_ROWS = Matcher(
+    opening=["opening_balance", "brought_forward", "ambiguous_forward"],
+    closing=["closing_balance", "carried_forward"],
+    total=["total", "subtotal"],
+    result=["net_total", "gross_total", "amount_due", "derived_amount", "balance"],
+    less=["reduction", "paid", "subtracted"],
+    tax=["tax"],
+)
+_COLUMNS = Matcher(
+    "quantity",
+    "total",
+    "balance",
+    price=["unit_price", "rate"],
+    amount=["amount", "total"],
+    base=["tax_base"],
+    tax=["tax", "tax_column"],
+)
 
 
 @lru_cache(CACHED)
 def role_of(label: str) -> str | None:
-    """A key of `rows` in words.toml."""
-    words = " ".join(plain_words(label))
-    return next((role for role, pattern in _patterns("rows").items() if pattern.search(words)), None)
+    """Returns the first of opening, closing, total, result, less and tax that a row's label has a word for."""
+    return next(iter(_ROWS.roles(label)), None)
 
 
 @lru_cache(CACHED)
 def uses_of(heading: str) -> frozenset[str]:
-    """Keys of `columns` in words.toml."""
-    words = " ".join(plain_words(heading))
-    return frozenset(use for use, pattern in _patterns("columns").items() if pattern.search(words))
-
-
-@cache
-def _patterns(part: str) -> dict[str, re.Pattern[str]]:
-    def either(phrases: str) -> str:
-        return "|".join(phrase.strip().replace("*", r"\w*") for phrase in phrases.split(","))
-
-    return {
-        name: re.compile(rf"\b(?:{either(phrases)})\b") for name, phrases in lexicon(__package__, "words")[part].items()
-    }
+    """Returns which of quantity, price, amount, total, balance, base and tax a column's heading has a word for."""
+    return frozenset(_COLUMNS.roles(heading))

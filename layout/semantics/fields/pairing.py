@@ -1,6 +1,6 @@
-"""Tying labels to their values: beside them, under them or in their box. Lengths are in the size of the type.
+"""Pairing labels with the values beside them, under them or in their box. Lengths are in font sizes.
 
-Each possible pair is given points for the signs that it is one. The best are taken, and no text is used twice.
+Each candidate pair is scored by its features. The best are taken, and no text is used twice.
 """
 
 from collections.abc import Container, Iterator, Sequence
@@ -9,17 +9,17 @@ from typing import NamedTuple
 
 from layout.page.rendered import Word
 from layout.semantics.fields.enclosures import Enclosures
-from layout.semantics.fields.segments import Segment, trailing_figure
+from layout.semantics.fields.segments import Segment, split_trailing_figure
 
-LEAST = 2.0  # points
-MARKED, FIGURE, BOXED, SET_OFF, NAMED, IN_COLUMN = 2.5, 2.5, 2.0, 1.0, 1.0, 1.5
-UNDER = -0.4  # a value is more often beside its label
-LINES_UNDER, GAP_UNDER = 4, 1.9  # in which a value is looked for
-ALIGNED = 0.6
+MIN_SCORE = 2.0
+COLON, FIGURE, BOXED, FONT_CHANGE, LABEL_WORD, IN_COLUMN = 2.5, 2.5, 2.0, 1.0, 1.0, 1.5  # the features' weights
+BELOW = -0.4  # a value is more often beside its label
+MAX_LINES_BELOW, MAX_GAP_BELOW = 4, 1.9  # in which a value is looked for
+MAX_MISALIGNMENT = 0.6
 NEAR, FAR = 4.0, 40.0  # between a label and a value beside it
-NEXT_LINE = 0.9  # between the lines of one value
-LONGEST_VALUE = 5  # lines
-LONGEST_LINE = 12  # words of a value: more are a paragraph under its heading
+MAX_LINE_GAP = 0.9  # between the lines of one value
+MAX_VALUE_LINES = 5
+MAX_VALUE_WORDS = 12  # on a line: more are a paragraph under its heading
 
 Neighbours = dict[Segment, Segment | None]
 
@@ -27,148 +27,153 @@ Neighbours = dict[Segment, Segment | None]
 class Pair(NamedTuple):
     label: Segment
     value: list[Segment]  # its parts and its lines
-    points: float = LEAST
+    score: float = MIN_SCORE
 
 
-def pairs_in(lines: Sequence[list[Segment]], listed: Container[Word], boxes: Enclosures) -> list[Pair]:
-    """`listed` words are in a table's list, and in no pair."""
+def find_pairs(lines: Sequence[list[Segment]], listed: Container[Word], boxes: Enclosures) -> list[Pair]:
+    """Returns a page's label-value pairs in reading order. `listed` words are in a table's list, and in no pair."""
     used = {segment for line in lines for segment in line if segment.words[0] in listed}
     free = [segment for line in lines for segment in line if segment not in used]
     below, right = _neighbours(lines)
-    beside = [_beside(label, value) for label, value in right.items() if value]
-    possible = [*_in_columns(beside, below), *_under(free, below), *_in_boxes(free, boxes), *_ticks(lines)]
-    found = _best_apart(possible, used)
-    found = _whole(found, below, right, used)
-    found += [Pair(two[0], [two[1]]) for one in free if one not in used and (two := trailing_figure(one))]
+    beside = _reward_columns([_pair_beside(label, value) for label, value in right.items() if value], below)
+    candidates = [*beside, *_pairs_below(free, below), *_pairs_in_boxes(free, boxes), *_tick_pairs(lines)]
+    pairs = _add_further_lines(_select_best(candidates, used), below, right, used)
+    splits = (split_trailing_figure(segment) for segment in free if segment not in used)
+    pairs += [Pair(label, [value]) for label, value in filter(None, splits)]
     order = {word: n for n, line in enumerate(lines) for segment in line for word in segment.words}
-    return sorted(found, key=lambda pair: (order[pair.label.words[0]], pair.label.box.x0))
+    return sorted(pairs, key=lambda pair: (order[pair.label.words[0]], pair.label.box.x0))
 
 
-def _whole(found: list[Pair], below: Neighbours, right: Neighbours, used: set[Segment]) -> list[Pair]:
-    """With the further lines of each label and value."""
+def _add_further_lines(pairs: list[Pair], below: Neighbours, right: Neighbours, used: set[Segment]) -> list[Pair]:
+    """Returns the pairs with the further lines of each label and value, less those whose value is a paragraph."""
     above = {lower: upper for upper, lower in below.items() if lower}
-    found = [_with_lines(_with_upper_line(pair, above, used), below, right, used) for pair in found]
-    return [pair for pair in found if len(pair.value[0].words) <= LONGEST_LINE]
+    pairs = [_extend_value(_extend_label(pair, above, used), below, right, used) for pair in pairs]
+    return [pair for pair in pairs if len(pair.value[0].words) <= MAX_VALUE_WORDS]
 
 
-def _neighbours(lines: Sequence[list[Segment]]) -> tuple[dict[Segment, Segment | None], dict[Segment, Segment | None]]:
-    """What is below each segment, and what is at its right."""
-    below = {one: _below(one, lines[n + 1 : n + 1 + LINES_UNDER]) for n, line in enumerate(lines) for one in line}
-    near = ([one for line in lines[max(0, n - 2) : n + 3] for one in line] for n in range(len(lines)))
-    return below, {one: _right_of(one, others) for line, others in zip(lines, near, strict=True) for one in line}
+def _neighbours(lines: Sequence[list[Segment]]) -> tuple[Neighbours, Neighbours]:
+    """Returns what is below each segment, and what is at its right."""
+    below, right = Neighbours(), Neighbours()
+    for n, line in enumerate(lines):
+        nearby = [segment for other in lines[max(0, n - 2) : n + 3] for segment in other]
+        below |= {segment: _next_below(segment, lines[n + 1 : n + 1 + MAX_LINES_BELOW]) for segment in line}
+        right |= {segment: _next_right(segment, nearby) for segment in line}
+    return below, right
 
 
-def _best_apart(possible: Sequence[Pair], used: set[Segment]) -> list[Pair]:
-    """The likeliest pairs that share no segment. Theirs are added to `used`."""
-    found = []
-    for pair in sorted(possible, key=lambda pair: -pair.points):
-        if pair.points >= LEAST and used.isdisjoint((pair.label, *pair.value)):
+def _select_best(candidates: Sequence[Pair], used: set[Segment]) -> list[Pair]:
+    """Returns the best-scoring pairs that share no segment, and adds their segments to `used`."""
+    selected = []
+    for pair in sorted(candidates, key=lambda pair: -pair.score):
+        if pair.score >= MIN_SCORE and used.isdisjoint((pair.label, *pair.value)):
             used.update((pair.label, *pair.value))
-            found.append(pair)
-    return found
+            selected.append(pair)
+    return selected
 
 
-def _points(label: Segment, value: Segment) -> float:
-    """Whatever their places."""
-    if not label.may_be_label or (value.is_marked and not value.figureness):
-        return -LEAST
-    points = MARKED * label.is_marked + SET_OFF * label.is_set_off_from(value) + NAMED * label.is_named
-    points += FIGURE * (value.figureness - label.figureness / 2)
-    return points - NAMED * (value.is_named and not value.figureness) - FIGURE * value.is_tick * (not label.is_marked)
+def _text_score(label: Segment, value: Segment) -> float:
+    """Scores a pair by its texts and fonts, wherever they stand."""
+    if not label.may_be_label or (value.has_colon and not value.numeric_score):
+        return -MIN_SCORE
+    score = COLON * label.has_colon + FONT_CHANGE * label.differs_in_font(value) + LABEL_WORD * label.has_label_word
+    score += FIGURE * (value.numeric_score - label.numeric_score / 2)
+    score -= LABEL_WORD * (not value.numeric_score and value.has_label_word)
+    return score - FIGURE * value.is_tick * (not label.has_colon)
 
 
-def _right_of(segment: Segment, others: Sequence[Segment]) -> Segment | None:
+def _next_right(segment: Segment, others: Sequence[Segment]) -> Segment | None:
     box = segment.box
-    level = [one for one in others if one.box.x1 > box.x1 and one.box.cx > box.x1 and one.box.level_with(box)]
-    return min(level, key=lambda one: one.box.x0, default=None)
+    level = (other for other in others if other.box.x1 > box.x1 and other.box.cx > box.x1 and other.box.level_with(box))
+    return min(level, key=lambda other: other.box.x0, default=None)
 
 
-def _beside(label: Segment, value: Segment) -> Pair:
-    gap = (value.box.x0 - label.box.x1) / label.size
-    cost = (0.3 if value.figureness else 1.2 if label.is_marked else 2) * gap / FAR
-    return Pair(label, [value], _points(label, value) + 0.3 * (gap < NEAR) - cost)
-
-
-def _in_columns(pairs: Sequence[Pair], below: Neighbours) -> Iterator[Pair]:
-    """A pair is likelier where the next or the last line has one at the same place."""
-    by_label, helped = {pair.label: pair for pair in pairs}, set()
-    for upper in pairs:
-        lower = by_label.get(below[upper.label] or upper.label, upper)
-        if lower is not upper and below[upper.value[0]] is lower.value[0]:
-            helped |= {a.label for a, b in ((upper, lower), (lower, upper)) if b.points >= LEAST}
-    return (pair._replace(points=pair.points + IN_COLUMN * (pair.label in helped)) for pair in pairs)
-
-
-def _below(segment: Segment, lines: Sequence[list[Segment]]) -> Segment | None:
-    """The next one down, if it is close and lines up."""
-    box, reach = segment.box, ALIGNED * segment.size
-    under = [one for line in lines for one in line if one.box.x0 < box.x1 and box.x0 < one.box.x1]
-    under = [one for one in under if one.box.x_overlap(box) > 0 and one.box.cy > box.y1]
-    for one in (one for one in under if one.box.y0 < under[0].box.cy):
-        is_close = one.box.y0 - box.y1 < GAP_UNDER * max(segment.size, one.size)
-        offsets = one.box.x0 - box.x0, one.box.x1 - box.x1, one.box.cx - box.cx
-        is_within = one.box.x_overlap(box) > 0.9 * min(box.width, one.box.width)
-        if is_close and (min(map(abs, offsets)) < reach or (is_within and one.figureness)):
-            return one
+def _next_below(segment: Segment, lines: Sequence[list[Segment]]) -> Segment | None:
+    """Returns the next segment down, if it is close and lines up."""
+    box, tolerance = segment.box, MAX_MISALIGNMENT * segment.size
+    under = [other for line in lines for other in line if other.box.x0 < box.x1 and box.x0 < other.box.x1]
+    under = [other for other in under if other.box.x_overlap(box) > 0 and other.box.cy > box.y1]
+    for other in (other for other in under if other.box.y0 < under[0].box.cy):
+        is_close = other.box.y0 - box.y1 < MAX_GAP_BELOW * max(segment.size, other.size)
+        offsets = other.box.x0 - box.x0, other.box.x1 - box.x1, other.box.cx - box.cx
+        is_within = other.box.x_overlap(box) > 0.9 * min(box.width, other.box.width)
+        if is_close and (min(map(abs, offsets)) < tolerance or (is_within and other.numeric_score)):
+            return other
     return None
 
 
-def _under(segments: Sequence[Segment], below: Neighbours) -> Iterator[Pair]:
+def _pair_beside(label: Segment, value: Segment) -> Pair:
+    gap = (value.box.x0 - label.box.x1) / label.size
+    cost = (0.3 if value.numeric_score else 1.2 if label.has_colon else 2) * gap / FAR
+    return Pair(label, [value], _text_score(label, value) + 0.3 * (gap < NEAR) - cost)
+
+
+def _reward_columns(pairs: Sequence[Pair], below: Neighbours) -> Iterator[Pair]:
+    """Raises the score of each pair that has another in the same columns on the line above or below."""
+    by_label, rewarded = {pair.label: pair for pair in pairs}, set()
+    for upper in pairs:
+        lower = by_label.get(below[upper.label] or upper.label, upper)
+        if lower is not upper and below[upper.value[0]] is lower.value[0]:
+            rewarded |= {a.label for a, b in ((upper, lower), (lower, upper)) if b.score >= MIN_SCORE}
+    return (pair._replace(score=pair.score + IN_COLUMN * (pair.label in rewarded)) for pair in pairs)
+
+
+def _pairs_below(segments: Sequence[Segment], below: Neighbours) -> Iterator[Pair]:
     for label in segments:
-        if (value := below[label]) and not value.is_tick and not _heads_a_column(value, below[value]):
-            is_heading = label.size > 1.2 * value.size and not label.is_marked
-            yield Pair(label, [value], _points(label, value) + UNDER - SET_OFF * is_heading)
+        if (value := below[label]) and not value.is_tick and not _starts_column_of_figures(value, below[value]):
+            is_heading = label.size > 1.2 * value.size and not label.has_colon
+            yield Pair(label, [value], _text_score(label, value) + BELOW - FONT_CHANGE * is_heading)
 
 
-def _heads_a_column(value: Segment, lower: Segment | None) -> bool:
-    return bool(lower and value.figureness == lower.figureness == 1)
+def _starts_column_of_figures(value: Segment, lower: Segment | None) -> bool:
+    return bool(lower and value.numeric_score == lower.numeric_score == 1)
 
 
-def _in_boxes(segments: Sequence[Segment], boxes: Enclosures) -> Iterator[Pair]:
-    """A box's first text is its label, and a figure or a text in other type is the value."""
+def _pairs_in_boxes(segments: Sequence[Segment], boxes: Enclosures) -> Iterator[Pair]:
+    """Pairs the first text in each ruled box with a figure, or a text in another font, in the same box."""
     inside: dict[object, list[Segment]] = {}
     for segment in segments:
         inside.setdefault(boxes.around(segment.box), []).append(segment)
     for box, (label, *rest) in inside.items():
-        values = [one for one in rest if one.figureness or label.is_set_off_from(one)]
-        if box and values and sum(bool(one.figureness) for one in values) < 2 and not any(one.is_tick for one in rest):
-            value = max(values, key=lambda one: one.figureness == 1)
-            parts = [one for one in values if one.box.level_with(value.box) and not one.is_set_off_from(value)]
-            if not any(one.is_marked for one in rest):
-                yield Pair(label, parts, _points(label, value) + BOXED)
+        values = [other for other in rest if other.numeric_score or label.differs_in_font(other)]
+        figures = [value for value in values if value.numeric_score]
+        if box and values and len(figures) < 2 and not any(other.is_tick or other.has_colon for other in rest):
+            value = max(values, key=lambda other: other.numeric_score == 1)
+            parts = [other for other in values if other.box.level_with(value.box) and not other.differs_in_font(value)]
+            yield Pair(label, parts, _text_score(label, value) + BOXED)
 
 
-def _ticks(lines: Sequence[list[Segment]]) -> Iterator[Pair]:
-    """A tick box's label follows it, or else goes before it."""
+def _tick_pairs(lines: Sequence[list[Segment]]) -> Iterator[Pair]:
+    """Pairs each tick box with the text after it, or else with the text before it."""
     for line in lines:
         for left, right in pairwise(line):
             tick, label = (left, right) if left.is_tick else (right, left)
             if tick.is_tick and not label.is_tick and right.box.x0 - left.box.x1 < NEAR * label.size:
-                yield Pair(label, [tick], LEAST + MARKED * (tick is left and not label.is_marked))
+                yield Pair(label, [tick], MIN_SCORE + COLON * (tick is left and not label.has_colon))
 
 
-def _with_upper_line(pair: Pair, above: dict[Segment, Segment], used: set[Segment]) -> Pair:
-    """A short label over its value may take two lines."""
+def _extend_label(pair: Pair, above: dict[Segment, Segment], used: set[Segment]) -> Pair:
+    """Adds the line above to a short label that stands over its value, since such a label may take two lines."""
     label, upper = pair.label, above.get(pair.label)
-    if not upper or upper in used or upper.is_marked or upper.figureness or pair.value[0].box.cy < label.box.y1:
+    if not upper or upper in used or upper.has_colon or upper.numeric_score or pair.value[0].box.cy < label.box.y1:
         return pair
-    is_same = not (label.is_set_off_from(upper) or upper.is_set_off_from(label))
-    if not is_same or len(upper.words) + len(label.words) > 4 or label.box.y0 - upper.box.y1 > NEXT_LINE * label.size:
+    is_apart = label.box.y0 - upper.box.y1 > MAX_LINE_GAP * label.size
+    is_long = len(upper.words) + len(label.words) > 4
+    if is_apart or is_long or label.differs_in_font(upper) or upper.differs_in_font(label):
         return pair
     used.add(upper)
     return pair._replace(label=Segment([*upper.words, *label.words], [*upper.texts, *label.texts]))
 
 
-def _with_lines(pair: Pair, below: Neighbours, right: Neighbours, used: set[Segment]) -> Pair:
-    """A value in words may go on, as an address does, until the next label's line."""
+def _extend_value(pair: Pair, below: Neighbours, right: Neighbours, used: set[Segment]) -> Pair:
+    """Adds the lines below to a value in words, such as an address, as far as the next label's line."""
     lines, next_label = [*pair.value], below.get(pair.label)
-    while not lines[0].figureness and not lines[0].is_tick and len(lines) < LONGEST_VALUE:
+    while not lines[0].numeric_score and not lines[0].is_tick and len(lines) < MAX_VALUE_LINES:
         last = lines[-1]
-        if not (more := below[last]) or more in used or more.is_marked or trailing_figure(more):
+        if not (more := below[last]) or more in used or more.has_colon or split_trailing_figure(more):
             break
-        is_level = abs(more.box.x0 - last.box.x0) < ALIGNED * last.size
-        is_close = more.box.y0 - last.box.y1 < NEXT_LINE * last.size and more.size < 1.1 * last.size
-        if not (is_level and is_close) or (next_label and right[next_label] is more):
+        is_aligned = abs(more.box.x0 - last.box.x0) < MAX_MISALIGNMENT * last.size
+        is_close = more.box.y0 - last.box.y1 < MAX_LINE_GAP * last.size and more.size < 1.1 * last.size
+        if not (is_aligned and is_close) or (next_label and right[next_label] is more):
             break
         lines.append(more)
         used.add(more)

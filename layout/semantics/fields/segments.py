@@ -1,27 +1,26 @@
-"""A page's lines, cut into the stretches that could each be a label or a value. Lengths are in the size of the type."""
+"""Cutting a page's lines into segments, each of which could be a label or a value. Lengths are in font sizes."""
 
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
-from functools import cache
+from functools import cached_property
 from itertools import pairwise
 
 from layout.boxes import Box, hull
-from layout.cached import cached
 from layout.page.lines import Line, size_of, sort_of
 from layout.page.rendered import Word
 from layout.page.ticks import EMPTY, TICKED
 from layout.text.cell_types import kind_of
-from layout.text.lexicon import lexicon, plain_words
 from layout.text.numbers import CURRENCY_SIGN, CURRENCY_SIGNS
+from layout.text.vocabulary import Matcher, fold, phrase_keys
 
-WIDE_SPACE = 0.9
-WIDE_PITCH = 1.9  # letters: a typewriter's space is as wide as one
-LONGEST_LABEL = 10  # words
-LONGEST_FIGURE = 7  # words, as in a period with the names of its months
-COMPOUND = 5  # letters of an ending that may close a longer word, as in Rechnungsnummer
-_MARKED = re.compile(r"[^\W\d].*(?:[:#：]|\bN[°º])$")  # noqa: RUF001
-_MARKS = tuple(":#：°º")  # noqa: RUF001
+MAX_SPACE = 0.9
+MAX_SPACE_IN_LETTERS = 1.9  # a typewriter's space is as wide as a letter
+MAX_LABEL_WORDS = 10
+MAX_FIGURE_WORDS = 7  # as in a period with the names of its months
+_LABEL_START, _LABEL_END = Matcher("label_start"), Matcher("label_end")
+_ENDS_IN_COLON = re.compile(r"[^\W\d].*(?:[:#：]|\bN[°º])$")  # noqa: RUF001
+_COLONS = tuple(":#：°º")  # noqa: RUF001
 _GLUED = re.compile(rf"[^\W\d_]{{2,}}\.?:(?=[\w{CURRENCY_SIGNS}])")
 _WORD = re.compile(r"[^\W\d_]{2}")
 _FIGURE_FIRST = re.compile(rf"[-(+#]?{CURRENCY_SIGN}|\d+[-/.,:]\d")
@@ -29,56 +28,55 @@ _FIGURE_FIRST = re.compile(rf"[-(+#]?{CURRENCY_SIGN}|\d+[-/.,:]\d")
 
 @dataclass(eq=False)
 class Segment:
+    """A run of words on one line."""
+
     words: Sequence[Word]
     texts: Sequence[str]  # of each word, as it is in the result
 
-    @cached
+    @cached_property
     def box(self) -> Box:
         return hull([word.box for word in self.words])
 
-    @cached
+    @cached_property
     def text(self) -> str:
         return " ".join(filter(None, self.texts))
 
-    @cached
+    @cached_property
     def size(self) -> float:
         return size_of(self.words)
 
-    @cached
-    def is_marked(self) -> bool:
-        """As a label, by a colon or the like."""
-        return _is_marked(self.texts)
+    @cached_property
+    def has_colon(self) -> bool:
+        """Whether it ends in a colon, a # or a N°, which mark it as a label."""
+        return _has_colon(self.texts)
 
-    @cached
+    @cached_property
     def is_tick(self) -> bool:
         return self.text in (TICKED, EMPTY)
 
-    @cached
+    @cached_property
     def may_be_label(self) -> bool:
-        words = self.text.lower().split()
-        if len(words) > LONGEST_LABEL or (words and words[0] in _listed("paging")):
+        words = fold(self.text).split()
+        if len(words) > MAX_LABEL_WORDS or (words and words[0] in phrase_keys("not_label_start")):
             return False
         return bool(_WORD.search(self.text)) and kind_of(self.text.rstrip(":")) == "text"
 
-    @cached
-    def is_named(self) -> bool:
-        """Whether it opens or ends as labels do."""
-        words = plain_words(self.text)
-        return bool(words) and (
-            words[-1] in _listed("endings") or words[-1].endswith(_compounds()) or words[0] in _listed("openings")
-        )
+    @cached_property
+    def has_label_word(self) -> bool:
+        """Whether it starts or ends with a word that labels often do, such as "invoice" or "date"."""
+        return _LABEL_END.is_at_end(self.text) or _LABEL_START.is_at_start(self.text)
 
-    @cached
-    def figureness(self) -> float:
-        """1 for a number or a date, less for a code or a figure with words, and 0 for text."""
+    @cached_property
+    def numeric_score(self) -> float:
+        """It is 1 for a number or a date, less for a code or a figure with words, and 0 for text."""
         if kind_of(self.text) in ("number", "date"):
             return 1
         digits, letters = sum(map(str.isdecimal, self.text)), sum(map(str.isalpha, self.text))
         is_code = digits > 2 and (len(self.words) == 1 or digits >= letters)
         return 0.75 if is_code or sort_of(self.text) == "number" or (digits and _FIGURE_FIRST.match(self.text)) else 0
 
-    def is_set_off_from(self, other: "Segment") -> bool:
-        """By its type, as a label is from what is filled in."""
+    def differs_in_font(self, other: "Segment") -> bool:
+        """Returns whether the other has another typeface or weight, or is larger, as what is filled in a form is."""
         ours, theirs = self.words[0].style, other.words[0].style
         return (ours.typeface, ours.bold) != (theirs.typeface, theirs.bold) or other.size > 1.25 * self.size
 
@@ -86,46 +84,36 @@ class Segment:
         return Segment(self.words[start:end], self.texts[start:end])
 
 
-def segments_of(line: Line, texts: Mapping[Word, str]) -> list[Segment]:
-    """`texts` has the words that are in the result."""
+def split_line(line: Line, texts: Mapping[Word, str]) -> list[Segment]:
+    """Cuts a line into segments. Only the words in `texts`, which are those in the result, are kept."""
     found: list[Segment] = []
     for chunk in line.chunks:
         if words := [word for word in chunk.words if word in texts and not word.angle]:
-            parted = [part for word in words for part in _at_colon(word, texts[word])]
-            found += _cut(Segment(*zip(*parted, strict=True)))
-    return _with_colons(found)
+            parts = [part for word in words for part in _split_at_colon(word, texts[word])]
+            found += _split(Segment(*zip(*parts, strict=True)))
+    return _attach_colons(found)
 
 
-def trailing_figure(segment: Segment) -> tuple[Segment, Segment] | None:
-    """A label and a figure that are only a space apart, as in `Total 12.50`, but not in `Suite 200`."""
+def split_trailing_figure(segment: Segment) -> tuple[Segment, Segment] | None:
+    """Splits a label from a figure that is only a space away, as in `Total 12.50`, but not in `Suite 200`."""
     if not any(map(str.isdigit, segment.text)):
         return None
-    for cut in range(max(1, len(segment.words) - LONGEST_FIGURE), len(segment.words)):
+    for cut in range(max(1, len(segment.words) - MAX_FIGURE_WORDS), len(segment.words)):
         label, value = segment.part(0, cut), segment.part(cut)
-        is_figure = value.figureness == 1 and not value.text.isdecimal()
-        is_code = value.figureness > 0 and len(value.words) == 1 and (label.is_named or value.text[0] == "#")
-        if (is_figure or is_code) and label.may_be_label and not label.figureness:
+        is_figure = value.numeric_score == 1 and not value.text.isdecimal()
+        is_code = value.numeric_score > 0 and len(value.words) == 1 and (label.has_label_word or value.text[0] == "#")
+        if (is_figure or is_code) and label.may_be_label and not label.numeric_score:
             return label, value
     return None
 
 
-@cache
-def _listed(name: str) -> frozenset[str]:
-    return frozenset(lexicon(__package__, "words")[name].split())
-
-
-@cache
-def _compounds() -> tuple[str, ...]:
-    return tuple(ending for ending in _listed("endings") if len(ending) >= COMPOUND)
-
-
-def _is_marked(texts: Sequence[str]) -> bool:
+def _has_colon(texts: Sequence[str]) -> bool:
     text = " ".join(filter(None, texts))
-    return text.rstrip().endswith(_MARKS) and bool(_MARKED.search(text))
+    return text.rstrip().endswith(_COLONS) and bool(_ENDS_IN_COLON.search(text))
 
 
-def _at_colon(word: Word, text: str) -> list[tuple[Word, str]]:
-    """A till prints no space in `Total:5.50`."""
+def _split_at_colon(word: Word, text: str) -> list[tuple[Word, str]]:
+    """Splits a word such as `Total:5.50`, which a till prints with no space."""
     if not (glued := _GLUED.match(text)):
         return [(word, text)]
     box, at = word.box, glued.end()
@@ -133,36 +121,36 @@ def _at_colon(word: Word, text: str) -> list[tuple[Word, str]]:
     return [(replace(word, box=box._replace(x1=x)), text[:at]), (replace(word, box=box._replace(x0=x)), text[at:])]
 
 
-def _cut(whole: Segment) -> Iterator[Segment]:
-    """At its gaps, and before the next label of several in a row."""
-    if len(whole.words) == 1 or len(cuts := _gaps(whole)) == 2:
-        yield whole
+def _split(segment: Segment) -> Iterator[Segment]:
+    """Splits a segment at its cut points, and before the next label of several in a row."""
+    if len(segment.words) == 1 or len(cuts := _cut_points(segment)) == 2:
+        yield segment
         return
     for number, (start, end) in enumerate(pairwise(sorted(cuts))):
-        part = whole.part(start, end)
+        part = segment.part(start, end)
         ends = [n for n, text in enumerate(part.texts[:-1], 1) if any(map(str.isdecimal, text))]
-        has_label = part.is_marked or any(text.startswith("#") for text in part.texts[1:])
-        if number and has_label and whole.part(0, start).is_marked:
+        has_label = part.has_colon or any(text.startswith("#") for text in part.texts[1:])
+        if number and has_label and segment.part(0, start).has_colon:
             yield from (part.part(*span) for span in pairwise(sorted({0, *ends[:1], *ends[-1:], len(part.words)})))
         else:
             yield part
 
 
-def _gaps(whole: Segment) -> set[int]:
-    """Where it parts: at its ends, after a colon, at a wide gap, and where the type changes."""
-    pitch = sum(word.box.width for word in whole.words) / (len("".join(whole.texts)) or 1)
-    cuts, wide = {0, len(whole.words)}, max(WIDE_SPACE * whole.size, WIDE_PITCH * pitch)
-    for at, (left, right) in enumerate(pairwise(whole.words), 1):
+def _cut_points(segment: Segment) -> set[int]:
+    """Returns the indices at which to split: the ends, after a colon, at a wide gap, and where the font changes."""
+    pitch = sum(word.box.width for word in segment.words) / (len("".join(segment.texts)) or 1)
+    cuts, wide = {0, len(segment.words)}, max(MAX_SPACE * segment.size, MAX_SPACE_IN_LETTERS * pitch)
+    for at, (left, right) in enumerate(pairwise(segment.words), 1):
         is_wide = right.box.x0 - left.box.x1 > wide and not left.mark
         is_other_font = left.style.font != right.style.font and left.style.typeface != right.style.typeface
-        is_other_type = is_other_font and not (left.mark or right.mark)
-        if is_wide or is_other_type or (_is_marked(whole.texts[max(0, at - 2) : at]) and whole.texts[at] != ":"):
+        is_font_change = is_other_font and not (left.mark or right.mark)
+        if is_wide or is_font_change or (_has_colon(segment.texts[max(0, at - 2) : at]) and segment.texts[at] != ":"):
             cuts.add(at)
     return cuts
 
 
-def _with_colons(segments: list[Segment]) -> list[Segment]:
-    """A colon that stands apart from its label, as in a column of them, goes back to it. Other lone signs go."""
+def _attach_colons(segments: list[Segment]) -> list[Segment]:
+    """Joins to its label a colon that stands apart, as in a column of them. Other lone signs are dropped."""
     found: list[Segment] = []
     for segment in segments:
         if found and (segment.texts[0] == ":" or segment.text == "#"):

@@ -1,4 +1,4 @@
-"""What fields' values mean, and keeping them in step with the cells that they stand in."""
+"""Typing fields' values, and keeping fields in step with the cells that they stand in."""
 
 import re
 from collections.abc import Iterable, Sequence
@@ -13,34 +13,34 @@ _TOKEN = re.compile(r"[^\s:]+|:")
 
 
 def typed(fields: Iterable[LabelledValue], locale: Locale) -> list[LabelledValue]:
-    """Each is read as a cell with its label at its left, so that an account's number stays a code."""
+    """Sets each field's typed value. It is read as a cell beside its label, so that an account number stays a code."""
     found = []
     for field in fields:
-        meaning = meanings([[field.label, field.value]], 0, locale).get((0, 1))
-        value, unit = (as_json(meaning.value), meaning.unit) if meaning else (None, None)
+        parsed = meanings([[field.label, field.value]], 0, locale).get((0, 1))
+        value, unit = (as_json(parsed.value), parsed.unit) if parsed else (None, None)
         found.append(field.model_copy(update={"typed": value, "unit": unit}))
     return found
 
 
 def after_change(fields: Sequence[LabelledValue], cell: Cell, text: str) -> list[LabelledValue]:
-    """The fields once a cell has this text in place of its own. One whose label or value is gone is left out."""
-    changed = (_changed(field, cell, text) if field.page == cell.page else field for field in fields)
+    """Returns the fields once a cell's text is replaced. A field whose label or value is gone is left out."""
+    changed = (_update_field(field, cell, text) if field.page == cell.page else field for field in fields)
     return [field for field in changed if field.label and field.value]
 
 
-def _changed(field: LabelledValue, cell: Cell, text: str) -> LabelledValue:
+def _update_field(field: LabelledValue, cell: Cell, text: str) -> LabelledValue:
     has_label, has_value = (
         bool(cell.bbox and bbox and Box(*cell.bbox).holds(Box(*bbox))) for bbox in (field.label_bbox, field.bbox)
     )
     label_at = max(0, cell.text.find(field.label)) if has_label else 0
     after_label = label_at + len(field.label) * has_label
-    label = _in_place_of(field.label, label_at, cell.text, text).rstrip(" :") if has_label else field.label
-    value = _in_place_of(field.value, after_label, cell.text, text) if has_value else field.value
+    label = _replacement(field.label, label_at, cell.text, text).rstrip(" :") if has_label else field.label
+    value = _replacement(field.value, after_label, cell.text, text) if has_value else field.value
     return field.model_copy(update={"label": label, "value": value})
 
 
-def _in_place_of(part: str, start: int, old: str, new: str) -> str:
-    """What `new` has where `old` has `part`, from `start` on. A part may also fill several cells, and so hold `old`."""
+def _replacement(part: str, start: int, old: str, new: str) -> str:
+    """Returns what `new` has where `old` has `part`, from `start` on. A part may span cells, and so contain `old`."""
     if (start := old.find(part, start)) < 0:
         return part.replace(old, new, 1) if old else part
     before, after = (list(_TOKEN.finditer(text)) for text in (old, new))

@@ -1,4 +1,4 @@
-"""A page's fields, from what was read of it."""
+"""Building a page's fields, each a label with its value, from its words."""
 
 from collections.abc import Iterable, Sequence
 
@@ -9,8 +9,8 @@ from layout.page.rendered import Word
 from layout.page.ticks import with_plain_boxes
 from layout.result import LabelledValue
 from layout.semantics.fields.enclosures import Enclosures
-from layout.semantics.fields.pairing import pairs_in
-from layout.semantics.fields.segments import segments_of
+from layout.semantics.fields.pairing import find_pairs
+from layout.semantics.fields.segments import split_line
 from layout.structure.tables.candidate import Candidate, Page
 from layout.structure.tables.lists import listed_words
 
@@ -18,9 +18,9 @@ from layout.structure.tables.lists import listed_words
 def fields_of(
     page: Page, tables: Sequence[Candidate], read: Iterable[Fragment], corrects: bool, number: int
 ) -> list[LabelledValue]:
-    """Their `typed` waits for the document's locale."""
-    texts, rendered = _texts(read, corrects), page.rendered
-    lines = [segments for line in page.lines if (segments := segments_of(line, texts))]
+    """Returns a page's fields. Their `typed` is left empty until the document's locale is known."""
+    texts, rendered = _final_texts(read, corrects), page.rendered
+    lines = [segments for line in page.lines if (segments := split_line(line, texts))]
     listed = {word for table in tables for word in listed_words(table)}
     return [
         LabelledValue(
@@ -30,12 +30,12 @@ def fields_of(
             bbox=rendered.frame.place(hull(line.box for line in value)),
             label_bbox=rendered.frame.place(label.box),
         )
-        for label, value, _ in pairs_in(lines, listed, Enclosures(rendered.rules, rendered.glyph))
+        for label, value, _ in find_pairs(lines, listed, Enclosures(rendered.rules, rendered.glyph))
     ]
 
 
-def _texts(fragments: Iterable[Fragment], corrects: bool) -> dict[Word, str]:
-    """Each word's text, as its cell or paragraph has it. A reading that cannot be parted goes to its first word."""
+def _final_texts(fragments: Iterable[Fragment], corrects: bool) -> dict[Word, str]:
+    """Returns each word's text as its cell or paragraph has it. A reading that will not split goes to its first."""
     texts: dict[Word, str] = {}
     for fragment in fragments:
         texts |= {mark: with_plain_boxes(mark.text) for mark in fragment.marks}

@@ -1,0 +1,27 @@
+"""Which rows of a table are items."""
+
+import pytest
+
+from layout.extraction.document import Document
+from layout.extraction.rows import entries
+from tests.support.filling import result_of
+
+
+def is_item(label):
+    (grid,) = Document(result_of([[["Item", "Cost"], ["Taxi", "7.15"], [label, "99.00"]]])).grids
+    return len(entries(grid)) == 2
+
+
+@pytest.mark.parametrize(
+    "label",
+    ["Grand total", "Total (EUR)", "Subtotal for March", "Amount due", "Zwischensumme", "Suma y sigue", "合計"],
+)
+def test_a_total_or_a_balance_is_no_item(label):
+    assert not is_item(label)
+
+
+@pytest.mark.parametrize(
+    "label", ["Total Wine & More", "Total 2020", "Net price", "Balance", "Transport", "Versicherungssumme"]
+)
+def test_a_row_that_only_has_such_a_word_is_an_item(label):
+    assert is_item(label)
