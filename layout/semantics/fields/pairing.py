@@ -4,12 +4,13 @@ Each candidate pair is scored by its features. The best are taken, and no text i
 """
 
 from collections.abc import Container, Iterator, Sequence
+from functools import lru_cache
 from itertools import pairwise
 from typing import NamedTuple
 
-from layout.page.rendered import Word
+from layout.page.rendered import Rules, Word
 from layout.semantics.fields.enclosures import Enclosures
-from layout.semantics.fields.segments import Segment, split_trailing_figure
+from layout.semantics.fields.segments import Segment, split_text, split_trailing_figure
 
 MIN_SCORE = 2.0
 COLON, FIGURE, BOXED, FONT_CHANGE, LABEL_WORD, IN_COLUMN = 2.5, 2.5, 2.0, 1.0, 1.0, 1.5  # the features' weights
@@ -30,6 +31,14 @@ class Pair(NamedTuple):
     score: float = MIN_SCORE
 
 
+class TextPair(NamedTuple):
+    """A label inside a text, and where its value is in that text."""
+
+    label: str
+    value: range
+    end: int  # of the value, or of the label if that follows it
+
+
 def find_pairs(lines: Sequence[list[Segment]], listed: Container[Word], boxes: Enclosures) -> list[Pair]:
     """Returns a page's label-value pairs in reading order. `listed` words are in a table's list, and in no pair."""
     used = {segment for line in lines for segment in line if segment.words[0] in listed}
@@ -42,6 +51,15 @@ def find_pairs(lines: Sequence[list[Segment]], listed: Container[Word], boxes: E
     pairs += [Pair(label, [value]) for label, value in filter(None, splits)]
     order = {word: n for n, line in enumerate(lines) for segment in line for word in segment.words}
     return sorted(pairs, key=lambda pair: (order[pair.label.words[0]], pair.label.box.x0))
+
+
+@lru_cache(64)  # a text is asked about once for each value in it
+def find_pairs_in_text(text: str) -> list[TextPair]:
+    """Returns the label-value pairs inside the text of one cell or paragraph."""
+    return [
+        TextPair(label.text, range(int(value.box.x0), int(value.box.x1)), int(max(label.box.x1, value.box.x1)))
+        for label, (value,), _ in find_pairs([split_text(text)], (), Enclosures(Rules((), ()), 1))
+    ]
 
 
 def _add_further_lines(pairs: list[Pair], below: Neighbours, right: Neighbours, used: set[Segment]) -> list[Pair]:
@@ -145,10 +163,13 @@ def _pairs_in_boxes(segments: Sequence[Segment], boxes: Enclosures) -> Iterator[
 def _tick_pairs(lines: Sequence[list[Segment]]) -> Iterator[Pair]:
     """Pairs each tick box with the text after it, or else with the text before it."""
     for line in lines:
+        labels_lead = [segment.is_tick for segment in line] == [False, True] * (len(line) // 2)  # Paid ☒ Sent ☐
         for left, right in pairwise(line):
             tick, label = (left, right) if left.is_tick else (right, left)
             if tick.is_tick and not label.is_tick and right.box.x0 - left.box.x1 < NEAR * label.size:
-                yield Pair(label, [tick], MIN_SCORE + COLON * (tick is left and not label.has_colon))
+                yield Pair(
+                    label, [tick], MIN_SCORE + COLON * (tick is left and not label.has_colon and not labels_lead)
+                )
 
 
 def _extend_label(pair: Pair, above: dict[Segment, Segment], used: set[Segment]) -> Pair:

@@ -1,15 +1,15 @@
 """Cutting a page's lines into segments, each of which could be a label or a value. Lengths are in font sizes."""
 
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from itertools import pairwise
+from itertools import groupby, pairwise
 
 from layout.boxes import Box, hull
 from layout.page.lines import Line, size_of, sort_of
 from layout.page.rendered import Word
-from layout.page.ticks import EMPTY, TICKED
+from layout.page.ticks import EMPTY, TICKED, with_plain_ticks
 from layout.text.cell_types import kind_of
 from layout.text.numbers import CURRENCY_SIGN, CURRENCY_SIGNS
 from layout.text.vocabulary import Matcher, fold, phrase_keys
@@ -23,6 +23,8 @@ _ENDS_IN_COLON = re.compile(r"[^\W\d].*(?:[:#：]|\bN[°º])$")  # noqa: RUF001
 _COLONS = tuple(":#：°º")  # noqa: RUF001
 _GLUED = re.compile(rf"[^\W\d_]{{2,}}\.?:(?=[\w{CURRENCY_SIGNS}])")
 _WORD = re.compile(r"[^\W\d_]{2}")
+_TICK = "☐☒☑✓✔"
+_TOKEN = re.compile(rf"[{_TICK}]|[^\s{_TICK}]+")
 _FIGURE_FIRST = re.compile(rf"[-(+#]?{CURRENCY_SIGN}|\d+[-/.,:]\d")
 
 
@@ -86,12 +88,15 @@ class Segment:
 
 def split_line(line: Line, texts: Mapping[Word, str]) -> list[Segment]:
     """Cuts a line into segments. Only the words in `texts`, which are those in the result, are kept."""
-    found: list[Segment] = []
-    for chunk in line.chunks:
-        if words := [word for word in chunk.words if word in texts and not word.angle]:
-            parts = [part for word in words for part in _split_at_colon(word, texts[word])]
-            found += _split(Segment(*zip(*parts, strict=True)))
-    return _attach_colons(found)
+    runs = ([(word, texts[word]) for word in chunk.words if word in texts and not word.angle] for chunk in line.chunks)
+    return _split_runs(runs)
+
+
+def split_text(text: str) -> list[Segment]:
+    """Cuts a text that has no boxes into segments. It is laid out as one typed line, so each x is an index into it."""
+    words = [Word(Box(token.start(), 0, token.end(), 2), 0, token[0]) for token in _TOKEN.finditer(text)]
+    runs = groupby(words, lambda word: word.text in _TICK and word)  # each tick box stands alone
+    return _split_runs([(word, with_plain_ticks(word.text)) for word in run] for _, run in runs)
 
 
 def split_trailing_figure(segment: Segment) -> tuple[Segment, Segment] | None:
@@ -105,6 +110,15 @@ def split_trailing_figure(segment: Segment) -> tuple[Segment, Segment] | None:
         if (is_figure or is_code) and label.may_be_label and not label.numeric_score:
             return label, value
     return None
+
+
+def _split_runs(runs: Iterable[list[tuple[Word, str]]]) -> list[Segment]:
+    """Cuts runs of words that are a space apart, each word with its text, into segments."""
+    segments: list[Segment] = []
+    for run in filter(None, runs):
+        parts = [part for word, text in run for part in _split_at_colon(word, text)]
+        segments += _split(Segment(*zip(*parts, strict=True)))
+    return _attach_colons(segments)
 
 
 def _has_colon(texts: Sequence[str]) -> bool:
