@@ -25,7 +25,7 @@ MAX_VALUE_WORDS = 12  # on a line: more are a paragraph under its heading
 Neighbours = dict[Segment, Segment | None]
 
 
-class Pair(NamedTuple):
+class SegmentPair(NamedTuple):
     label: Segment
     value: list[Segment]  # its parts and its lines
     score: float = MIN_SCORE
@@ -39,16 +39,16 @@ class TextPair(NamedTuple):
     end: int  # of the value, or of the label if that follows it
 
 
-def find_pairs(lines: Sequence[list[Segment]], listed: Container[Word], boxes: Enclosures) -> list[Pair]:
+def find_pairs(lines: Sequence[list[Segment]], listed: Container[Word], boxes: Enclosures) -> list[SegmentPair]:
     """Returns a page's label-value pairs in reading order. `listed` words are in a table's list, and in no pair."""
     used = {segment for line in lines for segment in line if segment.words[0] in listed}
     free = [segment for line in lines for segment in line if segment not in used]
     below, right = _neighbours(lines)
     beside = _reward_columns([_pair_beside(label, value) for label, value in right.items() if value], below)
     candidates = [*beside, *_pairs_below(free, below), *_pairs_in_boxes(free, boxes), *_tick_pairs(lines)]
-    pairs = _add_further_lines(_select_best(candidates, used), below, right, used)
+    pairs = _extend_pairs(_select_best(candidates, used), below, right, used)
     splits = (split_trailing_figure(segment) for segment in free if segment not in used)
-    pairs += [Pair(label, [value]) for label, value in filter(None, splits)]
+    pairs += [SegmentPair(label, [value]) for label, value in filter(None, splits)]
     order = {word: n for n, line in enumerate(lines) for segment in line for word in segment.words}
     return sorted(pairs, key=lambda pair: (order[pair.label.words[0]], pair.label.box.x0))
 
@@ -62,7 +62,9 @@ def find_pairs_in_text(text: str) -> list[TextPair]:
     ]
 
 
-def _add_further_lines(pairs: list[Pair], below: Neighbours, right: Neighbours, used: set[Segment]) -> list[Pair]:
+def _extend_pairs(
+    pairs: list[SegmentPair], below: Neighbours, right: Neighbours, used: set[Segment]
+) -> list[SegmentPair]:
     """Returns the pairs with the further lines of each label and value, less those whose value is a paragraph."""
     above = {lower: upper for upper, lower in below.items() if lower}
     pairs = [_extend_value(_extend_label(pair, above, used), below, right, used) for pair in pairs]
@@ -79,7 +81,7 @@ def _neighbours(lines: Sequence[list[Segment]]) -> tuple[Neighbours, Neighbours]
     return below, right
 
 
-def _select_best(candidates: Sequence[Pair], used: set[Segment]) -> list[Pair]:
+def _select_best(candidates: Sequence[SegmentPair], used: set[Segment]) -> list[SegmentPair]:
     """Returns the best-scoring pairs that share no segment, and adds their segments to `used`."""
     selected = []
     for pair in sorted(candidates, key=lambda pair: -pair.score):
@@ -119,13 +121,13 @@ def _next_below(segment: Segment, lines: Sequence[list[Segment]]) -> Segment | N
     return None
 
 
-def _pair_beside(label: Segment, value: Segment) -> Pair:
+def _pair_beside(label: Segment, value: Segment) -> SegmentPair:
     gap = (value.box.x0 - label.box.x1) / label.size
     cost = (0.3 if value.numeric_score else 1.2 if label.has_colon else 2) * gap / FAR
-    return Pair(label, [value], _text_score(label, value) + 0.3 * (gap < NEAR) - cost)
+    return SegmentPair(label, [value], _text_score(label, value) + 0.3 * (gap < NEAR) - cost)
 
 
-def _reward_columns(pairs: Sequence[Pair], below: Neighbours) -> Iterator[Pair]:
+def _reward_columns(pairs: Sequence[SegmentPair], below: Neighbours) -> Iterator[SegmentPair]:
     """Raises the score of each pair that has another in the same columns on the line above or below."""
     by_label, rewarded = {pair.label: pair for pair in pairs}, set()
     for upper in pairs:
@@ -135,18 +137,18 @@ def _reward_columns(pairs: Sequence[Pair], below: Neighbours) -> Iterator[Pair]:
     return (pair._replace(score=pair.score + IN_COLUMN * (pair.label in rewarded)) for pair in pairs)
 
 
-def _pairs_below(segments: Sequence[Segment], below: Neighbours) -> Iterator[Pair]:
+def _pairs_below(segments: Sequence[Segment], below: Neighbours) -> Iterator[SegmentPair]:
     for label in segments:
         if (value := below[label]) and not value.is_tick and not _starts_column_of_figures(value, below[value]):
             is_heading = label.size > 1.2 * value.size and not label.has_colon
-            yield Pair(label, [value], _text_score(label, value) + BELOW - FONT_CHANGE * is_heading)
+            yield SegmentPair(label, [value], _text_score(label, value) + BELOW - FONT_CHANGE * is_heading)
 
 
 def _starts_column_of_figures(value: Segment, lower: Segment | None) -> bool:
     return bool(lower and value.numeric_score == lower.numeric_score == 1)
 
 
-def _pairs_in_boxes(segments: Sequence[Segment], boxes: Enclosures) -> Iterator[Pair]:
+def _pairs_in_boxes(segments: Sequence[Segment], boxes: Enclosures) -> Iterator[SegmentPair]:
     """Pairs the first text in each ruled box with a figure, or a text in another font, in the same box."""
     inside: dict[object, list[Segment]] = {}
     for segment in segments:
@@ -157,22 +159,21 @@ def _pairs_in_boxes(segments: Sequence[Segment], boxes: Enclosures) -> Iterator[
         if box and values and len(figures) < 2 and not any(other.is_tick or other.has_colon for other in rest):
             value = max(values, key=lambda other: other.numeric_score == 1)
             parts = [other for other in values if other.box.level_with(value.box) and not other.differs_in_font(value)]
-            yield Pair(label, parts, _text_score(label, value) + BOXED)
+            yield SegmentPair(label, parts, _text_score(label, value) + BOXED)
 
 
-def _tick_pairs(lines: Sequence[list[Segment]]) -> Iterator[Pair]:
+def _tick_pairs(lines: Sequence[list[Segment]]) -> Iterator[SegmentPair]:
     """Pairs each tick box with the text after it, or else with the text before it."""
     for line in lines:
         labels_lead = [segment.is_tick for segment in line] == [False, True] * (len(line) // 2)  # Paid ☒ Sent ☐
         for left, right in pairwise(line):
             tick, label = (left, right) if left.is_tick else (right, left)
             if tick.is_tick and not label.is_tick and right.box.x0 - left.box.x1 < NEAR * label.size:
-                yield Pair(
-                    label, [tick], MIN_SCORE + COLON * (tick is left and not label.has_colon and not labels_lead)
-                )
+                is_likelier = tick is left and not label.has_colon and not labels_lead
+                yield SegmentPair(label, [tick], MIN_SCORE + COLON * is_likelier)
 
 
-def _extend_label(pair: Pair, above: dict[Segment, Segment], used: set[Segment]) -> Pair:
+def _extend_label(pair: SegmentPair, above: dict[Segment, Segment], used: set[Segment]) -> SegmentPair:
     """Adds the line above to a short label that stands over its value, since such a label may take two lines."""
     label, upper = pair.label, above.get(pair.label)
     if not upper or upper in used or upper.has_colon or upper.numeric_score or pair.value[0].box.cy < label.box.y1:
@@ -185,7 +186,7 @@ def _extend_label(pair: Pair, above: dict[Segment, Segment], used: set[Segment])
     return pair._replace(label=Segment([*upper.words, *label.words], [*upper.texts, *label.texts]))
 
 
-def _extend_value(pair: Pair, below: Neighbours, right: Neighbours, used: set[Segment]) -> Pair:
+def _extend_value(pair: SegmentPair, below: Neighbours, right: Neighbours, used: set[Segment]) -> SegmentPair:
     """Adds the lines below to a value in words, such as an address, as far as the next label's line."""
     lines, next_label = [*pair.value], below.get(pair.label)
     while not lines[0].numeric_score and not lines[0].is_tick and len(lines) < MAX_VALUE_LINES:

@@ -9,7 +9,7 @@ from itertools import groupby, pairwise
 from layout.boxes import Box, hull
 from layout.page.lines import Line, size_of, sort_of
 from layout.page.rendered import Word
-from layout.page.ticks import EMPTY, TICKED, with_plain_ticks
+from layout.page.ticks import EMPTY, TICKED, normalise_ticks
 from layout.text.cell_types import kind_of
 from layout.text.numbers import CURRENCY_SIGN, CURRENCY_SIGNS
 from layout.text.vocabulary import Matcher, fold, phrase_keys
@@ -96,7 +96,7 @@ def split_text(text: str) -> list[Segment]:
     """Cuts a text that has no boxes into segments. It is laid out as one typed line, so each x is an index into it."""
     words = [Word(Box(token.start(), 0, token.end(), 2), 0, token[0]) for token in _TOKEN.finditer(text)]
     runs = groupby(words, lambda word: word.text in _TICK and word)  # each tick box stands alone
-    return _split_runs([(word, with_plain_ticks(word.text)) for word in run] for _, run in runs)
+    return _split_runs([(word, normalise_ticks(word.text)) for word in run] for _, run in runs)
 
 
 def split_trailing_figure(segment: Segment) -> tuple[Segment, Segment] | None:
