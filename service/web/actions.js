@@ -1,79 +1,108 @@
-// What can be done to a job or a batch: review, cancel, retry, delete and download.
+// Makes the buttons of a job or a batch: Review, Cancel, Retry, Delete and Download.
 
-import { call, ifUnchanged, isBatch, isUnfinished, pathOf } from "./api.js";
-import { isStale } from "./corrections.js";
-import { ask } from "./dialogs.js";
-import { button, byId, fill } from "./dom.js";
-import { batchMenu, downloadMenu } from "./downloads.js";
-import { canRetry, canReview, needsModel } from "./offers.js";
-import { openReview } from "./review.js";
-import { tell } from "./tray.js";
-import { batchName } from "./words.js";
+import { errorCode, hasStatus, ifMatchHeader, isBatch, isUnfinished, itemPath, request } from "./api.js";
+import { isStaleRevision } from "./corrections.js";
+import { showDialog } from "./dialogs.js";
+import { batchName } from "./display-text.js";
+import { button, byId, fill, find } from "./dom.js";
+import { batchDownloadMenu, jobDownloadMenu } from "./downloads.js";
+import { canRetry, canReview, retryNeedsModel } from "./eligibility.js";
+import { notifyError } from "./notifications.js";
+import { openReview } from "./review-screen.js";
 
+/** @import { JobOrBatch } from "./api.js" */
+/** @typedef {{onChanged: () => void, onDeleted: (item: JobOrBatch) => void}} ActionCallbacks */
+
+/**
+ * @param {Api.Job} job
+ * @param {Api.Result | null} result
+ * @param {ActionCallbacks} callbacks
+ */
 export function jobActions(job, result, { onChanged, onDeleted }) {
   return [
-    canReview(job) && review({ jobId: job.id }, onChanged),
-    isUnfinished(job) && cancel(job, onChanged),
-    canRetry(job, result) && retry(job, onChanged),
-    erase(job, job.file.name, onDeleted),
-    !isUnfinished(job) && result && downloadMenu(job),
+    canReview(job) && reviewButton(job, onChanged),
+    isUnfinished(job) && cancelButton(job, onChanged),
+    canRetry(job, result) && retryButton(job, onChanged),
+    deleteButton(job, onDeleted),
+    !isUnfinished(job) && result && jobDownloadMenu(job),
   ];
 }
 
-/** `offers` says whether any of its jobs can be reviewed, and whether any can be retried. */
-export function batchActions(batch, offers, { onChanged, onDeleted }) {
+/**
+ * @param {Api.Batch} batch
+ * @param {{review: boolean, retry: boolean}} available Whether any of its jobs can be reviewed, or retried.
+ * @param {ActionCallbacks} callbacks
+ */
+export function batchActions(batch, available, { onChanged, onDeleted }) {
   return [
-    offers.review && review({ batchId: batch.id }, onChanged),
-    isUnfinished(batch) && cancel(batch, onChanged),
-    offers.retry && retry(batch, onChanged),
-    erase(batch, batchName(batch), onDeleted),
-    !isUnfinished(batch) && batch.first_file && batchMenu(batch),
+    available.review && reviewButton(batch, onChanged),
+    isUnfinished(batch) && cancelButton(batch, onChanged),
+    available.retry && retryButton(batch, onChanged),
+    deleteButton(batch, onDeleted),
+    !isUnfinished(batch) && batch.first_file && batchDownloadMenu(batch),
   ];
 }
 
-const review = (what, onChanged) => button("Review", () => openReview(what).then(onChanged), { class: "primary" });
+/** @typedef {(item: JobOrBatch, onChanged: () => void) => HTMLButtonElement} ActionButton */
 
-const cancel = (item, onChanged) =>
+/** @type {ActionButton} */
+const reviewButton = (item, onChanged) =>
+  button("Review", () => openReview(item.id).then(onChanged), { class: "primary" });
+
+/** @type {ActionButton} */
+const cancelButton = (item, onChanged) =>
   button("Cancel", async () => {
-    await call(pathOf(item, "/cancel"), { method: "POST" }).catch(
-      (error) => error.code?.endsWith("_finished") || tell("It was not cancelled", error),
-    );
+    try {
+      await request(itemPath(item, "/cancel"), { method: "POST" });
+    } catch (error) {
+      if (!errorCode(error).endsWith("_finished")) notifyError("Could not cancel", error);
+    }
     onChanged();
   });
 
-const retry = (item, onChanged) =>
+/** @type {ActionButton} */
+const retryButton = (item, onChanged) =>
   button("Retry", async () => {
-    byId("retry-dialog").querySelector("label:has([name=pages])").hidden = item.error?.code !== "page_out_of_range";
+    const job = isBatch(item) ? null : item;
+    byId("retry-pages").hidden = job?.error?.code !== "page_out_of_range";
     byId("discard").hidden = true;
-    const asked = ask("retry-dialog", (form) => sendRetry(item, form, onChanged));
-    if (needsModel(item)) byId("retry-dialog").querySelector("[name=mode]").value = "model";
-    if (await asked) onChanged();
+    const submitted = showDialog("retry-dialog", (form) => sendRetry(item, form, onChanged));
+    if (job && retryNeedsModel(job)) find("#retry-dialog [name=mode]", HTMLSelectElement).value = "model";
+    if (await submitted) onChanged();
   });
 
-/** Discarding corrections is offered only once the service has said that there are any. */
+/**
+ * Retries a job or a batch. Discarding corrections is offered only once the service has said that there are any.
+ * @param {JobOrBatch} item
+ * @param {HTMLFormElement} form
+ * @param {() => void} onChanged
+ */
 async function sendRetry(item, form, onChanged) {
-  const query = byId("discard").control.checked ? "?discard_corrections=true" : "";
+  const query = find("#discard input", HTMLInputElement).checked ? "?discard_corrections=true" : "";
   try {
-    const headers = isBatch(item) ? {} : ifUnchanged(item);
-    await call(pathOf(item, `/retry${query}`), { method: "POST", headers, body: new FormData(form) });
+    const headers = isBatch(item) ? {} : ifMatchHeader(item);
+    await request(itemPath(item, `/retry${query}`), { method: "POST", headers, body: new FormData(form) });
   } catch (error) {
-    if (error.code === "has_corrections") byId("discard").hidden = false;
-    if (isStale(error)) {
-      byId("retry-dialog").close();
-      tell("It was not retried", error);
-      return onChanged();
-    }
-    throw error;
+    if (errorCode(error) === "has_corrections") byId("discard").hidden = false;
+    if (!isStaleRevision(error)) throw error;
+    find("#retry-dialog", HTMLDialogElement).close();
+    notifyError("Could not retry", error);
+    onChanged();
   }
 }
 
-const erase = (item, name, onDeleted) =>
+/** @type {(item: JobOrBatch, onDeleted: ActionCallbacks["onDeleted"]) => HTMLButtonElement} */
+const deleteButton = (item, onDeleted) =>
   button("Delete", async () => {
     fill(byId("delete-title"), isBatch(item) ? "Delete this batch and all its files?" : "Delete this job?");
-    const named = fill(byId("delete-dialog").querySelector("bdi"), name);
-    const send = () =>
-      call(pathOf(item), { method: "DELETE" }).catch((error) => error.status === 404 || Promise.reject(error));
-    const isDeleted = await ask("delete-dialog", send);
-    fill(named);
+    const name = fill(byId("delete-name"), isBatch(item) ? batchName(item) : item.file.name);
+    const isDeleted = await showDialog("delete-dialog", async () => {
+      try {
+        await request(itemPath(item), { method: "DELETE" });
+      } catch (error) {
+        if (!hasStatus(error, 404)) throw error;
+      }
+    });
+    fill(name);
     if (isDeleted) onDeleted(item);
   });

@@ -1,116 +1,218 @@
-// Calling the service. Addresses are relative, so that the page works under a proxy's prefix.
+// Calls the REST API. URLs are relative, so that the page works under a proxy's prefix.
 
-const STORED_AS = "whiteout-key";
-const LONGEST_LIST = 1000; // of one request
+const KEY_STORAGE_NAME = "whiteout-key";
+const MAX_LIST_LIMIT = 1000;
 
-/** A problem document, or the lack of any answer. Its message is for people. */
-export class Problem extends Error {
+/** @typedef {Api.Job | Api.Batch} JobOrBatch */
+/** @typedef {RequestInit & {headers?: Record<string, string>}} RequestOptions */
+
+/** The API's problem document as an error. Its status is 0 if no response came. */
+export class ApiError extends Error {
+  code;
+  detail;
+  status;
+  retryAfter;
+
+  /**
+   * @param {string} code
+   * @param {string} detail
+   */
   constructor(code, detail, status = 0, retryAfter = 0) {
     super(detail);
-    Object.assign(this, { code, status, retryAfter });
+    this.code = code;
+    this.detail = detail;
+    this.status = status;
+    this.retryAfter = retryAfter;
   }
 }
 
-export const key = {
+/** @param {unknown} error */
+export const errorCode = (error) => (error instanceof ApiError ? error.code : "");
+
+/** @type {(error: unknown, ...statuses: number[]) => boolean} */
+export const hasStatus = (error, ...statuses) => error instanceof ApiError && statuses.includes(error.status);
+
+/** @param {unknown} error */
+export const isAbort = (error) => error instanceof Error && error.name === "AbortError";
+
+export const apiKey = {
   value: "",
   isRemembered: false,
   load() {
     try {
-      this.isRemembered = STORED_AS in localStorage;
-      this.value = sessionStorage.getItem(STORED_AS) ?? localStorage.getItem(STORED_AS) ?? "";
+      this.isRemembered = KEY_STORAGE_NAME in localStorage;
+      this.value = sessionStorage.getItem(KEY_STORAGE_NAME) ?? localStorage.getItem(KEY_STORAGE_NAME) ?? "";
     } catch {
-      // The browser keeps nothing for this site.
+      // The browser blocks storage for this site.
     }
   },
+  /**
+   * @param {string} value
+   * @param {boolean} remember
+   */
   save(value, remember) {
-    Object.assign(this, { value, isRemembered: remember });
+    this.value = value;
+    this.isRemembered = remember;
     try {
-      for (const storage of [localStorage, sessionStorage]) storage.removeItem(STORED_AS);
-      if (value) (remember ? localStorage : sessionStorage).setItem(STORED_AS, value);
+      for (const storage of [localStorage, sessionStorage]) storage.removeItem(KEY_STORAGE_NAME);
+      if (value) (remember ? localStorage : sessionStorage).setItem(KEY_STORAGE_NAME, value);
     } catch {
-      // Then it lasts until the page is left.
+      // Without storage, the key lasts until the page is closed.
     }
   },
 };
 
-export const bearer = (value = key.value) => (value ? { Authorization: `Bearer ${value}` } : {});
+/** @returns {Record<string, string>} */
+export const authHeader = (key = apiKey.value) => (key ? { Authorization: `Bearer ${key}` } : {});
 
-export const jobPath = (id, rest = "") => `v1/jobs/${encodeURIComponent(id)}${rest}`;
+/**
+ * Returns the header that makes a request fail if the job has changed since this revision.
+ * @param {Api.Job} job
+ */
+export const ifMatchHeader = (job) => ({ "If-Match": `"${job.revision}"` });
 
-export const batchPath = (id, rest = "") => `v1/batches/${encodeURIComponent(id)}${rest}`;
+/** @param {string} id */
+export const jobPath = (id, suffix = "") => `v1/jobs/${encodeURIComponent(id)}${suffix}`;
 
-export const isBatch = ({ id }) => id.startsWith("bat_");
+/** @param {string} id */
+export const batchPath = (id, suffix = "") => `v1/batches/${encodeURIComponent(id)}${suffix}`;
 
-export const pathOf = (item, rest) => (isBatch(item) ? batchPath : jobPath)(item.id, rest);
+/** @param {string} id */
+export const isBatchId = (id) => id.startsWith("bat_");
 
-/** Tells this page's other tabs that something was changed. */
+/**
+ * @param {JobOrBatch} item
+ * @returns {item is Api.Batch}
+ */
+export const isBatch = (item) => isBatchId(item.id);
+
+/** @param {JobOrBatch} item */
+export const itemPath = (item, suffix = "") => (isBatch(item) ? batchPath : jobPath)(item.id, suffix);
+
+/** @param {JobOrBatch} item */
+export const isUnfinished = (item) => item.state === "queued" || item.state === "running";
+
+/** @param {Api.Job} job */
+export const isLocked = (job) => Boolean(job.error?.code.startsWith("password_"));
+
+/** This channel tells the browser's other tabs that a job or a batch has changed. */
 export const otherTabs = new BroadcastChannel("whiteout");
 
-export const isUnfinished = (job) => job.state === "queued" || job.state === "running";
+/** @param {number} seconds */
+export const sleep = (seconds) => new Promise((resolve) => setTimeout(resolve, seconds * 1000));
 
-export const pause = (seconds) => new Promise((resolve) => setTimeout(resolve, seconds * 1000));
-
-const unreachable = () => new Problem("unreachable", "The service cannot be reached. Check that it is running.");
-
-export async function call(path, { headers, ...options } = {}) {
-  const response = await reaching(fetch(path, { cache: "no-store", headers: { ...bearer(), ...headers }, ...options }));
+/**
+ * Sends a request with the API key, and throws an ApiError unless it succeeds.
+ * @param {string} path
+ * @param {RequestOptions} [options]
+ */
+export async function request(path, { headers, ...options } = {}) {
+  const sending = fetch(path, { cache: "no-store", headers: { ...authHeader(), ...headers }, ...options });
+  const response = await sending.catch(throwNetworkError);
   if (response.ok && options.method) otherTabs.postMessage(null);
   if (response.ok) return response;
-  throw problemOf(response.status, await reaching(response.text()), response.headers.get("Retry-After"));
+  const body = await response.text().catch(throwNetworkError);
+  throw parseError(response.status, body, response.headers.get("Retry-After"));
 }
 
-export const jsonOf = (response) => reaching(response.json());
+/** @type {<Body>(response: Response) => Promise<Body>} */
+export const readJson = (response) => response.json().catch(throwNetworkError);
 
-export const json = async (path, options) => jsonOf(await call(path, options));
+/** @param {Response} response */
+export const readBlob = (response) => response.blob().catch(throwNetworkError);
 
-/** The header that makes a request fail if the job has changed since it was as `job` has it. */
-export const ifUnchanged = (job) => ({ "If-Match": `"${job.revision}"` });
+/** @type {<Body>(path: string, signal?: AbortSignal) => Promise<Body>} */
+export const getJson = async (path, signal) => readJson(await request(path, { signal }));
 
-/** The newest `wanted` items of a list. */
-export async function newest(path, filters, wanted, options) {
-  const [query, items] = [new URLSearchParams(filters), []];
-  for (;;) {
-    query.set("limit", Math.min(wanted - items.length, LONGEST_LIST));
-    const { items: some, next_cursor } = await json(`${path}?${query}`, options);
-    items.push(...some);
-    if (!next_cursor || items.length >= wanted) return { items, hasMore: Boolean(next_cursor) };
-    query.set("cursor", next_cursor);
-  }
+/** @type {(id: string, signal?: AbortSignal) => Promise<Api.Job>} */
+export const getJob = (id, signal) => getJson(jobPath(id), signal);
+
+/** @type {(id: string, signal?: AbortSignal) => Promise<Api.Batch>} */
+export const getBatch = (id, signal) => getJson(batchPath(id), signal);
+
+/**
+ * @template Item
+ * @typedef {(filters: Record<string, string>, limit: number, signal?: AbortSignal) =>
+ *   Promise<{items: Item[], hasMore: boolean}>} ListNewest
+ */
+
+/** @type {ListNewest<Api.Job>} */
+export const listJobs = listNewest("v1/jobs");
+
+/** @type {ListNewest<Api.Batch>} */
+export const listBatches = listNewest("v1/batches");
+
+/**
+ * Returns a function that follows the list's cursor until it has the newest `limit` items.
+ * @template Item
+ * @param {string} path
+ * @returns {ListNewest<Item>}
+ */
+function listNewest(path) {
+  return async (filters, limit, signal) => {
+    const query = new URLSearchParams(filters);
+    const items = [];
+    for (;;) {
+      query.set("limit", String(Math.min(limit - items.length, MAX_LIST_LIMIT)));
+      /** @type {{items: Item[]} & Pick<Api.JobList, "next_cursor">} */
+      const list = await getJson(`${path}?${query}`, signal);
+      items.push(...list.items);
+      if (!list.next_cursor || items.length >= limit) return { items, hasMore: Boolean(list.next_cursor) };
+      query.set("cursor", list.next_cursor);
+    }
+  };
 }
 
-export const blob = (response) => reaching(response.blob());
-
-/** Post a form. Only this older interface tells how much has been sent. */
-export function post(path, form, headers, onProgress, signal) {
+/**
+ * Posts files as a job or a batch. It uses XMLHttpRequest, because `fetch` does not report an upload's progress.
+ * @param {string} path
+ * @param {FormData} form
+ * @param {Record<string, string>} headers
+ * @param {(fraction: number) => void} onProgress
+ * @param {AbortSignal} signal
+ * @returns {Promise<JobOrBatch>}
+ */
+export function postFiles(path, form, headers, onProgress, signal) {
   return new Promise((resolve, reject) => {
-    const request = new XMLHttpRequest();
-    request.open("POST", path);
-    for (const header of Object.entries({ ...bearer(), ...headers })) request.setRequestHeader(...header);
-    request.upload.onprogress = (event) => onProgress(event.loaded / event.total);
-    request.onerror = () => reject(unreachable());
-    request.onabort = () => reject(signal.reason);
-    request.onload = () => {
-      if (request.status < 300) resolve(request.responseText);
-      else reject(problemOf(request.status, request.responseText, request.getResponseHeader("Retry-After")));
+    const xhr = new XMLHttpRequest();
+    xhr.open("POST", path);
+    for (const header of Object.entries({ ...authHeader(), ...headers })) xhr.setRequestHeader(...header);
+    xhr.upload.onprogress = (event) => onProgress(event.loaded / event.total);
+    xhr.onerror = () => reject(unreachableError());
+    xhr.onabort = () => reject(signal.reason);
+    xhr.onload = () => {
+      if (xhr.status < 300) resolve(xhr.responseText);
+      else reject(parseError(xhr.status, xhr.responseText, xhr.getResponseHeader("Retry-After")));
     };
-    signal.onabort = () => request.abort();
-    request.send(form);
+    signal.onabort = () => xhr.abort();
+    xhr.send(form);
   }).then(JSON.parse);
 }
 
-const reaching = (promise) =>
-  promise.catch((error) => {
-    throw error.name === "AbortError" ? error : unreachable();
-  });
+const unreachableError = () => new ApiError("unreachable", "The service cannot be reached. Check that it is running.");
 
-function problemOf(status, body, retryAfter) {
-  let told = {};
+/**
+ * @param {unknown} error
+ * @returns {never}
+ */
+function throwNetworkError(error) {
+  throw isAbort(error) ? error : unreachableError();
+}
+
+/**
+ * @param {number} status
+ * @param {string} body
+ * @param {string | null} retryAfter
+ */
+function parseError(status, body, retryAfter) {
+  /** @type {Partial<Api.ProblemDocument>} */
+  let problem = {};
   try {
-    told = JSON.parse(body) ?? {};
+    problem = JSON.parse(body) ?? {};
   } catch {
-    // A proxy's own error page.
+    // The body is a proxy's own error page.
   }
   const fallback =
-    status === 413 ? "The file is larger than the service's proxy allows." : `The service answered ${status}.`;
-  return new Problem(told.code ?? "bad_answer", told.detail ?? fallback, status, Number(retryAfter));
+    status === 413 ? "The file is larger than the service's proxy allows." : `The service returned error ${status}.`;
+  return new ApiError(problem.code ?? "bad_answer", problem.detail ?? fallback, status, Number(retryAfter));
 }

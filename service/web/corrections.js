@@ -1,29 +1,50 @@
-// Changing a job's result, and approving it. Each change names the result that was on the screen, by its ETag.
+// Fetches, corrects and approves a job's result. Each change sends the ETag of the result that was on the screen.
 
-import { call, jobPath, jsonOf } from "./api.js";
+import { errorCode, jobPath, readJson, request } from "./api.js";
 
-export const isStale = (error) => error.code === "stale_revision";
+/** @typedef {Api.Result & {etag: string}} TaggedResult */
+/** @typedef {{cells?: Pick<Api.Cell, "row" | "col" | "text">[], header_rows?: number}} TableChanges */
 
-/** The ETag as the service gave it, without what a proxy adds when it compresses an answer. */
+/** @param {unknown} error */
+export const isStaleRevision = (error) => errorCode(error) === "stale_revision";
+
+/**
+ * Returns the ETag as the service gave it, without what a proxy adds when it compresses a response.
+ * @param {Response} response
+ */
 const etagOf = (response) => `"${response.headers.get("ETag")?.match(/\d+(-unfinished)?/)?.[0]}"`;
 
-/** The result, with its `etag`. */
-export async function resultOf(jobId, signal) {
-  const response = await call(jobPath(jobId, "/result?unfinished=true"), { signal });
-  return { ...(await jsonOf(response)), etag: etagOf(response) };
+/**
+ * @param {string} jobId
+ * @param {AbortSignal} [signal]
+ * @returns {Promise<TaggedResult>}
+ */
+export async function getResult(jobId, signal) {
+  const response = await request(jobPath(jobId, "/result?unfinished=true"), { signal });
+  /** @type {Api.Result} */
+  const result = await readJson(response);
+  return { ...result, etag: etagOf(response) };
 }
 
-/** Sends a change to the result that has this ETag, and returns the new one. */
-async function change(method, path, etag, body) {
+/**
+ * Sends a change to the result that has this ETag, and returns the new ETag.
+ * @param {"PATCH" | "POST"} method
+ * @param {string} path
+ * @param {string} etag
+ * @param {object} [body]
+ */
+async function sendChange(method, path, etag, body) {
   const headers = { "Content-Type": "application/json", "If-Match": etag };
-  return etagOf(await call(path, { method, headers, body: body && JSON.stringify(body) }));
+  return etagOf(await request(path, { method, headers, body: body && JSON.stringify(body) }));
 }
 
-/** `changes` has `cells`, as {row, col, text}, or `header_rows`, or both. */
+/** @type {(jobId: string, etag: string, tableId: string, changes: TableChanges) => Promise<string>} */
 export const correctTable = (jobId, etag, tableId, changes) =>
-  change("PATCH", jobPath(jobId, `/tables/${encodeURIComponent(tableId)}`), etag, changes);
+  sendChange("PATCH", jobPath(jobId, `/tables/${encodeURIComponent(tableId)}`), etag, changes);
 
-export const correctPassage = (jobId, etag, number, index, text) =>
-  change("PATCH", jobPath(jobId, `/pages/${number}/elements/${index}`), etag, { text });
+/** @type {(jobId: string, etag: string, pageNumber: number, index: number, text: string) => Promise<string>} */
+export const correctElement = (jobId, etag, pageNumber, index, text) =>
+  sendChange("PATCH", jobPath(jobId, `/pages/${pageNumber}/elements/${index}`), etag, { text });
 
-export const approve = (jobId, etag) => change("POST", jobPath(jobId, "/approve"), etag);
+/** @type {(jobId: string, etag: string) => Promise<string>} */
+export const approve = (jobId, etag) => sendChange("POST", jobPath(jobId, "/approve"), etag);

@@ -1,33 +1,42 @@
-// The page's dialogs, which are in index.html.
+// Opens the dialogs that index.html defines.
 
-import { byId } from "./dom.js";
-import { trouble } from "./words.js";
+import { find } from "./dom.js";
+import { errorMessage } from "./error-messages.js";
 
-/** Open one. It closes once `act(form)` has succeeded, and shows what `act` throws. Gives whether it did succeed. */
-export function ask(id, act) {
-  const dialog = byId(id);
-  const [form, alert] = [dialog.querySelector("form"), dialog.querySelector("[role=alert]")];
-  let isBusy = false;
-  form.onsubmit = async (event) => {
-    event.preventDefault();
-    if (isBusy) return;
-    isBusy = true;
-    try {
-      await act(form);
-      dialog.close("done");
-    } catch (error) {
-      Object.assign(alert, { hidden: false, textContent: trouble(error) });
-    }
-    isBusy = false;
-  };
-  if (alert) alert.hidden = true;
-  dialog.querySelector("[data-closes]").onclick = () => dialog.close();
+/**
+ * Opens a dialog, and resolves to whether its form was submitted successfully.
+ * @param {string} id
+ * @param {(form: HTMLFormElement) => Promise<void>} [onSubmit] If it throws, the dialog stays open and shows the error.
+ * @returns {Promise<boolean>}
+ */
+export function showDialog(id, onSubmit) {
+  const dialog = find(`#${id}`, HTMLDialogElement);
+  const form = find("form", HTMLFormElement, dialog);
+  if (onSubmit) {
+    const alert = find("[role=alert]", HTMLElement, dialog);
+    let isBusy = false;
+    alert.hidden = true;
+    form.onsubmit = async (event) => {
+      event.preventDefault();
+      if (isBusy) return;
+      isBusy = true;
+      try {
+        await onSubmit(form);
+        dialog.close("done");
+      } catch (error) {
+        alert.textContent = errorMessage(error);
+        alert.hidden = false;
+      }
+      isBusy = false;
+    };
+  }
+  find("[data-closes]", HTMLButtonElement, dialog).onclick = () => dialog.close();
   dialog.returnValue = "";
   form.reset();
   dialog.showModal();
   return new Promise((resolve) => {
     dialog.onclose = () => {
-      if (!dialog.open) form.reset(); // no password stays in the page
+      if (!dialog.open) form.reset(); // No password may stay in the page.
       resolve(dialog.returnValue === "done");
     };
   });

@@ -1,70 +1,90 @@
-// Saving a result. A link cannot send the key, so the file is fetched and then handed to the browser.
+// Downloads results. A link cannot send the API key, so each file is fetched and then handed to the browser.
 
-import { batchPath, blob, call, jobPath } from "./api.js";
-import { button, h } from "./dom.js";
-import { tell } from "./tray.js";
-import { batchName, splitPath } from "./words.js";
+import { batchPath, jobPath, readBlob, request } from "./api.js";
+import { batchName, splitPath } from "./display-text.js";
+import { button, closest, h } from "./dom.js";
+import { notifyError } from "./notifications.js";
 
-const FORMATS = {
-  xlsx: ["Excel", "A sheet for each table"],
-  csv: ["CSV", "The tables, one after another"],
-  json: ["JSON", "Everything, with boxes and checks"],
-  jsonl: ["JSON Lines", "A table row on each line"],
-  html: ["HTML", "The document as a web page"],
-  md: ["Markdown", "The document as text"],
-};
-const KEPT_SECONDS = 60; // for the browser to take its copy
+const FORMATS = [
+  { format: "xlsx", name: "Excel", description: "A sheet for each table" },
+  { format: "csv", name: "CSV", description: "The tables, one after another" },
+  { format: "json", name: "JSON", description: "Everything, with bounding boxes" },
+  { format: "jsonl", name: "JSON Lines", description: "A table row on each line" },
+  { format: "html", name: "HTML", description: "The document as a web page" },
+  { format: "md", name: "Markdown", description: "The document as text" },
+];
+const BLOB_LIFETIME_SECONDS = 60; // The browser needs time to take its copy.
 
-export const downloadMenu = (job) =>
-  menuOf(Object.entries(FORMATS).map(([format, [name, about]]) => [name, about, () => download(job, format)]));
+/** @param {Api.Job} job */
+export const jobDownloadMenu = (job) =>
+  downloadMenu(FORMATS.map((choice) => ({ ...choice, download: () => downloadResult(job, choice.format) })));
 
-export function batchMenu(batch) {
+/** @param {Api.Batch} batch */
+export function batchDownloadMenu(batch) {
   const stem = batchName(batch).replace(/\.zip$/i, "");
-  const zip = (format) => () => save(batchPath(batch.id, `/result?format=${format}`), `${stem}.${format}.zip`);
-  const sheet = () => save(batchPath(batch.id, "/sheet"), `${stem}.xlsx`);
-  return menuOf([
-    ["One workbook", "A row for each file, and all their lines", sheet],
-    ...Object.entries(FORMATS).map(([format, [name]]) => [name, "A zip, with one for each file", zip(format)]),
-  ]);
+  const workbook = {
+    name: "One workbook",
+    description: "A row for each file, and all their line items",
+    download: () => saveAs(batchPath(batch.id, "/sheet"), `${stem}.xlsx`),
+  };
+  const zips = FORMATS.map(({ format, name }) => ({
+    name,
+    description: "A zip with each file's result",
+    download: () => saveAs(batchPath(batch.id, `/result?format=${format}`), `${stem}.${format}.zip`),
+  }));
+  return downloadMenu([workbook, ...zips]);
 }
 
-function menuOf(choices) {
-  const close = () => (menu.open = false);
-  const choice = ([name, about, act]) =>
-    button([h("b", {}, name), " ", h("small", {}, about)], () => {
-      close();
-      summary.focus();
-      act();
-    });
+/** @param {{name: string, description: string, download: () => void}[]} choices */
+function downloadMenu(choices) {
   const summary = h("summary", { class: "primary" }, "Download");
-  const onkeydown = (event) => event.key === "Escape" && (close(), summary.focus());
-  const onfocusout = ({ relatedTarget }) => relatedTarget && !menu.contains(relatedTarget) && close();
-  const menu = h(
-    "details",
-    { class: "menu", onkeydown, onfocusout },
-    summary,
-    h("div", { class: "card" }, choices.map(choice)),
+  const close = () => {
+    menu.open = false;
+    summary.focus();
+  };
+  const buttons = choices.map(({ name, description, download }) =>
+    button([h("b", {}, name), " ", h("small", {}, description)], () => {
+      close();
+      download();
+    }),
   );
+  const menu = h("details", { class: "menu" }, summary, h("div", { class: "card" }, buttons));
+  menu.addEventListener("keydown", (event) => event.key === "Escape" && close());
+  menu.addEventListener("focusout", ({ relatedTarget }) => {
+    if (relatedTarget && closest(relatedTarget, ".menu") !== menu) menu.open = false;
+  });
   return menu;
 }
 
-/** The whole result, or one table. */
-export function download(job, format, tableId) {
-  const name = [splitPath(job.file.name)[1].replace(/(?<=.)\.\w+$/, ""), tableId, format].filter(Boolean).join(".");
-  return save(jobPath(job.id, `/${tableId ? `tables/${tableId}` : "result"}?format=${format}`), name);
+/**
+ * Downloads a job's whole result, or one of its tables.
+ * @param {Api.Job} job
+ * @param {string} format
+ * @param {string} [tableId]
+ */
+export function downloadResult(job, format, tableId) {
+  const stem = splitPath(job.file.name).name.replace(/(?<=.)\.\w+$/, "");
+  const path = jobPath(job.id, `/${tableId ? `tables/${tableId}` : "result"}?format=${format}`);
+  return saveAs(path, [stem, tableId, format].filter(Boolean).join("."));
 }
 
-async function save(path, name) {
+/**
+ * @param {string} path
+ * @param {string} fileName
+ */
+async function saveAs(path, fileName) {
   try {
-    const response = await call(path);
-    const href = URL.createObjectURL(new Blob([await blob(response)], { type: "application/octet-stream" }));
-    h("a", { href, download: name }).click();
-    setTimeout(() => URL.revokeObjectURL(href), KEPT_SECONDS * 1000);
+    const content = await readBlob(await request(path));
+    const href = URL.createObjectURL(new Blob([content], { type: "application/octet-stream" }));
+    h("a", { href, download: fileName }).click();
+    setTimeout(() => URL.revokeObjectURL(href), BLOB_LIFETIME_SECONDS * 1000);
   } catch (error) {
-    tell("The download failed", error);
+    notifyError("The download failed", error);
   }
 }
 
 addEventListener("click", ({ target }) => {
-  for (const menu of document.querySelectorAll(".menu[open]")) if (!menu.contains(target)) menu.open = false;
+  for (const menu of document.querySelectorAll(".menu[open]")) {
+    if (closest(target, ".menu") !== menu) menu.removeAttribute("open");
+  }
 });

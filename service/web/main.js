@@ -1,94 +1,102 @@
-// Puts the page together. The address holds what is open: #BATCH, or #JOB/PAGE.
+// Starts the page. The URL's hash says what is open: #BATCH, or #JOB/PAGE.
 
-import { learnAbout } from "./about.js";
-import { isBatch, key, otherTabs } from "./api.js";
-import { OpenBatch } from "./batch.js";
-import { ask } from "./dialogs.js";
-import { byId, fill } from "./dom.js";
-import { choose, onFiles } from "./dropping.js";
-import { OpenJob } from "./job.js";
-import { JobList } from "./joblist.js";
-import { askForKey } from "./key.js";
-import { resetOptions, suitOptions, takeOptions } from "./options.js";
-import { closeReview } from "./review.js";
-import { Uploads } from "./uploads.js";
+import { apiKey, isBatch, isBatchId, otherTabs } from "./api.js";
+import { BatchView } from "./batch-view.js";
+import { showDialog } from "./dialogs.js";
+import { byId, closest, fill } from "./dom.js";
+import { listenForFiles, openFilePicker } from "./file-input.js";
+import { JobList } from "./job-list.js";
+import { JobView } from "./job-view.js";
+import { onKeyChange, promptForKey } from "./key-dialog.js";
+import { adaptOptionsToService, resetOptions, takeOptions } from "./options.js";
+import { closeReview } from "./review-screen.js";
+import { loadServiceInfo } from "./service-info.js";
+import { UploadQueue } from "./upload-queue.js";
 
-let open = null;
+/** @import { JobOrBatch } from "./api.js" */
 
-const list = new JobList(() => open?.refresh());
-const uploads = new Uploads((item, isFirst) => {
+/** @type {BatchView | JobView | null} */
+let view = null;
+
+const jobList = new JobList(() => view?.refresh());
+const uploads = new UploadQueue((item, isFirst) => {
   if (isFirst) location.hash = item.id;
-  list.refresh();
+  jobList.refresh();
 });
 
 function route() {
-  const [, id, page] = location.hash.match(/^#([\w-]+)(?:\/(\d+))?/) ?? [];
-  open?.close();
+  const [, id = "", pageNumber] = location.hash.match(/^#([\w-]+)(?:\/(\d+))?/) ?? [];
+  view?.close();
   document.title = "Whiteout";
   document.body.classList.toggle("has-job", Boolean(id));
   byId("welcome").hidden = Boolean(id);
-  const node = fill(byId("job"));
-  const hooks = { onChanged: () => list.refresh(), onDeleted };
-  node.hidden = !id;
-  if (!id) open = null;
-  else open = isBatch({ id }) ? new OpenBatch(node, id, hooks) : new OpenJob(node, id, Number(page), hooks);
-  list.mark(id);
+  const container = fill(byId("job"));
+  const callbacks = { onChanged: () => jobList.refresh(), onDeleted };
+  container.hidden = !id;
+  if (!id) view = null;
+  else if (isBatchId(id)) view = new BatchView(container, id, callbacks);
+  else view = new JobView(container, id, Number(pageNumber), callbacks);
+  jobList.setCurrent(id);
 }
 
-function onDeleted({ batch_id }) {
-  location.replace(`#${batch_id ?? ""}`);
-  list.refresh();
+/** @param {JobOrBatch} item */
+function onDeleted(item) {
+  location.replace(isBatch(item) ? "#" : `#${item.batch_id ?? ""}`);
+  jobList.refresh();
 }
 
-/** Nothing of the last key's owner stays in the page. */
-function wipe() {
+/** Removes from the page everything that belongs to the previous key's owner. */
+function clearUserData() {
   closeReview();
-  uploads.forget();
-  list.clear();
+  uploads.clear();
+  jobList.clear();
   resetOptions();
-  for (const dialog of document.querySelectorAll("dialog[open]")) dialog.close();
-  for (const node of [byId("tray"), ...document.querySelectorAll("dialog [role=alert]")]) fill(node);
+  for (const dialog of document.querySelectorAll("dialog")) dialog.close();
+  for (const node of [byId("notifications"), ...document.querySelectorAll("dialog [role=alert]")]) fill(node);
   history.replaceState(null, "", "#");
 }
 
-const showHelp = () => ask("help-dialog");
+const showHelp = () => showDialog("help-dialog");
 
+const viewer = () => (view instanceof JobView ? view.viewer : null);
+
+/** @type {Partial<Record<string, (direction: number) => unknown>>} The direction is -1 with Shift, and otherwise 1. */
 const SHORTCUTS = {
-  n: (way) => open?.viewer?.review(way),
-  a: (way) => open?.viewer?.step(way),
-  j: () => open?.viewer?.turn(1),
-  k: () => open?.viewer?.turn(-1),
-  "+": () => open?.viewer?.zoom(1),
-  "=": () => open?.viewer?.zoom(1),
-  "-": () => open?.viewer?.zoom(-1),
-  u: choose,
+  n: (direction) => viewer()?.goToFlagged(direction),
+  a: (direction) => viewer()?.cycleStep(direction),
+  j: () => viewer()?.turnPage(1),
+  k: () => viewer()?.turnPage(-1),
+  "+": () => viewer()?.zoom(1),
+  "=": () => viewer()?.zoom(1),
+  "-": () => viewer()?.zoom(-1),
+  u: openFilePicker,
   "?": showHelp,
 };
 
 addEventListener("keydown", (event) => {
-  const isTyping = event.target.closest("dialog, select, input:not([type=checkbox])");
-  const act = SHORTCUTS[event.key?.toLowerCase()];
-  if (!act || isTyping || event.ctrlKey || event.metaKey || event.altKey) return;
+  const isTyping = closest(event.target, "dialog, select, input:not([type=checkbox])");
+  const shortcut = SHORTCUTS[event.key?.toLowerCase()];
+  if (!shortcut || isTyping || event.ctrlKey || event.metaKey || event.altKey) return;
   event.preventDefault();
-  act(event.shiftKey ? -1 : 1);
+  shortcut(event.shiftKey ? -1 : 1);
 });
 addEventListener("hashchange", route);
-addEventListener("keychange", ({ detail }) => {
-  if (detail.isLeaving) wipe();
+onKeyChange((isSignOut) => {
+  if (isSignOut) clearUserData();
   route();
-  list.refresh();
+  jobList.refresh();
 });
-addEventListener("jobchange", () => open?.amended?.());
-otherTabs.onmessage = () => document.hidden || list.refresh();
-byId("key-button").onclick = () => askForKey();
+otherTabs.onmessage = () => document.hidden || jobList.refresh();
+byId("key-button").onclick = () => promptForKey();
 byId("help-button").onclick = showHelp;
 
-const isSuited = learnAbout().then(suitOptions);
-onFiles(async (files) => {
-  await isSuited;
+const optionsReady = loadServiceInfo().then(adaptOptionsToService);
+listenForFiles(async (files) => {
+  await optionsReady;
   if (files.length) uploads.add(files, takeOptions());
 });
 
-key.load();
+apiKey.load();
 route();
-if ((await list.refresh())?.status === 401) askForKey({ wasRefused: true });
+const isKeyRefused = await jobList.refresh();
+if (isKeyRefused) promptForKey({ wasRefused: true });

@@ -1,54 +1,53 @@
-// The options that new jobs are given.
+// Manages the form of options for new jobs.
 
-import { about, SLOW } from "./about.js";
-import { byId } from "./dom.js";
+import { byId, fill, find } from "./dom.js";
+import { SLOW_MODEL_WARNING, serviceInfo } from "./service-info.js";
 
-const form = byId("options");
+const form = find("#options", HTMLFormElement);
+const modeSelect = find("[name=mode]", HTMLSelectElement, form);
+const builtInSchema = find("#extract select", HTMLSelectElement);
+const schemaFile = find("[name=schema]", HTMLInputElement, form);
 
-const given = () => [...new FormData(form)].filter(([, value]) => (value instanceof File ? value.name : value));
+const filledFields = () => [...new FormData(form)].filter(([, value]) => (value instanceof File ? value.name : value));
 
-/** They are folded away, and still apply: so say how many there are. */
-function showCount() {
-  const { length } = given().filter(([name, value]) => name !== "schema" || value instanceof File);
-  Object.assign(byId("options-set"), { hidden: !length, textContent: `${length} set` });
-  warnIfSlow();
+/** Shows how many options are set, since they still apply while the form is collapsed, and any warning about them. */
+function renderSummary() {
+  const { length } = filledFields().filter(([name, value]) => name !== "schema" || value instanceof File);
+  fill(byId("options-set"), `${length} set`).hidden = !length;
+  const isModelOnly = find("[name=model_only]", HTMLInputElement, form).checked;
+  const usesModel = (modeSelect.value || serviceInfo.mode) !== "native" || isModelOnly;
+  const advice = "Auto mode uses it only for the pages that need it. The first use also downloads the model.";
+  fill(byId("slow"), `${SLOW_MODEL_WARNING} ${advice}`).hidden = !(usesModel && serviceInfo.model === "embedded");
 }
 
-/** The fields of a job. A password is used once. */
+/** Returns the form fields for a new job, and clears the password, which is used only once. */
 export function takeOptions() {
-  const fields = Object.fromEntries(given());
-  form.elements.password.value = "";
-  showCount();
+  const fields = Object.fromEntries(filledFields());
+  find("[name=password]", HTMLInputElement, form).value = "";
+  renderSummary();
   return fields;
 }
 
 export const resetOptions = () => form.reset();
 
-/** Once it is known what model the service has. */
-export function suitOptions() {
-  for (const each of document.querySelectorAll("option:is([value=model], [value=auto])")) {
-    each.disabled = about.model === "none";
+/** Disables the modes that need a model if the service has none, and preselects `auto` if its model is slow. */
+export function adaptOptionsToService() {
+  for (const option of document.querySelectorAll("option:is([value=model], [value=auto])")) {
+    option.toggleAttribute("disabled", serviceInfo.model === "none");
   }
-  const isSlowByDefault = about.model === "embedded" && about.mode !== "native";
-  form.querySelector("option[value=auto]").defaultSelected = isSlowByDefault;
-  showCount();
+  const isSlowByDefault = serviceInfo.model === "embedded" && serviceInfo.mode !== "native";
+  find("[value=auto]", HTMLOptionElement, modeSelect).defaultSelected = isSlowByDefault;
+  renderSummary();
 }
 
-/** Warns when the options ask for the embedded model. */
-function warnIfSlow() {
-  const { mode, model_only } = form.elements;
-  const usesModel = (mode.value || about.mode) !== "native" || model_only.checked;
-  const advice = "Auto mode spares the pages that are read with no doubt. The first use also downloads the model.";
-  Object.assign(byId("slow"), { hidden: !(usesModel && about.model === "embedded"), textContent: `${SLOW} ${advice}` });
-}
-
-// A job has one schema, so the one that was chosen last stands.
-const [builtIn, own] = form.elements.schema;
-builtIn.onchange = () => {
-  own.value = "";
-  showCount();
+// A job has one schema, so choosing either kind clears the other.
+builtInSchema.onchange = () => {
+  schemaFile.value = "";
+  renderSummary();
 };
-own.onchange = () => (builtIn.value = "");
-form.addEventListener("input", showCount);
-form.addEventListener("reset", () => setTimeout(showCount));
+schemaFile.onchange = () => {
+  builtInSchema.value = "";
+};
+form.addEventListener("input", renderSummary);
+form.addEventListener("reset", () => setTimeout(renderSummary));
 form.addEventListener("submit", (event) => event.preventDefault());

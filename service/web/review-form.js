@@ -1,149 +1,208 @@
-// The question at one stop of a review: why it is in doubt, its readings, and what can be typed.
+// Builds the form for one review item: why it is flagged, its alternative readings, and the fields to correct.
 
-import { button, fill, h, written } from "./dom.js";
-import { subjectOf, wordIn } from "./review-stops.js";
-import { tableName } from "./words.js";
+import { joinWithDots, tableName } from "./display-text.js";
+import { button, closest, documentText, fill, focusOn, h } from "./dom.js";
+import { isContainer } from "./extraction-panel.js";
+import { isElement } from "./page-contents.js";
+import { doubtfulWord, resolveItem } from "./review-items.js";
 
+/** @import { BBox } from "./boxes.js" */
+/** @import { Child } from "./dom.js" */
+/** @import { Answer, JobReview } from "./job-review.js" */
+/** @import { TextItem } from "./page-contents.js" */
+/** @import { Reason, ReviewItem } from "./review-items.js" */
+
+/** @type {Partial<Record<string, string>>} */
 const TITLES = {
   page: "This page was not read",
-  unread: "Unread writing",
+  unread: "Some text was not read",
   disputed: "Two readings differ",
-  text: "An unsure reading",
+  text: "This text may be misread",
   sum: "The figures do not add up",
-  structure: "The layout may be otherwise",
+  structure: "Check the rows and columns",
   layout: "Check the whole page",
-  flag: "A field to check",
+  flag: "Check this field",
 };
-const CONFIRMABLE = ["disputed", "text", "structure"]; // saving the same text settles these for good
-const ROWS_SHOWN = 3; // below the header, where that is on another page
+const CONFIRMABLE_KINDS = ["disputed", "text", "structure"]; // Saving the same text resolves these for good.
+const PREVIEW_BODY_ROWS = 3; // This many rows are shown under a header that is on another page.
 
-/** `onAnswer({text, cells, headerRows})` is given what to save. `onLook(page, bbox)` is told what is being typed. */
-export function question(round, { onAnswer, onLook }) {
-  const { stop, result } = round;
-  const { table, item, terms } = subjectOf(result, stop);
-  const has = (...kinds) => stop.notes.some(({ kind }) => kinds.includes(kind));
-  const readings = item ? [...new Set([item.text, ...stop.readings])] : [];
-  const boxes = new Map(
-    [item, ...terms].filter(Boolean).map((each) => [each, textBox(each, each === item ? stop.notes : [])]),
-  );
-  const header = table && has("structure") && headerRows(table, stop.page);
-  const isOfHeader = header && stop.notes.some(({ detail }) => detail.includes("header"));
+/**
+ * @param {JobReview} review
+ * @param {ReviewItem} item
+ * @param {object} callbacks
+ * @param {(answer: Answer) => void} callbacks.onAnswer It is given what to save.
+ * @param {(page?: number, bbox?: BBox | null) => void} callbacks.showRegion It is given the box of the focused field.
+ */
+export function reviewForm(review, item, { onAnswer, showRegion }) {
+  const { table, subject, operands } = resolveItem(review.result, item);
+  const kinds = item.reasons.map(({ kind }) => kind);
+  const cell = subject && !isElement(subject) ? subject : undefined;
+  const readings = subject ? [...new Set([subject.text ?? "", ...item.readings])] : [];
+  const input = subject && textInput(subject, item.reasons);
+  const operandInputs = operands.map((operand) => ({ cell: operand, input: textInput(operand, []) }));
+  const header = table && kinds.includes("structure") ? headerRowsField(table, item.page) : undefined;
+  const isAboutHeader = item.reasons.some(({ detail }) => detail.includes("header"));
 
-  function answer(event) {
+  /** @param {SubmitEvent} event */
+  function submit(event) {
     event.preventDefault();
-    const isConfirmed = (each) => each === item && has(...CONFIRMABLE) && !round.isChecked(stop);
-    const typed = [...boxes].filter(([each, box]) => box.value !== box.defaultValue || isConfirmed(each));
+    const isConfirmed = kinds.some((kind) => CONFIRMABLE_KINDS.includes(kind)) && !review.isChecked(item);
+    const savesSubject = input && (isEdited(input) || isConfirmed);
+    const edits = operandInputs.filter((operand) => isEdited(operand.input));
+    if (savesSubject && cell) edits.unshift({ cell, input });
     onAnswer({
-      text: table ? null : typed[0]?.[1].value,
-      cells: table ? typed.map(([{ row, col }, box]) => ({ row, col, text: box.value })) : [],
-      headerRows: header ? header.input.valueAsNumber : null,
+      text: savesSubject && !cell ? input.value : undefined,
+      cells: edits.map(({ cell: { row, col }, input: { value } }) => ({ row, col, text: value })),
+      headerRows: header?.input.valueAsNumber,
     });
   }
-  const take = (text) => () => {
-    boxes.get(item).value = text;
-    form.requestSubmit();
-  };
-  const reading = (text, at) =>
-    button([h("small", {}, at ? "The other reading" : "As it stands"), " ", shown(text)], take(text), {
-      class: "reading",
-      "data-choice": true,
-    });
-  const look = (each) => () => (terms.includes(each) ? onLook(each.page, each.bbox) : onLook(stop.page, stop.bbox));
-  const entry = (each, label) => h("label", { onfocusin: look(each) }, label, boxes.get(each));
+
+  const showItem = () => showRegion(item.page, item.bbox);
+  const readingButtons = readings.map((text, index) => {
+    const label = h("small", {}, index ? "Alternative reading" : "Current reading");
+    const choose = () => {
+      if (input) input.value = text;
+      form.requestSubmit();
+    };
+    const shownText = h("bdi", {}, text ? documentText(text) : h("i", {}, "empty"));
+    return button([label, " ", shownText], choose, { class: "reading", "data-choice": true });
+  });
+  const operandFields = operandInputs.map(({ cell, input }) =>
+    h(
+      "label",
+      { onfocusin: () => showRegion(cell.page, cell.bbox) },
+      h("bdi", {}, table && cellName(table, cell)),
+      input,
+    ),
+  );
+  const location = joinWithDots(
+    item.page ? `Page ${item.page}` : "The whole document",
+    table && tableName(table.id),
+    table && cell && cellName(table, cell),
+    review.isChecked(item) && "checked",
+  );
+  const inputLabel = readings.length > 1 ? "Or type what the page says" : "What the page says";
+  const isEditable = Boolean(input || header);
 
   const form = h(
     "form",
-    { class: "question", onsubmit: answer, onkeydown: (event) => onKey(event, boxes.get(item)) },
-    h("h3", {}, TITLES[stop.notes[0].kind] ?? "Check this"),
-    h("p", { class: "quiet" }, whereabouts(stop, table, item), round.isChecked(stop) && " · checked"),
-    stop.notes.map((note) => notice(note, result.extraction)),
-    isOfHeader && header.node,
-    readings.length > 1 && h("div", { class: "readings", onfocusin: look(item) }, readings.map(reading)),
-    item && entry(item, readings.length > 1 ? "Or type what the page says" : "What the page says"),
-    terms.length > 0 && h("h4", {}, "The other figures of this sum"),
-    terms.length > 0 &&
-      h(
-        "div",
-        { class: "terms" },
-        terms.map((cell) => entry(cell, h("bdi", {}, cellName(table, cell)))),
-      ),
-    header && !isOfHeader && header.node,
-    h("button", { class: "primary", "data-choice": !item && !header }, item || header ? "Confirm" : "I have seen it"),
+    { class: "question", onsubmit: submit },
+    h("h3", {}, TITLES[kinds[0]] ?? "Check this"),
+    h("p", { class: "muted" }, location),
+    item.reasons.map((reason) => reasonNotice(reason, review.result.extraction)),
+    isAboutHeader && header?.nodes,
+    readings.length > 1 && h("div", { class: "readings", onfocusin: showItem }, readingButtons),
+    input && h("label", { onfocusin: showItem }, inputLabel, input),
+    operands.length > 0 && [
+      h("h4", {}, "The other figures in this sum"),
+      h("div", { class: "operands" }, operandFields),
+    ],
+    !isAboutHeader && header?.nodes,
+    h("button", { class: "primary", "data-choice": !isEditable }, isEditable ? "Confirm" : "Acknowledge"),
   );
+  form.addEventListener("keydown", (event) => onKeyDown(event, form, input));
   return form;
 }
 
-const shown = (text) => h("bdi", {}, text ? written(text) : h("i", {}, "nothing"));
+/** @param {HTMLTextAreaElement} input */
+const isEdited = (input) => input.value !== input.defaultValue;
 
-/** Typing replaces the word in doubt, or else a whole cell. It never wipes a passage for the sake of one word. */
-function textBox({ text, kind }, notes) {
-  const word = wordIn(
-    text,
-    notes.flatMap(({ readings = [] }) => readings),
-  );
-  const start = word ? text.indexOf(word) : kind && /\s/.test(text) ? text.length : 0;
+/**
+ * Returns a field in which typing replaces the doubtful word, or else a whole cell. It never replaces a whole
+ * paragraph for the sake of one word.
+ * @param {TextItem} subject
+ * @param {Reason[]} reasons
+ */
+function textInput(subject, reasons) {
+  const text = subject.text ?? "";
+  const readings = reasons.flatMap((reason) => reason.readings ?? []);
+  const word = doubtfulWord(text, readings);
+  const isParagraph = isElement(subject) && /\s/.test(text);
+  const start = word ? text.indexOf(word) : isParagraph ? text.length : 0;
   const end = word ? start + word.length : text.length;
-  const onfocus = ({ target }) => target.value === text && target.setSelectionRange(start, end);
-  return h("textarea", { rows: 1, dir: "auto", spellcheck: "false", "data-choice": true, onfocus }, text);
+  const input = h("textarea", { rows: 1, dir: "auto", spellcheck: "false", "data-choice": true }, text);
+  input.addEventListener("focus", () => input.value === text && input.setSelectionRange(start, end));
+  return input;
 }
 
-function notice({ kind, detail, pointer }, extraction) {
-  const names = pointer ? pointer.split("/").slice(1) : [];
-  const path = names.map((name) => name.replaceAll("~1", "/").replaceAll("~0", "~"));
-  const value = path.reduce((part, name) => part?.[name], extraction?.data);
-  const said = value == null ? " (not given)" : typeof value === "object" ? "" : ` (${value})`;
-  const tone = ["page", "unread"].includes(kind) ? "bad" : "doubt";
-  return h("p", { class: `notice ${tone}` }, pointer && h("b", {}, path.join(" › "), said, ": "), written(detail));
+/**
+ * Returns a notice with a reason's message. For an extraction's flag, it starts with the field's path and value.
+ * @param {Reason} reason
+ * @param {Api.Extraction | null} extraction
+ */
+function reasonNotice({ kind, detail, pointer = "" }, extraction) {
+  const [, ...path] = pointer.split("/").map((key) => key.replaceAll("~1", "/").replaceAll("~0", "~"));
+  const value = path.reduce((parent, key) => (isContainer(parent) ? parent[key] : undefined), extraction?.data);
+  const valueText = isContainer(value) ? "" : ` (${value ?? "not given"})`;
+  const tone = kind === "page" || kind === "unread" ? "error" : "warning";
+  const field = pointer && h("b", {}, path.join(" › "), valueText, ": ");
+  return h("p", { class: `notice ${tone}` }, field, documentText(detail));
 }
 
-const whereabouts = ({ page }, table, cell) =>
-  [page ? `Page ${page}` : "The whole document", table && tableName(table.id), table && cell && cellName(table, cell)]
-    .filter(Boolean)
-    .join(" · ");
-
-/** By its row's label and its column's heading. */
+/**
+ * Names a cell by its row's label and its column's heading.
+ * @param {Api.Table} table
+ * @param {Api.Cell} cell
+ */
 function cellName({ rows, header_rows }, { row, col }) {
-  const label = rows[row].find((text, at) => at !== col && /\p{L}/u.test(text)) ?? `Row ${row + 1}`;
+  const label = rows[row].find((text, index) => index !== col && /\p{L}/u.test(text)) ?? `Row ${row + 1}`;
   const heading = row >= header_rows && rows.slice(0, header_rows).findLast((texts) => texts[col])?.[col];
   return heading ? `${label}, ${heading}` : label;
 }
 
-/** A count of the header's rows, over this page's part of the table as that count would have it. */
-function headerRows({ rows, cells, header_rows }, number) {
-  const here = new Set(cells.filter(({ page }) => page === number).map(({ row }) => row));
-  const body = h("tbody");
-  const draw = () => {
-    const count = input.valueAsNumber || 0;
-    const row = (texts, at) => texts.map((text) => h(at < count ? "th" : "td", { dir: "auto" }, written(text)));
-    fill(
-      body,
-      rows.map((texts, at) => (at < count + ROWS_SHOWN || here.has(at)) && h("tr", {}, row(texts, at))),
-    );
-  };
+/**
+ * Returns a field for the number of header rows, with a live preview of this page's part of the table.
+ * @param {Api.Table} table
+ * @param {number} [pageNumber]
+ * @returns {{input: HTMLInputElement, nodes: Child}}
+ */
+function headerRowsField({ rows, cells, header_rows }, pageNumber) {
+  const rowsOnPage = new Set(cells.filter(({ page }) => page === pageNumber).map(({ row }) => row));
   const limits = { min: 0, max: rows.length, required: true };
-  const input = h("input", { type: "number", value: header_rows, ...limits, "data-choice": true, oninput: draw });
+  const input = h("input", { type: "number", value: header_rows, ...limits, "data-choice": true });
+  const body = h("tbody");
+  const renderPreview = () => {
+    const headerRows = input.valueAsNumber || 0;
+    const shownRows = rows.map((texts, row) => {
+      if (row >= headerRows + PREVIEW_BODY_ROWS && !rowsOnPage.has(row)) return null;
+      const nodes = texts.map((text) => h(row < headerRows ? "th" : "td", { dir: "auto" }, documentText(text)));
+      return h("tr", {}, nodes);
+    });
+    fill(body, shownRows);
+  };
+  input.oninput = renderPreview;
   input.onfocus = () => input.select();
-  draw();
+  renderPreview();
   const preview = h("div", { class: "preview" }, h("table", { "aria-label": "The table as it was read" }, body));
-  return { input, node: [h("label", {}, "Header rows", input), preview] };
+  return { input, nodes: [h("label", {}, "Header rows", input), preview] };
 }
 
-function onKey(event, typing) {
-  const { key, target, currentTarget: form } = event;
-  if (event.ctrlKey || event.metaKey || event.altKey || event.isComposing) return;
-  const isText = target.matches("textarea");
-  const way = { ArrowUp: -1, ArrowDown: 1 }[key];
-  if (key === "Enter" && isText && !event.shiftKey) {
+/**
+ * Makes Enter submit, the up and down arrows move between choices, and a character typed on a reading go to `input`.
+ * @param {KeyboardEvent} event
+ * @param {HTMLFormElement} form
+ * @param {HTMLTextAreaElement} [input]
+ */
+function onKeyDown(event, form, input) {
+  const { key, target } = event;
+  if (event.ctrlKey || event.metaKey || event.altKey || event.isComposing || !(target instanceof Element)) return;
+  const direction = { ArrowUp: -1, ArrowDown: 1 }[key];
+  if (key === "Enter" && target instanceof HTMLTextAreaElement && !event.shiftKey) {
     event.preventDefault();
     if (!event.repeat) form.requestSubmit();
-  } else if (way && !event.shiftKey && !target.matches("input") && !(isText && isInLines(target))) {
+  } else if (direction && !event.shiftKey && !usesArrowKeys(target)) {
     event.preventDefault();
     const choices = [...form.querySelectorAll("[data-choice]")];
-    choices[choices.indexOf(target) + way]?.focus();
-  } else if (/^\S$/u.test(key) && target.matches(".reading")) typing.focus();
+    focusOn(choices[choices.indexOf(target) + direction]);
+  } else if (/^\S$/u.test(key) && closest(target, ".reading")) input?.focus();
 }
 
-/** The arrow keys belong to the caret once it is in a text of several lines. */
-const isInLines = (box) =>
-  box.selectionEnd - box.selectionStart < box.value.length &&
-  box.scrollHeight > 2 * parseFloat(getComputedStyle(box).lineHeight);
+/**
+ * Returns whether a field needs the arrow keys itself: a number does, and so does a caret in several lines of text.
+ * @param {Element} field
+ */
+function usesArrowKeys(field) {
+  if (!(field instanceof HTMLTextAreaElement)) return field instanceof HTMLInputElement;
+  const isAllSelected = field.selectionEnd - field.selectionStart === field.value.length;
+  return !isAllSelected && field.scrollHeight > 2 * parseFloat(getComputedStyle(field).lineHeight);
+}

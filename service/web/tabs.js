@@ -1,47 +1,66 @@
-// A row of tabs.
+// Shows the row of tabs above the result panel.
 
 import { button, fill, h } from "./dom.js";
 
+/** @import { TabName } from "./page-contents.js" */
+
 export class Tabs {
+  #onChange;
+  /** @type {Map<TabName, HTMLButtonElement>} */
   #buttons = new Map();
-  #isUsersChoice = false;
-  chosen = null;
-  node = h("div", { role: "tablist", onkeydown: (event) => this.#move(event) });
+  #isUserChoice = false;
+  /** @type {TabName} */
+  selected = "tables";
+  node = h("div", { role: "tablist", onkeydown: onArrowKey });
 
+  /** @param {() => void} onChange */
   constructor(onChange) {
-    this.onChange = onChange;
+    this.#onChange = onChange;
   }
 
-  /** `labels` by name. The `best` is shown, unless the user has picked another. */
-  offer(labels, best) {
-    this.#buttons = new Map(
-      Object.entries(labels).map(([name, label]) => [name, button(label, () => this.pick(name), { role: "tab" })]),
-    );
+  /**
+   * @param {[TabName, string][]} tabs Each has a name and a label.
+   * @param {TabName} defaultTab It is selected unless the user has picked another.
+   */
+  setTabs(tabs, defaultTab) {
+    this.#buttons = new Map(tabs.map(([name, label]) => [name, button(label, () => this.open(name), { role: "tab" })]));
     fill(this.node, [...this.#buttons.values()]);
-    this.#choose(this.#isUsersChoice && this.#buttons.has(this.chosen) ? this.chosen : best);
+    this.#markSelected(this.#isUserChoice && this.#buttons.has(this.selected) ? this.selected : defaultTab);
   }
 
-  pick(name) {
-    this.keep(name);
-    this.onChange();
+  /**
+   * Selects a tab, and has its contents drawn.
+   * @param {TabName} name
+   */
+  open(name) {
+    this.select(name);
+    this.#onChange();
   }
 
-  /** It stays chosen when the result changes. */
-  keep(name) {
-    this.#isUsersChoice = true;
-    this.#choose(name);
+  /**
+   * Selects a tab without drawing its contents. It stays selected when the result changes.
+   * @param {TabName} name
+   */
+  select(name) {
+    this.#isUserChoice = true;
+    this.#markSelected(name);
   }
 
-  #choose(name) {
-    this.chosen = name;
-    for (const [each, tab] of this.#buttons) {
-      Object.assign(tab, { ariaSelected: String(each === name), tabIndex: each === name ? 0 : -1 });
+  /** @param {TabName} selected */
+  #markSelected(selected) {
+    this.selected = selected;
+    for (const [name, tab] of this.#buttons) {
+      tab.ariaSelected = String(name === selected);
+      tab.tabIndex = name === selected ? 0 : -1;
     }
   }
+}
 
-  #move({ key, target }) {
-    const next = { ArrowLeft: target.previousSibling, ArrowRight: target.nextSibling }[key];
-    next?.focus();
-    next?.click();
-  }
+/** @param {KeyboardEvent} event */
+function onArrowKey({ key, target }) {
+  if (!(target instanceof Element)) return;
+  const next = { ArrowLeft: target.previousSibling, ArrowRight: target.nextSibling }[key];
+  if (!(next instanceof HTMLElement)) return;
+  next.focus();
+  next.click();
 }

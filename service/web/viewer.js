@@ -1,204 +1,286 @@
-// A result, one page at a time: the image on one side, and what was read from it on the other.
+// Shows a result one page at a time: the page's image on one side, and what was read from it on the other.
 
-import { Amending } from "./amending.js";
 import { isUnfinished } from "./api.js";
-import { byPage, doubts } from "./contents.js";
-import { button, fill, h, reveal } from "./dom.js";
-import { download } from "./downloads.js";
-import { Images } from "./images.js";
-import { Pager } from "./pager.js";
-import { panel, tabsOf } from "./panel.js";
-import { Pointing } from "./pointing.js";
-import { Sheet } from "./sheet.js";
-import { stepsOf } from "./steps.js";
-import { requestButton, stepCard, stepper } from "./story.js";
+import { CorrectionQueue } from "./correction-queue.js";
+import { formatTime } from "./display-text.js";
+import { badge, button, fill, fillKeepingFocus, h, scrollWithin } from "./dom.js";
+import { downloadResult } from "./downloads.js";
+import { Highlighter } from "./highlighter.js";
+import { ImageCache } from "./image-cache.js";
+import { contentsOf, flaggedItems, groupByPage } from "./page-contents.js";
+import { PageToolbar } from "./page-toolbar.js";
+import { PageView } from "./page-view.js";
+import { recoverySteps } from "./recovery-steps.js";
+import { stepButtons, stepCard, thumbnailButton } from "./recovery-timeline.js";
+import { availableTabs, tabContents } from "./result-panel.js";
 import { Tabs } from "./tabs.js";
 
+/** @import { TaggedResult } from "./corrections.js" */
+/** @import { Target } from "./highlighter.js" */
+/** @import { FlaggedItem, PageContents } from "./page-contents.js" */
+/** @import { IndexedAttempt, Step } from "./recovery-steps.js" */
+/** @import { PanelContext } from "./result-panel.js" */
+
 export class Viewer {
-  #job = null;
-  #result = null;
+  /** @type {{job: Api.Job, result: Api.Result} | null} It is null before the first result, and after closing. */
+  #shown = null;
+  /** @type {Map<number, PageContents>} */
   #pages = new Map();
-  #doubts = [];
-  #doubt = -1;
+  /** @type {FlaggedItem[]} */
+  #flagged = [];
+  #flaggedIndex = -1;
+  /** @type {Step[]} */
   #steps = [];
-  #step = 0; // one past the last step is the result
+  /** One past the last step is the result. */
+  #stepIndex = 0;
+  #onPageChange;
   #images;
-  #sheet;
-  #pointing;
-  #pager = new Pager(
-    (number) => this.#toPage(number),
-    (way) => this.zoom(way),
-  );
-  #tabs = new Tabs(() => this.#drawPanel());
-  #amending = new Amending((job, result) => this.#result && this.show(job, result));
-  #stepper = h("div", { class: "steps", role: "group", "aria-label": "How this page was read" });
-  #review = button("", () => this.review(1), { class: "review", "aria-keyshortcuts": "n" });
+  #pageView;
+  #highlighter;
+  #corrections;
+  #toolbar = new PageToolbar({
+    goToPage: (number) => this.#goToPage(number),
+    turnPage: (direction) => this.turnPage(direction),
+    zoom: (levels) => this.zoom(levels),
+  });
+  #tabs = new Tabs(() => this.#renderPanel());
+  #approval = h("div", { class: "approval" });
+  #timeline = h("div", { class: "steps", role: "group", "aria-label": "How this page was read" });
+  #flaggedButton = button("", () => this.goToFlagged(1), { class: "next-flagged", "aria-keyshortcuts": "n" });
   #panel = h("div", { class: "panel", role: "tabpanel", "aria-label": "What was read", tabindex: -1 });
   #caption = h("p", { class: "caption", role: "status" });
+  pageNumber;
+  node;
 
-  /** `onTurn(number)` is told of each page that is turned to. */
-  constructor(jobId, number, onTurn) {
-    Object.assign(this, { number, onTurn });
-    this.#images = new Images(jobId);
-    this.#sheet = new Sheet(this.#images, (...place) => this.#pointing.point(this.number, ...place));
-    this.#pointing = new Pointing(this.#panel, this.#caption, {
-      onLight: (target, scrolls) => this.#light(target, scrolls),
-      onEdge: (way, from) => this.#tabs.chosen !== "fields" && this.turn(way) && this.#pointing.enter(way, from),
+  /**
+   * @param {string} jobId
+   * @param {number} pageNumber
+   * @param {object} callbacks
+   * @param {(pageNumber: number) => void} callbacks.onPageChange
+   * @param {() => void} callbacks.onJobChange It is called when the viewer has corrected or approved the job.
+   */
+  constructor(jobId, pageNumber, { onPageChange, onJobChange }) {
+    this.pageNumber = pageNumber;
+    this.#onPageChange = onPageChange;
+    this.#images = new ImageCache(jobId);
+    this.#corrections = new CorrectionQueue(jobId, (job, result) => {
+      if (this.#shown) this.show(job, result);
+      onJobChange();
     });
-    const left = h("div", { class: "pane" }, this.#pager.node, this.#sheet.node);
-    const right = h(
-      "div",
-      { class: "pane" },
-      h("div", { class: "bar" }, this.#tabs.node, this.#review),
-      this.#panel,
-      this.#caption,
-    );
-    const top = h("div", { class: "above" }, this.#stepper, this.#amending.node);
-    this.node = h("div", { class: "viewer", hidden: true }, top, h("div", { class: "panes" }, left, right));
+    this.#highlighter = new Highlighter(this.#panel, this.#caption, {
+      onHighlight: (target, shouldScroll) => this.#highlightOnPage(target, shouldScroll),
+      onEdge: (direction, from) => {
+        if (this.#tabs.selected !== "fields" && this.turnPage(direction))
+          this.#highlighter.continueFrom(direction, from);
+      },
+    });
+    this.#pageView = new PageView(this.#images, (point, isClick) => {
+      this.#highlighter.highlightAt(this.pageNumber, point, isClick);
+    });
+    const tabBar = h("div", { class: "toolbar" }, this.#tabs.node, this.#flaggedButton);
+    const left = h("div", { class: "pane" }, this.#toolbar.node, this.#pageView.node);
+    const right = h("div", { class: "pane" }, tabBar, this.#panel, this.#caption);
+    const header = h("div", { class: "viewer-header" }, this.#timeline, this.#approval);
+    this.node = h("div", { class: "viewer", hidden: true }, header, h("div", { class: "panes" }, left, right));
   }
 
+  /**
+   * @param {Api.Job} job
+   * @param {TaggedResult} result
+   */
   show(job, result) {
-    const [{ scrollTop, scrollLeft }, resume] = [this.#panel, this.#pointing.bookmark()];
-    [this.#job, this.#result, this.#pages] = [job, result, byPage(result)];
-    [this.#doubts, this.#doubt] = [doubts(this.#pages, result.extraction), -1];
-    if (!this.#pages.has(this.number)) this.number = result.pages[0].number;
+    const { scrollTop, scrollLeft } = this.#panel;
+    const restoreFocus = this.#highlighter.saveFocus();
+    this.#shown = { job, result };
+    this.#corrections.etag = result.etag;
+    this.#pages = groupByPage(result);
+    this.#flagged = flaggedItems(this.#pages, result.extraction);
+    this.#flaggedIndex = -1;
+    if (!this.#pages.has(this.pageNumber)) this.pageNumber = result.pages[0].number;
     this.node.hidden = false;
-    this.#pager.offer(result.pages);
-    const best = result.extraction ? "fields" : result.tables.length || isUnfinished(job) ? "tables" : "text";
-    this.#tabs.offer(tabsOf(result), best);
-    this.#amending.show(job, result);
-    this.#drawReview();
-    this.#drawPage();
-    this.#drawPanel();
+    this.#toolbar.setPages(result.pages);
+    const defaultTab = result.extraction ? "fields" : result.tables.length || isUnfinished(job) ? "tables" : "text";
+    this.#tabs.setTabs(availableTabs(result), defaultTab);
+    this.#renderApproval(job, result.review);
+    this.#renderFlaggedButton();
+    this.#renderPage();
+    this.#renderPanel();
     this.#panel.scrollTo(scrollLeft, scrollTop);
-    resume();
+    restoreFocus();
   }
 
   close() {
-    this.#result = null;
+    this.#shown = null;
     this.#images.close();
   }
 
-  /** Gives whether there was a page to turn to. */
-  turn(way) {
-    const number = this.#result && this.#pager.beside(way);
-    if (number) this.#toPage(number);
+  /**
+   * Goes to the previous (-1) or next (1) page, and returns whether there was one.
+   * @param {number} direction
+   */
+  turnPage(direction) {
+    const number = this.#shown && this.#toolbar.adjacentPage(direction);
+    if (number) this.#goToPage(number);
     return Boolean(number);
   }
 
-  zoom(way) {
-    this.#sheet.zoom(way);
+  /** @param {number} levels */
+  zoom(levels) {
+    this.#pageView.zoom(levels);
   }
 
-  step(way) {
-    const places = this.#steps.length + 1;
-    if (this.#result) this.#toStep((this.#step + way + places) % places);
+  /**
+   * Goes to the previous (-1) or next (1) step of the page's recovery.
+   * @param {number} direction
+   */
+  cycleStep(direction) {
+    const total = this.#steps.length + 1;
+    if (this.#shown) this.#goToStep((this.#stepIndex + direction + total) % total);
   }
 
-  review(way) {
-    const { length } = this.#doubts;
-    if (!this.#result || !length) return;
-    this.#doubt = (this.#doubt < 0 && way < 0 ? length - 1 : this.#doubt + way + length) % length;
-    const { item, number = this.number, tab } = this.#doubts[this.#doubt];
-    this.#tabs.keep(tab ?? (this.#tabs.chosen === "text" ? "text" : "tables"));
-    this.#turnTo(number);
-    this.#drawPanel();
-    this.#drawReview();
-    this.#pointing.find(item);
+  /**
+   * Goes to the previous (-1) or next (1) item that needs review, on any page.
+   * @param {number} direction
+   */
+  goToFlagged(direction) {
+    const total = this.#flagged.length;
+    if (!this.#shown || !total) return;
+    const startsAtEnd = this.#flaggedIndex < 0 && direction < 0;
+    this.#flaggedIndex = startsAtEnd ? total - 1 : (this.#flaggedIndex + direction + total) % total;
+    const { item, pageNumber = this.pageNumber, tab } = this.#flagged[this.#flaggedIndex];
+    this.#tabs.select(tab ?? (this.#tabs.selected === "text" ? "text" : "tables"));
+    this.#setPage(pageNumber);
+    this.#renderPanel();
+    this.#renderFlaggedButton();
+    this.#highlighter.focusItem(item);
   }
 
   get #contents() {
-    return this.#pages.get(this.number);
+    return contentsOf(this.#pages, this.pageNumber);
   }
 
-  #toPage(number) {
-    const hadStep = this.#steps[this.#step];
-    this.#turnTo(number);
-    if (this.#tabs.chosen !== "fields" || hadStep) this.#drawPanel(); // the fields are those of every page
+  get #step() {
+    return this.#steps.at(this.#stepIndex);
   }
 
-  #turnTo(number) {
-    this.number = number;
-    this.#drawPage();
-    this.onTurn(number);
+  /** @param {number} number */
+  #goToPage(number) {
+    const hadStep = this.#step;
+    this.#setPage(number);
+    if (this.#tabs.selected !== "fields" || hadStep) this.#renderPanel(); // The fields are the same on every page.
   }
 
-  #toStep(at) {
-    this.#step = at;
-    this.#drawStep();
-    reveal(this.#stepper.children[at], this.#stepper);
-    this.#drawPanel();
+  /**
+   * Changes the page without redrawing the panel.
+   * @param {number} number
+   */
+  #setPage(number) {
+    this.pageNumber = number;
+    this.#renderPage();
+    this.#onPageChange(number);
   }
 
-  /** A field may cite another page than the one in view. */
-  #light(target, scrolls) {
-    if (scrolls && target.page !== this.number && this.#pages.has(target.page)) {
-      this.#panel.querySelector(".story")?.remove();
-      this.#turnTo(target.page);
+  /** @param {number} index */
+  #goToStep(index) {
+    this.#stepIndex = index;
+    this.#renderStep();
+    scrollWithin(this.#timeline.children[index], this.#timeline);
+    this.#renderPanel();
+  }
+
+  /**
+   * Highlights a target's box. It may change the page first, since a field can cite any page.
+   * @param {Target | null} target
+   * @param {boolean} shouldScroll
+   */
+  #highlightOnPage(target, shouldScroll) {
+    if (shouldScroll && target?.page && target.page !== this.pageNumber && this.#pages.has(target.page)) {
+      this.#panel.querySelector(".step-card")?.remove();
+      this.#setPage(target.page);
     }
-    this.#sheet.light(target?.page === this.number && target.bbox, scrolls);
+    this.#pageView.highlight(target?.page === this.pageNumber ? target.bbox : null, shouldScroll);
   }
 
-  #drawPage() {
-    this.#steps = stepsOf(this.#contents);
-    this.#step = this.#steps.length;
-    this.#pager.show(this.number);
-    this.#sheet.light(null);
-    this.#drawStep();
+  #renderPage() {
+    this.#steps = recoverySteps(this.#contents);
+    this.#stepIndex = this.#steps.length;
+    this.#toolbar.setCurrent(this.pageNumber);
+    this.#pageView.highlight(null);
+    this.#renderStep();
   }
 
-  #drawStep() {
-    const hadFocus = this.#stepper.contains(document.activeElement);
-    fill(
-      this.#stepper,
-      stepper(this.#contents.page, this.#steps, this.#step, (at) => this.#toStep(at)),
-    );
-    if (hadFocus) this.#stepper.children[this.#step].focus();
-    this.#sheet.show(this.#contents, this.#steps[this.#step]);
+  #renderStep() {
+    const buttons = stepButtons(this.#contents.page, this.#steps, this.#stepIndex, (index) => this.#goToStep(index));
+    fillKeepingFocus(this.#timeline, buttons, this.#stepIndex);
+    this.#pageView.show(this.#contents, this.#step);
   }
 
-  #drawReview() {
-    const { length } = this.#doubts;
-    const what = `${length} ${this.#result.review.approved_at ? "accepted" : "to review"}`;
-    const place = this.#doubt < 0 ? what : `${this.#doubt + 1} of ${what}`;
-    fill(this.#review, place, " ", h("kbd", { "aria-hidden": "true" }, "N")).hidden = !length;
+  /**
+   * @param {Api.Job} job
+   * @param {Api.Review} review
+   */
+  #renderApproval(job, { approved_at }) {
+    if (approved_at) fill(this.#approval, badge({ label: `Approved ${formatTime(approved_at)}`, tone: "success" }));
+    else fill(this.#approval, job.state === "done" && button("Approve", () => this.#corrections.approve()));
   }
 
-  #drawPanel() {
-    const [hadFocus, step] = [this.#panel.contains(document.activeElement), this.#steps[this.#step]];
-    const added = new Set(step?.items);
-    const later = new Set(step?.items && this.#steps.slice(this.#step + 1).flatMap((each) => each.items ?? []));
-    const link = (node, target) => {
-      node.classList.toggle("is-added", added.has(target.item));
-      node.classList.toggle("is-later", later.has(target.item) && !added.has(target.item));
-      return this.#pointing.add(node, target);
+  #renderFlaggedButton() {
+    const total = this.#flagged.length;
+    const position = this.#flaggedIndex >= 0 && `${this.#flaggedIndex + 1} of `;
+    const label = `${total} ${this.#shown?.result.review.approved_at ? "accepted" : "to review"} `;
+    fill(this.#flaggedButton, position, label, h("kbd", { "aria-hidden": "true" }, "N")).hidden = !total;
+  }
+
+  #renderPanel() {
+    if (!this.#shown) return;
+    const { job, result } = this.#shown;
+    const hadFocus = this.#panel.contains(document.activeElement);
+    const step = this.#step;
+    const laterSteps = step?.addedItems ? this.#steps.slice(this.#stepIndex + 1) : [];
+    /** @type {Set<object | undefined>} */
+    const addedNow = new Set(step?.addedItems);
+    /** @type {Set<object | undefined>} */
+    const addedLater = new Set(laterSteps.flatMap(({ addedItems }) => addedItems ?? []));
+    /** @type {PanelContext} */
+    const context = {
+      link: (node, target) => {
+        node.classList.toggle("is-added", addedNow.has(target.item));
+        node.classList.toggle("is-added-later", addedLater.has(target.item) && !addedNow.has(target.item));
+        return this.#highlighter.link(node, target);
+      },
+      goToPage: (number) => this.#goToPage(number),
+      showTextTab: () => this.#tabs.open("text"),
+      download: isUnfinished(job) ? null : (format, tableId) => downloadResult(job, format, tableId),
+      corrections: isUnfinished(job) ? null : this.#corrections,
     };
-    const save = !isUnfinished(this.#job) && ((format, id) => download(this.#job, format, id));
-    const [toPage, toText] = [(number) => this.#toPage(number), () => this.#tabs.pick("text")];
-    const view = { link, save, toPage, toText, correct: this.#amending.correct };
-    this.#pointing.clear();
-    this.#sheet.showImage();
+    this.#highlighter.clear();
+    this.#pageView.showImage();
     fill(
       this.#panel,
-      step && stepCard(step, (attempt) => this.#request(attempt)),
-      panel(this.#tabs.chosen, this.#result, this.#pages, this.number, view),
+      step && stepCard(step, (attempt) => this.#thumbnail(attempt)),
+      tabContents(this.#tabs.selected, result, this.#pages, this.pageNumber, context),
     );
     this.#panel.scrollTo(0, 0);
     if (hadFocus) this.#panel.focus();
   }
 
-  /** Pressing it puts the image that was sent in the page's place. */
-  #request(attempt) {
+  /**
+   * Returns a thumbnail of the image that an attempt sent. Pressing it shows that image in the page's place.
+   * @param {IndexedAttempt} attempt
+   */
+  #thumbnail(attempt) {
     const image = h("img", { alt: "" });
-    this.#images.url(this.number, attempt.index).then(
-      (src) => (image.src = src),
+    this.#images.url(this.pageNumber, attempt.index).then(
+      (url) => image.setAttribute("src", url),
       () => image.remove(),
     );
-    const node = requestButton(attempt, image, () => {
-      const isShown = node.ariaPressed !== "true";
-      for (const each of node.parentElement.children) each.ariaPressed = String(isShown && each === node);
-      this.#sheet.showImage(isShown ? attempt.index : null);
+    const thumbnail = thumbnailButton(attempt, image, () => {
+      const isPressed = thumbnail.ariaPressed !== "true";
+      for (const other of this.#panel.querySelectorAll(".thumbnail")) {
+        other.ariaPressed = String(isPressed && other === thumbnail);
+      }
+      this.#pageView.showImage(isPressed ? attempt.index : undefined);
     });
-    return node;
+    return thumbnail;
   }
 }

@@ -1,12 +1,12 @@
-"""The web page in a real Chromium, used as a person would use it."""
+"""Drives the web page in a real Chromium, as a person would."""
 
 import json
 from urllib.parse import urlsplit
 
 from playwright.sync_api import expect
 
-PATIENCE = 90_000  # milliseconds, for a busy machine
-expect.set_options(timeout=PATIENCE)
+TIMEOUT_MS = 90_000  # This allows for a busy machine.
+expect.set_options(timeout=TIMEOUT_MS)
 
 DROP = """(files) => {
     const dataTransfer = new DataTransfer();
@@ -18,19 +18,19 @@ DROP = """(files) => {
 
 
 class Tab:
-    """`faults` gathers a script's errors, what the content policy blocks, and requests to any other address."""
+    """A browser tab. `errors` gathers script errors, what the content policy blocks, and requests to other hosts."""
 
     def __init__(self, browser, service, key=None):
-        self.service, self.faults = service, []
+        self.service, self.errors = service, []
         self.context = browser.new_context(viewport={"width": 1400, "height": 900})
-        self.context.set_default_timeout(PATIENCE)
+        self.context.set_default_timeout(TIMEOUT_MS)
         if key:
             self.context.add_init_script(f"sessionStorage.setItem('whiteout-key', {json.dumps(key)})")
         self.page = page = self.context.new_page()
         self.find, self.press = page.locator, page.keyboard.press
-        page.on("pageerror", self.faults.append)
-        page.on("console", self._logged)
-        page.on("request", self._requested)
+        page.on("pageerror", self.errors.append)
+        page.on("console", self._on_console)
+        page.on("request", self._on_request)
 
     def open(self, job=None, number=1):
         self.page.goto(f"{self.service.url}/#{job['id']}/{number}" if job else self.service.url)
@@ -38,9 +38,9 @@ class Tab:
 
     def open_batch(self, batch):
         self.page.goto(f"{self.service.url}/#{batch['id']}")
-        expect(self.find(".members li").first).to_be_visible()
+        expect(self.find(".batch-files li").first).to_be_visible()
 
-    def offers(self, *names):
+    def expect_actions(self, *names):
         expect(self.find("#job > header .buttons > button")).to_have_text(list(names))
 
     def button(self, name, within="body"):
@@ -49,27 +49,27 @@ class Tab:
     def cell(self, text):
         return self.find(".panel [data-target]").get_by_text(text, exact=True)
 
-    def choose(self, *files):
+    def choose_files(self, *files):
         with self.page.expect_file_chooser() as chooser:
             self.button("Choose files").click()
         chooser.value.set_files([{"name": name, "mimeType": "", "buffer": content} for name, content in files])
 
-    def drop(self, *files):
+    def drop_files(self, *files):
         self.page.evaluate(DROP, [(name, list(content)) for name, content in files])
 
-    def saved(self, button):
+    def download(self, button):
         with self.page.expect_download() as download:
             button.click()
         return download.value.suggested_filename, download.value.path().read_bytes()
 
-    def says(self, selector, text):
+    def expect_text(self, selector, text):
         expect(self.find(selector)).to_contain_text(text)
 
-    def lit(self, page):
-        """Where the lit box is on the screen, measured on the page's image and given in the page's units."""
-        expect(self.find(".lit")).to_be_visible()
+    def highlighted_box(self, page):
+        """Returns where the highlight is on the screen, measured on the page's image and given in the page's units."""
+        expect(self.find(".highlight")).to_be_visible()
         expect(self.page.get_by_alt_text(f"Page {page['number']}", exact=True)).to_be_visible()
-        image, box = self.find(".paper img").bounding_box(), self.find(".lit").bounding_box()
+        image, box = self.find(".paper img").bounding_box(), self.find(".highlight").bounding_box()
         x, y, scale = box["x"] - image["x"], box["y"] - image["y"], page["width"] / image["width"]
         return [side * scale for side in (x, y, x + box["width"], y + box["height"])]
 
@@ -81,10 +81,10 @@ class Tab:
     def close(self):
         self.context.close()
 
-    def _logged(self, message):
+    def _on_console(self, message):
         if message.type == "error" and not message.text.startswith("Failed to load resource"):
-            self.faults.append(message.text)
+            self.errors.append(message.text)
 
-    def _requested(self, request):
+    def _on_request(self, request):
         if urlsplit(request.url.removeprefix("blob:")).netloc != urlsplit(self.service.url).netloc:
-            self.faults.append(request.url)
+            self.errors.append(request.url)

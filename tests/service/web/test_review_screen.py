@@ -1,4 +1,4 @@
-"""The review screen and the viewer's corrections, in Chromium, against a running service."""
+"""Tests the review screen and the viewer's corrections in Chromium, against a running service."""
 
 from contextlib import closing
 
@@ -16,7 +16,7 @@ from tests.support.simulated_qwen import table_html
 
 pytestmark = pytest.mark.usefixtures("clerk")
 
-STROKE = 3  # points: how far the line round a lit box may reach past it
+STROKE_POINTS = 3  # A highlight's outline may reach this far past its box.
 LINES = [["Paper", "120.40"], ["Toner", "75.25"], ["Desks", "910.10"], ["Lamps", "64.30"]]
 
 
@@ -37,18 +37,18 @@ def service(browser, model, tmp_path_factory):
 def tab(browser, service):
     with closing(Tab(browser, service, KEYS["acme"])) as tab:
         yield tab
-        assert not tab.faults
+        assert not tab.errors
 
 
 def invoice(total):
-    """Its lines add up to 1,170.05."""
+    """Returns an invoice whose lines add up to 1,170.05."""
     table = Table("Office supplies", [["Item", "Amount"], *LINES, ["Total", total]])
     return draw(Layout([table], ["Invoice number: A-4711"])).tobytes()
 
 
 @pytest.fixture(scope="module")
-def sound(service):
-    """A job that no test changes."""
+def valid_job(service):
+    """Returns a job that no test changes."""
     return service.ended(service.job(invoice("1,170.05"), mode="native"))
 
 
@@ -62,88 +62,90 @@ def type_in(tab, text):
     tab.press("Enter")
 
 
-def open_as(tab, job, result):
-    """Open a job with a result that is made by hand. Gives the list of the corrections that are sent."""
+def open_with_result(tab, job, result):
+    """Opens a job with a made-up result, and returns a list that gathers the corrections that are sent."""
     sent = []
 
-    def note(route):
+    def record(route):
         sent.append((route.request.url.split(job["id"])[1], route.request.post_data_json))
         route.fulfill(json={}, headers={"ETag": '"1"'})
 
     tab.page.route("**/result?*", lambda route: route.fulfill(body=result.model_dump_json(), headers={"ETag": '"1"'}))
-    tab.page.route(lambda url: "/tables/" in url or "/elements/" in url, note)
+    tab.page.route(lambda url: "/tables/" in url or "/elements/" in url, record)
     tab.open(job)
     return sent
 
 
 def open_review(tab, job):
-    tab.page.evaluate("async (jobId) => void (await import('./web/review.js')).openReview({jobId})", job["id"])
+    tab.page.evaluate("async (jobId) => void (await import('./web/review-screen.js')).openReview(jobId)", job["id"])
 
 
 def test_a_batch_is_reviewed_and_approved_by_keyboard_alone(tab, service, clerk):
     clerk.other = lambda call: table_html([ROWS[0], ["Zeppelin", "12.50" if call.image.width // 32 == 15 else "72.50"]])
-    files = [(name, receipts(n)) for n, name in enumerate(["taken.pdf", "sound.pdf", "typed.pdf", "<b>left.pdf"])]
+    files = [(name, receipts(n)) for n, name in enumerate(["taken.pdf", "valid.pdf", "typed.pdf", "<b>left.pdf"])]
     batch = service.ended(service.batch([*files, ("broken.pdf", b"%PDF-")], model_only=True, max_retries=0))
     jobs = {job["file"]["name"]: job for job in service.jobs(batch_id=batch["id"])}
     tab.page.goto(f"{service.url}/#{batch['id']}")
     review(tab)
-    tab.says(".reviewing header", "taken.pdfDocument 1 of 3 · 1 of 1 to review")
+    tab.expect_text(".review-screen header", "taken.pdfDocument 1 of 3 · 1 of 1 to review")
     expect(tab.find(".reading bdi")).to_have_text(["72.50", "12.50"])
-    expect(tab.find(".spot .lit")).to_be_in_viewport(ratio=1)
+    expect(tab.find(".review-page .highlight")).to_be_in_viewport(ratio=1)
     tab.press("ArrowDown")
     tab.press("Enter")
-    tab.says(".question", "Everything is checked")
+    tab.expect_text(".question", "Everything is checked")
     tab.press("Enter")
-    tab.says(".reviewing h2", "typed.pdf")
+    tab.expect_text(".review-screen h2", "typed.pdf")
     type_in(tab, "12.55")
-    tab.says(".question", "Everything is checked")
+    tab.expect_text(".question", "Everything is checked")
     tab.press("PageUp")
     expect(tab.find(".reading bdi")).to_have_text(["12.55", "72.50", "12.50"])
     type_in(tab, "=12.05")
-    tab.says(".question", "cannot be read as one number")
+    tab.expect_text(".question", "cannot be read as one number")
     tab.press("Enter")
-    tab.says(".question", "Everything is checked")
+    tab.expect_text(".question", "Everything is checked")
     tab.press("Enter")
-    tab.says(".reviewing h2", "<b>left.pdf")
+    tab.expect_text(".review-screen h2", "<b>left.pdf")
     tab.press("PageDown")
-    tab.says(".question :focus", "Go back to what is left")
+    tab.expect_text(".question :focus", "Go back to the skipped items")
     tab.button("Leave it unapproved").press("Enter")
-    tab.says(".question", "5 documents: 2 approved, 1 still to review, 1 with nothing in doubt and 1 not read.")
+    tab.expect_text(".question", "5 documents: 2 approved, 1 still to review, 1 with nothing to review and 1 not read.")
     tab.press("Enter")
-    expect(tab.find(".reviewing")).to_have_count(0)
+    expect(tab.find(".review-screen")).to_have_count(0)
     for name, text, is_approved in (("taken", "12.50", True), ("typed", "=12.05", True), ("<b>left", "72.50", False)):
         result = service.result(jobs[f"{name}.pdf"])
         assert (result["tables"][0]["rows"][1][1], bool(result["review"]["approved_at"])) == (text, is_approved)
 
 
-def test_a_sum_is_mended_at_one_of_its_lines_and_stays_while_it_fails(tab, service):
+def test_a_sum_is_corrected_at_one_of_its_lines_and_stays_while_it_fails(tab, service):
     job = service.ended(service.job(invoice("1,140.05"), mode="native"))
     tab.open(job)
     review(tab)
-    tab.says(".question", "The lines add up to 1,170.05")
-    expect(tab.find(".terms bdi")).to_have_text([f"{name}, Amount" for name, _ in LINES])
-    assert tab.find(".spot .paper").bounding_box()["width"] > tab.find(".spot").bounding_box()["width"] * 1.5
+    tab.expect_text(".question", "The lines add up to 1,170.05")
+    expect(tab.find(".operands bdi")).to_have_text([f"{name}, Amount" for name, _ in LINES])
+    assert (
+        tab.find(".review-page .paper").bounding_box()["width"] > tab.find(".review-page").bounding_box()["width"] * 1.5
+    )
     for text, outcome in (("55.25", "The lines add up to 1,150.05"), ("45.25", "Everything is checked")):
         tab.press("ArrowDown")
         tab.press("ArrowDown")
         type_in(tab, text)
-        tab.says(".question", outcome)
+        tab.expect_text(".question", outcome)
     tab.press("Enter")
-    tab.says(".approval", "Approved")
+    tab.expect_text(".approval", "Approved")
     expect(tab.find("td.reviewed")).to_have_text(["45.25"])
     assert service.result(job)["doubts"] == []
 
 
-def test_each_kind_of_stop_sends_its_own_correction(tab, sound):
+def test_each_kind_of_item_sends_its_own_correction(tab, valid_job):
     page = results.doubtful()
     page.doubts[2].readings = ["80", "30"]
     result = results.result(page)
     flags = [Flag(pointer="/due~1by", code="ambiguous_date", detail="It may be two dates.")]
     cited = {"/due~1by": Region(page=1, bbox=results.line(2))}
     result.extraction = Extraction(status="partial", data={"due/by": "2026-02-01"}, citations=cited, flags=flags)
-    sent = open_as(tab, sound, result)
-    open_review(tab, sound)
-    stops = [
+    sent = open_with_result(tab, valid_job, result)
+    open_review(tab, valid_job)
+    items = [
         ("Two readings differ", ["Enter"]),
         ("It may be 4.484.83.", ["4", "Shift+Enter", "8", "Enter"]),
         ("Header rows", ["2", "Enter"]),
@@ -152,11 +154,11 @@ def test_each_kind_of_stop_sends_its_own_correction(tab, sound):
         ("These figures are in no table.", ["Enter"]),
         ("Everything is checked", ["Escape"]),
     ]
-    for text, keys in stops:
-        tab.says(".question", text)
+    for text, keys in items:
+        tab.expect_text(".question", text)
         for key in keys:
             tab.press(key)
-    expect(tab.find(".reviewing")).to_have_count(0)
+    expect(tab.find(".review-screen")).to_have_count(0)
     assert sent == [
         ("/tables/t1", {"cells": [{"row": 1, "col": 1, "text": "72.50"}]}),
         ("/tables/t1", {"cells": [{"row": 2, "col": 1, "text": "4\n8"}]}),
@@ -165,25 +167,39 @@ def test_each_kind_of_stop_sends_its_own_correction(tab, sound):
     ]
 
 
-def test_a_failed_page_is_one_item_with_no_address_and_closing_leaves_nothing(tab, sound):
+def test_a_failed_page_is_one_item_with_no_address_and_closing_leaves_nothing(tab, valid_job):
     failed, cancelled = results.page(), results.page(number=2)
     failed.page.status = cancelled.page.status = "failed"
     failed.page.unread = [Unread(bbox=(50, 10 * n, 500, 10 * n + 8), reason="model_error") for n in range(56)]
     failed.page.error = Problem(code="model_refused", detail="The model server at http://gpu.internal:8000/v1 said no.")
     cancelled.page.error = Problem(code="cancelled", detail="The job was cancelled before this page was read.")
-    open_as(tab, sound, results.result(failed, cancelled))
-    expect(tab.find(".faults .notice")).to_have_text(["This page was not read. The model server said no."])
-    tab.says(".review", "2 to review")
+    open_with_result(tab, valid_job, results.result(failed, cancelled))
+    expect(tab.find(".notices .notice")).to_have_text(["This page was not read. The model server said no."])
+    tab.expect_text(".next-flagged", "2 to review")
     tab.press("j")
     expect(tab.find(".step")).to_have_text(["Result Not read"])
-    open_review(tab, sound)
-    tab.says(".reviewing header", "1 of 2 to review")
+    open_review(tab, valid_job)
+    tab.expect_text(".review-screen header", "1 of 2 to review")
     expect(tab.find("body")).not_to_contain_text("gpu.internal")
-    tab.page.evaluate("async () => (await import('./web/review.js')).closeReview()")
-    expect(tab.find(".reviewing")).to_have_count(0)
+    tab.page.evaluate("async () => (await import('./web/review-screen.js')).closeReview()")
+    expect(tab.find(".review-screen")).to_have_count(0)
 
 
-def test_cells_and_passages_are_corrected_in_place_and_the_job_approved(tab, service):
+def test_a_cancelled_page_is_still_listed_as_not_read_after_a_correction(tab, valid_job):
+    cancelled = results.page(number=2)
+    cancelled.page.status = "failed"
+    cancelled.page.error = Problem(code="cancelled", detail="The job was cancelled before this page was read.")
+    result = results.result(results.page(("text", "Dear Sir")), cancelled)
+    open_with_result(tab, valid_job, result)
+    tab.cell("Dear Sir").dblclick()
+    result.pages[0].elements[0].text = "Dear Madam"
+    type_in(tab, "Dear Madam")
+    expect(tab.cell("Dear Madam")).to_be_visible()
+    expect(tab.find(".editor")).to_have_count(0)
+    expect(tab.find(".toolbar option")).to_have_text(["Page 1", "Page 2 (not read)"])
+
+
+def test_cells_and_text_blocks_are_corrected_in_place_and_the_job_approved(tab, service):
     job = service.ended(service.job(invoice("1,170.05"), mode="native"))
     tab.open(job)
     tab.cell("Toner").dblclick()
@@ -193,46 +209,46 @@ def test_cells_and_passages_are_corrected_in_place_and_the_job_approved(tab, ser
     tab.press("Enter")
     tab.context.set_offline(True)
     type_in(tab, "<b>Ink - jet")
-    tab.says("td [role=alert]", "Not saved")
+    tab.expect_text("td [role=alert]", "Not saved")
     tab.context.set_offline(False)
     tab.press("Enter")
     expect(tab.find("td.reviewed:focus")).to_have_text("<b>Ink - jet")
-    tab.says(".caption", "by a reviewer")
+    tab.expect_text(".caption", "by a reviewer")
     tab.press("ArrowRight")
     tab.press("F2")
     tab.page.keyboard.type("45.25")
     tab.cell("Lamps").dblclick()
     tab.page.keyboard.type("Bulbs")
-    tab.says(".review", "1 to review")
+    tab.expect_text(".next-flagged", "1 to review")
     expect(tab.find(".editor:focus")).to_have_value("Bulbs")
     tab.press("Enter")
     expect(tab.find("td.reviewed")).to_have_text(["<b>Ink - jet", "45.25", "Bulbs"])
     tab.page.get_by_role("tab", name="Text").click()
     tab.cell("Invoice number: A-4711").dblclick()
     type_in(tab, "Invoice number: A-4712")
-    expect(tab.find(".passage.reviewed")).to_have_text("Invoice number: A-4712")
+    expect(tab.find(".text-block.reviewed")).to_have_text("Invoice number: A-4712")
     tab.button("Approve", ".viewer").click()
-    tab.says(".approval", "Approved")
-    tab.says(".review", "1 accepted")
+    tab.expect_text(".approval", "Approved")
+    tab.expect_text(".next-flagged", "1 accepted")
     result = service.result(job)
     assert result["review"]["approved_at"]
     assert result["tables"][0]["rows"][2] == ["<b>Ink - jet", "45.25"]
 
 
-def test_a_labelled_value_points_to_its_place_and_the_page_turns_and_sheds_its_marks(tab, service, sound):
-    result = service.result(sound)
-    page, field = result["pages"][0], next(one for one in result["fields"] if one["label"] == "Invoice number")
-    tab.open(sound)
+def test_a_labelled_value_points_to_its_place_and_the_page_rotates_and_hides_its_marks(tab, service, valid_job):
+    result = service.result(valid_job)
+    page, field = result["pages"][0], next(field for field in result["fields"] if field["label"] == "Invoice number")
+    tab.open(valid_job)
     tab.page.get_by_role("tab", name="Fields").click()
     tab.cell("A-4711").click()
-    assert tab.lit(page) == pytest.approx(field["bbox"], abs=STROKE)
-    tab.button("Turn").click()
+    assert tab.highlighted_box(page) == pytest.approx(field["bbox"], abs=STROKE_POINTS)
+    tab.button("Rotate").click()
     tab.cell("Invoice number").click()
     image, (x0, y0, x1, y1) = tab.find(".paper img").bounding_box(), field["bbox"]
     scale = image["height"] / page["width"]
     assert image["width"] == pytest.approx(page["height"] * scale, abs=2)
     tab.page.mouse.move(image["x"] + image["width"] - (y0 + y1) / 2 * scale, image["y"] + (x0 + x1) / 2 * scale)
-    expect(tab.find(".is-lit")).to_have_text("A-4711")
+    expect(tab.find(".is-highlighted")).to_have_text("A-4711")
     for label, opacity in (("Hide marks", "0"), ("Show marks", "1")):
         tab.button(label).click()
         expect(tab.find(".paper svg")).to_have_css("opacity", opacity)
@@ -249,11 +265,11 @@ def test_the_viewer_approves_no_total_that_it_has_not_shown(tab, service):
     expect(tab.cell("1,170.05")).to_be_visible()
     change_the_total_unseen(service, job)
     tab.button("Approve").click()
-    tab.says("#tray", "changed since you read it")
+    tab.expect_text("#notifications", "changed since you read it")
     expect(tab.cell("9,999.00")).to_be_visible()
     assert not service.now(job)["review"]["approved_at"]
     tab.button("Approve").click()
-    tab.says(".approval", "Approved")
+    tab.expect_text(".approval", "Approved")
 
 
 def test_the_review_screen_starts_again_when_someone_else_has_changed_the_job(tab, service):
@@ -262,7 +278,7 @@ def test_the_review_screen_starts_again_when_someone_else_has_changed_the_job(ta
     review(tab)
     tab.press("PageDown")
     change_the_total_unseen(service, job)
-    tab.button("Approve", "dialog.reviewing").first.click()
-    tab.says("dialog.reviewing [role=alert]:not([hidden])", "changed since you read it")
+    tab.button("Approve", "dialog.review-screen").first.click()
+    tab.expect_text("dialog.review-screen [role=alert]:not([hidden])", "changed since you read it")
     expect(tab.find(".question [data-choice]").first).to_have_value("9,999.00")
     assert not service.now(job)["review"]["approved_at"]

@@ -1,4 +1,4 @@
-"""The web page, in Chromium, against a running service that has keys."""
+"""Tests the web page in Chromium, against a running service that has keys."""
 
 import io
 import json
@@ -23,7 +23,7 @@ from tests.support.zips import zipped
 
 pytestmark = pytest.mark.usefixtures("clerk")
 
-STROKE = 3  # points: how far the line round a lit box may reach past it
+STROKE_POINTS = 3  # A highlight's outline may reach this far past its box.
 
 
 @pytest.fixture(scope="module")
@@ -43,12 +43,12 @@ def service(browser, model, tmp_path_factory):
 def tab(browser, service):
     with closing(Tab(browser, service, KEYS["acme"])) as tab:
         yield tab
-        assert not tab.faults
+        assert not tab.errors
 
 
 @pytest.fixture(scope="module")
 def statement(service):
-    """A job with one table over three pages, and its result."""
+    """Returns a job with one table over three pages, and its result."""
     job = service.ended(service.job(statements.statement(statements.transactions(70)).tobytes(), mode="native"))
     return job, service.result(job)
 
@@ -65,7 +65,7 @@ def cell_of(result, text):
 
 
 def near(bbox):
-    return pytest.approx(bbox, abs=STROKE)
+    return pytest.approx(bbox, abs=STROKE_POINTS)
 
 
 def test_the_page_is_served_without_a_key_under_a_strict_policy(service):
@@ -86,7 +86,7 @@ def test_it_asks_for_a_key_and_shows_only_that_owners_jobs(browser, service):
         tab.open()
         tab.find("#key-dialog [name=key]").fill("wrong")
         tab.press("Enter")
-        tab.says("#key-dialog", "not one of this service's")
+        tab.expect_text("#key-dialog", "not one of this service's")
         tab.find("#key-dialog [name=key]").fill(KEYS["globex"])
         tab.press("Enter")
         expect(tab.find("#jobs bdi")).to_have_text(["of globex.pdf"])
@@ -94,48 +94,48 @@ def test_it_asks_for_a_key_and_shows_only_that_owners_jobs(browser, service):
         tab.find("#jobs a").click()
         expect(tab.find(".paper img")).to_be_visible()
         assert tab.page.evaluate("localStorage.length") == 0
-        tab.choose(("locked, of globex.pdf", locked(password="sesame")))
-        tab.says(".refusal", "is locked")
+        tab.choose_files(("locked, of globex.pdf", locked(password="sesame")))
+        tab.expect_text(".notification", "is locked")
         tab.find("#search").fill("of globex")
         tab.button("Delete").click()
-        tab.button("Keep it").click()
+        tab.button("Cancel", "#delete-dialog").click()
         tab.button("API key").click()
         tab.button("Forget the key").click()
-        tab.says("#jobs-note", "needs an API key")
+        tab.expect_text("#jobs-note", "needs an API key")
         expect(tab.find("#jobs li, .paper")).to_have_count(0)
         expect(tab.find("#search")).to_have_value("")
         assert "globex" not in tab.page.content()
         assert "job_" not in tab.page.url
-        assert not tab.faults
+        assert not tab.errors
 
 
 def test_a_dropped_file_shows_its_pages_as_they_are_read_and_can_be_cancelled_retried_and_deleted(tab, service, clerk):
     clerk.held.update({1, 2})
     tab.open()
-    tab.drop(("live.pdf", receipts(1, 2)))
-    tab.says(".activity", "0 of 2 pages read")
-    tab.says(".panel", "has not been read yet")
+    tab.drop_files(("live.pdf", receipts(1, 2)))
+    tab.expect_text(".job-progress", "0 of 2 pages read")
+    tab.expect_text(".panel", "has not been read yet")
     clerk.held.remove(1)
-    tab.says(".activity", "1 of 2 pages read")
-    tab.says("#jobs [aria-current]", "1 of 2 pages")
+    tab.expect_text(".job-progress", "1 of 2 pages read")
+    tab.expect_text("#jobs [aria-current]", "1 of 2 pages")
     expect(tab.find(".panel td")).to_have_text(ROWS[1])
     tab.button("Cancel").click()
-    tab.says(".heading", "Cancelled")
-    tab.says(".heading", "1 of 2 pages read")
+    tab.expect_text(".heading", "Cancelled")
+    tab.expect_text(".heading", "1 of 2 pages read")
     tab.press("n")
-    tab.says(".panel :focus", "cancelled before this page was read")
+    tab.expect_text(".panel :focus", "cancelled before this page was read")
     expect(tab.find(".step")).to_have_text(["Result Not read"])
     tab.button("Retry").click()
-    tab.button("Read again").click()
-    tab.says(".activity", "1 of 2 pages read")
+    tab.button("Retry", "#retry-dialog").click()
+    tab.expect_text(".job-progress", "1 of 2 pages read")
     expect(tab.find(".step")).to_have_text(["Result Not read yet"])
-    expect(tab.find(".activity li")).to_have_count(0)
+    expect(tab.find(".job-progress li")).to_have_count(0)
     clerk.held.clear()
-    tab.says(".heading", "Clean")
-    tab.offers("Delete")
+    tab.expect_text(".heading", "Clean")
+    tab.expect_actions("Delete")
     expect(tab.find(".panel tbody td")).to_have_text(ROWS[1])
     tab.button("Delete").click()
-    tab.button("Delete for good").click()
+    tab.button("Delete permanently").click()
     expect(tab.find("#welcome")).to_be_visible()
     expect(tab.find("#jobs")).not_to_contain_text("live.pdf")
     assert "live.pdf" not in [job["file"]["name"] for job in service.jobs()]
@@ -143,15 +143,15 @@ def test_a_dropped_file_shows_its_pages_as_they_are_read_and_can_be_cancelled_re
 
 def test_a_lone_file_that_is_refused_says_why_and_a_locked_one_asks_for_its_password(tab):
     tab.open()
-    tab.choose(("notes.txt", b"Not a document."))
-    tab.says(".refusal:has-text('notes.txt')", "PDF")
-    tab.choose(("locked.pdf", locked(3, password="sesame")))
+    tab.choose_files(("notes.txt", b"Not a document."))
+    tab.expect_text(".notification:has-text('notes.txt')", "PDF")
+    tab.choose_files(("locked.pdf", locked(3, password="sesame")))
     for password, answer in (("wrong", "is locked"), ("sesame", "does not open")):
-        tab.says(".refusal:has-text('locked.pdf')", answer)
-        tab.find(".refusal input").fill(password)
+        tab.expect_text(".notification:has-text('locked.pdf')", answer)
+        tab.find(".notification input").fill(password)
         tab.press("Enter")
     expect(tab.cell("12.50")).to_be_visible()
-    expect(tab.find(".refusal strong")).to_have_text(["notes.txt"])
+    expect(tab.find(".notification strong")).to_have_text(["notes.txt"])
 
 
 def test_several_files_are_one_batch_which_keeps_those_that_fail_and_unlocks_those_in_a_zip(tab, service):
@@ -159,61 +159,61 @@ def test_several_files_are_one_batch_which_keeps_those_that_fail_and_unlocks_tho
     tab.open()
     tab.find("#options-box summary").click()
     tab.find("#options [name=mode]").select_option("native")
-    tab.choose(
-        ("sound.pdf", receipts()),
+    tab.choose_files(
+        ("valid.pdf", receipts()),
         ("<b>notes.txt", b"Not a document."),
         ("huge.pdf", receipts() + b" " * 3_000_000),
         ("may.zip", zipped(inside)),
     )
-    tab.says(".refusal:has-text('huge.pdf')", "larger than")
-    tab.says(".heading", "4 files · 1 done · 3 failed")
-    tab.says("#jobs [aria-current]", "sound.pdf and 3 more")
+    tab.expect_text(".notification:has-text('huge.pdf')", "larger than")
+    tab.expect_text(".heading", "4 files · 1 done · 3 failed")
+    tab.expect_text("#jobs [aria-current]", "valid.pdf and 3 more")
     expect(tab.find("#jobs")).not_to_contain_text("rent.pdf")
-    expect(tab.find(".members a")).to_have_text(["sound.pdf", "<b>notes.txt", *inside])
-    tab.says(".members li:has-text('notes.txt') .cause", "PDF")
-    tab.offers("Retry", "Delete")
+    expect(tab.find(".batch-files a")).to_have_text(["valid.pdf", "<b>notes.txt", *inside])
+    tab.expect_text(".batch-files li:has-text('notes.txt') .file-error", "PDF")
+    tab.expect_actions("Retry", "Delete")
     field = tab.page.get_by_label("The password of may/rent.pdf")
     field.fill("wrong")
     field.press("Enter")
-    tab.says(".members li:has-text('rent.pdf')", "does not open")
+    tab.expect_text(".batch-files li:has-text('rent.pdf')", "does not open")
     field.fill("sesame")
     field.press("Enter")
-    tab.says(".heading", "4 files · 3 done · 1 failed")
-    tab.offers("Delete")
+    tab.expect_text(".heading", "4 files · 3 done · 1 failed")
+    tab.expect_actions("Delete")
     tab.find(".menu summary").click()
-    name, content = tab.saved(tab.button("CSV"))
-    assert name == "sound.pdf and 3 more.csv.zip"
-    assert {"sound.csv", "may/rent.csv", "may/gas.csv"} < set(zipfile.ZipFile(io.BytesIO(content)).namelist())
+    name, content = tab.download(tab.button("CSV"))
+    assert name == "valid.pdf and 3 more.csv.zip"
+    assert {"valid.csv", "may/rent.csv", "may/gas.csv"} < set(zipfile.ZipFile(io.BytesIO(content)).namelist())
     tab.find(".menu summary").click()
     with tab.page.expect_request("**/v1/batches/*/sheet"):
         tab.button("One workbook").click()
-    tab.find(".members a", has_text="notes.txt").click()
-    tab.says("#job > .notice", "PDF")
-    tab.offers("Delete")
+    tab.find(".batch-files a", has_text="notes.txt").click()
+    tab.expect_text("#job > .notice", "PDF")
+    tab.expect_actions("Delete")
     tab.button("Delete").click()
-    tab.button("Delete for good").click()
-    tab.says(".heading", "3 files · 3 done")
+    tab.button("Delete permanently").click()
+    tab.expect_text(".heading", "3 files · 3 done")
 
 
 def test_a_batch_is_cancelled_retried_and_deleted_as_one_and_goes_from_another_tab(tab, service, clerk):
     clerk.held.add(8)
     tab.open()
-    tab.drop(("june.zip", zipped({"a.pdf": receipts(8), "b.pdf": receipts(8)})))
-    tab.says(".heading", "2 to read")
-    tab.offers("Cancel", "Delete")
+    tab.drop_files(("june.zip", zipped({"a.pdf": receipts(8), "b.pdf": receipts(8)})))
+    tab.expect_text(".heading", "2 to read")
+    tab.expect_actions("Cancel", "Delete")
     tab.button("Cancel").click()
-    tab.says(".heading", "2 cancelled")
+    tab.expect_text(".heading", "2 cancelled")
     clerk.held.clear()
     tab.button("Retry").click()
-    tab.button("Read again").click()
-    tab.says(".heading", "2 done")
+    tab.button("Retry", "#retry-dialog").click()
+    tab.expect_text(".heading", "2 done")
     other = tab.context.new_page()
     other.goto(tab.page.url)
     other.get_by_role("link", name="a.pdf", exact=True).click()
     expect(other.locator("#jobs")).to_contain_text("june.zip")
     expect(other.locator("h1")).to_have_text("a.pdf")
     tab.button("Delete").click()
-    tab.button("Delete for good").click()
+    tab.button("Delete permanently").click()
     expect(other.locator("#job")).to_contain_text("no such job")
     for page in (tab.page, other):
         expect(page.locator("#jobs")).not_to_contain_text("june.zip")
@@ -222,9 +222,9 @@ def test_a_batch_is_cancelled_retried_and_deleted_as_one_and_goes_from_another_t
 
 def test_a_drop_that_is_too_large_for_one_request_goes_in_parts(tab):
     tab.open()
-    tab.choose(*[(f"{name}.txt", b"x" * 400_000) for name in "abc"])
-    tab.says("#jobs li:has-text('3 files, part 1 of 2')", "2 files")
-    tab.says("#jobs li:has-text('3 files, part 2 of 2')", "1 file")
+    tab.choose_files(*[(f"{name}.txt", b"x" * 400_000) for name in "abc"])
+    tab.expect_text("#jobs li:has-text('3 files, part 1 of 2')", "2 files")
+    tab.expect_text("#jobs li:has-text('3 files, part 2 of 2')", "1 file")
 
 
 def test_a_file_with_a_long_path_shows_its_name_and_is_found_by_it(tab, service):
@@ -235,7 +235,7 @@ def test_a_file_with_a_long_path_shows_its_name_and_is_found_by_it(tab, service)
     expect(tab.find("#jobs bdi:not(.batch-name)")).to_have_text([name])
     tab.find("#jobs a").click()
     expect(tab.find("h1")).to_have_text(name)
-    tab.says(".heading", folder)
+    tab.expect_text(".heading", folder)
     assert tab.find("#jobs bdi").evaluate("(name) => name.scrollWidth <= name.clientWidth")
 
 
@@ -244,7 +244,7 @@ def test_with_the_embedded_model_it_says_how_long_and_sends_auto_with_the_chosen
     assert (about["model"], about["mode"]) == ("server", "model")
     tab.page.route("**/about", lambda route: route.fulfill(json=about | {"model": "embedded"}))
     tab.open()
-    tab.says("#slow", "minutes")
+    tab.expect_text("#slow", "minutes")
     tab.find("#extract select").select_option("bank_statement")
     fields = "import('./web/options.js').then((options) => options.takeOptions())"
     assert tab.page.evaluate(fields) == {"mode": "auto", "schema": "bank_statement"}
@@ -254,23 +254,23 @@ def test_an_embedded_model_that_no_setting_asks_for_is_used_only_when_it_is_chos
     about = service.get("/about").json() | {"model": "embedded", "mode": "native"}
     tab.page.route("**/about", lambda route: route.fulfill(json=about))
     tab.open()
-    tab.page.wait_for_function("import('./web/about.js').then(({ about }) => about.model)")
+    tab.page.wait_for_function("import('./web/service-info.js').then(({ serviceInfo }) => serviceInfo.model)")
     assert tab.page.evaluate("import('./web/options.js').then((options) => options.takeOptions())") == {}
     assert tab.find("#slow").is_hidden()
     tab.find("#options-box summary").click()
     tab.find("#options [name=mode]").select_option("model")
-    tab.says("#slow", "minutes")
+    tab.expect_text("#slow", "minutes")
 
 
 def test_a_job_says_what_it_waits_for(tab, statement):
     job = statement[0]
     waiting = {"code": "model_unpaid", "detail": "The model server asks for payment (402)."}
-    told = job | {"state": "queued", "finished_at": None, "review": None, "waiting": waiting}
-    tab.page.route(f"**/v1/jobs/{job['id']}", lambda route: route.fulfill(json=told))
+    waiting_job = job | {"state": "queued", "finished_at": None, "review": None, "waiting": waiting}
+    tab.page.route(f"**/v1/jobs/{job['id']}", lambda route: route.fulfill(json=waiting_job))
     tab.page.route("**/events", lambda route: route.abort())
     tab.open(job)
-    tab.says(".heading", "Waiting")
-    tab.says(".activity", "asks for payment")
+    tab.expect_text(".heading", "Waiting")
+    tab.expect_text(".job-progress", "asks for payment")
 
 
 def test_the_options_go_with_the_job_and_the_password_is_used_once(tab, service):
@@ -280,14 +280,14 @@ def test_the_options_go_with_the_job_and_the_password_is_used_once(tab, service)
     tab.find("#options [name=pages]").fill("2")
     tab.find("#options [name=password]").fill("sesame")
     tab.find("#options [name=stitch]").check()
-    tab.choose(("options.pdf", locked(1, 2, 3, password="sesame")))
-    tab.says(".heading", "1 of 3 pages · 1 table · no model")
+    tab.choose_files(("options.pdf", locked(1, 2, 3, password="sesame")))
+    tab.expect_text(".heading", "1 of 3 pages · 1 table · no model")
     expect(tab.page.get_by_alt_text("Page 2")).to_be_visible()
     expect(tab.find("#options [name=password]")).to_have_value("")
     assert service.jobs()[0]["options"].items() >= {"mode": "native", "pages": "2", "stitch": False}.items()
 
 
-def test_a_cell_and_its_box_light_each_other_in_a_table_that_runs_over_pages(tab, statement):
+def test_a_cell_and_its_box_highlight_each_other_in_a_table_that_runs_over_pages(tab, statement):
     job, result = statement
     (table,), page = result["tables"], result["pages"][1]
     balances = [cell for cell in table["cells"] if cell["col"] == 4]
@@ -295,12 +295,12 @@ def test_a_cell_and_its_box_light_each_other_in_a_table_that_runs_over_pages(tab
     tab.open(job)
     tab.button("Continues on page 2").click()
     expect(tab.find(".panel th")).to_have_text(statements.HEADER)
-    tab.says(".table", f"rows {first['row'] + 1}–{last['row'] + 1} of 71")
+    tab.expect_text(".table", f"rows {first['row'] + 1}–{last['row'] + 1} of 71")
     tab.cell(first["text"]).hover()
-    assert tab.lit(page) == near(first["bbox"])
+    assert tab.highlighted_box(page) == near(first["bbox"])
     tab.point_at(page, last["bbox"])
-    expect(tab.find(".is-lit")).to_have_text(last["text"])
-    expect(tab.find(".is-lit")).to_be_in_viewport()
+    expect(tab.find(".is-highlighted")).to_have_text(last["text"])
+    expect(tab.find(".is-highlighted")).to_be_in_viewport()
     tab.page.reload()
     expect(tab.cell(first["text"])).to_be_visible()
 
@@ -319,8 +319,8 @@ def test_the_keyboard_walks_a_table_across_its_pages_in_a_narrow_window(tab, sta
     expect(tab.find(":focus")).to_have_text(table["rows"][row][4])
     tab.press("ArrowUp")
     expect(tab.find(":focus")).to_have_text(table["rows"][row - 1][4])
-    assert tab.lit(result["pages"][0]) == near(cell_of(result, table["rows"][row - 1][4])["bbox"])
-    for part in (":focus", ".lit"):
+    assert tab.highlighted_box(result["pages"][0]) == near(cell_of(result, table["rows"][row - 1][4])["bbox"])
+    for part in (":focus", ".highlight"):
         expect(tab.find(part)).to_be_in_viewport()
     tab.find(".menu summary").press("Enter")
     expect(tab.find(".menu .card")).to_be_in_viewport(ratio=1)
@@ -337,100 +337,100 @@ def test_the_steps_show_the_loop_what_was_whited_out_and_what_the_retry_added(ta
     tab.open(job)
     expect(tab.find(".step")).to_have_text(["First pass looped", "Retry 1 + 2 cells", "Result Recovered, 100% read"])
     tab.press("a")
-    tab.says(".story code", "<td></td>")
+    tab.expect_text(".step-card code", "<td></td>")
     expect(tab.find(".paper .loop")).to_be_visible()
-    expect(tab.find(".is-later")).to_have_text(["City hostel", "75.26"])
+    expect(tab.find(".is-added-later")).to_have_text(["City hostel", "75.26"])
     tab.press("a")
     expect(tab.find(".is-added")).to_have_text(["City hostel", "75.26"])
-    expect(tab.find(".whited rect")).to_have_count(len(retry["masked"]))
+    expect(tab.find(".masked rect")).to_have_count(len(retry["masked"]))
     tab.button("Show the image of request 2").click()
     sent = tab.page.get_by_alt_text("What request 2 sent")
     expect(sent).to_have_js_property("naturalWidth", clerk.calls[1][1].image.width)
     tab.press("a")
     expect(tab.page.get_by_alt_text("Page 1")).to_be_visible()
-    expect(tab.find(".story, .whited")).to_have_count(0)
+    expect(tab.find(".step-card, .masked")).to_have_count(0)
 
 
 def test_one_key_goes_through_all_that_needs_review_and_the_list_filters_by_it(tab, service, clerk):
     answers = {4: ROWS, 5: [ROWS[0], ["Zeppelin", "72.50"]], 6: [ROWS[0], ["Zeppelin", ""]]}
     clerk.other = lambda call: table_html(answers[call.image.width // 32 - 14])
     job = service.ended(service.job(receipts(4, 5, 6), name="doubtful.pdf", model_only=True, max_retries=0))
-    service.ended(service.job(name="sound.pdf", mode="native"))
+    service.ended(service.job(name="valid.pdf", mode="native"))
     result = service.result(job)
     tab.open(job)
-    tab.says(".review", "2 to review")
+    tab.expect_text(".next-flagged", "2 to review")
     tab.press("n")
     expect(tab.find(".disputed:focus")).to_have_text("72.50")
-    assert tab.lit(result["pages"][1]) == near(cell_of(result, "72.50")["bbox"])
+    assert tab.highlighted_box(result["pages"][1]) == near(cell_of(result, "72.50")["bbox"])
     tab.press("n")
-    tab.says(".panel :focus", "Unread")
-    assert tab.lit(result["pages"][2]) == near(result["pages"][2]["unread"][0]["bbox"])
+    tab.expect_text(".panel :focus", "Unread")
+    assert tab.highlighted_box(result["pages"][2]) == near(result["pages"][2]["unread"][0]["bbox"])
     expect(tab.find("td.unread")).to_have_count(1)
     tab.press("Shift+N")
-    tab.says(".review", "1 of 2")
-    tab.says("#jobs", "sound.pdf")
+    tab.expect_text(".next-flagged", "1 of 2")
+    tab.expect_text("#jobs", "valid.pdf")
     tab.page.get_by_role("checkbox", name="Needs review").check()
     doubtful = service.jobs(needs_review=True, in_batch=False)
     expect(tab.find("#jobs bdi:not(.batch-name)")).to_have_text([job["file"]["name"] for job in doubtful])
-    tab.offers("Review", "Retry", "Delete")
+    tab.expect_actions("Review", "Retry", "Delete")
     tab.button("Review", "#job > header").click()
-    expect(tab.find(".reviewing h2")).to_have_text("doubtful.pdf")
+    expect(tab.find(".review-screen h2")).to_have_text("doubtful.pdf")
     cells = [{"row": cell_of(result, "72.50")["row"], "col": 1, "text": "12.50"}]
     service.http.patch(f"/v1/jobs/{job['id']}/tables/t1", json={"cells": cells}).raise_for_status()
     tab.press("Escape")
     expect(tab.find(".heading")).not_to_contain_text("disputed")
     tab.button("Approve").click()
-    tab.says(".heading", "Approved")
+    tab.expect_text(".heading", "Approved")
     clerk.other = None
     tab.button("Retry").click()
-    tab.button("Read again").click()
+    tab.button("Retry", "#retry-dialog").click()
     tab.page.get_by_label("Discard the corrections").check()
-    tab.button("Read again").click()
-    tab.says(".heading", "Needs review")
+    tab.button("Retry", "#retry-dialog").click()
+    tab.expect_text(".heading", "Needs review")
 
 
-def open_as(tab, job, *pages):
-    """Open a job, with a result that is made by hand in place of its own."""
-    whole = results.result(*pages)
-    tab.page.route("**/result?*", lambda route: route.fulfill(body=whole.model_dump_json()))
+def open_with_result(tab, job, *pages):
+    """Opens a job with a made-up result in place of its own."""
+    result = results.result(*pages)
+    tab.page.route("**/result?*", lambda route: route.fulfill(body=result.model_dump_json()))
     tab.open(job)
-    return whole.model_dump()
+    return result.model_dump()
 
 
 def test_each_doubt_is_counted_marked_explained_and_reached_by_the_key(tab, statement):
     clear = results.page(("text", "Dear Sir"))
     doubtful = results.doubtful()
     second = results.page(*doubtful.tables, ("text", "Pay within 80 days."), number=2, doubts=doubtful.doubts)
-    page = open_as(tab, statement[0], clear, second)["pages"][1]
-    tab.says(".heading", "1 disputed cell and 4 doubts")
-    tab.says(".review", "5 to review")
-    stops = [
+    page = open_with_result(tab, statement[0], clear, second)["pages"][1]
+    tab.expect_text(".heading", "1 disputed cell and 4 doubts")
+    tab.expect_text(".next-flagged", "5 to review")
+    items = [
         ("td.disputed", "72.50", "Disputed: a second reading has “12.50”.", results.BOX),
         ("td.disputed", "4,484.83", "It may be 4.484.83. Read by OCR, with 62% confidence.", results.BOX),
         (".notice", "Check table 1.", "The header could be two rows.", doubtful.doubts[1].bbox),
-        (".passage.disputed", "Pay within 80 days.", "It may be 8O.", results.line(1)),
+        (".text-block.disputed", "Pay within 80 days.", "It may be 8O.", results.line(1)),
         (".notice", "Check this.", "These figures are in no table.", results.MARGIN),
     ]
-    for selector, text, why, bbox in stops:
+    for selector, text, why, bbox in items:
         tab.press("n")
-        tab.says(f"{selector}:focus", text)
-        tab.says(".caption", why)
-        assert tab.lit(page) == near(bbox)
+        tab.expect_text(f"{selector}:focus", text)
+        tab.expect_text(".caption", why)
+        assert tab.highlighted_box(page) == near(bbox)
     expect(tab.find(".paper .disputed rect")).to_have_count(5)
     expect(tab.find("td.disputed")).to_have_count(2)
     tab.press("k")
-    expect(tab.find(".disputed, .faults")).to_have_count(0)
+    expect(tab.find(".disputed, .notices")).to_have_count(0)
 
 
 def test_text_between_double_tildes_is_struck_out_and_nothing_else_is_markup(tab, statement):
     prices = results.table([["Price"], ["~~8.40~~ 7.15"], ["~~<b>9</b>~~ **a** ~~ b"]])
     doubts = [results.doubt("<i>Odd</i>", "t1")]
-    open_as(tab, statement[0], results.page(prices, ("text", "Due ~~today~~ in May¹"), doubts=doubts))
+    open_with_result(tab, statement[0], results.page(prices, ("text", "Due ~~today~~ in May¹"), doubts=doubts))
     expect(tab.find(".panel td")).to_have_text(["8.40 7.15", "<b>9</b> **a** ~~ b"])
     expect(tab.find(".panel del")).to_have_text(["8.40", "<b>9</b>"])
-    tab.says(".faults", "<i>Odd</i>")
+    tab.expect_text(".notices", "<i>Odd</i>")
     tab.page.get_by_role("tab", name="Text").click()
-    expect(tab.find(".passage del")).to_have_text("today")
+    expect(tab.find(".text-block del")).to_have_text("today")
 
 
 def test_every_format_downloads_with_the_key_and_a_documents_text_stays_text(tab, service):
@@ -440,18 +440,18 @@ def test_every_format_downloads_with_the_key_and_a_documents_text_stays_text(tab
     tab.open(job)
     expect(tab.find("h1")).to_have_text("<u>tags.pdf")
     expect(tab.find(".panel :is(th, td)")).to_have_text([text for row in rows for text in row])
-    _, sheet = tab.saved(tab.button("as Excel"))
+    _, sheet = tab.download(tab.button("as Excel"))
     assert tuple(rows[1]) in openpyxl.load_workbook(io.BytesIO(sheet)).worksheets[0].values
     tab.page.get_by_role("tab", name="Text").click()
     expect(tab.cell("<h1>A note</h1>")).to_be_visible()
     for at, kind in enumerate(["xlsx", "csv", "json", "jsonl", "html", "md"]):
         tab.find(".menu summary").click()
-        name, content = tab.saved(tab.find(".menu button").nth(at))
+        name, content = tab.download(tab.find(".menu button").nth(at))
         assert name.endswith(f"tags.{kind}")
         assert kind == "xlsx" or content == service.get(f"/v1/jobs/{job['id']}/result?format={kind}").content
 
 
-def test_a_field_lights_the_box_that_it_cites_on_whatever_page(tab, statement):
+def test_a_field_highlights_the_box_that_it_cites_on_whatever_page(tab, statement):
     job, result = statement
     rows = result["tables"][0]["rows"]
     opening, ending = cell_of(result, rows[1][4]), cell_of(result, rows[-1][4])
@@ -469,14 +469,14 @@ def test_a_field_lights_the_box_that_it_cites_on_whatever_page(tab, statement):
     tab.page.route("**/result?*", lambda route: route.fulfill(body=body))
     tab.open(job)
     expect(tab.find(".fields .disputed")).to_have_text("<b>first</b>")
-    tab.says(".pair:has-text('iban')", "not given")
+    tab.expect_text(".pair:has-text('iban')", "not given")
     tab.button("Show more").click()
     tab.cell("249").hover()
-    assert tab.lit(result["pages"][-1]) == near(ending["bbox"])
+    assert tab.highlighted_box(result["pages"][-1]) == near(ending["bbox"])
     tab.page.mouse.move(0, 0)
     tab.press("n")
-    tab.says(".panel :focus", "It has two readings.")
-    assert tab.lit(result["pages"][0]) == near(opening["bbox"])
+    tab.expect_text(".panel :focus", "It has two readings.")
+    assert tab.highlighted_box(result["pages"][0]) == near(opening["bbox"])
 
 
 def test_a_schema_that_is_chosen_is_filled_and_a_failed_one_can_be_retried(tab, service, fills):
@@ -490,15 +490,15 @@ def test_a_schema_that_is_chosen_is_filled_and_a_failed_one_can_be_retried(tab, 
     tab.find("#options [name=mode]").select_option("native")
     tab.find("#extract select").select_option("invoice")
     tab.find("#options [name=schema]").set_input_files({"name": "schema.json", "mimeType": "", "buffer": schema})
-    tab.choose(("filled.pdf", receipts()))
-    tab.says(".fields .notice", "cannot be compiled")
+    tab.choose_files(("filled.pdf", receipts()))
+    tab.expect_text(".fields .notice", "cannot be compiled")
     fills(Filler({"amount": "12.50"}))
     tab.button("Retry").click()
-    tab.button("Read again").click()
-    tab.says(".fields .badge", "Complete")
+    tab.button("Retry", "#retry-dialog").click()
+    tab.expect_text(".fields .badge", "Complete")
     tab.cell("12.5").hover()
     result = service.result(service.jobs()[0])
-    assert tab.lit(result["pages"][0]) == near(result["extraction"]["citations"]["/amount"]["bbox"])
+    assert tab.highlighted_box(result["pages"][0]) == near(result["extraction"]["citations"]["/amount"]["bbox"])
 
 
 def test_it_says_when_the_service_is_out_of_reach_and_follows_the_job_again(tab, service, clerk):
@@ -507,11 +507,11 @@ def test_it_says_when_the_service_is_out_of_reach_and_follows_the_job_again(tab,
     tab.page.route("**/events", lambda route: route.abort(), times=1)
     tab.open(job)
     tab.context.set_offline(True)
-    tab.choose(("later.pdf", receipts()))
-    tab.says(".refusal", "cannot be reached")
+    tab.choose_files(("later.pdf", receipts()))
+    tab.expect_text(".notification", "cannot be reached")
     tab.context.set_offline(False)
-    tab.says(".activity", "0 of 1 page read")
+    tab.expect_text(".job-progress", "0 of 1 page read")
     clerk.held.clear()
-    tab.says(".heading", "Clean")
-    tab.button("Send again").click()
-    tab.says(".heading", "later.pdf")
+    tab.expect_text(".heading", "Clean")
+    tab.button("Upload again").click()
+    tab.expect_text(".heading", "later.pdf")

@@ -1,0 +1,116 @@
+// Shows the data that was extracted by a schema. Each value is linked to the place that it cites.
+
+import { badge, classNames, h, showMoreButton } from "./dom.js";
+import { resultErrorMessage } from "./error-messages.js";
+import { extractionProblems } from "./page-contents.js";
+
+/** @import { Badge, Child } from "./dom.js" */
+/** @import { PanelContext } from "./result-panel.js" */
+
+/** @type {Record<Api.Extraction["status"], Badge>} */
+const EXTRACTION_BADGES = {
+  complete: { label: "Complete", tone: "success" },
+  partial: { label: "Partial", tone: "warning" },
+  failed: { label: "Failed", tone: "error" },
+};
+
+/**
+ * @param {unknown} value
+ * @returns {value is Record<string, unknown>}
+ */
+export const isContainer = (value) => value !== null && typeof value === "object";
+
+/**
+ * @param {unknown} value
+ * @returns {value is Record<string, unknown>}
+ */
+const isFlatObject = (value) => isContainer(value) && !Array.isArray(value) && !Object.values(value).some(isContainer);
+
+/** @type {(pointer: string, key: string | number) => string} */
+const childPointer = (pointer, key) => `${pointer}/${String(key).replaceAll("~", "~0").replaceAll("/", "~1")}`;
+
+/**
+ * @param {Api.Extraction} extraction
+ * @param {PanelContext} context
+ */
+export function extractionSection(extraction, context) {
+  const { status, data, error, flags } = extraction;
+  const citations = new Map(Object.entries(extraction.citations));
+  /** @type {Map<string, string[]>} */
+  const flagDetails = new Map();
+  for (const { pointer, detail } of flags) flagDetails.set(pointer, [...(flagDetails.get(pointer) ?? []), detail]);
+
+  /** @type {(tag: "p" | "td", value: unknown, pointer: string) => HTMLElement} */
+  const renderScalar = (tag, value, pointer) => {
+    const citation = citations.get(pointer);
+    const classes = classNames(
+      flagDetails.has(pointer) && "disputed",
+      typeof value === "number" && "number",
+      value == null && "muted",
+    );
+    const node = h(tag, { class: classes, dir: "auto" }, String(value ?? "not given"));
+    const uncited = value == null ? "The document does not give this value." : "This value has no citation.";
+    const caption = flagDetails.get(pointer)?.join(" ") ?? (citation ? `On page ${citation.page}.` : uncited);
+    return context.link(node, { ...citation, caption });
+  };
+
+  /** @type {(value: unknown, pointer: string) => Child} */
+  const renderValue = (value, pointer) => {
+    if (!isContainer(value)) return renderScalar("p", value, pointer);
+    if (!Object.keys(value).length) return h("p", { class: "muted" }, "none");
+    if (Array.isArray(value))
+      return value.every(isFlatObject) ? renderTable(value, pointer) : renderList(value, pointer);
+    const entries = Object.entries(value).map(([key, child]) =>
+      h(
+        "div",
+        { class: isContainer(child) ? "branch" : "pair" },
+        h("dt", {}, key),
+        h("dd", {}, renderValue(child, childPointer(pointer, key))),
+      ),
+    );
+    return h("dl", {}, entries);
+  };
+
+  /** @type {(items: unknown[], pointer: string) => Child} */
+  const renderList = (items, pointer) => {
+    const list = h("ol");
+    const more = showMoreButton(list, items, (item, index) =>
+      h("li", {}, renderValue(item, childPointer(pointer, index))),
+    );
+    return [list, more];
+  };
+
+  /** @type {(items: Record<string, unknown>[], pointer: string) => Child} */
+  const renderTable = (items, pointer) => {
+    const keys = [...new Set(items.flatMap(Object.keys))];
+    const headings = keys.map((key) => h("th", {}, key));
+    const body = h("tbody");
+    const more = showMoreButton(body, items, (item, index) => {
+      const rowPointer = childPointer(pointer, index);
+      const cells = keys.map((key) =>
+        renderScalar("td", Object.hasOwn(item, key) ? item[key] : null, childPointer(rowPointer, key)),
+      );
+      return h("tr", {}, cells);
+    });
+    return [h("table", { role: "grid", "aria-readonly": "true" }, h("thead", {}, h("tr", {}, headings)), body), more];
+  };
+
+  const renderProblems = () =>
+    extractionProblems(extraction).map((problem) => {
+      const { pointer } = problem;
+      const caption = resultErrorMessage(problem);
+      const tone = problem === error ? "error" : "warning";
+      const node = h("p", { class: `notice ${tone}` }, pointer && [h("b", {}, pointer), " "], caption);
+      return context.link(node, { ...(pointer != null && citations.get(pointer)), item: problem, caption });
+    });
+
+  const errorAddsToFlags = error && flags.length > 0 && !flags.some((flag) => error.detail.includes(flag.detail));
+  return h(
+    "section",
+    { class: "fields" },
+    h("div", { class: "row" }, h("h3", {}, "Fields of the whole document"), badge(EXTRACTION_BADGES[status])),
+    errorAddsToFlags && h("p", {}, resultErrorMessage(error)),
+    status !== "complete" && h("div", { class: "notices" }, renderProblems()),
+    data != null && renderValue(data, ""),
+  );
+}

@@ -1,0 +1,72 @@
+// Builds the contents of each of the viewer's tabs.
+
+import { button, h } from "./dom.js";
+import { extractionSection } from "./extraction-panel.js";
+import { keyValueSection } from "./key-value-panel.js";
+import { contentsOf, isPending } from "./page-contents.js";
+import { tableSections } from "./tables-panel.js";
+import { pageNotices, textBlocks } from "./text-panel.js";
+
+/** @import { CorrectionQueue } from "./correction-queue.js" */
+/** @import { Target } from "./highlighter.js" */
+/** @import { PageContents, TabName } from "./page-contents.js" */
+/**
+ * @typedef {object} PanelContext
+ * @property {(node: HTMLElement, target: Target) => HTMLElement} link It ties a node to its box, and returns the node.
+ * @property {(pageNumber: number) => void} goToPage
+ * @property {() => void} showTextTab
+ * @property {((format: string, tableId: string) => void) | null} download It is null until the job has finished.
+ * @property {CorrectionQueue | null} corrections It is null until the job has finished.
+ */
+
+/**
+ * Returns the name and the label of each tab that a result has.
+ * @param {Api.Result} result
+ */
+export function availableTabs({ extraction, fields }) {
+  /** @type {[TabName, string][]} */
+  const tabs = [
+    ["tables", "Tables"],
+    ["text", "Text"],
+  ];
+  if (extraction || fields.length) tabs.unshift(["fields", "Fields"]);
+  return tabs;
+}
+
+/**
+ * @param {TabName} tab
+ * @param {Api.Result} result
+ * @param {Map<number, PageContents>} pages
+ * @param {number} pageNumber
+ * @param {PanelContext} context
+ */
+export function tabContents(tab, { extraction, fields }, pages, pageNumber, context) {
+  if (tab === "fields") {
+    return [
+      extraction && extractionSection(extraction, context),
+      fields.length > 0 && keyValueSection(fields, context),
+    ];
+  }
+  const contents = contentsOf(pages, pageNumber);
+  if (isPending(contents.page))
+    return h("p", { class: "empty" }, "This page has not been read yet. It will appear here.");
+  const notices = pageNotices(contents, context);
+  const nodes = tab === "text" ? textBlocks(contents, context) : tableSections(contents, context);
+  return [notices, nodes.length || contents.page.error ? nodes : emptyState(pages, contents.page, context)];
+}
+
+/**
+ * @param {Map<number, PageContents>} pages
+ * @param {Api.Page} page
+ * @param {PanelContext} context
+ */
+function emptyState(pages, page, { goToPage, showTextTab }) {
+  if (!page.elements.length) return h("p", { class: "empty" }, "This page is blank.");
+  const withTables = [...pages].filter(([, { tableParts }]) => tableParts.length).map(([number]) => number);
+  const next = withTables.find((number) => number > page.number) ?? withTables.at(0);
+  const buttons = [
+    button("See its text", showTextTab),
+    next != null && button(`Go to the table on page ${next}`, () => goToPage(next)),
+  ];
+  return h("div", { class: "empty" }, h("p", {}, "This page has no tables."), h("div", { class: "buttons" }, buttons));
+}

@@ -1,0 +1,60 @@
+// Builds the review screen's last cards: a document's approval, and the summary of a batch.
+
+import { isUnfinished } from "./api.js";
+import { count, formatList } from "./display-text.js";
+import { button, h } from "./dom.js";
+
+/** @import { Child } from "./dom.js" */
+/** @import { JobReview } from "./job-review.js" */
+
+/** @type {(title: string, ...children: Child[]) => HTMLElement} */
+const card = (title, ...children) => h("section", { class: "question" }, h("h3", {}, title), children);
+
+/** @type {(label: string, onclick: () => unknown, isDefault: boolean) => HTMLButtonElement} */
+const choiceButton = (label, onclick, isDefault) =>
+  button(label, onclick, { class: isDefault && "primary", "data-choice": isDefault });
+
+/**
+ * Returns the card that asks for approval. While any item is unchecked, Enter goes back to it and does not approve.
+ * @param {JobReview} review
+ * @param {Record<"onApprove" | "onGoBack" | "onLeave", () => unknown>} callbacks
+ */
+export function approvalCard(review, { onApprove, onGoBack, onLeave }) {
+  const [unchecked, total] = [review.uncheckedItems.length, review.items.length];
+  const unreadPages = review.result.pages.filter((page) => page.error).length;
+  const progress = unchecked ? `${unchecked} of ${total} not checked` : "Everything is checked";
+  return card(
+    total ? progress : "Nothing needs review",
+    unreadPages > 0 &&
+      h("p", { class: "notice error" }, `The result is missing ${count(unreadPages, "page")} that could not be read.`),
+    h("p", { class: "muted" }, "Approving marks the document as reviewed, with its corrections."),
+    h(
+      "div",
+      { class: "buttons" },
+      unchecked > 0 && choiceButton("Go back to the skipped items", onGoBack, true),
+      choiceButton("Approve", onApprove, !unchecked),
+      choiceButton("Leave it unapproved", onLeave, false),
+    ),
+  );
+}
+
+/**
+ * @param {Api.Job[]} jobs They are all the batch's jobs, as they are now.
+ * @param {() => void} onClose
+ */
+export function batchSummaryCard(jobs, onClose) {
+  /** @type {(label: string, test: (job: Api.Job) => unknown) => string | false} */
+  const tally = (label, test) => jobs.some(test) && `${jobs.filter(test).length} ${label}`;
+  const counts = formatList([
+    tally("approved", (job) => job.review?.approved_at),
+    tally("still to review", (job) => job.state === "done" && job.review?.needed),
+    tally("with nothing to review", (job) => job.state === "done" && !job.review?.needed && !job.review?.approved_at),
+    tally("still being read", isUnfinished),
+    tally("not read", (job) => job.state !== "done" && !isUnfinished(job) && !job.review?.approved_at),
+  ]);
+  return card(
+    "That was the last document",
+    h("p", {}, count(jobs.length, "document"), counts && `: ${counts}`, "."),
+    h("div", { class: "buttons" }, choiceButton("Done", onClose, true)),
+  );
+}
