@@ -39,7 +39,7 @@ class AnswerBlock:
 class Answer:
     def __init__(self) -> None:
         self.blocks: list[AnswerBlock] = []
-        self._columns: dict[int, tuple[Entry, int]] = {}  # the latest cell in each, and the last row that it takes
+        self._columns: dict[int, tuple[Entry, int]] = {}  # each one's latest cell, and that cell's last row
         self._row = self._col = 0
         self._ends_in_text = False
 

@@ -22,7 +22,8 @@ def match_handwriting(gaps: Sequence[Gap], word_index: WordIndex, glyph: float, 
     if not any(word.is_debris and not word.mark for word in word_index.unclaimed()):
         return scraps
     scrawls = [Word(box, int(box.width)) for box in drawings if box.width > MIN_SCRAWL_ASPECT * box.height]
-    for _, group in groupby((gap for gap in gaps if key(gap.text) and not has_formula(gap)), lambda gap: gap.passage):
+    gaps = [gap for gap in gaps if key(gap.text) and not has_formula(gap)]
+    for _, group in groupby(gaps, lambda gap: gap.passage):
         own = list(group)
         if not own[0].fragment:
             _match_paragraph(own[0], word_index, glyph, scrawls)
@@ -54,7 +55,8 @@ def _handwritten_ink(gaps: Sequence[Gap], word_index: WordIndex, glyph: float) -
     words = [word for word in (*matched, *ink) if not word.mark]
     illegible = [word for word in words if word.is_debris]
     is_poor = characters(illegible) >= MIN_ILLEGIBLE_SHARE * characters(words)
-    return ink if is_poor and len(words) > len(matched) and fits_ink(len(key(gaps[0].entry.text)), words) else None
+    length = len(key(gaps[0].entry.text))
+    return ink if is_poor and len(words) > len(matched) and fits_ink(length, words) else None
 
 
 def _paragraph_area(matched: Sequence[Word], word_index: WordIndex, glyph: float) -> Box:

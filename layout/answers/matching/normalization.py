@@ -76,6 +76,7 @@ def _extend_over_punctuation(text: str, found: list[Atom]) -> list[Atom]:
 def numbers_differ(model_text: str, page_text: str) -> bool:
     """Returns whether two readings of a word differ in their digits, or the model's lacks a sign or a point."""
     by_model, on_page = (unicodedata.normalize("NFKC", text).translate(_MINUS) for text in (model_text, page_text))
-    if "".join(NUMBER.findall(by_model)) != "".join(NUMBER.findall(on_page)) and key(by_model) != key(on_page):
+    digits_differ = "".join(NUMBER.findall(by_model)) != "".join(NUMBER.findall(on_page))
+    if digits_differ and key(by_model) != key(on_page):
         return True
     return any(mark.fullmatch(on_page) and not mark.search(by_model.replace(" ", "")) for mark in _VALUE_MARKS)

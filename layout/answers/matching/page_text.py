@@ -91,7 +91,8 @@ def _passages(words: Sequence[Word], zones: Sequence[Zone], answer: int) -> Iter
         shares[zones[over[0]] if over else None].append(word)
     for zone, inside in shares.items():
         for part in _split_at_gaps(inside) if zone else _loose_paragraphs(inside):
-            yield Passage(zone.kind if zone else "text", None, answer, False, [], [fragment_of(part, Entry())], True)
+            fragment = fragment_of(part, Entry())
+            yield Passage(zone.kind if zone else "text", None, answer, False, [], [fragment], supplied=True)
 
 
 def _parts_of_read_words(words: Sequence[Word], readings: Collection[Reading], glyph: float) -> Iterator[Word]:

@@ -79,7 +79,8 @@ def _record_reading(ledger: Ledger, reading: Reading) -> bool:
     if not earlier:
         ledger.readings.update(dict.fromkeys(reading.words, reading))
         return True
-    outvoted = key(earlier.text) == key(reading.text) and all(word.source == "ocr" for word in reading.words)
+    is_from_ocr = all(word.source == "ocr" for word in reading.words)
+    outvoted = is_from_ocr and key(earlier.text) == key(reading.text)
     if earlier.words == reading.words and (outvoted or not reading.doubtful):
         earlier.text = reading.text.strip() + earlier.text[len(earlier.text.rstrip()) :]
         earlier.doubtful = False

@@ -113,8 +113,8 @@ def values_differ(by_model: str, on_page: str) -> bool:
         return True
     by_model, on_page = _comparable(by_model), _comparable(on_page)
     if any(map(str.isalpha, by_model)) or any(map(str.isalpha, on_page)):
-        digits_differ = key(by_model) != key(on_page) and NUMBER.findall(by_model) != NUMBER.findall(on_page)
-        return digits_differ or _SIGN.findall(by_model) != _SIGN.findall(on_page)
+        digits_differ = NUMBER.findall(by_model) != NUMBER.findall(on_page)
+        return (digits_differ and key(by_model) != key(on_page)) or _SIGN.findall(by_model) != _SIGN.findall(on_page)
     return _FIGURE.findall(by_model) != _FIGURE.findall(on_page)
 
 

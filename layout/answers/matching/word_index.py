@@ -64,7 +64,8 @@ class WordIndex:
 
     def near(self, text: str) -> list[tuple[Run, float]]:
         """Returns the runs of words that `text` could be a misreading of, each with its similarity."""
-        found = process.extract(text, self._keys, scorer=Levenshtein.normalized_similarity, score_cutoff=NEAR, limit=6)
+        scorer = Levenshtein.normalized_similarity
+        found = process.extract(text, self._keys, scorer=scorer, score_cutoff=NEAR, limit=6)
         return [(run, similarity) for other, similarity, _ in found if other != text for run in self.exact(other)]
 
     def within(self, text: str) -> Iterator[tuple[Run, int, int]]:
