@@ -1,8 +1,9 @@
-"""CPU time and memory for a long statement's assembly and exports, and /healthz during an export. Linux only.
+"""CPU time and memory for a long statement's assembly, exports and correction, and /healthz during an export.
 
 python -m benchmarks.big_result [PAGES] [FORMAT ...]
 
 The pages are made up, with 50 rows of 6 columns each. Memory is the rise in the peak of a process that does one step.
+That needs Linux.
 """
 
 import statistics
@@ -17,11 +18,14 @@ from typing import Any
 
 from fastapi.testclient import TestClient
 
-from layout.exports.files import assemble_unfinished, export_file
+from layout.semantics.corrections import TableChanges, TableCorrection
+from layout.storage.stored import from_zip, to_zip
 from service.api.app import create_app
 from service.api.context import Parts
-from tests.support.big import draft, statement_pages, stored_job
+from tests.support.big import statement, stored_job
 from workers.config.service_settings import ServiceSettings
+from workers.jobs.exports import PackedPages, assemble_unfinished, write_export
+from workers.jobs.revising import Versions, correct
 from workers.render.processes import Renderers
 from workers.store.store import open_store
 
@@ -30,15 +34,33 @@ def megabytes(name: str) -> float:
     return int(Path("/proc/self/status").read_text().partition(f"{name}:")[2].split()[0]) / 1024
 
 
-def cost(function: Callable[..., object], *args: Any) -> str:
+def cost(function: Callable[..., str | None], *args: Any) -> str:
     before, start = megabytes("VmRSS"), time.process_time()
-    function(*args)
-    return f"{time.process_time() - start:6.1f} s{megabytes('VmHWM') - before:6.0f} MB"
+    remark = function(*args) or ""
+    return f"{time.process_time() - start:6.1f} s{megabytes('VmHWM') - before:6.0f} MB{remark}"
 
 
-def report(name: str, function: Callable[..., object], *args: Any) -> None:
+def report(name: str, function: Callable[..., str | None], *args: Any) -> None:
     with closing(Renderers(1, 3600)) as child:
-        print(f"  {name:10}{child.run(cost, function, *args)}", flush=True)
+        print(f"  {name:12}{child.run(cost, function, *args)}", flush=True)
+
+
+def assemble(pages: PackedPages, result: Path) -> str:
+    return stored_size(result.write_bytes(to_zip(assemble_unfinished(pages, None, None))))
+
+
+def export(result: Path, name: str) -> None:
+    write_export(from_zip(result.read_bytes()), name, None, result.with_name("export"))
+
+
+def correct_cell(result: Path, row: int) -> str:
+    """Mistypes a balance. In the header's row, that has all of the document interpreted again."""
+    correction = TableCorrection("t1", TableChanges(cells=[{"row": row, "col": 5, "text": "1.00"}]))
+    return stored_size(len(to_zip(correct(Versions(from_zip(result.read_bytes()), {}), correction, {}, None).changes)))
+
+
+def stored_size(size: int) -> str:
+    return f", and {size / 1000:,.0f} kB stored"
 
 
 def health(folder: Path, result: Path) -> None:
@@ -53,10 +75,10 @@ def health(folder: Path, result: Path) -> None:
                 return 1000 * (time.perf_counter() - start)
 
             idle, busy = [ask() for _ in range(20)], []
-            export = threads.submit(client.get, f"/v1/jobs/{job.id}/result?format=xlsx")
-            while not busy or not export.done():
+            xlsx = threads.submit(client.get, f"/v1/jobs/{job.id}/result?format=xlsx")
+            while not busy or not xlsx.done():
                 busy.append(ask())
-            export.result().raise_for_status()
+            xlsx.result().raise_for_status()
     for name, times in {"idle": idle, "during an XLSX": busy}.items():
         print(f"/healthz {name}: median {statistics.median(times):.1f} ms, worst {max(times):.0f} ms")
 
@@ -64,12 +86,12 @@ def health(folder: Path, result: Path) -> None:
 if __name__ == "__main__":
     count = int(sys.argv[1]) if sys.argv[1:] else 1000
     with tempfile.TemporaryDirectory() as scratch:
-        pages, result, out = (Path(scratch) / name for name in ("pages", "result", "out"))
-        with pages.open("wb") as lines:
-            lines.writelines(page + b"\n" for page in statement_pages(count))
+        result = Path(scratch) / "result"
         for stitch in (True, False):
             print("one table" if stitch else "a table a page")
-            report("assembly", assemble_unfinished, draft(count, stitch), pages, None, None, result)
+            report("assembly", assemble, statement(count, stitch), result)
             for name in sys.argv[2:] or ("xlsx", "csv", "jsonl", "html", "md"):
-                report(name, export_file, result, name, None, out)
+                report(name, export, result, name)
+            report("one cell", correct_cell, result, 25)
+            report("a heading", correct_cell, result, 0)
         health(Path(scratch), result)

@@ -59,7 +59,7 @@ def printed(rows: list[list[str]], is_ruled: bool, path: Path) -> Path:
 
 
 def timed(path: Path) -> tuple[Result, dict[str, float]]:
-    """The result, and the CPU seconds of each stage."""
+    """Returns the result, and the CPU seconds of each stage."""
     seconds = dict.fromkeys(("rendering", "pages", "document"), 0.0)
 
     @contextmanager
@@ -84,11 +84,11 @@ def timed(path: Path) -> tuple[Result, dict[str, float]]:
 
 
 def measured(count: int, is_ruled: bool, folder: Path) -> dict[str, float]:
-    """A time counts only if the table came out whole, with its balances checked."""
+    """Returns the stages' times, which count only if the table came out complete, with its balances checked."""
     rows = list(transactions(count))
     result, seconds = timed(printed(rows, is_ruled, folder / f"{count}-{is_ruled}.pdf"))
     assert [table.rows for table in result.tables] == [[HEADER, *rows]]
-    assert sum(one.holds for one in result.tables[0].sums) >= count - 1
+    assert sum(found.holds for found in result.tables[0].sums) >= count - 1
     return seconds
 
 

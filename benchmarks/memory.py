@@ -25,7 +25,7 @@ def peak_megabytes(process: psutil.Process, has_ended: Callable[[], object]) -> 
     peak = 0
     while not has_ended():
         with suppress(psutil.Error):
-            peak = max(peak, sum(one.memory_full_info().pss for one in (process, *process.children(recursive=True))))
+            peak = max(peak, sum(p.memory_full_info().pss for p in (process, *process.children(recursive=True))))
         time.sleep(0.5)
     return peak / 1e6
 

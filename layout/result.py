@@ -1,8 +1,18 @@
 """The result document: one model, for the command line and for every export."""
 
-from typing import Literal
+from collections.abc import Sequence
+from typing import Annotated, Literal, TypeVar, get_args
 
-from pydantic import AwareDatetime, BaseModel, Field, JsonValue
+from pydantic import AwareDatetime, BaseModel, Field, GetPydanticSchema, JsonValue, WrapSerializer
+
+T = TypeVar("T")
+_AS_LIST = WrapSerializer(lambda items, dump: dump(list(items)))
+# Whatever is validated or dumped is a plain list. Only while Whiteout works on a long document is it a packed sequence.
+LongList = Annotated[
+    Sequence[T],
+    GetPydanticSchema(lambda source, schema_of: schema_of(list.__class_getitem__(get_args(source)))),
+    _AS_LIST,
+]
 
 BBox = tuple[float, float, float, float]
 ElementKind = Literal[
@@ -177,8 +187,8 @@ class Table(BaseModel):
     header_rows: int
     needs_review: bool
     rows: list[list[str]] = Field(description="The full grid. A merged cell's text is at its top left.")
-    cells: list[Cell]
-    sums: list[Sum] = []
+    cells: LongList[Cell]
+    sums: Annotated[list[Sum], _AS_LIST] = []
 
 
 class Review(BaseModel):

@@ -6,7 +6,7 @@ SHORTEST_CHUNK = 100  # characters
 
 
 class Choices(NamedTuple):
-    furniture: bool = True  # whether `md` and `html` have running heads, feet and page numbers
+    furniture: bool = True  # whether `md` and `html` have headers, footers and page numbers
     chunk_chars: int = 2000
 
 

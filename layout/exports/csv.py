@@ -4,7 +4,7 @@ import csv
 import io
 import re
 
-from layout.exports.reading import caption, incomplete, printable
+from layout.exports.reading import caption, incomplete_notice, printable
 from layout.result import Result
 from layout.text.numbers import CURRENCY_SIGN, CURRENCY_SIGNS
 
@@ -17,23 +17,23 @@ _NEGATIVE = re.compile(rf"-({CURRENCY_SIGN}? ?[.,]?[0-9][0-9.,' \xa0\u202f]*[%{C
 
 
 def to_csv(result: Result) -> bytes:
-    """One table is its grid and no more. Several have a caption each, and an empty line between them."""
+    """Returns the tables as CSV. One is just its grid. Several have a caption each, and an empty line between them."""
     blocks = [[[caption(table)]] * (len(result.tables) > 1) + table.rows for table in result.tables]
-    if note := incomplete(result):
+    if note := incomplete_notice(result):
         blocks.append([[note]])
     text = io.StringIO()
     writer = csv.writer(text)
     for index, rows in enumerate(blocks):
-        writer.writerows([[]] * bool(index) + [_inert_row(row) for row in rows])
+        writer.writerows([[]] * bool(index) + [_escape_row(row) for row in rows])
     return text.getvalue().encode("utf-8-sig")
 
 
-def _inert_row(row: list[str]) -> list[str]:
+def _escape_row(row: list[str]) -> list[str]:
     has_call = any(map(_CALL.search, row))
-    return [_inert(printable(text), not col, has_call) for col, text in enumerate(row)]
+    return [_escape_formulas(printable(text), not col, has_call) for col, text in enumerate(row)]
 
 
-def _inert(text: str, starts_line: bool, row_has_call: bool) -> str:
+def _escape_formulas(text: str, starts_line: bool, row_has_call: bool) -> str:
     """Puts an apostrophe wherever a spreadsheet would start a formula.
 
     A negative number is left alone, unless it could run on into a formula, as "-1,5+HYPERLINK(…)" does.

@@ -7,34 +7,30 @@ from typing import NamedTuple
 
 from pydantic import JsonValue
 
-from layout.exports.numbers import Amount, amount_in, day_of
-from layout.exports.workbook import DATE, Entry
-from layout.result import Extraction, LabelledValue
+from layout.exports.numbers import SheetNumber, serial_day, sheet_number
+from layout.exports.workbook import DATE, SheetCell
+from layout.result import Extraction
 from layout.text.dates import date_of
 from layout.text.pointers import pointer_to
 
-Record = dict[str, Entry]  # by its heading
-MOST_DIGITS = 15  # that a spreadsheet keeps
+Record = dict[str, SheetCell]  # by its heading
+MAX_DIGITS = 15  # that a spreadsheet keeps
 
 
-class Extracted(NamedTuple):
+class ExtractedCells(NamedTuple):
     values: Record
     lists: dict[str, list[Record]]  # by the name of each array
 
 
-def entry_of(text: str, value: float | str | None, number: Amount | None, note: str = "") -> Entry:
-    if number:
-        return Entry(float(number.value), _pattern(number), note, text)
-    day = day_of(text, value)
-    return Entry(day, DATE, note, text) if day else Entry(text, note=note)
+def sheet_cell(text: str, value: float | str | None, note: str = "") -> SheetCell:
+    if number := sheet_number(text, value):
+        return SheetCell(float(number.value), _number_format(number), note, text)
+    day = serial_day(text, value)
+    return SheetCell(day, DATE, note, text) if day else SheetCell(text, note=note)
 
 
-def field_entry(field: LabelledValue) -> Entry:
-    return entry_of(field.value, field.typed, amount_in(field.value, field.typed))
-
-
-def extracted(extraction: Extraction) -> Extracted:
-    """A nested value's heading is its path, as in `seller.name`. A flagged one has a note."""
+def extracted_cells(extraction: Extraction) -> ExtractedCells:
+    """Returns the extraction's values, each under its path, as in `seller.name`. A flagged one has a note."""
     flags = defaultdict(list)
     for flag in extraction.flags:
         flags[flag.pointer].append(flag.detail)
@@ -42,7 +38,7 @@ def extracted(extraction: Extraction) -> Extracted:
     def record(value: JsonValue, path: list[str], start: int) -> Record:
         leaves = _leaves(value, path, into_lists=bool(start))
         return {
-            ".".join(at[start:]) or "value": _of_json(leaf, "\n".join(flags[pointer_to(at)]))
+            ".".join(at[start:]) or "value": _json_cell(leaf, "\n".join(flags[pointer_to(at)]))
             for at, leaf in leaves
             if not isinstance(leaf, list)
         }
@@ -52,12 +48,12 @@ def extracted(extraction: Extraction) -> Extracted:
         for at, leaf in _leaves(extraction.data, [], into_lists=False)
         if isinstance(leaf, list)
     }
-    return Extracted(record(extraction.data, [], 0) if extraction.data is not None else {}, lists)
+    return ExtractedCells(record(extraction.data, [], 0) if extraction.data is not None else {}, lists)
 
 
-def in_columns(records: list[Record]) -> tuple[list[str], list[list[Entry]]]:
-    """Their headings in the order that they first come, and a row for each."""
-    header, blank = list(dict.fromkeys(name for record in records for name in record)), Entry()
+def in_columns(records: list[Record]) -> tuple[list[str], list[list[SheetCell]]]:
+    """Returns the records' headings in the order that they first come, and a row for each record."""
+    header, blank = list(dict.fromkeys(name for record in records for name in record)), SheetCell()
     return header, [[record.get(name, blank) for name in header] for record in records]
 
 
@@ -72,18 +68,18 @@ def _leaves(value: JsonValue, path: list[str], into_lists: bool) -> Iterator[tup
         yield path, value
 
 
-def _of_json(value: JsonValue, note: str) -> Entry:
+def _json_cell(value: JsonValue, note: str) -> SheetCell:
     if isinstance(value, bool):
-        return Entry(str(value).lower(), note=note)
-    if isinstance(value, int | float) and abs(value) < 10**MOST_DIGITS:
-        return Entry(value, "General", note)
+        return SheetCell(str(value).lower(), note=note)
+    if isinstance(value, int | float) and abs(value) < 10**MAX_DIGITS:
+        return SheetCell(value, "General", note)
     text = "" if value is None else str(value)
     is_date = re.fullmatch(r"[0-9]{4}-[0-9]{2}-[0-9]{2}", text) and date_of(text)
-    return entry_of(text, text if is_date else None, None, note)
+    return sheet_cell(text, text if is_date else None, note)
 
 
-def _pattern(number: Amount) -> str:
-    """A number format that shows it as the page did."""
+def _number_format(number: SheetNumber) -> str:
+    """Returns a number format that shows the number as the page did."""
     printed, decimals = number.printed, "." + "0" * number.decimals if number.decimals else ""
     is_grouped = len(re.findall(r"\D", printed.digits)) > bool(decimals)
     shown = ("#,##0" if is_grouped else "0") + decimals

@@ -44,8 +44,8 @@ EXPORTS = {
 }
 
 
-def only(table: Table, result: Result) -> Result:
-    """The result with no other table and no prose. It keeps the gaps of the pages that the table may run on to."""
+def with_only_table(table: Table, result: Result) -> Result:
+    """Returns the result with no other table and no prose. It keeps the gaps of pages that the table may run on to."""
     first, last = table.regions[0].page - 1, table.regions[-1].page + 1
     pages = [
         page.model_copy(update={"elements": [element for element in page.elements if element.table_id == table.id]})

@@ -9,9 +9,9 @@ from layout.result import Span
 from layout.text.latex import formula_spans
 from layout.text.marks import STRUCK
 
-_ALWAYS = r"[\\`*]|(?<![^\W_])_|_(?![^\W_])"
+_ALWAYS_ESCAPED = r"[\\`*]|(?<![^\W_])_|_(?![^\W_])"
 # Each of these is escaped all through a text that has the pattern beside it.
-_WHERE = {
+_ESCAPED_IF = {
     r"[\[\]]": re.compile(r"\][(\[:]|^\[[ xX]\]"),
     "~": re.compile("~.*~", re.S),
     r"\$": re.compile(r"\$[^$]*\S\$(?!\d)|\$\$"),
@@ -21,13 +21,13 @@ _URL_SIGNS = "%/:?#@!$&'*+,;=~"
 
 
 def inline(text: str, spans: Sequence[Span] = (), has_formulas: bool = False, in_table: bool = False) -> str:
-    """Only a model writes formulas: anywhere else a dollar is a dollar."""
+    """Returns the text as Markdown. Only a model writes formulas: anywhere else a dollar is a dollar."""
     formulas = list(formula_spans(text)) if has_formulas else []
     escaper = _escaper(text, formulas, spans, in_table)
     styled = {span.start: span for span in spans if not any(a < span.end and span.start < b for a, b in formulas)}
     cuts = sorted([*formulas, *((span.start, span.end) for span in styled.values())] if "~~" not in text else formulas)
     parts = []
-    for start, end, is_cut in _stretches(len(text), cuts):
+    for start, end, is_cut in _segments(len(text), cuts):
         if (start, end) in formulas:
             parts.append(escaper.formula(text[start:end]))
         else:
@@ -36,18 +36,18 @@ def inline(text: str, spans: Sequence[Span] = (), has_formulas: bool = False, in
 
 
 def _escaper(text: str, formulas: list[tuple[int, int]], spans: Sequence[Span], in_table: bool) -> "_Escaper":
-    """One that escapes only the signs that Markdown would act on in this text."""
-    prose = "".join(text[start:end] for start, end, is_formula in _stretches(len(text), formulas) if not is_formula)
-    needed = [signs for signs, pattern in _WHERE.items() if pattern.search(prose) or (formulas and signs == r"\$")]
+    """Returns an escaper for only the signs that Markdown would act on in this text."""
+    prose = "".join(text[start:end] for start, end, is_formula in _segments(len(text), formulas) if not is_formula)
+    needed = [signs for signs, pattern in _ESCAPED_IF.items() if pattern.search(prose) or (formulas and signs == r"\$")]
     needed += [r"\|"] * in_table + [r"[\[\]]"] * any(span.link for span in spans)
-    return _Escaper(re.compile("|".join([_ALWAYS, *needed])), bool(_TAG.search(prose)), in_table)
+    return _Escaper(re.compile("|".join([_ALWAYS_ESCAPED, *needed])), bool(_TAG.search(prose)), in_table)
 
 
-def _bare(address: str) -> str:
+def _bare_address(address: str) -> str:
     return re.sub(r"^(?:mailto:|\w+://)?(?:www\.)?|\W+$", "", address)
 
 
-def _stretches(length: int, cuts: Sequence[tuple[int, int]]) -> Iterator[tuple[int, int, bool]]:
+def _segments(length: int, cuts: Sequence[tuple[int, int]]) -> Iterator[tuple[int, int, bool]]:
     at = 0
     for start, end in cuts:
         yield from ((at, start, False), (start, end, True))
@@ -68,7 +68,7 @@ class _Escaper:
         return "".join(parts)
 
     def styled(self, text: str, span: Span) -> str:
-        """The punctuation round a part stays outside its marks, which would not close after it."""
+        """Returns the text with its span's marks. Punctuation stays outside them, as they would not close after it."""
         before, own, after = re.fullmatch(r"(?s)(\W*)(.*?)(\W*)", text).groups("")  # type: ignore[union-attr]
         if span.code and "`" not in text:
             before, own, after = "", text, ""
@@ -76,12 +76,12 @@ class _Escaper:
             return self.prose(text)
         marks = "**" * span.bold + "*" * span.italic
         shown = f"`{printable(own)}`" if span.code and "`" not in text else f"{marks}{self.prose(own)}{marks}"
-        if span.link and _bare(own) != _bare(span.link):
+        if span.link and _bare_address(own) != _bare_address(span.link):
             shown = f"[{shown}]({quote(span.link, _URL_SIGNS)})"
         return self.prose(before).replace("!", "\\!") + shown + self.prose(after)
 
     def formula(self, text: str) -> str:
-        """A space means nothing in LaTeX, and keeps it from being a tag or a link where formulas are not known."""
+        """Adds spaces, which LaTeX ignores, so that a reader that knows no formulas sees no tag or link."""
         text = re.sub(r"<(?=\S)|\](?=[(\[:])", r"\g<0> ", printable(text).replace("\n", " "))
         return text.replace("|", "\\|") if self._in_table else text
 

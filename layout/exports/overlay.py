@@ -6,12 +6,11 @@ from itertools import groupby
 from PIL import Image, ImageDraw, ImageFont
 
 from layout.boxes import Box
-from layout.result import Attempt, BBox, Page, Proposal, Table
-from layout.semantics.notes import Note
+from layout.result import Attempt, BBox, Doubt, Page, Proposal, Table
 
-PANEL_SIDE = 1200  # pixels
-CAPTION = 34
-LABEL = 14  # the size of its type
+MAX_PANEL_SIDE = 1200  # pixels
+CAPTION_HEIGHT = 34
+LABEL_FONT_SIZE = 14
 Colour = tuple[int, int, int]
 SENT: Colour = (0, 114, 178)
 LOOPED: Colour = (230, 130, 0)
@@ -25,8 +24,8 @@ RIVAL: Colour = (170, 60, 160)
 
 class _Panel:
     def __init__(self, picture: Image.Image, page: Page, caption: str) -> None:
-        self.image = Image.new("RGB", (picture.width, picture.height + CAPTION), "black")
-        self.image.paste(picture, (0, CAPTION))
+        self.image = Image.new("RGB", (picture.width, picture.height + CAPTION_HEIGHT), "black")
+        self.image.paste(picture, (0, CAPTION_HEIGHT))
         self._scale = picture.width / page.width
         self._draw = ImageDraw.Draw(self.image, "RGBA")
         self.labels: list[Box] = []
@@ -34,16 +33,16 @@ class _Panel:
 
     def box(self, bbox: BBox, colour: Colour, width: int, fill: tuple[int, int, int, int] | None = None) -> None:
         x0, y0, x1, y1 = (side * self._scale for side in bbox)
-        self._draw.rectangle((x0, y0 + CAPTION, x1, y1 + CAPTION), fill, colour, width)
+        self._draw.rectangle((x0, y0 + CAPTION_HEIGHT, x1, y1 + CAPTION_HEIGHT), fill, colour, width)
 
     def label(self, text: str, point: tuple[float, float], colour: Colour) -> None:
-        """At the nearest place to `point` where it hides no other label."""
-        font = ImageFont.load_default(LABEL)
-        width, height = font.getlength(text) + 8, LABEL + 6
-        x, y = point[0] * self._scale, point[1] * self._scale + CAPTION
+        """Draws the text at the nearest place to `point` where it hides no other label."""
+        font = ImageFont.load_default(LABEL_FONT_SIZE)
+        width, height = font.getlength(text) + 8, LABEL_FONT_SIZE + 6
+        x, y = point[0] * self._scale, point[1] * self._scale + CAPTION_HEIGHT
         lefts = {0, min(x, self.image.width - width), *(other.x1 + 2 for other in self.labels)}
         tops = {
-            CAPTION,
+            CAPTION_HEIGHT,
             y - height,
             *(top for other in self.labels for top in (other.y0, other.y1 + 2, other.y0 - height - 2)),
         }
@@ -51,7 +50,10 @@ class _Panel:
         free = (
             place
             for place in sorted(places, key=lambda place: abs(place.x0 - x) + 4 * abs(place.y1 - y))
-            if place.x0 >= 0 and place.y0 >= CAPTION and place.x1 <= self.image.width and place.y1 <= self.image.height
+            if place.x0 >= 0
+            and place.y0 >= CAPTION_HEIGHT
+            and place.x1 <= self.image.width
+            and place.y1 <= self.image.height
             if not any(map(place.overlaps, self.labels))
         )
         if place := next(free, None):
@@ -60,12 +62,12 @@ class _Panel:
             self._draw.text((place.x0 + 4, place.y0 + 2), text, "white", font)
 
 
-def overlay(picture: Image.Image, page: Page, tables: list[Table], notes: list[Note]) -> Image.Image:
-    """`picture` is the page as a viewer shows it, at any size, and `notes` are those on it."""
+def overlay(picture: Image.Image, page: Page, tables: list[Table], doubts: list[Doubt]) -> Image.Image:
+    """Returns the panels side by side. `picture` is the page as a viewer shows it, and `doubts` are those on it."""
     picture = picture.convert("RGB")
-    picture.thumbnail((PANEL_SIDE, PANEL_SIDE), Image.Resampling.LANCZOS)
-    panels = [*_rounds(picture, page), *_table_stages(picture, page), _outcome(picture, page, tables, notes)]
-    rendered = Image.new("RGB", (len(panels) * (picture.width + 4) - 4, picture.height + CAPTION), "black")
+    picture.thumbnail((MAX_PANEL_SIDE, MAX_PANEL_SIDE), Image.Resampling.LANCZOS)
+    panels = [*_rounds(picture, page), *_table_stages(picture, page), _outcome(picture, page, tables, doubts)]
+    rendered = Image.new("RGB", (len(panels) * (picture.width + 4) - 4, picture.height + CAPTION_HEIGHT), "black")
     for index, panel in enumerate(panels):
         rendered.paste(panel.image, (index * (picture.width + 4), 0))
     return rendered
@@ -96,7 +98,7 @@ def _table_stages(picture: Image.Image, page: Page) -> Iterator[_Panel]:
 
 
 def _candidates(picture: Image.Image, page: Page) -> _Panel:
-    """Each has its number at its bottom right corner too, since the labels of several may stand in a row."""
+    """Draws the grids that were tried. Each is numbered at its bottom right too, as labels may stand in a row."""
     count = sum(proposal.chosen for proposal in page.proposals)
     panel = _Panel(picture, page, f"Candidates: {len(page.proposals)}, with {count} chosen in green")
     ranked = sorted(page.proposals, key=lambda proposal: not proposal.chosen)
@@ -117,15 +119,15 @@ def _colour(proposal: Proposal) -> Colour:
     return CHOSEN if proposal.chosen else RIVAL
 
 
-def _outcome(picture: Image.Image, page: Page, tables: list[Table], notes: list[Note]) -> _Panel:
+def _outcome(picture: Image.Image, page: Page, tables: list[Table], doubts: list[Doubt]) -> _Panel:
     panel = _Panel(picture, page, f"Result: {page.status}, {page.coverage:.1%} of the writing")
     for element in page.elements:
         panel.box(element.bbox, READ, 3 if element.kind == "table" else 1)
     for cell in (cell for table in tables for cell in table.cells):
         if cell.page == page.number and cell.bbox:
             panel.box(cell.bbox, READ, 1)
-    for bbox in filter(None, (note.bbox for note in notes)):
-        panel.box(bbox, LOOPED, 3)
+    for doubt in doubts:
+        panel.box(doubt.bbox, LOOPED, 3)
     for region in page.unread:
         panel.box(region.bbox, UNREAD, 2, (*UNREAD, 70))
     return panel

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from layout.result import Element, Page, Result, Table
-from layout.semantics.notes import corners
+from layout.semantics.doubt_index import format_bbox
 from layout.storage.packed import disputed
 
 _LINE_END = re.compile(r"\r\n?|[\v\f\x85\u2028\u2029]")
@@ -13,17 +13,17 @@ _BULLET = re.compile(r"^[•◦▪●‣■○]\s*(?=\S)")
 
 
 def printable(text: str) -> str:
-    """With one kind of line end, and a visible mark for each control character."""
+    """Returns the text with one kind of line end, and a visible mark for each control character."""
     return _CONTROL.sub("\ufffd", _LINE_END.sub("\n", text))
 
 
-def wording(element: Element) -> str:
-    """Less a list item's bullet, for a format that draws its own."""
+def without_bullet(element: Element) -> str:
+    """Returns the element's text less a list item's bullet, for a format that draws its own."""
     return _BULLET.sub("", element.text or "") if element.kind == "list_item" else element.text or ""
 
 
 def in_order(result: Result, furniture: bool = True) -> Iterator[tuple[Page, list[Element | Table]]]:
-    """Each page with its texts, pictures and tables. A table that runs over several pages is on the first."""
+    """Yields each page with its texts, pictures and tables. A table that runs over several pages is on the first."""
     tables = {table.id: table for table in result.tables}
     for page in result.pages:
         parts = (
@@ -34,28 +34,29 @@ def in_order(result: Result, furniture: bool = True) -> Iterator[tuple[Page, lis
         yield page, [part for part in parts if part]
 
 
-def gap(page: Page) -> str:
-    """What the page lacks, or nothing if it is whole."""
+def page_warning(page: Page) -> str:
+    """Returns a message that says what the page lacks, or nothing if it is complete."""
     if page.status == "failed":
         return f"Page {page.number} was not read. {page.error.detail if page.error else ''}".strip()
     if page.status != "partial":
         return ""
-    regions = (f"{corners(region.bbox)} {region.reason}" for region in page.unread)
+    regions = (f"{format_bbox(region.bbox)} {region.reason}" for region in page.unread)
     return f"Page {page.number} was read only in part. Unread, in {page.unit} from the top left: {'; '.join(regions)}."
 
 
-def incomplete(result: Result) -> str:
-    """One sentence for a result that is not whole, and nothing for one that is."""
+def incomplete_notice(result: Result) -> str:
+    """Returns a sentence that names the incomplete pages, or nothing if there are none."""
     numbers = [str(page.number) for page in result.pages if page.status in ("partial", "failed")]
     pages = f"page{'s' * (len(numbers) > 1)} {', '.join(numbers)}"
     return f"Incomplete: some writing on {pages} was not read, and is not here." if numbers else ""
 
 
-def warning(result: Result) -> str:
+def document_warning(result: Result) -> str:
+    """Returns what an export says at its top about pages that are incomplete, disputed cells and doubts."""
     disputes = sum(1 for table in result.tables for _ in disputed(table.cells))
     counts = {"Disputed cells": disputes, "Doubts": len(result.doubts)}
     marked = (f"{name}, which are marked: {count}." for name, count in counts.items() if count)
-    return " ".join([incomplete(result), *marked]).strip()
+    return " ".join([incomplete_notice(result), *marked]).strip()
 
 
 def caption(table: Table) -> str:
@@ -65,7 +66,7 @@ def caption(table: Table) -> str:
 
 
 def headings(table: Table) -> list[str]:
-    """What stands over each column, from the top down: a merged heading counts for all that it spans."""
+    """Returns what stands over each column, from the top down. A merged heading counts for all that it spans."""
     above: list[list[str]] = [[] for _ in range(table.n_cols)]
     for cell in sorted((c for c in table.cells if c.row < table.header_rows and c.text), key=lambda cell: cell.row):
         for texts in above[cell.col : cell.col + cell.col_span]:
@@ -74,7 +75,7 @@ def headings(table: Table) -> list[str]:
 
 
 def column_names(table: Table) -> list[str]:
-    """No two alike, so that no value hides another."""
+    """Returns a name for each column. No two are alike, so that no value hides another."""
     names: dict[str, None] = {}
     for number, heading in enumerate(headings(table), 1):
         name = heading or f"column_{number}"

@@ -1,95 +1,94 @@
-"""What a document's stitched tables mean: their locale, each cell's and field's value, and their arithmetic."""
+"""The steps that give a document its meaning. They run when it is assembled, and again after each correction."""
 
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable
+from functools import partial
 from typing import Any, NamedTuple
 
-from layout.boxes import Box
-from layout.result import Cell, Doubt, LabelledValue, Page, Table
-from layout.semantics.arithmetic.audit import Audit, audit
+from layout.result import Cell, Result, Table
+from layout.semantics.arithmetic.audit import audit
 from layout.semantics.fields.values import after_change, typed
-from layout.storage.packed import disputed
+from layout.semantics.review import has_unread_or_disputed, with_review
+from layout.storage.packed import cells_at, map_cells
 from layout.text import locales
 from layout.text.locales import Locale
 from layout.text.values import as_json, meanings
 
 
-class Meant(NamedTuple):
-    locale: str | None
-    tables: list[Table]
-    doubts: list[Doubt]
-    fields: list[LabelledValue]
+class StepContext(NamedTuple):
+    locale: Locale
+    original: Result | None  # as it was read, if it has been corrected since
 
 
-def with_meaning(
-    pages: Sequence[Page],
-    tables: Sequence[Table],
-    doubts: Sequence[Doubt],
-    fields: Sequence[LabelledValue],
-    tag: str | None,
-    may_swap: bool,
-    keep: Callable[[Iterable[Cell]], list[Cell]] = list,
-    as_read: Sequence[Table] = (),
-) -> Meant:
-    """`tag` is the option `locale`. Unless `may_swap`, no cell's text gives way to its other reading.
-
-    `as_read` are the tables before any correction.
-    """
-    prose = [element.text for page in pages for element in page.elements if element.text]
-    locale = (
-        locales.given(tag)
-        if tag
-        else locales.shown_by(prose + [text for one in tables for row in one.rows for text in row])
-    )
-    found = audit(tables, doubts, prose, locale.shown.over(locale.usual).mark, may_swap, as_read)
-    doubted, relieved = {doubt.table_id for doubt in found.doubts}, {place[0] for place in found.settled}
-    by_number, done = {page.number: page for page in pages}, []
-    for index, table in enumerate(tables):
-        rows = _rows(table, index, found)
-        for cell in table.cells if index in relieved else ():
-            if cell.text != (text := rows[cell.row][cell.col]):
-                fields = after_change(fields, cell, text)
-        cells = keep(_filled(table, rows, index, found, locale))
-        table = table.model_copy(update={"rows": rows, "cells": cells, "sums": found.sums[index]})
-        if index in relieved:
-            table.needs_review = has_gaps(table, by_number)
-        table.needs_review |= table.id in doubted
-        done.append(table)
-    return Meant(locale.tag, done, sorted(found.doubts, key=lambda doubt: doubt.page), typed(fields, locale))
+def interpret(result: Result, tag: str | None, original: Result | None = None) -> Result:
+    """Returns the result after all the `STEPS`. `tag` is the option `locale`, without which the text shows it."""
+    cell_texts = (text for table in result.tables for row in table.rows for text in row)
+    locale = locales.given(tag) if tag else locales.shown_by([*_prose(result), *cell_texts])
+    result = result.model_copy(update={"locale": locale.tag})
+    for step in STEPS:
+        result = step(result, StepContext(locale, original))
+    return result
 
 
-def _rows(table: Table, index: int, found: Audit) -> list[list[str]]:
-    """With the other readings that the sums chose."""
-    return [
-        [found.texts.get((index, row, col), text) for col, text in enumerate(texts)]
-        for row, texts in enumerate(table.rows)
-    ]
+def _check_arithmetic(result: Result, context: StepContext) -> Result:
+    """Finds each table's sums, raises a doubt for one that fails, and settles the readings that they decide."""
+    locale, original = context
+    doubts = [doubt for doubt in result.doubts if doubt.kind != "sum" or not original]  # they are raised anew
+    may_swap = not result.engine.options.get("model_only")  # a reviewer's cell has no other reading left to take
+    mark, as_read = locale.shown.over(locale.usual).mark, original.tables if original else ()
+    found = audit(result.tables, doubts, _prose(result), mark, may_swap, as_read)
+    tables = [table.model_copy(update={"sums": sums}) for table, sums in zip(result.tables, found.sums, strict=True)]
+    fields = result.fields
+    for index in sorted({place[0] for place in found.settled}):
+        table = tables[index]
+        texts = {(r, c): found.texts.get((n, r, c), table.rows[r][c]) for n, r, c in found.settled if n == index}
+        table.rows = [[*row] for row in table.rows]
+        for cell in cells_at(table.cells, texts):
+            table.rows[cell.row][cell.col] = text = texts[cell.row, cell.col]
+            fields = fields if text == cell.text else after_change(fields, cell, text)
+        table.cells = map_cells(partial(_settle, table), table.cells, texts)
+        table.needs_review = has_unread_or_disputed(table, result)
+    doubts = sorted(found.doubts, key=lambda doubt: doubt.page)
+    return result.model_copy(update={"tables": tables, "doubts": doubts, "fields": fields})
 
 
-def has_gaps(table: Table, pages: Mapping[int, Page]) -> bool:
-    """Whether it needs review for more than its doubts: for unread writing, or a disputed cell."""
-    is_torn = any(Box(*one.bbox).overlaps(Box(*gap.bbox)) for one in table.regions for gap in pages[one.page].unread)
-    return is_torn or any(disputed(table.cells))
+def _parse_cells(result: Result, context: StepContext) -> Result:
+    return result.model_copy(update={"tables": [_with_values(table, context.locale) for table in result.tables]})
 
 
-def _filled(table: Table, rows: list[list[str]], index: int, found: Audit, locale: Locale) -> Iterator[Cell]:
-    """Copies, since the cells are still their pages'."""
-    values = meanings(rows, table.header_rows, locale)
-    for cell in table.cells:
-        place, changes = (index, cell.row, cell.col), dict[str, Any]()
-        if meaning := values.get(place[1:]):
-            changes = {"value": as_json(meaning.value), "unit": meaning.unit}
-        elif cell.value is not None:  # from before a correction
-            changes = {"value": None, "unit": None}
-        if place in found.settled:
-            changes |= _settled(cell, rows[cell.row][cell.col])
-        yield cell.model_copy(update=changes) if changes else cell
+def _parse_fields(result: Result, context: StepContext) -> Result:
+    return result.model_copy(update={"fields": typed(result.fields, context.locale)})
 
 
-def _settled(cell: Cell, text: str) -> dict[str, Any]:
-    """In a dispute, one reading is the model's and the other is OCR's."""
-    if cell.check != "disputed":
-        return {"text": text}
-    changes: dict[str, Any] = {"text": text, "check": "confirmed", "other_text": None}
-    if text != cell.text:
-        changes |= {"source": "ocr" if cell.source == "model" else "model", "confidence": None}
-    return changes
+STEPS: list[Callable[[Result, StepContext], Result]] = [
+    _check_arithmetic,
+    _parse_cells,
+    _parse_fields,
+    lambda result, _: with_review(result),
+]
+
+
+def _prose(result: Result) -> list[str]:
+    return [element.text for page in result.pages for element in page.elements if element.text]
+
+
+def _settle(table: Table, cell: Cell) -> Cell:
+    """Returns the cell with the table's text for it. In a dispute, one reading is the model's and the other OCR's."""
+    changes: dict[str, Any] = {"text": table.rows[cell.row][cell.col]}
+    if cell.check == "disputed":
+        changes |= {"check": "confirmed", "other_text": None}
+        if changes["text"] != cell.text:
+            changes |= {"source": "ocr" if cell.source == "model" else "model", "confidence": None}
+    return cell.model_copy(update=changes)
+
+
+def _with_values(table: Table, locale: Locale) -> Table:
+    values = meanings(table.rows, table.header_rows, locale)
+
+    def with_value(cell: Cell) -> Cell:
+        meaning = values.get((cell.row, cell.col))
+        value, unit = (as_json(meaning.value), meaning.unit) if meaning else (None, None)
+        return (
+            cell if (value, unit) == (cell.value, cell.unit) else cell.model_copy(update={"value": value, "unit": unit})
+        )
+
+    return table.model_copy(update={"cells": map_cells(with_value, table.cells)})

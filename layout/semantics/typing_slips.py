@@ -6,8 +6,9 @@ from functools import cache, partial
 
 from layout.boxes import Box
 from layout.result import BBox, Doubt, Result, Table
+from layout.storage.packed import cells_at, changed_cells
 
-QUOTED = 60  # characters
+MAX_QUOTED_CHARS = 60
 
 
 def typing_slips(original: Result, before: Result, after: Result) -> list[Doubt]:
@@ -28,10 +29,11 @@ def typing_slips(original: Result, before: Result, after: Result) -> list[Doubt]
 
 def _in_table(original: Table, before: Table, after: Table) -> Iterator[Doubt]:
     value_columns = cache(partial(_value_columns, after))
-    for first, was, cell in zip(original.cells, before.cells, after.cells, strict=True):
+    for was, cell in changed_cells(before.cells, after.cells):
         is_just_typed = cell.source == "reviewer" and (was.source, was.text) != ("reviewer", cell.text)
         if not is_just_typed or cell.value is not None or cell.row < after.header_rows or not _has_digit(cell.text):
             continue
+        (first,) = cells_at(original.cells, [(cell.row, cell.col)])
         if first.value is not None or was.value is not None or cell.col in value_columns():
             doubt = _doubt(cell.text, cell.page, cell.bbox or after.regions[0].bbox)
             yield doubt.model_copy(update={"table_id": after.id, "row": cell.row, "col": cell.col})
@@ -43,8 +45,8 @@ def _edited(before: Result, after: Result) -> Iterator[tuple[int, BBox, dict[str
         pairs = zip(old_page.elements, page.elements, strict=True)
         yield from ((page.number, new.bbox, {}) for old, new in pairs if old.text != new.text)
     for old_table, table in zip(before.tables, after.tables, strict=True):
-        for cell in table.cells if old_table.rows != table.rows else ():
-            if cell.bbox and cell.text != old_table.rows[cell.row][cell.col]:
+        for was, cell in changed_cells(old_table.cells, table.cells):
+            if cell.bbox and cell.text != was.text:
                 yield cell.page, cell.bbox, {"table_id": table.id, "row": cell.row, "col": cell.col}
 
 
@@ -61,5 +63,5 @@ def _value_columns(table: Table) -> set[int]:
 
 
 def _doubt(text: str, page: int, bbox: BBox) -> Doubt:
-    detail = f"“{text[:QUOTED]}” cannot be read as one number or date. Correct it, or confirm it if the page says so."
-    return Doubt(kind="text", detail=detail, page=page, bbox=bbox)
+    problem = f"“{text[:MAX_QUOTED_CHARS]}” cannot be read as one number or date."
+    return Doubt(kind="text", detail=f"{problem} Correct it, or confirm it if the page says so.", page=page, bbox=bbox)

@@ -1,91 +1,133 @@
-"""A long table's cells, kept as compressed JSON: some 30 bytes each, where a `Cell` takes 1,400."""
+"""Models packed as blocks of compressed JSON lines, in memory and on disk. A cell takes 25 bytes in place of 1,400."""
 
+import re
 import zlib
-from bisect import bisect_right
-from collections.abc import Iterable, Iterator, Sequence
-from functools import cache, lru_cache
+from bisect import bisect_left
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from itertools import islice
-from typing import Any, TypeVar, cast, overload
+from operator import eq
+from typing import TypeVar, overload
 
-from pydantic import BaseModel, TypeAdapter
+from pydantic import BaseModel
+from pydantic_core import to_json
 
 from layout.result import Cell
 
 T = TypeVar("T", bound=BaseModel)
-BLOCK = 400  # items
+BLOCK_ITEMS = 400  # part of the stored format
+_DISPUTED = re.compile(b'"disputed"')
+
+
+def pack(*values: object) -> bytes:
+    """Returns one block, with a line of JSON for each value."""
+    return zlib.compress(b"\n".join(map(to_json, values)), 1)
+
+
+def pack_all(values: Iterable[object], per_block: int = BLOCK_ITEMS) -> list[bytes]:
+    rest = iter(values)
+    return [pack(*batch) for batch in iter(lambda: list(islice(rest, per_block)), [])]
+
+
+def json_lines(block: bytes) -> list[bytes]:
+    return zlib.decompress(block).split(b"\n")
+
+
+def unpack(model: type[T], *blocks: bytes) -> Iterator[T]:
+    return (model.model_validate_json(line) for block in blocks for line in json_lines(block))
 
 
 class Packed(Sequence[T]):
-    """Stands in for a list. Its items are copies, so change one by assigning a slice. Pydantic cannot dump it."""
+    """An immutable sequence of models, which are unpacked anew each time. Every block but the last is full."""
 
-    def __init__(self, model: type[T], items: Iterable[T] = ()) -> None:
-        self._model = model
-        self._blocks: list[bytes] = []
-        self._starts = [0]  # of each block, and then the length
-        self.extend(items)
-
-    def extend(self, items: Iterable[T]) -> None:
-        rest = iter(items)
-        while some := list(islice(rest, BLOCK)):
-            self.extend_json(_adapter(self._model).dump_json(some)[1:-1])
-
-    def extend_json(self, items: bytes) -> None:
-        """Compact JSON objects, with commas between them."""
-        if items:
-            self._blocks.append(zlib.compress(items, 1))
-            self._starts.append(len(self) + items.count(b'{"%s":' % next(iter(self._model.model_fields)).encode()))
-
-    def json(self) -> Iterator[bytes]:
-        """What stands between the brackets of its array."""
-        return (b"," * bool(n) + zlib.decompress(block) for n, block in enumerate(self._blocks))
-
-    def near(self, text: bytes) -> Iterator[T]:
-        """The items of those blocks whose JSON has the text, which is quicker than unpacking all."""
-        return (one for block in self._blocks if text in zlib.decompress(block) for one in _items(self._model, block))
+    def __init__(self, model: type[T], blocks: Sequence[bytes]) -> None:
+        self.model, self.blocks = model, blocks
+        self._length = (len(blocks) - 1) * BLOCK_ITEMS + len(json_lines(blocks[-1])) if blocks else 0
 
     def __len__(self) -> int:
-        return self._starts[-1]
+        return self._length
 
     def __iter__(self) -> Iterator[T]:
-        return (one for block in self._blocks for one in _items(self._model, block))
+        return unpack(self.model, *self.blocks)
 
-    def __reversed__(self) -> Iterator[T]:
-        return (one for block in reversed(self._blocks) for one in reversed(_items(self._model, block)))
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Sequence) and len(self) == len(other) and all(map(eq, self, other))
 
     @overload
     def __getitem__(self, at: int) -> T: ...
     @overload
     def __getitem__(self, at: slice) -> list[T]: ...
     def __getitem__(self, at: int | slice) -> T | list[T]:
-        if isinstance(at, slice):
-            return [self[index] for index in range(len(self))[at]]
-        at = range(len(self))[at]
-        block = bisect_right(self._starts, at) - 1
-        return cast(T, _items(self._model, self._blocks[block])[at - self._starts[block]])
-
-    def __setitem__(self, at: slice, items: Iterable[T]) -> None:
-        """It takes the longer, the further from the end it is."""
-        start, stop, _ = at.indices(len(self))
-        block = bisect_right(self._starts, start) - 1
-        changed = [*self[self._starts[block] : start], *items, *self[max(start, stop) :]]
-        del self._blocks[block:], self._starts[block + 1 :]
-        self.extend(changed)
+        indexes = range(len(self))[at]
+        if isinstance(indexes, int):
+            return self[indexes : indexes + 1][0]
+        lines = {n: json_lines(self.blocks[n]) for n in {index // BLOCK_ITEMS for index in indexes}}
+        return [self.model.model_validate_json(lines[index // BLOCK_ITEMS][index % BLOCK_ITEMS]) for index in indexes]
 
 
-def packed(cells: Iterable[Cell]) -> list[Cell]:
-    return cast(list[Cell], Packed(Cell, cells))
+def packed(cells: Sequence[Cell]) -> Packed[Cell]:
+    return cells if isinstance(cells, Packed) else Packed(Cell, pack_all(cells))
 
 
-def disputed(cells: Iterable[Cell]) -> Iterator[Cell]:
-    likely = cells.near(b'"disputed"') if isinstance(cells, Packed) else cells
-    return (cell for cell in likely if cell.check == "disputed")
+def spliced(items: Sequence[T], span: slice, new: Sequence[T]) -> Sequence[T]:
+    """Returns the items with `new` in place of `span`. Blocks whose items keep their indexes are shared."""
+    if not isinstance(items, Packed):
+        return [*items[: span.start], *new, *items[span.stop :]]
+    first, end = _block_range(span)
+    end = end if len(new) == span.stop - span.start else len(items.blocks)
+    changed = pack_all([*items[first * BLOCK_ITEMS : span.start], *new, *items[span.stop : end * BLOCK_ITEMS]])
+    return Packed(items.model, [*items.blocks[:first], *changed, *items.blocks[end:]])
 
 
-@cache
-def _adapter(model: Any) -> TypeAdapter[list[Any]]:
-    return TypeAdapter(list[model])
+def prefiltered(items: Sequence[T], pattern: re.Pattern[bytes]) -> Iterator[T]:
+    """Yields at least the items whose JSON has the pattern, and unpacks no block that lacks it."""
+    if not isinstance(items, Packed):
+        return iter(items)
+    return unpack(items.model, *(block for block in items.blocks if pattern.search(zlib.decompress(block))))
 
 
-@lru_cache(8)  # stitching looks at a table's first and last rows again and again
-def _items(model: Any, block: bytes) -> list[Any]:
-    return _adapter(model).validate_json(b"[%s]" % zlib.decompress(block))
+def disputed(cells: Sequence[Cell]) -> Iterator[Cell]:
+    return (cell for cell in prefiltered(cells, _DISPUTED) if cell.check == "disputed")
+
+
+def row_slice(items: Sequence[T], rows: range, row_of: Callable[[T], int]) -> slice:
+    """Returns where the items of these rows are, among items that are in the order of their rows."""
+    return slice(bisect_left(items, rows.start, key=row_of), bisect_left(items, rows.stop, key=row_of))
+
+
+def cells_at(cells: Sequence[Cell], places: Collection[tuple[int, int]]) -> list[Cell]:
+    """Returns the cells whose top left is at one of these rows and columns."""
+    nearby = unpack(Cell, *cells.blocks[slice(*_blocks_at(cells, places))]) if isinstance(cells, Packed) else cells
+    return [cell for cell in nearby if (cell.row, cell.col) in places]
+
+
+def map_cells(
+    function: Callable[[Cell], Cell], cells: Sequence[Cell], places: Collection[tuple[int, int]] | None = None
+) -> Sequence[Cell]:
+    """Returns the cells with the function applied to all, or to those at `places`. Packed ones stay packed."""
+
+    def apply(cell: Cell) -> Cell:
+        return function(cell) if places is None or (cell.row, cell.col) in places else cell
+
+    if not isinstance(cells, Packed):
+        return list(map(apply, cells))
+    first, end = (0, len(cells.blocks)) if places is None else _blocks_at(cells, places)
+    changed = pack_all(map(apply, unpack(Cell, *cells.blocks[first:end])))
+    return Packed(Cell, [*cells.blocks[:first], *changed, *cells.blocks[end:]])
+
+
+def changed_cells(old: Sequence[Cell], new: Sequence[Cell]) -> Iterator[tuple[Cell, Cell]]:
+    """Yields each cell that differs between two versions of one grid, as it was and as it is."""
+    pairs: Iterable[tuple[Cell, Cell]] = zip(old, new, strict=True)
+    if isinstance(old, Packed) and isinstance(new, Packed):
+        blocks = ((was, now) for was, now in zip(old.blocks, new.blocks, strict=True) if was != now)
+        pairs = (pair for was, now in blocks for pair in zip(unpack(Cell, was), unpack(Cell, now), strict=True))
+    return ((was, now) for was, now in pairs if was != now)
+
+
+def _blocks_at(cells: Packed[Cell], places: Collection[tuple[int, int]]) -> tuple[int, int]:
+    rows = range(min(places)[0], max(places)[0] + 1) if places else range(0)
+    return _block_range(row_slice(cells, rows, lambda cell: cell.row))
+
+
+def _block_range(span: slice) -> tuple[int, int]:
+    return span.start // BLOCK_ITEMS, -(-span.stop // BLOCK_ITEMS)

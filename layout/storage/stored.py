@@ -1,76 +1,84 @@
-"""A result as it is stored: compact JSON with each table on a line of its own, written and read a piece at a time.
+"""A result as it is stored: a zip of named blocks, such as `pages/7`, `tables/0/head` and `tables/0/cells/12`.
 
-The marks that it is cut at have bare quotes, so no string can hold one.
+The result and each table have a `head`, with their fields that are not lists, and the number of blocks of each list.
+A revision is the blocks that differ from the original's, so `original | revision` is the revised result.
 """
 
-import re
-from collections.abc import Iterator
-from itertools import chain
-from typing import IO
+import io
+import zipfile
+from collections.abc import Container, Iterator
 
-from pydantic_core import to_json
+from pydantic_core import from_json
 
 from layout.result import Cell, Result, Sum, Table
-from layout.storage.packed import Packed
+from layout.storage.packed import BLOCK_ITEMS, Packed, json_lines, pack, pack_all
 
-PIECE = 1 << 17  # bytes
-_CELLS, _NEXT_CELL, _AFTER_CELLS = b',"cells":[', b',{"row":', b'],"sums":['
-_SUMS = re.compile(rb"(?:\{[^{}]*\},?)*+")
+PackedResult = dict[str, bytes]
 
 
-def pieces(result: Result) -> Iterator[bytes]:
-    yield result.model_dump_json(exclude={"pages", "tables"}).encode()[:-1] + b',"pages":['
-    yield from (b"," * bool(n) + page.model_dump_json().encode() for n, page in enumerate(result.pages))
-    yield b'],"tables":['
-    for n, table in enumerate(result.tables):
-        head, _, tail = table.model_copy(update={"cells": []}).model_dump_json().encode().partition(_CELLS)
-        yield b"," * bool(n) + b"\n" + head + _CELLS
-        yield from (table.cells if isinstance(table.cells, Packed) else Packed(Cell, table.cells)).json()
-        yield tail
-    yield b"\n]}"
+def pack_result(result: Result) -> PackedResult:
+    return dict(_named_blocks(result, ""))
 
 
-def read(file: IO[bytes], table_id: str | None = None) -> Result:
-    """With its cells and sums packed, for an export. With `table_id`, it has no other table."""
-    result = Result.model_validate_json(file.readline() + b"]}")
-    result.tables = [_table(line) for line in table_lines(file, table_id)]
+def unpack_result(blocks: PackedResult) -> Result:
+    """Returns the result, with its tables' cells and sums still packed."""
+    result = Result.model_validate_json(b"".join(json_pieces(blocks, empty=("cells", "sums"))))
+    for index, table in enumerate(result.tables):
+        counts = from_json(json_lines(blocks[f"tables/{index}/head"])[1])
+        cells, sums = (
+            [blocks[f"tables/{index}/{name}/{n}"] for n in range(counts[name])] for name in ("cells", "sums")
+        )
+        table.cells, table.sums = Packed(Cell, cells), Packed(Sum, sums)  # type: ignore[assignment]
     return result
 
 
-def table_lines(file: IO[bytes], table_id: str | None = None) -> Iterator[Iterator[bytes]]:
-    """The JSON of each table, or of the one with this id, in pieces."""
-    start = b'{"id":%s,' % to_json(table_id) if table_id else b'{"id":'
-    while first := file.readline(PIECE):
-        line = _line(file, first)
-        if first.startswith(start):
-            yield line
-        for _ in line:
-            pass
+def revision_of(result: Result, original: PackedResult) -> PackedResult:
+    return {name: block for name, block in _named_blocks(result, "") if original.get(name) != block}
 
 
-def _line(file: IO[bytes], piece: bytes) -> Iterator[bytes]:
-    """Less the comma and the line break at its end."""
-    while not piece.endswith(b"\n") and (more := file.readline(PIECE)):
-        yield piece[:-1]
-        piece = piece[-1:] + more
-    yield piece.rstrip(b",\n")
+def json_pieces(blocks: PackedResult, path: str = "", empty: Container[str] = ()) -> Iterator[bytes]:
+    """Yields the JSON of the result, or of the table at `path`, with no model built. The lists `empty` get no items."""
+    fields, counts = json_lines(blocks[f"{path}head"])
+    yield fields.removesuffix(b"}")
+    for name, count in from_json(counts).items():
+        yield f',"{name}":['.encode()
+        for n in range(0 if name in empty else count):
+            yield b"," * bool(n)
+            if name == "tables":
+                yield from json_pieces(blocks, f"tables/{n}/", empty)
+            else:
+                yield b",".join(json_lines(blocks[f"{path}{name}/{n}"]))
+        yield b"]"
+    yield b"}"
 
 
-def _table(line: Iterator[bytes]) -> Table:
-    head, cells, sums = bytearray(), Packed(Cell), Packed(Sum)
-    while (at := head.find(_CELLS, max(0, len(head) - 2 * PIECE))) < 0:
-        head += next(line)
-    rest = b""
-    for piece in chain([bytes(head[at + len(_CELLS) :])], line):
-        rest += piece
-        if _AFTER_CELLS in rest:
-            break
-        if (cut := rest.rfind(_NEXT_CELL)) > 0:
-            cells.extend_json(rest[:cut])
-            rest = rest[cut + 1 :]
-    last, has_sums, tail = b"".join([rest, *line]).partition(_AFTER_CELLS)
-    cells.extend_json(last if has_sums else last.removesuffix(b"]}"))  # the first release had no sums
-    end = found.end() if (found := _SUMS.match(tail)) else 0
-    sums.extend_json(tail[:end])
-    table = Table.model_validate_json(head[:at] + _CELLS + (_AFTER_CELLS + tail[end:] if has_sums else b"]}"))
-    return table.model_copy(update={"cells": cells, **({"sums": sums} if has_sums else {})})
+def table_path(blocks: PackedResult, table_id: str) -> str | None:
+    paths = (f"tables/{n}/" for n in range(from_json(json_lines(blocks["head"])[1])["tables"]))
+    return next((path for path in paths if from_json(json_lines(blocks[f"{path}head"])[0])["id"] == table_id), None)
+
+
+def to_zip(blocks: PackedResult) -> bytes:
+    content = io.BytesIO()
+    with zipfile.ZipFile(content, "w") as archive:
+        for name, block in blocks.items():
+            archive.writestr(name, block)
+    return content.getvalue()
+
+
+def from_zip(content: bytes) -> PackedResult:
+    with zipfile.ZipFile(io.BytesIO(content)) as archive:
+        return {name: archive.read(name) for name in archive.namelist()}
+
+
+def _named_blocks(model: Result | Table, path: str) -> Iterator[tuple[str, bytes]]:
+    counts = {}
+    for name, items in model:
+        if name == "tables":
+            counts[name] = len(items)
+            yield from (named for n, table in enumerate(items) for named in _named_blocks(table, f"tables/{n}/"))
+        elif isinstance(items, list | Packed):
+            per_block = 1 if name == "pages" else BLOCK_ITEMS
+            blocks = items.blocks if isinstance(items, Packed) else pack_all(items, per_block)
+            counts[name] = len(blocks)
+            yield from ((f"{path}{name}/{n}", block) for n, block in enumerate(blocks))
+    yield f"{path}head", pack(model.model_dump(mode="json", exclude=set(counts)), counts)

@@ -1,43 +1,24 @@
-"""From pages to a document: stitch the tables, number them, work out what they mean, and sum up."""
+"""From pages to a document: stitch the tables, number them, and work out what they mean."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from itertools import chain, pairwise
 
-from layout.result import (
-    Cell,
-    Doubt,
-    EngineInfo,
-    File,
-    LabelledValue,
-    Page,
-    PageResult,
-    Result,
-    Table,
-)
-from layout.semantics.interpretation import with_meaning
-from layout.semantics.review import review_of, status_of
+from layout.result import Doubt, EngineInfo, File, LabelledValue, Page, PageResult, Result, Review, Table
+from layout.semantics.interpretation import interpret
+from layout.storage.packed import packed
 from layout.structure.heading_levels import with_levels
-from layout.structure.running_heads import with_running_texts
-from layout.structure.stitch.continuation import continuation
-from layout.structure.stitch.joining import extend
+from layout.structure.running_heads import with_headers_and_footers
+from layout.structure.stitch.continuation import find_continuation
+from layout.structure.stitch.joining import append_continuation
 from layout.structure.stitch.lone_header import with_lone_header
+
+MAX_UNPACKED_PAGES = 20  # from here on, tables' cells are packed to keep memory flat
 
 
 def assemble(
     file: File, engine: EngineInfo, parts: Iterable[PageResult], stitch: bool = True, locale: str | None = None
 ) -> Result:
-    return assemble_in_order(file, engine, sorted(parts, key=lambda part: part.page.number), stitch, locale, list)
-
-
-def assemble_in_order(
-    file: File,
-    engine: EngineInfo,
-    parts: Iterable[PageResult],
-    stitch: bool,
-    locale: str | None,
-    keep: Callable[[Iterable[Cell]], list[Cell]],
-) -> Result:
-    """It holds two parts at a time. `keep` makes a table's cells: `list`, or `packed` to save memory."""
+    """Returns the document of these pages, which must be in order. It holds two of them at a time, and changes none."""
     pages: list[Page] = []
     tables: list[Table] = []
     doubts: list[Doubt] = []
@@ -53,22 +34,31 @@ def assemble_in_order(
             own_doubts = _doubts_about(part, table.id)
             before = part.page if ids or not pages else pages[-1]
             may_join = stitch and tables and tables[-1].regions[-1].page == before.number
-            if may_join and (joint := continuation(tables[-1], before, table, part.page)):
-                own_doubts = extend(tables[-1], table, joint, own_doubts)
+            if may_join and (continuation := find_continuation(tables[-1], before, table, part.page)):
+                own_doubts = append_continuation(tables[-1], table, continuation, own_doubts)
             else:
-                own = {"regions": [*table.regions], "rows": [*table.rows], "cells": keep(table.cells)}
-                tables.append(table.model_copy(update={"id": f"t{len(tables) + 1}", **own}))
+                own = {"id": f"t{len(tables) + 1}", "regions": [*table.regions], "rows": [*table.rows]}
+                tables.append(table.model_copy(update=own))
+            if len(pages) >= MAX_UNPACKED_PAGES:
+                tables[-1].cells = packed(tables[-1].cells)
             ids[table.id] = tables[-1].id
             doubts += [doubt.model_copy(update={"table_id": tables[-1].id}) for doubt in own_doubts]
         pages.append(_with_table_ids(part.page, ids))
-    pages = with_levels(with_running_texts(pages))
-    may_swap = not engine.options.get("model_only")
-    locale, tables, doubts, fields = with_meaning(pages, tables, doubts, fields, locale, may_swap, keep)
-    status, review = status_of(pages), review_of(pages, tables, doubts)
-    return Result(
-        status=status, review=review, file=file, engine=engine, locale=locale, pages=pages, tables=tables,
-        doubts=doubts, fields=fields,
-    )  # fmt: skip
+    pages, review = (
+        with_levels(with_headers_and_footers(pages)),
+        Review(needed=True, unread_regions=0, disputed_cells=0),
+    )
+    stitched = Result(
+        status="failed",
+        review=review,
+        file=file,
+        engine=engine,
+        pages=pages,
+        tables=tables,
+        doubts=doubts,
+        fields=fields,
+    )
+    return interpret(stitched, locale)  # which also sets the status and the review
 
 
 def _doubts_about(part: PageResult, table_id: str | None) -> list[Doubt]:
@@ -81,6 +71,6 @@ def _with_table_ids(page: Page, ids: dict[str, str]) -> Page:
 
 
 def needs_review(part: PageResult, locale: str | None) -> bool:
-    """Whether a page would, if it were the whole document."""
+    """Returns whether a page would need review if it were the entire document."""
     file, engine = File(name="", sha256="", page_count=1), EngineInfo(kind="native", model=None, version="", options={})
-    return assemble(file, engine, [part.model_copy(deep=True)], locale=locale).review.needed
+    return assemble(file, engine, [part], locale=locale).review.needed

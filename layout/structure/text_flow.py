@@ -7,13 +7,13 @@ from dataclasses import dataclass
 from layout.page.spelling import Joint, at_line_end
 from layout.result import Element, Page, Result, Table
 
-SHORTEST, SHORTEST_LINE = 60, 30  # characters of a paragraph that goes on: with a capital, and in lower case
-ASIDES = ("furniture", "footnote", "caption", "picture", "table")  # which may stand between its parts
+MIN_CHARS, MIN_LINE_CHARS = 60, 30  # of a paragraph that goes on: with a capital, and in lower case
+INTERRUPTING_KINDS = ("furniture", "footnote", "caption", "picture", "table")  # which may stand between its parts
 _ENDED = re.compile(r"(?<!\b[a-z]\.[a-z])[.!?:。][\W\d¹²³⁰-⁹]*$")  # but not in "e.g."
 
 
 @dataclass
-class Block:
+class ReadingBlock:
     """A table, or an element with those in which it goes on."""
 
     parts: list[tuple[Page, Element]]
@@ -28,43 +28,43 @@ class Block:
         return self.parts[0][1]
 
 
-def blocks(result: Result, furniture: bool = True) -> list[Block]:
-    """A table or a paragraph that runs over several pages is on the first."""
-    tables, found = {table.id: table for table in result.tables}, list[Block]()
-    last: Block | None = None
+def reading_blocks(result: Result, furniture: bool = True) -> list[ReadingBlock]:
+    """Returns the tables and paragraphs in reading order. One that runs over several pages is on the first."""
+    tables, found = {table.id: table for table in result.tables}, list[ReadingBlock]()
+    last: ReadingBlock | None = None
     for page, element in _elements(result, furniture):
-        if last and _goes_on(*last.parts[-1], page, element):
+        if last and _continues_paragraph(*last.parts[-1], page, element):
             last.parts.append((page, element))
         elif not element.table_id or element.table_id in tables:
-            found.append(Block([(page, element)], tables.pop(element.table_id or "", None)))
-            last = last if element.kind in ASIDES else found[-1]
+            found.append(ReadingBlock([(page, element)], tables.pop(element.table_id or "", None)))
+            last = last if element.kind in INTERRUPTING_KINDS else found[-1]
     return found
 
 
-def joint(before: str, after: str) -> Joint:
-    """What stands between two parts of a paragraph."""
+def paragraph_joint(before: str, after: str) -> Joint:
+    """Returns what stands between two parts of a paragraph: a space, a hyphen or nothing."""
     return at_line_end(before.rpartition(" ")[2], after.partition(" ")[0]) if before.endswith("-") else "space"
 
 
 def _elements(result: Result, furniture: bool) -> Iterator[tuple[Page, Element]]:
-    return ((page, one) for page in result.pages for one in page.elements if furniture or one.kind != "furniture")
+    return ((page, e) for page in result.pages for e in page.elements if furniture or e.kind != "furniture")
 
 
-def _goes_on(earlier: Page, before: Element, page: Page, after: Element) -> bool:
+def _continues_paragraph(earlier: Page, before: Element, page: Page, after: Element) -> bool:
     if before.kind not in ("text", "list_item") or after.kind != "text" or not before.text or not after.text:
         return False
     is_next_column = page is earlier and after.bbox[0] >= before.bbox[2] and after.bbox[1] < before.bbox[3]
     is_same_type = abs((before.font_size or 0) - (after.font_size or 0)) <= 0.1 * (before.font_size or 0)
     if not (is_next_column or page.number == earlier.number + 1) or not is_same_type:
         return False
-    return _reads_on(before.text, after.text)
+    return _continues_sentence(before.text, after.text)
 
 
-def _reads_on(before: str, after: str) -> bool:
-    if len(before) < SHORTEST_LINE or _ENDED.search(before):
+def _continues_sentence(before: str, after: str) -> bool:
+    if len(before) < MIN_LINE_CHARS or _ENDED.search(before):
         return False
     last = re.split(r"\W", before)[-1]
     is_open = before.endswith((",", ";", "-")) or (last.isalpha() and last.islower())
     if after[0].islower():
-        return is_open or len(before) >= SHORTEST
-    return is_open and min(len(before), len(after)) >= SHORTEST
+        return is_open or len(before) >= MIN_CHARS
+    return is_open and min(len(before), len(after)) >= MIN_CHARS

@@ -15,7 +15,7 @@ from service.api.page import add_page
 from service.api.problems import ProblemDocument, answer_with_problems, documented
 from service.api.watch import Watch
 
-ABOUT = "Upload documents, and get their tables by webhook. A page is whole, or the result says which part is not."
+ABOUT = "Upload documents, and get their tables by webhook. A page is complete, or the result says which part is not."
 
 
 def create_app(parts: Parts) -> FastAPI:

@@ -14,7 +14,7 @@ from starlette.concurrency import iterate_in_threadpool
 from layout.errors import Conflict, NotFound, Unavailable
 from layout.exports.choices import USUAL, Choices
 from layout.exports.formats import EXPORTS
-from service.api.exporting import pieces, source_of
+from service.api.exporting import export_file, json_file, load_result, pieces
 from service.stems import safe_path, unique_stems
 from workers.jobs import finding
 from workers.store.store import Store
@@ -46,12 +46,13 @@ async def _files(
     """By suffix. What cannot be had is named, with the reason."""
     files: dict[str, IO[bytes]] = {}
     try:
-        async with source_of(
-            store, await run_sync(finding.job_now, store.database, owner, job_id), unfinished=True
-        ) as source:
-            for name in formats:
-                file = await source.json() if name == "json" else (await source.export(name, choices))[0]
-                files[EXPORTS[name].suffix] = file
+        job = await run_sync(finding.job_now, store.database, owner, job_id)
+        blocks = await load_result(store, job, unfinished=True)
+        for name in formats:
+            if name == "json":
+                files["json"] = await json_file(store, blocks)
+            else:
+                files[EXPORTS[name].suffix], _ = await export_file(store, blocks, name, choices)
     except (Conflict, NotFound, Unavailable) as error:
         if isinstance(error, Unavailable) and error.code != "export_failed":
             raise  # an outage breaks the download off, so that it is tried again

@@ -13,7 +13,7 @@ router = APIRouter(prefix="/v1", tags=["webhooks"], responses=documented(404))
 
 class DeliveryList(BaseModel):
     items: list[Delivery]
-    next_cursor: str | None = Field(None, description="Always null: the list is whole.")
+    next_cursor: str | None = Field(None, description="Always null: the list is complete.")
 
 
 class Secret(BaseModel):

@@ -10,15 +10,15 @@ from fastapi.responses import StreamingResponse
 
 from layout.errors import BadOption
 from layout.exports.choices import SHORTEST_CHUNK
-from layout.exports.files import Verdict
 from layout.exports.formats import EXPORTS
 from layout.exports.html import POLICY
 from service.api.exporting import pieces
 from workers.config.spelling import format_names
+from workers.jobs.exports import ExportStatus
 
 Format = Annotated[str, Query(description=f"One of {', '.join(EXPORTS)}.", examples=list(EXPORTS))]
 Formats = Annotated[str, Query(description=f"Any of {', '.join(EXPORTS)}, with commas.", examples=["json,xlsx"])]
-Furniture = Annotated[bool, Query(description="Whether `md` and `html` have running heads, feet and page numbers.")]
+Furniture = Annotated[bool, Query(description="Whether `md` and `html` have headers, footers and page numbers.")]
 ChunkChars = Annotated[int, Query(ge=SHORTEST_CHUNK, le=10**9, description="The length of a chunk, in characters.")]
 DOCUMENTED: dict[int | str, dict[str, Any]] = {
     200: {"content": {export.media_type.partition(";")[0]: {} for export in EXPORTS.values()}}
@@ -37,18 +37,19 @@ def one_format(typed: str) -> str:
 
 
 def streamed(content: IO[bytes], name: str, headers: dict[str, str] | None = None) -> Response:
-    length = {"Content-Length": str(os.fstat(content.fileno()).st_size)}
+    length = {"Content-Length": str(content.seek(0, os.SEEK_END))}
+    content.seek(0)
     return StreamingResponse(pieces(content), 200, length | (headers or {}), EXPORTS[name].media_type)
 
 
-def download(content: IO[bytes], verdict: Verdict, name: str, stem: str) -> Response:
+def download(content: IO[bytes], status: ExportStatus, name: str, stem: str) -> Response:
     file = f"{stem}.{EXPORTS[name].suffix}"
     simple = re.sub(r"[^A-Za-z0-9 ._()-]", "_", file)
     headers = {
         "Content-Disposition": f"attachment; filename=\"{simple}\"; filename*=UTF-8''{quote(file, safe='')}",
         "Content-Security-Policy": f"{POLICY}; sandbox",
         "X-Content-Type-Options": "nosniff",
-        "Whiteout-Status": verdict.status,
-        "Whiteout-Review-Needed": str(verdict.needs_review).lower(),
+        "Whiteout-Status": status.status,
+        "Whiteout-Review-Needed": str(status.needs_review).lower(),
     }
     return streamed(content, name, headers)

@@ -1,72 +1,79 @@
 """A job's result as a file to send. A big one is made by a child process, so that no other request waits for it."""
 
-from collections.abc import AsyncIterator, Callable, Iterator
-from contextlib import ExitStack, asynccontextmanager, closing
-from dataclasses import dataclass
-from pathlib import Path
+import tempfile
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, closing
 from typing import IO, TypeVar, TypeVarTuple
 
-from anyio import CancelScope, CapacityLimiter
+from anyio import CapacityLimiter
 from anyio.to_thread import run_sync
 
-from layout.errors import NotFound, RenderFailed, Unavailable
+from layout.errors import RenderFailed, Unavailable
 from layout.exports.choices import Choices
-from layout.exports.files import Verdict, assemble_unfinished, copy_table, export_file
+from layout.semantics.corrections import no_such_table
+from layout.storage.stored import PackedResult, from_zip, json_pieces, table_path
 from workers.jobs import results
+from workers.jobs.exports import ExportStatus, assemble_unfinished, write_export
+from workers.jobs.revising import Versions
+from workers.jobs.upgrade import OLD_SUFFIX, upgrade
 from workers.render.processes import Renderers
-from workers.store.files import disk_errors
+from workers.store.files import disk_errors, read
 from workers.store.store import Store
 from workers.store.tables import Job
 
 Args = TypeVarTuple("Args")
 T = TypeVar("T")
 
-BIG = 1 << 20  # bytes of JSON: under this, an export takes less time than starting a process
+BIG = 1 << 17  # packed bytes, or about 1 MB of JSON: under this, an export takes less time than starting a process
 MOST_SECONDS = 1800
 PIECE = 1 << 18  # bytes
+MAX_SPOOLED_BYTES = 8 << 20  # of JSON that is sent from memory, and so even when the disk is full
 _CHILDREN = CapacityLimiter(2)  # a request that waits for one holds no thread
 
 
-@dataclass(frozen=True)
-class Source:
-    """A result on this machine's disk. The files that it gives are open, and outlast it."""
-
-    path: Path
-    folder: Path
-
-    async def json(self, table_id: str | None = None) -> IO[bytes]:
-        target = self.folder / "table"
-        if table_id and not await run_sync(_on_disk, copy_table, self.path, table_id, target):
-            raise _no_table()
-        return await run_sync(_open, target if table_id else self.path)
-
-    async def export(self, name: str, choices: Choices, table_id: str | None = None) -> tuple[IO[bytes], Verdict]:
-        target = self.folder / f"export.{name}"
-        if not (verdict := await made(self.path, export_file, self.path, name, table_id, target, choices)):
-            raise _no_table()
-        return await run_sync(_open, target), verdict
-
-
-@asynccontextmanager
-async def source_of(store: Store, job: Job, unfinished: bool, original: bool = False) -> AsyncIterator[Source]:
-    """The stored result, or one put together from the pages as they stand. `original` is before any review."""
+async def load_result(store: Store, job: Job, unfinished: bool = False, original: bool = False) -> PackedResult:
+    """Returns the stored result, or one put together from the pages as they stand. `original` is before any review."""
     results.check_has_result(job, unfinished)
-    stack = ExitStack()
-    try:
-        folder = await run_sync(stack.enter_context, store.scratch.temporary())
-        if key := (original and job.original_key) or job.result_key:
-            path = await run_sync(stack.enter_context, store.scratch.local(key))
-        else:
-            pages, path = folder / "pages", folder / "result"
-            await run_sync(_on_disk, _save_pages, store, job, pages)
-            unfilled, previous = results.why_unfilled(job), None
-            if unfilled and job.previous_key:
-                previous = await run_sync(stack.enter_context, store.scratch.local(job.previous_key))
-            await made(pages, assemble_unfinished, results.draft(store, job), pages, unfilled, previous, path)
-        yield Source(path, folder)
-    finally:
-        with CancelScope(shield=True):
-            await run_sync(stack.close)
+    if original and job.original_key:
+        return await _load(store, job.original_key)
+    if job.result_key:
+        return (await load_versions(store, job)).current
+    pages, unfilled = await run_sync(results.packed_pages, store, job), results.why_unfilled(job)
+    previous = await _load(store, job.previous_key) if unfilled and job.previous_key else None
+    return await run_by_size(sum(map(len, pages.pages)), assemble_unfinished, pages, unfilled, previous)
+
+
+async def load_versions(store: Store, job: Job) -> Versions:
+    assert job.result_key
+    latest = await _load(store, job.result_key)
+    return Versions(await _load(store, job.original_key), latest) if job.original_key else Versions(latest, {})
+
+
+async def json_file(store: Store, blocks: PackedResult, table_id: str | None = None) -> IO[bytes]:
+    """Returns the JSON of the result or of one table. It is only decompressed, so it never waits for a child."""
+
+    def write() -> IO[bytes]:
+        if (path := table_path(blocks, table_id) if table_id else "") is None:
+            raise no_such_table()
+        folder = str(store.scratch.folder)
+        with disk_errors(), ExitStack() as on_failure:
+            file: IO[bytes] = on_failure.enter_context(tempfile.SpooledTemporaryFile(MAX_SPOOLED_BYTES, dir=folder))
+            for piece in json_pieces(blocks, path):  # `writelines` would hold all of it in memory first
+                file.write(piece)
+            file.seek(0)
+            on_failure.pop_all()
+            return file
+
+    return await run_sync(write)
+
+
+async def export_file(
+    store: Store, blocks: PackedResult, name: str, choices: Choices, table_id: str | None = None
+) -> tuple[IO[bytes], ExportStatus]:
+    """Returns the result or one table in the format `name`. The file is open, and outlasts its folder."""
+    with disk_errors(), store.scratch.temporary() as folder:
+        status = await run_by_size(size_of(blocks), write_export, blocks, name, table_id, folder / "export", choices)
+        return (folder / "export").open("rb"), status
 
 
 def pieces(file: IO[bytes]) -> Iterator[bytes]:
@@ -75,11 +82,23 @@ def pieces(file: IO[bytes]) -> Iterator[bytes]:
             yield piece
 
 
-async def made(source: Path, function: Callable[[*Args], T], *args: *Args) -> T:
-    """On a thread, or in a child if `source` is big."""
-    if (await run_sync(lambda: _on_disk(source.stat))).st_size < BIG:
+def size_of(blocks: PackedResult) -> int:
+    return sum(map(len, blocks.values()))
+
+
+async def run_by_size(size: int, function: Callable[[*Args], T], *args: *Args) -> T:
+    """Runs the function on a thread, or in a child process if it has `BIG` bytes or more to work on."""
+    if size < BIG:
         return await run_sync(lambda: _on_disk(function, *args))
     return await run_sync(lambda: _in_child(function, *args), limiter=_CHILDREN)
+
+
+async def _load(store: Store, key: str) -> PackedResult:
+    if not key.endswith(OLD_SUFFIX):
+        return await run_sync(lambda: from_zip(read(store.files, key)))
+    with disk_errors(), ExitStack() as stack:
+        path = await run_sync(stack.enter_context, store.scratch.local(key))
+        return await run_by_size(path.stat().st_size, upgrade, path)
 
 
 def _in_child(function: Callable[[*Args], T], *args: *Args) -> T:
@@ -96,17 +115,3 @@ def _in_child(function: Callable[[*Args], T], *args: *Args) -> T:
 def _on_disk(function: Callable[[*Args], T], *args: *Args) -> T:
     with disk_errors():
         return function(*args)
-
-
-def _open(path: Path) -> IO[bytes]:
-    with disk_errors():
-        return path.open("rb")
-
-
-def _save_pages(store: Store, job: Job, path: Path) -> None:
-    with path.open("wb") as file:
-        file.writelines(page + b"\n" for page in results.pages_json(store, job))
-
-
-def _no_table() -> NotFound:
-    return NotFound("table_not_found", "The job has no such table. They are counted from t1.")

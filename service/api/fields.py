@@ -17,7 +17,9 @@ METADATA_BYTES, METADATA_DEPTH = 16_384, 32
 
 
 class Fields(BaseModel):
-    mode: str = Field("model", description="`model`, `auto` (pages with sound text skip the model) or `native`.")
+    mode: str = Field(
+        "model", description="`model`, `auto` (pages with a valid text layer skip the model) or `native`."
+    )
     max_retries: int = Field(3, ge=0, le=3, description="Rounds of recovery for a page.")
     model_only: bool = Field(False, description="Take no text from the text layer or from OCR.")
     stitch: bool = Field(True, description="Join tables across pages.")

@@ -91,7 +91,7 @@ async def _answer(request: Request, error: Exception) -> Response:
             error.status_code, code, f"{error.detail}. The routes are listed at /docs.", error.headers
         )
     if isinstance(error, ClientDisconnect):
-        return problem_response(400, "upload_broken", "The connection closed before the request was whole.")
+        return problem_response(400, "upload_broken", "The connection closed before the request was complete.")
     return problem_response(500, "internal_error", f"Whiteout failed ({type(error).__name__}). Its log has more.")
 
 

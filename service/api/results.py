@@ -10,7 +10,7 @@ from layout.exports.choices import USUAL, Choices
 from layout.result import Result, Table
 from service.api.context import Owner, Service
 from service.api.downloads import DOCUMENTED, ChunkChars, Format, Furniture, download, one_format, streamed
-from service.api.exporting import source_of
+from service.api.exporting import export_file, json_file, load_result
 from service.api.problems import documented
 from service.stems import safe_path
 from workers.jobs import finding, pictures
@@ -35,12 +35,12 @@ async def get_result(
     chunk_chars: ChunkChars = USUAL.chunk_chars,
 ) -> Response:
     name, job = one_format(format), await run_sync(finding.job_now, service.store.database, owner, job_id)
-    async with source_of(service.store, job, unfinished, original) as source:
-        if name == "json":
-            response = streamed(await source.json(), name)
-        else:
-            export = await source.export(name, Choices(furniture, chunk_chars))
-            response = download(*export, name, safe_path(job.name).stem)
+    blocks = await load_result(service.store, job, unfinished, original)
+    if name == "json":
+        response = streamed(await json_file(service.store, blocks), name)
+    else:
+        export = await export_file(service.store, blocks, name, Choices(furniture, chunk_chars))
+        response = download(*export, name, safe_path(job.name).stem)
     response.headers["ETag"] = etag(job, original)
     return response
 
@@ -48,12 +48,12 @@ async def get_result(
 @router.get("/tables/{table_id}", response_model=Table, responses=DOCUMENTED)
 async def get_table(service: Service, owner: Owner, job_id: str, table_id: str, format: Format = "json") -> Response:
     name, job = one_format(format), await run_sync(finding.job_now, service.store.database, owner, job_id)
-    async with source_of(service.store, job, unfinished=False) as source:
-        if name == "json":
-            response = streamed(await source.json(table_id), name)
-        else:
-            export = await source.export(name, USUAL, table_id)
-            response = download(*export, name, f"{safe_path(job.name).stem}.{table_id}")
+    blocks = await load_result(service.store, job)
+    if name == "json":
+        response = streamed(await json_file(service.store, blocks, table_id), name)
+    else:
+        export = await export_file(service.store, blocks, name, USUAL, table_id)
+        response = download(*export, name, f"{safe_path(job.name).stem}.{table_id}")
     response.headers["ETag"] = etag(job)
     return response
 

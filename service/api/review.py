@@ -1,8 +1,6 @@
 """Routes that correct a job's result, and approve it."""
 
 import logging
-from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager
 from datetime import UTC, datetime
 from typing import Annotated, Any, TypeVar
 
@@ -11,18 +9,26 @@ from anyio.to_thread import run_sync
 from fastapi import APIRouter, Path, Request, Response
 from pydantic import BaseModel, ValidationError
 
-from layout.errors import BadOption
 from layout.result import Element, Table
-from layout.semantics.corrections import Correction, ElementCorrection, NewCell, NewText, TableChanges, TableCorrection
+from layout.semantics.corrections import (
+    Correction,
+    ElementCorrection,
+    NewCell,
+    NewText,
+    TableChanges,
+    TableCorrection,
+    bad_correction,
+)
+from layout.storage.stored import PackedResult
 from service.api.bodies import FIELDS_BYTES, IfMatch, limited
 from service.api.context import Owner, Service
 from service.api.downloads import streamed
-from service.api.exporting import Source, made, source_of
+from service.api.exporting import json_file, load_versions, run_by_size, size_of
 from service.api.problems import documented
 from service.api.results import MOST
 from workers.jobs import revisions, views
 from workers.jobs.etags import etag
-from workers.jobs.revising import Paths, Revision, approve_file, correct_file
+from workers.jobs.revising import Revision, approve, correct
 from workers.store.store import Store
 from workers.store.tables import Job
 
@@ -49,8 +55,8 @@ async def correct_table(
 ) -> Response:
     """Set or confirm cells' texts, and where the header ends. Values, sums, fields and the schema follow."""
     correction = TableCorrection(table_id, await _body(request, TableChanges))
-    async with _corrected(request, service.store, owner, job_id, if_match, correction) as (job, source, _):
-        return streamed(await source.json(table_id), "json", {"ETag": etag(job)})
+    job, blocks, _ = await _corrected(request, service.store, owner, job_id, if_match, correction)
+    return streamed(await json_file(service.store, blocks, table_id), "json", {"ETag": etag(job)})
 
 
 @router.patch("/pages/{number}/elements/{index}", responses=documented(408, 413), openapi_extra=_takes(NewText))
@@ -66,10 +72,10 @@ async def correct_element(
 ) -> Element:
     """Set or confirm a text outside the tables. `index` is into the page's `elements`, from 0."""
     correction = ElementCorrection(number, index, (await _body(request, NewText)).text)
-    async with _corrected(request, service.store, owner, job_id, if_match, correction) as (job, _, revision):
-        response.headers["ETag"] = etag(job)
-        assert revision.element
-        return revision.element
+    job, _, revision = await _corrected(request, service.store, owner, job_id, if_match, correction)
+    response.headers["ETag"] = etag(job)
+    assert revision.element
+    return revision.element
 
 
 @router.post("/approve")
@@ -81,37 +87,30 @@ async def approve_job(
     job = await run_sync(revisions.to_revise, store, owner, job_id, if_match)
     while not views.is_approved(job):
         room = store.settings.webhook_bytes if job.webhook_url else 0
-        async with _paths(store, job) as paths:
-            revision = await made(paths.current, approve_file, paths, datetime.now(UTC), room)
-            if approved := await run_sync(revisions.commit, store, job, paths.target, revision):
-                log.info("job approved", extra={"job_id": job.id})
+        versions = await load_versions(store, job)
+        revision = await run_by_size(size_of(versions.current), approve, versions, datetime.now(UTC), room)
+        if approved := await run_sync(revisions.commit, store, job, revision):
+            log.info("job approved", extra={"job_id": job.id})
         job = approved or await run_sync(revisions.to_revise, store, owner, job_id, if_match, job.run)
     response.headers["ETag"] = etag(job)
     return views.of_job(job, store.settings)
 
 
-@asynccontextmanager
 async def _corrected(
     request: Request, store: Store, owner: str, job_id: str, if_match: str | None, correction: Correction
-) -> AsyncIterator[tuple[Job, Source, Revision]]:
-    """Yields the corrected job and result. With no `if_match`, it is made again on top of another's meanwhile."""
+) -> tuple[Job, PackedResult, Revision]:
+    """Returns the corrected job and result. With no `if_match`, it is made again on top of another's meanwhile."""
     job = await run_sync(revisions.to_revise, store, owner, job_id, if_match)
     attachment = await run_sync(revisions.attachment_of, store, job)
     async with request.app.state.correcting.setdefault(job_id, Lock()):  # which only spares work that would be redone
         while True:
             job = await run_sync(revisions.to_revise, store, owner, job_id, if_match, job.run)
-            async with _paths(store, job) as paths:
-                revision = await made(paths.current, correct_file, paths, correction, job.options, attachment)
-                if corrected := await run_sync(revisions.commit, store, job, paths.target, revision):
-                    log.info("job corrected", extra={"job_id": job.id})
-                    yield corrected, Source(paths.target, paths.target.parent), revision
-                    return
-
-
-@asynccontextmanager
-async def _paths(store: Store, job: Job) -> AsyncIterator[Paths]:
-    async with source_of(store, job, False) as current, source_of(store, job, False, original=True) as original:
-        yield Paths(current.path, original.path, current.folder / "revision")
+            versions = await load_versions(store, job)
+            size = size_of(versions.current)
+            revision = await run_by_size(size, correct, versions, correction, job.options, attachment)
+            if corrected := await run_sync(revisions.commit, store, job, revision):
+                log.info("job corrected", extra={"job_id": job.id})
+                return corrected, versions.original | revision.changes, revision
 
 
 async def _body(request: Request, model: type[Body]) -> Body:
@@ -121,4 +120,4 @@ async def _body(request: Request, model: type[Body]) -> Body:
         first = error.errors()[0]
         name, cause = ".".join(map(str, first["loc"])), first["msg"][0].lower() + first["msg"][1:]
         what = f"`{name[:100]}`" if name else "The body"
-        raise BadOption("bad_correction", f"{what} is not valid: {cause}.") from None
+        raise bad_correction(f"{what} is not valid: {cause}.") from None

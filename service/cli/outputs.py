@@ -37,7 +37,7 @@ class Outputs:
         if choices.chunk_chars < SHORTEST_CHUNK:
             raise BadOption("bad_option", f"--chunk-chars must be {SHORTEST_CHUNK} or more, not {choices.chunk_chars}.")
         self._formats = format_names(",".join(formats), [*EXPORTS, *ONLY_FILES], "--format") if formats else []
-        self._pile: list[Summary] = []
+        self._summaries: list[Summary] = []
         if folder:
             try:
                 folder.mkdir(parents=True, exist_ok=True)
@@ -95,13 +95,13 @@ class Outputs:
         if "sheet" in self._formats:
             from layout.exports.batch_workbook import missing, summary
 
-            self._pile.append(missing(shown, result) if isinstance(result, str) else summary(shown, result))
+            self._summaries.append(missing(shown, result) if isinstance(result, str) else summary(shown, result))
 
     def finish(self) -> None:
-        if self.folder and self._pile:
+        if self.folder and self._summaries:
             from layout.exports.batch_workbook import to_pile
 
-            _replace(self.folder / SHEET, to_pile(sorted(self._pile, key=lambda one: one.about["File"])))
+            _replace(self.folder / SHEET, to_pile(sorted(self._summaries, key=lambda row: row.about["File"])))
 
     def _print(self, result: Result) -> None:
         if not self._formats and sys.stdout.isatty():
@@ -117,13 +117,13 @@ class Outputs:
 
 def _write_overlays(result: Result, base: Path, picture: Pictures) -> None:
     from layout.exports.overlay import overlay
-    from layout.semantics.notes import Notes
+    from layout.semantics.doubt_index import DoubtIndex
 
-    notes = Notes(result)
+    doubts = DoubtIndex(result)
     for page in result.pages:
         if image := picture(page.number):
             png = io.BytesIO()
-            overlay(image, page, result.tables, notes.on(page)).save(png, "PNG")
+            overlay(image, page, result.tables, doubts.on_page(page)).save(png, "PNG")
             _replace(Path(f"{base}.p{page.number}{OVERLAY_SUFFIX}"), png.getvalue())
 
 

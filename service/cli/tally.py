@@ -7,7 +7,7 @@ from pathlib import Path
 from layout.result import Result
 from service.cli.exits import BAD_CALL, NOT_WHOLE
 
-NAMED = 5  # files or doubts, before the rest are counted
+MAX_NAMED = 5  # files or doubts, before the rest are counted
 
 
 @dataclass
@@ -28,18 +28,18 @@ class Tally:
         self.tables += len(result.tables)
         self.disputed += result.review.disputed_cells
         self.doubts += result.review.doubts
-        named = result.doubts[: NAMED - len(self.first_doubts)]
+        named = result.doubts[: MAX_NAMED - len(self.first_doubts)]
         self.first_doubts += [f"  {shown} p{doubt.page}: {doubt.detail}" for doubt in named]
         self.to_review += [shown] * result.review.needed
 
     @property
     def exit_status(self) -> int:
-        is_whole = not (self.pages["partial"] or self.pages["failed"] or self.files["cancelled"])
-        is_whole &= self.extractions["complete"] == self.extractions.total()
-        return BAD_CALL if self.files["refused"] else 0 if is_whole else NOT_WHOLE
+        is_complete = not (self.pages["partial"] or self.pages["failed"] or self.files["cancelled"])
+        is_complete &= self.extractions["complete"] == self.extractions.total()
+        return BAD_CALL if self.files["refused"] else 0 if is_complete else NOT_WHOLE
 
     def summary(self, folder: Path | None) -> list[str]:
-        """Nothing if no page was read: each refusal has had its line."""
+        """Returns the closing lines, or none if no page was read: each refusal has had its line."""
         if not self.pages:
             return []
         files = ", ".join(f"{count} {how}" for how, count in self.files.items())
@@ -47,7 +47,7 @@ class Tally:
         disputed = f" Disputed cells: {self.disputed}." if self.disputed else ""
         doubts = f" Doubts: {self.doubts}." if self.doubts else ""
         lines = [f"Files: {files}. Tables: {self.tables}.{disputed}{doubts}", *self.first_doubts]
-        lines += [f"  and {self.doubts - NAMED} more"] * (self.doubts > NAMED)
+        lines += [f"  and {self.doubts - MAX_NAMED} more"] * (self.doubts > MAX_NAMED)
         filled = ", ".join(f"{self.extractions[status]} {status}" for status in ("complete", "partial", "failed"))
         lines += [f"Extractions: {filled}."] * bool(self.extractions)
         lines += [f"To review: {some_of(self.to_review)}"] * bool(self.to_review)
@@ -55,4 +55,4 @@ class Tally:
 
 
 def some_of(names: list[str]) -> str:
-    return ", ".join(names[:NAMED]) + (f" and {len(names) - NAMED} more" if names[NAMED:] else "")
+    return ", ".join(names[:MAX_NAMED]) + (f" and {len(names) - MAX_NAMED} more" if names[MAX_NAMED:] else "")

@@ -9,33 +9,33 @@ from rich.table import Table as Grid
 from rich.text import Text
 
 from layout.result import Result, Table
-from layout.semantics.notes import Notes
+from layout.semantics.doubt_index import DoubtIndex
 
 _CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f\ud800-\udfff]")
 
 
 def plain(text: str, style: str = "") -> Text:
-    """Someone else's text, with neither markup nor escape codes taking effect."""
+    """Returns someone else's text, with neither markup nor escape codes taking effect."""
     return Text(_CONTROL.sub(" ", text), style)
 
 
 def show(result: Result) -> None:
-    console, notes = Console(), Notes(result)
+    console, doubts = Console(), DoubtIndex(result)
     tables = {table.id: table for table in result.tables}
     for page in result.pages:
         console.rule(plain(f"{result.file.name}, page {page.number}: {page.status}"))
         for element in page.elements:
             if element.table_id in tables:  # one that runs over several pages is shown on the first
-                console.print(_grid(tables.pop(element.table_id), notes))
+                console.print(_grid(tables.pop(element.table_id), doubts))
             elif element.text:
                 console.print(
-                    _marked(element.text, bool(notes.of(element)), "bold" if element.kind == "heading" else "")
+                    _marked(element.text, bool(doubts.of_element(element)), "bold" if element.kind == "heading" else "")
                 )
         for region in page.unread:
             corners = ", ".join(f"{side:.0f}" for side in region.bbox)
             console.print(plain(f"Not read: [{corners}] ({region.reason})", "red"))
-        for note in notes.on(page):
-            console.print(plain(f"(?) {note}", "red"))
+        for doubt in doubts.on_page(page):
+            console.print(plain(f"(?) {doubts.describe(doubt)}", "red"))
     if extraction := result.extraction:
         console.rule(plain(f"{result.file.name}, extraction: {extraction.status}"))
         for line in json.dumps(extraction.data, indent=2, ensure_ascii=False).split("\n"):
@@ -44,16 +44,16 @@ def show(result: Result) -> None:
             console.print(plain(f"{flag.pointer} {flag.detail}".strip(), "red"))
 
 
-def _marked(text: str, is_noted: bool, style: str = "") -> Text:
-    return plain(f"{text} (?)", "red") if is_noted else plain(text, style)
+def _marked(text: str, is_doubted: bool, style: str = "") -> Text:
+    return plain(f"{text} (?)", "red") if is_doubted else plain(text, style)
 
 
-def _grid(table: Table, notes: Notes) -> Grid:
+def _grid(table: Table, doubts: DoubtIndex) -> Grid:
     grid = Grid(show_header=False, box=box.SQUARE)
     for _ in range(table.n_cols):
         grid.add_column(overflow="fold")
-    noted = {(cell.row, cell.col) for cell in table.cells if notes.of(cell)}
+    doubted = {(cell.row, cell.col) for cell in table.cells if doubts.of_cell(table, cell)}
     for number, row in enumerate(table.rows):
-        texts = [_marked(text, (number, col) in noted) for col, text in enumerate(row)]
+        texts = [_marked(text, (number, col) in doubted) for col, text in enumerate(row)]
         grid.add_row(*texts, style="bold" * (number < table.header_rows), end_section=number + 1 == table.header_rows)
     return grid

@@ -24,10 +24,10 @@ def fill(service, clerk, receiver):
     job = service.job(
         receipts(0, 1), model_only=True, locale="en", metadata='{"claim": 4711}', webhook_url=receiver.url
     )
-    batch = service.batch([("one.pdf", receipts(0)), ("broken.pdf", b"%PDF-1.7")], mode="native")
+    batch = service.batch([("listed.pdf", receipts(0)), ("broken.pdf", b"%PDF-1.7")], mode="native")
     service.ended(batch)
     service.ended(job)
-    read = next(one for one in service.jobs(batch_id=batch["id"]) if one["state"] == "done")
+    read = next(listed for listed in service.jobs(batch_id=batch["id"]) if listed["state"] == "done")
     corrected = f"/v1/jobs/{read['id']}"
     service.http.patch(
         f"{corrected}/tables/t1", json={"cells": [{"row": 1, "col": 1, "text": "13.50"}]}
@@ -36,8 +36,8 @@ def fill(service, clerk, receiver):
     service.settled(job)
     paths = ["/v1/webhook-secret", f"/v1/batches/{batch['id']}", f"/v1/jobs/{job['id']}/deliveries"]
     paths += [f"{corrected}/result?original=true"]
-    for one in service.jobs():
-        paths += [f"/v1/jobs/{one['id']}", *[f"/v1/jobs/{one['id']}/result"] * (one["state"] == "done")]
+    for listed in service.jobs():
+        paths += [f"/v1/jobs/{listed['id']}", *[f"/v1/jobs/{listed['id']}/result"] * (listed["state"] == "done")]
     running = service.job(locked(2, 3, password="sesame"), password="sesame")
     until(lambda: 3 in clerk.numbers() and service.now(running)["progress"]["pages_done"])
     return {path: service.get(path).raise_for_status().json() for path in paths}

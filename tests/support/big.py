@@ -1,24 +1,25 @@
 """A long statement's pages as they are stored, made with no rendering."""
 
+import io
 import random
 from datetime import date, timedelta
 
-from pydantic_core import to_json
-
-from layout.exports.files import Draft
 from layout.result import EngineInfo, File
+from layout.storage.packed import pack
+from layout.storage.stored import pack_result, to_zip
 from workers.jobs import names
+from workers.jobs.exports import PackedPages
 from workers.store.tables import Job
 
 HEADER = ["Date", "Reference", "Payee", "Debit", "Credit", "Balance"]
 
 
-def draft(count, stitch):
+def statement(count, stitch=True):
     engine = EngineInfo(kind="native", model=None, version="0", options={})
-    return Draft(File(name="big.pdf", sha256="0" * 64, page_count=count), engine, stitch, None)
+    return PackedPages(File(name="big.pdf", sha256="0" * 64, page_count=count), engine, [*_pages(count)], stitch, None)
 
 
-def statement_pages(count):
+def _pages(count):
     chance, cents = random.Random(1), 50_000_000
     for number in range(1, count + 1):
         rows = [HEADER]
@@ -38,7 +39,11 @@ def statement_pages(count):
                  "header_rows": 1, "needs_review": False, "rows": rows, "cells": cells}  # fmt: skip
         page = {"number": number, "width": 612, "height": 792, "unit": "pt", "status": "clean", "coverage": 1,
                 "elements": [{"kind": "table", "bbox": box, "table_id": "t1"}]}  # fmt: skip
-        yield to_json({"page": page, "tables": [table]})
+        yield pack({"page": page, "tables": [table]})
+
+
+def encoded(result):
+    return io.BytesIO(to_zip(pack_result(result)))
 
 
 def stored_job(store, content, name="big.pdf", batch_id=None):

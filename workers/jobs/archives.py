@@ -38,7 +38,7 @@ class Upload:
 
 
 @dataclass(frozen=True)
-class Entry:
+class ZipEntry:
     name: str
     archive: zipfile.ZipFile
     info: zipfile.ZipInfo
@@ -75,7 +75,7 @@ class Refused:
         raise self.refusal
 
 
-Member = Upload | Entry | Refused
+Member = Upload | ZipEntry | Refused
 
 
 def is_zip(content: IO[bytes]) -> bool:
@@ -92,7 +92,7 @@ def unpack(uploads: Iterable[Upload], most_bytes: int, limit: str) -> list[Membe
     files = [file for upload in uploads for file in _expand(upload, left)]
     if len(files) > MOST_FILES:
         raise TooLarge("too_many_files", f"A batch takes {MOST_FILES} files, and this has {len(files)}. Split it.")
-    if (size := sum(file.size for file in files if isinstance(file, Entry))) > most_bytes:
+    if (size := sum(file.size for file in files if isinstance(file, ZipEntry))) > most_bytes:
         raise TooLarge("too_large", f"The batch unpacks to {size / MB:.0f} MB, more than {limit}. Split it.")
     return files
 
@@ -146,7 +146,7 @@ def _expand(upload: Upload, left: _Allowance) -> list[Member]:
     if not archive:
         return [upload]
     named = zip(names_of(archive.infolist()), archive.infolist(), strict=True)
-    entries: list[Member] = [Entry(name, archive, info) for name, info in named if _is_file(name)]
+    entries: list[Member] = [ZipEntry(name, archive, info) for name, info in named if _is_file(name)]
     return entries or [Refused(upload.name, RefusedFile("file_empty", "The zip holds no files."))]
 
 

@@ -20,12 +20,12 @@ def address(job_id: str) -> str:
 
 
 def result(job_id: str, run: int) -> str:
-    return f"{folder(job_id)}result.{run}.json"
+    return f"{folder(job_id)}result.{run}.zip"
 
 
 def revision(job_id: str, run: int) -> str:
     """A new key each time, so that two who correct at once never write to the same."""
-    return f"{folder(job_id)}result.{run}.{secrets.token_hex(8)}.json"
+    return f"{folder(job_id)}result.{run}.{secrets.token_hex(8)}.zip"
 
 
 def attachment(job_id: str) -> str:

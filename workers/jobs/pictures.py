@@ -12,6 +12,7 @@ from sqlalchemy.orm import undefer
 
 from layout.errors import NotFound
 from layout.result import PageResult
+from layout.storage.packed import unpack
 from workers.engines.base import image_of
 from workers.engines.profiles import PROFILES
 from workers.jobs import names, passwords
@@ -29,7 +30,7 @@ def picture(store: Store, renderers: Renderers, job: Job, number: int, attempt: 
         page = session.get(Page, (job.id, number), options=[undefer(Page.result)])
     if not page:
         raise NotFound("page_not_found", f"Page {number} is not among the job's pages.")
-    made = len(PageResult.model_validate_json(page.result).page.attempts) if page.result else 0
+    made = len(next(unpack(PageResult, page.result)).page.attempts) if page.result else 0
     if attempt is not None and attempt >= made:
         raise NotFound("attempt_not_found", f"Page {number} has {made} attempts on record, counted from 0.")
     with suppress(NotFound):

@@ -1,17 +1,17 @@
 """A job's result: the stored one, or one put together from the pages as they stand."""
 
-from collections.abc import Iterator
 from typing import Literal
 
 from sqlalchemy import select
 from sqlalchemy.orm import undefer
 
 from layout.errors import Conflict
-from layout.exports.files import Draft
-from layout.result import EngineInfo, File, PageResult, Problem, Result
+from layout.result import EngineInfo, File, PageResult, Problem
+from layout.storage.packed import pack
 from layout.structure.report.page import failed_page
 from layout.version import __version__
 from workers.jobs import finding
+from workers.jobs.exports import PackedPages
 from workers.jobs.views import UNFINISHED
 from workers.store.store import Store
 from workers.store.tables import Job, Page
@@ -19,7 +19,6 @@ from workers.store.tables import Job, Page
 NOT_YET = Problem(code="not_read_yet", detail="The page has not been read yet.")
 CANCELLED = Problem(code="cancelled", detail="The job was cancelled before this page was read.")
 NOT_FILLED = Problem(code="cancelled", detail="The job was cancelled before its schema was filled.")
-AT_ONCE = 20  # pages
 
 
 def check_has_result(job: Job, unfinished: bool) -> None:
@@ -32,14 +31,16 @@ def check_has_result(job: Job, unfinished: bool) -> None:
         raise Conflict("no_result", f"The job has no result: {why}")
 
 
-def from_pages(store: Store, job: Job) -> Result:
-    """Its cells are packed, so it is written with `layout.storage.stored`."""
-    return draft(store, job).assembled(pages_json(store, job))
-
-
-def draft(store: Store, job: Job) -> Draft:
+def packed_pages(store: Store, job: Job) -> PackedPages:
+    """Returns the pages as they stand. One that has not been read is there as failed, so that no result hides a gap."""
+    gap = NOT_YET if job.state in UNFINISHED and job.pages_done < job.pages_total else CANCELLED
+    query = select(Page).where(Page.job_id == job.id).options(undefer(Page.result)).order_by(Page.number)
+    with store.database.read() as session:
+        rows = list(session.scalars(query))
+        finding.job(session, job.owner, job.id)  # or a job that is deleted meanwhile would seem to have no pages
+    pages = [page.result or pack(failure(job, page, gap)) for page in rows]
     file = File(name=job.name, sha256=job.sha256, page_count=job.page_count)
-    return Draft(file, _engine(store, job), job.options["stitch"], job.options.get("locale"))
+    return PackedPages(file, _engine(store, job), pages, job.options["stitch"], job.options.get("locale"))
 
 
 def why_unfilled(job: Job) -> Problem | None:
@@ -47,21 +48,6 @@ def why_unfilled(job: Job) -> Problem | None:
     if job.state in UNFINISHED or not job.options.get("schema"):
         return None
     return Problem(**job.error) if job.error else NOT_FILLED
-
-
-def pages_json(store: Store, job: Job) -> Iterator[bytes]:
-    """In order. A page that has not been read is there as failed, so that no result hides a gap."""
-    gap = NOT_YET if job.state in UNFINISHED and job.pages_done < job.pages_total else CANCELLED
-    query = select(Page).where(Page.job_id == job.id).options(undefer(Page.result)).order_by(Page.number)
-    after = 0
-    while True:
-        with store.database.read() as session:
-            pages = list(session.scalars(query.where(Page.number > after).limit(AT_ONCE)))
-            finding.job(session, job.owner, job.id)  # or a job that is deleted meanwhile would seem to end here
-        yield from (page.result or failure(job, page, gap).model_dump_json().encode() for page in pages)
-        if len(pages) < AT_ONCE:
-            return
-        after = pages[-1].number
 
 
 def failure(job: Job, page: Page, error: Problem) -> PageResult:

@@ -1,4 +1,4 @@
-"""Reading again what a job left unread. Its whole pages stay as they are, and its schema is filled afresh."""
+"""Reading again what a job left unread. Its complete pages stay as they are, and its schema is filled afresh."""
 
 import hashlib
 from contextlib import suppress
@@ -10,6 +10,7 @@ from sqlalchemy import select
 from sqlalchemy.orm import Session
 
 from layout.errors import Conflict, NotFound, RefusedFile
+from layout.storage.packed import json_lines
 from workers.config.options import Options
 from workers.jobs import etags, finding, lifecycle, names, outbox, passwords
 from workers.jobs.intake import check_room
@@ -20,7 +21,7 @@ from workers.store.store import Store
 from workers.store.tables import Job, Page
 
 REOPENED_AT_ONCE = 100
-WHOLE = ("clean", "recovered")
+COMPLETE = ("clean", "recovered")
 DISCARDING = "A retry would discard the reviewer's work. To allow that, add ?discard_corrections=true."
 
 
@@ -156,14 +157,14 @@ def _unread(session: Session, job: Job, options: dict[str, Any], discard: bool) 
     if job.state in UNFINISHED:
         raise Conflict("job_not_finished", f"The job is {job.state}. Wait for it to end, or cancel it.")
     pages = session.execute(select(Page.number, Page.status).where(Page.job_id == job.id))
-    numbers = [number for number, status in pages if status not in WHOLE]
-    statuses = WHOLE if job.review and job.review.get("doubts") else ("recovered",)
-    whole = select(Page.number, Page.result).where(Page.job_id == job.id, Page.status.in_(statuses))
-    numbers += [number for number, result in session.execute(whole) if result and _lacked_a_model(result)]
+    numbers = [number for number, status in pages if status not in COMPLETE]
+    statuses = COMPLETE if job.review and job.review.get("doubts") else ("recovered",)
+    complete = select(Page.number, Page.result).where(Page.job_id == job.id, Page.status.in_(statuses))
+    numbers += [number for number, result in session.execute(complete) if result and _lacked_a_model(result)]
     has_own_schema = isinstance(job.options.get("schema"), dict)  # a built-in one would give the same again
     may_fill = options.get("schema") or (has_own_schema and job.needs_review)
     if job.result_key and not numbers and not may_fill and not options.get("locale"):
-        raise Conflict("nothing_to_retry", "Every page of the job is whole.")
+        raise Conflict("nothing_to_retry", "Every page of the job is complete.")
     if (job.is_corrected or is_approved(job)) and not discard:
         reviewed = "has corrections" if job.is_corrected else "is approved"
         raise Conflict("has_corrections", f"The job {reviewed}. {DISCARDING}")
@@ -171,6 +172,6 @@ def _unread(session: Session, job: Job, options: dict[str, Any], discard: bool) 
 
 
 def _lacked_a_model(stored: bytes) -> bool:
-    """Returns whether a whole page was read without the vision model that was asked, or without the layout model."""
-    result = from_json(stored)
+    """Returns whether a complete page was read without the vision model that was asked, or without the layout model."""
+    result = from_json(*json_lines(stored))
     return bool(result["page"].get("fallback")) or any(doubt["kind"] == "layout" for doubt in result.get("doubts", ()))

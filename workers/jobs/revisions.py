@@ -1,21 +1,23 @@
 """Putting a corrected or approved result in place of a job's own.
 
-Each revision is a new file, made with no lock held. It counts only if the job still has the one it was made from.
+Each revision is a new file, with only the blocks that differ from the original's, so it needs no other revision. It is
+made with no lock held, and counts only if the job still has the one that it was made from.
 """
 
+import io
 from contextlib import suppress
-from pathlib import Path
 
 from sqlalchemy.orm import Session
 
 from layout.errors import Conflict, NotFound
+from layout.storage.stored import to_zip
 from workers import queue
 from workers.config.service_settings import ServiceSettings
 from workers.jobs import etags, finding, names, outbox
 from workers.jobs.revising import Revision
 from workers.jobs.views import UNFINISHED, is_approved
 from workers.store.database import now
-from workers.store.files import disk_errors, read
+from workers.store.files import read
 from workers.store.store import Store
 from workers.store.tables import Job
 
@@ -43,12 +45,12 @@ def attachment_of(store: Store, job: Job) -> bytes | None:
     return None
 
 
-def commit(store: Store, seen: Job, path: Path, revision: Revision) -> Job | None:
-    """None if the job's result is no longer that of `seen`."""
+def commit(store: Store, seen: Job, revision: Revision) -> Job | None:
+    """Stores the revision and returns the revised job, or None if the job's result is no longer that of `seen`."""
     key, job = names.revision(seen.id, seen.run), None
-    with disk_errors(), path.open("rb") as file:
-        store.files.check_room(path.stat().st_size)
-        store.files.put(key, file)
+    content = to_zip(revision.changes)
+    store.files.check_room(len(content))
+    store.files.put(key, io.BytesIO(content))
     with suppress(NotFound), store.database.write() as session:
         if (found := finding.job(session, seen.owner, seen.id, lock=True)).result_key == seen.result_key:
             job = _revised(session, found, key, revision, store.settings)

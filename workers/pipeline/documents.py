@@ -23,7 +23,7 @@ from workers.render.processes import Renderers
 
 if TYPE_CHECKING:
     from workers.engines.base import Engine
-    from workers.pipeline.reading import Observer, Reading
+    from workers.pipeline.reading import FileReader, Observer
     from workers.recovery.reader import Reader
 
 
@@ -70,7 +70,7 @@ class Pipeline:
         )
         self.renderers = self._shared.renderers(min(cores(), self._at_once), settings.render_seconds)
         self._threads = ThreadPoolExecutor(self._at_once, "page")
-        self._reading: Reading | None = None
+        self._reading: FileReader | None = None
 
     def open(self, path: Path) -> Opened:
         return open_file(path, self._options, self._settings, self.renderers)
@@ -109,12 +109,14 @@ class Pipeline:
         if self._reading and self._reading.reader.engine.kind == "server":
             self._reading.reader.engine.close()
 
-    def _connected(self) -> Reading:
-        from workers.pipeline.reading import Reading
+    def _connected(self) -> FileReader:
+        from workers.pipeline.reading import FileReader
 
         if not self._reading:
             engine = None if self._options.mode == "native" else self._shared.engine(self._settings)
-            self._reading = Reading(engine, self._settings, self._options, self.renderers, self._observer, self._stop)
+            self._reading = FileReader(
+                engine, self._settings, self._options, self.renderers, self._observer, self._stop
+            )
         return self._reading
 
 

@@ -1,16 +1,15 @@
 """The pages of accepted files to their results, with someone told of the progress."""
 
 import logging
-import pickle
 import threading
-import zlib
 from concurrent.futures import Future
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import Protocol
 
-from layout.result import Attempt, File, Page, Result
+from layout.result import Attempt, File, Page, PageResult, Result
+from layout.storage.packed import pack, unpack
 from layout.structure.assemble import assemble
 from layout.structure.report.page import failed_page
 from workers.config.options import Options
@@ -37,7 +36,7 @@ class Observer(Protocol):
     def finished(self, path: Path, page: Page) -> None: ...
 
 
-class Reading:
+class FileReader:
     def __init__(
         self,
         engine: Engine | None,
@@ -51,7 +50,7 @@ class Reading:
         self._options, self._renderers, self._observer = options, renderers, observer
 
     def page(self, file: Opened, number: int) -> bytes:
-        """Its `PageResult`, packed for `assembled`: a long file's would else fill memory while the renderers work."""
+        """Reads a page and returns its packed `PageResult`. Unpacked, those of a long file would fill memory."""
         path, observer = file.source.path, self._observer
         reader = replace(
             self.reader,
@@ -65,12 +64,12 @@ class Reading:
             result = failed_page(number, file.sizes[number - 1], file.source.unit, problem_of(error))
         if not reader.stop.is_set():
             observer.finished(path, result.page)
-        return zlib.compress(pickle.dumps(result), 1)
+        return pack(result)
 
     def assembled(self, file: Opened, pages: list[Future[bytes]]) -> tuple[Opened, Result]:
         options, name = self._options, file.source.path.name.encode(errors="replace").decode()
         about = File(name=name, sha256=file.source.sha256, page_count=len(file.sizes))
-        parts = (pickle.loads(zlib.decompress(page.result())) for page in pages)
+        parts = unpack(PageResult, *(page.result() for page in pages))
         result = assemble(about, engine_info(self.reader, options), parts, options.stitch, options.locale)
         if isinstance(options.schema, str):
             from workers.extraction.builtin import with_builtin

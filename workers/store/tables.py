@@ -121,7 +121,7 @@ class Job(Submitted, Base):
     pages_total: Mapped[int] = mapped_column(default=0)
     pages_done: Mapped[int] = mapped_column(default=0)
     engine: Mapped[dict[str, Any] | None]
-    result_key: Mapped[str | None]
+    result_key: Mapped[str | None]  # of the result, or of its changes from the original once it has one
     original_key: Mapped[str | None]  # of the result as it was read, once it is corrected or approved
     previous_key: Mapped[str | None]  # of the result from before a retry, until the retry has its own
     is_corrected: Mapped[bool] = mapped_column(default=False, server_default=false())
@@ -150,7 +150,7 @@ class Page(Base):
     width: Mapped[float]
     height: Mapped[float]
     status: Mapped[str | None]  # none until it is read
-    result: Mapped[bytes | None] = mapped_column(Zipped, deferred=True)  # a `PageResult` as JSON
+    result: Mapped[bytes | None] = mapped_column(deferred=True)  # a packed `PageResult`
 
 
 class Event(Base):

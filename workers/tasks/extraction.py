@@ -28,7 +28,7 @@ def extract(lease: Lease) -> None:
         is_worth_a_wait = isinstance(refusal, ModelError) and lease.task.failures < tries_while_away
         return _wait(lease, refusal.code) if is_worth_a_wait else give_up(lease, problem_of(refusal))
     with closing(model):
-        result = extracted(results.from_pages(lease.store, job), job.options["schema"], model, lease.stop)
+        result = extracted(results.packed_pages(lease.store, job).assembled(), job.options["schema"], model, lease.stop)
     error = result.extraction.error if result.extraction else None
     if error and error.code in SERVER_TROUBLE:
         is_away = error.code in ("model_unreachable", *TURNED_AWAY)
@@ -46,7 +46,7 @@ def give_up(lease: Lease, error: Problem) -> None:
     """The job keeps its tables."""
     job = files.job_of(lease)
     hide_addresses([error], lease.store.settings)
-    files.store_result(lease, job, failed(results.from_pages(lease.store, job), error))
+    files.store_result(lease, job, failed(results.packed_pages(lease.store, job).assembled(), error))
 
 
 def _wait(lease: Lease, code: str) -> None:

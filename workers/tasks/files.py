@@ -2,13 +2,12 @@
 
 import io
 import logging
-import tempfile
 
 from sqlalchemy.orm import Session
 
 from layout.errors import RefusedFile
 from layout.result import Problem, Result
-from layout.storage import stored
+from layout.storage.stored import pack_result, to_zip
 from workers import queue
 from workers.extraction.builtin import with_builtin
 from workers.jobs import finding, lifecycle, names, passwords, results
@@ -18,7 +17,6 @@ from workers.queue.leases import Lease
 from workers.render import jobs
 from workers.render.processes import Renderers
 from workers.render.source import source_of
-from workers.store.files import disk_errors
 from workers.store.tables import Job
 
 log = logging.getLogger(__name__)
@@ -38,7 +36,7 @@ def open_job(lease: Lease, renderers: Renderers) -> None:
 
 def finish_job(lease: Lease, renderers: Renderers) -> None:
     job = job_of(lease)
-    result = results.from_pages(lease.store, job)
+    result = results.packed_pages(lease.store, job).assembled()
     if isinstance(schema := job.options.get("schema"), str):
         result = with_builtin(result, schema, lambda: _attachment(lease, job, renderers.shared_with(job.owner)))
     store_result(lease, job, result)
@@ -46,10 +44,7 @@ def finish_job(lease: Lease, renderers: Renderers) -> None:
 
 def store_result(lease: Lease, job: Job, result: Result) -> None:
     store = lease.store
-    with disk_errors(), tempfile.TemporaryFile(dir=store.scratch.folder) as file:
-        file.writelines(stored.pieces(result))
-        file.seek(0)
-        store.files.put(names.result(job.id, job.run), file)
+    store.files.put(names.result(job.id, job.run), io.BytesIO(to_zip(pack_result(result))))
     lease.commit(lambda session: lifecycle.finish(session, store.settings, _completed(session, lease), result))
     filled = {"extraction": result.extraction.status} if result.extraction else {}
     log.info("job finished", extra={"status": result.status, "pages": len(result.pages), **filled})

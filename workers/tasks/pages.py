@@ -10,6 +10,7 @@ from sqlalchemy.orm import Session, undefer
 
 from layout.errors import Cancelled, RefusedFile, RenderFailed, Unavailable
 from layout.result import Attempt, EngineInfo, PageResult, Problem
+from layout.storage.packed import pack, unpack
 from workers import queue
 from workers.engines.base import Request
 from workers.engines.native import NoModel
@@ -91,7 +92,7 @@ def _load(lease: Lease) -> tuple[Job, Page, PageResult | None]:
         raise queue.taken_away()
     if job.state == "queued":
         lease.commit(lambda session: lifecycle.start(session, finding.job(session, task.owner, job.id, lock=True)))
-    return job, page, PageResult.model_validate_json(page.result) if page.result else None
+    return job, page, next(unpack(PageResult, page.result)) if page.result else None
 
 
 def _met_trouble(attempt: Attempt) -> bool:
@@ -111,7 +112,7 @@ def _read(renderers: Renderers, source: Source, job: Job, page: Page, reader: Re
 
 def _store(lease: Lease, new: PageResult, earlier: PageResult | None, engine: EngineInfo | None) -> None:
     task, kept = lease.task, reread.better(new, earlier)
-    encoded, status = kept.model_dump_json().encode(), kept.page.status
+    encoded, status = pack(kept), kept.page.status
 
     def change(session: Session) -> None:
         job = finding.job(session, task.owner, task.job_id, lock=True)

@@ -4,8 +4,8 @@ from layout.boxes import Box, hull
 from layout.result import Table
 from layout.text.cell_types import kind_of
 
-SAME_WIDTH = 0.02
-SAMPLE = 50  # rows, by which the columns of a long table are judged
+MAX_WIDTH_DIFFERENCE = 0.02  # as a share of the width
+SAMPLE_ROWS = 50  # rows, by which the columns of a long table are judged
 
 
 def is_figure(text: str) -> bool:
@@ -13,11 +13,11 @@ def is_figure(text: str) -> bool:
 
 
 def last_rows(table: Table) -> list[list[str]]:
-    return table.rows[max(table.header_rows, table.n_rows - SAMPLE) :]
+    return table.rows[max(table.header_rows, table.n_rows - SAMPLE_ROWS) :]
 
 
-def extents(table: Table) -> dict[int, Box]:
-    """Where each column is: by its texts, or else by its blank cells. The first page that has a body will do."""
+def column_boxes(table: Table) -> dict[int, Box]:
+    """Returns each column's box on the first page that has body rows: round its texts, or else its blank cells."""
     found: dict[int, dict[bool, list[Box]]] = {}
     page = next((cell.page for cell in table.cells if cell.row >= table.header_rows), table.regions[0].page)
     for cell in table.cells:
@@ -28,22 +28,22 @@ def extents(table: Table) -> dict[int, Box]:
     return {col: hull(boxes[max(boxes)]) for col, boxes in found.items()}
 
 
-def shifts(upper: Table, lower: Table) -> list[float]:
-    """How far right `lower` may have to move to stand under `upper`, as facing pages have different margins."""
+def _shifts(upper: Table, lower: Table) -> list[float]:
+    """Returns how far right `lower` may have to move to stand under `upper`, as facing pages differ in margins."""
     end, start = Box(*upper.regions[-1].bbox), Box(*lower.regions[0].bbox)
-    return [0, end.x0 - start.x0] if abs(end.width - start.width) < SAME_WIDTH * end.width else [0]
+    return [0, end.x0 - start.x0] if abs(end.width - start.width) < MAX_WIDTH_DIFFERENCE * end.width else [0]
 
 
-def matched(upper: Table, lower: Table) -> list[int] | None:
-    """The column of `upper` for each of `lower`."""
-    return next(filter(None, (_overlapping(upper, lower, shift) for shift in shifts(upper, lower))), None)
+def match_columns(upper: Table, lower: Table) -> list[int] | None:
+    """Returns the column of `upper` for each column of `lower`, or None if they do not line up."""
+    return next(filter(None, (_overlapping(upper, lower, shift) for shift in _shifts(upper, lower))), None)
 
 
-def under_headings(header: Table, lower: Table) -> list[int] | None:
-    """As `matched`, where a heading may be flush left over figures that are flush right, and so not above them."""
-    if columns := matched(header, lower):
+def match_headings(header: Table, lower: Table) -> list[int] | None:
+    """Matches columns to a lone header, whose headings may be flush left over figures that are flush right."""
+    if columns := match_columns(header, lower):
         return columns
-    ours, theirs, count = extents(header), extents(lower), lower.n_cols
+    ours, theirs, count = column_boxes(header), column_boxes(lower), lower.n_cols
     if not header.n_cols == len(ours) == len(theirs) == count:
         return None
     are_between = all(ours[n].x1 < theirs[n + 1].x0 and theirs[n].x1 < ours[n + 1].x0 for n in range(count - 1))
@@ -51,7 +51,7 @@ def under_headings(header: Table, lower: Table) -> list[int] | None:
 
 
 def _overlapping(upper: Table, lower: Table, shift: float) -> list[int] | None:
-    ours, theirs, columns = extents(upper), extents(lower), list[int]()
+    ours, theirs, columns = column_boxes(upper), column_boxes(lower), list[int]()
     for col in range(lower.n_cols):
         if col not in theirs or not ours:
             return None

@@ -1,4 +1,4 @@
-"""Whether a table carries on the one before it. Two tables that only look alike stay apart."""
+"""Whether a table continues the one before it. Two tables that only look alike stay apart."""
 
 import re
 from functools import partial
@@ -9,64 +9,65 @@ from rapidfuzz import fuzz
 from layout.answers.matching.normalization import key
 from layout.boxes import Box
 from layout.result import Page, Table
-from layout.structure.stitch.columns import SAME_WIDTH, is_figure, last_rows, matched, under_headings
+from layout.structure.stitch.columns import MAX_WIDTH_DIFFERENCE, is_figure, last_rows, match_columns, match_headings
 from layout.structure.stitch.margins import is_aside, nothing_between
 from layout.text.cell_types import kind_of
 
-LOWER_PART = 0.6  # of the page's height: a table with no header after it must have run on to here
-STRUNG_TOGETHER = 2.5  # times its width: a page this tall has page breaks in it
-SAME_HEADER = 90  # percent alike, which allows for a misreading
+MIN_END_HEIGHT = 0.6  # of the page's height: a table with no header after it must have run on to here
+MIN_MULTIPAGE_ASPECT = 2.5  # times its width: a page this tall has page breaks in it
+MIN_HEADER_SIMILARITY = 90  # percent alike, which allows for a misreading
 _YEAR = re.compile(r"(19|20)\d\d")
 
 
-class Joint(NamedTuple):
+class Continuation(NamedTuple):
     columns: list[int]  # the upper part's column for each of the lower's
     repeated: int  # rows of the lower part that repeat the header
     header_rows: int  # of the two together
 
 
 def _follows(before: Page, end: Box, after: Page, start: Box) -> bool:
-    """With nothing between them: on the next page, or further down one that is several pages strung together."""
+    """Returns whether `start` comes right after `end`: on the next page, or further down a page made of several."""
     if after.number != before.number:
         return after.number == before.number + 1 and nothing_between(before, end, after, start)
     between = (element for element in after.elements if end.y1 < Box(*element.bbox).cy < start.y0)
-    return after.height >= STRUNG_TOGETHER * after.width and start.y0 >= end.y1 and all(map(is_aside, between))
+    return after.height >= MIN_MULTIPAGE_ASPECT * after.width and start.y0 >= end.y1 and all(map(is_aside, between))
 
 
-def continuation(upper: Table, before: Page, lower: Table, after: Page) -> Joint | None:
+def find_continuation(upper: Table, before: Page, lower: Table, after: Page) -> Continuation | None:
+    """Returns how `lower`, on the page `after`, continues `upper`, or None if it is a table of its own."""
     end, start = Box(*upper.regions[-1].bbox), Box(*lower.regions[0].bbox)
     if not _follows(before, end, after, start):
         return None
     is_alone = _is_only_header(upper)
     header_rows = upper.n_rows if is_alone else upper.header_rows
-    if not (columns := (under_headings if is_alone else matched)(upper, lower)):
+    if not (columns := (match_headings if is_alone else match_columns)(upper, lower)):
         return None
     if repeated := _repeated_rows(upper, lower, header_rows or lower.header_rows):
-        return Joint(columns, repeated, header_rows or repeated)
-    if (after.number != before.number and end.y1 <= LOWER_PART * before.height) or _is_headed_by_periods(lower):
+        return Continuation(columns, repeated, header_rows or repeated)
+    if (after.number != before.number and end.y1 <= MIN_END_HEIGHT * before.height) or _is_headed_by_periods(lower):
         return None
     if is_alone:
-        is_one_grid = len(columns) == upper.n_cols and abs(end.width - start.width) < SAME_WIDTH * end.width
+        is_one_grid = len(columns) == upper.n_cols and abs(end.width - start.width) < MAX_WIDTH_DIFFERENCE * end.width
         is_more = _lacks_header(lower, is_one_grid)
     else:
         is_more = _is_more_data(upper, lower, columns)
-    return Joint(columns, 0, header_rows) if is_more else None
+    return Continuation(columns, 0, header_rows) if is_more else None
 
 
 def _is_only_header(table: Table) -> bool:
-    """One row of words is taken for a header, as nothing on its own page can show that it is one."""
+    """Returns whether it has no body. A single row of words counts, as nothing on its page can show it is a header."""
     if table.n_rows == 1 and not table.header_rows:
-        return table.n_cols > 1 and not any(is_value(text) or text.endswith(":") for text in table.rows[0])
+        return table.n_cols > 1 and not any(is_data_value(text) or text.endswith(":") for text in table.rows[0])
     return table.n_rows == table.header_rows
 
 
-def is_value(text: str) -> bool:
-    """A figure that is no year, and so no heading."""
+def is_data_value(text: str) -> bool:
+    """Returns whether the text is a number or a date other than a year, and so no heading."""
     return is_figure(text) and not _YEAR.fullmatch(text)
 
 
 def _is_headed_by_periods(table: Table) -> bool:
-    """Years or dates over amounts are a header, though they are figures."""
+    """Returns whether the header has years or dates over amounts, and so is a header though it has figures."""
     head, body = table.rows[: table.header_rows], table.rows[table.header_rows :]
     periods = {col for row in head for col, text in enumerate(row) if is_figure(text) and not _is_amount(text)}
     are_over_amounts = [any(_is_amount(row[col]) for row in body) for col in periods]
@@ -74,40 +75,42 @@ def _is_headed_by_periods(table: Table) -> bool:
 
 
 def _is_amount(text: str) -> bool:
-    return kind_of(text) == "number" and is_value(text)
+    return kind_of(text) == "number" and is_data_value(text)
 
 
 def _lacks_header(table: Table, is_same_grid: bool) -> bool:
-    """A first row that was taken for a header may be data. If all is text, only the grid can tell."""
+    """Returns whether the first row is data, even if taken for a header. If all is text, only the grid can tell."""
     if not table.header_rows:
         return True
     first = next((row for row in table.rows if sum(map(bool, row)) > 1), [])
-    return any(map(is_value, first)) or (is_same_grid and not any(is_value(t) for row in table.rows for t in row))
+    return any(map(is_data_value, first)) or (
+        is_same_grid and not any(is_data_value(t) for row in table.rows for t in row)
+    )
 
 
 def _repeated_rows(upper: Table, lower: Table, most: int) -> int:
-    """Only header rows count: a real row may well be the same as another."""
+    """Counts the rows of `lower` that repeat the first `most` of `upper`. A body row may well equal another."""
     heads = (cell for table in (upper, lower) for cell in table.cells[: most * upper.n_cols] if cell.text)
     count, exactly = 0, all(cell.source == "text_layer" or cell.check == "confirmed" for cell in heads)
     for ours, theirs in zip(upper.rows[:most], lower.rows, strict=False):
         digits_agree = re.findall(r"\d+", " ".join(ours)) == re.findall(r"\d+", " ".join(theirs))
         if not digits_agree or sum(map(bool, ours)) != sum(map(bool, theirs)):
             break
-        if not all(map(partial(_is_same, exactly), filter(None, ours), filter(None, theirs))):
+        if not all(map(partial(_is_same_heading, exactly), filter(None, ours), filter(None, theirs))):
             break
         count += 1
     spans_past = any(cell.row < count < cell.row + cell.row_span for cell in lower.cells)
     return 0 if spans_past else count
 
 
-def _is_same(exactly: bool, a: str, b: str) -> bool:
-    """A misreading is allowed for in long words only: Class A is not Class B."""
+def _is_same_heading(exactly: bool, a: str, b: str) -> bool:
+    """Compares two headings. A misreading is allowed for in long words only: Class A is not Class B."""
     ours, theirs = ([key(word) for word in text.split() if len(word) <= 2] for text in (a, b))
-    return key(a) == key(b) or (not exactly and ours == theirs and fuzz.ratio(key(a), key(b)) >= SAME_HEADER)
+    return key(a) == key(b) or (not exactly and ours == theirs and fuzz.ratio(key(a), key(b)) >= MIN_HEADER_SIMILARITY)
 
 
 def _is_more_data(upper: Table, lower: Table, columns: list[int]) -> bool:
-    """Whether it has numbers where `upper` has, from its first row on: a header of its own has words there."""
+    """Returns whether `lower` has figures where `upper` has, from its first row on. A header has words there."""
     sample = last_rows(upper)
     first = next((row for row in lower.rows if any(row)), [])
     for col, theirs in enumerate(columns):

@@ -4,39 +4,39 @@ from collections.abc import Iterator, Sequence
 
 from layout.boxes import Box, hull
 from layout.result import Cell, Doubt, Element, Page, PageResult, Region, Table
-from layout.structure.stitch.columns import extents
-from layout.structure.stitch.continuation import continuation, is_value
+from layout.structure.stitch.columns import column_boxes
+from layout.structure.stitch.continuation import find_continuation, is_data_value
 from layout.structure.stitch.margins import is_foot, is_running
 
-LONGEST_HEADING = 8  # words
-SPREAD = 1.2  # times a line's height for each letter: words that are spread wider stand in columns
-TITLE_GAP = 2.0  # times the title's height
+MAX_HEADING_WORDS = 8
+MIN_SPREAD = 1.2  # times a line's height for each letter: words that are spread wider stand in columns
+MAX_TITLE_GAP = 2.0  # times the title's height
 
 
 def with_lone_header(before: PageResult, after: PageResult) -> PageResult:
-    """`before` as it is, unless its last line has a heading for each column of the first table of `after`."""
+    """Returns `before` with its last line as a table, if that heads each column of the first table of `after`."""
     lower = next(iter(after.tables), None)
-    if not lower or (before.tables and continuation(before.tables[-1], before.page, lower, after.page)):
+    if not lower or (before.tables and find_continuation(before.tables[-1], before.page, lower, after.page)):
         return before
     for line in _last_lines(before.page, after.page):
         cells = _headings(line, lower, before.page.number)
         if len(cells) < max(2, lower.n_cols) or not all(_is_heading(cell.text) for cell in cells):
             continue
         part = _with_table(before, line, cells)
-        joint = continuation(part.tables[-1], part.page, lower, after.page)
-        if joint and (joint.repeated or _may_head(line, lower)):
+        continuation = find_continuation(part.tables[-1], part.page, lower, after.page)
+        if continuation and (continuation.repeated or _may_head(line, lower)):
             return part
     return before
 
 
 def _may_head(line: list[Element], lower: Table) -> bool:
     is_footer = all(element.kind == "furniture" for element in line) and not _are_aligned(line, lower)
-    is_headless = not lower.header_rows or any(is_value(text) for row in lower.rows for text in row)
+    is_headless = not lower.header_rows or any(is_data_value(text) for row in lower.rows for text in row)
     return is_headless and not is_footer
 
 
 def _last_lines(page: Page, after: Page) -> Iterator[list[Element]]:
-    """From the bottom up, to the first that is not in the page's foot. Each is from left to right."""
+    """Yields the page's lines from the bottom up, as far as the first that is not in its footer."""
     left = sorted((e for e in page.elements if not is_running(e, after)), key=lambda element: element.bbox[3])
     while left:
         last = Box(*left[-1].bbox)
@@ -48,12 +48,12 @@ def _last_lines(page: Page, after: Page) -> Iterator[list[Element]]:
 
 
 def _headings(line: Sequence[Element], lower: Table, page: int) -> list[Cell]:
-    """A line that was read as one text is parted only if it has a word for each column, and reaches across them."""
+    """Returns the line as cells. A single text is split only if it has a word for each column, and spans them."""
     parts = [(element, element.text or "", Box(*element.bbox)) for element in line]
-    (first, text, box), across = parts[0], extents(lower)
+    (first, text, box), across = parts[0], column_boxes(lower)
     if len(parts) == 1 and len(text.split()) == len(across) == lower.n_cols:
         reaches = box.x0 < across[0].x1 and across[lower.n_cols - 1].x0 < box.x1
-        if reaches and box.width > SPREAD * box.height * len(text):
+        if reaches and box.width > MIN_SPREAD * box.height * len(text):
             parts = [(first, w, box._replace(x0=across[n].x0, x1=across[n].x1)) for n, w in enumerate(text.split())]
     return [
         Cell(
@@ -65,8 +65,8 @@ def _headings(line: Sequence[Element], lower: Table, page: int) -> list[Cell]:
 
 
 def _are_aligned(line: Sequence[Element], lower: Table) -> bool:
-    """Whether each text is flush with its column or centred on it, as the parts of a footer seldom are."""
-    columns = [box for _, box in sorted(extents(lower).items())]
+    """Returns whether each text is flush with its column or centred on it, as the parts of a footer seldom are."""
+    columns = [box for _, box in sorted(column_boxes(lower).items())]
     return len(line) == len(columns) and all(
         min(abs(text.x0 - column.x0), abs(text.cx - column.cx), abs(text.x1 - column.x1)) < text.height
         for text, column in zip((Box(*element.bbox) for element in line), columns, strict=True)
@@ -74,7 +74,7 @@ def _are_aligned(line: Sequence[Element], lower: Table) -> bool:
 
 
 def _is_heading(text: str) -> bool:
-    return not is_value(text) and not text.endswith(":") and len(text.split()) <= LONGEST_HEADING
+    return not is_data_value(text) and not text.endswith(":") and len(text.split()) <= MAX_HEADING_WORDS
 
 
 def _with_table(part: PageResult, line: Sequence[Element], cells: list[Cell]) -> PageResult:
@@ -108,5 +108,5 @@ def _in_table(doubt: Doubt, id: str, cells: Sequence[Cell]) -> Doubt:
 
 def _title(above: Element, table: Box) -> str | None:
     box = Box(*above.bbox)
-    is_near = box.x_overlap(table) > 0 and 0 <= table.y0 - box.y1 < TITLE_GAP * box.height
+    is_near = box.x_overlap(table) > 0 and 0 <= table.y0 - box.y1 < MAX_TITLE_GAP * box.height
     return above.text if above.kind == "heading" and is_near else None

@@ -15,12 +15,11 @@ from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 from PIL import Image
 
-from layout.exports.formats import EXPORTS, only
-from layout.exports.numbers import numbers
-from layout.exports.overlay import CAPTION, LOOPED, overlay
+from layout.exports.formats import EXPORTS
+from layout.exports.overlay import CAPTION_HEIGHT, LOOPED, overlay
 from layout.exports.reading import printable
 from layout.result import Problem
-from layout.semantics.notes import Notes
+from layout.semantics.doubt_index import DoubtIndex
 from layout.structure.report.page import failed_page
 from tests.support.results import BOX, MARGIN, doubt, doubtful, line, page, result, table
 
@@ -81,34 +80,6 @@ class Shown(HTMLParser):
     def handle_data(self, data):
         if self._open:
             self.texts[-1] += data
-
-
-@pytest.mark.parametrize(
-    ("text", "value"),
-    [
-        ("12.50", 12.5), ("12,50", 12.5), ("1,234.50", 1234.5), ("1.234,50", 1234.5), ("1\xa0234,50", 1234.5),
-        ("1'234.50", 1234.5), ("1,23,456.00", 123456), ("1,234,567", 1234567), ("0.125", 0.125), ("0", 0), ("−7", -7),
-        ("(200.00)", -200), ("$(200)", -200), ("($5.00)", -5), ("-$5", -5), ("12.50-", -12.5), ("12,50 €", 12.5),
-        ("12.5%", 0.125), ("1,234", None), ("1.234", None), ("007", None), ("00.5", None), ("(1)", None), ("1-", None),
-        ("1234567890", None), ("1,234,567,890,123,456", None), ("555 123", None), ("1.2.2026", None), ("1e5", None),
-        ("1,23.4", None), ("(5.00", None), ("-(5.00)", None), ("$5%", None), ("+49", None), ("1.", None), ("-", None),
-        ("١٢", None), ("nan", None), ("2026-01", None), ("(5.00-", None), ("455¹", None), ("¹455", None),
-        ("4.55²", None), ("~~8.40~~", None), ("~~8.40~~ 7.15", None),
-    ],
-)  # fmt: skip
-def test_a_cell_is_a_number_only_if_it_can_be_no_other(text, value):
-    found = numbers(table([[text]], header_rows=0)).get((0, 0))
-    assert (found and float(found.value)) == value
-
-
-@pytest.mark.parametrize(
-    ("column", "values"),
-    [(["1,234", "5.50"], [1234, 5.5]), (["1,234", "5,50"], [1.234, 5.5]), (["1,234", "5,50", "5.50"], [5.5, 5.5]),
-     (["01067", "10115"], [])],
-)  # fmt: skip
-def test_the_rest_of_the_table_settles_what_a_cell_leaves_open(column, values):
-    found = numbers(table([["2026"], *([text] for text in column)]))
-    assert [float(number.value) for number in found.values()] == values
 
 
 def test_csv_of_one_table_is_its_grid_as_excel_wants_it():
@@ -232,7 +203,7 @@ def test_a_partial_result_does_not_look_whole(name):
 
 def test_one_table_keeps_only_the_gaps_that_may_be_its_own():
     whole = result(page(PLAIN, ("text", "Dear Sir")), page(PLAIN, number=2), page(number=3, unread=True))
-    first, second = (EXPORTS["md"].write(only(one, whole)).decode() for one in whole.tables)
+    first, second = (EXPORTS["md"].write(with_only_table(one, whole)).decode() for one in whole.tables)
     assert first == "<!-- page 1 -->\n\n| Item | Amount |\n| --- | --- |\n| Taxi | -12.50 |\n"
     assert "Page 3 was read only in part" in second
 
@@ -293,14 +264,16 @@ def test_jsonl_gives_a_row_the_doubts_of_its_cells_its_table_and_its_page():
 def test_the_overlay_draws_each_doubt():
     whole = result(doubtful())
     (first,) = whole.pages
-    drawn = overlay(Image.new("RGB", (612, 792), "white"), first, whole.tables, Notes(whole).on(first))
-    assert {drawn.getpixel((one.bbox[0] + 1, one.bbox[1] + 1 + CAPTION)) for one in whole.doubts} == {LOOPED}
+    drawn = overlay(Image.new("RGB", (612, 792), "white"), first, whole.tables, DoubtIndex(whole).on_page(first))
+    assert {drawn.getpixel((one.bbox[0] + 1, one.bbox[1] + 1 + CAPTION_HEIGHT)) for one in whole.doubts} == {LOOPED}
 
 
 def test_a_doubt_marks_the_merged_cell_that_covers_it_and_every_text_in_its_box():
     doubts = [doubt("Merged.", "t1", 0, 2), doubt("Columns.", bbox=(*line(1)[:2], *line(2)[2:]))]
     whole = result(page(CLAIM, ("text", "a 1"), ("text", "b 2"), ("text", "c"), doubts=doubts))
-    marked = filter(Notes(whole).of, [*whole.tables[0].cells, *whole.pages[0].elements])
+    index, (claim,) = DoubtIndex(whole), whole.tables
+    marked = [cell for cell in claim.cells if index.of_cell(claim, cell)]
+    marked += filter(index.of_element, whole.pages[0].elements)
     assert [part.text for part in marked] == ["Amount", "1,234.50", "a 1", "b 2"]
 
 
@@ -323,7 +296,9 @@ def test_a_doubts_detail_stays_text(text):
 
 def test_one_table_keeps_only_its_own_doubts():
     whole = result(doubtful(), page(PLAIN, number=2))
-    first, second = (EXPORTS["md"].write(only(one.model_copy(deep=True), whole)).decode() for one in whole.tables)
+    first, second = (
+        EXPORTS["md"].write(with_only_table(one.model_copy(deep=True), whole)).decode() for one in whole.tables
+    )
     assert ([note in first for note in NOTES], "(?)" in second) == ([True] * 3 + [False] * 2, False)
 
 

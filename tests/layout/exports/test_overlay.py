@@ -5,7 +5,7 @@ from itertools import combinations
 import numpy as np
 from PIL import Image
 
-from layout.exports.overlay import CAPTION, CHOSEN, REGION, RIVAL, _candidates, overlay
+from layout.exports.overlay import CAPTION_HEIGHT, CHOSEN, REGION, RIVAL, _candidates, overlay
 from layout.result import Proposal
 from tests.support.results import page
 
@@ -14,7 +14,7 @@ PAPER = Image.new("RGB", (612, 792), "white")
 
 def panels(**stages):
     drawn = np.asarray(overlay(PAPER, page().page.model_copy(update=stages), [], []))
-    return [drawn[CAPTION:, left : left + 612] for left in range(0, drawn.shape[1], 616)]
+    return [drawn[CAPTION_HEIGHT:, left : left + 612] for left in range(0, drawn.shape[1], 616)]
 
 
 def test_a_page_with_no_tables_has_only_its_result():
@@ -35,4 +35,7 @@ def test_the_labels_of_candidates_in_one_place_all_show():
     panel = _candidates(PAPER, page().page.model_copy(update={"proposals": proposals}))
     assert len(panel.labels) == 24
     assert not any(a.overlaps(b) for a, b in combinations(panel.labels, 2))
-    assert all(box.x0 >= 0 and box.y0 >= CAPTION and box.x1 <= 612 and box.y1 <= 792 + CAPTION for box in panel.labels)
+    assert all(
+        box.x0 >= 0 and box.y0 >= CAPTION_HEIGHT and box.x1 <= 612 and box.y1 <= 792 + CAPTION_HEIGHT
+        for box in panel.labels
+    )

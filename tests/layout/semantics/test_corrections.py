@@ -1,16 +1,16 @@
 """What follows from a reviewer's correction."""
 
-import io
 import random
 from functools import partial
 
 import pytest
 
+from layout.errors import BadOption
 from layout.extraction.corrections import followed
 from layout.extraction.validation import violations
 from layout.result import Extraction, Flag, LabelledValue, Region, Result, Unread
-from layout.semantics.corrections import BadCorrection, ElementCorrection, TableChanges, TableCorrection, corrected
-from layout.storage import stored
+from layout.semantics.corrections import ElementCorrection, TableChanges, TableCorrection, corrected
+from layout.storage.stored import json_pieces, pack_result, unpack_result
 from tests.support.ledgers import audited, doubted, invoice, money, statement, written
 from tests.support.results import doubt, doubtful, line, page, result
 
@@ -19,15 +19,15 @@ FARES = "Item|Amount; Taxi|72.50; Hotel|484.83; Bus|12.35; Total|569.68"
 
 def changed(now, *cells, original=None, **more):
     changes = TableChanges(cells=[{"row": row, "col": col, "text": text} for row, col, text in cells], **more)
-    return plain(corrected(now, TableCorrection("t1", changes), original or now, None))
+    return stored(corrected(now, TableCorrection("t1", changes), original or now, None))
 
 
 def reworded(now, index, text, original=None):
-    return plain(corrected(now, ElementCorrection(1, index, text), original or now, None))
+    return stored(corrected(now, ElementCorrection(1, index, text), original or now, None))
 
 
-def plain(packed):
-    return Result.model_validate_json(b"".join(stored.pieces(packed)))
+def stored(now):
+    return Result.model_validate_json(b"".join(json_pieces(pack_result(now))))
 
 
 def placed(table):
@@ -116,15 +116,15 @@ def test_a_merged_cell_is_corrected_at_its_corner():
     table = written("A|B; wide|", spans={(1, 0): (1, 2)})
     del table.cells[-1]
     original = audited(table, doubts=[doubt("Unsure.", "t1", 1, 1)])
-    with pytest.raises(BadCorrection, match="merged cell at row 1, column 0"):
+    with pytest.raises(BadOption, match="merged cell at row 1, column 0"):
         changed(original, (1, 1, "x"))
     assert changed(original, (1, 0, "x")).doubts == []
 
 
 def test_text_like_the_stored_format_survives_it():
     text = '\n],"sums":[,{"row":1},"cells":[ "disputed"'
-    pieces = stored.pieces(changed(audited(FARES), (1, 0, text)))
-    assert [cell.text for cell in stored.read(io.BytesIO(b"".join(pieces))).tables[0].cells][2:4] == [text, "72.50"]
+    back = unpack_result(pack_result(changed(audited(FARES), (1, 0, text))))
+    assert [cell.text for cell in back.tables[0].cells][2:4] == [text, "72.50"]
 
 
 @pytest.mark.parametrize(

@@ -13,10 +13,11 @@ from sqlalchemy import select
 
 from layout.extraction.builtin.fill import filled
 from layout.result import Doubt, LabelledValue
-from layout.storage import stored
+from layout.storage.packed import pack
 from service.api import exporting
 from service.api.app import create_app
 from service.api.context import KEYLESS_OWNER, Parts
+from tests.support.big import encoded, statement
 from tests.support.ledgers import written
 from tests.support.receipts import receipts
 from tests.support.results import BOX, doubtful, page, result
@@ -49,7 +50,7 @@ class Api:
             session.flush()
             if whole:
                 session.add(Page(job_id=id, number=1, width=1, height=1, status=whole.status))
-                self.store.files.put(names.result(id, 0), io.BytesIO(b"".join(stored.pieces(whole))))
+                self.store.files.put(names.result(id, 0), encoded(whole))
                 lifecycle.finish(session, self.store.settings, job, whole)
         return f"/v1/jobs/{id}"
 
@@ -211,7 +212,7 @@ def test_a_page_that_was_read_without_the_layout_model_can_be_retried(api):
     part.doubts = [Doubt(kind="layout", detail="The analysis failed.", page=1, bbox=BOX)]
     job = api.job(result(part))
     with api.store.database.write() as session:
-        session.get_one(Page, (id_of(job), 1)).result = part.model_dump_json().encode()
+        session.get_one(Page, (id_of(job), 1)).result = pack(part)
     assert "The analysis failed." in api.get(f"{job}/result", format="md").text
     assert api.http.post(f"{job}/retry").json()["progress"] == {"pages_done": 0, "pages_total": 1}
 
@@ -221,6 +222,20 @@ def test_a_big_result_is_revised_by_a_child(api, monkeypatch):
     job = api.job(result(doubtful()), webhook_url=HOOK)
     assert api.correct(job, 1, 1, "12.50").json()["rows"][1] == ["Taxi", "12.50"]
     assert api.http.post(f"{job}/approve").json()["review"]["approved_at"]
+
+
+def test_a_revision_stores_only_what_changed_and_goes_with_its_job(api):
+    job = api.job(statement(60).assembled())
+    for row in (1500, 2500):
+        assert api.correct(job, row, 2, "Post").json()["rows"][row][2] == "Post"
+    api.http.post(f"{job}/approve").raise_for_status()
+    folder = api.store.files.path(names.source(id_of(job))).parent
+    *revisions, original = sorted(path.stat().st_size for path in folder.glob("result.*"))
+    assert (len(revisions), max(revisions) < original / 8) == (3, True)
+    rows = api.get(f"{job}/tables/t1").json()["rows"]
+    assert [n for n, row in enumerate(rows) if row[2] == "Post"] == [1500, 2500]
+    api.http.delete(job).raise_for_status()
+    assert not folder.exists()
 
 
 def test_two_services_that_correct_at_once_lose_nothing(postgres, seaweed, tmp_path, monkeypatch):

@@ -26,3 +26,21 @@ def test_it_opens_whole_and_its_running_job_goes_on(start, clerk, archive, tmp_p
     running = service.ended(service.jobs()[0])
     assert (running["result_status"], clerk.numbers()) == ("clean", [3])
     assert service.result(running)["tables"][0]["rows"][:2] == ROWS
+
+
+@pytest.mark.parametrize("archive", STORED, ids=lambda path: path.stem)
+def test_its_results_can_be_corrected_and_exported(start, archive, tmp_path):
+    zipfile.ZipFile(archive).extractall(tmp_path / "data")
+    service = start(data_dir=tmp_path / "data")
+    for job in (f"/v1/jobs/{job['id']}" for job in service.jobs()[1:] if job["state"] == "done"):
+        original, (before, *_) = (service.get(f"{job}/result?original=true").json(), rows_of(service, job))
+        service.http.patch(
+            f"{job}/tables/t1", json={"cells": [{"row": 1, "col": 0, "text": "Tram"}]}
+        ).raise_for_status()
+        assert rows_of(service, job)[0] == [before[0], ["Tram", before[1][1]], *before[2:]]
+        assert service.get(f"{job}/result?original=true").json() == original
+        assert "Tram" in service.get(f"{job}/result?format=csv").text
+
+
+def rows_of(service, job):
+    return [table["rows"] for table in service.get(f"{job}/result").json()["tables"]]

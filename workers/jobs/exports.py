@@ -1,0 +1,78 @@
+"""Assembling and exporting packed results. A child process can run each function, with no database."""
+
+from pathlib import Path
+from typing import NamedTuple
+
+from layout.exports.batch_workbook import missing, summary, to_pile
+from layout.exports.choices import USUAL, Choices
+from layout.exports.formats import EXPORTS, with_only_table
+from layout.result import EngineInfo, Extraction, File, Flag, PageResult, Problem, Result
+from layout.semantics.corrections import no_such_table
+from layout.storage.packed import unpack
+from layout.storage.stored import PackedResult, from_zip, pack_result, unpack_result
+from layout.structure.assemble import assemble
+
+
+class PackedPages(NamedTuple):
+    """A job's pages in order, with all else that it takes to assemble them."""
+
+    file: File
+    engine: EngineInfo
+    pages: list[bytes]
+    stitch: bool
+    locale: str | None
+
+    def assembled(self) -> Result:
+        return assemble(self.file, self.engine, unpack(PageResult, *self.pages), self.stitch, self.locale)
+
+
+class ExportStatus(NamedTuple):
+    status: str
+    needs_review: bool
+
+
+def assemble_unfinished(pages: PackedPages, unfilled: Problem | None, previous: PackedResult | None) -> PackedResult:
+    """Returns the result of a job that has not finished, which needs review even if all its pages are complete.
+
+    `unfilled` is why its schema will not be filled, and `previous` is its result from before a retry.
+    """
+    result = pages.assembled()
+    result.review.needed = True
+    if unfilled:
+        result.extraction = _outdated(previous, unfilled) or Extraction(status="failed", error=unfilled)
+    return pack_result(result)
+
+
+def _outdated(previous: PackedResult | None, why: Problem) -> Extraction | None:
+    """Returns the extraction of an earlier result, flagged as such."""
+    extraction = unpack_result(previous).extraction if previous else None
+    if not extraction or extraction.status == "failed":
+        return None
+    flag = Flag(pointer="", code="stale", detail=f"{why.detail} These values are from before the retry.")
+    error = Problem(code=why.code, detail=flag.detail)
+    return extraction.model_copy(update={"status": "partial", "error": error, "flags": [flag, *extraction.flags]})
+
+
+def write_export(
+    blocks: PackedResult, name: str, table_id: str | None, target: Path, choices: Choices = USUAL
+) -> ExportStatus:
+    """Writes the result, or one table of it, in the format `name`."""
+    result = unpack_result(blocks)
+    if table_id:
+        if not (table := next((table for table in result.tables if table.id == table_id), None)):
+            raise no_such_table()
+        result = with_only_table(table, result)
+    with target.open("wb") as file:
+        file.writelines(EXPORTS[name].pieces(result, choices))
+    return ExportStatus(result.status, result.review.needed)
+
+
+def write_batch_workbook(documents: list[tuple[str, Path | str]], target: Path) -> None:
+    """Writes one workbook. Each document has its name, and its stored result or else the reason why it has none."""
+    summaries = [
+        missing(name, source)
+        if isinstance(source, str)
+        else summary(name, unpack_result(from_zip(source.read_bytes())))
+        for name, source in documents
+    ]
+    target.write_bytes(to_pile(summaries))
