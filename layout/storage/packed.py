@@ -20,12 +20,11 @@ _DISPUTED = re.compile(b'"disputed"')
 
 def pack(*values: object) -> bytes:
     """Returns one block, with a line of JSON for each value."""
-    return zlib.compress(b"\n".join(map(to_json, values)), 1)
+    return pack_all(values, len(values))[0]
 
 
 def pack_all(values: Iterable[object], per_block: int = BLOCK_ITEMS) -> list[bytes]:
-    rest = iter(values)
-    return [pack(*batch) for batch in iter(lambda: list(islice(rest, per_block)), [])]
+    return _compress(map(to_json, values), per_block)
 
 
 def json_lines(block: bytes) -> list[bytes]:
@@ -74,8 +73,9 @@ def spliced(items: Sequence[T], span: slice, new: Sequence[T]) -> Sequence[T]:
         return [*items[: span.start], *new, *items[span.stop :]]
     first, end = _block_range(span)
     end = end if len(new) == span.stop - span.start else len(items.blocks)
-    changed = pack_all([*items[first * BLOCK_ITEMS : span.start], *new, *items[span.stop : end * BLOCK_ITEMS]])
-    return Packed(items.model, [*items.blocks[:first], *changed, *items.blocks[end:]])
+    lines, offset = [line for block in items.blocks[first:end] for line in json_lines(block)], first * BLOCK_ITEMS
+    lines[span.start - offset : span.stop - offset] = map(to_json, new)
+    return Packed(items.model, [*items.blocks[:first], *_compress(iter(lines), BLOCK_ITEMS), *items.blocks[end:]])
 
 
 def prefiltered(items: Sequence[T], pattern: re.Pattern[bytes]) -> Iterator[T]:
@@ -122,6 +122,10 @@ def changed_cells(old: Sequence[Cell], new: Sequence[Cell]) -> Iterator[tuple[Ce
         blocks = ((was, now) for was, now in zip(old.blocks, new.blocks, strict=True) if was != now)
         pairs = (pair for was, now in blocks for pair in zip(unpack(Cell, was), unpack(Cell, now), strict=True))
     return ((was, now) for was, now in pairs if was != now)
+
+
+def _compress(lines: Iterator[bytes], per_block: int) -> list[bytes]:
+    return [zlib.compress(b"\n".join(batch), 1) for batch in iter(lambda: list(islice(lines, per_block)), [])]
 
 
 def _blocks_at(cells: Packed[Cell], places: Collection[tuple[int, int]]) -> tuple[int, int]:

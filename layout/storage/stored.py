@@ -1,4 +1,4 @@
-"""A result as it is stored: a zip of named blocks, such as `pages/7`, `tables/0/head` and `tables/0/cells/12`.
+"""A result as it is stored: named blocks, such as `pages/7`, `tables/0/head` and `tables/0/cells/12`.
 
 The result and each table have a `head`, with their fields that are not lists, and the number of blocks of each list.
 A revision is the blocks that differ from the original's, so `original | revision` is the revised result.
@@ -8,7 +8,7 @@ import io
 import zipfile
 from collections.abc import Container, Iterator
 
-from pydantic_core import from_json
+from pydantic_core import from_json, to_json
 
 from layout.result import Cell, Result, Sum, Table
 from layout.storage.packed import BLOCK_ITEMS, Packed, json_lines, pack, pack_all
@@ -58,16 +58,18 @@ def table_path(blocks: PackedResult, table_id: str) -> str | None:
 
 
 def to_zip(blocks: PackedResult) -> bytes:
+    """Returns the stored file. The blocks are one member, since thousands of members are slow to read."""
     content = io.BytesIO()
     with zipfile.ZipFile(content, "w") as archive:
-        for name, block in blocks.items():
-            archive.writestr(name, block)
+        archive.writestr("sizes", to_json({name: len(block) for name, block in blocks.items()}), zipfile.ZIP_DEFLATED)
+        archive.writestr("blocks", b"".join(blocks.values()))
     return content.getvalue()
 
 
 def from_zip(content: bytes) -> PackedResult:
     with zipfile.ZipFile(io.BytesIO(content)) as archive:
-        return {name: archive.read(name) for name in archive.namelist()}
+        sizes, blocks = from_json(archive.read("sizes")), io.BytesIO(archive.read("blocks"))
+    return {name: blocks.read(size) for name, size in sizes.items()}
 
 
 def _named_blocks(model: Result | Table, path: str) -> Iterator[tuple[str, bytes]]:

@@ -15,7 +15,7 @@ from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 from PIL import Image
 
-from layout.exports.formats import EXPORTS
+from layout.exports.formats import EXPORTS, with_only_table
 from layout.exports.overlay import CAPTION_HEIGHT, LOOPED, overlay
 from layout.exports.reading import printable
 from layout.result import Problem
