@@ -1,14 +1,12 @@
 """Cells' values and a document's locale, as `assemble` sets them and as the exports write them."""
 
 import io
-import json
 from datetime import datetime
 
 import openpyxl
 import pytest
 
 from layout.exports.formats import EXPORTS
-from layout.result import Result
 from layout.structure.assemble import assemble
 from tests.support.results import page, result, table
 
@@ -92,15 +90,6 @@ def test_xlsx_writes_the_values_as_the_page_shows_them():
     cells = [row[0] for row in rendered(read(*texts))][1:]
     assert [cell.value for cell in cells] == [53888, -7837, -12, 455, datetime(2014, 1, 31), *texts[5:]]
     assert [cell.number_format for cell in cells[:4]] == ['"$"#,##0', "#,##0;(#,##0)", '0.00;0.00" CR"', '0"¹"']
-
-
-def test_a_result_stored_without_values_is_exported_by_its_texts():
-    stored = json.loads(read("1,234", "5.50", "7.5%", "31.01.2014", "12.00 CR").model_dump_json())
-    del stored["locale"], stored["tables"][0]["sums"]
-    for cell in stored["tables"][0]["cells"]:
-        del cell["value"], cell["unit"]
-    written = [row[0] for row in rendered(Result.model_validate(stored)).values]
-    assert written[1:] == [1234, 5.5, 0.075, "31.01.2014", "12.00 CR"]
 
 
 def test_money_gets_three_decimals_only_from_its_own_table():

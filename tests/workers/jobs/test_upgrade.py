@@ -1,7 +1,11 @@
 """Results in the formats of earlier releases."""
 
+import io
+
+import openpyxl
 import pytest
 
+from layout.exports.formats import EXPORTS
 from layout.exports.numbers import sheet_number
 from layout.storage.stored import unpack_result
 from tests.support.results import doubtful, page, result, table
@@ -13,12 +17,24 @@ def numbers(grid):
     return {place: number for place, number in found.items() if number}
 
 
+def upgraded(whole, folder, exclude=None):
+    """Stores the result as earlier releases did, less the tables' fields `exclude`, and loads it."""
+    tables = ",\n".join(grid.model_dump_json(exclude=exclude) for grid in whole.tables)
+    path = folder / "result.0.json"
+    path.write_text(f'{whole.model_dump_json(exclude={"tables"})[:-1]},"tables":[\n{tables}\n]}}', "utf-8")
+    return unpack_result(upgrade(path))
+
+
 def test_a_result_in_format_2_is_read_whatever_its_cells_say(tmp_path):
     whole = result(doubtful(), page(table([[',"cells":[', ',{"row":1}'], ['],"sums":[\\', "}],\n"]]), number=2))
-    tables = ",\n".join(grid.model_dump_json() for grid in whole.tables)
-    path = tmp_path / "result.0.json"
-    path.write_text(f'{whole.model_dump_json(exclude={"tables"})[:-1]},"tables":[\n{tables}\n]}}', "utf-8")
-    assert unpack_result(upgrade(path)) == whole
+    assert upgraded(whole, tmp_path) == whole
+
+
+def test_a_result_stored_without_values_is_exported_by_its_texts(tmp_path):
+    whole = result(page(table([[text] for text in ("Head", "1,234", "5.50", "7.5%", "31.01.2014", "12.00 CR")])))
+    old = upgraded(whole, tmp_path, {"sums": True, "cells": {"__all__": {"value", "unit"}}})
+    written = [row[0] for row in openpyxl.load_workbook(io.BytesIO(EXPORTS["xlsx"].write(old)))["t1"].values]
+    assert written[1:] == [1234, 5.5, 0.075, "31.01.2014", "12.00 CR"]
 
 
 @pytest.mark.parametrize(
