@@ -34,10 +34,8 @@ WEIGHTS = Path(__file__).parents[1] / "layout/structure/tables/weights.json"
 SHARPNESS = 6  # the power of the agreement: a grid that is nearly right is still wrong
 WRONG_HEADER = 0.9  # times the agreement
 PRIOR, RIDGE = 1.0, 4e-4  # each weight is drawn towards this size, so that a rare feature still counts
-MIN_GOOD_TARGET, MIN_LEAD = (
-    0.5,
-    0.1,
-)  # for a candidate to be paired with a rival: its target, and by how much it is higher
+MIN_GOOD_TARGET = 0.5  # for a candidate to be paired with its rivals
+MIN_LEAD = 0.1  # of its target over a rival's
 MIN_RIVAL_OVERLAP = 0.6  # the share of words in common
 PAIR_WEIGHT = 1.0  # the weight of a pair of rivals
 STEPS = 3000
@@ -81,11 +79,8 @@ def target(table: Candidate, truths: list[Candidate], blocks: list[Candidate]) -
     """
     loose: set[Word] = {word for block in blocks for word in block.places}
     if 2 * len(loose & table.places.keys()) > len(table.places):
-        best, cell_types = (
-            max(table.agreement(block) for block in blocks),
-            [cell.type for cell in table.contents.values()],
-        )
-        is_arguable = best >= 0.9 and cell_types.count("number") <= 0.4 * len(cell_types)
+        best = max(table.agreement(block) for block in blocks)
+        is_arguable = best >= 0.9 and table.number_count <= 0.4 * len(table.cells)
         return None if is_arguable else best**SHARPNESS * (not table.header_rows)
     under = {word for word in loose if any(t.box.y1 < word.box.cy and t.box.x_overlap(word.box) > 0 for t in truths)}
     cells = {slot: words for slot, words in table.cells.items() if not under.issuperset(words)}
@@ -121,12 +116,8 @@ def examples(path: Path) -> list[Example]:
         features = {table: np.array([*(table.features[name] for name in NAMES), 1]) for table in wanted}
         for table, goal in wanted.items():
             yield Example(features[table], goal, (1 + 2 * goal) / len(found) ** 0.5)
-        for table in (table for table, goal in wanted.items() if goal > MIN_GOOD_TARGET):
-            rivals = [
-                other
-                for other in wanted
-                if wanted[other] < goal - MIN_LEAD and table.overlap(other) > MIN_RIVAL_OVERLAP
-            ]
+            worse = [other for other in wanted if wanted[other] < goal - MIN_LEAD] if goal > MIN_GOOD_TARGET else []
+            rivals = [other for other in worse if table.overlap(other) > MIN_RIVAL_OVERLAP]
             for rival in rivals:
                 weight = PAIR_WEIGHT * (goal - wanted[rival]) / len(rivals) ** 0.5
                 yield Example(features[table] - features[rival], 1, weight)
