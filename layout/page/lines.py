@@ -44,7 +44,7 @@ def sort_of(text: str) -> Kind:
     return kind
 
 
-@dataclass(eq=False)
+@dataclass(eq=False, slots=True)
 class TextChunk:
     """A run of words that are a space apart. It never holds two figures."""
 
@@ -56,6 +56,7 @@ class TextChunk:
     is_amount: bool = field(init=False)  # a number other than a year, so unlikely to be a heading
     size: float = field(init=False)
     middle: float = field(init=False)  # the y of the middle of its lower-case letters, without descenders
+    word_pairs: list[tuple[Word, Word]] = field(init=False)  # neighbours whose second begins with a letter
     _cuts: dict[int, tuple["TextChunk", "TextChunk"]] = field(init=False, default_factory=dict)
 
     def __post_init__(self) -> None:
@@ -66,6 +67,7 @@ class TextChunk:
         kind = sort_of(self.text)
         self.is_figure = kind in FIGURE_TYPES
         self.is_amount = kind == "number" and not _YEAR.fullmatch(self.text)
+        self.word_pairs = [(a, b) for a, b in pairwise(words) if b.text[:1].isalpha()]
         main = _main_word(words)
         self.size = _font_size(main)
         if main.angle:
@@ -87,11 +89,6 @@ class TextChunk:
         if x0 <= self.box.x0 and self.box.x1 <= x1:
             return self.words
         return [word for word in self.words if x0 <= word.box.cx <= x1]
-
-    @cached_property
-    def word_pairs(self) -> list[tuple[Word, Word]]:
-        """Returns each pair of neighbouring words whose second begins with a letter."""
-        return [(a, b) for a, b in pairwise(self.words) if b.text[:1].isalpha()]
 
     @property
     def is_rule(self) -> bool:

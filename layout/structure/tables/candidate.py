@@ -192,7 +192,8 @@ class Candidate:
             for slot in slots if row >= self.header_rows else ():
                 if slot.col_span == 1:
                     columns.setdefault(slot.col, []).append(self.contents[slot])
-        return {col: self.page.memoized(Column)(tuple(columns[col])) for col in sorted(columns)}
+        column = self.page.memoized(Column)
+        return {col: column(tuple(columns[col])) for col in sorted(columns)}
 
     @cached_property
     def numeric_columns(self) -> set[int]:

@@ -1,6 +1,5 @@
 """Measurements of a cell's words and of a column's cells. A page's candidates share most of both."""
 
-from functools import cached_property
 from itertools import pairwise
 
 from layout.boxes import Box, hull
@@ -13,7 +12,7 @@ class CellContent:
     """The words of one cell, with their lines, text and type, whatever grid the cell is in."""
 
     def __init__(self, builder: LineBuilder, words: tuple[Word, ...]) -> None:
-        self._words = words
+        self.words = words
         if len(words) == 1:
             self.lines = lines = [builder.line(builder.chunk(*words))]
         else:
@@ -25,6 +24,7 @@ class CellContent:
         self.type = sort_of(self.text)
         self.is_money = self.type == "number" and is_money(self.text)
         self.key = frozenset([word for word in words if not word.mark])  # identifies it across grids
+        self.boldness = sum([1 if word.style.bold else -2 for word in self.key])  # positive if over two thirds are bold
         self.prose_words = sum([len(chunk.words) for chunk in chunks if len(chunk.words) >= MIN_PROSE_WORDS])
 
         self.has_stacked_amounts = len(lines) > 1 and sum(line.chunks[-1].is_amount for line in lines) > 1
@@ -33,15 +33,6 @@ class CellContent:
             self.has_gap = any(_has_gap(line, may_be_numbered=False) for line in lines)
             self.has_unnumbered_gap = any(_has_gap(line, may_be_numbered=True) for line in lines)
             self.has_figures_side_by_side = any(sum(chunk.is_figure for chunk in line.chunks) > 1 for line in lines)
-
-    @cached_property
-    def boldness(self) -> int:
-        """Returns the number of bold words less twice the others, which is positive if over two thirds are bold."""
-        return sum([1 if word.style.bold else -2 for word in self.key])
-
-    @cached_property
-    def has_value_or_label(self) -> bool:
-        return any(map(_is_value_or_label, self._words))
 
 
 class Column:
@@ -61,12 +52,6 @@ def misalignment(a: Box, b: Box) -> float:
     """Returns how far two boxes are from sharing a left edge, a right edge or a centre."""
     (a0, _, a1, _), (b0, _, b1, _) = a, b
     return min(abs(a0 - b0), abs(a1 - b1), abs((a0 + a1) / 2 - (b0 + b1) / 2))
-
-
-def _is_value_or_label(word: Word) -> bool:
-    """Returns whether a word is a date, a number longer than a year, or a label with a colon."""
-    kind = sort_of(word.text)
-    return kind == "date" or (kind == "number" and len(word.text) > 4) or word.text.endswith(":")
 
 
 def _has_gap(line: Line, may_be_numbered: bool) -> bool:

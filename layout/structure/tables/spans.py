@@ -97,7 +97,9 @@ def with_row_spans(table: Candidate) -> Candidate:
     """Lets each label span the rows that it is centred on, if they are blank in its column."""
     cells, first_row = table.cells, table.marked_header_rows
     rows = {row: slots for row, slots in table.rows.items() if row >= first_row}
-    taken = {row: {col for slot in slots for _, col in slot.places} for row, slots in rows.items()}
+    taken = {
+        row: {col for _, first, _, span in slots for col in range(first, first + span)} for row, slots in rows.items()
+    }
     if not (labels := list(_labels_by_blanks(table, rows, taken))):
         return table
     bands = {row: hull([table.contents[slot].box for slot in slots]) for row, slots in rows.items()}

@@ -5,7 +5,9 @@ from itertools import pairwise
 from statistics import median
 
 from layout.page.grids import Slot
+from layout.page.lines import sort_of
 from layout.structure.tables.candidate import Candidate
+from layout.structure.tables.cell_statistics import CellContent
 from layout.structure.tables.features.measures import fault_score
 from layout.structure.tables.header import is_bold
 
@@ -21,16 +23,23 @@ def header_features(table: Candidate) -> dict[str, float]:
     size = median([line.size for line in lines] or [1])
     top_row = next(iter(table.rows.values()))
     headed = len(table.headed_columns & table.columns.keys())
+    has_value = table.page.memoized(_has_value_or_label)
     return {
         "columns_with_headings": headed / len(table.columns) if table.columns else float(bool(header)),
         "no_header": 0 if header else _need_for_header(table),
         "header_stands_out": _stands_out(table, header, levels[-1]) if header else 0.0,
         "gap_in_heading": _gaps_in_headings(table, header),
-        "values_in_header": fault_score([table.contents[slot].has_value_or_label for slot in header]),
+        "values_in_header": fault_score([has_value(table.contents[slot]) for slot in header]),
         "header_lines_far_apart": _lines_far_apart(table, levels, size),
         "tall_header": min(1, max(0, (levels[-1] - levels[0]) / size - MAX_HEIGHT) / 4) if header else 0,
         "lone_top_cell": float(len(top_row) == 1 and (top_row[0].col == 0 or not header)),
     }
+
+
+def _has_value_or_label(cell: CellContent) -> bool:
+    """Returns whether a cell has a date, a number longer than a year, or a label with a colon."""
+    typed = ((word.text, sort_of(word.text)) for word in cell.words)
+    return any(kind == "date" or (kind == "number" and len(text) > 4) or text.endswith(":") for text, kind in typed)
 
 
 def _need_for_header(table: Candidate) -> float:

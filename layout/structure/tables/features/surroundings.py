@@ -88,7 +88,8 @@ def _fit_to_columns(table: Candidate, lines: Sequence[Line], glyph: float, needs
     if not (counted := [chunk.box for chunk in chunks if chunk.is_figure or not only_figures]):
         return 0
     compared = values if len(values) < 2 * MAX_COMPARED else values[:MAX_COMPARED] + values[-MAX_COMPARED:]
-    fitting = sum([any(misalignment(box, other) < glyph / 2 for other in compared) for box in counted])
+    slack = glyph / 2
+    fitting = sum([any(misalignment(box, other) < slack for other in compared) for box in counted])
     share = min(1, fitting / max(1, len(chunks) - 1))
     return share if len(chunks) > 1 else share / 2
 
