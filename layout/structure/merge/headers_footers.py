@@ -9,6 +9,7 @@ from layout.boxes import Box, hull, spans
 from layout.page.rendered import RenderedPage
 from layout.structure.merge.drafts import Draft, DraftText, median_size
 from layout.text.money import mentions_money
+from layout.text.vocabulary import phrase_pattern
 
 MARGIN, WIDE_MARGIN = 0.1, 0.16  # of the page: where they are looked for, and where a layout model is believed
 MIN_CLEARANCE = 0.9  # times its font size, between it and the body
@@ -16,9 +17,8 @@ MAX_SIZE, MAX_LONG_SIZE = 1.1, 0.95  # times the page's median font size: of any
 MIN_PARAGRAPH_WORDS, MAX_WORDS = 30, 20  # the second for those that are not in smaller type
 _RUNNING_KINDS = ("text", "furniture", "heading")
 _NUMBER = r"(?:\d{1,4}|[ivxlc]{1,6})"
-_PAGE_NUMBER = re.compile(
-    rf"\W*(?:(?:page|seite|p[aá]g(?:ina)?|p)\.? ?)?{_NUMBER}(?: ?(?:of|von|de|di|van|sur|/) ?\d+)?\W*", re.I
-)
+_PAGE = phrase_pattern("page").replace(r"\.", "") + r"\.? ?"  # an abbreviation's point is optional
+_PAGE_NUMBER = re.compile(rf"\W*(?:{_PAGE})?{_NUMBER}(?: ?(?:{phrase_pattern('page_count')}|/) ?\d+)?\W*", re.I)
 
 
 def mark_headers_and_footers(drafts: Sequence[Draft], rendered: RenderedPage) -> list[Draft]:
