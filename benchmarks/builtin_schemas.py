@@ -14,33 +14,33 @@ from layout.extraction.builtin.fill import filled
 from layout.result import Result
 
 STATEMENTS = ("statement", "bank statement", "card statement")
-CENT = 0.005
+HALF_CENT = 0.005
 
 
-def invoice_marks(result: Result, expected: dict[str, Any]) -> dict[str, str]:
-    data, flagged = _filled(result, "receipt" if "receipt" in expected["kind"] else "invoice")
-    marks = {}
+def grade_invoice(result: Result, expected: dict[str, Any]) -> dict[str, str]:
+    data, flagged = _data_and_flagged(result, "receipt" if "receipt" in expected["kind"] else "invoice")
+    grades = {}
     for name, wanted in expected["invoice"].items():
         got, is_flagged = data.get(name), f"/{name}" in flagged
         if got is None:
-            marks[name] = "null"
-        elif abs(got - wanted) < CENT if name == "total" else got == wanted:
-            marks[name] = "right, flagged" if is_flagged else "right"
+            grades[name] = "null"
+        elif abs(got - wanted) < HALF_CENT if name == "total" else got == wanted:
+            grades[name] = "right, flagged" if is_flagged else "right"
         else:
-            marks[name] = "wrong, flagged" if is_flagged else "wrong, no flag"
-    return marks
+            grades[name] = "wrong, flagged" if is_flagged else "wrong, no flag"
+    return grades
 
 
-def statement_mark(result: Result) -> str:
-    data, flagged = _filled(result, "bank_statement")
+def grade_statement(result: Result) -> str:
+    data, flagged = _data_and_flagged(result, "bank_statement")
     opening, closing = data.get("opening_balance"), data.get("closing_balance")
-    moved = sum(one["amount"] for one in data.get("transactions", []))
-    if opening is not None and closing is not None and abs(opening + moved - closing) < CENT:
+    moved = sum(transaction["amount"] for transaction in data.get("transactions", []))
+    if opening is not None and closing is not None and abs(opening + moved - closing) < HALF_CENT:
         return "adds up"
     return "flagged" if flagged or not data else "silent"
 
 
-def _filled(result: Result, name: str) -> tuple[Any, set[str]]:
+def _data_and_flagged(result: Result, name: str) -> tuple[Any, set[str]]:
     extraction = filled(result, name, None).extraction
     assert extraction
     return extraction.data or {}, {flag.pointer for flag in extraction.flags}
@@ -60,11 +60,11 @@ def main() -> None:
         if args.only not in (None, part) or not (is_invoice or expected["kind"] in STATEMENTS):
             continue
         result = Result.model_validate_json((args.results / f"{name}.json").read_bytes())
-        marks = invoice_marks(result, expected) if is_invoice else {"transactions": statement_mark(result)}
-        counts.setdefault((part, "invoice values" if is_invoice else "statements"), Counter()).update(marks.values())
-        print(f"{name:28}", "; ".join(f"{key}: {mark}" for key, mark in marks.items()))
-    for (part, what), marked in sorted(counts.items()):
-        print(f"{part}, {marked.total()} {what}:", "; ".join(f"{n} {mark}" for mark, n in marked.most_common()))
+        grades = grade_invoice(result, expected) if is_invoice else {"transactions": grade_statement(result)}
+        counts.setdefault((part, "invoice values" if is_invoice else "statements"), Counter()).update(grades.values())
+        print(f"{name:28}", "; ".join(f"{key}: {grade}" for key, grade in grades.items()))
+    for (part, what), counted in sorted(counts.items()):
+        print(f"{part}, {counted.total()} {what}:", "; ".join(f"{n} {grade}" for grade, n in counted.most_common()))
 
 
 if __name__ == "__main__":

@@ -63,7 +63,9 @@ TYPES = {str: "string", bool: "boolean", int: "integer", float: "number"}
 
 
 @dataclass
-class Recorded:
+class RecordedModel:
+    """Replays the answers saved in a folder, and asks the server for the others and saves them."""
+
     folder: Path
     server: JsonServer | None
     tokens: list[int] = field(default_factory=list)  # of each answer
@@ -94,7 +96,7 @@ class Recorded:
             raise
 
 
-def notices(path: Path, names: tuple[str, ...]) -> dict[str, Any]:
+def long_table_truth(path: Path, names: tuple[str, ...]) -> dict[str, Any]:
     tables = [table for page in pymupdf.open(path) for table in page.find_tables()]
     rows = [[" ".join((text or "").split()) for text in row] for table in tables for row in table.extract()]
     rows = [row for row in rows if re.fullmatch(r"[\d/ ]+", row[0])]
@@ -103,7 +105,7 @@ def notices(path: Path, names: tuple[str, ...]) -> dict[str, Any]:
 
 
 def schema_for(truth: Any) -> dict[str, Any]:
-    """Names and types only, and every field required."""
+    """Returns a schema of the truth's names and types, with every field required."""
     if isinstance(truth, dict):
         return {"type": "object", "properties": {k: schema_for(v) for k, v in truth.items()}, "required": list(truth)}
     if isinstance(truth, list):
@@ -153,8 +155,8 @@ def score(path: Path, truth: dict[str, Any], extraction: Extraction) -> dict[str
     }
 
 
-def read(path: Path, answers: Path) -> Result:
-    """Saved with the answers, which hold for this reading only."""
+def read_once(path: Path, answers: Path) -> Result:
+    """Returns the file's result. It is saved with the answers, which are valid for this reading only."""
     if not (saved := answers / f"{path.stem}.json").exists():
         subprocess.run([Path(sys.executable).with_name("whiteout"), "parse", "--mode=native", path, "-o", answers])
     return Result.model_validate_json(saved.read_bytes())
@@ -165,12 +167,12 @@ def main(corpus: Path, answers: Path, url: str | None) -> None:
     cases = {
         "invoice": (corpus / "forms/invoice_contoso.pdf", CONTOSO),
         "statement": (corpus / "forms/invoice_project_statement.pdf", STATEMENT),
-        "122 rows, named as the headers": (long, notices(long, ("notice_date", "company", "city", "no_of"))),
-        "122 rows, named otherwise": (long, notices(long, ("notice_date", "employer", "town", "employees"))),
+        "122 rows, named as the headers": (long, long_table_truth(long, ("notice_date", "company", "city", "no_of"))),
+        "122 rows, named otherwise": (long, long_table_truth(long, ("notice_date", "employer", "town", "employees"))),
     }
-    results = {path: read(path, answers) for path, _ in cases.values()}
+    results = {path: read_once(path, answers) for path, _ in cases.values()}
     server = JsonServer([url], ServerEngine([url]).model, None, SECONDS) if url else None
-    models = {name: Recorded(answers, server) for name in cases}
+    models = {name: RecordedModel(answers, server) for name in cases}
     with ThreadPoolExecutor(len(cases)) as threads:
         filled = {
             name: threads.submit(extracted, results[path], schema_for(truth), models[name], threading.Event())

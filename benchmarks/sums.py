@@ -26,7 +26,7 @@ from layout.structure.assemble import assemble
 Json = dict[str, Any]
 
 
-def printed(folder: Path, args: argparse.Namespace, faults: int) -> list[Path]:
+def generate_documents(folder: Path, args: argparse.Namespace, faults: int) -> list[Path]:
     if not folder.exists():
         options = ["--count", args.count, "--seed", args.seed, "--kinds", args.kinds, "--faults", str(faults)]
         subprocess.run(
@@ -35,10 +35,11 @@ def printed(folder: Path, args: argparse.Namespace, faults: int) -> list[Path]:
     return sorted(folder.glob("*.pdf"))
 
 
-def from_truth(truth: Json) -> Result:
-    """Its tables and blocks of fields, from the top down."""
+def result_from_truth(truth: Json) -> Result:
+    """Returns a result made of the truth's own tables and blocks of fields, from the top down."""
     blocks = sorted(
-        truth["tables"] + truth["field_blocks"], key=lambda one: (one["parts"][0]["page"], one["parts"][0]["bbox"][1])
+        truth["tables"] + truth["field_blocks"],
+        key=lambda block: (block["parts"][0]["page"], block["parts"][0]["bbox"][1]),
     )
     tables = []
     for block in blocks:
@@ -46,9 +47,9 @@ def from_truth(truth: Json) -> Result:
         for cell in block["cells"]:
             rows[cell["row"]][cell["col"]] = cell["text"]
         cells = [Cell(**cell | {"value": None}, source="text_layer", check="unchecked") for cell in block["cells"]]
-        about = {"id": block["id"], "title": None, "header_rows": block["header_rows"], "needs_review": False}
+        fields = {"id": block["id"], "title": None, "header_rows": block["header_rows"], "needs_review": False}
         regions = [Region(**part) for part in block["parts"]]
-        tables.append(Table(**about, regions=regions, n_rows=len(rows), n_cols=len(rows[0]), rows=rows, cells=cells))
+        tables.append(Table(**fields, regions=regions, n_rows=len(rows), n_cols=len(rows[0]), rows=rows, cells=cells))
     elements = [Element(kind="table", bbox=table.regions[0].bbox, table_id=table.id) for table in tables]
     page = Page(number=1, width=1, height=1, unit="pt", status="clean", coverage=1, elements=elements)
     file, engine = File(name="", sha256="", page_count=1), EngineInfo(kind="native", model=None, version="", options={})
@@ -56,33 +57,31 @@ def from_truth(truth: Json) -> Result:
 
 
 def cell_at(truth: Json, name: list[Any]) -> Json:
-    block = next(one for one in truth["tables"] + truth["field_blocks"] if one["id"] == name[0])
+    block = next(block for block in truth["tables"] + truth["field_blocks"] if block["id"] == name[0])
     return next(cell for cell in block["cells"] if [cell["row"], cell["col"]] == name[1:])
 
 
 def with_any_change(truth: Json, seed: str) -> Json:
-    """One amount of a sum, a term or the result, is from half to one and a half times what it was."""
-    truth, chance = copy.deepcopy(truth), random.Random(seed)
-    names = [name for one in truth["sums"] for name in (one["cell"], *one["of"], *one["minus"])]
+    """Returns the truth with one amount of a sum, a term or the result, changed by up to half."""
+    truth, rng = copy.deepcopy(truth), random.Random(seed)
+    names = [name for relation in truth["sums"] for name in (relation["cell"], *relation["of"], *relation["minus"])]
     amounts = [name for name in names if re.search(r"\d[.,]\d\d(?!\d| ?%)", cell_at(truth, name)["text"])]
     if amounts:
-        cell = cell_at(truth, name := chance.choice(amounts))
+        cell = cell_at(truth, name := rng.choice(amounts))
         old = re.sub(r"\D", "", cell["text"])
         low, high = (
             max(10 ** (len(old) - 1) * (old[0] != "0"), int(old) // 2),
             min(10 ** len(old) - 1, int(old) * 3 // 2 + 1),
         )
-        digits = iter(
-            f"{chance.choice([n for n in chance.sample(range(low, high + 1), 2) if n != int(old)]):0{len(old)}}"
-        )
+        digits = iter(f"{rng.choice([n for n in rng.sample(range(low, high + 1), 2) if n != int(old)]):0{len(old)}}")
         cell["text"], truth["fault"] = re.sub(r"\d", lambda _: next(digits), cell["text"]), {"cell": name}
     return truth
 
 
 def is_caught(truth: Json, result: Result) -> bool:
-    """By a doubt on the wrong figure's row, or on a figure that is worked out from it."""
+    """Returns whether a `sum` doubt is on the wrong figure's row, or on a figure that is worked out from it."""
     wrong = truth["fault"]["cell"]
-    names = [wrong, *(one["cell"] for one in truth["sums"] if wrong in one["of"] + one["minus"])]
+    names = [wrong, *(relation["cell"] for relation in truth["sums"] if wrong in relation["of"] + relation["minus"])]
     for cell in (cell_at(truth, name) for name in names):
         box = Box(*cell["bbox"])
         doubts = (Box(*doubt.bbox) for doubt in result.doubts if doubt.kind == "sum" and doubt.page == cell["page"])
@@ -101,7 +100,7 @@ def main() -> None:
     parser.add_argument("--list", action="store_true", help="name each miss and each false alarm")
     args = parser.parse_args()
     for name, faults in {"one digit": 1, "unchanged": 0, **({"any change": 0} if args.true_grids else {})}.items():
-        files, results = printed(args.out / f"faults-{faults}", args, faults), args.out / f"results-{faults}"
+        files, results = generate_documents(args.out / f"faults-{faults}", args, faults), args.out / f"results-{faults}"
         if not args.true_grids:
             parse(files, results, ["--mode", "native"])
         flagged, tried = Counter[str](), Counter[str]()
@@ -111,7 +110,7 @@ def main() -> None:
             if name != "unchanged" and not truth["fault"]:
                 continue
             result = (
-                from_truth(truth)
+                result_from_truth(truth)
                 if args.true_grids
                 else Result.model_validate_json((results / f"{file.stem}.json").read_bytes())
             )

@@ -1,4 +1,4 @@
-"""A result as the stuff that a schema is filled from: rows of spots, each with its text and its place."""
+"""A result in the form that a schema is filled from: rows of text spans, each with its page and box."""
 
 import re
 from collections import defaultdict
@@ -7,9 +7,9 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import groupby
 
-from layout.extraction.words import spaced
-from layout.result import Element, Region, Result, Table
-from layout.semantics.notes import Note, Notes
+from layout.extraction.words import quoted, single_spaced
+from layout.result import Doubt, Element, Flag, Region, Result, Table
+from layout.semantics.doubt_index import DISPUTED, DoubtIndex, describe_other_reading
 from layout.text.conventions import Convention, told_by
 from layout.text.dates import Date, dates_in
 from layout.text.locales import given
@@ -27,8 +27,8 @@ class Spot:
     region: Region
     row: "Row" = field(repr=False)
     col: int = 0
-    notes: Sequence[Note] = ()  # why it may be wrong
-    is_wide: bool = False
+    flags: Sequence[Flag] = ()  # raised by each value that is taken from it
+    is_wide: bool = False  # it spans several columns
     value: float | str | None = None  # a cell's
     is_reviewed: bool = False
 
@@ -62,7 +62,7 @@ class Grid:
     rows: list[Row] = field(default_factory=list)  # under the header, and not blank
     is_list: bool = False
     head: Row | None = None  # the header's last row
-    notes: Sequence[Note] = ()  # about the whole of it
+    flags: Sequence[Flag] = ()  # about the table itself
 
     @property
     def name(self) -> str:
@@ -76,98 +76,104 @@ class Document:
     def __init__(self, result: Result) -> None:
         self.rows: list[Row] = []  # in reading order, headers too
         self.grids: list[Grid] = []
-        self._habits: dict[tuple[Grid | None, int], Convention] = {}
-        self._notes = Notes(result)
-        self._given = (
-            given(result.locale).shown if result.locale and result.engine.options.get("locale") else Convention()
-        )
+        self._formats: dict[tuple[Grid | None, int], Convention] = {}
+        self._doubts = DoubtIndex(result)
+        tag = result.locale if result.engine.options.get("locale") else None
+        self._given = given(tag).shown if tag else Convention()
         self._add_pages(result)
-        self.spots = [spot for row in self.rows for spot in row.cells.values() if spot.row is row]
+        self.spots = [span for row in self.rows for span in row.cells.values() if span.row is row]
 
     def _add_pages(self, result: Result) -> None:
         tables = {table.id: table for table in result.tables}
-        placed = [(page.number, element) for page in result.pages for element in page.elements]
-        for is_list, run in groupby(placed, lambda one: one[1].kind == "list_item"):
+        elements = [(page.number, element) for page in result.pages for element in page.elements]
+        for is_list, run in groupby(elements, lambda pair: pair[1].kind == "list_item"):
             if is_list:
                 self._add_list(list(run))
                 continue
             for page, element in run:
                 if element.table_id in tables:
                     self._add_table(tables.pop(element.table_id))
-                elif text := _live(element.text or ""):
+                elif text := _visible(element.text or ""):
                     self._add_text(text, page, element, None)
         for table in tables.values():
             self._add_table(table)
 
-    def habits(self, spot: Spot) -> Convention:
-        """The decimal mark, and what comes first in a date: by the cell, its column, the option or the document."""
-        marks = (mark for one in spot.numbers for mark, value in one.readings.items() if float(value) == spot.value)
-        firsts = (first for one in spot.dates for first, day in one.readings.items() if day == spot.value)
+    def number_format(self, span: Spot) -> Convention:
+        """Returns the decimal mark and the order of dates, by the cell, its column, the option or the document."""
+        marks = (mark for n in span.numbers for mark, value in n.readings.items() if float(value) == span.value)
+        firsts = (first for date in span.dates for first, day in date.readings.items() if day == span.value)
         own = Convention(next(marks, None), next(firsts, None))
-        column = self._habits_of(spot.row.grid, spot.col) if spot.row.grid else Convention()
-        return own.over(column).over(self._given).over(self._habits_of(None, 0))
+        column = self._column_format(span.row.grid, span.col) if span.row.grid else Convention()
+        return own.over(column).over(self._given).over(self._column_format(None, 0))
 
-    def _habits_of(self, grid: Grid | None, col: int) -> Convention:
-        if (grid, col) not in self._habits:
-            spots = grid.column(col) if grid else self.spots
-            numbers = (number for spot in spots for number in spot.numbers)
-            self._habits[grid, col] = told_by(numbers, (date for spot in spots for date in spot.dates))
-        return self._habits[grid, col]
+    def _column_format(self, grid: Grid | None, col: int) -> Convention:
+        if (grid, col) not in self._formats:
+            spans = grid.column(col) if grid else self.spots
+            numbers = (number for span in spans for number in span.numbers)
+            self._formats[grid, col] = told_by(numbers, (date for span in spans for date in span.dates))
+        return self._formats[grid, col]
 
     def _add_text(self, text: str, page: int, element: Element, grid: Grid | None) -> Row:
         row = Row(len(self.rows), grid)
-        row.cells[0] = Spot(text, Region(page=page, bbox=element.bbox), row, notes=self._notes.of(element))
-        row.cells[0].is_reviewed = element.source == "reviewer"
+        region, flags = Region(page=page, bbox=element.bbox), list(map(_as_flag, self._doubts.of_element(element)))
+        row.cells[0] = Spot(text, region, row, flags=flags, is_reviewed=element.source == "reviewer")
         self.rows.append(row)
         return row
 
     def _add_list(self, items: list[tuple[int, Element]]) -> None:
-        texts = [(text, page, item) for page, item in items if (text := _live(_BULLET.sub("", item.text or "")))]
+        texts = [(text, page, item) for page, item in items if (text := _visible(_BULLET.sub("", item.text or "")))]
         regions = [Region(page=page, bbox=item.bbox) for _, page, item in texts]
         grid = Grid(f"list{len(self.grids) + 1}", regions, [""], is_list=True)
         grid.rows = [self._add_text(text, page, item, grid) for text, page, item in texts]
         self.grids += [grid] if texts else []
 
     def _add_table(self, table: Table) -> None:
-        grid = Grid(table.id, table.regions, [], notes=self._notes.of(table))
+        flags = [Flag(pointer="", code="doubt", detail=self._doubts.describe(d)) for d in self._doubts.of_table(table)]
+        grid = Grid(table.id, table.regions, [], flags=flags)
         first = len(self.rows)
         rows = [Row(first + n, grid if n >= table.header_rows else None) for n in range(table.n_rows)]
         for number in _total_rows(table):
             rows[number].is_total = True
-        grid.headers = self._fill(rows, table)
-        grid.rows = [row for row in rows[table.header_rows :] if any(spot.row is row for spot in row.cells.values())]
+        grid.headers = self._add_cells(rows, table)
+        grid.rows = [row for row in rows[table.header_rows :] if any(span.row is row for span in row.cells.values())]
         for row in rows[: table.header_rows]:
             row.is_header, grid.head = bool(grid.rows), row
         self.rows += rows
         self.grids.append(grid)
 
-    def _fill(self, rows: list[Row], table: Table) -> list[str]:
-        """Puts the table's cells in `rows`. Gives each column's heading."""
+    def _add_cells(self, rows: list[Row], table: Table) -> list[str]:
+        """Puts the table's cells in `rows`, and returns each column's heading."""
         heads = defaultdict(list)
         on_page = {region.page: region for region in table.regions}
-        for cell in sorted((cell for cell in table.cells if _live(cell.text)), key=lambda cell: (cell.col, cell.row)):
+        for cell in sorted((c for c in table.cells if _visible(c.text)), key=lambda cell: (cell.col, cell.row)):
             region = Region(page=cell.page, bbox=cell.bbox) if cell.bbox else on_page.get(cell.page, table.regions[0])
-            spot = Spot(
-                _live(cell.text), region, rows[cell.row], cell.col, self._notes.at(table, cell), cell.col_span > 1
-            )
-            spot.value, spot.is_reviewed = cell.value, cell.source == "reviewer"
+            flags = list(map(_as_flag, self._doubts.of_cell(table, cell)))
+            span = Spot(_visible(cell.text), region, rows[cell.row], cell.col, flags, cell.col_span > 1)
+            span.value, span.is_reviewed = cell.value, cell.source == "reviewer"
             is_head = cell.row < table.header_rows
             for row in rows[cell.row : cell.row + (1 if is_head else cell.row_span)]:
-                row.cells[cell.col] = spot
+                row.cells[cell.col] = span
             for col in range(cell.col, cell.col + cell.col_span) if is_head else ():
-                heads[col].append(spot.text)
+                heads[col].append(span.text)
         return [" ".join(heads[col]) for col in range(table.n_cols)]
 
 
 def _total_rows(table: Table) -> set[int]:
-    """Those that sum other rows. A difference of two lines is no total, but a total less something is."""
+    """Returns the rows that sum other rows. A difference of two lines is no total, but a total less something is."""
     found: set[int] = set()
-    for one in table.sums:
-        is_down = all(row != one.cell[0] for row, _ in one.of)
-        if is_down and (one.kind == "total" or one.of[1:]) and (not one.minus or one.of[0][0] in found):
-            found.add(one.cell[0])
+    for relation in table.sums:
+        row, terms = relation.cell[0], [term[0] for term in relation.of]
+        if row not in terms and (relation.kind == "total" or terms[1:]) and (not relation.minus or terms[0] in found):
+            found.add(row)
     return found
 
 
-def _live(text: str) -> str:
-    return spaced(standing(text))
+def _as_flag(doubt: Doubt) -> Flag:
+    if doubt.kind != DISPUTED:
+        return Flag(pointer="", code="doubt", detail=doubt.detail)
+    detail = f"Two readings of the cell {quoted(doubt.readings[0])} differ. {describe_other_reading(doubt.readings)}"
+    return Flag(pointer="", code="disputed_cell", detail=detail.strip())
+
+
+def _visible(text: str) -> str:
+    return single_spaced(standing(text))

@@ -8,8 +8,8 @@ from layout.extraction.document import Document, Grid, Row
 from layout.extraction.rows import entries, sample
 from layout.extraction.schema_tree import Path, Shape
 
-WINDOW = 12_000  # characters of the document in one request: some 6,000 tokens, where it is all figures
-MOST_HEADER_ROWS, LONGEST_TITLE = 8, 300
+MAX_WINDOW_CHARS = 12_000  # of the document in one request: some 6,000 tokens, where it is all figures
+MAX_HEADER_ROWS, MAX_TITLE_CHARS = 8, 300
 RULES = (
     "Copy each value from the document as it is printed, and write a number as a JSON number. "
     "Write null for what the document does not say. Do not calculate or guess."
@@ -24,24 +24,25 @@ MORE_ROWS = "These rows have no item yet. Write one for each that is one, in the
 
 
 def abridged(document: Document, grids: Collection[Grid]) -> list[Row]:
-    """The document's rows, with only a sample of the entries of `grids`."""
+    """Returns the document's rows, with only a sample of the items of `grids`."""
     hidden = {row for grid in grids for row in set(entries(grid)).difference(sample(grid))}
     return [row for row in document.rows if row.cells and row not in hidden and not row.is_header]
 
 
-def introduced(document: Document, grid: Grid, rows: Sequence[Row]) -> list[Row]:
-    """Rows of a table, after the paragraph above it, which may say what the table is."""
-    before = document.rows[max(0, grid.rows[0].order - MOST_HEADER_ROWS) : grid.rows[0].order]
+def with_title(document: Document, grid: Grid, rows: Sequence[Row]) -> list[Row]:
+    """Returns rows of a table, after the paragraph above it, which may say what the table is."""
+    before = document.rows[max(0, grid.rows[0].order - MAX_HEADER_ROWS) : grid.rows[0].order]
     above = [row for row in before if row.cells and not row.is_header][-1:]
-    return [*(row for row in above if not row.grid and len(_line(row)) <= LONGEST_TITLE), *rows]
+    return [*(row for row in above if not row.grid and len(_line(row)) <= MAX_TITLE_CHARS), *rows]
 
 
 def windows(rows: Sequence[Row]) -> Iterator[list[Row]]:
+    """Splits rows into runs that each fit in one request."""
     window: list[Row] = []
     size = 0
     for row in rows:
         length = len(_line(row))
-        if window and size + length > WINDOW:
+        if window and size + length > MAX_WINDOW_CHARS:
             yield window
             window, size = [], 0
         window.append(row)
@@ -51,7 +52,7 @@ def windows(rows: Sequence[Row]) -> Iterator[list[Row]]:
 
 
 def prompt(rows: Sequence[Row], task: str, schema: dict[str, Any]) -> str:
-    """The document comes first, so that a server's cache of it serves each question."""
+    """Returns a request's text. The document comes first, so that a server's cache of it serves each question."""
     text, compact = "\n".join(_lines(rows)).strip(), json.dumps(schema, ensure_ascii=False, separators=(",", ":"))
     return f"<document>\n{text}\n</document>\n\n{task}\nAnswer with JSON that fits this JSON Schema:\n{compact}"
 
@@ -79,7 +80,7 @@ def field_name(path: Path) -> str:
 
 
 def column_names(grid: Grid) -> list[str]:
-    """No two the same."""
+    """Returns a distinct name for each column."""
     return [
         header if header and grid.headers.count(header) == 1 else f"{header} (column {col + 1})".strip()
         for col, header in enumerate(grid.headers)
@@ -97,16 +98,16 @@ def _lines(rows: Sequence[Row]) -> Iterator[str]:
             grid = row.grid
             yield ""
             if grid and any(grid.headers):
-                yield _piped(grid.headers)
-                yield _piped(["---"] * len(grid.headers))
+                yield _markdown_row(grid.headers)
+                yield _markdown_row(["---"] * len(grid.headers))
         yield _line(row)
 
 
 def _line(row: Row) -> str:
     if row.grid and not row.grid.is_list:
-        return _piped([row.cells[col].text if col in row.cells else "" for col in range(len(row.grid.headers))])
-    return ("- " if row.grid else "") + " | ".join(spot.text for spot in row.cells.values())
+        return _markdown_row([row.cells[col].text if col in row.cells else "" for col in range(len(row.grid.headers))])
+    return ("- " if row.grid else "") + " | ".join(span.text for span in row.cells.values())
 
 
-def _piped(texts: Sequence[str]) -> str:
+def _markdown_row(texts: Sequence[str]) -> str:
     return f"| {' | '.join(texts)} |"

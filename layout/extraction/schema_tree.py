@@ -9,21 +9,23 @@ from referencing import Registry
 from referencing.exceptions import Unresolvable
 from referencing.jsonschema import DRAFT202012, specification_with
 
+from layout.extraction.words import alphanumerics
+
 Path = tuple[str, ...]
 
-MOST_DEPTH = 16  # of objects and arrays inside one another
-MOST_HOPS = 64  # schemas inside one another, by any keyword
-MOST_PARTS = 1000  # schemas, with every $ref written out
+MAX_DEPTH = 16  # of objects and arrays inside one another
+MAX_HOPS = 64  # schemas inside one another, by any keyword
+MAX_PARTS = 1000  # schemas, with every $ref written out
 SCALARS = frozenset({"string", "number", "integer", "boolean"})
 _TYPE_OF = {str: "string", bool: "boolean", int: "integer", float: "number", type(None): "null"}
-_ONLY_JUDGED = (
+_VALIDATION_KEYWORDS = (
     "not", "if", "then", "else", "contains", "propertyNames", "additionalItems", "unevaluatedItems",
     "unevaluatedProperties", "extends",
 )  # fmt: skip
 
 
 class BadSchema(Exception):
-    """Its text ends the sentence "The schema cannot be used: "."""
+    """A schema that is refused. Its text ends the sentence "The schema cannot be used: "."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -52,7 +54,7 @@ class Shape:
 
     @property
     def is_numeric(self) -> bool:
-        """Also if it takes a string as well, as Pydantic's `Decimal` does."""
+        """Returns whether it takes a number, even if it takes a string too, as Pydantic's `Decimal` does."""
         return bool(self.types & {"number", "integer"})
 
     def takes(self, type: str) -> bool:
@@ -62,7 +64,7 @@ class Shape:
         return self.properties.get(key) or self.inner or Shape(name=key or self.name)
 
     def leaves(self, path: Path = ()) -> Iterator[tuple[Path, "Shape"]]:
-        """What is reached through named properties alone: scalars, arrays and open objects."""
+        """Yields what is reached through named properties alone: scalars, arrays and open objects."""
         if not self.properties:
             yield path, self
         for key, shape in self.properties.items():
@@ -72,26 +74,26 @@ class Shape:
 def shape_of(schema: dict[str, Any]) -> Shape:
     draft = specification_with(schema.get("$schema", ""), default=DRAFT202012)
     resolver = registry_of(schema).resolver(draft.create_resource(schema).id() or "")
-    shape = _Walk(draft).shape(schema, resolver, "", (), 0)
+    shape = _ShapeBuilder(draft).shape(schema, resolver, "", (), 0)
     if shape.is_scalar and not shape.types - {"null"}:
         raise BadSchema('it asks for nothing. Give it a "type" and "properties"')
     return shape
 
 
 def registry_of(schema: dict[str, Any]) -> Registry[Any]:
-    """The schema's own anchors and ids, found once. It has no way to retrieve another."""
+    """Returns a registry of the schema's own anchors and ids, which has no way to retrieve another schema."""
     resource = specification_with(schema.get("$schema", ""), default=DRAFT202012).create_resource(schema)
     registry: Registry[Any] = Registry().with_resource(resource.id() or "", resource)
     return registry.crawl()
 
 
 def for_model(shape: Shape, only: Collection[Path] | None = None) -> dict[str, Any]:
-    """The schema that the model is held to, for `only` some leaves.
+    """Returns the schema that constrains the model's answer, for all leaves or `only` some.
 
     Any value may be null and none has bounds, since a grammar that demands a value makes the model invent one.
     """
-    told = {"title": shape.title if _plain(shape.title) != _plain(shape.name) else "", "description": shape.description}
-    schema: dict[str, Any] = {key: text for key, text in told.items() if text}
+    title = shape.title if alphanumerics(shape.title) != alphanumerics(shape.name) else ""
+    schema = {key: text for key, text in (("title", title), ("description", shape.description)) if text}
     if shape.properties:
         properties = {
             key: for_model(inner, below)
@@ -115,7 +117,7 @@ def at(value: Any, path: Path) -> Any:
 
 
 def nested(leaves: dict[Path, Any]) -> Any:
-    """The object that has these values at these paths."""
+    """Builds the object that has these values at these paths."""
     if () in leaves:
         return leaves[()]
     root: dict[str, Any] = {}
@@ -127,42 +129,42 @@ def nested(leaves: dict[Path, Any]) -> Any:
     return root
 
 
-class _Walk:
+class _ShapeBuilder:
     def __init__(self, draft: Any) -> None:
         self._draft, self._parts = draft, 0
 
     def shape(self, schema: Any, resolver: Any, name: str, within: tuple[int, ...], depth: int) -> Shape:
-        self._count(schema, within, depth)
+        self._check_limits(schema, within, depth)
         if isinstance(schema, bool):
             return Shape(name=name)
         resolver, within = resolver.in_subresource(self._draft.create_resource(schema)), (*within, id(schema))
 
-        def inside(inner: Any, called: str = name, deeper: int = 0) -> Shape:
-            return self.shape(inner, resolver, called, within, depth + deeper)
+        def inside(inner: Any, inner_name: str = name, deeper: int = 0) -> Shape:
+            return self.shape(inner, resolver, inner_name, within, depth + deeper)
 
         listed = schema.get("properties", {}).items()
         properties = {key: inside(inner, key, 1) for key, inner in listed if inner is not False}
         contents = [inside(inner, deeper=1) for inner in _contents(schema)]
-        shape = replace(_own(schema, name, bool(properties)), properties=properties, inner=_either(contents))
-        for inner in _only_judged(schema):
+        shape = replace(_own_shape(schema, name, bool(properties)), properties=properties, inner=_union(contents))
+        for inner in _validation_subschemas(schema):
             inside(inner)
         for target in (_looked_up(resolver, schema[key]) for key in schema if key in ("$ref", "$dynamicRef")):
-            shape = _both(shape, self.shape(target.contents, target.resolver, name, within, depth))
-        choices = (_either([inside(inner) for inner in schema.get(key, ())]) for key in ("anyOf", "oneOf"))
+            shape = _intersection(shape, self.shape(target.contents, target.resolver, name, within, depth))
+        choices = (_union([inside(inner) for inner in schema.get(key, ())]) for key in ("anyOf", "oneOf"))
         for other in (*map(inside, schema.get("allOf", ())), *filter(None, choices)):
-            shape = _both(shape, other)
+            shape = _intersection(shape, other)
         return shape
 
-    def _count(self, schema: Any, within: tuple[int, ...], depth: int) -> None:
+    def _check_limits(self, schema: Any, within: tuple[int, ...], depth: int) -> None:
         self._parts += 1
         if id(schema) in within or (isinstance(schema, dict) and "$recursiveRef" in schema):
             raise BadSchema("it refers to itself, and so has no end. Write out the levels that you need")
-        if depth > MOST_DEPTH:
-            raise BadSchema(f"its objects and arrays are nested deeper than the limit of {MOST_DEPTH}")
-        if len(within) > MOST_HOPS:
-            raise BadSchema(f"its references and unions are nested deeper than the limit of {MOST_HOPS}")
-        if self._parts > MOST_PARTS:
-            raise BadSchema(f"with each $ref written out, it has more parts than the limit of {MOST_PARTS:,}")
+        if depth > MAX_DEPTH:
+            raise BadSchema(f"its objects and arrays are nested deeper than the limit of {MAX_DEPTH}")
+        if len(within) > MAX_HOPS:
+            raise BadSchema(f"its references and unions are nested deeper than the limit of {MAX_HOPS}")
+        if self._parts > MAX_PARTS:
+            raise BadSchema(f"with each $ref written out, it has more parts than the limit of {MAX_PARTS:,}")
 
 
 def _looked_up(resolver: Any, reference: str) -> Any:
@@ -173,11 +175,11 @@ def _looked_up(resolver: Any, reference: str) -> Any:
         raise BadSchema(f"its $ref {reference[:200]!r} {why}") from None
 
 
-def _own(schema: dict[str, Any], name: str, has_properties: bool) -> Shape:
+def _own_shape(schema: dict[str, Any], name: str, has_properties: bool) -> Shape:
     options = [schema["const"]] if "const" in schema else schema.get("enum", [])
     implied = {"object"} if has_properties else {"array"} if "items" in schema else set()
     types = schema.get("type") or implied or {_TYPE_OF.get(type(option), "object") for option in options}
-    most, required = schema.get("maximum"), schema.get("required")
+    maximum, required = schema.get("maximum"), schema.get("required")
     return Shape(
         types=frozenset([types] if isinstance(types, str) else types),
         name=name,
@@ -187,7 +189,7 @@ def _own(schema: dict[str, Any], name: str, has_properties: bool) -> Shape:
         options=tuple(option for option in options if isinstance(option, str | int | float)),
         is_const="const" in schema and isinstance(schema["const"], str | int | float),
         is_date=schema.get("format") == "date",
-        is_fraction=isinstance(most, int | float) and 0 < most <= 1,
+        is_fraction=isinstance(maximum, int | float) and 0 < maximum <= 1,
         is_unique=schema.get("uniqueItems") is True,
         needs_items=bool(schema.get("minItems")),
     )
@@ -199,16 +201,16 @@ def _contents(schema: dict[str, Any]) -> Iterator[Any]:
     yield from schema.get("patternProperties", {}).values()
 
 
-def _only_judged(schema: dict[str, Any]) -> Iterator[Any]:
-    """Schemas that say nothing of the shape. They too must keep to the limits, and refer to nothing outside."""
-    found = [schema.get(key) for key in _ONLY_JUDGED]
+def _validation_subschemas(schema: dict[str, Any]) -> Iterator[Any]:
+    """Yields those that say nothing of the shape. They too must keep to the limits and refer to nothing outside."""
+    found = [schema.get(key) for key in _VALIDATION_KEYWORDS]
     found += [*schema.get("dependentSchemas", {}).values(), *schema.get("dependencies", {}).values()]
-    for one in found:
-        yield from (inner for inner in (one if isinstance(one, list) else [one]) if isinstance(inner, dict))
+    for value in found:
+        yield from (inner for inner in (value if isinstance(value, list) else [value]) if isinstance(inner, dict))
 
 
-def _both(a: Shape, b: Shape) -> Shape:
-    shared = {key: _both(a.properties[key], b.properties[key]) for key in a.properties if key in b.properties}
+def _intersection(a: Shape, b: Shape) -> Shape:
+    shared = {key: _intersection(a.properties[key], b.properties[key]) for key in a.properties if key in b.properties}
     return Shape(
         types=a.types & b.types or a.types | b.types,
         name=a.name,
@@ -216,7 +218,7 @@ def _both(a: Shape, b: Shape) -> Shape:
         description=a.description or b.description,
         properties=a.properties | b.properties | shared,
         required=a.required | b.required,
-        inner=_both(a.inner, b.inner) if a.inner and b.inner else a.inner or b.inner,
+        inner=_intersection(a.inner, b.inner) if a.inner and b.inner else a.inner or b.inner,
         options=a.options or b.options,
         is_const=a.is_const or b.is_const,
         is_date=a.is_date or b.is_date,
@@ -226,31 +228,27 @@ def _both(a: Shape, b: Shape) -> Shape:
     )
 
 
-def _widened(one: Shape, other: Shape) -> Shape:
-    shared = (key for key in one.properties if key in other.properties)
-    properties = {key: _either([one.properties[key], other.properties[key]]) or one for key in shared}
+def _widen(a: Shape, b: Shape) -> Shape:
+    shared = (key for key in a.properties if key in b.properties)
+    properties = {key: _union([a.properties[key], b.properties[key]]) or a for key in shared}
     return replace(
-        one,
-        properties=one.properties | other.properties | properties,
-        required=one.required & other.required,
-        inner=_either([inner for inner in (one.inner, other.inner) if inner]),
-        options=tuple(dict.fromkeys(one.options + other.options)) if one.options and other.options else (),
-        is_date=one.is_date or other.is_date,
+        a,
+        properties=a.properties | b.properties | properties,
+        required=a.required & b.required,
+        inner=_union([inner for inner in (a.inner, b.inner) if inner]),
+        options=tuple(dict.fromkeys(a.options + b.options)) if a.options and b.options else (),
+        is_date=a.is_date or b.is_date,
     )
 
 
-def _either(shapes: list[Shape]) -> Shape | None:
-    """One shape that has room for each of them."""
+def _union(shapes: list[Shape]) -> Shape | None:
+    """Returns one shape that accepts whatever any of them does."""
     real = [shape for shape in shapes if shape.types != {"null"}] or shapes
     if not real:
         return None
-    joined = reduce(_widened, real)
+    joined = reduce(_widen, real)
     is_typed = all(shape.types for shape in shapes)
     types = frozenset[str]().union(*(shape.types for shape in shapes if is_typed))
     if "array" in types and joined.inner:  # of one or many, ask for many, which can be counted
         joined = replace(joined, properties={})
     return replace(joined, types=types, is_const=joined.is_const and len(shapes) == 1)
-
-
-def _plain(name: str) -> str:
-    return "".join(filter(str.isalnum, name.casefold()))

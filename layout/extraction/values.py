@@ -1,4 +1,4 @@
-"""A value and where it stands, and how a spot's text is read as the type that a field wants."""
+"""A value with its place in the document, and the reading of a span's text as the type that a field wants."""
 
 import re
 from collections.abc import Iterator
@@ -8,10 +8,12 @@ from typing import Any
 
 from layout.extraction.document import Document, Row, Spot
 from layout.extraction.schema_tree import Shape
-from layout.extraction.words import words
+from layout.extraction.words import quoted, words
+from layout.result import Flag
 from layout.text.dates import Date
 from layout.text.marks import RAISED
 from layout.text.numbers import CURRENCY_SIGN, Number, is_amount
+from layout.text.values import as_json
 
 MARKS = dict.fromkeys(("☒", "☑", "✓", "✔", "x", "y", "yes", "true"), True)
 MARKS |= dict.fromkeys(("☐", "n", "no", "false"), False)
@@ -23,32 +25,31 @@ _NOTHING = re.compile(
 
 
 @dataclass(frozen=True)
-class Doubt:
-    code: str
-    detail: str
-
-
-@dataclass(frozen=True)
 class Value:
     value: Any
     spot: Spot
-    start: int = 0  # in the spot's text
-    is_whole: bool = True  # whether it is all that the spot says
-    doubt: Doubt | None = None
-    rest: tuple[Spot, ...] = ()  # those that it runs on into
+    start: int = 0  # in the span's text
+    is_whole: bool = True  # whether it is all that the span says
+    doubt: Flag | None = None
+    rest: tuple[Spot, ...] = ()  # the spans that it continues into
 
 
 @dataclass(frozen=True)
 class Item:
-    """One of an array's, and the row that it is taken from."""
+    """An array's item, and the row that it is taken from."""
 
-    content: Any  # dicts, lists of `Item`, a `Value` or a `Doubt` at each leaf, and None for what is not said
+    content: Any  # dicts, lists of `Item`, a `Value` or a `Flag` at each leaf, and None for what is not said
     row: Row | None
-    doubt: Doubt | None = None
+    doubt: Flag | None = None
+
+
+def Doubt(code: str, detail: str) -> Flag:
+    """Returns a flag whose pointer is still to be set, once its value has a place in the data."""
+    return Flag(pointer="", code=code, detail=detail)
 
 
 def values_in(content: Any, deep: bool = True) -> Iterator[Value]:
-    """With `deep`, those in arrays too."""
+    """Yields the values in nested content, and with `deep` those inside its arrays too."""
     if isinstance(content, Value):
         yield content
     elif isinstance(content, dict):
@@ -59,80 +60,74 @@ def values_in(content: Any, deep: bool = True) -> Iterator[Value]:
             yield from values_in(item.content)
 
 
-def says_nothing(text: str) -> bool:
+def is_placeholder(text: str) -> bool:
     return bool(_NOTHING.fullmatch(text))
 
 
-def read_cell(document: Document, spot: Spot, shape: Shape) -> Value | Doubt | None:
-    if found := _typed(document, spot, shape):
+def read_cell(document: Document, span: Spot, shape: Shape) -> Value | Flag | None:
+    """Returns a cell's value as the field's type, a flag if it is of another type, or None if it is empty."""
+    if found := _read_as_type(document, span, shape):
         return found
     is_text = shape.takes("string") and not shape.is_date and not shape.options
-    if says_nothing(spot.text) and (shape.is_numeric or not is_text):
+    if is_placeholder(span.text) and (shape.is_numeric or not is_text):
         return None
     if is_text:
-        return Value(spot.text, spot)
+        return Value(span.text, span)
     wanted = "one of the enum" if shape.options else "a date" if shape.is_date else " or ".join(sorted(shape.types))
-    return Doubt("wrong_type", f"The cell says {quoted(spot.text)}, and the schema wants {wanted}.")
+    return Doubt("wrong_type", f"The cell says {quoted(span.text)}, and the schema wants {wanted}.")
 
 
-def _number_doubt(spot: Spot, number: Number, readings: list[Decimal]) -> Doubt | None:
+def _number_doubt(span: Spot, number: Number, readings: list[Decimal]) -> Flag | None:
     if len(readings) > 1:
-        either = " or ".join(str(_plain(one)) for one in readings)
-        return Doubt("ambiguous_number", f"{quoted(number.digits)} may be {either}, and nothing shows which.")
-    if (mark_after := _QUALIFIER.match(spot.text, number.end)) or number.side:
-        printed = quoted(spot.text[number.start : mark_after.end() if mark_after else number.end])
-        return Doubt("ambiguous_number", f"{printed} is read as its figure alone, so check its sign and its size.")
+        either = " or ".join(str(as_json(reading)) for reading in readings)
+        return Doubt("ambiguous_number", f"{quoted(number.digits)} may be {either}. Give a locale to settle it.")
+    if (mark_after := _QUALIFIER.match(span.text, number.end)) or number.side:
+        printed = quoted(span.text[number.start : mark_after.end() if mark_after else number.end])
+        return Doubt(
+            "ambiguous_number", f"{printed} is read as the bare number. Check its sign and its size on the page."
+        )
     return None
 
 
-def read_number(document: Document, spot: Spot, number: Number, shape: Shape, hint: Any = None) -> Value | None:
-    """None if the field cannot hold it. Of two readings, `hint` is taken, but is still in doubt."""
-    readings, mark = number.readings, document.habits(spot).mark if number.is_ambiguous else None
+def read_number(document: Document, span: Spot, number: Number, shape: Shape, hint: Any = None) -> Value | None:
+    """Returns the number, unless the field cannot hold it. Of two readings, `hint` is taken, but still flagged."""
+    readings, mark = number.readings, document.number_format(span).mark if number.is_ambiguous else None
     fitting = [readings[mark]] if mark else list(dict.fromkeys(readings.values()))
-    fitting = [one / 100 if number.is_percent and shape.is_fraction else one for one in fitting]
+    fitting = [value / 100 if number.is_percent and shape.is_fraction else value for value in fitting]
     if not shape.takes("number"):
-        fitting = [one for one in fitting if one == int(one)]
+        fitting = [value for value in fitting if value == int(value)]
     if not fitting:
         return None
-    doubt = _number_doubt(spot, number, fitting)
+    doubt = _number_doubt(span, number, fitting)
     chosen = hint if hint in fitting else fitting[0]
-    return Value(_plain(chosen), spot, number.start, number.end - number.start == len(spot.text), doubt)
+    return Value(as_json(chosen), span, number.start, number.end - number.start == len(span.text), doubt)
 
 
-def read_date(document: Document, spot: Spot, date: Date, hint: str | None = None) -> Value:
-    day = date.read(document.habits(spot).first)
+def read_date(document: Document, span: Spot, date: Date, hint: str | None = None) -> Value:
+    day = date.read(document.number_format(span).first)
     fitting, doubt = [day] if day else list(dict.fromkeys(date.readings.values())), None
     if len(fitting) > 1:
-        printed = quoted(spot.text[date.start : date.end])
-        doubt = Doubt("ambiguous_date", f"{printed} may be {' or '.join(fitting)}, and nothing shows which.")
+        printed = quoted(span.text[date.start : date.end])
+        doubt = Doubt("ambiguous_date", f"{printed} may be {' or '.join(fitting)}. Give a locale to settle it.")
     chosen = hint if hint in fitting else fitting[0]
-    return Value(chosen, spot, date.start, date.end - date.start == len(spot.text), doubt)
+    return Value(chosen, span, date.start, date.end - date.start == len(span.text), doubt)
 
 
-def quoted(value: Any) -> str:
-    text = repr(value)
-    return text if len(text) <= 80 else f"{text[:79]}…"
+def _read_as_type(document: Document, span: Spot, shape: Shape) -> Value | None:
+    if shape.is_date and len(span.dates) == 1:
+        return read_date(document, span, span.dates[0])
+    if shape.is_numeric and len(span.numbers) == 1 and not span.dates:
+        is_text = shape.takes("string") and not is_amount(span.text)
+        return None if is_text else read_number(document, span, span.numbers[0], shape)
+    if "boolean" in shape.types and span.text.lower() in MARKS:
+        return Value(MARKS[span.text.lower()], span)
+    return _read_option(span, shape) if shape.options else None
 
 
-def _typed(document: Document, spot: Spot, shape: Shape) -> Value | None:
-    if shape.is_date and len(spot.dates) == 1:
-        return read_date(document, spot, spot.dates[0])
-    if shape.is_numeric and len(spot.numbers) == 1 and not spot.dates:
-        is_text = shape.takes("string") and not is_amount(spot.text)
-        return None if is_text else read_number(document, spot, spot.numbers[0], shape)
-    if "boolean" in shape.types and spot.text.lower() in MARKS:
-        return Value(MARKS[spot.text.lower()], spot)
-    return _option(spot, shape) if shape.options else None
-
-
-def _option(spot: Spot, shape: Shape) -> Value | None:
-    """The option that the cell is, or else the only one that it names."""
-    said = f" {' '.join(words(spot.text))} "
+def _read_option(span: Spot, shape: Shape) -> Value | None:
+    """Returns the enum's option that the cell is, or else the only one that it names."""
+    text = f" {' '.join(words(span.text))} "
     forms = {option: f" {' '.join(words(str(option)))} " for option in shape.options}
-    same = [option for option in forms if option == spot.text] or [o for o, form in forms.items() if form == said]
-    named = same or [o for o, form in forms.items() if form in said or CURRENCIES.get(form.strip(), "\0") in spot.text]
-    return Value(named[0], spot, is_whole=bool(same)) if len(named) == 1 else None
-
-
-def _plain(number: Decimal) -> int | float:
-    return int(number) if number == int(number) else float(number)
+    same = [option for option in forms if option == span.text] or [o for o, form in forms.items() if form == text]
+    named = same or [o for o, form in forms.items() if form in text or CURRENCIES.get(form.strip(), "\0") in span.text]
+    return Value(named[0], span, is_whole=bool(same)) if len(named) == 1 else None

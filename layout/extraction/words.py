@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from typing import Any
 
 from layout.text.marks import RAISED
 
@@ -10,26 +11,31 @@ _POWER = r"(?:(?<=(?<![A-Za-z])m)|(?<=[mcdk]m)|(?<=(?<![A-Za-z])ft))[²³]"  # t
 _FOOTNOTE = re.compile(rf"(?!{_POWER})[{RAISED}]")
 _LETTERS = rf"[^\W_{_UNSPACED}{RAISED}]+"
 WORD = re.compile(rf"[{_UNSPACED}]|{_LETTERS}(?:(?<=\d)[.,](?=\d){_LETTERS})*(?:{_POWER})?")
-_HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])")
-_FILLERS = frozenset({"a", "an", "the", "of", "is", "has", "was", "to", "in", "on", "for", "or", "and", "as", "if"})
+_CAMEL_CASE = re.compile(r"(?<=[a-z])(?=[A-Z])")
+_STOP_WORDS = frozenset({"a", "an", "the", "of", "is", "has", "was", "to", "in", "on", "for", "or", "and", "as", "if"})
 
 
-def key(word: str) -> str:
+def fold_case(word: str) -> str:
     return word.lower() if word.isascii() else unicodedata.normalize("NFKC", word).casefold()
 
 
 def words(text: str) -> list[str]:
-    return [key(word) for word in WORD.findall(text)]
+    return [fold_case(word) for word in WORD.findall(text)]
 
 
-def squeezed(text: str) -> str:
-    return "".join(filter(str.isalnum, key(_FOOTNOTE.sub("", text))))
+def alphanumerics(text: str) -> str:
+    return "".join(filter(str.isalnum, fold_case(_FOOTNOTE.sub("", text))))
 
 
 def name_words(name: str) -> set[str]:
-    """Of `dueDate`, `due_date` or "the due date"."""
-    return set(words(_HUMP.sub(" ", name))) - _FILLERS
+    """Returns the words of a name such as `dueDate`, `due_date` or "the due date"."""
+    return set(words(_CAMEL_CASE.sub(" ", name))) - _STOP_WORDS
 
 
-def spaced(text: str) -> str:
+def single_spaced(text: str) -> str:
     return " ".join(text.split())
+
+
+def quoted(value: Any) -> str:
+    text = repr(value)
+    return text if len(text) <= 80 else f"{text[:79]}…"

@@ -1,4 +1,4 @@
-"""Filling a built-in schema from a result, and from the XML invoice in its file."""
+"""Fills a built-in schema from a result, and from the XML invoice in its file."""
 
 import logging
 from collections.abc import Callable
@@ -13,7 +13,7 @@ log = logging.getLogger(__name__)
 
 
 def with_builtin(result: Result, name: str, attachment: Callable[[], bytes | None]) -> Result:
-    """Whatever goes wrong with the document, its tables are kept."""
+    """Returns the result with the named schema filled. If that fails, the tables are still kept."""
     try:
         return filled(result, name, None if name == "bank_statement" else attachment())
     except (Cancelled, NotFound, Unavailable):

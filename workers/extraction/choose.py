@@ -23,51 +23,51 @@ def check_named(settings: Settings) -> None:
     if settings.is_embedded:
         raise BadOption("no_schema_model", f"A schema is filled by a model server, and none is set. {ADVICE}")
     if not settings.schema_model:
-        _check_able(settings.model or "", settings)
+        _check_fills_schemas(settings.model or "", settings)
 
 
 def open_model(settings: Settings) -> JsonServer:
-    """Raises `BadOption` if there is none that can, and `ModelUnavailable` if it is not there."""
+    """Connects to the model. Raises `BadOption` if none can fill a schema, or `ModelUnavailable` if it is down."""
     check_named(settings)
     urls = (settings.schema_url or settings.vlm_url).split(",")
-    is_apart = not set(urls) <= set(settings.vlm_url.split(","))  # then the main server's key is not for it
-    secret = settings.schema_api_key or (None if is_apart else settings.vlm_api_key)
+    is_separate = not set(urls) <= set(settings.vlm_url.split(","))  # then the main server's key is not for it
+    secret = settings.schema_api_key or (None if is_separate else settings.vlm_api_key)
     key = secret.get_secret_value() if secret else None
+    name = settings.schema_model or (None if is_separate else settings.model)
     try:
-        with closing(ServerEngine(urls, settings.schema_model or (None if is_apart else settings.model), key)) as found:
+        with closing(ServerEngine(urls, name, key)) as found:
             model = found.model
     except ModelError as error:
-        raise (as_schema_settings(error) if is_apart else error) from None
+        raise (as_schema_settings(error) if is_separate else error) from None
     if not settings.schema_url and not settings.schema_model:
-        _check_able(model, settings)
-    return JsonServer(urls, model, key, settings.schema_seconds, is_apart, _extra_body(settings, is_apart))
+        _check_fills_schemas(model, settings)
+    return JsonServer(urls, model, key, settings.schema_seconds, is_separate, _extra_body(settings, is_separate))
 
 
 def check_constrained(model: JsonServer) -> None:
-    """Ask for prose, under a schema that the prompt does not mention. A server may ignore it in silence."""
+    """Raises `ModelError` if the server silently ignores a schema. It asks for prose, under a schema, to tell."""
     schema = for_model(shape_of({"properties": {"greeting": {"type": "string"}}}))
     try:
-        opening = _opening(model, schema)
+        opening = _first_text(model, schema)
     except ThinkingRequired:
-        opening = _opening(model, schema)
+        opening = _first_text(model, schema)
     if not opening.startswith("{"):
         raise ModelError("not_json", f"{model.model} did not keep to a JSON Schema. Its server must apply one.")
 
 
-def _opening(model: JsonServer, schema: dict[str, Any]) -> str:
+def _first_text(model: JsonServer, schema: dict[str, Any]) -> str:
     with closing(model.stream("Say hello.", schema, threading.Event())) as chunks:
         return next(filter(None, (chunk.text.strip() for chunk in chunks)), "")
 
 
-def _extra_body(settings: Settings, is_apart: bool) -> ExtraBody:
+def _extra_body(settings: Settings, is_separate: bool) -> ExtraBody:
     """Returns the user's fields for schemas. Those for pages stand in for them on the main server only."""
-    if settings.schema_extra_body is None and not is_apart:
+    if settings.schema_extra_body is None and not is_separate:
         return ExtraBody(settings.vlm_extra_body or {}, "WHITEOUT_VLM_EXTRA_BODY")
     return ExtraBody(settings.schema_extra_body or {}, "WHITEOUT_SCHEMA_EXTRA_BODY")
 
 
-def _check_able(model: str, settings: Settings) -> None:
+def _check_fills_schemas(model: str, settings: Settings) -> None:
     if profile_for(model, settings.dialect).dialect == "doctags":
-        raise BadOption(
-            "no_schema_model", f"{model or 'The model'} only reads pages, and cannot fill a schema. {ADVICE}"
-        )
+        detail = f"{model or 'The model'} only reads pages, and cannot fill a schema. {ADVICE}"
+        raise BadOption("no_schema_model", detail)

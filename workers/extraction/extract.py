@@ -1,4 +1,4 @@
-"""A result and a schema to an extraction. The model structures what was read, and never sees the page."""
+"""Fills a schema from a result. The model structures what was read, and never sees the page."""
 
 import logging
 import threading
@@ -8,10 +8,10 @@ from typing import Any
 from layout.errors import Cancelled, ModelError
 from layout.extraction.document import Document
 from layout.extraction.prompts import abridged
-from layout.extraction.row_counts import shortfalls, sources
+from layout.extraction.row_counts import missing_row_flags, source_grids
 from layout.extraction.schema_tree import Path, nested, shape_of
-from layout.extraction.search import Finder
-from layout.extraction.status import verdict
+from layout.extraction.search import ValueFinder
+from layout.extraction.status import build_extraction
 from layout.result import Extraction, Problem, Result
 from layout.semantics.review import with_extraction
 from workers.extraction.arrays import ArrayFiller
@@ -26,9 +26,9 @@ NO_TEXT = Problem(code="no_text", detail="No text was read from the document, so
 
 
 def extracted(result: Result, schema: dict[str, Any], model: JsonModel, stop: threading.Event) -> Result:
-    """Raises only `Cancelled`: whatever else goes wrong, the tables are kept."""
+    """Returns the result with its extraction. Raises only `Cancelled`: after any other error the tables are kept."""
     try:
-        return with_extraction(result, _extraction(result, schema, model, stop))
+        return with_extraction(result, _extract(result, schema, model, stop))
     except Cancelled:
         raise
     except Exception as error:
@@ -40,22 +40,22 @@ def failed(result: Result, error: Problem) -> Result:
     return with_extraction(result, Extraction(status="failed", error=error))
 
 
-def _extraction(result: Result, schema: dict[str, Any], model: JsonModel, stop: threading.Event) -> Extraction:
+def _extract(result: Result, schema: dict[str, Any], model: JsonModel, stop: threading.Event) -> Extraction:
     root, document = shape_of(schema), Document(result)
     if not document.spots:
         return Extraction(status="failed", error=NO_TEXT)
-    asker, error = Asker(model, Finder(document), stop), None
+    asker, error = Asker(model, ValueFinder(document), stop), None
     arrays = {path: ArrayFiller(asker, root, path, shape) for path, shape in root.leaves() if shape.is_array}
     found: dict[Path, Any] = {}
     try:
         for array in arrays.values():
             array.fill()
         for array in arrays.values():
-            array.finish({grid for other in arrays.values() for grid in sources(other.items)})
+            array.finish({grid for other in arrays.values() for grid in source_grids(other.items)})
         fill_fields(asker, root, abridged(document, [grid for a in arrays.values() for grid in a.copies]), found)
     except ModelError as failure:
         error = problem_of(failure)
     content = nested(found | {path: array.items for path, array in arrays.items()})
     flags = [flag for array in arrays.values() for flag in array.flags]
-    flags += shortfalls(document, result.pages, root, content)
-    return verdict(root, content, flags, error, partial(judged, schema))
+    flags += missing_row_flags(document, result.pages, root, content)
+    return build_extraction(root, content, flags, error, partial(judged, schema))

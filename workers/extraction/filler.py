@@ -1,4 +1,4 @@
-"""Filling one schema from each of a stream of results, several at a time."""
+"""Fills one schema from each of a stream of results, several at a time."""
 
 from __future__ import annotations
 
@@ -16,39 +16,39 @@ if TYPE_CHECKING:
 
 T = TypeVar("T")
 
-AT_ONCE = 8  # unless the settings give a concurrency
+DEFAULT_CONCURRENCY = 8
 
 
 class Filler:
-    """With no schema, results pass through as they are."""
+    """Fills a schema from results. With no schema, they pass through as they are."""
 
     def __init__(self, settings: Settings, schema: dict[str, Any] | None) -> None:
         self._settings, self._schema = settings, schema
         self._model: JsonServer | None = None
 
     def connect(self) -> None:
-        """Reach the model, once. Call it before a file is read, so that no page is read in vain."""
+        """Connects to the model, once. Call it before a file is read, so that no page is read in vain."""
         if self._schema and not self._model:
             from workers.extraction.choose import open_model
 
             self._model = open_model(self._settings)
 
     def fill(self, results: Iterable[tuple[T, Result]]) -> Iterator[tuple[T, Result]]:
-        """In the order of `results`."""
+        """Yields each result with its extraction, in the order given."""
         if not self._schema:
             yield from results
             return
         from workers.extraction.extract import extracted
 
-        at_once, stop = self._settings.concurrency or AT_ONCE, threading.Event()
-        threads = ThreadPoolExecutor(at_once, "schema")
+        concurrency, stop = self._settings.concurrency or DEFAULT_CONCURRENCY, threading.Event()
+        threads = ThreadPoolExecutor(concurrency, "schema")
         waiting: deque[tuple[T, Future[Result]]] = deque()
         try:
             for file, result in results:
                 self.connect()
                 assert self._model
                 waiting.append((file, threads.submit(extracted, result, self._schema, self._model, stop)))
-                while waiting and (len(waiting) >= at_once or waiting[0][1].done()):
+                while waiting and (len(waiting) >= concurrency or waiting[0][1].done()):
                     file, filled = waiting.popleft()
                     yield file, filled.result()
             yield from ((file, filled.result()) for file, filled in waiting)

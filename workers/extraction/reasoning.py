@@ -1,4 +1,4 @@
-"""Taking a model's reasoning out of an answer that should be JSON."""
+"""Takes a model's reasoning out of an answer that should be JSON."""
 
 from collections.abc import Iterable, Iterator
 
@@ -9,7 +9,7 @@ JSON_STARTS = ("{", "[", '"')
 
 
 def without_reasoning(chunks: Iterable[Chunk]) -> Iterator[Chunk]:
-    """The answer alone, with only its own tokens counted.
+    """Yields the answer alone, with only its own tokens counted.
 
     Text that does not begin as JSON is held back until `</think>`. If that never comes, it was the answer.
     """

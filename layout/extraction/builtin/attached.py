@@ -10,7 +10,7 @@ from xml.etree.ElementTree import Element, ParseError
 from defusedxml.ElementTree import fromstring
 
 from layout.extraction.builtin.names import MOST_ATTACHED_BYTES
-from layout.extraction.builtin.reading import Reading
+from layout.extraction.builtin.reading import TextReading
 from layout.extraction.builtin.values import Amount, Entry, Form, Found, Text, sum_of
 from layout.extraction.document import Spot
 from layout.result import Flag
@@ -22,7 +22,7 @@ COMPARED = ("number", "date", "due_date", "net", "tax", "total")
 CREDIT_NOTES = ("381", "261", "396")  # type codes, whose amounts have no minus
 
 
-def with_attached(page: Form, xml: bytes, reading: Reading) -> Form:
+def with_attached(page: Form, xml: bytes, reading: TextReading) -> Form:
     try:
         values, entries, is_credit = _read(xml)
     except ValueError as error:
@@ -57,7 +57,7 @@ def _is_reviewed(found: Amount | Text | None) -> bool:
     return bool(found and found.spot and found.spot.is_reviewed)
 
 
-def _shown(form: Form, page: Form, reading: Reading) -> set[Decimal]:
+def _shown(form: Form, page: Form, reading: TextReading) -> set[Decimal]:
     """The page's lines, where they match the attachment's in count and make its net. Or else any of its figures."""
     lines, net = [one for entry in page.entries if (one := entry["amount"])], form.values["net"]
     if net and len(lines) == len(form.entries) and sum_of(lines) == net.value:
@@ -83,7 +83,7 @@ def _flag_unprinted(form: Form, shown: set[Decimal]) -> None:
             )
 
 
-def _held(name: str, attached: Any, own: Any, reading: Reading) -> Amount | Text | None:
+def _held(name: str, attached: Any, own: Any, reading: TextReading) -> Amount | Text | None:
     found: Amount | Text | None = _cited(attached, own) if attached else own
     if not attached or not found or found.spot:
         return found
@@ -108,7 +108,7 @@ def _cited(attached: Any, own: Any) -> Any:
     return Found(attached.value, own.spot) if one == other else attached
 
 
-def _showing(found: Amount | Text, reading: Reading) -> Iterator[Spot]:
+def _showing(found: Amount | Text, reading: TextReading) -> Iterator[Spot]:
     for spot in reading.spots:
         if isinstance(found.value, Decimal):
             is_shown = any(found.value in one.readings.values() for one in spot.numbers)
@@ -119,7 +119,7 @@ def _showing(found: Amount | Text, reading: Reading) -> Iterator[Spot]:
             yield spot
 
 
-def _is_whole(reading: Reading) -> bool:
+def _is_whole(reading: TextReading) -> bool:
     return len(reading.result.pages) == reading.result.file.page_count
 
 

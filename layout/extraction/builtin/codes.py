@@ -3,7 +3,7 @@
 import re
 
 from layout.extraction.builtin.labels import labels_in, listed, words
-from layout.extraction.builtin.reading import Pair
+from layout.extraction.builtin.reading import LabelPair
 from layout.extraction.builtin.values import Found, Text
 from layout.text.dates import dates_in
 
@@ -11,7 +11,7 @@ _CODE = re.compile(r"[#°º:\s]*((?:[A-Z]{1,4} (?=\d))?[^\W_](?:[\w/.-]*[^\W_])?
 _GROUPS = re.compile(r"(?:(?: ?[-–] ?| )\d+(?![\w/%]|[.,:]\d| %))+")
 
 
-def code_after(pair: Pair) -> Text | None:
+def code_after(pair: LabelPair) -> Text | None:
     """Such as INV/2023/12. It has a digit, and is no date or amount."""
     match = _CODE.match(pair.text)
     if not match or not re.search(r"\d", code := match[1]) or re.fullmatch(r"[\d.]+\.\d\d", code):
@@ -24,7 +24,7 @@ def code_after(pair: Pair) -> Text | None:
     return _with_groups(code, pair.text[match.end() : end], pair)
 
 
-def _with_groups(code: str, rest: str, pair: Pair) -> Text:
+def _with_groups(code: str, rest: str, pair: LabelPair) -> Text:
     """Digits after a space or a dash are part of it if nothing else follows: they may begin an address."""
     if not (groups := _GROUPS.match(rest)):
         return Found(code, pair.spot)

@@ -2,7 +2,7 @@
 
 from layout.extraction.builtin.attached import with_attached
 from layout.extraction.builtin.invoice import invoice
-from layout.extraction.builtin.reading import Reading
+from layout.extraction.builtin.reading import TextReading
 from layout.extraction.builtin.statement import statement
 from layout.extraction.builtin.values import extraction_of
 from layout.extraction.row_counts import unread_pages
@@ -12,7 +12,7 @@ from layout.semantics.review import with_extraction
 
 def filled(result: Result, name: str, attachment: bytes | None) -> Result:
     """`attachment` is the XML invoice that the PDF carries. An extraction that the result has is replaced."""
-    reading = Reading(result)
+    reading = TextReading(result)
     if name == "bank_statement":
         form = statement(reading)
     else:

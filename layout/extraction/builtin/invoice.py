@@ -9,9 +9,9 @@ from layout.extraction.builtin import parties
 from layout.extraction.builtin.codes import code_after
 from layout.extraction.builtin.items import items_of
 from layout.extraction.builtin.labels import labels_in, listed, words
-from layout.extraction.builtin.reading import Pair, Reading
+from layout.extraction.builtin.reading import LabelPair, TextReading
 from layout.extraction.builtin.totals import Amounts
-from layout.extraction.builtin.values import Amount, Form, Text, among, sum_of
+from layout.extraction.builtin.values import Amount, Form, Text, first_flagging_conflicts, sum_of
 from layout.extraction.document import Spot
 from layout.text.dates import Date, dates_in
 
@@ -19,7 +19,7 @@ TOP = 30  # paragraphs and cells, among which a title is looked for
 _TIME = re.compile(r"\b\d\d?:\d\d\b")
 
 
-def invoice(reading: Reading, is_receipt: bool) -> Form:
+def invoice(reading: TextReading, is_receipt: bool) -> Form:
     tables = items_of(reading)
     rows = {row for lines in tables.values() for row, _ in lines}
     entries = [entry for lines in tables.values() for _, entry in lines]
@@ -60,17 +60,17 @@ def _check_lines(
         form.flag("items", "does_not_add_up", f"The lines add up to {lines}, but {named}.")
 
 
-def _first(pairs: list[Pair], roles: list[str], read: Callable[[Pair], Text | None]) -> Text | None:
+def _first(pairs: list[LabelPair], roles: list[str], read: Callable[[LabelPair], Text | None]) -> Text | None:
     """By the best kind of label that has a value. A value beside its label beats one under it."""
     for role in roles:
         found = [((not one.is_sure, one.is_below), value) for one in pairs if one.role == role and (value := read(one))]
         if found:
             best = min(rank for rank, _ in found)
-            return among([value for rank, value in found if rank == best])
+            return first_flagging_conflicts([value for rank, value in found if rank == best])
     return None
 
 
-def _own(reading: Reading, pairs: list[Pair]) -> list[Pair]:
+def _own(reading: TextReading, pairs: list[LabelPair]) -> list[LabelPair]:
     """Where a credit note has an invoice's number beside its own, that number and its date are what it corrects."""
     if not any(map(_is_credit_title, reading.spots[:TOP])):
         return pairs
@@ -88,7 +88,7 @@ def _is_credit_title(spot: Spot) -> bool:
     )
 
 
-def _number(pairs: list[Pair], is_receipt: bool) -> Text | None:
+def _number(pairs: list[LabelPair], is_receipt: bool) -> Text | None:
     sure = [pair for pair in pairs if pair.role == "number" or (pair.is_sure and not _is_address(pair))]
     if number := _first(sure, ["number", "title", "document_number", "any_number"], code_after):
         return number
@@ -98,15 +98,15 @@ def _number(pairs: list[Pair], is_receipt: bool) -> Text | None:
     return number
 
 
-def _is_address(pair: Pair) -> bool:
+def _is_address(pair: LabelPair) -> bool:
     """A house's number may stand under or beside a title, and after "No."."""
     following = words(pair.text.partition(" ")[2])[:1]
     is_worded = following and following[0] not in listed("dated") and following[0] not in ("date", "datum", "fecha")
     return pair.role in ("title", "any_number") and bool(is_worded) and bool(re.match(r"\d{1,5},? ", pair.text))
 
 
-def _date(reading: Reading, pairs: list[Pair], number: Text | None) -> Text | None:
-    def after_number(pair: Pair) -> Text | None:
+def _date(reading: TextReading, pairs: list[LabelPair], number: Text | None) -> Text | None:
+    def after_number(pair: LabelPair) -> Text | None:
         """As in "Invoice 12 of 3 May 2021"."""
         date = next(dates_in(pair.text), None)
         between = words(pair.text[: date.start].replace(number.value if number else "", "")) if date else []
@@ -121,16 +121,16 @@ def _date(reading: Reading, pairs: list[Pair], number: Text | None) -> Text | No
     )
 
 
-def _unlabelled(reading: Reading, due: Text | None, is_receipt: bool) -> Text | None:
+def _unlabelled(reading: TextReading, due: Text | None, is_receipt: bool) -> Text | None:
     """The only date, or the only one with a time of day, as a till prints it."""
     dates = [_read(reading, date, spot, is_receipt) for spot in reading.spots for date in spot.dates]
     dates = [one for one in dates if not due or one.value != due.value]
     timed = [one for one in dates if one.spot and any(_TIME.search(s.text) for s in one.spot.row.cells.values())]
     counts = Counter(one.value for one in timed or dates)
-    return among(sorted(timed or dates, key=lambda one: -counts[one.value]))
+    return first_flagging_conflicts(sorted(timed or dates, key=lambda one: -counts[one.value]))
 
 
-def _read(reading: Reading, date: Date, spot: Spot, is_receipt: bool) -> Text:
+def _read(reading: TextReading, date: Date, spot: Spot, is_receipt: bool) -> Text:
     """A receipt's only date is its own, whatever it is called. An invoice's may be its order's."""
     left = spot.row.cells.get(spot.col - 1)
     before = words(spot.text[: date.start] or (left.text if left else ""))[-2:]

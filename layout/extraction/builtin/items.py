@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from itertools import takewhile
 
 from layout.extraction.builtin.labels import labels_in, listed, role_of, words
-from layout.extraction.builtin.reading import Reading, credited
+from layout.extraction.builtin.reading import TextReading, credited
 from layout.extraction.builtin.values import Amount, Entry, Found
 from layout.extraction.document import Grid, Row, Spot
 from layout.result import Sum
@@ -20,7 +20,7 @@ MOST_OTHER_WORDS = 2  # beside a total's label
 _TAX_CLASS = re.compile(r"(.*\d[.,]\d\d-?) ?(?:[A-Z*]{1,2}|\d)")  # as a till prints it after the price
 
 
-def items_of(reading: Reading) -> dict[Grid, list[tuple[Row, Entry]]]:
+def items_of(reading: TextReading) -> dict[Grid, list[tuple[Row, Entry]]]:
     """From the tables whose headers name the most. A till prints none, so failing those, from the first that fits."""
     grids = [grid for grid in reading.grids if not grid.is_list]
     sums = {table.id: table.sums for table in reading.result.tables}
@@ -88,7 +88,7 @@ def _above_totals(grid: Grid) -> Iterator[Row]:
     return takewhile(lambda row: not row.is_total and _role(row) not in TOTALS, grid.rows)
 
 
-def _lines(reading: Reading, grid: Grid, columns: dict[str, int]) -> list[tuple[Row, Entry]]:
+def _lines(reading: TextReading, grid: Grid, columns: dict[str, int]) -> list[tuple[Row, Entry]]:
     lines: list[tuple[Row, Entry]] = []
     is_under = False
     for row in grid.rows:
@@ -124,13 +124,13 @@ def _is_price(text: str) -> bool:
     return bool(_TAX_CLASS.fullmatch(text) or ((one := number_of(text)) and re.search(r"[.,]\d\d$", one.digits)))
 
 
-def _price(reading: Reading, spot: Spot | None) -> Amount | None:
+def _price(reading: TextReading, spot: Spot | None) -> Amount | None:
     if spot and not number_of(spot.text) and (match := _TAX_CLASS.fullmatch(spot.text)):
         return reading.read_number(number, spot) if (number := number_of(match[1])) else None
     return credited(reading.amount(spot), spot.text) if spot else None
 
 
-def _figure(reading: Reading, spot: Spot | None) -> Amount | None:
+def _figure(reading: TextReading, spot: Spot | None) -> Amount | None:
     """It may have a unit, as in "5 kg"."""
     first = next(numbers_in(spot.text), None) if spot else None
     return reading.read_number(first, spot) if spot and first and not first.start and not first.is_percent else None

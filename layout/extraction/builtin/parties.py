@@ -3,7 +3,7 @@
 import re
 
 from layout.extraction.builtin.labels import labels_in, listed, words
-from layout.extraction.builtin.reading import Pair, Reading
+from layout.extraction.builtin.reading import LabelPair, TextReading
 from layout.extraction.builtin.values import Found, Text
 
 MOST_WORDS = 6
@@ -11,14 +11,14 @@ LETTERHEAD = 3  # paragraphs at the top of a receipt
 _END = re.compile(r"\n| [-–|·•] |,? (?=\d)| \S+:")
 
 
-def labelled(pairs: list[Pair], role: str) -> Text | None:
+def labelled(pairs: list[LabelPair], role: str) -> Text | None:
     names = (
         (_name(pair.text), pair.spot) for pair in pairs if pair.role == role and pair.is_sure and not _is_heading(pair)
     )
     return next((Found(name, spot) for name, spot in names if name), None)
 
 
-def seller(reading: Reading, pairs: list[Pair], buyer: Text | None, is_receipt: bool) -> Text | None:
+def seller(reading: TextReading, pairs: list[LabelPair], buyer: Text | None, is_receipt: bool) -> Text | None:
     """With no label, the one company beside the buyer that opens a paragraph, or the shop at a receipt's top."""
     if named := labelled(pairs, "seller"):
         return named
@@ -29,17 +29,17 @@ def seller(reading: Reading, pairs: list[Pair], buyer: Text | None, is_receipt: 
     return _in_letterhead(reading, others) if is_receipt else None
 
 
-def _names_other_than(buyer: Text | None, reading: Reading) -> list[Text]:
+def _names_other_than(buyer: Text | None, reading: TextReading) -> list[Text]:
     names = [Found(name, spot) for spot in reading.spots if not spot.row.grid and (name := _name(spot.text))]
     return [one for one in names if not buyer or words(one.value)[:2] != words(buyer.value)[:2]]
 
 
-def _in_letterhead(reading: Reading, names: list[Text]) -> Text | None:
+def _in_letterhead(reading: TextReading, names: list[Text]) -> Text | None:
     top = [one.bbox for page in reading.result.pages[:1] for one in page.elements[:LETTERHEAD] if one.kind == "heading"]
     return next((one for one in names if one.spot and one.spot.region.bbox in top), None)
 
 
-def _is_heading(pair: Pair) -> bool:
+def _is_heading(pair: LabelPair) -> bool:
     return pair.spot.row.is_header and not pair.is_below
 
 

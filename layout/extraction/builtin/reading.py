@@ -28,7 +28,7 @@ _WORD = re.compile(r"[a-z]+\b")
 
 
 @dataclass(frozen=True)
-class Pair:
+class LabelPair:
     role: str
     label: str  # from where it starts, so perhaps with a date or the value
     text: str  # from where the value would start
@@ -42,7 +42,7 @@ class Pair:
         return not listed(name).isdisjoint(words(re.split(r"[\d:]", self.label)[0])[:LABEL_WORDS])
 
 
-class Reading:
+class TextReading:
     def __init__(self, result: Result) -> None:
         self.result, self.document = result, Document(result)
         self.spots, self.grids = self.document.spots, self.document.grids
@@ -51,7 +51,7 @@ class Reading:
         for spot in self.spots:
             self._on[spot.region.page].append(spot)
 
-    def pairs(self, part: str) -> list[Pair]:
+    def pairs(self, part: str) -> list[LabelPair]:
         """In the order of their pages, from the top."""
         found = [pair for field in self.result.fields for pair in self._of_field(field, part)]
         for spot in self.spots:
@@ -64,7 +64,7 @@ class Reading:
         number = number_of(spot.text) if spot else None
         return self.read_number(number, spot) if spot and number and not number.is_percent else None
 
-    def amount_after(self, pair: Pair) -> Amount | None:
+    def amount_after(self, pair: LabelPair) -> Amount | None:
         if number := number_of(pair.text):
             is_code = number.is_bare and (len(number.digits) > 6 or not pair.is_sure)
             return None if number.is_percent or is_code else self.read_number(number, pair.spot)
@@ -74,29 +74,29 @@ class Reading:
         number = number_of(pair.text[: first.end]) or first
         return self.read_number(number, pair.spot) if number.symbol or re.search(r"[.,]\d\d$", number.digits) else None
 
-    def date_after(self, pair: Pair) -> Text | None:
+    def date_after(self, pair: LabelPair) -> Text | None:
         """A day of the week may come first."""
         dates = (one for one in dates_in(pair.text) if re.fullmatch(r"(?:[^\W\d]+[.,]* )?", pair.text[: one.start]))
         return next((self.read_date(one, pair.spot) for one in dates), None)
 
     def read_number(self, number: Number, spot: Spot) -> Amount:
-        value = number.read(self.habits(spot).mark) if number.is_ambiguous else number.read(None)
+        value = number.read(self.number_format(spot).mark) if number.is_ambiguous else number.read(None)
         if value is not None:
             return Found(value, spot, unit=number.unit)
         larger = Found(max(number.readings.values(), key=abs), spot, unit=number.unit)
         return larger.doubted("ambiguous_number", f"“{number.digits}” can be read in two ways.")
 
     def read_date(self, date: Date, spot: Spot) -> Text:
-        if day := date.read(self.habits(spot).first):
+        if day := date.read(self.number_format(spot).first):
             return Found(day, spot)
         is_american = "$" in self._units
         one, other = (date.readings[first] for first in (("month", "day") if is_american else ("day", "month")))
         return Found(one, spot).doubted("ambiguous_date", f"It could also be {other}. Give a locale to settle it.")
 
-    def habits(self, spot: Spot) -> Convention:
-        return self.document.habits(spot).over(self._usual)
+    def number_format(self, spot: Spot) -> Convention:
+        return self.document.number_format(spot).over(self._usual)
 
-    def currency(self, pairs: list[Pair], amount: Amount | None) -> Text | None:
+    def currency(self, pairs: list[LabelPair], amount: Amount | None) -> Text | None:
         """A sign that several currencies share is settled by the locale's territory, or else stays a sign."""
         if amount and amount.unit and amount.unit not in cldr.SHARED_SIGNS:
             return Found(amount.unit, amount.spot)
@@ -146,7 +146,7 @@ class Reading:
         locale = locales.shown_by([spot.text for spot in self.spots])
         return locale.shown.over(locale.usual)
 
-    def _of_field(self, field: LabelledValue, part: str) -> Iterator[Pair]:
+    def _of_field(self, field: LabelledValue, part: str) -> Iterator[LabelPair]:
         box = Box(*field.bbox)
         for label in labels_in(field.label, part):
             if _rest(field.label, label) or _is_qualified(field.label, label):
@@ -155,12 +155,12 @@ class Reading:
             is_below = bool(field.label_bbox and not Box(*field.label_bbox).level_with(box))
             if is_below and any(map(_is_in_a_list, holders)):
                 continue
-            region, notes = Region(page=field.page, bbox=field.bbox), [note for one in holders for note in one.notes]
+            region, flags = Region(page=field.page, bbox=field.bbox), [flag for one in holders for flag in one.flags]
             row = holders[0].row if holders else Row(0)
-            spot = Spot(field.value, region, row, holders[0].col if holders else 0, notes, value=field.typed)
+            spot = Spot(field.value, region, row, holders[0].col if holders else 0, flags, value=field.typed)
             spot.is_reviewed = any(one.is_reviewed for one in holders)
             is_last = is_below or not row.grid or not any(number_of(one.text) for one in _run_after(spot))
-            yield Pair(
+            yield LabelPair(
                 label.role,
                 field.label[label.start :],
                 field.value,
@@ -170,11 +170,11 @@ class Reading:
                 is_below,
             )
 
-    def _after(self, spot: Spot, label: Label) -> Iterator[Pair]:
+    def _after(self, spot: Spot, label: Label) -> Iterator[LabelPair]:
         if _is_qualified(spot.text, label):
             return
         is_sure = _stands_alone(spot.text, label)
-        pair = partial(Pair, label.role, spot.text[label.start : label.start + LONGEST_LABEL])
+        pair = partial(LabelPair, label.role, spot.text[label.start : label.start + LONGEST_LABEL])
         if rest := _rest(spot.text, label):
             yield pair(rest, spot, is_sure or spot.text[label.end :].lstrip(". ").startswith(":"))
         if rest and (len(spot.text) > LONGEST_LABEL or not (is_sure and _is_aside(rest, spot))):
@@ -219,7 +219,7 @@ def credited(amount: Amount | None, printed: str) -> Amount | None:
     return replace(amount, value=-amount.value) if amount and number and number.side == "CR" else amount
 
 
-def past_date(pair: Pair) -> Pair:
+def past_date(pair: LabelPair) -> LabelPair:
     """For a label such as "Balance on 31 May 2021"."""
     day = re.match(r"\d\d?(?:/\d\d?|\.\d\d?\.):? ", pair.text)
     end = next((one.end for one in dates_in(pair.text) if one.start == 0), day.end() if day else 0)

@@ -9,7 +9,7 @@ from statistics import median_high
 from typing import NamedTuple
 
 from layout.extraction.builtin.labels import labels_in, listed, words
-from layout.extraction.builtin.reading import Pair, Reading, past_date
+from layout.extraction.builtin.reading import LabelPair, TextReading, past_date
 from layout.extraction.builtin.transactions import Anchor, Section, balance_of, sections_of
 from layout.extraction.builtin.values import Amount, Entry, Form, Found, Text, sum_of
 from layout.text.dates import dates_in
@@ -29,7 +29,7 @@ class Path(NamedTuple):
     signs: tuple[int, ...]
 
 
-def statement(reading: Reading) -> Form:
+def statement(reading: TextReading) -> Form:
     pairs = reading.pairs("statement")
     sections = sections_of(reading, _anchor(reading, pairs))
     looks_like_card = _looks_like_card(reading, sections)
@@ -78,8 +78,8 @@ def _flag_unbalanced(form: Form, ends: tuple[Amount | None, Amount | None]) -> N
 
 
 def _form(
-    reading: Reading,
-    pairs: list[Pair],
+    reading: TextReading,
+    pairs: list[LabelPair],
     sections: list[Section],
     signs: tuple[int, ...],
     is_card: bool,
@@ -151,7 +151,7 @@ def _paths(sections: list[Section], is_card: bool) -> dict[Decimal, Path]:
     return paths
 
 
-def _balances(reading: Reading, pairs: list[Pair], is_card: bool) -> tuple[list[Amount], list[Amount]]:
+def _balances(reading: TextReading, pairs: list[LabelPair], is_card: bool) -> tuple[list[Amount], list[Amount]]:
     """Those that may be the opening one, and those that may be the closing one."""
 
     def under(role: str) -> list[Amount]:
@@ -171,7 +171,7 @@ def _balances(reading: Reading, pairs: list[Pair], is_card: bool) -> tuple[list[
     return some(openings), some(under("closing") or under("carried")[-1:] + plain[::-1][: max(1, len(plain) - 1)])
 
 
-def _note_the_rest(form: Form, reading: Reading, pairs: list[Pair], left_out: list[Section]) -> None:
+def _note_the_rest(form: Form, reading: TextReading, pairs: list[LabelPair], left_out: list[Section]) -> None:
     openings, closings = _balances(reading, pairs, False)
     if openings[1:] and closings[1:]:
         detail = "The statement has the balances of several accounts or periods. Only one's are given."
@@ -181,13 +181,13 @@ def _note_the_rest(form: Form, reading: Reading, pairs: list[Pair], left_out: li
         form.flag("transactions", "uncertain_rows", detail)
 
 
-def _looks_like_card(reading: Reading, sections: list[Section]) -> bool:
+def _looks_like_card(reading: TextReading, sections: list[Section]) -> bool:
     rows = {row for section in sections for row in section.grid.rows}
     texts = (spot.text for spot in reading.spots if spot.row not in rows and len(spot.text) < 80)
     return any(label.role == "card" for text in texts for label in labels_in(text, "statement"))
 
 
-def _anchor(reading: Reading, pairs: list[Pair]) -> Anchor | None:
+def _anchor(reading: TextReading, pairs: list[LabelPair]) -> Anchor | None:
     """The end of the statement's period, or else the middle one of its dates."""
     labelled = [
         (len(days) > 1, words(pair.label)[0] not in listed("dates"), max(days))
@@ -200,11 +200,11 @@ def _anchor(reading: Reading, pairs: list[Pair]) -> Anchor | None:
     return Anchor(median_high(days), HALF_YEAR) if days else None
 
 
-def _days(reading: Reading, text: str, pair: Pair) -> list[str]:
+def _days(reading: TextReading, text: str, pair: LabelPair) -> list[str]:
     return [reading.read_date(one, pair.spot).value for one in dates_in(text)]
 
 
-def _account(pairs: list[Pair]) -> Text | None:
+def _account(pairs: list[LabelPair]) -> Text | None:
     """The first under the best label. A bank's own IBAN may be at the foot."""
     for role in ("account", "iban", "any_account"):
         matches = ((_ACCOUNT.match(one.text), one) for one in pairs if one.role == role)

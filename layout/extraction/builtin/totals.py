@@ -6,8 +6,8 @@ from decimal import Decimal
 from itertools import combinations, product
 from typing import NamedTuple
 
-from layout.extraction.builtin.reading import SHORT_TABLE, Pair, Reading, credited, past_date
-from layout.extraction.builtin.values import Amount, among, sum_of
+from layout.extraction.builtin.reading import SHORT_TABLE, LabelPair, TextReading, credited, past_date
+from layout.extraction.builtin.values import Amount, first_flagging_conflicts, sum_of
 from layout.semantics.arithmetic.rounding import CENT, sum_holds
 
 MOST = 12  # different amounts under one kind of label
@@ -25,7 +25,7 @@ class Totals(NamedTuple):
 class Amounts:
     """The labelled amounts of a document."""
 
-    def __init__(self, reading: Reading, pairs: list[Pair]) -> None:
+    def __init__(self, reading: TextReading, pairs: list[LabelPair]) -> None:
         self._reading = reading
         self._best: dict[str, list[Amount]] = defaultdict(list)
         self._all: dict[str, list[Amount]] = defaultdict(list)
@@ -111,7 +111,8 @@ class Amounts:
         return next((one for one in amounts if one.value == value), None)
 
     def _unproven(self, nets: list[Amount], total: Amount | None) -> Totals:
-        net, tax = among(nets[::-1]), among(self.best("tax_total") or self.best("tax"))
+        net = first_flagging_conflicts(nets[::-1])
+        tax = first_flagging_conflicts(self.best("tax_total") or self.best("tax"))
         if not (net and total):
             return Totals(net, tax, total)
         if same := next((one for one in nets if self.leads_to([one.value], total.value)), None):
@@ -129,15 +130,15 @@ class Amounts:
         due = [one for one in self.best("due") if one.value]
         found = self._gross() or self.best("total") or due or self.every(*TOTALS)
         if not found:
-            paid = among(self.best("paid"))
+            paid = first_flagging_conflicts(self.best("paid"))
             return paid and paid.doubted("other_label", "No total was found. This is what was paid.")
         settled = {abs(one.value) for one in due + self.best("paid")}
         found = sorted(found, key=lambda one: -abs(one.value))
         if abs(found[0].value) in settled or sum_of(found[1:]) == found[0].value:
             return found[0]
         if more := [one for one in due if abs(one.value) > abs(found[0].value) and not self.best("gross")]:
-            return among([found[0], *more])
-        return among(found)
+            return first_flagging_conflicts([found[0], *more])
+        return first_flagging_conflicts(found)
 
     def _gross(self) -> list[Amount]:
         """A plain total that is larger is its rival."""
@@ -160,14 +161,14 @@ class Amounts:
         return self.every("tax_total", "tax") + sums + [replace(one[0], value=sum_of(one)) for one in some]
 
 
-def _steps(pair: Pair, value: Decimal) -> set[Decimal]:
+def _steps(pair: LabelPair, value: Decimal) -> set[Decimal]:
     """What an adjustment may do to a positive sum. It may be in the lines already."""
     if value < 0 or pair.says("reductions"):
         return {Decimal(), -abs(value)}
     return {Decimal(), value} if pair.says("charges") else {Decimal(), value, -value}
 
 
-def _of_column(reading: Reading, first: Amount) -> Amount:
+def _of_column(reading: TextReading, first: Amount) -> Amount:
     """Under a tax summary's header stands an amount for each rate, and perhaps their sum."""
     spot = first.spot
     if not (spot and spot.row.grid and spot.row is spot.row.grid.rows[0]):

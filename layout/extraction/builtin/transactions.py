@@ -9,7 +9,7 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from layout.extraction.builtin.labels import labels_in, listed, role_of, words
-from layout.extraction.builtin.reading import Reading
+from layout.extraction.builtin.reading import TextReading
 from layout.extraction.builtin.values import Amount, Found, Text
 from layout.extraction.document import Grid, Row, Spot
 from layout.text.cell_types import kind_of
@@ -51,7 +51,7 @@ class Section:
         return any(one.amount.value < 0 and not one.is_signed for one in self.transactions)
 
 
-def sections_of(reading: Reading, anchor: Anchor | None) -> list[Section]:
+def sections_of(reading: TextReading, anchor: Anchor | None) -> list[Section]:
     found: list[Section] = []
     for grid in reading.grids:
         side = _side_above(reading, grid)
@@ -69,7 +69,7 @@ def balance_of(amount: Amount | None, is_card: bool) -> Amount | None:
     return replace(amount, value=-amount.value) if is_card else amount
 
 
-def _side_above(reading: Reading, grid: Grid) -> str | None:
+def _side_above(reading: TextReading, grid: Grid) -> str | None:
     if not grid.rows:
         return None
     rows, at = reading.document.rows, grid.rows[0].order
@@ -146,7 +146,7 @@ def _is_money(grid: Grid, col: int) -> bool:
 
 
 def _sections(
-    reading: Reading, grid: Grid, columns: dict[str, int], side: str | None, anchor: Anchor | None
+    reading: TextReading, grid: Grid, columns: dict[str, int], side: str | None, anchor: Anchor | None
 ) -> Iterator[Section]:
     section, date = Section(grid, side), None
     for row in grid.rows:
@@ -179,7 +179,7 @@ def _by_role(row: Row, columns: dict[str, int]) -> dict[str, Spot]:
     return cells
 
 
-def _amount(reading: Reading, cells: dict[str, Spot]) -> tuple[Amount | None, bool]:
+def _amount(reading: TextReading, cells: dict[str, Spot]) -> tuple[Amount | None, bool]:
     debit, credit = (_marked(reading, cells.get(name))[0] for name in ("debit", "credit"))
     if either := debit if debit and (debit.value or not credit) else credit:
         value = (credit.value if credit else Decimal()) - (abs(debit.value) if debit else Decimal())
@@ -190,7 +190,7 @@ def _amount(reading: Reading, cells: dict[str, Spot]) -> tuple[Amount | None, bo
     return (replace(amount, value=-amount.value) if amount and mark == "DR" else amount), bool(mark)
 
 
-def _marked(reading: Reading, spot: Spot | None) -> tuple[Amount | None, str]:
+def _marked(reading: TextReading, spot: Spot | None) -> tuple[Amount | None, str]:
     """With CR or DR, which German banks write H and S, and Dutch ones Bij and Af."""
     if not spot:
         return None, ""
@@ -223,7 +223,7 @@ def _day(spot: Spot | None) -> Date | None:
     return next((day for one in tries if (day := date_of(one) or partial_date_of(one))), None)
 
 
-def _date(reading: Reading, day: Date, spot: Spot, anchor: Anchor | None) -> Text | None:
+def _date(reading: TextReading, day: Date, spot: Spot, anchor: Anchor | None) -> Text | None:
     if spot.dates:
         return reading.read_date(day, spot)
     if not anchor:

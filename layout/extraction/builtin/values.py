@@ -8,7 +8,7 @@ from typing import Generic, TypeVar
 from pydantic import JsonValue
 
 from layout.extraction.document import Grid, Spot
-from layout.extraction.status import MOST_FLAGS, doubt_from, summary
+from layout.extraction.status import MAX_FLAGS, flags_at, summary
 from layout.extraction.values import Doubt
 from layout.result import Extraction, Flag, Problem, Region
 from layout.text.values import as_json
@@ -20,7 +20,7 @@ T = TypeVar("T", Decimal, str)
 class Found(Generic[T]):
     value: T
     spot: Spot | None  # none for a value that is only in an attachment
-    doubts: tuple[Doubt, ...] = ()
+    doubts: tuple[Flag, ...] = ()
     unit: str | None = None
 
     def doubted(self, code: str, detail: str) -> "Found[T]":
@@ -48,9 +48,9 @@ def sum_of(amounts: Iterable[Amount | Text | None]) -> Decimal:
     return sum((one.value for one in amounts if one and isinstance(one.value, Decimal)), Decimal())
 
 
-def among(rivals: Sequence[Found[T]]) -> Found[T] | None:
-    """The first, in doubt if another differs from it."""
-    if other := next((one for one in rivals if one.value != rivals[0].value), None):
+def first_flagging_conflicts(rivals: Sequence[Found[T]]) -> Found[T] | None:
+    """Returns the first candidate, with a flag if another has a different value."""
+    if other := next((rival for rival in rivals if rival.value != rivals[0].value), None):
         return rivals[0].doubted("rival_values", f"It could also be {other.value}.")
     return rivals[0] if rivals else None
 
@@ -64,8 +64,7 @@ def extraction_of(form: Form, name: str) -> Extraction:
             if found and found.spot:
                 citations[f"{at}/{key}"] = found.spot.region
             if found:
-                doubts = *found.doubts, *map(doubt_from, found.spot.notes if found.spot else ())
-                flags.extend(Flag(pointer=f"{at}/{key}", code=one.code, detail=one.detail) for one in doubts)
+                flags.extend(flags_at(f"{at}/{key}", *found.doubts, *(found.spot.flags if found.spot else ())))
         return {key: as_json(found.value) if found else None for key, found in entry.items()}
 
     data = written(form.values, "")
@@ -73,6 +72,6 @@ def extraction_of(form: Form, name: str) -> Extraction:
     if not form.entries and not any(form.values.values()):
         nothing = Problem(code="empty", detail=f"Nothing was found in the document that `{name}` asks for.")
         return Extraction(status="failed", error=nothing, flags=flags)
-    flags += [Flag(pointer="", code="doubt", detail=str(note)) for grid in form.grids for note in grid.notes]
+    flags += [flag for grid in form.grids for flag in grid.flags]
     status = "partial" if flags else "complete"
-    return Extraction(status=status, data=data, citations=citations, error=summary(flags), flags=flags[:MOST_FLAGS])
+    return Extraction(status=status, data=data, citations=citations, error=summary(flags), flags=flags[:MAX_FLAGS])

@@ -12,7 +12,7 @@ from pydantic import BaseModel
 
 from layout.extraction.schema import read_schema
 from layout.extraction.schema_tree import BadSchema, for_model, shape_of
-from layout.extraction.stream import JsonStream, Malformed
+from layout.extraction.stream import JsonStream, MalformedJson
 from layout.extraction.validation import violations
 from tests.support.filling import array, obj
 
@@ -158,7 +158,7 @@ def test_a_torn_array_gives_only_its_whole_items(items, data):
     text, stream = json.dumps({"items": items}), JsonStream()
     stream.push(text[: data.draw(st.integers(11, len(text) - 1))])
     stream.finish()
-    kept = stream.whole_part()["items"]
+    kept = stream.complete_part()["items"]
     assert not stream.is_done
     assert kept == items[: len(kept)]
 
@@ -170,7 +170,7 @@ def test_only_json_is_taken_for_json(text):
         while text[len(taken) :] and not stream.is_done:
             taken += text[len(taken)]
             stream.push(taken[-1])
-    except Malformed:
+    except MalformedJson:
         with pytest.raises(json.JSONDecodeError):
             json.loads(text)
     assert not stream.is_done or json.JSONDecoder().raw_decode(taken.lstrip())[0] == stream.value

@@ -12,10 +12,11 @@ from layout.extraction.document import Document
 from layout.extraction.grounding import ground
 from layout.extraction.rows import entries
 from layout.extraction.schema_tree import shape_of
-from layout.extraction.search import Finder
-from layout.extraction.status import verdict
+from layout.extraction.search import ValueFinder
+from layout.extraction.status import build_extraction
 from layout.extraction.validation import violations
-from layout.extraction.values import Doubt, read_cell
+from layout.extraction.values import read_cell
+from layout.result import Flag
 from layout.text.dates import dates_in
 from layout.text.numbers import numbers_in
 from tests.support import results
@@ -27,17 +28,19 @@ DATE = {"type": "string", "format": "date"}
 def column(kind, *texts, beside=()):
     document = Document(result_of([*beside, [["Head"], *([text] for text in texts)]]))
     shape = shape_of(obj(field=kind)).properties["field"]
-    return [read_cell(document, spot, shape) for spot in document.grids[0].column(0)]
+    return [read_cell(document, span, shape) for span in document.grids[0].column(0)]
 
 
 def grounded(schema, said, *blocks):
-    whole = result_of(blocks)
-    return extracted(schema, said, whole), whole
+    parsed = result_of(blocks)
+    return extracted(schema, said, parsed), parsed
 
 
-def extracted(schema, said, whole):
+def extracted(schema, said, parsed):
     shape = shape_of(schema)
-    return verdict(shape, ground(Finder(Document(whole)), shape, said), [], None, partial(violations, schema))
+    return build_extraction(
+        shape, ground(ValueFinder(Document(parsed)), shape, said), [], None, partial(violations, schema)
+    )
 
 
 @pytest.mark.parametrize(
@@ -94,7 +97,7 @@ def test_any_amount_is_read_back(cents, marks, negative):
 
 @given(st.text("0123456789.,-()/ '$%aMy٣", max_size=30))
 def test_no_text_breaks_the_readers(text):
-    assert all(0 <= one.start < one.end <= len(text) for one in [*numbers_in(text), *dates_in(text)])
+    assert all(0 <= found.start < found.end <= len(text) for found in [*numbers_in(text), *dates_in(text)])
 
 
 @given(
@@ -110,7 +113,7 @@ def test_an_ambiguous_date_is_settled_by_others_or_flagged():
     assert column(DATE, "3/4/2021")[0].doubt.code == "ambiguous_date"
     assert column(DATE, "3/4/2021", "25/4/2021")[0].value == "2021-04-03"
     assert column(DATE, "3/4/2021", beside=["Sent 11/15/2019"])[0].value == "2021-03-04"
-    assert isinstance(column(DATE, "2/30/2021")[0], Doubt)
+    assert isinstance(column(DATE, "2/30/2021")[0], Flag)
 
 
 @pytest.mark.parametrize(
@@ -175,7 +178,7 @@ def test_the_first_row_of_a_form_has_its_label_though_it_is_taken_for_a_header()
 def test_a_field_that_takes_a_number_or_a_string_gets_amounts_as_numbers_and_codes_as_strings():
     either = {"anyOf": [{"type": "number"}, {"type": "string"}]}
     read = column(either, "$1,234.50", "0.50", "007", "A1", "-")
-    assert [one and one.value for one in read] == [1234.5, 0.5, "007", "A1", None]
+    assert [found and found.value for found in read] == [1234.5, 0.5, "007", "A1", None]
     extraction, _ = grounded(obj(total=either, code=either), {"total": "$110.00", "code": "007"}, "007: $110.00")
     assert extraction.data == {"total": 110, "code": "007"}
 
@@ -220,7 +223,7 @@ def test_whatever_the_model_says_each_value_that_is_kept_is_cited(said):
         if not isinstance(value, dict | list):
             return [] if value is None else [pointer]
         members = value.items() if isinstance(value, dict) else enumerate(value)
-        return [one for key, inner in members for one in pointers(inner, f"{pointer}/{key}")]
+        return [found for key, inner in members for found in pointers(inner, f"{pointer}/{key}")]
 
     assert sorted(pointers(extraction.data, "")) == sorted(extraction.citations)
 
@@ -273,5 +276,5 @@ def test_a_value_from_a_doubted_cell_paragraph_or_table_is_flagged():
 @pytest.mark.parametrize(("said", "status"), [("Ann Lee", "complete"), ("Ann Lee 80 High St Leeds", "partial")])
 def test_a_doubt_counts_only_for_a_value_that_runs_through_its_paragraph(said, status):
     lines = ("text", "Ann Lee"), ("list_item", "80 High St"), ("text", "Leeds")
-    whole = results.result(results.page(*lines, doubts=[results.doubt("It may be 8O.", bbox=results.line(1))]))
-    assert extracted(obj(to="string"), {"to": said}, whole).status == status
+    parsed = results.result(results.page(*lines, doubts=[results.doubt("It may be 8O.", bbox=results.line(1))]))
+    assert extracted(obj(to="string"), {"to": said}, parsed).status == status

@@ -9,8 +9,8 @@ import pytest
 
 from layout.errors import Cancelled, ModelError
 from layout.extraction.document import Document
-from layout.extraction.runaway import Watcher
-from layout.extraction.search import Finder
+from layout.extraction.runaway import RunawayDetector
+from layout.extraction.search import ValueFinder
 from layout.result import Unread
 from tests.support.filling import Filler, array, obj, prompt_in, result_of, schema_in, text_at
 from tests.support.model_server import Delta, Drop, Refuse, tokens
@@ -340,7 +340,7 @@ def test_arrays_inside_items_are_grounded_and_counted(fill):
 
 def test_fields_that_are_parts_of_a_cell_are_written_by_the_model_a_few_rows_at_a_time(fill):
     people = [{"first": f"Ann{n:02}x", "last": f"Lee{n:02}x", "age": 20 + n} for n in range(40)]
-    rows = [["Name", "Age"], *([f"{one['first']} {one['last']}", str(one["age"])] for one in people)]
+    rows = [["Name", "Age"], *([f"{item['first']} {item['last']}", str(item["age"])] for item in people)]
     extraction = fill(Filler(people), array(obj(first="string", last="string", age="integer")), result_of([rows]))
     assert (extraction.status, extraction.data) == ("complete", people)
     assert max(fill.taken) < 600
@@ -411,8 +411,8 @@ def test_a_value_that_is_not_the_one_by_the_fields_label_is_told_of(fill):
 
 
 def test_tokens_spent_on_reasoning_are_not_taken_for_whitespace():
-    watcher = Watcher(Finder(Document(INVOICE)))
-    assert [watcher.push("\n", 500), watcher.push("\n", 501), watcher.push(" ", 540)] == [None, None, "whitespace"]
+    detector = RunawayDetector(ValueFinder(Document(INVOICE)))
+    assert [detector.push("\n", 500), detector.push("\n", 501), detector.push(" ", 540)] == [None, None, "whitespace"]
 
 
 def test_what_is_said_once_for_all_rows_is_in_each_item(fill):
@@ -432,7 +432,7 @@ def test_a_header_that_names_a_field_outweighs_the_model_and_the_doubt_is_told(f
 def test_a_nested_field_is_not_taken_from_the_header_that_has_its_last_name(fill):
     money = obj(amount="number")
     prices = zip(ITEMS, (30, 1234.5, -50), strict=True)
-    items = [{"what": one["what"], "each": {"amount": n}, "all": {"amount": one["cost"]}} for one, n in prices]
+    items = [{"what": item["what"], "each": {"amount": n}, "all": {"amount": item["cost"]}} for item, n in prices]
     extraction = fill(Filler(items), array(obj(what="string", each=money, all=money)))
     assert (extraction.status, extraction.data) == ("complete", items)
 

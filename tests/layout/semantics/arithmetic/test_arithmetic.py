@@ -15,7 +15,7 @@ from tests.support.results import table
 SEEDED = settings(derandomize=True, deadline=None, max_examples=60)
 SEEDS = st.integers(0, 10**6).map(random.Random)
 LINES = "Item|Qty|Price|Amount; Bolt|3|14.37|43.11; Nut|7|112.09|784.63"
-SOUND = {
+VALID = {
     "nested": "|2023; Cash|53,888; Stock|34,405; Total current|88,293; Plant|186,715; Total assets|275,008",
     "costs": "|EUR; a|912.40; b|33.17; Total|945.57; c|210.05; d|398.12; Total|608.17; Profit|337.40",
     "less": "Item|Sum; Bolt|43.11; Nut|784.63; Subtotal|827.74; Discount|41.39; VAT|157.27; Total|943.62",
@@ -56,17 +56,17 @@ def changes(chance, count):
     return [chance.choice([-1, 1]) * chance.randint(1001, 99_999) for _ in range(count)]
 
 
-@pytest.mark.parametrize("name", SOUND)
+@pytest.mark.parametrize("name", VALID)
 def test_right_arithmetic_is_found_and_not_doubted(name):
-    whole = audited(SOUND[name])
-    sums, last = whole.tables[0].sums, whole.tables[0].n_rows - 1
-    assert (whole.doubts, all(one.holds for one in sums)) == ([], True)
-    assert last in {row for one in sums for row, _ in (one.cell, *one.of)}
+    parsed = audited(VALID[name])
+    sums, last = parsed.tables[0].sums, parsed.tables[0].n_rows - 1
+    assert (parsed.doubts, all(relation.holds for relation in sums)) == ([], True)
+    assert last in {row for relation in sums for row, _ in (relation.cell, *relation.of)}
 
 
 def test_sums_name_their_cells():
     found = audited(f"{LINES}; Subtotal|||827.74; Discount|||41.39; Total|||786.35").tables[0].sums
-    assert [one.model_dump() for one in found[1:]] == [
+    assert [relation.model_dump() for relation in found[1:]] == [
         {"kind": "product", "holds": True, "cell": (2, 3), "of": [(2, 1), (2, 2)], "minus": []},
         {"kind": "total", "holds": True, "cell": (3, 3), "of": [(1, 3), (2, 3)], "minus": []},
         {"kind": "total", "holds": True, "cell": (5, 3), "of": [(3, 3), (4, 3)], "minus": [(4, 3)]},
@@ -74,10 +74,10 @@ def test_sums_name_their_cells():
 
 
 def test_a_total_that_fails_is_a_doubt_in_the_documents_own_figures():
-    whole = audited("Posten|Betrag; Miete|1.200,00; Strom|489,80; Summe|1.589,80")
-    (doubt,), (found,) = whole.doubts, whole.tables
+    parsed = audited("Posten|Betrag; Miete|1.200,00; Strom|489,80; Summe|1.589,80")
+    (doubt,), (found,) = parsed.doubts, parsed.tables
     assert doubt.detail.startswith("The lines add up to 1.689,80, and the total says 1.589,80.")
-    assert (doubted(whole), found.needs_review, whole.review.needed, whole.status) == (
+    assert (doubted(parsed), found.needs_review, parsed.review.needed, parsed.status) == (
         [("t1", 3, 1)],
         True,
         True,
@@ -94,7 +94,7 @@ def test_a_total_that_fails_is_a_doubt_in_the_documents_own_figures():
      ("Subtotal|827.74; VAT 20%|165.55; Total|871.06", [(2, 1)])],
 )  # fmt: skip
 def test_a_block_of_totals_is_checked_against_the_lines_in_the_table_or_under_it(block, place):
-    assert doubted(audited(LINES, written(block, header_rows=0))) == [("t2", *one) for one in place]
+    assert doubted(audited(LINES, written(block, header_rows=0))) == [("t2", *cell) for cell in place]
     rows = "; ".join(f"||{row}" for row in block.split("; "))
     assert doubted(audited(f"{LINES}; {rows}")) == [("t1", row + 3, 3) for row, _ in place]
 
@@ -131,8 +131,8 @@ def test_one_changed_digit_of_an_invoice_gets_one_doubt_on_its_row(chance, count
 @given(SEEDS, st.integers(4, 20), st.booleans(), st.booleans())
 def test_one_changed_balance_gets_one_doubt_on_its_row(chance, count, is_signed, is_newest_first):
     rows = statement(changes(chance, count), is_signed, is_newest_first)
-    whole = audited(rows)
-    assert ([one.kind for one in whole.tables[0].sums], whole.doubts) == (["balance"] * count, [])
+    parsed = audited(rows)
+    assert ([relation.kind for relation in parsed.tables[0].sums], parsed.doubts) == (["balance"] * count, [])
     row = chance.randint(2, count)
     rows[row][-1] = changed(rows[row][-1], chance)
     assert doubted(audited(rows)) == [("t1", row, len(rows[0]) - 1)]
@@ -159,11 +159,11 @@ def test_any_grid_has_sums_of_its_own_cells_and_keeps_its_texts(chance):
     for _ in range(chance.randint(1, 3)):
         width, height = chance.randint(1, 5), chance.randint(1, 9)
         grids.append([[chance.choice(CELLS) for _ in range(width)] for _ in range(height)])
-    whole = audited(*(table(rows, header_rows=chance.randint(0, 1)) for rows in grids))
-    assert [one.rows for one in whole.tables] == grids
-    for one in whole.tables:
-        assert all(one.rows[row][col] for found in one.sums for row, col in (found.cell, *found.of))
-        assert 0 <= share_explained(one.rows, one.header_rows) <= 1
+    parsed = audited(*(table(rows, header_rows=chance.randint(0, 1)) for rows in grids))
+    assert [grid.rows for grid in parsed.tables] == grids
+    for grid in parsed.tables:
+        assert all(grid.rows[row][col] for found in grid.sums for row, col in (found.cell, *found.of))
+        assert 0 <= share_explained(grid.rows, grid.header_rows) <= 1
 
 
 def test_the_witness_prefers_the_grid_whose_figures_are_in_their_places():

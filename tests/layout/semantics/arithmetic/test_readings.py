@@ -26,24 +26,24 @@ def unsure(*readings, row=1):
     ("text", "other"), [("72.50", "12.50"), ("12.50", "72.50"), ("12.5.0", "12.50"), ("1250", "12.50")]
 )
 def test_the_reading_that_adds_up_is_taken(text, other, total):
-    for whole in (
+    for parsed in (
         audited(disputed(text, other, total=total)),
         audited(fares(text, total=total), doubts=[unsure(text, other)]),
     ):
-        (found,) = whole.tables
+        (found,) = parsed.tables
         assert (found.rows[1][1], found.cells[3].text, found.cells[3].value) == ("12.50", "12.50", 12.5)
         assert (found.cells[3].check, found.cells[3].other_text) == ("confirmed", None)
-        assert (whole.doubts, found.needs_review, whole.review.needed) == ([], False, False)
+        assert (parsed.doubts, found.needs_review, parsed.review.needed) == ([], False, False)
 
 
 def test_if_neither_adds_up_both_doubts_stand():
-    whole = audited(disputed("72.50", "42.50"))
-    assert (whole.tables[0].rows[1][1], whole.review.disputed_cells, doubted(whole)) == ("72.50", 1, [("t1", 4, 1)])
+    parsed = audited(disputed("72.50", "42.50"))
+    assert (parsed.tables[0].rows[1][1], parsed.review.disputed_cells, doubted(parsed)) == ("72.50", 1, [("t1", 4, 1)])
 
 
 def test_if_either_of_two_cells_could_mend_a_sum_neither_is_changed():
-    whole = audited(fares("22.50"), doubts=[unsure("22.50", "12.50"), unsure("484.83", "474.83", row=2)])
-    assert ([row[1] for row in whole.tables[0].rows[1:3]], len(whole.doubts)) == (["22.50", "484.83"], 3)
+    parsed = audited(fares("22.50"), doubts=[unsure("22.50", "12.50"), unsure("484.83", "474.83", row=2)])
+    assert ([row[1] for row in parsed.tables[0].rows[1:3]], len(parsed.doubts)) == (["22.50", "484.83"], 3)
 
 
 def test_an_unsure_figure_is_confirmed_only_by_a_sum_that_is_exact_and_more_than_a_repeat():
@@ -59,8 +59,8 @@ def test_a_table_with_unread_writing_still_needs_review():
 def test_the_models_text_stays_under_model_only_and_the_pages_are_not_changed():
     part = page(disputed("72.50", "12.50"))
     plain = result(part)
-    whole = assemble(plain.file, plain.engine.model_copy(update={"options": {"model_only": True}}), [part])
-    assert (plain.tables[0].rows[1][1], whole.tables[0].rows[1][1], whole.review.disputed_cells) == (
+    parsed = assemble(plain.file, plain.engine.model_copy(update={"options": {"model_only": True}}), [part])
+    assert (plain.tables[0].rows[1][1], parsed.tables[0].rows[1][1], parsed.review.disputed_cells) == (
         "12.50",
         "72.50",
         1,
