@@ -1,7 +1,8 @@
 """What a person should check in a result: its doubts and its disputed cells, each tied to what it is about."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
+from itertools import starmap
 
 from layout.result import Cell, Doubt, Element, Page, Result, Table
 from layout.storage.packed import disputed
@@ -20,15 +21,15 @@ class DoubtIndex:
     def __init__(self, result: Result) -> None:
         self._pages = {page.number: page for page in result.pages}
         self._tables: dict[str | None, Table] = {table.id: table for table in result.tables}
-        self._cells: dict[CellKey, Cell] = {}
         self._on_page: dict[int, list[Doubt]] = defaultdict(list)
         self._by_subject: dict[CellKey | int, list[Doubt]] = defaultdict(list)  # an element is keyed by its identity
-        doubts = [*(doubt for table in result.tables for doubt in _disputes(table)), *result.doubts]
-        places = {(doubt.table_id, doubt.row, doubt.col) for doubt in doubts}
-        for table in filter(None, map(self._tables.get, {doubt.table_id for doubt in doubts if doubt.col is not None})):
+        disputes = [(table, cell) for table in result.tables for cell in disputed(table.cells)]
+        self._cells: dict[CellKey, Cell] = {(table.id, cell.row, cell.col): cell for table, cell in disputes}
+        places = {(doubt.table_id, doubt.row, doubt.col) for doubt in result.doubts if doubt.col is not None}
+        for table in filter(None, map(self._tables.get, {place[0] for place in places})):
             keyed = (((table.id, *place), cell) for cell in table.cells for place in covered_places(cell))
             self._cells |= {key: cell for key, cell in keyed if key in places}
-        for doubt in doubts:
+        for doubt in (*starmap(_dispute, disputes), *result.doubts):
             self._on_page[doubt.page].append(doubt)
             if cell := self.cell(doubt):
                 self._by_subject[doubt.table_id, cell.row, cell.col].append(doubt)
@@ -99,13 +100,9 @@ def format_bbox(bbox: Iterable[float]) -> str:
     return f"({', '.join(f'{side:.0f}' for side in bbox)})"
 
 
-def _disputes(table: Table) -> Iterator[Doubt]:
-    boxes = {region.page: region.bbox for region in table.regions}
-    for cell in disputed(table.cells):
-        readings = [text for text in (cell.text, cell.other_text) if text is not None]
-        sentences = "A second reading of the page differs from this.", describe_other_reading(readings), "Check it."
-        detail, bbox = " ".join(filter(None, sentences)), cell.bbox or boxes.get(cell.page, table.regions[0].bbox)
-        yield Doubt(
-            kind=DISPUTED, detail=detail, page=cell.page, bbox=bbox, table_id=table.id, row=cell.row, col=cell.col,
-            readings=readings,
-        )  # fmt: skip
+def _dispute(table: Table, cell: Cell) -> Doubt:
+    readings = [text for text in (cell.text, cell.other_text) if text is not None]
+    sentences = "A second reading of the page differs from this.", describe_other_reading(readings), "Check it."
+    bbox = cell.bbox or min(table.regions, key=lambda region: abs(region.page - cell.page)).bbox
+    doubt = Doubt(kind=DISPUTED, detail=" ".join(filter(None, sentences)), page=cell.page, bbox=bbox, readings=readings)
+    return doubt.model_copy(update={"table_id": table.id, "row": cell.row, "col": cell.col})
