@@ -10,7 +10,7 @@ from collections import Counter
 from pathlib import Path
 from typing import Any
 
-from layout.extraction.builtin.fill import filled
+from layout.extraction.builtin.fill import fill_builtin
 from layout.result import Result
 
 STATEMENTS = ("statement", "bank statement", "card statement")
@@ -41,7 +41,7 @@ def grade_statement(result: Result) -> str:
 
 
 def _data_and_flagged(result: Result, name: str) -> tuple[Any, set[str]]:
-    extraction = filled(result, name, None).extraction
+    extraction = fill_builtin(result, name, None).extraction
     assert extraction
     return extraction.data or {}, {flag.pointer for flag in extraction.flags}
 

@@ -26,9 +26,8 @@ from layout.answers.dialects.doctags import DocTagsParser
 from layout.answers.dialects.qwen import QwenParser
 from workers.config.options import Options
 from workers.config.settings import load_settings
-from workers.engines.base import Chunk, Engine, Request
+from workers.engines.base import Engine, Request, StreamChunk
 from workers.engines.choose import open_engine
-from workers.pipeline.pages import zones_of
 from workers.recovery.loop import read_page
 from workers.recovery.reader import Reader, reader_for
 from workers.render import jobs
@@ -50,9 +49,9 @@ class Recording:
         asked = request.image.tobytes() + f"{request.image.size}{request.prompt}".encode()
         return self.folder / f"{hashlib.sha256(asked).hexdigest()[:24]}.json"
 
-    def stream(self, request: Request) -> Generator[Chunk, None, None]:
+    def stream(self, request: Request) -> Generator[StreamChunk, None, None]:
         path = self.path(request)
-        chunks = [Chunk(*chunk) for chunk in json.loads(path.read_text())] if path.exists() else []
+        chunks = [StreamChunk(*chunk) for chunk in json.loads(path.read_text())] if path.exists() else []
         yield from chunks
         if chunks and chunks[-1].finish:
             return
@@ -92,7 +91,7 @@ def measure(score: Any, reader: Reader, renderers: Renderers, folder: Path, name
     source, requests = identify(folder / f"{stem}.pdf"), []
     rendered, find_zones = (
         renderers.run(jobs.render, source, number),
-        partial(zones_of, renderers, source, number, Event()),
+        partial(renderers.run, jobs.find_zones, source, number),
     )
     reader, scores = replace(reader, find_zones=find_zones, on_attempt=lambda _, request: requests.append(request)), {}
     for run in ("model_only", "checked"):

@@ -26,9 +26,9 @@ import pymupdf
 
 from layout.errors import ModelError
 from layout.result import Extraction, Result
-from workers.engines.base import Chunk
+from workers.engines.base import StreamChunk
 from workers.engines.server import ServerEngine
-from workers.extraction.extract import extracted
+from workers.extraction.extract import fill_schema
 from workers.extraction.server import JsonServer
 
 SECONDS = 900
@@ -70,7 +70,7 @@ class RecordedModel:
     server: JsonServer | None
     tokens: list[int] = field(default_factory=list)  # of each answer
 
-    def stream(self, prompt: str, schema: dict[str, Any], stop: threading.Event) -> Generator[Chunk, None, None]:
+    def stream(self, prompt: str, schema: dict[str, Any], stop: threading.Event) -> Generator[StreamChunk, None, None]:
         path = self.folder / f"{hashlib.sha256(json.dumps([prompt, schema]).encode()).hexdigest()[:16]}.json"
         self.tokens.append(0)
         with closing(self._replayed(path) if path.exists() else self._live(path, prompt, schema, stop)) as chunks:
@@ -78,11 +78,11 @@ class RecordedModel:
                 self.tokens[-1] = chunk.tokens
                 yield chunk
 
-    def _replayed(self, path: Path) -> Generator[Chunk, None, None]:
-        yield from (Chunk(*chunk) for chunk in json.loads(path.read_text())["chunks"])
+    def _replayed(self, path: Path) -> Generator[StreamChunk, None, None]:
+        yield from (StreamChunk(*chunk) for chunk in json.loads(path.read_text())["chunks"])
         raise ModelError("not_recorded", f"{path.name} was cut sooner than it would be now.")
 
-    def _live(self, path: Path, prompt: str, *rest: Any) -> Generator[Chunk, None, None]:
+    def _live(self, path: Path, prompt: str, *rest: Any) -> Generator[StreamChunk, None, None]:
         if not self.server:
             raise ModelError("not_recorded", "This answer is not among the saved ones, and no URL is given.")
         taken = []
@@ -175,7 +175,7 @@ def main(corpus: Path, answers: Path, url: str | None) -> None:
     models = {name: RecordedModel(answers, server) for name in cases}
     with ThreadPoolExecutor(len(cases)) as threads:
         filled = {
-            name: threads.submit(extracted, results[path], schema_for(truth), models[name], threading.Event())
+            name: threads.submit(fill_schema, results[path], schema_for(truth), models[name], threading.Event())
             for name, (path, truth) in cases.items()
         }
         for name, (path, truth) in cases.items():

@@ -12,10 +12,10 @@ from tests.support.documents import draw, five_tables, scan
 from workers.engines.choose import cores
 from workers.render import jobs
 from workers.render.processes import Renderers
-from workers.render.source import Source, source_of
+from workers.render.source import SourceFile, source_of
 
 
-def seconds(renderers: Renderers, source: Source, stop: threading.Event | None = None) -> float:
+def seconds(renderers: Renderers, source: SourceFile, stop: threading.Event | None = None) -> float:
     start = time.monotonic()
     renderers.run(jobs.render, source, 1, stop=stop)
     return time.monotonic() - start
@@ -29,7 +29,7 @@ def main(pages: int) -> None:
     ):
         scan(draw(five_tables())).save(path := Path(folder, "scan.pdf"))
         source, stop = source_of(path, "pdf", "scan", None), threading.Event()
-        owners = [renderers.shared_with(str(number)) for number in range(cores() + 1)]
+        owners = [renderers.for_owner(str(number)) for number in range(cores() + 1)]
         list(threads.map(lambda owner: seconds(owner, source), owners))  # every child loads its OCR
         alone = seconds(owners[0], source)
         for _ in range(pages):

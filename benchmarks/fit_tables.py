@@ -19,11 +19,11 @@ from typing import Any, NamedTuple
 import numpy as np
 import pymupdf
 
-from layout.boxes import Box, holders
+from layout.boxes import Box, containing_boxes
 from layout.page.grids import Slot, find_grids
 from layout.page.rendered import RenderedPage, Word
 from layout.page.zones import Zone
-from layout.structure.tables.candidate import Candidate, Cells, Page
+from layout.structure.tables.candidate import Candidate, Cells, PageIndex
 from layout.structure.tables.features.vector import NEGATIVE, POSITIVE
 from layout.structure.tables.selection import search
 from tests.support.documents import scan
@@ -63,10 +63,10 @@ def segmented(path: Path) -> tuple[RenderedPage, list[Zone]]:
     return found
 
 
-def true_table(truth: dict[str, Any], page: Page) -> Candidate:
+def true_table(truth: dict[str, Any], page: PageIndex) -> Candidate:
     cells, found = [cell for cell in truth["cells"] if cell["page"] == 1], Cells()
     places = [page.rendered.frame.place(word.box) for word in page.words]
-    for word, over in zip(page.words, holders([Box(*cell["bbox"]) for cell in cells], places), strict=True):
+    for word, over in zip(page.words, containing_boxes([Box(*cell["bbox"]) for cell in cells], places), strict=True):
         if over:
             found.setdefault(Slot(*(cells[over[0]][name] for name in Slot._fields)), []).append(word)
     return Candidate(page, "truth", found, header_rows=truth["header_rows"])
@@ -106,7 +106,7 @@ def examples(path: Path) -> list[Example]:
     """Returns a document's examples, weighted so that each page counts about the same however many it has."""
     (rendered, zones), truth = segmented(path), json.loads(path.with_suffix(".truth.json").read_text("utf-8"))
 
-    def page_examples(page: Page) -> Iterator[Example]:
+    def page_examples(page: PageIndex) -> Iterator[Example]:
         truths, blocks = (
             [table for entry in truth[kind] if (table := true_table(entry, page)).cells]
             for kind in ("tables", "field_blocks")
@@ -123,7 +123,7 @@ def examples(path: Path) -> list[Example]:
                 yield Example(features[table] - features[rival], 1, weight)
 
     grids = find_grids(rendered.rules, rendered.glyph)
-    return [example for seen in (zones, []) for example in page_examples(Page(rendered, grids, seen))]
+    return [example for seen in (zones, []) for example in page_examples(PageIndex(rendered, grids, seen))]
 
 
 def fit(features: np.ndarray, targets: np.ndarray, counts: np.ndarray) -> dict[str, float]:

@@ -18,10 +18,10 @@ with atheris.instrument_imports(include=["layout.answers.dialects", "workers.det
     from workers.detection.evidence import Evidence
     from workers.engines.profiles import PROFILES
 
-from layout.answers.images.pieces import whole
+from layout.answers.images.pieces import full_page_piece
 from layout.answers.matching.ledger import Ledger
-from layout.answers.matching.recording import record
-from layout.structure.report.page import report
+from layout.answers.matching.recording import record_answer
+from layout.structure.report.page import page_result
 from tests.support.documents import Layout, Table, draw, rendered_page
 
 PAIRED = "table tr td th thead div p ol li sup script otsl text"
@@ -57,13 +57,13 @@ def one_input(data: bytes) -> None:
         )
         assert ours == theirs, chunks
         ledger = Ledger(SHEET)
-        record(ledger, blocks, PIECE)
-        report(ledger, 1, [], "not_read")
+        record_answer(ledger, blocks, PIECE)
+        page_result(ledger, 1, [], "not_read")
 
 
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as folder:
         SHEET = rendered_page(draw(Layout([Table("", [["Item", "Amount"], ["Taxi", "12.50"]], "none")])), Path(folder))
-    PIECE = whole(SHEET.image, SHEET.words)
+    PIECE = full_page_piece(SHEET.image, SHEET.words)
     atheris.Setup(sys.argv, one_input)
     atheris.Fuzz()

@@ -21,14 +21,14 @@ from PIL import Image
 from benchmarks.replay import render
 from layout.answers.dialects.answer import Answer
 from layout.answers.dialects.qwen import QwenParser
-from layout.answers.images.pieces import part
+from layout.answers.images.pieces import crop_piece
 from layout.answers.images.tiles import tiles
 from layout.answers.matching.ledger import Ledger
-from layout.answers.matching.recording import record
+from layout.answers.matching.recording import record_answer
 from layout.page.rendered import RenderedPage
 from layout.result import EngineInfo, File, Region
 from layout.structure.assemble import assemble
-from layout.structure.report.page import report
+from layout.structure.report.page import page_result
 from tests.support.answers import ledger_of, merged, natively
 from tests.support.running import WHITEOUT
 from tests.support.simulated_qwen import table_html
@@ -95,8 +95,8 @@ def in_tiles(rendered: RenderedPage, rows: list[list[str]]) -> None:
         answer, texts = Answer(), {word.text for word in tile.words}
         for event in QwenParser().push(table_html([row for row in rows if row[2] in texts])):
             answer.add(event)
-        record(ledger, answer.blocks, part(rendered.image, *tile))
-    assert report(ledger, 1, [], "not_read").page.status == "clean"
+        record_answer(ledger, answer.blocks, crop_piece(rendered.image, *tile))
+    assert page_result(ledger, 1, [], "not_read").page.status == "clean"
 
 
 def growing(folder: Path, size: int) -> Iterator[tuple[str, Callable[[], object]]]:

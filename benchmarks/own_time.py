@@ -27,7 +27,7 @@ import pymupdf
 
 from benchmarks.paced import Unwatched
 from layout.answers.dialects.qwen import QwenParser
-from layout.answers.images.pieces import whole
+from layout.answers.images.pieces import full_page_piece
 from layout.result import Result
 from tests.support.answers import natively
 from tests.support.documents import Layout, Table, draw, rendered_page
@@ -111,7 +111,7 @@ def detector(folder: Path) -> dict[str, float]:
     start, parser = time.thread_time(), QwenParser()
     events = [parser.push(token) for token in stream]
     parsing, quarter, quarters = time.thread_time() - start, len(stream) // 4, []
-    watcher = Detector(Evidence(rendered, whole(rendered.image, rendered.words)))
+    watcher = Detector(Evidence(rendered, full_page_piece(rendered.image, rendered.words)))
     for first in range(0, 4 * quarter, quarter):
         start = time.thread_time()
         loops = [watcher.push(stream[n], events[n], n + 1) for n in range(first, first + quarter)]

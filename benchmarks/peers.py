@@ -17,7 +17,7 @@ from typing import Any
 import pymupdf
 
 from benchmarks.forms import fill, parse
-from workers.render.layout_model import slots_of
+from workers.render.layout_model import cell_slots
 
 Found = tuple[int, pymupdf.Rect, list[tuple[int, int, int, int, str]]]  # a table's page, box and cells
 
@@ -25,7 +25,7 @@ Found = tuple[int, pymupdf.Rect, list[tuple[int, int, int, int, str]]]  # a tabl
 def by_pymupdf(path: Path) -> Iterator[Found]:
     for page in pymupdf.open(path):
         for table in page.find_tables(union=True, refine=True).tables:
-            cells = [(*slot, cell.text) for slot, cell in slots_of(table.placements)]
+            cells = [(*slot, cell.text) for slot, cell in cell_slots(table.placements)]
             yield page.number + 1, pymupdf.Rect(table.bbox), cells
 
 

@@ -8,7 +8,7 @@ from typing import Literal
 from layout.page.rendered import RenderedPage
 from layout.result import PageResult
 from workers.config.settings import DialectName
-from workers.engines.base import Chunk, Request
+from workers.engines.base import Request, StreamChunk
 from workers.engines.profiles import PROFILES
 from workers.recovery.loop import read_page
 from workers.recovery.reader import Reader
@@ -22,9 +22,9 @@ class Replay:
     kind: Literal["server"] = "server"
     model: str = "replay"
 
-    def stream(self, request: Request) -> Generator[Chunk, None, None]:
-        yield from (Chunk(token, count) for count, token in enumerate(self.tokens, 1))
-        yield Chunk("", len(self.tokens), "stop")
+    def stream(self, request: Request) -> Generator[StreamChunk, None, None]:
+        yield from (StreamChunk(token, count) for count, token in enumerate(self.tokens, 1))
+        yield StreamChunk("", len(self.tokens), "stop")
 
     def close(self) -> None:
         pass

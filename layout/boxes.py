@@ -55,7 +55,7 @@ class Box(NamedTuple):
         (x0, y0, x1, y1), (left, top, right, bottom) = self, other
         return Box(_clamp(x0, left, right), _clamp(y0, top, bottom), _clamp(x1, left, right), _clamp(y1, top, bottom))
 
-    def holds(self, other: "Box") -> bool:
+    def contains_centre(self, other: "Box") -> bool:
         """Returns whether the centre of `other` is inside this box."""
         return self.y0 <= (other.y0 + other.y1) / 2 <= self.y1 and self.x0 <= (other.x0 + other.x1) / 2 <= self.x1
 
@@ -84,7 +84,7 @@ def _clamp(value: float, low: float, high: float) -> float:
     return high if high < value else value
 
 
-def hull(boxes: Iterable[Box]) -> Box:
+def bounding_box(boxes: Iterable[Box]) -> Box:
     first, *others = boxes
     if not others:
         return first
@@ -101,36 +101,38 @@ def hull(boxes: Iterable[Box]) -> Box:
     return Box(x0, y0, x1, y1)
 
 
-def sides(boxes: Iterable[Box]) -> NDArray[np.float64]:
+def box_array(boxes: Iterable[Box]) -> NDArray[np.float64]:
     """Returns an array with a row of x0, y0, x1, y1 for each box."""
     return np.fromiter(chain.from_iterable(boxes), np.float64).reshape(-1, 4)
 
 
-def shapes(corners: NDArray[np.float64]) -> NDArray[np.object_]:
+def box_polygons(corners: NDArray[np.float64]) -> NDArray[np.object_]:
     return np.asarray(shapely.box(*corners.T))
 
 
-def holders(boxes: Sequence[Box], items: Sequence[Box]) -> list[list[int]]:
+def containing_boxes(boxes: Sequence[Box], items: Sequence[Box]) -> list[list[int]]:
     """Returns, for each item, the indexes of the boxes that contain its centre, in order."""
     found: list[list[int]] = [[] for _ in items]
     if boxes and items:
-        corners = sides(items)
+        corners = box_array(items)
         middles = shapely.points((corners[:, :2] + corners[:, 2:]) / 2)
-        pairs = shapely.STRtree(shapes(sides(boxes))).query(middles)
+        pairs = shapely.STRtree(box_polygons(box_array(boxes))).query(middles)
         for item, box in pairs.T[np.argsort(pairs[1], kind="stable")].tolist():
             found[item].append(box)
     return found
 
 
-def touching(boxes: Sequence[Box], dx: float = 0, dy: float = 0) -> list[list[int]]:
+def nearby_groups(boxes: Sequence[Box], dx: float = 0, dy: float = 0) -> list[list[int]]:
     """Groups the indexes of boxes that lie within `dx` and `dy` of one another, directly or through others."""
     if not boxes:
         return []
-    grown = shapes(sides(boxes) + np.array([-dx, -dy, dx, dy]) / 2 + [-0.01, -0.01, 0.01, 0.01])  # so that edges meet
-    return components(len(boxes), *shapely.STRtree(grown).query(grown))
+    grown = box_polygons(
+        box_array(boxes) + np.array([-dx, -dy, dx, dy]) / 2 + [-0.01, -0.01, 0.01, 0.01]
+    )  # so that edges meet
+    return connected_components(len(boxes), *shapely.STRtree(grown).query(grown))
 
 
-def components(count: int, a: NDArray[np.int64], b: NDArray[np.int64]) -> list[list[int]]:
+def connected_components(count: int, a: NDArray[np.int64], b: NDArray[np.int64]) -> list[list[int]]:
     """Groups the numbers under `count` into the connected components of the edges from a[n] to b[n]."""
     a, b = np.r_[a, b], np.r_[b, a]
     first = np.arange(count)  # the lowest index that each is known to be joined to
@@ -144,12 +146,12 @@ def components(count: int, a: NDArray[np.int64], b: NDArray[np.int64]) -> list[l
     return list(groups.values())
 
 
-def clusters(boxes: Sequence[Box], dx: float, dy: float) -> list[Box]:
+def cluster_boxes(boxes: Sequence[Box], dx: float, dy: float) -> list[Box]:
     """Returns the bounding box of each group of boxes that lie within `dx` and `dy` of one another."""
-    return [hull(boxes[index] for index in group) for group in touching(boxes, dx, dy)]
+    return [bounding_box(boxes[index] for index in group) for group in nearby_groups(boxes, dx, dy)]
 
 
-def lines(items: Iterable[T], box: Callable[[T], Box]) -> list[list[T]]:
+def group_into_lines(items: Iterable[T], box: Callable[[T], Box]) -> list[list[T]]:
     """Groups items into lines of text from the top, each sorted from the left."""
     found: list[list[tuple[Box, T]]] = []
     for own, item in sorted([(box(item), item) for item in items], key=lambda pair: pair[0].cy):
@@ -160,7 +162,7 @@ def lines(items: Iterable[T], box: Callable[[T], Box]) -> list[list[T]]:
     return [[item for _, item in sorted(line, key=lambda pair: pair[0].x0)] for line in found]
 
 
-def spans(intervals: Iterable[tuple[float, float]], gap: float = 0) -> list[tuple[float, float]]:
+def merge_intervals(intervals: Iterable[tuple[float, float]], gap: float = 0) -> list[tuple[float, float]]:
     """Returns the intervals in order, merged where they overlap or are less than `gap` apart."""
     joined: list[tuple[float, float]] = []
     for start, end in sorted(intervals):

@@ -40,7 +40,7 @@ class Connection:
     def close(self) -> None:
         self._http.close()
 
-    def greet(self) -> None:
+    def check(self) -> None:
         """Checks the address and the key before anything is sent."""
         try:
             self.call("GET", "/v1/jobs", params={"limit": 1}).json()["items"]
@@ -57,7 +57,7 @@ class Connection:
                 return
             params["cursor"] = page["next_cursor"]
 
-    def faults(self) -> str:
+    def unready_parts(self) -> str:
         """Returns the parts of the service that are not ready, as text, if the service will say."""
         with suppress(httpx.HTTPError, ValueError, LookupError, TypeError):
             parts = self._http.get("/readyz").json()["parts"]

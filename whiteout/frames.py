@@ -3,7 +3,7 @@
 from typing import Any
 
 from layout.errors import WhiteoutError
-from layout.exports.reading import column_names
+from layout.exports.presentation import column_names
 from layout.result import Cell, Table
 
 try:

@@ -32,18 +32,18 @@ class Result(result.Result):
 
     def to_chunks(self, chunk_chars: int = 2000) -> "list[Chunk]":
         """Returns the document in chunks of about `chunk_chars` characters, for a search index."""
-        from layout.exports.choices import SHORTEST_CHUNK
         from layout.exports.chunks import chunks
+        from layout.exports.options import MIN_CHUNK_CHARS
 
-        if chunk_chars < SHORTEST_CHUNK:
-            raise BadOption("bad_option", f"`chunk_chars` must be {SHORTEST_CHUNK} or more, not {chunk_chars}.")
+        if chunk_chars < MIN_CHUNK_CHARS:
+            raise BadOption("bad_option", f"`chunk_chars` must be {MIN_CHUNK_CHARS} or more, not {chunk_chars}.")
         return list(chunks(self, chunk_chars))
 
     def export(self, format: str, furniture: bool = True) -> bytes:
         """Returns the bytes of the file that `--format` would write."""
-        from layout.exports.choices import Choices
         from layout.exports.formats import EXPORTS
+        from layout.exports.options import ExportOptions
 
         if format not in EXPORTS:
             raise BadOption("bad_option", f"There is no format {format!r}. Choose from {', '.join(EXPORTS)}.")
-        return EXPORTS[format].write(self, Choices(furniture))
+        return EXPORTS[format].write(self, ExportOptions(furniture))

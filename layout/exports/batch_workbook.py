@@ -4,8 +4,8 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from layout.exports.entries import Record, extracted_cells, in_columns, sheet_cell
-from layout.exports.reading import column_names, document_warning
+from layout.exports.presentation import column_names, document_warning
+from layout.exports.sheet_cells import Record, extracted_cells, in_columns, sheet_cell
 from layout.exports.workbook import SheetCell, SheetWriter, build_workbook
 from layout.result import Result, Table
 from layout.semantics.doubt_index import DoubtIndex, details
@@ -14,7 +14,7 @@ MAX_VALUE_COLUMNS = 200  # of labels or headings, the commonest; the rest go tog
 OVERFLOW_HEADING = "Other values"
 
 
-class Summary(NamedTuple):
+class DocumentSummary(NamedTuple):
     """All that the workbook needs of one document."""
 
     about: Record
@@ -22,7 +22,7 @@ class Summary(NamedTuple):
     lines: list[tuple[Record, Record]]  # where each is from, and what it holds
 
 
-def summary(name: str, result: Result) -> Summary:
+def summarise(name: str, result: Result) -> DocumentSummary:
     """Returns a document's part of the workbook: its schema's values, or else its fields and its tables' rows."""
     extraction, review = result.extraction, result.review
     why = f"{document_warning(result)} {extraction.error.detail if extraction and extraction.error else ''}".strip()
@@ -31,23 +31,25 @@ def summary(name: str, result: Result) -> Summary:
     about = file | {"Status": SheetCell(result.status), "Review": SheetCell(state, note=why * review.needed)}
     if extraction:
         values, lists = extracted_cells(extraction)
-        return Summary(about, values, [(file | {"List": SheetCell(key)}, line) for key in lists for line in lists[key]])
+        return DocumentSummary(
+            about, values, [(file | {"List": SheetCell(key)}, line) for key in lists for line in lists[key]]
+        )
     fields, doubts = Record(), DoubtIndex(result)
     for field in result.fields:
         fields.setdefault(field.label, sheet_cell(field.value, field.typed))
     headed = (table for table in result.tables if table.header_rows)
     lines = [(file | {"Table": SheetCell(table.id)}, line) for table in headed for line in _lines(table, doubts)]
-    return Summary(about, fields, lines)
+    return DocumentSummary(about, fields, lines)
 
 
-def missing(name: str, reason: str) -> Summary:
+def summarise_missing(name: str, reason: str) -> DocumentSummary:
     """Returns the row of a file that has no result, so that it is not left out in silence."""
-    return Summary(
+    return DocumentSummary(
         {"File": SheetCell(name), "Status": SheetCell("no result"), "Review": SheetCell("needed", note=reason)}, {}, []
     )
 
 
-def to_pile(documents: Sequence[Summary]) -> bytes:
+def to_batch_workbook(documents: Sequence[DocumentSummary]) -> bytes:
     lines = [line for document in documents for line in document.lines]
 
     def fill(book: SheetWriter) -> None:

@@ -8,9 +8,9 @@ from typing import NamedTuple
 
 from pydantic import BaseModel, Field
 
-from layout.boxes import Box, hull
-from layout.exports.choices import USUAL, Choices
+from layout.boxes import Box, bounding_box
 from layout.exports.markdown import block_text, indented, table_lines
+from layout.exports.options import DEFAULT_EXPORT_OPTIONS, ExportOptions
 from layout.result import Region, Result, Status, Table
 from layout.semantics.doubt_index import DoubtIndex
 from layout.structure.text_flow import ReadingBlock, reading_blocks
@@ -36,7 +36,7 @@ class _ChunkPiece(NamedTuple):
     is_heading: bool = False
 
 
-def to_chunks(result: Result, choices: Choices = USUAL) -> Iterator[bytes]:
+def to_chunks(result: Result, choices: ExportOptions = DEFAULT_EXPORT_OPTIONS) -> Iterator[bytes]:
     for chunk in chunks(result, choices.chunk_chars):
         yield re.sub("[\x85\u2028\u2029]", " ", chunk.model_dump_json()).encode() + b"\n"
 
@@ -147,7 +147,7 @@ def _table_pieces(table: Table, doubts: DoubtIndex, max_chars: int) -> Iterator[
         by_page = defaultdict(list)
         for page, box in (place for row in run for place in places[row]):
             by_page[page].append(box)
-        boxes = [Region(page=page, bbox=hull(found)) for page, found in by_page.items()] if runs[1:] else []
+        boxes = [Region(page=page, bbox=bounding_box(found)) for page, found in by_page.items()] if runs[1:] else []
         yield _ChunkPiece("\n".join([head, rule, *(rows[n] for n in run)]), boxes or table.regions, table.needs_review)
 
 

@@ -4,7 +4,7 @@ import csv
 import io
 import re
 
-from layout.exports.reading import caption, incomplete_notice, printable
+from layout.exports.presentation import caption, incomplete_notice, printable
 from layout.result import Result
 from layout.text.numbers import CURRENCY_SIGN, CURRENCY_SIGNS
 

@@ -3,30 +3,30 @@
 from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
-from layout.exports.choices import USUAL, Choices
 from layout.exports.csv import to_csv
 from layout.exports.html import to_html
 from layout.exports.jsonl import to_jsonl
 from layout.exports.markdown import to_markdown
+from layout.exports.options import DEFAULT_EXPORT_OPTIONS, ExportOptions
 from layout.result import Result, Table
 
 
 class Export(NamedTuple):
     media_type: str
     suffix: str  # of its file, after the dot
-    pieces: Callable[[Result, Choices], Iterable[bytes]]
+    pieces: Callable[[Result, ExportOptions], Iterable[bytes]]
 
-    def write(self, result: Result, choices: Choices = USUAL) -> bytes:
+    def write(self, result: Result, choices: ExportOptions = DEFAULT_EXPORT_OPTIONS) -> bytes:
         return b"".join(self.pieces(result, choices))
 
 
-def _workbook(result: Result, _: Choices) -> list[bytes]:
+def _workbook(result: Result, _: ExportOptions) -> list[bytes]:
     from layout.exports.xlsx import to_xlsx  # its library is slow to import
 
     return [to_xlsx(result)]
 
 
-def _chunks(result: Result, choices: Choices) -> Iterable[bytes]:
+def _chunks(result: Result, choices: ExportOptions) -> Iterable[bytes]:
     from layout.exports.chunks import to_chunks  # likewise
 
     return to_chunks(result, choices)

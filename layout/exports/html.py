@@ -4,8 +4,8 @@ from collections import defaultdict
 from html import escape
 from itertools import groupby
 
-from layout.exports.choices import USUAL, Choices
-from layout.exports.reading import document_warning, in_order, page_warning, printable, without_bullet
+from layout.exports.options import DEFAULT_EXPORT_OPTIONS, ExportOptions
+from layout.exports.presentation import document_warning, in_order, page_warning, printable, without_bullet
 from layout.result import Cell, Doubt, Element, LabelledValue, Page, Result, Table
 from layout.semantics.doubt_index import DoubtIndex, details
 from layout.text.marks import STRUCK
@@ -26,7 +26,7 @@ aside { background: #fff4d1; border-inline-start: 4px solid #a60; padding: .5rem
 _TAGS = {"list_item": "li", "code": "pre"}
 
 
-def to_html(result: Result, choices: Choices = USUAL) -> bytes:
+def to_html(result: Result, choices: ExportOptions = DEFAULT_EXPORT_OPTIONS) -> bytes:
     doubts, pages = DoubtIndex(result), in_order(result, choices.furniture)
     lines = [
         '<!doctype html>\n<html>\n<head>\n<meta charset="utf-8">',

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from urllib.parse import quote
 
-from layout.exports.reading import printable
+from layout.exports.presentation import printable
 from layout.result import Span
 from layout.text.latex import formula_spans
 from layout.text.marks import STRUCK

@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 
 from layout.exports.numbers import SheetNumber, sheet_number
-from layout.exports.reading import column_names
+from layout.exports.presentation import column_names
 from layout.result import Cell, Doubt, Result, Table
 from layout.semantics.doubt_index import DISPUTED, DoubtIndex
 

@@ -5,9 +5,9 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from itertools import pairwise
 
-from layout.exports.choices import USUAL, Choices
 from layout.exports.inline import inline
-from layout.exports.reading import document_warning, headings, page_warning, printable, without_bullet
+from layout.exports.options import DEFAULT_EXPORT_OPTIONS, ExportOptions
+from layout.exports.presentation import document_warning, headings, page_warning, printable, without_bullet
 from layout.result import Element, Result, Table
 from layout.semantics.doubt_index import DoubtIndex
 from layout.structure.text_flow import ReadingBlock, paragraph_joint, reading_blocks
@@ -17,7 +17,7 @@ _OPENS_BLOCK = re.compile(r"^(?:[0-9]+(?=[.)](?:\s|$))|(?=[#>]|[-+](?:\s|$)|[-=]
 _ITEM_MARK = re.compile(r"([0-9]{1,3}[.)]) +(?=\S)|[-–] +(?=[^\W\d])")
 
 
-def to_markdown(result: Result, choices: Choices = USUAL) -> bytes:
+def to_markdown(result: Result, choices: ExportOptions = DEFAULT_EXPORT_OPTIONS) -> bytes:
     texts, doubts, on_page = [_quote(document_warning(result))], DoubtIndex(result), defaultdict(list)
     for block in reading_blocks(result, choices.furniture):
         on_page[block.page.number].append(block)

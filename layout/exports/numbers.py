@@ -5,12 +5,12 @@ from calendar import timegm
 from dataclasses import dataclass
 from decimal import Decimal
 
-from layout.text.marks import RAISED
-from layout.text.numbers import Number, number_of
+from layout.text.marks import SUPERSCRIPTS
+from layout.text.numbers import Number, parse_number
 
 EPOCH = 25_569  # a spreadsheet's number for 1 January 1970
 FIRST_DATE = "1900-03-01"  # spreadsheets disagree on those before it
-_MORE_THAN_A_DATE = re.compile(rf"[:*†{RAISED}]|~~")
+_MORE_THAN_A_DATE = re.compile(rf"[:*†{SUPERSCRIPTS}]|~~")
 
 
 @dataclass(frozen=True)
@@ -31,7 +31,7 @@ def serial_day(text: str, value: float | str | None) -> int | None:
 
 def sheet_number(text: str, value: float | str | None) -> SheetNumber | None:
     """Returns the number of a cell or a field. One with struck-out text stays text, which a number would lose."""
-    if not isinstance(value, int | float) or not (printed := number_of(text)):
+    if not isinstance(value, int | float) or not (printed := parse_number(text)):
         return None
     exact = Decimal(str(value))
     reading = next(r for r in printed.readings.values() if abs(r) == abs(exact) or not printed.is_ambiguous)

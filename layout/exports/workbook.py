@@ -10,7 +10,7 @@ from xlsxwriter import Workbook
 from xlsxwriter.format import Format
 from xlsxwriter.worksheet import Worksheet
 
-from layout.exports.reading import printable
+from layout.exports.presentation import printable
 from layout.exports.sheets import SheetPlan
 
 MAX_NAME_LENGTH, MAX_TEXT_LENGTH = 31, 32_767  # Excel's, in UTF-16 units

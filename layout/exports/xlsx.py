@@ -7,8 +7,8 @@ from functools import partial
 from xlsxwriter.exceptions import OverlappingRange
 from xlsxwriter.utility import xl_rowcol_to_cell
 
-from layout.exports.entries import extracted_cells, in_columns, sheet_cell
-from layout.exports.reading import caption, document_warning, in_order, page_warning
+from layout.exports.presentation import caption, document_warning, in_order, page_warning
+from layout.exports.sheet_cells import extracted_cells, in_columns, sheet_cell
 from layout.exports.sheets import SheetPlan
 from layout.exports.workbook import (
     MAX_TEXT_LENGTH,

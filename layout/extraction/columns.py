@@ -5,11 +5,11 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
-from layout.extraction.document import Document, Grid, Row
-from layout.extraction.labels import resemblance
-from layout.extraction.rows import sample
+from layout.extraction.document import Document, Row, SourceGrid
+from layout.extraction.labels import label_score
+from layout.extraction.rows import sample_rows
 from layout.extraction.schema_tree import Path, Shape, at, nested
-from layout.extraction.values import Doubt, Item, Value, read_cell
+from layout.extraction.values import Item, Value, new_flag, read_cell
 from layout.extraction.words import alphanumerics, name_words
 from layout.result import Flag
 
@@ -17,7 +17,7 @@ from layout.result import Flag
 @dataclass
 class ColumnMapping:
     document: Document
-    grid: Grid
+    grid: SourceGrid
     shapes: dict[Path, Shape]
     columns: dict[Path, int] = field(default_factory=dict)
     shared: dict[Path, Value] = field(default_factory=dict)  # printed once outside the table, for every row
@@ -26,7 +26,7 @@ class ColumnMapping:
     can_copy: bool = True  # not if a field is part of a cell, or of several
 
 
-def map_by_header(document: Document, grid: Grid, item: Shape) -> dict[Path, int]:
+def map_by_header(document: Document, grid: SourceGrid, item: Shape) -> dict[Path, int]:
     """Returns the column of each field that a header names. `price.amount` goes by its full path, not by "Amount"."""
     found = {}
     for path, shape in item.leaves():
@@ -38,12 +38,12 @@ def map_by_header(document: Document, grid: Grid, item: Shape) -> dict[Path, int
     return found
 
 
-def is_named_for(document: Document, grid: Grid, item: Shape) -> bool:
+def is_named_for(document: Document, grid: SourceGrid, item: Shape) -> bool:
     """Returns whether the headers name at least half of the item's fields."""
     return 2 * len(map_by_header(document, grid, item)) >= len(list(item.leaves()))
 
 
-def map_by_example(document: Document, grid: Grid, item: Shape, examples: Sequence[Item]) -> ColumnMapping:
+def map_by_example(document: Document, grid: SourceGrid, item: Shape, examples: Sequence[Item]) -> ColumnMapping:
     """Maps fields to columns by the items that the model wrote for some of the rows, and by the headers."""
     mapping = ColumnMapping(document, grid, dict(item.leaves()), map_by_header(document, grid, item))
     has_two_per_row = len(examples) >= 2 * len({example.row for example in examples}) > 0
@@ -66,7 +66,7 @@ def with_named_columns(mapping: ColumnMapping, named: dict[Path, int]) -> Column
         return None
     flags = {path: flag for path, flag in mapping.flags.items() if path in mapping.columns or path not in named}
     for path in mapping.left_null.intersection(named).difference(mapping.columns):
-        if not resemblance(mapping.shapes[path], grid.headers[named[path]]):
+        if not label_score(mapping.shapes[path], grid.headers[named[path]]):
             flags[path] = _uncertain_column(grid, named[path], "the model first left it null")
     return replace(mapping, columns=columns, flags=flags)
 
@@ -92,9 +92,9 @@ def with_copied_fields(mapping: ColumnMapping, written: Item) -> Item:
     return replace(written, content=nested({path: at(written.content, path) for path in mapping.shapes} | copied))
 
 
-def fits(document: Document, grid: Grid, col: int, shape: Shape) -> bool:
+def fits(document: Document, grid: SourceGrid, col: int, shape: Shape) -> bool:
     """Returns whether at least half of the column's cells are of the field's type."""
-    read = [read_cell(document, row.cells[col], shape) for row in sample(grid) if col in row.cells]
+    read = [read_cell(document, row.cells[col], shape) for row in sample_rows(grid) if col in row.cells]
     return sum(isinstance(cell, Flag) for cell in read) <= sum(isinstance(cell, Value) for cell in read)
 
 
@@ -116,14 +116,14 @@ def _map_field(mapping: ColumnMapping, path: Path, written: list[tuple[Row, Any]
     if 2 * most > len(values):
         free = set(votes) - set(mapping.columns.values())
         tied = sorted(col for col in votes if votes[col] == most)
-        best = max(tied, key=lambda col: (col == named, resemblance(shape, grid.headers[col]), col in free))
-        others = [row for row, v in values if v.spot.row is row and not _cell_gives(document, row, best, shape, v)]
+        best = max(tied, key=lambda col: (col == named, label_score(shape, grid.headers[col]), col in free))
+        others = [row for row, v in values if v.span.row is row and not _cell_gives(document, row, best, shape, v)]
         _take_column(grid, mapping, path, best, others)
     elif named is None:
         _without_column(mapping, path, [value for _, value in written])
 
 
-def _take_column(grid: Grid, mapping: ColumnMapping, path: Path, best: int, others: list[Row]) -> None:
+def _take_column(grid: SourceGrid, mapping: ColumnMapping, path: Path, best: int, others: list[Row]) -> None:
     """Maps a field to `best`, which has most of the model's values. In the rows `others` it took another cell."""
     if (named := mapping.columns.get(path)) is not None:
         if named != best:
@@ -139,7 +139,7 @@ def _take_column(grid: Grid, mapping: ColumnMapping, path: Path, best: int, othe
 def _without_column(mapping: ColumnMapping, path: Path, written: list[Any]) -> None:
     """Records a field that no column has, as one value from outside the table, or as null."""
     values = [value for value in written if isinstance(value, Value)]
-    if values and len({value.spot for value in values}) == 1 and values[0].spot.row.grid is not mapping.grid:
+    if values and len({value.span for value in values}) == 1 and values[0].span.row.grid is not mapping.grid:
         mapping.shared[path] = values[0]
     elif values:
         mapping.can_copy = False
@@ -150,8 +150,8 @@ def _without_column(mapping: ColumnMapping, path: Path, written: list[Any]) -> N
 
 
 def _is_rewritten_date(value: Value) -> bool:
-    is_date = any(value.value in date.readings.values() for date in value.spot.dates)
-    return is_date and value.value not in value.spot.text
+    is_date = any(value.value in date.readings.values() for date in value.span.dates)
+    return is_date and value.value not in value.span.text
 
 
 def _cell_gives(document: Document, row: Row, col: int, shape: Shape, value: Value) -> bool:
@@ -159,7 +159,7 @@ def _cell_gives(document: Document, row: Row, col: int, shape: Shape, value: Val
     read = read_cell(document, row.cells[col], shape) if col in row.cells else None
     if not isinstance(read, Value):
         return False
-    if read.doubt and read.spot is value.spot:
+    if read.doubt and read.span is value.span:
         return True
     if isinstance(read.value, str) and isinstance(value.value, str):
         return (alphanumerics(read.value) or read.value) == (alphanumerics(value.value) or value.value)
@@ -169,7 +169,7 @@ def _cell_gives(document: Document, row: Row, col: int, shape: Shape, value: Val
 def _reason_to_doubt(mapping: ColumnMapping, path: Path) -> str | None:
     """Returns why a column that no header names may be the wrong one."""
     grid, shape, col = mapping.grid, mapping.shapes[path], mapping.columns[path]
-    if resemblance(shape, grid.headers[col]):
+    if label_score(shape, grid.headers[col]):
         return None
     for other, same in mapping.columns.items():
         if other != path and same == col and mapping.shapes[other].types == shape.types and not shape.options:
@@ -181,9 +181,9 @@ def _reason_to_doubt(mapping: ColumnMapping, path: Path) -> str | None:
     return None
 
 
-def _uncertain_column(grid: Grid, col: int, but: str) -> Flag:
-    return Doubt("uncertain_column", f"Check {_column_name(grid, col)} of {grid.name}: it is copied, but {but}.")
+def _uncertain_column(grid: SourceGrid, col: int, but: str) -> Flag:
+    return new_flag("uncertain_column", f"Check {_column_name(grid, col)} of {grid.name}: it is copied, but {but}.")
 
 
-def _column_name(grid: Grid, col: int) -> str:
+def _column_name(grid: SourceGrid, col: int) -> str:
     return f"column {grid.headers[col][:80]!r}" if grid.headers[col] else f"column {col + 1}"

@@ -15,7 +15,7 @@ ADVICE = "The schema was filled before that, so check its data."
 _Change = tuple[int, Cell | Element, Cell | Element, Table | None]  # the page, before, after, and a cell's table
 
 
-def followed(
+def update_extraction(
     extraction: Extraction, original: Result, now: Result, validate: Callable[[Any], list[Flag]]
 ) -> Extraction:
     """Returns an extraction of `original`, updated to the result `now`. `validate` checks data against the schema."""
@@ -79,10 +79,12 @@ class _Citations:
             self._by_page[region.page].append((pointer, Box(*region.bbox)))
 
     def at(self, page: int, bbox: tuple[float, float, float, float] | None) -> list[str]:
-        return [pointer for pointer, box in self._by_page[page] if bbox and box.holds(Box(*bbox))]
+        return [pointer for pointer, box in self._by_page[page] if bbox and box.contains_centre(Box(*bbox))]
 
     def any_in(self, table: Table) -> bool:
-        return any(Box(*region.bbox).holds(box) for region in table.regions for _, box in self._by_page[region.page])
+        return any(
+            Box(*region.bbox).contains_centre(box) for region in table.regions for _, box in self._by_page[region.page]
+        )
 
 
 def _changes(original: Result, now: Result) -> Iterator[_Change]:

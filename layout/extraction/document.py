@@ -10,17 +10,17 @@ from itertools import groupby
 from layout.extraction.words import quoted, single_spaced
 from layout.result import Doubt, Element, Flag, Region, Result, Table
 from layout.semantics.doubt_index import DISPUTED, DoubtIndex, describe_other_reading
-from layout.text.conventions import Convention, told_by
-from layout.text.dates import Date, dates_in
-from layout.text.locales import given
-from layout.text.marks import standing
-from layout.text.numbers import Number, numbers_in
+from layout.text.conventions import Convention, infer_convention
+from layout.text.dates import Date, find_dates
+from layout.text.locales import locale_from_option
+from layout.text.marks import without_struck_text
+from layout.text.numbers import Number, find_numbers
 
 _BULLET = re.compile(r"^(?:[•◦▪‣·●○■*–-]|\(?(?:\d{1,3}|[a-z])[.)])\s+")
 
 
 @dataclass(eq=False)
-class Spot:
+class TextSpan:
     """A cell or a paragraph, less what is struck out in it."""
 
     text: str
@@ -34,11 +34,11 @@ class Spot:
 
     @cached_property
     def numbers(self) -> list[Number]:
-        return list(numbers_in(self.text))
+        return list(find_numbers(self.text))
 
     @cached_property
     def dates(self) -> list[Date]:
-        return list(dates_in(self.text))
+        return list(find_dates(self.text))
 
 
 @dataclass(eq=False)
@@ -46,14 +46,14 @@ class Row:
     """A table's row, a list's item, or a paragraph, which has no grid."""
 
     order: int
-    grid: "Grid | None" = field(default=None, repr=False)
-    cells: dict[int, Spot] = field(default_factory=dict)  # those with text, by column
+    grid: "SourceGrid | None" = field(default=None, repr=False)
+    cells: dict[int, TextSpan] = field(default_factory=dict)  # those with text, by column
     is_header: bool = False  # over other rows, whose grid has its text
     is_total: bool = False  # by the table's `sums`
 
 
 @dataclass(eq=False)
-class Grid:
+class SourceGrid:
     """A table, or a list, which has one column."""
 
     id: str
@@ -68,20 +68,20 @@ class Grid:
     def name(self) -> str:
         return f"the list on page {self.regions[0].page}" if self.is_list else f"table {self.id}"
 
-    def column(self, col: int) -> list[Spot]:
+    def column(self, col: int) -> list[TextSpan]:
         return [row.cells[col] for row in self.rows if col in row.cells]
 
 
 class Document:
     def __init__(self, result: Result) -> None:
         self.rows: list[Row] = []  # in reading order, headers too
-        self.grids: list[Grid] = []
-        self._formats: dict[tuple[Grid | None, int], Convention] = {}
+        self.grids: list[SourceGrid] = []
+        self._formats: dict[tuple[SourceGrid | None, int], Convention] = {}
         self._doubts = DoubtIndex(result)
         tag = result.locale if result.engine.options.get("locale") else None
-        self._given = given(tag).shown if tag else Convention()
+        self._given = locale_from_option(tag).observed if tag else Convention()
         self._add_pages(result)
-        self.spots = [span for row in self.rows for span in row.cells.values() if span.row is row]
+        self.spans = [span for row in self.rows for span in row.cells.values() if span.row is row]
 
     def _add_pages(self, result: Result) -> None:
         tables = {table.id: table for table in result.tables}
@@ -98,38 +98,38 @@ class Document:
         for table in tables.values():
             self._add_table(table)
 
-    def number_format(self, span: Spot) -> Convention:
+    def number_format(self, span: TextSpan) -> Convention:
         """Returns the decimal mark and the order of dates, by the cell, its column, the option or the document."""
         marks = (mark for n in span.numbers for mark, value in n.readings.items() if float(value) == span.value)
         firsts = (first for date in span.dates for first, day in date.readings.items() if day == span.value)
         own = Convention(next(marks, None), next(firsts, None))
         column = self._column_format(span.row.grid, span.col) if span.row.grid else Convention()
-        return own.over(column).over(self._given).over(self._column_format(None, 0))
+        return own.with_defaults(column).with_defaults(self._given).with_defaults(self._column_format(None, 0))
 
-    def _column_format(self, grid: Grid | None, col: int) -> Convention:
+    def _column_format(self, grid: SourceGrid | None, col: int) -> Convention:
         if (grid, col) not in self._formats:
-            spans = grid.column(col) if grid else self.spots
+            spans = grid.column(col) if grid else self.spans
             numbers = (number for span in spans for number in span.numbers)
-            self._formats[grid, col] = told_by(numbers, (date for span in spans for date in span.dates))
+            self._formats[grid, col] = infer_convention(numbers, (date for span in spans for date in span.dates))
         return self._formats[grid, col]
 
-    def _add_text(self, text: str, page: int, element: Element, grid: Grid | None) -> Row:
+    def _add_text(self, text: str, page: int, element: Element, grid: SourceGrid | None) -> Row:
         row = Row(len(self.rows), grid)
         region, flags = Region(page=page, bbox=element.bbox), list(map(_as_flag, self._doubts.of_element(element)))
-        row.cells[0] = Spot(text, region, row, flags=flags, is_reviewed=element.source == "reviewer")
+        row.cells[0] = TextSpan(text, region, row, flags=flags, is_reviewed=element.source == "reviewer")
         self.rows.append(row)
         return row
 
     def _add_list(self, items: list[tuple[int, Element]]) -> None:
         texts = [(text, page, item) for page, item in items if (text := _visible(_BULLET.sub("", item.text or "")))]
         regions = [Region(page=page, bbox=item.bbox) for _, page, item in texts]
-        grid = Grid(f"list{len(self.grids) + 1}", regions, [""], is_list=True)
+        grid = SourceGrid(f"list{len(self.grids) + 1}", regions, [""], is_list=True)
         grid.rows = [self._add_text(text, page, item, grid) for text, page, item in texts]
         self.grids += [grid] if texts else []
 
     def _add_table(self, table: Table) -> None:
         flags = [Flag(pointer="", code="doubt", detail=self._doubts.describe(d)) for d in self._doubts.of_table(table)]
-        grid = Grid(table.id, table.regions, [], flags=flags)
+        grid = SourceGrid(table.id, table.regions, [], flags=flags)
         first = len(self.rows)
         rows = [Row(first + n, grid if n >= table.header_rows else None) for n in range(table.n_rows)]
         for number in _total_rows(table):
@@ -148,7 +148,7 @@ class Document:
         for cell in sorted((c for c in table.cells if _visible(c.text)), key=lambda cell: (cell.col, cell.row)):
             region = Region(page=cell.page, bbox=cell.bbox) if cell.bbox else on_page.get(cell.page, table.regions[0])
             flags = list(map(_as_flag, self._doubts.of_cell(table, cell)))
-            span = Spot(_visible(cell.text), region, rows[cell.row], cell.col, flags, cell.col_span > 1)
+            span = TextSpan(_visible(cell.text), region, rows[cell.row], cell.col, flags, cell.col_span > 1)
             span.value, span.is_reviewed = cell.value, cell.source == "reviewer"
             is_head = cell.row < table.header_rows
             for row in rows[cell.row : cell.row + (1 if is_head else cell.row_span)]:
@@ -176,4 +176,4 @@ def _as_flag(doubt: Doubt) -> Flag:
 
 
 def _visible(text: str) -> str:
-    return single_spaced(standing(text))
+    return single_spaced(without_struck_text(text))

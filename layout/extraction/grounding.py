@@ -4,15 +4,15 @@ from collections import defaultdict
 from collections.abc import Iterable
 from typing import Any
 
-from layout.extraction.document import Row, Spot
-from layout.extraction.labels import likeness
+from layout.extraction.document import Row, TextSpan
+from layout.extraction.labels import value_label_score
 from layout.extraction.schema_tree import Path, Shape, at, nested
 from layout.extraction.search import ValueFinder
-from layout.extraction.values import Doubt, Item, Value, is_placeholder, values_in
+from layout.extraction.values import Item, Value, is_placeholder, new_flag, values_in
 from layout.extraction.words import quoted
 from layout.result import Flag
 
-SCATTERED = Doubt("scattered_item", "Its values come from several rows of a table. Check that they belong together.")
+SCATTERED = new_flag("scattered_item", "Its values come from several rows of a table. Check that they belong together.")
 
 
 def ground(finder: ValueFinder, shape: Shape, answer: Any, home: Row | None = None) -> Any:
@@ -27,7 +27,7 @@ def ground(finder: ValueFinder, shape: Shape, answer: Any, home: Row | None = No
         return {key: ground(finder, shape.child(key), answer.get(key), home) for key in shape.properties or answer}
     takes_scalar = shape.is_scalar or shape.types & {"string", "number"}
     if isinstance(answer, dict | list) or shape.properties or not takes_scalar:
-        return Doubt("wrong_type", f"The model wrote {quoted(answer)}, which is not of the schema's type.")
+        return new_flag("wrong_type", f"The model wrote {quoted(answer)}, which is not of the schema's type.")
     if found := _best_place(finder, shape, answer, home):
         return found
     return None if isinstance(answer, str) and is_placeholder(answer) else _not_in_document(answer)
@@ -38,7 +38,7 @@ class ItemCollector:
 
     def __init__(self, finder: ValueFinder, shape: Shape) -> None:
         self._finder, self._shape = finder, shape
-        self._used: set[tuple[Spot, int]] = set()
+        self._used: set[tuple[TextSpan, int]] = set()
         self._last = -1
         self.found: list[Item] = []
         self.invented: list[Any] = []
@@ -55,7 +55,7 @@ class ItemCollector:
         home, in_row = self._home_row(self._places(answer, leaves), shown)
         fields = {p: in_row.get(p) or ground(self._finder, leaves[p], at(answer, p), home) for p in leaves}
         content, has_flags = nested(fields), any(isinstance(value, Flag) for value in fields.values())
-        places = {(value.spot, value.start) for value in in_row.values() or values_in(content)}
+        places = {(value.span, value.start) for value in in_row.values() or values_in(content)}
         if not places and (has_flags or _has_wrong_keys(answer, self._shape)):
             self.invented.append(answer)
         if places - self._used:
@@ -73,7 +73,7 @@ class ItemCollector:
         by_row: dict[Row, dict[Path, list[Value]]] = defaultdict(lambda: defaultdict(list))
         for path, values in places.items():
             for value in values:
-                by_row[value.spot.row][path].append(value)
+                by_row[value.span.row][path].append(value)
         most = max(map(len, by_row.values()), default=0)
         if not most or 2 * most < sum(map(bool, places.values())):
             return None, {}
@@ -81,7 +81,7 @@ class ItemCollector:
 
         def rank(row: Row) -> tuple[int | bool, ...]:
             values = choices[row].values()
-            is_new = any((value.spot, value.start) not in self._used for value in values)
+            is_new = any((value.span, value.start) not in self._used for value in values)
             return sum(value.is_whole for value in values), is_new, row in shown, row.order >= self._last, -row.order
 
         home = max(choices, key=rank)
@@ -91,16 +91,18 @@ class ItemCollector:
         """Picks one place in the row for each field, and if there is a choice, not the same for two."""
         shapes, chosen = dict(self._shape.leaves()), dict[Path, Value]()
         for path, values in found.items():
-            taken = self._used.intersection((value.spot, value.start) for value in values)
-            taken |= {(value.spot, value.start) for value in chosen.values()}
+            taken = self._used.intersection((value.span, value.start) for value in values)
+            taken |= {(value.span, value.start) for value in chosen.values()}
             shape = shapes[path]
-            chosen[path] = max(values, key=lambda v: (v.is_whole, likeness(shape, v), (v.spot, v.start) not in taken))
+            chosen[path] = max(
+                values, key=lambda v: (v.is_whole, value_label_score(shape, v), (v.span, v.start) not in taken)
+            )
         return chosen
 
 
 def _is_scattered(content: Any) -> bool:
     """Returns whether an item draws on several rows of one table."""
-    rows = {value.spot.row for value in values_in(content, deep=False) if value.spot.row.grid}
+    rows = {value.span.row for value in values_in(content, deep=False) if value.span.row.grid}
     return len(rows) > len({row.grid for row in rows})
 
 
@@ -108,14 +110,14 @@ def _best_place(finder: ValueFinder, shape: Shape, answer: Any, home: Row | None
     """Returns the place whose label is most like the field's name, never in another row of the item's own table."""
     places = finder.places(shape, answer)
     if places and isinstance(places[0].value, bool):  # any page has some tick: it must be the one with this label
-        most = max(likeness(shape, mark) for mark in finder.marks)
-        places = [place for place in places if likeness(shape, place) == most > 0]
+        most = max(value_label_score(shape, mark) for mark in finder.marks)
+        places = [place for place in places if value_label_score(shape, place) == most > 0]
     if home and home.grid:
-        places = [p for p in places if p.spot.row.grid is not home.grid or p.spot in home.cells.values()]
+        places = [p for p in places if p.span.row.grid is not home.grid or p.span in home.cells.values()]
 
     def rank(place: Value) -> tuple[float, ...]:
-        distance = abs(place.spot.row.order - home.order) if home else 0
-        return -distance, likeness(shape, place), place.is_whole, -place.spot.row.order
+        distance = abs(place.span.row.order - home.order) if home else 0
+        return -distance, value_label_score(shape, place), place.is_whole, -place.span.row.order
 
     return max(places, key=rank, default=None)
 
@@ -127,4 +129,4 @@ def _has_wrong_keys(answer: Any, shape: Shape) -> bool:
 
 
 def _not_in_document(answer: Any) -> Flag:
-    return Doubt("not_in_document", f"The model's {quoted(answer)} is not in the document, so it is left out.")
+    return new_flag("not_in_document", f"The model's {quoted(answer)} is not in the document, so it is left out.")

@@ -2,9 +2,9 @@
 
 from dataclasses import replace
 
-from layout.extraction.document import Document, Spot
+from layout.extraction.document import Document, TextSpan
 from layout.extraction.schema_tree import Shape
-from layout.extraction.values import Doubt, Value
+from layout.extraction.values import Value, new_flag
 from layout.extraction.words import name_words
 from layout.semantics.fields.pairing import find_pairs_in_text
 
@@ -12,33 +12,33 @@ MAX_CONTEXT_WORDS = 4  # before a value in running text
 DESCRIPTION_WEIGHT = 0.25
 
 
-def likeness(shape: Shape, value: Value) -> float:
+def value_label_score(shape: Shape, value: Value) -> float:
     """Scores how like a field's name the best of a value's labels is. It is 0 if they share no word."""
-    return max((resemblance(shape, label) for label in _labels(value)), default=0)
+    return max((label_score(shape, label) for label in _labels(value)), default=0)
 
 
-def resemblance(shape: Shape, label: str) -> float:
+def label_score(shape: Shape, label: str) -> float:
     """Scores a label by the words that it shares with a field's name or title, and less so with its description."""
     words = name_words(label)
     by_name = max(_jaccard(words, name_words(name)) for name in (shape.name, shape.title))
     return by_name + DESCRIPTION_WEIGHT * _jaccard(words, name_words(shape.description))
 
 
-def with_rival(document: Document, shape: Shape, value: Value) -> Value:
+def flag_other_label(document: Document, shape: Shape, value: Value) -> Value:
     """Adds a doubt to a value whose labels lack the field's name, if another value has that very name as its label."""
-    name, described, grid = name_words(shape.name), name_words(shape.description), value.spot.row.grid
+    name, described, grid = name_words(shape.name), name_words(shape.description), value.span.row.grid
     labels = [name_words(label) for label in _labels(value)]
-    if grid and grid.rows[1:] and (header := name_words(grid.headers[value.spot.col])) != name:
+    if grid and grid.rows[1:] and (header := name_words(grid.headers[value.span.col])) != name:
         labels.remove(header)  # one row's "Line total" is not the total
     if value.doubt or not name or any(name <= label or described & label for label in labels):
         return value
-    if spot := next((spot for spot in document.spots if _has_label(spot, name)), None):
+    if spot := next((spot for spot in document.spans if _has_label(spot, name)), None):
         detail = f"Page {spot.region.page} has a label with this field's name, and the value is from elsewhere."
-        return replace(value, doubt=Doubt("other_label", detail))
+        return replace(value, doubt=new_flag("other_label", detail))
     return value
 
 
-def _has_label(spot: Spot, name: set[str]) -> bool:
+def _has_label(spot: TextSpan, name: set[str]) -> bool:
     """Returns whether a text is a row's label with these words, or has them as the label of a value inside it."""
     if not name <= (words := name_words(spot.text)):
         return False
@@ -50,7 +50,7 @@ def _has_label(spot: Spot, name: set[str]) -> bool:
 
 def _labels(value: Value) -> list[str]:
     """Returns a value's labels inside its own text, its column's heading, and its row's labels."""
-    spot = value.spot
+    spot = value.span
     header = [spot.row.grid.headers[spot.col]] if spot.row.grid else []
     left = [other.text for col, other in spot.row.cells.items() if col < spot.col]
     right = [other.text for col, other in spot.row.cells.items() if col > spot.col and isinstance(value.value, bool)]
@@ -59,9 +59,9 @@ def _labels(value: Value) -> list[str]:
 
 def _labels_in_text(value: Value) -> list[str]:
     """Returns the label that a value is paired with, and the last words before it that are in no earlier pair."""
-    pairs = [] if value.is_whole else find_pairs_in_text(value.spot.text)
+    pairs = [] if value.is_whole else find_pairs_in_text(value.span.text)
     start = max((pair.end for pair in pairs if pair.end <= value.start), default=0)
-    before = value.spot.text[start : value.start].split()
+    before = value.span.text[start : value.start].split()
     first = len(before) if isinstance(value.value, bool) else 1  # a tick may answer a whole question
     context = (" ".join(before[-count:]) for count in (first, *range(2, MAX_CONTEXT_WORDS + 1)))
     return [*(pair.label for pair in pairs if value.start in pair.value), *context]

@@ -4,8 +4,8 @@ import json
 from collections.abc import Collection, Iterator, Sequence
 from typing import Any
 
-from layout.extraction.document import Document, Grid, Row
-from layout.extraction.rows import entries, sample
+from layout.extraction.document import Document, Row, SourceGrid
+from layout.extraction.rows import item_rows, sample_rows
 from layout.extraction.schema_tree import Path, Shape
 
 MAX_WINDOW_CHARS = 12_000  # of the document in one request: some 6,000 tokens, where it is all figures
@@ -23,13 +23,13 @@ ROWS = "Write one item for each of these rows that is one, in their order."
 MORE_ROWS = "These rows have no item yet. Write one for each that is one, in their order."
 
 
-def abridged(document: Document, grids: Collection[Grid]) -> list[Row]:
+def abridged(document: Document, grids: Collection[SourceGrid]) -> list[Row]:
     """Returns the document's rows, with only a sample of the items of `grids`."""
-    hidden = {row for grid in grids for row in set(entries(grid)).difference(sample(grid))}
+    hidden = {row for grid in grids for row in set(item_rows(grid)).difference(sample_rows(grid))}
     return [row for row in document.rows if row.cells and row not in hidden and not row.is_header]
 
 
-def with_title(document: Document, grid: Grid, rows: Sequence[Row]) -> list[Row]:
+def with_title(document: Document, grid: SourceGrid, rows: Sequence[Row]) -> list[Row]:
     """Returns rows of a table, after the paragraph above it, which may say what the table is."""
     before = document.rows[max(0, grid.rows[0].order - MAX_HEADER_ROWS) : grid.rows[0].order]
     above = [row for row in before if row.cells and not row.is_header][-1:]
@@ -66,7 +66,7 @@ def columns_task(array: Shape) -> str:
     )
 
 
-def columns_schema(item: Shape, grid: Grid) -> dict[str, Any]:
+def columns_schema(item: Shape, grid: SourceGrid) -> dict[str, Any]:
     choice = {"type": ["string", "null"], "enum": [*column_names(grid), None]}
     fields = {
         field_name(path): choice | ({"description": shape.description} if shape.description else {})
@@ -79,7 +79,7 @@ def field_name(path: Path) -> str:
     return ".".join(path) or "value"
 
 
-def column_names(grid: Grid) -> list[str]:
+def column_names(grid: SourceGrid) -> list[str]:
     """Returns a distinct name for each column."""
     return [
         header if header and grid.headers.count(header) == 1 else f"{header} (column {col + 1})".strip()

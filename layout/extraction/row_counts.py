@@ -5,8 +5,8 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
 from layout.extraction.columns import is_named_for, map_by_header
-from layout.extraction.document import Document, Grid, Row
-from layout.extraction.rows import are_kin, entries, is_sum
+from layout.extraction.document import Document, Row, SourceGrid
+from layout.extraction.rows import is_summary_row, item_rows, may_share_items
 from layout.extraction.schema_tree import Path, Shape
 from layout.extraction.values import Item, is_placeholder, values_in
 from layout.result import Flag, Page, Region
@@ -16,19 +16,19 @@ MIN_COVERAGE = 0.95  # of a page's writing: under it, more than a logo or a stam
 MAX_TABLE_DISTANCE = 0.03  # of a page's height, about two rows: this near, unread writing may be one of its rows
 
 
-def source_grids(items: Sequence[Item]) -> list[Grid]:
+def source_grids(items: Sequence[Item]) -> list[SourceGrid]:
     """Returns the tables and lists that the items are rows of. One stray item in a table does not count."""
     counts = Counter(item.row.grid for item in items if item.row and item.row.grid and not _only_cites_total(item))
     main = [grid for grid, count in counts.items() if count > 1 or 2 * count >= len(items)]
-    return [grid for grid in counts if grid in main or any(are_kin(other, grid) for other in main)]
+    return [grid for grid in counts if grid in main or any(may_share_items(other, grid) for other in main)]
 
 
-def unlisted_rows(grid: Grid, items: Sequence[Item], like: Grid | None = None) -> list[Row]:
+def unlisted_rows(grid: SourceGrid, items: Sequence[Item], like: SourceGrid | None = None) -> list[Row]:
     """Returns the rows that gave no item, though they have text in a column that the items of `like` are from."""
     examples = [item for item in items if item.row and item.row.grid is (like or grid)]
-    columns = {v.spot.col for item in examples for v in values_in(item.content, deep=False) if v.spot.row is item.row}
+    columns = {v.span.col for item in examples for v in values_in(item.content, deep=False) if v.span.row is item.row}
     listed = {item.row for item in items}
-    left = (row for row in entries(grid) if row not in listed)
+    left = (row for row in item_rows(grid) if row not in listed)
     return [row for row in left if any(col in columns and not is_placeholder(s.text) for col, s in row.cells.items())]
 
 
@@ -37,8 +37,8 @@ def missing_row_flags(document: Document, pages: Sequence[Page], shape: Shape, c
     arrays: dict[tuple[Path, Shape], list[Item]] = defaultdict(list)
     _gather_arrays(shape, content, (), arrays)
     taken = {grid for items in arrays.values() for grid in source_grids(items)}
-    cited = {value.spot.row for value in values_in(content)}
-    unused = [grid for grid in document.grids if grid not in taken and not cited.issuperset(entries(grid))]
+    cited = {value.span.row for value in values_in(content)}
+    unused = [grid for grid in document.grids if grid not in taken and not cited.issuperset(item_rows(grid))]
     for (path, array), items in arrays.items():
         if items:
             details = [*_missing_rows(items, unused), *_missed_tables(document, array.child(), items, unused)]
@@ -61,8 +61,8 @@ def unread_pages(pages: Sequence[Page], regions: Sequence[Region]) -> Iterator[F
 
 def _only_cites_total(item: Item) -> bool:
     """Returns whether an item has only its total from a table, as an invoice in a list of invoices has."""
-    rows = {value.spot.row for value in values_in(item.content)}
-    return item.row is not None and len(rows) > 1 and is_sum(item.row)
+    rows = {value.span.row for value in values_in(item.content)}
+    return item.row is not None and len(rows) > 1 and is_summary_row(item.row)
 
 
 def _gather_arrays(
@@ -81,19 +81,21 @@ def _gather_arrays(
             _gather_arrays(shape.child(key), value, path if is_inner else (*path, key), into, is_inner)
 
 
-def _missing_rows(items: Sequence[Item], unused: Sequence[Grid]) -> Iterator[str]:
+def _missing_rows(items: Sequence[Item], unused: Sequence[SourceGrid]) -> Iterator[str]:
     grids = source_grids(items)
     for grid in grids:
         if left := unlisted_rows(grid, items):
-            yield f"{len(left)} of the {len(entries(grid))} rows of {grid.name} are not among its items."
+            yield f"{len(left)} of the {len(item_rows(grid))} rows of {grid.name} are not among its items."
     for other in unused:
-        if like := next((grid for grid in grids if are_kin(grid, other) and unlisted_rows(other, items, grid)), None):
+        if like := next(
+            (grid for grid in grids if may_share_items(grid, other) and unlisted_rows(other, items, grid)), None
+        ):
             yield f"It has no row of {other.name}, which has the same columns as {like.name}."
 
 
-def _missed_tables(document: Document, item: Shape, items: list[Item], unused: list[Grid]) -> Iterator[str]:
+def _missed_tables(document: Document, item: Shape, items: list[Item], unused: list[SourceGrid]) -> Iterator[str]:
     """Names the tables whose headers fit the array, if its items are only from text or from a table of totals."""
-    if all(is_sum(listed.row) for listed in items if listed.row and listed.row.grid):
+    if all(is_summary_row(listed.row) for listed in items if listed.row and listed.row.grid):
         for grid in unused:
             if is_named_for(document, grid, item):
                 yield f"It has no row of {grid.name}, whose headers name its fields."
@@ -103,30 +105,30 @@ def _distinct_sources(items: Sequence[Item]) -> list[str]:
     """Names each kind of place that the items are from, if some are a table's rows."""
     if all(grid.is_list for grid in source_grids(items)):
         return []
-    kinds: list[Grid] = []
+    kinds: list[SourceGrid] = []
     for grid in dict.fromkeys(item.row.grid for item in items if item.row and item.row.grid):
-        kinds += [] if any(are_kin(kind, grid) for kind in kinds) else [grid]
+        kinds += [] if any(may_share_items(kind, grid) for kind in kinds) else [grid]
     is_in_text = any(not item.row or not (item.row.grid or item.row.is_header) for item in items)
     return [grid.name for grid in kinds] + ["the text"] * is_in_text
 
 
 def _unexplained_tables(
-    document: Document, item: Shape, unused: Sequence[Grid], cited: set[Row], has_other: bool
+    document: Document, item: Shape, unused: Sequence[SourceGrid], cited: set[Row], has_other: bool
 ) -> Iterator[str]:
     """Names a table that an empty array may have missed. If another array has one, a lone row may be only a form."""
     for grid in unused:
-        rows = entries(grid)
+        rows = item_rows(grid)
         is_form = has_other and len(rows) == 1 and not grid.is_list and not map_by_header(document, grid, item)
         if not is_form and not _holds_fields(grid, cited):
             yield f"It is empty. Check whether the {len(rows)} rows of {grid.name} belong in it."
             return
 
 
-def _holds_fields(grid: Grid, cited: set[Row]) -> bool:
+def _holds_fields(grid: SourceGrid, cited: set[Row]) -> bool:
     """Returns whether fields are taken from the table's labels and values, and not only from a total under it."""
     if any(grid.headers) or grid.is_list:
         return False
-    rows = entries(grid)
+    rows = item_rows(grid)
     return not cited.isdisjoint(grid.rows if 2 * len(rows) <= len(grid.rows) else rows)
 
 

@@ -5,7 +5,7 @@ from collections.abc import Hashable, Iterator
 from itertools import combinations
 from statistics import median_high
 
-from layout.extraction.document import Grid, Row, Spot
+from layout.extraction.document import Row, SourceGrid, TextSpan
 from layout.extraction.words import words
 from layout.text.cldr import currency
 from layout.text.vocabulary import Matcher
@@ -20,43 +20,43 @@ _SUMMARY = Matcher(
 _TOTAL, _TOTAL_SCOPE = Matcher("total", "subtotal"), Matcher("total_scope")
 
 
-def entries(grid: Grid) -> list[Row]:
+def item_rows(grid: SourceGrid) -> list[Row]:
     """Returns all rows but totals, short rows under a total, lone cells such as titles, and repeats of the header."""
     if grid.is_list or not grid.rows:
         return grid.rows
     usual, found, is_under_total = _usual_cell_count(grid), [], False
     for row in grid.rows:
         is_short = len(row.cells) < usual
-        is_under_total = is_sum(row) or (is_under_total and is_short and 2 * len(row.cells) <= max(usual, 4))
+        is_under_total = is_summary_row(row) or (is_under_total and is_short and 2 * len(row.cells) <= max(usual, 4))
         is_header = all(spot.text == grid.headers[col] for col, spot in row.cells.items())
         if not (is_under_total or is_header or _is_lone(row, usual)):
             found.append(row)
     return found
 
 
-def lone_rows(grid: Grid) -> list[Row]:
+def single_cell_rows(grid: SourceGrid) -> list[Row]:
     """Returns the rows of one cell that may be an item or the rest of one, unlike a line's letter or a wide title."""
     usual = _usual_cell_count(grid)
-    lone = (row for row in grid.rows if _is_lone(row, usual) and not is_sum(row))
+    lone = (row for row in grid.rows if _is_lone(row, usual) and not is_summary_row(row))
     return [row for row in lone if any(len(spot.text) > 3 and not spot.is_wide for spot in row.cells.values())]
 
 
-def is_sum(row: Row) -> bool:
+def is_summary_row(row: Row) -> bool:
     """Returns whether a row is a total or a balance, by the table's arithmetic or by its label."""
     label = next((spot.text for spot in row.cells.values() if not spot.dates and spot.text[:1].isalpha()), "")
     return row.is_total or _is_summary_label(label)
 
 
-def is_false_header(grid: Grid) -> bool:
+def header_may_be_item(grid: SourceGrid) -> bool:
     """Returns whether the header has a date over dates, or decimals over decimals, and so may be the first item."""
     below = grid.rows[0].cells if grid.rows else {}
     pairs = ((spot, below[col]) for col, spot in (grid.head.cells if grid.head else {}).items() if col in below)
     return any((_is_date(a) and _is_date(b)) or (_is_decimal(a) and _is_decimal(b)) for a, b in pairs)
 
 
-def sample(grid: Grid) -> list[Row]:
+def sample_rows(grid: SourceGrid) -> list[Row]:
     """Returns the first item rows, the last, and those that show something new, so that columns can be told apart."""
-    rows = entries(grid)
+    rows = item_rows(grid)
     if len(rows) <= MAX_SAMPLE_ROWS:
         return rows
     counts = [Counter(_category(spot.text) for spot in grid.column(col)) for col in range(len(grid.headers))]
@@ -70,7 +70,7 @@ def sample(grid: Grid) -> list[Row]:
     return sorted(chosen, key=lambda row: row.order)
 
 
-def are_kin(a: Grid, b: Grid) -> bool:
+def may_share_items(a: SourceGrid, b: SourceGrid) -> bool:
     """Returns whether `b` may hold more items of `a`'s kind: it has the same header, or follows `a` with none."""
     if a.is_list or b.is_list or len(a.headers) != len(b.headers):
         return False
@@ -91,7 +91,7 @@ def _is_summary_label(text: str) -> bool:
     return False
 
 
-def _usual_cell_count(grid: Grid) -> int:
+def _usual_cell_count(grid: SourceGrid) -> int:
     return median_high([len(row.cells) for row in grid.rows if len(row.cells) > 1] or [1])
 
 
@@ -100,11 +100,11 @@ def _is_lone(row: Row, usual: int) -> bool:
     return len(row.cells) == 1 and (usual > 2 or is_band)
 
 
-def _is_date(spot: Spot) -> bool:
+def _is_date(spot: TextSpan) -> bool:
     return any(date.end - date.start == len(spot.text) for date in spot.dates)
 
 
-def _is_decimal(spot: Spot) -> bool:
+def _is_decimal(spot: TextSpan) -> bool:
     return any(n.end - n.start == len(spot.text) and not n.digits.isdecimal() for n in spot.numbers)
 
 
@@ -121,6 +121,6 @@ def _features(row: Row, categorical: set[int]) -> Iterator[Hashable]:
     yield from (("differ", a.col, b.col) for a, b in pairs if a.text != b.text)
 
 
-def _numeric_columns(grid: Grid) -> list[bool]:
+def _numeric_columns(grid: SourceGrid) -> list[bool]:
     columns = (grid.column(col) for col in range(len(grid.headers)))
     return [2 * sum(not spot.text[0].isalpha() for spot in column) > len(column) for column in columns]

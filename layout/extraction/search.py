@@ -7,12 +7,12 @@ from dataclasses import replace
 from decimal import Decimal
 from typing import Any
 
-from layout.extraction.document import Document, Spot
+from layout.extraction.document import Document, TextSpan
 from layout.extraction.schema_tree import Shape
 from layout.extraction.values import CURRENCIES, MARKS, Value, read_date, read_number
 from layout.extraction.words import WORD, alphanumerics, fold_case, single_spaced, words
-from layout.text.dates import Date, dates_in
-from layout.text.numbers import Number, is_amount, numbers_in
+from layout.text.dates import Date, find_dates
+from layout.text.numbers import Number, find_numbers, is_plain_number
 
 MAX_ADDED_CHARS = 80  # of spacing and punctuation that a model may add to a passage
 _MARK = re.compile(r"[☒☑☐✓✔]|(?<![☒☑☐] )\b(?:yes|true|false|no(?![.:]| ?[\d#]))\b(?! [☒☑☐])|^[xyn]$", re.I)
@@ -23,16 +23,16 @@ _ANY, _TEXT = Shape(), Shape(types=frozenset({"string"}))
 class ValueFinder:
     def __init__(self, document: Document) -> None:
         self.document = document
-        self._words: list[tuple[str, Spot, int, int]] = []
+        self._words: list[tuple[str, TextSpan, int, int]] = []
         self._by_word: dict[str, list[int]] = defaultdict(list)
-        self._numbers: dict[Decimal, list[tuple[Spot, Number]]] = defaultdict(list)
-        self._misread: dict[Decimal, list[tuple[Spot, Number]]] = defaultdict(list)
-        self._dates: dict[str, list[tuple[Spot, Date]]] = defaultdict(list)
+        self._numbers: dict[Decimal, list[tuple[TextSpan, Number]]] = defaultdict(list)
+        self._misread: dict[Decimal, list[tuple[TextSpan, Number]]] = defaultdict(list)
+        self._dates: dict[str, list[tuple[TextSpan, Date]]] = defaultdict(list)
         self._found: dict[tuple[Shape, type, Any], list[Value]] = {}
         self.marks: list[Value] = []  # ticks, empty boxes, and each yes and no
-        for span in document.spots:
+        for span in document.spans:
             self._add_span(span)
-        self._alphanumerics = alphanumerics("".join(span.text for span in document.spots))
+        self._alphanumerics = alphanumerics("".join(span.text for span in document.spans))
 
     def places(self, shape: Shape, answer: Any) -> list[Value]:
         """Returns each place of a scalar, read as the field wants it, so that a value may come back corrected."""
@@ -47,7 +47,7 @@ class ValueFinder:
         letters = alphanumerics(text)
         return len(text) <= 2 * len(letters) + MAX_ADDED_CHARS and letters in self._alphanumerics
 
-    def _add_span(self, span: Spot) -> None:
+    def _add_span(self, span: TextSpan) -> None:
         for match in WORD.finditer(span.text):
             self._by_word[fold_case(match[0])].append(len(self._words))
             self._words.append((fold_case(match[0]), span, *match.span()))
@@ -68,7 +68,7 @@ class ValueFinder:
         wants_number = shape.takes("number") or shape.takes("integer")
         if not isinstance(answer, str):
             return self._find_number(shape, Decimal(str(answer))) if wants_number else self._places(shape, str(answer))
-        is_text = shape.takes("string") and not is_amount(answer)
+        is_text = shape.takes("string") and not is_plain_number(answer)
         if shape.is_numeric and not is_text and (found := self._find_amount(shape, answer)):
             return found
         if not shape.takes("string"):
@@ -85,7 +85,7 @@ class ValueFinder:
 
     def _find_amount(self, shape: Shape, answer: str) -> list[Value]:
         """Finds a number that the model wrote as a string."""
-        numbers = list(numbers_in(answer))
+        numbers = list(find_numbers(answer))
         readings = numbers[0].readings.values() if len(numbers) == 1 else ()
         return next(filter(None, (self._find_number(shape, reading) for reading in readings)), [])
 
@@ -96,7 +96,7 @@ class ValueFinder:
         return [value for value in found if Decimal(str(value.value)) == answer] or found
 
     def _find_date(self, text: str) -> list[Value]:
-        days = [day for date in dates_in(text) for day in date.readings.values()]
+        days = [day for date in find_dates(text) for day in date.readings.values()]
         places = [(span, date) for day in days for span, date in self._dates.get(day, [])]
         printed = [(span, date) for span, date in places if span.text[date.start : date.end] in text]
         found = [read_date(self.document, span, date, days[0]) for span, date in printed or places]
@@ -105,7 +105,7 @@ class ValueFinder:
     def _find_text(self, text: str) -> list[Value]:
         text, wanted = single_spaced(text), words(text)
         if not wanted:
-            spans = self.document.spots if text else []
+            spans = self.document.spans if text else []
             return [Value(text, span, span.text.find(text), text == span.text) for span in spans if text in span.text]
         offset = min(range(len(wanted)), key=lambda n: len(self._by_word.get(wanted[n], ())))
         starts = (index - offset for index in self._by_word.get(wanted[offset], ()) if index >= offset)
@@ -123,12 +123,12 @@ class ValueFinder:
             ends = [
                 (line, min(starts))
                 for line, end in ends
-                if (starts := [place.start for place in later if place.spot is line.spot and place.start > end])
+                if (starts := [place.start for place in later if place.span is line.span and place.start > end])
             ]
-        return [replace(line, value=single_spaced(text), is_whole=False) for line, _ in ends if not line.spot.row.grid]
+        return [replace(line, value=single_spaced(text), is_whole=False) for line, _ in ends if not line.span.row.grid]
 
 
-def _passage(answer: str, run: list[tuple[str, Spot, int, int]]) -> Iterator[Value]:
+def _passage(answer: str, run: list[tuple[str, TextSpan, int, int]]) -> Iterator[Value]:
     """Yields a run of words, unless it crosses a table's rows. The model's case and spacing are kept, but no more."""
     spans = list(dict.fromkeys(word[1] for word in run))
     first, last, start, end = spans[0], spans[-1], run[0][2], run[-1][3]
@@ -146,7 +146,7 @@ def _split_number(number: Number, text: str) -> list[Number]:
     if " " not in number.digits or "," in number.digits or number.end - number.start == len(text):
         return []
     apart = text[number.start : number.end].replace(" ", "\t")
-    return [replace(part, start=number.start + part.start, end=number.start + part.end) for part in numbers_in(apart)]
+    return [replace(part, start=number.start + part.start, end=number.start + part.end) for part in find_numbers(apart)]
 
 
 def _misreadings(number: Number) -> set[Decimal]:

@@ -4,8 +4,8 @@ import json
 from collections.abc import Callable, Sequence
 from typing import Any
 
-from layout.boxes import Box, hull
-from layout.extraction.document import Grid
+from layout.boxes import Box, bounding_box
+from layout.extraction.document import SourceGrid
 from layout.extraction.schema_tree import Shape
 from layout.extraction.values import Item, Value, values_in
 from layout.result import Extraction, Flag, Problem, Region
@@ -39,7 +39,7 @@ class _DataWriter:
     def __init__(self) -> None:
         self.citations: dict[str, Region] = {}
         self.flags: list[Flag] = []
-        self._cited_grids: set[Grid] = set()
+        self._cited_grids: set[SourceGrid] = set()
 
     def write(self, shape: Shape, content: Any, pointer: str, is_required: bool) -> Any:
         must_be_there = is_required and not shape.takes("null")
@@ -79,13 +79,13 @@ class _DataWriter:
         return data
 
     def _cite(self, value: Value, pointer: str) -> Any:
-        spans = value.spot, *value.rest
-        region, last = value.spot.region, spans[-1].region
+        spans = value.span, *value.rest
+        region, last = value.span.region, spans[-1].region
         if last is not region and last.page == region.page:
-            region = Region(page=region.page, bbox=hull([Box(*region.bbox), Box(*last.bbox)]))
+            region = Region(page=region.page, bbox=bounding_box([Box(*region.bbox), Box(*last.bbox)]))
         self.citations[pointer] = region
         self.flags += flags_at(pointer, value.doubt, *(flag for span in spans for flag in span.flags))
-        if (grid := value.spot.row.grid) and grid not in self._cited_grids:  # once, and not for each of its values
+        if (grid := value.span.row.grid) and grid not in self._cited_grids:  # once, and not for each of its values
             self._cited_grids.add(grid)
             self.flags += grid.flags
         return value.value

@@ -4,12 +4,12 @@ import re
 import unicodedata
 from typing import Any
 
-from layout.text.marks import RAISED
+from layout.text.marks import SUPERSCRIPTS
 
 _UNSPACED = "\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff"  # Thai, kana and Han: each character counts as a word
 _POWER = r"(?:(?<=(?<![A-Za-z])m)|(?<=[mcdk]m)|(?<=(?<![A-Za-z])ft))[²³]"  # that of m² is no footnote mark
-_FOOTNOTE = re.compile(rf"(?!{_POWER})[{RAISED}]")
-_LETTERS = rf"[^\W_{_UNSPACED}{RAISED}]+"
+_FOOTNOTE = re.compile(rf"(?!{_POWER})[{SUPERSCRIPTS}]")
+_LETTERS = rf"[^\W_{_UNSPACED}{SUPERSCRIPTS}]+"
 WORD = re.compile(rf"[{_UNSPACED}]|{_LETTERS}(?:(?<=\d)[.,](?=\d){_LETTERS})*(?:{_POWER})?")
 _CAMEL_CASE = re.compile(r"(?<=[a-z])(?=[A-Z])")
 _STOP_WORDS = frozenset({"a", "an", "the", "of", "is", "has", "was", "to", "in", "on", "for", "or", "and", "as", "if"})

@@ -5,7 +5,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from layout.boxes import Box, holders, hull, sides, touching
+from layout.boxes import Box, bounding_box, box_array, containing_boxes, nearby_groups
 from layout.page.rendered import Pixels
 from layout.page.text_lines import TextLine
 
@@ -20,8 +20,13 @@ def fit_lines(lines: list[TextLine], blobs: list[Box], vertical: Sequence[Box], 
     others = [line for line in lines if not _is_level(line)]
     boxes = [Box(line.cx, line.cy, line.cx, line.cy).grown(line.length / 2, line.height / 2) for line in level]
     boxes = _join_overlapping(boxes)
-    holding = holders([box.grown(-PADDING * box.height, 0) for box in boxes] + [line.box for line in others], blobs)
-    free, rules = sides(blob for blob, indexes in zip(blobs, holding, strict=True) if not indexes), sides(vertical)
+    holding = containing_boxes(
+        [box.grown(-PADDING * box.height, 0) for box in boxes] + [line.box for line in others], blobs
+    )
+    free, rules = (
+        box_array(blob for blob, indexes in zip(blobs, holding, strict=True) if not indexes),
+        box_array(vertical),
+    )
     boxes = _join_overlapping([_extend_to_blobs(box, free) for box in boxes])
     whole_lines = [TextLine(box.cx, box.cy, box.width, box.height) for box in boxes] + others
     return [part for line in whole_lines for part in _split_at_rules(line, rules, writing)]
@@ -37,9 +42,9 @@ def _join_overlapping(boxes: list[Box]) -> list[Box]:
     """Joins boxes that overlap end to end. If read apart, both would have the letter between them."""
     cores = [Box(box.x0, box.cy, box.x1, box.cy).grown(-0.1 * box.height, 0.1 * box.height) for box in boxes]
     result = []
-    for group in ([boxes[n] for n in indexes] for indexes in touching(cores)):
-        is_one_line = hull(group).height < 1.5 * min(box.height for box in group)
-        result += [hull(group)] if is_one_line else group
+    for group in ([boxes[n] for n in indexes] for indexes in nearby_groups(cores)):
+        is_one_line = bounding_box(group).height < 1.5 * min(box.height for box in group)
+        result += [bounding_box(group)] if is_one_line else group
     return result
 
 

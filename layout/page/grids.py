@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from layout.boxes import Box, holders, hull, spans, touching
+from layout.boxes import Box, bounding_box, containing_boxes, merge_intervals, nearby_groups
 from layout.page.rendered import Rules
 
 SNAP_TOLERANCE = 0.6  # lines closer than this are one: a double rule, or a rule and the edge of its shading
@@ -61,7 +61,7 @@ class Grid:
 def find_grids(rules: Rules, glyph: float) -> list[Grid]:
     lines, count = (*rules.horizontal, *rules.vertical), len(rules.horizontal)
     grids = []
-    for group in touching(lines, SNAP_TOLERANCE * glyph, SNAP_TOLERANCE * glyph):
+    for group in nearby_groups(lines, SNAP_TOLERANCE * glyph, SNAP_TOLERANCE * glyph):
         across, down = [lines[n] for n in group if n < count], [lines[n] for n in group if n >= count]
         if len(across) >= 2 and down:
             grids += [_grid_from_cells(cells) for cells in _split_into_tables(_find_cells(across, down, glyph))]
@@ -76,12 +76,12 @@ def blank_rows(rules: Iterable[Box], writing: list[Box], glyph: float) -> list[B
         bottom = next((r for r in ordered[index + 1 :] if r.x_overlap(top) > min(r.width, top.width) / 2), None)
         if bottom and bottom.cy - top.cy > glyph:
             bands.append(Box(max(top.x0, bottom.x0), top.cy, min(top.x1, bottom.x1), bottom.cy))
-    written = {index for indexes in holders(bands, writing) for index in indexes}
+    written = {index for indexes in containing_boxes(bands, writing) for index in indexes}
     return [band for index, band in enumerate(bands) if index not in written]
 
 
 def _edge_positions(middles: Iterable[float], low: float, high: float, glyph: float) -> list[float]:
-    edges = [(a + b) / 2 for a, b in spans(((middle, middle) for middle in middles), SNAP_TOLERANCE * glyph)]
+    edges = [(a + b) / 2 for a, b in merge_intervals(((middle, middle) for middle in middles), SNAP_TOLERANCE * glyph)]
     return [low] * (edges[0] - low > MIN_OVERHANG * glyph) + edges + [high] * (high - edges[-1] > MIN_OVERHANG * glyph)
 
 
@@ -98,7 +98,7 @@ def _ruled_edges(rules: list[Box], at: list[float], along: list[float]) -> np.nd
 
 def _find_cells(across: list[Box], down: list[Box], glyph: float) -> list[Box]:
     """Tiles a lattice of rules with cells, each as wide as the vertical rules allow, and then as tall."""
-    bounds = hull(across + down)
+    bounds = bounding_box(across + down)
     xs = _edge_positions((rule.cx for rule in down), bounds.x0, bounds.x1, glyph)
     ys = _edge_positions((rule.cy for rule in across), bounds.y0, bounds.y1, glyph)
     has_top_rule = _ruled_edges(across, ys, xs)
@@ -140,7 +140,7 @@ def _split_into_tables(cells: list[Box]) -> list[list[Box]]:
 
 
 def _row_bands(cells: list[Box]) -> list[list[Box]]:
-    tops = [top for top, _ in spans((cell.y0, cell.y1) for cell in cells)]
+    tops = [top for top, _ in merge_intervals((cell.y0, cell.y1) for cell in cells)]
     bands: list[list[Box]] = [[] for _ in tops]
     for cell in cells:
         bands[bisect_right(tops, cell.cy) - 1].append(cell)

@@ -6,7 +6,7 @@ from typing import cast
 import cv2
 import numpy as np
 
-from layout.boxes import Box, clusters, sides
+from layout.boxes import Box, box_array, cluster_boxes
 from layout.page.blobs import Blobs
 from layout.page.rendered import Pixels
 
@@ -52,7 +52,7 @@ def contrast(a: Pixels, b: Pixels) -> Pixels:
 def areas_around(boxes: list[Box], margin: float, grey: Pixels) -> list[Box]:
     """Returns areas of the image that hold the boxes with a margin, merged until no two touch."""
     areas = [box.grown(margin, margin).clipped(Box(0, 0, *grey.shape[::-1])) for box in boxes]
-    while len(merged := clusters(areas, 0, 0)) < len(areas):
+    while len(merged := cluster_boxes(areas, 0, 0)) < len(areas):
         areas = merged
     return areas
 
@@ -76,7 +76,7 @@ def find_ink(grey: Pixels, glyph: float) -> Ink:
 
 def glyph_height(grey: Pixels) -> float:
     """Returns the height of the page's typical letter, in pixels."""
-    boxes = sides(Blobs((grey < DARK_LEVEL).view(np.uint8)).boxes)
+    boxes = box_array(Blobs((grey < DARK_LEVEL).view(np.uint8)).boxes)
     widths, heights = (boxes[:, 2:] - boxes[:, :2]).T
     heights = heights[(heights >= 7) & (heights <= 90) & (widths <= 3 * heights)]
     return float(np.clip(np.percentile(heights, 65), *GLYPH_RANGE)) if len(heights) >= 5 else USUAL_GLYPH

@@ -7,7 +7,7 @@ from typing import cast
 import cv2
 import numpy as np
 
-from layout.boxes import Box, hull, spans
+from layout.boxes import Box, bounding_box, merge_intervals
 from layout.page.blobs import Blobs
 from layout.page.ink import morph
 from layout.page.rendered import Pixels
@@ -33,7 +33,7 @@ class LineInk:
 
     def runs(self, gap: float) -> list[tuple[float, float]]:
         """Returns the first and last column of each run of ink, bridging gaps that are narrower than `gap`."""
-        return spans(((blob.x0, blob.x1) for blob in self.blobs), gap)
+        return merge_intervals(((blob.x0, blob.x1) for blob in self.blobs), gap)
 
     def within(self, start: float, end: float) -> list[Box]:
         return [blob for blob in self.blobs if start <= blob.cx < end]
@@ -88,7 +88,7 @@ def is_lone_dash(box: Box, ink: int, glyph: float) -> bool:
 def letters_box(blobs: list[Box]) -> Box:
     """Returns the bounding box of the blobs of full height, which leaves out commas and dashes."""
     tallest = max(blob.height for blob in blobs)
-    return hull(blob for blob in blobs if blob.height > 0.6 * tallest)
+    return bounding_box(blob for blob in blobs if blob.height > 0.6 * tallest)
 
 
 def _is_light_on_dark(core: Pixels) -> bool:

@@ -8,10 +8,10 @@ from itertools import pairwise, zip_longest
 from operator import attrgetter
 from statistics import median
 
-from layout.boxes import Box, hull
+from layout.boxes import Box, bounding_box
 from layout.page.rendered import Word
 from layout.page.words import by_phrase
-from layout.text.cell_types import Kind, kind_of
+from layout.text.cell_types import CellType, classify_text
 from layout.text.money import is_currency_sign
 from layout.text.numbers import CURRENCY_SIGNS
 
@@ -36,9 +36,9 @@ _MEASURE = re.compile(r"\W{0,3}\d(?!\d?(st|nd|rd|th)\b)")
 
 
 @lru_cache(8192)
-def sort_of(text: str) -> Kind:
+def cell_type(text: str) -> CellType:
     """Returns a text's type, counting a figure with a unit, a tax code or a margin of error as a number."""
-    kind = kind_of(text)
+    kind = classify_text(text)
     if kind == "text" and (_MEASURE.match(text) or _PRICE.fullmatch(text)):
         return "number" if sum(map(str.isalpha, text)) <= MAX_UNIT_LETTERS else kind
     return kind
@@ -61,10 +61,10 @@ class TextChunk:
 
     def __post_init__(self) -> None:
         words = self.words
-        self.box = hull([word.box for word in words])
+        self.box = bounding_box([word.box for word in words])
         self.cx = self.box.cx
         self.text = " ".join([word.text or "?" for word in words])
-        kind = sort_of(self.text)
+        kind = cell_type(self.text)
         self.is_figure = kind in FIGURE_TYPES
         self.is_amount = kind == "number" and not _YEAR.fullmatch(self.text)
         self.word_pairs = [(a, b) for a, b in pairwise(words) if b.text[:1].isalpha()]
@@ -112,7 +112,7 @@ class Line:
             (only,) = self.chunks
             self.box, self.size, self.middle = only.box, only.size, only.middle
         else:
-            self.box = hull([chunk.box for chunk in self.chunks])
+            self.box = bounding_box([chunk.box for chunk in self.chunks])
             self.size = median([chunk.size for chunk in self.chunks])
             self.middle = median([chunk.middle for chunk in self.chunks])
 
@@ -191,7 +191,7 @@ def _is_wide_space(a: Word, b: Word, size: float) -> bool:
     return b.box.x0 - a.box.x1 > MIN_WIDE_SPACE * size and not is_currency_sign(a.text) and a.text != "-"
 
 
-def size_of(words: Sequence[Word]) -> float:
+def font_size_of(words: Sequence[Word]) -> float:
     """Returns the font size of the largest of the words."""
     return _font_size(_main_word(words))
 
@@ -213,7 +213,7 @@ def _starts_a_figure(run: Sequence[Word], word: Word, following: Word | None) ->
     last = run[-1]
     if is_currency_sign(word.text) and _is_prefix(last, word, following):
         return _kind_of_words(run) != "text"
-    if kind_of(word.text) not in FIGURE_TYPES or _kind_of_words(run) not in FIGURE_TYPES:
+    if classify_text(word.text) not in FIGURE_TYPES or _kind_of_words(run) not in FIGURE_TYPES:
         return False
     if word.text[0] in "([" and not last.text.endswith(")"):  # a note on the figure, as in 12.5 (0.3)
         return False
@@ -234,7 +234,7 @@ def _is_range(low: Word, dash: Word, high: Word) -> bool:
 def _is_prefix(last: Word, word: Word, following: Word | None) -> bool:
     """Returns whether a currency sign belongs to the figure after it, and not to the one before, as in 12,50 €."""
     may_be_suffix = word.text == "€" or re.search(r",\d\d$", last.text)
-    return not may_be_suffix or (following is not None and kind_of(following.text) != "text")
+    return not may_be_suffix or (following is not None and classify_text(following.text) != "text")
 
 
 def _are_digit_groups(a: Word, b: Word) -> bool:
@@ -245,11 +245,11 @@ def _are_digit_groups(a: Word, b: Word) -> bool:
     return is_close or (len(a.text) < 5 and bool(_NEXT_GROUP.fullmatch(b.text)))
 
 
-def _kind_of_words(words: Iterable[Word]) -> Kind:
-    return kind_of(" ".join(word.text for word in words))
+def _kind_of_words(words: Iterable[Word]) -> CellType:
+    return classify_text(" ".join(word.text for word in words))
 
 
 def _belong_together(left: TextChunk, right: TextChunk) -> bool:
-    if is_currency_sign(left.text.strip("-( ")) and sort_of(right.text) in ("number", "blank"):
+    if is_currency_sign(left.text.strip("-( ")) and cell_type(right.text) in ("number", "blank"):
         return True
     return not right.text.strip(FOOTNOTE_MARKS) and right.box.x0 - left.box.x1 < 2 * left.size

@@ -8,7 +8,7 @@ from itertools import pairwise
 import cv2
 import numpy as np
 
-from layout.boxes import Box, holders, hull, lines
+from layout.boxes import Box, bounding_box, containing_boxes, group_into_lines
 from layout.page.rendered import Pixels, Rules, Word, WordSource
 from layout.page.superscripts import to_superscript
 from layout.page.ticks import TICKED, TICKS
@@ -31,10 +31,10 @@ def mark_struck_words(words: Sequence[Word], ink: Pixels, rules: Rules, glyph: f
 def _find_strikes(crossed: list[Word], rules: Rules, glyph: float) -> tuple[set[Word], set[Box]]:
     """Returns the words whose crossing line ends with them, as a table's rule does not, and those lines."""
     struck, strikes = set[Word](), set[Box]()
-    for line in lines(crossed, lambda word: word.box):
+    for line in group_into_lines(crossed, lambda word: word.box):
         for word in line:
             through = [rule for rule in rules.horizontal if word.box.grown(0, -word.box.height / 4).overlaps(rule)]
-            reach = hull(other.box for other in line).grown(MAX_OVERSHOOT * glyph, 0)
+            reach = bounding_box(other.box for other in line).grown(MAX_OVERSHOOT * glyph, 0)
             if all(reach.x0 < rule.x0 and rule.x1 < reach.x1 for rule in through):
                 struck.add(word)
                 strikes.update(through)
@@ -61,7 +61,7 @@ def _is_crossed(word: Word, ink: Pixels) -> bool:
 def raise_footnote_marks(words: Sequence[Word]) -> list[Word]:
     """Makes superscripts of small digits that stand a little apart after a word, and above its baseline."""
     small = [word for word in words if len(word.text) < 3 and word.text.isdecimal() and not word.angle]
-    holding = holders([_area_after(word) for word in words], [word.box for word in small])
+    holding = containing_boxes([_area_after(word) for word in words], [word.box for word in small])
     hosts = {word: [words[n] for n in indexes] for word, indexes in zip(small, holding, strict=True)}
     marks = {word for word in small if any(_is_raised_after(word, host) for host in hosts[word])}
     return [replace(word, text=to_superscript(word.text)) if word in marks else word for word in words]
@@ -80,7 +80,7 @@ def _is_raised_after(word: Word, host: Word) -> bool:
 def add_tick_boxes(words: Sequence[Word], ticks: dict[Box, str], source: WordSource) -> list[Word]:
     """Makes each drawn tick box a word, in place of the X in it. A box with other writing in it is only a frame."""
     boxes, states = list(ticks), dict(ticks)
-    holding = holders(boxes, [word.box for word in words])
+    holding = containing_boxes(boxes, [word.box for word in words])
     for word, indexes in zip(words, holding, strict=True):
         for box in (boxes[n] for n in indexes if boxes[n] in states):
             if word.text in ("x", "X") or word.text in TICKS:
@@ -105,7 +105,7 @@ def join_comb_fields(words: Sequence[Word], rules: Rules, glyph: float) -> tuple
 
 def _dividers_inside_words(words: Sequence[Word], dividers: list[Box], glyph: float) -> set[Box]:
     """Returns the comb dividers that run through one word, whether it was joined here or came from a widget."""
-    holding = holders([word.box.grown(0, glyph) for word in words], dividers)
+    holding = containing_boxes([word.box.grown(0, glyph) for word in words], dividers)
     counts = np.bincount([n for indexes in holding for n in indexes], minlength=len(words))
     is_comb = counts >= MIN_COMB_CHARACTERS - 1
     return {rule for rule, indexes in zip(dividers, holding, strict=True) if any(is_comb[indexes])}
@@ -114,7 +114,7 @@ def _dividers_inside_words(words: Sequence[Word], dividers: list[Box], glyph: fl
 def _find_combs(words: Sequence[Word], dividers: Sequence[Box], glyph: float) -> list[list[Word]]:
     singles = [word for word in words if len(word.text) == 1 and word.text.isalnum() and not word.angle]
     combs: list[list[Word]] = []
-    for line in lines(singles, lambda word: word.box):
+    for line in group_into_lines(singles, lambda word: word.box):
         combs.append(line[:1])
         for a, b in pairwise(line):
             between = Box(a.box.x1, a.box.y0, b.box.x0, a.box.y1 + glyph / 2)

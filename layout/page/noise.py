@@ -7,7 +7,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from layout.boxes import Box, sides
+from layout.boxes import Box, box_array
 from layout.page.pictures import is_bar
 from layout.page.rendered import Pixels, Word
 from layout.page.ticks import TICKS
@@ -33,9 +33,11 @@ def clear_false_words(words: Sequence[Word], layer_words: Sequence[Word], glyph:
     def is_long(word: Word) -> bool:
         return (lengths[word.line] if word.line >= 0 else sum(map(str.isalnum, word.text))) >= MIN_LINE_CHARACTERS
 
-    read = sides(word.box for word in words if word.text and is_long(word))
-    writing = np.vstack([read, sides(word.box for word in layer_words)])
-    dashes = sides(word.box for word in words if not any(map(str.isalnum, word.text)) and word.box.height < glyph / 3)
+    read = box_array(word.box for word in words if word.text and is_long(word))
+    writing = np.vstack([read, box_array(word.box for word in layer_words)])
+    dashes = box_array(
+        word.box for word in words if not any(map(str.isalnum, word.text)) and word.box.height < glyph / 3
+    )
 
     def is_false(word: Word) -> bool:
         box, is_detected = word.box, word.line >= 0
@@ -80,7 +82,7 @@ def clear_rule_pieces(words: Sequence[Word], grey: Pixels, glyph: float) -> list
 
 def flag_blotted_figures(words: Sequence[Word]) -> list[Word]:
     """Marks a figure as unsure if illegible ink of its own size touches it, since that may be more of its digits."""
-    blots = sides(word.box for word in words if word.mark and not word.text)
+    blots = box_array(word.box for word in words if word.mark and not word.text)
 
     def is_blotted(word: Word) -> bool:
         if word.angle or not word.text[-1:].isdecimal():

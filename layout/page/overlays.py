@@ -7,7 +7,7 @@ import numpy as np
 import shapely
 from rapidfuzz import fuzz
 
-from layout.boxes import holders, shapes, sides
+from layout.boxes import box_array, box_polygons, containing_boxes
 from layout.page.rendered import Word
 
 MIN_STAMP_SIZE = 1.7  # times the usual size of type
@@ -22,7 +22,7 @@ def merge_layer_and_ocr(layer_words: Sequence[Word], ocr_words: Sequence[Word]) 
     """
     level = [word for word in layer_words if not word.angle % 90]
     kept, stamped = [], set[Word]()
-    holding = holders([word.box.grown(1, 1) for word in level], [word.box for word in ocr_words])
+    holding = containing_boxes([word.box.grown(1, 1) for word in level], [word.box for word in ocr_words])
     for word, indexes in zip(ocr_words, holding, strict=True):
         hosts = [level[n] for n in indexes if word.box.height < 2 * level[n].box.height or not word.text]
         is_other = any(map(str.isalnum, word.text)) and (word.is_sure or word.unsure)
@@ -45,6 +45,6 @@ def _find_stamps(words: Sequence[Word]) -> set[Word]:
         return set()
     min_size = MIN_STAMP_SIZE * float(np.median([word.style.size for word in words]))
     large = [word for word in words if word.style.size > min_size]
-    small = shapely.STRtree(shapes(sides(word.box for word in words if word.style.size <= min_size)))
+    small = shapely.STRtree(box_polygons(box_array(word.box for word in words if word.style.size <= min_size)))
     stamps = {word for word in large if word.angle % 90 or len(small.query(shapely.box(*word.box), "contains")) >= 2}
     return stamps | {w for w in words if w.source == "text_layer" and 4 < min(w.angle, 360 - w.angle) < MAX_STAMP_ANGLE}

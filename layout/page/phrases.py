@@ -10,7 +10,7 @@ import numpy as np
 import shapely
 from numpy.typing import NDArray
 
-from layout.boxes import Box, holders, hull, shapes, sides
+from layout.boxes import Box, bounding_box, box_array, box_polygons, containing_boxes
 from layout.page.blobs import Blobs
 from layout.page.rendered import Pixels, Rules
 from layout.page.ticks import is_square, tick_state
@@ -33,7 +33,7 @@ class Phrase:
 
     @cached_property
     def box(self) -> Box:
-        return hull(blob.box for blob in self.blobs)
+        return bounding_box(blob.box for blob in self.blobs)
 
 
 @dataclass(frozen=True, eq=False)
@@ -50,7 +50,7 @@ class Writing:
         """Returns the writing without the blobs that lie in `boxes`, except those over twice as tall as their box."""
 
         def kept(blobs: list[Blob]) -> list[Blob]:
-            pairs = zip(blobs, holders(boxes, [blob.box for blob in blobs]), strict=True)
+            pairs = zip(blobs, containing_boxes(boxes, [blob.box for blob in blobs]), strict=True)
             return [blob for blob, indexes in pairs if all(boxes[n].height < blob.box.height / 2 for n in indexes)]
 
         return Writing(self.mask, kept(self.letters), kept(self.marks), kept(self.art), self.ticks)
@@ -60,7 +60,9 @@ def classify_blobs(mask: Pixels, glyph: float) -> Writing:
     blobs = Blobs(mask)
     ticks = _find_tick_boxes(blobs, mask, glyph)
     frames, writing = list(ticks), Writing(mask, [], [], [], ticks)
-    for index, (box, area, over) in enumerate(zip(blobs.boxes, blobs.areas, holders(frames, blobs.boxes), strict=True)):
+    for index, (box, area, over) in enumerate(
+        zip(blobs.boxes, blobs.areas, containing_boxes(frames, blobs.boxes), strict=True)
+    ):
         if over and box.area <= frames[over[0]].area:
             continue
         if box.height >= glyph and glyph <= box.width < 4 * glyph and _is_empty_box(blobs.shape(index)):
@@ -75,7 +77,7 @@ def classify_blobs(mask: Pixels, glyph: float) -> Writing:
 
 
 def _find_tick_boxes(blobs: Blobs, mask: Pixels, glyph: float) -> dict[Box, str]:
-    corners = sides(blobs.boxes)
+    corners = box_array(blobs.boxes)
     squares = [index for index, box in enumerate(blobs.boxes) if is_square(box, glyph)]
     return {blobs.boxes[index]: state for index in squares if (state := tick_state(blobs, index, mask, corners))}
 
@@ -102,7 +104,7 @@ def _is_empty_box(shape: NDArray[np.bool_]) -> bool:
 def _chain_letters(letters: list[Blob], rules: Rules, glyph: float, shape: tuple[int, ...]) -> list[list[Blob]]:
     """Groups letters by their middles, which two lines do not share even where their tails touch."""
     canvas = np.zeros(shape, np.uint8)
-    x0, y0, x1, y1 = sides(letter.box for letter in letters).T
+    x0, y0, x1, y1 = box_array(letter.box for letter in letters).T
     size, cx, cy = np.clip(y1 - y0, 0.9 * glyph, 2.5 * glyph), (x0 + x1) / 2, (y0 + y1) / 2
     dx, dy = REACH * size, 0.2 * np.minimum(size, 1.4 * glyph)
     reaches = np.stack([x0 - dx, cy - dy, x1 + dx, cy + dy], 1).round().clip(0).astype(int)
@@ -118,9 +120,9 @@ def _chain_letters(letters: list[Blob], rules: Rules, glyph: float, shape: tuple
 
 def _attach_marks(marks: list[Blob], groups: list[list[Blob]], glyph: float) -> list[Blob]:
     """Adds each mark to the group beside it, and returns the marks that have none."""
-    boxes = [hull(blob.box for blob in group) for group in groups]
-    tree = shapely.STRtree(shapes(sides(box.grown(0.5 * glyph, 0.3 * glyph) for box in boxes)))
-    x0, y0, x1, y1 = sides(mark.box for mark in marks).T
+    boxes = [bounding_box(blob.box for blob in group) for group in groups]
+    tree = shapely.STRtree(box_polygons(box_array(box.grown(0.5 * glyph, 0.3 * glyph) for box in boxes)))
+    x0, y0, x1, y1 = box_array(mark.box for mark in marks).T
     near = defaultdict(list)
     for mark, group in tree.query(shapely.box(x0, (y0 + y1) / 2, x1, (y0 + y1) / 2 + 0.1)).T.tolist():
         near[mark].append(group)
@@ -132,9 +134,9 @@ def _attach_marks(marks: list[Blob], groups: list[list[Blob]], glyph: float) -> 
 def _absorb_small_groups(groups: list[list[Blob]]) -> list[list[Blob]]:
     """Merges a small group, such as a footnote mark or half of a broken letter, into the phrase round it."""
     groups = sorted(groups, key=len)
-    boxes = [hull(blob.box for blob in group) for group in groups]
+    boxes = [bounding_box(blob.box for blob in group) for group in groups]
     kept = []
-    for index, (group, hosts) in enumerate(zip(groups, holders(boxes, boxes), strict=True)):
+    for index, (group, hosts) in enumerate(zip(groups, containing_boxes(boxes, boxes), strict=True)):
         if hosts[-1] > index and len(group) <= 3:
             groups[hosts[-1]] += group
         else:

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from layout.boxes import Box, clusters, holders, sides
+from layout.boxes import Box, box_array, cluster_boxes, containing_boxes
 from layout.page.line_ink import LineInk
 from layout.page.phrases import MIN_LETTER_HEIGHT, Blob, Phrase, Writing
 from layout.page.rendered import Pixels, Word
@@ -52,7 +52,7 @@ def is_drawing(ink: LineInk, box: Box, glyph: float) -> bool:
 def mark_drawings(words: Sequence[Word], writing: Writing, glyph: float) -> list[Word]:
     """Turns an illegible word into a mark if it is a lone sign, a sliver, or a piece of a chart or the like."""
     blobs = [*writing.letters, *writing.marks, *writing.art]
-    corners, inks = sides(blob.box for blob in blobs), np.array([blob.ink for blob in blobs])
+    corners, inks = box_array(blob.box for blob in blobs), np.array([blob.ink for blob in blobs])
     dense = [b.box for b in blobs if b.ink > MAX_PEN_FILL * b.box.area and min(b.box.width, b.box.height) > 4 * glyph]
 
     def is_drawn(word: Word) -> bool:
@@ -72,9 +72,11 @@ def mark_drawings(words: Sequence[Word], writing: Writing, glyph: float) -> list
 
 def find_pictures(drawn: Sequence[Box], words: Sequence[Word], glyph: float) -> list[Box]:
     """Returns a box for each patch of drawing. A patch with over two words in it is a frame or a banner instead."""
-    boxes = [box for box in clusters(drawn, glyph, glyph) if min(box.width, box.height) >= MIN_PICTURE_SIDE * glyph]
+    boxes = [
+        box for box in cluster_boxes(drawn, glyph, glyph) if min(box.width, box.height) >= MIN_PICTURE_SIDE * glyph
+    ]
     word_counts = np.zeros(len(boxes))
-    for word, indexes in zip(words, holders(boxes, [word.box for word in words]), strict=True):
+    for word, indexes in zip(words, containing_boxes(boxes, [word.box for word in words]), strict=True):
         word_counts[indexes] += not word.mark
     return [box for box, count in zip(boxes, word_counts, strict=True) if count <= 2]
 

@@ -56,7 +56,7 @@ class Word:
         return (self.confidence or 0) > SURE_CONFIDENCE and not self.unsure
 
     @property
-    def is_debris(self) -> bool:
+    def is_illegible(self) -> bool:
         """Returns whether the word has no text, or OCR's text is too poor to count as evidence against a model's."""
         is_figure = any(map(str.isdigit, self.text)) and not any(map(str.isalpha, self.text))
         return not self.text or ((self.confidence or 1) < POOR_CONFIDENCE and (self.unsure or not is_figure))
@@ -84,7 +84,7 @@ class Raster:
     image: Pixels  # RGB
     frame: Frame
     words: tuple[Word, ...] = ()
-    bare: Pixels | None = None
+    textless: Pixels | None = None
 
 
 @dataclass(frozen=True, eq=False)

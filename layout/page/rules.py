@@ -6,7 +6,7 @@ from typing import cast
 import cv2
 import numpy as np
 
-from layout.boxes import Box, clusters, hull, sides, touching
+from layout.boxes import Box, bounding_box, box_array, cluster_boxes, nearby_groups
 from layout.page.blobs import Blobs
 from layout.page.ink import Ink, morph
 from layout.page.rendered import Leader, Pixels, Rules
@@ -35,8 +35,8 @@ def find_rules(ink: Ink, layer_boxes: Sequence[Box]) -> tuple[Rules, list[Leader
 
     across |= _runs_across(ink.edges, MIN_RULE_LENGTH * glyph)
     down |= _runs_down(ink.edges, MIN_RULE_LENGTH * glyph)
-    horizontal = clusters(Blobs(across).boxes + dashed, 0.5 * glyph, 0)
-    vertical = clusters(Blobs(down).boxes + dotted, 0, 0.5 * glyph)
+    horizontal = cluster_boxes(Blobs(across).boxes + dashed, 0.5 * glyph, 0)
+    vertical = cluster_boxes(Blobs(down).boxes + dotted, 0, 0.5 * glyph)
     return Rules(tuple(horizontal), tuple(vertical)), leaders, rest
 
 
@@ -92,16 +92,18 @@ def _is_in_word(stroke: Box, ink: Pixels, glyph: float) -> bool:
 
 def _leaders(boxes: list[Box], layer_boxes: Sequence[Box], glyph: float) -> tuple[list[Leader], list[Box], list[int]]:
     """Finds rows of dots with no letter among them. Returns them, those that are dashed rules, and their blobs."""
-    corners = sides(boxes)
+    corners = box_array(boxes)
     is_dot = corners[:, 3] - corners[:, 1] <= MAX_DOT_SIZE * glyph
-    letters, dots = np.vstack([corners[~is_dot], sides(layer_boxes)]), np.flatnonzero(is_dot).tolist()
+    letters, dots = np.vstack([corners[~is_dot], box_array(layer_boxes)]), np.flatnonzero(is_dot).tolist()
     leaders, dashed, used = [], [], []
-    for group in touching([Box(b.x0, b.cy, b.x1, b.cy) for b in (boxes[i] for i in dots)], MAX_LEADER_GAP * glyph, 2):
+    for group in nearby_groups(
+        [Box(b.x0, b.cy, b.x1, b.cy) for b in (boxes[i] for i in dots)], MAX_LEADER_GAP * glyph, 2
+    ):
         if len(group) < 3:
             continue
         row = sorted((dots[index] for index in group), key=lambda index: boxes[index].x0)
         for run in _split_at_letters(row, boxes, letters, glyph):
-            box = hull(boxes[index] for index in run)
+            box = bounding_box(boxes[index] for index in run)
             narrow = np.median([boxes[index].width for index in run]) <= MAX_DOT_SIZE * glyph
             close = box.width - sum(boxes[index].width for index in run) < len(run) * MAX_DASH_GAP * glyph
             is_long = box.width > 2 * MIN_RULE_LENGTH * glyph
@@ -123,7 +125,7 @@ def _follows_text(dots: Box, letters: np.ndarray, glyph: float) -> bool:
 
 def _split_at_letters(row: list[int], boxes: list[Box], letters: np.ndarray, glyph: float) -> list[list[int]]:
     """Splits a row of dots wherever a letter stands between two, since those are decimal points or dotted i's."""
-    line = hull(boxes[index] for index in row)
+    line = bounding_box(boxes[index] for index in row)
     near = letters[(letters[:, 1] < line.cy + 0.4 * glyph) & (letters[:, 3] > line.cy - 0.15 * glyph)]
     middles = np.sort((near[:, 0] + near[:, 2]) / 2)
     runs: dict[int, list[int]] = {}
@@ -141,10 +143,10 @@ def _dotted_columns(boxes: list[Box], glyph: float) -> tuple[list[Box], list[int
 
     dots = [index for index, box in enumerate(boxes) if is_dot(box)]
     columns, used = [], []
-    for group in touching([boxes[index] for index in dots], 0, MAX_DASH_GAP * glyph):
+    for group in nearby_groups([boxes[index] for index in dots], 0, MAX_DASH_GAP * glyph):
         if len(group) < 5:
             continue
-        box = hull(boxes[dots[index]] for index in group)
+        box = bounding_box(boxes[dots[index]] for index in group)
         if box.width < MAX_THICKNESS * glyph and box.height > MIN_DIVIDER_LENGTH * glyph:
             columns.append(box)
             used += [dots[index] for index in group]

@@ -24,7 +24,7 @@ def vocabulary(words: Iterable[Word]) -> set[str]:
     return {_normalised(word.text) for word in words}
 
 
-def written(words: Sequence[Word], known: Container[str] = ()) -> str:
+def join_words(words: Sequence[Word], known: Container[str] = ()) -> str:
     """Joins words in reading order. `known` is the page's vocabulary, which shows if a hyphen belongs to a word."""
     parts = [word.text for word in words[:1]]
     for a, b in pairwise(words):
@@ -45,10 +45,10 @@ def _with_separator(text: str, word: Word, following: Word, known: Container[str
         return text + " "
     if _UNSPACED.match(text[-1:]) and _UNSPACED.match(following.text):
         return text
-    return {"space": text + " ", "hyphen": text, "none": text[:-1]}[at_line_end(text, following.text, known)]
+    return {"space": text + " ", "hyphen": text, "none": text[:-1]}[line_end_joint(text, following.text, known)]
 
 
-def at_line_end(text: str, following: str, known: Container[str] = ()) -> Joint:
+def line_end_joint(text: str, following: str, known: Container[str] = ()) -> Joint:
     """Returns what joins a line's last word to the next: a space, the word's own hyphen, or nothing."""
     if len(text) < 2 or text[-1] not in HYPHENS or not text[-2].isalpha() or following in CONJUNCTIONS:
         return "space"

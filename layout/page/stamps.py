@@ -6,7 +6,7 @@ from typing import NamedTuple, cast
 import cv2
 import numpy as np
 
-from layout.boxes import Box, clusters
+from layout.boxes import Box, cluster_boxes
 from layout.page.blobs import Blobs
 from layout.page.ink import DARK_LEVEL, morph
 from layout.page.rendered import Pixels
@@ -56,10 +56,10 @@ def _coloured_patches(image: Pixels, glyph: float) -> Iterator[Box]:
         return
     blobs = Blobs(mask)
     large = [n for n, box in enumerate(blobs.boxes) if min(box.width, box.height) > 1.8 * glyph]
-    for box in clusters([blobs.boxes[n] for n in large], 2 * glyph, 2 * glyph):
+    for box in cluster_boxes([blobs.boxes[n] for n in large], 2 * glyph, 2 * glyph):
         own = mask[box.pixels]
         strokes = np.zeros_like(mask)
-        blobs.paint(strokes, (n for n in large if box.holds(blobs.boxes[n])), 1)
+        blobs.paint(strokes, (n for n in large if box.contains_centre(blobs.boxes[n])), 1)
         thick = morph(strokes[box.pixels], cv2.MORPH_DILATE, 5, 5)
         straight = morph(thick, cv2.MORPH_OPEN, 4 * glyph, 1) | morph(thick, cv2.MORPH_OPEN, 1, 4 * glyph)
         is_curved = straight.sum() < MAX_STRAIGHT_SHARE * thick.sum()

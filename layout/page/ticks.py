@@ -19,14 +19,14 @@ _BOXES = str.maketrans({"☑": TICKED} | dict.fromkeys("□❏❐❑❒◻", EMP
 _BRACKET_BOX = re.compile(r"^\[([xX ])\]")
 
 
-def with_plain_boxes(text: str) -> str:
+def normalise_boxes(text: str) -> str:
     """Writes every tick box as ☒ or ☐. A tick or a cross with no box stays, since one says yes and the other no."""
     return _BRACKET_BOX.sub(lambda box: EMPTY if box[1] == " " else TICKED, text).translate(_BOXES)
 
 
 def normalise_ticks(text: str) -> str:
     """Writes bare ticks and crosses as ☒ too, for comparing: a model may write a ticked box as any of them."""
-    return with_plain_boxes(text).translate(_TICKS)
+    return normalise_boxes(text).translate(_TICKS)
 
 
 def is_square(box: Box, glyph: float) -> bool:
@@ -46,5 +46,7 @@ def tick_state(blobs: Blobs, index: int, writing: Pixels, corners: NDArray[np.fl
     marked = float(writing[box.pixels][rim:-rim, rim:-rim].mean())
     near = box.grown(MIN_CLEARANCE * box.width, 0)
     others = (blobs.boxes[n] for n in np.flatnonzero((corners[:, 1] < box.y1) & (corners[:, 3] > box.y0)))
-    crowded = any(near.overlaps(other) and not box.holds(other) and other.height > box.height / 2 for other in others)
+    crowded = any(
+        near.overlaps(other) and not box.contains_centre(other) and other.height > box.height / 2 for other in others
+    )
     return "" if crowded or marked > MAX_TICK_FILL else TICKED if marked >= MIN_TICK_FILL else EMPTY

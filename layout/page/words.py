@@ -9,7 +9,7 @@ from itertools import groupby
 import numpy as np
 import shapely
 
-from layout.boxes import Box, components, hull, shapes, sides
+from layout.boxes import Box, bounding_box, box_array, box_polygons, connected_components
 from layout.page.direction import in_logical_order
 from layout.page.rendered import Rules, Word
 from layout.page.ticks import EMPTY, TICKED, TICKS
@@ -24,12 +24,14 @@ def is_sign(text: str) -> bool:
     return bool(text) and not any(character.isalnum() or character in TICKS for character in text)
 
 
-def in_phrases(words: Sequence[Word], rules: Rules, glyph: float) -> tuple[Word, ...]:
+def assign_phrases(words: Sequence[Word], rules: Rules, glyph: float) -> tuple[Word, ...]:
     """Numbers each word's phrase, and returns the words phrase by phrase from the top, each in reading order."""
     words = _merge_turned_lines(words)
     words = [replace(word, mark=True) if word.overlay or is_sign(word.text) else word for word in words]
-    groups = [[words[n] for n in group] for group in components(len(words), *_neighbours(words, rules, glyph))]
-    groups.sort(key=lambda group: ((box := hull(word.box for word in group)).cy, box.x0))
+    groups = [
+        [words[n] for n in group] for group in connected_components(len(words), *_neighbours(words, rules, glyph))
+    ]
+    groups.sort(key=lambda group: ((box := bounding_box(word.box for word in group)).cy, box.x0))
     return tuple(
         replace(word, phrase=number)
         for number, group in enumerate(groups)
@@ -44,10 +46,9 @@ def by_phrase(words: Iterable[Word]) -> list[list[Word]]:
 
 def merge_words(words: Sequence[Word], between: str) -> Word:
     confidence = min((word.confidence for word in words if word.confidence is not None), default=None)
-    return replace(
-        words[0], box=hull(word.box for word in words), ink=sum(word.ink for word in words), confidence=confidence,
-        text=between.join(word.text for word in words), unsure=any(word.unsure for word in words), other_text=None,
-    )  # fmt: skip
+    box, ink = bounding_box(word.box for word in words), sum(word.ink for word in words)
+    text, unsure = between.join(word.text for word in words), any(word.unsure for word in words)
+    return replace(words[0], box=box, ink=ink, confidence=confidence, text=text, unsure=unsure, other_text=None)
 
 
 def _merge_turned_lines(words: Sequence[Word]) -> list[Word]:
@@ -70,7 +71,7 @@ def _neighbours(words: Sequence[Word], rules: Rules, glyph: float) -> tuple[np.n
     """Returns the indexes of the pairs of words that are a space apart, with no rule between them."""
     joinable = np.flatnonzero([not (word.angle or word.overlay or word.text in (EMPTY, TICKED)) for word in words])
     words = [words[n] for n in joinable.tolist()]
-    x0, y0, x1, y1 = sides(word.box for word in words).T
+    x0, y0, x1, y1 = box_array(word.box for word in words).T
     sizes = np.array([LETTER_HEIGHT * word.style.size for word in words])
     sizes = np.clip(np.where((sizes > 0.3 * (y1 - y0)), sizes, y1 - y0), 0.9 * glyph, 2.5 * glyph)
     pitches = (x1 - x0) / np.array([len(word.text) or np.inf for word in words])
@@ -89,6 +90,6 @@ def _neighbours(words: Sequence[Word], rules: Rules, glyph: float) -> tuple[np.n
     a, b = a[is_level], b[is_level]
     middles = (np.maximum(y0[a], y0[b]) + np.minimum(y1[a], y1[b])) / 2
     gaps = shapely.box(np.minimum(x1[a], x0[b]) - 1, middles, x0[b] + 1, middles + 0.1)
-    vertical = shapes(sides(Box(rule.cx, rule.y0, rule.cx + 0.1, rule.y1) for rule in rules.vertical))
+    vertical = box_polygons(box_array(Box(rule.cx, rule.y0, rule.cx + 0.1, rule.y1) for rule in rules.vertical))
     is_open = ~np.isin(np.arange(len(a)), shapely.STRtree(vertical).query(gaps)[0])
     return joinable[a[is_open]], joinable[b[is_open]]

@@ -11,7 +11,7 @@ from layout.errors import BadOption, NotFound
 from layout.result import Cell, Doubt, Element, LabelledValue, Page, Result, Table
 from layout.semantics.doubt_index import covered_places
 from layout.semantics.excerpts import pages_affected, reinterpret
-from layout.semantics.fields.values import after_change
+from layout.semantics.fields.values import update_fields
 from layout.semantics.review import has_unread_or_disputed, with_review
 from layout.semantics.typing_slips import typing_slips
 from layout.storage.packed import cells_at, changed_cells, map_cells
@@ -103,12 +103,12 @@ def _corrected_fields(result: Result, original: Result) -> list[LabelledValue]:
     for old, new in zip(original.tables, result.tables, strict=True):
         for cell, edited in changed_cells(old.cells, new.cells):
             if edited.text != cell.text:
-                fields = after_change(fields, cell, edited.text)
+                fields = update_fields(fields, cell, edited.text)
     for before, after in zip(original.pages, result.pages, strict=True):
         for was, now in zip(before.elements, after.elements, strict=True):
             if was.text and was.text != now.text:
                 as_cell = Cell(row=0, col=0, text=was.text, page=before.number, bbox=was.bbox, **_REVIEWED)
-                fields = after_change(fields, as_cell, now.text or "")
+                fields = update_fields(fields, as_cell, now.text or "")
     return fields
 
 
@@ -224,6 +224,10 @@ def _is_answered(doubt: Doubt, page: Page, element: Element) -> bool:
     if doubt.table_id or doubt.page != page.number or doubt.kind == "layout":
         return False
     box = Box(*doubt.bbox)
-    about = [other for other in page.elements if Box(*other.bbox).holds(box) or box.holds(Box(*other.bbox))]
+    about = [
+        other
+        for other in page.elements
+        if Box(*other.bbox).contains_centre(box) or box.contains_centre(Box(*other.bbox))
+    ]
     is_last = doubt.kind == "text" or all(other.source == "reviewer" for other in about if other.text)
     return is_last and element in about

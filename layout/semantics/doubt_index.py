@@ -80,7 +80,7 @@ class DoubtIndex:
             return []
         box = Box(*doubt.bbox)
         texts = ((element, Box(*element.bbox)) for element in self._pages[doubt.page].elements if element.text)
-        return [element for element, own in texts if own.holds(box) or box.holds(own)]
+        return [element for element, own in texts if own.contains_centre(box) or box.contains_centre(own)]
 
 
 def covered_places(cell: Cell) -> list[tuple[int, int]]:

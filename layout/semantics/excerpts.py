@@ -6,7 +6,7 @@ from collections.abc import Collection
 from itertools import chain
 
 from layout.result import Cell, Doubt, Result, Sum, Table
-from layout.semantics.arithmetic.roles import role_of
+from layout.semantics.arithmetic.roles import row_role
 from layout.semantics.interpretation import interpret
 from layout.storage.packed import prefiltered, row_slice, spliced
 
@@ -131,7 +131,7 @@ def _page_of(table: Table, row: int) -> int:
 
 def _is_total(place: tuple[Table, int]) -> bool:
     table, row = place
-    return any(role_of(text) == "total" for text in table.rows[row] if text[:1].isalpha())
+    return any(row_role(text) == "total" for text in table.rows[row] if text[:1].isalpha())
 
 
 def _cell_row(cell: Cell) -> int:

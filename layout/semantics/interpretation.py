@@ -6,23 +6,23 @@ from typing import Any, NamedTuple
 
 from layout.result import Cell, Result, Table
 from layout.semantics.arithmetic.audit import audit
-from layout.semantics.fields.values import after_change, typed
+from layout.semantics.fields.values import update_fields, with_typed_values
 from layout.semantics.review import has_unread_or_disputed, with_review
 from layout.storage.packed import cells_at, map_cells
 from layout.text import locales
-from layout.text.locales import Locale
-from layout.text.values import as_json, meanings
+from layout.text.locales import DocumentLocale
+from layout.text.values import as_json, typed_values
 
 
 class StepContext(NamedTuple):
-    locale: Locale
+    locale: DocumentLocale
     original: Result | None  # as it was read, if it has been corrected since
 
 
 def interpret(result: Result, tag: str | None, original: Result | None = None) -> Result:
     """Returns the result after all the `STEPS`. `tag` is the option `locale`, without which the text shows it."""
     cell_texts = (text for table in result.tables for row in table.rows for text in row)
-    locale = locales.given(tag) if tag else locales.shown_by([*_prose(result), *cell_texts])
+    locale = locales.locale_from_option(tag) if tag else locales.detect_locale([*_prose(result), *cell_texts])
     result = result.model_copy(update={"locale": locale.tag})
     for step in STEPS:
         result = step(result, StepContext(locale, original))
@@ -34,7 +34,7 @@ def _check_arithmetic(result: Result, context: StepContext) -> Result:
     locale, original = context
     doubts = [doubt for doubt in result.doubts if doubt.kind != "sum" or not original]  # they are raised anew
     may_swap = not result.engine.options.get("model_only")  # a reviewer's cell has no other reading left to take
-    mark, as_read = locale.shown.over(locale.usual).mark, original.tables if original else ()
+    mark, as_read = locale.observed.with_defaults(locale.usual).decimal_mark, original.tables if original else ()
     found = audit(result.tables, doubts, _prose(result), mark, may_swap, as_read)
     tables = [table.model_copy(update={"sums": sums}) for table, sums in zip(result.tables, found.sums, strict=True)]
     fields = result.fields
@@ -44,7 +44,7 @@ def _check_arithmetic(result: Result, context: StepContext) -> Result:
         table.rows = [[*row] for row in table.rows]
         for cell in cells_at(table.cells, texts):
             table.rows[cell.row][cell.col] = text = texts[cell.row, cell.col]
-            fields = fields if text == cell.text else after_change(fields, cell, text)
+            fields = fields if text == cell.text else update_fields(fields, cell, text)
         table.cells = map_cells(partial(_settle, table), table.cells, texts)
         table.needs_review = has_unread_or_disputed(table, result)
     doubts = sorted(found.doubts, key=lambda doubt: doubt.page)
@@ -56,7 +56,7 @@ def _parse_cells(result: Result, context: StepContext) -> Result:
 
 
 def _parse_fields(result: Result, context: StepContext) -> Result:
-    return result.model_copy(update={"fields": typed(result.fields, context.locale)})
+    return result.model_copy(update={"fields": with_typed_values(result.fields, context.locale)})
 
 
 STEPS: list[Callable[[Result, StepContext], Result]] = [
@@ -81,8 +81,8 @@ def _settle(table: Table, cell: Cell) -> Cell:
     return cell.model_copy(update=changes)
 
 
-def _with_values(table: Table, locale: Locale) -> Table:
-    values = meanings(table.rows, table.header_rows, locale)
+def _with_values(table: Table, locale: DocumentLocale) -> Table:
+    values = typed_values(table.rows, table.header_rows, locale)
 
     def with_value(cell: Cell) -> Cell:
         meaning = values.get((cell.row, cell.col))

@@ -22,7 +22,7 @@ def typing_slips(original: Result, before: Result, after: Result) -> list[Doubt]
             continue
         for page, bbox, place in edited():
             is_told = place and any(place.items() <= vars(doubt).items() for doubt in doubts)
-            if page == field.page and Box(*bbox).holds(Box(*field.bbox)) and not is_told:
+            if page == field.page and Box(*bbox).contains_centre(Box(*field.bbox)) and not is_told:
                 doubts.append(_doubt(field.value, page, field.bbox).model_copy(update=place))
     return doubts
 

@@ -7,7 +7,7 @@ from layout.result import Doubt, EngineInfo, File, LabelledValue, Page, PageResu
 from layout.semantics.interpretation import interpret
 from layout.storage.packed import packed
 from layout.structure.heading_levels import with_levels
-from layout.structure.running_heads import with_headers_and_footers
+from layout.structure.repeated_headers import with_headers_and_footers
 from layout.structure.stitch.continuation import find_continuation
 from layout.structure.stitch.joining import append_continuation
 from layout.structure.stitch.lone_header import with_lone_header

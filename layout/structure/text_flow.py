@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from layout.page.spelling import Joint, at_line_end
+from layout.page.spelling import Joint, line_end_joint
 from layout.result import Element, Page, Result, Table
 
 MIN_CHARS, MIN_LINE_CHARS = 60, 30  # of a paragraph that goes on: with a capital, and in lower case
@@ -43,7 +43,7 @@ def reading_blocks(result: Result, furniture: bool = True) -> list[ReadingBlock]
 
 def paragraph_joint(before: str, after: str) -> Joint:
     """Returns what stands between two parts of a paragraph: a space, a hyphen or nothing."""
-    return at_line_end(before.rpartition(" ")[2], after.partition(" ")[0]) if before.endswith("-") else "space"
+    return line_end_joint(before.rpartition(" ")[2], after.partition(" ")[0]) if before.endswith("-") else "space"
 
 
 def _elements(result: Result, furniture: bool) -> Iterator[tuple[Page, Element]]:

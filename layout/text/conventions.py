@@ -14,24 +14,24 @@ MIN_AGREEMENT = 0.85  # the share of the unambiguous ones that must agree, so th
 class Convention(NamedTuple):
     """How numbers and dates are written. None stands for what is not known."""
 
-    mark: str | None = None  # the decimal mark
-    first: str | None = None  # the part that comes first in a date: "day", "month" or "year"
+    decimal_mark: str | None = None  # the decimal mark
+    date_order: str | None = None  # the part that comes first in a date: "day", "month" or "year"
 
-    def over(self, other: "Convention") -> "Convention":
+    def with_defaults(self, other: "Convention") -> "Convention":
         """Returns this convention with its unknown parts taken from the other."""
-        return Convention(self.mark or other.mark, self.first or other.first)
+        return Convention(self.decimal_mark or other.decimal_mark, self.date_order or other.date_order)
 
     def agrees(self, other: "Convention") -> bool:
-        return self.over(other) == other.over(self)
+        return self.with_defaults(other) == other.with_defaults(self)
 
 
-def told_by(numbers: Iterable[Number], dates: Iterable[Date]) -> Convention:
+def infer_convention(numbers: Iterable[Number], dates: Iterable[Date]) -> Convention:
     """Infers the convention of running text. A number with a single decimal is ignored: it may be a section's."""
     with_decimals = (number for number in numbers if re.search(r"[.,]\d\d", number.digits))
-    return Convention(decimal_mark(with_decimals), infer_date_order(dates))
+    return Convention(infer_decimal_mark(with_decimals), infer_date_order(dates))
 
 
-def decimal_mark(numbers: Iterable[Number]) -> str | None:
+def infer_decimal_mark(numbers: Iterable[Number]) -> str | None:
     """Returns the decimal mark on which the unambiguous numbers agree, if they do."""
     return _consensus(mark for number in numbers if len(number.readings) == 1 for mark in number.readings)
 

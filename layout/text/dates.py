@@ -7,8 +7,8 @@ from dataclasses import dataclass
 from functools import lru_cache
 
 from layout.text.cldr import months
-from layout.text.marks import RAISED
-from layout.text.numbers import CACHED, MAX_VALUE_LENGTH
+from layout.text.marks import SUPERSCRIPTS
+from layout.text.numbers import MAX_VALUE_LENGTH, TEXT_CACHE_SIZE
 from layout.text.vocabulary import phrase_pattern
 
 PIVOT_YEAR = 69  # as in POSIX: 68 is 2068, and 69 is 1969
@@ -37,7 +37,9 @@ _PARTIAL_FORMS = [
         rf"{_RECENT_YEAR}[-/](?P<m>\d\d)",
     )
 ]
-_TRAILER = re.compile(rf"(?:,? ?T?\d\d?:\d\d(?::\d\d)? ?(?:[ap]m|Z)?)?[{RAISED}*†]*", re.I)  # a time, a footnote's mark
+_TRAILER = re.compile(
+    rf"(?:,? ?T?\d\d?:\d\d(?::\d\d)? ?(?:[ap]m|Z)?)?[{SUPERSCRIPTS}*†]*", re.I
+)  # a time, a footnote's mark
 _SECTION = re.compile(r"\d\.\d\d?\.\d\d|\d\d\.\d\.\d\d")  # 1.2.10
 _RANGE_SEPARATOR = re.compile(
     rf" (?:[-–—]|{phrase_pattern('date_range')}) | ?[–—] ?|(?<=/\d\d)-(?=\d\d?/)|(?<=[/.]\d{{4}})-"
@@ -64,7 +66,7 @@ class Date:
         return self.readings.get(first or "") if self.is_ambiguous else next(iter(self.readings.values()))
 
 
-def dates_in(text: str, locale: str | None = None) -> Iterator[Date]:
+def find_dates(text: str, locale: str | None = None) -> Iterator[Date]:
     """Yields the complete dates in a text. `locale` adds its own names of the months to those that are always read."""
     for match in (match for form in _FORMS for match in form.finditer(text)):
         if readings := _readings(match, _full_year(match["y"]), locale):
@@ -73,12 +75,12 @@ def dates_in(text: str, locale: str | None = None) -> Iterator[Date]:
             yield Date(match.start(), match.end(), readings, year_first)
 
 
-def date_of(text: str, locale: str | None = None) -> Date | None:
+def parse_date(text: str, locale: str | None = None) -> Date | None:
     """Returns the date, if the text is only a complete date, perhaps with a time of day or a footnote's mark."""
     return _parse_exactly(" ".join(text.split()), locale) if len(text) <= MAX_VALUE_LENGTH else None
 
 
-def partial_date_of(text: str) -> Date | None:
+def parse_partial_date(text: str) -> Date | None:
     """Returns a date that lacks its year or its day, such as 01/15. Its readings only show the order of its parts."""
     for match in filter(None, (form.fullmatch(text) for form in _PARTIAL_FORMS)):
         if readings := _readings(match, LEAP_YEAR, None):
@@ -92,12 +94,12 @@ def is_date(text: str) -> bool:
     if len(text) > MAX_VALUE_LENGTH or not any(map(str.isdecimal, text)):
         return False
     ends = _RANGE_SEPARATOR.split(text)
-    return len(ends) <= 2 and all(date_of(end) or partial_date_of(end) for end in ends)
+    return len(ends) <= 2 and all(parse_date(end) or parse_partial_date(end) for end in ends)
 
 
-@lru_cache(CACHED)
+@lru_cache(TEXT_CACHE_SIZE)
 def _parse_exactly(text: str, locale: str | None) -> Date | None:
-    found = (date for date in dates_in(text, locale) if date.start == 0 and _TRAILER.fullmatch(text, date.end))
+    found = (date for date in find_dates(text, locale) if date.start == 0 and _TRAILER.fullmatch(text, date.end))
     return None if _SECTION.fullmatch(text) else next(found, None)
 
 

@@ -36,15 +36,15 @@ def formula_spans(text: str) -> Iterator[tuple[int, int]]:
             at = found.end()
 
 
-def printed(formula: str) -> str:
+def plain_text(formula: str) -> str:
     """Returns roughly what a formula prints: its letters and digits, and the signs that are common beside figures."""
     return " ".join(_TOKEN.sub(_printed_token, _UNPRINTED.sub("", formula)).split())
 
 
-def with_formulas_printed(text: str) -> str:
+def with_plain_formulas(text: str) -> str:
     """Returns the text with each formula replaced by what it prints."""
     for start, end in reversed(list(formula_spans(text))):
-        text = text[:start] + printed(text[start:end]) + text[end:]
+        text = text[:start] + plain_text(text[start:end]) + text[end:]
     return text
 
 

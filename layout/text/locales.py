@@ -5,10 +5,10 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from layout.text import cldr
-from layout.text.cell_types import kind_of
-from layout.text.conventions import Convention, decimal_mark, infer_date_order, told_by
-from layout.text.dates import Date, dates_in, partial_date_of
-from layout.text.numbers import numbers_in
+from layout.text.cell_types import classify_text
+from layout.text.conventions import Convention, infer_convention, infer_date_order, infer_decimal_mark
+from layout.text.dates import Date, find_dates, parse_partial_date
+from layout.text.numbers import find_numbers
 from layout.text.vocabulary import count_common_words, languages
 
 MIN_WORDS_TO_NAME = 2  # different common words of a language, to name it
@@ -20,14 +20,14 @@ _DAY_AND_MONTH = re.compile(r"(?<![\d.,])[0-3]\d\.[01]\d\.(?!\d)")  # 15.01. is 
 
 
 @dataclass(frozen=True)
-class Locale:
+class DocumentLocale:
     tag: str | None = None
-    shown: Convention = Convention()  # noqa: RUF009  # by the option, or else by the document's numbers and dates
+    observed: Convention = Convention()  # noqa: RUF009  # by the option, or else by the document's numbers and dates
     usual: Convention = Convention()  # noqa: RUF009  # for its language and territory
     is_given: bool = False  # by the option
 
 
-def tag_of(text: str) -> str | None:
+def normalise_tag(text: str) -> str | None:
     """Returns a locale's tag in its usual spelling, such as en-GB for en_gb, or None if there is no such locale."""
     parts = re.split("[-_]", text.strip())
     if not re.fullmatch(r"(?i)[a-z]{2,3}(-[a-z0-9]{2,8}){0,3}", "-".join(parts), re.ASCII) or parts[0].lower() == "und":
@@ -36,43 +36,45 @@ def tag_of(text: str) -> str | None:
     return tag if cldr.locale(tag) else None
 
 
-def given(tag: str) -> Locale:
+def locale_from_option(tag: str) -> DocumentLocale:
     """Returns the locale that the user's option names."""
-    return Locale(tag, _convention(tag), _convention(tag), True)
+    return DocumentLocale(tag, _convention(tag), _convention(tag), True)
 
 
-def shown_by(texts: Sequence[str]) -> Locale:
+def detect_locale(texts: Sequence[str]) -> DocumentLocale:
     """Detects the locale from a document's cells and paragraphs."""
     texts = list(dict.fromkeys(texts))
     observed, document = _observed_convention(texts), "\n".join(texts)
     language, count = _detect_language(document)
     if not language:
         fitting = (tag for tag in FALLBACK_TAGS if any(observed) and _convention(tag).agrees(observed))
-        return Locale(next(fitting, None), observed)
+        return DocumentLocale(next(fitting, None), observed)
     territories = languages()[language].territories
     local_tags = [f"{language}-{name}" for name, pattern in territories.items() if re.search(pattern, document)]
     for tags in (local_tags, languages()[language].default_tags):
         if tags := [tag for tag in tags if _convention(tag).agrees(observed)]:
             usual = _shared_convention(tags) if count >= MIN_WORDS_TO_SETTLE else Convention()
-            return Locale(language if tags[1:] else tags[0], observed, usual)
-    return Locale(language, observed)
+            return DocumentLocale(language if tags[1:] else tags[0], observed, usual)
+    return DocumentLocale(language, observed)
 
 
 def full_and_partial_dates(text: str) -> Iterator[Date]:
     """Yields the dates in a text. A partial one such as 01/15 is among them, since it too shows the order of parts."""
-    yield from dates_in(text)
-    if kind_of(text) == "date" and (partial := partial_date_of(text)):
+    yield from find_dates(text)
+    if classify_text(text) == "date" and (partial := parse_partial_date(text)):
         yield partial
 
 
 def _observed_convention(texts: Sequence[str]) -> Convention:
     """Money and grouped numbers outweigh the other numbers, among which are times, versions and sections."""
     texts = [text for text in texts if _HAS_SEPARATOR.search(text)]
-    undated = (_DAY_AND_MONTH.sub(" ", text) for text in texts if kind_of(text) != "date")
-    numbers = [number for text in undated for number in numbers_in(text)]
+    undated = (_DAY_AND_MONTH.sub(" ", text) for text in texts if classify_text(text) != "date")
+    numbers = [number for text in undated for number in find_numbers(text)]
     amounts = (number for number in numbers if number.unit not in (None, "%") or {".", ","} <= set(number.digits))
-    dates = (date for text in texts if kind_of(text) != "number" for date in full_and_partial_dates(text))
-    return Convention(decimal_mark(amounts) or told_by(numbers, ()).mark, infer_date_order(dates))
+    dates = (date for text in texts if classify_text(text) != "number" for date in full_and_partial_dates(text))
+    return Convention(
+        infer_decimal_mark(amounts) or infer_convention(numbers, ()).decimal_mark, infer_date_order(dates)
+    )
 
 
 def _detect_language(text: str) -> tuple[str | None, int]:

@@ -2,7 +2,7 @@
 
 import re
 
-from layout.text.numbers import CURRENCY_SIGN, number_of
+from layout.text.numbers import CURRENCY_SIGN, parse_number
 
 _SIGN = re.compile(CURRENCY_SIGN)
 _CENTS = re.compile(r"(?<![\d.,])[1-9][\d.,]*[.,]\d\d(?![\d.,%])")
@@ -16,7 +16,7 @@ def is_currency_sign(text: str) -> bool:
 
 def has_currency(figure: str) -> bool:
     """Returns whether a figure has a currency's sign or code, as ₩5,000 and CHF 500 do."""
-    return bool(_SIGN.search(figure) or ((number := number_of(figure)) and number.symbol and not number.is_percent))
+    return bool(_SIGN.search(figure) or ((number := parse_number(figure)) and number.symbol and not number.is_percent))
 
 
 def is_money(figure: str) -> bool:

@@ -7,15 +7,15 @@ from decimal import Decimal
 from functools import lru_cache
 
 from layout.text.cldr import currency
-from layout.text.marks import RAISED
+from layout.text.marks import SUPERSCRIPTS
 
 MAX_DIGITS_LENGTH = 26  # characters of digits: more is a code
 MAX_VALUE_LENGTH = 60  # characters of a number with all its signs, or of a date
-CACHED = 1 << 14  # texts
+TEXT_CACHE_SIZE = 1 << 14  # texts
 CURRENCY_SIGNS = "$£¥฿" + "".join(map(chr, range(0x20A0, 0x20C1)))  # with Unicode's whole block of them
 CURRENCY_SIGN = f"[{CURRENCY_SIGNS}]"  # as a pattern
 _SIGN = rf"(?:[A-Z]{{0,2}}{CURRENCY_SIGN}|[A-Z]{{3}}(?![A-Za-z]))"
-_NOTES = rf"(?:[{RAISED}]+(?:,[{RAISED}]+)*)?"  # of footnotes: they may stand between a number and its sign
+_NOTES = rf"(?:[{SUPERSCRIPTS}]+(?:,[{SUPERSCRIPTS}]+)*)?"  # of footnotes: they may stand between a number and its sign
 _DIGITS = r"(?P<digits>(?>\d{1,3}(?:[ '\u2019]\d{3}(?!\d))+(?:[.,]\d+)?|\d+(?:[.,]\d+)*|(?<![\w.])\.\d+))"
 _IN_TEXT = re.compile(
     rf"""(?P<open>\(\ ?)?
@@ -25,12 +25,12 @@ _IN_TEXT = re.compile(
     {_DIGITS}
     (?![/:]\d){_NOTES}
     (?P<percent>\ ?%)?(?P<after>\ ?{_SIGN}(?!\ ?\d))?{_NOTES}
-    (?P<close>\ ?\))?(?P<trailing>[-−](?![^\W{RAISED}]|[(-]))?{_NOTES}""",
+    (?P<close>\ ?\))?(?P<trailing>[-−](?![^\W{SUPERSCRIPTS}]|[(-]))?{_NOTES}""",
     re.VERBOSE,
 )
 _WHOLE_TEXT = re.compile(rf"(?P<before>\D*?){_DIGITS}(?P<no_cents>[.,][-–—]{{1,2}})?(?P<after>\D*)")
 _AFFIX = re.compile(
-    rf"(?P<unit>%|{_SIGN}|(?:kr|Rs|Fr)\.?|zł|Kč)|(?P<side>(?i:cr|dr)\.?)|(?P<note>[{RAISED}*†‡][{RAISED}*†‡,]*)"
+    rf"(?P<unit>%|{_SIGN}|(?:kr|Rs|Fr)\.?|zł|Kč)|(?P<side>(?i:cr|dr)\.?)|(?P<note>[{SUPERSCRIPTS}*†‡][{SUPERSCRIPTS}*†‡,]*)"
     r"|(?P<sign>[-−–+(])|(?P<close>\))|(?P<other>\S)"
 )
 _TWO_NUMBERS = re.compile(r"\d *[\n\t]\s*\d")  # two numbers, and not one with spaces in it
@@ -51,8 +51,8 @@ class Number:
     symbol: str = ""  # a currency's sign or code as printed, or %
     is_symbol_first: bool = False
     sign: str = ""  # as printed: "-", "+" or "(" before the digits, or " -" or " +" after them
-    side: str = ""  # CR or DR. The readings leave it out, since either may stand for a minus.
-    note: str = ""  # its footnote marks
+    credit_mark: str = ""  # CR or DR. The readings leave it out, since either may stand for a minus.
+    footnote_marks: str = ""  # its footnote marks
 
     @property
     def is_ambiguous(self) -> bool:
@@ -83,14 +83,14 @@ class Number:
         return self.readings.get(mark or "") if self.is_ambiguous else next(iter(self.readings.values()))
 
 
-def number_of(text: str) -> Number | None:
+def parse_number(text: str) -> Number | None:
     """Returns the number, if the text is only a number with its signs and marks."""
     return _parse_exactly(text) if len(text) <= MAX_VALUE_LENGTH else None
 
 
-def numbers_in(text: str) -> Iterator[Number]:
+def find_numbers(text: str) -> Iterator[Number]:
     """Yields the numbers in a text, from left to right."""
-    if alone := number_of(text):
+    if alone := parse_number(text):
         yield replace(alone, end=len(text))
         return
     for match in _IN_TEXT.finditer(text):
@@ -98,13 +98,13 @@ def numbers_in(text: str) -> Iterator[Number]:
             yield Number(match.start(), match.end(), match["digits"], readings, "%" if match["percent"] else "")
 
 
-def is_amount(text: str) -> bool:
+def is_plain_number(text: str) -> bool:
     """Returns whether the text is only a number, with no CR or DR, and not a code such as 007."""
-    numbers = (number for number in numbers_in(text) if number.end - number.start == len(text))
-    return any(not number.side and not re.match(r"0\d", number.digits) for number in numbers)
+    numbers = (number for number in find_numbers(text) if number.end - number.start == len(text))
+    return any(not number.credit_mark and not re.match(r"0\d", number.digits) for number in numbers)
 
 
-@lru_cache(CACHED)
+@lru_cache(TEXT_CACHE_SIZE)
 def _parse_exactly(printed: str) -> Number | None:
     text = " ".join(printed.split())
     if not (parts := _WHOLE_TEXT.fullmatch(text)) or _TWO_NUMBERS.search(printed):

@@ -15,11 +15,11 @@ from importlib.resources import files
 from itertools import product
 from typing import NamedTuple
 
-from layout.text.marks import RAISED
+from layout.text.marks import SUPERSCRIPTS
 
 _UNSPACED = "\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff\uff66-\uff9f"  # Thai, kana and Han: each character is a word
 _MARKS = "".join(char for char in map(chr, range(0x300, 0xF00)) if unicodedata.category(char)[0] == "M")  # not in \w
-_WORD = re.compile(rf"(?:[^\W\d_{_UNSPACED}{RAISED}]+|[{_MARKS}°])+|[{_UNSPACED}][{_MARKS}]*|[#%№]")
+_WORD = re.compile(rf"(?:[^\W\d_{_UNSPACED}{SUPERSCRIPTS}]+|[{_MARKS}°])+|[{_UNSPACED}][{_MARKS}]*|[#%№]")
 _SEPARATOR = re.compile(r"[\s.,'\u2019/&()_-]*")  # what may stand between the words of a phrase
 _TEXT_END = re.compile(r"\)|\W*$")
 

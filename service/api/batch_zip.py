@@ -12,8 +12,8 @@ from anyio.to_thread import run_sync
 from starlette.concurrency import iterate_in_threadpool
 
 from layout.errors import Conflict, NotFound, Unavailable
-from layout.exports.choices import USUAL, Choices
 from layout.exports.formats import EXPORTS
+from layout.exports.options import DEFAULT_EXPORT_OPTIONS, ExportOptions
 from service.api.exporting import export_file, json_file, load_result, pieces
 from service.stems import safe_path, unique_stems
 from workers.jobs import finding
@@ -21,7 +21,7 @@ from workers.store.store import Store
 
 
 async def batch_zip(
-    store: Store, owner: str, batch_id: str, formats: list[str], choices: Choices = USUAL
+    store: Store, owner: str, batch_id: str, formats: list[str], choices: ExportOptions = DEFAULT_EXPORT_OPTIONS
 ) -> AsyncIterator[bytes]:
     sink = _Sink()
     with zipfile.ZipFile(sink, "w") as archive:
@@ -41,7 +41,7 @@ def _stems(store: Store, batch_id: str) -> list[tuple[str | None, Path]]:
 
 
 async def _files(
-    store: Store, owner: str, job_id: str | None, formats: list[str], choices: Choices
+    store: Store, owner: str, job_id: str | None, formats: list[str], choices: ExportOptions
 ) -> dict[str, IO[bytes]]:
     """By suffix. What cannot be had is named, with the reason."""
     files: dict[str, IO[bytes]] = {}

@@ -9,8 +9,8 @@ from pydantic import BaseModel, Field
 from starlette.concurrency import run_in_threadpool
 
 from layout.errors import Conflict
-from layout.exports.choices import USUAL, Choices
 from layout.exports.formats import EXPORTS
+from layout.exports.options import DEFAULT_EXPORT_OPTIONS, ExportOptions
 from service.api import bodies
 from service.api.batch_sheet import batch_sheet
 from service.api.batch_zip import batch_zip
@@ -81,13 +81,13 @@ def get_batch_result(
     format: Formats = "json",
     unfinished: Unfinished = False,
     furniture: Furniture = True,
-    chunk_chars: ChunkChars = USUAL.chunk_chars,
+    chunk_chars: ChunkChars = DEFAULT_EXPORT_OPTIONS.chunk_chars,
 ) -> StreamingResponse:
     """A zip with `STEM.FORMAT` for each file, and `STEM.error.txt` for one that has no result."""
     names, batch = formats(format), _with_results(service, owner, batch_id, unfinished)
     headers = {"Content-Disposition": f'attachment; filename="{batch.id}.zip"'}
     return StreamingResponse(
-        batch_zip(service.store, owner, batch.id, names, Choices(furniture, chunk_chars)),
+        batch_zip(service.store, owner, batch.id, names, ExportOptions(furniture, chunk_chars)),
         200,
         headers,
         "application/zip",

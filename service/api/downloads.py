@@ -9,9 +9,9 @@ from fastapi import Query, Response
 from fastapi.responses import StreamingResponse
 
 from layout.errors import BadOption
-from layout.exports.choices import SHORTEST_CHUNK
 from layout.exports.formats import EXPORTS
 from layout.exports.html import POLICY
+from layout.exports.options import MIN_CHUNK_CHARS
 from service.api.exporting import pieces
 from workers.config.spelling import format_names
 from workers.jobs.exports import ExportStatus
@@ -19,7 +19,7 @@ from workers.jobs.exports import ExportStatus
 Format = Annotated[str, Query(description=f"One of {', '.join(EXPORTS)}.", examples=list(EXPORTS))]
 Formats = Annotated[str, Query(description=f"Any of {', '.join(EXPORTS)}, with commas.", examples=["json,xlsx"])]
 Furniture = Annotated[bool, Query(description="Whether `md` and `html` have headers, footers and page numbers.")]
-ChunkChars = Annotated[int, Query(ge=SHORTEST_CHUNK, le=10**9, description="The length of a chunk, in characters.")]
+ChunkChars = Annotated[int, Query(ge=MIN_CHUNK_CHARS, le=10**9, description="The length of a chunk, in characters.")]
 DOCUMENTED: dict[int | str, dict[str, Any]] = {
     200: {"content": {export.media_type.partition(";")[0]: {} for export in EXPORTS.values()}}
 }

@@ -2,24 +2,24 @@
 
 import tempfile
 from collections.abc import Callable, Iterator
-from contextlib import ExitStack, closing
+from contextlib import ExitStack
 from typing import IO, TypeVar, TypeVarTuple
 
 from anyio import CapacityLimiter
 from anyio.to_thread import run_sync
 
-from layout.errors import RenderFailed, Unavailable
-from layout.exports.choices import Choices
+from layout.errors import Unavailable
+from layout.exports.options import ExportOptions
 from layout.semantics.corrections import no_such_table
 from layout.storage.stored import PackedResult, from_zip, json_pieces, table_path
+from workers.child import ChildError, run_in_child
 from workers.jobs import results
 from workers.jobs.exports import ExportStatus, assemble_unfinished, write_export
 from workers.jobs.revising import Versions
 from workers.jobs.upgrade import OLD_SUFFIX, upgrade
-from workers.render.processes import Renderers
 from workers.store.files import disk_errors, read
 from workers.store.store import Store
-from workers.store.tables import Job
+from workers.store.tables import JobRow
 
 Args = TypeVarTuple("Args")
 T = TypeVar("T")
@@ -31,7 +31,7 @@ MAX_SPOOLED_BYTES = 8 << 20  # of JSON that is sent from memory, and so even whe
 _CHILDREN = CapacityLimiter(2)  # a request that waits for one holds no thread
 
 
-async def load_result(store: Store, job: Job, unfinished: bool = False, original: bool = False) -> PackedResult:
+async def load_result(store: Store, job: JobRow, unfinished: bool = False, original: bool = False) -> PackedResult:
     """Returns the stored result, or one put together from the pages as they stand. `original` is before any review."""
     results.check_has_result(job, unfinished)
     if original and job.original_key:
@@ -43,7 +43,7 @@ async def load_result(store: Store, job: Job, unfinished: bool = False, original
     return await run_by_size(sum(map(len, pages.pages)), assemble_unfinished, pages, unfilled, previous)
 
 
-async def load_versions(store: Store, job: Job) -> Versions:
+async def load_versions(store: Store, job: JobRow) -> Versions:
     assert job.result_key
     latest = await _load(store, job.result_key)
     return Versions(await _load(store, job.original_key), latest) if job.original_key else Versions(latest, {})
@@ -68,7 +68,7 @@ async def json_file(store: Store, blocks: PackedResult, table_id: str | None = N
 
 
 async def export_file(
-    store: Store, blocks: PackedResult, name: str, choices: Choices, table_id: str | None = None
+    store: Store, blocks: PackedResult, name: str, choices: ExportOptions, table_id: str | None = None
 ) -> tuple[IO[bytes], ExportStatus]:
     """Returns the result or one table in the format `name`. The file is open, and outlasts its folder."""
     with disk_errors(), store.scratch.temporary() as folder:
@@ -102,14 +102,11 @@ async def _load(store: Store, key: str) -> PackedResult:
 
 
 def _in_child(function: Callable[[*Args], T], *args: *Args) -> T:
-    """One of its own, which gives all its memory back."""
+    """Runs the function in a child of its own, which gives all its memory back."""
     try:
-        with closing(Renderers(1, MOST_SECONDS)) as child:
-            return child.run(function, *args)
-    except RenderFailed as error:
-        causes = {"render_timeout": "it took too long", "render_crashed": "its process died, perhaps for memory"}
-        cause = causes.get(error.code) or error.detail.partition("(")[2].removesuffix(").")
-        raise Unavailable("export_failed", f"The export could not be made: {cause}.") from None
+        return run_in_child(function, *args, seconds=MOST_SECONDS)
+    except ChildError as error:
+        raise Unavailable("export_failed", f"The export could not be made: {error}.") from error
 
 
 def _on_disk(function: Callable[[*Args], T], *args: *Args) -> T:

@@ -6,7 +6,7 @@ from anyio.to_thread import run_sync
 from fastapi import APIRouter, Path, Query, Response
 
 from layout.errors import Conflict, RefusedFile
-from layout.exports.choices import USUAL, Choices
+from layout.exports.options import DEFAULT_EXPORT_OPTIONS, ExportOptions
 from layout.result import Result, Table
 from service.api.context import Owner, Service
 from service.api.downloads import DOCUMENTED, ChunkChars, Format, Furniture, download, one_format, streamed
@@ -32,14 +32,14 @@ async def get_result(
     unfinished: Unfinished = False,
     original: Original = False,
     furniture: Furniture = True,
-    chunk_chars: ChunkChars = USUAL.chunk_chars,
+    chunk_chars: ChunkChars = DEFAULT_EXPORT_OPTIONS.chunk_chars,
 ) -> Response:
     name, job = one_format(format), await run_sync(finding.job_now, service.store.database, owner, job_id)
     blocks = await load_result(service.store, job, unfinished, original)
     if name == "json":
         response = streamed(await json_file(service.store, blocks), name)
     else:
-        export = await export_file(service.store, blocks, name, Choices(furniture, chunk_chars))
+        export = await export_file(service.store, blocks, name, ExportOptions(furniture, chunk_chars))
         response = download(*export, name, safe_path(job.name).stem)
     response.headers["ETag"] = etag(job, original)
     return response
@@ -52,7 +52,7 @@ async def get_table(service: Service, owner: Owner, job_id: str, table_id: str, 
     if name == "json":
         response = streamed(await json_file(service.store, blocks, table_id), name)
     else:
-        export = await export_file(service.store, blocks, name, USUAL, table_id)
+        export = await export_file(service.store, blocks, name, DEFAULT_EXPORT_OPTIONS, table_id)
         response = download(*export, name, f"{safe_path(job.name).stem}.{table_id}")
     response.headers["ETag"] = etag(job)
     return response

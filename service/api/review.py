@@ -30,7 +30,7 @@ from workers.jobs import revisions, views
 from workers.jobs.etags import etag
 from workers.jobs.revising import Revision, approve, correct
 from workers.store.store import Store
-from workers.store.tables import Job
+from workers.store.tables import JobRow
 
 log = logging.getLogger(__name__)
 router = APIRouter(prefix="/v1/jobs/{job_id}", tags=["review"], responses=documented(404, 409, 412))
@@ -98,7 +98,7 @@ async def approve_job(
 
 async def _corrected(
     request: Request, store: Store, owner: str, job_id: str, if_match: str | None, correction: Correction
-) -> tuple[Job, PackedResult, Revision]:
+) -> tuple[JobRow, PackedResult, Revision]:
     """Returns the corrected job and result. With no `if_match`, it is made again on top of another's meanwhile."""
     job = await run_sync(revisions.to_revise, store, owner, job_id, if_match)
     attachment = await run_sync(revisions.attachment_of, store, job)

@@ -47,12 +47,12 @@ def _run(command: Callable[[], int], on_interrupt: str = "") -> None:
     raise typer.Exit(guarded(command, on_interrupt))
 
 
-def _schema_in(path: Path | None) -> dict[str, Any] | str | None:
+def _read_schema(path: Path | None) -> dict[str, Any] | str | None:
     if not path:
         return None
-    from workers.extraction.schemas import schema_in
+    from workers.extraction.schemas import read_schema_file
 
-    return schema_in(path)
+    return read_schema_file(path)
 
 
 def _show_version(asked: bool) -> None:
@@ -107,7 +107,7 @@ def parse(
     Run it again with the same -o, and it skips what is done.
     Exits with 1 on a failure, 2 on a bad call or a refused file, 3 if a page or an extraction is not whole.
     """
-    from layout.exports.choices import Choices
+    from layout.exports.options import ExportOptions
     from service.cli import parse as command
     from service.cli.outputs import Outputs
     from workers.config.options import Options
@@ -117,10 +117,10 @@ def parse(
     def run() -> int:
         settings = load_settings(**flags)
         mode = default_mode(settings, model_only)
-        wanted = _schema_in(schema)
+        wanted = _read_schema(schema)
         options = Options(mode, max_retries, model_only, pages, password, not no_stitch, wanted, locale)
         return command.parse(
-            paths, settings, options, Outputs(output, formats, force, Choices(not no_furniture, chunk_chars))
+            paths, settings, options, Outputs(output, formats, force, ExportOptions(not no_furniture, chunk_chars))
         )
 
     _run(run, "Finished files were kept. Run the same command to go on." if output else "")
@@ -186,7 +186,7 @@ def submit(
     Exits as parse does.
     """
     from layout.errors import BadOption
-    from layout.exports.choices import Choices
+    from layout.exports.options import ExportOptions
     from service.cli import submit as command
     from service.cli.outputs import Outputs
     from service.cli.settings import Remote
@@ -198,14 +198,14 @@ def submit(
         remote = load(Remote, {"url": url, "api_key": api_key, "mode": mode})
         if not remote.url:
             raise BadOption("bad_option", "Give the service's address with --url, as in http://localhost:8000.")
-        wanted = _schema_in(schema)
+        wanted = _read_schema(schema)
         options = Options(
             remote.mode or "model", max_retries, model_only, pages, password, not no_stitch, wanted, locale
         )
         about = {"mode": remote.mode and options.mode, "webhook_url": webhook_url, "metadata": metadata}
         client, outputs = (
             Connection(remote.url, remote.api_key),
-            Outputs(output, formats, force, Choices(not no_furniture, chunk_chars)),
+            Outputs(output, formats, force, ExportOptions(not no_furniture, chunk_chars)),
         )
         return command.submit(paths, client, options.shown | about, password, outputs)
 

@@ -25,7 +25,7 @@ from workers.recovery.reader import reader_for
 from workers.store.database import Database
 from workers.store.migrate import is_behind, migrate
 from workers.store.store import open_database, open_files, webhook_secret
-from workers.store.tables import Job
+from workers.store.tables import JobRow
 
 MODEL_SECONDS = 60
 IMAGE_TOKENS = 2048  # about what a page takes of the context, before its answer
@@ -141,11 +141,11 @@ def _storage(settings: ServiceSettings) -> str:
 
 
 def _newest_job(settings: ServiceSettings) -> str | None:
-    stored = select(Job.id).where(Job.sha256 != NOT_FETCHED)
+    stored = select(JobRow.id).where(JobRow.sha256 != NOT_FETCHED)
     with suppress(WhiteoutError), closing(open_database(settings)) as database:  # that has a line of its own
         if _is_current(database):
             with database.read() as session:
-                return session.scalar(stored.order_by(Job.serial.desc()).limit(1))
+                return session.scalar(stored.order_by(JobRow.serial.desc()).limit(1))
     return None
 
 

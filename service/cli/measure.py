@@ -12,7 +12,7 @@ from service.cli.progress import ProgressLines
 from workers.config.options import Options
 from workers.config.settings import Settings
 from workers.pipeline.documents import Pipeline
-from workers.pipeline.opening import Opened
+from workers.pipeline.opening import OpenedFile
 from workers.problems import OUT_OF_REACH
 from workers.render import jobs
 
@@ -28,10 +28,11 @@ def measure(settings: Settings, count: int | None, seed: int, out: Path | None, 
         progress.say(f"Measuring {model}. Forms: {count}, every second one a scan.")
         paths = [folder / f"form-{seed + number}.pdf" for number in range(count)]
         truths = [
-            pipeline.renderers.run(jobs.synthetic_form, path, seed + n, n % 2 == 1) for n, path in enumerate(paths)
+            pipeline.renderers.run(jobs.write_synthetic_form, path, seed + n, n % 2 == 1)
+            for n, path in enumerate(paths)
         ]
 
-        def opened() -> Iterator[Opened]:
+        def opened() -> Iterator[OpenedFile]:
             for path in paths:
                 progress.begun(path, path.name, 1)
                 yield pipeline.open(path)

@@ -10,8 +10,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from layout.errors import BadOption
-from layout.exports.choices import SHORTEST_CHUNK, USUAL, Choices
 from layout.exports.formats import EXPORTS
+from layout.exports.options import DEFAULT_EXPORT_OPTIONS, MIN_CHUNK_CHARS, ExportOptions
 from layout.result import Result
 from service.cli.terminal import show
 from service.stems import OVERLAY_SUFFIX
@@ -20,7 +20,7 @@ from workers.config.spelling import format_names
 if TYPE_CHECKING:
     from PIL import Image
 
-    from layout.exports.batch_workbook import Summary
+    from layout.exports.batch_workbook import DocumentSummary
 
 Pictures = Callable[[int], "Image.Image | None"]  # a page's image, by its number
 ONE_DOCUMENT = ("csv", "xlsx", "html")  # two of these in a row are not a file
@@ -31,13 +31,19 @@ SHEET = "whiteout-sheet.xlsx"
 
 class Outputs:
     def __init__(
-        self, folder: Path | None, formats: list[str] | None, force: bool = False, choices: Choices = USUAL
+        self,
+        folder: Path | None,
+        formats: list[str] | None,
+        force: bool = False,
+        choices: ExportOptions = DEFAULT_EXPORT_OPTIONS,
     ) -> None:
         self.folder, self._force, self._choices = folder, force, choices
-        if choices.chunk_chars < SHORTEST_CHUNK:
-            raise BadOption("bad_option", f"--chunk-chars must be {SHORTEST_CHUNK} or more, not {choices.chunk_chars}.")
+        if choices.chunk_chars < MIN_CHUNK_CHARS:
+            raise BadOption(
+                "bad_option", f"--chunk-chars must be {MIN_CHUNK_CHARS} or more, not {choices.chunk_chars}."
+            )
         self._formats = format_names(",".join(formats), [*EXPORTS, *ONLY_FILES], "--format") if formats else []
-        self._summaries: list[Summary] = []
+        self._summaries: list[DocumentSummary] = []
         if folder:
             try:
                 folder.mkdir(parents=True, exist_ok=True)
@@ -93,15 +99,17 @@ class Outputs:
     def count(self, shown: str, result: Result | str) -> None:
         """Put a file on the sheet, with its result or the reason why it has none."""
         if "sheet" in self._formats:
-            from layout.exports.batch_workbook import missing, summary
+            from layout.exports.batch_workbook import summarise, summarise_missing
 
-            self._summaries.append(missing(shown, result) if isinstance(result, str) else summary(shown, result))
+            self._summaries.append(
+                summarise_missing(shown, result) if isinstance(result, str) else summarise(shown, result)
+            )
 
     def finish(self) -> None:
         if self.folder and self._summaries:
-            from layout.exports.batch_workbook import to_pile
+            from layout.exports.batch_workbook import to_batch_workbook
 
-            _replace(self.folder / SHEET, to_pile(sorted(self._summaries, key=lambda row: row.about["File"])))
+            _replace(self.folder / SHEET, to_batch_workbook(sorted(self._summaries, key=lambda row: row.about["File"])))
 
     def _print(self, result: Result) -> None:
         if not self._formats and sys.stdout.isatty():

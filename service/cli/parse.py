@@ -20,9 +20,9 @@ from service.cli.tally import Tally
 from workers.config.options import Options
 from workers.config.settings import Settings
 from workers.engines.choose import EMBEDDED_MODEL, embedded_is_installed
-from workers.extraction.filler import Filler
+from workers.extraction.filler import SchemaFiller
 from workers.pipeline.documents import Pipeline, stop_if_out_of_reach
-from workers.pipeline.opening import Opened
+from workers.pipeline.opening import OpenedFile
 from workers.render import jobs
 from workers.render.source import identify
 
@@ -35,9 +35,9 @@ EMBEDDED_ADVICE = " To read them with the embedded model, add --mode model."
 
 def parse(paths: list[str], settings: Settings, options: Options, outputs: Outputs) -> int:
     if isinstance(options.schema, dict):
-        from workers.extraction.choose import check_named
+        from workers.extraction.choose import check_model_configured
 
-        check_named(settings)
+        check_model_configured(settings)
     progress = ProgressLines(chatty=settings.is_embedded)
     loading = logging.getLogger("workers.engines.embedded")  # it tells of the model's download
     loading.addHandler(progress)
@@ -63,7 +63,7 @@ class Run:
     ) -> None:
         self._pipeline, self._settings, self._options = pipeline, settings, options
         self._outputs, self._progress = outputs, progress
-        self._filler = Filler(settings, options.schema if isinstance(options.schema, dict) else None)
+        self._filler = SchemaFiller(settings, options.schema if isinstance(options.schema, dict) else None)
         self.tally = Tally()
         self.model_failed: set[bool] = set()  # for each page that was sent to it
 
@@ -84,7 +84,7 @@ class Run:
             self._outputs.count(file.shown, result)
             self._note_the_model(result)
 
-    def _to_read(self, files: list[Input]) -> Iterator[Opened]:
+    def _to_read(self, files: list[Input]) -> Iterator[OpenedFile]:
         is_to_load = self._settings.is_embedded and self._options.mode != "native" and embedded_is_installed()
         for number, file in enumerate(files, 1):
             try:
@@ -142,10 +142,10 @@ class Run:
         self.tally.files["refused"] += 1
         self._outputs.count(shown, why)
 
-    def _picture(self, file: Opened, number: int) -> Image.Image | None:
+    def _picture(self, file: OpenedFile, number: int) -> Image.Image | None:
         from PIL import Image
 
         try:
-            return Image.fromarray(self._pipeline.renderers.run(jobs.picture, file.source, number))
+            return Image.fromarray(self._pipeline.renderers.run(jobs.page_image, file.source, number))
         except RenderFailed:
             return None  # the result already says so

@@ -48,7 +48,7 @@ class File:
 def submit(paths: list[str], client: Connection, fields: dict[str, Any], password: str | None, outputs: Outputs) -> int:
     run = Run(client, paths, fields, password, outputs)
     client.key_advice = "Give it with --api-key, or in WHITEOUT_API_KEY."
-    client.greet()
+    client.check()
     try:
         with gather(paths, outputs.folder, fetch=False) as inputs:
             outputs.expect(len(inputs.files))
@@ -108,7 +108,7 @@ class Run:
         self._journal.remove()
 
     def _say_how_it_stands(self) -> None:
-        if faults := self._client.faults():
+        if faults := self._client.unready_parts():
             self.progress.say(f"The jobs wait, since the service is not ready: {faults}.", "yellow")
         for batch_id, waiting in list(self._waiting.items())[:1]:
             for job in self._client.jobs(batch_id=batch_id, state="running"):

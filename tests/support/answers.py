@@ -4,12 +4,12 @@ from functools import partial
 
 from layout.answers.dialects.answer import Answer
 from layout.answers.dialects.qwen import QwenParser
-from layout.answers.images.pieces import whole
+from layout.answers.images.pieces import full_page_piece
 from layout.answers.matching.ledger import Ledger
-from layout.answers.matching.recording import record
+from layout.answers.matching.recording import record_answer
 from layout.result import EngineInfo, File
 from layout.structure.assemble import assemble
-from layout.structure.report.page import report
+from layout.structure.report.page import page_result
 from workers.engines.native import NoModel
 from workers.engines.profiles import PROFILES
 from workers.recovery.loop import read_page
@@ -24,12 +24,12 @@ def ledger_of(rendered, *texts, corrects=False):
         answer, parser = Answer(), QwenParser()
         for event in parser.push(text) + parser.finish():
             answer.add(event)
-        record(ledger, answer.blocks, whole(rendered.image, ledger.open))
+        record_answer(ledger, answer.blocks, full_page_piece(rendered.image, ledger.open))
     return ledger
 
 
 def merged(rendered, *texts, corrects=False):
-    return report(ledger_of(rendered, *texts, corrects=corrects), 1, [], "not_read")
+    return page_result(ledger_of(rendered, *texts, corrects=corrects), 1, [], "not_read")
 
 
 def natively(path, stitch=True):

@@ -9,7 +9,7 @@ from layout.storage.packed import pack
 from layout.storage.stored import pack_result, to_zip
 from workers.jobs import names
 from workers.jobs.exports import PackedPages
-from workers.store.tables import Job
+from workers.store.tables import JobRow
 
 HEADER = ["Date", "Reference", "Payee", "Debit", "Credit", "Balance"]
 
@@ -48,7 +48,7 @@ def encoded(result):
 
 def stored_job(store, content, name="big.pdf", batch_id=None):
     id = names.new_id("job")
-    job = Job(id=id, owner="local", name=name, sha256="0" * 64, options={}, kind="pdf", state="done", base_url="",
+    job = JobRow(id=id, owner="local", name=name, sha256="0" * 64, options={}, kind="pdf", state="done", base_url="",
               created_at=0, batch_id=batch_id, result_key=names.result(id, 0))  # fmt: skip
     store.files.put(job.result_key, content)
     with store.database.write() as session:

@@ -66,7 +66,7 @@ def _table(id, page, y, given):
     )  # fmt: skip
 
 
-def schema_in(call):
+def read_schema_file(call):
     return call.body["response_format"]["json_schema"]["schema"]
 
 
@@ -84,7 +84,7 @@ class Filler:
         return json.dumps(self.answer(call))
 
     def answer(self, call):
-        schema, shown = schema_in(call), prompt_in(call).partition("</document>")[0]
+        schema, shown = read_schema_file(call), prompt_in(call).partition("</document>")[0]
         return _pruned(self.mapping if "columns" in schema.get("properties", {}) else self.data, schema, shown)
 
 

@@ -5,7 +5,7 @@ import random
 
 from layout.answers.dialects.doctags import DocTagsParser
 from layout.answers.dialects.qwen import QwenParser
-from layout.answers.images.pieces import whole
+from layout.answers.images.pieces import full_page_piece
 from tests.support.documents import five_tables
 from tests.support.model_server import tokens
 from tests.support.simulated_qwen import row_html, table_html
@@ -73,7 +73,7 @@ RUNAWAYS = {
 def run(rendered, start, rest=(), split=tokens):
     """The loop that is found in an answer, and how many tokens after the end of `start`."""
     parser = DocTagsParser() if "<loc_" in start else QwenParser()
-    detector = Detector(Evidence(rendered, whole(rendered.image, rendered.words)))
+    detector = Detector(Evidence(rendered, full_page_piece(rendered.image, rendered.words)))
     stream = itertools.chain(split(start), itertools.islice(itertools.chain.from_iterable(map(split, rest)), 5000))
     for number, token in enumerate(stream, 1):
         if loop := detector.push(token, parser.push(token), number):

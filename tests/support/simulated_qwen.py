@@ -10,21 +10,21 @@ from dataclasses import dataclass
 import numpy as np
 from rapidfuzz import fuzz, process
 
-from layout.boxes import hull
+from layout.boxes import bounding_box
 from layout.page.frame import Frame
 from layout.page.rendered import Raster
 from layout.page.words import by_phrase
 from tests.support.documents import Layout
-from workers.render.segment import segment
+from workers.render.segment import segment_page
 
 _PHRASES = {}  # by an image's digest: many tests send the same page, and OCR is slow
 
 
 def phrases_in(image):
     if (digest := (image.size, hashlib.sha256(image.tobytes()).digest())) not in _PHRASES:
-        rendered = segment(Raster(np.asarray(image.convert("RGB")), Frame(*image.size, "px", np.eye(3))))
+        rendered = segment_page(Raster(np.asarray(image.convert("RGB")), Frame(*image.size, "px", np.eye(3))))
         _PHRASES[digest] = [
-            (" ".join(word.text for word in words), rendered.frame.place(hull(word.box for word in words)))
+            (" ".join(word.text for word in words), rendered.frame.place(bounding_box(word.box for word in words)))
             for words in by_phrase(rendered.words)
         ]
     return _PHRASES[digest]
@@ -81,5 +81,5 @@ class SimulatedQwen:
         yield "</body></html>\n```"
 
     def _bbox(self, boxes):
-        corners = " ".join(str(round(side)) for side in hull(boxes).grown(3, 2))
+        corners = " ".join(str(round(side)) for side in bounding_box(boxes).grown(3, 2))
         return f' data-bbox="{corners}"' if self.boxes else ""

@@ -112,7 +112,7 @@ def breaking(module, name, body="raise KeyError"):
         ),
         (breaking("workers.render.pdf", "page_sizes"), "raised file_broken", "in planted_fault"),
         (breaking("workers.render.pdf", "rasterise"), "returned render_failed", "in planted_fault"),
-        (breaking("workers.pipeline.pages", "read_from"), "returned internal_error", "in planted_fault"),
+        (breaking("workers.pipeline.pages", "read_file_page"), "returned internal_error", "in planted_fault"),
     ],
     ids=["import", "main loop", "crash", "call", "no Exception", "opening", "renderer", "page"],
 )

@@ -17,7 +17,7 @@ from layout.errors import RenderFailed
 from tests.support.faults import after_marking, after_restart, quote, survive_a_grandchild
 from tests.support.programs import until
 from workers.child import Child, ChildCrashed, ChildRaised, run_in_child
-from workers.extraction.judge import judged
+from workers.extraction.validate import validate_data
 from workers.monitoring.logs import JsonLines
 from workers.render.processes import Renderers
 
@@ -51,7 +51,7 @@ def test_a_child_may_have_children_whose_failures_are_logged_too(caplog):
 
 
 def test_patterns_are_checked_from_within_a_child():
-    assert [flag.code for flag in run_in_child(judged, {"pattern": "^[0-9]+$"}, "a", seconds=60)] == ["invalid"]
+    assert [flag.code for flag in run_in_child(validate_data, {"pattern": "^[0-9]+$"}, "a", seconds=60)] == ["invalid"]
 
 
 def test_a_module_that_cannot_be_preloaded_and_a_result_that_cannot_be_pickled_print_nothing(capfd):

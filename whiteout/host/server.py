@@ -26,7 +26,7 @@ from workers.config.settings import Settings, load_settings
 from workers.config.spelling import no_such
 from workers.config.variables import variables
 from workers.engines.choose import default_mode
-from workers.extraction.filler import Filler
+from workers.extraction.filler import SchemaFiller
 from workers.extraction.schemas import schema_or_name
 from workers.pipeline.documents import Pipeline, Shared, stop_if_out_of_reach
 from workers.problems import problem_of
@@ -129,7 +129,7 @@ class _ParseCall:
 
     def _parse(self) -> Result:
         settings, options = _settings_and_options(self._request)
-        filler = Filler(settings, options.schema if isinstance(options.schema, dict) else None)
+        filler = SchemaFiller(settings, options.schema if isinstance(options.schema, dict) else None)
         with closing(Pipeline(settings, options, self, self._shared, self.stop)) as pipeline:
             file = pipeline.open(Path(self._request["path"]))
             self._total = len(file.numbers)

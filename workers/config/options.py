@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from layout.errors import BadOption
-from layout.text.locales import tag_of
+from layout.text.locales import normalise_tag
 from workers.config.page_ranges import page_numbers, ranges
 from workers.config.spelling import choice
 
@@ -38,7 +38,7 @@ class Options:
         if self.pages is not None:
             ranges(self.pages)
         if self.locale is not None:
-            if not (tag := tag_of(self.locale)):
+            if not (tag := normalise_tag(self.locale)):
                 told = f"--locale must be a known language tag, such as de or en-GB, not {self.locale[:40]!r}."
                 raise BadOption("bad_option", told)
             object.__setattr__(self, "locale", tag)

@@ -5,9 +5,9 @@ A word that is there earns credit. One that is not, or a blank row beyond those 
 
 import re
 
-from layout.answers.dialects.events import Cell, Close, Event, Open, RowEnd, Text
-from layout.answers.images.pieces import Piece
-from layout.answers.matching.normalization import atoms
+from layout.answers.dialects.events import CellStart, Close, Event, Open, RowEnd, Text
+from layout.answers.images.pieces import PagePiece
+from layout.answers.matching.normalization import split_atoms
 from layout.boxes import Box
 from layout.page.rendered import RenderedPage
 from workers.detection.blank_budget import measure
@@ -26,7 +26,7 @@ _LATEX = re.compile(r"[\\^]|_[ {]")
 
 
 class Evidence:
-    def __init__(self, rendered: RenderedPage, piece: Piece) -> None:
+    def __init__(self, rendered: RenderedPage, piece: PagePiece) -> None:
         self.credit = self.debt = 0.0
         self.true_words = 0
         self._piece, self._glyph = piece, rendered.glyph
@@ -60,7 +60,7 @@ class Evidence:
                 self._open(event)
             case Close():
                 self._box, self._in_latex, self._has_room = None, False, True
-            case Cell():
+            case CellStart():
                 self._columns += 1
                 extra = self._blank_rows + 1 - self._blank_budget.blank_rows
                 ruled = self._row_has_text or extra <= SPARE_ROWS or extra * self._width <= SPARE_CELLS
@@ -78,7 +78,7 @@ class Evidence:
         self._in_latex = event.kind == "formula"
         self._has_room = not box or min(box.width, box.height) > 1
         if event.kind == "picture" and box and event.box:
-            fresh = not any(other.holds(box) for other in self._pictures)
+            fresh = not any(other.contains_centre(box) for other in self._pictures)
             self._weigh(1, fresh and self._piece.shows_ink(event.box), against=1)
             self._pictures.append(box)
 
@@ -93,7 +93,7 @@ class Evidence:
             elif not character.isspace():
                 self._add_filler(character)
         self._held += text
-        parts = atoms(self._held)
+        parts = split_atoms(self._held)
         growing = parts and len(self._held) < LONGEST_WORD and any(map(str.isalnum, self._held[-2:]))
         cut = parts[-1].start if growing else len(self._held)
         self._settle(self._held[:cut])
@@ -113,7 +113,7 @@ class Evidence:
         self._filler = ""
 
     def _settle(self, text: str) -> None:
-        for word, start, end in atoms(text) if text else ():
+        for word, start, end in split_atoms(text) if text else ():
             if self._in_latex and _COMMAND.search(
                 self._before + text[start:end] if not start else text[start - 1 : end]
             ):

@@ -8,9 +8,9 @@ from itertools import pairwise
 from rapidfuzz import process
 from rapidfuzz.distance import Levenshtein
 
-from layout.answers.matching.claims import characters
-from layout.answers.matching.normalization import atoms, key
-from layout.answers.matching.word_index import NEAR
+from layout.answers.matching.claims import estimate_length
+from layout.answers.matching.normalization import match_key, split_atoms
+from layout.answers.matching.word_index import MIN_SIMILARITY
 from layout.boxes import Box
 from layout.page.rendered import Word
 
@@ -22,7 +22,7 @@ _PROSE = re.compile(r"\W*[A-Za-z][a-z]{2,}\W*")
 
 class WordBudget:
     def __init__(self, words: Sequence[Word]) -> None:
-        found = [(atom.key, word) for word in words for atom in atoms(word.text)]
+        found = [(atom.key, word) for word in words for atom in split_atoms(word.text)]
         self._places: dict[str, list[Box]] = defaultdict(list)
         for text, word in found:
             self._places[text].append(word.box)
@@ -32,12 +32,12 @@ class WordBudget:
         self._openers = {text for text, _ in found[:1]} | {
             b for (_, x), (b, y) in pairwise(found) if x.phrase != y.phrase
         }
-        self._letters = "".join(key(word.text) for word in words)
+        self._letters = "".join(match_key(word.text) for word in words)
         self._respaced: Counter[str] = Counter()
-        self._blind_words = tuple(word for word in words if word.is_debris and not word.mark)
-        self._blind = BLIND_ALLOWANCE * characters(self._blind_words)
+        self._blind_words = tuple(word for word in words if word.is_illegible and not word.mark)
+        self._blind = BLIND_ALLOWANCE * estimate_length(self._blind_words)
         self._said_blind: Counter[str] = Counter()
-        self._symbols = Counter(key(" ".join(word.text for word in words if not _PROSE.fullmatch(word.text))))
+        self._symbols = Counter(match_key(" ".join(word.text for word in words if not _PROSE.fullmatch(word.text))))
         self._boxes_right = 0
         self.previous = ""  # the word before, in the same cell or paragraph
 
@@ -49,7 +49,7 @@ class WordBudget:
             return self._respaced[text] <= self._letters.count(text)
         if text not in self._places and len(text) >= 3:
             scorer = Levenshtein.normalized_similarity
-            near = process.extractOne(text, self._vocabulary, scorer=scorer, score_cutoff=NEAR)
+            near = process.extractOne(text, self._vocabulary, scorer=scorer, score_cutoff=MIN_SIMILARITY)
             text = near[0] if near else text
         previous, self.previous = self.previous, text
         in_order = not previous or text in self._openers or frozenset((previous, text)) in self._neighbours
@@ -83,6 +83,6 @@ class WordBudget:
         return self._boxes_right >= TRUSTED_BOXES
 
     def _is_in(self, text: str, box: Box) -> bool:
-        inside = any(box.holds(place) for place in self._places[text])
+        inside = any(box.contains_centre(place) for place in self._places[text])
         self._boxes_right += inside
         return inside or not self._trusts_boxes

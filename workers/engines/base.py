@@ -44,7 +44,7 @@ class Request:
 
 
 @dataclass(frozen=True)
-class Chunk:
+class StreamChunk:
     """The next piece of an answer. `tokens` counts the whole answer so far."""
 
     text: str
@@ -60,7 +60,7 @@ class Engine(Protocol):
     @property
     def model(self) -> str | None: ...
 
-    def stream(self, request: Request) -> Generator[Chunk, None, None]:
+    def stream(self, request: Request) -> Generator[StreamChunk, None, None]:
         """Yields chunks, the last with a `finish`, or raises `ModelError`. Closing stops generation."""
 
     def check(self) -> None:

@@ -12,7 +12,7 @@ import httpx
 
 from layout.errors import Cancelled, ModelError, ModelUnavailable
 from workers.engines.balance import Call, Server, Servers
-from workers.engines.base import Chunk
+from workers.engines.base import StreamChunk
 from workers.engines.chat_stream import chunks_of
 from workers.engines.fields import CAP_NAMES, ExtraBody, FieldSupport, RequestFields
 from workers.engines.server_errors import ContextFull, RepeatLimit, field_refused, refusal, shown, stalled, unreachable
@@ -63,7 +63,7 @@ class ChatClient:
     def urls_out(self) -> list[str]:
         return [server.url for server in self._servers.out]
 
-    def stream(self, chat: Chat) -> Generator[Chunk, None, None]:
+    def stream(self, chat: Chat) -> Generator[StreamChunk, None, None]:
         """Yields the answer. If a server fails or stalls before its first token, the next one gets the request."""
         tried: list[Server] = []
         while True:
@@ -83,7 +83,7 @@ class ChatClient:
         self._closed.set()
         self.http.close()
 
-    def _watched(self, call: Call, chat: Chat, tried: list[Server]) -> Generator[Chunk, None, None]:
+    def _watched(self, call: Call, chat: Chat, tried: list[Server]) -> Generator[StreamChunk, None, None]:
         def is_over() -> bool:
             call.has_stalled = call.has_stalled or self._servers.should_move(call, tried, chat.seconds)
             return call.has_stalled or chat.stop.is_set()
@@ -126,7 +126,7 @@ class ChatClient:
                     log.info("the model server at %s is back", shown(server.url))
                     return
 
-    def _stream_from(self, url: str, chat: Chat, give_up: threading.Event) -> Generator[Chunk, None, None]:
+    def _stream_from(self, url: str, chat: Chat, give_up: threading.Event) -> Generator[StreamChunk, None, None]:
         deadline, tokens = time.monotonic() + chat.seconds, 0
         fields = RequestFields(chat.body, chat.optional, chat.max_tokens, self.learnt[url], self._extra)
         try:
@@ -141,9 +141,9 @@ class ChatClient:
             if chat.stop.is_set():
                 raise Cancelled("cancelled", "Reading was stopped.") from None
             if time.monotonic() >= deadline and not isinstance(error, httpx.ConnectTimeout):
-                yield Chunk("", tokens, "timeout")
+                yield StreamChunk("", tokens, "timeout")
             elif isinstance(error, RepeatLimit):
-                yield Chunk("", tokens, "repetition")
+                yield StreamChunk("", tokens, "repetition")
             elif isinstance(error, httpx.HTTPError):
                 raise unreachable(url, error) from error
             elif fields.asks_no_thinking and refuses_no_thinking(error):
@@ -176,7 +176,7 @@ class ChatClient:
                 raise field_refused(error, names, self._extra.setting) if names else error
 
 
-def generates(chunks: Generator[Chunk, None, None]) -> bool:
+def generates(chunks: Generator[StreamChunk, None, None]) -> bool:
     """Returns whether a probe's first tokens come in time. A refusal of so small a request counts as an answer."""
     try:
         with closing(chunks):
@@ -187,10 +187,10 @@ def generates(chunks: Generator[Chunk, None, None]) -> bool:
         return True
 
 
-def _capped(chunks: Iterator[Chunk], cap: int) -> Iterator[Chunk]:
+def _capped(chunks: Iterator[StreamChunk], cap: int) -> Iterator[StreamChunk]:
     """Ends the answer at `cap` tokens, for a server that was not sent `max_tokens`, and so may not stop."""
     for chunk in chunks:
         yield chunk
         if chunk.tokens > cap and not chunk.finish:
-            yield Chunk("", chunk.tokens, "length")
+            yield StreamChunk("", chunk.tokens, "length")
             return

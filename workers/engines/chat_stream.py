@@ -10,7 +10,7 @@ import httpx
 from httpx_sse import EventSource
 
 from layout.errors import ModelBusy
-from workers.engines.base import Chunk, Finish
+from workers.engines.base import Finish, StreamChunk
 from workers.engines.server_errors import RepeatLimit, nonsense, stream_error, tags_dropped
 
 CHARACTERS_PER_TOKEN = 8  # at most, for a server that reports no usage
@@ -32,7 +32,7 @@ class Delta:
     is_chat: bool
 
 
-def chunks_of(response: httpx.Response) -> Iterator[Chunk]:
+def chunks_of(response: httpx.Response) -> Iterator[StreamChunk]:
     """Yields the answer's chunks, the last with a `finish`.
 
     Raises `RepeatLimit` if the server gave up on a run of equal tokens, and `ModelUnavailable` if it drops DocTags.
@@ -55,7 +55,7 @@ def chunks_of(response: httpx.Response) -> Iterator[Chunk]:
             finish = FINISHES.get(delta.finish_reason, "stop") if delta.finish_reason else finish
             if written:
                 run, last = run + 1 if written.strip() == last else 1, written.strip()
-                yield Chunk(_END_TOKENS.sub("", delta.text), tokens, reasoning=delta.reasoning)
+                yield StreamChunk(_END_TOKENS.sub("", delta.text), tokens, reasoning=delta.reasoning)
     except httpx.TransportError:
         if not finish and run < EQUAL_TOKENS:
             raise
@@ -65,7 +65,7 @@ def chunks_of(response: httpx.Response) -> Iterator[Chunk]:
         raise RepeatLimit
     if not finish and not is_done:
         raise ModelBusy("model_error", "The model server ended its stream in mid-answer.")
-    yield Chunk("", tokens, finish or "stop")
+    yield StreamChunk("", tokens, finish or "stop")
 
 
 def _delta(data: str) -> Delta:

@@ -7,7 +7,7 @@ from PIL import Image, ImageDraw, ImageFont
 
 from layout.answers.dialects.answer import Answer
 from layout.errors import ModelBusy
-from workers.engines.base import Chunk, Engine, Request
+from workers.engines.base import Engine, Request, StreamChunk
 from workers.engines.profiles import Profile
 from workers.engines.thinking import ThinkingRequired
 
@@ -52,7 +52,7 @@ def draw_page() -> Image.Image:
     return page
 
 
-def _findings(chunks: list[Chunk], profile: Profile, size: tuple[int, int], speed: float) -> Findings:
+def _findings(chunks: list[StreamChunk], profile: Profile, size: tuple[int, int], speed: float) -> Findings:
     _, reasoned, text = "".join(chunk.text for chunk in chunks).rpartition("</think>")
     parser, answer = profile.parser(size), Answer()
     for event in parser.push(text) + parser.finish():

@@ -8,7 +8,7 @@ from typing import Any, Literal
 from PIL import Image
 
 from layout.errors import ModelError, ModelUnavailable
-from workers.engines.base import Chunk, Request
+from workers.engines.base import Request, StreamChunk
 from workers.engines.chat import PROBE_CAP, PROBE_SECONDS, Chat, ChatClient
 from workers.engines.fields import GREEDY, NO_EXTRA_BODY, SPECIAL_TOKENS, ExtraBody
 from workers.engines.listing import context_length, find_model
@@ -39,7 +39,7 @@ class ServerEngine:
     def servers_out(self) -> int:
         return len(self._client.urls_out)
 
-    def stream(self, request: Request) -> Generator[Chunk, None, None]:
+    def stream(self, request: Request) -> Generator[StreamChunk, None, None]:
         body = {"model": self.model, "messages": [{"role": "user", "content": _content(request)}]}
         optional = GREEDY | SPECIAL_TOKENS | no_thinking_fields(self.model, self._extra.fields)
         return self._client.stream(Chat(body, optional, request.max_tokens, request.seconds, request.stop))

@@ -9,7 +9,7 @@ from collections.abc import Callable, Iterator
 from typing import Any
 
 from layout.errors import ModelBusy, ModelError
-from workers.engines.base import Chunk
+from workers.engines.base import StreamChunk
 
 # OpenAI, Gemini and Ollama take the first. The second goes to the chat template on vLLM and llama.cpp.
 NO_THINKING: dict[str, Any] = {"reasoning_effort": "none", "chat_template_kwargs": {"enable_thinking": False}}
@@ -45,7 +45,7 @@ def refuses_no_thinking(error: ModelError) -> bool:
     return error.code in ("model_error", "model_refused") and bool(_REFUSAL.search(error.detail))
 
 
-def watch_for_thinking(chunks: Iterator[Chunk], on_thinking: Callable[[], None]) -> Iterator[Chunk]:
+def watch_for_thinking(chunks: Iterator[StreamChunk], on_thinking: Callable[[], None]) -> Iterator[StreamChunk]:
     """Passes on the answer to a request for no thinking. Raises `ThinkingRequired` if it is reasoning alone."""
     has_reasoning = has_content = False
     for chunk in chunks:

@@ -13,25 +13,25 @@ from layout.extraction.runaway import RunawayDetector
 from layout.extraction.schema_tree import Path
 from layout.extraction.search import ValueFinder
 from layout.extraction.stream import MalformedJson
-from layout.extraction.values import Doubt
+from layout.extraction.values import new_flag
 from layout.result import Flag
-from workers.engines.base import Chunk
+from workers.engines.base import StreamChunk
 from workers.engines.retries import Retries
 
 TOO_LONG = "context_too_small"
 FAULTS = {
-    "whitespace": Doubt("runaway", "The model wrote whitespace without end."),
-    "string": Doubt("runaway", "The model wrote a string without end."),
-    "items": Doubt("runaway", "The model repeated items, or made them up."),
-    "repetition": Doubt("runaway", "The server stopped the model for repeating itself."),
-    "stop": Doubt("truncated", "The model's answer ended before its JSON was complete."),
-    "length": Doubt("truncated", "The model's answer reached its limit of tokens."),
-    "malformed": Doubt("not_json", "The model did not write the JSON asked for. Its server must apply the schema."),
+    "whitespace": new_flag("runaway", "The model wrote whitespace without end."),
+    "string": new_flag("runaway", "The model wrote a string without end."),
+    "items": new_flag("runaway", "The model repeated items, or made them up."),
+    "repetition": new_flag("runaway", "The server stopped the model for repeating itself."),
+    "stop": new_flag("truncated", "The model's answer ended before its JSON was complete."),
+    "length": new_flag("truncated", "The model's answer reached its limit of tokens."),
+    "malformed": new_flag("not_json", "The model did not write the JSON asked for. Its server must apply the schema."),
 }
 
 
 class JsonModel(Protocol):
-    def stream(self, prompt: str, schema: dict[str, Any], stop: threading.Event) -> Generator[Chunk, None, None]:
+    def stream(self, prompt: str, schema: dict[str, Any], stop: threading.Event) -> Generator[StreamChunk, None, None]:
         """Yields chunks, the last with a `finish`, or raises `ModelError`. Closing stops generation."""
 
 
@@ -83,7 +83,7 @@ class Asker:
         return ModelReply(rows, stream.complete_part(), None if stream.is_done else FAULTS[fault], stream.open_path)
 
 
-def _reason_to_stop(detector: RunawayDetector, chunk: Chunk) -> str | None:
+def _reason_to_stop(detector: RunawayDetector, chunk: StreamChunk) -> str | None:
     """Returns why to read no further. The parser says whether the answer is complete, not the finish reason."""
     runaway = detector.push(chunk.text, chunk.tokens)
     if chunk.finish == "stop":

@@ -16,7 +16,7 @@ from workers.extraction.server import JsonServer, as_schema_settings
 ADVICE = "Set WHITEOUT_SCHEMA_URL to an OpenAI-style server with an instruct model."
 
 
-def check_named(settings: Settings) -> None:
+def check_model_configured(settings: Settings) -> None:
     """Raises `BadOption` if the settings alone show that no model can fill a schema."""
     if settings.schema_url:
         return
@@ -28,7 +28,7 @@ def check_named(settings: Settings) -> None:
 
 def open_model(settings: Settings) -> JsonServer:
     """Connects to the model. Raises `BadOption` if none can fill a schema, or `ModelUnavailable` if it is down."""
-    check_named(settings)
+    check_model_configured(settings)
     urls = (settings.schema_url or settings.vlm_url).split(",")
     is_separate = not set(urls) <= set(settings.vlm_url.split(","))  # then the main server's key is not for it
     secret = settings.schema_api_key or (None if is_separate else settings.vlm_api_key)

@@ -17,7 +17,7 @@ from layout.semantics.review import with_extraction
 from workers.extraction.arrays import ArrayFiller
 from workers.extraction.asking import Asker, JsonModel
 from workers.extraction.fields import fill_fields
-from workers.extraction.judge import judged
+from workers.extraction.validate import validate_data
 from workers.problems import problem_of
 
 log = logging.getLogger(__name__)
@@ -25,7 +25,7 @@ log = logging.getLogger(__name__)
 NO_TEXT = Problem(code="no_text", detail="No text was read from the document, so there is nothing to fill from.")
 
 
-def extracted(result: Result, schema: dict[str, Any], model: JsonModel, stop: threading.Event) -> Result:
+def fill_schema(result: Result, schema: dict[str, Any], model: JsonModel, stop: threading.Event) -> Result:
     """Returns the result with its extraction. Raises only `Cancelled`: after any other error the tables are kept."""
     try:
         return with_extraction(result, _extract(result, schema, model, stop))
@@ -33,16 +33,16 @@ def extracted(result: Result, schema: dict[str, Any], model: JsonModel, stop: th
         raise
     except Exception as error:
         log.debug("the extraction failed", exc_info=True)
-        return failed(result, problem_of(error))
+        return with_failure(result, problem_of(error))
 
 
-def failed(result: Result, error: Problem) -> Result:
+def with_failure(result: Result, error: Problem) -> Result:
     return with_extraction(result, Extraction(status="failed", error=error))
 
 
 def _extract(result: Result, schema: dict[str, Any], model: JsonModel, stop: threading.Event) -> Extraction:
     root, document = shape_of(schema), Document(result)
-    if not document.spots:
+    if not document.spans:
         return Extraction(status="failed", error=NO_TEXT)
     asker, error = Asker(model, ValueFinder(document), stop), None
     arrays = {path: ArrayFiller(asker, root, path, shape) for path, shape in root.leaves() if shape.is_array}
@@ -58,4 +58,4 @@ def _extract(result: Result, schema: dict[str, Any], model: JsonModel, stop: thr
     content = nested(found | {path: array.items for path, array in arrays.items()})
     flags = [flag for array in arrays.values() for flag in array.flags]
     flags += missing_row_flags(document, result.pages, root, content)
-    return build_extraction(root, content, flags, error, partial(judged, schema))
+    return build_extraction(root, content, flags, error, partial(validate_data, schema))

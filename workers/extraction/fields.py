@@ -8,7 +8,7 @@ from typing import Any
 from layout.extraction import prompts
 from layout.extraction.document import Row
 from layout.extraction.grounding import ground
-from layout.extraction.labels import likeness, with_rival
+from layout.extraction.labels import flag_other_label, value_label_score
 from layout.extraction.schema_tree import Path, Shape, at, for_model
 from layout.extraction.search import ValueFinder
 from layout.extraction.values import Value, values_in
@@ -29,7 +29,7 @@ def fill_fields(asker: Asker, root: Shape, rows: Sequence[Row], found: dict[Path
             break
     for path, value in found.items():
         if isinstance(value, Value) and len(path) == 1:  # deeper, a name such as `name` says too little
-            found[path] = with_rival(asker.finder.document, shapes[path], value)
+            found[path] = flag_other_label(asker.finder.document, shapes[path], value)
 
 
 def _fill_window(
@@ -95,4 +95,4 @@ def _keep_best(found: dict[Path, Any], path: Path, shape: Shape, new: Any) -> No
 
 def _quality(shape: Shape, content: Any) -> tuple[bool, bool]:
     """Returns whether the content has a value, and whether that stands by a label like the field's name."""
-    return any(values_in(content)), isinstance(content, Value) and likeness(shape, content) > 0
+    return any(values_in(content)), isinstance(content, Value) and value_label_score(shape, content) > 0

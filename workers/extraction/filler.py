@@ -19,7 +19,7 @@ T = TypeVar("T")
 DEFAULT_CONCURRENCY = 8
 
 
-class Filler:
+class SchemaFiller:
     """Fills a schema from results. With no schema, they pass through as they are."""
 
     def __init__(self, settings: Settings, schema: dict[str, Any] | None) -> None:
@@ -38,7 +38,7 @@ class Filler:
         if not self._schema:
             yield from results
             return
-        from workers.extraction.extract import extracted
+        from workers.extraction.extract import fill_schema
 
         concurrency, stop = self._settings.concurrency or DEFAULT_CONCURRENCY, threading.Event()
         threads = ThreadPoolExecutor(concurrency, "schema")
@@ -47,7 +47,7 @@ class Filler:
             for file, result in results:
                 self.connect()
                 assert self._model
-                waiting.append((file, threads.submit(extracted, result, self._schema, self._model, stop)))
+                waiting.append((file, threads.submit(fill_schema, result, self._schema, self._model, stop)))
                 while waiting and (len(waiting) >= concurrency or waiting[0][1].done()):
                     file, filled = waiting.popleft()
                     yield file, filled.result()

@@ -2,13 +2,13 @@
 
 from collections.abc import Iterable, Iterator
 
-from workers.engines.base import Chunk
+from workers.engines.base import StreamChunk
 
 END = "</think>"
 JSON_STARTS = ("{", "[", '"')
 
 
-def without_reasoning(chunks: Iterable[Chunk]) -> Iterator[Chunk]:
+def without_reasoning(chunks: Iterable[StreamChunk]) -> Iterator[StreamChunk]:
     """Yields the answer alone, with only its own tokens counted.
 
     Text that does not begin as JSON is held back until `</think>`. If that never comes, it was the answer.
@@ -23,7 +23,7 @@ def without_reasoning(chunks: Iterable[Chunk]) -> Iterator[Chunk]:
             begun = bool(end or chunk.finish) or held.lstrip().startswith(JSON_STARTS)
             text = answer if end else held if begun else ""
         if text or chunk.finish:
-            yield Chunk(text, chunk.tokens - reasoned, chunk.finish)
+            yield StreamChunk(text, chunk.tokens - reasoned, chunk.finish)
         else:
             reasoned += chunk.tokens - seen
         seen = chunk.tokens

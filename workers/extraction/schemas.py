@@ -29,7 +29,7 @@ def schema_or_name(given: bytes | str, source: str) -> dict[str, Any] | str:
     return schema_of(given, source)
 
 
-def schema_in(path: Path) -> dict[str, Any] | str:
+def read_schema_file(path: Path) -> dict[str, Any] | str:
     """Returns the schema in a file, or a built-in one's name. A folder called invoice does not hide that name."""
     if str(path).lower() in NAMES and not path.is_file():
         return str(path).lower()

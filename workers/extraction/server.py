@@ -7,7 +7,7 @@ from contextlib import closing
 from typing import Any
 
 from layout.errors import ModelError
-from workers.engines.base import Chunk
+from workers.engines.base import StreamChunk
 from workers.engines.chat import Chat, ChatClient
 from workers.engines.fields import GRAMMAR, GREEDY, NO_EXTRA_BODY, ExtraBody
 from workers.engines.server_errors import ContextFull
@@ -33,7 +33,7 @@ class JsonServer:
         self._optional = GREEDY | no_thinking_fields(model, extra.fields)
         self.model, self._is_separate = model, is_separate
 
-    def stream(self, prompt: str, schema: dict[str, Any], stop: threading.Event) -> Generator[Chunk, None, None]:
+    def stream(self, prompt: str, schema: dict[str, Any], stop: threading.Event) -> Generator[StreamChunk, None, None]:
         grammar = {"type": "json_schema", "json_schema": {"name": "extraction", "schema": schema}}
         body = {"model": self.model, "messages": [{"role": "user", "content": prompt}], "response_format": grammar}
         try:

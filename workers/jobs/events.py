@@ -7,13 +7,13 @@ from sqlalchemy import func, select
 from sqlalchemy.orm import Session
 
 from workers.jobs.views import UNFINISHED
-from workers.store.tables import Event, Job
+from workers.store.tables import Event, JobRow
 
 Type = Literal["running", "loop", "retry", "page"]
 AT_ONCE = 500
 
 
-def tell(session: Session, job: Job, type: Type, **data: Any) -> None:
+def tell(session: Session, job: JobRow, type: Type, **data: Any) -> None:
     """The job must be locked, so that its events are committed in the order of their ids."""
     session.add(Event(job_id=job.id, type=type, data=data))
 
@@ -25,5 +25,7 @@ def after(session: Session, job_id: str, last_id: int) -> list[Event]:
 
 def latest_of_unfinished(session: Session, job_ids: Collection[str]) -> dict[str, int]:
     """The id of each one's last event, or 0. A job that has ended or is gone is left out."""
-    latest = select(func.coalesce(func.max(Event.id), 0)).where(Event.job_id == Job.id).scalar_subquery()
-    return dict(session.execute(select(Job.id, latest).where(Job.id.in_(job_ids), Job.state.in_(UNFINISHED))).all())
+    latest = select(func.coalesce(func.max(Event.id), 0)).where(Event.job_id == JobRow.id).scalar_subquery()
+    return dict(
+        session.execute(select(JobRow.id, latest).where(JobRow.id.in_(job_ids), JobRow.state.in_(UNFINISHED))).all()
+    )

@@ -3,9 +3,9 @@
 from pathlib import Path
 from typing import NamedTuple
 
-from layout.exports.batch_workbook import missing, summary, to_pile
-from layout.exports.choices import USUAL, Choices
+from layout.exports.batch_workbook import summarise, summarise_missing, to_batch_workbook
 from layout.exports.formats import EXPORTS, with_only_table
+from layout.exports.options import DEFAULT_EXPORT_OPTIONS, ExportOptions
 from layout.result import EngineInfo, Extraction, File, Flag, PageResult, Problem, Result
 from layout.semantics.corrections import no_such_table
 from layout.storage.packed import unpack
@@ -54,7 +54,7 @@ def _outdated(previous: PackedResult | None, why: Problem) -> Extraction | None:
 
 
 def write_export(
-    blocks: PackedResult, name: str, table_id: str | None, target: Path, choices: Choices = USUAL
+    blocks: PackedResult, name: str, table_id: str | None, target: Path, choices: ExportOptions = DEFAULT_EXPORT_OPTIONS
 ) -> ExportStatus:
     """Writes the result, or one table of it, in the format `name`."""
     result = unpack_result(blocks)
@@ -70,9 +70,9 @@ def write_export(
 def write_batch_workbook(documents: list[tuple[str, Path | str]], target: Path) -> None:
     """Writes one workbook. Each document has its name, and its stored result or else the reason why it has none."""
     summaries = [
-        missing(name, source)
+        summarise_missing(name, source)
         if isinstance(source, str)
-        else summary(name, unpack_result(from_zip(source.read_bytes())))
+        else summarise(name, unpack_result(from_zip(source.read_bytes())))
         for name, source in documents
     ]
-    target.write_bytes(to_pile(summaries))
+    target.write_bytes(to_batch_workbook(summaries))

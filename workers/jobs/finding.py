@@ -11,7 +11,7 @@ from sqlalchemy.orm import Session
 
 from layout.errors import NotFound
 from workers.store.database import Database
-from workers.store.tables import Batch, DeletedFile, Job, storable
+from workers.store.tables import BatchRow, DeletedFile, JobRow, storable
 
 AT_ONCE = 200
 
@@ -27,59 +27,66 @@ class Filter:
     in_batch: bool | None = None
 
 
-def job(session: Session, owner: str, job_id: str | None, lock: bool = False) -> Job:
-    query = select(Job).where(Job.id == job_id, Job.owner == owner).execution_options(populate_existing=True)
+def job(session: Session, owner: str, job_id: str | None, lock: bool = False) -> JobRow:
+    query = select(JobRow).where(JobRow.id == job_id, JobRow.owner == owner).execution_options(populate_existing=True)
     if not (found := session.scalar(query.with_for_update(key_share=True) if lock else query)):
         raise NotFound("job_not_found", "There is no such job. It may have been deleted.")
     return found
 
 
-def batch(session: Session, owner: str, batch_id: str, lock: bool = False) -> Batch:
-    query = select(Batch).where(Batch.id == batch_id, Batch.owner == owner)
+def batch(session: Session, owner: str, batch_id: str, lock: bool = False) -> BatchRow:
+    query = select(BatchRow).where(BatchRow.id == batch_id, BatchRow.owner == owner)
     if not (found := session.scalar(query.with_for_update(key_share=True) if lock else query)):
         raise NotFound("batch_not_found", "There is no such batch. It may have been deleted.")
     return found
 
 
-def job_to_change(session: Session, owner: str, job_id: str | None) -> Job:
+def job_to_change(session: Session, owner: str, job_id: str | None) -> JobRow:
     """Locked, after its batch, for a change that may end or reopen that batch."""
     if batch_id := job(session, owner, job_id).batch_id:
         batch(session, owner, batch_id, lock=True)
     return job(session, owner, job_id, lock=True)
 
 
-def jobs(session: Session, owner: str, wanted: Filter, limit: int, before: int | None = None) -> list[Job]:
+def jobs(session: Session, owner: str, wanted: Filter, limit: int, before: int | None = None) -> list[JobRow]:
     """The newest first."""
-    query = select(Job).where(Job.owner == owner).order_by(Job.serial.desc()).limit(limit)
+    query = select(JobRow).where(JobRow.owner == owner).order_by(JobRow.serial.desc()).limit(limit)
     for name in ("state", "needs_review", "batch_id", "sha256"):
         if getattr(wanted, name) is not None:
-            query = query.where(getattr(Job, name) == getattr(wanted, name))
+            query = query.where(getattr(JobRow, name) == getattr(wanted, name))
     if wanted.finished_after:
-        query = query.where(Job.finished_at > wanted.finished_after.timestamp())
+        query = query.where(JobRow.finished_at > wanted.finished_after.timestamp())
     if wanted.name:
-        query = query.where(Job.name.regexp_match(_in_any_case(wanted.name)))
+        query = query.where(JobRow.name.regexp_match(_in_any_case(wanted.name)))
     if wanted.in_batch is not None:
-        query = query.where(Job.batch_id.is_not(None) if wanted.in_batch else Job.batch_id.is_(None))
-    return list(session.scalars(query if before is None else query.where(Job.serial < before)))
+        query = query.where(JobRow.batch_id.is_not(None) if wanted.in_batch else JobRow.batch_id.is_(None))
+    return list(session.scalars(query if before is None else query.where(JobRow.serial < before)))
 
 
 def batches(
     session: Session, owner: str, needs_review: bool | None, limit: int, before: tuple[float, str] | None = None
-) -> list[Batch]:
+) -> list[BatchRow]:
     """The newest first. `before` is a batch's time and id."""
-    query = select(Batch).where(Batch.owner == owner).order_by(Batch.created_at.desc(), Batch.id.desc()).limit(limit)
+    query = (
+        select(BatchRow)
+        .where(BatchRow.owner == owner)
+        .order_by(BatchRow.created_at.desc(), BatchRow.id.desc())
+        .limit(limit)
+    )
     if needs_review is not None:
-        doubtful = exists().where(Job.batch_id == Batch.id, Job.needs_review)
+        doubtful = exists().where(JobRow.batch_id == BatchRow.id, JobRow.needs_review)
         query = query.where(doubtful if needs_review else ~doubtful)
-    return list(session.scalars(query if before is None else query.where(tuple_(Batch.created_at, Batch.id) < before)))
+    return list(
+        session.scalars(query if before is None else query.where(tuple_(BatchRow.created_at, BatchRow.id) < before))
+    )
 
 
-def members(database: Database, batch_id: str) -> Iterator[list[Job]]:
+def members(database: Database, batch_id: str) -> Iterator[list[JobRow]]:
     """A batch's jobs in the order they came, some at a time, with no transaction open in between."""
-    query, after = select(Job).where(Job.batch_id == batch_id).order_by(Job.serial).limit(AT_ONCE), 0
+    query, after = select(JobRow).where(JobRow.batch_id == batch_id).order_by(JobRow.serial).limit(AT_ONCE), 0
     while True:
         with database.read() as session:
-            some = list(session.scalars(query.where(Job.serial > after)))
+            some = list(session.scalars(query.where(JobRow.serial > after)))
         if not some:
             return
         after = some[-1].serial
@@ -88,7 +95,7 @@ def members(database: Database, batch_id: str) -> Iterator[list[Job]]:
 
 def files_of(session: Session, batch_id: str) -> list[tuple[str | None, str]]:
     """Each one's job and name, in the order they came. One that was deleted has no job."""
-    kept = select(Job.serial, Job.id, Job.name).where(Job.batch_id == batch_id)
+    kept = select(JobRow.serial, JobRow.id, JobRow.name).where(JobRow.batch_id == batch_id)
     gone = select(DeletedFile.serial, null(), DeletedFile.name).where(DeletedFile.batch_id == batch_id)
     rows = session.execute(union_all(kept, gone).order_by("serial")).mappings()
     return [(row["id"], row["name"]) for row in rows]
@@ -105,7 +112,7 @@ def _in_any_case(text: str) -> str:
     return "".join(f"(?:{spellings(letter)})" for letter in unicodedata.normalize("NFC", storable(text)))
 
 
-def job_now(database: Database, owner: str, job_id: str | None) -> Job:
+def job_now(database: Database, owner: str, job_id: str | None) -> JobRow:
     """In a transaction of its own."""
     with database.read() as session:
         return job(session, owner, job_id)

@@ -27,12 +27,12 @@ from workers.problems import problem_of
 from workers.render.processes import Renderers
 from workers.store.database import now
 from workers.store.store import Store
-from workers.store.tables import Batch, Job, Task, storable
+from workers.store.tables import BatchRow, JobRow, Task, storable
 
 ORPHAN_SECONDS = 86_400  # after which the files of a request that died half-way are erased
 EXPANSION = 8  # times the upload limit, which a batch's zips may unpack to
 
-Row = TypeVar("Row", Job, Batch)
+Row = TypeVar("Row", JobRow, BatchRow)
 
 
 @dataclass(frozen=True)
@@ -58,10 +58,10 @@ class Order:
         return {"idempotency_key": self.idempotency_key, "fingerprint": hashlib.sha256(told.encode()).hexdigest()}
 
 
-def submit_job(store: Store, renderers: Renderers, order: Order, upload: Upload | Address) -> Job:
+def submit_job(store: Store, renderers: Renderers, order: Order, upload: Upload | Address) -> JobRow:
     """An upload is opened here and now, so that a refusal is this call's answer. An address is left to a worker."""
     key, job_id, opened = order.keyed([upload]), names.new_id("job"), None
-    if earlier := _earlier(store, Job, order.owner, key):
+    if earlier := _earlier(store, JobRow, order.owner, key):
         return earlier
     check_room(store, order.owner, 1, _size(upload))
     if isinstance(upload, Address):
@@ -82,20 +82,20 @@ def submit_job(store: Store, renderers: Renderers, order: Order, upload: Upload 
             else:
                 lifecycle.queue_fetch(session, job)
     except (IntegrityError, QueueFull) as error:
-        return _beaten(store, Job, order.owner, key, [job_id], error)
+        return _beaten(store, JobRow, order.owner, key, [job_id], error)
     return job
 
 
-def submit_batch(store: Store, order: Order, uploads: Sequence[Upload | Address]) -> Batch:
+def submit_batch(store: Store, order: Order, uploads: Sequence[Upload | Address]) -> BatchRow:
     """All of its files are taken, or none. Workers open them, and one that is refused is a failed job."""
     key = order.keyed(uploads)
-    if earlier := _earlier(store, Batch, order.owner, key):
+    if earlier := _earlier(store, BatchRow, order.owner, key):
         return earlier
     sent = [upload for upload in uploads if isinstance(upload, Upload)]
     unpacked = unpack(sent, EXPANSION * store.settings.upload_bytes, f"{EXPANSION} times WHITEOUT_MAX_UPLOAD_MB")
     files: list[Member | Address] = [*unpacked, *(upload for upload in uploads if isinstance(upload, Address))]
     check_room(store, order.owner, len(files), sum(map(_size, files)))
-    batch, ids = Batch(id=names.new_id("bat"), **order.columns(), **key), [names.new_id("job") for _ in files]
+    batch, ids = BatchRow(id=names.new_id("bat"), **order.columns(), **key), [names.new_id("job") for _ in files]
     with store.scratch.temporary() as folder, _erased_on_failure(store, ids):
         members = [_member(store, order, id, file, folder / "file") for id, file in zip(ids, files, strict=True)]
     try:
@@ -110,7 +110,7 @@ def submit_batch(store: Store, order: Order, uploads: Sequence[Upload | Address]
             queue.add(session, "open", order.owner, batch.id, work[: len(unpacked)])
             queue.add(session, "fetch", order.owner, batch.id, work[len(unpacked) :])
     except (IntegrityError, QueueFull) as error:
-        return _beaten(store, Batch, order.owner, key, ids, error)
+        return _beaten(store, BatchRow, order.owner, key, ids, error)
     return batch
 
 
@@ -124,12 +124,16 @@ def _check_queue(session: Session, store: Store, owner: str, jobs: int) -> None:
     most = store.settings.max_queue
     if jobs > most:
         raise TooLarge("too_many_files", f"{jobs} files are more than WHITEOUT_MAX_QUEUE ({most}). Split the batch.")
-    waiting = session.execute(select(func.count()).where(Job.owner == owner, Job.state.in_(UNFINISHED))).scalar_one()
+    waiting = session.execute(
+        select(func.count()).where(JobRow.owner == owner, JobRow.state.in_(UNFINISHED))
+    ).scalar_one()
     if waiting + jobs > most:
         raise QueueFull("queue_full", f"{waiting} of your jobs are unfinished, and WHITEOUT_MAX_QUEUE is {most}.")
 
 
-def _member(store: Store, order: Order, id: str, file: Member | Address, path: Path) -> tuple[Job, RefusedFile | None]:
+def _member(
+    store: Store, order: Order, id: str, file: Member | Address, path: Path
+) -> tuple[JobRow, RefusedFile | None]:
     if isinstance(file, Address):
         return _to_fetch(store, order, id, file), None
     refusal = None
@@ -141,7 +145,7 @@ def _member(store: Store, order: Order, id: str, file: Member | Address, path: P
     return _stored(store, order, id, file.name, path), refusal
 
 
-def _stored(store: Store, order: Order, job_id: str, name: str, path: Path) -> Job:
+def _stored(store: Store, order: Order, job_id: str, name: str, path: Path) -> JobRow:
     with path.open("rb") as file:
         sha256 = _digest(Upload(name, file))
         file.seek(0)
@@ -149,21 +153,21 @@ def _stored(store: Store, order: Order, job_id: str, name: str, path: Path) -> J
     return _job(store, order, job_id, name, sha256)
 
 
-def _to_fetch(store: Store, order: Order, job_id: str, address: Address) -> Job:
+def _to_fetch(store: Store, order: Order, job_id: str, address: Address) -> JobRow:
     """A signed address is a secret, so it stays out of the database, with its log and its backups."""
     store.files.put(names.address(job_id), io.BytesIO(address.text.encode()))
     return _job(store, order, job_id, address.name, lifecycle.NOT_FETCHED)
 
 
-def _job(store: Store, order: Order, job_id: str, name: str, sha256: str) -> Job:
+def _job(store: Store, order: Order, job_id: str, name: str, sha256: str) -> JobRow:
     password = passwords.keep(store.files, job_id, order.options.password)
-    return Job(
+    return JobRow(
         id=job_id, name=storable(name)[-LONGEST_NAME:], sha256=sha256, options=order.options.shown,
         password_id=password.id, password_pad=password.pad, **order.columns(),
     )  # fmt: skip
 
 
-def _accept(session: Session, store: Store, owner: str, jobs: list[Job]) -> None:
+def _accept(session: Session, store: Store, owner: str, jobs: list[JobRow]) -> None:
     _check_queue(session, store, owner, len(jobs))
     created_at = now(session)
     for job in jobs:

@@ -11,7 +11,7 @@ from sqlalchemy.orm import Session
 from layout.errors import Conflict
 from workers import queue
 from workers.store.database import Now
-from workers.store.tables import Delivery, Job, Task
+from workers.store.tables import DeliveryRow, JobRow, Task
 
 # What each event supersedes. An approval leaves `job.done` and `job.reopened` alone, since a receiver may act on those.
 SUPERSEDES = {
@@ -26,14 +26,14 @@ PARKED_SECONDS = 3600  # for a webhook that waits for an earlier one, which wake
 TICK = 0.001  # seconds
 
 
-def append(session: Session, deliveries: Sequence[Delivery]) -> None:
+def append(session: Session, deliveries: Sequence[DeliveryRow]) -> None:
     """Dates new deliveries, one for each job or batch, after its others, and withdraws those that they supersede.
 
     The others that are pending are tried at once, so that a long wait after an outage does not hold the new ones up.
     """
     if not (new_ones := {new.job_id or new.batch_id: new for new in deliveries}):
         return
-    others = select(Delivery).where(Delivery.job_id.in_(new_ones) | Delivery.batch_id.in_(new_ones))
+    others = select(DeliveryRow).where(DeliveryRow.job_id.in_(new_ones) | DeliveryRow.batch_id.in_(new_ones))
     for earlier in session.scalars(others).all():
         new = new_ones[earlier.job_id or earlier.batch_id]
         new.created_at = max(new.created_at, round(earlier.created_at + TICK, 3))
@@ -43,43 +43,43 @@ def append(session: Session, deliveries: Sequence[Delivery]) -> None:
                 earlier.state, earlier.next_attempt_at = "superseded", None
 
 
-def check_may_resend(session: Session, delivery: Delivery) -> None:
+def check_may_resend(session: Session, delivery: DeliveryRow) -> None:
     """Raises `delivery_superseded` if a later event has made this one untrue, or has reached the receiver already."""
-    since = select(Delivery).where(_same_subject(delivery), Delivery.created_at > delivery.created_at)
+    since = select(DeliveryRow).where(_same_subject(delivery), DeliveryRow.created_at > delivery.created_at)
     for later in session.scalars(since):
         if _supersedes(later, delivery) or (later.url == delivery.url and later.state == "delivered"):
             raise Conflict("delivery_superseded", f"A later {later.type} has superseded it, so it is not sent again.")
 
 
-def is_behind_another(session: Session, delivery: Delivery) -> bool:
+def is_behind_another(session: Session, delivery: DeliveryRow) -> bool:
     """Returns whether an earlier webhook of its job or batch is still on its way to the same address."""
-    earlier = _unsent(delivery).where(Delivery.created_at < delivery.created_at)
+    earlier = _unsent(delivery).where(DeliveryRow.created_at < delivery.created_at)
     return bool(session.scalar(earlier.limit(1)))
 
 
-def wake_next(session: Session, delivery: Delivery) -> None:
+def wake_next(session: Session, delivery: DeliveryRow) -> None:
     """Lets the webhook that waits behind this one go, now that this one has ended."""
-    later = _unsent(delivery).where(Delivery.created_at > delivery.created_at).order_by(Delivery.created_at)
+    later = _unsent(delivery).where(DeliveryRow.created_at > delivery.created_at).order_by(DeliveryRow.created_at)
     if task_id := session.scalar(later.limit(1)):
         queue.wake(session, Task.id == task_id)
 
 
-def is_ahead_of_its_jobs(session: Session, delivery: Delivery) -> bool:
+def is_ahead_of_its_jobs(session: Session, delivery: DeliveryRow) -> bool:
     """Returns whether this is a batch's event, and one of its jobs' is about to have its first try."""
     is_parked = (Task.state == "later") & (Task.due_at > Now() + PARKED_SECONDS / 2)
-    untried = select(Task.id).join(Job).where(Task.kind == "deliver", Task.failures == 0, ~is_parked)
-    return bool(delivery.batch_id and session.scalar(untried.where(Job.batch_id == delivery.batch_id).limit(1)))
+    untried = select(Task.id).join(JobRow).where(Task.kind == "deliver", Task.failures == 0, ~is_parked)
+    return bool(delivery.batch_id and session.scalar(untried.where(JobRow.batch_id == delivery.batch_id).limit(1)))
 
 
-def _supersedes(later: Delivery, earlier: Delivery) -> bool:
+def _supersedes(later: DeliveryRow, earlier: DeliveryRow) -> bool:
     """An address that was told of an approval hears of its withdrawal, even if the job now has another address."""
     return earlier.type in SUPERSEDES[later.type] and (earlier.type != "job.reopened" or earlier.url == later.url)
 
 
-def _same_subject(delivery: Delivery) -> ColumnElement[bool]:
-    return Delivery.job_id == delivery.job_id if delivery.job_id else Delivery.batch_id == delivery.batch_id
+def _same_subject(delivery: DeliveryRow) -> ColumnElement[bool]:
+    return DeliveryRow.job_id == delivery.job_id if delivery.job_id else DeliveryRow.batch_id == delivery.batch_id
 
 
-def _unsent(delivery: Delivery) -> Select[int]:
-    tasks = select(Task.id).join(Delivery, Task.target == Delivery.id)
-    return tasks.where(_same_subject(delivery), Delivery.url == delivery.url)
+def _unsent(delivery: DeliveryRow) -> Select[int]:
+    tasks = select(Task.id).join(DeliveryRow, Task.target == DeliveryRow.id)
+    return tasks.where(_same_subject(delivery), DeliveryRow.url == delivery.url)

@@ -15,30 +15,32 @@ from workers.config.service_settings import ServiceSettings
 from workers.jobs import finding, names, ordering, views
 from workers.jobs.payloads import Payload, payload_of
 from workers.store.database import now
-from workers.store.tables import Batch, Delivery, Job, Task
+from workers.store.tables import BatchRow, DeliveryRow, JobRow, Task
 from workers.webhooks.targets import parse
 
 
-def jobs_ended(session: Session, settings: ServiceSettings, jobs: Sequence[Job], result: Result | None) -> None:
+def jobs_ended(session: Session, settings: ServiceSettings, jobs: Sequence[JobRow], result: Result | None) -> None:
     hooked = [job for job in jobs if job.webhook_url]
     payload = payload_of(result, settings.webhook_bytes) if result and hooked else Payload()
     _add(session, [_of_job(job, f"job.{job.state}", job.finished_at, payload, settings) for job in hooked])
 
 
-def job_approved(session: Session, settings: ServiceSettings, job: Job, payload: Payload) -> None:
+def job_approved(session: Session, settings: ServiceSettings, job: JobRow, payload: Payload) -> None:
     if job.webhook_url:
         _add(session, [_of_job(job, "job.approved", now(session), payload, settings)])
 
 
-def job_reopened(session: Session, settings: ServiceSettings, job: Job) -> None:
+def job_reopened(session: Session, settings: ServiceSettings, job: JobRow) -> None:
     """Tells that the job's approval was withdrawn. It carries no data, since none is approved."""
     if job.webhook_url:
         data = {"job": views.of_job(job, settings), "result_url": f"{job.base_url}/v1/jobs/{job.id}/result"}
         body = _body("job.reopened", now(session), data)
-        _add(session, [Delivery(job_id=job.id, owner=job.owner, url=job.webhook_url, type="job.reopened", body=body)])
+        _add(
+            session, [DeliveryRow(job_id=job.id, owner=job.owner, url=job.webhook_url, type="job.reopened", body=body)]
+        )
 
 
-def _of_job(job: Job, type: str, at: float | None, payload: Payload, settings: ServiceSettings) -> Delivery:
+def _of_job(job: JobRow, type: str, at: float | None, payload: Payload, settings: ServiceSettings) -> DeliveryRow:
     most_bytes = settings.webhook_bytes
     data: dict[str, Any] = {
         "job": views.of_job(job, settings),
@@ -64,18 +66,21 @@ def _of_job(job: Job, type: str, at: float | None, payload: Payload, settings: S
         more = data | {name: items, f"{name}_omitted": False}
         if items and len(fuller := _body(type, at, more)) <= most_bytes:  # so that they never displace the data
             data, body = more, fuller
-    return Delivery(job_id=job.id, owner=job.owner, url=job.webhook_url, type=type, body=body)
+    return DeliveryRow(job_id=job.id, owner=job.owner, url=job.webhook_url, type=type, body=body)
 
 
-def batch_ended(session: Session, batch: Batch) -> None:
+def batch_ended(session: Session, batch: BatchRow) -> None:
     if not batch.webhook_url:
         return
     data = {"batch": views.of_batch(session, batch), "result_url": f"{batch.base_url}/v1/batches/{batch.id}/result"}
     body = _body("batch.done", batch.finished_at, data)
-    _add(session, [Delivery(batch_id=batch.id, owner=batch.owner, url=batch.webhook_url, type="batch.done", body=body)])
+    _add(
+        session,
+        [DeliveryRow(batch_id=batch.id, owner=batch.owner, url=batch.webhook_url, type="batch.done", body=body)],
+    )
 
 
-def resend(session: Session, owner: str, delivery_id: str) -> Delivery:
+def resend(session: Session, owner: str, delivery_id: str) -> DeliveryRow:
     """Now, with the same id and body, and with a fresh run of tries."""
     delivery = to_change(session, owner, delivery_id)
     ordering.check_may_resend(session, delivery)
@@ -85,9 +90,9 @@ def resend(session: Session, owner: str, delivery_id: str) -> Delivery:
     return delivery
 
 
-def to_change(session: Session, owner: str, delivery_id: str) -> Delivery:
+def to_change(session: Session, owner: str, delivery_id: str) -> DeliveryRow:
     """With its job or batch locked."""
-    delivery = session.get(Delivery, delivery_id)
+    delivery = session.get(DeliveryRow, delivery_id)
     if not delivery or delivery.owner != owner:
         raise NotFound("delivery_not_found", "There is no such delivery. Its job may have been deleted.")
     if delivery.batch_id:
@@ -98,16 +103,16 @@ def to_change(session: Session, owner: str, delivery_id: str) -> Delivery:
     return delivery
 
 
-def log_of(session: Session, row: Job | Batch) -> list[Delivery]:
-    column = Delivery.job_id if isinstance(row, Job) else Delivery.batch_id
-    return list(session.scalars(select(Delivery).where(column == row.id).order_by(Delivery.created_at)))
+def log_of(session: Session, row: JobRow | BatchRow) -> list[DeliveryRow]:
+    column = DeliveryRow.job_id if isinstance(row, JobRow) else DeliveryRow.batch_id
+    return list(session.scalars(select(DeliveryRow).where(column == row.id).order_by(DeliveryRow.created_at)))
 
 
 def _body(type: str, at: float | None, data: dict[str, Any]) -> bytes:
     return to_json({"type": type, "timestamp": views.moment(at), "data": data})
 
 
-def _add(session: Session, deliveries: list[Delivery]) -> None:
+def _add(session: Session, deliveries: list[DeliveryRow]) -> None:
     at = now(session)
     for delivery in deliveries:
         delivery.id, delivery.created_at, delivery.next_attempt_at = names.new_id("msg"), at, at
@@ -116,7 +121,7 @@ def _add(session: Session, deliveries: list[Delivery]) -> None:
     _queue(session, deliveries)
 
 
-def _queue(session: Session, deliveries: list[Delivery]) -> None:
+def _queue(session: Session, deliveries: list[DeliveryRow]) -> None:
     for (owner, url), same in groupby(deliveries, lambda delivery: (delivery.owner, delivery.url)):
         flow = parse(url).host.rstrip(".")  # whatever the port, and whoever the owner
         queue.add(session, "deliver", owner, flow, [(delivery.job_id, delivery.id) for delivery in same])

@@ -14,7 +14,7 @@ from workers import queue
 from workers.config.options import Options
 from workers.jobs import names
 from workers.store.files import Files, read
-from workers.store.tables import Job, storable
+from workers.store.tables import JobRow, storable
 
 
 @dataclass(frozen=True)
@@ -32,7 +32,7 @@ def keep(files: Files, job_id: str, password: str | None) -> Kept:
     return Kept(password_id, pad)
 
 
-def options_of(files: Files, job: Job) -> Options:
+def options_of(files: Files, job: JobRow) -> Options:
     """The job's options, with its password while it has one."""
     if not (job.password_id and job.password_pad):
         return Options(**job.options)
@@ -40,7 +40,7 @@ def options_of(files: Files, job: Job) -> Options:
     return Options(**job.options, password=_xor(stored, job.password_pad).decode())
 
 
-def forget(session: Session, jobs: Sequence[Job]) -> None:
+def forget(session: Session, jobs: Sequence[JobRow]) -> None:
     stored = [names.password(job.id, job.password_id) for job in jobs if job.password_id]
     for job in jobs:
         job.password_id = job.password_pad = None

@@ -18,16 +18,16 @@ from workers.engines.profiles import PROFILES
 from workers.jobs import names, passwords
 from workers.render import jobs
 from workers.render.processes import Renderers
-from workers.render.source import Source, source_of
+from workers.render.source import SourceFile, source_of
 from workers.store.files import read
 from workers.store.store import Store
-from workers.store.tables import Job, Page
+from workers.store.tables import JobRow, PageRow
 
 
-def picture(store: Store, renderers: Renderers, job: Job, number: int, attempt: int | None) -> bytes:
+def picture(store: Store, renderers: Renderers, job: JobRow, number: int, attempt: int | None) -> bytes:
     """A PNG. `attempt` is an index into the page's `attempts`."""
     with store.database.read() as session:
-        page = session.get(Page, (job.id, number), options=[undefer(Page.result)])
+        page = session.get(PageRow, (job.id, number), options=[undefer(PageRow.result)])
     if not page:
         raise NotFound("page_not_found", f"Page {number} is not among the job's pages.")
     made = len(next(unpack(PageResult, page.result)).page.attempts) if page.result else 0
@@ -39,12 +39,12 @@ def picture(store: Store, renderers: Renderers, job: Job, number: int, attempt: 
         source = source_of(path, job.kind, job.sha256, passwords.options_of(store.files, job).password)
         if attempt is None or not (dialect := job.engine and job.engine["options"].get("dialect")):
             return page_png(renderers, source, number)
-        upright = image_of(renderers.run(jobs.upright, source, number))
+        upright = image_of(renderers.run(jobs.upright_image, source, number))
     return png(PROFILES[dialect].fit(upright))
 
 
-def page_png(renderers: Renderers, source: Source, number: int) -> bytes:
-    return png(Image.fromarray(renderers.run(jobs.picture, source, number)))
+def page_png(renderers: Renderers, source: SourceFile, number: int) -> bytes:
+    return png(Image.fromarray(renderers.run(jobs.page_image, source, number)))
 
 
 def png(image: Image.Image) -> bytes:

@@ -14,14 +14,14 @@ from workers.jobs import finding
 from workers.jobs.exports import PackedPages
 from workers.jobs.views import UNFINISHED
 from workers.store.store import Store
-from workers.store.tables import Job, Page
+from workers.store.tables import JobRow, PageRow
 
 NOT_YET = Problem(code="not_read_yet", detail="The page has not been read yet.")
 CANCELLED = Problem(code="cancelled", detail="The job was cancelled before this page was read.")
 NOT_FILLED = Problem(code="cancelled", detail="The job was cancelled before its schema was filled.")
 
 
-def check_has_result(job: Job, unfinished: bool) -> None:
+def check_has_result(job: JobRow, unfinished: bool) -> None:
     if job.result_key:
         return
     if job.state in UNFINISHED and not unfinished:
@@ -31,10 +31,10 @@ def check_has_result(job: Job, unfinished: bool) -> None:
         raise Conflict("no_result", f"The job has no result: {why}")
 
 
-def packed_pages(store: Store, job: Job) -> PackedPages:
+def packed_pages(store: Store, job: JobRow) -> PackedPages:
     """Returns the pages as they stand. One that has not been read is there as failed, so that no result hides a gap."""
     gap = NOT_YET if job.state in UNFINISHED and job.pages_done < job.pages_total else CANCELLED
-    query = select(Page).where(Page.job_id == job.id).options(undefer(Page.result)).order_by(Page.number)
+    query = select(PageRow).where(PageRow.job_id == job.id).options(undefer(PageRow.result)).order_by(PageRow.number)
     with store.database.read() as session:
         rows = list(session.scalars(query))
         finding.job(session, job.owner, job.id)  # or a job that is deleted meanwhile would seem to have no pages
@@ -43,18 +43,18 @@ def packed_pages(store: Store, job: Job) -> PackedPages:
     return PackedPages(file, _engine(store, job), pages, job.options["stitch"], job.options.get("locale"))
 
 
-def why_unfilled(job: Job) -> Problem | None:
+def why_unfilled(job: JobRow) -> Problem | None:
     """Returns why a job that has ended with no stored result did not fill its schema, if it has one."""
     if job.state in UNFINISHED or not job.options.get("schema"):
         return None
     return Problem(**job.error) if job.error else NOT_FILLED
 
 
-def failure(job: Job, page: Page, error: Problem) -> PageResult:
+def failure(job: JobRow, page: PageRow, error: Problem) -> PageResult:
     return failed_page(page.number, (page.width, page.height), "pt" if job.kind == "pdf" else "px", error)
 
 
-def _engine(store: Store, job: Job) -> EngineInfo:
+def _engine(store: Store, job: JobRow) -> EngineInfo:
     if job.engine:
         engine = EngineInfo.model_validate(job.engine)
         for name in job.options.keys() & {"schema", "locale"}:  # a retry may bring a new one, and read no page

@@ -15,10 +15,10 @@ from workers.config.options import Options
 from workers.jobs import etags, finding, lifecycle, names, outbox, passwords
 from workers.jobs.intake import check_room
 from workers.jobs.views import UNFINISHED, is_approved
-from workers.pipeline.opening import Opened, open_file
+from workers.pipeline.opening import OpenedFile, open_file
 from workers.render.processes import Renderers
 from workers.store.store import Store
-from workers.store.tables import Job, Page
+from workers.store.tables import JobRow, PageRow
 
 REOPENED_AT_ONCE = 100
 COMPLETE = ("clean", "recovered")
@@ -30,7 +30,7 @@ class _Plan(NamedTuple):
 
     job_id: str
     wanted: Options
-    opened: Opened | None  # none if it has yet to be fetched
+    opened: OpenedFile | None  # none if it has yet to be fetched
     password: passwords.Kept
     discard: bool  # its corrections and its approval
     if_match: str | None
@@ -45,7 +45,7 @@ def retry(
     columns: dict[str, Any],
     discard: bool = False,
     if_match: str | None = None,
-) -> Job:
+) -> JobRow:
     """`options` and `columns` are those to change. New `pages` choose among the pages that need it.
 
     A job that has corrections or an approval is refused, unless they are to be discarded.
@@ -125,7 +125,7 @@ def _plan(
 
 def _reopen(
     session: Session, store: Store, owner: str, plan: _Plan, options: dict[str, Any], columns: dict[str, Any]
-) -> Job:
+) -> JobRow:
     """It changes nothing if it raises."""
     job, opened = finding.job_to_change(session, owner, plan.job_id), plan.opened
     etags.check_match(job, plan.if_match)
@@ -153,13 +153,13 @@ def _reopen(
     return job
 
 
-def _unread(session: Session, job: Job, options: dict[str, Any], discard: bool) -> list[int]:
+def _unread(session: Session, job: JobRow, options: dict[str, Any], discard: bool) -> list[int]:
     if job.state in UNFINISHED:
         raise Conflict("job_not_finished", f"The job is {job.state}. Wait for it to end, or cancel it.")
-    pages = session.execute(select(Page.number, Page.status).where(Page.job_id == job.id))
+    pages = session.execute(select(PageRow.number, PageRow.status).where(PageRow.job_id == job.id))
     numbers = [number for number, status in pages if status not in COMPLETE]
     statuses = COMPLETE if job.review and job.review.get("doubts") else ("recovered",)
-    complete = select(Page.number, Page.result).where(Page.job_id == job.id, Page.status.in_(statuses))
+    complete = select(PageRow.number, PageRow.result).where(PageRow.job_id == job.id, PageRow.status.in_(statuses))
     numbers += [number for number, result in session.execute(complete) if result and _lacked_a_model(result)]
     has_own_schema = isinstance(job.options.get("schema"), dict)  # a built-in one would give the same again
     may_fill = options.get("schema") or (has_own_schema and job.needs_review)

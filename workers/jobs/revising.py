@@ -4,13 +4,13 @@ from datetime import datetime
 from functools import partial
 from typing import Any, NamedTuple
 
-from layout.extraction.corrections import followed
+from layout.extraction.corrections import update_extraction
 from layout.result import Element, Review, Status
 from layout.semantics.corrections import Correction, ElementCorrection, corrected, element_at
 from layout.semantics.review import with_extraction
 from layout.storage.stored import PackedResult, revision_of, unpack_result
 from workers.extraction.builtin import with_builtin
-from workers.extraction.judge import judged
+from workers.extraction.validate import validate_data
 from workers.jobs.payloads import Payload, payload_of
 
 
@@ -42,7 +42,9 @@ def correct(versions: Versions, correction: Correction, options: dict[str, Any],
     if isinstance(schema := options.get("schema"), str):
         result = with_builtin(result, schema, lambda: attachment)
     elif schema and original.extraction:
-        result = with_extraction(result, followed(original.extraction, original, result, partial(judged, schema)))
+        result = with_extraction(
+            result, update_extraction(original.extraction, original, result, partial(validate_data, schema))
+        )
     element = element_at(result, *correction[:2])[1] if isinstance(correction, ElementCorrection) else None
     return Revision(revision_of(result, versions.original), result.status, result.review, element)
 

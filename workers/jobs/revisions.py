@@ -19,12 +19,12 @@ from workers.jobs.views import UNFINISHED, is_approved
 from workers.store.database import now
 from workers.store.files import read
 from workers.store.store import Store
-from workers.store.tables import Job
+from workers.store.tables import JobRow
 
 READING_SECONDS = 300  # a replaced revision is kept this long, for a download that has just begun
 
 
-def to_revise(store: Store, owner: str, job_id: str, if_match: str | None, run: int | None = None) -> Job:
+def to_revise(store: Store, owner: str, job_id: str, if_match: str | None, run: int | None = None) -> JobRow:
     """`run` is the one that the caller began with."""
     with store.database.read() as session:
         job = finding.job(session, owner, job_id)
@@ -38,14 +38,14 @@ def to_revise(store: Store, owner: str, job_id: str, if_match: str | None, run: 
     return job
 
 
-def attachment_of(store: Store, job: Job) -> bytes | None:
+def attachment_of(store: Store, job: JobRow) -> bytes | None:
     if isinstance(job.options.get("schema"), str):
         with suppress(NotFound):
             return read(store.files, names.attachment(job.id))
     return None
 
 
-def commit(store: Store, seen: Job, revision: Revision) -> Job | None:
+def commit(store: Store, seen: JobRow, revision: Revision) -> JobRow | None:
     """Stores the revision and returns the revised job, or None if the job's result is no longer that of `seen`."""
     key, job = names.revision(seen.id, seen.run), None
     content = to_zip(revision.changes)
@@ -59,7 +59,7 @@ def commit(store: Store, seen: Job, revision: Revision) -> Job | None:
     return job
 
 
-def _revised(session: Session, job: Job, key: str, revision: Revision, settings: ServiceSettings) -> Job:
+def _revised(session: Session, job: JobRow, key: str, revision: Revision, settings: ServiceSettings) -> JobRow:
     was_approved = is_approved(job)
     if job.original_key and job.result_key:
         queue.add_erasures(session, [job.result_key], READING_SECONDS)

@@ -13,7 +13,7 @@ from workers.jobs.vacuuming import queue_vacuum
 from workers.jobs.views import DAY, UNFINISHED
 from workers.store.database import Now, now
 from workers.store.store import Store
-from workers.store.tables import Batch, DeletedFile, Delivery, Job, Task
+from workers.store.tables import BatchRow, DeletedFile, DeliveryRow, JobRow, Task
 
 EXPIRED_AT_ONCE, PURGED_AT_ONCE = 200, 50
 NO_ROOM = "The files are erased, but the database's disk is too full to record that. Add space, and delete it again."
@@ -23,7 +23,7 @@ class _NotDue(Exception):
     """The job's retention time has begun again."""
 
 
-def cancel_job(store: Store, owner: str, job_id: str) -> Job:
+def cancel_job(store: Store, owner: str, job_id: str) -> JobRow:
     with store.database.write() as session:
         job = finding.job_to_change(session, owner, job_id)
         if job.state in UNFINISHED:
@@ -40,7 +40,7 @@ def cancel_batch(store: Store, owner: str, batch_id: str) -> None:
         if batch.finished_at and not batch.cancelled:
             raise Conflict("batch_finished", "The batch is already done.")
         batch.cancelled = True
-    unfinished = select(Job).where(Job.batch_id == batch_id, Job.state.in_(UNFINISHED)).order_by(Job.serial)
+    unfinished = select(JobRow).where(JobRow.batch_id == batch_id, JobRow.state.in_(UNFINISHED)).order_by(JobRow.serial)
     while True:
         with store.database.write() as session:
             finding.batch(session, owner, batch_id, lock=True)
@@ -53,7 +53,7 @@ def cancel_batch(store: Store, owner: str, batch_id: str) -> None:
 def delete_job(store: Store, owner: str, job_id: str, days: float | None = None) -> None:
     """With `days`, the job is deleted only if it has been kept that long: it may just have been retried or reviewed."""
 
-    def is_due(session: Session, job: Job) -> bool:
+    def is_due(session: Session, job: JobRow) -> bool:
         return days is None or (job.retained_since is not None and job.retained_since < now(session) - days * DAY)
 
     def remove(session: Session, has_lost_files: bool) -> None:
@@ -78,16 +78,16 @@ def delete_job(store: Store, owner: str, job_id: str, days: float | None = None)
 
 def delete_batch(store: Store, owner: str, batch_id: str) -> None:
     """It passes to an owner that no key can have, so it is gone at once. A worker then erases it."""
-    nobody, members = f":deleted {batch_id}", select(Job.id).where(Job.batch_id == batch_id)
+    nobody, members = f":deleted {batch_id}", select(JobRow.id).where(JobRow.batch_id == batch_id)
 
     def disown(session: Session, _: bool) -> None:
         batch = finding.batch(session, owner, batch_id, lock=True)
         batch.owner, batch.finished_at = nobody, None
         gone = {"owner": nobody, "state": "cancelled", "finished_at": None, "retained_since": None}
-        session.execute(update(Job).where(Job.batch_id == batch_id).values(gone))
-        own = Delivery.job_id.in_(members) | (Delivery.batch_id == batch_id)
-        queue.drop(session, Task.job_id.in_(members) | Task.target.in_(select(Delivery.id).where(own)))
-        session.execute(delete(Delivery).where(own))
+        session.execute(update(JobRow).where(JobRow.batch_id == batch_id).values(gone))
+        own = DeliveryRow.job_id.in_(members) | (DeliveryRow.batch_id == batch_id)
+        queue.drop(session, Task.job_id.in_(members) | Task.target.in_(select(DeliveryRow.id).where(own)))
+        session.execute(delete(DeliveryRow).where(own))
         queue.add(session, "purge", owner, batch_id, [(None, batch_id)])
 
     with store.database.read() as session:
@@ -117,23 +117,23 @@ def _commit_deletion(store: Store, change: Callable[[Session, bool], None], job_
 
 def purge_some(session: Session, batch_id: str) -> bool:
     """Erase some jobs of a deleted batch, or the batch once it has none. Whether there were any."""
-    jobs = list(session.scalars(select(Job).where(Job.batch_id == batch_id).limit(PURGED_AT_ONCE)))
+    jobs = list(session.scalars(select(JobRow).where(JobRow.batch_id == batch_id).limit(PURGED_AT_ONCE)))
     for job in jobs:
         lifecycle.remove(session, job)
     queue.add_erasures(session, [names.folder(job.id) for job in jobs])
     if not jobs:
-        session.execute(delete(Batch).where(Batch.id == batch_id))
+        session.execute(delete(BatchRow).where(BatchRow.id == batch_id))
     return bool(jobs)
 
 
 def expire(store: Store, days: float) -> int:
     """Deletes some of what is older than `days`, and returns how much. An unsent webhook keeps its job."""
-    long_ago, pending = Now() - days * DAY, exists().where(Delivery.state == "pending")
-    old_jobs = select(Job).where(Job.retained_since < long_ago, ~pending.where(Delivery.job_id == Job.id))
-    old_batches = select(Batch).where(
-        Batch.finished_at < long_ago,
-        ~pending.where(Delivery.batch_id == Batch.id),
-        ~exists().where(Job.batch_id == Batch.id),
+    long_ago, pending = Now() - days * DAY, exists().where(DeliveryRow.state == "pending")
+    old_jobs = select(JobRow).where(JobRow.retained_since < long_ago, ~pending.where(DeliveryRow.job_id == JobRow.id))
+    old_batches = select(BatchRow).where(
+        BatchRow.finished_at < long_ago,
+        ~pending.where(DeliveryRow.batch_id == BatchRow.id),
+        ~exists().where(JobRow.batch_id == BatchRow.id),
     )
     with store.database.read() as session:
         jobs = list(session.scalars(old_jobs.limit(EXPIRED_AT_ONCE)))

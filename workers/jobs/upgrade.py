@@ -9,7 +9,7 @@ from pathlib import Path
 from layout.result import Cell, Result, Table
 from layout.storage.packed import Packed, map_cells, pack_all
 from layout.storage.stored import PackedResult, pack_result
-from layout.text.numbers import CURRENCY_SIGNS, Number, number_of
+from layout.text.numbers import CURRENCY_SIGNS, Number, parse_number
 from layout.text.values import as_json, is_code
 
 OLD_SUFFIX = ".json"  # of their storage keys
@@ -49,5 +49,5 @@ def _table(line: bytes) -> Table:
 
 
 def _plain_number(text: str) -> Number | None:
-    number = number_of(text) if _PLAIN.fullmatch(text) else None
+    number = parse_number(text) if _PLAIN.fullmatch(text) else None
     return number if number and not is_code(number) and not number.may_be_label else None

@@ -81,11 +81,11 @@ def outage(session: Session) -> Problem | None:
     return cause(code) if code else None
 
 
-def is_approved(job: tables.Job) -> bool:
+def is_approved(job: tables.JobRow) -> bool:
     return bool(job.review and job.review.get("approved_at"))
 
 
-def of_job(job: tables.Job, settings: ServiceSettings, outage: Problem | None = None) -> Job:
+def of_job(job: tables.JobRow, settings: ServiceSettings, outage: Problem | None = None) -> Job:
     progress = Progress(pages_done=job.pages_done, pages_total=job.pages_total)
     file = JobFile(name=job.name, sha256=job.sha256, page_count=job.page_count)
     same = ("id", "state", "revision", "options", "result_status", "review", "error", "batch_id")
@@ -97,8 +97,8 @@ def of_job(job: tables.Job, settings: ServiceSettings, outage: Problem | None = 
     return Job(file=file, progress=progress, metadata=job.echo, **fields, **_times(job))
 
 
-def of_batch(session: Session, batch: tables.Batch) -> Batch:
-    job = tables.Job
+def of_batch(session: Session, batch: tables.BatchRow) -> Batch:
+    job = tables.JobRow
     tally = select(job.state, func.count(), func.count().filter(job.needs_review), func.min(job.serial))
     by_state = session.execute(tally.where(job.batch_id == batch.id).group_by(job.state)).all()
     counts = dict.fromkeys(get_args(State), 0) | {state: jobs for state, jobs, _, _ in by_state}
@@ -113,7 +113,7 @@ def of_batch(session: Session, batch: tables.Batch) -> Batch:
     )  # fmt: skip
 
 
-def of_delivery(delivery: tables.Delivery) -> Delivery:
+def of_delivery(delivery: tables.DeliveryRow) -> Delivery:
     times = {"created_at": moment(delivery.created_at), "next_attempt_at": moment(delivery.next_attempt_at)}
     return Delivery(**{name: getattr(delivery, name) for name in ("id", "type", "url", "state", "attempts")}, **times)
 

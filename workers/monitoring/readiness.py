@@ -6,7 +6,7 @@ from layout.errors import Unavailable
 from workers.config.service_settings import ServiceSettings
 from workers.engines.choose import default_mode, has_model
 from workers.engines.outages import cause
-from workers.extraction.choose import check_named
+from workers.extraction.choose import check_model_configured
 from workers.queue import heartbeats
 from workers.store.database import Database, Now
 from workers.store.files import Files, probe
@@ -43,7 +43,7 @@ def service_mode(settings: ServiceSettings, model_only: bool = False) -> str:
 def check_schema_model(settings: ServiceSettings) -> None:
     """Raises `BadOption`. As with the main model, an API with a broker that is told of none trusts its workers."""
     if not settings.broker_url or settings.names_a_model or settings.mode == "native":
-        check_named(settings)
+        check_model_configured(settings)
 
 
 def workers_model(database: Database, settings: ServiceSettings) -> str:

@@ -10,7 +10,7 @@ from sqlalchemy.orm import InstrumentedAttribute, Session
 from workers.queue import Lane, heartbeats
 from workers.queue.dispatch import SENT_SECONDS
 from workers.store.database import now
-from workers.store.tables import Counter, Delivery, Job, Task
+from workers.store.tables import Counter, DeliveryRow, JobRow, Task
 
 
 @dataclass(frozen=True)
@@ -38,8 +38,8 @@ def of(session: Session) -> Figures:
     by_lane = select(Task.lane, func.count(), oldest).where(waiting).group_by(Task.lane)
     for lane, count, since in session.execute(by_lane):
         length[lane], age[lane] = count, max(0.0, round(at - since, 3))
-    jobs = _counts(session, Job.state, ("queued", "running"))
-    deliveries = _counts(session, Delivery.state, ("pending", "failed"))
+    jobs = _counts(session, JobRow.state, ("queued", "running"))
+    deliveries = _counts(session, DeliveryRow.state, ("pending", "failed"))
     healths = [heartbeats.health(worker) for worker in workers]
     codes = [health.problem for health in healths if health.problem]
     return Figures(

@@ -16,7 +16,7 @@ from layout.result import Result
 from workers.config.options import Options
 from workers.config.settings import Settings
 from workers.engines.choose import cores, open_engine
-from workers.pipeline.opening import Opened, open_file
+from workers.pipeline.opening import OpenedFile, open_file
 from workers.problems import OUT_OF_REACH
 from workers.recovery.slots import Slots
 from workers.render.processes import Renderers
@@ -72,18 +72,18 @@ class Pipeline:
         self._threads = ThreadPoolExecutor(self._at_once, "page")
         self._reading: FileReader | None = None
 
-    def open(self, path: Path) -> Opened:
+    def open(self, path: Path) -> OpenedFile:
         return open_file(path, self._options, self._settings, self.renderers)
 
     def connect(self) -> Reader:
         """Load or reach the model, once. Raises `ModelUnavailable`."""
         return self._connected().reader
 
-    def parse(self, files: Iterable[Opened], in_order: bool = True) -> Iterator[tuple[Opened, Result]]:
+    def parse(self, files: Iterable[OpenedFile], in_order: bool = True) -> Iterator[tuple[OpenedFile, Result]]:
         """Results in the order of `files`, or as they end. Later files start early, so that the model is never idle."""
-        waiting: list[tuple[Opened, list[Future[bytes]]]] = []
+        waiting: list[tuple[OpenedFile, list[Future[bytes]]]] = []
 
-        def ended(most_left: int) -> Iterator[tuple[Opened, Result]]:
+        def ended(most_left: int) -> Iterator[tuple[OpenedFile, Result]]:
             while waiting:
                 busy = [
                     next((p for p in pages if not p.done()), None) for _, pages in waiting[: 1 if in_order else None]

@@ -8,19 +8,19 @@ from workers.config.options import Options
 from workers.config.settings import Settings
 from workers.render import jobs
 from workers.render.processes import Renderers
-from workers.render.source import Source, identify
+from workers.render.source import SourceFile, identify
 
 
 @dataclass(frozen=True)
-class Opened:
+class OpenedFile:
     """A file that can be read, and the pages of it that were asked for."""
 
-    source: Source
+    source: SourceFile
     sizes: list[tuple[float, float]]
     numbers: list[int]
 
 
-def open_file(path: Path, options: Options, settings: Settings, renderers: Renderers) -> Opened:
+def open_file(path: Path, options: Options, settings: Settings, renderers: Renderers) -> OpenedFile:
     """Identifies a file and measures its pages. Raises `RefusedFile` if it cannot be read, or has too many."""
     source = identify(path, options.password)
     try:
@@ -31,7 +31,7 @@ def open_file(path: Path, options: Options, settings: Settings, renderers: Rende
         raise RefusedFile("file_broken", f"The file is damaged. {error}") from error
     numbers = options.page_numbers(len(sizes))
     _check_count(len(numbers), settings)
-    return Opened(source, sizes, numbers)
+    return OpenedFile(source, sizes, numbers)
 
 
 def _check_count(count: int, settings: Settings) -> None:

@@ -14,12 +14,12 @@ from workers.recovery.loop import read_page
 from workers.recovery.reader import Reader
 from workers.render import jobs
 from workers.render.processes import LateFailure, Renderers
-from workers.render.source import Source
+from workers.render.source import SourceFile
 
 log = logging.getLogger(__name__)
 
 
-def read_from(renderers: Renderers, source: Source, number: int, reader: Reader) -> PageResult:
+def read_file_page(renderers: Renderers, source: SourceFile, number: int, reader: Reader) -> PageResult:
     """Renders and reads one page of a file.
 
     With no model, all of the work is done in a renderer: each core then has a page, and no image is sent back.

@@ -16,8 +16,8 @@ from workers.config.options import Options
 from workers.config.settings import Settings
 from workers.engines.base import Engine
 from workers.engines.native import NoModel
-from workers.pipeline.opening import Opened
-from workers.pipeline.pages import read_from
+from workers.pipeline.opening import OpenedFile
+from workers.pipeline.pages import read_file_page
 from workers.problems import problem_of
 from workers.recovery.reader import Progress, engine_info, reader_for
 from workers.render import jobs
@@ -49,7 +49,7 @@ class FileReader:
         self.reader = reader_for(engine or NoModel(), settings, options, stop)
         self._options, self._renderers, self._observer = options, renderers, observer
 
-    def page(self, file: Opened, number: int) -> bytes:
+    def page(self, file: OpenedFile, number: int) -> bytes:
         """Reads a page and returns its packed `PageResult`. Unpacked, those of a long file would fill memory."""
         path, observer = file.source.path, self._observer
         reader = replace(
@@ -58,7 +58,7 @@ class FileReader:
             on_attempt=lambda attempt, _: observer.attempted(path, number, attempt),
         )
         try:
-            result = read_from(self._renderers, file.source, number, reader)
+            result = read_file_page(self._renderers, file.source, number, reader)
         except Exception as error:  # a fault of ours on one page must not cost the others
             log.debug("page %d failed", number, exc_info=True)
             result = failed_page(number, file.sizes[number - 1], file.source.unit, problem_of(error))
@@ -66,7 +66,7 @@ class FileReader:
             observer.finished(path, result.page)
         return pack(result)
 
-    def assembled(self, file: Opened, pages: list[Future[bytes]]) -> tuple[Opened, Result]:
+    def assembled(self, file: OpenedFile, pages: list[Future[bytes]]) -> tuple[OpenedFile, Result]:
         options, name = self._options, file.source.path.name.encode(errors="replace").decode()
         about = File(name=name, sha256=file.source.sha256, page_count=len(file.sizes))
         parts = unpack(PageResult, *(page.result() for page in pages))

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 
-from layout.boxes import spans
+from layout.boxes import merge_intervals
 
 LEAST_TOKENS = 32  # too few to read a line with
 
@@ -34,7 +34,9 @@ class Budget:
     @property
     def seconds(self) -> float:
         now = time.monotonic()
-        return self._seconds - sum(end - start for start, end in spans((c.start, c.end or now) for c in self._charges))
+        return self._seconds - sum(
+            end - start for start, end in merge_intervals((c.start, c.end or now) for c in self._charges)
+        )
 
     @property
     def spent(self) -> bool:

@@ -7,7 +7,7 @@ from layout.answers.dialects.answer import Answer
 from layout.answers.dialects.events import Event, Parser
 from workers.detection.detector import Detector, Loop
 from workers.detection.evidence import Evidence
-from workers.engines.base import Chunk
+from workers.engines.base import StreamChunk
 
 END = "</think>"
 OPENING = 300  # characters of an answer in which reasoning shows itself
@@ -43,7 +43,7 @@ class Listener:
     def useful_tokens(self) -> int:
         return self._offset + self._detector.useful_tokens
 
-    def push(self, chunk: Chunk) -> Loop | None:
+    def push(self, chunk: StreamChunk) -> Loop | None:
         text, tokens = chunk.text, chunk.tokens
         if chunk.reasoning:
             self._has_reasoned, self._is_reasoning = True, False

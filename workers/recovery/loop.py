@@ -4,13 +4,13 @@ from dataclasses import replace
 from functools import cache
 
 from layout.answers.matching.ledger import Ledger
-from layout.answers.matching.page_text import has_loose_writing, take_the_rest
-from layout.answers.matching.recording import record
+from layout.answers.matching.page_text import fill_from_page, needs_layout_model
+from layout.answers.matching.recording import record_answer
 from layout.page.rendered import RenderedPage
 from layout.result import Attempt, PageResult
 from layout.structure.assemble import needs_review
-from layout.structure.report.native import natively
-from layout.structure.report.page import report
+from layout.structure.report.native import native_page_result
+from layout.structure.report.page import page_result
 from workers.recovery.attempt import ask_all, describe
 from workers.recovery.budget import Budget
 from workers.recovery.plan import Planner
@@ -19,10 +19,10 @@ from workers.recovery.reader import Reader
 
 def read_page(rendered: RenderedPage, number: int, reader: Reader) -> PageResult:
     if reader.mode == "native":
-        return natively(rendered, number, reader.find_zones)
+        return native_page_result(rendered, number, reader.find_zones)
     if reader.mode == "auto" and not reader.model_only:
         reader = replace(reader, find_zones=cache(reader.find_zones))
-        if not needs_review(result := natively(rendered, number, reader.find_zones), reader.locale):
+        if not needs_review(result := native_page_result(rendered, number, reader.find_zones), reader.locale):
             return result
     return _with_the_model(rendered, number, reader)
 
@@ -34,15 +34,15 @@ def _with_the_model(rendered: RenderedPage, number: int, reader: Reader) -> Page
     attempts: list[Attempt] = []
     for steps in planner.batches():  # ends when nothing is left; whites out what was read before each retry
         for step, reply in ask_all(reader, rendered, steps, budget):
-            record(ledger, reply.answer.blocks, step.piece, step.forces_table, looped=bool(reply.loop))
+            record_answer(ledger, reply.answer.blocks, step.piece, step.forces_table, looped=bool(reply.loop))
             if reply.final:
                 planner.heard(reply.outcome)
             attempts.append(describe(reply, rendered, step, ledger.coverage))
             reader.on_attempt(attempts[-1], reply.request)
             if reply.is_hopeless:
-                return report(ledger, number, attempts, "model_error")
+                return page_result(ledger, number, attempts, "model_error")
         if budget.spent:
             break
     if not reader.model_only and not all(attempt.error for attempt in attempts):  # the last resort
-        take_the_rest(ledger, reader.find_zones(rendered) if has_loose_writing(ledger) else ())
-    return report(ledger, number, attempts, "budget" if budget.spent else "not_read")
+        fill_from_page(ledger, reader.find_zones(rendered) if needs_layout_model(ledger) else ())
+    return page_result(ledger, number, attempts, "budget" if budget.spent else "not_read")

@@ -8,12 +8,12 @@ from dataclasses import dataclass
 import numpy as np
 
 from layout.answers.images import masks, pieces
-from layout.answers.images.pieces import Piece
+from layout.answers.images.pieces import PagePiece
 from layout.answers.images.tiles import Tile, tiles
 from layout.answers.matching.ledger import Ledger
-from layout.answers.matching.masking import masks_of
-from layout.answers.matching.page_text import can_supply_the_rest, lacks_only_strays
-from layout.boxes import Box, lines
+from layout.answers.matching.masking import retry_masks
+from layout.answers.matching.page_text import can_fill_from_page, has_only_minor_omissions
+from layout.boxes import Box, group_into_lines
 from layout.page.rendered import Pixels
 from layout.result import Outcome
 from workers.engines.profiles import Profile, Strategy
@@ -30,7 +30,7 @@ class Step:
 
     round: int
     strategy: Strategy
-    piece: Piece
+    piece: PagePiece
     prompt: str
     forces_table: bool
     masked: list[Box]
@@ -50,15 +50,17 @@ class Planner:
     def batches(self) -> Iterator[list[Step]]:
         """Steps that can go together. Each batch is planned from the ledger as the one before left it."""
         rendered, prompt = self._ledger.rendered, self._profile.page_prompt
-        if self._ledger.wanted or rendered.pictures:
+        if self._ledger.to_retry or rendered.pictures:
             strategy: Strategy = "page" if self.tiles[0].box == rendered.box else "tile"
-            yield [Step(0, strategy, pieces.part(rendered.image, *tile), prompt, False, []) for tile in self.tiles]
+            yield [
+                Step(0, strategy, pieces.crop_piece(rendered.image, *tile), prompt, False, []) for tile in self.tiles
+            ]
         for number in range(1, self._last + 1):
             if self._ledger.corrects and self._are_complete:
                 self._most = min(self._most, len(self._sent) + (self._last + 1 - number) * len(self.tiles))
             is_owed = number == 1 and not self._are_complete
-            if self._ledger.wanted and (is_owed or not lacks_only_strays(self._ledger)):
-                ended_normally, wanted = self._ended_normally, len(self._ledger.wanted)
+            if self._ledger.to_retry and (is_owed or not has_only_minor_omissions(self._ledger)):
+                ended_normally, wanted = self._ended_normally, len(self._ledger.to_retry)
                 self._are_complete = self._ended_normally = True
                 yield from self._retry(number)
                 self._are_complete &= self._ladder[0] == "mask"
@@ -74,16 +76,16 @@ class Planner:
 
         A model that reads whole masked pages leaves that writing out by choice. One that needs strips may yet read it.
         """
-        added_nothing = self._ended_normally and len(self._ledger.wanted) >= wanted_before
-        return added_nothing and self._profile.strategies[0] == "mask" and can_supply_the_rest(self._ledger)
+        added_nothing = self._ended_normally and len(self._ledger.to_retry) >= wanted_before
+        return added_nothing and self._profile.strategies[0] == "mask" and can_fill_from_page(self._ledger)
 
     def _retry(self, number: int) -> Iterator[list[Step]]:
         """The widest strategy still in play that has something new to send."""
         is_last = 1 < number == self._last
         self._narrow(number, is_last)
 
-        rendered, masked, sent = self._ledger.rendered, masks_of(self._ledger), len(self._sent)
-        image = masks.white_out(rendered, masked, self._ledger.wanted)
+        rendered, masked, sent = self._ledger.rendered, retry_masks(self._ledger), len(self._sent)
+        image = masks.white_out(rendered, masked, self._ledger.to_retry)
         if number == 1 and self._ladder[0] == "mask" and np.array_equal(image, rendered.image):
             self._ladder = self._ladder[1:] or self._ladder  # it would be the first pass again
         options = [(strategy, LAST_PARTS if is_last else 1) for strategy in self._ladder]
@@ -96,7 +98,7 @@ class Planner:
 
     def _narrow(self, number: int, is_last: bool) -> None:
         """Drop the widest strategy if the last round gained little, or little is left. The last round keeps one."""
-        wanted = sum(word.ink for word in self._ledger.wanted)
+        wanted = sum(word.ink for word in self._ledger.to_retry)
         stuck = wanted > (1 - GOOD_ROUND) * self._wanted_before
         if is_last:
             del self._ladder[:-1]
@@ -104,7 +106,7 @@ class Planner:
             self._ladder = self._ladder[1:] or self._ladder
         self._wanted_before = wanted
 
-    def _cut(self, tile: Tile, strategy: Strategy, image: Pixels, parts: int) -> list[Piece]:
+    def _cut(self, tile: Tile, strategy: Strategy, image: Pixels, parts: int) -> list[PagePiece]:
         rendered, inside = self._ledger.rendered, set(tile.words)
         words = [word for word in self._ledger.open if word in inside]
         if not (phrases := {word.phrase for word in words if not word.mark}):
@@ -115,21 +117,21 @@ class Planner:
             return pieces.crops(rendered, image, words)
         if strategy == "lines":
             words = [word for word in words if word.phrase in phrases]
-            image = masks.only(rendered, words)
+            image = masks.isolate_words(rendered, words)
         for count in range(parts, 0, -1):
             found = pieces.strips(rendered, image, words, count, strategy == "lines", tile.box)
             if len(found) <= MOST_PIECES:
                 break
         return found
 
-    def _round(self, number: int, strategy: Strategy, cut: list[Piece], masked: list[Box]) -> Iterator[list[Step]]:
+    def _round(self, number: int, strategy: Strategy, cut: list[PagePiece], masked: list[Box]) -> Iterator[list[Step]]:
         """Tables go first, so that they are read if the budget ends in this round."""
         page, table = self._profile.page_prompt, self._profile.table_prompt
         cut = sorted(cut, key=lambda piece: not self._has_table(piece))
         most = min(self._most, len(self._sent) + MOST_PIECES * len(self.tiles))
         # Either of granite's prompts fails on about one lone word in four, and seldom both on the same one.
         for prompt in {"strips": (table,), "lines": (page, table)}.get(strategy, (page,)):
-            batch, wanted = [], set(self._ledger.wanted)
+            batch, wanted = [], set(self._ledger.to_retry)
             for piece in cut:
                 # Twin rows make the same image, and each needs its own reading: so the place counts too.
                 sign = hashlib.sha256(piece.image.tobytes() + piece.ys.tobytes()).digest(), prompt
@@ -139,9 +141,9 @@ class Planner:
             if batch:
                 yield batch
 
-    def _has_table(self, piece: Piece) -> bool:
+    def _has_table(self, piece: PagePiece) -> bool:
         """Whether its words are in ruled cells, or in lines that break into three columns or more."""
-        ruled = sum(any(grid.box.holds(word.box) for grid in self._ledger.grids) for word in piece.words)
-        found = lines(piece.words, lambda word: word.box)
+        ruled = sum(any(grid.box.contains_centre(word.box) for grid in self._ledger.grids) for word in piece.words)
+        found = group_into_lines(piece.words, lambda word: word.box)
         columned = sum(len(line) for line in found if len({word.phrase for word in line}) >= 3)
         return 3 * max(ruled, columned) >= len(piece.words)

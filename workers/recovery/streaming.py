@@ -10,7 +10,7 @@ from layout.page.rendered import RenderedPage
 from layout.result import Outcome
 from workers.detection.detector import Loop
 from workers.detection.evidence import Evidence
-from workers.engines.base import Chunk, Request
+from workers.engines.base import Request, StreamChunk
 from workers.recovery.budget import Budget
 from workers.recovery.listener import Listener
 from workers.recovery.plan import Step
@@ -38,7 +38,7 @@ class Reply:
 def stream(
     reader: Reader, rendered: RenderedPage, step: Step, request: Request, budget: Budget, is_last: bool
 ) -> Reply:
-    reply, chunk = Reply(request), Chunk("", 0)
+    reply, chunk = Reply(request), StreamChunk("", 0)
     listener = Listener(
         lambda: reader.profile.parser(request.image.size),
         lambda: Evidence(rendered, step.piece),
@@ -66,11 +66,11 @@ def stream(
         reply.loop = reply.loop or Loop("server", "", 0)
     reply.tokens, reply.useful_tokens, reply.outcome = chunk.tokens, listener.useful_tokens, _outcome(reply, chunk)
     if reply.outcome != "complete":
-        reply.answer.drop_torn_word()
+        reply.answer.drop_partial_word()
     return reply
 
 
-def _outcome(reply: Reply, last: Chunk) -> Outcome:
+def _outcome(reply: Reply, last: StreamChunk) -> Outcome:
     if reply.error:
         return "error"
     if reply.loop:

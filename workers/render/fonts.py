@@ -6,7 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 from rapidfuzz import fuzz
 
-from layout.answers.matching.normalization import key
+from layout.answers.matching.normalization import match_key
 from layout.page.ink import contrast
 from layout.page.rendered import SURE_CONFIDENCE, Pixels, Word
 from workers.render.letters import UNKNOWN
@@ -48,9 +48,9 @@ def _agrees_with_ocr(words: list[Word], image: Pixels, textless: Pixels) -> bool
         chars = recognise(np.pad(crop, round(0.22 * len(crop)) + 1, constant_values=255))
         shown, claimed = "".join(char.text for char in chars), word.text.casefold().translate(AS_LATIN)
         sure = sum(char.confidence > SURE_CONFIDENCE and char.text.isalnum() for char in chars)
-        if sure >= 0.7 * len(word.text) or (_can_read(word.text) and len(key(claimed)) >= 3):
-            scores.append(fuzz.ratio(key(shown), key(claimed)))
-            if min(scores) >= SURE_AGREEMENT and key(claimed):
+        if sure >= 0.7 * len(word.text) or (_can_read(word.text) and len(match_key(claimed)) >= 3):
+            scores.append(fuzz.ratio(match_key(shown), match_key(claimed)))
+            if min(scores) >= SURE_AGREEMENT and match_key(claimed):
                 return True
     return len(scores) <= len(samples[:MAX_SAMPLES]) // 2 or float(np.median(scores)) >= MIN_AGREEMENT
 

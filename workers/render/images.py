@@ -15,7 +15,7 @@ from layout.errors import RefusedFile
 from layout.page.frame import Frame
 from layout.page.rendered import Raster
 from workers.render.sizing import choose_scale
-from workers.render.source import Source
+from workers.render.source import SourceFile
 
 FORMATS = ("PNG", "JPEG", "TIFF", "WEBP", "BMP", "GIF", "JPEG2000")
 MAX_PIXELS = 150_000_000  # A3 at 850 dpi
@@ -29,7 +29,7 @@ STRIPS, TILES = (273, 279), (324, 325)  # the tags for the offsets and lengths o
 Image.MAX_IMAGE_PIXELS = None  # the limit above takes its place
 
 
-def page_sizes(source: Source) -> list[tuple[float, float]]:
+def page_sizes(source: SourceFile) -> list[tuple[float, float]]:
     with _opened(source) as image:
         sizes: list[tuple[float, float]] = [_checked_size(image) for _ in _pages(image, source)]
         if image.format != "TIFF":
@@ -38,7 +38,7 @@ def page_sizes(source: Source) -> list[tuple[float, float]]:
         return sizes
 
 
-def rasterise(source: Source, number: int) -> Raster:
+def rasterise(source: SourceFile, number: int) -> Raster:
     with _opened(source) as opened:
         next(n for n, _ in enumerate(_pages(opened, source), 1) if n == number)
         _checked_size(opened)
@@ -60,7 +60,7 @@ def rasterise(source: Source, number: int) -> Raster:
 
 
 @contextmanager
-def _opened(source: Source) -> Iterator[Image.Image]:
+def _opened(source: SourceFile) -> Iterator[Image.Image]:
     try:
         # Given a path, Pillow maps a plain TIFF into memory, and garbles one that is to be turned.
         with source.path.open("rb") as file, warnings.catch_warnings(action="ignore"):
@@ -70,7 +70,7 @@ def _opened(source: Source) -> Iterator[Image.Image]:
         raise RefusedFile("file_broken", f"The image is damaged or cut off{cause}. Copy or export it again.") from None
 
 
-def _pages(image: Image.Image, source: Source) -> Iterator[None]:
+def _pages(image: Image.Image, source: SourceFile) -> Iterator[None]:
     """Seeks to each page in turn. Only a TIFF has several: other formats' frames are an animation or a depth map."""
     if not isinstance(image, TiffImageFile):
         yield

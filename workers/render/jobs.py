@@ -9,65 +9,65 @@ from types import ModuleType
 from typing import TYPE_CHECKING
 
 from workers.child import restart_timeout
-from workers.render.source import Source
+from workers.render.source import SourceFile
 
 if TYPE_CHECKING:
     from layout.page.rendered import Pixels, RenderedPage
     from layout.page.zones import Zone
     from layout.result import PageResult
-    from layout.structure.report.scores import Amount
+    from layout.structure.report.scores import ExpectedAmount
 
 
-def page_sizes(source: Source) -> list[tuple[float, float]]:
+def page_sizes(source: SourceFile) -> list[tuple[float, float]]:
     """Returns the width and height of each page, in the source's unit."""
     sizes: list[tuple[float, float]] = _backend(source).page_sizes(source)
     return sizes
 
 
-def pdf_page_count(source: Source) -> int:
+def pdf_page_count(source: SourceFile) -> int:
     from workers.render.pdf import open_document
 
     with open_document(source) as document:
         return len(document)
 
 
-def attached_invoice(source: Source) -> bytes | None:
+def attached_invoice(source: SourceFile) -> bytes | None:
     """Returns the XML invoice that is embedded in a PDF, if there is one."""
     from workers.render.pdf import attached_invoice
 
     return attached_invoice(source) if source.kind == "pdf" else None
 
 
-def render(source: Source, number: int) -> RenderedPage:
+def render(source: SourceFile, number: int) -> RenderedPage:
     """Returns a page's upright image, with its words and rules."""
-    from workers.render.segment import segment
+    from workers.render.segment import segment_page
 
-    return segment(_backend(source).rasterise(source, number))
+    return segment_page(_backend(source).rasterise(source, number))
 
 
-def find_zones(source: Source, number: int, rendered: RenderedPage) -> list[Zone]:
+def find_zones(source: SourceFile, number: int, rendered: RenderedPage) -> list[Zone]:
     """Returns the regions, such as tables and paragraphs, that the layout model finds on a page."""
     from workers.render.layout_model import find_zones
 
     return find_zones(source, number, rendered)
 
 
-def read_natively(source: Source, number: int) -> PageResult:
+def read_natively(source: SourceFile, number: int) -> PageResult:
     """Reads a page with no vision model. Rendering it and analysing its layout each get the full timeout."""
-    from layout.structure.report.native import natively
+    from layout.structure.report.native import native_page_result
 
     rendered = render(source, number)
     restart_timeout()
-    return natively(rendered, number, partial(find_zones, source, number))
+    return native_page_result(rendered, number, partial(find_zones, source, number))
 
 
-def picture(source: Source, number: int) -> Pixels:
+def page_image(source: SourceFile, number: int) -> Pixels:
     """Returns a page's image as a viewer shows it."""
     image: Pixels = _backend(source).rasterise(source, number).image
     return image
 
 
-def upright(source: Source, number: int) -> Pixels:
+def upright_image(source: SourceFile, number: int) -> Pixels:
     """Returns a page's image turned upright, without the cost of finding its words."""
     from workers.render.upright import is_scan, make_upright
 
@@ -75,13 +75,13 @@ def upright(source: Source, number: int) -> Pixels:
     return make_upright(page, is_scan(page)).image
 
 
-def synthetic_form(path: Path, seed: int, scanned: bool) -> list[Amount]:
+def write_synthetic_form(path: Path, seed: int, scanned: bool) -> list[ExpectedAmount]:
     """Writes a made-up form to `path`, and returns the amounts on it."""
     from workers.render.synthetic_forms import write_form
 
     return write_form(path, seed, scanned)
 
 
-def _backend(source: Source) -> ModuleType:
+def _backend(source: SourceFile) -> ModuleType:
     """Returns the module that opens this kind of file."""
     return import_module(f"workers.render.{'pdf' if source.kind == 'pdf' else 'images'}")

@@ -10,7 +10,7 @@ from typing import Any
 import cv2
 import pymupdf
 
-from layout.boxes import Box, holders, hull
+from layout.boxes import Box, bounding_box, containing_boxes
 from layout.page.direction import has_right_to_left, word_from_letters
 from layout.page.rendered import Pixels, Word
 from layout.page.superscripts import to_superscript
@@ -53,7 +53,7 @@ def _words(line: LayerLine, number: int, ink: Pixels) -> Iterator[Word]:
         letters = _raise_superscripts(_combine_accents(letters), line.angle)
     for match in _WORD.finditer("".join([letter.text[0] for letter in letters])):
         word = letters[match.start() : match.end()]
-        rows, columns = hull(letter.box for letter in word).pixels
+        rows, columns = bounding_box(letter.box for letter in word).pixels
         if count := (area := ink[rows, columns]).size and cv2.countNonZero(area):
             x, y, width, height = cv2.boundingRect(area)
             box = Box(columns.start + x, rows.start + y, columns.start + x + width, rows.start + y + height)
@@ -137,8 +137,8 @@ def _drop_duplicates(words: list[Word]) -> list[Word]:
     boxes = [word.box for word in words]
     return [
         word
-        for n, (word, indexes) in enumerate(zip(words, holders(boxes, boxes), strict=True))
-        if not any(m < n and words[m].text == word.text and word.box.holds(boxes[m]) for m in indexes)
+        for n, (word, indexes) in enumerate(zip(words, containing_boxes(boxes, boxes), strict=True))
+        if not any(m < n and words[m].text == word.text and word.box.contains_centre(boxes[m]) for m in indexes)
     ]
 
 
@@ -147,7 +147,9 @@ def _merge_widgets(page: Any, words: list[Word], scale: float) -> list[Word]:
     fields = _boxed_fields(page, scale)
     inside: list[list[Word]] = [[] for _ in fields]
     kept: list[Word] = []
-    for word, indexes in zip(words, holders([box for _, box in fields], [word.box for word in words]), strict=True):
+    for word, indexes in zip(
+        words, containing_boxes([box for _, box in fields], [word.box for word in words]), strict=True
+    ):
         is_own = indexes and (fields[indexes[0]][0] or (len(word.text) == 1 and not word.angle))
         (inside[indexes[0]] if is_own else kept).append(word)
     for (state, box), comb in zip(fields, inside, strict=True):
@@ -170,7 +172,7 @@ def _boxed_fields(page: Any, scale: float) -> list[tuple[str, Box]]:
 
 def _add_links(page: Any, words: list[Word], scale: float) -> list[Word]:
     links = [link for link in page.get_links() if _LINKED.match(link.get("uri") or "")]
-    holding = holders([Box(*(link["from"] * scale)) for link in links], [word.box for word in words])
+    holding = containing_boxes([Box(*(link["from"] * scale)) for link in links], [word.box for word in words])
     return [
         replace(word, style=replace(word.style, link=links[indexes[0]]["uri"])) if indexes else word
         for word, indexes in zip(words, holding, strict=True)

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import pymupdf
 
-from layout.boxes import Box, hull
+from layout.boxes import Box, bounding_box
 from layout.page.grids import Slot
 from layout.page.rendered import RenderedPage
 from layout.page.words import by_phrase
@@ -15,7 +15,7 @@ from layout.page.zones import Zone
 from layout.result import ElementKind
 from workers.render.analyser import find_tables
 from workers.render.pdf import open_document
-from workers.render.source import DPI, Source
+from workers.render.source import DPI, SourceFile
 
 KINDS: dict[str, ElementKind] = {
     "title": "heading", "section-header": "heading", "list-item": "list_item", "picture": "picture",
@@ -26,7 +26,7 @@ MAX_IMAGES = 50
 GLYPH_POINTS = 6.5  # a scan is set at the scale where its letters are those of 10 pt type
 
 
-def find_zones(source: Source, number: int, rendered: RenderedPage) -> list[Zone]:
+def find_zones(source: SourceFile, number: int, rendered: RenderedPage) -> list[Zone]:
     """Returns a page's tables, paragraphs and pictures, with boxes in the pixels of the upright image."""
     back = rendered.frame.from_pixels[:2, :2] * DPI / 72
     is_as_drawn = np.allclose(back, back.round()) and bool(back.round().any())  # not skewed, nor of a strange size
@@ -60,8 +60,8 @@ def _zones(page: Any, scale: float) -> list[Zone]:
     found = find_tables(page)
     zones = []
     for table in found.tables:
-        cells = tuple((slot, pixels(cell.bbox)) for slot, cell in slots_of(table.placements or []) if cell.bbox)
-        zones += [Zone("table", hull(box for _, box in cells), cells)] if cells else []
+        cells = tuple((slot, pixels(cell.bbox)) for slot, cell in cell_slots(table.placements or []) if cell.bbox)
+        zones += [Zone("table", bounding_box(box for _, box in cells), cells)] if cells else []
     groups = [group for group in page.layout_information or [] if group["class_name"] != "table"]
     zones += [Zone(KINDS.get(group["class_name"], "text"), pixels(group["group_bbox"])) for group in groups]
     images = [pixels(image["bbox"]) for image in page.get_image_info()[:MAX_IMAGES]]
@@ -73,10 +73,10 @@ def _logos(images: list[Box], zones: list[Zone], page: Box, scale: float) -> lis
     pictures = [zone.box for zone in zones if zone.kind == "picture"]
     small = [box for box in images if box.area < MAX_LOGO_AREA * page.area]
     logos = [box for box in small if min(box.width, box.height) / scale > MIN_LOGO_SIDE]
-    return [Zone("picture", box) for box in logos if not any(other.holds(box) for other in pictures)]
+    return [Zone("picture", box) for box in logos if not any(other.contains_centre(box) for other in pictures)]
 
 
-def slots_of(rows: list[list[Any]]) -> Iterator[tuple[Slot, Any]]:
+def cell_slots(rows: list[list[Any]]) -> Iterator[tuple[Slot, Any]]:
     """Yields each cell with its slot. As in HTML, it takes the next place in its row that no span has taken."""
     taken: set[tuple[int, int]] = set()
     for row, cells in enumerate(rows):
@@ -99,7 +99,7 @@ def _typeset(document: Any, rendered: RenderedPage, scale: float) -> Any:
         shape.draw_line((rule.cx / scale, rule.y0 / scale), (rule.cx / scale, rule.y1 / scale))
     shape.finish(width=0.5, closePath=False)
     for words in by_phrase(word for word in rendered.words if (word.text or not word.mark) and not word.overlay):
-        box = Box(*(side / scale for side in hull(word.box for word in words)))
+        box = Box(*(side / scale for side in bounding_box(word.box for word in words)))
         text = "".join(c if c.isascii() else "x" for c in " ".join(word.text or "xx" for word in words))
         size = min(max(1.05 * box.height, GLYPH_POINTS), 4 * GLYPH_POINTS)
         start = pymupdf.Point(box.x0, box.cy + 0.3 * size)

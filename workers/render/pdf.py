@@ -12,13 +12,13 @@ import pymupdf
 
 from layout.boxes import Box
 from layout.errors import RefusedFile, RenderFailed
-from layout.extraction.builtin.names import MOST_ATTACHED_BYTES
+from layout.extraction.builtin.names import MAX_ATTACHED_BYTES
 from layout.page.frame import Frame
 from layout.page.rendered import Pixels, Raster
 from workers.render.layer import layer_words
 from workers.render.letters import extract_lines
 from workers.render.sizing import PROBE_PIXELS, USUAL_PIXELS, choose_scale
-from workers.render.source import DPI, Source
+from workers.render.source import DPI, SourceFile
 
 MIN_SCAN_SHARE = 0.5  # of a page, under images
 ENDINGS = (b"%%EOF", b"startxref", b"trailer", b"\nxref", b"\rxref")
@@ -34,7 +34,7 @@ pymupdf.TOOLS.mupdf_display_errors(False)
 pymupdf.set_messages(stream=sys.stderr)  # the standard output may be carrying a result
 
 
-def page_sizes(source: Source) -> list[tuple[float, float]]:
+def page_sizes(source: SourceFile) -> list[tuple[float, float]]:
     """Returns each page's size in points. Raises `RefusedFile` for a PDF that is damaged, locked or unsupported."""
     with open_document(source) as document:
         if _is_cut_off(document, source):
@@ -54,7 +54,7 @@ def page_sizes(source: Source) -> list[tuple[float, float]]:
         return [_size(document, index) for index in range(len(document))]
 
 
-def rasterise(source: Source, number: int) -> Raster:
+def rasterise(source: SourceFile, number: int) -> Raster:
     """Draws a page, and extracts its visible text layer. Raises `RenderFailed` if it is damaged or too large."""
     with open_document(source) as document:
         page = document[number - 1]
@@ -76,7 +76,7 @@ def rasterise(source: Source, number: int) -> Raster:
         return Raster(image, frame, words, textless if words else None)
 
 
-def attached_invoice(source: Source) -> bytes | None:
+def attached_invoice(source: SourceFile) -> bytes | None:
     """Returns the XML of a Factur-X, ZUGFeRD or UBL invoice. One that is too large is cut just past the limit."""
     mupdf = pymupdf.mupdf
     with open_document(source) as document:
@@ -88,7 +88,7 @@ def attached_invoice(source: Source) -> bytes | None:
             if mupdf.pdf_is_stream(stream) and (
                 name.lower() in INVOICE_NAMES or _INVOICE.match(_read_start(stream, INVOICE_HEAD))
             ):
-                return _read_start(stream, MOST_ATTACHED_BYTES + 1)
+                return _read_start(stream, MAX_ATTACHED_BYTES + 1)
     return None
 
 
@@ -99,7 +99,7 @@ def _read_start(stream: Any, limit: int) -> bytes:
     return bytes(buffer[:count])
 
 
-def open_document(source: Source) -> Any:
+def open_document(source: SourceFile) -> Any:
     try:
         document = pymupdf.open(source.path, filetype="pdf")
     except RuntimeError:
@@ -144,7 +144,7 @@ def _pixels(pixmap: Any) -> Pixels:
     return np.frombuffer(pixmap.samples_mv, np.uint8).reshape(pixmap.height, pixmap.width, pixmap.n).copy()
 
 
-def _is_cut_off(document: Any, source: Source) -> bool:
+def _is_cut_off(document: Any, source: SourceFile) -> bool:
     """Returns whether the file is truncated. Repair hides that, and the pages that are left would pass for all."""
     with source.path.open("rb") as file, mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as data:
         if not document.is_repaired:  # an update that is cut short leaves the earlier version in sight

@@ -39,7 +39,7 @@ class Renderers:
         for child in self._children:
             self._idle.put(child)
 
-    def shared_with(self, owner: str) -> "Renderers":
+    def for_owner(self, owner: str) -> "Renderers":
         """Returns a view of this pool whose jobs count as `owner`'s, and take turns with other owners' jobs."""
         view = copy.copy(self)
         view._owner = owner

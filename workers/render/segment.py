@@ -6,7 +6,7 @@ from collections.abc import Sequence
 import cv2
 import numpy as np
 
-from layout.boxes import Box, holders
+from layout.boxes import Box, containing_boxes
 from layout.page import marks, stamps
 from layout.page.drop_capitals import join_drop_capitals
 from layout.page.ink import Ink, contrast, find_ink, glyph_height, morph, to_grey
@@ -15,7 +15,7 @@ from layout.page.phrases import classify_blobs
 from layout.page.pictures import find_pictures
 from layout.page.rendered import Pixels, Raster, RenderedPage, Word
 from layout.page.rules import find_rules
-from layout.page.words import in_phrases
+from layout.page.words import assign_phrases
 from workers.render.fonts import valid_words
 from workers.render.ocr.page import ocr_page, read_stamp
 from workers.render.ocr.surface import build_surface
@@ -26,12 +26,12 @@ _FILLER = re.compile(r"[.·…_]+|[-–—=─]{3,}")  # may be part of a leader
 cv2.setNumThreads(1)  # pages are rendered side by side
 
 
-def segment(page: Raster) -> RenderedPage:
+def segment_page(page: Raster) -> RenderedPage:
     """Returns a page made upright, with its words, rules, leaders and pictures."""
     is_scanned = is_scan(page)
     page = make_upright(page, is_scanned)
     glyph = glyph_height(to_grey(page.image))
-    valid = valid_words(page.words, page.image, page.bare) if page.bare is not None else []
+    valid = valid_words(page.words, page.image, page.textless) if page.textless is not None else []
     is_scanned |= 2 * len(valid) < len(page.words)
     fillers = [word for word in valid if _FILLER.fullmatch(word.text)]
     layer_words = [word for word in valid if not _FILLER.fullmatch(word.text)]
@@ -53,18 +53,18 @@ def segment(page: Raster) -> RenderedPage:
     words, rules = marks.join_comb_fields(words, rules, glyph)
     words = join_drop_capitals(words)
     pictures = tuple(find_pictures([*drawn, *(stamp.box for stamp in found_stamps)], words, glyph))
-    plain, phrased = _writing_image(page, layer_words, ink, mask), in_phrases(words, rules, glyph)
+    plain, phrased = _writing_image(page, layer_words, ink, mask), assign_phrases(words, rules, glyph)
     return RenderedPage(page.image, plain, page.frame, glyph, phrased, rules, tuple(leaders), pictures)
 
 
 def _erase_words(page: Raster, layer_words: Sequence[Word]) -> Pixels:
     """Returns the page's image with these words of its text layer erased."""
-    if page.bare is None:
+    if page.textless is None:
         return page.image
     rest, gone = page.image.copy(), set(layer_words)
     for word in layer_words:
         area = word.box.grown(0.2 * word.style.size + 2, 0.3 * word.style.size + 2).pixels  # with accents and tails
-        rest[area] = page.bare[area]
+        rest[area] = page.textless[area]
     for word in page.words:
         if word not in gone:
             area = word.box.grown(1, 1).pixels
@@ -73,14 +73,14 @@ def _erase_words(page: Raster, layer_words: Sequence[Word]) -> Pixels:
 
 
 def _words_outside(words: Sequence[Word], boxes: Sequence[Box]) -> list[Word]:
-    holding = holders([box.grown(2, 2) for box in boxes], [word.box for word in words])
+    holding = containing_boxes([box.grown(2, 2) for box in boxes], [word.box for word in words])
     return [word for word, indexes in zip(words, holding, strict=True) if not indexes]
 
 
 def _writing_image(page: Raster, layer_words: Sequence[Word], ink: Ink, mask: Pixels) -> Pixels:
     """Returns a grey image of the writing alone, dark on white."""
     plain = ink.plain | (morph(mask, cv2.MORPH_DILATE, 5, 5) - np.uint8(1))  # white, but on and beside writing
-    if page.bare is not None:
+    if page.textless is not None:
         for area in (word.box.grown(1, 1).pixels for word in layer_words):
-            plain[area] = ~contrast(page.image[area], page.bare[area])
+            plain[area] = ~contrast(page.image[area], page.textless[area])
     return plain

@@ -29,7 +29,7 @@ OTHER_KINDS = {  # what people send by mistake, and what to do about it
 
 
 @dataclass(frozen=True)
-class Source:
+class SourceFile:
     path: Path
     kind: Literal["pdf", "image"]
     sha256: str
@@ -40,18 +40,18 @@ class Source:
         return "pt" if self.kind == "pdf" else "px"
 
 
-def source_of(path: Path, kind: str | None, sha256: str, password: str | None) -> Source:
+def source_of(path: Path, kind: str | None, sha256: str, password: str | None) -> SourceFile:
     """Rebuilds the `Source` of a file that was identified before, without reading it."""
-    return Source(path, "pdf" if kind == "pdf" else "image", sha256, password)
+    return SourceFile(path, "pdf" if kind == "pdf" else "image", sha256, password)
 
 
-def identify(path: Path, password: str | None = None) -> Source:
+def identify(path: Path, password: str | None = None) -> SourceFile:
     try:
         with path.open("rb") as file:
             kind = _kind(file)
             file.seek(0)
             sha256 = hashlib.file_digest(file, "sha256").hexdigest()
-            return Source(path, kind, sha256, password if kind == "pdf" else None)
+            return SourceFile(path, kind, sha256, password if kind == "pdf" else None)
     except FileNotFoundError:
         raise RefusedFile("file_not_found", "No such file or folder.") from None
     except IsADirectoryError:

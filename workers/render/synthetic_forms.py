@@ -9,7 +9,7 @@ import numpy as np
 import pymupdf
 from PIL import Image
 
-from layout.structure.report.scores import Amount
+from layout.structure.report.scores import ExpectedAmount
 
 LEFT, RIGHT = 36, 576  # points
 PITCH, LINE = 18, 13
@@ -20,7 +20,7 @@ THINGS = ["costs", "income", "credits", "losses", "fees", "refunds", "advances",
 HEADINGS = ["Opening", "Added", "Removed", "Adjusted", "Taxable", "Exempt", "Closing"]
 
 
-def write_form(path: Path, seed: int, scanned: bool) -> list[Amount]:
+def write_form(path: Path, seed: int, scanned: bool) -> list[ExpectedAmount]:
     form = _Form(random.Random(seed))
     form.heading(f"Form W-{seed % 90 + 10}: Annual statement of {form.label().lower()}", 14)
     for number, part in enumerate(form.rng.sample([form.grid, form.grid, form.lines, form.lines], 4), 1):
@@ -34,7 +34,7 @@ class _Form:
     def __init__(self, rng: random.Random) -> None:
         self.rng, self.y = rng, 30.0
         self.page: Any = pymupdf.open().new_page(width=612, height=792)
-        self.amounts: list[Amount] = []
+        self.amounts: list[ExpectedAmount] = []
         self._labels = rng.sample([f"{kind.title()} {thing}" for kind in KINDS for thing in THINGS], 70)
         self._cents = rng.sample(range(1_000, 1_000_000), 200)
 
@@ -66,7 +66,7 @@ class _Form:
     def _amount(self, label: str, heading: str | None) -> str:
         if self.amounts and self.rng.random() > FILLED_SHARE:
             return ""
-        self.amounts.append(Amount(f"{self._cents.pop() / 100:,.2f}", label, heading))
+        self.amounts.append(ExpectedAmount(f"{self._cents.pop() / 100:,.2f}", label, heading))
         return self.amounts[-1].text
 
     def _row(self, texts: list[str]) -> None:

@@ -33,11 +33,13 @@ MAX_ZOOM = 3
 
 def is_scan(page: Raster) -> bool:
     """Returns whether most of the page's writing is only in its pixels, and not in a text layer."""
-    if page.bare is None or not page.words:
+    if page.textless is None or not page.words:
         return True
     if len(page.words) >= MANY_WORDS:
         return False
-    strokes = cv2.morphologyEx(to_grey(page.bare), cv2.MORPH_BLACKHAT, np.ones((9, 9), np.uint8)) > 2 * MIN_INK_CONTRAST
+    strokes = (
+        cv2.morphologyEx(to_grey(page.textless), cv2.MORPH_BLACKHAT, np.ones((9, 9), np.uint8)) > 2 * MIN_INK_CONTRAST
+    )
     layer_ink = sum(word.ink for word in page.words)
     return bool(layer_ink < MIN_LAYER_SHARE * (layer_ink + strokes.sum()) and page.frame.has_scan)
 
@@ -51,7 +53,7 @@ def make_upright(page: Raster, is_scan: bool) -> Raster:
         matrix = straightening.perspective_matrix(corners)
         far = cv2.perspectiveTransform(corners[None], matrix)[0, 2]
         page, lines = _warp(page, lines, matrix, far)
-    if page.bare is None:
+    if page.textless is None:
         page = replace(page, image=paper.even_out_light(page.image))
     page, lines = _warp(page, lines, rotation_matrix(90 * _best_quarter_turns(to_grey(page.image), lines)))
     angle = straightening.skew_angle(to_grey(page.image), straightening.median_angle(lines))

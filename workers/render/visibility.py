@@ -9,7 +9,7 @@ import numpy as np
 import shapely
 from numpy.typing import NDArray
 
-from layout.boxes import Box, holders, hull, shapes, sides
+from layout.boxes import Box, bounding_box, box_array, box_polygons, containing_boxes
 from layout.page.ink import MIN_SHADE_CONTRAST, contrast
 from layout.page.rendered import Pixels
 from workers.render.letters import GAP, LayerLine, Letter
@@ -26,7 +26,7 @@ def visible_text(page: Any, lines: Lines, image: Pixels, textless: Pixels, scale
     """Returns `lines` with a space for each hidden letter, and a mask of the text's ink."""
     ink = (contrast(image, textless) > MIN_SHADE_CONTRAST).view(np.uint8)
     letters = [letter for line in lines for letter in line.letters]
-    corners = sides(letter.box for letter in letters)
+    corners = box_array(letter.box for letter in letters)
     areas = np.prod(corners[:, 2:] - corners[:, :2], axis=1)
     min_ink = np.where([letter.text.isalnum() for letter in letters], MIN_VISIBLE_SHARE * areas, 0)
     # An accent may have no width, and the letters of very small type fall between pixels.
@@ -65,8 +65,8 @@ def _ink_in_boxes(ink: Pixels, corners: NDArray[np.float64]) -> NDArray[np.int32
 
 def _overlapping_letters(lines: Sequence[LayerLine]) -> list[Letter]:
     """Returns the letters of lines that lie over one another, where the ink may be the other line's."""
-    boxes = [hull(letter.box for letter in line.letters) for line in lines]
-    cores = shapes(sides(box.grown(-1, -MIN_OVERLAP * box.height / 2) for box in boxes))
+    boxes = [bounding_box(letter.box for letter in line.letters) for line in lines]
+    cores = box_polygons(box_array(box.grown(-1, -MIN_OVERLAP * box.height / 2) for box in boxes))
     a, b = shapely.STRtree(cores).query(cores)
     return [letter for n in np.unique(a[a != b]) for letter in lines[n].letters if letter.text.strip()]
 
@@ -82,8 +82,8 @@ def _painted_over(page: Any, letters: Sequence[Letter], scale: float) -> list[Le
     paints = [(n, Box(*box)) for n, (kind, box) in enumerate(page.get_bboxlog()) if kind in PAINTS]
     drawn = [(span["seqno"], char) for span in page.get_texttrace() for char in span["chars"] if char[0] > 32]
     boxes = [Box(*char[3]) for _, char in drawn]
-    covers = holders([box for _, box in paints], boxes)
-    over = holders([box.grown(0.2 * box.width, 0) for box in boxes], boxes)
+    covers = containing_boxes([box for _, box in paints], boxes)
+    over = containing_boxes([box.grown(0.2 * box.width, 0) for box in boxes], boxes)
     a, b, c, d, e, f = matrix
     covered = set()
     for (order, (code, _, (x, y), _)), box, near, others in zip(drawn, boxes, covers, over, strict=True):

@@ -87,7 +87,7 @@ class Submitted:
     finished_at: Mapped[float | None] = mapped_column(index=True)
 
 
-class Batch(Submitted, Base):
+class BatchRow(Submitted, Base):
     __tablename__ = "batches"
     __table_args__ = (Index(None, "owner", "idempotency_key", unique=True),)
 
@@ -95,7 +95,7 @@ class Batch(Submitted, Base):
     cancelled: Mapped[bool] = mapped_column(default=False)
 
 
-class Job(Submitted, Base):
+class JobRow(Submitted, Base):
     __tablename__ = "jobs"
     __table_args__ = (
         Index(None, "owner", "idempotency_key", unique=True),
@@ -142,7 +142,7 @@ class DeletedFile(Base):
     name: Mapped[str]
 
 
-class Page(Base):
+class PageRow(Base):
     __tablename__ = "pages"
 
     job_id: Mapped[str] = _part_of("jobs", primary_key=True)
@@ -163,7 +163,7 @@ class Event(Base):
     data: Mapped[dict[str, Any]]
 
 
-class Delivery(Base):
+class DeliveryRow(Base):
     __tablename__ = "deliveries"
 
     id: Mapped[str] = mapped_column(primary_key=True)
@@ -205,7 +205,7 @@ class Task(Base):
     failures: Mapped[int] = mapped_column(default=0)  # times that a model server or a receiver failed it
 
 
-class Worker(Base):
+class WorkerRow(Base):
     __tablename__ = "workers"
 
     id: Mapped[str] = mapped_column(primary_key=True)

@@ -7,7 +7,7 @@ from layout.errors import BadOption, ModelError
 from layout.result import Problem
 from workers.engines.outages import hide_addresses
 from workers.extraction.choose import open_model
-from workers.extraction.extract import extracted, failed
+from workers.extraction.extract import fill_schema, with_failure
 from workers.jobs import results
 from workers.problems import SERVER_TROUBLE, TURNED_AWAY, problem_of
 from workers.queue.leases import Lease
@@ -28,7 +28,9 @@ def extract(lease: Lease) -> None:
         is_worth_a_wait = isinstance(refusal, ModelError) and lease.task.failures < tries_while_away
         return _wait(lease, refusal.code) if is_worth_a_wait else give_up(lease, problem_of(refusal))
     with closing(model):
-        result = extracted(results.packed_pages(lease.store, job).assembled(), job.options["schema"], model, lease.stop)
+        result = fill_schema(
+            results.packed_pages(lease.store, job).assembled(), job.options["schema"], model, lease.stop
+        )
     error = result.extraction.error if result.extraction else None
     if error and error.code in SERVER_TROUBLE:
         is_away = error.code in ("model_unreachable", *TURNED_AWAY)
@@ -46,7 +48,7 @@ def give_up(lease: Lease, error: Problem) -> None:
     """The job keeps its tables."""
     job = files.job_of(lease)
     hide_addresses([error], lease.store.settings)
-    files.store_result(lease, job, failed(results.packed_pages(lease.store, job).assembled(), error))
+    files.store_result(lease, job, with_failure(results.packed_pages(lease.store, job).assembled(), error))
 
 
 def _wait(lease: Lease, code: str) -> None:

@@ -17,7 +17,7 @@ from workers.queue.leases import Lease
 from workers.render import jobs
 from workers.render.processes import Renderers
 from workers.render.source import source_of
-from workers.store.tables import Job
+from workers.store.tables import JobRow
 
 log = logging.getLogger(__name__)
 
@@ -38,11 +38,11 @@ def finish_job(lease: Lease, renderers: Renderers) -> None:
     job = job_of(lease)
     result = results.packed_pages(lease.store, job).assembled()
     if isinstance(schema := job.options.get("schema"), str):
-        result = with_builtin(result, schema, lambda: _attachment(lease, job, renderers.shared_with(job.owner)))
+        result = with_builtin(result, schema, lambda: _attachment(lease, job, renderers.for_owner(job.owner)))
     store_result(lease, job, result)
 
 
-def store_result(lease: Lease, job: Job, result: Result) -> None:
+def store_result(lease: Lease, job: JobRow, result: Result) -> None:
     store = lease.store
     store.files.put(names.result(job.id, job.run), io.BytesIO(to_zip(pack_result(result))))
     lease.commit(lambda session: lifecycle.finish(session, store.settings, _completed(session, lease), result))
@@ -62,12 +62,12 @@ def erase(lease: Lease) -> None:
         lease.store.database.erase_log()
 
 
-def job_of(lease: Lease) -> Job:
+def job_of(lease: Lease) -> JobRow:
     with lease.store.database.read() as session:
         return finding.job(session, lease.task.owner, lease.task.job_id)
 
 
-def _attachment(lease: Lease, job: Job, renderers: Renderers) -> bytes | None:
+def _attachment(lease: Lease, job: JobRow, renderers: Renderers) -> bytes | None:
     """It is kept, since a correction fills the schema again when the password is long forgotten."""
     if job.kind != "pdf":
         return None
@@ -80,7 +80,7 @@ def _attachment(lease: Lease, job: Job, renderers: Renderers) -> bytes | None:
     return xml
 
 
-def _completed(session: Session, lease: Lease) -> Job:
+def _completed(session: Session, lease: Lease) -> JobRow:
     job = finding.job_to_change(session, lease.task.owner, lease.task.job_id)
     queue.complete(session, lease.task)
     return job

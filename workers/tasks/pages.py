@@ -16,15 +16,15 @@ from workers.engines.base import Request
 from workers.engines.native import NoModel
 from workers.engines.outages import hide_addresses
 from workers.jobs import events, finding, lifecycle, names, passwords, pictures, results
-from workers.pipeline.pages import read_from
+from workers.pipeline.pages import read_file_page
 from workers.problems import SERVER_TROUBLE, TURNED_AWAY, problem_of
 from workers.queue.leases import Lease
 from workers.recovery import reread
 from workers.recovery.reader import Reader, engine_info, reader_for
 from workers.render.processes import Renderers
-from workers.render.source import Source, source_of
+from workers.render.source import SourceFile, source_of
 from workers.store.counters import count
-from workers.store.tables import Job, Page
+from workers.store.tables import JobRow, PageRow
 from workers.tasks.model import Model
 
 log = logging.getLogger(__name__)
@@ -40,7 +40,7 @@ def read(lease: Lease, model: Model, renderers: Renderers) -> None:
     options = passwords.options_of(store.files, job)
     reader = reread.differently(reader_for(engine, store.settings, options, lease.stop), earlier)
     witness = _Witness(lease, page.number, len(earlier.page.attempts) if earlier else 0, bool(options.password))
-    outages, renderers = model.outages, renderers.shared_with(job.owner)
+    outages, renderers = model.outages, renderers.for_owner(job.owner)
     with store.scratch.local(names.source(job.id)) as path:  # held while the model reads, for the file's next page
         source = source_of(path, job.kind, job.sha256, options.password)
         reader = replace(reader, on_attempt=witness.attempted, slots=model.slots)
@@ -83,11 +83,11 @@ def give_up(lease: Lease, error: Problem) -> None:
     _store(lease, results.failure(job, page, error), earlier, None)
 
 
-def _load(lease: Lease) -> tuple[Job, Page, PageResult | None]:
+def _load(lease: Lease) -> tuple[JobRow, PageRow, PageResult | None]:
     task = lease.task
     with lease.store.database.read() as session:
         job = finding.job(session, task.owner, task.job_id)
-        page = session.get(Page, (job.id, int(task.target)), options=[undefer(Page.result)])
+        page = session.get(PageRow, (job.id, int(task.target)), options=[undefer(PageRow.result)])
     if not page:
         raise queue.taken_away()
     if job.state == "queued":
@@ -100,9 +100,9 @@ def _met_trouble(attempt: Attempt) -> bool:
     return attempt.outcome == "timeout" or bool(attempt.error and attempt.error.code in SERVER_TROUBLE)
 
 
-def _read(renderers: Renderers, source: Source, job: Job, page: Page, reader: Reader) -> PageResult:
+def _read(renderers: Renderers, source: SourceFile, job: JobRow, page: PageRow, reader: Reader) -> PageResult:
     try:
-        return read_from(renderers, source, page.number, reader)
+        return read_file_page(renderers, source, page.number, reader)
     except (Cancelled, RenderFailed, RefusedFile):
         raise
     except Exception as error:  # it would fail the same way again, at the price of the model's time
@@ -117,7 +117,7 @@ def _store(lease: Lease, new: PageResult, earlier: PageResult | None, engine: En
     def change(session: Session) -> None:
         job = finding.job(session, task.owner, task.job_id, lock=True)
         queue.complete(session, task)
-        page = session.get_one(Page, (job.id, kept.page.number))
+        page = session.get_one(PageRow, (job.id, kept.page.number))
         page.result, page.status = encoded, status
         job.engine = engine.model_dump() if engine else job.engine
         lifecycle.page_done(session, job, page.number, status)

@@ -14,8 +14,8 @@ from workers.jobs.views import DeliveryAttempt
 from workers.queue.leases import Lease
 from workers.store.counters import count
 from workers.store.database import now
-from workers.store.tables import Delivery, Task
-from workers.webhooks.sending import Outcome, send, signed
+from workers.store.tables import DeliveryRow, Task
+from workers.webhooks.sending import DeliveryOutcome, send, signed_headers
 
 log = logging.getLogger(__name__)
 
@@ -27,7 +27,7 @@ EARLY_SECONDS = 1  # a try that a later webhook brought forward by more than thi
 def deliver(lease: Lease) -> None:
     store, settings = lease.store, lease.store.settings
     with store.database.read() as session:
-        delivery = session.get(Delivery, lease.task.target, options=[undefer(Delivery.body)])
+        delivery = session.get(DeliveryRow, lease.task.target, options=[undefer(DeliveryRow.body)])
         is_early = delivery and ordering.is_ahead_of_its_jobs(session, delivery)
         is_held_back = delivery and (delivery.state == "superseded" or ordering.is_behind_another(session, delivery))
     if not delivery:  # its batch was deleted
@@ -37,7 +37,7 @@ def deliver(lease: Lease) -> None:
     if is_held_back:
         return lease.commit(lambda session: _hold_back(session, lease.task))
     headers, start = (
-        signed([store.webhook_secret, store.secret_of(delivery.owner)], delivery.id, delivery.body),
+        signed_headers([store.webhook_secret, store.secret_of(delivery.owner)], delivery.id, delivery.body),
         time.monotonic(),
     )
     outcome = send(delivery.url, headers, delivery.body, settings.webhook_allow, settings.webhook_seconds, lease.stop)
@@ -47,7 +47,7 @@ def deliver(lease: Lease) -> None:
 
 
 def give_up(lease: Lease, error: Problem) -> None:
-    _record(lease, Outcome(error=error, is_final=True), 0)
+    _record(lease, DeliveryOutcome(error=error, is_final=True), 0)
 
 
 def _hold_back(session: Session, task: Task) -> None:
@@ -60,7 +60,7 @@ def _hold_back(session: Session, task: Task) -> None:
         queue.postpone(session, task, ordering.PARKED_SECONDS * ordering.is_behind_another(session, delivery))
 
 
-def _record(lease: Lease, outcome: Outcome, seconds: float) -> None:
+def _record(lease: Lease, outcome: DeliveryOutcome, seconds: float) -> None:
     task, waits = lease.task, lease.store.settings.webhook_waits[lease.task.failures :]
     state = "delivered" if not outcome.error else "pending" if waits and not outcome.is_final else "failed"
     wait = max(waits[0] * random.uniform(1 - JITTER, 1 + JITTER), outcome.retry_after) if state == "pending" else None

@@ -23,14 +23,14 @@ MAX_RETRY_AFTER = 3600  # seconds
 
 
 @dataclass(frozen=True)
-class Outcome:
+class DeliveryOutcome:
     status_code: int | None = None
     error: Problem | None = None
     is_final: bool = False  # no later try can do better
     retry_after: float = 0
 
 
-def signed(secrets: Sequence[str], message_id: str, body: bytes) -> dict[str, str]:
+def signed_headers(secrets: Sequence[str], message_id: str, body: bytes) -> dict[str, str]:
     """Returns a webhook's headers, with a signature for each secret. A receiver needs only one of them to match."""
     timestamp = str(int(time.time()))
     content = f"{message_id}.{timestamp}.".encode() + body
@@ -46,7 +46,7 @@ def signed(secrets: Sequence[str], message_id: str, body: bytes) -> dict[str, st
 
 def send(
     url: str, headers: dict[str, str], body: bytes, allow: Iterable[str], seconds: float, stop: threading.Event
-) -> Outcome:
+) -> DeliveryOutcome:
     """Posts a webhook once. `seconds` covers the whole exchange, however slowly the receiver drips its answer."""
     deadline = time.monotonic() + seconds
     try:
@@ -57,18 +57,22 @@ def send(
             with outbound.pinned(request, addresses, seconds) as response:
                 return _outcome(response)
     except BadOption as error:
-        return Outcome(error=problem_of(error), is_final=True)
+        return DeliveryOutcome(error=problem_of(error), is_final=True)
     except (httpx.HTTPError, OSError) as error:
         if time.monotonic() >= deadline:
-            return Outcome(error=Problem(code="timeout", detail=f"The receiver did not answer within {seconds:g} s."))
+            return DeliveryOutcome(
+                error=Problem(code="timeout", detail=f"The receiver did not answer within {seconds:g} s.")
+            )
         cause = str(error) or type(error).__name__
-        return Outcome(error=Problem(code="unreachable", detail=f"Cannot reach the receiver ({cause})."))
+        return DeliveryOutcome(error=Problem(code="unreachable", detail=f"Cannot reach the receiver ({cause})."))
 
 
-def _outcome(response: httpx.Response) -> Outcome:
+def _outcome(response: httpx.Response) -> DeliveryOutcome:
     """Returns what a response's status and headers mean. Its body is never read."""
     if response.is_success:
-        return Outcome(response.status_code)
+        return DeliveryOutcome(response.status_code)
     note = " Redirects are not followed: give the final URL." if response.is_redirect else ""
     error = Problem(code="rejected", detail=f"The receiver answered {response.status_code}.{note}")
-    return Outcome(response.status_code, error, response.status_code == GONE, retry_after(response, MAX_RETRY_AFTER))
+    return DeliveryOutcome(
+        response.status_code, error, response.status_code == GONE, retry_after(response, MAX_RETRY_AFTER)
+    )

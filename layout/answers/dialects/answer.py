@@ -4,14 +4,14 @@ import re
 from dataclasses import dataclass, field
 from functools import cached_property
 
-from layout.answers.dialects.events import Cell, Close, Event, HeaderEnd, Open, RowEnd, Text
+from layout.answers.dialects.events import CellStart, Close, Event, HeaderEnd, Open, RowEnd, Text
 from layout.answers.dialects.tidying import tidy
 from layout.boxes import Box
 from layout.result import ElementKind
 
 
 @dataclass
-class Entry:
+class AnswerEntry:
     """A table's cell, or all the text of any other element."""
 
     raw: str = ""
@@ -32,14 +32,14 @@ class Entry:
 class AnswerBlock:
     kind: ElementKind
     box: Box | None
-    entries: list[Entry] = field(default_factory=list)
+    entries: list[AnswerEntry] = field(default_factory=list)
     closed: bool = False
 
 
 class Answer:
     def __init__(self) -> None:
         self.blocks: list[AnswerBlock] = []
-        self._columns: dict[int, tuple[Entry, int]] = {}  # each one's latest cell, and that cell's last row
+        self._columns: dict[int, tuple[AnswerEntry, int]] = {}  # each one's latest cell, and that cell's last row
         self._row = self._col = 0
         self._ends_in_text = False
 
@@ -59,7 +59,7 @@ class Answer:
                 block = block or self._open("text", None)
                 if block.entries:
                     block.entries[-1].raw += event.text
-            case Cell():
+            case CellStart():
                 self._add_cell(block if block and block.kind == "table" else self._open("table", None), event)
             case RowEnd() if self._col:
                 self._row, self._col = self._row + 1, 0
@@ -67,18 +67,18 @@ class Answer:
                 for entry in block.entries:
                     entry.header = True
 
-    def drop_torn_word(self) -> None:
+    def drop_partial_word(self) -> None:
         """Drops the last word of an answer that was cut off, since half an amount looks like a complete one."""
         if (block := self.unfinished) and block.entries and self._ends_in_text:
             block.entries[-1].raw = re.sub(r"(?<!\S)\S{1,40}\Z", "", block.entries[-1].raw)
 
     def _open(self, kind: ElementKind, box: Box | None) -> AnswerBlock:
         self.add(Close())
-        self.blocks.append(AnswerBlock(kind, box, [] if kind == "table" else [Entry(is_markdown=True)]))
+        self.blocks.append(AnswerBlock(kind, box, [] if kind == "table" else [AnswerEntry(is_markdown=True)]))
         self._columns, self._row, self._col = {}, 0, 0
         return self.blocks[-1]
 
-    def _add_cell(self, table: AnswerBlock, cell: Cell) -> None:
+    def _add_cell(self, table: AnswerBlock, cell: CellStart) -> None:
         while self._at(self._row, self._col):
             self._col += 1
         row, col = self._row, self._col
@@ -91,10 +91,10 @@ class Answer:
                 neighbour.row_span += 1
             self._columns[col] = neighbour, row
             return
-        entry = Entry("", row, col, cell.row_span, cell.col_span, cell.header, is_markdown=True)
+        entry = AnswerEntry("", row, col, cell.row_span, cell.col_span, cell.header, is_markdown=True)
         table.entries.append(entry)
         self._columns.update(dict.fromkeys(range(col, col + cell.col_span), (entry, row + cell.row_span - 1)))
 
-    def _at(self, row: int, col: int) -> Entry | None:
+    def _at(self, row: int, col: int) -> AnswerEntry | None:
         entry, last = self._columns.get(col, (None, -1))
         return entry if last >= row else None

@@ -2,7 +2,7 @@
 
 import re
 
-from layout.answers.dialects.events import OTSL_CELLS, Cell, Close, Event, Open, RowEnd, Text
+from layout.answers.dialects.events import OTSL_CELLS, CellStart, Close, Event, Open, RowEnd, Text
 from layout.boxes import Box
 from layout.result import ElementKind
 
@@ -22,7 +22,7 @@ _KINDS: dict[str, ElementKind] = {
     "formula": "formula",
 }
 _TICKS = {"checkbox_selected": "☒ ", "checkbox_unselected": "☐ "}
-_CELLS = OTSL_CELLS | {"rhed": Cell(), "srow": Cell(), "ched": Cell(header=True)}
+_CELLS = OTSL_CELLS | {"rhed": CellStart(), "srow": CellStart(), "ched": CellStart(header=True)}
 
 
 class DocTagsParser:

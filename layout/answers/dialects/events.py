@@ -30,7 +30,7 @@ class Text:
 
 
 @dataclass(frozen=True)
-class Cell:
+class CellStart:
     """A cell begins. OTSL gives a span as further cells that `join` the one to their left or above."""
 
     header: bool = False
@@ -49,10 +49,10 @@ class HeaderEnd:
     """The rows so far were the header."""
 
 
-Event = Open | Close | Text | Cell | RowEnd | HeaderEnd
+Event = Open | Close | Text | CellStart | RowEnd | HeaderEnd
 
-OTSL_CELLS = {"fcel": Cell(), "ecel": Cell(), "lcel": Cell(join="left")}
-OTSL_CELLS |= {"ucel": Cell(join="up"), "xcel": Cell(join="both")}
+OTSL_CELLS = {"fcel": CellStart(), "ecel": CellStart(), "lcel": CellStart(join="left")}
+OTSL_CELLS |= {"ucel": CellStart(join="up"), "xcel": CellStart(join="both")}
 
 
 class Parser(Protocol):

@@ -1,6 +1,6 @@
 """Parses the inside of an HTML table, even with ragged rows and unclosed tags."""
 
-from layout.answers.dialects.events import OTSL_CELLS, Cell, Event, RowEnd
+from layout.answers.dialects.events import OTSL_CELLS, CellStart, Event, RowEnd
 from layout.answers.dialects.numbers import parse_span
 from layout.answers.dialects.tags import Tag
 
@@ -22,7 +22,7 @@ class HtmlTable:
                 return []
             self._in_row = True
             rows, columns = (parse_span(tag.attributes.get(name, "")) for name in ("rowspan", "colspan"))
-            return [OTSL_CELLS.get(tag.name) or Cell(tag.name == "th" or self._in_head, rows, columns)]
+            return [OTSL_CELLS.get(tag.name) or CellStart(tag.name == "th" or self._in_head, rows, columns)]
         if tag.name != "tr":
             self._in_head = tag.name == "thead" and not tag.is_end
         return self.end_row()

@@ -2,7 +2,7 @@
 
 import re
 
-from layout.boxes import Box, hull
+from layout.boxes import Box, bounding_box
 
 MAX_SPAN = 200
 
@@ -17,7 +17,7 @@ def parse_boxes(text: str, scale: tuple[int, int]) -> list[Box]:
 
 def parse_box(text: str, scale: tuple[int, int]) -> Box | None:
     """Returns the bounding box of all the boxes in `text`."""
-    return hull(found) if (found := parse_boxes(text, scale)) else None
+    return bounding_box(found) if (found := parse_boxes(text, scale)) else None
 
 
 def parse_span(text: str) -> int:

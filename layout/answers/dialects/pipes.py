@@ -2,7 +2,7 @@
 
 import re
 
-from layout.answers.dialects.events import Cell, Event, HeaderEnd, RowEnd, Text
+from layout.answers.dialects.events import CellStart, Event, HeaderEnd, RowEnd, Text
 
 _DIVIDER = re.compile(r"\s*(:?-{3,}:?|:-+:?|-+:)\s*")
 MAX_HOLD = 200  # characters
@@ -26,7 +26,7 @@ class PipeRow:
             self._held = held
             return []
         begun, self._is_filled, self._has_cells = self._is_filled, True, True
-        return [Text(held)] if begun else [Cell(), Text(held)]
+        return [Text(held)] if begun else [CellStart(), Text(held)]
 
     def _end_cell(self, held: str, row_ends: bool) -> list[Event]:
         events: list[Event] = []
@@ -35,7 +35,7 @@ class PipeRow:
         elif _DIVIDER.fullmatch(held) and not self._has_cells:
             events.append(HeaderEnd())
         elif held.strip() or not row_ends:
-            events += [Cell(), Text(held)]
+            events += [CellStart(), Text(held)]
             self._has_cells = True
         self._is_filled = False
         return [*events, RowEnd()] if row_ends and self._has_cells else events

@@ -1,7 +1,7 @@
 """Parses the inside of a LaTeX `tabular`."""
 
 from layout.answers.dialects.commands import LAYOUT, SETTINGS, STYLES, TABULARS, Command
-from layout.answers.dialects.events import Cell, Close, Event, HeaderEnd, RowEnd, Text
+from layout.answers.dialects.events import CellStart, Close, Event, HeaderEnd, RowEnd, Text
 from layout.answers.dialects.numbers import parse_span
 
 MAX_HEADER_ROWS = 3
@@ -54,7 +54,7 @@ class Tabular:
         self._in_cell, self._header_ends = True, False
         columns = range(self._col, self._col + self._col_span)
         self._reach.update(dict.fromkeys(columns, (self._row + self._row_span - 1, self._col)))
-        return [*events, Cell(col_span=self._col_span)]
+        return [*events, CellStart(col_span=self._col_span)]
 
     def _end_cell(self) -> list[Event]:
         """Ends a cell. The empty cells under a multirow are joined to it."""
@@ -62,7 +62,7 @@ class Tabular:
         last_row, first_col = self._reach.get(self._col, (-1, 0))
         if not self._in_cell and last_row >= self._row:
             columns = range(self._col, self._col + self._col_span)
-            events += [Cell(join="up" if col == first_col else "both") for col in columns]
+            events += [CellStart(join="up" if col == first_col else "both") for col in columns]
         elif not self._in_cell:
             events += self._begin_cell()
         self._col += self._col_span

@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterable
 import cv2
 import numpy as np
 
-from layout.boxes import Box, hull, lines
+from layout.boxes import Box, bounding_box, group_into_lines
 from layout.page.rendered import Pixels, RenderedPage, Word
 
 WHITE = (255, 255, 255)
@@ -18,11 +18,11 @@ def mask_boxes(groups: Iterable[list[Word]], unread: Collection[Word]) -> list[B
     spared = [word.box for word in unread]
 
     def cover(words: list[Word], splits: int) -> list[Box]:
-        box = hull(word.box for word in words)
+        box = bounding_box(word.box for word in words)
         if len(words) == 1 or not any(box.overlaps(other) for other in spared):
             return [box.grown(FRINGE, FRINGE)]
         half = len(words) // 2
-        parts = [words[:half], words[half:]] if splits else lines(words, lambda word: word.box)
+        parts = [words[:half], words[half:]] if splits else group_into_lines(words, lambda word: word.box)
         return [box for part in parts for box in cover(part, splits + 1)]
 
     return [box for words in groups if words for box in cover(words, 0)]
@@ -40,7 +40,7 @@ def white_out(rendered: RenderedPage, boxes: Iterable[Box], unread: Iterable[Wor
     return image
 
 
-def only(rendered: RenderedPage, words: Iterable[Word]) -> Pixels:
+def isolate_words(rendered: RenderedPage, words: Iterable[Word]) -> Pixels:
     """Returns an image of `words` at full contrast, with everything else white, even rules and shading."""
     grey = np.full_like(rendered.writing, 255)
     for word in words:

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from layout.boxes import Box, hull, spans
+from layout.boxes import Box, bounding_box, merge_intervals
 from layout.page.ink import MIN_INK_CONTRAST
 from layout.page.rendered import Pixels, RenderedPage, Word
 
@@ -23,7 +23,7 @@ Indexes = NDArray[np.int64]  # of the page's rows or columns of pixels
 
 
 @dataclass(frozen=True, eq=False)
-class Piece:
+class PagePiece:
     """An image for the model. Its pixel at (x, y) is the page's at (`xs[x]`, `ys[y]`)."""
 
     image: Pixels
@@ -48,29 +48,29 @@ class Piece:
         return bool(area.size) and int(np.ptp(area)) > 2 * MIN_INK_CONTRAST
 
 
-def part(image: Pixels, area: Box, words: Sequence[Word]) -> Piece:
+def crop_piece(image: Pixels, area: Box, words: Sequence[Word]) -> PagePiece:
     rows, columns = area.pixels
-    return Piece(image[rows, columns], np.r_[columns], np.r_[rows], tuple(words))
+    return PagePiece(image[rows, columns], np.r_[columns], np.r_[rows], tuple(words))
 
 
-def whole(image: Pixels, words: Sequence[Word]) -> Piece:
-    return part(image, Box(0, 0, image.shape[1], image.shape[0]), words)
+def full_page_piece(image: Pixels, words: Sequence[Word]) -> PagePiece:
+    return crop_piece(image, Box(0, 0, image.shape[1], image.shape[0]), words)
 
 
-def band(rendered: RenderedPage, image: Pixels, tile: Box, words: Sequence[Word]) -> Piece:
+def band(rendered: RenderedPage, image: Pixels, tile: Box, words: Sequence[Word]) -> PagePiece:
     """Returns the full width of a tile, from its first unread line to its last."""
-    lines = hull(word.box for word in words if not word.mark).grown(0, BAND_MARGIN * rendered.glyph)
+    lines = bounding_box(word.box for word in words if not word.mark).grown(0, BAND_MARGIN * rendered.glyph)
     area = lines._replace(x0=tile.x0, x1=tile.x1).clipped(tile)
-    return part(image, area, [word for word in words if area.holds(word.box)])
+    return crop_piece(image, area, [word for word in words if area.contains_centre(word.box)])
 
 
-def crops(rendered: RenderedPage, image: Pixels, words: Sequence[Word]) -> list[Piece]:
+def crops(rendered: RenderedPage, image: Pixels, words: Sequence[Word]) -> list[PagePiece]:
     """Returns one crop round each group of unread writing."""
     pieces = []
-    for top, bottom in spans((word.box[1::2] for word in words if not word.mark), CROP_GAP * rendered.glyph):
-        area = hull(word.box for word in words if not word.mark and top <= word.box.cy <= bottom)
+    for top, bottom in merge_intervals((word.box[1::2] for word in words if not word.mark), CROP_GAP * rendered.glyph):
+        area = bounding_box(word.box for word in words if not word.mark and top <= word.box.cy <= bottom)
         area = area.grown(2 * rendered.glyph, rendered.glyph).clipped(rendered.box)
-        pieces.append(part(image, area, [word for word in words if area.holds(word.box)]))
+        pieces.append(crop_piece(image, area, [word for word in words if area.contains_centre(word.box)]))
     return pieces
 
 
@@ -81,7 +81,7 @@ def strips(
     parts: int = 1,
     tight: bool = False,
     tile: Box | None = None,
-) -> list[Piece]:
+) -> list[PagePiece]:
     """Returns the lines of unread writing in about `parts` strips or more, with the blank runs left out.
 
     `tight` closes up wide gaps between columns as well. `tile` is the part of a large page that the words are in.
@@ -121,8 +121,8 @@ def _line_rows(rendered: RenderedPage, words: Sequence[Word]) -> list[tuple[Inde
 
 def _line_boxes(words: Sequence[Word]) -> list[Box]:
     boxes = [word.box for word in words if not word.mark]
-    levels = spans((box.y0 + 0.2 * box.height, box.y1 - 0.2 * box.height) for box in boxes)
-    return [hull(box for box in boxes if top <= box.cy <= bottom) for top, bottom in levels]
+    levels = merge_intervals((box.y0 + 0.2 * box.height, box.y1 - 0.2 * box.height) for box in boxes)
+    return [bounding_box(box for box in boxes if top <= box.cy <= bottom) for top, bottom in levels]
 
 
 def _pack_strips(bands: list[tuple[Indexes, float]], height: float) -> list[list[Indexes]]:
@@ -141,13 +141,15 @@ def _pack_strips(bands: list[tuple[Indexes, float]], height: float) -> list[list
 
 def _kept_columns(rendered: RenderedPage, words: Sequence[Word], tight: bool) -> Indexes:
     reach = (MAX_GAP / 2 if tight else 2 * MARGIN) * rendered.glyph
-    kept = spans(((word.box.x0 - reach, word.box.x1 + reach) for word in words), 0 if tight else rendered.box.width)
+    kept = merge_intervals(
+        ((word.box.x0 - reach, word.box.x1 + reach) for word in words), 0 if tight else rendered.box.width
+    )
     return np.concatenate([np.arange(max(0, int(x0)), min(int(x1), int(rendered.box.width))) for x0, x1 in kept])
 
 
-def _padded_piece(image: Pixels, xs: Indexes, ys: Indexes, words: tuple[Word, ...], glyph: float) -> Piece:
+def _padded_piece(image: Pixels, xs: Indexes, ys: Indexes, words: tuple[Word, ...], glyph: float) -> PagePiece:
     """Pads an image with white to the right and below, up to a strip's shape."""
     height = max(len(ys), math.ceil(max(len(xs), MIN_STRIP_WIDTH * glyph) / STRIP_ASPECT))
     right, below = STRIP_ASPECT * height - len(xs), height - len(ys)
     padded = np.pad(image, ((0, below), (0, right), (0, 0)), constant_values=255)
-    return Piece(padded, np.pad(xs, (0, right), "edge"), np.pad(ys, (0, below), "edge"), words)
+    return PagePiece(padded, np.pad(xs, (0, right), "edge"), np.pad(ys, (0, below), "edge"), words)

@@ -7,12 +7,12 @@ from itertools import groupby
 
 from rapidfuzz.distance import Levenshtein
 
-from layout.answers.dialects.answer import Entry
-from layout.answers.matching.claims import characters, claim_words, fits_ink
-from layout.answers.matching.normalization import atoms, key, numbers_differ
-from layout.answers.matching.readings import Fragment, Reading
+from layout.answers.dialects.answer import AnswerEntry
+from layout.answers.matching.claims import claim_words, estimate_length, fits_ink
+from layout.answers.matching.normalization import match_key, numbers_differ, split_atoms
+from layout.answers.matching.readings import Fragment, WordReading
 from layout.answers.matching.word_index import Run, WordIndex
-from layout.boxes import Box, hull, lines
+from layout.boxes import Box, bounding_box, group_into_lines
 from layout.page.rendered import Word
 from layout.page.ticks import TICKS
 from layout.page.words import by_phrase
@@ -27,7 +27,7 @@ class BlockMatcher:
     """Matches an element's entries. Position tells equal texts apart: the box, the row so far, the column above."""
 
     def __init__(
-        self, entries: Sequence[Entry], box: Box | None, word_index: WordIndex, glyph: float, top: float
+        self, entries: Sequence[AnswerEntry], box: Box | None, word_index: WordIndex, glyph: float, top: float
     ) -> None:
         self._entries, self._index, self._glyph = entries, word_index, glyph
         area = box and box.grown(1.5 * glyph, 0.7 * glyph)
@@ -46,7 +46,7 @@ class BlockMatcher:
                 self._match_by_place([entry for entry in row if entry.text])
         return sorted(self._fragments, key=lambda fragment: (fragment.entry.row, fragment.entry.col))
 
-    def _match_row(self, entries: list[Entry], by_size: bool) -> None:
+    def _match_row(self, entries: list[AnswerEntry], by_size: bool) -> None:
         row: list[Fragment] = []
         ordered = sorted(entries, key=self._ambiguity)
         for entry in ordered:
@@ -63,7 +63,7 @@ class BlockMatcher:
             self._top = min(fragment.box.y1 for fragment in row)
         self._fragments += row
 
-    def _match_by_place(self, entries: list[Entry]) -> None:
+    def _match_by_place(self, entries: list[AnswerEntry]) -> None:
         """Rematches misread cells, which matched nothing or an equal text elsewhere, to ink left in their row."""
         by_entry = {id(f.entry): f for f in self._fragments if entries and f.entry.row == entries[0].row}
         row = _level_cells(list(by_entry.values()))
@@ -77,9 +77,9 @@ class BlockMatcher:
                     self._fragments.remove(matched)
                     self._index.claimed.difference_update([*matched.words, *matched.marks])
                 page_text = " ".join(word.text for word in ink)
-                self._add(entry, [Reading(ink, entry.text, numbers_differ(entry.text, page_text))], self._fragments)
+                self._add(entry, [WordReading(ink, entry.text, numbers_differ(entry.text, page_text))], self._fragments)
 
-    def _closest_in_row(self, entry: Entry, row: list[Fragment]) -> Run:
+    def _closest_in_row(self, entry: AnswerEntry, row: list[Fragment]) -> Run:
         """Returns the unclaimed word or phrase in the row that is within a few edits of the entry's figure."""
         level = [word for word in self._index.unclaimed() if word.text and not word.mark and _is_in_row(word, row)]
         model_text = "".join(entry.text.split())
@@ -88,7 +88,7 @@ class BlockMatcher:
         near = [run for run in runs if edits[run] <= max(1, len(model_text) // 4) and _figure_characters(model_text)]
         return min(near, key=lambda run: (edits[run], self._distance(run[0].box, entry, row)), default=())
 
-    def _add(self, entry: Entry, readings: list[Reading], row: list[Fragment]) -> None:
+    def _add(self, entry: AnswerEntry, readings: list[WordReading], row: list[Fragment]) -> None:
         if readings:
             row.append(Fragment(entry, readings))
             self._claim_marks(row[-1])
@@ -101,7 +101,7 @@ class BlockMatcher:
         signs = [word for word in self._index.marks if word.text and word.text in text]
         ticks = [word for word in self._index.words if _could_be_tick(word)] if not TICKS.isdisjoint(text) else []
         for word in signs + ticks:
-            if word not in self._index.claimed and area.holds(word.box):
+            if word not in self._index.claimed and area.contains_centre(word.box):
                 self._index.claimed.add(word)
                 fragment.marks.append(word)
 
@@ -109,18 +109,18 @@ class BlockMatcher:
         """Marks an amount as doubtful if the model left out a minus that stands a space away from it."""
         if _AMOUNT.fullmatch(fragment.text):
             area = fragment.box.grown(self._glyph, 0)
-            minuses = (mark for mark in self._index.marks if mark.text in ("-", "−") and area.holds(mark.box))
+            minuses = (mark for mark in self._index.marks if mark.text in ("-", "−") and area.contains_centre(mark.box))
             if not self._index.claimed.issuperset(minuses):
                 fragment.readings[0].doubtful = True
 
-    def _ambiguity(self, entry: Entry) -> tuple[bool, int]:
+    def _ambiguity(self, entry: AnswerEntry) -> tuple[bool, int]:
         """Returns a sort key that puts long texts that are on the page once first, since they locate the row."""
-        text = key(entry.text)
+        text = match_key(entry.text)
         return (True, 0) if not text or len(self._index.exact(text)) > 1 else (False, -len(text))
 
-    def _match_by_text(self, entry: Entry, row: list[Fragment]) -> list[Reading]:
+    def _match_by_text(self, entry: AnswerEntry, row: list[Fragment]) -> list[WordReading]:
         def start_cost(word: Word) -> float:
-            if self._box and not self._box.holds(word.box):
+            if self._box and not self._box.contains_centre(word.box):
                 return OUTSIDE_BOX_COST
             distance = self._distance(word.box, entry, row)
             return MAX_POSITION_COST * distance / (distance + 20)
@@ -130,10 +130,10 @@ class BlockMatcher:
 
         return claim_words(entry.text, self._index, start_cost, is_expected)
 
-    def _match_by_size(self, entry: Entry, row: list[Fragment]) -> list[Reading]:
+    def _match_by_size(self, entry: AnswerEntry, row: list[Fragment]) -> list[WordReading]:
         """Accepts a text that none of the page's words match, if illegible ink of its size lies in its place."""
-        length = len(key(entry.text))
-        illegible = (word for word in self._index.unclaimed() if not length or word.is_debris)
+        length = len(match_key(entry.text))
+        illegible = (word for word in self._index.unclaimed() if not length or word.is_illegible)
         spare = [word for word in illegible if self._is_candidate(entry, word, row)]
         if not spare or any(formula_spans(entry.text)) or (length and self._is_repeat(entry.text)):
             return []
@@ -141,27 +141,27 @@ class BlockMatcher:
         if length and not fits_ink(length, ink):
             return []
         self._index.claimed.update(ink)
-        return [Reading(ink, entry.text, is_unverifiable=bool(length))]
+        return [WordReading(ink, entry.text, is_unverifiable=bool(length))]
 
-    def _is_candidate(self, entry: Entry, word: Word, row: list[Fragment]) -> bool:
+    def _is_candidate(self, entry: AnswerEntry, word: Word, row: list[Fragment]) -> bool:
         in_row = _is_in_row(word, row)
-        if (row and not in_row) or (self._box and not self._box.holds(word.box)):
+        if (row and not in_row) or (self._box and not self._box.contains_centre(word.box)):
             return False
-        if not key(entry.text):  # a dash, a sign or a tick
+        if not match_key(entry.text):  # a dash, a sign or a tick
             same = word.source != "text_layer" or word.text in entry.text or not word.text.isascii()
             is_sign = (word.mark and same) or (entry.text in TICKS and _could_be_tick(word))
             return is_sign and (in_row or bool(self._box) or self._is_under(entry, word))
-        stroke = in_row and key(entry.text) == "1" and word.box.height > 2 * word.box.width
-        return word.is_debris and (stroke or not word.mark)
+        stroke = in_row and match_key(entry.text) == "1" and word.box.height > 2 * word.box.width
+        return word.is_illegible and (stroke or not word.mark)
 
-    def _is_under(self, entry: Entry, word: Word) -> bool:
+    def _is_under(self, entry: AnswerEntry, word: Word) -> bool:
         """Returns whether `word` could be the next cell of the entry's column."""
         above, box, glyph = self._columns[entry.col][-1:], word.box, self._glyph
         return any(cell.x_overlap(box) > -glyph and 0 < box.cy - cell.y1 < 5 * glyph for cell in above)
 
     def _is_repeat(self, text: str) -> bool:
         """Returns whether most of the text is legible on the page. A repeat must not pass for illegible ink."""
-        parts = [atom.key for atom in atoms(text) if len(atom.key) > 2]
+        parts = [atom.key for atom in split_atoms(text) if len(atom.key) > 2]
         return 2 * sum(map(self._index.begins_a_word, parts)) > len(parts)
 
     def _ink_for(self, length: int, first: Word, spare: list[Word]) -> Run:
@@ -170,16 +170,16 @@ class BlockMatcher:
             return (first,)
         ink = tuple(word for word in spare if word.phrase == first.phrase)
         alone, reach = len(self._entries) == 1 and self._box, 2 * self._glyph
-        for line in lines((word for word in spare if word not in ink), lambda word: word.box):
-            box = hull(word.box for word in ink)
+        for line in group_into_lines((word for word in spare if word not in ink), lambda word: word.box):
+            box = bounding_box(word.box for word in ink)
             under = (word for word in line if word.box.x_overlap(box) > 0 and 0 < word.box.cy - box.y1 < reach)
             phrases = {word.phrase for word in (line if alone else under)}
             more = tuple(word for word in line if word.phrase in phrases)
-            if characters(ink + more) * (0.5 if alone else 0.8) <= length:
+            if estimate_length(ink + more) * (0.5 if alone else 0.8) <= length:
                 ink += more
         return ink
 
-    def _distance(self, box: Box, entry: Entry, row: list[Fragment]) -> float:
+    def _distance(self, box: Box, entry: AnswerEntry, row: list[Fragment]) -> float:
         """Returns how far `box` is from where the cell belongs, in glyph heights."""
         if row:
             anchor = row[0].box
@@ -189,7 +189,7 @@ class BlockMatcher:
             below = round((box.cy - self._top) / self._glyph * 2) * self._glyph / 2
             away = below if below >= 0 else 40 * self._glyph - below
         column = self._columns[entry.col][-3:]
-        away += max(0, -hull(column).x_overlap(box)) / 2 if column else 0
+        away += max(0, -bounding_box(column).x_overlap(box)) / 2 if column else 0
         return (away + box.x0 / 30) / self._glyph
 
 
@@ -216,12 +216,12 @@ def _figure_characters(text: str) -> str:
 
 def _could_be_tick(word: Word) -> bool:
     """Returns whether a word could be a tick or a cross, which OCR takes for a letter."""
-    return key(word.text) in ("", "x", "v") and 0.6 < word.box.width / word.box.height < 1.7
+    return match_key(word.text) in ("", "x", "v") and 0.6 < word.box.width / word.box.height < 1.7
 
 
-def _is_box_reliable(entries: Sequence[Entry], box: Box, word_index: WordIndex) -> bool:
+def _is_box_reliable(entries: Sequence[AnswerEntry], box: Box, word_index: WordIndex) -> bool:
     """Returns whether the model's box holds most of the element's words that are on the page."""
-    texts = {key(word) for entry in entries for word in entry.text.split()}
+    texts = {match_key(word) for entry in entries for word in entry.text.split()}
     found = [runs for text in texts if (runs := word_index.exact(text))]
-    inside = sum(any(box.holds(run[0].box) for run in runs) for runs in found)
+    inside = sum(any(box.contains_centre(run[0].box) for run in runs) for runs in found)
     return inside >= 0.8 * len(found)

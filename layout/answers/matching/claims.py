@@ -4,8 +4,8 @@ from collections.abc import Callable, Iterable
 from itertools import pairwise
 
 from layout.answers.matching.alignment import Cost, Match, align, cuts_phrase
-from layout.answers.matching.normalization import FORMULA, Atom, key, numbers_differ, split_atoms_and_formulas
-from layout.answers.matching.readings import Reading
+from layout.answers.matching.normalization import FORMULA, Atom, match_key, numbers_differ, split_atoms_and_formulas
+from layout.answers.matching.readings import WordReading
 from layout.answers.matching.word_index import Run, WordIndex
 from layout.page.rendered import Word
 
@@ -17,7 +17,7 @@ LENGTH_RATIO_RANGE = (0.45, 2.2)  # a text's length, over the length that its in
 WordTest = Callable[[Word], bool]
 
 
-def claim_words(text: str, word_index: WordIndex, start_cost: Cost, is_expected: WordTest) -> list[Reading]:
+def claim_words(text: str, word_index: WordIndex, start_cost: Cost, is_expected: WordTest) -> list[WordReading]:
     """Claims the words that `text` matches, and returns its readings. `is_expected` says where it should be."""
     parts = split_atoms_and_formulas(text)
     chain = _drop_chance_matches(align(parts, word_index, start_cost), parts, word_index, is_expected)
@@ -27,19 +27,19 @@ def claim_words(text: str, word_index: WordIndex, start_cost: Cost, is_expected:
         start = parts[match.start].start
         model_text, page_text = text[start : parts[match.end - 1].end], " ".join(word.text for word in match.words)
         has_formula = any(part.key == FORMULA for part in parts[match.start : match.end])
-        is_unverifiable = has_formula or any(word.is_debris for word in match.words)
+        is_unverifiable = has_formula or any(word.is_illegible for word in match.words)
         is_doubtful = not is_unverifiable and numbers_differ(model_text, page_text)
-        readings.append(Reading(match.words, model_text, is_doubtful, start=start, is_unverifiable=is_unverifiable))
+        readings.append(WordReading(match.words, model_text, is_doubtful, start=start, is_unverifiable=is_unverifiable))
     return readings
 
 
-def characters(words: Iterable[Word]) -> float:
+def estimate_length(words: Iterable[Word]) -> float:
     """Returns about how many characters the words hold, judging illegible ones by their width."""
-    return sum(len(key(word.text)) or max(1, word.box.width / (0.55 * word.box.height)) for word in words)
+    return sum(len(match_key(word.text)) or max(1, word.box.width / (0.55 * word.box.height)) for word in words)
 
 
 def fits_ink(length: int, words: Iterable[Word]) -> bool:
-    estimate = characters(words)
+    estimate = estimate_length(words)
     return LENGTH_RATIO_RANGE[0] * estimate - 1 <= length <= LENGTH_RATIO_RANGE[1] * estimate + 1
 
 
@@ -55,7 +55,7 @@ def _drop_chance_matches(chain: list[Match], parts: list[Atom], index: WordIndex
             else:
                 stretches.append([match])
     length = sum(len(part.key) for part in parts)
-    is_mostly_matched = sum(len(key(word.text)) for word in used) >= MIN_MATCHED_SHARE * length
+    is_mostly_matched = sum(len(match_key(word.text)) for word in used) >= MIN_MATCHED_SHARE * length
 
     def is_credible(stretch: list[Match]) -> bool:
         first, last = stretch[0].words[0], stretch[-1].words[-1]
@@ -90,7 +90,7 @@ def _weak_neighbours(word: Word | None, step: Callable[[Word], Word | None]) -> 
     found: Run = ()
     while word and (word := step(word)):
         is_code = len(word.text) > 1 and word.text.isalpha() and word.text.isupper()  # DR is not CR
-        if word.text and (found or is_code or word.source != "ocr" or len(key(word.text)) > SHORT_TEXT):
+        if word.text and (found or is_code or word.source != "ocr" or len(match_key(word.text)) > SHORT_TEXT):
             break
         found += (word,)
     return found

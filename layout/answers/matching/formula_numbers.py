@@ -5,29 +5,29 @@ from collections import Counter
 from typing import NamedTuple
 from unicodedata import normalize
 
-from layout.answers.matching.readings import Fragment, Reading
-from layout.boxes import Box, hull
-from layout.text.cell_types import kind_of
-from layout.text.latex import formula_spans, with_formulas_printed
+from layout.answers.matching.readings import Fragment, WordReading
+from layout.boxes import Box, bounding_box
+from layout.text.cell_types import classify_text
+from layout.text.latex import formula_spans, with_plain_formulas
 
 _NUMBER = re.compile(r"(?:- ?)?\d+(?:[.,]\d+)*")
 _MINUS = str.maketrans("−–", "--")
 
 
-class Slip(NamedTuple):
-    said: str  # a number that only the formulas have, if any
-    seen: str  # one that only the page has
+class NumberMismatch(NamedTuple):
+    by_model: str  # a number that only the formulas have, if any
+    on_page: str  # one that only the page has
     box: Box
 
 
-def changed_number(fragment: Fragment) -> Slip | None:
+def find_number_mismatch(fragment: Fragment) -> NumberMismatch | None:
     """Returns a number that the formulas and the page do not share, if there is one.
 
     A lone digit counts only where a formula is a plain figure: elsewhere it may be a neighbour's index.
     """
     if not (readings := list(filter(_can_be_checked, fragment.readings))):
         return None
-    by_model = _numbers(" ".join(with_formulas_printed(reading.text) for reading in readings))
+    by_model = _numbers(" ".join(with_plain_formulas(reading.text) for reading in readings))
     on_page = _numbers(" ".join(word.text for reading in readings for word in reading.words))
     min_digits = 1 if all(map(_is_figure, readings)) else 2
     added, lost = (
@@ -37,19 +37,19 @@ def changed_number(fragment: Fragment) -> Slip | None:
     is_swapped = bool(added and lost) and sorted(added) == sorted(lost)
     has_other_digits = _digit_counts(by_model) != _digit_counts(on_page)  # an index may join its number
     if (added or lost) and (is_swapped or has_other_digits):
-        return Slip(added, lost, hull(reading.box for reading in readings))
+        return NumberMismatch(added, lost, bounding_box(reading.box for reading in readings))
     return None
 
 
-def _can_be_checked(reading: Reading) -> bool:
+def _can_be_checked(reading: WordReading) -> bool:
     """Returns whether a reading has a formula that the page's words can verify. OCR can verify only a plain figure."""
     if not (reading.is_unverifiable and any(formula_spans(reading.text))):
         return False
     return all(word.source == "text_layer" or (word.is_sure and _is_figure(reading)) for word in reading.words)
 
 
-def _is_figure(reading: Reading) -> bool:
-    return kind_of(with_formulas_printed(reading.text).strip(" .,;")) == "number"
+def _is_figure(reading: WordReading) -> bool:
+    return classify_text(with_plain_formulas(reading.text).strip(" .,;")) == "number"
 
 
 def _numbers(text: str) -> Counter[str]:

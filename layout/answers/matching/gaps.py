@@ -3,10 +3,10 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from layout.answers.dialects.answer import Entry
-from layout.answers.matching.readings import Fragment, Passage, Reading
+from layout.answers.dialects.answer import AnswerEntry
+from layout.answers.matching.readings import Fragment, Passage, WordReading
 from layout.answers.matching.word_index import WordIndex
-from layout.boxes import Box, hull
+from layout.boxes import Box, bounding_box
 from layout.page.rendered import Word
 
 MAX_LINE_OFFSET = 0.95  # from the middle of a line to that of an index or an exponent on it
@@ -17,7 +17,7 @@ class Gap:
     """Text that matched no words. `before` and `after` are the nearest words that did match, in the answer's order."""
 
     passage: Passage
-    entry: Entry
+    entry: AnswerEntry
     start: int
     text: str
     before: Word | None = None
@@ -43,7 +43,7 @@ class Gap:
     def fill(self, words: Sequence[Word], word_index: WordIndex) -> None:
         """Claims `words`, and keeps the gap's text as an unverifiable reading of them."""
         word_index.claimed.update(words)
-        old, new = self.fragment, Reading(tuple(words), self.text, start=self.start, is_unverifiable=True)
+        old, new = self.fragment, WordReading(tuple(words), self.text, start=self.start, is_unverifiable=True)
         readings = sorted([*(old.readings if old else ()), new], key=lambda reading: reading.start)
         others = [fragment for fragment in self.passage.fragments if fragment is not old]
         self.passage.fragments = [*others, Fragment(self.entry, readings, old.marks if old else [])]
@@ -74,7 +74,7 @@ def find_gaps(passages: Sequence[Passage]) -> list[Gap]:
     return gaps + waiting
 
 
-def _gaps_and_readings(passage: Passage) -> Iterator[Gap | Reading]:
+def _gaps_and_readings(passage: Passage) -> Iterator[Gap | WordReading]:
     readings = [reading for fragment in passage.fragments for reading in fragment.readings]
     if passage.kind in ("table", "picture") or not passage.entries:
         yield from readings
@@ -98,7 +98,7 @@ def unclaimed_beside(word: Word, way: int, reach: float, word_index: WordIndex, 
     for other in reversed(ahead):
         if -covered.x_overlap(other.box) > reach or (other in word_index.claimed and not other.mark):
             break
-        covered = hull([covered, other.box])
+        covered = bounding_box([covered, other.box])
         if other not in word_index.claimed:
             found.append(other)
     return found

@@ -3,12 +3,12 @@
 from collections.abc import Sequence
 from itertools import groupby
 
-from layout.answers.matching.claims import characters, fits_ink
+from layout.answers.matching.claims import estimate_length, fits_ink
 from layout.answers.matching.formulas import has_formula
 from layout.answers.matching.gaps import Gap, is_level, sort_by_line, unclaimed_beside
-from layout.answers.matching.normalization import key
+from layout.answers.matching.normalization import match_key
 from layout.answers.matching.word_index import WordIndex
-from layout.boxes import Box, hull
+from layout.boxes import Box, bounding_box
 from layout.page.rendered import Word
 
 MAX_GAP = 8.0  # glyph heights, from a printed label to what is written after it
@@ -19,10 +19,10 @@ MIN_ILLEGIBLE_SHARE = 0.4  # of the characters in a paragraph's place, for it to
 def match_handwriting(gaps: Sequence[Gap], word_index: WordIndex, glyph: float, drawings: Sequence[Box]) -> list[Word]:
     """Fills gaps with illegible ink or `drawings`. Returns the scraps of ink that are left among the handwriting."""
     scraps: list[Word] = []
-    if not any(word.is_debris and not word.mark for word in word_index.unclaimed()):
+    if not any(word.is_illegible and not word.mark for word in word_index.unclaimed()):
         return scraps
     scrawls = [Word(box, int(box.width)) for box in drawings if box.width > MIN_SCRAWL_ASPECT * box.height]
-    gaps = [gap for gap in gaps if key(gap.text) and not has_formula(gap)]
+    gaps = [gap for gap in gaps if match_key(gap.text) and not has_formula(gap)]
     for _, group in groupby(gaps, lambda gap: gap.passage):
         own = list(group)
         if not own[0].fragment:
@@ -44,7 +44,7 @@ def _fill_gaps(ink: list[Word], gaps: Sequence[Gap], word_index: WordIndex, glyp
             gap.fill(words, word_index)
         else:
             gap.join_neighbour()
-    return [word for word in ink if word not in word_index.claimed and (word.is_debris or word.mark)]
+    return [word for word in ink if word not in word_index.claimed and (word.is_illegible or word.mark)]
 
 
 def _handwritten_ink(gaps: Sequence[Gap], word_index: WordIndex, glyph: float) -> list[Word] | None:
@@ -53,17 +53,17 @@ def _handwritten_ink(gaps: Sequence[Gap], word_index: WordIndex, glyph: float) -
     area = _paragraph_area(matched, word_index, glyph)
     ink = sort_by_line(word_index.unclaimed(area), glyph)
     words = [word for word in (*matched, *ink) if not word.mark]
-    illegible = [word for word in words if word.is_debris]
-    is_poor = characters(illegible) >= MIN_ILLEGIBLE_SHARE * characters(words)
-    length = len(key(gaps[0].entry.text))
+    illegible = [word for word in words if word.is_illegible]
+    is_poor = estimate_length(illegible) >= MIN_ILLEGIBLE_SHARE * estimate_length(words)
+    length = len(match_key(gaps[0].entry.text))
     return ink if is_poor and len(words) > len(matched) and fits_ink(length, words) else None
 
 
 def _paragraph_area(matched: Sequence[Word], word_index: WordIndex, glyph: float) -> Box:
     """Returns a paragraph's box, including the illegible ink at its ends."""
-    area = hull(word.box for word in matched)
+    area = bounding_box(word.box for word in matched)
     ends = [unclaimed_beside(matched[end], way, MAX_GAP * glyph, word_index, glyph) for end, way in ((0, -1), (-1, 1))]
-    area = hull([area, *(word.box for part in ends for word in part if word.is_debris and not word.mark)])
+    area = bounding_box([area, *(word.box for part in ends for word in part if word.is_illegible and not word.mark)])
     return area.grown(MAX_GAP * glyph, 0) if not is_level(matched[0].box, matched[-1].box, glyph) else area
 
 
@@ -79,18 +79,18 @@ def _match_paragraph(gap: Gap, word_index: WordIndex, glyph: float, scrawls: Seq
     spare = [word for word in (*word_index.words, *scrawls) if word not in word_index.claimed and not word.mark]
     if gap.passage.box:
         area = gap.passage.box.grown(glyph, glyph / 2)
-        _match(gap, sort_by_line([word for word in spare if area.holds(word.box)], glyph), word_index)
+        _match(gap, sort_by_line([word for word in spare if area.contains_centre(word.box)], glyph), word_index)
         return
     taken: list[Word] = []
     for word in sort_by_line([word for word in spare if _is_between(word, gap.before, gap.after, glyph)], glyph):
         is_new_line = bool(taken) and not is_level(taken[-1].box, word.box, glyph)
-        if is_new_line and characters(taken) > 0.7 * len(key(gap.text)):
+        if is_new_line and estimate_length(taken) > 0.7 * len(match_key(gap.text)):
             break
         taken.append(word)
     _match(gap, taken, word_index)
 
 
 def _match(gap: Gap, words: Sequence[Word], word_index: WordIndex) -> None:
-    ink = tuple(word for word in words if word.is_debris and not word.mark)
-    if ink and fits_ink(len(key(gap.text)), ink):
+    ink = tuple(word for word in words if word.is_illegible and not word.mark)
+    if ink and fits_ink(len(match_key(gap.text)), ink):
         gap.fill(ink, word_index)

@@ -5,7 +5,7 @@ A word is claimed once. That is what keeps a repeated row out of the result, and
 
 from collections.abc import Sequence
 
-from layout.answers.matching.readings import Passage, Reading
+from layout.answers.matching.readings import Passage, WordReading
 from layout.boxes import Box
 from layout.page.grids import find_grids
 from layout.page.rendered import RenderedPage, Word
@@ -19,8 +19,8 @@ class Ledger:
         self.grids = find_grids(rendered.rules, rendered.glyph)
         self.zones: Sequence[Zone] = ()
         self.passages: list[Passage] = []
-        self.had_only_strays = False  # whether the models left out only scattered words, or headers and footers
-        self.readings: dict[Word, Reading] = {}
+        self.had_minor_omissions = False  # whether the models left out only scattered words, or headers and footers
+        self.readings: dict[Word, WordReading] = {}
         self.excused: set[Word] = set()  # in a picture, or a sign that came with its text
         self.in_model_text: set[Word] = set()  # in the model's text, though matched to no reading
         self.answers = 0
@@ -31,13 +31,13 @@ class Ledger:
         return [word for word in self.rendered.words if not self.is_settled(word)]
 
     @property
-    def wanted(self) -> list[Word]:
+    def to_retry(self) -> list[Word]:
         """Returns the words that call for a retry, because they are unread or in doubt."""
         return [word for word in self.open if not word.mark]
 
     @property
     def unread(self) -> list[Word]:
-        return [word for word in self.wanted if word not in self.readings]
+        return [word for word in self.to_retry if word not in self.readings]
 
     @property
     def coverage(self) -> float:
@@ -54,4 +54,6 @@ class Ledger:
         return not reading.doubtful if reading else word in self.excused
 
     def has_picture_at(self, box: Box) -> bool:
-        return any(passage.kind == "picture" and passage.box and passage.box.holds(box) for passage in self.passages)
+        return any(
+            passage.kind == "picture" and passage.box and passage.box.contains_centre(box) for passage in self.passages
+        )

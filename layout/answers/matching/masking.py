@@ -5,9 +5,9 @@ from layout.answers.matching.ledger import Ledger
 from layout.boxes import Box
 
 
-def masks_of(ledger: Ledger) -> list[Box]:
+def retry_masks(ledger: Ledger) -> list[Box]:
     """Returns boxes over all that has been read. A ruled table with nothing left to read gets a single box."""
-    wanted = ledger.wanted
+    wanted = ledger.to_retry
 
     def is_done(box: Box) -> bool:
         return not any(box.overlaps(word.box) for word in wanted)
@@ -17,5 +17,7 @@ def masks_of(ledger: Ledger) -> list[Box]:
     groups = []
     for passage in ledger.passages:
         words = [word for fragment in passage.fragments for word in (*fragment.words, *fragment.marks)]
-        groups.append([w for w in words if ledger.is_settled(w) and not any(area.holds(w.box) for area in areas)])
+        groups.append(
+            [w for w in words if ledger.is_settled(w) and not any(area.contains_centre(w.box) for area in areas)]
+        )
     return areas + mask_boxes(groups, wanted)

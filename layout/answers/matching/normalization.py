@@ -36,7 +36,7 @@ class Atom(NamedTuple):
     end: int
 
 
-def key(text: str) -> str:
+def match_key(text: str) -> str:
     """Returns only the letters and numbers, with no case or accents, and with I, l, 1 and O, 0 made alike."""
     return "".join(map(_word_key, text.split()))
 
@@ -47,7 +47,7 @@ def _word_key(text: str) -> str:
     return "".join(_ATOM.findall(plain.casefold())).translate(_LOOK_ALIKES)
 
 
-def atoms(text: str) -> list[Atom]:
+def split_atoms(text: str) -> list[Atom]:
     """Splits a text into atoms that cover all of it. Punctuation goes with the atom that it touches."""
     return _extend_over_punctuation(text, _word_atoms(text, 0, len(text)))
 
@@ -62,7 +62,7 @@ def split_atoms_and_formulas(text: str) -> list[Atom]:
 
 
 def _word_atoms(text: str, start: int, end: int) -> list[Atom]:
-    return [Atom(found, *match.span()) for match in _ATOM.finditer(text, start, end) if (found := key(match[0]))]
+    return [Atom(found, *match.span()) for match in _ATOM.finditer(text, start, end) if (found := match_key(match[0]))]
 
 
 def _extend_over_punctuation(text: str, found: list[Atom]) -> list[Atom]:
@@ -77,6 +77,6 @@ def numbers_differ(model_text: str, page_text: str) -> bool:
     """Returns whether two readings of a word differ in their digits, or the model's lacks a sign or a point."""
     by_model, on_page = (unicodedata.normalize("NFKC", text).translate(_MINUS) for text in (model_text, page_text))
     digits_differ = "".join(NUMBER.findall(by_model)) != "".join(NUMBER.findall(on_page))
-    if digits_differ and key(by_model) != key(on_page):
+    if digits_differ and match_key(by_model) != match_key(on_page):
         return True
     return any(mark.fullmatch(on_page) and not mark.search(by_model.replace(" ", "")) for mark in _VALUE_MARKS)

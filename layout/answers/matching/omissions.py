@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Sequence
 
-from layout.boxes import hull, lines, touching
+from layout.boxes import bounding_box, group_into_lines, nearby_groups
 from layout.page.rendered import RenderedPage, Word
 
 MARGIN = 0.15  # of the page's height, in which headers and footers lie
@@ -18,7 +18,7 @@ def header_footer_words(rendered: RenderedPage, unread: Collection[Word]) -> set
     read = [word.box for word in rendered.words if not word.mark and word not in unread]
     if not read:
         return set()
-    body, page = hull(read), rendered.box
+    body, page = bounding_box(read), rendered.box
     head = [word for word in unread if word.box.cy < min(body.y0, MARGIN * page.height)]
     foot = [word for word in unread if word.box.cy > max(body.y1, (1 - MARGIN) * page.height)]
     return {word for part in (head, foot) if len(part) <= MAX_MARGIN_WORDS for word in part}
@@ -28,10 +28,12 @@ def are_minor_omissions(rendered: RenderedPage, unread: Sequence[Word]) -> bool:
     """Returns whether the unread words are few and scattered, and the text layer or OCR has each."""
     margins = header_footer_words(rendered, set(unread))
     rest = [word for word in unread if word not in margins]
-    if any(not word.text or word.unsure for word in unread) or any(word.is_debris for word in rest):
+    if any(not word.text or word.unsure for word in unread) or any(word.is_illegible for word in rest):
         return False
     if len(rest) > max(FEW_WORDS, MAX_MINOR_SHARE * sum(not word.mark for word in rendered.words)):
         return False
-    groups = touching([word.box for word in rest], REGION_GAPS[0] * rendered.glyph, REGION_GAPS[1] * rendered.glyph)
+    groups = nearby_groups(
+        [word.box for word in rest], REGION_GAPS[0] * rendered.glyph, REGION_GAPS[1] * rendered.glyph
+    )
     large = (group for group in groups if len(group) >= MIN_REGION_WORDS)
-    return all(len(lines(group, lambda n: rest[n].box)) < MIN_REGION_LINES for group in large)
+    return all(len(group_into_lines(group, lambda n: rest[n].box)) < MIN_REGION_LINES for group in large)

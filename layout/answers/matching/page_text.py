@@ -5,12 +5,12 @@ from collections.abc import Collection, Iterator, Sequence
 
 import numpy as np
 
-from layout.answers.dialects.answer import Entry
+from layout.answers.dialects.answer import AnswerEntry
 from layout.answers.matching.ledger import Ledger
 from layout.answers.matching.omissions import are_minor_omissions, header_footer_words
 from layout.answers.matching.pictures import is_picture
-from layout.answers.matching.readings import Fragment, Passage, Reading, in_reading_order
-from layout.boxes import Box, holders, hull, spans, touching
+from layout.answers.matching.readings import Fragment, Passage, WordReading, in_reading_order
+from layout.boxes import Box, bounding_box, containing_boxes, merge_intervals, nearby_groups
 from layout.page.rendered import Word
 from layout.page.ticks import EMPTY
 from layout.page.words import by_phrase
@@ -21,27 +21,27 @@ MIN_LOOSE_PHRASES = 4  # unread outside ruled tables: with fewer, the layout mod
 MIN_LINE_WORDS = 5  # in a line of prose
 
 
-def lacks_only_strays(ledger: Ledger) -> bool:
+def has_only_minor_omissions(ledger: Ledger) -> bool:
     """Returns whether the text layer or OCR can supply all that is missing, so that a retry would gain nothing."""
     unread = ledger.unread
-    return ledger.corrects and len(unread) == len(ledger.wanted) and are_minor_omissions(ledger.rendered, unread)
+    return ledger.corrects and len(unread) == len(ledger.to_retry) and are_minor_omissions(ledger.rendered, unread)
 
 
-def can_supply_the_rest(ledger: Ledger) -> bool:
+def can_fill_from_page(ledger: Ledger) -> bool:
     """Returns whether the text layer or a confident OCR has every word that is unread or in dispute."""
-    return ledger.corrects and all(word.source == "text_layer" or word.is_sure for word in ledger.wanted)
+    return ledger.corrects and all(word.source == "text_layer" or word.is_sure for word in ledger.to_retry)
 
 
-def has_loose_writing(ledger: Ledger) -> bool:
+def needs_layout_model(ledger: Ledger) -> bool:
     """Returns whether enough is unread, outside ruled tables, to be worth finding its tables and paragraphs."""
-    loose = (word for word in ledger.unread if not any(grid.box.holds(word.box) for grid in ledger.grids))
+    loose = (word for word in ledger.unread if not any(grid.box.contains_centre(word.box) for grid in ledger.grids))
     return len({word.phrase for word in loose if word.text}) >= MIN_LOOSE_PHRASES
 
 
-def take_the_rest(ledger: Ledger, zones: Sequence[Zone]) -> None:
+def fill_from_page(ledger: Ledger, zones: Sequence[Zone]) -> None:
     """Takes what is still unread from the text layer or OCR, including the labels in pictures."""
     had_no_answer, ledger.answers = not ledger.passages, ledger.answers + 1
-    ledger.had_only_strays = lacks_only_strays(ledger)
+    ledger.had_minor_omissions = has_only_minor_omissions(ledger)
     ledger.in_model_text.update(
         _parts_of_read_words(ledger.unread, set(ledger.readings.values()), ledger.rendered.glyph)
     )
@@ -70,7 +70,11 @@ def _add_words(ledger: Ledger, words: Sequence[Word]) -> None:
 
 def _picture_zones(zones: Sequence[Zone], ledger: Ledger) -> list[Box]:
     tables = [zone.box for zone in zones if zone.kind == "table"]
-    boxes = [zone.box for zone in zones if zone.kind == "picture" and not any(box.holds(zone.box) for box in tables)]
+    boxes = [
+        zone.box
+        for zone in zones
+        if zone.kind == "picture" and not any(box.contains_centre(zone.box) for box in tables)
+    ]
     return [box for box in boxes if is_picture(box, ledger.rendered, (), ledger.readings)]
 
 
@@ -78,24 +82,29 @@ def _add_pictures(ledger: Ledger, boxes: Sequence[Box]) -> None:
     """Adds a picture for each box, and for each of the page's drawings that was not read as handwriting."""
     fragments = [fragment for passage in ledger.passages for fragment in passage.fragments]
     written = [fragment.box for fragment in fragments if any(reading.is_unverifiable for reading in fragment.readings)]
-    for box in (*boxes, *(box for box in ledger.rendered.pictures if not any(area.holds(box) for area in written))):
+    for box in (
+        *boxes,
+        *(box for box in ledger.rendered.pictures if not any(area.contains_centre(box) for area in written)),
+    ):
         if not ledger.has_picture_at(box):
-            ledger.passages.append(Passage("picture", box, ledger.answers, False, [], supplied=True))
+            ledger.passages.append(Passage("picture", box, ledger.answers, False, [], from_page=True))
 
 
 def _passages(words: Sequence[Word], zones: Sequence[Zone], answer: int) -> Iterator[Passage]:
     """Yields the words as paragraphs, from which tables later take theirs. Those in no zone are grouped by line."""
     zones = sorted((zone for zone in zones if zone.kind not in ("table", "picture")), key=lambda zone: zone.box.area)
     shares: dict[Zone | None, list[Word]] = defaultdict(list)
-    for word, over in zip(words, holders([zone.box for zone in zones], [word.box for word in words]), strict=True):
+    for word, over in zip(
+        words, containing_boxes([zone.box for zone in zones], [word.box for word in words]), strict=True
+    ):
         shares[zones[over[0]] if over else None].append(word)
     for zone, inside in shares.items():
         for part in _split_at_gaps(inside) if zone else _loose_paragraphs(inside):
-            fragment = fragment_of(part, Entry())
-            yield Passage(zone.kind if zone else "text", None, answer, False, [], [fragment], supplied=True)
+            fragment = fragment_from_words(part, AnswerEntry())
+            yield Passage(zone.kind if zone else "text", None, answer, False, [], [fragment], from_page=True)
 
 
-def _parts_of_read_words(words: Sequence[Word], readings: Collection[Reading], glyph: float) -> Iterator[Word]:
+def _parts_of_read_words(words: Sequence[Word], readings: Collection[WordReading], glyph: float) -> Iterator[Word]:
     """Yields the pieces that OCR broke off words which the model read in full. Adding one would repeat it."""
     on_page = {reading: "".join(_letters(word.text) for word in reading.words) for reading in readings}
     longer = [(reading, letters) for reading, letters in on_page.items() if len(_letters(reading.text)) > len(letters)]
@@ -109,7 +118,7 @@ def _parts_of_read_words(words: Sequence[Word], readings: Collection[Reading], g
 def _split_at_gaps(words: Sequence[Word]) -> list[list[Word]]:
     """Splits a zone's words at large vertical gaps: a layout model may take a column of labels for a paragraph."""
     gap = PARAGRAPH_GAP * float(np.median([word.box.height for word in words]))
-    found = spans((word.box[1::2] for word in words), gap)
+    found = merge_intervals((word.box[1::2] for word in words), gap)
     return [[word for word in words if top <= word.box.y0 <= bottom] for top, bottom in found]
 
 
@@ -118,7 +127,7 @@ def _loose_paragraphs(words: Sequence[Word]) -> list[list[Word]]:
     phrases = by_phrase(words)
     long = [phrase for phrase in phrases if len(phrase) >= MIN_LINE_WORDS]
     gap = LINE_GAP * float(np.median([word.box.height for word in words]))
-    groups = touching([hull(word.box for word in phrase) for phrase in long], 0, gap)
+    groups = nearby_groups([bounding_box(word.box for word in phrase) for phrase in long], 0, gap)
     short = [phrase for phrase in phrases if len(phrase) < MIN_LINE_WORDS]
     return [[word for n in group for word in long[n]] for group in groups] + short
 
@@ -127,6 +136,6 @@ def _letters(text: str) -> str:
     return "".join(filter(str.isalnum, text)).casefold()
 
 
-def fragment_of(words: Sequence[Word], entry: Entry) -> Fragment:
+def fragment_from_words(words: Sequence[Word], entry: AnswerEntry) -> Fragment:
     ordered = in_reading_order(words, lambda word: word)
-    return Fragment(entry, [Reading((word,), f"{word.text} ", source=word.source or "ocr") for word in ordered])
+    return Fragment(entry, [WordReading((word,), f"{word.text} ", source=word.source or "ocr") for word in ordered])

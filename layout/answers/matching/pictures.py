@@ -6,7 +6,7 @@ from collections.abc import Container, Sequence
 import cv2
 import numpy as np
 
-from layout.boxes import Box, hull, lines, touching
+from layout.boxes import Box, bounding_box, group_into_lines, nearby_groups
 from layout.page.blobs import Blobs
 from layout.page.grids import Grid
 from layout.page.ink import MIN_INK_CONTRAST, morph
@@ -26,7 +26,7 @@ MIN_TABLE_ROWS = 3
 
 def is_picture(box: Box, rendered: RenderedPage, grids: Sequence[Grid], read: Container[Word] = ()) -> bool:
     """Returns whether `box` holds a picture, and not prose or a table. Words in `read` are in the result anyway."""
-    inside = [word for word in rendered.words if box.holds(word.box)]
+    inside = [word for word in rendered.words if box.contains_centre(word.box)]
     words = [word for word in inside if word.text and not word.mark]
     drawn = _drawn_area(box, rendered) > MIN_DRAWN_SHARE * box.area
     if box.area < MAX_LOGO_AREA * rendered.box.area:
@@ -43,19 +43,23 @@ def _is_sparse(box: Box, inside: list[Word], legible: list[Word], glyph: float) 
 
 def _illegible_lines(words: list[Word], glyph: float) -> int:
     illegible = [word.box for word in words if not word.text and not word.mark]
-    groups = touching([Box(b.x0, b.cy, b.x1, b.cy) for b in illegible], 3 * glyph, glyph / 2)
-    line_boxes = (hull(illegible[index] for index in group) for group in groups if len(group) >= 4)
+    groups = nearby_groups([Box(b.x0, b.cy, b.x1, b.cy) for b in illegible], 3 * glyph, glyph / 2)
+    line_boxes = (bounding_box(illegible[index] for index in group) for group in groups if len(group) >= 4)
     return sum(line.height < 3 * glyph and line.width > MIN_LINE_LENGTH * glyph for line in line_boxes)
 
 
 def _is_table(words: list[Word], grids: Sequence[Grid], glyph: float) -> bool:
-    ruled = sum(any(grid.is_regular and grid.box.holds(word.box) for grid in grids) for word in words)
+    ruled = sum(any(grid.is_regular and grid.box.contains_centre(word.box) for grid in grids) for word in words)
     return 2 * ruled > len(words) or _has_rows(words, glyph)
 
 
 def _has_rows(words: list[Word], glyph: float) -> bool:
     """Returns whether several lines each have a label and then a number, with the numbers in one column."""
-    numbers = [box for line in lines(by_phrase(words), lambda phrase: phrase[0].box) for box in _labelled_numbers(line)]
+    numbers = [
+        box
+        for line in group_into_lines(by_phrase(words), lambda phrase: phrase[0].box)
+        for box in _labelled_numbers(line)
+    ]
     return any(
         sum(abs(other[side] - number[side]) < glyph / 4 for other in numbers) >= MIN_TABLE_ROWS
         for number in numbers
@@ -64,7 +68,7 @@ def _has_rows(words: list[Word], glyph: float) -> bool:
 
 
 def _labelled_numbers(line: list[list[Word]]) -> list[Box]:
-    boxes = [hull(word.box for word in phrase) for phrase in line]
+    boxes = [bounding_box(word.box for word in phrase) for phrase in line]
     letters = [sum(c.isalpha() for word in phrase for c in word.text) for phrase in line]
     labels = [box for box, count in zip(boxes, letters, strict=True) if count > 1 and box.width > box.height]
     return [box for box, count in zip(boxes, letters, strict=True) if not count and labels and labels[0] < box]
@@ -90,4 +94,4 @@ def _drawn_area(box: Box, rendered: RenderedPage) -> float:
             marked[other.grown(3, 3).pixels] = 0
     closed = morph(marked[near.pixels], cv2.MORPH_CLOSE, 3, 3) if red.size else marked
     parts = [part for part in Blobs(closed).boxes if part.area > rendered.glyph**2 / 4]
-    return hull(parts).area if parts else 0
+    return bounding_box(parts).area if parts else 0

@@ -6,8 +6,8 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Literal, TypeVar
 
-from layout.answers.dialects.answer import Entry
-from layout.boxes import Box, hull, lines
+from layout.answers.dialects.answer import AnswerEntry
+from layout.boxes import Box, bounding_box, group_into_lines
 from layout.page.direction import in_logical_order
 from layout.page.rendered import Word, WordSource
 from layout.result import ElementKind
@@ -16,7 +16,7 @@ T = TypeVar("T")
 
 
 @dataclass(eq=False)
-class Reading:
+class WordReading:
     """The text that is taken for one of the page's words, or for a few in a row."""
 
     words: tuple[Word, ...]
@@ -28,24 +28,24 @@ class Reading:
 
     @property
     def box(self) -> Box:
-        return hull([word.box for word in self.words])
+        return bounding_box([word.box for word in self.words])
 
 
 @dataclass(eq=False)
 class Fragment:
     """The part of one cell or one paragraph that matched the page."""
 
-    entry: Entry
-    readings: list[Reading]
+    entry: AnswerEntry
+    readings: list[WordReading]
     marks: list[Word] = field(default_factory=list)  # signs that go with it
 
     @cached_property
     def box(self) -> Box:
-        return hull([word.box for reading in self.readings for word in reading.words])
+        return bounding_box([word.box for reading in self.readings for word in reading.words])
 
     @property
     def extent(self) -> Box:
-        return hull([self.box, *(mark.box for mark in self.marks)])
+        return bounding_box([self.box, *(mark.box for mark in self.marks)])
 
     @property
     def text(self) -> str:
@@ -68,9 +68,9 @@ class Passage:
     box: Box | None  # the model's own, on the page
     answer: int
     forced: bool  # the prompt asked for a table, so the model would call anything one
-    entries: list[Entry]
+    entries: list[AnswerEntry]
     fragments: list[Fragment] = field(default_factory=list)
-    supplied: bool = False  # by the text layer or OCR, and not by a model
+    from_page: bool = False  # by the text layer or OCR, and not by a model
 
 
 def in_reading_order(items: Sequence[T], word: Callable[[T], Word]) -> list[T]:
@@ -79,26 +79,30 @@ def in_reading_order(items: Sequence[T], word: Callable[[T], Word]) -> list[T]:
         return list(items)
     if (angles := {round(word(item).angle) for item in items}) in ({90}, {270}):
         way = 1 if angles == {90} else -1  # turned clockwise, the first line is at the right
-        turned = lines(items, lambda item: _upright(word(item).box, way))
+        turned = group_into_lines(items, lambda item: _upright(word(item).box, way))
         return [item for line in turned for item in line]
     phrases = defaultdict(list)
     for item in items:
         phrases[word(item).phrase].append(word(item).box)
-    bands = {n: band for n, own in phrases.items() if (band := hull(own)).height < 2.2 * max(b.height for b in own)}
+    bands = {
+        n: band for n, own in phrases.items() if (band := bounding_box(own)).height < 2.2 * max(b.height for b in own)
+    }
 
     def box(item: T) -> Box:
         own = word(item).box
         band = bands.get(word(item).phrase, own)
         return Box(own.x0, band.y0, own.x1, band.y1).grown(0, max(0, word(item).style.size / 2 - band.height) / 2)
 
-    return [item for line in lines(items, box) for item in in_logical_order(line, lambda item: word(item).text)]
+    return [
+        item for line in group_into_lines(items, box) for item in in_logical_order(line, lambda item: word(item).text)
+    ]
 
 
 def _upright(box: Box, way: int) -> Box:
     return Box(box.y0, -box.x1, box.y1, -box.x0) if way > 0 else Box(-box.y1, box.x0, -box.y0, box.x1)
 
 
-def joined(fragments: Iterable[Fragment]) -> Fragment:
+def join_fragments(fragments: Iterable[Fragment]) -> Fragment:
     """Joins the fragments of one cell or paragraph into one, in their order on the page."""
     first, *others = fragments
     if not others:

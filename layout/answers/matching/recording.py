@@ -4,15 +4,15 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from layout.answers.dialects.answer import AnswerBlock
-from layout.answers.images.pieces import Piece
+from layout.answers.images.pieces import PagePiece
 from layout.answers.matching.blocks import BlockMatcher
 from layout.answers.matching.formulas import match_formulas, restore_formulas, with_printed_formulas
 from layout.answers.matching.gaps import find_gaps
 from layout.answers.matching.handwriting import match_handwriting
 from layout.answers.matching.ledger import Ledger
-from layout.answers.matching.normalization import key
+from layout.answers.matching.normalization import match_key
 from layout.answers.matching.pictures import is_picture
-from layout.answers.matching.readings import Passage, Reading
+from layout.answers.matching.readings import Passage, WordReading
 from layout.answers.matching.word_index import WordIndex
 
 PICTURE_MARGIN = 2.5  # glyph heights: illegible ink this close to a picture is part of it
@@ -20,8 +20,8 @@ PICTURE_MARGIN = 2.5  # glyph heights: illegible ink this close to a picture is 
 Paired = tuple[AnswerBlock, Passage]
 
 
-def record(
-    ledger: Ledger, blocks: Sequence[AnswerBlock], piece: Piece, forced: bool = False, looped: bool = False
+def record_answer(
+    ledger: Ledger, blocks: Sequence[AnswerBlock], piece: PagePiece, forced: bool = False, looped: bool = False
 ) -> None:
     """Records what matches the page of one answer. If it `looped`, nothing is accepted by its size alone."""
     ledger.answers += 1
@@ -37,7 +37,7 @@ def record(
     passages = [passage for block, passage in texts if block.closed or passage.fragments]
     match_formulas(find_gaps(passages), word_index, glyph)
     if not looped:
-        drawings = list(filter(piece.region.holds, ledger.rendered.pictures))
+        drawings = list(filter(piece.region.contains_centre, ledger.rendered.pictures))
         scraps = match_handwriting(find_gaps(passages), word_index, glyph, drawings)
         ledger.excused.update(scraps)
         ledger.in_model_text.update(scraps)
@@ -71,7 +71,7 @@ def _record_text(ledger: Ledger, passage: Passage) -> None:
         ledger.passages.append(passage)
 
 
-def _record_reading(ledger: Ledger, reading: Reading) -> bool:
+def _record_reading(ledger: Ledger, reading: WordReading) -> bool:
     """Records a reading and returns True if its words are new. Otherwise it may only correct the earlier reading."""
     if ledger.corrects and all(word.source == "text_layer" for word in reading.words):
         reading.doubtful = False
@@ -80,7 +80,7 @@ def _record_reading(ledger: Ledger, reading: Reading) -> bool:
         ledger.readings.update(dict.fromkeys(reading.words, reading))
         return True
     is_from_ocr = all(word.source == "ocr" for word in reading.words)
-    outvoted = is_from_ocr and key(earlier.text) == key(reading.text)
+    outvoted = is_from_ocr and match_key(earlier.text) == match_key(reading.text)
     if earlier.words == reading.words and (outvoted or not reading.doubtful):
         earlier.text = reading.text.strip() + earlier.text[len(earlier.text.rstrip()) :]
         earlier.doubtful = False
@@ -93,7 +93,7 @@ def _record_picture(ledger: Ledger, passage: Passage, word_index: WordIndex) -> 
         return
     glyph = ledger.rendered.glyph
     area, fringe = box.grown(glyph / 2, glyph / 2), box.grown(PICTURE_MARGIN * glyph, PICTURE_MARGIN * glyph)
-    words = [w for w in word_index.words if area.holds(w.box) or (not w.text and fringe.overlaps(w.box))]
+    words = [w for w in word_index.words if area.contains_centre(w.box) or (not w.text and fringe.overlaps(w.box))]
     ledger.excused.update(words)
     word_index.claimed.update(words)
     ledger.passages.append(passage)

@@ -7,12 +7,12 @@ from collections.abc import Container, Sequence
 from itertools import groupby
 from typing import NamedTuple
 
-from layout.answers.matching.normalization import NUMBER, key, numbers_differ
-from layout.answers.matching.readings import Fragment, Reading, in_reading_order
+from layout.answers.matching.normalization import NUMBER, match_key, numbers_differ
+from layout.answers.matching.readings import Fragment, WordReading, in_reading_order
 from layout.page.direction import is_right_to_left
 from layout.page.rendered import Word
-from layout.page.spelling import written
-from layout.page.ticks import TICKED, normalise_ticks, with_plain_boxes
+from layout.page.spelling import join_words
+from layout.page.ticks import TICKED, normalise_boxes, normalise_ticks
 from layout.result import Check, TextSource
 from layout.text.numbers import CURRENCY_SIGN, CURRENCY_SIGNS
 
@@ -25,7 +25,7 @@ _SIGN = re.compile(rf"[-{CURRENCY_SIGNS}](?=\d+[.,]\d)|(?<=\d)%")  # of an amoun
 _LIGATURE, _LIGATURE_PARTS = re.compile("f[fil]"), re.compile("[fil]")
 
 
-class Verdict(NamedTuple):
+class CheckedText(NamedTuple):
     text: str
     source: TextSource
     check: Check
@@ -34,60 +34,60 @@ class Verdict(NamedTuple):
     confidence: float | None = None
 
 
-def check(fragment: Fragment, corrects: bool, known: Container[str] = ()) -> Verdict:
+def check_fragment(fragment: Fragment, corrects: bool, known: Container[str] = ()) -> CheckedText:
     """Checks a model's text against the page's words, and fixes it if `corrects`. `known` is the page's vocabulary."""
     if any(reading.is_unverifiable for reading in fragment.readings):
         return _check_in_parts(fragment, corrects, known)
     words = _insert_marks(fragment.words, fragment.marks)
-    on_page = written([word for word in words if word.text], known)
+    on_page = join_words([word for word in words if word.text], known)
     by_model = "".join(r.text for r in fragment.readings if r.source == "model").strip()
     source: TextSource = next((reading.source for reading in fragment.readings if reading.source != "model"), "model")
     if not by_model:
-        return Verdict(with_plain_boxes(on_page), source, "unchecked", confidence=_confidence(words))
-    normalise = normalise_ticks if TICKED in on_page else with_plain_boxes
+        return CheckedText(normalise_boxes(on_page), source, "unchecked", confidence=_confidence(words))
+    normalise = normalise_ticks if TICKED in on_page else normalise_boxes
     text, by_model = normalise(fragment.text), normalise(by_model)
     is_from_layer = all(word.source == "text_layer" for word in words)
     is_legible = all(word.text for word in fragment.words)
     is_same = is_legible and _comparable(by_model) == _comparable(on_page)
     if corrects and is_from_layer and _may_correct(by_model, on_page):
-        on_page = with_plain_boxes(on_page)
+        on_page = normalise_boxes(on_page)
         if not is_same:
-            return Verdict(on_page, "text_layer", "corrected", by_model)
-        return Verdict(on_page, source, "confirmed")
+            return CheckedText(on_page, "text_layer", "corrected", by_model)
+        return CheckedText(on_page, source, "confirmed")
     corrected = normalise(_corrected_text(fragment, known)) if corrects else text
     if is_same:
-        return Verdict(corrected, source, "confirmed")
+        return CheckedText(corrected, source, "confirmed")
     differs = values_differ(text, on_page) if is_legible else any(reading.doubtful for reading in fragment.readings)
     if corrects and not is_from_layer and corrected != text:
         return _corrected_by_page(corrected, words, text if differs else None)
     differs |= is_from_layer and _may_correct(by_model, on_page) and _letters(by_model) != _letters(on_page)
-    return Verdict(text, source, "disputed" if differs else "unchecked", other_text=on_page if differs else None)
+    return CheckedText(text, source, "disputed" if differs else "unchecked", other_text=on_page if differs else None)
 
 
-def _corrected_by_page(corrected: str, words: Sequence[Word], rival: str | None) -> Verdict:
+def _corrected_by_page(corrected: str, words: Sequence[Word], rival: str | None) -> CheckedText:
     """Returns the outcome for text that the page's words corrected. `rival` is the model's, if its figures differ."""
     source: TextSource = "ocr" if any(word.source == "ocr" for word in words) else "text_layer"
-    return Verdict(corrected, source, "unchecked" if rival is None else "disputed", None, rival, _confidence(words))
+    return CheckedText(corrected, source, "unchecked" if rival is None else "disputed", None, rival, _confidence(words))
 
 
-def _check_in_parts(fragment: Fragment, corrects: bool, known: Container[str]) -> Verdict:
+def _check_in_parts(fragment: Fragment, corrects: bool, known: Container[str]) -> CheckedText:
     """Keeps formulas and handwriting as the model wrote them, and checks the text between them."""
     groups = groupby(fragment.readings, lambda reading: reading.is_unverifiable)
     runs = [Fragment(fragment.entry, list(group)) for _, group in groups]
     for mark in fragment.marks:
         min(runs, key=lambda run: min(_distance(word, mark) for word in run.words)).marks.append(mark)
     parts = [
-        Verdict(with_plain_boxes(run.text), "model", "unchecked")
+        CheckedText(normalise_boxes(run.text), "model", "unchecked")
         if run.readings[0].is_unverifiable
-        else check(run, corrects, known)
+        else check_fragment(run, corrects, known)
         for run in runs
     ]
     spaces = [" " * run.readings[-1].text[-1:].isspace() for run in runs]
     text = "".join(part.text + space for part, space in zip(parts, spaces, strict=True)).strip()
     if any(part.check == "disputed" for part in parts):
         other = "".join((part.other_text or part.text) + space for part, space in zip(parts, spaces, strict=True))
-        return Verdict(text, "model", "disputed", other_text=other.strip())
-    return Verdict(text, "model", "unchecked")
+        return CheckedText(text, "model", "disputed", other_text=other.strip())
+    return CheckedText(text, "model", "unchecked")
 
 
 def _distance(a: Word, b: Word) -> float:
@@ -114,7 +114,9 @@ def values_differ(by_model: str, on_page: str) -> bool:
     by_model, on_page = _comparable(by_model), _comparable(on_page)
     if any(map(str.isalpha, by_model)) or any(map(str.isalpha, on_page)):
         digits_differ = NUMBER.findall(by_model) != NUMBER.findall(on_page)
-        return (digits_differ and key(by_model) != key(on_page)) or _SIGN.findall(by_model) != _SIGN.findall(on_page)
+        return (digits_differ and match_key(by_model) != match_key(on_page)) or _SIGN.findall(
+            by_model
+        ) != _SIGN.findall(on_page)
     return _FIGURE.findall(by_model) != _FIGURE.findall(on_page)
 
 
@@ -135,10 +137,10 @@ def _corrected_text(fragment: Fragment, known: Container[str]) -> str:
     return text.strip()
 
 
-def _best_text(reading: Reading, known: Container[str]) -> str:
+def _best_text(reading: WordReading, known: Container[str]) -> str:
     words, by_model = reading.words, reading.text
-    on_page = written(words, known)
-    is_same = key(on_page) == key(by_model)
+    on_page = join_words(words, known)
+    is_same = match_key(on_page) == match_key(by_model)
     if all(word.source == "text_layer" for word in words):
         is_wrong = _may_correct(by_model, on_page) and (not is_same or numbers_differ(by_model, on_page))
     else:

@@ -9,12 +9,12 @@ from xml.etree.ElementTree import Element, ParseError
 
 from defusedxml.ElementTree import fromstring
 
-from layout.extraction.builtin.names import MOST_ATTACHED_BYTES
+from layout.extraction.builtin.names import MAX_ATTACHED_BYTES
 from layout.extraction.builtin.reading import TextReading
 from layout.extraction.builtin.values import Amount, Entry, Form, Found, Text, sum_of
-from layout.extraction.document import Spot
+from layout.extraction.document import TextSpan
 from layout.result import Flag
-from layout.text.dates import date_of
+from layout.text.dates import parse_date
 from layout.text.lexicon import lexicon
 
 AMOUNTS = ("net", "tax", "total", "quantity", "unit_price", "amount")
@@ -54,7 +54,7 @@ def _keeps_its_lines(page: Form, attached: list[Entry]) -> bool:
 
 
 def _is_reviewed(found: Amount | Text | None) -> bool:
-    return bool(found and found.spot and found.spot.is_reviewed)
+    return bool(found and found.span and found.span.is_reviewed)
 
 
 def _shown(form: Form, page: Form, reading: TextReading) -> set[Decimal]:
@@ -62,7 +62,7 @@ def _shown(form: Form, page: Form, reading: TextReading) -> set[Decimal]:
     lines, net = [one for entry in page.entries if (one := entry["amount"])], form.values["net"]
     if net and len(lines) == len(form.entries) and sum_of(lines) == net.value:
         return {abs(Decimal(one.value)) for one in lines}
-    return {abs(value) for spot in reading.spots for one in spot.numbers for value in one.readings.values()}
+    return {abs(value) for spot in reading.spans for one in spot.numbers for value in one.readings.values()}
 
 
 def _sign_as_printed(values: Entry, entries: list[Entry], page: Form) -> None:
@@ -75,7 +75,7 @@ def _sign_as_printed(values: Entry, entries: list[Entry], page: Form) -> None:
 
 def _flag_unprinted(form: Form, shown: set[Decimal]) -> None:
     entries = form.entries
-    are_net = any(amount.spot for entry in entries if (amount := entry["amount"]))  # a page may print them with tax
+    are_net = any(amount.span for entry in entries if (amount := entry["amount"]))  # a page may print them with tax
     for n, entry in enumerate(entries if are_net else ()):
         if (amount := entry["amount"]) and abs(Decimal(amount.value)) not in shown:
             form.flag(
@@ -85,7 +85,7 @@ def _flag_unprinted(form: Form, shown: set[Decimal]) -> None:
 
 def _held(name: str, attached: Any, own: Any, reading: TextReading) -> Amount | Text | None:
     found: Amount | Text | None = _cited(attached, own) if attached else own
-    if not attached or not found or found.spot:
+    if not attached or not found or found.span:
         return found
     if own and name in COMPARED and not own.doubts:
         return found.doubted("attachment_differs", f"The attached invoice has {found.value}, and the page {own.value}.")
@@ -108,8 +108,8 @@ def _cited(attached: Any, own: Any) -> Any:
     return Found(attached.value, own.spot) if one == other else attached
 
 
-def _showing(found: Amount | Text, reading: TextReading) -> Iterator[Spot]:
-    for spot in reading.spots:
+def _showing(found: Amount | Text, reading: TextReading) -> Iterator[TextSpan]:
+    for spot in reading.spans:
         if isinstance(found.value, Decimal):
             is_shown = any(found.value in one.readings.values() for one in spot.numbers)
         else:
@@ -125,8 +125,8 @@ def _is_whole(reading: TextReading) -> bool:
 
 def _read(xml: bytes) -> tuple[Entry, list[Entry], bool]:
     """Raises `ValueError`."""
-    if len(xml) > MOST_ATTACHED_BYTES:
-        raise ValueError(f"it has more than {MOST_ATTACHED_BYTES:,} bytes")
+    if len(xml) > MAX_ATTACHED_BYTES:
+        raise ValueError(f"it has more than {MAX_ATTACHED_BYTES:,} bytes")
     try:
         root = fromstring(xml, forbid_dtd=True)
     except (ParseError, LookupError) as error:
@@ -159,7 +159,7 @@ def _value(name: str, text: str) -> Amount | Text | None:
             raise ValueError(f"its {name} is no number")
         return Found(Decimal(text), None)
     if name.endswith("date"):
-        if not (date := date_of(re.sub(r"^(\d{4})-?(\d\d)-?(\d\d).*", r"\1-\2-\3", text))) or date.is_ambiguous:
+        if not (date := parse_date(re.sub(r"^(\d{4})-?(\d\d)-?(\d\d).*", r"\1-\2-\3", text))) or date.is_ambiguous:
             raise ValueError(f"its {name} is no date")
         return Found(next(iter(date.readings.values())), None)
     return Found(text, None)

@@ -10,7 +10,7 @@ from layout.result import Result
 from layout.semantics.review import with_extraction
 
 
-def filled(result: Result, name: str, attachment: bytes | None) -> Result:
+def fill_builtin(result: Result, name: str, attachment: bytes | None) -> Result:
     """`attachment` is the XML invoice that the PDF carries. An extraction that the result has is replaced."""
     reading = TextReading(result)
     if name == "bank_statement":

@@ -12,8 +12,8 @@ from layout.extraction.builtin.labels import labels_in, listed, words
 from layout.extraction.builtin.reading import LabelPair, TextReading
 from layout.extraction.builtin.totals import Amounts
 from layout.extraction.builtin.values import Amount, Form, Text, first_flagging_conflicts, sum_of
-from layout.extraction.document import Spot
-from layout.text.dates import Date, dates_in
+from layout.extraction.document import TextSpan
+from layout.text.dates import Date, find_dates
 
 TOP = 30  # paragraphs and cells, among which a title is looked for
 _TIME = re.compile(r"\b\d\d?:\d\d\b")
@@ -23,7 +23,7 @@ def invoice(reading: TextReading, is_receipt: bool) -> Form:
     tables = items_of(reading)
     rows = {row for lines in tables.values() for row, _ in lines}
     entries = [entry for lines in tables.values() for _, entry in lines]
-    pairs = [pair for pair in reading.pairs("invoice") if pair.spot.row not in rows]
+    pairs = [pair for pair in reading.pairs("invoice") if pair.span.row not in rows]
     amounts = Amounts(reading, pairs)
     lines = sum_of(entry["amount"] for entry in entries) if entries else None
     net, tax, total = amounts.totals(lines)
@@ -72,14 +72,14 @@ def _first(pairs: list[LabelPair], roles: list[str], read: Callable[[LabelPair],
 
 def _own(reading: TextReading, pairs: list[LabelPair]) -> list[LabelPair]:
     """Where a credit note has an invoice's number beside its own, that number and its date are what it corrects."""
-    if not any(map(_is_credit_title, reading.spots[:TOP])):
+    if not any(map(_is_credit_title, reading.spans[:TOP])):
         return pairs
     own = [one for one in pairs if one.role not in ("number", "title", "date") or not one.says("invoices")]
     names_one = _number([one for one in pairs if one.says("invoices")], False)
     return own if names_one and _number(own, False) else pairs
 
 
-def _is_credit_title(spot: Spot) -> bool:
+def _is_credit_title(spot: TextSpan) -> bool:
     return any(
         not label.start
         and label.role in ("title", "number")
@@ -108,10 +108,10 @@ def _is_address(pair: LabelPair) -> bool:
 def _date(reading: TextReading, pairs: list[LabelPair], number: Text | None) -> Text | None:
     def after_number(pair: LabelPair) -> Text | None:
         """As in "Invoice 12 of 3 May 2021"."""
-        date = next(dates_in(pair.text), None)
+        date = next(find_dates(pair.text), None)
         between = words(pair.text[: date.start].replace(number.value if number else "", "")) if date else []
         is_its = date and number and number.value in pair.text[: date.start] and listed("dated").issuperset(between)
-        return reading.read_date(date, pair.spot) if date and is_its else None
+        return reading.read_date(date, pair.span) if date and is_its else None
 
     return (
         _first(pairs, ["date"], reading.date_after)
@@ -123,14 +123,14 @@ def _date(reading: TextReading, pairs: list[LabelPair], number: Text | None) -> 
 
 def _unlabelled(reading: TextReading, due: Text | None, is_receipt: bool) -> Text | None:
     """The only date, or the only one with a time of day, as a till prints it."""
-    dates = [_read(reading, date, spot, is_receipt) for spot in reading.spots for date in spot.dates]
+    dates = [_read(reading, date, spot, is_receipt) for spot in reading.spans for date in spot.dates]
     dates = [one for one in dates if not due or one.value != due.value]
-    timed = [one for one in dates if one.spot and any(_TIME.search(s.text) for s in one.spot.row.cells.values())]
+    timed = [one for one in dates if one.span and any(_TIME.search(s.text) for s in one.span.row.cells.values())]
     counts = Counter(one.value for one in timed or dates)
     return first_flagging_conflicts(sorted(timed or dates, key=lambda one: -counts[one.value]))
 
 
-def _read(reading: TextReading, date: Date, spot: Spot, is_receipt: bool) -> Text:
+def _read(reading: TextReading, date: Date, spot: TextSpan, is_receipt: bool) -> Text:
     """A receipt's only date is its own, whatever it is called. An invoice's may be its order's."""
     left = spot.row.cells.get(spot.col - 1)
     before = words(spot.text[: date.start] or (left.text if left else ""))[-2:]

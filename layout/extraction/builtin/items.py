@@ -8,10 +8,10 @@ from itertools import takewhile
 from layout.extraction.builtin.labels import labels_in, listed, role_of, words
 from layout.extraction.builtin.reading import TextReading, credited
 from layout.extraction.builtin.values import Amount, Entry, Found
-from layout.extraction.document import Grid, Row, Spot
+from layout.extraction.document import Row, SourceGrid, TextSpan
 from layout.result import Sum
-from layout.text.cell_types import kind_of
-from layout.text.numbers import number_of, numbers_in
+from layout.text.cell_types import classify_text
+from layout.text.numbers import find_numbers, parse_number
 
 TOTALS = ("net", "subtotal", "gross", "due", "total", "tax_total")
 UNDER_LINES = ("tax", "paid", "adjustment")
@@ -20,7 +20,7 @@ MOST_OTHER_WORDS = 2  # beside a total's label
 _TAX_CLASS = re.compile(r"(.*\d[.,]\d\d-?) ?(?:[A-Z*]{1,2}|\d)")  # as a till prints it after the price
 
 
-def items_of(reading: TextReading) -> dict[Grid, list[tuple[Row, Entry]]]:
+def items_of(reading: TextReading) -> dict[SourceGrid, list[tuple[Row, Entry]]]:
     """From the tables whose headers name the most. A till prints none, so failing those, from the first that fits."""
     grids = [grid for grid in reading.grids if not grid.is_list]
     sums = {table.id: table.sums for table in reading.result.tables}
@@ -36,7 +36,7 @@ def items_of(reading: TextReading) -> dict[Grid, list[tuple[Row, Entry]]]:
     return {}
 
 
-def _named(grid: Grid, sums: list[Sum]) -> dict[str, int]:
+def _named(grid: SourceGrid, sums: list[Sum]) -> dict[str, int]:
     cols = _columns_by_role(grid)
     columns = {role: some[0] for role, some in cols.items()}
     if "description" in cols:
@@ -54,7 +54,7 @@ def _named(grid: Grid, sums: list[Sum]) -> dict[str, int]:
     return columns
 
 
-def _columns_by_role(grid: Grid) -> dict[str, list[int]]:
+def _columns_by_role(grid: SourceGrid) -> dict[str, list[int]]:
     """The header may be among the first rows, under an invoice's number and date."""
     rows = (row for row in grid.rows[:HEADER_ROWS] if not any(one.numbers for one in row.cells.values()))
     inner = ([row.cells[col].text if col in row.cells else "" for col in range(len(grid.headers))] for row in rows)
@@ -63,7 +63,7 @@ def _columns_by_role(grid: Grid) -> dict[str, list[int]]:
     return {role: [col for col, own in enumerate(roles) if own == role] for role in roles if role and role != "other"}
 
 
-def _by_content(grid: Grid) -> dict[str, int]:
+def _by_content(grid: SourceGrid) -> dict[str, int]:
     prices = [col for col in range(len(grid.headers)) if any(_is_price(one.text) for one in grid.column(col))]
     columns = _described(grid, {"amount": prices[-1]}) if prices else {}
     if "description" not in columns:
@@ -74,21 +74,21 @@ def _by_content(grid: Grid) -> dict[str, int]:
     return columns | {"quantity": columns["description"] - 1} if is_counted and not is_numbered else columns
 
 
-def _described(grid: Grid, columns: dict[str, int]) -> dict[str, int]:
+def _described(grid: SourceGrid, columns: dict[str, int]) -> dict[str, int]:
     letters = {col: _letters(grid, col) for col in range(len(grid.headers)) if col not in columns.values()}
     return {"description": max(letters, key=letters.__getitem__)} | columns if any(letters.values()) else columns
 
 
-def _letters(grid: Grid, col: int) -> int:
+def _letters(grid: SourceGrid, col: int) -> int:
     texts = (row.cells[col].text for row in _above_totals(grid) if col in row.cells)
-    return sum(len(word) for text in texts if kind_of(text) == "text" for word in words(text))
+    return sum(len(word) for text in texts if classify_text(text) == "text" for word in words(text))
 
 
-def _above_totals(grid: Grid) -> Iterator[Row]:
+def _above_totals(grid: SourceGrid) -> Iterator[Row]:
     return takewhile(lambda row: not row.is_total and _role(row) not in TOTALS, grid.rows)
 
 
-def _lines(reading: TextReading, grid: Grid, columns: dict[str, int]) -> list[tuple[Row, Entry]]:
+def _lines(reading: TextReading, grid: SourceGrid, columns: dict[str, int]) -> list[tuple[Row, Entry]]:
     lines: list[tuple[Row, Entry]] = []
     is_under = False
     for row in grid.rows:
@@ -121,16 +121,16 @@ def _role(row: Row) -> str | None:
 
 
 def _is_price(text: str) -> bool:
-    return bool(_TAX_CLASS.fullmatch(text) or ((one := number_of(text)) and re.search(r"[.,]\d\d$", one.digits)))
+    return bool(_TAX_CLASS.fullmatch(text) or ((one := parse_number(text)) and re.search(r"[.,]\d\d$", one.digits)))
 
 
-def _price(reading: TextReading, spot: Spot | None) -> Amount | None:
-    if spot and not number_of(spot.text) and (match := _TAX_CLASS.fullmatch(spot.text)):
-        return reading.read_number(number, spot) if (number := number_of(match[1])) else None
+def _price(reading: TextReading, spot: TextSpan | None) -> Amount | None:
+    if spot and not parse_number(spot.text) and (match := _TAX_CLASS.fullmatch(spot.text)):
+        return reading.read_number(number, spot) if (number := parse_number(match[1])) else None
     return credited(reading.amount(spot), spot.text) if spot else None
 
 
-def _figure(reading: TextReading, spot: Spot | None) -> Amount | None:
+def _figure(reading: TextReading, spot: TextSpan | None) -> Amount | None:
     """It may have a unit, as in "5 kg"."""
-    first = next(numbers_in(spot.text), None) if spot else None
+    first = next(find_numbers(spot.text), None) if spot else None
     return reading.read_number(first, spot) if spot and first and not first.start and not first.is_percent else None

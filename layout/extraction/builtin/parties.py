@@ -13,7 +13,7 @@ _END = re.compile(r"\n| [-–|·•] |,? (?=\d)| \S+:")
 
 def labelled(pairs: list[LabelPair], role: str) -> Text | None:
     names = (
-        (_name(pair.text), pair.spot) for pair in pairs if pair.role == role and pair.is_sure and not _is_heading(pair)
+        (_name(pair.text), pair.span) for pair in pairs if pair.role == role and pair.is_sure and not _is_heading(pair)
     )
     return next((Found(name, spot) for name, spot in names if name), None)
 
@@ -24,23 +24,23 @@ def seller(reading: TextReading, pairs: list[LabelPair], buyer: Text | None, is_
         return named
     others = _names_other_than(buyer, reading)
     companies = [one for one in others if _is_company(one.value.split()[-1]) and " " in one.value]
-    if len({tuple(words(one.value)) for one in companies}) == 1 and (buyer or companies[0].spot in reading.spots[:1]):
+    if len({tuple(words(one.value)) for one in companies}) == 1 and (buyer or companies[0].span in reading.spans[:1]):
         return companies[0]
     return _in_letterhead(reading, others) if is_receipt else None
 
 
 def _names_other_than(buyer: Text | None, reading: TextReading) -> list[Text]:
-    names = [Found(name, spot) for spot in reading.spots if not spot.row.grid and (name := _name(spot.text))]
+    names = [Found(name, spot) for spot in reading.spans if not spot.row.grid and (name := _name(spot.text))]
     return [one for one in names if not buyer or words(one.value)[:2] != words(buyer.value)[:2]]
 
 
 def _in_letterhead(reading: TextReading, names: list[Text]) -> Text | None:
     top = [one.bbox for page in reading.result.pages[:1] for one in page.elements[:LETTERHEAD] if one.kind == "heading"]
-    return next((one for one in names if one.spot and one.spot.region.bbox in top), None)
+    return next((one for one in names if one.span and one.span.region.bbox in top), None)
 
 
 def _is_heading(pair: LabelPair) -> bool:
-    return pair.spot.row.is_header and not pair.is_below
+    return pair.span.row.is_header and not pair.is_below
 
 
 def _name(text: str) -> str | None:

@@ -12,7 +12,7 @@ from layout.extraction.builtin.labels import labels_in, listed, words
 from layout.extraction.builtin.reading import LabelPair, TextReading, past_date
 from layout.extraction.builtin.transactions import Anchor, Section, balance_of, sections_of
 from layout.extraction.builtin.values import Amount, Entry, Form, Found, Text, sum_of
-from layout.text.dates import dates_in
+from layout.text.dates import find_dates
 
 MOST_BALANCES = 6  # of each kind, that are tried
 AFTER_PERIOD, HALF_YEAR = 45, 180  # days
@@ -183,7 +183,7 @@ def _note_the_rest(form: Form, reading: TextReading, pairs: list[LabelPair], lef
 
 def _looks_like_card(reading: TextReading, sections: list[Section]) -> bool:
     rows = {row for section in sections for row in section.grid.rows}
-    texts = (spot.text for spot in reading.spots if spot.row not in rows and len(spot.text) < 80)
+    texts = (spot.text for spot in reading.spans if spot.row not in rows and len(spot.text) < 80)
     return any(label.role == "card" for text in texts for label in labels_in(text, "statement"))
 
 
@@ -196,18 +196,18 @@ def _anchor(reading: TextReading, pairs: list[LabelPair]) -> Anchor | None:
     ]
     if labelled:  # a period before a statement's date, and that before the date of anything
         return Anchor(max(labelled)[-1], AFTER_PERIOD)
-    days = [reading.read_date(one, spot).value for spot in reading.spots for one in spot.dates]
+    days = [reading.read_date(one, spot).value for spot in reading.spans for one in spot.dates]
     return Anchor(median_high(days), HALF_YEAR) if days else None
 
 
 def _days(reading: TextReading, text: str, pair: LabelPair) -> list[str]:
-    return [reading.read_date(one, pair.spot).value for one in dates_in(text)]
+    return [reading.read_date(one, pair.span).value for one in find_dates(text)]
 
 
 def _account(pairs: list[LabelPair]) -> Text | None:
     """The first under the best label. A bank's own IBAN may be at the foot."""
     for role in ("account", "iban", "any_account"):
         matches = ((_ACCOUNT.match(one.text), one) for one in pairs if one.role == role)
-        if found := [Found(match[0], one.spot) for match, one in matches if match and len(match[0]) >= 4]:
+        if found := [Found(match[0], one.span) for match, one in matches if match and len(match[0]) >= 4]:
             return found[0]
     return None

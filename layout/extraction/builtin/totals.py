@@ -73,7 +73,7 @@ class Amounts:
         """The adjustments that are printed under the one and over the other."""
 
         def place(one: Amount) -> tuple[int, float]:
-            return (one.spot.region.page, one.spot.region.bbox[3]) if one.spot else (0, 0)
+            return (one.span.region.page, one.span.region.bbox[3]) if one.span else (0, 0)
 
         return [one for one in self.best("adjustment") if one.value and place(upper) < place(one) < place(lower)]
 
@@ -106,7 +106,7 @@ class Amounts:
 
     def _printed(self, value: Decimal) -> Amount | None:
         """A total under a label that is not known."""
-        spots = reversed(self._reading.spots)
+        spots = reversed(self._reading.spans)
         amounts = (self._reading.read_number(one, spot) for spot in spots for one in spot.numbers if not one.is_percent)
         return next((one for one in amounts if one.value == value), None)
 
@@ -155,7 +155,7 @@ class Amounts:
 
     def _taxes(self) -> list[Amount]:
         """As printed, or the sum of several rates' amounts."""
-        lines = list({(one.value, one.spot and one.spot.row): one for one in self._best["tax"]}.values())
+        lines = list({(one.value, one.span and one.span.row): one for one in self._best["tax"]}.values())
         sums = [replace(some[0], value=sum_of(some)) for some in (self.best("tax"), lines) if some[1:]]
         some = (one for count in (2, 3) for one in combinations(self.every("tax")[-MOST_RATES:], count))
         return self.every("tax_total", "tax") + sums + [replace(one[0], value=sum_of(one)) for one in some]
@@ -170,7 +170,7 @@ def _steps(pair: LabelPair, value: Decimal) -> set[Decimal]:
 
 def _of_column(reading: TextReading, first: Amount) -> Amount:
     """Under a tax summary's header stands an amount for each rate, and perhaps their sum."""
-    spot = first.spot
+    spot = first.span
     if not (spot and spot.row.grid and spot.row is spot.row.grid.rows[0]):
         return first
     column = [one for cell in spot.row.grid.column(spot.col)[:MOST_RATES] if (one := reading.amount(cell))]
@@ -180,7 +180,7 @@ def _of_column(reading: TextReading, first: Amount) -> Amount:
 
 
 def _is_printed(amount: Amount) -> bool:
-    return bool(amount.spot and any(amount.value in one.readings.values() for one in amount.spot.numbers))
+    return bool(amount.span and any(amount.value in one.readings.values() for one in amount.span.numbers))
 
 
 def _distinct(amounts: list[Amount]) -> list[Amount]:

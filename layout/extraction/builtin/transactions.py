@@ -11,11 +11,11 @@ from typing import NamedTuple
 from layout.extraction.builtin.labels import labels_in, listed, role_of, words
 from layout.extraction.builtin.reading import TextReading
 from layout.extraction.builtin.values import Amount, Found, Text
-from layout.extraction.document import Grid, Row, Spot
-from layout.text.cell_types import kind_of
+from layout.extraction.document import Row, SourceGrid, TextSpan
+from layout.text.cell_types import classify_text
 from layout.text.cldr import months
-from layout.text.dates import Date, date_of, partial_date_of
-from layout.text.numbers import number_of
+from layout.text.dates import Date, parse_date, parse_partial_date
+from layout.text.numbers import parse_number
 
 BALANCES = ("opening", "closing", "brought", "carried", "balance")
 MARKS = dict.fromkeys(("DR", "D", "OD", "S", "AF"), "DR") | dict.fromkeys(("CR", "C", "H", "BIJ"), "CR")
@@ -41,7 +41,7 @@ class Transaction:
 
 @dataclass
 class Section:
-    grid: Grid
+    grid: SourceGrid
     side: str | None  # by its title: debit or credit
     transactions: list[Transaction] = field(default_factory=list)
     is_dated: bool = False  # as a summary's lines are not
@@ -62,14 +62,14 @@ def sections_of(reading: TextReading, anchor: Anchor | None) -> list[Section]:
 
 def balance_of(amount: Amount | None, is_card: bool) -> Amount | None:
     """What is owed is negative."""
-    if not amount or not amount.spot:
+    if not amount or not amount.span:
         return amount
-    if mark := re.search(r"\d\W*((?ai:CR|DR|OD|S|H)|C|D)\b", amount.spot.text):
+    if mark := re.search(r"\d\W*((?ai:CR|DR|OD|S|H)|C|D)\b", amount.span.text):
         return replace(amount, value=-abs(amount.value)) if MARKS[mark[1].upper()] == "DR" else amount
     return replace(amount, value=-amount.value) if is_card else amount
 
 
-def _side_above(reading: TextReading, grid: Grid) -> str | None:
+def _side_above(reading: TextReading, grid: SourceGrid) -> str | None:
     if not grid.rows:
         return None
     rows, at = reading.document.rows, grid.rows[0].order
@@ -89,7 +89,7 @@ def _side(text: str) -> str | None:
     return "other" if "other" in roles else roles.pop() if len(roles) == 1 else None
 
 
-def _panels(grid: Grid) -> Iterator[dict[str, int]]:
+def _panels(grid: SourceGrid) -> Iterator[dict[str, int]]:
     """Cheques are often listed in several panels side by side."""
     roles = [_column_role(grid, col) for col in range(len(grid.headers))]
     starts = [col for col, header in enumerate(grid.headers) if header == grid.headers[0]]
@@ -102,7 +102,7 @@ def _panels(grid: Grid) -> Iterator[dict[str, int]]:
             yield columns
 
 
-def _find_date(grid: Grid, panel: range, columns: dict[str, int]) -> bool:
+def _find_date(grid: SourceGrid, panel: range, columns: dict[str, int]) -> bool:
     """Whether the panel has dates. If no heading names their column, it is added to `columns`."""
     dated = (col for col in panel if _share(grid, col, "date") > 0.5)
     if "date" not in columns and (col := columns.get("value_date", next(dated, None))) is not None:
@@ -110,7 +110,7 @@ def _find_date(grid: Grid, panel: range, columns: dict[str, int]) -> bool:
     return "date" in columns
 
 
-def _find_amounts(grid: Grid, spare: list[int], columns: dict[str, int]) -> bool:
+def _find_amounts(grid: SourceGrid, spare: list[int], columns: dict[str, int]) -> bool:
     if columns.keys() & {"amount", "debit", "credit"}:
         return True
     figures = [col for col in spare if col != columns["date"] and _is_money(grid, col)]
@@ -121,13 +121,13 @@ def _find_amounts(grid: Grid, spare: list[int], columns: dict[str, int]) -> bool
     return True
 
 
-def _find_description(grid: Grid, panel: range, columns: dict[str, int]) -> None:
+def _find_description(grid: SourceGrid, panel: range, columns: dict[str, int]) -> None:
     texts = [col for col in panel if col != columns["date"] and _share(grid, col, "text") > 0.5]
     if texts and "description" not in columns:
         columns["description"] = max(texts, key=lambda col: sum(len(one.text) for one in grid.column(col)))
 
 
-def _column_role(grid: Grid, col: int) -> str | None:
+def _column_role(grid: SourceGrid, col: int) -> str | None:
     """In a header of two rows, such as Amount over Paid out, the lower says more."""
     if (spots := grid.column(col)) and all(one.text.upper() in MARKS for one in spots):
         return "mark"
@@ -136,17 +136,17 @@ def _column_role(grid: Grid, col: int) -> str | None:
     return None if role == "date" and not any(map(_day, grid.column(col))) else role
 
 
-def _share(grid: Grid, col: int, kind: str) -> float:
+def _share(grid: SourceGrid, col: int, kind: str) -> float:
     spots = grid.column(col)
-    return sum(kind_of(one.text) == kind for one in spots) / max(len(spots), 1)
+    return sum(classify_text(one.text) == kind for one in spots) / max(len(spots), 1)
 
 
-def _is_money(grid: Grid, col: int) -> bool:
+def _is_money(grid: SourceGrid, col: int) -> bool:
     return _share(grid, col, "number") > 0.5 and any(re.search(r"[.,]\d\d(?!\d)", s.text) for s in grid.column(col))
 
 
 def _sections(
-    reading: TextReading, grid: Grid, columns: dict[str, int], side: str | None, anchor: Anchor | None
+    reading: TextReading, grid: SourceGrid, columns: dict[str, int], side: str | None, anchor: Anchor | None
 ) -> Iterator[Section]:
     section, date = Section(grid, side), None
     for row in grid.rows:
@@ -172,14 +172,14 @@ def _sections(
     yield section
 
 
-def _by_role(row: Row, columns: dict[str, int]) -> dict[str, Spot]:
+def _by_role(row: Row, columns: dict[str, int]) -> dict[str, TextSpan]:
     cells = {name: spot for name, col in columns.items() if (spot := row.cells.get(col))}
     if "date" not in cells and "value_date" in cells:
         cells["date"] = cells["value_date"]
     return cells
 
 
-def _amount(reading: TextReading, cells: dict[str, Spot]) -> tuple[Amount | None, bool]:
+def _amount(reading: TextReading, cells: dict[str, TextSpan]) -> tuple[Amount | None, bool]:
     debit, credit = (_marked(reading, cells.get(name))[0] for name in ("debit", "credit"))
     if either := debit if debit and (debit.value or not credit) else credit:
         value = (credit.value if credit else Decimal()) - (abs(debit.value) if debit else Decimal())
@@ -190,13 +190,13 @@ def _amount(reading: TextReading, cells: dict[str, Spot]) -> tuple[Amount | None
     return (replace(amount, value=-amount.value) if amount and mark == "DR" else amount), bool(mark)
 
 
-def _marked(reading: TextReading, spot: Spot | None) -> tuple[Amount | None, str]:
+def _marked(reading: TextReading, spot: TextSpan | None) -> tuple[Amount | None, str]:
     """With CR or DR, which German banks write H and S, and Dutch ones Bij and Af."""
     if not spot:
         return None, ""
     text = re.sub(rf"(?i)(?a:(?<=\d) ?({'|'.join(MARKS)}))$", lambda mark: f" {MARKS[mark[1].upper()]}", spot.text)
-    number = number_of(text)
-    return (reading.read_number(number, spot), number.side) if number and not number.is_percent else (None, "")
+    number = parse_number(text)
+    return (reading.read_number(number, spot), number.credit_mark) if number and not number.is_percent else (None, "")
 
 
 def _is_total(row: Row) -> bool:
@@ -215,15 +215,15 @@ def _is_balance(row: Row) -> bool:
     )
 
 
-def _day(spot: Spot | None) -> Date | None:
+def _day(spot: TextSpan | None) -> Date | None:
     if not spot:
         return None
     text = " ".join(spot.text.split())
     tries = (one + "." * bool(_DAY_AND_MONTH.fullmatch(one)) for one in (text, text.partition(" ")[0]))
-    return next((day for one in tries if (day := date_of(one) or partial_date_of(one))), None)
+    return next((day for one in tries if (day := parse_date(one) or parse_partial_date(one))), None)
 
 
-def _date(reading: TextReading, day: Date, spot: Spot, anchor: Anchor | None) -> Text | None:
+def _date(reading: TextReading, day: Date, spot: TextSpan, anchor: Anchor | None) -> Text | None:
     if spot.dates:
         return reading.read_date(day, spot)
     if not anchor:

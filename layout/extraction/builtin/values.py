@@ -7,9 +7,9 @@ from typing import Generic, TypeVar
 
 from pydantic import JsonValue
 
-from layout.extraction.document import Grid, Spot
+from layout.extraction.document import SourceGrid, TextSpan
 from layout.extraction.status import MAX_FLAGS, flags_at, summary
-from layout.extraction.values import Doubt
+from layout.extraction.values import new_flag
 from layout.result import Extraction, Flag, Problem, Region
 from layout.text.values import as_json
 
@@ -19,12 +19,12 @@ T = TypeVar("T", Decimal, str)
 @dataclass(frozen=True)
 class Found(Generic[T]):
     value: T
-    spot: Spot | None  # none for a value that is only in an attachment
+    span: TextSpan | None  # none for a value that is only in an attachment
     doubts: tuple[Flag, ...] = ()
     unit: str | None = None
 
     def doubted(self, code: str, detail: str) -> "Found[T]":
-        return replace(self, doubts=(*self.doubts, Doubt(code, detail)))
+        return replace(self, doubts=(*self.doubts, new_flag(code, detail)))
 
 
 Amount = Found[Decimal]
@@ -37,7 +37,7 @@ class Form:
     values: Entry
     list_name: str
     entries: list[Entry]
-    grids: list[Grid] = field(default_factory=list)  # those that the entries are from
+    grids: list[SourceGrid] = field(default_factory=list)  # those that the entries are from
     flags: list[Flag] = field(default_factory=list)
 
     def flag(self, name: str, code: str, detail: str) -> None:
@@ -61,10 +61,10 @@ def extraction_of(form: Form, name: str) -> Extraction:
 
     def written(entry: Entry, at: str) -> dict[str, JsonValue]:
         for key, found in entry.items():
-            if found and found.spot:
-                citations[f"{at}/{key}"] = found.spot.region
+            if found and found.span:
+                citations[f"{at}/{key}"] = found.span.region
             if found:
-                flags.extend(flags_at(f"{at}/{key}", *found.doubts, *(found.spot.flags if found.spot else ())))
+                flags.extend(flags_at(f"{at}/{key}", *found.doubts, *(found.span.flags if found.span else ())))
         return {key: as_json(found.value) if found else None for key, found in entry.items()}
 
     data = written(form.values, "")

@@ -14,7 +14,7 @@ from layout.semantics.arithmetic.figures import CellKey, FigureGrid, read_grid
 from layout.semantics.arithmetic.messages import describe_failure
 from layout.semantics.arithmetic.search import find_checks
 from layout.storage.packed import disputed
-from layout.text.numbers import numbers_in
+from layout.text.numbers import find_numbers
 
 
 class Audit(NamedTuple):
@@ -58,7 +58,7 @@ def audit(
 
 
 def _amounts_in(prose: Iterable[str]) -> list[Decimal]:
-    numbers = (number for text in prose for number in numbers_in(text) if not number.digits.isdecimal())
+    numbers = (number for text in prose for number in find_numbers(text) if not number.digits.isdecimal())
     return [value for number in numbers for value in number.readings.values()]
 
 

@@ -7,7 +7,7 @@ from decimal import Decimal
 from layout.semantics.arithmetic.checks import WEAK_EVIDENCE, SumCheck, significant_digits
 from layout.semantics.arithmetic.figures import Figure, FigureGrid
 from layout.semantics.arithmetic.rounding import CENT
-from layout.text.cell_types import kind_of
+from layout.text.cell_types import classify_text
 
 MAX_GAP_SHARE = Decimal("0.55")  # of its terms' sizes: a total that is further from its sum is likely something else
 MIN_MATCHING_DIGITS = 3  # of an amount, for a match elsewhere in the document to be no coincidence
@@ -107,7 +107,9 @@ class _FailureContext:
         first = check.terms[0]
         grid = self._grids[first.table]
         rows = range(first.row, max(figure.row for figure in check.figures if figure.table == first.table))
-        return any(row not in grid.columns[first.col] and kind_of(grid.rows[row][first.col]) != "blank" for row in rows)
+        return any(
+            row not in grid.columns[first.col] and classify_text(grid.rows[row][first.col]) != "blank" for row in rows
+        )
 
     def _is_plain_list(self, check: SumCheck) -> bool:
         """Returns whether the total has a short label, and is not on a form with most of its lines left blank."""

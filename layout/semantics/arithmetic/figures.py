@@ -8,12 +8,12 @@ from functools import cached_property, lru_cache
 from statistics import median
 from typing import NamedTuple
 
-from layout.semantics.arithmetic.roles import SUMMING, role_of, uses_of
+from layout.semantics.arithmetic.roles import COMPUTED_ROLES, column_roles, row_role
 from layout.semantics.arithmetic.rounding import ZERO, step_of
-from layout.text.cell_types import kind_of
-from layout.text.conventions import decimal_mark
-from layout.text.marks import standing
-from layout.text.numbers import CACHED, Number, number_of
+from layout.text.cell_types import classify_text
+from layout.text.conventions import infer_decimal_mark
+from layout.text.marks import without_struck_text
+from layout.text.numbers import TEXT_CACHE_SIZE, Number, parse_number
 from layout.text.values import is_code
 
 CellKey = tuple[int, int, int]  # a table's index, a row and a column
@@ -56,14 +56,14 @@ class FigureGrid:
     @cached_property
     def uses(self) -> dict[int, frozenset[str]]:
         """Returns what each column's heading says that it holds, such as "price"."""
-        return {col: uses_of(self.heading(col)) for col in self.columns}
+        return {col: column_roles(self.heading(col)) for col in self.columns}
 
     def role(self, row: int, within: range | None = None) -> str | None:
         """Returns a row's role, such as "total", by all its labels or by those `within` some columns."""
         if row not in self.labels:
             return None
         roles = [role for col, role in self.labels[row].items() if not within or col in within]
-        return next(filter(roles.__contains__, (*SUMMING, "less", "tax")), None)
+        return next(filter(roles.__contains__, (*COMPUTED_ROLES, "less", "tax")), None)
 
     @cached_property
     def amount_columns(self) -> list[int]:
@@ -80,13 +80,13 @@ def read_grid(rows: Sequence[Sequence[str]], header_rows: int, index: int = 0, m
     columns = _classify_cells(grid, width)
     numbers = [number for column in columns.values() for number in column.values()]
     is_ambiguous = any(number.is_ambiguous for number in numbers)
-    mark = decimal_mark(numbers) or mark if is_ambiguous else None
-    minus = "DR" if any(number.side == "DR" for number in numbers) else "CR"
+    mark = infer_decimal_mark(numbers) or mark if is_ambiguous else None
+    minus = "DR" if any(number.credit_mark == "DR" for number in numbers) else "CR"
     for col, column in columns.items():
         if column:
-            column_mark = decimal_mark(column.values()) or mark if is_ambiguous else None
+            column_mark = infer_decimal_mark(column.values()) or mark if is_ambiguous else None
             grid.columns[col] = {
-                row: Figure(index, row, col, *_value_and_step(n.digits, n.sign, n.side == minus, column_mark), n)
+                row: Figure(index, row, col, *_value_and_step(n.digits, n.sign, n.credit_mark == minus, column_mark), n)
                 for row, n in column.items()
             }
     return grid
@@ -108,23 +108,23 @@ def _classify_cells(grid: FigureGrid, width: int) -> dict[int, dict[int, Number]
     return numbers
 
 
-@lru_cache(CACHED)
+@lru_cache(TEXT_CACHE_SIZE)
 def _read_cell(text: str) -> Number | str | None:
     """Returns the cell's number, which may have a unit or a tax code after it; or "date"; or its role as a label."""
-    text = standing(text).strip()
-    if (kind := kind_of(text)) in ("blank", "date"):
+    text = without_struck_text(text).strip()
+    if (kind := classify_text(text)) in ("blank", "date"):
         return "date" if kind == "date" else None
     if not any(map(str.isdecimal, text)):
-        return role_of(text)
-    number = number_of(text)
-    if not number and not role_of(text) and (parts := _WITH_WORD.fullmatch(text)):
-        number = number_of(parts["number"] or parts["after"])
-    return role_of(text) if not number else None if is_code(number) else number
+        return row_role(text)
+    number = parse_number(text)
+    if not number and not row_role(text) and (parts := _WITH_WORD.fullmatch(text)):
+        number = parse_number(parts["number"] or parts["after"])
+    return row_role(text) if not number else None if is_code(number) else number
 
 
-@lru_cache(CACHED)
+@lru_cache(TEXT_CACHE_SIZE)
 def _value_and_step(digits: str, sign: str, is_minus_side: bool, mark: str | None) -> tuple[Decimal, Decimal]:
-    number = number_of(digits)
+    number = parse_number(digits)
     if not number or (value := number.read(mark or ("." if "," in digits else ","))) is None:
         value = ZERO
     return -value if is_minus_side or sign in ("-", " -", "(") else value, step_of(value)

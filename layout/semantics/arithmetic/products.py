@@ -9,7 +9,7 @@ from itertools import combinations, islice
 from layout.semantics.arithmetic.checks import TIMES, SumCheck, typo_evidence
 from layout.semantics.arithmetic.column_relations import mark_expected, relation_evidence, sample_evenly
 from layout.semantics.arithmetic.figures import Figure, FigureGrid
-from layout.semantics.arithmetic.roles import role_of
+from layout.semantics.arithmetic.roles import row_role
 from layout.semantics.arithmetic.rounding import CENT, HALF, factor_error, product_tolerance
 
 MAX_COLUMNS_BACK = 6  # of figures, before a product, among which its factors are
@@ -23,7 +23,7 @@ def find_products(grid: FigureGrid) -> list[SumCheck]:
     columns, amounts, found = list(grid.columns), grid.amount_columns, list[SumCheck]()
     if len(columns) < 3:
         return []
-    adjusting = {col for col in columns if col not in amounts or role_of(grid.heading(col)) in ("less", "tax")}
+    adjusting = {col for col in columns if col not in amounts or row_role(grid.heading(col)) in ("less", "tax")}
     for target in amounts:
         at = columns.index(target)
         before, best = columns[max(0, at - MAX_COLUMNS_BACK) : at], dict[int, SumCheck]()
@@ -48,7 +48,7 @@ def _try_factors(
     fitting = (r for r in sample if _may_fit(cells[r], first[r], second[r], beside(r, likely) if likely else ()))
     if not is_labelled and len(list(islice(fitting, 2))) < (2 if len(rows) > 3 else 1):
         return 0, []
-    discounts = [col for col in likely if role_of(grid.heading(col)) == "less"]
+    discounts = [col for col in likely if row_role(grid.heading(col)) == "less"]
     checks = [_check_product(cells[row], first[row], second[row], beside(row, others), discounts) for row in rows]
     checks = [c for c in checks if c.holds or grid.role(c.cell.row) != "total" or c.cell.row in grid.dated_rows]
     if weight := relation_evidence(checks, is_labelled, len(grid.columns)):

@@ -2,10 +2,10 @@
 
 from functools import lru_cache
 
-from layout.text.numbers import CACHED
+from layout.text.numbers import TEXT_CACHE_SIZE
 from layout.text.vocabulary import Matcher
 
-SUMMING = ("total", "closing", "result", "opening")  # the roles of rows that may be worked out from others
+COMPUTED_ROLES = ("total", "closing", "result", "opening")  # the roles of rows that may be worked out from others
 _ROWS = Matcher(
     opening=["opening_balance", "brought_forward", "ambiguous_forward"],
     closing=["closing_balance", "carried_forward"],
@@ -25,13 +25,13 @@ _COLUMNS = Matcher(
 )
 
 
-@lru_cache(CACHED)
-def role_of(label: str) -> str | None:
+@lru_cache(TEXT_CACHE_SIZE)
+def row_role(label: str) -> str | None:
     """Returns the first of opening, closing, total, result, less and tax that a row's label has a word for."""
     return next(iter(_ROWS.roles(label)), None)
 
 
-@lru_cache(CACHED)
-def uses_of(heading: str) -> frozenset[str]:
+@lru_cache(TEXT_CACHE_SIZE)
+def column_roles(heading: str) -> frozenset[str]:
     """Returns which of quantity, price, amount, total, balance, base and tax a column's heading has a word for."""
     return frozenset(_COLUMNS.roles(heading))

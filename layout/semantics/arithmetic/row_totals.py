@@ -10,7 +10,7 @@ from layout.semantics.arithmetic.checks import SumCheck, check_sum
 from layout.semantics.arithmetic.column_relations import mark_expected, relation_evidence, sample_evenly
 from layout.semantics.arithmetic.figures import FigureGrid
 from layout.semantics.arithmetic.rounding import ZERO, sum_tolerance
-from layout.text.cell_types import kind_of
+from layout.text.cell_types import classify_text
 
 MAX_SIGNED = 4  # columns before a result, among which any may be added, subtracted or left out
 DIFFERENCE_COST = 0.5  # digits of evidence
@@ -58,7 +58,7 @@ def _check_rows(grid: FigureGrid, formula: RowFormula, rows: Sequence[int]) -> l
             check = check_sum("total", cells[row], [term for term, _ in present], [sign for _, sign in present])
             check.cost = DIFFERENCE_COST * (min(check.signs) < 0)
             other_texts = (grid.rows[row][col] for col, _ in formula[1] if row not in grid.columns[col])
-            if check.holds or all(kind_of(text) == "blank" for text in other_texts):
+            if check.holds or all(classify_text(text) == "blank" for text in other_texts):
                 checks.append(check)
     return checks
 

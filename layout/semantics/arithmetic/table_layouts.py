@@ -3,7 +3,7 @@
 from itertools import pairwise
 
 from layout.semantics.arithmetic.figures import FigureGrid
-from layout.semantics.arithmetic.roles import role_of
+from layout.semantics.arithmetic.roles import row_role
 
 
 def side_by_side_panels(grid: FigureGrid) -> list[range]:
@@ -20,5 +20,5 @@ def transposed(grid: FigureGrid) -> FigureGrid:
     row = grid.header_rows
     rows = [[grid.heading(col), text] for col, text in enumerate(grid.rows[row])]
     column = {col: grid.columns[col][row]._replace(row=col, col=1) for col in grid.amount_columns}
-    labels = {col: {0: role} for col, (heading, _) in enumerate(rows) if (role := role_of(heading))}
+    labels = {col: {0: role} for col, (heading, _) in enumerate(rows) if (role := row_role(heading))}
     return FigureGrid(grid.index, rows, 0, {1: column} if column else {}, labels)

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from layout.semantics.arithmetic import near_totals
 from layout.semantics.arithmetic.checks import STRONG_EVIDENCE, WEAK_EVIDENCE, SumCheck
 from layout.semantics.arithmetic.figures import CellKey, Figure, FigureGrid
-from layout.semantics.arithmetic.roles import SUMMING
+from layout.semantics.arithmetic.roles import COMPUTED_ROLES
 from layout.semantics.arithmetic.rounding import HALF
 from layout.semantics.arithmetic.runs import ColumnRun, RunEntry, check_total
 from layout.semantics.arithmetic.unlabelled_totals import unlabelled_totals
@@ -42,7 +42,7 @@ class TotalFinder:
         """Adds a row. One with a date or a product is an item, unless both its label and its figures say otherwise."""
         products = [self._products.get(cell.key) if self._products else None for cell in cells]
         is_item, checks = row in self._grid.dated_rows or any(products), {}
-        if role in SUMMING:
+        if role in COMPUTED_ROLES:
             checks = self._labelled_totals(cells, role, is_item)
         elif not is_item and (checks := unlabelled_totals(self._grid, self.runs, cells)):
             checks = self._add_columns(checks, cells, max(checks.values(), key=lambda check: check.evidence))
@@ -145,4 +145,6 @@ def _line_entry(cell: Figure, role: str | None, product: SumCheck | None, is_ite
 
 
 def _total_entry(cell: Figure, role: str | None, check: SumCheck | None) -> RunEntry:
-    return RunEntry(cell, role if role == "opening" else "total", unlabelled_total=None if role in SUMMING else check)
+    return RunEntry(
+        cell, role if role == "opening" else "total", unlabelled_total=None if role in COMPUTED_ROLES else check
+    )

@@ -4,7 +4,7 @@ from bisect import bisect_left
 
 import numpy as np
 
-from layout.boxes import Box, sides
+from layout.boxes import Box, box_array
 from layout.page.rendered import Rules
 
 MAX_BOX_HEIGHT = 9.0  # glyphs: a taller frame holds more than one field
@@ -14,7 +14,7 @@ class Enclosures:
     def __init__(self, rules: Rules, glyph: float) -> None:
         self._horizontal = sorted(rules.horizontal, key=lambda rule: rule.cy)
         self._levels = [rule.cy for rule in self._horizontal]
-        self._vertical, self._max_height = sides(rules.vertical), MAX_BOX_HEIGHT * glyph
+        self._vertical, self._max_height = box_array(rules.vertical), MAX_BOX_HEIGHT * glyph
 
     def around(self, box: Box) -> Box | None:
         """Returns the ruled box around a text, if it has one. A side that has no rule is open, as at a form's edge."""

@@ -6,11 +6,11 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import groupby, pairwise
 
-from layout.boxes import Box, hull
-from layout.page.lines import Line, size_of, sort_of
+from layout.boxes import Box, bounding_box
+from layout.page.lines import Line, cell_type, font_size_of
 from layout.page.rendered import Word
 from layout.page.ticks import EMPTY, TICKED, normalise_ticks
-from layout.text.cell_types import kind_of
+from layout.text.cell_types import classify_text
 from layout.text.numbers import CURRENCY_SIGN, CURRENCY_SIGNS
 from layout.text.vocabulary import Matcher, fold, phrase_keys
 
@@ -37,7 +37,7 @@ class Segment:
 
     @cached_property
     def box(self) -> Box:
-        return hull([word.box for word in self.words])
+        return bounding_box([word.box for word in self.words])
 
     @cached_property
     def text(self) -> str:
@@ -45,7 +45,7 @@ class Segment:
 
     @cached_property
     def size(self) -> float:
-        return size_of(self.words)
+        return font_size_of(self.words)
 
     @cached_property
     def has_colon(self) -> bool:
@@ -61,7 +61,7 @@ class Segment:
         words = fold(self.text).split()
         if len(words) > MAX_LABEL_WORDS or (words and words[0] in phrase_keys("not_label_start")):
             return False
-        return bool(_WORD.search(self.text)) and kind_of(self.text.rstrip(":")) == "text"
+        return bool(_WORD.search(self.text)) and classify_text(self.text.rstrip(":")) == "text"
 
     @cached_property
     def has_label_word(self) -> bool:
@@ -71,11 +71,11 @@ class Segment:
     @cached_property
     def numeric_score(self) -> float:
         """It is 1 for a number or a date, less for a code or a figure with words, and 0 for text."""
-        if kind_of(self.text) in ("number", "date"):
+        if classify_text(self.text) in ("number", "date"):
             return 1
         digits, letters = sum(map(str.isdecimal, self.text)), sum(map(str.isalpha, self.text))
         is_code = digits > 2 and (len(self.words) == 1 or digits >= letters)
-        return 0.75 if is_code or sort_of(self.text) == "number" or (digits and _FIGURE_FIRST.match(self.text)) else 0
+        return 0.75 if is_code or cell_type(self.text) == "number" or (digits and _FIGURE_FIRST.match(self.text)) else 0
 
     def differs_in_font(self, other: "Segment") -> bool:
         """Returns whether the other has another typeface or weight, or is larger, as what is filled in a form is."""

@@ -6,23 +6,23 @@ from difflib import SequenceMatcher
 
 from layout.boxes import Box
 from layout.result import Cell, LabelledValue
-from layout.text.locales import Locale
-from layout.text.values import as_json, meanings
+from layout.text.locales import DocumentLocale
+from layout.text.values import as_json, typed_values
 
 _TOKEN = re.compile(r"[^\s:]+|:")
 
 
-def typed(fields: Iterable[LabelledValue], locale: Locale) -> list[LabelledValue]:
+def with_typed_values(fields: Iterable[LabelledValue], locale: DocumentLocale) -> list[LabelledValue]:
     """Sets each field's typed value. It is read as a cell beside its label, so that an account number stays a code."""
     found = []
     for field in fields:
-        parsed = meanings([[field.label, field.value]], 0, locale).get((0, 1))
+        parsed = typed_values([[field.label, field.value]], 0, locale).get((0, 1))
         value, unit = (as_json(parsed.value), parsed.unit) if parsed else (None, None)
         found.append(field.model_copy(update={"typed": value, "unit": unit}))
     return found
 
 
-def after_change(fields: Sequence[LabelledValue], cell: Cell, text: str) -> list[LabelledValue]:
+def update_fields(fields: Sequence[LabelledValue], cell: Cell, text: str) -> list[LabelledValue]:
     """Returns the fields once a cell's text is replaced. A field whose label or value is gone is left out."""
     changed = (_update_field(field, cell, text) if field.page == cell.page else field for field in fields)
     return [field for field in changed if field.label and field.value]
@@ -30,7 +30,8 @@ def after_change(fields: Sequence[LabelledValue], cell: Cell, text: str) -> list
 
 def _update_field(field: LabelledValue, cell: Cell, text: str) -> LabelledValue:
     has_label, has_value = (
-        bool(cell.bbox and bbox and Box(*cell.bbox).holds(Box(*bbox))) for bbox in (field.label_bbox, field.bbox)
+        bool(cell.bbox and bbox and Box(*cell.bbox).contains_centre(Box(*bbox)))
+        for bbox in (field.label_bbox, field.bbox)
     )
     label_at = max(0, cell.text.find(field.label)) if has_label else 0
     after_label = label_at + len(field.label) * has_label

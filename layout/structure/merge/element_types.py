@@ -5,9 +5,9 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import pairwise
 
-from layout.answers.matching.normalization import key
-from layout.answers.matching.readings import Fragment, Reading, joined
-from layout.boxes import lines, touching
+from layout.answers.matching.normalization import match_key
+from layout.answers.matching.readings import Fragment, WordReading, join_fragments
+from layout.boxes import group_into_lines, nearby_groups
 from layout.page.rendered import RenderedPage, Word
 from layout.structure.merge.drafts import Draft, DraftText, median_size
 
@@ -43,8 +43,8 @@ def _with_code(drafts: Sequence[Draft], size: float) -> list[Draft]:
     texts = [draft for draft in drafts if isinstance(draft, DraftText)]
     mono = [(draft, draft.fragment) for draft in texts if draft.fragment and _is_mono(draft.words)]
     found = list(drafts)
-    for group in touching([draft.box for draft, _ in mono], 2 * size, 1.5 * size):
-        fragment = joined(mono[n][1] for n in group)
+    for group in nearby_groups([draft.box for draft, _ in mono], 2 * size, 1.5 * size):
+        fragment = join_fragments(mono[n][1] for n in group)
         if _PROGRAM.search(fragment.text):
             parts = {mono[n][0] for n in group}
             found = [*(draft for draft in found if draft not in parts), DraftText("code", fragment.box, fragment)]
@@ -53,7 +53,7 @@ def _with_code(drafts: Sequence[Draft], size: float) -> list[Draft]:
 
 def _title_key(text: str) -> str:
     """Returns a heading in a form to compare, without its number, which a PDF's outline may leave out."""
-    return key(_NUMBERING.sub("", text))
+    return match_key(_NUMBERING.sub("", text))
 
 
 def _is_mono(words: Sequence[Word]) -> bool:
@@ -69,7 +69,7 @@ def _is_heading(draft: DraftText, usual: float) -> bool:
 
 def _list_items(draft: DraftText, fragment: Fragment) -> Iterator[DraftText]:
     """Cuts a paragraph where a line begins with a bullet, or where two or more begin with a number or a dash."""
-    rows = lines(fragment.readings, lambda reading: reading.box)
+    rows = group_into_lines(fragment.readings, lambda reading: reading.box)
     marked = [n for n, row in enumerate(rows) if row[1:] and _MARKER.fullmatch(row[0].text.strip())]
     is_list = marked[1:] or (marked and _BULLET.match(rows[marked[0]][0].text))
     if not is_list or draft.kind not in ("text", "list_item"):
@@ -80,10 +80,10 @@ def _list_items(draft: DraftText, fragment: Fragment) -> Iterator[DraftText]:
         yield DraftText("list_item" if start in marked else draft.kind, part.box, part)
 
 
-def _subset(fragment: Fragment, own: set[Reading]) -> Fragment:
+def _subset(fragment: Fragment, own: set[WordReading]) -> Fragment:
     """Returns the part of a fragment that has the `own` readings, with the marks that are nearest to those."""
 
-    def nearest(mark: Word) -> Reading:
+    def nearest(mark: Word) -> WordReading:
         return min(fragment.readings, key=lambda reading: abs(reading.box.cy - mark.box.cy))
 
     readings = [reading for reading in fragment.readings if reading in own]

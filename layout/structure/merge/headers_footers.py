@@ -5,13 +5,13 @@ from collections.abc import Sequence
 from dataclasses import replace
 from itertools import pairwise
 
-from layout.boxes import Box, hull, spans
+from layout.boxes import Box, bounding_box, merge_intervals
 from layout.page.rendered import RenderedPage
 from layout.structure.merge.drafts import Draft, DraftText, median_size
 from layout.text.money import mentions_money
 from layout.text.vocabulary import phrase_pattern
 
-MARGIN, WIDE_MARGIN = 0.1, 0.16  # of the page: where they are looked for, and where a layout model is believed
+MARGIN, MAX_MARGIN = 0.1, 0.16  # of the page: where they are looked for, and where a layout model is believed
 MIN_CLEARANCE = 0.9  # times its font size, between it and the body
 MAX_SIZE, MAX_LONG_SIZE = 1.1, 0.95  # times the page's median font size: of any of them, and of a long one
 MIN_PARAGRAPH_WORDS, MAX_WORDS = 30, 20  # the second for those that are not in smaller type
@@ -40,7 +40,7 @@ def _headers_and_footers(drafts: Sequence[Draft], page: Box, usual: float) -> se
     body = [draft for draft in drafts if draft not in found and (not isinstance(draft, DraftText) or draft.fragment)]
     for band in _outer_bands(body, page, 1) + _outer_bands(body, page, -1):
         found |= _running_text(band, usual, is_prose)
-    found |= {draft for draft in texts if draft.kind == "furniture" and is_in_margin(draft.box, page, WIDE_MARGIN)}
+    found |= {draft for draft in texts if draft.kind == "furniture" and is_in_margin(draft.box, page, MAX_MARGIN)}
     short = {draft for draft in found if _is_short(draft) and not _is_body(draft, found)}
     return short | {draft for draft in found if draft.size <= MAX_LONG_SIZE * usual}
 
@@ -70,13 +70,13 @@ def _running_text(band: list[DraftText], usual: float, is_prose: bool) -> set[Dr
 
 def _outer_bands(drafts: Sequence[Draft], page: Box, direction: int) -> list[list[DraftText]]:
     """Returns the lines in the top margin if `direction` is 1, or else the bottom, as far as the last clear gap."""
-    levels = spans(draft.box[1::2] for draft in drafts)[::direction]
+    levels = merge_intervals(draft.box[1::2] for draft in drafts)[::direction]
     bands: list[list[DraftText]] = []
     clear = 0
     for (top, bottom), following in pairwise(levels):
         inside = [draft for draft in drafts if top <= draft.box.cy <= bottom]
         texts = [draft for draft in inside if isinstance(draft, DraftText)]
-        if len(texts) < len(inside) or not is_in_margin(hull(draft.box for draft in texts), page, MARGIN):
+        if len(texts) < len(inside) or not is_in_margin(bounding_box(draft.box for draft in texts), page, MARGIN):
             break
         bands.append(texts)
         gap = following[0] - bottom if direction > 0 else top - following[1]

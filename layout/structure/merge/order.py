@@ -4,7 +4,7 @@ from bisect import bisect_right
 from collections.abc import Callable, Sequence
 from typing import TypeVar
 
-from layout.boxes import Box, hull, spans
+from layout.boxes import Box, bounding_box, merge_intervals
 
 T = TypeVar("T")
 
@@ -16,7 +16,7 @@ def reading_order(items: Sequence[T], box: Callable[[T], Box], line: float) -> l
     """Sorts items for reading. Those no taller than `line` are, side by side, a label and its value, not columns."""
 
     def split(items: Sequence[T], axis: int) -> list[list[T]]:
-        found = spans((box(item)[axis] + 1, box(item)[axis + 2] - 1) for item in items)
+        found = merge_intervals((box(item)[axis] + 1, box(item)[axis + 2] - 1) for item in items)
         starts = [start for start, _ in found]
         groups: list[list[T]] = [[] for _ in found]
         for item in items:
@@ -24,9 +24,9 @@ def reading_order(items: Sequence[T], box: Callable[[T], Box], line: float) -> l
         return [group for group in groups if group]
 
     def is_in_columns(items: list[T]) -> bool:
-        columns, width = split(items, 0), hull(map(box, items)).width
+        columns, width = split(items, 0), bounding_box(map(box, items)).width
         tallest = [max(box(item).height for item in column) for column in columns]
-        are_wide = (hull(map(box, column)).width > MIN_COLUMN_WIDTH * width for column in columns)
+        are_wide = (bounding_box(map(box, column)).width > MIN_COLUMN_WIDTH * width for column in columns)
         are_columns = (
             is_wide or height > MIN_SIDEBAR_LINES * line for is_wide, height in zip(are_wide, tallest, strict=True)
         )
@@ -34,7 +34,7 @@ def reading_order(items: Sequence[T], box: Callable[[T], Box], line: float) -> l
 
     def are_titles(items: list[T], band: list[T]) -> bool:
         """Returns whether one of the items stands close over each of the band's columns."""
-        is_close = hull(map(box, band)).y0 - hull(map(box, items)).y1 < 2 * line
+        is_close = bounding_box(map(box, band)).y0 - bounding_box(map(box, items)).y1 < 2 * line
         return is_close and len(items) == len(split(items, 0)) == len(split(band, 0)) == len(split(items + band, 0))
 
     sections: list[list[T]] = []

@@ -13,22 +13,22 @@ from layout.structure.merge.order import reading_order
 from layout.structure.merge.prose import paragraphs
 from layout.structure.merge.tables import fill_tables
 from layout.structure.merge.unplaced_words import place_remaining_words
-from layout.structure.tables.candidate import Page
+from layout.structure.tables.candidate import PageIndex
 from layout.structure.tables.selection import TableSearch, search
 
 
 class MergedPage(NamedTuple):
     drafts: list[Draft]
     search: TableSearch
-    page: Page
+    page: PageIndex
 
 
 def merge(ledger: Ledger) -> MergedPage:
     rendered, passages = ledger.rendered, ledger.passages
     all_parts = [PassageFragment(fragment, passage) for passage in passages for fragment in passage.fragments]
     formulas = {word for part in all_parts if part.passage.kind == "formula" for word in part.fragment.words}
-    page = Page(rendered, ledger.grids, ledger.zones, formulas)
-    found = search(page, [passage for passage in passages if passage.fragments and not passage.supplied])
+    page = PageIndex(rendered, ledger.grids, ledger.zones, formulas)
+    found = search(page, [passage for passage in passages if passage.fragments and not passage.from_page])
     tables, parts = fill_tables(found.chosen, all_parts, ledger.corrects)
     pictures = _pictures(passages, tables)
     drafts: list[Draft] = [*tables, *paragraphs(parts, rendered.glyph), *pictures]
@@ -41,7 +41,7 @@ def _pictures(passages: Sequence[Passage], tables: Sequence[DraftTable]) -> list
     """Returns the page's pictures, without those that turned out to be tables."""
     boxes = [passage.box for passage in passages if passage.kind == "picture" and passage.box]
     for table in tables:
-        boxes = [box for box in boxes if not (table.box.holds(box) and box.area > table.box.area / 2)]
+        boxes = [box for box in boxes if not (table.box.contains_centre(box) and box.area > table.box.area / 2)]
     return [DraftText("picture", box, None) for box in boxes]
 
 

@@ -1,7 +1,7 @@
 """Makes paragraphs of the text outside the tables. Words that a retry filled in go back into their paragraph."""
 
-from layout.answers.matching.readings import joined
-from layout.boxes import Box, hull
+from layout.answers.matching.readings import join_fragments
+from layout.boxes import Box, bounding_box
 from layout.page.ticks import EMPTY, TICKED
 from layout.structure.merge.drafts import DraftText, PassageFragment
 
@@ -17,8 +17,8 @@ def paragraphs(parts: list[PassageFragment], glyph: float) -> list[DraftText]:
     return [
         DraftText(
             "text" if group[0].passage.kind == "table" else group[0].passage.kind,
-            hull(part.fragment.box for part in group),
-            joined(part.fragment for part in group),
+            bounding_box(part.fragment.box for part in group),
+            join_fragments(part.fragment for part in group),
         )
         for group in groups
     ]

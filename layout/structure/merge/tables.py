@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from layout.answers.matching.readings import Fragment, Reading
+from layout.answers.matching.readings import Fragment, WordReading
 from layout.page.grids import Slot
 from layout.page.rendered import Word
 from layout.structure.merge.drafts import DraftTable, PassageFragment
@@ -31,7 +31,7 @@ def fill_tables(
         places |= {word: (n, slot) for slot, words in cells.items() for word in words}
     rest = []
     for fragment, passage in parts:
-        shares: dict[Place | None, list[Reading]] = defaultdict(list)
+        shares: dict[Place | None, list[WordReading]] = defaultdict(list)
         for reading in (piece for whole in fragment.readings for piece in _split_by_cell(whole, places, corrects)):
             shares[places.get(reading.words[0])].append(reading)
         for place, readings in shares.items():
@@ -42,7 +42,7 @@ def fill_tables(
     return [table for table in tables if any(table.cells.values())], rest
 
 
-def _split_by_cell(reading: Reading, places: dict[Word, Place], corrects: bool) -> Iterator[Reading]:
+def _split_by_cell(reading: WordReading, places: dict[Word, Place], corrects: bool) -> Iterator[WordReading]:
     """Yields a reading as it is, or word by word from the page's text if a model ran two cells together."""
     words = reading.words
     if corrects and len({places.get(word) for word in words}) > 1 and all(word.text for word in words):

@@ -5,10 +5,10 @@ from dataclasses import replace
 
 import numpy as np
 
-from layout.answers.dialects.answer import Entry
-from layout.answers.matching.page_text import fragment_of
+from layout.answers.dialects.answer import AnswerEntry
+from layout.answers.matching.page_text import fragment_from_words
 from layout.answers.matching.readings import Fragment
-from layout.boxes import sides
+from layout.boxes import box_array
 from layout.page.rendered import Word
 from layout.page.words import by_phrase
 from layout.structure.merge.drafts import Draft, DraftTable, DraftText
@@ -23,7 +23,7 @@ def place_remaining_words(drafts: list[Draft], words: Sequence[Word], glyph: flo
     """Adds each word to the text beside it. Failing that, if `adds`, it goes in its cell or else on its own."""
     places = [(fragment, draft) for draft in drafts for fragment in _copy_fragments(draft)]
     owners = [(word, *place) for place in places for word in place[0].words]
-    taken, corners = {word for word, *_ in owners}, sides(word.box for word, *_ in owners)
+    taken, corners = {word for word, *_ in owners}, box_array(word.box for word, *_ in owners)
     alone = []
     for word in (word for word in words if word not in taken):
         host = _host(word, owners, corners, glyph) if word.mark and not word.overlay else None
@@ -32,7 +32,8 @@ def place_remaining_words(drafts: list[Draft], words: Sequence[Word], glyph: flo
         elif adds and word.text and (word.overlay or not _put_in_cell(word, drafts)):
             alone.append(word)
     return drafts + [
-        DraftText("text", (fragment := fragment_of(phrase, Entry())).box, fragment) for phrase in by_phrase(alone)
+        DraftText("text", (fragment := fragment_from_words(phrase, AnswerEntry())).box, fragment)
+        for phrase in by_phrase(alone)
     ]
 
 
@@ -77,14 +78,16 @@ def _is_in_reach(mark: Word, fragment: Fragment, draft: Draft) -> bool:
     """Returns whether no rule of a table lies between a mark and a fragment."""
     if isinstance(draft, DraftText) or not draft.is_ruled:
         return True
-    return any(draft.grid.box_of(slot).holds(mark.box) for slot, found in draft.cells.items() if fragment in found)
+    return any(
+        draft.grid.box_of(slot).contains_centre(mark.box) for slot, found in draft.cells.items() if fragment in found
+    )
 
 
 def _put_in_cell(word: Word, drafts: list[Draft]) -> bool:
     """Adds a word to the table cell that contains it, and returns whether there was one."""
-    for table in (draft for draft in drafts if isinstance(draft, DraftTable) and draft.box.holds(word.box)):
+    for table in (draft for draft in drafts if isinstance(draft, DraftTable) and draft.box.contains_centre(word.box)):
         for slot, fragments in table.cells.items():
-            if table.grid.box_of(slot).holds(word.box):
-                fragments.append(fragment_of([word], Entry()))
+            if table.grid.box_of(slot).contains_centre(word.box):
+                fragments.append(fragment_from_words([word], AnswerEntry()))
                 return True
     return False

@@ -3,8 +3,8 @@
 from collections.abc import Container
 
 from layout.answers.matching.ledger import Ledger
-from layout.answers.matching.readings import joined
-from layout.answers.matching.verification import Verdict, check
+from layout.answers.matching.readings import join_fragments
+from layout.answers.matching.verification import CheckedText, check_fragment
 from layout.result import Cell, TextSource
 from layout.structure.merge.drafts import DraftTable
 
@@ -14,11 +14,11 @@ def table_cells(draft: DraftTable, page: int, ledger: Ledger, known: Container[s
     for slot, fragments in sorted(draft.cells.items()):
         box = draft.grid.box_of(slot)
         if fragments:
-            fragment = joined(fragments)
-            verdict = check(fragment, ledger.corrects, known)
+            fragment = join_fragments(fragments)
+            verdict = check_fragment(fragment, ledger.corrects, known)
             box = box if draft.is_ruled else fragment.extent
         else:
-            verdict = Verdict("", "ruling" if draft.is_ruled else _usual_source(draft), "unchecked")
+            verdict = CheckedText("", "ruling" if draft.is_ruled else _usual_source(draft), "unchecked")
         cells.append(Cell(**slot._asdict(), page=page, bbox=ledger.rendered.frame.place(box), **verdict._asdict()))
     return cells
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from layout.answers.matching.formula_numbers import Slip, changed_number
+from layout.answers.matching.formula_numbers import NumberMismatch, find_number_mismatch
 from layout.answers.matching.readings import Fragment
 from layout.answers.matching.verification import values_differ
 from layout.page.frame import Frame
@@ -14,7 +14,7 @@ from layout.structure.tables.doubts import Rivals, outline, structure_doubt
 
 def text_doubts(fragment: Fragment, page: int, frame: Frame) -> Iterator[Doubt]:
     """Yields a doubt for a number that a formula changed, and for each unsure word that no model confirmed."""
-    if slip := changed_number(fragment):
+    if slip := find_number_mismatch(fragment):
         yield Doubt(kind="text", detail=_slip_detail(slip), page=page, bbox=outline(slip.box, frame))
     for reading in fragment.readings:
         seen = " ".join(word.text for word in reading.words)
@@ -37,8 +37,8 @@ def table_doubts(table: DraftTable, id: str, rivals: Rivals, page: int, frame: F
         yield structural.model_copy(update={"table_id": id})
 
 
-def _slip_detail(slip: Slip) -> str:
-    said, seen = slip.said or "nothing", slip.seen or "nothing"
+def _slip_detail(slip: NumberMismatch) -> str:
+    said, seen = slip.by_model or "nothing", slip.on_page or "nothing"
     return f"The formula has {said}, where the page seems to have {seen}. Check it on the page."
 
 

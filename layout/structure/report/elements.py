@@ -4,8 +4,8 @@ import math
 from collections.abc import Iterator, Sequence
 from itertools import groupby
 
-from layout.answers.matching.verification import Verdict
-from layout.boxes import lines
+from layout.answers.matching.verification import CheckedText
+from layout.boxes import group_into_lines
 from layout.page.frame import Frame
 from layout.page.rendered import Word
 from layout.page.ticks import EMPTY, TICKED
@@ -16,7 +16,7 @@ LETTER_WIDTH = 0.6  # of a monospaced letter, in font sizes
 MAX_LOOK_AHEAD = 40  # characters of the text, in which a word is looked for
 
 
-def text_element(draft: DraftText, found: Verdict, frame: Frame) -> Element:
+def text_element(draft: DraftText, found: CheckedText, frame: Frame) -> Element:
     assert draft.fragment
     words, text = draft.words, found.text
     if draft.kind == "code" and "".join(text.split()) == "".join((listing := _listing(words)).split()):
@@ -43,7 +43,7 @@ def _kind(kind: ElementKind, text: str) -> ElementKind:
 def _listing(words: Sequence[Word]) -> str:
     """Returns the text of a code listing, with its line breaks and indents."""
     left, pitch = min(word.box.x0 for word in words), LETTER_WIDTH * max(word.style.size for word in words) or 1
-    rows = lines(words, lambda word: word.box.grown(0, max(0, word.style.size / 2 - word.box.height) / 2))
+    rows = group_into_lines(words, lambda word: word.box.grown(0, max(0, word.style.size / 2 - word.box.height) / 2))
     return "\n".join(" " * round((row[0].box.x0 - left) / pitch) + " ".join(word.text for word in row) for row in rows)
 
 

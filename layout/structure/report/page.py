@@ -3,8 +3,8 @@
 from typing import NamedTuple
 
 from layout.answers.matching.ledger import Ledger
-from layout.answers.matching.verification import check
-from layout.boxes import Box, clusters
+from layout.answers.matching.verification import check_fragment
+from layout.boxes import Box, cluster_boxes
 from layout.page.frame import Unit
 from layout.page.rendered import RenderedPage
 from layout.page.spelling import vocabulary
@@ -14,7 +14,7 @@ from layout.structure.merge.page import MergedPage, merge
 from layout.structure.report.cells import table_cells
 from layout.structure.report.doubts import table_doubts, text_doubts
 from layout.structure.report.elements import text_element
-from layout.structure.report.fields import fields_of
+from layout.structure.report.fields import find_fields
 from layout.structure.report.search import proposals, table_regions
 from layout.structure.tables.doubts import loose_amount_doubts, outline
 
@@ -22,7 +22,7 @@ MAX_TITLE_LENGTH = 160  # characters
 MAX_TITLE_GAP = 4.0  # glyph heights
 
 
-def report(ledger: Ledger, number: int, attempts: list[Attempt], reason: str) -> PageResult:
+def page_result(ledger: Ledger, number: int, attempts: list[Attempt], reason: str) -> PageResult:
     """Returns the result for a page. Whatever is still unread is given `reason`, which is why reading ended."""
     frame, missing = ledger.rendered.frame, [word.box for word in ledger.unread]
     merged = merge(ledger)
@@ -43,7 +43,7 @@ def report(ledger: Ledger, number: int, attempts: list[Attempt], reason: str) ->
         proposals=proposals(merged.search, frame), fallback=_fallback(ledger, attempts, supplied),
     )  # fmt: skip
     read = (fragment for draft in merged.drafts for fragment in fragments_of(draft))
-    fields = fields_of(merged.page, merged.search.chosen, read, ledger.corrects, number)
+    fields = find_fields(merged.page, merged.search.chosen, read, ledger.corrects, number)
     return PageResult(page=page, tables=tables, doubts=doubts, fields=fields)
 
 
@@ -63,13 +63,13 @@ def _contents(merged: MergedPage, ledger: Ledger, number: int, missing: list[Box
             id, cells = f"t{len(tables) + 1}", table_cells(draft, number, ledger, known)
             own = list(table_doubts(draft, id, merged.search.rivals, number, frame))
             is_disputed = any(cell.check == "disputed" for cell in cells)
-            needs_review = bool(own) or is_disputed or any(map(draft.box.holds, missing))
+            needs_review = bool(own) or is_disputed or any(map(draft.box.contains_centre, missing))
             title = elements[-1].text if _is_title(above, draft, glyph) else None
             tables.append(_table(draft, id, title, cells, needs_review, ledger.rendered))
             elements.append(Element(kind="table", bbox=bbox, table_id=id))
             doubts.extend(own)
         elif fragment := draft.fragment:
-            elements.append(text_element(draft, check(fragment, ledger.corrects, known), frame))
+            elements.append(text_element(draft, check_fragment(fragment, ledger.corrects, known), frame))
             misread.extend(reading.box for reading in fragment.readings if reading.doubtful)
             doubts.extend(text_doubts(fragment, number, frame))
         else:
@@ -78,7 +78,7 @@ def _contents(merged: MergedPage, ledger: Ledger, number: int, missing: list[Box
 
 
 def _unread(boxes: list[Box], reason: str, rendered: RenderedPage) -> list[Unread]:
-    areas = clusters(boxes, 2 * rendered.glyph, rendered.glyph)
+    areas = cluster_boxes(boxes, 2 * rendered.glyph, rendered.glyph)
     return [Unread(bbox=outline(box, rendered.frame), reason=reason) for box in areas]
 
 
@@ -86,9 +86,11 @@ def _used_page_text(ledger: Ledger) -> bool:
     """Returns whether the text layer or OCR supplied more than stray words and the labels in pictures."""
     glyph, passages = ledger.rendered.glyph, ledger.passages
     pictures = [passage.box.grown(glyph, glyph) for passage in passages if passage.kind == "picture" and passage.box]
-    supplied = (fragment for passage in passages if passage.supplied for fragment in passage.fragments)
+    supplied = (fragment for passage in passages if passage.from_page for fragment in passage.fragments)
     words = (word for fragment in supplied for word in fragment.words if not word.mark)
-    return not ledger.had_only_strays and any(not any(box.holds(word.box) for box in pictures) for word in words)
+    return not ledger.had_minor_omissions and any(
+        not any(box.contains_centre(word.box) for box in pictures) for word in words
+    )
 
 
 def _error(attempts: list[Attempt]) -> Problem:
@@ -107,7 +109,7 @@ def failed_page(number: int, size: tuple[float, float], unit: Unit, error: Probl
 
 def _fallback(ledger: Ledger, attempts: list[Attempt], supplied: bool) -> Problem | None:
     """Returns why the model gave none of the page's text. There is no such problem if it rightly saw only a picture."""
-    answered = [passage for passage in ledger.passages if not passage.supplied and (passage.fragments or not supplied)]
+    answered = [passage for passage in ledger.passages if not passage.from_page and (passage.fragments or not supplied)]
     if not attempts or answered or not any(passage.fragments for passage in ledger.passages):
         return None
     outcomes = {attempt.outcome for attempt in attempts}

@@ -13,7 +13,7 @@ from layout.result import Page, Result
 _AMOUNT = re.compile(r"\d[\d,]*\.\d\d\b")
 
 
-class Amount(NamedTuple):
+class ExpectedAmount(NamedTuple):
     text: str
     label: str  # of its row
     heading: str | None  # of its column, if that has one
@@ -44,7 +44,7 @@ class Score(BaseModel):
     wasted_worst: int | None
 
 
-def score(forms: Sequence[tuple[Result, list[Amount]]], seconds: float) -> Score:
+def score(forms: Sequence[tuple[Result, list[ExpectedAmount]]], seconds: float) -> Score:
     pages = [page for result, _ in forms for page in result.pages]
     strategies = _by_strategy(pages)
     wasted = [attempt.loop.wasted_tokens for page in pages for attempt in page.attempts if attempt.loop]
@@ -78,7 +78,7 @@ def _by_strategy(pages: Sequence[Page]) -> dict[str, StrategyScore]:
     return strategies
 
 
-def _findings(result: Result, amounts: list[Amount]) -> Iterator[str]:
+def _findings(result: Result, amounts: list[ExpectedAmount]) -> Iterator[str]:
     """Yields the name of a count in `Score` each time that an amount adds to it."""
     texts = [element.text or "" for page in result.pages for element in page.elements]
     texts += [cell.text for table in result.tables for cell in table.cells]
@@ -91,7 +91,7 @@ def _findings(result: Result, amounts: list[Amount]) -> Iterator[str]:
     yield from ["invented"] * said.total()
 
 
-def _is_in_place(result: Result, amount: Amount) -> bool:
+def _is_in_place(result: Result, amount: ExpectedAmount) -> bool:
     return any(
         amount.label.casefold() in " ".join(row).casefold()
         and amount.heading in (None, table.rows[0][row.index(amount.text)])

@@ -1,15 +1,15 @@
 """Where a table's columns are, and which of them each column of its continuation is."""
 
-from layout.boxes import Box, hull
+from layout.boxes import Box, bounding_box
 from layout.result import Table
-from layout.text.cell_types import kind_of
+from layout.text.cell_types import classify_text
 
 MAX_WIDTH_DIFFERENCE = 0.02  # as a share of the width
 SAMPLE_ROWS = 50  # rows, by which the columns of a long table are judged
 
 
 def is_figure(text: str) -> bool:
-    return kind_of(text) in ("number", "date")
+    return classify_text(text) in ("number", "date")
 
 
 def last_rows(table: Table) -> list[list[str]]:
@@ -25,7 +25,7 @@ def column_boxes(table: Table) -> dict[int, Box]:
             break
         if cell.bbox and cell.col_span == 1:
             found.setdefault(cell.col, {}).setdefault(bool(cell.text), []).append(Box(*cell.bbox))
-    return {col: hull(boxes[max(boxes)]) for col, boxes in found.items()}
+    return {col: bounding_box(boxes[max(boxes)]) for col, boxes in found.items()}
 
 
 def _shifts(upper: Table, lower: Table) -> list[float]:

@@ -6,12 +6,12 @@ from typing import NamedTuple
 
 from rapidfuzz import fuzz
 
-from layout.answers.matching.normalization import key
+from layout.answers.matching.normalization import match_key
 from layout.boxes import Box
 from layout.result import Page, Table
 from layout.structure.stitch.columns import MAX_WIDTH_DIFFERENCE, is_figure, last_rows, match_columns, match_headings
-from layout.structure.stitch.margins import is_aside, nothing_between
-from layout.text.cell_types import kind_of
+from layout.structure.stitch.margins import is_page_break_note, only_margins_between
+from layout.text.cell_types import classify_text
 
 MIN_END_HEIGHT = 0.6  # of the page's height: a table with no header after it must have run on to here
 MIN_MULTIPAGE_ASPECT = 2.5  # times its width: a page this tall has page breaks in it
@@ -28,9 +28,13 @@ class Continuation(NamedTuple):
 def _follows(before: Page, end: Box, after: Page, start: Box) -> bool:
     """Returns whether `start` comes right after `end`: on the next page, or further down a page made of several."""
     if after.number != before.number:
-        return after.number == before.number + 1 and nothing_between(before, end, after, start)
+        return after.number == before.number + 1 and only_margins_between(before, end, after, start)
     between = (element for element in after.elements if end.y1 < Box(*element.bbox).cy < start.y0)
-    return after.height >= MIN_MULTIPAGE_ASPECT * after.width and start.y0 >= end.y1 and all(map(is_aside, between))
+    return (
+        after.height >= MIN_MULTIPAGE_ASPECT * after.width
+        and start.y0 >= end.y1
+        and all(map(is_page_break_note, between))
+    )
 
 
 def find_continuation(upper: Table, before: Page, lower: Table, after: Page) -> Continuation | None:
@@ -75,7 +79,7 @@ def _is_headed_by_periods(table: Table) -> bool:
 
 
 def _is_amount(text: str) -> bool:
-    return kind_of(text) == "number" and is_data_value(text)
+    return classify_text(text) == "number" and is_data_value(text)
 
 
 def _lacks_header(table: Table, is_same_grid: bool) -> bool:
@@ -105,8 +109,10 @@ def _repeated_rows(upper: Table, lower: Table, most: int) -> int:
 
 def _is_same_heading(exactly: bool, a: str, b: str) -> bool:
     """Compares two headings. A misreading is allowed for in long words only: Class A is not Class B."""
-    ours, theirs = ([key(word) for word in text.split() if len(word) <= 2] for text in (a, b))
-    return key(a) == key(b) or (not exactly and ours == theirs and fuzz.ratio(key(a), key(b)) >= MIN_HEADER_SIMILARITY)
+    ours, theirs = ([match_key(word) for word in text.split() if len(word) <= 2] for text in (a, b))
+    return match_key(a) == match_key(b) or (
+        not exactly and ours == theirs and fuzz.ratio(match_key(a), match_key(b)) >= MIN_HEADER_SIMILARITY
+    )
 
 
 def _is_more_data(upper: Table, lower: Table, columns: list[int]) -> bool:

@@ -5,9 +5,9 @@ from itertools import groupby, pairwise, takewhile
 
 from layout.boxes import Box
 from layout.page.rendered import Word
-from layout.page.spelling import CONJUNCTIONS, HYPHENS, written
+from layout.page.spelling import CONJUNCTIONS, HYPHENS, join_words
 from layout.result import Cell, Check, Table
-from layout.semantics.arithmetic.roles import SUMMING, role_of
+from layout.semantics.arithmetic.roles import COMPUTED_ROLES, row_role
 from layout.storage.packed import spliced
 from layout.structure.stitch.columns import SAMPLE_ROWS, is_figure
 from layout.structure.stitch.margins import CONTINUED
@@ -171,7 +171,7 @@ def _is_lower(text: str) -> bool:
 def _is_summing(row: Row) -> bool:
     """Returns whether it is a total or a balance. In lower case, such a word is more likely the middle of a text."""
     label = _label(row)
-    return bool(CONTINUED.search(label)) or (_role(row) in SUMMING and not _is_lower(label))
+    return bool(CONTINUED.search(label)) or (_role(row) in COMPUTED_ROLES and not _is_lower(label))
 
 
 def _is_carried(row: Row) -> bool:
@@ -182,7 +182,7 @@ def _is_carried(row: Row) -> bool:
 def _role(row: Row) -> str | None:
     """Returns the role of the row's label. A row with a figure for a key, or with a long text, is a plain item."""
     label = _label(row)
-    return None if is_figure(row[0].text) or len(label.split()) > MAX_LABEL_WORDS else role_of(label)
+    return None if is_figure(row[0].text) or len(label.split()) > MAX_LABEL_WORDS else row_role(label)
 
 
 def _is_next_line(pair: tuple[tuple[int, Row], tuple[int, Row]]) -> bool:
@@ -223,4 +223,4 @@ def _join_lines(first: str, second: str) -> str:
     before, _, last = first.rpartition(" ")
     next_word, _, after = second.partition(" ")
     lines = [Word(Box(0, 2 * n, 1, 2 * n + 1), 0, text) for n, text in enumerate((last, next_word))]
-    return " ".join(filter(None, (before, written(lines).strip(), after)))
+    return " ".join(filter(None, (before, join_words(lines).strip(), after)))

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from itertools import groupby
 
-from layout.boxes import Box, hull
+from layout.boxes import Box, bounding_box
 from layout.result import Cell, Doubt, Table
 from layout.storage.packed import spliced
 from layout.structure.stitch.columns import column_boxes
@@ -48,7 +48,7 @@ def _blank_cells(upper: Table, lower: Table, places: Sequence[tuple[int, int]]) 
     across, cells = column_boxes(upper) if places else {}, []
     page, source = lower.regions[0].page, lower.cells[0].source
     for row, col in places:
-        level = hull(Box(*c.bbox) for c in lower.cells if c.bbox and c.row <= row < c.row + c.row_span)
+        level = bounding_box(Box(*c.bbox) for c in lower.cells if c.bbox and c.row <= row < c.row + c.row_span)
         bbox = (across[col].x0, level.y0, across[col].x1, level.y1) if col in across else None
         cells.append(Cell(row=row, col=col, text="", page=page, bbox=bbox, source=source, check="unchecked"))
     return cells

@@ -2,11 +2,11 @@
 
 from collections.abc import Iterator, Sequence
 
-from layout.boxes import Box, hull
+from layout.boxes import Box, bounding_box
 from layout.result import Cell, Doubt, Element, Page, PageResult, Region, Table
 from layout.structure.stitch.columns import column_boxes
 from layout.structure.stitch.continuation import find_continuation, is_data_value
-from layout.structure.stitch.margins import is_foot, is_running
+from layout.structure.stitch.margins import is_page_footer, is_running_text
 
 MAX_HEADING_WORDS = 8
 MIN_SPREAD = 1.2  # times a line's height for each letter: words that are spread wider stand in columns
@@ -37,14 +37,14 @@ def _may_head(line: list[Element], lower: Table) -> bool:
 
 def _last_lines(page: Page, after: Page) -> Iterator[list[Element]]:
     """Yields the page's lines from the bottom up, as far as the first that is not in its footer."""
-    left = sorted((e for e in page.elements if not is_running(e, after)), key=lambda element: element.bbox[3])
+    left = sorted((e for e in page.elements if not is_running_text(e, after)), key=lambda element: element.bbox[3])
     while left:
         last = Box(*left[-1].bbox)
         line = [element for element in left if Box(*element.bbox).level_with(last)]
         if not line or not all(element.text for element in line):
             return
         yield sorted(line, key=lambda element: element.bbox[0])
-        left = [e for e in left if e not in line] if all(is_foot(e, page, after) for e in line) else []
+        left = [e for e in left if e not in line] if all(is_page_footer(e, page, after) for e in line) else []
 
 
 def _headings(line: Sequence[Element], lower: Table, page: int) -> list[Cell]:
@@ -78,7 +78,7 @@ def _is_heading(text: str) -> bool:
 
 
 def _with_table(part: PageResult, line: Sequence[Element], cells: list[Cell]) -> PageResult:
-    id, box = f"t{len(part.tables) + 1}", hull(Box(*element.bbox) for element in line)
+    id, box = f"t{len(part.tables) + 1}", bounding_box(Box(*element.bbox) for element in line)
     elements = [element for element in part.page.elements if element not in line]
     at = min(map(part.page.elements.index, line))
     elements.insert(at, Element(kind="table", bbox=box, table_id=id))
@@ -100,7 +100,7 @@ def _with_table(part: PageResult, line: Sequence[Element], cells: list[Cell]) ->
 
 
 def _in_table(doubt: Doubt, id: str, cells: Sequence[Cell]) -> Doubt:
-    cell = next((cell for cell in cells if cell.bbox and Box(*cell.bbox).holds(Box(*doubt.bbox))), None)
+    cell = next((cell for cell in cells if cell.bbox and Box(*cell.bbox).contains_centre(Box(*doubt.bbox))), None)
     return (
         doubt.model_copy(update={"table_id": id, "row": 0, "col": cell.col}) if cell and not doubt.table_id else doubt
     )

@@ -14,27 +14,27 @@ _NUMBER = rf"\d+(\s*({phrase_pattern('page_count')}|/)\s*\d+)?"
 _PAGE_NUMBER = re.compile(rf"\b{phrase_pattern('page')}\s*{_NUMBER}|^\W*{_NUMBER}\W*$", re.I)
 
 
-def nothing_between(before: Page, end: Box, after: Page, start: Box) -> bool:
+def only_margins_between(before: Page, end: Box, after: Page, start: Box) -> bool:
     """Returns whether only footers and headers stand between a box on one page and a box on the next."""
     below = (element for element in before.elements if Box(*element.bbox).cy > end.y1)
     above = (element for element in after.elements if Box(*element.bbox).cy < start.y0)
-    has_only_footers = all(is_foot(element, before, after) for element in below)
+    has_only_footers = all(is_page_footer(element, before, after) for element in below)
     return has_only_footers and all(_is_page_header(element, before) for element in above)
 
 
-def is_foot(element: Element, page: Page, after: Page) -> bool:
+def is_page_footer(element: Element, page: Page, after: Page) -> bool:
     """Returns whether an element under a table is a footer: low on the page, or repeated on the next."""
     is_low = element.kind == "furniture" or element.bbox[1] > (1 - FOOTER_ZONE) * page.height
-    return not element.table_id and (is_low or is_running(element, after))
+    return not element.table_id and (is_low or is_running_text(element, after))
 
 
-def is_running(element: Element, other: Page) -> bool:
+def is_running_text(element: Element, other: Page) -> bool:
     """Returns whether an element is a page number or a continuation note, or has its text on the other page too."""
     texts = map(_without_page_number, other.elements)
-    return is_aside(element) or (not element.table_id and _without_page_number(element) in texts)
+    return is_page_break_note(element) or (not element.table_id and _without_page_number(element) in texts)
 
 
-def is_aside(element: Element) -> bool:
+def is_page_break_note(element: Element) -> bool:
     """Returns whether an element is only a page number, or is a note such as "continued" or "Carried forward 53.10"."""
     text = element.text or ""
     is_note = bool(CONTINUED.search(text)) or _is_ambiguous_forward(text)
@@ -48,7 +48,7 @@ def _is_ambiguous_forward(text: str) -> bool:
 
 
 def _is_page_header(element: Element, before: Page) -> bool:
-    if element.table_id or is_running(element, before):
+    if element.table_id or is_running_text(element, before):
         return not element.table_id
     templates = map(_without_numbers, before.elements)  # to tell that Invoice 18 is the next after Invoice 17
     return element.kind == "furniture" and _without_numbers(element) not in templates

@@ -9,7 +9,7 @@ from itertools import chain, pairwise
 from operator import itemgetter
 from typing import TypeVar, cast
 
-from layout.boxes import Box, hull
+from layout.boxes import Box, bounding_box
 from layout.page.grids import Grid, Slot
 from layout.page.lines import Line, LineBuilder, TextChunk
 from layout.page.rendered import RenderedPage, Word
@@ -25,7 +25,7 @@ _HEADERLESS_VIEWS = ("contents", "boxes", "box", "rows")  # what a candidate wor
 MAX_RULE_STEP = 0.15  # glyph heights between two pieces of one horizontal rule
 
 
-class Page:
+class PageIndex:
     """A rendered page with its chunks, lines and rules indexed by position. It owns the table search's caches."""
 
     def __init__(
@@ -118,7 +118,7 @@ class Page:
 class Candidate:
     """A grid that one source proposes. Its properties are cached, so change its cells or header with `replace`."""
 
-    page: Page
+    page: PageIndex
     source: str
     cells: Cells
     grid: Grid | None = None  # if the page's rules give one, blank cells and all
@@ -152,7 +152,7 @@ class Candidate:
 
     @cached_property
     def box(self) -> Box:
-        return hull([content.box for content in self.contents.values()])
+        return bounding_box([content.box for content in self.contents.values()])
 
     @cached_property
     def column_count(self) -> int:

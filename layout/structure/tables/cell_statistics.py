@@ -2,8 +2,8 @@
 
 from itertools import pairwise
 
-from layout.boxes import Box, hull
-from layout.page.lines import MIN_PROSE_WORDS, Line, LineBuilder, sort_of
+from layout.boxes import Box, bounding_box
+from layout.page.lines import MIN_PROSE_WORDS, Line, LineBuilder, cell_type
 from layout.page.rendered import Word
 from layout.text.money import is_money
 
@@ -18,10 +18,10 @@ class CellContent:
         else:
             self.lines = lines = builder.lines(builder.chunks(sorted(words, key=lambda word: word.phrase)))
         chunks = [chunk for line in lines for chunk in line.chunks]
-        self.box = hull([line.box for line in lines])
+        self.box = bounding_box([line.box for line in lines])
         self.top, self.bottom = lines[0].middle, lines[-1].middle
         self.text = " ".join([chunk.text for chunk in chunks])
-        self.type = sort_of(self.text)
+        self.type = cell_type(self.text)
         self.is_money = self.type == "number" and is_money(self.text)
         self.key = frozenset([word for word in words if not word.mark])  # identifies it across grids
         self.boldness = sum([1 if word.style.bold else -2 for word in self.key])  # positive if over two thirds are bold
@@ -41,7 +41,7 @@ class Column:
     def __init__(self, cells: tuple[CellContent, ...]) -> None:
         self.cells = cells  # from the top
         boxes, types = [cell.box for cell in cells], [cell.type for cell in cells]
-        self.box = hull(boxes)
+        self.box = bounding_box(boxes)
         self.is_numeric = types.count("number") > types.count("text")
         steps = [misalignment(a, b) for a, b in pairwise(boxes)]
         # How far each cell is from lining up with the next or the one before, sorted. A lone one lines up.

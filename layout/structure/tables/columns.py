@@ -4,9 +4,9 @@ from bisect import bisect_left, bisect_right
 from collections.abc import Sequence
 from itertools import pairwise
 
-from layout.boxes import Box, spans
+from layout.boxes import Box, merge_intervals
 from layout.page.lines import Line, TextChunk
-from layout.structure.tables.candidate import Page
+from layout.structure.tables.candidate import PageIndex
 from layout.structure.tables.spanning_chunks import split_chunk
 
 Interval = tuple[float, float]
@@ -21,7 +21,7 @@ MAX_DOUBLE_RULE_GAP = 0.8  # glyph heights
 class ColumnEdges:
     """The left and right edges of each column. The narrowest chunks set them, so that a wide one spans several."""
 
-    def __init__(self, header: Sequence[Line], body: Sequence[Line], rules: Sequence[float], page: Page) -> None:
+    def __init__(self, header: Sequence[Line], body: Sequence[Line], rules: Sequence[float], page: PageIndex) -> None:
         """`rules` has the x of each vertical rule that runs down most of the lines. Each separates two columns."""
         self._starts: list[float] = []
         self._ends: list[float] = []
@@ -206,7 +206,7 @@ def vertical_rules_in(rules: Sequence[Box], box: Box, glyph: float) -> list[floa
     level = [rule for rule in rules if rule.y0 < box.y1 and box.y0 < rule.y1]
     near = [rule for rule in level if rule.y_overlap(box) > 0 and box.x0 - reach < rule.cx < box.x1 + reach]
     found = []
-    for x0, x1 in spans(((rule.x0, rule.x1) for rule in near), MAX_DOUBLE_RULE_GAP * glyph):
+    for x0, x1 in merge_intervals(((rule.x0, rule.x1) for rule in near), MAX_DOUBLE_RULE_GAP * glyph):
         if box.x0 < x0 and x1 < box.x1:
             length = sum(rule.y_overlap(box) for rule in near if x0 <= rule.cx <= x1)
             if length > box.height / 2:

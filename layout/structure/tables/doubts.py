@@ -4,13 +4,13 @@ from collections import defaultdict
 from collections.abc import Callable, Container, Iterable, Iterator, Mapping, Sequence
 from itertools import takewhile
 
-from layout.boxes import Box, hull
+from layout.boxes import Box, bounding_box
 from layout.page.frame import Frame
 from layout.page.grids import Slot
 from layout.page.lines import TextChunk
 from layout.page.rendered import Word
 from layout.result import Doubt
-from layout.structure.tables.candidate import Candidate, Page
+from layout.structure.tables.candidate import Candidate, PageIndex
 from layout.structure.tables.features.surroundings import labels_left_out
 from layout.structure.tables.misplaced import misplaced_figures
 from layout.text.money import is_money
@@ -136,17 +136,19 @@ def _labels_and_headings(table: Candidate) -> tuple[dict[int, set[Word]], dict[i
     return labels, headings
 
 
-def loose_amount_doubts(chosen: Sequence[Candidate], page: Page, read: Container[Word], number: int) -> Iterator[Doubt]:
+def loose_amount_doubts(
+    chosen: Sequence[Candidate], page: PageIndex, read: Container[Word], number: int
+) -> Iterator[Doubt]:
     """Yields a doubt for each column of sums of money that were `read` and are in no table or picture."""
 
     def is_loose(chunk: TextChunk) -> bool:
         is_in_table = any(chunk.words[0] in table.places for table in chosen)
-        return not is_in_table and not any(box.holds(chunk.box) for box in page.pictures)
+        return not is_in_table and not any(box.contains_centre(chunk.box) for box in page.pictures)
 
     money = (chunk for chunk in page.chunks if chunk.is_amount and is_money(chunk.text))
     for column in _in_columns([chunk for chunk in money if chunk.words[-1] in read and is_loose(chunk)]):
         if len(column) >= MIN_AMOUNTS:
-            bbox = outline(hull(chunk.box for chunk in column), page.rendered.frame)
+            bbox = outline(bounding_box(chunk.box for chunk in column), page.rendered.frame)
             yield Doubt(kind="structure", detail=NO_TABLE.format(column[0].text), page=number, bbox=bbox)
 
 

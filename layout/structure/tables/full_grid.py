@@ -7,10 +7,10 @@ from itertools import accumulate, pairwise
 
 import numpy as np
 
-from layout.boxes import Box, hull
+from layout.boxes import Box, bounding_box
 from layout.page.grids import Grid, Slot, blank_rows
 from layout.page.rendered import Word
-from layout.structure.tables.candidate import Candidate, Cells, Page
+from layout.structure.tables.candidate import Candidate, Cells, PageIndex
 
 MAX_ROW_HEIGHT = 7.0  # glyph heights between two rules of one table
 MIN_BLANK_HEIGHT = 1.6  # glyph heights
@@ -34,10 +34,10 @@ def complete_grid(table: Candidate, skipped: SkippedRows) -> tuple[Cells, Grid, 
     height = max(numbers.values()) + 1 + sum(band.cy > table.box.y1 for band in blanks)
     cells = _with_blank_cells(cells, height)
     header = max((number + 1 for row, number in numbers.items() if row < table.header_rows), default=0)
-    return cells, _fit_grid(cells, hull([table.box, *blanks])), header
+    return cells, _fit_grid(cells, bounding_box([table.box, *blanks])), header
 
 
-def _blank_bands(box: Box, page: Page) -> list[Box]:
+def _blank_bands(box: Box, page: PageIndex) -> list[Box]:
     """Returns the blank rows between a table's horizontal rules, and those that follow its last row."""
     reach = MAX_ROW_HEIGHT * page.glyph
     rules = page.rules_in(box.between(box.y0 - reach, page.rendered.box.y1))
@@ -109,7 +109,7 @@ def _with_blank_cells(cells: Cells, height: int) -> Cells:
 
 def _fit_grid(cells: Cells, box: Box) -> Grid:
     """Returns the grid within `box` whose lines run between the cells' words."""
-    boxes = {slot: hull([word.box for word in words]) for slot, words in cells.items() if words}
+    boxes = {slot: bounding_box([word.box for word in words]) for slot, words in cells.items() if words}
     across = [(slot.col, own.x0, own.x1) for slot, own in boxes.items() if slot.col_span == 1]
     down = [(slot.row, own.y0, own.y1) for slot, own in boxes.items() if slot.row_span == 1]
     width = max(slot.col + slot.col_span for slot in cells)

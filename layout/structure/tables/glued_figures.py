@@ -6,7 +6,7 @@ from typing import TypeVar
 
 from layout.page.lines import MAX_LINE_OFFSET, MIN_PROSE_WORDS, Line, TextChunk
 from layout.page.rendered import Word
-from layout.text.cell_types import kind_of
+from layout.text.cell_types import classify_text
 from layout.text.money import is_money
 
 T = TypeVar("T")
@@ -54,7 +54,7 @@ def _split_off_total(line: Line, around: Sequence[Line]) -> Line:
         return line
     for n in range(max(1, len(last.words) - 2), len(last.words)):
         text = " ".join(word.text for word in last.words[n:])
-        if is_money(text) and kind_of(text) == "number":
+        if is_money(text) and classify_text(text) == "number":
             aligned = [other for other in around if abs(other.box.x1 - last.box.x1) < MAX_LINE_OFFSET * line.size]
             if sum(other.chunks[-1].is_amount for other in aligned) > 1:
                 return Line([*line.chunks[:-1], *last.cut(n)])

@@ -5,10 +5,10 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from functools import lru_cache
 
-from layout.boxes import Box, hull
+from layout.boxes import Box, bounding_box
 from layout.page.grids import Slot, slot_at
-from layout.page.lines import sort_of
-from layout.structure.tables.candidate import Candidate, Cells, Page
+from layout.page.lines import cell_type
+from layout.structure.tables.candidate import Candidate, Cells, PageIndex
 from layout.text.numbers import CURRENCY_SIGN, CURRENCY_SIGNS
 
 MAX_HEADER_ROWS = 7
@@ -19,7 +19,7 @@ _CENTS = re.compile(rf"{CURRENCY_SIGN} ?\d[\d., ]*[.,]\d\d\b|\d[.,]\d\d ?{CURREN
 Row = Sequence[Slot]  # the cells that start in it, from the left
 
 
-def with_header(table: Candidate, page: Page) -> Candidate:
+def with_header(table: Candidate, page: PageIndex) -> Candidate:
     """The candidate with its header found.
 
     Without rules to box them, the lines of one heading are joined, and a heading reaches down to the body.
@@ -41,7 +41,7 @@ def with_header(table: Candidate, page: Page) -> Candidate:
     return replace(table, cells=cells, header_rows=depth)
 
 
-def header_rows(table: Candidate, page: Page) -> int:
+def header_rows(table: Candidate, page: PageIndex) -> int:
     """The rows above the first that holds values, as far as the last of them that names columns."""
     if table.grid and _starts_as_a_form(table, page):
         return 0
@@ -64,14 +64,16 @@ def is_bold(table: Candidate, slots: Iterable[Slot]) -> bool:
     return sum([table.contents[slot].boldness for slot in slots]) > 0
 
 
-def _starts_as_a_form(table: Candidate, page: Page) -> bool:
+def _starts_as_a_form(table: Candidate, page: PageIndex) -> bool:
     """Whether its first row has a leader, as a form's line does."""
     frame, first = table.frame, _row_box(table, next(iter(table.rows.values())))
-    return any(leader.box.y_overlap(first) > 0 and frame.holds(leader.box) for leader in page.rendered.leaders)
+    return any(
+        leader.box.y_overlap(first) > 0 and frame.contains_centre(leader.box) for leader in page.rendered.leaders
+    )
 
 
 def _last_header_row(
-    table: Candidate, rows: Sequence[Row], naming: Sequence[int], are_values_near: bool, page: Page
+    table: Candidate, rows: Sequence[Row], naming: Sequence[int], are_values_near: bool, page: PageIndex
 ) -> int:
     """The first of the rows that name columns to be closed off. Failing that, the last of them if values follow."""
     start = next((n for n in naming if len(rows[n]) > 1), naming[0])
@@ -105,7 +107,7 @@ def _depth(header: Sequence[Row]) -> int:
     return max(ends)
 
 
-def _has_values(table: Candidate, rows: Sequence[Row], n: int, page: Page) -> bool:
+def _has_values(table: Candidate, rows: Sequence[Row], n: int, page: PageIndex) -> bool:
     """Whether row `n` holds data. Years, dates and numbers can head columns too, where it stands out from the next."""
     row = rows[n]
     figures = [slot for slot in row if table.contents[slot].type in ("number", "date")]
@@ -119,7 +121,7 @@ def _has_values(table: Candidate, rows: Sequence[Row], n: int, page: Page) -> bo
     return _are_data(table, rows, n, figures, page)
 
 
-def _are_data(table: Candidate, rows: Sequence[Row], n: int, figures: list[Slot], page: Page) -> bool:
+def _are_data(table: Candidate, rows: Sequence[Row], n: int, figures: list[Slot], page: PageIndex) -> bool:
     """Whether the `figures` of row `n` belong with the rows below."""
     below = [slot for lower in rows[n + 1 : n + 1 + ROWS_COMPARED] for slot in lower]
     amounts = [slot for slot in figures if _is_amount(table, slot)]
@@ -155,12 +157,12 @@ def _are_year_headings(table: Candidate, figures: Sequence[Slot], below: Sequenc
     return all(_is_amount(table, slot) for slot in numbers)
 
 
-def _is_under_a_header(table: Candidate, rows: Sequence[Row], n: int, page: Page) -> bool:
+def _is_under_a_header(table: Candidate, rows: Sequence[Row], n: int, page: PageIndex) -> bool:
     """Whether a row of several cells above row `n` is ruled off. In a ruled grid, that tells nothing."""
     return not table.grid and any(len(rows[m]) > 1 and _is_ruled(table, rows, m, page) for m in range(n))
 
 
-def _is_set_off(table: Candidate, rows: Sequence[Row], n: int, page: Page) -> bool:
+def _is_set_off(table: Candidate, rows: Sequence[Row], n: int, page: PageIndex) -> bool:
     """Whether row `n` is ruled off, or bold, and the next is not."""
     if _is_ruled(table, rows, n, page) and not _is_ruled(table, rows, n + 1, page):
         return True
@@ -178,23 +180,23 @@ def _shape(text: str) -> str:
     tail = text.rstrip(f")-% *{CURRENCY_SIGNS}")[-3:]
     pattern = "".join("0" if character.isdecimal() else character for character in tail)
     if "." in pattern:
-        return sort_of(text) + pattern[pattern.find(".") :]
-    return sort_of(text) + (pattern if pattern == ",00" else "")
+        return cell_type(text) + pattern[pattern.find(".") :]
+    return cell_type(text) + (pattern if pattern == ",00" else "")
 
 
 def _row_box(table: Candidate, row: Row) -> Box:
     own = [slot for slot in row if slot.row_span == 1] or row
-    return hull([table.contents[slot].box for slot in own])
+    return bounding_box([table.contents[slot].box for slot in own])
 
 
-def _is_ruled(table: Candidate, rows: Sequence[Row], n: int, page: Page) -> bool:
+def _is_ruled(table: Candidate, rows: Sequence[Row], n: int, page: PageIndex) -> bool:
     """Whether a rule runs right across between row `n` and the next."""
     if n + 1 >= len(rows):
         return False
     return page.ruled_share(table.box, _row_box(table, rows[n]).cy, _row_box(table, rows[n + 1]).cy) > FULL_RULE
 
 
-def _is_closed(table: Candidate, rows: Sequence[Row], n: int, page: Page) -> bool:
+def _is_closed(table: Candidate, rows: Sequence[Row], n: int, page: PageIndex) -> bool:
     """Whether the end of the table, the end of bold type or a rule ends the header at row `n`."""
     if n + 1 >= len(rows):
         return True
@@ -204,22 +206,22 @@ def _is_closed(table: Candidate, rows: Sequence[Row], n: int, page: Page) -> boo
     return (bold and not next_bold) or _is_ruled(table, rows, n, page)
 
 
-def _stands_out(table: Candidate, rows: Sequence[Row], n: int, page: Page) -> bool:
+def _stands_out(table: Candidate, rows: Sequence[Row], n: int, page: PageIndex) -> bool:
     """Whether row `n` is a header among rows of text: ruled off or bold, and not labels with colons."""
     if len(rows[n]) < 2 or any(table.contents[slot].text.endswith(":") for slot in rows[n][:-1]):
         return False
     return bool(table.grid) or _is_closed(table, rows, n, page)
 
 
-def _joined_headings(table: Candidate, count: int, page: Page) -> Cells:
+def _joined_headings(table: Candidate, count: int, page: PageIndex) -> Cells:
     """The cells of the first `count` rows, each joined to the one above if that is as wide and no rule parts them."""
     headings = {slot: list(words) for slot, words in table.cells.items() if slot.row < count}
     for slot in sorted(headings, reverse=True):
         higher = (other for other in headings if other.row < slot.row)
         above = max((other for other in higher if other.col <= slot.col < other.col + other.col_span), default=None)
         if above and (above.col, above.col_span) == (slot.col, slot.col_span):
-            upper = hull(word.box for word in headings[above])
-            lower = hull(word.box for word in headings[slot])
+            upper = bounding_box(word.box for word in headings[above])
+            lower = bounding_box(word.box for word in headings[slot])
             if not page.rules_in(lower.between(upper.y1 - 1, lower.y0 + 1)):
                 headings[above] += headings.pop(slot)
     return headings

@@ -8,7 +8,7 @@ from layout.page.rendered import Word
 from layout.structure.tables.candidate import Candidate
 
 
-def listed_words(table: Candidate) -> Iterator[Word]:
+def record_words(table: Candidate) -> Iterator[Word]:
     """Yields the words of each run of two or more records, and of the header over them."""
     rows = [slots for slots in table.rows.values() if len(slots) > 1]
     is_record = [_is_record([table.contents[slot].type in FIGURE_TYPES for slot in slots]) for slots in rows]

@@ -4,10 +4,10 @@ from collections.abc import Iterator, Sequence
 from itertools import pairwise, takewhile
 from math import inf
 
-from layout.boxes import Box, hull, spans
+from layout.boxes import Box, bounding_box, merge_intervals
 from layout.page.lines import Line
 from layout.page.rendered import Word
-from layout.structure.tables.candidate import Page
+from layout.structure.tables.candidate import PageIndex
 from layout.structure.tables.columns import Interval
 from layout.structure.tables.panels import panels
 
@@ -31,7 +31,7 @@ MAX_DOUBLE_RULE_GAP = 0.6
 MAX_BLANK_HEIGHT = 2 * MAX_ROW_GAP  # between two rules of one table
 
 
-def regions(page: Page, boxes: Sequence[Box]) -> list[Sequence[Line]]:
+def regions(page: PageIndex, boxes: Sequence[Box]) -> list[Sequence[Line]]:
     """Returns the regions: in `boxes`, where a source saw a table; between rules; and where rows line up."""
     boxed = [page.lines_in(box) for box in (*boxes, *_between_rules(page))]
     in_panels = [page.lines_in(box) for box in panels(page.gutters)]
@@ -49,7 +49,7 @@ def _words_of(lines: Sequence[Line]) -> frozenset[Word]:
     return frozenset([word for line in lines for chunk in line.chunks for word in chunk.words])
 
 
-def _between_rules(page: Page) -> Iterator[Box]:
+def _between_rules(page: PageIndex) -> Iterator[Box]:
     """Yields the boxes in which rules of one length have rows between them."""
     double_gap = MAX_DOUBLE_RULE_GAP * page.glyph
     for stack in _rule_stacks(page):
@@ -62,13 +62,13 @@ def _between_rules(page: Page) -> Iterator[Box]:
             if any(map(_is_row, lines)) or (run and (is_blank or is_title)):
                 run.append(band)
             elif run:
-                yield hull(run)
+                yield bounding_box(run)
                 run = []
         if run:
-            yield hull(run)
+            yield bounding_box(run)
 
 
-def _rule_stacks(page: Page) -> list[list[Box]]:
+def _rule_stacks(page: PageIndex) -> list[list[Box]]:
     """Groups the horizontal rules that have the same ends, each group from the top."""
     stacks: list[list[Box]] = []
     for rule in page.rules_in(page.rendered.box):
@@ -112,7 +112,7 @@ def _header_lines(lines: Sequence[Line], rows: Sequence[int]) -> set[int]:
 def _stops(lines: Sequence[Line], rows: Sequence[int]) -> list[int]:
     """Returns where the run that starts with the first of `rows` may stop: at each possible header, and at its end."""
     first = lines[rows[0]]
-    columns = spans(chunk.box[::2] for chunk in first.chunks)
+    columns = merge_intervals(chunk.box[::2] for chunk in first.chunks)
     headings = [] if first.has_amounts else [chunk.box for chunk in first.chunks[1:]]
     figures: list[Box] = []
     stops: list[int] = []
@@ -130,14 +130,14 @@ def _stops(lines: Sequence[Line], rows: Sequence[int]) -> list[int]:
 
 def _merged(columns: Sequence[Interval], others: Sequence[Interval]) -> list[Interval]:
     """Merges into `columns` those of `others` that do not join two of them."""
-    return spans([*columns, *[span for span in others if _crossed(span, columns) < 2]])
+    return merge_intervals([*columns, *[span for span in others if _crossed(span, columns) < 2]])
 
 
 def _may_be_header(line: Line, columns: Sequence[Interval], figures: Sequence[Box]) -> bool:
     """Returns whether a line has no amounts, and has words in half the numeric columns or a chunk in most columns."""
     if line.has_amounts:
         return False
-    numeric = spans(box[::2] for box in figures)
+    numeric = merge_intervals(box[::2] for box in figures)
     over = sum(_crossed(chunk.box[::2], numeric) > 0 for chunk in line.chunks if any(map(str.isalpha, chunk.text)))
     return 2 * over >= len(numeric) or len(line.chunks) > max(2, MIN_HEADED_COLUMNS * len(columns))
 

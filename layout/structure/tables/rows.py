@@ -7,7 +7,7 @@ from operator import or_
 
 from layout.boxes import Box
 from layout.page.lines import Line, TextChunk
-from layout.structure.tables.candidate import Page
+from layout.structure.tables.candidate import PageIndex
 from layout.structure.tables.columns import ColumnEdges
 
 # In font sizes, from the middle of one line to that of the next.
@@ -34,7 +34,7 @@ class PlacedLine:
 Row = list[PlacedLine]
 
 
-def row_groupings(lines: Sequence[PlacedLine], columns: ColumnEdges, box: Box, page: Page) -> Iterator[list[Row]]:
+def row_groupings(lines: Sequence[PlacedLine], columns: ColumnEdges, box: Box, page: PageIndex) -> Iterator[list[Row]]:
     """Yields each distinct way to group the lines into rows."""
     seen = set()
     for joins in dict.fromkeys(map(tuple, _ways_to_join(lines, columns, box, page))):
@@ -44,7 +44,7 @@ def row_groupings(lines: Sequence[PlacedLine], columns: ColumnEdges, box: Box, p
             yield rows
 
 
-def _ways_to_join(lines: Sequence[PlacedLine], columns: ColumnEdges, box: Box, page: Page) -> Iterator[list[bool]]:
+def _ways_to_join(lines: Sequence[PlacedLine], columns: ColumnEdges, box: Box, page: PageIndex) -> Iterator[list[bool]]:
     """Yields, for each heuristic, whether each line is in one row with the next."""
     pairs = list(pairwise(lines))
     ruled = [page.ruled_share(box, a.line.middle, b.line.middle) > MIN_RULE_WIDTH for a, b in pairs]

@@ -6,9 +6,9 @@ from itertools import takewhile
 from typing import NamedTuple
 
 from layout.answers.matching.readings import Passage
-from layout.boxes import Box, hull
+from layout.boxes import Box, bounding_box
 from layout.page.rendered import Word
-from layout.structure.tables.candidate import Candidate, Page
+from layout.structure.tables.candidate import Candidate, PageIndex
 from layout.structure.tables.features.surroundings import in_picture, in_table_zone
 from layout.structure.tables.header import with_header
 from layout.structure.tables.ranking import Ranking
@@ -43,7 +43,7 @@ class TableSearch(NamedTuple):
         return self.ranking.best_first(overlapping)
 
 
-def search(page: Page, answers: Sequence[Passage] = ()) -> TableSearch:
+def search(page: PageIndex, answers: Sequence[Passage] = ()) -> TableSearch:
     """Finds the tables of a page. `answers` are the elements that a vision model wrote for it."""
     # A model that is asked for a table calls anything one.
     tables = [answer for answer in answers if answer.kind == "table" and not answer.forced]
@@ -52,10 +52,10 @@ def search(page: Page, answers: Sequence[Passage] = ()) -> TableSearch:
     proposed = [*given, *(table for lines in places for table in from_whitespace(lines, page))]
     ranking = Ranking(_distinct(proposed, page))
     chosen = _best_disjoint_set(_contenders(ranking, _paragraph_words(answers)))
-    return TableSearch([hull(line.box for line in lines) for lines in places], ranking, chosen)
+    return TableSearch([bounding_box(line.box for line in lines) for lines in places], ranking, chosen)
 
 
-def _with_own_region(page: Page, answers: Sequence[Passage]) -> list[Candidate]:
+def _with_own_region(page: PageIndex, answers: Sequence[Passage]) -> list[Candidate]:
     """Returns the candidates from rules, the layout model and the vision model, which need no region."""
     given = [table for grid in page.grids for table in from_rules(grid, page)]
     given += [table for zone in page.table_zones for table in from_layout_model(zone, page)]
@@ -67,7 +67,7 @@ def _paragraph_words(answers: Sequence[Passage]) -> set[Word]:
     return {word for fragment in texts if len(fragment.text) > MAX_CELL_LENGTH for word in fragment.words}
 
 
-def _distinct(tables: Sequence[Candidate], page: Page) -> list[Candidate]:
+def _distinct(tables: Sequence[Candidate], page: PageIndex) -> list[Candidate]:
     """Returns the candidates with their headers found, without duplicates or unruled single columns."""
     distinct = {}
     for table in (with_header(table, page) for table in tables):

@@ -4,7 +4,7 @@ from bisect import bisect_left, bisect_right
 from itertools import pairwise
 
 from layout.page.lines import TextChunk
-from layout.text.cell_types import kind_of
+from layout.text.cell_types import classify_text
 
 MAX_MISALIGNMENT = 0.35  # between two edges that line up
 MIN_CELL_GAP = 0.45  # between two words of a chunk that may be in two cells
@@ -27,7 +27,7 @@ def split_chunk(chunk: TextChunk, starts: Edges, ends: Edges) -> tuple[TextChunk
                 right_fits = _fits(right, starts[col], ends[-1])
                 is_wide = _is_wide_gap(chunk, n)
                 is_in_gutter = space < starts[col] + slack
-                has_figure = right.is_figure or (left.is_figure and kind_of(right.text) == "text")
+                has_figure = right.is_figure or (left.is_figure and classify_text(right.text) == "text")
                 if (
                     (is_in_gutter and right_fits and has_figure)
                     or (is_in_gutter and is_wide and (left_fits or right_fits))

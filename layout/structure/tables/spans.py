@@ -5,11 +5,11 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from layout.boxes import Box, hull
+from layout.boxes import Box, bounding_box
 from layout.page.grids import Slot
 from layout.page.lines import SIZE_PER_HEIGHT, TextChunk
 from layout.page.rendered import Word
-from layout.structure.tables.candidate import Candidate, Page
+from layout.structure.tables.candidate import Candidate, PageIndex
 from layout.structure.tables.cell_statistics import misalignment
 from layout.structure.tables.columns import ColumnEdges
 from layout.structure.tables.rows import PlacedLine
@@ -22,7 +22,7 @@ MAX_UNDERLINE_WIDTH = 0.95  # of the table's width
 MAX_COLUMN_REACH, MAX_ROW_REACH = 6, 15  # that a span reaches, from where its text stands
 
 
-def widen_headings(line: PlacedLine, below: PlacedLine, columns: ColumnEdges, box: Box, page: Page) -> PlacedLine:
+def widen_headings(line: PlacedLine, below: PlacedLine, columns: ColumnEdges, box: Box, page: PageIndex) -> PlacedLine:
     """Lets each heading span the columns that its underline covers, or else those that it is centred on."""
     cells = dict(line.cells)
     fair_share = (len(columns) - 1) / max(1, sum(span[0] > 0 for span in line.cells)) + 1
@@ -102,7 +102,7 @@ def with_row_spans(table: Candidate) -> Candidate:
     }
     if not (labels := list(_labels_by_blanks(table, rows, taken))):
         return table
-    bands = {row: hull([table.contents[slot].box for slot in slots]) for row, slots in rows.items()}
+    bands = {row: bounding_box([table.contents[slot].box for slot in slots]) for row, slots in rows.items()}
     result = dict(cells)
     for slot, is_level in labels:
         box = table.contents[slot].box
@@ -153,7 +153,9 @@ def _centred_ends(
     ]
 
 
-def _free_rows(slot: Slot, box: Box, bands: dict[int, Box], taken: dict[int, set[int]], page: Page) -> Sequence[int]:
+def _free_rows(
+    slot: Slot, box: Box, bands: dict[int, Box], taken: dict[int, set[int]], page: PageIndex
+) -> Sequence[int]:
     """Returns a cell's row and the rows next to it that are blank in its column, as far as a rule."""
     ends = []
     for step in (-1, 1):

@@ -17,7 +17,7 @@ from PIL import Image
 
 from layout.exports.formats import EXPORTS, with_only_table
 from layout.exports.overlay import CAPTION_HEIGHT, LOOPED, overlay
-from layout.exports.reading import printable
+from layout.exports.presentation import printable
 from layout.result import Problem
 from layout.semantics.doubt_index import DoubtIndex
 from layout.structure.report.page import failed_page

@@ -10,10 +10,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
-from layout.exports.choices import Choices
 from layout.exports.chunks import chunks
 from layout.exports.formats import EXPORTS
 from layout.exports.inline import inline
+from layout.exports.options import ExportOptions
 from layout.result import Span
 from tests.support.answers import natively
 from tests.support.documents import save
@@ -54,7 +54,7 @@ def report(tmp_path_factory):
 
 
 def markdown(result, **choices):
-    return EXPORTS["md"].write(result, Choices(**choices)).decode()
+    return EXPORTS["md"].write(result, ExportOptions(**choices)).decode()
 
 
 def test_headings_have_their_levels(report):
@@ -79,7 +79,7 @@ def test_emphasis_links_lists_and_code_are_marked(report):
 
 @pytest.mark.parametrize("name", ["md", "html"])
 def test_furniture_is_left_out_only_when_that_is_asked(report, name):
-    whole, bare = (EXPORTS[name].write(report, Choices(furniture)).decode() for furniture in (True, False))
+    whole, bare = (EXPORTS[name].write(report, ExportOptions(furniture)).decode() for furniture in (True, False))
     assert [(whole.count(text), bare.count(text)) for text in ("Harbour Review", "41", "42")] == [
         (2, 0),
         (1, 0),

@@ -10,15 +10,15 @@ from hypothesis import strategies as st
 
 from layout.extraction.document import Document
 from layout.extraction.grounding import ground
-from layout.extraction.rows import entries
+from layout.extraction.rows import item_rows
 from layout.extraction.schema_tree import shape_of
 from layout.extraction.search import ValueFinder
 from layout.extraction.status import build_extraction
 from layout.extraction.validation import violations
 from layout.extraction.values import read_cell
 from layout.result import Flag
-from layout.text.dates import dates_in
-from layout.text.numbers import numbers_in
+from layout.text.dates import find_dates
+from layout.text.numbers import find_numbers
 from tests.support import results
 from tests.support.filling import array, obj, result_of, text_at
 
@@ -91,13 +91,13 @@ def test_an_ambiguous_number_is_settled_by_its_column_then_its_document_or_flagg
 def test_any_amount_is_read_back(cents, marks, negative):
     amount = Decimal(cents) / 100
     text = f"{abs(amount):,.2f}".translate(str.maketrans(",.", marks))
-    (number,) = numbers_in(f"Paid {negative.format(text) if cents < 0 else text} today")
+    (number,) = find_numbers(f"Paid {negative.format(text) if cents < 0 else text} today")
     assert set(number.readings.values()) == {amount}
 
 
 @given(st.text("0123456789.,-()/ '$%aMy٣", max_size=30))
 def test_no_text_breaks_the_readers(text):
-    assert all(0 <= found.start < found.end <= len(text) for found in [*numbers_in(text), *dates_in(text)])
+    assert all(0 <= found.start < found.end <= len(text) for found in [*find_numbers(text), *find_dates(text)])
 
 
 @given(
@@ -105,7 +105,7 @@ def test_no_text_breaks_the_readers(text):
     st.sampled_from(["%Y-%m-%d", "%m/%d/%Y", "%d/%m/%y", "%d.%m.%Y", "%d %b %Y", "%B %d, %Y", "%d-%b-%y"]),
 )
 def test_any_date_is_read_back(day, form):
-    (found,) = dates_in(f"Due {day.strftime(form)}.")
+    (found,) = find_dates(f"Due {day.strftime(form)}.")
     assert day.isoformat() in found.readings.values()
 
 
@@ -258,7 +258,7 @@ def test_a_model_cannot_join_a_mark_to_a_figure_or_cite_what_is_struck_out(kind,
 def test_a_struck_out_row_and_a_total_with_a_footnote_are_no_entries():
     rows = [["Item", "Cost"], ["Taxi", "7.15"], ["~~Bus~~", "~~8.40~~"], ["Total¹", "7.15"]]
     (grid,) = Document(result_of([rows])).grids
-    assert [row.cells[0].text for row in entries(grid)] == ["Taxi"]
+    assert [row.cells[0].text for row in item_rows(grid)] == ["Taxi"]
 
 
 def test_a_value_from_a_doubted_cell_paragraph_or_table_is_flagged():

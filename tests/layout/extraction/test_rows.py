@@ -3,13 +3,13 @@
 import pytest
 
 from layout.extraction.document import Document
-from layout.extraction.rows import entries
+from layout.extraction.rows import item_rows
 from tests.support.filling import result_of
 
 
 def is_item(label):
     (grid,) = Document(result_of([[["Item", "Cost"], ["Taxi", "7.15"], [label, "99.00"]]])).grids
-    return len(entries(grid)) == 2
+    return len(item_rows(grid)) == 2
 
 
 @pytest.mark.parametrize(

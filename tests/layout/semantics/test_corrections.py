@@ -6,7 +6,7 @@ from functools import partial
 import pytest
 
 from layout.errors import BadOption
-from layout.extraction.corrections import followed
+from layout.extraction.corrections import update_extraction
 from layout.extraction.validation import violations
 from layout.result import Extraction, Flag, LabelledValue, Region, Result, Unread
 from layout.semantics.corrections import ElementCorrection, TableChanges, TableCorrection, corrected
@@ -150,7 +150,7 @@ def test_a_models_extraction_takes_the_new_value_or_is_flagged(cell, header_rows
         flags=[Flag(pointer="/a~1b/0", code="disputed_cell", detail="Two readings differ.")],
     )
     judge = partial(violations, {"properties": {"a/b": {"items": {"maximum": 100}}}})
-    new = followed(old, original, changed(original, cell, header_rows=header_rows), judge)
+    new = update_extraction(old, original, changed(original, cell, header_rows=header_rows), judge)
     assert new.data == old.data | data
     assert [flag.code if flag.code in ("stale", "disputed_cell") else "schema" for flag in new.flags] == codes
     assert new.status == ("partial" if codes else "complete")

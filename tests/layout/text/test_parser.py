@@ -12,9 +12,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from layout.text import cldr
-from layout.text.cell_types import kind_of
-from layout.text.dates import date_of
-from layout.text.numbers import number_of
+from layout.text.cell_types import classify_text
+from layout.text.dates import parse_date
+from layout.text.numbers import parse_number
 
 TAGS = st.sampled_from(["en-US", "en-GB", "en-IN", "de", "de-CH", "fr", "es", "it", "nl", "pt"])
 SEEDED = settings(derandomize=True, deadline=None)
@@ -39,7 +39,7 @@ KINDS = {
 
 @pytest.mark.parametrize("kind", KINDS)
 def test_a_cell_has_its_kind(kind):
-    assert [text for text in KINDS[kind] if kind_of(text) != kind] == []
+    assert [text for text in KINDS[kind] if classify_text(text) != kind] == []
 
 
 @pytest.mark.parametrize(
@@ -48,7 +48,7 @@ def test_a_cell_has_its_kind(kind):
      ("CHF 5", "CHF"), ("5 kr.", "kr"), ("5%", "%"), ("5", None)],
 )  # fmt: skip
 def test_a_unit_is_a_code_unless_its_sign_is_shared(text, unit):
-    assert number_of(text).unit == unit
+    assert parse_number(text).unit == unit
 
 
 @SEEDED
@@ -62,25 +62,25 @@ def test_an_amount_in_any_locale_is_read_back(cents, tag, currency, is_accountin
     else:
         text = format_decimal(amount, locale=locale)
     if "£GB" not in text:  # a French sign that is not read
-        number = number_of(text)
+        number = parse_number(text)
         assert (number.read(cldr.decimal_mark(tag)), number.unit) == (amount, currency)
 
 
 @SEEDED
 @given(st.dates(date(1970, 1, 1), date(2060, 1, 1)), TAGS, st.sampled_from(["short", "medium", "long"]))
 def test_a_date_in_any_locale_is_read_back(day, tag, width):
-    assert date_of(format_date(day, width, cldr.locale(tag))).read(cldr.first_in_dates(tag)) == day.isoformat()
+    assert parse_date(format_date(day, width, cldr.locale(tag))).read(cldr.first_in_dates(tag)) == day.isoformat()
 
 
 def test_a_locale_brings_its_own_months_and_order():
-    assert (date_of("15 lokakuuta 2021"), date_of("15 lokakuuta 2021", "fi").read(None)) == (None, "2021-10-15")
-    assert date_of("21/03/04").read(cldr.first_in_dates("ja")) == "2021-03-04"
+    assert (parse_date("15 lokakuuta 2021"), parse_date("15 lokakuuta 2021", "fi").read(None)) == (None, "2021-10-15")
+    assert parse_date("21/03/04").read(cldr.first_in_dates("ja")) == "2021-03-04"
 
 
 @SEEDED
 @given(st.text("0123456789.,-+()/ '$€%aMyCR٣²~\n", max_size=30) | st.text(max_size=12))
 def test_no_text_breaks_the_parser(text):
-    assert kind_of(text) in KINDS
+    assert classify_text(text) in KINDS
 
 
 def test_help_does_not_load_babel():

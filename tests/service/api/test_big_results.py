@@ -16,7 +16,7 @@ from tests.support.big import encoded, stored_job
 from tests.support.results import doubtful, page, result, table
 from workers.config.service_settings import ServiceSettings
 from workers.store.store import open_store
-from workers.store.tables import Batch
+from workers.store.tables import BatchRow
 
 
 def test_what_a_worksheet_cannot_hold_goes_on_in_another(monkeypatch):
@@ -34,7 +34,7 @@ def test_a_zip_has_a_childs_export_and_names_a_result_that_is_gone(tmp_path, mon
     whole = result(doubtful())
     with closing(open_store(ServiceSettings(data_dir=tmp_path))) as store:
         with store.database.write() as session:
-            session.add(Batch(id="b", owner="local", base_url="", created_at=0, finished_at=1))
+            session.add(BatchRow(id="b", owner="local", base_url="", created_at=0, finished_at=1))
         _, gone = (stored_job(store, encoded(whole), name, "b") for name in ("here.pdf", "gone.pdf"))
         store.files.erase(gone.result_key)
         with TestClient(create_app(Parts(store, None, None)), "http://localhost") as client:

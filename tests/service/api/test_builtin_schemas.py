@@ -8,11 +8,11 @@ import pymupdf
 import pytest
 
 from layout.errors import BadOption
-from layout.extraction.builtin.names import MOST_ATTACHED_BYTES
+from layout.extraction.builtin.names import MAX_ATTACHED_BYTES
 from tests.support.documents import save
 from tests.support.invoices import cii, invoice_pdf
 from tests.support.running import WHITEOUT
-from workers.extraction.schemas import schema_in, schema_or_name
+from workers.extraction.schemas import read_schema_file, schema_or_name
 from workers.render import jobs
 from workers.render.source import identify
 
@@ -43,10 +43,10 @@ def test_a_retry_brings_the_schema_and_a_locked_file_s_attachment_is_kept(start,
 def test_a_file_of_that_name_comes_first_and_a_folder_does_not():
     Path("receipt").mkdir()
     Path("invoice").write_text('{"type": "object", "properties": {"a": {"type": "string"}}}')
-    assert (schema_in(Path("receipt")), schema_in(Path("invoice"))["type"]) == ("receipt", "object")
+    assert (read_schema_file(Path("receipt")), read_schema_file(Path("invoice"))["type"]) == ("receipt", "object")
     assert schema_or_name(b"Invoice\n", "It") == "invoice"
     with pytest.raises(BadOption, match="bank_statement"):
-        schema_in(Path("statement"))
+        read_schema_file(Path("statement"))
 
 
 def test_an_attachment_is_known_by_its_content_and_cut_at_the_limit():
@@ -58,4 +58,4 @@ def test_an_attachment_is_known_by_its_content_and_cut_at_the_limit():
         None,
         None,
     )
-    assert len(attached(b" " * (2 * MOST_ATTACHED_BYTES), "factur-x.xml")) == MOST_ATTACHED_BYTES + 1
+    assert len(attached(b" " * (2 * MAX_ATTACHED_BYTES), "factur-x.xml")) == MAX_ATTACHED_BYTES + 1

@@ -11,7 +11,7 @@ import pytest
 from fastapi.testclient import TestClient
 from sqlalchemy import select
 
-from layout.extraction.builtin.fill import filled
+from layout.extraction.builtin.fill import fill_builtin
 from layout.result import Doubt, LabelledValue
 from layout.storage.packed import pack
 from service.api import exporting
@@ -27,7 +27,7 @@ from workers.config.service_settings import ServiceSettings
 from workers.jobs import lifecycle, names, retry
 from workers.render.processes import Renderers
 from workers.store.store import open_store
-from workers.store.tables import Batch, Delivery, Job, Page, Task
+from workers.store.tables import BatchRow, DeliveryRow, JobRow, PageRow, Task
 
 HOOK = "http://127.0.0.1:9/hook"  # no worker runs, so nothing is sent
 
@@ -43,13 +43,13 @@ class Api:
         """The address of one that has ended with this result, or with none is queued."""
         id = names.new_id("job")
         about = {"name": "a.pdf", "sha256": "0" * 64, "kind": "pdf", "options": Options("native").shown}
-        job = Job(id=id, base_url="", created_at=0, pages_total=1, **{"owner": KEYLESS_OWNER} | about | columns)
+        job = JobRow(id=id, base_url="", created_at=0, pages_total=1, **{"owner": KEYLESS_OWNER} | about | columns)
         self.store.files.put(names.source(id), io.BytesIO(receipts()))
         with self.store.database.write() as session:
             session.add(job)
             session.flush()
             if whole:
-                session.add(Page(job_id=id, number=1, width=1, height=1, status=whole.status))
+                session.add(PageRow(job_id=id, number=1, width=1, height=1, status=whole.status))
                 self.store.files.put(names.result(id, 0), encoded(whole))
                 lifecycle.finish(session, self.store.settings, job, whole)
         return f"/v1/jobs/{id}"
@@ -62,7 +62,7 @@ class Api:
 
     def events(self, job):
         with self.store.database.read() as session:
-            bodies = select(Delivery.body).where(Delivery.job_id == id_of(job)).order_by(Delivery.created_at)
+            bodies = select(DeliveryRow.body).where(DeliveryRow.job_id == id_of(job)).order_by(DeliveryRow.created_at)
             return list(map(json.loads, session.scalars(bodies)))
 
 
@@ -92,7 +92,7 @@ def test_a_correction_is_in_the_job_and_the_original_is_kept(api):
 
 def test_a_built_in_schema_is_filled_again(api):
     lines = "Description|Quantity|Unit price|Amount; Nails|2|12.35|24.70; Glue|3|41.10|123.30; Total|||143.00"
-    whole = filled(result(page(written(lines))), "invoice", None)
+    whole = fill_builtin(result(page(written(lines))), "invoice", None)
     job = api.job(whole, options=Options("native").shown | {"schema": "invoice"})
     api.correct(job, 3, 3, "148.00").raise_for_status()
     now = api.get(f"{job}/result").json()
@@ -187,7 +187,7 @@ def test_corrected_text_stays_text_in_every_export(api):
 
 
 def test_a_retry_discards_corrections_only_when_told_to(api):
-    batch = Batch(id=names.new_id("bat"), owner=KEYLESS_OWNER, base_url="", created_at=0)
+    batch = BatchRow(id=names.new_id("bat"), owner=KEYLESS_OWNER, base_url="", created_at=0)
     with api.store.database.write() as session:
         session.add(batch)
     kept, approved, _ = (api.job(result(page(written("a|b"), unread=True)), batch_id=batch.id) for _ in range(3))
@@ -212,7 +212,7 @@ def test_a_page_that_was_read_without_the_layout_model_can_be_retried(api):
     part.doubts = [Doubt(kind="layout", detail="The analysis failed.", page=1, bbox=BOX)]
     job = api.job(result(part))
     with api.store.database.write() as session:
-        session.get_one(Page, (id_of(job), 1)).result = pack(part)
+        session.get_one(PageRow, (id_of(job), 1)).result = pack(part)
     assert "The analysis failed." in api.get(f"{job}/result", format="md").text
     assert api.http.post(f"{job}/retry").json()["progress"] == {"pages_done": 0, "pages_total": 1}
 

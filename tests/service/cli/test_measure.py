@@ -3,7 +3,7 @@ import subprocess
 
 import pytest
 
-from layout.structure.report.scores import Amount, score
+from layout.structure.report.scores import ExpectedAmount, score
 from tests.support.answers import natively
 from tests.support.running import WHITEOUT, environment
 from workers.render import jobs
@@ -11,7 +11,7 @@ from workers.render import jobs
 
 @pytest.fixture(scope="module")
 def form(tmp_path_factory):
-    amounts = jobs.synthetic_form(path := tmp_path_factory.mktemp("form") / "form.pdf", 1, False)
+    amounts = jobs.write_synthetic_form(path := tmp_path_factory.mktemp("form") / "form.pdf", 1, False)
     return natively(path), amounts
 
 
@@ -23,7 +23,7 @@ def test_a_right_reading_of_a_made_form_scores_in_full(form):
 def test_a_wrong_reading_is_counted_by_its_fault(form):
     result, amounts = form
     found = score(
-        [(result, [Amount("1.11", "Nothing", None), amounts[1]._replace(label="Elsewhere"), *amounts[2:]])], 2
+        [(result, [ExpectedAmount("1.11", "Nothing", None), amounts[1]._replace(label="Elsewhere"), *amounts[2:]])], 2
     )
     assert (found.lost_on_whole_pages, found.invented, found.found - found.in_place) == (1, 1, 1)
 

@@ -7,7 +7,7 @@ from PIL import Image
 
 from layout.errors import ModelBusy, ModelError, ModelUnavailable
 from tests.support.model_server import MODEL, Delta, Drop, Refuse
-from workers.engines.base import Chunk, Request
+from workers.engines.base import Request, StreamChunk
 from workers.engines.server import ServerEngine
 
 REQUEST = Request(Image.new("RGB", (64, 64)), "read", 4000, 30)
@@ -148,14 +148,17 @@ def test_any_other_list_of_models_is_refused_and_shown(serve, names):
 @pytest.mark.parametrize(
     ("delta", "chunk"),
     [
-        (Delta(reasoning="Hm"), Chunk("", 1, reasoning="Hm")),
-        (Delta(reasoning_content="Hm", content=None), Chunk("", 1, reasoning="Hm")),
-        (Delta(content=[{"type": "thinking", "thinking": [{"type": "text", "text": "Hm"}]}]), Chunk("", 1, None, "Hm")),
-        (Delta(content=[{"type": "text", "text": "a"}, {"type": "text", "text": "b"}]), Chunk("ab", 1)),
+        (Delta(reasoning="Hm"), StreamChunk("", 1, reasoning="Hm")),
+        (Delta(reasoning_content="Hm", content=None), StreamChunk("", 1, reasoning="Hm")),
+        (
+            Delta(content=[{"type": "thinking", "thinking": [{"type": "text", "text": "Hm"}]}]),
+            StreamChunk("", 1, None, "Hm"),
+        ),
+        (Delta(content=[{"type": "text", "text": "a"}, {"type": "text", "text": "b"}]), StreamChunk("ab", 1)),
     ],
 )
 def test_reasoning_is_apart_and_counted_and_content_may_be_parts(serve, delta, chunk):
-    assert ask(serve(lambda call: [delta], name="Qwen3-VL-8B-Thinking")) == [chunk, Chunk("", 1, "stop")]
+    assert ask(serve(lambda call: [delta], name="Qwen3-VL-8B-Thinking")) == [chunk, StreamChunk("", 1, "stop")]
 
 
 def hanging_up(text, end):
@@ -170,7 +173,7 @@ def hanging_up(text, end):
 
 @pytest.mark.parametrize("end", [None, {"choices": []}, {"error": "prediction aborted, token repeat limit reached"}])
 def test_a_hang_up_after_equal_tokens_is_a_loop(serve, end):
-    assert ask(serve(hanging_up("Total" + "." * 30, end)))[-1] == Chunk("", 31, "repetition")
+    assert ask(serve(hanging_up("Total" + "." * 30, end)))[-1] == StreamChunk("", 31, "repetition")
 
 
 @pytest.mark.parametrize(("text", "end"), [("." * 40 + "Total", None), ("." * 9, None), ("." * 40, {"error": "dead"})])

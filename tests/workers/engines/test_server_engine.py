@@ -8,7 +8,7 @@ from PIL import Image
 
 from layout.errors import Cancelled, ModelBusy, ModelError, ModelUnavailable
 from tests.support.model_server import MODEL, Refuse
-from workers.engines.base import Chunk, Request
+from workers.engines.base import Request, StreamChunk
 from workers.engines.profiles import profile_for
 from workers.engines.server import ServerEngine
 
@@ -22,7 +22,7 @@ def ask(*servers, times=1, **options):
 
 def test_the_request_is_greedy_and_capped_with_the_image_first(serve):
     server = serve(lambda call: "Hello 1", key="secret")
-    assert ask(server, api_key="secret")[-2:] == [Chunk("1", 3), Chunk("", 3, "stop")]
+    assert ask(server, api_key="secret")[-2:] == [StreamChunk("1", 3), StreamChunk("", 3, "stop")]
     body = server.calls[0].body
     assert [part["type"] for part in body["messages"][0]["content"]] == ["image_url", "text"]
     expected = {

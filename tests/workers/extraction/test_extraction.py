@@ -12,11 +12,11 @@ from layout.extraction.document import Document
 from layout.extraction.runaway import RunawayDetector
 from layout.extraction.search import ValueFinder
 from layout.result import Unread
-from tests.support.filling import Filler, array, obj, prompt_in, result_of, schema_in, text_at
+from tests.support.filling import Filler, array, obj, prompt_in, read_schema_file, result_of, text_at
 from tests.support.model_server import Delta, Drop, Refuse, tokens
-from workers.extraction import judge
+from workers.extraction import validate
 from workers.extraction.choose import check_constrained
-from workers.extraction.extract import extracted
+from workers.extraction.extract import fill_schema
 from workers.extraction.server import JsonServer
 
 LINES = [
@@ -49,7 +49,7 @@ def fill(serve):
         server = serve(model)
         with closing(JsonServer([server.url], "any", None, seconds)) as client:
             counted = _Counted(client)
-            run.result = extracted(result, schema, counted, stop or threading.Event())
+            run.result = fill_schema(result, schema, counted, stop or threading.Event())
         run.calls, run.taken = server.calls, counted.taken
         return run.result.extraction
 
@@ -97,10 +97,10 @@ def test_every_value_is_filled_and_cites_its_place(fill):
 def test_the_model_gets_text_and_the_same_schema_in_prompt_and_grammar(fill):
     fill(Filler(DATA))
     for call in fill.calls:
-        assert json.loads(prompt_in(call).rpartition("\n")[2]) == schema_in(call)
+        assert json.loads(prompt_in(call).rpartition("\n")[2]) == read_schema_file(call)
         assert "Document fee" in prompt_in(call)
         assert call.body["max_tokens"]
-    assert schema_in(fill.calls[1])["properties"]["total"] == {"type": ["number", "null"]}
+    assert read_schema_file(fill.calls[1])["properties"]["total"] == {"type": ["number", "null"]}
 
 
 def test_a_long_table_is_copied_from_a_few_rows_of_it(fill):
@@ -185,12 +185,12 @@ def test_a_runaway_is_cut_and_the_fields_that_are_left_are_asked_for(fill, start
     assert extraction.status == "complete"
     assert extraction.data["total"] == 1094.5
     assert fill.taken[0] - len(tokens(BEGUN + start)) <= most
-    assert all("number" not in schema_in(call)["properties"] for call in fill.calls[1:])
+    assert all("number" not in read_schema_file(call)["properties"] for call in fill.calls[1:])
 
 
 def test_a_field_that_always_runs_away_costs_no_other(fill):
     def model(call):
-        if "seller" in schema_in(call)["properties"]:
+        if "seller" in read_schema_file(call)["properties"]:
             return chain(['{"seller": "'], repeat("Northwind "))
         return Filler(HEAD_DATA)(call)
 
@@ -460,7 +460,7 @@ def test_the_users_own_schema_judges_the_data(fill):
 
 @pytest.mark.parametrize("rule", [{"pattern": "^(?=a)(a+)+$"}, {"patternProperties": {"^(a+)+$": {}}}])
 def test_a_pattern_that_never_ends_is_stopped_and_the_data_is_kept(fill, monkeypatch, rule):
-    monkeypatch.setattr(judge, "SECONDS", 1)
+    monkeypatch.setattr(validate, "SECONDS", 1)
     text = "a" * 80 + "b"
     data = {"code": text if "pattern" in rule else {text: "Tea"}}
     extraction = fill(Filler(data), obj(code=rule), result_of([text, "Tea"]))

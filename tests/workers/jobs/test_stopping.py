@@ -17,7 +17,7 @@ from workers.queue import dispatch, heartbeats
 from workers.queue.leases import Leases
 from workers.render.processes import Renderers
 from workers.store.store import open_store
-from workers.store.tables import Batch, Delivery, Job, Task
+from workers.store.tables import BatchRow, DeliveryRow, JobRow, Task
 from workers.tasks import purging
 
 DAY = 86_400
@@ -44,13 +44,13 @@ def rows(store, table, *which):
 
 def let_pass(store, days):
     with store.database.write() as session:
-        for time in (Job.finished_at, Job.retained_since, Batch.finished_at):
+        for time in (JobRow.finished_at, JobRow.retained_since, BatchRow.finished_at):
             session.execute(update(time.class_).values({time: time - days * DAY}))
 
 
 def retry_one(store):
     with store.database.read() as session:
-        job_id = session.scalar(select(Job.id).where(Job.name == "0.pdf"))
+        job_id = session.scalar(select(JobRow.id).where(JobRow.name == "0.pdf"))
     with closing(Renderers(1, 60)) as renderers:
         return retry.retry(store, renderers, "acme", job_id, {}, {})
 
@@ -60,12 +60,12 @@ def test_a_batchs_jobs_are_kept_from_when_the_batch_last_ended(store):
     let_pass(store, 6)
     job = retry_one(store)
     let_pass(store, 9)
-    assert (stopping.expire(store, 7), rows(store, Job)) == (0, 3)
+    assert (stopping.expire(store, 7), rows(store, JobRow)) == (0, 3)
     stopping.cancel_job(store, "acme", job.id)
     let_pass(store, 6)
-    assert (stopping.expire(store, 7), rows(store, Job)) == (0, 3)
+    assert (stopping.expire(store, 7), rows(store, JobRow)) == (0, 3)
     let_pass(store, 2)
-    assert (stopping.expire(store, 7), rows(store, Job)) == (3, 0)
+    assert (stopping.expire(store, 7), rows(store, JobRow)) == (3, 0)
 
 
 def test_a_deleted_batch_is_gone_at_once_and_erased_later(store, monkeypatch):
@@ -76,10 +76,10 @@ def test_a_deleted_batch_is_gone_at_once_and_erased_later(store, monkeypatch):
         assert finding.jobs(session, "acme", finding.Filter(), 10) == []
         with pytest.raises(NotFound):
             finding.batch(session, "acme", batch.id)
-    assert (rows(store, Job), rows(store, Delivery), rows(store, Task, Task.kind != "erase")) == (3, 0, 1)
+    assert (rows(store, JobRow), rows(store, DeliveryRow), rows(store, Task, Task.kind != "erase")) == (3, 0, 1)
     with store.database.write() as session:
         assert [stopping.purge_some(session, batch.id) for _ in range(3)] == [True, True, False]
-    assert (rows(store, Job), rows(store, Batch)) == (0, 0)
+    assert (rows(store, JobRow), rows(store, BatchRow)) == (0, 0)
     assert cancelled_batch(store, 1, idempotency_key="march").id != batch.id
 
 
@@ -99,10 +99,12 @@ def retry_all(store, batch):
 def test_a_batch_is_retried_some_jobs_at_a_time_and_without_its_approved_ones(store, monkeypatch):
     batch, queued = cancelled_batch(store, 4), []
     with store.database.write() as session:
-        session.execute(update(Job).where(Job.name == "3.pdf").values(review={"approved_at": "2026-01-05T10:00:00Z"}))
+        session.execute(
+            update(JobRow).where(JobRow.name == "3.pdf").values(review={"approved_at": "2026-01-05T10:00:00Z"})
+        )
     monkeypatch.setattr(retry, "REOPENED_AT_ONCE", 2)
     monkeypatch.setattr(
-        store.database, "let_others_write", lambda: queued.append(rows(store, Job, Job.state == "queued"))
+        store.database, "let_others_write", lambda: queued.append(rows(store, JobRow, JobRow.state == "queued"))
     )
     retry_all(store, batch)
     assert queued == [2, 3]
@@ -113,9 +115,9 @@ def test_an_old_job_does_not_expire_once_its_batch_is_open_again(store):
     let_pass(store, 9)
     retry_one(store)
     with store.database.read() as session:
-        job_id = session.scalar(select(Job.id).where(Job.name == "1.pdf"))
+        job_id = session.scalar(select(JobRow.id).where(JobRow.name == "1.pdf"))
     stopping.delete_job(store, "acme", job_id, days=7)
-    assert rows(store, Job) == 2
+    assert rows(store, JobRow) == 2
 
 
 def test_nothing_of_a_deleted_job_stays_in_the_data_folder(tmp_path):

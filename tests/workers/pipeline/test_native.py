@@ -14,10 +14,10 @@ import pymupdf
 import pytest
 
 from layout.answers.matching.ledger import Ledger
-from layout.answers.matching.page_text import take_the_rest
+from layout.answers.matching.page_text import fill_from_page
 from layout.page.zones import Zone
 from layout.structure.assemble import needs_review
-from layout.structure.report.page import report
+from layout.structure.report.page import page_result
 from tests.support.answers import merged, natively, prose_of
 from tests.support.documents import Layout, Table, draw, five_tables, rendered_page, save, scan
 from tests.support.faults import after_restart
@@ -26,7 +26,7 @@ from tests.support.simulated_qwen import SimulatedQwen, table_html
 from tests.support.statements import by_line, expected, statement, transactions
 from workers.engines.native import NoModel
 from workers.engines.profiles import PROFILES
-from workers.pipeline.pages import read_from
+from workers.pipeline.pages import read_file_page
 from workers.recovery.reader import Reader
 from workers.render import analyser, jobs
 from workers.render.processes import LateFailure, Renderers
@@ -83,7 +83,9 @@ def test_a_page_that_breaks_the_layout_model_is_still_read(tmp_path, monkeypatch
     monkeypatch.setattr(jobs, "read_natively", partial(after_restart, fault))
     source = identify(save(draw(LAYOUT), tmp_path / "page.pdf"))
     with closing(Renderers(1, 8)) as renderers:
-        result = read_from(renderers, source, 1, Reader(NoModel(), PROFILES["qwen"], mode="native", model_only=False))
+        result = read_file_page(
+            renderers, source, 1, Reader(NoModel(), PROFILES["qwen"], mode="native", model_only=False)
+        )
     assert [table.rows for table in result.tables] == TRUTH
     assert ([doubt.kind for doubt in result.doubts], needs_review(result, None)) == (["layout"], True)
     assert "page 1 is read without the layout model" in caplog.text
@@ -101,7 +103,9 @@ def test_a_failure_that_pymupdf_swallows_is_told_in_every_mode(tmp_path, monkeyp
     monkeypatch.setattr(analyser, "_layout", lambda *_, **__: 1 / 0)
     source = identify(save(draw(LAYOUT), tmp_path / "page.pdf"))
     for mode in ("native", "auto"):
-        result = read_from(InThisProcess(), source, 1, Reader(NoModel(), PROFILES["qwen"], mode=mode, model_only=False))
+        result = read_file_page(
+            InThisProcess(), source, 1, Reader(NoModel(), PROFILES["qwen"], mode=mode, model_only=False)
+        )
         assert [doubt.kind for doubt in result.doubts] == ["layout"]
 
 
@@ -234,8 +238,8 @@ def test_an_engraving_is_a_picture_and_not_unread_writing(tmp_path):
 
 def test_a_sparse_table_that_the_analyser_takes_for_a_picture_is_still_a_table(five_table_page):
     ledger = Ledger(five_table_page, corrects=True)
-    take_the_rest(ledger, [Zone("picture", five_table_page.box)])
-    assert [table.rows for table in report(ledger, 1, [], "illegible").tables] == TRUTH
+    fill_from_page(ledger, [Zone("picture", five_table_page.box)])
+    assert [table.rows for table in page_result(ledger, 1, [], "illegible").tables] == TRUTH
 
 
 def test_amounts_stay_apart_where_an_upright_is_broken(tmp_path):

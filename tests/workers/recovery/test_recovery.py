@@ -92,7 +92,7 @@ def test_what_is_never_read_is_listed_where_it_is(read, five_table_page):
     flagged = [Box(*region.bbox) for region in result.page.unread]
     page = draw(LAYOUT)[0]
     for text in LAYOUT.texts:
-        is_flagged = any(box.holds(Box(*page.search_for(text)[-1])) for box in flagged)
+        is_flagged = any(box.contains_centre(Box(*page.search_for(text)[-1])) for box in flagged)
         assert is_flagged == (text in Layout(LAYOUT.tables[4:]).texts), text
 
 

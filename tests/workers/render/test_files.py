@@ -230,7 +230,7 @@ def test_boxes_that_share_a_field_each_show_their_own_state(tmp_path):
 def test_a_scan_placed_at_72_dpi_is_not_enlarged(tmp_path):
     pixmap = draw(Layout(notes=["Total" + " ." * 80] * 9))[0].get_pixmap(dpi=300)
     Image.frombytes("RGB", (pixmap.width, pixmap.height), pixmap.samples).save(tmp_path / "scan.pdf")
-    assert jobs.picture(identify(tmp_path / "scan.pdf"), 1).shape[1] == pytest.approx(pixmap.width, abs=2)
+    assert jobs.page_image(identify(tmp_path / "scan.pdf"), 1).shape[1] == pytest.approx(pixmap.width, abs=2)
 
 
 def test_white_writing_on_nothing_is_read(tmp_path):

@@ -41,7 +41,7 @@ def test_a_turned_page_is_read_upright_and_its_boxes_are_where_a_viewer_shows_th
     assert [table.rows for table in result.tables] == TRUTH
     assert (result.pages[0].width, result.pages[0].height) == tuple(document[0].rect.br)
     cell = next(cell for cell in result.tables[0].cells if cell.text == "Night train")
-    assert Box(*cell.bbox).holds(shown_at(document[0], "Night train"))
+    assert Box(*cell.bbox).contains_centre(shown_at(document[0], "Night train"))
 
 
 @pytest.mark.parametrize("degrees", [90, 180, 270])
@@ -51,8 +51,8 @@ def test_a_scan_that_lies_on_its_side_or_its_head_is_read_upright(tmp_path, degr
     rendered = jobs.render(identify(tmp_path / "scan.png"), 1)
     assert [word.text for word in rendered.words][:2] == ["Travel", "expenses"]
     twin = placed_on(*(side * 72 / 200 for side in image.size), degrees)
-    assert Box(*(side * 200 / 72 for side in shown_at(twin[0], "Night"))).holds(word_box(rendered, "Night"))
-    assert np.array_equal(jobs.upright(identify(tmp_path / "scan.png"), 1), rendered.image)
+    assert Box(*(side * 200 / 72 for side in shown_at(twin[0], "Night"))).contains_centre(word_box(rendered, "Night"))
+    assert np.array_equal(jobs.upright_image(identify(tmp_path / "scan.png"), 1), rendered.image)
 
 
 def test_a_sideways_note_in_the_margin_keeps_its_order(tmp_path):
@@ -67,7 +67,7 @@ def test_a_huge_page_is_drawn_at_the_size_that_its_letters_need(tmp_path):
     document = placed_on(612 * 14, 792 * 14)
     rendered = rendered_page(document, tmp_path)
     assert rendered.box.area < 9e6
-    assert shown_at(document[0], "Night").holds(word_box(rendered, "Night"))
+    assert shown_at(document[0], "Night").contains_centre(word_box(rendered, "Night"))
 
 
 def test_a_huge_page_of_small_type_is_refused_and_not_blurred(tmp_path):

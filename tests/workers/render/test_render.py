@@ -50,7 +50,7 @@ def test_an_image_is_measured_in_its_own_pixels(tmp_path, name):
     image.save(tmp_path / name)
     rendered = jobs.render(identify(tmp_path / name), 1)
     assert (rendered.frame.width, rendered.frame.height, rendered.frame.unit) == (1020, 1320, "px")
-    assert Box(*(side * 1020 / 612 for side in draw(NOTES)[0].search_for("1,234.50")[0])).holds(
+    assert Box(*(side * 1020 / 612 for side in draw(NOTES)[0].search_for("1,234.50")[0])).contains_centre(
         placed(rendered, "1,234.50")
     )
 

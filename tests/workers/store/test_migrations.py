@@ -12,7 +12,7 @@ from tests.support.running import WHITEOUT, environment
 from workers.config.service_settings import ServiceSettings
 from workers.store.migrate import VERSION_TABLE, alembic_config, migrate
 from workers.store.store import open_database
-from workers.store.tables import Base, Delivery, Job
+from workers.store.tables import Base, DeliveryRow, JobRow
 
 
 @pytest.fixture(params=["sqlite", "postgres"])
@@ -58,5 +58,5 @@ def test_an_unsent_approval_that_was_withdrawn_before_the_upgrade_is_superseded(
                 session.execute(approval, [{"id": f"{name} {n}", "job": name, "at": n} for n in (1, 2)])
         migrate(database)
         with database.read() as session:
-            assert session.scalars(select(Delivery.id).where(Delivery.state == "pending")).all() == ["approved 2"]
-            assert session.scalars(select(Job.retained_since)).all() == [5, 5]
+            assert session.scalars(select(DeliveryRow.id).where(DeliveryRow.state == "pending")).all() == ["approved 2"]
+            assert session.scalars(select(JobRow.retained_since)).all() == [5, 5]

@@ -14,7 +14,7 @@ from workers.config.service_settings import ServiceSettings
 from workers.jobs import outbox
 from workers.network import outbound
 from workers.store.store import open_store
-from workers.store.tables import Job
+from workers.store.tables import JobRow
 from workers.webhooks import sending, targets
 
 
@@ -72,7 +72,7 @@ def test_a_pinned_address_keeps_the_urls_name_credentials_and_certificate_check(
 
 def test_each_secret_verifies_a_webhook_that_all_have_signed():
     secrets = ["whsec_" + letter * 32 for letter in "AB"]
-    headers = sending.signed(secrets, "msg_1", b'{"a": 1}')
+    headers = sending.signed_headers(secrets, "msg_1", b'{"a": 1}')
     assert [Webhook(secret).verify(b'{"a": 1}', headers) for secret in secrets] == [{"a": 1}] * 2
 
 
@@ -88,7 +88,7 @@ def test_a_receivers_retry_after_is_honoured(receiver):
 )  # fmt: skip
 def test_a_webhook_has_the_doubts_if_there_is_room_beside_its_tables(tmp_path, receiver, rows, doubts, omitted):
     whole = result(page(table([["Taxi", "12.50"]] * rows), doubts=[doubt("It may be 72.50.", "t1", 0, 1)] * doubts))
-    job = Job(
+    job = JobRow(
         id="job_1", owner="acme", state="done", name="claim.pdf", sha256="0" * 64, options={}, created_at=0,
         finished_at=1, base_url="", webhook_url=receiver.url,
     )  # fmt: skip

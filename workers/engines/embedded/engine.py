@@ -14,7 +14,7 @@ from tokenizers import Tokenizer
 from tokenizers.decoders import DecodeStream
 
 from layout.errors import Cancelled
-from workers.engines.base import Chunk, Request
+from workers.engines.base import Request, StreamChunk
 from workers.engines.embedded import checkpoint, tiles
 from workers.engines.embedded.graphs import Floats
 
@@ -38,7 +38,7 @@ class EmbeddedEngine:
         self._decoder = _session(folder / "decoder.onnx", threads)
         self._encode = lru_cache(REMEMBERED_TILES)(self._encode_tile)
 
-    def stream(self, request: Request) -> Generator[Chunk, None, None]:
+    def stream(self, request: Request) -> Generator[StreamChunk, None, None]:
         deadline = time.monotonic() + request.seconds
         grid = tiles.tile_grid(request.image, self._longest, self._side)
         seen = []
@@ -47,7 +47,7 @@ class EmbeddedEngine:
                 raise Cancelled("cancelled", "Reading was stopped.")
             seen.append(self._encode(tile.tobytes()))
             if time.monotonic() > deadline:
-                yield Chunk("", 0, "timeout")
+                yield StreamChunk("", 0, "timeout")
                 return
         ids = np.array(self._tokenizer.encode(tiles.chat_prompt(grid, len(seen[0]), request.prompt)).ids)
         prompt = np.array(self._embeddings[ids])
@@ -57,13 +57,13 @@ class EmbeddedEngine:
         text = DecodeStream(skip_special_tokens=False)
         for count, token in enumerate(self._generate(prompt, room), 1):
             if token == self._config["eos_token_id"]:
-                yield Chunk("", count, "stop")
+                yield StreamChunk("", count, "stop")
                 return
-            yield Chunk(text.step(self._tokenizer, token) or "", count)
+            yield StreamChunk(text.step(self._tokenizer, token) or "", count)
             if time.monotonic() > deadline:
-                yield Chunk("", count, "timeout")
+                yield StreamChunk("", count, "timeout")
                 return
-        yield Chunk("", room, "length")
+        yield StreamChunk("", room, "length")
 
     def check(self) -> None:
         """Once loaded, it is there."""

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from layout.boxes import holders
+from layout.boxes import containing_boxes
 from layout.page.line_ink import is_lone_dash
 from layout.page.phrases import Phrase, find_phrases
 from layout.page.pictures import is_bar, looks_written
@@ -27,7 +27,7 @@ def missed_words(surface: Surface, words: Sequence[Word]) -> Iterator[Word]:
     illegible = [word for word in words if not word.text]
     darkest = np.median([surface.grey[word.box.pixels].min(initial=255) for word in legible] or [0])
     is_foreign = sum(not word.mark for word in illegible) > MAX_ILLEGIBLE_IN_PAGE * len(legible) + 2
-    known = holders([word.box.grown(2, 2) for word in illegible], [phrase.box for phrase in phrases])
+    known = containing_boxes([word.box.grown(2, 2) for word in illegible], [phrase.box for phrase in phrases])
     for phrase, covering in zip(phrases, known, strict=True):
         box, ink = phrase.box, sum(blob.ink for blob in phrase.blobs)
         if found := [] if covering and is_foreign else _sure_words(phrase, surface):

@@ -7,7 +7,7 @@ from itertools import pairwise
 import numpy as np
 import shapely
 
-from layout.boxes import Box, shapes, sides
+from layout.boxes import Box, box_array, box_polygons
 from layout.page.fitted_lines import fit_lines
 from layout.page.ink import areas_around
 from layout.page.line_ink import crop_line_ink
@@ -91,7 +91,7 @@ def _read_tall_line(surface: Surface, line: TextLine) -> list[Word]:
 def _drop_duplicates(words: list[Word]) -> list[Word]:
     """Keeps the longer, surer reading where two overlapping lines have read the same ink."""
     words = sorted(words, key=lambda word: -len(word.text) * (word.confidence or 0))
-    boxes = shapes(sides(word.box for word in words))
+    boxes = box_polygons(box_array(word.box for word in words))
     tree, kept = shapely.STRtree(boxes), set[int]()
     for n, word in enumerate(words):
         others = [m for m in tree.query(boxes[n]) if m in kept and words[m].text]

@@ -5,7 +5,7 @@ from itertools import pairwise
 from statistics import median
 
 from layout.page.grids import Slot
-from layout.page.lines import sort_of
+from layout.page.lines import cell_type
 from layout.structure.tables.candidate import Candidate
 from layout.structure.tables.cell_statistics import CellContent
 from layout.structure.tables.features.measures import fault_score
@@ -38,7 +38,7 @@ def header_features(table: Candidate) -> dict[str, float]:
 
 def _has_value_or_label(cell: CellContent) -> bool:
     """Returns whether a cell has a date, a number longer than a year, or a label with a colon."""
-    typed = ((word.text, sort_of(word.text)) for word in cell.words)
+    typed = ((word.text, cell_type(word.text)) for word in cell.words)
     return any(kind == "date" or (kind == "number" and len(text) > 4) or text.endswith(":") for text, kind in typed)
 
 

@@ -3,9 +3,9 @@
 from bisect import bisect_left
 from collections.abc import Sequence
 
-from layout.boxes import Box, hull
+from layout.boxes import Box, bounding_box
 from layout.page.lines import MIN_PROSE_WORDS, Line, TextChunk
-from layout.structure.tables.candidate import Candidate, Page
+from layout.structure.tables.candidate import Candidate, PageIndex
 from layout.structure.tables.cell_statistics import misalignment
 from layout.structure.tables.features.measures import MAX_COMPARED, fault_score
 
@@ -96,7 +96,7 @@ def _fit_to_columns(table: Candidate, lines: Sequence[Line], glyph: float, needs
 
 def _continues_beside(table: Candidate, rules: Sequence[Box], is_framed: bool) -> float:
     """Scores the rows that continue beside the table: fully if its rules do too, and little if those end with it."""
-    ruled = hull(rules) if rules else table.box
+    ruled = bounding_box(rules) if rules else table.box
     overhang = MAX_OVERHANG * table.page.glyph
     rules_continue = ruled.x0 < table.frame.x0 - overhang or ruled.x1 > table.frame.x1 + overhang
     weight = 1 if rules_continue else 0.5 - 0.4 * is_framed
@@ -127,17 +127,17 @@ def _wider_than_rules(box: Box, rules: Sequence[Box]) -> float:
     """Returns the share of a box's width that sticks out past its rules."""
     if len(rules) < 2:
         return 0
-    ruled = hull(rules)
+    ruled = bounding_box(rules)
     return 0 if ruled.width < MIN_RULED_WIDTH * box.width else 1 - min(1, ruled.x_overlap(box) / box.width)
 
 
-def in_table_zone(box: Box, page: Page) -> float:
+def in_table_zone(box: Box, page: PageIndex) -> float:
     """Returns the square of a box's best intersection over union with a table that the layout model found."""
     areas = [(zone.box.clipped(box).area, zone.box.area) for zone in page.table_zones if zone.box.overlaps(box)]
     return max((shared / (box.area + area - shared) for shared, area in areas), default=0) ** 2
 
 
-def in_picture(box: Box, page: Page) -> float:
+def in_picture(box: Box, page: PageIndex) -> float:
     """Returns the share of a box that the layout model's pictures cover."""
     covered = sum(picture.clipped(box).area for picture in page.pictures if picture.overlaps(box))
     return min(1, covered / max(1, box.area))

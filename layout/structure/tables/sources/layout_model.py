@@ -5,18 +5,18 @@ from collections.abc import Iterator
 import numpy as np
 from numpy.typing import NDArray
 
-from layout.boxes import Box, holders, sides
+from layout.boxes import Box, box_array, containing_boxes
 from layout.page.zones import Zone
-from layout.structure.tables.candidate import Candidate, Cells, Page
+from layout.structure.tables.candidate import Candidate, Cells, PageIndex
 
 
-def from_layout_model(zone: Zone, page: Page) -> Iterator[Candidate]:
+def from_layout_model(zone: Zone, page: PageIndex) -> Iterator[Candidate]:
     """Yields a grid with each of the zone's words in the cell that contains it, or else in the nearest."""
     boxes = [box for _, box in zone.cells]
-    corners = sides(boxes)
+    corners = box_array(boxes)
     words = page.words_in(zone.box)
     cells: Cells = {}
-    for word, holding in zip(words, holders(boxes, [word.box for word in words]), strict=True):
+    for word, holding in zip(words, containing_boxes(boxes, [word.box for word in words]), strict=True):
         slot, _ = zone.cells[holding[0] if holding else _nearest(corners, word.box)]
         cells.setdefault(slot, []).append(word)
     if cells:

@@ -7,7 +7,7 @@ from itertools import pairwise
 from layout.boxes import Box
 from layout.page.grids import Grid, Slot
 from layout.page.lines import TextChunk
-from layout.structure.tables.candidate import Candidate, Cells, Page
+from layout.structure.tables.candidate import Candidate, Cells, PageIndex
 
 MAX_WORD_GAP = 5.0  # between the words of a label
 MAX_LABEL_GAP = 3 * MAX_WORD_GAP  # from a label to its grid
@@ -16,7 +16,7 @@ MAJORITY = 0.7  # of a merged cell's rows or chunks
 MAX_OVERRUN = 2  # pixels by which a text may cross a line of the grid
 
 
-def from_rules(grid: Grid, page: Page) -> Iterator[Candidate]:
+def from_rules(grid: Grid, page: PageIndex) -> Iterator[Candidate]:
     """Yields the grid as it is, and with the labels on its left; each also without its caption and notes."""
     labelled = _with_labels(grid, page)
     for full in [labelled] if labelled and _has_leaders(grid, page) else filter(None, (grid, labelled)):
@@ -26,7 +26,7 @@ def from_rules(grid: Grid, page: Page) -> Iterator[Candidate]:
                 yield Candidate(page, "rules", cells, variant)
 
 
-def _words_by_cell(grid: Grid, page: Page) -> Cells:
+def _words_by_cell(grid: Grid, page: PageIndex) -> Cells:
     owners = {place: slot for slot in grid.slots for place in slot.places}
     cells: Cells = {}
     for word in page.words_in(grid.box):
@@ -36,7 +36,7 @@ def _words_by_cell(grid: Grid, page: Page) -> Cells:
     return cells
 
 
-def _with_labels(grid: Grid, page: Page) -> Grid | None:
+def _with_labels(grid: Grid, page: PageIndex) -> Grid | None:
     """Returns the grid with one more column on its left, if enough rows have a label there and in no other grid."""
     box, height = grid.box, len(grid.ys) - 1
     starts = [_label_start(Box(0, top, box.x0, bottom), page) for top, bottom in pairwise(grid.ys)]
@@ -51,17 +51,17 @@ def _with_labels(grid: Grid, page: Page) -> Grid | None:
     return Grid([column.x0, *grid.xs], grid.ys, sorted(labels + shifted))
 
 
-def _has_leaders(grid: Grid, page: Page) -> bool:
+def _has_leaders(grid: Grid, page: PageIndex) -> bool:
     """Returns whether dot leaders run up to the grid's rows, which shows that their labels are part of the table."""
     beside = grid.box._replace(x0=grid.box.x0 - MAX_WORD_GAP * page.glyph, x1=grid.box.x0)
     rows = {bisect_right(grid.ys, leader.box.cy) for leader in page.rendered.leaders if leader.box.overlaps(beside)}
     return len(rows) >= max(2, MIN_LABELLED_ROWS * (len(grid.ys) - 1))
 
 
-def _label_start(beside: Box, page: Page) -> float:
+def _label_start(beside: Box, page: PageIndex) -> float:
     """Returns the x where a label starts in the space left of a row, or that space's right edge if it has none."""
     words = [word.box for word in page.words_in(beside)]
-    leaders = [leader.box for leader in page.rendered.leaders if beside.holds(leader.box)]
+    leaders = [leader.box for leader in page.rendered.leaders if beside.contains_centre(leader.box)]
     start, reach = beside.x1, MAX_LABEL_GAP
     for box in sorted(words + leaders, key=lambda box: -box.x1):
         if box.x0 < start and start - box.x1 < reach * page.glyph:
@@ -69,7 +69,7 @@ def _label_start(beside: Box, page: Page) -> float:
     return start
 
 
-def _split_false_spans(grid: Grid, page: Page) -> Grid:
+def _split_false_spans(grid: Grid, page: PageIndex) -> Grid:
     """Splits the falsely merged cells of a grid: a form rules only its amounts, and a scan loses faint rules."""
     cells = _words_by_cell(grid, page)
     slots: list[Slot] = []
@@ -78,7 +78,7 @@ def _split_false_spans(grid: Grid, page: Page) -> Grid:
     return Grid(grid.xs, grid.ys, sorted(slots)) if len(slots) > len(grid.slots) else grid
 
 
-def _split_cell(slot: Slot, grid: Grid, page: Page) -> list[Slot]:
+def _split_cell(slot: Slot, grid: Grid, page: PageIndex) -> list[Slot]:
     """Splits a merged cell into its rows, its columns, both or neither, by where its text stands."""
     chunks = page.chunks_in(grid.box_of(slot))
     parts = [slot]
@@ -90,10 +90,10 @@ def _split_cell(slot: Slot, grid: Grid, page: Page) -> list[Slot]:
     return parts
 
 
-def _keeps_to_rows(chunks: Sequence[TextChunk], slot: Slot, grid: Grid, page: Page) -> bool:
+def _keeps_to_rows(chunks: Sequence[TextChunk], slot: Slot, grid: Grid, page: PageIndex) -> bool:
     """Returns whether a new text starts in most of a merged cell's rows. With a leader, two rows are enough."""
     box = grid.box_of(slot)
-    has_leader = any(box.holds(leader.box) for leader in page.rendered.leaders)
+    has_leader = any(box.contains_centre(leader.box) for leader in page.rendered.leaders)
     fewest = 2 if has_leader else max(3, MAJORITY * slot.row_span)
     rows = {bisect_right(grid.ys, chunk.box.cy) for chunk in chunks}
     starts = sum(not chunk.text[0].islower() for chunk in chunks)

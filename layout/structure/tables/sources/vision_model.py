@@ -6,12 +6,12 @@ from dataclasses import replace
 
 from layout.answers.matching.readings import Passage
 from layout.page.grids import Slot
-from layout.structure.tables.candidate import Candidate, Cells, Page
+from layout.structure.tables.candidate import Candidate, Cells, PageIndex
 from layout.structure.tables.header import header_rows
 from layout.structure.tables.misplaced import move_misplaced_back
 
 
-def from_vision_model(passages: Sequence[Passage], page: Page) -> Iterator[Candidate]:
+def from_vision_model(passages: Sequence[Passage], page: PageIndex) -> Iterator[Candidate]:
     """Yields the model's tables. One that took several answers is yielded whole, and as pieces that are not trusted."""
     for pieces in _pieces_by_table(passages, page):
         if len(pieces) > 1:
@@ -26,7 +26,7 @@ def _with_figures_in_place(table: Candidate) -> Candidate:
     return table if cells.keys() == table.cells.keys() else replace(table, cells=cells, is_trusted=False)
 
 
-def _pieces_by_table(passages: Sequence[Passage], page: Page) -> list[list[Candidate]]:
+def _pieces_by_table(passages: Sequence[Passage], page: PageIndex) -> list[list[Candidate]]:
     """Returns, for each table, the grids that the answers gave for it, from the top."""
     grids = [(grid, passage.answer) for passage in passages if (grid := _grid(passage, page))]
     runs: list[list[tuple[Candidate, int]]] = []
@@ -41,7 +41,7 @@ def _pieces_by_table(passages: Sequence[Passage], page: Page) -> list[list[Candi
     return [[grid for grid, _ in run] for run in runs]
 
 
-def _continues(upper: Candidate, lower: Candidate, page: Page) -> bool:
+def _continues(upper: Candidate, lower: Candidate, page: PageIndex) -> bool:
     """Returns whether `lower` follows `upper` with nothing between, and with no header of its own."""
     between = upper.box.between(upper.box.y1, lower.box.y0)
     is_next = upper.box.x_overlap(lower.box) > 0 and between.height > -page.glyph and not page.words_in(between)
@@ -56,7 +56,7 @@ def _stacked(pieces: Sequence[Candidate]) -> Candidate:
     return replace(pieces[0], cells=cells)
 
 
-def _grid(passage: Passage, page: Page) -> Candidate | None:
+def _grid(passage: Passage, page: PageIndex) -> Candidate | None:
     """Returns the table that one answer wrote, if any of its words are on the page."""
     height = max(fragment.entry.row for fragment in passage.fragments) + 1
     known = set(page.words)
@@ -71,7 +71,7 @@ def _grid(passage: Passage, page: Page) -> Candidate | None:
     return Candidate(page, "model", cells, marked_header_rows=_marked_header_rows(passage, height))
 
 
-def _with_words_left_out(table: Candidate, page: Page) -> Cells:
+def _with_words_left_out(table: Candidate, page: PageIndex) -> Cells:
     """Returns a table's cells, with each other word in its box added to the row and column that it stands in."""
     boxes = table.boxes
     plain = [slot for slot in boxes if slot.row_span == slot.col_span == 1]

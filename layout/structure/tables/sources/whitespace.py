@@ -4,11 +4,11 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import zip_longest
 
-from layout.boxes import Box, hull
+from layout.boxes import Box, bounding_box
 from layout.page.grids import Slot, slot_at
 from layout.page.lines import Line, TextChunk
 from layout.page.rendered import Word
-from layout.structure.tables.candidate import Candidate, Page
+from layout.structure.tables.candidate import Candidate, PageIndex
 from layout.structure.tables.columns import ColumnEdges, vertical_rules_in
 from layout.structure.tables.header import MAX_HEADER_ROWS, header_rows
 from layout.structure.tables.rows import PlacedLine, Row, row_groupings
@@ -17,16 +17,16 @@ from layout.structure.tables.spans import widen_headings, with_row_spans
 MAX_TITLE_OFFSET = 0.04  # of the table's width, from its centre to that of a section's title
 
 
-def from_whitespace(lines: Sequence[Line], page: Page) -> Iterator[Candidate]:
+def from_whitespace(lines: Sequence[Line], page: PageIndex) -> Iterator[Candidate]:
     """Yields the grids of a region's lines, and those of the lines finely split, if that splits most of them."""
     yield from _grids(lines, page)
     if 2 * sum(line.finely_split is not None for line in lines) > len(lines):
         yield from _grids([line.finely_split or line for line in lines], page)
 
 
-def _grids(lines: Sequence[Line], page: Page) -> Iterator[Candidate]:
+def _grids(lines: Sequence[Line], page: PageIndex) -> Iterator[Candidate]:
     """Yields a grid for each way to group the lines under the header into rows."""
-    box = hull(line.box for line in lines)
+    box = bounding_box(line.box for line in lines)
     vertical_rules = vertical_rules_in(page.rendered.rules.vertical, box, page.glyph)
     header_lines = next((n for n, line in enumerate(lines[: MAX_HEADER_ROWS + 1]) if line.has_figures), 0)
     place = page.memoized(_place_line)  # most of a page's regions place a line alike
@@ -50,7 +50,7 @@ def _grids(lines: Sequence[Line], page: Page) -> Iterator[Candidate]:
         yield with_row_spans(_with_section_titles(table, len(columns), box))
 
 
-def _widen_header(placed: list[PlacedLine], header_lines: int, columns: ColumnEdges, box: Box, page: Page) -> None:
+def _widen_header(placed: list[PlacedLine], header_lines: int, columns: ColumnEdges, box: Box, page: PageIndex) -> None:
     """Lets headings span those under them. The header's last line does only if it is sparse and more may follow."""
     for n in reversed(range(min(header_lines, len(placed) - 1))):
         line, below = placed[n], placed[n + 1]
@@ -97,7 +97,7 @@ def _place_line(line: Line, parts: tuple[tuple[TextChunk, range], ...]) -> Place
     return PlacedLine(line, dict(cells))
 
 
-def _candidate(rows: Sequence[Row], page: Page) -> Candidate:
+def _candidate(rows: Sequence[Row], page: PageIndex) -> Candidate:
     row_cells = page.memoized(_row_cells)  # a page's grids have most of their rows in common
     cells = {slot_at(n, col, 1, span): words for n, row in enumerate(rows) for col, span, words in row_cells(*row)}
     return Candidate(page, "whitespace", cells)

@@ -106,7 +106,7 @@ def test_spans_place_the_cells_after_them(parser, text):
 
 def test_the_box_of_the_failure_point_is_known_and_half_an_amount_is_dropped():
     answer = parse(QwenParser, f"<p>ok</p><table {AT}><tr><td>Taxi</td><td>9,009.9", stop=False)
-    answer.drop_torn_word()
+    answer.drop_partial_word()
     assert answer.unfinished.box == BOX
     assert summary(answer)[1][2] == [["Taxi", ""]]
 

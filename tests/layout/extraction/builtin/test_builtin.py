@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from layout.extraction.builtin.fill import filled
+from layout.extraction.builtin.fill import fill_builtin
 from layout.extraction.builtin.labels import folded
 from layout.result import LabelledValue
 from layout.storage.packed import packed
@@ -31,7 +31,7 @@ def document(*parts):
 
 
 def fill(name, *parts, xml=None):
-    extraction = filled(document(*parts), name, xml).extraction
+    extraction = fill_builtin(document(*parts), name, xml).extraction
     return extraction.data, {(flag.pointer, flag.code) for flag in extraction.flags if flag.code != "doubt"}
 
 
@@ -40,7 +40,7 @@ def values(data, names):
 
 
 def test_an_invoice_is_filled_and_cited():
-    done = filled(document("Acme GmbH, Hill Road 1", HEAD, "Bill to: Wile Ltd", LINES, TOTALS), "invoice", None)
+    done = fill_builtin(document("Acme GmbH, Hill Road 1", HEAD, "Bill to: Wile Ltd", LINES, TOTALS), "invoice", None)
     assert done.extraction.data == {
         "number": "A-17", "date": "2021-03-15", "due_date": None, "currency": None, "seller": "Acme GmbH",
         "buyer": "Wile Ltd", "net": 100, "tax": 19, "total": 119,
@@ -78,7 +78,7 @@ def test_labels_in_six_languages(labels):
 def test_a_field_is_used_where_the_text_does_not_tie_a_label_to_its_value():
     made = document("Invoice no. Date", "A-17 15 March 2021", TOTALS)
     made.fields = [LabelledValue(label="Invoice no.", value="A-17", page=1, bbox=(50, 120, 80, 135))]
-    extraction = filled(made, "invoice", None).extraction
+    extraction = fill_builtin(made, "invoice", None).extraction
     assert (extraction.data["number"], extraction.citations["/number"].bbox) == ("A-17", (50, 120, 80, 135))
 
 
@@ -156,23 +156,23 @@ def test_a_till_receipt_has_no_headers_and_no_label_on_its_date():
 
 
 def test_filling_again_ends_a_review_that_only_the_extraction_needed():
-    flagged = filled(document(HEAD, "Sum of it all: 119.00"), "invoice", None)
+    flagged = fill_builtin(document(HEAD, "Sum of it all: 119.00"), "invoice", None)
     assert flagged.review.needed
     flagged.pages[0].elements[1].text = "Total: 119.00"
-    assert not filled(flagged, "invoice", None).review.needed
+    assert not fill_builtin(flagged, "invoice", None).review.needed
 
 
 def test_packed_cells_give_the_same():
     made = document(HEAD, table(LINES, disputed=[(1, 3)]), TOTALS)
-    plain = filled(made, "invoice", None).extraction
+    plain = fill_builtin(made, "invoice", None).extraction
     for one in made.tables:
         one.cells = packed(one.cells)
-    assert filled(made, "invoice", None).extraction == plain
+    assert fill_builtin(made, "invoice", None).extraction == plain
     assert [flag.pointer for flag in plain.flags] == ["/items/0/amount"]
 
 
 def test_a_document_of_another_kind_fails():
-    extraction = filled(document("Dear Sir, all is well."), "bank_statement", None).extraction
+    extraction = fill_builtin(document("Dear Sir, all is well."), "bank_statement", None).extraction
     assert (extraction.status, extraction.error.code, extraction.data) == ("failed", "empty", None)
 
 
@@ -196,7 +196,7 @@ def test_an_attached_line_is_held_against_the_lines_and_not_any_figure():
 def test_a_reviewer_overrules_the_attachment():
     made = document("Invoice A-71 of 15 March 2021", [*LINES[:2], ["Cord", *LINES[2][1:]]], TOTALS)
     made.pages[0].elements[0].source = made.tables[0].cells[8].source = "reviewer"
-    done = filled(made, "invoice", cii()).extraction
+    done = fill_builtin(made, "invoice", cii()).extraction
     assert (done.data["number"], done.data["items"][1]["description"], done.flags) == ("A-71", "Cord", [])
 
 
@@ -333,6 +333,6 @@ TEXTS = st.lists(st.sampled_from(PIECES), max_size=3).map(" ".join)
 def test_every_value_of_any_document_is_cited(text, rows):
     assert len(folded(text)) == len(text)
     for name in ("invoice", "bank_statement"):
-        extraction = filled(document(text, rows), name, None).extraction
+        extraction = fill_builtin(document(text, rows), name, None).extraction
         found = {f"/{key}" for key, value in (extraction.data or {}).items() if not isinstance(value, list | None)}
         assert found <= extraction.citations.keys()

@@ -7,7 +7,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from layout.extraction.document import Document
-from layout.extraction.rows import entries
+from layout.extraction.rows import item_rows
 from layout.semantics.arithmetic.grid_score import share_explained
 from tests.support.ledgers import audited, doubted, invoice, statement, written
 from tests.support.results import table
@@ -178,4 +178,4 @@ def test_the_witness_prefers_the_grid_whose_figures_are_in_their_places():
      ("Item|Sum; a|4.99; b|4.99; c|9.98; d|1.20", 4), ("Item|Sum; a|12.53; b|7.25; c|19.78; d|1.20; Total|40.76", 4)],
 )  # fmt: skip
 def test_a_row_that_sums_others_is_no_item_in_any_language(rows, items):
-    assert len(entries(Document(audited(rows)).grids[0])) == items
+    assert len(item_rows(Document(audited(rows)).grids[0])) == items

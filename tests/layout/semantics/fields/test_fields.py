@@ -7,10 +7,10 @@ import openpyxl
 import pymupdf
 import pytest
 
-from layout.exports.batch_workbook import missing, summary, to_pile
+from layout.exports.batch_workbook import summarise, summarise_missing, to_batch_workbook
 from layout.exports.formats import EXPORTS
 from layout.result import Cell, Extraction, Flag, LabelledValue
-from layout.semantics.fields.values import after_change
+from layout.semantics.fields.values import update_fields
 from tests.support.answers import natively
 from tests.support.documents import save
 
@@ -84,7 +84,7 @@ def test_a_field_follows_its_cell(old, new, pair):
     field = LabelledValue(label="Total", value="75.00", page=1, bbox=(60, 0, 90, 9), label_bbox=(0, 0, 30, 9))
     box = (0 if "Total" in old else 50, 0, 100, 10)
     cell = Cell(row=0, col=0, text=old, page=1, bbox=box, source="ocr", check="unchecked")
-    assert [(one.label, one.value) for one in after_change([field], cell, new)] == [pair] * bool(pair)
+    assert [(one.label, one.value) for one in update_fields([field], cell, new)] == [pair] * bool(pair)
 
 
 def test_the_exports_have_them(result):
@@ -108,7 +108,9 @@ def test_a_workbook_has_its_schemas_values_and_flags(result):
 
 
 def test_a_pile_has_a_row_for_each_document_and_all_their_lines(result):
-    _, rows = rows_of(to_pile([summary("a.pdf", filled(result)), missing("b.pdf", "It is locked.")]))
+    _, rows = rows_of(
+        to_batch_workbook([summarise("a.pdf", filled(result)), summarise_missing("b.pdf", "It is locked.")])
+    )
     assert rows["Documents"] == [
         ["File", "Status", "Review", "number", "seller.name", "total"],
         ["a.pdf", "clean", "not needed", "=1+1", "Quay", 75],
@@ -118,7 +120,7 @@ def test_a_pile_has_a_row_for_each_document_and_all_their_lines(result):
 
 
 def test_with_no_schema_a_pile_has_the_fields_and_the_tables_rows(result):
-    _, rows = rows_of(to_pile([summary("a.pdf", result)]))
+    _, rows = rows_of(to_batch_workbook([summarise("a.pdf", result)]))
     assert dict(zip(*rows["Documents"], strict=True))["Total"] == 75
     lines = [dict(zip(rows["Lines"][0], row, strict=True)) for row in rows["Lines"][1:]]
     assert [line["Amount"] for line in lines if line["Item"]] == [9, 61.5, 4.5]

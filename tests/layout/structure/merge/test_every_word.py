@@ -7,14 +7,14 @@ import numpy as np
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from layout.answers.matching.page_text import take_the_rest
+from layout.answers.matching.page_text import fill_from_page
 from layout.boxes import Box
 from layout.page.frame import Frame
 from layout.page.grids import Slot
 from layout.page.rendered import RenderedPage, Rules, Style, Word
-from layout.page.words import in_phrases
+from layout.page.words import assign_phrases
 from layout.page.zones import Zone
-from layout.structure.report.page import report
+from layout.structure.report.page import page_result
 from tests.support.answers import ledger_of
 from tests.support.simulated_qwen import table_html
 
@@ -52,7 +52,7 @@ def page(rng):
     down = tuple(Box(x, 100, x + 1, bottom) for x in range(40, 841, WIDTH) if rng.random() < 0.9)
     rules = Rules(across * rng.randrange(2), down * rng.randrange(2))
     image, frame = np.full((SIDE, SIDE, 3), 255, np.uint8), Frame(SIDE, SIDE, "px", np.eye(3))
-    return rows, RenderedPage(image, image[..., 0], frame, GLYPH, in_phrases(words, rules, GLYPH), rules, (), ())
+    return rows, RenderedPage(image, image[..., 0], frame, GLYPH, assign_phrases(words, rules, GLYPH), rules, (), ())
 
 
 def answer(rng, rows):
@@ -88,8 +88,8 @@ def test_every_word_is_in_the_result_once_or_is_unread(seed, answers):
     rows, rendered = page(rng)
     ledger = ledger_of(rendered, *(answer(rng, rows) for _ in range(answers)), corrects=True)
     blind = [word for word in ledger.unread if not word.text]
-    take_the_rest(ledger, zones(rng, rows))
-    result = report(ledger, 1, [], "not_read")
+    fill_from_page(ledger, zones(rng, rows))
+    result = page_result(ledger, 1, [], "not_read")
     texts = [cell.text for table in result.tables for cell in table.cells]
     texts += [element.text or "" for element in result.page.elements]
     found, wanted = Counter(" ".join(texts).split()), Counter(word.text for word in rendered.words if word.text)
@@ -97,4 +97,4 @@ def test_every_word_is_in_the_result_once_or_is_unread(seed, answers):
     assert found == wanted or len(blind) < sum(
         not word.text for word in rendered.words
     )  # a model may read what OCR cannot
-    assert all(any(Box(*region.bbox).holds(word.box) for region in result.page.unread) for word in blind)
+    assert all(any(Box(*region.bbox).contains_centre(word.box) for region in result.page.unread) for word in blind)

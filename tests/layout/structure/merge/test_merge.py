@@ -4,10 +4,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from layout.answers.images.masks import white_out
-from layout.answers.matching.masking import masks_of
+from layout.answers.matching.masking import retry_masks
 from layout.boxes import Box
 from layout.structure.merge.order import reading_order
-from layout.structure.report.page import report
+from layout.structure.report.page import page_result
 from tests.support.answers import ledger_of, merged
 from tests.support.documents import Layout, Table, draw, five_tables, rendered_page
 from tests.support.simulated_qwen import table_html
@@ -201,7 +201,7 @@ def test_rows_in_any_order_and_any_number_merge_to_the_page(bills, answers):
 )
 def test_whatever_is_said_no_word_is_lost_in_silence_or_given_twice(bills, rules, answers):
     ledger = ledger_of(bills[rules], *map(table_html, answers))
-    result = report(ledger, 1, [], "not_read")
+    result = page_result(ledger, 1, [], "not_read")
     given_texts = [cell.text for table in result.tables for cell in table.cells] + [
         e.text or "" for e in result.page.elements
     ]
@@ -218,7 +218,7 @@ def test_whatever_is_said_no_word_is_lost_in_silence_or_given_twice(bills, rules
 def test_a_mask_takes_the_words_that_were_read_and_no_others(five_table_scan, texts):
     rendered = five_table_scan
     ledger = ledger_of(rendered, "".join(f"<p>{text}</p>" for text in texts))
-    image = white_out(rendered, masks_of(ledger), ledger.wanted)
+    image = white_out(rendered, retry_masks(ledger), ledger.wanted)
     for word in rendered.words:
         if word in ledger.wanted:
             assert (image[word.box.pixels] == rendered.image[word.box.pixels]).all()

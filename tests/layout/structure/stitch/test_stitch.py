@@ -3,7 +3,7 @@
 import pymupdf
 import pytest
 
-from layout.boxes import Box, hull
+from layout.boxes import Box, bounding_box
 from layout.result import Cell, Doubt, Element, EngineInfo, File, Page, PageResult, Region, Table
 from layout.structure.assemble import assemble
 from tests.support.answers import natively, prose_of
@@ -61,7 +61,7 @@ def page(number, rows, header_rows=0, is_ruled=True, at_foot=None):
         )
         for row, col, text, box in places
     ]  # fmt: skip
-    box = hull(box for *_, box in places)
+    box = bounding_box(box for *_, box in places)
     table = Table(
         id="t1", regions=[Region(page=number, bbox=box)], title=None, n_rows=len(rows), n_cols=3, cells=cells,
         header_rows=header_rows, needs_review=False, rows=[[text.replace("\n", " ") for text in row] for row in rows],

@@ -11,8 +11,8 @@ from layout.boxes import Box
 from layout.page.frame import Frame
 from layout.page.grids import Slot
 from layout.page.rendered import RenderedPage, Rules, Style, Word
-from layout.page.words import in_phrases
-from layout.structure.tables.candidate import Candidate, Page
+from layout.page.words import assign_phrases
+from layout.structure.tables.candidate import Candidate, PageIndex
 from layout.structure.tables.doubts import loose_amount_doubts, structure_doubt
 from layout.structure.tables.selection import search
 from layout.structure.tables.sources.vision_model import from_vision_model
@@ -35,8 +35,8 @@ def page_of(rows, pitch=34, width=260):
                 x += LETTER * (len(part) + 1)
     image, rules = np.broadcast_to(np.uint8(255), (2200, 1700, 3)), Rules((), ())
     frame = Frame(1700, 2200, "px", np.eye(3))
-    rendered = RenderedPage(image, image[..., 0], frame, GLYPH, in_phrases(words, rules, GLYPH), rules, (), ())
-    return Page(rendered, [], [])
+    rendered = RenderedPage(image, image[..., 0], frame, GLYPH, assign_phrases(words, rules, GLYPH), rules, (), ())
+    return PageIndex(rendered, [], [])
 
 
 def texts_of(table):

@@ -4,7 +4,7 @@ import cv2
 import numpy as np
 import pytest
 
-from layout.boxes import Box, holders, touching
+from layout.boxes import Box, containing_boxes, nearby_groups
 from layout.page.blobs import Blobs
 
 
@@ -30,5 +30,7 @@ def test_groups_and_holders_are_those_of_every_pair(seed):
     for n, box in enumerate(boxes):
         near = [g for g in groups if any(box.x_overlap(boxes[m]) >= -3 and box.y_overlap(boxes[m]) >= 0 for m in g)]
         groups = [g for g in groups if g not in near] + [sorted([n, *(m for g in near for m in g)])]
-    assert touching(boxes, 3, 0) == sorted(groups)
-    assert holders(boxes, boxes) == [[n for n, box in enumerate(boxes) if box.holds(item)] for item in boxes]
+    assert nearby_groups(boxes, 3, 0) == sorted(groups)
+    assert containing_boxes(boxes, boxes) == [
+        [n for n, box in enumerate(boxes) if box.contains_centre(item)] for item in boxes
+    ]

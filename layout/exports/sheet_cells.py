@@ -10,7 +10,7 @@ from pydantic import JsonValue
 from layout.exports.numbers import SheetNumber, serial_day, sheet_number
 from layout.exports.workbook import DATE, SheetCell
 from layout.result import Extraction
-from layout.text.dates import date_of
+from layout.text.dates import parse_date
 from layout.text.pointers import pointer_to
 
 Record = dict[str, SheetCell]  # by its heading
@@ -74,7 +74,7 @@ def _json_cell(value: JsonValue, note: str) -> SheetCell:
     if isinstance(value, int | float) and abs(value) < 10**MAX_DIGITS:
         return SheetCell(value, "General", note)
     text = "" if value is None else str(value)
-    is_date = re.fullmatch(r"[0-9]{4}-[0-9]{2}-[0-9]{2}", text) and date_of(text)
+    is_date = re.fullmatch(r"[0-9]{4}-[0-9]{2}-[0-9]{2}", text) and parse_date(text)
     return sheet_cell(text, text if is_date else None, note)
 
 
@@ -87,8 +87,8 @@ def _number_format(number: SheetNumber) -> str:
         shown += "%"
     elif printed.symbol:
         shown = f'"{printed.symbol}"{shown}' if printed.is_symbol_first else f'{shown}" {printed.symbol}"'
-    note = f'"{printed.note}"' if printed.note else ""
-    if printed.side:
-        marked = f'{shown}" {printed.side}"{note}'
+    note = f'"{printed.footnote_marks}"' if printed.footnote_marks else ""
+    if printed.credit_mark:
+        marked = f'{shown}" {printed.credit_mark}"{note}'
         return f"{shown};{marked}" if number.value < 0 else f"{marked};-{shown}"
     return f"{shown}{note};({shown}){note}" if printed.sign == "(" else shown + note

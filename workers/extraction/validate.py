@@ -10,7 +10,7 @@ from workers.child import ChildError, ChildTimedOut, run_in_child
 SECONDS = 30
 
 
-def judged(schema: dict[str, Any], data: Any) -> list[Flag]:
+def validate_data(schema: dict[str, Any], data: Any) -> list[Flag]:
     """Returns a flag for each rule of the schema that the data breaks, or one flag if it could not be checked.
 
     A schema with patterns is checked in a child process, because no thread can interrupt `re`.

@@ -2,12 +2,12 @@
 
 from typing import NamedTuple
 
-SHORTEST_CHUNK = 100  # characters
+MIN_CHUNK_CHARS = 100  # characters
 
 
-class Choices(NamedTuple):
+class ExportOptions(NamedTuple):
     furniture: bool = True  # whether `md` and `html` have headers, footers and page numbers
     chunk_chars: int = 2000
 
 
-USUAL = Choices()
+DEFAULT_EXPORT_OPTIONS = ExportOptions()

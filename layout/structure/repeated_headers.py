@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 from layout.boxes import Box
 from layout.result import Element, Page
-from layout.structure.merge.headers_footers import WIDE_MARGIN, is_in_margin
+from layout.structure.merge.headers_footers import MAX_MARGIN, is_in_margin
 from layout.text.money import mentions_money
 
 MAX_DRIFT = 0.01  # of the page's height
@@ -18,7 +18,7 @@ def with_headers_and_footers(pages: Sequence[Page]) -> list[Page]:
     for page in pages:
         for element in page.elements:
             box = Box(*element.bbox)
-            if element.text and is_in_margin(box, Box(0, 0, page.width, page.height), WIDE_MARGIN):
+            if element.text and is_in_margin(box, Box(0, 0, page.width, page.height), MAX_MARGIN):
                 seen[_repeat_key(element, page), box.cy < page.height / 2].append((page, element))
     running, repeated = set[int](), set[int]()
     for (first_page, first), *rest in seen.values():
