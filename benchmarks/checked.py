@@ -23,7 +23,7 @@ from typing import Any
 from benchmarks.true_answers import grid_of
 from layout.answers.dialects.answer import Answer
 from layout.answers.dialects.doctags import DocTagsParser
-from layout.answers.dialects.qwen import QwenParser
+from layout.answers.dialects.markdown import MarkdownParser
 from workers.config.options import Options
 from workers.config.settings import load_settings
 from workers.engines.base import Engine, Request, StreamChunk
@@ -66,7 +66,7 @@ class Recording:
 
 
 def own_tables(text: str, dialect: str) -> list[Cells]:
-    answer, parser = Answer(), QwenParser() if dialect == "qwen" else DocTagsParser()
+    answer, parser = Answer(), MarkdownParser() if dialect == "qwen" else DocTagsParser()
     for event in parser.push(text) + parser.finish():
         answer.add(event)
     tables = (block.entries for block in answer.blocks if block.kind == "table")

@@ -20,7 +20,7 @@ from PIL import Image
 
 from benchmarks.replay import render
 from layout.answers.dialects.answer import Answer
-from layout.answers.dialects.qwen import QwenParser
+from layout.answers.dialects.markdown import MarkdownParser
 from layout.answers.images.pieces import crop_piece
 from layout.answers.images.tiles import tiles
 from layout.answers.matching.ledger import Ledger
@@ -93,7 +93,7 @@ def in_tiles(rendered: RenderedPage, rows: list[list[str]]) -> None:
     ledger = Ledger(rendered)
     for tile in tiles(rendered):
         answer, texts = Answer(), {word.text for word in tile.words}
-        for event in QwenParser().push(table_html([row for row in rows if row[2] in texts])):
+        for event in MarkdownParser().push(table_html([row for row in rows if row[2] in texts])):
             answer.add(event)
         record_answer(ledger, answer.blocks, crop_piece(rendered.image, *tile))
     assert page_result(ledger, 1, [], "not_read").page.status == "clean"

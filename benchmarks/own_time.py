@@ -26,7 +26,7 @@ import psutil
 import pymupdf
 
 from benchmarks.paced import Unwatched
-from layout.answers.dialects.qwen import QwenParser
+from layout.answers.dialects.markdown import MarkdownParser
 from layout.answers.images.pieces import full_page_piece
 from layout.result import Result
 from tests.support.answers import natively
@@ -108,7 +108,7 @@ def detector(folder: Path) -> dict[str, float]:
     """Microseconds a token, which is also tenths of a percent of a core at 1,000 tokens a second."""
     rows = [[f"Entry {n}", *(f"{(n * 7919 + c * 104729) % 9973}.{n + 10}" for c in range(7))] for n in range(48)]
     rendered, stream = rendered_page(draw(Layout([Table("Ledger", rows, pitch=15)])), folder), tokens(table_html(rows))
-    start, parser = time.thread_time(), QwenParser()
+    start, parser = time.thread_time(), MarkdownParser()
     events = [parser.push(token) for token in stream]
     parsing, quarter, quarters = time.thread_time() - start, len(stream) // 4, []
     watcher = Detector(Evidence(rendered, full_page_piece(rendered.image, rendered.words)))

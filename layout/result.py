@@ -6,12 +6,11 @@ from typing import Annotated, Literal, TypeVar, get_args
 from pydantic import AwareDatetime, BaseModel, Field, GetPydanticSchema, JsonValue, WrapSerializer
 
 T = TypeVar("T")
-_AS_LIST = WrapSerializer(lambda items, dump: dump(list(items)))
 # Whatever is validated or dumped is a plain list. Only while Whiteout works on a long document is it a packed sequence.
 LongList = Annotated[
     Sequence[T],
     GetPydanticSchema(lambda source, schema_of: schema_of(list.__class_getitem__(get_args(source)))),
-    _AS_LIST,
+    WrapSerializer(lambda items, dump: dump(list(items))),
 ]
 
 BBox = tuple[float, float, float, float]
@@ -188,7 +187,7 @@ class Table(BaseModel):
     needs_review: bool
     rows: list[list[str]] = Field(description="The full grid. A merged cell's text is at its top left.")
     cells: LongList[Cell]
-    sums: Annotated[list[Sum], _AS_LIST] = []
+    sums: LongList[Sum] = []
 
 
 class Review(BaseModel):

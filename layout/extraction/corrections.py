@@ -9,6 +9,7 @@ from layout.boxes import Box
 from layout.extraction.status import MAX_FLAGS, summary
 from layout.extraction.words import quoted
 from layout.result import Cell, Element, Extraction, Flag, Region, Result, Table
+from layout.storage.packed import changed_cells
 
 STALE = "stale"
 ADVICE = "The schema was filled before that, so check its data."
@@ -89,8 +90,7 @@ class _Citations:
 
 def _changes(original: Result, now: Result) -> Iterator[_Change]:
     for before, table in zip(original.tables, now.tables, strict=True):
-        pairs = zip(before.cells, table.cells, strict=True)
-        yield from ((old.page, old, new, table) for old, new in pairs if old != new)
+        yield from ((old.page, old, new, table) for old, new in changed_cells(before.cells, table.cells))
     for old_page, page in zip(original.pages, now.pages, strict=True):
         passages = zip(old_page.elements, page.elements, strict=True)
         yield from ((page.number, old, new, None) for old, new in passages if old != new)

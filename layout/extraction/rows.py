@@ -13,6 +13,7 @@ from layout.text.vocabulary import Matcher
 LEADING_SAMPLE_ROWS, MAX_SAMPLE_ROWS = 3, 10
 MAX_CATEGORIES = 6  # a column with no more values than these may sort the rows into kinds
 MAX_COMPARED_COLUMNS = 16
+MAX_BALANCE_CELLS = 3  # a date, a label and an amount. A full row that says "New Balance" is an item.
 _SUMMARY = Matcher(
     total=["total", "subtotal", "net_total", "gross_total"],
     balance=["opening_balance", "closing_balance", "brought_forward", "carried_forward", "amount_due"],
@@ -28,7 +29,7 @@ def item_rows(grid: SourceGrid) -> list[Row]:
     for row in grid.rows:
         is_short = len(row.cells) < usual
         is_under_total = is_summary_row(row) or (is_under_total and is_short and 2 * len(row.cells) <= max(usual, 4))
-        is_header = all(spot.text == grid.headers[col] for col, spot in row.cells.items())
+        is_header = all(cell.text == grid.headers[col] for col, cell in row.cells.items())
         if not (is_under_total or is_header or _is_lone(row, usual)):
             found.append(row)
     return found
@@ -38,19 +39,20 @@ def single_cell_rows(grid: SourceGrid) -> list[Row]:
     """Returns the rows of one cell that may be an item or the rest of one, unlike a line's letter or a wide title."""
     usual = _usual_cell_count(grid)
     lone = (row for row in grid.rows if _is_lone(row, usual) and not is_summary_row(row))
-    return [row for row in lone if any(len(spot.text) > 3 and not spot.is_wide for spot in row.cells.values())]
+    return [row for row in lone if any(len(cell.text) > 3 and not cell.is_wide for cell in row.cells.values())]
 
 
 def is_summary_row(row: Row) -> bool:
     """Returns whether a row is a total or a balance, by the table's arithmetic or by its label."""
-    label = next((spot.text for spot in row.cells.values() if not spot.dates and spot.text[:1].isalpha()), "")
-    return row.is_total or _is_summary_label(label)
+    label = next((cell.text for cell in row.cells.values() if not cell.dates and cell.text[:1].isalpha()), "")
+    is_short = not row.grid or len(row.cells) <= max(MAX_BALANCE_CELLS, len(row.grid.headers) - 2)
+    return row.is_total or _is_summary_label(label, may_be_balance=is_short)
 
 
 def header_may_be_item(grid: SourceGrid) -> bool:
     """Returns whether the header has a date over dates, or decimals over decimals, and so may be the first item."""
     below = grid.rows[0].cells if grid.rows else {}
-    pairs = ((spot, below[col]) for col, spot in (grid.head.cells if grid.head else {}).items() if col in below)
+    pairs = ((cell, below[col]) for col, cell in (grid.head.cells if grid.head else {}).items() if col in below)
     return any((_is_date(a) and _is_date(b)) or (_is_decimal(a) and _is_decimal(b)) for a, b in pairs)
 
 
@@ -59,7 +61,7 @@ def sample_rows(grid: SourceGrid) -> list[Row]:
     rows = item_rows(grid)
     if len(rows) <= MAX_SAMPLE_ROWS:
         return rows
-    counts = [Counter(_category(spot.text) for spot in grid.column(col)) for col in range(len(grid.headers))]
+    counts = [Counter(_category(cell.text) for cell in grid.column(col)) for col in range(len(grid.headers))]
     categorical = {col for col, count in enumerate(counts) if len(count) <= MAX_CATEGORIES}
     chosen = [*rows[:LEADING_SAMPLE_ROWS], rows[-1]]
     seen = {feature for row in chosen for feature in _features(row, categorical)}
@@ -79,11 +81,11 @@ def may_share_items(a: SourceGrid, b: SourceGrid) -> bool:
     return b.regions[0].page > a.regions[-1].page and _numeric_columns(a) == _numeric_columns(b)
 
 
-def _is_summary_label(text: str) -> bool:
+def _is_summary_label(text: str, may_be_balance: bool) -> bool:
     """Returns whether the text is only the label of a total or a balance, unlike "Total Wine & More"."""
     for label in (label for label in _SUMMARY.find_all(text) if not label.start and not label.is_compound):
         rest = " ".join(words(text[label.end :]))
-        is_balance = label.role == "balance" and not rest
+        is_balance = may_be_balance and label.role == "balance" and not rest
         is_currency = len(rest) == 3 and rest.isalpha() and currency(rest.upper())
         says_total = _TOTAL.search(text[: label.end])  # as "Net total" does and "Net price" does not
         if is_balance or (says_total and (not rest or is_currency or _TOTAL_SCOPE.is_at_start(rest))):
@@ -96,16 +98,16 @@ def _usual_cell_count(grid: SourceGrid) -> int:
 
 
 def _is_lone(row: Row, usual: int) -> bool:
-    is_band = any(spot.is_wide for spot in row.cells.values())
+    is_band = any(cell.is_wide for cell in row.cells.values())
     return len(row.cells) == 1 and (usual > 2 or is_band)
 
 
-def _is_date(spot: TextSpan) -> bool:
-    return any(date.end - date.start == len(spot.text) for date in spot.dates)
+def _is_date(cell: TextSpan) -> bool:
+    return any(date.end - date.start == len(cell.text) for date in cell.dates)
 
 
-def _is_decimal(spot: TextSpan) -> bool:
-    return any(n.end - n.start == len(spot.text) and not n.digits.isdecimal() for n in spot.numbers)
+def _is_decimal(cell: TextSpan) -> bool:
+    return any(n.end - n.start == len(cell.text) and not n.digits.isdecimal() for n in cell.numbers)
 
 
 def _category(text: str) -> str:
@@ -116,11 +118,11 @@ def _category(text: str) -> str:
 def _features(row: Row, categorical: set[int]) -> Iterator[Hashable]:
     """Yields what a row shows: which cells it fills, its categories, and which pairs of its cells differ."""
     yield tuple(row.cells)
-    yield from ((col, _category(spot.text)) for col, spot in row.cells.items() if col in categorical)
+    yield from ((col, _category(cell.text)) for col, cell in row.cells.items() if col in categorical)
     pairs = combinations(list(row.cells.values())[:MAX_COMPARED_COLUMNS], 2)
     yield from (("differ", a.col, b.col) for a, b in pairs if a.text != b.text)
 
 
 def _numeric_columns(grid: SourceGrid) -> list[bool]:
     columns = (grid.column(col) for col in range(len(grid.headers)))
-    return [2 * sum(not spot.text[0].isalpha() for spot in column) > len(column) for column in columns]
+    return [2 * sum(not cell.text[0].isalpha() for cell in column) > len(column) for column in columns]

@@ -67,6 +67,11 @@ def packed(cells: Sequence[Cell]) -> Packed[Cell]:
     return cells if isinstance(cells, Packed) else Packed(Cell, pack_all(cells))
 
 
+def packed_like(cells: Sequence[Cell], model: type[T], items: Iterable[T]) -> Sequence[T]:
+    """Returns the items packed if the cells are, and otherwise as a list."""
+    return Packed(model, pack_all(items)) if isinstance(cells, Packed) else list(items)
+
+
 def spliced(items: Sequence[T], span: slice, new: Sequence[T]) -> Sequence[T]:
     """Returns the items with `new` in place of `span`. Blocks whose items keep their indexes are shared."""
     if not isinstance(items, Packed):

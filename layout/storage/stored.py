@@ -28,7 +28,7 @@ def unpack_result(blocks: PackedResult) -> Result:
         cells, sums = (
             [blocks[f"tables/{index}/{name}/{n}"] for n in range(counts[name])] for name in ("cells", "sums")
         )
-        table.cells, table.sums = Packed(Cell, cells), Packed(Sum, sums)  # type: ignore[assignment]
+        table.cells, table.sums = Packed(Cell, cells), Packed(Sum, sums)
     return result
 
 

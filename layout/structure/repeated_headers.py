@@ -8,6 +8,7 @@ from layout.boxes import Box
 from layout.result import Element, Page
 from layout.structure.merge.headers_footers import MAX_MARGIN, is_in_margin
 from layout.text.money import mentions_money
+from layout.text.vocabulary import phrase_pattern
 
 MAX_DRIFT = 0.01  # of the page's height
 
@@ -48,7 +49,7 @@ def _with_furniture(page: Page, running: set[int], repeated: set[int]) -> Page:
 
 def _repeat_key(element: Element, page: Page) -> str:
     """Returns the text less a number that counts on with the pages. A heading keeps it: Invoice 18 is not 17 again."""
-    text = re.sub(r"(?i)\b(?:page|seite) \d+", "", element.text or "")
+    text = re.sub(rf"(?i)\b{phrase_pattern('page')} \d+", "", element.text or "")
     if element.kind == "heading":
         return text
     return re.sub(r"^\d{1,4}(?= +\D)|(?<=[|·–-] )\d{1,4}$", lambda n: f"+{int(n[0]) - page.number}", text)

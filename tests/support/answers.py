@@ -3,7 +3,7 @@
 from functools import partial
 
 from layout.answers.dialects.answer import Answer
-from layout.answers.dialects.qwen import QwenParser
+from layout.answers.dialects.markdown import MarkdownParser
 from layout.answers.images.pieces import full_page_piece
 from layout.answers.matching.ledger import Ledger
 from layout.answers.matching.recording import record_answer
@@ -21,7 +21,7 @@ from workers.render.source import identify
 def ledger_of(rendered, *texts, corrects=False):
     ledger = Ledger(rendered, corrects)
     for text in texts:
-        answer, parser = Answer(), QwenParser()
+        answer, parser = Answer(), MarkdownParser()
         for event in parser.push(text) + parser.finish():
             answer.add(event)
         record_answer(ledger, answer.blocks, full_page_piece(rendered.image, ledger.open))

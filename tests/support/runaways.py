@@ -4,7 +4,7 @@ import itertools
 import random
 
 from layout.answers.dialects.doctags import DocTagsParser
-from layout.answers.dialects.qwen import QwenParser
+from layout.answers.dialects.markdown import MarkdownParser
 from layout.answers.images.pieces import full_page_piece
 from tests.support.documents import five_tables
 from tests.support.model_server import tokens
@@ -72,7 +72,7 @@ RUNAWAYS = {
 
 def run(rendered, start, rest=(), split=tokens):
     """The loop that is found in an answer, and how many tokens after the end of `start`."""
-    parser = DocTagsParser() if "<loc_" in start else QwenParser()
+    parser = DocTagsParser() if "<loc_" in start else MarkdownParser()
     detector = Detector(Evidence(rendered, full_page_piece(rendered.image, rendered.words)))
     stream = itertools.chain(split(start), itertools.islice(itertools.chain.from_iterable(map(split, rest)), 5000))
     for number, token in enumerate(stream, 1):

@@ -22,7 +22,7 @@ from layout.result import Attempt, Page, Result
 from workers.allocation import collect_seldom
 from workers.child import ExceptionReport
 from workers.config.options import Options, as_fields
-from workers.config.settings import Settings, load_settings
+from workers.config.settings import EMBEDDED, Settings, load_settings
 from workers.config.spelling import no_such
 from workers.config.variables import variables
 from workers.engines.choose import default_mode
@@ -153,7 +153,10 @@ def _settings_and_options(request: Message) -> tuple[Settings, Options]:
         raise BadOption("bad_option", f"`parse` has {no_such(unknown, known)}.")
     options = {name: value for name, value in given.items() if name in OPTION_NAMES}
     overrides = {name: value for name, value in given.items() if name not in OPTION_NAMES}
-    settings = load_settings(**variables(request["variables"], Path(request["folder"])) | overrides)
+    folder = Path(request["folder"])
+    settings = load_settings(**variables(request["variables"], folder) | overrides)
+    if settings.vlm_url == EMBEDDED and settings.model and (folder / settings.model).is_dir():
+        settings = settings.model_copy(update={"model": str(folder / settings.model)})  # we run in another folder
     options.setdefault("mode", default_mode(settings, bool(options.get("model_only"))))
     if "schema" in options:
         options["schema"] = schema_or_name(options["schema"], "`schema`")

@@ -105,7 +105,7 @@ def _cited(attached: Any, own: Any) -> Any:
     if not attached or not own:
         return attached
     one, other = (re.sub(r"\W", "", v).lower() if isinstance(v, str) else v for v in (attached.value, own.value))
-    return Found(attached.value, own.spot) if one == other else attached
+    return Found(attached.value, own.span) if one == other else attached
 
 
 def _showing(found: Amount | Text, reading: TextReading) -> Iterator[TextSpan]:

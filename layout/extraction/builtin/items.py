@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from itertools import takewhile
 
 from layout.extraction.builtin.labels import labels_in, listed, role_of, words
@@ -36,7 +36,7 @@ def items_of(reading: TextReading) -> dict[SourceGrid, list[tuple[Row, Entry]]]:
     return {}
 
 
-def _named(grid: SourceGrid, sums: list[Sum]) -> dict[str, int]:
+def _named(grid: SourceGrid, sums: Sequence[Sum]) -> dict[str, int]:
     cols = _columns_by_role(grid)
     columns = {role: some[0] for role, some in cols.items()}
     if "description" in cols:

@@ -13,12 +13,12 @@ from layout.semantics.arithmetic.failures import failures_to_doubt
 from layout.semantics.arithmetic.figures import CellKey, FigureGrid, read_grid
 from layout.semantics.arithmetic.messages import describe_failure
 from layout.semantics.arithmetic.search import find_checks
-from layout.storage.packed import disputed
+from layout.storage.packed import disputed, packed_like
 from layout.text.numbers import find_numbers
 
 
 class Audit(NamedTuple):
-    sums: list[list[Sum]]  # for each table
+    sums: list[Sequence[Sum]]  # for each table
     doubts: list[Doubt]  # those given, less the settled, with the new
     texts: CellTexts  # the other readings that were taken
     settled: set[CellKey]  # the cells that are no longer in doubt
@@ -54,7 +54,7 @@ def audit(
     cells = _cells_at(tables, {check.cell.key for check in failures})
     kept = [doubt for key, doubt in keyed if key not in settled]
     raised = [_sum_doubt(check, tables[check.cell.table], cells.get(check.cell.key)) for check in failures]
-    return Audit(_sums_by_table(checks, len(tables)), kept + raised, texts, settled)
+    return Audit(_sums_by_table(checks, tables), kept + raised, texts, settled)
 
 
 def _amounts_in(prose: Iterable[str]) -> list[Decimal]:
@@ -104,14 +104,16 @@ def _sum_doubt(check: SumCheck, table: Table, cell: Cell | None) -> Doubt:
     return Doubt(kind="sum", detail=detail, page=region.page, bbox=bbox, table_id=table.id, row=row, col=col)
 
 
-def _sums_by_table(checks: Sequence[SumCheck], count: int) -> list[list[Sum]]:
+def _sums_by_table(checks: Sequence[SumCheck], tables: Sequence[Table]) -> list[Sequence[Sum]]:
     """Returns each table's `sums`. A relation with cells in another table is left out: [row, col] cannot name them."""
-    found, fields = defaultdict(list), set(Sum.model_fields)  # a set for each would double their size
+    found = defaultdict(list)
     for check in sorted(checks, key=lambda check: check.cell.key):
-        table, cell = check.cell.table, check.cell.key[1:]
-        if (check.is_expected or check.holds) and all(term.table == table for term in check.terms):
-            of = [(term.row, term.col) for term in check.terms]
-            minus = [term for term, sign in zip(of, check.signs, strict=True) if sign < 0]
-            record = Sum.model_construct(fields, kind=check.kind, holds=check.holds, cell=cell, of=of, minus=minus)
-            found[table].append(record)
-    return [found[index] for index in range(count)]
+        if (check.is_expected or check.holds) and all(term.table == check.cell.table for term in check.terms):
+            found[check.cell.table].append(check)
+    return [packed_like(table.cells, Sum, map(_as_sum, found[index])) for index, table in enumerate(tables)]
+
+
+def _as_sum(check: SumCheck) -> Sum:
+    of = [(term.row, term.col) for term in check.terms]
+    minus = [term for term, sign in zip(of, check.signs, strict=True) if sign < 0]
+    return Sum.model_construct(kind=check.kind, holds=check.holds, cell=check.cell.key[1:], of=of, minus=minus)

@@ -25,3 +25,9 @@ def test_a_total_or_a_balance_is_no_item(label):
 )
 def test_a_row_that_only_has_such_a_word_is_an_item(label):
     assert is_item(label)
+
+
+def test_a_full_row_that_is_named_like_a_balance_is_an_item():
+    rows = [["Item", "Qty", "Price", "Amount"], ["New Balance", "2", "59.00", "118.00"], ["Amount due", "", "", "9.00"]]
+    (grid,) = Document(result_of([rows])).grids
+    assert [row.cells[0].text for row in item_rows(grid)] == ["New Balance"]

@@ -38,13 +38,13 @@ ROLES = {
 }  # fmt: skip
 PROBE = """
 import json, sys
-from layout.semantics.arithmetic.roles import role_of
-from layout.text.cell_types import kind_of
-from layout.text.locales import shown_by
+from layout.semantics.arithmetic.roles import row_role
+from layout.text.cell_types import classify_text
+from layout.text.locales import detect_locale
 
-roles = {label: role_of(label) for label in json.loads(sys.argv[1])}
-tags = [shown_by([text]).tag for text in ("Faktura: ilość oraz cena", "請求書の金額をご確認ください")]
-print(json.dumps([roles, tags, kind_of("3 marca 2021 do 5 marca 2021")]))
+roles = {label: row_role(label) for label in json.loads(sys.argv[1])}
+tags = [detect_locale([text]).tag for text in ("Faktura: ilość oraz cena", "請求書の金額をご確認ください")]
+print(json.dumps([roles, tags, classify_text("3 marca 2021 do 5 marca 2021")]))
 """
 
 

@@ -2,7 +2,7 @@
 
 from functools import partial
 
-from layout.answers.dialects.qwen import QwenParser
+from layout.answers.dialects.markdown import MarkdownParser
 from workers.engines.profiles.base import MASK_FIRST, Profile
 from workers.engines.profiles.sizes import fit_blocks
 
@@ -22,5 +22,5 @@ QWEN2_PROMPT = "QwenVL HTML\n" + _FORMAT.format("in pixels")
 fit_qwen = partial(fit_blocks, block=QWEN_BLOCK, most=QWEN_BLOCKS)
 fit_qwen2 = partial(fit_blocks, block=QWEN2_BLOCK, most=QWEN_BLOCKS)
 
-QWEN = Profile("qwen", QWEN_PROMPT, QWEN_PROMPT, MASK_FIRST, fit_qwen, lambda _: QwenParser())
-QWEN2 = Profile("qwen", QWEN2_PROMPT, QWEN2_PROMPT, MASK_FIRST, fit_qwen2, QwenParser)
+QWEN = Profile("qwen", QWEN_PROMPT, QWEN_PROMPT, MASK_FIRST, fit_qwen, lambda _: MarkdownParser())
+QWEN2 = Profile("qwen", QWEN2_PROMPT, QWEN2_PROMPT, MASK_FIRST, fit_qwen2, MarkdownParser)

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 from layout.answers.dialects.answer import Answer
 from layout.answers.dialects.doctags import DocTagsParser
-from layout.answers.dialects.qwen import QwenParser
+from layout.answers.dialects.markdown import MarkdownParser
 from layout.boxes import Box
 
 
@@ -68,8 +68,8 @@ GRID = [["a", "b"], ["1", ""]]
     ],
 )
 def test_qwen_answers(text, expected):
-    assert summary(parse(QwenParser, text)) == expected
-    assert summary(parse(QwenParser, *text)) == expected
+    assert summary(parse(MarkdownParser, text)) == expected
+    assert summary(parse(MarkdownParser, *text)) == expected
 
 
 LOC = "<loc_50><loc_100><loc_150><loc_200>"
@@ -96,7 +96,7 @@ def test_doctags_answers(text, expected):
     ("parser", "text"),
     [
         (DocTagsParser, "<otsl><fcel>a<lcel><fcel>b<nl><ucel><xcel><fcel>c<nl></otsl>"),
-        (QwenParser, "<table><tr><td rowspan=2 colspan=2>a<td>b<tr><td>c</table>"),
+        (MarkdownParser, "<table><tr><td rowspan=2 colspan=2>a<td>b<tr><td>c</table>"),
     ],
 )
 def test_spans_place_the_cells_after_them(parser, text):
@@ -105,7 +105,7 @@ def test_spans_place_the_cells_after_them(parser, text):
 
 
 def test_the_box_of_the_failure_point_is_known_and_half_an_amount_is_dropped():
-    answer = parse(QwenParser, f"<p>ok</p><table {AT}><tr><td>Taxi</td><td>9,009.9", stop=False)
+    answer = parse(MarkdownParser, f"<p>ok</p><table {AT}><tr><td>Taxi</td><td>9,009.9", stop=False)
     answer.drop_partial_word()
     assert answer.unfinished.box == BOX
     assert summary(answer)[1][2] == [["Taxi", ""]]
@@ -117,7 +117,7 @@ CELL = st.text("ab1&<é,", max_size=6)
 @given(st.lists(st.lists(CELL, min_size=1, max_size=4), min_size=1, max_size=4))
 def test_any_html_grid_comes_back(rows):
     text = "".join("<tr>" + "".join(f"<td>{html.escape(cell)}</td>" for cell in row) + "</tr>" for row in rows)
-    assert summary(parse(QwenParser, f"<table>{text}</table>")) == [("table", None, rows)]
+    assert summary(parse(MarkdownParser, f"<table>{text}</table>")) == [("table", None, rows)]
 
 
 TAGS = ["table", "/table", "tr", "td", "/td", "div", "/div", "otsl", "/otsl", "fcel", "ucel", "nl", "text", "loc_9"]
@@ -125,7 +125,7 @@ ODDS = ["<td colspan=99999999999>", f"<p {AT}>", "<![x", "|", "---", "\n", "```"
 SOUP = st.sampled_from([*(f"<{tag}>" for tag in TAGS), *ODDS])
 
 
-@pytest.mark.parametrize("parser", [QwenParser, DocTagsParser])
+@pytest.mark.parametrize("parser", [MarkdownParser, DocTagsParser])
 @given(parts=st.lists(SOUP, max_size=25), cuts=st.sets(st.integers(0, 200)))
 def test_any_soup_parses_the_same_however_it_is_split(parser, parts, cuts):
     text = "".join(parts)

@@ -218,9 +218,9 @@ def test_whatever_is_said_no_word_is_lost_in_silence_or_given_twice(bills, rules
 def test_a_mask_takes_the_words_that_were_read_and_no_others(five_table_scan, texts):
     rendered = five_table_scan
     ledger = ledger_of(rendered, "".join(f"<p>{text}</p>" for text in texts))
-    image = white_out(rendered, retry_masks(ledger), ledger.wanted)
+    image = white_out(rendered, retry_masks(ledger), ledger.to_retry)
     for word in rendered.words:
-        if word in ledger.wanted:
+        if word in ledger.to_retry:
             assert (image[word.box.pixels] == rendered.image[word.box.pixels]).all()
         elif not word.mark:
             assert image[word.box.pixels].min() == 255
