@@ -1,4 +1,7 @@
-"""Finds a page's zones with PyMuPDF's layout model and `find_tables`. A scan is first set as a PDF, from its OCR."""
+"""Finds a page's zones with PyMuPDF's layout model and `find_tables`. A scan is first set as a PDF, from its OCR.
+
+Each part earns its time: without the model, its grid network or its ruled grids, more tables come out wrong.
+"""
 
 import math
 from collections.abc import Iterator

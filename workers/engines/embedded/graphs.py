@@ -66,7 +66,7 @@ class _Graph:
 
 def encoder_graph(weights: Weights, config: Config) -> onnx.ModelProto:
     """Returns the graph from the `patches` of one tile, (1, patches, pixels) in -1..1, to its image `tokens`."""
-    vision, graph = config["vision_config"], _Graph()
+    vision, graph = config["vision_config"], _Graph()  # in float32: in int8 the model loops three times as often
     width, scale = vision["hidden_size"], config["scale_factor"]
 
     def pair(name: str) -> tuple[Floats, Floats]:

@@ -1,4 +1,4 @@
-"""granite-docling, the embedded model."""
+"""The profile of granite-docling, the embedded model. Smaller retries, or no overview tile, make it loop more."""
 
 from functools import partial
 

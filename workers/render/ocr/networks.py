@@ -1,6 +1,7 @@
 """Runs the two PP-OCR networks that ship in RapidOCR's wheel directly.
 
 RapidOCR's own pipeline pads every crop to 320 pixels, and gives neither the place nor the confidence of a character.
+They stay in float32: in int8 the recogniser changes about one line in forty.
 """
 
 from functools import cache

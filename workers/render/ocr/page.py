@@ -25,7 +25,7 @@ from workers.render.ocr.missed import boxed_words, missed_words
 from workers.render.ocr.surface import Surface
 from workers.render.ocr.words import read_line
 
-DETECTOR_GLYPH = 11  # pixels: the size at which the detector is shown a page's usual letters
+DETECTOR_GLYPH = 11  # pixels: the size at which the detector is shown a page's usual letters; 8 loses figures
 MAX_COVERED = 0.6  # of a word's box
 INK_MARGIN = 2.5  # glyphs of paper that the detector sees round a patch of ink
 
