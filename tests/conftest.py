@@ -8,8 +8,9 @@ from hypothesis import settings
 
 from tests.support.documents import draw, five_tables, rendered_page, scan
 from tests.support.model_server import ModelServer
-from tests.support.programs import Bouncer, Postgres, Redis, Seaweed
+from tests.support.programs import Bouncer, Postgres, Redis, Seaweed, program
 from tests.support.receiver import Receiver
+from workers.allocation import collect_seldom, keep_freed_memory
 from workers.engines import retries
 from workers.engines.profiles import profile_for
 from workers.engines.server import ServerEngine
@@ -19,11 +20,19 @@ from workers.render.ocr import networks
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=150, database=None)
 settings.load_profile("seeded")
+collect_seldom()
+keep_freed_memory()
+
+SLOW = ("tests/service/", "tests/whiteout/", "tests/benchmarks/", "tests/workers/store/")  # they start processes
 
 
+@pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(items):
     """The service's tests mostly wait, and the drills longest, so they start first and the rest fill the cores."""
-    items.sort(key=lambda item: (item.path.name != "test_drills.py", "service" not in item.path.parts[-3:]))
+    for item in items:
+        if "model" in [mark.name for mark in item.iter_markers()] or item.nodeid.startswith(SLOW):
+            item.add_marker("slow")
+    items.sort(key=lambda item: (item.path.parent.name != "drills", "service" not in item.path.parts[-3:]))
 
 
 def pytest_terminal_summary(terminalreporter):
@@ -105,6 +114,18 @@ def bouncer(postgres):
 def seaweed():
     with closing(Seaweed()) as server:
         yield server
+
+
+@pytest.fixture(scope="module")
+def browser():
+    from playwright.sync_api import sync_playwright
+
+    flags = ["--disable-features=WebUIOmniboxPopup,WebUIOmniboxAimPopup,InitialWebUI"]  # each is a process for each tab
+    with (
+        sync_playwright() as playwright,
+        closing(playwright.chromium.launch(executable_path=program("chromium"), args=flags)) as browser,
+    ):
+        yield browser
 
 
 @pytest.fixture

@@ -8,23 +8,14 @@ from math import prod
 
 import pymupdf
 import pytest
-from playwright.sync_api import sync_playwright
 
 from benchmarks.generator import KINDS, generate, vocabulary
 from benchmarks.generator.draft import Draft
 from benchmarks.generator.model import tables_in
 from tests.support.answers import natively
-from tests.support.programs import program
 
 SEED = 1
 SLACK = 1  # points: how far a letter may reach past the side of its measured box
-
-
-@pytest.fixture(scope="module")
-def browser():
-    chromium = program("chromium")
-    with sync_playwright() as playwright, closing(playwright.chromium.launch(executable_path=chromium)) as browser:
-        yield browser
 
 
 @pytest.fixture(scope="module")

@@ -24,6 +24,7 @@ def traced(home, *command):
     return done, re.findall(r"AF_INET6?, ([^}]*)", Path("trace").read_text())
 
 
+@pytest.mark.slow
 def test_native_mode_opens_no_connection_and_leaves_only_its_own_networks(tmp_path):
     page = scan(draw(Layout([Table("Fares", [["Item", "Price"], ["Night train", "184.20"]])])))
     done, addresses = traced(tmp_path / "home", WHITEOUT, "parse", save(page, tmp_path / "scan.pdf"))

@@ -1,11 +1,9 @@
-"""Celery, over Redis or an embedded SQLite file. A message is a task's id, and losing one costs only time."""
+"""Celery, over Redis or within one process. A message is a task's id, and losing one costs only time."""
 
-import sqlite3
 import threading
 import time
 from collections.abc import Callable, Iterable
-from contextlib import closing, suppress
-from pathlib import Path
+from contextlib import suppress
 from typing import Any
 
 from celery import Celery, bootsteps
@@ -13,10 +11,10 @@ from celery.worker import state
 from celery.worker.consumer import Consumer
 
 from layout.errors import Unavailable
-from workers.store.store import sqlite_url
 from workers.store.tables import Task
 
 TASK = "whiteout.run"
+IN_MEMORY = "memory://"
 POLL_SECONDS = 0.1
 SOCKET_SECONDS = 5
 REDIS = {"socket_timeout": SOCKET_SECONDS, "socket_connect_timeout": SOCKET_SECONDS, "socket_keepalive": True}
@@ -36,14 +34,12 @@ CELERY = {
 
 
 class Broker:
-    def __init__(self, url: str | None, installation: str, folder: Path) -> None:
-        """With no `url`, the broker is a new file in `folder`."""
-        self._file = None if url else folder / "broker.db"
-        self._url = url or f"sqla+{sqlite_url(folder / 'broker.db')}"
+    def __init__(self, url: str | None, installation: str) -> None:
+        """With no `url`, messages stay in memory: the only worker both sends and takes them."""
+        self._url = url or IN_MEMORY
         self._prefix = f"whiteout.{installation}."
         self._sender = self._app()
         self._line: Any = None
-        self._sql("PRAGMA journal_mode=WAL")
 
     def publish(self, tasks: Iterable[Task]) -> None:
         """From one thread only."""
@@ -75,24 +71,14 @@ class Broker:
         thread.start()
         return thread
 
-    def prune(self) -> None:
-        """The embedded transport only marks the messages that it has handed out."""
-        with suppress(sqlite3.OperationalError):
-            self._sql("DELETE FROM kombu_message WHERE NOT visible")
-
     def close(self) -> None:
         state.should_stop = 0  # the exit status, for every consumer in this process
-
-    def _sql(self, statement: str) -> None:
-        if self._file:
-            with closing(sqlite3.connect(self._file, isolation_level=None)) as connection:
-                connection.execute(statement)
 
     def _app(self) -> Any:
         app = Celery("whiteout", set_as_current=False)
         # These two win over CELERY_BROKER_URL, which may be set for some other program.
         app.conf.update(CELERY, broker_read_url=self._url, broker_write_url=self._url)
-        app.conf.broker_transport_options = {} if self._file else REDIS | {"interval_max": 2}
+        app.conf.broker_transport_options = {} if self._url == IN_MEMORY else REDIS | {"interval_max": 2}
         return app
 
 

@@ -53,7 +53,7 @@ def open_database(settings: ServiceSettings) -> Database:
     except OSError as error:
         cause = f"Cannot make the data folder {settings.data_dir}: {error.strerror}."
         raise Unavailable("storage_unavailable", f"{cause} Choose another with --data-dir.") from None
-    return Database(settings.database_url or sqlite_url(settings.data_dir / "whiteout.db"))
+    return Database(settings.database_url or _sqlite_url(settings.data_dir / "whiteout.db"))
 
 
 def open_files(settings: ServiceSettings) -> Files:
@@ -67,7 +67,7 @@ def open_files(settings: ServiceSettings) -> Files:
     return Folder(Path(url).expanduser().absolute() if url else settings.data_dir / "files")
 
 
-def sqlite_url(path: Path) -> str:
+def _sqlite_url(path: Path) -> str:
     return URL.create("sqlite", database=str(path)).render_as_string()
 
 

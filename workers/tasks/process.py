@@ -25,7 +25,6 @@ def work(store: Store, worker_id: str | None = None, is_child: bool = False) -> 
     """SIGTERM or Ctrl-C drains. A second one hands the tasks back unfinished."""
     from workers.tasks.worker import Worker
 
-    collect_seldom()
     drain, hurry = threading.Event(), threading.Event()
 
     def on_signal(number: int, _: object) -> None:
@@ -77,6 +76,7 @@ class EmbeddedWorker:
 
 
 def _child(settings: ServiceSettings) -> None:
+    collect_seldom()
     log_as_json(settings.log_level)
     threading.Thread(target=_die_with_parent, daemon=True).start()
     # The id outlives the process, so that the next one takes its tasks back without waiting for their leases.

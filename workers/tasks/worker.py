@@ -46,7 +46,7 @@ class Worker:
         self._closed: set[Lane] = set()
         renderers = Renderers(cores(), settings.render_seconds)
         self._runner = Runner(self._leases, self._model, renderers, Renderers(2, settings.render_seconds))
-        self._broker = Broker(settings.broker_url, store.installation, store.scratch.folder)
+        self._broker = Broker(settings.broker_url, store.installation)
         self._wake, self._ended = threading.Event(), threading.Event()
         self._checked_in: tuple[float, object] = (0, None)
 
@@ -98,7 +98,6 @@ class Worker:
                 (self._store.scratch.folder / "alive").touch()  # for a container's health check
 
     def _tidy(self) -> None:
-        self._broker.prune()
         self._store.database.reserve.keep()
         while (days := self._store.settings.retention_days) and expire(self._store, days) >= EXPIRED_AT_ONCE:
             pass

@@ -46,6 +46,7 @@ def expenses(number, total=None):
 
 
 @pytest.mark.parametrize(("stitch", "table_id", "row"), [(True, "t1", 600), (True, "t1", 1200), (False, "t12", 7)])
+@pytest.mark.slow
 def test_a_balance_is_mistyped_and_put_right(correct, stitch, table_id, row):
     now = original = unpack_result(pack_result(statement(PAGES, stitch).assembled()))
     right = next(grid for grid in original.tables if grid.id == table_id).rows[row][5]

@@ -3,13 +3,12 @@
 from contextlib import closing
 
 import pytest
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 
 from layout.result import Extraction, Flag, Problem, Region, Unread
 from tests.support import results
 from tests.support.browser import Tab
 from tests.support.documents import Layout, Table, draw
-from tests.support.programs import program
 from tests.support.receipts import ROWS, receipts
 from tests.support.running import KEYS, Service
 from tests.support.simulated_qwen import table_html
@@ -18,13 +17,6 @@ pytestmark = pytest.mark.usefixtures("clerk")
 
 STROKE_POINTS = 3  # A highlight's outline may reach this far past its box.
 LINES = [["Paper", "120.40"], ["Toner", "75.25"], ["Desks", "910.10"], ["Lamps", "64.30"]]
-
-
-@pytest.fixture(scope="module")
-def browser():
-    chromium = program("chromium")
-    with sync_playwright() as playwright, closing(playwright.chromium.launch(executable_path=chromium)) as browser:
-        yield browser
 
 
 @pytest.fixture(scope="module")

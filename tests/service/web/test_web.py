@@ -8,14 +8,13 @@ from contextlib import closing
 import httpx
 import openpyxl
 import pytest
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 
 from tests.support import results, statements
 from tests.support.browser import Tab
 from tests.support.documents import Layout, Table, draw, five_tables
 from tests.support.filling import Filler, obj
 from tests.support.model_server import Refuse
-from tests.support.programs import program
 from tests.support.receipts import ROWS, locked, receipts
 from tests.support.running import KEYS, Service
 from tests.support.simulated_qwen import SimulatedQwen, table_html
@@ -24,13 +23,6 @@ from tests.support.zips import zipped
 pytestmark = pytest.mark.usefixtures("clerk")
 
 STROKE_POINTS = 3  # A highlight's outline may reach this far past its box.
-
-
-@pytest.fixture(scope="module")
-def browser():
-    chromium = program("chromium")
-    with sync_playwright() as playwright, closing(playwright.chromium.launch(executable_path=chromium)) as browser:
-        yield browser
 
 
 @pytest.fixture(scope="module")

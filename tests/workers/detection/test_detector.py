@@ -38,6 +38,7 @@ def repetitive(request, tmp_path_factory):
 
 
 @pytest.mark.parametrize("write", [table_html, otsl, pipes])
+@pytest.mark.slow
 def test_45_rows_that_are_really_there_pass(repetitive, write):
     rows, rendered = repetitive
     assert run(rendered, write(rows)) == (None, None)
@@ -49,6 +50,7 @@ def test_going_on_past_45_real_rows_is_cut(repetitive):
     assert 0 < late <= 300
 
 
+@pytest.mark.slow
 def test_45_real_rows_come_back_as_45(repetitive, read):
     rows, rendered = repetitive
     result, calls = read(rendered, lambda call: f"<h2>Register</h2>{table_html(rows)}")

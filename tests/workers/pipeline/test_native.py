@@ -32,6 +32,8 @@ from workers.render import analyser, jobs
 from workers.render.processes import LateFailure, Renderers
 from workers.render.source import identify
 
+pytestmark = pytest.mark.slow
+
 LAYOUT = five_tables()
 TRUTH = [table.rows for table in LAYOUT.tables]
 

@@ -13,6 +13,8 @@ from tests.support.simulated_qwen import row_html
 from workers.render import jobs
 from workers.render.source import identify
 
+pytestmark = pytest.mark.slow
+
 LAYOUT = Layout(five_tables().tables[:2])
 TRUTH = [table.rows for table in LAYOUT.tables]
 

@@ -16,6 +16,8 @@ from tests.support.documents import save, scan
 from workers.render import jobs
 from workers.render.source import identify
 
+pytestmark = pytest.mark.slow
+
 ITEMS = [
     ("Flat white coffee", "3.40"), ("Almond croissant", "2.95"), ("Tomato soup and bread", "6.50"),
     ("Loyalty discount", "-1.25"), ("Sparkling water", "1.80"), ("Cheese and ham toastie", "5.75"),
