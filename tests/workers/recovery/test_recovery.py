@@ -9,6 +9,8 @@ from tests.support.documents import Layout, Table, draw, five_tables, rendered_p
 from tests.support.model_server import Drop, Refuse
 from tests.support.simulated_qwen import SimulatedQwen, look, table_html
 
+pytestmark = pytest.mark.slow
+
 LAYOUT = five_tables()
 TRUTH = [table.rows for table in LAYOUT.tables]
 

@@ -17,6 +17,8 @@ from workers.render import jobs
 from workers.render.processes import Renderers
 from workers.render.source import identify
 
+pytestmark = pytest.mark.slow
+
 NOTES = Layout(notes=["Received with thanks from the claimant", "Amount 1,234.50", "Signed for the treasurer"])
 
 

@@ -12,6 +12,8 @@ from tests.support.answers import merged
 from tests.support.documents import Layout, Table, draw, rendered_page, scan
 from tests.support.simulated_qwen import table_html
 
+pytestmark = pytest.mark.slow
+
 ROWS = [
     ["Account", "Opening", "Change"],
     ["Wages", "1,204.50", "-45.10"],
