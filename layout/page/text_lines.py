@@ -96,15 +96,17 @@ def lines_from_map(scores: NDArray[np.float32], scale: float) -> list[TextLine]:
             cx, cy, length, across, angle = x + (width - 1) / 2, y + (height - 1) / 2, width - 1, height - 1, 0
         sag = np.zeros(0)
         if length > 8 * across and inside.sum() < MIN_STRAIGHT_FILL * length * (across + 1):
-            across, sag = _curve(TextLine(cx - x, cy - y, length, across + 2, angle).crop(inside, cv2.INTER_NEAREST))
+            across, sag = _thickness_and_sag(
+                TextLine(cx - x, cy - y, length, across + 2, angle).crop(inside, cv2.INTER_NEAREST)
+            )
         grown = UNCLIP_RATIO * length * across / (length + across)
         cx, cy, length, across = (side / scale for side in (cx, cy, length + grown, across + grown))
         lines.append(TextLine(cx, cy, length, across, angle, tuple((sag / scale).tolist())))
     return lines
 
 
-def _curve(core: Pixels) -> tuple[float, NDArray[np.float64]]:
-    """Returns the thickness and the sag of a core that is not straight."""
+def _thickness_and_sag(core: Pixels) -> tuple[float, NDArray[np.float64]]:
+    """Returns the thickness of a curved line's mask, and how far below straight it runs at even steps along it."""
     steps = np.array_split(core, max(3, core.shape[1] // (4 * len(core))), axis=1)
     rows = np.array([step.sum(axis=1) for step in steps], np.float64) + 1e-6
     middles = rows @ (np.arange(len(core)) + 0.5 - len(core) / 2) / rows.sum(axis=1)

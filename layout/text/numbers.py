@@ -73,7 +73,7 @@ class Number:
 
     @property
     def may_be_label(self) -> bool:
-        """Whether it may be no quantity, as a footnote's (1), a list's 1-, and a telephone's +49 and 555 123 are."""
+        """Whether it may be an identifier and not a quantity, such as (1), 1-, +49 or 555 123."""
         if self.symbol or not self.digits.replace(" ", "").isdecimal():
             return False
         return " " in self.digits or self.sign in (" -", "+", " +") or (self.sign == "(" and len(self.digits) < 3)

@@ -2,15 +2,15 @@
 
 import sys
 
-from workers.allocation import collect_seldom
-
 
 def main() -> None:
-    if sys.argv[1:2] == ["parse"] and "--help" not in sys.argv:
+    if sys.argv[1:2] in (["parse"], ["serve"], ["worker"]) and "--help" not in sys.argv:
+        from workers.allocation import collect_seldom
         from workers.render.processes import start_early
 
-        start_early()
-    collect_seldom()
+        if sys.argv[1] == "parse":
+            start_early()
+        collect_seldom()
     from service.cli.app import app
 
     app()

@@ -36,7 +36,7 @@ def open_session(path: Path, keeps_memory: bool = False, may_use_gpu: bool = Fal
 
     model = rewritten(path)
     with suppress(OSError, RuntimeError):  # with no private folder to write in, each process rewrites its own
-        _save_copy(model, path.stem, recipe)
+        _cache_model(model, path.stem, recipe)
     return load(model)
 
 
@@ -59,8 +59,8 @@ def _intact_copy(name: str, recipe: int) -> Path:
     return next(copy for copy in copies if copy.stem.endswith(checksum(copy)))
 
 
-def _save_copy(model: bytes, name: str, recipe: int) -> None:
-    """Writes all of the copy or none, since other renderers may be loading it, and removes those that it supersedes."""
+def _cache_model(model: bytes, name: str, recipe: int) -> None:
+    """Writes the model to the cache atomically, since other renderers may be loading it, and deletes older copies."""
     folder = cache_folder()
     with TemporaryDirectory(dir=folder) as scratch:
         (draft := Path(scratch, name)).write_bytes(model)

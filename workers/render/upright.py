@@ -77,7 +77,7 @@ def _main_text_angle(words: Sequence[Word]) -> int:
 
 
 def _best_quarter_turns(grey: Pixels, lines: Sequence[TextLine]) -> int:
-    """Returns the quarter turns after which OCR reads most. Of a script that it lacks, it reads the figures."""
+    """Returns the number of quarter turns after which OCR is sure of the most characters, or 0 if it reads too few."""
     across = [line for line in lines if line.height <= line.length]
     down = [line.turned(1) for line in lines if line.height > line.length]
     ways = [(0, across), (2, [line.turned(2) for line in across]), (1, down), (3, [line.turned(2) for line in down])]

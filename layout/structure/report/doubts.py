@@ -13,7 +13,7 @@ from layout.structure.tables.doubts import Rivals, outline, structure_doubt
 
 
 def text_doubts(fragment: Fragment, page: int, frame: Frame) -> Iterator[Doubt]:
-    """Yields a doubt for a number that a formula changed, and for each unsure word that no model confirmed."""
+    """Yields a doubt if a model's formula and the page differ in a number, and for each unconfirmed unsure word."""
     if slip := find_number_mismatch(fragment):
         yield Doubt(kind="text", detail=_slip_detail(slip), page=page, bbox=outline(slip.box, frame))
     for reading in fragment.readings:

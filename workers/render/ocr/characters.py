@@ -52,7 +52,7 @@ def _normalise_script(characters: list[Character]) -> list[Character]:
 
 
 def _comma_or_point(separator: Character, blobs: list[Box], ink: LineInk) -> Character:
-    """Tells a comma from a point by whether it hangs below the digits. A rule under them may hide the tail."""
+    """Returns the separator as the comma or point that its ink shows, or with less confidence if OCR rules that out."""
     tallest = max((blob.height for blob in blobs), default=0)
     small = [blob for blob in blobs if blob.height < 0.55 * tallest and abs(blob.cx - separator.x) < 0.45 * tallest]
     if len(small) != 1:
