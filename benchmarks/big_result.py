@@ -54,7 +54,7 @@ def export(result: Path, name: str) -> None:
 
 
 def correct_cell(result: Path, row: int) -> str:
-    """Mistypes a balance. In the header's row, that has all of the document interpreted again."""
+    """Mistypes a balance."""
     correction = TableCorrection("t1", TableChanges(cells=[{"row": row, "col": 5, "text": "1.00"}]))
     return stored_size(len(to_zip(correct(Versions(from_zip(result.read_bytes()), {}), correction, {}, None).changes)))
 
@@ -93,5 +93,4 @@ if __name__ == "__main__":
             for name in sys.argv[2:] or ("xlsx", "csv", "jsonl", "html", "md"):
                 report(name, export, result, name)
             report("one cell", correct_cell, result, 25)
-            report("a heading", correct_cell, result, 0)
         health(Path(scratch), result)

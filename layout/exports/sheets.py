@@ -7,7 +7,7 @@ MAX_ROWS, MAX_COLUMNS = 1_048_576, 16_384  # Excel's
 
 
 class SheetRange(NamedTuple):
-    """The part of a cell that is on edge sheet."""
+    """The part of a cell that is on one sheet."""
 
     sheet: int
     row: int
@@ -17,7 +17,7 @@ class SheetRange(NamedTuple):
 
 
 class SheetPlan:
-    """The worksheets of edge grid, across and then down. Each repeats the header, unless that would fill most of it."""
+    """The worksheets of one grid, across and then down. Each repeats the header, unless that would fill most of it."""
 
     def __init__(self, n_rows: int, n_cols: int, header_rows: int) -> None:
         self.header_rows = header_rows if header_rows <= MAX_ROWS // 2 else 0

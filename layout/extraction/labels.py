@@ -32,28 +32,28 @@ def flag_other_label(document: Document, shape: Shape, value: Value) -> Value:
         labels.remove(header)  # one row's "Line total" is not the total
     if value.doubt or not name or any(name <= label or described & label for label in labels):
         return value
-    if spot := next((spot for spot in document.spans if _has_label(spot, name)), None):
-        detail = f"Page {spot.region.page} has a label with this field's name, and the value is from elsewhere."
+    if span := next((span for span in document.spans if _has_label(span, name)), None):
+        detail = f"Page {span.region.page} has a label with this field's name, and the value is from elsewhere."
         return replace(value, doubt=new_flag("other_label", detail))
     return value
 
 
-def _has_label(spot: TextSpan, name: set[str]) -> bool:
+def _has_label(span: TextSpan, name: set[str]) -> bool:
     """Returns whether a text is a row's label with these words, or has them as the label of a value inside it."""
-    if not name <= (words := name_words(spot.text)):
+    if not name <= (words := name_words(span.text)):
         return False
-    if spot.row.grid and spot.col < max(spot.row.cells) and words == name:
+    if span.row.grid and span.col < max(span.row.cells) and words == name:
         return True
-    labels = (pair.label.split() for pair in find_pairs_in_text(spot.text))
+    labels = (pair.label.split() for pair in find_pairs_in_text(span.text))
     return any(name_words(" ".join(label[-len(name) :] if len(name) > 1 else label)) == name for label in labels)
 
 
 def _labels(value: Value) -> list[str]:
     """Returns a value's labels inside its own text, its column's heading, and its row's labels."""
-    spot = value.span
-    header = [spot.row.grid.headers[spot.col]] if spot.row.grid else []
-    left = [other.text for col, other in spot.row.cells.items() if col < spot.col]
-    right = [other.text for col, other in spot.row.cells.items() if col > spot.col and isinstance(value.value, bool)]
+    span = value.span
+    header = [span.row.grid.headers[span.col]] if span.row.grid else []
+    left = [other.text for col, other in span.row.cells.items() if col < span.col]
+    right = [other.text for col, other in span.row.cells.items() if col > span.col and isinstance(value.value, bool)]
     return [*_labels_in_text(value), *header, *left[:1], *left[-1:], *right[:1]]
 
 

@@ -10,8 +10,8 @@ from layout.boxes import Box
 from layout.errors import BadOption, NotFound
 from layout.result import Cell, Doubt, Element, LabelledValue, Page, Result, Table
 from layout.semantics.doubt_index import covered_places
-from layout.semantics.excerpts import pages_affected, reinterpret
 from layout.semantics.fields.values import update_fields
+from layout.semantics.interpretation import interpret
 from layout.semantics.review import has_unread_or_disputed, with_review
 from layout.semantics.typing_slips import typing_slips
 from layout.storage.packed import cells_at, changed_cells, map_cells
@@ -58,11 +58,10 @@ def corrected(result: Result, correction: Correction, original: Result, locale: 
     """Returns the corrected result, unapproved and with no extraction. `locale` is the option."""
     if isinstance(correction, TableCorrection):
         edited = _edit_table(result, *correction)
-        pages = _pages_of(correction, result, original)
     else:
-        edited, pages = _edit_element(result, *correction), {correction.page}
+        edited = _edit_element(result, *correction)
     edited = edited.model_copy(update={"fields": _corrected_fields(edited, original), "extraction": None})
-    after = reinterpret(result, edited, original, locale, pages)
+    after = interpret(edited, locale, original)  # all of it: one figure can change a total or a reading far away
     doubts = sorted([*after.doubts, *typing_slips(original, result, after)], key=lambda doubt: doubt.page)
     tables = [
         table.model_copy(update={"needs_review": table.needs_review and has_unread_or_disputed(table, after)})
@@ -86,15 +85,6 @@ def bad_correction(detail: str) -> BadOption:
 
 def no_such_table() -> NotFound:
     return NotFound("table_not_found", "The job has no such table. They are counted from t1.")
-
-
-def _pages_of(correction: TableCorrection, result: Result, original: Result) -> set[int]:
-    """Returns the pages whose meaning the correction may change. A header bears on all of its table."""
-    index = [table.id for table in result.tables].index(correction.table_id)
-    table, rows = result.tables[index], {cell.row for cell in correction.changes.cells}
-    if correction.changes.header_rows is not None or min(rows) < table.header_rows:
-        return {page.number for page in result.pages}
-    return pages_affected(result, original, index, rows)
 
 
 def _corrected_fields(result: Result, original: Result) -> list[LabelledValue]:

@@ -1,8 +1,6 @@
 """Models packed as blocks of compressed JSON lines, in memory and on disk. A cell takes 25 bytes in place of 1,400."""
 
-import re
 import zlib
-from bisect import bisect_left
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from itertools import islice
 from operator import eq
@@ -15,7 +13,6 @@ from layout.result import Cell
 
 T = TypeVar("T", bound=BaseModel)
 BLOCK_ITEMS = 400  # part of the stored format
-_DISPUTED = re.compile(b'"disputed"')
 
 
 def pack(*values: object) -> bytes:
@@ -83,20 +80,12 @@ def spliced(items: Sequence[T], span: slice, new: Sequence[T]) -> Sequence[T]:
     return Packed(items.model, [*items.blocks[:first], *_compress(iter(lines), BLOCK_ITEMS), *items.blocks[end:]])
 
 
-def prefiltered(items: Sequence[T], pattern: re.Pattern[bytes]) -> Iterator[T]:
-    """Yields at least the items whose JSON has the pattern, and unpacks no block that lacks it."""
-    if not isinstance(items, Packed):
-        return iter(items)
-    return unpack(items.model, *(block for block in items.blocks if pattern.search(zlib.decompress(block))))
-
-
 def disputed(cells: Sequence[Cell]) -> Iterator[Cell]:
-    return (cell for cell in prefiltered(cells, _DISPUTED) if cell.check == "disputed")
-
-
-def row_slice(items: Sequence[T], rows: range, row_of: Callable[[T], int]) -> slice:
-    """Returns where the items of these rows are, among items that are in the order of their rows."""
-    return slice(bisect_left(items, rows.start, key=row_of), bisect_left(items, rows.stop, key=row_of))
+    """Yields the disputed cells, and unpacks no block that has none."""
+    likely: Iterable[Cell] = cells
+    if isinstance(cells, Packed):
+        likely = unpack(Cell, *(block for block in cells.blocks if b'"disputed"' in zlib.decompress(block)))
+    return (cell for cell in likely if cell.check == "disputed")
 
 
 def cells_at(cells: Sequence[Cell], places: Collection[tuple[int, int]]) -> list[Cell]:
@@ -135,7 +124,8 @@ def _compress(lines: Iterator[bytes], per_block: int) -> list[bytes]:
 
 def _blocks_at(cells: Packed[Cell], places: Collection[tuple[int, int]]) -> tuple[int, int]:
     rows = range(min(places)[0], max(places)[0] + 1) if places else range(0)
-    return _block_range(row_slice(cells, rows, lambda cell: cell.row))
+    start, stop = (bisect_left(cells, row, key=lambda cell: cell.row) for row in (rows.start, rows.stop))
+    return _block_range(slice(start, stop))
 
 
 def _block_range(span: slice) -> tuple[int, int]:

@@ -3,6 +3,7 @@
 import tempfile
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack
+from functools import partial
 from typing import IO, TypeVar, TypeVarTuple
 
 from anyio import CapacityLimiter
@@ -25,6 +26,7 @@ Args = TypeVarTuple("Args")
 T = TypeVar("T")
 
 BIG = 1 << 17  # packed bytes, or about 1 MB of JSON: under this, an export takes less time than starting a process
+JSON_PER_PACKED_BYTE = 8
 MOST_SECONDS = 1800
 PIECE = 1 << 18  # bytes
 MAX_SPOOLED_BYTES = 8 << 20  # of JSON that is sent from memory, and so even when the disk is full
@@ -98,13 +100,13 @@ async def _load(store: Store, key: str) -> PackedResult:
         return await run_sync(lambda: from_zip(read(store.files, key)))
     with disk_errors(), ExitStack() as stack:
         path = await run_sync(stack.enter_context, store.scratch.local(key))
-        return await run_by_size(path.stat().st_size, upgrade, path)
+        return await run_by_size(path.stat().st_size // JSON_PER_PACKED_BYTE, upgrade, path)
 
 
 def _in_child(function: Callable[[*Args], T], *args: *Args) -> T:
     """Runs the function in a child of its own, which gives all its memory back."""
     try:
-        return run_in_child(function, *args, seconds=MOST_SECONDS)
+        return run_in_child(partial(_on_disk, function, *args), seconds=MOST_SECONDS)
     except ChildError as error:
         raise Unavailable("export_failed", f"The export could not be made: {error}.") from error
 
