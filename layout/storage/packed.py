@@ -1,6 +1,7 @@
 """Models packed as blocks of compressed JSON lines, in memory and on disk. A cell takes 25 bytes in place of 1,400."""
 
 import zlib
+from bisect import bisect_left
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from itertools import islice
 from operator import eq
