@@ -185,6 +185,9 @@ class Table(BaseModel):
     n_cols: int
     header_rows: int
     needs_review: bool
+    confidence: float | None = Field(
+        None, description="The chance that each figure was put in its row and under its heading, on its worst page."
+    )
     rows: list[list[str]] = Field(description="The full grid. A merged cell's text is at its top left.")
     cells: LongList[Cell]
     sums: LongList[Sum] = []

@@ -13,7 +13,7 @@ from layout.structure.merge.order import reading_order
 from layout.structure.merge.prose import paragraphs
 from layout.structure.merge.tables import fill_tables
 from layout.structure.merge.unplaced_words import place_remaining_words
-from layout.structure.tables.candidate import PageIndex
+from layout.structure.tables.page_index import PageIndex
 from layout.structure.tables.selection import TableSearch, search
 
 

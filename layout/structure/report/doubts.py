@@ -1,6 +1,6 @@
 """A page's doubts: figures that OCR is unsure of and no model has confirmed, and figures whose place is unsure."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from layout.answers.matching.formula_numbers import NumberMismatch, find_number_mismatch
 from layout.answers.matching.readings import Fragment
@@ -9,7 +9,8 @@ from layout.page.frame import Frame
 from layout.page.rendered import Word
 from layout.result import Doubt
 from layout.structure.merge.drafts import DraftTable
-from layout.structure.tables.doubts import Rivals, outline, structure_doubt
+from layout.structure.tables.candidate import Candidate
+from layout.structure.tables.doubts import MIN_CONFIDENCE, outline, structure_doubt
 
 
 def text_doubts(fragment: Fragment, page: int, frame: Frame) -> Iterator[Doubt]:
@@ -26,15 +27,17 @@ def text_doubts(fragment: Fragment, page: int, frame: Frame) -> Iterator[Doubt]:
                 yield Doubt(kind="text", detail=_detail(word, other), page=page, bbox=bbox, readings=readings)
 
 
-def table_doubts(table: DraftTable, id: str, rivals: Rivals, page: int, frame: Frame) -> Iterator[Doubt]:
-    """Yields the doubts about the text of a table's cells, and then any about its structure."""
+def table_doubts(
+    table: DraftTable, id: str, confidence: float, rivals: Sequence[Candidate], page: int, frame: Frame
+) -> Iterator[Doubt]:
+    """Yields the doubts about the text of a table's cells, and one about its structure if its confidence is low."""
     fragments = [(slot, fragment) for slot in sorted(table.cells) for fragment in table.cells[slot]]
     for slot, fragment in fragments:
         for doubt in text_doubts(fragment, page, frame):
             yield doubt.model_copy(update={"table_id": id, "row": slot.row, "col": slot.col})
-    places = {word: slot for slot, fragment in fragments for word in fragment.words}
-    if structural := structure_doubt(table.candidate, rivals, page, places):
-        yield structural.model_copy(update={"table_id": id})
+    if confidence < MIN_CONFIDENCE:
+        places = {word: slot for slot, fragment in fragments for word in fragment.words}
+        yield structure_doubt(table.candidate, rivals, page, places).model_copy(update={"table_id": id})
 
 
 def _slip_detail(slip: NumberMismatch) -> str:

@@ -11,8 +11,9 @@ from layout.result import LabelledValue
 from layout.semantics.fields.enclosures import Enclosures
 from layout.semantics.fields.pairing import find_pairs
 from layout.semantics.fields.segments import split_line
-from layout.structure.tables.candidate import Candidate, PageIndex
+from layout.structure.tables.candidate import Candidate
 from layout.structure.tables.lists import record_words
+from layout.structure.tables.page_index import PageIndex
 
 
 def find_fields(

@@ -5,7 +5,7 @@ from typing import NamedTuple
 from layout.answers.matching.ledger import Ledger
 from layout.answers.matching.verification import check_fragment
 from layout.boxes import Box, cluster_boxes
-from layout.page.frame import Unit
+from layout.page.frame import Frame, Unit
 from layout.page.rendered import RenderedPage
 from layout.page.spelling import vocabulary
 from layout.result import Attempt, Cell, Doubt, Element, Page, PageResult, Problem, Region, Status, Table, Unread
@@ -16,6 +16,7 @@ from layout.structure.report.doubts import table_doubts, text_doubts
 from layout.structure.report.elements import text_element
 from layout.structure.report.fields import find_fields
 from layout.structure.report.search import proposals, table_regions
+from layout.structure.tables.confidence import MIN_RIVAL_OVERLAP, table_confidence
 from layout.structure.tables.doubts import loose_amount_doubts, outline
 
 MAX_TITLE_LENGTH = 160  # characters
@@ -61,11 +62,13 @@ def _contents(merged: MergedPage, ledger: Ledger, number: int, missing: list[Box
         bbox = frame.place(draft.box)
         if isinstance(draft, DraftTable):
             id, cells = f"t{len(tables) + 1}", table_cells(draft, number, ledger, known)
-            own = list(table_doubts(draft, id, merged.search.rivals, number, frame))
+            rivals = merged.search.rivals(draft.candidate, MIN_RIVAL_OVERLAP)
+            confidence = table_confidence(draft.candidate, rivals)
+            own = list(table_doubts(draft, id, confidence, rivals, number, frame))
             is_disputed = any(cell.check == "disputed" for cell in cells)
             needs_review = bool(own) or is_disputed or any(map(draft.box.contains_centre, missing))
             title = elements[-1].text if _is_title(above, draft, glyph) else None
-            tables.append(_table(draft, id, title, cells, needs_review, ledger.rendered))
+            tables.append(_table(draft, id, title, cells, needs_review, confidence, frame))
             elements.append(Element(kind="table", bbox=bbox, table_id=id))
             doubts.extend(own)
         elif fragment := draft.fragment:
@@ -136,9 +139,15 @@ def _is_title(above: DraftTable | DraftText | None, table: DraftTable, glyph: fl
 
 
 def _table(
-    draft: DraftTable, id: str, title: str | None, cells: list[Cell], needs_review: bool, rendered: RenderedPage
+    draft: DraftTable,
+    id: str,
+    title: str | None,
+    cells: list[Cell],
+    needs_review: bool,
+    confidence: float,
+    frame: Frame,
 ) -> Table:
-    n_rows, n_cols, frame = len(draft.grid.ys) - 1, len(draft.grid.xs) - 1, rendered.frame
+    n_rows, n_cols = len(draft.grid.ys) - 1, len(draft.grid.xs) - 1
     rows = [[""] * n_cols for _ in range(n_rows)]
     for cell in cells:
         rows[cell.row][cell.col] = cell.text
@@ -150,6 +159,7 @@ def _table(
         n_cols=n_cols,
         header_rows=draft.header_rows,
         needs_review=needs_review,
+        confidence=confidence,
         rows=rows,
         cells=cells,
     )

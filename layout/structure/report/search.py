@@ -26,8 +26,8 @@ def table_regions(search: TableSearch, frame: Frame) -> list[BBox]:
 
 def proposals(search: TableSearch, frame: Frame) -> list[Proposal]:
     """Returns the chosen grids, their best rivals and the best grids elsewhere on the page, best first."""
-    apart = (other for other in search.ranking.tables if not any(other.overlap(table) for table in search.chosen))
-    shown = list(islice(search.ranking.best_first(apart), MAX_RIVALS))
+    apart = (other for other in search.candidates if not any(other.overlap(table) for table in search.chosen))
+    shown = list(islice(apart, MAX_RIVALS))
     for table in search.chosen:
         shown += [table, *islice(search.rivals(table, MIN_RIVAL_OVERLAP), MAX_RIVALS)]
     return [

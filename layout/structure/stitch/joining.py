@@ -27,6 +27,7 @@ def append_continuation(upper: Table, lower: Table, continuation: Continuation, 
     upper.cells = spliced(upper.cells, slice(len(upper.cells), len(upper.cells)), added)
     upper.regions += lower.regions
     upper.n_rows, upper.needs_review = len(upper.rows), upper.needs_review or lower.needs_review
+    upper.confidence = min((own for own in (upper.confidence, lower.confidence) if own is not None), default=None)
     return [_moved(doubt, places, continuation.columns) for doubt in doubts]
 
 

@@ -6,7 +6,7 @@ from itertools import pairwise
 
 from layout.boxes import Box, merge_intervals
 from layout.page.lines import Line, TextChunk
-from layout.structure.tables.candidate import PageIndex
+from layout.structure.tables.page_index import PageIndex
 from layout.structure.tables.spanning_chunks import split_chunk
 
 Interval = tuple[float, float]

@@ -1,8 +1,6 @@
-"""Doubts about the structure of the chosen tables. Only a figure's place is doubted."""
+"""Says where to look, and for what, in a table of low confidence or among amounts that are in no table."""
 
-from collections import defaultdict
-from collections.abc import Callable, Container, Iterable, Iterator, Mapping, Sequence
-from itertools import takewhile
+from collections.abc import Container, Iterator, Mapping, Sequence
 
 from layout.boxes import Box, bounding_box
 from layout.page.frame import Frame
@@ -10,14 +8,15 @@ from layout.page.grids import Slot
 from layout.page.lines import TextChunk
 from layout.page.rendered import Word
 from layout.result import Doubt
-from layout.structure.tables.candidate import Candidate, PageIndex
+from layout.structure.tables.candidate import Candidate
+from layout.structure.tables.comparison import Change
+from layout.structure.tables.confidence import amounts_in, crowded_cell, disputes
 from layout.structure.tables.features.surroundings import labels_left_out
 from layout.structure.tables.misplaced import misplaced_figures
+from layout.structure.tables.page_index import PageIndex
 from layout.text.money import is_money
 
-MIN_CLEAR_SCORE = 0.12
-MIN_RIVAL_ODDS = 0.6  # a rival's, against the winner's
-MIN_RIVAL_OVERLAP = 0.6  # the share of words that two grids have in common
+MIN_CONFIDENCE = 0.6  # a table under this is doubted
 MIN_AMOUNTS = 3
 MAX_ROW_GAP = 4.0  # in font sizes
 MAX_OPEN_COLUMNS = 20  # the latest columns of amounts, which the next amount may continue
@@ -29,13 +28,15 @@ CROWDED_CELL = "One cell has several figures ({}). Compare it with the page, and
 AMOUNT_IN_HEADER = "The header has an amount ({}). If that row holds data, take it out of the header."
 WRONG_COLUMN = "{} stands in another column on the page. Compare its row with the page, and move it there."
 NO_LABELS = "The table's rows have no labels. Look at the text on their left ({}), and add it if it names the rows."
-UNCLEAR_HEADER = "It is unclear whether {} is data or part of the header. Check on the page where the header ends."
-UNCLEAR_ROW = "It is unclear which row {} belongs to. Find its label on the page, and move it if the row is wrong."
-UNCLEAR_COLUMN = "It is unclear which column {} is in. Find its heading on the page, and move it if that differs."
+UNCLEAR: dict[Change, str] = {
+    "missing": "It is unclear whether {} is part of this table. Check on the page where the table begins and ends.",
+    "cell": "It is unclear whether {} is a cell by itself. Check on the page where its row and its column end.",
+    "header": "It is unclear whether {} is data or part of the header. Check on the page where the header ends.",
+    "row": "It is unclear which row {} belongs to. Find its label on the page, and move it if the row is wrong.",
+    "column": "It is unclear which heading {} is under. Find its heading on the page, and correct it if that differs.",
+}
 UNCLEAR_GRID = "The rows and columns of this table are unclear. Check each figure's row and column on the page."
 NO_TABLE = "{} and the figures under it are in no table. Check on the page whether they belong in one."
-
-Rivals = Callable[[Candidate, float], Iterable[Candidate]]  # those with over a share of its words, from the best
 
 
 def outline(box: Box, frame: Frame) -> Box:
@@ -43,97 +44,33 @@ def outline(box: Box, frame: Frame) -> Box:
     return frame.place(box.grown(PADDING, PADDING))
 
 
-def structure_doubt(table: Candidate, rivals: Rivals, number: int, places: Mapping[Word, Slot]) -> Doubt | None:
-    """Returns the first doubt about a table on page `number`. `places` has each word's cell in the result."""
+def structure_doubt(table: Candidate, rivals: Sequence[Candidate], number: int, places: Mapping[Word, Slot]) -> Doubt:
+    """Returns the likeliest fault of a table on page `number`. `places` has each word's cell in the result."""
 
     def doubt(detail: str, box: Box, place: Slot | None = None) -> Doubt:
         (row, col), bbox = place[:2] if place else (None, None), outline(box, table.page.rendered.frame)
         return Doubt(kind="structure", detail=detail, page=number, bbox=bbox, row=row, col=col)
 
-    def about(slot: Slot, message: str) -> Doubt:
-        cell = table.contents[slot]
-        return doubt(message.format(cell.text[:MAX_QUOTE_LENGTH]), cell.box, places.get(table.cells[slot][0]))
+    def about(slot: Slot, message: str, holder: Candidate = table) -> Doubt:
+        cell = holder.contents[slot]
+        return doubt(message.format(cell.text[:MAX_QUOTE_LENGTH]), cell.box, places.get(cell.words[0]))
 
-    if slot := _crowded_cell(table):
+    if slot := crowded_cell(table):
         return about(slot, CROWDED_CELL)
     if slot := _heading_with_money(table):
         return about(slot, AMOUNT_IN_HEADER)
     for slot in misplaced_figures(table) if table.source == "model" else ():
-        if table.contents[slot].is_money:
-            return about(slot, WRONG_COLUMN)
+        return about(slot, WRONG_COLUMN)
     if table.money_count and (labels := labels_left_out(table)):
         return doubt(NO_LABELS.format(labels[0].text[:MAX_QUOTE_LENGTH]), table.box)
-    for rival in _close_rivals(table, rivals):
-        if moved := _moved_figure(table, rival):
-            return about(*moved)
-    is_unclear = table.score < MIN_CLEAR_SCORE and table.money_count >= MIN_AMOUNTS
-    return doubt(UNCLEAR_GRID, table.box) if is_unclear else None
-
-
-def _close_rivals(table: Candidate, rivals: Rivals) -> Iterator[Candidate]:
-    """Yields the other grids of the same table that score nearly as well, best first."""
-    return takewhile(lambda rival: _odds(rival) > MIN_RIVAL_ODDS * _odds(table), rivals(table, MIN_RIVAL_OVERLAP))
-
-
-def _odds(table: Candidate) -> float:
-    return table.score / max(1 - table.score, 1e-9)
-
-
-def _amounts(table: Candidate, slot: Slot) -> list[TextChunk]:
-    """Returns a cell's amounts, but for those struck out or that qualify another, as a margin or a range's end does."""
-    chunks = (chunk for line in table.contents[slot].lines for chunk in line.chunks if chunk.is_amount)
-    kept = [chunk for chunk in chunks if not chunk.words[-1].style.struck]
-    return kept[:1] + [chunk for chunk in kept[1:] if chunk.text[0] not in "([±" and not chunk.text.startswith("- ")]
-
-
-def _crowded_cell(table: Candidate) -> Slot | None:
-    """Returns the first cell of the body with several amounts, of which one has a separator."""
-    for slot in sorted(table.cells):
-        amounts = _amounts(table, slot) if slot.row >= table.header_rows else []
-        if len(amounts) > 1 and any("." in chunk.text or "," in chunk.text for chunk in amounts):
-            return slot
-    return None
+    for dispute in disputes(table, rivals):
+        return about(dispute.slot, UNCLEAR[dispute.change], dispute.holder)
+    return doubt(UNCLEAR_GRID, table.box)
 
 
 def _heading_with_money(table: Candidate) -> Slot | None:
     header = sorted(table.header_slots)
-    return next((slot for slot in header if any(is_money(chunk.text) for chunk in _amounts(table, slot))), None)
-
-
-def _moved_figure(table: Candidate, rival: Candidate) -> tuple[Slot, str] | None:
-    """Returns the first figure that a rival gives another meaning, and the message that says which."""
-    labels, headings = _labels_and_headings(table)
-    rival_labels, rival_headings = _labels_and_headings(rival)
-    common = table.places.keys() & rival.places.keys()
-
-    def differ(ours: set[Word], theirs: set[Word]) -> bool:
-        ours, theirs = ours & common, theirs & common
-        return bool(ours and theirs) and ours.isdisjoint(theirs)
-
-    for slot in sorted(table.cells):
-        other = rival.places.get(table.cells[slot][-1])
-        if other is None or slot.row < table.header_rows or table.contents[slot].type != "number":
-            continue
-        if other.row < rival.header_rows:
-            return slot, UNCLEAR_HEADER
-        if differ(labels[slot.row], rival_labels[other.row]):
-            return slot, UNCLEAR_ROW
-        if differ(headings[slot.col], rival_headings[other.col]):
-            return slot, UNCLEAR_COLUMN
-    return None
-
-
-def _labels_and_headings(table: Candidate) -> tuple[dict[int, set[Word]], dict[int, set[Word]]]:
-    """Returns the words of each row's labels, and those of each column's headings."""
-    labels: dict[int, set[Word]] = defaultdict(set)
-    headings: dict[int, set[Word]] = defaultdict(set)
-    for slot, words in table.cells.items():
-        for row, col in slot.places:
-            if row < table.header_rows:
-                headings[col].update(words)
-            elif table.contents[slot].type != "number":
-                labels[row].update(words)
-    return labels, headings
+    return next((slot for slot in header if any(is_money(chunk.text) for chunk in amounts_in(table, slot))), None)
 
 
 def loose_amount_doubts(

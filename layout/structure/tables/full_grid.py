@@ -10,7 +10,8 @@ import numpy as np
 from layout.boxes import Box, bounding_box
 from layout.page.grids import Grid, Slot, blank_rows
 from layout.page.rendered import Word
-from layout.structure.tables.candidate import Candidate, Cells, PageIndex
+from layout.structure.tables.candidate import Candidate, Cells
+from layout.structure.tables.page_index import PageIndex
 
 MAX_ROW_HEIGHT = 7.0  # glyph heights between two rules of one table
 MIN_BLANK_HEIGHT = 1.6  # glyph heights

@@ -1,80 +1,85 @@
-"""Finds a page's tables: the sources propose grids, one score ranks them, and the best that do not overlap win."""
+"""Finds a page's tables: the sources propose grids, a network scores them, and the best that do not overlap win."""
 
-import math
-from collections.abc import Iterator, Sequence
-from itertools import takewhile
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from layout.answers.matching.readings import Passage
-from layout.boxes import Box, bounding_box
+from layout.boxes import Box
 from layout.page.rendered import Word
-from layout.structure.tables.candidate import Candidate, PageIndex
-from layout.structure.tables.features.surroundings import in_picture, in_table_zone
-from layout.structure.tables.header import with_header
-from layout.structure.tables.ranking import Ranking
+from layout.structure.tables import models
+from layout.structure.tables.candidate import Candidate
+from layout.structure.tables.features.vector import grid_features
+from layout.structure.tables.headings import with_likely_headers
+from layout.structure.tables.page_index import PageIndex
 from layout.structure.tables.regions import regions
+from layout.structure.tables.scoring import set_scores
 from layout.structure.tables.sources.layout_model import from_layout_model
 from layout.structure.tables.sources.ruled import from_rules
 from layout.structure.tables.sources.vision_model import from_vision_model
 from layout.structure.tables.sources.whitespace import from_whitespace
+from layout.structure.tables.strips import Strips
 
-MIN_SCORE, MIN_SCORE_WITH_EVIDENCE = 0.3, 0.01  # the score under which a grid is no table
-MAX_PROSE = 0.25  # of a poor grid's words
-MAX_CELL_LENGTH = 40  # characters: more is a paragraph, and less may be a cell that a model wrote as one
-MIN_SENTENCE_WORDS = 4
-MIN_ZONE_OVERLAP = 0.3  # for the layout model's table to be evidence
+MIN_TABLE_CHANCE = 0.5
 MAX_CHOICES = 1000  # kept open at once, which bounds the time on a page with very many grids
 
 
 class TableSearch(NamedTuple):
     regions: list[Box]
-    ranking: Ranking
+    candidates: list[Candidate]  # the best first
     chosen: list[Candidate]
 
-    @property
-    def candidates(self) -> list[Candidate]:
-        """Returns all the candidates, each measured in full."""
-        measured = set(self.ranking.best_first(self.ranking.tables))
-        return [table for table in self.ranking.tables if table in measured]
-
-    def rivals(self, table: Candidate, share: float) -> Iterator[Candidate]:
-        """Yields the other candidates that have over `share` of their words in common with a table, best first."""
-        overlapping = (other for other in self.ranking.tables if other is not table and table.overlap(other) > share)
-        return self.ranking.best_first(overlapping)
+    def rivals(self, table: Candidate, share: float) -> list[Candidate]:
+        """Returns the other candidates that have over `share` of their words in common with a table, best first."""
+        return [other for other in self.candidates if other is not table and table.overlap(other) > share]
 
 
 def search(page: PageIndex, answers: Sequence[Passage] = ()) -> TableSearch:
     """Finds the tables of a page. `answers` are the elements that a vision model wrote for it."""
-    # A model that is asked for a table calls anything one.
-    tables = [answer for answer in answers if answer.kind == "table" and not answer.forced]
-    given = _with_own_region(page, tables)
-    places = regions(page, [table.frame for table in given])
-    proposed = [*given, *(table for lines in places for table in from_whitespace(lines, page))]
-    ranking = Ranking(_distinct(proposed, page))
-    chosen = _best_disjoint_set(_contenders(ranking, _paragraph_words(answers)))
-    return TableSearch([bounding_box(line.box for line in lines) for lines in places], ranking, chosen)
+    networks = models.shipped_models()
+    places, tables = propose(Strips(page, networks.lines), answers)
+    set_scores(tables, networks.grids)
+    return choose(places, tables)
 
 
-def _with_own_region(page: PageIndex, answers: Sequence[Passage]) -> list[Candidate]:
+def propose(strips: Strips, answers: Sequence[Passage] = ()) -> tuple[list[Box], list[Candidate]]:
+    """Returns the regions that may hold a table, and the candidates with their features."""
+    given = given_grids(strips, answers)
+    places = regions(strips, [table.frame for table in given])
+    proposed = [headed for table in given for headed in with_likely_headers(table, strips)]
+    tables = _distinct([*proposed, *(table for region in places for table in from_whitespace(region, strips.page))])
+    for table in tables:
+        table.features = grid_features(table, tables, strips.all[0])
+    return [region.box for region in places], tables
+
+
+def given_grids(strips: Strips, answers: Sequence[Passage] = ()) -> list[Candidate]:
     """Returns the candidates from rules, the layout model and the vision model, which need no region."""
+    page = strips.page
     given = [table for grid in page.grids for table in from_rules(grid, page)]
     given += [table for zone in page.table_zones for table in from_layout_model(zone, page)]
-    return [*given, *from_vision_model(answers, page)]
+    # A model that is asked for a table calls anything one.
+    tables = [answer for answer in answers if answer.kind == "table" and not answer.forced]
+    return [*given, *from_vision_model(tables, strips)]
 
 
-def _paragraph_words(answers: Sequence[Passage]) -> set[Word]:
-    texts = (fragment for answer in answers if answer.kind != "table" for fragment in answer.fragments)
-    return {word for fragment in texts if len(fragment.text) > MAX_CELL_LENGTH for word in fragment.words}
-
-
-def _distinct(tables: Sequence[Candidate], page: PageIndex) -> list[Candidate]:
-    """Returns the candidates with their headers found, without duplicates or unruled single columns."""
+def _distinct(tables: Iterable[Candidate]) -> list[Candidate]:
+    """Returns the candidates without duplicates, single cells or unruled single columns."""
     distinct = {}
-    for table in (with_header(table, page) for table in tables):
-        if len({slot.col for slot in table.cells}) > 1 or table.grid:
+    for table in tables:
+        if len(table.cells) > 1 and (table.grid or len({slot.col for slot in table.cells}) > 1):
             cells = frozenset(zip(table.cells, map(tuple, table.cells.values()), strict=True))
-            distinct[table.source, id(table) if table.grid else None, cells] = table  # rules differ in blank cells too
+            distinct[table.source, table.grid, table.header_rows, cells] = table  # rules differ in blank cells too
     return list(distinct.values())
+
+
+def choose(places: list[Box], tables: Sequence[Candidate]) -> TableSearch:
+    """Chooses among scored candidates: the best grid for each set of words that is a table, and the best of those."""
+    ranked = sorted(tables, key=lambda table: -table.score)
+    best: dict[frozenset[Word], Candidate] = {}
+    for table in ranked:
+        best.setdefault(table.words, table)
+    contenders = [table for table in best.values() if table.table_chance > MIN_TABLE_CHANCE]
+    return TableSearch(places, ranked, _best_disjoint_set(contenders))
 
 
 def _best_disjoint_set(tables: Sequence[Candidate]) -> list[Candidate]:
@@ -99,75 +104,10 @@ def _best_disjoint_set(tables: Sequence[Candidate]) -> list[Candidate]:
     return sorted((table for n, table in enumerate(tables) if taken >> n & 1), key=_worth, reverse=True)
 
 
-def _contenders(ranking: Ranking, paragraphs: set[Word]) -> list[Candidate]:
-    """Returns the best candidate for each set of words, if it is good enough and no smaller tables beat it."""
-    forms = [table for table in ranking.tables if _is_form(table)]
-    by_words: dict[frozenset[Word], list[Candidate]] = {}
-    for table in ranking.tables:
-        by_words.setdefault(table.words, []).append(table)
-    found: dict[Candidate, float] = {}  # each with its worth
-
-    def best_of(tables: Sequence[Candidate]) -> Candidate | None:
-        min_scores = {table: _min_score(table, forms, paragraphs) for table in tables}
-        size, to_beat = max(map(_size, tables)), _worth_within(tables[0].words, found)
-        ranked = ranking.best_first(
-            tables[::-1], lambda table: table.score > min_scores[table] and size * table.score**2 >= to_beat
-        )
-        return next(ranked, None)
-
-    for words in sorted(by_words, key=len):
-        if best := best_of(by_words[words]):
-            found[best] = _worth(best)
-    return list(found)
-
-
-def _worth_within(words: frozenset[Word], worths: dict[Candidate, float]) -> float:
-    """Returns the joint worth of some tables that have only these words, and none twice."""
-    total, taken = 0.0, set[Word]()
-    for table in sorted((table for table in worths if table.words <= words), key=lambda table: -worths[table]):
-        if taken.isdisjoint(table.words):
-            total += worths[table]
-            taken |= table.words
-    return total
-
-
 def _share_a_word(a: Candidate, b: Candidate) -> bool:
     return a.box.overlaps(b.box) and not a.words.isdisjoint(b.words)
 
 
-def _is_form(table: Candidate) -> bool:
-    """Returns whether the table is a ruled grid that is mostly blank. With so few words, its score says little."""
-    is_mostly_blank = table.grid is not None and table.grid.is_regular and len(table.grid.slots) > 3 * len(table.cells)
-    return is_mostly_blank and _is_ruled(table)
-
-
-def _is_ruled(table: Candidate) -> bool:
-    is_large = table.grid is not None and len(table.grid.slots) > 8 and len(table.cells) > 2
-    return is_large and in_picture(table.box, table.page) < 0.5
-
-
-def _min_score(table: Candidate, forms: Sequence[Candidate], paragraphs: set[Word]) -> float:
-    """Returns the score that a table needs: low with other evidence of one, unless a model read paragraphs there."""
-    if table in forms:
-        return -math.inf
-    if len(table.cells) < 2:
-        return math.inf
-    if table.money_count > 1 or _is_ruled(table):
-        return MIN_SCORE_WITH_EVIDENCE
-    if len(paragraphs & table.words) > MAX_PROSE * len(table.words):
-        return MIN_SCORE
-    is_in_zone = in_table_zone(table.box, table.page) > MIN_ZONE_OVERLAP
-    has_evidence = table.source == "model" or (is_in_zone and not any(_share_a_word(table, form) for form in forms))
-    return MIN_SCORE_WITH_EVIDENCE if has_evidence else MIN_SCORE
-
-
 def _worth(table: Candidate) -> float:
-    return _size(table) * table.score**2
-
-
-def _size(table: Candidate) -> int:
-    """Counts a table's words. A number counts twice, and the sentences under the table do not count."""
-    alone = takewhile(lambda slots: len(slots) == 1, reversed(table.rows.values()))
-    lengths = [len(table.cells[slot]) for (slot,) in alone if slot.col == 0]
-    tail = sum(length for length in lengths if length >= MIN_SENTENCE_WORDS)
-    return len(table.words) - tail + table.number_count - 1  # to leave out a figure is worse than a word
+    """Returns the expected number of words that a grid has right. A figure counts twice."""
+    return (len(table.words) + table.number_count) * table.score

@@ -9,9 +9,10 @@ from layout.boxes import Box, bounding_box
 from layout.page.grids import Slot
 from layout.page.lines import SIZE_PER_HEIGHT, TextChunk
 from layout.page.rendered import Word
-from layout.structure.tables.candidate import Candidate, PageIndex
+from layout.structure.tables.candidate import Candidate
 from layout.structure.tables.cell_statistics import misalignment
 from layout.structure.tables.columns import ColumnEdges
+from layout.structure.tables.page_index import PageIndex
 from layout.structure.tables.rows import PlacedLine
 
 MAX_OFF_CENTRE = 0.6  # font sizes, from a text's centre to that of the cells that it spans
@@ -95,7 +96,7 @@ def _is_repeated(heading: TextChunk, line: PlacedLine) -> bool:
 
 def with_row_spans(table: Candidate) -> Candidate:
     """Lets each label span the rows that it is centred on, if they are blank in its column."""
-    cells, first_row = table.cells, table.marked_header_rows
+    cells, first_row = table.cells, table.header_rows
     rows = {row: slots for row, slots in table.rows.items() if row >= first_row}
     taken = {
         row: {col for _, first, _, span in slots for col in range(first, first + span)} for row, slots in rows.items()
@@ -120,7 +121,7 @@ def _labels_by_blanks(
     table: Candidate, rows: dict[int, list[Slot]], taken: dict[int, set[int]]
 ) -> Iterator[tuple[Slot, bool]]:
     """Yields each label that has a blank above or below it, and whether it is level with the rest of its row."""
-    has_first_column = 0 in taken.get(table.marked_header_rows, ())
+    has_first_column = 0 in taken.get(table.header_rows, ())
     for row, slots in rows.items():
         own = taken[row]
         if not (by_blanks := own - (taken.get(row - 1, own) & taken.get(row + 1, own))):

@@ -9,7 +9,7 @@ from layout.page.lines import cell_type
 from layout.structure.tables.candidate import Candidate
 from layout.structure.tables.cell_statistics import CellContent
 from layout.structure.tables.features.measures import fault_score
-from layout.structure.tables.header import is_bold
+from layout.structure.tables.headings import is_bold
 
 MIN_RULE_WIDTH = 0.8  # of the table's width
 MAX_LINE_PITCH = 1.5  # between a header's lines, in font sizes

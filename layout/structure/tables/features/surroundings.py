@@ -5,9 +5,10 @@ from collections.abc import Sequence
 
 from layout.boxes import Box, bounding_box
 from layout.page.lines import MIN_PROSE_WORDS, Line, TextChunk
-from layout.structure.tables.candidate import Candidate, PageIndex
+from layout.structure.tables.candidate import Candidate
 from layout.structure.tables.cell_statistics import misalignment
 from layout.structure.tables.features.measures import MAX_COMPARED, fault_score
+from layout.structure.tables.page_index import PageIndex
 
 MAX_LINE_DISTANCE = 4.5  # how far above and below the table may go on
 MAX_RULE_DISTANCE = 1.5  # how far above and below a rule is still the table's
@@ -33,8 +34,7 @@ def surrounding_features(table: Candidate) -> dict[str, float]:
         "continues_beside": _continues_beside(table, rules, has_top_rule or has_bottom_rule),
         "labels_left_out": float(bool(labels_left_out(table))),
         "wider_than_rules": 0 if table.grid else _wider_than_rules(box, rules),
-        "in_table_zone": in_table_zone(box, page),
-        "in_picture": in_picture(box, page),
+        "in_table_zone": _in_table_zone(box, page),
         "part_of_ruled_grid": max((_part_of_ruled_grid(grid, table) for grid in grids), default=0),
     }
 
@@ -131,16 +131,10 @@ def _wider_than_rules(box: Box, rules: Sequence[Box]) -> float:
     return 0 if ruled.width < MIN_RULED_WIDTH * box.width else 1 - min(1, ruled.x_overlap(box) / box.width)
 
 
-def in_table_zone(box: Box, page: PageIndex) -> float:
+def _in_table_zone(box: Box, page: PageIndex) -> float:
     """Returns the square of a box's best intersection over union with a table that the layout model found."""
     areas = [(zone.box.clipped(box).area, zone.box.area) for zone in page.table_zones if zone.box.overlaps(box)]
     return max((shared / (box.area + area - shared) for shared, area in areas), default=0) ** 2
-
-
-def in_picture(box: Box, page: PageIndex) -> float:
-    """Returns the share of a box that the layout model's pictures cover."""
-    covered = sum(picture.clipped(box).area for picture in page.pictures if picture.overlaps(box))
-    return min(1, covered / max(1, box.area))
 
 
 def _part_of_ruled_grid(grid: Box, table: Candidate) -> float:

@@ -7,7 +7,8 @@ from numpy.typing import NDArray
 
 from layout.boxes import Box, box_array, containing_boxes
 from layout.page.zones import Zone
-from layout.structure.tables.candidate import Candidate, Cells, PageIndex
+from layout.structure.tables.candidate import Candidate, Cells
+from layout.structure.tables.page_index import PageIndex
 
 
 def from_layout_model(zone: Zone, page: PageIndex) -> Iterator[Candidate]:

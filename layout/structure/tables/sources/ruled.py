@@ -7,7 +7,8 @@ from itertools import pairwise
 from layout.boxes import Box
 from layout.page.grids import Grid, Slot
 from layout.page.lines import TextChunk
-from layout.structure.tables.candidate import Candidate, Cells, PageIndex
+from layout.structure.tables.candidate import Candidate, Cells
+from layout.structure.tables.page_index import PageIndex
 
 MAX_WORD_GAP = 5.0  # between the words of a label
 MAX_LABEL_GAP = 3 * MAX_WORD_GAP  # from a label to its grid

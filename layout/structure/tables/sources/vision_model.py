@@ -6,14 +6,16 @@ from dataclasses import replace
 
 from layout.answers.matching.readings import Passage
 from layout.page.grids import Slot
-from layout.structure.tables.candidate import Candidate, Cells, PageIndex
-from layout.structure.tables.header import header_rows
+from layout.structure.tables.candidate import Candidate, Cells
+from layout.structure.tables.headings import with_likely_headers
 from layout.structure.tables.misplaced import move_misplaced_back
+from layout.structure.tables.page_index import PageIndex
+from layout.structure.tables.strips import Strips
 
 
-def from_vision_model(passages: Sequence[Passage], page: PageIndex) -> Iterator[Candidate]:
+def from_vision_model(passages: Sequence[Passage], strips: Strips) -> Iterator[Candidate]:
     """Yields the model's tables. One that took several answers is yielded whole, and as pieces that are not trusted."""
-    for pieces in _pieces_by_table(passages, page):
+    for pieces in _pieces_by_table(passages, strips):
         if len(pieces) > 1:
             yield from map(_with_figures_in_place, pieces)
         if len({piece.column_count for piece in pieces}) == 1:
@@ -26,14 +28,14 @@ def _with_figures_in_place(table: Candidate) -> Candidate:
     return table if cells.keys() == table.cells.keys() else replace(table, cells=cells, is_trusted=False)
 
 
-def _pieces_by_table(passages: Sequence[Passage], page: PageIndex) -> list[list[Candidate]]:
+def _pieces_by_table(passages: Sequence[Passage], strips: Strips) -> list[list[Candidate]]:
     """Returns, for each table, the grids that the answers gave for it, from the top."""
-    grids = [(grid, passage.answer) for passage in passages if (grid := _grid(passage, page))]
+    grids = [(grid, passage.answer) for passage in passages if (grid := _grid(passage, strips.page))]
     runs: list[list[tuple[Candidate, int]]] = []
     for grid, answer in sorted(grids, key=lambda pair: pair[0].box.y0):
         for run in runs:
             last, last_answer = run[-1]
-            if last_answer != answer and _continues(last, grid, page):
+            if last_answer != answer and _continues(last, grid, strips):
                 run.append((grid, answer))
                 break
         else:
@@ -41,11 +43,11 @@ def _pieces_by_table(passages: Sequence[Passage], page: PageIndex) -> list[list[
     return [[grid for grid, _ in run] for run in runs]
 
 
-def _continues(upper: Candidate, lower: Candidate, page: PageIndex) -> bool:
+def _continues(upper: Candidate, lower: Candidate, strips: Strips) -> bool:
     """Returns whether `lower` follows `upper` with nothing between, and with no header of its own."""
-    between = upper.box.between(upper.box.y1, lower.box.y0)
+    page, between = strips.page, upper.box.between(upper.box.y1, lower.box.y0)
     is_next = upper.box.x_overlap(lower.box) > 0 and between.height > -page.glyph and not page.words_in(between)
-    return is_next and not header_rows(replace(lower, marked_header_rows=0), page)
+    return is_next and not next(with_likely_headers(lower.with_header_rows(0), strips)).header_rows
 
 
 def _stacked(pieces: Sequence[Candidate]) -> Candidate:
@@ -68,7 +70,7 @@ def _grid(passage: Passage, page: PageIndex) -> Candidate | None:
     if not cells:
         return None
     cells = _with_words_left_out(Candidate(page, "model", cells), page)
-    return Candidate(page, "model", cells, marked_header_rows=_marked_header_rows(passage, height))
+    return Candidate(page, "model", cells, header_rows=_marked_header_rows(passage, height))
 
 
 def _with_words_left_out(table: Candidate, page: PageIndex) -> Cells:

@@ -5,67 +5,60 @@ from dataclasses import replace
 from itertools import zip_longest
 
 from layout.boxes import Box, bounding_box
+from layout.fitted import Array
 from layout.page.grids import Slot, slot_at
 from layout.page.lines import Line, TextChunk
 from layout.page.rendered import Word
-from layout.structure.tables.candidate import Candidate, PageIndex
+from layout.structure.tables.candidate import Candidate
 from layout.structure.tables.columns import ColumnEdges, vertical_rules_in
-from layout.structure.tables.header import MAX_HEADER_ROWS, header_rows
+from layout.structure.tables.headings import with_header
+from layout.structure.tables.page_index import PageIndex
+from layout.structure.tables.regions import Region
 from layout.structure.tables.rows import PlacedLine, Row, row_groupings
 from layout.structure.tables.spans import widen_headings, with_row_spans
+from layout.structure.tables.strips import Role, header_lengths
 
 MAX_TITLE_OFFSET = 0.04  # of the table's width, from its centre to that of a section's title
 
 
-def from_whitespace(lines: Sequence[Line], page: PageIndex) -> Iterator[Candidate]:
-    """Yields the grids of a region's lines, and those of the lines finely split, if that splits most of them."""
-    yield from _grids(lines, page)
+def from_whitespace(region: Region, page: PageIndex) -> Iterator[Candidate]:
+    """Yields a region's grids for each likely header, and those of its lines finely split, if most can be."""
+    lines, roles = region.lines, region.strip.log_odds[:, region.extent]
+    splittings = [lines]
     if 2 * sum(line.finely_split is not None for line in lines) > len(lines):
-        yield from _grids([line.finely_split or line for line in lines], page)
+        splittings.append([line.finely_split or line for line in lines])
+    for header_lines in dict.fromkeys(min(length, len(lines) - 1) for length in header_lengths(roles[Role.HEADER])):
+        for split in splittings:
+            for table in _grids(split, header_lines, roles[Role.WRAPPED], page):
+                table.strip = region.strip
+                yield with_header(table, header_lines)
 
 
-def _grids(lines: Sequence[Line], page: PageIndex) -> Iterator[Candidate]:
+def _grids(lines: Sequence[Line], header_lines: int, wrapped: Array, page: PageIndex) -> Iterator[Candidate]:
     """Yields a grid for each way to group the lines under the header into rows."""
     box = bounding_box(line.box for line in lines)
     vertical_rules = vertical_rules_in(page.rendered.rules.vertical, box, page.glyph)
-    header_lines = next((n for n, line in enumerate(lines[: MAX_HEADER_ROWS + 1]) if line.has_figures), 0)
-    place = page.memoized(_place_line)  # most of a page's regions place a line alike
-    for _ in range(2):  # the header is known only once there are columns, and those depend on it
-        columns = ColumnEdges(lines[:header_lines], lines[header_lines:], vertical_rules, page)
-        if len(columns) < 2:
-            return
-        parts = [tuple([part for chunk in line.chunks for part in columns.place(chunk)]) for line in lines]
-        placed = list(map(place, lines, parts))
-        _widen_header(placed, header_lines, columns, box, page)
-        by_line = _candidate([[line] for line in placed], page)
-        found = header_rows(by_line, page)
-        if found == header_lines or found >= len(lines):
-            break
-        header_lines = found
-    header_lines = min(header_lines, len(lines) - 1)
+    columns = ColumnEdges(lines[:header_lines], lines[header_lines:], vertical_rules, page)
+    if len(columns) < 2:
+        return
+    parts = [tuple([part for chunk in line.chunks for part in columns.place(chunk)]) for line in lines]
+    placed = list(map(page.memoized(_place_line), lines, parts))  # most of a page's regions place a line alike
+    _widen_header(placed, header_lines, columns, box, page)
     header = [[line] for line in placed[:header_lines]]
-    for rows in row_groupings(placed[header_lines:], columns, box, page):
-        table = by_line if header_lines + len(rows) == len(lines) else _candidate(header + rows, page)
-        table.marked_header_rows = header_lines
+    for rows in row_groupings(placed[header_lines:], wrapped[header_lines:], box, page):
+        table = _candidate(header + rows, header_lines, page)
         yield with_row_spans(_with_section_titles(table, len(columns), box))
 
 
 def _widen_header(placed: list[PlacedLine], header_lines: int, columns: ColumnEdges, box: Box, page: PageIndex) -> None:
-    """Lets headings span those under them. The header's last line does only if it is sparse and more may follow."""
-    for n in reversed(range(min(header_lines, len(placed) - 1))):
-        line, below = placed[n], placed[n + 1]
-        if n < header_lines - 1 or (len(line.cells) < len(columns) - 1 and _may_be_headings(below)):
-            placed[n] = widen_headings(line, below, columns, box, page)
-
-
-def _may_be_headings(line: PlacedLine) -> bool:
-    """Returns whether a line has no figure with a point, and nothing in the first column."""
-    return not any("." in chunk.text for chunk in line.cells.values() if chunk.is_figure) and 0 not in line.columns
+    """Lets the headings on each line of the header but the last span those under them."""
+    for n in reversed(range(header_lines - 1)):
+        placed[n] = widen_headings(placed[n], placed[n + 1], columns, box, page)
 
 
 def _with_section_titles(table: Candidate, width: int, box: Box) -> Candidate:
     """Lets each centred title that has a row of the body to itself span the table."""
-    alone = [slots[0] for row, slots in table.rows.items() if len(slots) == 1 and row >= table.marked_header_rows]
+    alone = [slots[0] for row, slots in table.rows.items() if len(slots) == 1 and row >= table.header_rows]
     if not (titles := {slot for slot in alone if _is_centred_title(table, slot, box)}):
         return table
     cells = {Slot(slot.row, 0, 1, width) if slot in titles else slot: words for slot, words in table.cells.items()}
@@ -97,10 +90,10 @@ def _place_line(line: Line, parts: tuple[tuple[TextChunk, range], ...]) -> Place
     return PlacedLine(line, dict(cells))
 
 
-def _candidate(rows: Sequence[Row], page: PageIndex) -> Candidate:
+def _candidate(rows: Sequence[Row], header_rows: int, page: PageIndex) -> Candidate:
     row_cells = page.memoized(_row_cells)  # a page's grids have most of their rows in common
     cells = {slot_at(n, col, 1, span): words for n, row in enumerate(rows) for col, span, words in row_cells(*row)}
-    return Candidate(page, "whitespace", cells)
+    return Candidate(page, "whitespace", cells, header_rows=header_rows)
 
 
 def _row_cells(*row: PlacedLine) -> list[tuple[int, int, list[Word]]]:

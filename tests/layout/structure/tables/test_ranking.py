@@ -4,10 +4,10 @@ import gc
 import weakref
 
 import pytest
+from layout.structure.tables.ranking import Ranking, score
 
 from layout.structure.tables import selection
 from layout.structure.tables.features.vector import BEST_VALUES, NEGATIVE, POSITIVE, measure_features
-from layout.structure.tables.ranking import Ranking, score
 from tests.layout.structure.tables.test_table_search import ROWS, page_of
 
 TOTAL = ["Total", "945.70", "189.14"]

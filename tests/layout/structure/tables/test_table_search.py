@@ -12,8 +12,9 @@ from layout.page.frame import Frame
 from layout.page.grids import Slot
 from layout.page.rendered import RenderedPage, Rules, Style, Word
 from layout.page.words import assign_phrases
-from layout.structure.tables.candidate import Candidate, PageIndex
+from layout.structure.tables.candidate import Candidate
 from layout.structure.tables.doubts import loose_amount_doubts, structure_doubt
+from layout.structure.tables.page_index import PageIndex
 from layout.structure.tables.selection import search
 from layout.structure.tables.sources.vision_model import from_vision_model
 from tests.support.answers import ledger_of, merged

@@ -1,0 +1,1 @@
+"""Fits the networks in layout/structure/tables/models, on generated pages and on labelled real ones."""

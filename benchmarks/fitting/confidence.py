@@ -1,0 +1,67 @@
+"""Fits the confidence in a chosen grid, on choices made by networks that were not fitted on that page."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+import torch
+
+from benchmarks.fitting.grids import NO_ZONES_WEIGHT, proposed
+from benchmarks.fitting.network import Member, Weights, cross_entropy, train
+from benchmarks.fitting.pages import Page
+from benchmarks.fitting.truth import MIN_AGREEMENT, Truth
+from layout.fitted import Network
+from layout.structure.tables.candidate import Candidate
+from layout.structure.tables.confidence import MIN_RIVAL_OVERLAP, confidence_features
+from layout.structure.tables.scoring import set_scores
+from layout.structure.tables.selection import choose
+
+STEPS, RATE, RIDGE = 400, 3e-2, 4e-3
+GENERATED_WEIGHT = 0.25  # against a real page
+MERITS = ("placed", "score", "is_table", "arithmetic_holds", "witness_agrees", "has_no_figures")
+FAULTS = ("rival_is_close", "rival_is_placed", "witness_differs", "witness_moves_figures", "has_crowded_cell")
+
+
+class Example(NamedTuple):
+    features: dict[str, float]
+    is_right: bool
+    weight: float
+
+
+def examples(labels: Page, cache: Path, lines: Network, grids: Network) -> list[Example]:
+    found = []
+    for with_zones, weight in ((True, 1), (False, NO_ZONES_WEIGHT))[: 1 + labels.is_real]:
+        tables, truth = proposed(labels, cache, lines, with_zones)
+        set_scores(tables, grids)
+        search = choose([], tables)
+        for table in search.chosen:
+            features = confidence_features(table, search.rivals(table, MIN_RIVAL_OVERLAP))
+            share = weight * (1 if labels.is_real else GENERATED_WEIGHT)
+            found.append(Example(features, is_right(table, search.chosen, truth), share))
+    return found
+
+
+def is_right(table: Candidate, chosen: Sequence[Candidate], truth: Truth) -> bool:
+    """Returns whether a table has its figures in place. It may leave some, such as its totals, to another table."""
+    target = truth.target(table)
+    if target.is_placed or not target.score:
+        return bool(target.is_placed)
+    true, faults = truth.likest(table), truth.faults(table)
+    is_elsewhere = (
+        change == "missing" and any(true.cells[slot][0] in other.words for other in chosen) for slot, change in faults
+    )
+    return all(is_elsewhere) and table.agreement(true) > MIN_AGREEMENT
+
+
+def fit(found: Sequence[Example], names: Sequence[str]) -> Weights:
+    """Fits a logistic regression: a network with no hidden units."""
+    features = np.array([[each.features[name] for name in names] for each in found], np.float32)
+    targets, weights = torch.tensor([[[each.is_right], [each.weight]] for each in found]).unbind(1)
+    member, signs = Member(features, 0, 1), torch.tensor([(name in MERITS) - (name in FAULTS) for name in names])
+    losses = (
+        cross_entropy(member(torch.from_numpy(features)), targets, weights / weights.sum())
+        + RIDGE * member.direct.weight.square().sum()
+        for _ in range(STEPS)
+    )
+    return train(member, losses, STEPS, RATE, 0, lambda: member.keep_signs(signs))

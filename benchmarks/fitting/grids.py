@@ -1,0 +1,105 @@
+"""Fits the network that scores candidate grids."""
+
+import random
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+import torch
+from torch.nn import functional
+
+from benchmarks.fitting.network import Member, Weights, cross_entropy, train
+from benchmarks.fitting.pages import Page, indexed, segmented
+from benchmarks.fitting.truth import GridTarget, Truth
+from layout.fitted import Network
+from layout.structure.tables.candidate import Candidate
+from layout.structure.tables.selection import propose
+from layout.structure.tables.strips import Strips
+
+WIDTH, DROPOUT = 24, 0.05
+STEPS, PAGES_A_STEP, RATE, DECAY = 1500, 24, 1e-2, 0.1
+REAL_WEIGHT = 2  # of a real page, against a generated one
+NO_ZONES_WEIGHT = 0.3  # of a page without the layout model's zones, as it is when a vision model reads it
+MIN_LEAD, MIN_RIVAL_OVERLAP = 0.03, 0.5  # of a grid's target over a rival's, and their share of words in common
+PAIR_WEIGHT = 2.0
+
+# A grid's scores can only rise with the first of these, and only fall with the second, whatever the fit would prefer.
+MERITS = (
+    "row_count", "numeric_cells", "aligned_cells", "filled_cells", "columns_with_headings", "header_stands_out",
+    "top_and_bottom_rules", "ruled_cells", "other_sources_agree", "in_table_zone", "arithmetic_holds", "lines_in_table",
+    "lines_surely_in_table", "page_lines_in_table", "in_any_table_zone",
+)  # fmt: skip
+FAULTS = (
+    "few_cells", "gap_in_cell", "figures_side_by_side", "amounts_stacked", "phrase_split", "rule_through_cell", "prose",
+    "text_among_numbers", "columns_overlap", "gutter_in_column", "sparse_columns", "bulleted_list",
+    "wrapped_text_as_row", "split_rows", "rows_run_together", "uneven_baselines", "header_in_body", "larger_type",
+    "prose_across_columns", "gap_between_rows", "lone_top_cell", "gap_in_heading", "values_in_header",
+    "header_lines_far_apart", "no_header", "tall_header", "continues_above", "continues_below", "continues_beside",
+    "words_left_out", "wider_than_rules", "labels_left_out", "in_picture", "part_of_ruled_grid", "in_list", "has_axis",
+    "ends_in_page_numbers", "unlikely_line", "unlikely_start", "unlikely_top", "unlikely_run", "unlikely_end",
+    "unlikely_headings", "unlikely_body", "unlikely_wraps", "unlikely_rows", "share_of_unlikely_rows",
+)  # fmt: skip
+
+
+class Example(NamedTuple):
+    """The candidates of one page."""
+
+    features: list[dict[str, float]]
+    targets: np.ndarray
+    weights: np.ndarray  # of each target
+    pairs: np.ndarray  # a better grid, a worse rival, and the weight of their order
+    weight: float
+
+
+def proposed(labels: Page, cache: Path, lines: Network, with_zones: bool) -> tuple[list[Candidate], Truth]:
+    rendered, zones = segmented(labels, cache)
+    page = indexed(rendered, zones if with_zones else [])
+    return propose(Strips(page, lines))[1], Truth(labels, page)
+
+
+def example(tables: Sequence[Candidate], truth: Truth, weight: float) -> Example:
+    """Weights the candidates so that each table counts about the same, however many grids it has."""
+    targets = np.array([truth.target(table) for table in tables], np.float32)
+    is_rival = np.array([[table.overlap(other) > MIN_RIVAL_OVERLAP for other in tables] for table in tables])
+    is_table, scores = targets[:, 0], targets[:, 1]
+    lead = (scores[:, None] - scores) * is_rival
+    is_best = lead.min(axis=1) > -MIN_LEAD
+    share = 1 / is_rival.sum(axis=1)
+    weights = (share**0.7 * (1 + is_best))[:, None] * np.c_[np.ones(len(tables)), is_table + 0.1, is_table + 0.1]
+    better, worse = np.nonzero((lead > MIN_LEAD) & is_best[:, None])
+    order = lead[better, worse] ** 0.5 * share[better] ** 0.5 / (is_rival & is_best).sum(axis=1)[better]
+    pairs = np.c_[better, worse, order]
+    return Example([table.features for table in tables], targets, weights.astype(np.float32), pairs, weight)
+
+
+def examples(labels: Page, cache: Path, lines: Network) -> list[Example]:
+    found = []
+    for with_zones, weight in ((True, 1), (False, NO_ZONES_WEIGHT)):
+        tables, truth = proposed(labels, cache, lines, with_zones)
+        found += [example(tables, truth, weight * (REAL_WEIGHT if labels.is_real else 1))] if tables else []
+    return found
+
+
+def fit(found: Sequence[Example], names: Sequence[str], seed: int) -> Weights:
+    torch.manual_seed(seed)
+    chance = random.Random(seed)
+    tables = [np.array([[row[name] for name in names] for row in each.features], np.float32) for each in found]
+    member = Member(np.concatenate(tables), WIDTH, len(GridTarget._fields), dropout=DROPOUT)
+    signs = torch.tensor([(name in MERITS) - (name in FAULTS) for name in names])
+    totals = np.cumsum([each.weight for each in found]).tolist()
+
+    def losses() -> Iterator[torch.Tensor]:
+        while True:
+            batch = chance.choices(range(len(found)), cum_weights=totals, k=PAGES_A_STEP)
+            starts = np.cumsum([0, *(len(tables[n]) for n in batch)])
+            pairs = np.concatenate(
+                [found[n].pairs + np.array([at, at, 0]) for n, at in zip(batch, starts, strict=False)]
+            )
+            parts = zip(*((tables[n], found[n].targets, found[n].weights) for n in batch), strict=True)
+            features, targets, weights = (torch.from_numpy(np.concatenate(part)) for part in parts)
+            log_odds, (better, worse, order) = member(features), torch.from_numpy(pairs).T
+            ranking = (functional.softplus(log_odds[worse.long(), 1] - log_odds[better.long(), 1]) * order).sum()
+            yield (cross_entropy(log_odds, targets, weights) + PAIR_WEIGHT * ranking) / PAGES_A_STEP
+
+    return train(member, losses(), STEPS, RATE, DECAY, lambda: member.keep_signs(signs))

@@ -1,0 +1,66 @@
+"""Fits the network that predicts the roles of lines."""
+
+import random
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+import torch
+
+from benchmarks.fitting.network import Member, Weights, cross_entropy, train
+from benchmarks.fitting.pages import Page, indexed, segmented, without_rules, without_type
+from benchmarks.fitting.truth import Truth
+from layout.fitted import Network
+from layout.structure.tables.features.lines import line_features
+from layout.structure.tables.regions import cut_strips
+from layout.structure.tables.selection import given_grids
+from layout.structure.tables.strips import Role, Strips
+
+DILATIONS = (1, 2, 4, 1)
+WIDTH, DROPOUT = 64, 0.15
+STEPS, STRIPS_A_STEP, RATE, DECAY = 1800, 16, 6e-3, 0.25
+REAL_WEIGHT = 2  # of a real page, against a generated one
+MAX_STRIPS = 4  # of a page as it is, besides the whole
+
+
+class Example(NamedTuple):
+    features: np.ndarray
+    roles: np.ndarray
+    weight: float
+
+
+def examples(labels: Page, cache: Path) -> list[Example]:
+    """Returns a page's strips: as it is, as OCR would give it, and, less often, with no rules."""
+    (rendered, zones), found = segmented(labels, cache), []
+    for variant, weight in ((rendered, 1), (without_type(rendered), 0.5), (without_rules(rendered), 0.15)):
+        if len((page := indexed(variant, zones)).lines) < 2:
+            continue
+        strips, truth = Strips(page, Network({})), Truth(labels, page)
+        cut_strips(strips, [table.frame for table in given_grids(strips)])
+        others = [strip for strip in strips.all[1:] if len(strip.lines) > 2]
+        others = random.Random(labels.name).sample(others, min(len(others), round(MAX_STRIPS * weight)))
+        for strip in (strips.all[0], *others):
+            share = weight * (REAL_WEIGHT if labels.is_real else 1) * (1 if strip is strips.all[0] else 0.2)
+            found.append(Example(line_features(strip.lines, page), truth.line_roles(strip), share))
+    return found
+
+
+def fit(found: Sequence[Example], seed: int) -> Weights:
+    torch.manual_seed(seed)
+    chance = random.Random(seed)
+    member = Member(np.concatenate([each.features for each in found]), WIDTH, len(Role), DILATIONS, DROPOUT)
+    gap = ((0, max(DILATIONS)), (0, 0))
+    padded = [
+        (np.pad(features, gap), np.pad(np.ones_like(roles[:, :1]), gap), np.pad(roles, gap, constant_values=np.nan))
+        for features, roles, _ in found
+    ]
+    totals = np.cumsum([each.weight for each in found]).tolist()
+
+    def losses() -> Iterator[torch.Tensor]:
+        while True:
+            batch = chance.choices(padded, cum_weights=totals, k=STRIPS_A_STEP)
+            features, is_there, roles = (torch.from_numpy(np.concatenate(part)) for part in zip(*batch, strict=True))
+            yield cross_entropy(member(features, is_there), roles) / STRIPS_A_STEP
+
+    return train(member, losses(), STEPS, RATE, DECAY)

@@ -1,0 +1,53 @@
+"""The features that say how well a candidate agrees with the predicted roles of its lines."""
+
+import numpy as np
+
+from layout.fitted import Array, chance
+from layout.structure.tables.candidate import Candidate
+from layout.structure.tables.strips import Role, Strip
+
+MAX_SURPRISE = 12.0  # in nats
+
+
+def role_features(table: Candidate, whole_page: Strip) -> dict[str, float]:
+    strip = table.strip or whole_page
+    rows = line_rows(table, strip)
+    lines, row = np.array(list(rows)), np.array(list(rows.values()))
+    in_table, first, continues, header, wrapped = strip.log_odds[:, lines]
+    is_header = row < table.header_rows
+    in_body = ~is_header[:-1] & ~is_header[1:]
+    is_joined = row[1:] <= row[:-1]
+    wraps = np.where(is_joined, wrapped[1:], -wrapped[1:])
+    after = strip.log_odds[Role.CONTINUES, lines[-1] + 1 : lines[-1] + 2]
+    on_page = whole_page.log_odds[Role.TABLE, list({whole_page.line_of[words[0]] for words in table.cells.values()})]
+    return {
+        "lines_in_table": float(chance(in_table).mean()),
+        "lines_surely_in_table": float(in_table.clip(-8, 8).mean() / 16 + 0.5),
+        "page_lines_in_table": float(chance(on_page).mean()),
+        "unlikely_line": _surprise(in_table.min(keepdims=True)),
+        "unlikely_start": _surprise(first[:1] if lines[0] else first[:0]),
+        "unlikely_top": _surprise(in_table[:1]),
+        "unlikely_run": _surprise(continues[1:]),
+        "unlikely_end": _surprise(-after),
+        "unlikely_headings": _surprise(header[is_header]),
+        "unlikely_body": _surprise(-header[~is_header]),
+        "unlikely_wraps": _surprise(wraps[in_body & is_joined]),
+        "unlikely_rows": _surprise(wraps[in_body & ~is_joined]),
+        "share_of_unlikely_rows": float(chance(-wraps[in_body]).sum() / max(1, in_body.sum())) ** 0.5,
+        "share_of_page_lines": whole_page.share_of_lines(table.words),
+    }
+
+
+def line_rows(table: Candidate, strip: Strip) -> dict[int, int]:
+    """Returns the row that each of a table's lines is in, from the top. A cell of several rows counts last."""
+    rows: dict[int, int] = {}
+    for slot in sorted(table.cells, key=lambda slot: (slot.row_span > 1, slot.row)):
+        for word in table.cells[slot]:
+            if (line := strip.line_of.get(word)) is not None:
+                rows.setdefault(line, slot.row)
+    return dict(sorted(rows.items()))
+
+
+def _surprise(log_odds: Array) -> float:
+    """Returns how unlikely it is that all of some predictions hold, from 0 to 1."""
+    return min(1, float(np.logaddexp(0, -log_odds).sum()) / MAX_SURPRISE) ** 0.5

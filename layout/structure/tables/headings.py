@@ -1,0 +1,87 @@
+"""Gives a candidate its header, with each heading as one cell."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
+from itertools import islice
+
+import numpy as np
+
+from layout.boxes import bounding_box
+from layout.page.grids import Slot, slot_at
+from layout.structure.tables.candidate import Candidate, Cells
+from layout.structure.tables.strips import MAX_HEADER_LINES, Role, Strips, header_lengths
+
+
+def with_likely_headers(table: Candidate, strips: Strips) -> Iterator[Candidate]:
+    """Yields a grid with each header that its lines' roles make likely, the likeliest first, or else with its own."""
+    table = replace(table, strip=(strip := strips.around(table.frame)))
+    if table.header_rows:
+        yield table
+        return
+    rows = list(islice(table.rows.values(), MAX_HEADER_LINES))
+    words = [[word for slot in _own_cells(row) for word in table.cells[slot]] for row in rows]
+    lines = [[strip.line_of[word] for word in own if word in strip.line_of] or [0] for own in words]
+    for length in header_lengths(np.array([strip.log_odds[Role.HEADER, own].mean() for own in lines])):
+        yield with_header(table, _depth(rows[:length]))
+
+
+def _own_cells(row: Sequence[Slot]) -> Sequence[Slot]:
+    return [slot for slot in row if slot.row_span == 1] or row
+
+
+def _depth(header: Sequence[Sequence[Slot]]) -> int:
+    """Returns how many rows of the grid a header covers. A tall cell in the first column does not make it deeper."""
+    return max((slot.row + (slot.row_span if slot.col else 1) for row in header for slot in row), default=0)
+
+
+def with_header(table: Candidate, count: int) -> Candidate:
+    """Returns a candidate whose first `count` rows are its header.
+
+    Without rules to box them, the lines of one heading are joined, and a heading reaches down to the body.
+    """
+    if table.grid or count < 2 or table.source == "model":
+        return table.with_header_rows(count)
+    headings = _joined_headings(table, count)
+    levels = {slot: _level(slot, headings) for slot in headings}
+    depth = max(levels.values()) + 1
+    cells: Cells = {}
+    for slot, words in headings.items():
+        below = (other for other in headings if other.row > slot.row and _share_a_column(other, slot))
+        end = min((levels[other] for other in below), default=depth)
+        cells[slot._replace(row=levels[slot], row_span=end - levels[slot])] = words
+    for slot, words in table.cells.items():
+        if slot.row >= count:
+            cells[slot if count == depth else slot_at(slot.row - count + depth, *slot[1:])] = words
+    return replace(table, cells=cells, header_rows=depth)
+
+
+def is_bold(table: Candidate, slots: Iterable[Slot]) -> bool:
+    """Returns whether over two thirds of the cells' words are bold."""
+    return sum([table.contents[slot].boldness for slot in slots]) > 0
+
+
+def _joined_headings(table: Candidate, count: int) -> Cells:
+    """Returns the first `count` rows' cells, each joined to the one above if that is as wide and not ruled off."""
+    headings = {slot: list(words) for slot, words in table.cells.items() if slot.row < count}
+    for slot in sorted(headings, reverse=True):
+        higher = (other for other in headings if other.row < slot.row)
+        above = max((other for other in higher if other.col <= slot.col < other.col + other.col_span), default=None)
+        if above and (above.col, above.col_span) == (slot.col, slot.col_span):
+            upper = bounding_box(word.box for word in headings[above])
+            lower = bounding_box(word.box for word in headings[slot])
+            if not table.page.rules_in(lower.between(upper.y1 - 1, lower.y0 + 1)):
+                headings[above] += headings.pop(slot)
+    return headings
+
+
+def _level(slot: Slot, headings: Cells) -> int:
+    """Returns how many headings stand one above another over this one."""
+    above = [other for other in headings if other.row < slot.row and _share_a_column(other, slot)]
+    if not above:
+        return 0
+    nearest_row = max(above).row
+    return 1 + max(_level(other, headings) for other in above if other.row == nearest_row)
+
+
+def _share_a_column(a: Slot, b: Slot) -> bool:
+    return a.col < b.col + b.col_span and b.col < a.col + a.col_span
