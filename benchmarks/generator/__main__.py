@@ -13,7 +13,7 @@ from pathlib import Path
 
 from playwright.sync_api import sync_playwright
 
-from benchmarks.generator import KINDS, generate
+from benchmarks.generator import DOCUMENTS, KINDS, generate
 
 
 def main() -> None:
@@ -21,7 +21,9 @@ def main() -> None:
     parser.add_argument("out", type=Path)
     parser.add_argument("--count", type=int, default=20)
     parser.add_argument("--seed", type=int, default=1)
-    parser.add_argument("--kinds", default=",".join(KINDS), help="any of %(default)s")
+    parser.add_argument(
+        "--kinds", default=",".join(DOCUMENTS), help=f"any of {', '.join(KINDS)}; by default %(default)s"
+    )
     parser.add_argument("--faults", type=float, default=0, help="the chance that a document has one wrong figure")
     arguments = parser.parse_args()
     kinds = arguments.kinds.split(",")

@@ -11,7 +11,7 @@ from playwright.sync_api import Browser, Page
 from benchmarks.generator.chance import Chance
 from benchmarks.generator.draft import Draft
 from benchmarks.generator.faults import plant_fault
-from benchmarks.generator.kinds import KINDS
+from benchmarks.generator.kinds import DOCUMENTS, KINDS
 from benchmarks.generator.markup import document_html
 from benchmarks.generator.model import tables_in
 from benchmarks.generator.printer import print_html
@@ -38,7 +38,7 @@ class Document:
 
 
 def generate(
-    browser: Browser, count: int, seed: int = 1, kinds: Sequence[str] = tuple(KINDS), faults: float = 0
+    browser: Browser, count: int, seed: int = 1, kinds: Sequence[str] = tuple(DOCUMENTS), faults: float = 0
 ) -> Iterator[Document]:
     """`count` documents, of each kind in turn. `faults` is the chance that one with arithmetic has a wrong figure.
 

@@ -35,6 +35,15 @@ class Draft:
         self.today = date(2012, 1, 1) + timedelta(chance.randrange(5000))
         self.sums: list[Sum] = []
 
+    @property
+    def measure(self) -> float:
+        """The width between the page's margins, in ems."""
+        return (self.locale.paper[0] - 2 * self.theme.margin) / self.theme.size
+
+    def turn_page(self) -> None:
+        """Makes the page landscape."""
+        self.locale = replace(self.locale, paper=self.locale.paper[::-1])
+
     def write_negatives(self, pattern: str) -> None:
         self.formats = replace(self.formats, negative=pattern)
 

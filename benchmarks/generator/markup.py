@@ -51,7 +51,7 @@ def _table(table: Table, index: int) -> str:
     cells = [""] * len(table.rows)
     spanned, starts = set(), set()
     for r, c, cell in table.placed():
-        cells[r] += _cell(table, cell, index, r, c)
+        cells[r] += _bar(table, r, c) + _cell(table, cell, index, r, c)
         spanned |= set(range(r + 1, r + cell.row_span))
         if cell.row_span > 1 and r > header_rows:
             starts.add(r)
@@ -67,10 +67,9 @@ def _table(table: Table, index: int) -> str:
             last_item=r == last_item,
             may_break=before not in ("head", "section") and row.role in ("body", "section") and r not in spanned,
         )
-        rule = f'<td class="typed-rule"><div>{_leader(row.typed_rule)}</div></td>' * len(table.columns)
-        rows.append(
-            f'<tr class="{classes}" style="{row.css}">{cells[r]}</tr>' + (f"<tr>{rule}</tr>" if row.typed_rule else "")
-        )
+        above = _typed_rule(table, table.bars.top_rule) if table.bars and not r else ""
+        line = f'<tr class="{classes}" style="{row.css}">{cells[r]}{_bar(table, r, len(table.columns))}</tr>'
+        rows.append(above + line + _typed_rule(table, row.typed_rule))
     classes = _classes(
         f"rules-{style.rules} head-{style.head} totals-{style.totals} sections-{style.sections}",
         table.classes,
@@ -79,15 +78,16 @@ def _table(table: Table, index: int) -> str:
         head_repeats=style.head_repeats,
         fields=table.fields,
         splits=table.splits,
+        barred=table.bars,
     )
     variables = (
         f"--rule:{style.rule_width}pt;--rule-colour:{style.rule_colour};--pad-x:{style.pad_x}em;"
         f"--pad-y:{style.pad_y}em;--valign:{style.valign};--head-valign:{style.head_valign};"
-        f"--blank-foot:{style.blank_foot}em"
+        f"--blank-foot:{style.blank_foot}em;{table.css}"
     )
     wide = next((column for column in table.columns if column.wraps and style.text_share), None)
     widths = (f"{style.text_share}%" if column is wide else column.width or "auto" for column in table.columns)
-    cols = "".join(f'<col style="width:{width}">' for width in widths)
+    cols = "".join(f'<col style="width:{width}">' for width in widths if not table.bars)
     head = f"<thead>{''.join(rows[:header_rows])}</thead>" if header_rows else ""
     return (
         f'<table data-table="{index}" class="{classes}" style="{variables}"><colgroup>{cols}</colgroup>'
@@ -95,8 +95,25 @@ def _table(table: Table, index: int) -> str:
     )
 
 
-def _leader(mark: str) -> str:
-    """Filled by paginate.js with as many marks as reach the edge of the cell."""
+def _bar(table: Table, r: int, c: int) -> str:
+    """Returns the bar that is typed before a column, once for each line of the row."""
+    if not table.bars or (c in (0, len(table.columns)) and not table.bars.outer):
+        return ""
+    lines = 1 + max(cell.text.count("\n") for cell in table.rows[r].cells)
+    return f'<td class="bar">{"<br>".join([table.bars.mark] * lines)}</td>'
+
+
+def _typed_rule(table: Table, mark: str) -> str:
+    if not mark:
+        return ""
+    joint = f'<td class="bar">{table.bars.joint or mark}</td>' if table.bars else ""
+    side = joint if table.bars and table.bars.outer else ""
+    stretches = [f'<td class="typed-rule"><div>{leader(mark)}</div></td>'] * len(table.columns)
+    return f"<tr>{side}{joint.join(stretches)}{side}</tr>"
+
+
+def leader(mark: str) -> str:
+    """Returns a span that paginate.js fills with as many marks as reach the edge of its parent."""
     return f'<span class="leader" data-mark="{escape(mark)}"></span>'
 
 
@@ -106,8 +123,10 @@ def _cell(table: Table, cell: Cell, index: int, r: int, c: int) -> str:
     if cell.numbered:
         number, label = first.split(" ", 1)
         first = f'<span class="number">{number}</span>{label}'
+    if "ledger" in column.classes and cell.value is not None:
+        first = f'{first[:-2]}<span class="cents">{first[-2:]}</span>'
     if table.style.leaders and c == 0 and first and table.rows[r].role not in ("head", "section"):
-        first += _leader(table.style.leaders)
+        first += leader(table.style.leaders)
     text = first + "".join(f"<br>{line}" if in_head else f'<p class="detail">{line}</p>' for line in more)
     if cell.currency:
         text = f"<span>{escape(cell.currency)}</span><span>{text}</span>"
@@ -124,5 +143,5 @@ def _cell(table: Table, cell: Cell, index: int, r: int, c: int) -> str:
         spans_rows=cell.row_span > 1,
     )
     indent = f' style="margin-left:{cell.indent}em"' if cell.indent else ""
-    spans = f'colspan="{cell.col_span}" rowspan="{cell.row_span}"'
+    spans = f'colspan="{2 * cell.col_span - 1 if table.bars else cell.col_span}" rowspan="{cell.row_span}"'
     return f'<td data-cell="{index},{r},{c}" class="{classes}" {spans}><div{indent}>{text}</div></td>'

@@ -59,6 +59,16 @@ class Column:
     classes: str = ""  # from page.css, for each cell that starts in the column
 
 
+@dataclass(frozen=True)
+class Bars:
+    """The characters typed between a table's columns. They are in no cell."""
+
+    mark: str
+    joint: str  # where a typed rule crosses a bar; the rule's own character if empty
+    outer: bool  # whether there are bars at the table's sides too
+    top_rule: str  # repeated on a line above the table
+
+
 @dataclass(eq=False)
 class Table:
     """With `fields`, a block of labels and values: it is set like a table, but the truth does not count it as one."""
@@ -69,6 +79,8 @@ class Table:
     fields: bool = False
     splits: bool = False  # whether it may run onto the next page
     classes: str = ""  # from page.css
+    css: str = ""
+    bars: Bars | None = None  # only for a table with no cell that wraps or spans rows
 
     @property
     def header_rows(self) -> int:

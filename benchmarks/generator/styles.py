@@ -51,7 +51,7 @@ class TableStyle:
     rules: str = "none"
     rule_width: float = 0.5
     rule_colour: str = "#000"
-    head: str = "plain"  # or bold, coloured, shaded, dark
+    head: str = "plain"  # or bold, italic, coloured, shaded, dark
     head_align: str = ""  # its column's, if empty
     head_valign: str = "bottom"
     head_spans_down: bool = False  # whether a short heading spans the header's rows, or has blanks above it

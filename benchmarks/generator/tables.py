@@ -27,6 +27,14 @@ def labelled(columns: Sequence[Column], label: str, cells: Mapping[str, Cell], r
     return Row([Cell(label, col_span=first, align=align), *record(columns[first:], cells).cells], role)
 
 
+def total_row(columns: Sequence[Column], key: str, label: Cell, amount: Cell) -> Row:
+    """Returns a row with its label in the column `key` and its amount in the last. A label set left runs up to it."""
+    start = [column.key for column in columns].index(key)
+    label.col_span = len(columns) - 1 - start if label.align == "left" else 1
+    after = len(columns) - 1 - start - label.col_span
+    return Row([*(Cell() for _ in range(start)), label, *(Cell() for _ in range(after)), amount], "subtotal")
+
+
 def span_down(rows: Sequence[Row], cell: Cell) -> None:
     """Replaces the first cell of each row with one that spans them all."""
     for row in rows:

@@ -9,7 +9,7 @@ from math import prod
 import pymupdf
 import pytest
 
-from benchmarks.generator import KINDS, generate, vocabulary
+from benchmarks.generator import DOCUMENTS, KINDS, LAYOUTS, generate, vocabulary
 from benchmarks.generator.draft import Draft
 from benchmarks.generator.model import tables_in
 from tests.support.answers import natively
@@ -20,7 +20,12 @@ SLACK = 1  # points: how far a letter may reach past the side of its measured bo
 
 @pytest.fixture(scope="module")
 def documents(browser):
-    return list(generate(browser, len(KINDS), SEED))
+    return list(generate(browser, len(DOCUMENTS), SEED))
+
+
+@pytest.fixture(scope="module")
+def layouts(browser):
+    return {document.truth["kind"]: document for document in generate(browser, len(LAYOUTS), SEED, list(LAYOUTS))}
 
 
 def grids(truth):
@@ -80,9 +85,56 @@ def assert_values_are_as_printed(truth):
 
 
 def test_each_box_holds_its_cells_text_and_no_other(documents):
-    assert {document.truth["kind"] for document in documents} == set(KINDS)
+    assert {document.truth["kind"] for document in documents} == set(DOCUMENTS)
     for document in documents:
         assert_boxes_hold_their_text(document)
+
+
+@pytest.mark.parametrize("kind", LAYOUTS)
+def test_the_truth_of_a_hard_layout_is_as_printed(layouts, kind):
+    assert_boxes_hold_their_text(layouts[kind])
+    assert_values_are_as_printed(layouts[kind].truth)
+    assert not failing_sums(layouts[kind].truth)
+
+
+def test_typed_bars_are_printed_inside_their_table_but_in_no_cell(browser):
+    with closing(generate(browser, 10, SEED, ["typed"])) as listings:
+        for document in listings:
+            with pymupdf.open(stream=document.pdf) as pdf:
+                printed = text_within(letters_of(pdf[0]), document.truth["tables"][0]["parts"][0]["bbox"])
+            if "|" in printed:
+                break
+    assert "|" in printed
+    assert not any("|" in cell["text"] for cell in cells_by_name(document.truth).values())
+    assert_boxes_hold_their_text(document)
+
+
+def test_headers_take_two_to_four_lines_in_every_alignment_with_neither_bold_nor_rules():
+    tables = [table for seed in range(100) for table in tables_in(KINDS["headers"](Draft(str(seed))).blocks)]
+    bare = [table for table in tables if (table.style.head, table.style.rules) == ("plain", "none")]
+    lines = {
+        sum(1 + max(cell.text.count("\n") for cell in row.cells) for row in table.rows[: table.header_rows])
+        for table in bare
+    }
+    assert lines >= {2, 3, 4}
+    assert {table.style.head_valign for table in bare} == {"top", "middle", "bottom"}
+
+
+def test_a_till_receipts_totals_are_the_last_rows_of_its_items(layouts):
+    (table,) = layouts["till"].truth["tables"]
+    assert table["row_roles"][table["row_roles"].index("total") - 1] == "body"
+    assert table["row_roles"][-1] == "subtotal"
+
+
+def test_cents_that_are_set_apart_stay_in_their_figures_cell(browser):
+    with closing(generate(browser, 20, SEED, ["ruled"])) as pages:
+        document = next(page for page in pages if "cents" in page.truth["variant"])
+    assert_boxes_hold_their_text(document)
+    assert_values_are_as_printed(document.truth)
+
+
+def test_a_list_of_contents_has_no_table_in_its_truth(layouts):
+    assert grids(layouts["contents"].truth) == []
 
 
 def test_a_table_that_runs_on_is_one_table_with_a_part_on_each_page(browser):

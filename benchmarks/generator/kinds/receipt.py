@@ -6,22 +6,17 @@ from decimal import Decimal
 from benchmarks.generator import blocks, drawings, lookalikes
 from benchmarks.generator.chance import rounded
 from benchmarks.generator.draft import Draft
+from benchmarks.generator.headers import set_apart
 from benchmarks.generator.model import Block, Box, Cell, Column, Content, Row, Table
-from benchmarks.generator.styles import MONO, SANS, TableStyle, choose_font
-from benchmarks.generator.tables import headed, labelled, record
+from benchmarks.generator.styles import FONTS, MONO, SANS, TableStyle, choose_font
+from benchmarks.generator.tables import headed, labelled, record, total_row
 
 ROLLS = {164: (6.5, 7, 7.5), 204: (7, 8, 8.5), 227: (7.5, 8, 9, 10)}  # 58, 72 and 80 mm in points: their type sizes
 TAX_CODES = "AB"
 
 
 def receipt(draft: Draft) -> Content:
-    chance, words = draft.chance, draft.words
-    draft.avoid_credit_marks()
-    roll = chance.choice(list(ROLLS))
-    font = choose_font(chance, MONO if chance.maybe(0.6) else SANS)
-    draft.theme = replace(
-        draft.theme, font=font, size=chance.choice(ROLLS[roll]), margin=chance.randint(6, 12), gap=0.6
-    )
+    chance, roll = draft.chance, _choose_roll(draft)
     style = TableStyle(
         pad_x=0.35,
         pad_y=chance.choice([0, 0, 0.1, 0.25]),
@@ -46,7 +41,59 @@ def receipt(draft: Draft) -> Content:
         body = [headed(columns, rows, style), divider, paid]
     if any(column.key == "code" for column in columns) and chance.maybe(0.7):
         body += [divider, _taxes(draft, amounts, style)]
+    return _on_roll(draft, roll, body, divider)
 
+
+def till(draft: Draft) -> Content:
+    """Returns a receipt on which each quantity stands one space before its item, and the totals end the table."""
+    chance, words, roll = draft.chance, draft.words, _choose_roll(draft)
+    space = 0.6 if FONTS[draft.theme.font][0] == MONO else 0.3
+    style = TableStyle(
+        pad_x=space * chance.choice([0.5, 0.5, 0.5, 1]),
+        pad_y=chance.choice([0, 0, 0.1, 0.3]),
+        valign=chance.choice(["top", "top", "top", "bottom"]),
+        totals=chance.choice(["plain", "plain", "bold", "ruled"]),
+        text_share=90,
+    )
+    keys = ["quantity", "description", *["price"] * chance.maybe(0.3), "amount"]
+    has_header, capitals, symbol = chance.maybe(0.2), chance.maybe(0.5), chance.maybe(0.25)
+    columns = [Column(key, (words[key],) * has_header) for key in keys]
+    columns[1] = replace(columns[1], align="left", wraps=True)
+    times, asides = chance.choice(["", "", "", "x", " x", " X"]), chance.choice([0, 0, 0.3])
+    rows, amounts = [], []
+    for _ in range(chance.randint(1, chance.choice([4, 14]))):
+        count, price = chance.weighted({1: 12, 2: 4, 3: 2, 4: 1, 12: 0.3}), chance.amount(0.8, 40)
+        name = words.any("groceries") + f"\n{words.name()}" * chance.maybe(asides)
+        amounts.append(draft.number(count * price, symbol))
+        cells = {"quantity": Cell(f"{count}{times}", Decimal(count)), "price": draft.number(price)}
+        rows.append(
+            record(columns, cells | {"description": Cell(name.upper() if capitals else name), "amount": amounts[-1]})
+        )
+    mark = chance.choice(["-", "=", "*", "", ""])
+    divider = Box("divider", [mark * 120]) if mark else Box("", [])
+    place, align = chance.choice([("quantity", "left"), ("description", "left"), ("description", "right")])
+    paid = [total_row(columns, place, Cell(label, align=align), cell) for label, cell in _payment(draft, amounts)]
+    paid[0].role, rows[-1].typed_rule = "total", mark
+    set_apart(paid[0], chance.choice([0, 0, 0.6, 1.2, 2.4]))
+    table = replace(headed(columns, rows + paid, style), css=f"--detail-indent:{chance.choice([0, 1.2])}em")
+    return _on_roll(draft, roll, [replace(table, classes="unbroken-rules")], divider)
+
+
+def _choose_roll(draft: Draft) -> int:
+    """Returns the width of a roll, and sets the draft's type to suit it."""
+    chance = draft.chance
+    draft.avoid_credit_marks()
+    roll = chance.choice(list(ROLLS))
+    font = choose_font(chance, MONO if chance.maybe(0.6) else SANS)
+    draft.theme = replace(
+        draft.theme, font=font, size=chance.choice(ROLLS[roll]), margin=chance.randint(6, 12), gap=0.6
+    )
+    return roll
+
+
+def _on_roll(draft: Draft, roll: int, body: list[Block], divider: Box) -> Content:
+    """Puts the shop and the date above a receipt's body, and thanks below it."""
+    chance, words = draft.chance, draft.words
     logo = drawings.logo(chance, "#000") if chance.maybe(0.4) else ""
     shop: list[Block] = [
         logo,
