@@ -1,9 +1,9 @@
-"""Fit the three networks of the table search, write them to layout/structure/tables/models, and cross-validate the flag.
+"""Fit the networks of the table search, write them to layout/structure/tables/models, and cross-validate the flag.
 
 python -m benchmarks.fitting CORPUS FETCHED GENERATED CACHE
 
-Each member of an ensemble leaves out one fold of the issuers. The next network is fitted on what the members predict for
-the pages that they left out, so it learns how far to trust them on new documents.
+Each member of an ensemble leaves out one fold of the issuers. The next network is fitted on what the members predict
+for the pages that they left out, so it learns how far to trust them on new documents.
 """
 
 import argparse
@@ -16,39 +16,46 @@ import numpy as np
 import torch
 
 from benchmarks.corpus import FOLDS
-from benchmarks.fitting import confidence, grids, lines
+from benchmarks.fitting import confidence, grids, headings, lines
 from benchmarks.fitting.network import ensemble, save
 from benchmarks.fitting.pages import Page, generated_pages, real_pages
 from layout.fitted import Network, chance
 from layout.structure.tables import models
 from layout.structure.tables.doubts import MIN_CONFIDENCE
+from layout.structure.tables.models import Models
 
 LABELS, MODELS = Path(__file__).with_name("labels.jsonl"), Path(models.__file__).parent
 
 
-def by_fold(pool: Executor, examples: Callable, pages: Sequence[Page], cache: Path, *members: list[Network]) -> list:
-    """Returns the examples of each fold, made with the members that left it out."""
-    networks = ([own[page.fold] for page in pages] for own in members)
-    folds = [[] for _ in range(FOLDS)]
-    for page, found in zip(pages, pool.map(examples, pages, repeat(cache), *networks, chunksize=8), strict=True):
-        folds[page.fold] += found
-    return folds
+class Fitting:
+    """Fits one network after another, and keeps for each fold the members that left it out."""
+
+    def __init__(self, pages: Sequence[Page], cache: Path, pool: Executor) -> None:
+        self._pages, self._cache, self._pool = pages, cache, pool
+        self.members = [Models(*[Network({})] * len(Models._fields))] * FOLDS
+
+    def examples(self, make: Callable) -> list[list]:
+        """Returns the examples of each fold, made with the members that left it out."""
+        members, folds = (self.members[page.fold] for page in self._pages), [[] for _ in range(FOLDS)]
+        found = self._pool.map(make, self._pages, repeat(self._cache), members, chunksize=8)
+        for page, own in zip(self._pages, found, strict=True):
+            folds[page.fold] += own
+        return folds
+
+    def fit(self, name: str, fit: Callable, folds: list[list]) -> None:
+        rest = ([each for n, own in enumerate(folds) if n != left for each in own] for left in range(FOLDS))
+        fitted = list(self._pool.map(fit, rest, range(FOLDS)))
+        save(ensemble(fitted), MODELS / f"{name}.npz")
+        networks = (Network(ensemble([weights])) for weights in fitted)
+        self.members = [own._replace(**{name: new}) for own, new in zip(self.members, networks, strict=True)]
 
 
-def leaving_out(folds: list) -> list:
-    return [[each for n, own in enumerate(folds) if n != left for each in own] for left in range(FOLDS)]
-
-
-def saved(name: str, members: list, **facts: Sequence) -> list[Network]:
-    save(ensemble(members, **facts), MODELS / f"{name}.npz")
-    return [Network(ensemble([member], **facts)) for member in members]
-
-
-def report(folds: list, members: list[Network]) -> None:
+def report(folds: list, members: list[Models]) -> None:
     """Prints how often the real pages' tables are right at each confidence, and which of them are flagged."""
     real = [[each for each in own if each.weight == 1] for own in folds]
     predicted = (
-        member.log_odds_by_name([each.features for each in own]) for member, own in zip(members, real, strict=True)
+        member.confidence.log_odds_by_name([each.features for each in own])
+        for member, own in zip(members, real, strict=True)
     )
     chances = chance(np.concatenate(list(predicted))[:, 0])
     is_right = np.array([each.is_right for own in real for each in own])
@@ -70,18 +77,13 @@ def main() -> None:
         parser.error(f"{len(missing)} labelled documents are missing, such as {missing[0]}.")
     torch.set_num_threads(1)
     with ProcessPoolExecutor() as pool:
-        folds = by_fold(pool, lines.examples, pages, cache)
-        line_members = saved(
-            "lines", list(pool.map(lines.fit, leaving_out(folds), range(FOLDS))), dilations=lines.DILATIONS
-        )
-        folds = by_fold(pool, grids.examples, pages, cache, line_members)
-        names = list(folds[0][0].features[0])
-        grid_members = saved(
-            "grids", list(pool.map(grids.fit, leaving_out(folds), repeat(names), range(FOLDS))), names=names
-        )
-        folds = by_fold(pool, confidence.examples, pages, cache, line_members, grid_members)
-        names = list(folds[0][0].features)
-        report(folds, saved("confidence", [confidence.fit(own, names) for own in leaving_out(folds)], names=names))
+        fitting = Fitting(pages, cache, pool)
+        fitting.fit("lines", lines.fit, fitting.examples(lines.examples))
+        fitting.fit("gaps", headings.fit_gaps, headers := fitting.examples(headings.examples))
+        fitting.fit("spans", headings.fit_spans, headers)
+        fitting.fit("grids", grids.fit, fitting.examples(grids.examples))
+        fitting.fit("confidence", confidence.fit, choices := fitting.examples(confidence.examples))
+    report(choices, fitting.members)
 
 
 if __name__ == "__main__":

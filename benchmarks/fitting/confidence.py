@@ -11,16 +11,23 @@ from benchmarks.fitting.grids import NO_ZONES_WEIGHT, proposed
 from benchmarks.fitting.network import Member, Weights, cross_entropy, train
 from benchmarks.fitting.pages import Page
 from benchmarks.fitting.truth import MIN_AGREEMENT, Truth
-from layout.fitted import Network
 from layout.structure.tables.candidate import Candidate
 from layout.structure.tables.confidence import MIN_RIVAL_OVERLAP, confidence_features
+from layout.structure.tables.models import Models
 from layout.structure.tables.scoring import set_scores
 from layout.structure.tables.selection import choose
 
 STEPS, RATE, RIDGE = 400, 3e-2, 4e-3
 GENERATED_WEIGHT = 0.25  # against a real page
 MERITS = ("placed", "score", "is_table", "arithmetic_holds", "witness_agrees", "has_no_figures")
-FAULTS = ("rival_is_close", "rival_is_placed", "witness_differs", "witness_moves_figures", "has_crowded_cell")
+FAULTS = (
+    "rival_is_close",
+    "rival_is_placed",
+    "witness_differs",
+    "witness_moves_figures",
+    "has_crowded_cell",
+    "unsure_headings",
+)
 
 
 class Example(NamedTuple):
@@ -29,11 +36,11 @@ class Example(NamedTuple):
     weight: float
 
 
-def examples(labels: Page, cache: Path, lines: Network, grids: Network) -> list[Example]:
+def examples(labels: Page, cache: Path, models: Models) -> list[Example]:
     found = []
     for with_zones, weight in ((True, 1), (False, NO_ZONES_WEIGHT))[: 1 + labels.is_real]:
-        tables, truth = proposed(labels, cache, lines, with_zones)
-        set_scores(tables, grids)
+        tables, truth = proposed(labels, cache, models, with_zones)
+        set_scores(tables, models.grids)
         search = choose([], tables)
         for table in search.chosen:
             features = confidence_features(table, search.rivals(table, MIN_RIVAL_OVERLAP))
@@ -54,8 +61,10 @@ def is_right(table: Candidate, chosen: Sequence[Candidate], truth: Truth) -> boo
     return all(is_elsewhere) and table.agreement(true) > MIN_AGREEMENT
 
 
-def fit(found: Sequence[Example], names: Sequence[str]) -> Weights:
+def fit(found: Sequence[Example], seed: int) -> Weights:
     """Fits a logistic regression: a network with no hidden units."""
+    torch.manual_seed(seed)
+    names = list(found[0].features)
     features = np.array([[each.features[name] for name in names] for each in found], np.float32)
     targets, weights = torch.tensor([[[each.is_right], [each.weight]] for each in found]).unbind(1)
     member, signs = Member(features, 0, 1), torch.tensor([(name in MERITS) - (name in FAULTS) for name in names])
@@ -64,4 +73,4 @@ def fit(found: Sequence[Example], names: Sequence[str]) -> Weights:
         + RIDGE * member.direct.weight.square().sum()
         for _ in range(STEPS)
     )
-    return train(member, losses, STEPS, RATE, 0, lambda: member.keep_signs(signs))
+    return train(member, losses, STEPS, RATE, 0, lambda: member.keep_signs(signs)) | {"names": np.array(names)}

@@ -12,8 +12,8 @@ from torch.nn import functional
 from benchmarks.fitting.network import Member, Weights, cross_entropy, train
 from benchmarks.fitting.pages import Page, indexed, segmented
 from benchmarks.fitting.truth import GridTarget, Truth
-from layout.fitted import Network
 from layout.structure.tables.candidate import Candidate
+from layout.structure.tables.models import Models
 from layout.structure.tables.selection import propose
 from layout.structure.tables.strips import Strips
 
@@ -39,6 +39,7 @@ FAULTS = (
     "words_left_out", "wider_than_rules", "labels_left_out", "in_picture", "part_of_ruled_grid", "in_list", "has_axis",
     "ends_in_page_numbers", "unlikely_line", "unlikely_start", "unlikely_top", "unlikely_run", "unlikely_end",
     "unlikely_headings", "unlikely_body", "unlikely_wraps", "unlikely_rows", "share_of_unlikely_rows",
+    "columns_share_heading", "heading_left_out", "unlikely_spans",
 )  # fmt: skip
 
 
@@ -52,10 +53,10 @@ class Example(NamedTuple):
     weight: float
 
 
-def proposed(labels: Page, cache: Path, lines: Network, with_zones: bool) -> tuple[list[Candidate], Truth]:
+def proposed(labels: Page, cache: Path, models: Models, with_zones: bool) -> tuple[list[Candidate], Truth]:
     rendered, zones = segmented(labels, cache)
-    page = indexed(rendered, zones if with_zones else [])
-    return propose(Strips(page, lines))[1], Truth(labels, page)
+    page = indexed(rendered, zones if with_zones else [], models)
+    return propose(Strips(page))[1], Truth(labels, page)
 
 
 def example(tables: Sequence[Candidate], truth: Truth, weight: float) -> Example:
@@ -73,17 +74,17 @@ def example(tables: Sequence[Candidate], truth: Truth, weight: float) -> Example
     return Example([table.features for table in tables], targets, weights.astype(np.float32), pairs, weight)
 
 
-def examples(labels: Page, cache: Path, lines: Network) -> list[Example]:
+def examples(labels: Page, cache: Path, models: Models) -> list[Example]:
     found = []
     for with_zones, weight in ((True, 1), (False, NO_ZONES_WEIGHT)):
-        tables, truth = proposed(labels, cache, lines, with_zones)
+        tables, truth = proposed(labels, cache, models, with_zones)
         found += [example(tables, truth, weight * (REAL_WEIGHT if labels.is_real else 1))] if tables else []
     return found
 
 
-def fit(found: Sequence[Example], names: Sequence[str], seed: int) -> Weights:
+def fit(found: Sequence[Example], seed: int) -> Weights:
     torch.manual_seed(seed)
-    chance = random.Random(seed)
+    chance, names = random.Random(seed), list(found[0].features[0])
     tables = [np.array([[row[name] for name in names] for row in each.features], np.float32) for each in found]
     member = Member(np.concatenate(tables), WIDTH, len(GridTarget._fields), dropout=DROPOUT)
     signs = torch.tensor([(name in MERITS) - (name in FAULTS) for name in names])
@@ -102,4 +103,4 @@ def fit(found: Sequence[Example], names: Sequence[str], seed: int) -> Weights:
             ranking = (functional.softplus(log_odds[worse.long(), 1] - log_odds[better.long(), 1]) * order).sum()
             yield (cross_entropy(log_odds, targets, weights) + PAIR_WEIGHT * ranking) / PAGES_A_STEP
 
-    return train(member, losses(), STEPS, RATE, DECAY, lambda: member.keep_signs(signs))
+    return train(member, losses(), STEPS, RATE, DECAY, lambda: member.keep_signs(signs)) | {"names": np.array(names)}

@@ -11,8 +11,8 @@ import torch
 from benchmarks.fitting.network import Member, Weights, cross_entropy, train
 from benchmarks.fitting.pages import Page, indexed, segmented, without_rules, without_type
 from benchmarks.fitting.truth import Truth
-from layout.fitted import Network
 from layout.structure.tables.features.lines import line_features
+from layout.structure.tables.models import Models
 from layout.structure.tables.regions import cut_strips
 from layout.structure.tables.selection import given_grids
 from layout.structure.tables.strips import Role, Strips
@@ -30,13 +30,13 @@ class Example(NamedTuple):
     weight: float
 
 
-def examples(labels: Page, cache: Path) -> list[Example]:
+def examples(labels: Page, cache: Path, models: Models) -> list[Example]:
     """Returns a page's strips: as it is, as OCR would give it, and, less often, with no rules."""
     (rendered, zones), found = segmented(labels, cache), []
     for variant, weight in ((rendered, 1), (without_type(rendered), 0.5), (without_rules(rendered), 0.15)):
-        if len((page := indexed(variant, zones)).lines) < 2:
+        if len((page := indexed(variant, zones, models)).lines) < 2:
             continue
-        strips, truth = Strips(page, Network({})), Truth(labels, page)
+        strips, truth = Strips(page), Truth(labels, page)
         cut_strips(strips, [table.frame for table in given_grids(strips)])
         others = [strip for strip in strips.all[1:] if len(strip.lines) > 2]
         others = random.Random(labels.name).sample(others, min(len(others), round(MAX_STRIPS * weight)))

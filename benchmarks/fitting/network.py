@@ -47,7 +47,7 @@ class Member(nn.Module):
             self.output.weight[outputs].clamp_(min=0)
 
     def weights(self) -> Weights:
-        found = {}
+        found = {"dilations": np.array(self.dilations, int)}
         layers = {"input": self.input, "direct": self.direct, "output": self.output}
         for name, layer in (layers | {f"layer{n}": layer for n, layer in enumerate(self.layers)}).items():
             weight, bias = layer.weight.detach().T, layer.bias.detach()
@@ -77,9 +77,9 @@ def cross_entropy(log_odds: Tensor, targets: Tensor, weights: Tensor | float = 1
     return (losses * weights * ~targets.isnan()).sum()
 
 
-def ensemble(members: Sequence[Weights], dilations: Sequence[int] = (), names: Sequence[str] = ()) -> Weights:
-    stacked = {key: np.stack([member[key] for member in members]) for key in members[0]}
-    return stacked | {"dilations": np.array(dilations, int), "names": np.array(names, str)}
+def ensemble(members: Sequence[Weights]) -> Weights:
+    """Stacks the members' layers, whose keys have a full stop. They share all else."""
+    return {key: np.stack([own[key] for own in members]) if "." in key else a for key, a in members[0].items()}
 
 
 def save(weights: Weights, path: Path) -> None:

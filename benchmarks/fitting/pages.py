@@ -15,6 +15,7 @@ from benchmarks.corpus import fold
 from layout.page.grids import find_grids
 from layout.page.rendered import RenderedPage, Rules, Style
 from layout.page.zones import Zone
+from layout.structure.tables.models import Models
 from layout.structure.tables.page_index import PageIndex
 from tests.support.documents import scan
 from workers.render import jobs
@@ -86,8 +87,8 @@ def segmented(page: Page, cache: Path) -> tuple[RenderedPage, list[Zone]]:
     return pickle.loads(kept.read_bytes())
 
 
-def indexed(rendered: RenderedPage, zones: list[Zone]) -> PageIndex:
-    return PageIndex(rendered, find_grids(rendered.rules, rendered.glyph), zones)
+def indexed(rendered: RenderedPage, zones: list[Zone], models: Models) -> PageIndex:
+    return PageIndex(rendered, find_grids(rendered.rules, rendered.glyph), zones, models=models)
 
 
 def without_type(rendered: RenderedPage) -> RenderedPage:

@@ -7,7 +7,6 @@ from typing import NamedTuple
 from layout.fitted import chance
 from layout.page.grids import Slot
 from layout.page.lines import TextChunk
-from layout.structure.tables import models
 from layout.structure.tables.candidate import Candidate
 from layout.structure.tables.comparison import Change, differences
 from layout.structure.tables.misplaced import misplaced_figures
@@ -15,7 +14,15 @@ from layout.structure.tables.misplaced import misplaced_figures
 MIN_RIVAL_OVERLAP = 0.4  # the share of words that two grids of one table have in common
 MAX_RIVALS = 8
 WITNESSES = ("layout model", "model")  # the sources that work in another way than from rules and white space
-OWN_FEATURES = ("arithmetic_holds", "figure_count", "header_depth", "from_rules", "read_by_ocr", "money")
+OWN_FEATURES = (
+    "arithmetic_holds",
+    "figure_count",
+    "header_depth",
+    "from_rules",
+    "read_by_ocr",
+    "money",
+    "unsure_headings",
+)
 
 
 class Dispute(NamedTuple):
@@ -65,7 +72,7 @@ def table_confidence(table: Candidate, rivals: Sequence[Candidate]) -> float:
     """Returns the chance that a chosen grid is right. One in which a vision model misplaced an amount is not."""
     if table.source == "model" and any(table.contents[slot].is_money for slot in misplaced_figures(table)):
         return 0
-    log_odds = models.shipped_models().confidence.log_odds_by_name([confidence_features(table, rivals)])
+    log_odds = table.page.models.confidence.log_odds_by_name([confidence_features(table, rivals)])
     return round(float(chance(log_odds)[0, 0]), 3)
 
 

@@ -9,6 +9,8 @@ import numpy as np
 from layout.boxes import bounding_box
 from layout.page.grids import Slot, slot_at
 from layout.structure.tables.candidate import Candidate, Cells
+from layout.structure.tables.heading_spans import predicted_header
+from layout.structure.tables.page_index import PageIndex
 from layout.structure.tables.strips import MAX_HEADER_LINES, Role, Strips, header_lengths
 
 
@@ -22,7 +24,12 @@ def with_likely_headers(table: Candidate, strips: Strips) -> Iterator[Candidate]
     words = [[word for slot in _own_cells(row) for word in table.cells[slot]] for row in rows]
     lines = [[strip.line_of[word] for word in own if word in strip.line_of] or [0] for own in words]
     for length in header_lengths(np.array([strip.log_odds[Role.HEADER, own].mean() for own in lines])):
-        yield with_header(table, _depth(rows[:length]))
+        headed = table.with_header_rows(_depth(rows[:length]))
+        if table.source == "layout model":
+            yield _with_whole_headings(headed, {slot: table.cells[slot] for slot in headed.header_slots})
+            yield with_predicted_header(headed)
+        else:
+            yield headed
 
 
 def _own_cells(row: Sequence[Slot]) -> Sequence[Slot]:
@@ -34,14 +41,16 @@ def _depth(header: Sequence[Sequence[Slot]]) -> int:
     return max((slot.row + (slot.row_span if slot.col else 1) for row in header for slot in row), default=0)
 
 
-def with_header(table: Candidate, count: int) -> Candidate:
-    """Returns a candidate whose first `count` rows are its header.
+def with_predicted_header(table: Candidate) -> Candidate:
+    """Returns a candidate whose header's words are in the cells that they most likely form."""
+    return _with_whole_headings(table, predicted.cells) if (predicted := predicted_header(table)) else table
 
-    Without rules to box them, the lines of one heading are joined, and a heading reaches down to the body.
-    """
-    if table.grid or count < 2 or table.source == "model":
-        return table.with_header_rows(count)
-    headings = _joined_headings(table, count)
+
+def _with_whole_headings(table: Candidate, header: Cells) -> Candidate:
+    """Gives a table a header in which the lines of one heading are joined, and a heading reaches down to the body."""
+    if not header:
+        return table
+    count, headings = table.header_rows, _joined_headings(header, table.page)
     levels = {slot: _level(slot, headings) for slot in headings}
     depth = max(levels.values()) + 1
     cells: Cells = {}
@@ -60,16 +69,16 @@ def is_bold(table: Candidate, slots: Iterable[Slot]) -> bool:
     return sum([table.contents[slot].boldness for slot in slots]) > 0
 
 
-def _joined_headings(table: Candidate, count: int) -> Cells:
-    """Returns the first `count` rows' cells, each joined to the one above if that is as wide and not ruled off."""
-    headings = {slot: list(words) for slot, words in table.cells.items() if slot.row < count}
+def _joined_headings(header: Cells, page: PageIndex) -> Cells:
+    """Returns a header's cells, each joined to the one above if that is as wide and not ruled off."""
+    headings = {slot: list(words) for slot, words in header.items()}
     for slot in sorted(headings, reverse=True):
         higher = (other for other in headings if other.row < slot.row)
         above = max((other for other in higher if other.col <= slot.col < other.col + other.col_span), default=None)
         if above and (above.col, above.col_span) == (slot.col, slot.col_span):
             upper = bounding_box(word.box for word in headings[above])
             lower = bounding_box(word.box for word in headings[slot])
-            if not table.page.rules_in(lower.between(upper.y1 - 1, lower.y0 + 1)):
+            if not page.rules_in(lower.between(upper.y1 - 1, lower.y0 + 1)):
                 headings[above] += headings.pop(slot)
     return headings
 

@@ -13,6 +13,7 @@ from layout.page.rendered import RenderedPage, Word
 from layout.page.zones import Zone
 from layout.structure.tables.cell_statistics import CellContent
 from layout.structure.tables.glued_figures import split_glued_figures
+from layout.structure.tables.models import Models, shipped_models
 from layout.structure.tables.panels import find_gutters
 
 Function = TypeVar("Function", bound=Callable[..., object])
@@ -24,10 +25,16 @@ class PageIndex:
     """A rendered page with its chunks, lines and rules indexed by position. It owns the table search's caches."""
 
     def __init__(
-        self, rendered: RenderedPage, grids: Sequence[Grid], zones: Sequence[Zone], excluded: Container[Word] = ()
+        self,
+        rendered: RenderedPage,
+        grids: Sequence[Grid],
+        zones: Sequence[Zone],
+        excluded: Container[Word] = (),
+        models: Models | None = None,
     ) -> None:
         """No table takes the `excluded` words, whatever lines up with them."""
         self.rendered = rendered
+        self.models = models or shipped_models()
         self.glyph = rendered.glyph
         self.grids = grids
         self.regular_grids = [grid.box for grid in grids if grid.is_regular]

@@ -6,7 +6,6 @@ from typing import NamedTuple
 from layout.answers.matching.readings import Passage
 from layout.boxes import Box
 from layout.page.rendered import Word
-from layout.structure.tables import models
 from layout.structure.tables.candidate import Candidate
 from layout.structure.tables.features.vector import grid_features
 from layout.structure.tables.headings import with_likely_headers
@@ -35,9 +34,8 @@ class TableSearch(NamedTuple):
 
 def search(page: PageIndex, answers: Sequence[Passage] = ()) -> TableSearch:
     """Finds the tables of a page. `answers` are the elements that a vision model wrote for it."""
-    networks = models.shipped_models()
-    places, tables = propose(Strips(page, networks.lines), answers)
-    set_scores(tables, networks.grids)
+    places, tables = propose(Strips(page), answers)
+    set_scores(tables, page.models.grids)
     return choose(places, tables)
 
 

@@ -1,97 +1,18 @@
-"""Finds merged cells that no rules show: headings over several columns, and labels of several rows."""
+"""Finds the labels that span several rows, where no rules show it."""
 
 import math
-from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from layout.boxes import Box, bounding_box
 from layout.page.grids import Slot
-from layout.page.lines import SIZE_PER_HEIGHT, TextChunk
+from layout.page.lines import SIZE_PER_HEIGHT
 from layout.page.rendered import Word
 from layout.structure.tables.candidate import Candidate
-from layout.structure.tables.cell_statistics import misalignment
-from layout.structure.tables.columns import ColumnEdges
 from layout.structure.tables.page_index import PageIndex
-from layout.structure.tables.rows import PlacedLine
 
 MAX_OFF_CENTRE = 0.6  # font sizes, from a text's centre to that of the cells that it spans
-OFF_CENTRE_PER_WIDTH = 0.02  # and this share of their width more
-MAX_MISALIGNMENT = 0.3  # font sizes, between two lines of one heading
-MIN_HEADING_OVERLAP = 0.6  # of the narrower of those two lines
-MAX_UNDERLINE_WIDTH = 0.95  # of the table's width
-MAX_COLUMN_REACH, MAX_ROW_REACH = 6, 15  # that a span reaches, from where its text stands
-
-
-def widen_headings(line: PlacedLine, below: PlacedLine, columns: ColumnEdges, box: Box, page: PageIndex) -> PlacedLine:
-    """Lets each heading span the columns that its underline covers, or else those that it is centred on."""
-    cells = dict(line.cells)
-    fair_share = (len(columns) - 1) / max(1, sum(span[0] > 0 for span in line.cells)) + 1
-    for span, chunk in line.cells.items():
-        taken = {col for other in cells if other != span for col in other}
-        rules = page.rules_in(chunk.box.between(chunk.middle, below.line.middle))
-        underlines = [rule for rule in rules if rule.x_overlap(box) < MAX_UNDERLINE_WIDTH * box.width]
-        underlined = (_covered(rule, columns) for rule in underlines)
-        for way in (underlined, _centred(chunk, span, below, columns), _nearest(chunk, span, line, below)):
-            if options := [wide for wide in way if wide and taken.isdisjoint(wide)]:
-                fair = [wide for wide in options if len(wide) == len(columns) - 1 or len(wide) <= fair_share]
-                cells[max(fair or options, key=len)] = cells.pop(span)
-                break
-    return PlacedLine(line.line, cells)
-
-
-def _covered(rule: Box, columns: ColumnEdges) -> range:
-    """Returns the columns whose centres a rule passes."""
-    found = [n for n in columns.overlapping(rule.x0, rule.x1) if rule.x0 < sum(columns.extent(n, n)) / 2 < rule.x1]
-    return range(found[0], found[-1] + 1) if found else range(0)
-
-
-def _centred(chunk: TextChunk, span: range, below: PlacedLine, columns: ColumnEdges) -> Iterator[range]:
-    """Yields each run of headed columns that a heading is centred on."""
-    if len(span) == 1 and _is_first_line(chunk.box, span, below, chunk.size):
-        return
-    for first in range(max(1, span[0] - MAX_COLUMN_REACH), min(span[0] + 2, len(columns))):
-        for last in range(max(first + 1, span[-1]), min(len(columns), span[-1] + MAX_COLUMN_REACH + 1)):
-            wide = range(first, last + 1)
-            if not below.columns.issuperset(wide):
-                break
-            if _is_centred(chunk.box, first, last, below, columns, chunk.size):
-                yield wide
-
-
-def _nearest(chunk: TextChunk, span: range, line: PlacedLine, below: PlacedLine) -> Iterator[range]:
-    """Yields the run of columns, after the first, that are nearer to this heading than to any other on its line."""
-    box, own = chunk.box, below.cells.get(span)
-    is_over = own and own.box.x_overlap(box) > MIN_HEADING_OVERLAP * min(own.box.width, box.width)
-    if own and is_over and not _is_repeated(own, below):
-        return
-    groups = [other.box for columns, other in line.cells.items() if columns[0]]
-    under = {columns: other.box.cx for columns, other in below.cells.items() if columns[0]}
-    if box not in groups or 2 * len(groups) > len(under) or _is_first_line(box, span, below, chunk.size):
-        return
-    if found := [col for cols, x in under.items() if min(groups, key=lambda g: abs(g.cx - x)) == box for col in cols]:
-        yield range(min(found), max(found) + 1)
-
-
-def _is_centred(box: Box, first: int, last: int, below: PlacedLine, columns: ColumnEdges, size: float) -> bool:
-    x0, x1 = columns.extent(first, last)
-    under = [chunk.box for span, chunk in below.cells.items() if first <= span[0] <= last]
-    x0, x1 = min([x0, *(heading.x0 for heading in under)]), max([x1, *(heading.x1 for heading in under)])
-    return abs((x0 + x1) / 2 - box.cx) < MAX_OFF_CENTRE * size + OFF_CENTRE_PER_WIDTH * (x1 - x0)
-
-
-def _is_first_line(box: Box, span: range, below: PlacedLine, size: float) -> bool:
-    """Returns whether a box is only the first line of the heading under it."""
-    under = below.cells.get(span)
-    if not under:
-        return span[0] not in below.columns
-    return misalignment(under.box, box) < MAX_MISALIGNMENT * size and not _is_repeated(under, below)
-
-
-def _is_repeated(heading: TextChunk, line: PlacedLine) -> bool:
-    """Returns whether a heading and another both recur on their line, as those under several groups do."""
-    counts = Counter(chunk.text for chunk in line.cells.values())
-    return counts[heading.text] > 1 and sum(count > 1 for count in counts.values()) > 1
+MAX_ROW_REACH = 15  # rows that a span reaches, from where its text stands
 
 
 def with_row_spans(table: Candidate) -> Candidate:

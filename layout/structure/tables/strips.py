@@ -8,7 +8,7 @@ from functools import cached_property
 import numpy as np
 
 from layout.boxes import Box
-from layout.fitted import Array, Network, chance
+from layout.fitted import Array, chance
 from layout.page.lines import Line
 from layout.page.rendered import Word
 from layout.structure.tables.features.lines import line_features
@@ -34,15 +34,15 @@ class Role(IntEnum):
 class Strip:
     """The lines that a page has between a left and a right edge, from the top."""
 
-    def __init__(self, lines: Sequence[Line], page: PageIndex, network: Network) -> None:
-        self.lines, self._page, self._network = lines, page, network
+    def __init__(self, lines: Sequence[Line], page: PageIndex) -> None:
+        self.lines, self._page = lines, page
         self.line_of = {word: n for n, line in enumerate(lines) for chunk in line.chunks for word in chunk.words}
         self._word_counts = [sum([len(chunk.words) for chunk in line.chunks]) for line in lines]
 
     @cached_property
     def log_odds(self) -> Array:
         """Returns a row for each `Role`, with a column for each line."""
-        return self._network.log_odds(line_features(self.lines, self._page)).T
+        return self._page.models.lines.log_odds(line_features(self.lines, self._page)).T
 
     def share_of_lines(self, words: Collection[Word]) -> float:
         """Returns some words as a share of all on the lines that they stand on, or 0 if the strip lacks any."""
@@ -76,9 +76,9 @@ class Strip:
 class Strips:
     """A page's strips. The first is the whole page, and another is cut for each box that has writing beside it."""
 
-    def __init__(self, page: PageIndex, network: Network) -> None:
-        self.page, self._network = page, network
-        self.all = [Strip(page.lines, page, network)]
+    def __init__(self, page: PageIndex) -> None:
+        self.page = page
+        self.all = [Strip(page.lines, page)]
 
     def around(self, box: Box) -> Strip:
         """Returns a strip that has the words in a box, the lines above and below them, and nothing beside them."""
@@ -88,7 +88,7 @@ class Strips:
             if not words or strip.share_of_lines(words) == 1:
                 return strip
         lines = page.builder.lines(page.chunks_reaching(box.grown(0, CONTEXT * page.glyph)))
-        self.all.append(Strip(lines, page, self._network))
+        self.all.append(Strip(lines, page))
         return self.all[-1]
 
 

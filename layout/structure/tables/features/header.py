@@ -2,17 +2,21 @@
 
 from collections.abc import Sequence
 from itertools import pairwise
+from math import exp
 from statistics import median
 
 from layout.page.grids import Slot
 from layout.page.lines import cell_type
-from layout.structure.tables.candidate import Candidate
+from layout.page.rendered import Word
+from layout.structure.tables.candidate import Candidate, Cells
 from layout.structure.tables.cell_statistics import CellContent
 from layout.structure.tables.features.measures import fault_score
+from layout.structure.tables.heading_spans import predicted_header
 from layout.structure.tables.headings import is_bold
 
 MIN_RULE_WIDTH = 0.8  # of the table's width
 MAX_LINE_PITCH = 1.5  # between a header's lines, in font sizes
+MAX_GROUP_DISTANCE = 3.5  # glyph heights, from a heading over several columns to the headings under it
 MAX_HEIGHT = 3  # from its first line to its last, in font sizes
 
 
@@ -33,7 +37,39 @@ def header_features(table: Candidate) -> dict[str, float]:
         "header_lines_far_apart": _lines_far_apart(table, levels, size),
         "tall_header": min(1, max(0, (levels[-1] - levels[0]) / size - MAX_HEIGHT) / 4) if header else 0,
         "lone_top_cell": float(len(top_row) == 1 and (top_row[0].col == 0 or not header)),
+        "columns_share_heading": _columns_share_heading(table),
+        "heading_left_out": _heading_left_out(table),
+        **_against_prediction(table),
     }
+
+
+def _columns_share_heading(table: Candidate) -> float:
+    """Scores the columns whose lowest heading is also their neighbour's, as if the header ended a row too soon."""
+    lowest = {col: slot for slot in sorted(table.header_slots) for _, col in slot.places}
+    return fault_score([a in lowest and lowest[a] == lowest.get(b) for a, b in pairwise(table.columns)])
+
+
+def _heading_left_out(table: Candidate) -> float:
+    """Returns how near a line is above the table, if it starts after the first column, as a group's heading does."""
+    box, page = table.box, table.page
+    above = page.lines_in(box.between(box.y0 - MAX_GROUP_DISTANCE * page.glyph, box.y0))
+    first = next(iter(table.columns.values()), None)
+    if not above or not first or above[-1].chunks[-1].box.x0 < first.box.x1:
+        return 0
+    return 1 - (box.y0 - above[-1].box.y1) / page.glyph / MAX_GROUP_DISTANCE
+
+
+def _against_prediction(table: Candidate) -> dict[str, float]:
+    """Returns how sure the prediction of the header's cells is, and how far the candidate's own differ from it."""
+    if not (predicted := predicted_header(table)):
+        return {"unsure_headings": 0, "unlikely_spans": 0}
+
+    def over(col: int, cells: Cells) -> set[Word]:
+        return {word for slot, words in cells.items() if slot.col <= col < slot.col + slot.col_span for word in words}
+
+    own = {slot: table.cells[slot] for slot in table.header_slots}
+    differs = fault_score([over(col, own) != over(col, predicted.cells) for col in table.columns])
+    return {"unsure_headings": 1 - exp(-predicted.surprise / 2), "unlikely_spans": differs}
 
 
 def _has_value_or_label(cell: CellContent) -> bool:

@@ -11,11 +11,11 @@ from layout.page.lines import Line, TextChunk
 from layout.page.rendered import Word
 from layout.structure.tables.candidate import Candidate
 from layout.structure.tables.columns import ColumnEdges, vertical_rules_in
-from layout.structure.tables.headings import with_header
+from layout.structure.tables.headings import with_predicted_header
 from layout.structure.tables.page_index import PageIndex
 from layout.structure.tables.regions import Region
 from layout.structure.tables.rows import PlacedLine, Row, row_groupings
-from layout.structure.tables.spans import widen_headings, with_row_spans
+from layout.structure.tables.spans import with_row_spans
 from layout.structure.tables.strips import Role, header_lengths
 
 MAX_TITLE_OFFSET = 0.04  # of the table's width, from its centre to that of a section's title
@@ -31,7 +31,7 @@ def from_whitespace(region: Region, page: PageIndex) -> Iterator[Candidate]:
         for split in splittings:
             for table in _grids(split, header_lines, roles[Role.WRAPPED], page):
                 table.strip = region.strip
-                yield with_header(table, header_lines)
+                yield with_predicted_header(table)
 
 
 def _grids(lines: Sequence[Line], header_lines: int, wrapped: Array, page: PageIndex) -> Iterator[Candidate]:
@@ -43,17 +43,10 @@ def _grids(lines: Sequence[Line], header_lines: int, wrapped: Array, page: PageI
         return
     parts = [tuple([part for chunk in line.chunks for part in columns.place(chunk)]) for line in lines]
     placed = list(map(page.memoized(_place_line), lines, parts))  # most of a page's regions place a line alike
-    _widen_header(placed, header_lines, columns, box, page)
     header = [[line] for line in placed[:header_lines]]
     for rows in row_groupings(placed[header_lines:], wrapped[header_lines:], box, page):
         table = _candidate(header + rows, header_lines, page)
         yield with_row_spans(_with_section_titles(table, len(columns), box))
-
-
-def _widen_header(placed: list[PlacedLine], header_lines: int, columns: ColumnEdges, box: Box, page: PageIndex) -> None:
-    """Lets the headings on each line of the header but the last span those under them."""
-    for n in reversed(range(header_lines - 1)):
-        placed[n] = widen_headings(placed[n], placed[n + 1], columns, box, page)
 
 
 def _with_section_titles(table: Candidate, width: int, box: Box) -> Candidate:
