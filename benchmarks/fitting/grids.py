@@ -21,7 +21,7 @@ WIDTH, DROPOUT = 24, 0.05
 STEPS, PAGES_A_STEP, RATE, DECAY = 1500, 24, 1e-2, 0.1
 REAL_WEIGHT = 2  # of a real page, against a generated one
 NO_ZONES_WEIGHT = 0.3  # of a page without the layout model's zones, as it is when a vision model reads it
-MIN_LEAD, MIN_RIVAL_OVERLAP = 0.03, 0.5  # of a grid's target over a rival's, and their share of words in common
+MIN_LEAD, MIN_RIVAL_OVERLAP = 0.02, 0.4  # of a grid's target over a rival's, and their share of words in common
 PAIR_WEIGHT = 2.0
 
 # A grid's scores can only rise with the first of these, and only fall with the second, whatever the fit would prefer.
@@ -39,7 +39,8 @@ FAULTS = (
     "words_left_out", "wider_than_rules", "labels_left_out", "in_picture", "part_of_ruled_grid", "in_list", "has_axis",
     "ends_in_page_numbers", "unlikely_line", "unlikely_start", "unlikely_top", "unlikely_run", "unlikely_end",
     "unlikely_headings", "unlikely_body", "unlikely_wraps", "unlikely_rows", "share_of_unlikely_rows",
-    "columns_share_heading", "heading_left_out", "unlikely_spans",
+    "columns_share_heading", "heading_left_out", "unlikely_spans", "lines_cut", "lines_mixed", "page_lines_mixed",
+    "quantity_with_text", "figure_over_text",
 )  # fmt: skip
 
 
@@ -63,7 +64,7 @@ def example(tables: Sequence[Candidate], truth: Truth, weight: float) -> Example
     """Weights the candidates so that each table counts about the same, however many grids it has."""
     targets = np.array([truth.target(table) for table in tables], np.float32)
     is_rival = np.array([[table.overlap(other) > MIN_RIVAL_OVERLAP for other in tables] for table in tables])
-    is_table, scores = targets[:, 0], targets[:, 1]
+    is_table, scores = targets[:, 0], np.sqrt(targets[:, 1])
     lead = (scores[:, None] - scores) * is_rival
     is_best = lead.min(axis=1) > -MIN_LEAD
     share = 1 / is_rival.sum(axis=1)

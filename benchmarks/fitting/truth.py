@@ -16,8 +16,8 @@ from layout.structure.tables.comparison import Difference, differences
 from layout.structure.tables.page_index import PageIndex
 from layout.structure.tables.strips import Role, Strip
 
-SHARPNESS = 6  # the power of the agreement: a grid that is nearly right is still wrong
-WRONG_HEADER, WRONG_FIGURE = 0.7, 0.4  # times the score
+SHARPNESS = 4  # the power of the agreement: a grid that is nearly right is still wrong
+WRONG_HEADER, WRONG_FIGURE, ALL_FIGURES_WRONG = 0.75, 0.55, 0.3  # times the score
 MIN_AGREEMENT = 0.7  # of a grid that counts as right, if its figures are in place
 ARGUABLE = 0.35  # how far text that may be a table or not counts as one
 MIN_LINE_SHARE = 0.8  # of a line's words, to say which table it is in
@@ -57,6 +57,7 @@ class Truth:
         above, row_above = OUTSIDE, None
         for own, line in zip(roles, strip.lines, strict=True):
             n, row = self._place_of(line)
+            own[Role.MIXED] = self._is_mixed(line)
             may_join = n != above and line.chunks[-1].words[0] in self._totals
             if n != UNKNOWN:
                 own[Role.TABLE] = n >= 0
@@ -71,6 +72,11 @@ class Truth:
                     own[Role.WRAPPED] = row is None or row <= row_above
             above, row_above = n, row_above if row is None and n == above else row
         return roles
+
+    def _is_mixed(self, line: Line) -> float:
+        words = (word for chunk in line.chunks for word in chunk.words if not word.mark)
+        tables = {self._table_of.get(word, OUTSIDE) for word in words}
+        return len(tables) > 1 if tables - {OUTSIDE} else np.nan
 
     def _place_of(self, line: Line) -> tuple[int, int | None]:
         """Returns a line's table and row. It has no row if it only has cells that span several."""
@@ -93,9 +99,10 @@ class Truth:
         true = self.likest(table)
         own = self._without_optional_cells(table, true)
         agreement = _unspanned(own).agreement(_unspanned(true))
-        is_placed = not self.faults(table)
+        wrong = min(1, len(self.faults(table)) / max(1, true.number_count))
         score = agreement**SHARPNESS * (1 if _header_words(own) == _header_words(true) else WRONG_HEADER)
-        return GridTarget(is_table, score * (1 if is_placed else WRONG_FIGURE), is_placed and agreement > MIN_AGREEMENT)
+        score *= WRONG_FIGURE * ALL_FIGURES_WRONG**wrong if wrong else 1
+        return GridTarget(is_table, score, not wrong and agreement > MIN_AGREEMENT)
 
     def likest(self, table: Candidate) -> Candidate:
         return max(self.tables, key=lambda true: len(true.words & table.words) / (1 + (true.words <= self._totals)))

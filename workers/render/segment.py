@@ -8,6 +8,7 @@ import numpy as np
 
 from layout.boxes import Box, containing_boxes
 from layout.page import marks, stamps
+from layout.page.bars import bars_as_rules
 from layout.page.drop_capitals import join_drop_capitals
 from layout.page.ink import Ink, contrast, find_ink, glyph_height, morph, to_grey
 from layout.page.overlays import merge_layer_and_ocr
@@ -53,6 +54,7 @@ def segment_page(page: Raster) -> RenderedPage:
     words, rules = marks.join_comb_fields(words, rules, glyph)
     words = join_drop_capitals(words)
     pictures = tuple(find_pictures([*drawn, *(stamp.box for stamp in found_stamps)], words, glyph))
+    words, rules = bars_as_rules(words, rules, glyph)
     plain, phrased = _writing_image(page, layer_words, ink, mask), assign_phrases(words, rules, glyph)
     return RenderedPage(page.image, plain, page.frame, glyph, phrased, rules, tuple(leaders), pictures)
 

@@ -32,6 +32,16 @@ def split_glued_figures(lines: Sequence[Line]) -> tuple[list[Line], frozenset[Wo
     return [_cut(line, cuts) for line in lines], frozenset(quantities)
 
 
+def with_quantities_apart(lines: Sequence[Line]) -> list[Line] | None:
+    """Returns the lines with every quantity cut from its description, or None if they have no such quantity."""
+    cuts = {chunk.words[1] for line in lines if (chunk := _quantity_and_description(line))}
+    return [_cut(line, cuts) for line in lines] if cuts else None
+
+
+def starts_with_quantity(words: Sequence[Word]) -> bool:
+    return len(words) > 1 and bool(_QUANTITY.fullmatch(words[0].text)) and words[1].text[:1].isupper()
+
+
 def _headings_over(description: Word, above: Line) -> list[Word]:
     """Returns the second words of headings that line up with a description, since two headings may be as close."""
     if len(above.chunks) < 2 or above.has_figures:
@@ -65,8 +75,7 @@ def _quantity_and_description(line: Line) -> TextChunk | None:
     """Returns the description on a line with a price, if it begins with a small whole number."""
     first = next((chunk for chunk in line.chunks[:2] if not chunk.is_figure and len(chunk.words) > 1), None)
     is_priced = any(chunk.is_amount and is_money(chunk.text) for chunk in line.chunks[1:])
-    has_quantity = first and _QUANTITY.fullmatch(first.words[0].text) and first.words[1].text[:1].isupper()
-    return first if is_priced and has_quantity else None
+    return first if is_priced and first and starts_with_quantity(first.words) else None
 
 
 def _is_like(a: TextChunk, b: TextChunk) -> bool:

@@ -43,6 +43,9 @@ def regions(strips: Strips, boxes: Sequence[Box]) -> list[Region]:
     """Returns the regions: in `boxes`, where a source saw a table; between rules; and where lines' roles show one."""
     found = cut_strips(strips, boxes)
     found += [Region(strip, extent) for strip in strips.all if len(strip.lines) > 1 for extent in strip.extents()]
+    whole = strips.all[0]
+    widened = [Region(whole, whole.level_with(region.box)) for region in found if region.extent]
+    found += [region for region in widened if region.extent and whole.is_one_table(region.extent)]
     distinct: dict[frozenset[Word], Region] = {}
     for region in found:
         if len(lines := region.lines) > 1 and any(len(line.chunks) > 1 for line in lines):

@@ -1,8 +1,8 @@
 """Groups a table's lines into rows, in each likely way. The score chooses among them."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
-from itertools import chain, pairwise
+from dataclasses import dataclass
+from itertools import pairwise
 
 from layout.boxes import Box
 from layout.fitted import Array
@@ -19,12 +19,6 @@ class PlacedLine:
 
     line: Line
     cells: dict[range, TextChunk]
-    columns: set[int] = field(init=False)
-    figures: set[int] = field(init=False)  # the columns in which one starts
-
-    def __post_init__(self) -> None:
-        self.columns = set(chain.from_iterable(self.cells))
-        self.figures = {columns[0] for columns, chunk in self.cells.items() if chunk.is_figure}
 
 
 Row = list[PlacedLine]
@@ -34,11 +28,16 @@ def row_groupings(lines: Sequence[PlacedLine], wrapped: Array, box: Box, page: P
     """Returns distinct groupings: by each line's log odds of being `wrapped`, and by the rules between the lines."""
     pairs = list(pairwise(lines))
     ways = [(wrapped[1:] > threshold).tolist() for threshold in WRAP_THRESHOLDS]
-    ways.append([joins and a.figures.isdisjoint(b.figures) for joins, (a, b) in zip(ways[0], pairs, strict=True)])
+    ways.append([joins and not _writes_under_amount(a, b) for joins, (a, b) in zip(ways[0], pairs, strict=True)])
     unruled = [page.ruled_share(box, a.line.middle, b.line.middle) <= MIN_RULE_WIDTH for a, b in pairs]
     if not all(unruled):
         ways.append(unruled)
     return [_rows(lines, joins) for joins in dict.fromkeys(map(tuple, ways))]
+
+
+def _writes_under_amount(upper: PlacedLine, lower: PlacedLine) -> bool:
+    amounts = {span.start for span, chunk in upper.cells.items() if chunk.is_amount}
+    return any(span.start in amounts for span in lower.cells)
 
 
 def _rows(lines: Sequence[PlacedLine], joins: Sequence[bool]) -> list[Row]:

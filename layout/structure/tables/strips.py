@@ -16,6 +16,7 @@ from layout.structure.tables.page_index import PageIndex
 
 CONTEXT = 10  # glyph heights that a strip reaches above and below the box that it is cut for
 MIN_CHANCE = 0.03  # of a start, an end or a header that is worth trying
+MIN_SHARE = 0.3  # of some lines, that are expected to be a table's alone
 MAX_ENDS = 4  # tried for one start
 MAX_TIMES_TRIED = 8  # extents that have one line in them, which keeps the time linear in the lines
 MAX_HEADERS, MAX_HEADER_LINES = 3, 14
@@ -29,6 +30,7 @@ class Role(IntEnum):
     CONTINUES = 2  # if the line above is in a table: it is in the same one
     HEADER = 3  # if it is in a table: it has headings or their units
     WRAPPED = 4  # if it and the line above are in one table's body: they are in one row
+    MIXED = 5  # if it has words of a table: it also has others, of a text or a table beside that
 
 
 class Strip:
@@ -37,7 +39,7 @@ class Strip:
     def __init__(self, lines: Sequence[Line], page: PageIndex) -> None:
         self.lines, self._page = lines, page
         self.line_of = {word: n for n, line in enumerate(lines) for chunk in line.chunks for word in chunk.words}
-        self._word_counts = [sum([len(chunk.words) for chunk in line.chunks]) for line in lines]
+        self.word_counts = [sum([len(chunk.words) for chunk in line.chunks]) for line in lines]
 
     @cached_property
     def log_odds(self) -> Array:
@@ -48,15 +50,20 @@ class Strip:
         """Returns some words as a share of all on the lines that they stand on, or 0 if the strip lacks any."""
         if not words or not all(word in self.line_of for word in words):
             return 0
-        return len(words) / sum(self._word_counts[n] for n in {self.line_of[word] for word in words})
+        return len(words) / sum(self.word_counts[n] for n in {self.line_of[word] for word in words})
 
     def level_with(self, box: Box) -> range:
         start, stop = (bisect_left(self.lines, y, key=lambda line: line.middle) for y in (box.y0, box.y1))
         return range(start, stop)
 
+    def is_one_table(self, extent: range) -> bool:
+        """Returns whether some lines may well be a table's, with nothing beside it."""
+        roles = chance(self.log_odds[:, extent])
+        return bool((roles[Role.TABLE] * (1 - roles[Role.MIXED])).mean() > MIN_SHARE)
+
     def extents(self) -> Iterator[range]:
         """Yields the runs of lines that may each be one table, the likeliest first."""
-        table, first, continues, _, _ = chance(self.log_odds)
+        table, first, continues, *_ = chance(self.log_odds)
         starts, stops = table * first, np.r_[1 - continues, 1]
         starts[0] = table[0]
         ends = np.flatnonzero(stops > MIN_CHANCE)

@@ -4,7 +4,9 @@ import math
 
 from layout.page.lines import FIGURE_TYPES
 from layout.structure.tables.candidate import Candidate
+from layout.structure.tables.cell_statistics import CellContent
 from layout.structure.tables.features.measures import fault_score
+from layout.structure.tables.glued_figures import starts_with_quantity
 
 
 def cell_features(table: Candidate) -> dict[str, float]:
@@ -15,11 +17,19 @@ def cell_features(table: Candidate) -> dict[str, float]:
         "numeric_cells": math.sqrt(sum([cell.type in FIGURE_TYPES for cell in body]) / len(body)),
         "gap_in_cell": fault_score([cell.has_unnumbered_gap if table.grid else cell.has_gap for cell in body]),
         "figures_side_by_side": _figures_side_by_side(table),
+        "quantity_with_text": fault_score([starts_with_quantity(cell.words) for cell in body])
+        if table.money_count
+        else 0,
+        "figure_over_text": fault_score([cell.type == "text" and _starts_with_lone_amount(cell) for cell in body]),
         "amounts_stacked": fault_score([cell.has_stacked_amounts for cell in body]),
         "phrase_split": _phrases_split(table),
         "rule_through_cell": fault_score([table.page.is_cut_by_rule(cell.box) for cell in crossable]),
         "prose": sum([cell.prose_words for cell in table.contents.values()]) / len(table.words),
     }
+
+
+def _starts_with_lone_amount(cell: CellContent) -> bool:
+    return len(cell.lines) > 1 and cell.lines[0].chunks[-1].is_amount
 
 
 def _figures_side_by_side(table: Candidate) -> float:

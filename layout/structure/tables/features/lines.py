@@ -6,6 +6,7 @@ Lengths are in font sizes. A change here needs the models fitted again, with `py
 import re
 from collections.abc import Sequence
 from itertools import pairwise
+from math import log1p
 from zlib import crc32
 
 import numpy as np
@@ -44,7 +45,15 @@ def line_features(lines: Sequence[Line], page: PageIndex) -> Array:
     means = np.add.reduceat(traits, firsts) / counts[:, None]
     lasts = traits[firsts + counts - 1][:, : _BOLD + 3 - _TRAITS]
     in_order = np.maximum.reduceat(order, firsts), np.minimum.reduceat(order, firsts)
-    parts = [means, traits[firsts], lasts, _spacing(lines, counts, page), _ruling(lines, page), *in_order]
+    parts = [
+        means,
+        traits[firsts],
+        lasts,
+        _spacing(lines, counts, page),
+        _ruling(lines, page),
+        _unity(lines, page),
+        *in_order,
+    ]
     return np.hstack(parts, dtype=np.float32)
 
 
@@ -146,6 +155,26 @@ def _spacing(lines: Sequence[Line], counts: Array, page: PageIndex) -> Array:
         np.tanh(abs(left + right - start - end) / size / 3), np.log(width / size) / 3,
     ]  # fmt: skip
     return np.stack(found, axis=1)
+
+
+def _unity(lines: Sequence[Line], page: PageIndex) -> Array:
+    """Returns the signs that each line runs through several things that stand side by side."""
+    found = []
+    for line in lines:
+        chunks, (x0, _, x1, _), y, size = line.chunks, line.box, line.middle, line.size
+        middles, sizes = [chunk.middle for chunk in chunks], [chunk.size for chunk in chunks]
+        rules = page.rules_in(line.box.between(y - 3 * size, y + 3 * size))
+        ruled = [sum([rule.x0 < chunk.cx < rule.x1 for chunk in chunks]) for rule in rules]
+        found.append((
+            log1p(max([0, *(b.box.x0 - a.box.x1 for a, b in pairwise(chunks))]) / size) / 2,
+            min(1, 3 * (max(middles) - min(middles)) / size), min(1, 2 * (max(sizes) - min(sizes)) / size),
+            log1p(sum([a.is_amount and not b.is_figure for a, b in pairwise(chunks[1:])])),
+            len({chunk.text for chunk in chunks}) < len(chunks), max(len(chunk.words) for chunk in chunks) > 6,
+            any(x0 < gutter.cx < x1 and gutter.y0 < y < gutter.y1 for gutter in page.gutters),
+            len(chunks) in ruled, any(1 < count < len(chunks) for count in ruled),
+            any(grid.box.y0 < y < grid.box.y1 and (x0 < grid.box.x0 < x1 or x0 < grid.box.x1 < x1) for grid in page.grids),
+        ))  # fmt: skip
+    return np.array(found)
 
 
 def _ruling(lines: Sequence[Line], page: PageIndex) -> Array:

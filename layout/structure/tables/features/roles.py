@@ -1,5 +1,7 @@
 """The features that say how well a candidate agrees with the predicted roles of its lines."""
 
+from collections import Counter
+
 import numpy as np
 
 from layout.fitted import Array, chance
@@ -13,17 +15,22 @@ def role_features(table: Candidate, whole_page: Strip) -> dict[str, float]:
     strip = table.strip or whole_page
     rows = line_rows(table, strip)
     lines, row = np.array(list(rows)), np.array(list(rows.values()))
-    in_table, first, continues, header, wrapped = strip.log_odds[:, lines]
+    in_table, first, continues, header, wrapped, mixed = strip.log_odds[:, lines]
     is_header = row < table.header_rows
     in_body = ~is_header[:-1] & ~is_header[1:]
     is_joined = row[1:] <= row[:-1]
     wraps = np.where(is_joined, wrapped[1:], -wrapped[1:])
     after = strip.log_odds[Role.CONTINUES, lines[-1] + 1 : lines[-1] + 2]
-    on_page = whole_page.log_odds[Role.TABLE, list({whole_page.line_of[words[0]] for words in table.cells.values()})]
+    on_page = Counter(map(whole_page.line_of.__getitem__, table.words))
+    is_partial = np.array([count < whole_page.word_counts[line] for line, count in on_page.items()])
+    page_table, page_mixed = chance(whole_page.log_odds[:, list(on_page)][[Role.TABLE, Role.MIXED]])
     return {
         "lines_in_table": float(chance(in_table).mean()),
         "lines_surely_in_table": float(in_table.clip(-8, 8).mean() / 16 + 0.5),
-        "page_lines_in_table": float(chance(on_page).mean()),
+        "page_lines_in_table": float(page_table.mean()),
+        "lines_cut": float((is_partial * page_table * (1 - page_mixed)).mean()),
+        "lines_mixed": float(chance(mixed).mean()),
+        "page_lines_mixed": float((~is_partial * page_mixed).mean()),
         "unlikely_line": _surprise(in_table.min(keepdims=True)),
         "unlikely_start": _surprise(first[:1] if lines[0] else first[:0]),
         "unlikely_top": _surprise(in_table[:1]),

@@ -1,6 +1,6 @@
 """Proposes grids from the page's rules, with their blank rows and cells. Lengths are in glyph heights."""
 
-from bisect import bisect_right
+from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
@@ -14,6 +14,7 @@ MAX_WORD_GAP = 5.0  # between the words of a label
 MAX_LABEL_GAP = 3 * MAX_WORD_GAP  # from a label to its grid
 MIN_LABELLED_ROWS = 0.4  # of a grid's rows
 MAJORITY = 0.7  # of a merged cell's rows or chunks
+MAX_SLIVER_WIDTH = 1.6
 MAX_OVERRUN = 2  # pixels by which a text may cross a line of the grid
 
 
@@ -21,7 +22,7 @@ def from_rules(grid: Grid, page: PageIndex) -> Iterator[Candidate]:
     """Yields the grid as it is, and with the labels on its left; each also without its caption and notes."""
     labelled = _with_labels(grid, page)
     for full in [labelled] if labelled and _has_leaders(grid, page) else filter(None, (grid, labelled)):
-        full = _split_false_spans(full, page)
+        full = _without_slivers(_split_false_spans(full, page), page)
         for variant in dict.fromkeys([full, _without_captions(full)]):
             if cells := _words_by_cell(variant, page):
                 yield Candidate(page, "rules", cells, variant)
@@ -109,6 +110,18 @@ def _keeps_to_columns(chunks: Sequence[TextChunk], grid: Grid) -> bool:
         if first == bisect_right(grid.xs, chunk.box.x1 - MAX_OVERRUN):
             columns.append(first)
     return len(set(columns)) > 1 and len(columns) > MAJORITY * len(chunks)
+
+
+def _without_slivers(grid: Grid, page: PageIndex) -> Grid:
+    """Returns the grid without the narrow, blank columns that double rules or seams in the shading make."""
+    narrow = {col for col, (x0, x1) in enumerate(pairwise(grid.xs)) if x1 - x0 < MAX_SLIVER_WIDTH * page.glyph}
+    filled = _words_by_cell(grid, page) if narrow else {}
+    slivers = narrow - {slot.col for slot in filled if narrow.issuperset(range(slot.col, slot.col + slot.col_span))}
+    if not slivers or not (kept := [col for col in range(len(grid.xs) - 1) if col not in slivers]):
+        return grid
+    spans = ((slot, bisect_left(kept, slot.col), bisect_left(kept, slot.col + slot.col_span)) for slot in grid.slots)
+    slots = [slot._replace(col=start, col_span=stop - start) for slot, start, stop in spans if start < stop]
+    return Grid([grid.xs[0], *(grid.xs[col] for col in kept[1:]), grid.xs[-1]], grid.ys, sorted(slots))
 
 
 def _without_captions(grid: Grid) -> Grid:

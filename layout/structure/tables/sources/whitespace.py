@@ -11,6 +11,7 @@ from layout.page.lines import Line, TextChunk
 from layout.page.rendered import Word
 from layout.structure.tables.candidate import Candidate
 from layout.structure.tables.columns import ColumnEdges, vertical_rules_in
+from layout.structure.tables.glued_figures import with_quantities_apart
 from layout.structure.tables.headings import with_predicted_header
 from layout.structure.tables.page_index import PageIndex
 from layout.structure.tables.regions import Region
@@ -22,9 +23,9 @@ MAX_TITLE_OFFSET = 0.04  # of the table's width, from its centre to that of a se
 
 
 def from_whitespace(region: Region, page: PageIndex) -> Iterator[Candidate]:
-    """Yields a region's grids for each likely header, and those of its lines finely split, if most can be."""
+    """Yields a region's grids for each likely header, and each way in which its chunks may be cut."""
     lines, roles = region.lines, region.strip.log_odds[:, region.extent]
-    splittings = [lines]
+    splittings = [lines, *filter(None, [with_quantities_apart(lines)])]
     if 2 * sum(line.finely_split is not None for line in lines) > len(lines):
         splittings.append([line.finely_split or line for line in lines])
     for header_lines in dict.fromkeys(min(length, len(lines) - 1) for length in header_lengths(roles[Role.HEADER])):
