@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 import torch
 
-from benchmarks.fitting.grids import NO_ZONES_WEIGHT, proposed
+from benchmarks.fitting.grids import proposed, variants
 from benchmarks.fitting.network import Member, Weights, cross_entropy, train
 from benchmarks.fitting.pages import Page
 from benchmarks.fitting.truth import MIN_AGREEMENT, Truth
@@ -18,7 +18,6 @@ from layout.structure.tables.scoring import set_scores
 from layout.structure.tables.selection import choose
 
 STEPS, RATE, RIDGE = 400, 3e-2, 4e-3
-GENERATED_WEIGHT = 0.25  # against a real page
 MERITS = ("placed", "score", "is_table", "arithmetic_holds", "witness_agrees", "has_no_figures")
 FAULTS = (
     "rival_is_close",
@@ -37,15 +36,15 @@ class Example(NamedTuple):
 
 
 def examples(labels: Page, cache: Path, models: Models) -> list[Example]:
+    """Returns the tables that are chosen on a real page. Generated ones are too easy to calibrate on."""
     found = []
-    for with_zones, weight in ((True, 1), (False, NO_ZONES_WEIGHT))[: 1 + labels.is_real]:
+    for with_zones, weight in variants(labels) if labels.is_real else ():
         tables, truth = proposed(labels, cache, models, with_zones)
         set_scores(tables, models.grids)
         search = choose([], tables)
         for table in search.chosen:
             features = confidence_features(table, search.rivals(table, MIN_RIVAL_OVERLAP))
-            share = weight * (1 if labels.is_real else GENERATED_WEIGHT)
-            found.append(Example(features, is_right(table, search.chosen, truth), share))
+            found.append(Example(features, is_right(table, search.chosen, truth), weight))
     return found
 
 

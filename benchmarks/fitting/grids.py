@@ -4,6 +4,7 @@ import random
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
+from zlib import crc32
 
 import numpy as np
 import torch
@@ -20,7 +21,7 @@ from layout.structure.tables.strips import Strips
 WIDTH, DROPOUT = 24, 0.05
 STEPS, PAGES_A_STEP, RATE, DECAY = 1500, 24, 1e-2, 0.1
 REAL_WEIGHT = 2  # of a real page, against a generated one
-NO_ZONES_WEIGHT = 0.3  # of a page without the layout model's zones, as it is when a vision model reads it
+NO_ZONES_EVERY = 3  # pages
 MIN_LEAD, MIN_RIVAL_OVERLAP = 0.02, 0.4  # of a grid's target over a rival's, and their share of words in common
 PAIR_WEIGHT = 2.0
 
@@ -63,7 +64,9 @@ def proposed(labels: Page, cache: Path, models: Models, with_zones: bool) -> tup
 def example(tables: Sequence[Candidate], truth: Truth, weight: float) -> Example:
     """Weights the candidates so that each table counts about the same, however many grids it has."""
     targets = np.array([truth.target(table) for table in tables], np.float32)
-    is_rival = np.array([[table.overlap(other) > MIN_RIVAL_OVERLAP for other in tables] for table in tables])
+    has_word = np.array([[word in table.words for word in table.page.words] for table in tables], np.float32)
+    shared, sizes = has_word @ has_word.T, has_word.sum(axis=1)
+    is_rival = shared > MIN_RIVAL_OVERLAP * (sizes[:, None] + sizes - shared)
     is_table, scores = targets[:, 0], np.sqrt(targets[:, 1])
     lead = (scores[:, None] - scores) * is_rival
     is_best = lead.min(axis=1) > -MIN_LEAD
@@ -75,12 +78,15 @@ def example(tables: Sequence[Candidate], truth: Truth, weight: float) -> Example
     return Example([table.features for table in tables], targets, weights.astype(np.float32), pairs, weight)
 
 
+def variants(labels: Page) -> list[tuple[bool, float]]:
+    """Returns whether a page is seen with its zones, and its weight then. A vision model reads a page without them."""
+    is_picked = crc32(labels.name.encode()) % NO_ZONES_EVERY == 0
+    return [(True, REAL_WEIGHT)] + [(False, 1)] * is_picked if labels.is_real else [(not is_picked, 1)]
+
+
 def examples(labels: Page, cache: Path, models: Models) -> list[Example]:
-    found = []
-    for with_zones, weight in ((True, 1), (False, NO_ZONES_WEIGHT)):
-        tables, truth = proposed(labels, cache, models, with_zones)
-        found += [example(tables, truth, weight * (REAL_WEIGHT if labels.is_real else 1))] if tables else []
-    return found
+    found = ((*proposed(labels, cache, models, with_zones), weight) for with_zones, weight in variants(labels))
+    return [example(tables, truth, weight) for tables, truth, weight in found if tables]
 
 
 def fit(found: Sequence[Example], seed: int) -> Weights:

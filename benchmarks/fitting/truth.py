@@ -18,6 +18,7 @@ from layout.structure.tables.strips import Role, Strip
 
 SHARPNESS = 4  # the power of the agreement: a grid that is nearly right is still wrong
 WRONG_HEADER, WRONG_FIGURE, ALL_FIGURES_WRONG = 0.75, 0.55, 0.3  # times the score
+NO_BLANK_CELLS = 0.95  # likewise, since the labels do not show the blank cells that only rules give
 MIN_AGREEMENT = 0.7  # of a grid that counts as right, if its figures are in place
 ARGUABLE = 0.35  # how far text that may be a table or not counts as one
 MIN_LINE_SHARE = 0.8  # of a line's words, to say which table it is in
@@ -101,6 +102,8 @@ class Truth:
         agreement = _unspanned(own).agreement(_unspanned(true))
         wrong = min(1, len(self.faults(table)) / max(1, true.number_count))
         score = agreement**SHARPNESS * (1 if _header_words(own) == _header_words(true) else WRONG_HEADER)
+        if not table.grid and any(grid.box.contains_centre(table.box) for grid in table.page.grids):
+            score *= NO_BLANK_CELLS
         score *= WRONG_FIGURE * ALL_FIGURES_WRONG**wrong if wrong else 1
         return GridTarget(is_table, score, not wrong and agreement > MIN_AGREEMENT)
 

@@ -72,8 +72,8 @@ def cut_line(line: HeaderLine, cuts: Sequence[bool]) -> list[TextChunk]:
 def _likeliest_spans(line: HeaderLine, parts: Sequence[TextChunk], network: Network) -> tuple[list[Heading], float]:
     """Returns the likeliest spans of a line's parts that do not overlap, and their cost in nats."""
     options = [line.span_options(parts, n) for n in range(len(parts))]
-    rows = [row for n, spans in enumerate(options) for row in line.span_features(parts, n, spans)]
-    scores = np.split(network.log_odds(np.array(rows, np.float32))[:, 0], np.cumsum(list(map(len, options)))[:-1])
+    rows = [line.span_features(parts, n, spans) if len(spans) > 1 else [] for n, spans in enumerate(options)]
+    scores = [network.log_odds(np.array(own, np.float32))[:, 0] if own else np.zeros(1) for own in rows]
     best: dict[int, tuple[float, list[range]]] = {0: (0, [])}  # by the first column that is still free
     for spans, own in zip(options, scores, strict=True):
         before = best

@@ -11,6 +11,8 @@ from layout.structure.tables.page_index import PageIndex
 from layout.structure.tables.panels import panels
 from layout.structure.tables.strips import Strip, Strips
 
+MIN_TABLE_SHARE, MIN_WIDENED_SHARE = 0.08, 0.4  # of a region's lines, that are expected to be a table's
+
 # In glyph heights.
 MIN_RULE_LENGTH = 6
 MAX_END_OFFSET = 1.2  # between the ends of two rules of one table, both sides together
@@ -43,9 +45,13 @@ def regions(strips: Strips, boxes: Sequence[Box]) -> list[Region]:
     """Returns the regions: in `boxes`, where a source saw a table; between rules; and where lines' roles show one."""
     found = cut_strips(strips, boxes)
     found += [Region(strip, extent) for strip in strips.all if len(strip.lines) > 1 for extent in strip.extents()]
-    whole = strips.all[0]
-    widened = [Region(whole, whole.level_with(region.box)) for region in found if region.extent]
-    found += [region for region in widened if region.extent and whole.is_one_table(region.extent)]
+    found = [region for region in found if region.strip.table_share(region.extent) > MIN_TABLE_SHARE]
+    whole = strips.all[
+        0
+    ]  # a strip may have cut a table, so its first region from each line is tried across the page too
+    best = {(region.strip, region.extent.start): region for region in reversed(found)}
+    widened = [Region(whole, whole.level_with(region.box)) for region in best.values()]
+    found += [region for region in widened if whole.table_share(region.extent) > MIN_WIDENED_SHARE]
     distinct: dict[frozenset[Word], Region] = {}
     for region in found:
         if len(lines := region.lines) > 1 and any(len(line.chunks) > 1 for line in lines):

@@ -15,10 +15,9 @@ from layout.structure.tables.features.lines import line_features
 from layout.structure.tables.page_index import PageIndex
 
 CONTEXT = 10  # glyph heights that a strip reaches above and below the box that it is cut for
-MIN_CHANCE = 0.03  # of a start, an end or a header that is worth trying
-MIN_SHARE = 0.3  # of some lines, that are expected to be a table's alone
+MIN_CHANCE = 0.04  # of a start, an end or a header that is worth trying
 MAX_ENDS = 4  # tried for one start
-MAX_TIMES_TRIED = 8  # extents that have one line in them, which keeps the time linear in the lines
+MAX_TIMES_TRIED = 6  # extents that have one line in them, which keeps the time linear in the lines
 MAX_HEADERS, MAX_HEADER_LINES = 3, 14
 
 
@@ -56,10 +55,10 @@ class Strip:
         start, stop = (bisect_left(self.lines, y, key=lambda line: line.middle) for y in (box.y0, box.y1))
         return range(start, stop)
 
-    def is_one_table(self, extent: range) -> bool:
-        """Returns whether some lines may well be a table's, with nothing beside it."""
+    def table_share(self, extent: range) -> float:
+        """Returns the expected share of some lines that are a table's, with nothing beside it."""
         roles = chance(self.log_odds[:, extent])
-        return bool((roles[Role.TABLE] * (1 - roles[Role.MIXED])).mean() > MIN_SHARE)
+        return float((roles[Role.TABLE] * (1 - roles[Role.MIXED])).sum() / max(1, len(extent)))
 
     def extents(self) -> Iterator[range]:
         """Yields the runs of lines that may each be one table, the likeliest first."""
@@ -75,7 +74,7 @@ class Strip:
             found += [(starts[start] * chances[n], start, int(later[n])) for n in best]
         tried = np.zeros(len(self.lines))
         for likelihood, start, stop in sorted(found, reverse=True):
-            if likelihood > MIN_CHANCE / 5 and stop - start > 1 and tried[start:stop].max() < MAX_TIMES_TRIED:
+            if likelihood > MIN_CHANCE / 2 and stop - start > 1 and tried[start:stop].max() < MAX_TIMES_TRIED:
                 tried[start:stop] += 1
                 yield range(start, stop)
 

@@ -5,7 +5,7 @@ Lengths are in font sizes. A change here needs `python -m benchmarks.fitting` ru
 
 from bisect import bisect
 from collections.abc import Sequence
-from itertools import pairwise
+from itertools import groupby, pairwise
 from math import exp, inf, log, tanh
 from typing import NamedTuple
 
@@ -55,36 +55,50 @@ class HeaderLine:
         words = [(word, chunk, n) for chunk in self.line.chunks for n, word in enumerate(chunk.words)]
         gaps = [max(0.05, (b.box.x0 - a.box.x1) / size) for (a, *_), (b, *_) in pairwise(words)]
         texts, rows = [word.text for word, *_ in words], []
+        by_column = groupby((word.box for word, *_ in words), lambda box: self.column_at(box.cx))
+        written = {col: bounding_box(boxes) for col, boxes in by_column}
         for gap, ((a, before, _), (b, after, n)) in zip(gaps, pairwise(words), strict=True):
             x, first, second = (a.box.x1 + b.box.x0) / 2, self.column_at(a.box.cx), self.column_at(b.box.cx)
             (l0, l1), (r0, r1) = self._ink[first], self._ink[second]
-            left = bounding_box(w.box for w, *_ in words if self.column_at(w.box.cx) == first)
-            right = bounding_box(w.box for w, *_ in words if self.column_at(w.box.cx) == second)
+            left, right = written[first], written[second]
             offsets = (l0 - left.x0, l1 - left.x1, (l0 + l1) / 2 - left.cx)
             offsets += (r0 - right.x0, r1 - right.x1, (r0 + r1) / 2 - right.cx)
             underline = self._underline(a.box)
             rows.append([
                 log(gap), log(gap / min(gaps)), n > 0, a.line == b.line >= 0, min(2, abs(second - first)),
                 *(_closeness(offset, size / 3) * (first != second) for offset in offsets),
-                _closeness(min((abs(x - gutter) for gutter in self._gutters), default=inf), size), l0 < x < l1 or r0 < x < r1,
+                _closeness(min((abs(x - gutter) for gutter in self._gutters), default=inf), size),
+                l0 < x < l1 or r0 < x < r1,
                 b.text[:1].isupper(), b.text[:1].islower(), b.text[:1] in "([", a.text.islower(), a.mark, b.mark,
                 a.text[-1:] in ").%", cell_type(a.text) != "text", cell_type(b.text) != "text", a.style != b.style,
-                texts.count(a.text) > 1, texts.count(b.text) > 1, any(a.box.x1 - 2 < d < b.box.x0 + 2 for d in self._dividers),
+                texts.count(a.text) > 1, texts.count(b.text) > 1,
+                any(a.box.x1 - 2 < d < b.box.x0 + 2 for d in self._dividers),
                 bool(self._dividers), bool(underline and underline.x1 < b.box.cx),
                 bool(underline and underline.x1 > b.box.cx and len(self._covered(underline)) < count),
                 not self._under, first in self._under and self._under.get(first) is self._under.get(second),
                 first in self._under and second in self._under, log(len(self.line.chunks) / count),
-                log(len({self.column_at(w.box.cx) for w, *_ in words}) / count), log(len(before.words)), log(len(after.words)),
+                log(len(written) / count), log(len(before.words)),
+                log(len(after.words)),
             ])  # fmt: skip
         return rows
 
     def span_options(self, parts: Sequence[TextChunk], n: int) -> list[range]:
         """Returns the runs of columns that a part of the line may be over, short of those under its neighbours."""
-        own = self.column_at(parts[n].cx)
-        low = min(own, self.column_at(parts[n - 1].cx) if n else 0)
-        high = max(own, self.column_at(parts[n + 1].cx) if n + 1 < len(parts) else len(self._ink) - 1)
-        starts = range(max(low, own - MAX_REACH), min(high, own + 1) + 1)
-        return [range(a, b + 1) for a in starts for b in range(max(a, own - 1), min(high, own + MAX_REACH) + 1)]
+        own, is_over = self._column_of(parts[n])
+        low, high = 0, len(self._ink) - 1
+        if n:
+            low = min(own, sum(self._column_of(parts[n - 1])))
+        if n + 1 < len(parts):
+            after, is_over_after = self._column_of(parts[n + 1])
+            high = max(own, after - is_over_after)
+        last_start, first_end = (own, own) if is_over else (min(high, own + 1), own - 1)
+        starts = range(max(low, own - MAX_REACH), last_start + 1)
+        return [range(a, b + 1) for a in starts for b in range(max(a, first_end), min(high, own + MAX_REACH) + 1)]
+
+    def _column_of(self, part: TextChunk) -> tuple[int, bool]:
+        """Returns the column at a part's centre, and whether the part is over that column's text."""
+        x0, x1 = self._ink[col := self.column_at(part.cx)]
+        return col, x0 < part.box.x1 and part.box.x0 < x1
 
     def span_features(self, parts: Sequence[TextChunk], n: int, spans: Sequence[range]) -> list[list[float]]:
         """Returns a row for each run of columns that a part of the line may be over."""
@@ -117,7 +131,8 @@ class HeaderLine:
                 *about_chunk, width == 1, log(width), first == 0, first == 1, last == count - 1, own in span,
                 min(2, len(overlapped - columns)), columns == overlapped, min(2, len(others & columns)),
                 *(_closeness(centre - box.cx, size) for centre in centres), _closeness(off_centre, size / 4),
-                tanh(5 * off_centre / max(size, x1 - x0)), _closeness(x0 - box.x0, size / 2), _closeness(x1 - box.x1, size / 2),
+                tanh(5 * off_centre / max(size, x1 - x0)), _closeness(x0 - box.x0, size / 2),
+                _closeness(x1 - box.x1, size / 2),
                 tanh(max(0, x0 - box.x0, box.x1 - x1) / size / 2), log(max(box.width, 1) / max(size, x1 - x0)),
                 columns == underlined, len(columns & underlined) / len(columns | underlined), columns == nearest,
                 any(self._ink[first][1] < d < self._ink[last][0] for d in self._dividers),

@@ -172,7 +172,7 @@ def _unity(lines: Sequence[Line], page: PageIndex) -> Array:
             len({chunk.text for chunk in chunks}) < len(chunks), max(len(chunk.words) for chunk in chunks) > 6,
             any(x0 < gutter.cx < x1 and gutter.y0 < y < gutter.y1 for gutter in page.gutters),
             len(chunks) in ruled, any(1 < count < len(chunks) for count in ruled),
-            any(grid.box.y0 < y < grid.box.y1 and (x0 < grid.box.x0 < x1 or x0 < grid.box.x1 < x1) for grid in page.grids),
+            any(x0 < x < x1 for grid in page.grids if grid.box.y0 < y < grid.box.y1 for x in grid.box[::2]),
         ))  # fmt: skip
     return np.array(found)
 

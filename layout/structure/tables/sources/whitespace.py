@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from itertools import zip_longest
+from itertools import islice, zip_longest
 
 from layout.boxes import Box, bounding_box
 from layout.fitted import Array
@@ -23,16 +23,17 @@ MAX_TITLE_OFFSET = 0.04  # of the table's width, from its centre to that of a se
 
 
 def from_whitespace(region: Region, page: PageIndex) -> Iterator[Candidate]:
-    """Yields a region's grids for each likely header, and each way in which its chunks may be cut."""
+    """Yields a region's grids with its likeliest header, in each way to cut its chunks, and one for each other."""
     lines, roles = region.lines, region.strip.log_odds[:, region.extent]
     splittings = [lines, *filter(None, [with_quantities_apart(lines)])]
     if 2 * sum(line.finely_split is not None for line in lines) > len(lines):
         splittings.append([line.finely_split or line for line in lines])
-    for header_lines in dict.fromkeys(min(length, len(lines) - 1) for length in header_lengths(roles[Role.HEADER])):
-        for split in splittings:
-            for table in _grids(split, header_lines, roles[Role.WRAPPED], page):
-                table.strip = region.strip
-                yield with_predicted_header(table)
+    likeliest, *others = dict.fromkeys(min(length, len(lines) - 1) for length in header_lengths(roles[Role.HEADER]))
+    tables = [table for split in splittings for table in _grids(split, likeliest, roles[Role.WRAPPED], page)]
+    tables += [table for length in others for table in islice(_grids(lines, length, roles[Role.WRAPPED], page), 1)]
+    for table in tables:
+        table.strip = region.strip
+        yield with_predicted_header(table)
 
 
 def _grids(lines: Sequence[Line], header_lines: int, wrapped: Array, page: PageIndex) -> Iterator[Candidate]:
