@@ -50,6 +50,10 @@ class Box(NamedTuple):
         """Returns a box as wide as this one, from y0 to y1."""
         return Box(self.x0, y0, self.x1, y1)
 
+    def turned_back(self, way: int) -> "Box":
+        """Returns where the box lies once a quarter turn is undone: a clockwise one if `way` is 1, else the other."""
+        return Box(self.y0, -self.x1, self.y1, -self.x0) if way > 0 else Box(-self.y1, self.x0, -self.y0, self.x1)
+
     def clipped(self, other: "Box") -> "Box":
         """Returns this box with each side moved inside `other`."""
         (x0, y0, x1, y1), (left, top, right, bottom) = self, other

@@ -8,7 +8,9 @@ from typing import TypeVar
 T = TypeVar("T")
 
 _RIGHT_TO_LEFT = re.compile("[\u0590-\u08ff\ufb1d-\ufdff\ufe70-\ufefc]")
-_NUMBER = re.compile(r"[-+]?\d+(?:[.,:/-]\d+)*%?")
+_NUMBER = re.compile("[-+−]?\\d+(?:[.,:/\u060c\u066b\u066c-]\\d+)*[%\u066a]?")  # with Arabic's separators
+_MIRRORED = str.maketrans("()[]«»", ")(][»«")
+_OUTWARD_BRACKET = re.compile(r"^[^(\[«]*[)\]»]\w|\w[(\[«][^\w)\]»]*$")
 
 
 def has_right_to_left(text: str) -> bool:
@@ -38,10 +40,20 @@ def in_logical_order(line: Sequence[T], text: Callable[[T], str]) -> list[T]:
     return ordered
 
 
-def word_from_letters(letters: Sequence[str]) -> str:
-    """Joins letters that are given from the left into a word, and makes Arabic's presentation forms plain."""
+def word_from_letters(letters: Sequence[str], is_line_backwards: bool = False) -> str:
+    """Joins letters that are given from the left into a word, and makes Arabic's presentation forms plain.
+
+    In a line that runs from the right, the full stop after a figure is at its left, where it would be a decimal point.
+    """
     if not has_right_to_left(text := "".join(letters)):
-        return text
+        rest = text.lstrip(".,:;!?%")
+        return _with_brackets_inward(rest + text.removesuffix(rest)[::-1]) if is_line_backwards else text
     shape = "".join(letter[0] for letter in letters)
     runs = re.finditer(rf"{_NUMBER.pattern}|[A-Za-z]+|.", shape, re.S)
-    return unicodedata.normalize("NFKC", "".join(["".join(letters[slice(*run.span())]) for run in runs][::-1]))
+    text = "".join(["".join(letters[slice(*run.span())]) for run in runs][::-1])
+    return _with_brackets_inward(unicodedata.normalize("NFKC", text))
+
+
+def _with_brackets_inward(text: str) -> str:
+    """Turns a word's brackets to face it. Some PDFs code a mirrored bracket by its shape, and others by its meaning."""
+    return text.translate(_MIRRORED) if _OUTWARD_BRACKET.search(text) else text

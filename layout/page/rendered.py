@@ -25,6 +25,7 @@ class Style:
     struck: bool = False
     mono: bool = False
     link: str = ""  # a web or mail address
+    vertical: bool = False  # upright letters in a column, as in Japanese: the word's angle is 90
 
     @property
     def typeface(self) -> str:
@@ -47,8 +48,10 @@ class Word:
     angle: float = 0  # degrees clockwise from upright
     mark: bool = False  # a bullet, a sign or an overlay: a model that leaves it out is not asked again
     overlay: bool = False  # a stamp or a watermark, which belongs to no table or paragraph
+    in_margin: bool = False  # an overlay that is the numbers of the page's lines
     line: int = -1  # shared by the words of one line of the text layer
     phrase: int = -1  # shared by words that stand close together on one line
+    odd_digits: tuple[tuple[str, str], ...] = ()  # the font and code of each glyph that does not look like its digit
 
     @property
     def is_sure(self) -> bool:

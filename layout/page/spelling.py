@@ -41,6 +41,8 @@ def join_words(words: Sequence[Word], known: Container[str] = ()) -> str:
 def _with_separator(text: str, word: Word, following: Word, known: Container[str]) -> str:
     """Returns a word's text with whatever comes between it and the next word."""
     a, b = word.box, following.box
+    if word.style.vertical and b.cx < a.x0 and _UNSPACED.match(text[-1:]):
+        return text
     if b.cy <= a.y1 or b.x0 >= a.x1 or word.angle:
         return text + " "
     if _UNSPACED.match(text[-1:]) and _UNSPACED.match(following.text):

@@ -33,6 +33,9 @@ _AFFIX = re.compile(
     rf"(?P<unit>%|{_SIGN}|(?:kr|Rs|Fr)\.?|zł|Kč)|(?P<side>(?i:cr|dr)\.?)|(?P<note>[{SUPERSCRIPTS}*†‡][{SUPERSCRIPTS}*†‡,]*)"
     r"|(?P<sign>[-−–+(])|(?P<close>\))|(?P<other>\S)"
 )
+_FROM_ARABIC = str.maketrans(  # its separators and percent sign, and its own and Persian's digits
+    {0x66A: "%", 0x66B: ".", 0x66C: ","} | {zero + n: str(n) for zero in (0x660, 0x6F0) for n in range(10)}
+)
 _TWO_NUMBERS = re.compile(r"\d *[\n\t]\s*\d")  # two numbers, and not one with spaces in it
 _FORMS_BY_MARK = {
     ".": re.compile(r"(?:\d*|[1-9]\d{0,2}(?:,\d{3})+|[1-9]\d?(?:,\d\d)+,\d{3}|\d{1,3}(?:[ '\u2019]\d{3})+)(?:\.\d+)?"),
@@ -93,7 +96,7 @@ def find_numbers(text: str) -> Iterator[Number]:
     if alone := parse_number(text):
         yield replace(alone, end=len(text))
         return
-    for match in _IN_TEXT.finditer(text):
+    for match in _IN_TEXT.finditer(text if text.isascii() else text.translate(_FROM_ARABIC)):
         if readings := _readings(match["digits"], _is_negative(match, text)):
             yield Number(match.start(), match.end(), match["digits"], readings, "%" if match["percent"] else "")
 
@@ -106,7 +109,7 @@ def is_plain_number(text: str) -> bool:
 
 @lru_cache(TEXT_CACHE_SIZE)
 def _parse_exactly(printed: str) -> Number | None:
-    text = " ".join(printed.split())
+    text = " ".join(printed.translate(_FROM_ARABIC).split())
     if not (parts := _WHOLE_TEXT.fullmatch(text)) or _TWO_NUMBERS.search(printed):
         return None
     before, after = _affixes(parts["before"]), _affixes(parts["after"])

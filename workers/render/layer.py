@@ -8,18 +8,18 @@ from itertools import groupby, pairwise
 from typing import Any
 
 import cv2
-import pymupdf
 
 from layout.boxes import Box, bounding_box, containing_boxes
-from layout.page.direction import has_right_to_left, word_from_letters
+from layout.page.direction import has_right_to_left, is_right_to_left, word_from_letters
 from layout.page.rendered import Pixels, Word
 from layout.page.superscripts import to_superscript
-from layout.page.ticks import EMPTY, TICKED
-from layout.page.words import merge_words
-from workers.render.letters import GAP, UNKNOWN, LayerLine, Letter
+from workers.render.fractions import join_stacked_fractions
+from workers.render.glyph_shapes import Glyph, misshapen_digits, restore_signs
+from workers.render.letters import DIRECTION_MARKS, GAP, UNKNOWN, LayerLine, Letter
+from workers.render.vertical import join_columns
 from workers.render.visibility import visible_text
+from workers.render.widgets import merge_widgets
 
-BUTTONS = (pymupdf.mupdf.PDF_WIDGET_TYPE_CHECKBOX, pymupdf.mupdf.PDF_WIDGET_TYPE_RADIOBUTTON)
 WORD_GAP = 0.2  # of the type's size
 MAX_LETTER_SPACING = 0.45  # likewise
 MAX_SUPERSCRIPT_SIZE, MIN_SUPERSCRIPT_RISE = 0.88, 0.18  # against the size of its line
@@ -28,6 +28,7 @@ ACCENTS = {"`": "\u0300", "\u02c6": "\u0302", "\u02c7": "\u030c"} | {
     accent: unicodedata.normalize("NFKD", accent)[1]
     for accent in "\xa8\xaf\xb4\xb8\u02d8\u02d9\u02da\u02db\u02dc\u02dd"
 }
+_DIRECTION_MARK = re.compile(f"[{DIRECTION_MARKS}]")
 _LINKED = re.compile("https?://|mailto:", re.I)
 _SPACED = re.compile(rf"(?<!\S)(?:[^\s.]{GAP})(?:\S{GAP}){{2,}}\S(?!\S)")
 # A leader is a word of its own, and so is an unknown glyph before or after a figure: the figure is still exact.
@@ -39,31 +40,38 @@ _WORD = re.compile(
 
 def layer_words(page: Any, lines: list[LayerLine], image: Pixels, textless: Pixels, scale: float) -> tuple[Word, ...]:
     """Returns the words of `lines` that are visible in `image`. `textless` is the same page drawn without its text."""
+    lines = join_columns(join_stacked_fractions(lines, textless))
     lines, ink = visible_text(page, lines, image, textless, scale)
-    words = [word for number, line in enumerate(lines) for word in _words(line, number, ink)]
-    return tuple(_add_links(page, _merge_widgets(page, _drop_duplicates(words), scale), scale)) if words else ()
+    lines = restore_signs(lines, ink)
+    misshapen = misshapen_digits(lines, ink)
+    words = [word for number, line in enumerate(lines) for word in _words(line, number, ink, misshapen)]
+    return tuple(_add_links(page, merge_widgets(page, _drop_duplicates(words), scale), scale)) if words else ()
 
 
-def _words(line: LayerLine, number: int, ink: Pixels) -> Iterator[Word]:
-    letters = line.letters
-    if has_right_to_left("".join([letter.text for letter in letters])):
+def _words(line: LayerLine, number: int, ink: Pixels, misshapen: set[Glyph]) -> Iterator[Word]:
+    letters, line_text = line.letters, "".join([letter.text for letter in line.letters])
+    if _DIRECTION_MARK.search(line_text):
+        letters = [letter._replace(text=text) for letter in letters if (text := _DIRECTION_MARK.sub("", letter.text))]
+    if has_right_to_left(line_text):
         letters = _sort_visually(letters, round(line.angle / 90) % 4)
     else:
         letters = _detach_icons(letters if line.angle else _remove_letter_spacing(letters))
         letters = _raise_superscripts(_combine_accents(letters), line.angle)
+    is_backwards = is_right_to_left(line_text)
     for match in _WORD.finditer("".join([letter.text[0] for letter in letters])):
         word = letters[match.start() : match.end()]
         rows, columns = bounding_box(letter.box for letter in word).pixels
         if count := (area := ink[rows, columns]).size and cv2.countNonZero(area):
             x, y, width, height = cv2.boundingRect(area)
             box = Box(columns.start + x, rows.start + y, columns.start + x + width, rows.start + y + height)
-            text = word_from_letters([letter.text for letter in word])
-            yield Word(box, count, text, "text_layer", word[0].style, angle=line.angle, line=number)
+            text = word_from_letters([letter.text for letter in word], is_backwards)
+            odd = tuple(misshapen & {(letter.style.font, letter.text) for letter in word}) if misshapen else ()
+            yield Word(box, count, text, "text_layer", word[0].style, angle=line.angle, line=number, odd_digits=odd)
 
 
 def _remove_letter_spacing(letters: list[Letter]) -> list[Letter]:
     """Removes the even, narrow gaps of letter-spaced type, which would otherwise be a row of one-letter words."""
-    if not (run := _SPACED.search("".join([letter.text for letter in letters]))):
+    if not (run := _SPACED.search("".join([letter.text[0] for letter in letters]))):
         return letters
     narrowest = min(letters[n].box.width for n in range(run.start() + 1, run.end(), 2))
     widest = min(MAX_LETTER_SPACING * letters[run.start()].style.size, 1.3 * narrowest)
@@ -117,10 +125,10 @@ def _sort_visually(letters: list[Letter], turns: int) -> list[Letter]:
         low, high = letter.box[turns % 2 :: 2]
         return (low, high) if turns < 2 else (-high, -low)
 
-    wide = {n: letter for n, letter in enumerate(letters) if extent(letter)[1] - extent(letter)[0] > 0.01}
+    wide = {n: letter for n, letter in enumerate(letters) if letter.box.area or letter.text.isalpha()}
     for n, letter in enumerate(letters):
         if n not in wide and (near := [m for m in (n - 1, n + 1, n - 2, n + 2) if m in wide]):
-            side = 0 if unicodedata.combining(letter.text) else 1  # of its host, at which the pen then stands
+            side = 0 if unicodedata.combining(letter.text[0]) else 1  # of its host, at which the pen then stands
             away, host = min((abs(extent(wide[m])[side] - extent(letter)[0]), m) for m in near)
             if away < max(wide[host].box.width, wide[host].box.height):
                 wide[host] = wide[host]._replace(text=wide[host].text + letter.text)
@@ -142,34 +150,6 @@ def _drop_duplicates(words: list[Word]) -> list[Word]:
     ]
 
 
-def _merge_widgets(page: Any, words: list[Word], scale: float) -> list[Word]:
-    """Makes one word of each tick box, whatever is drawn in it, and of each comb field's boxed characters."""
-    fields = _boxed_fields(page, scale)
-    inside: list[list[Word]] = [[] for _ in fields]
-    kept: list[Word] = []
-    for word, indexes in zip(
-        words, containing_boxes([box for _, box in fields], [word.box for word in words]), strict=True
-    ):
-        is_own = indexes and (fields[indexes[0]][0] or (len(word.text) == 1 and not word.angle))
-        (inside[indexes[0]] if is_own else kept).append(word)
-    for (state, box), comb in zip(fields, inside, strict=True):
-        if state:
-            kept.append(Word(box, int(box.width + box.height), state, "text_layer"))
-        elif comb:
-            kept.append(merge_words(sorted(comb, key=lambda word: word.box.x0), ""))
-    return kept
-
-
-def _boxed_fields(page: Any, scale: float) -> list[tuple[str, Box]]:
-    """Returns the state and box of each tick box, and an empty state and the box of each comb field."""
-    fields = []
-    for widget in page.widgets():
-        if widget.field_type in BUTTONS or widget.field_flags & pymupdf.PDF_TX_FIELD_IS_COMB:
-            state = _tick_state(page, widget) if widget.field_type in BUTTONS else ""
-            fields.append((state, Box(*(widget.rect * page.rotation_matrix * scale))))
-    return fields
-
-
 def _add_links(page: Any, words: list[Word], scale: float) -> list[Word]:
     links = [link for link in page.get_links() if _LINKED.match(link.get("uri") or "")]
     holding = containing_boxes([Box(*(link["from"] * scale)) for link in links], [word.box for word in words])
@@ -177,9 +157,3 @@ def _add_links(page: Any, words: list[Word], scale: float) -> list[Word]:
         replace(word, style=replace(word.style, link=links[indexes[0]]["uri"])) if indexes else word
         for word, indexes in zip(words, holding, strict=True)
     ]
-
-
-def _tick_state(page: Any, widget: Any) -> str:
-    """Returns ☒ or ☐ by the box's own appearance first, since Yes and No may share a field and its value."""
-    kind, state = page.parent.xref_get_key(widget.xref, "AS")
-    return EMPTY if (state[1:] if kind == "name" else widget.field_value) in ("Off", "", None, False) else TICKED

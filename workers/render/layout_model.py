@@ -11,6 +11,7 @@ import numpy as np
 import pymupdf
 
 from layout.boxes import Box, bounding_box
+from layout.page.frame import transform_box
 from layout.page.grids import Slot
 from layout.page.rendered import RenderedPage
 from layout.page.words import by_phrase
@@ -36,6 +37,7 @@ def find_zones(source: SourceFile, number: int, rendered: RenderedPage) -> list[
     if is_as_drawn and 2 * sum(word.source == "text_layer" for word in rendered.words) > len(rendered.words):
         with open_document(source) as document:
             page = document[number - 1]
+            _remove_line_numbers(page, rendered)
             if rotation := (page.rotation - round(math.degrees(math.atan2(back[1, 0], back[0, 0])))) % 360:
                 return _zones(_upright_copy(document, number, rotation), DPI / 72)
             page.set_rotation(0)
@@ -43,6 +45,14 @@ def find_zones(source: SourceFile, number: int, rendered: RenderedPage) -> list[
     with pymupdf.open() as document:
         scale = rendered.glyph / GLYPH_POINTS
         return _zones(_typeset(document, rendered, scale), scale)
+
+
+def _remove_line_numbers(page: Any, rendered: RenderedPage) -> None:
+    """Takes the numbers in the margin off the page, or the model would make an item of a list of each line."""
+    for word in (word for word in rendered.words if word.in_margin):
+        area = pymupdf.Rect(transform_box(word.box, rendered.frame.from_pixels))
+        page.add_redact_annot(area * page.derotation_matrix)
+        page.apply_redactions(images=0, graphics=0)
 
 
 def _upright_copy(document: Any, number: int, rotation: int) -> Any:

@@ -15,8 +15,10 @@ from layout.page.ticks import EMPTY, TICKED
 UNKNOWN = "\ufffd"  # for a glyph whose code says nothing
 PAINTED = pymupdf.mupdf.FZ_STEXT_FILLED | pymupdf.mupdf.FZ_STEXT_STROKED
 ASCENT, DESCENT = 0.78, 0.22  # of the type's size: a font's own figures may reach into the next line
-ZERO_WIDTH = 0.03  # likewise
+ZERO_WIDTH, MAX_ADVANCE = 0.03, 1.2  # likewise, of a letter
+VERTICAL_RISE = 0.88  # likewise: in a font for vertical writing, MuPDF starts a box at the baseline, not at the top
 GAP = "\u2009"  # a space that is not in the file, but inferred from the gap
+DIRECTION_MARKS = "\u061c\u200e\u200f\u202a-\u202e\u2066-\u2069"  # invisible; as ranges for a pattern
 _DINGBATS = dict(zip("345678stlnuopqr", "✓✔✕✖✗✘▲▼•••" + 4 * EMPTY, strict=True))
 # In these fonts a code is not the letter that it is elsewhere: in ZapfDingbats, 3 is a tick.
 PICTURE_FONTS = {
@@ -33,10 +35,8 @@ SIGN_FONTS = {
     | {"·": "•", "-": "−", "±": "±", "°": "°", "£": "≤", "³": "≥", "´": "×", "m": "μ"},  # noqa: RUF001
     "rupee": {"`": "₹"},
 }
-_UNMAPPED = re.compile("[\x00-\x08\x0e-\x1f\x7f-\x9f\ud800-\uf8ff]")
+UNMAPPED = re.compile("[\x00-\x08\x0e-\x1f\x7f-\x9f\ud800-\uf8ff]")
 _MONO = re.compile(r"mono(?!type)|courier|consol|menlo|cmtt|sftt|typewriter")  # few fonts set their own flag
-_SHAPED = "\u0590-\u109f\u1780-\u17ff"  # scripts whose glyphs are not their letters
-_NEEDS_ACTUAL_TEXT = re.compile(f"{_UNMAPPED.pattern}|[{UNKNOWN}{_SHAPED}]")
 
 # Two subsets of one typeface must be told apart, since only one of them may be garbled.
 pymupdf.TOOLS.set_subset_fontnames(True)
@@ -59,13 +59,10 @@ def extract_lines(drawing: Any, scale: float) -> list[LayerLine]:
     """Returns the lines in a page's display list. Text that is not painted is someone's OCR, and is left out."""
 
     def text_page(flags: int) -> Any:
-        return pymupdf.TextPage(drawing.get_textpage(flags))
+        return pymupdf.TextPage(drawing.get_textpage(flags | pymupdf.TEXT_IGNORE_ACTUALTEXT))
 
-    # MuPDF may set the letters of a paragraph's ActualText on the wrong glyphs, so it is taken only where needed.
-    flags, clipped = pymupdf.TEXT_IGNORE_ACTUALTEXT, text_page(pymupdf.TEXT_CLIP | pymupdf.TEXT_IGNORE_ACTUALTEXT)
-    if _NEEDS_ACTUAL_TEXT.search(clipped.extractText()):
-        flags, clipped = 0, text_page(pymupdf.TEXT_CLIP)
-    lines, unclipped = list(_lines(clipped, scale)), text_page(flags)
+    clipped, unclipped = text_page(pymupdf.TEXT_CLIP), text_page(0)
+    lines = list(_lines(clipped, scale))
     if clipped.extractText() == unclipped.extractText():
         return lines
     # Text that its cell clips ends there, even if the next cell's text touches it.
@@ -87,7 +84,7 @@ def _lines(text: Any, scale: float) -> Iterator[LayerLine]:
         for line in block.get("lines", ()):
             angle = round(math.degrees(math.atan2(line["dir"][1], line["dir"][0]))) % 360
             spans = [span for span in line["spans"] if span["char_flags"] & PAINTED and span["alpha"]]
-            if letters := [letter for span in spans for letter in _letters(span, scale, not angle)]:
+            if letters := [letter for span in spans for letter in _letters(span, scale, angle, line["wmode"] == 1)]:
                 yield LayerLine(letters if angle else _drop_empty_spaces(letters), angle)
 
 
@@ -102,21 +99,44 @@ def _drop_empty_spaces(letters: list[Letter]) -> list[Letter]:
     return [letter for n, letter in enumerate(letters) if n not in empty]
 
 
-def _letters(span: dict[str, Any], scale: float, is_upright: bool) -> Iterator[Letter]:
+def _letters(span: dict[str, Any], scale: float, angle: float, is_vertical: bool) -> Iterator[Letter]:
     size, flags, name = span["size"] * scale, span["flags"], span["font"].lower().replace(" ", "")
     bold, italic = bool(flags & pymupdf.TEXT_FONT_BOLD), bool(flags & pymupdf.TEXT_FONT_ITALIC)
     mono = bool(flags & pymupdf.TEXT_FONT_MONOSPACED or _MONO.search(name))
-    style = Style(size, span["font"], bold, italic, mono=mono)
+    style = Style(size, span["font"], bold, italic, mono=mono, vertical=is_vertical)
+    has_size = _has_true_size(span, angle)
     pictures, signs = (next((fonts[n] for n in fonts if n in name), {}) for fonts in (PICTURE_FONTS, SIGN_FONTS))
     for char in span["chars"]:
         (x0, y0, x1, y1), (x, y) = char["bbox"], char["origin"]
         text = GAP if char["synthetic"] else char["c"][:1] or " "
         box = Box(x0 * scale, y0 * scale, x1 * scale, y1 * scale)
-        if is_upright and box.height < 3 * size:  # the size of a Type 3 font means little
-            box = Box(box.x0, y * scale - ASCENT * size, box.x1, y * scale + DESCENT * size)
+        if is_vertical:
+            box = _moved_back(box, VERTICAL_RISE * size, angle)
+        elif has_size:
+            box = _trimmed(box, x * scale, y * scale, size, angle)
         if pictures or signs:
             text = _decode_symbol(text, pictures, signs)
-        yield Letter(UNKNOWN if _UNMAPPED.match(text) else text, box, (x * scale, y * scale), style, span["color"])
+        yield Letter(UNKNOWN if UNMAPPED.match(text) else text, box, (x * scale, y * scale), style, span["color"])
+
+
+def _has_true_size(span: dict[str, Any], angle: float) -> bool:
+    """Returns whether level type is about as large as its size says. The size of a Type 3 font may mean little."""
+    box, size = Box(*span["bbox"]), span["size"]
+    length, height = (box.height, box.width) if angle % 180 else (box.width, box.height)
+    return not angle % 90 and (height < 3 * size or length < MAX_ADVANCE * size * len(span["chars"]))
+
+
+def _moved_back(box: Box, distance: float, angle: float) -> Box:
+    dx, dy = distance * math.cos(math.radians(angle)), distance * math.sin(math.radians(angle))
+    return Box(box.x0 - dx, box.y0 - dy, box.x1 - dx, box.y1 - dy)
+
+
+def _trimmed(box: Box, x: float, y: float, size: float, angle: float) -> Box:
+    """Returns a letter's box cut to the height of its type, about its origin at `x` and `y`."""
+    before, after = (ASCENT, DESCENT) if angle in (0, 270) else (DESCENT, ASCENT)
+    if angle % 180:
+        return Box(x - before * size, box.y0, x + after * size, box.y1)
+    return Box(box.x0, y - before * size, box.x1, y + after * size)
 
 
 def _decode_symbol(text: str, pictures: dict[str, str], signs: dict[str, str]) -> str:

@@ -15,6 +15,7 @@ from layout.errors import RefusedFile, RenderFailed
 from layout.extraction.builtin.names import MAX_ATTACHED_BYTES
 from layout.page.frame import Frame
 from layout.page.rendered import Pixels, Raster
+from workers.render.clusters import join_clusters
 from workers.render.layer import layer_words
 from workers.render.letters import extract_lines
 from workers.render.sizing import PROBE_PIXELS, USUAL_PIXELS, choose_scale
@@ -72,7 +73,7 @@ def rasterise(source: SourceFile, number: int) -> Raster:
         if not (lines := list(extract_lines(drawing, scale))):
             return Raster(image, frame)
         textless = _draw_without_text(drawing, scale, image.shape)
-        words = layer_words(page, lines, image, textless, scale)
+        words = layer_words(page, join_clusters(drawing, lines, scale), image, textless, scale)
         return Raster(image, frame, words, textless if words else None)
 
 

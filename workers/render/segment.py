@@ -8,8 +8,10 @@ import numpy as np
 
 from layout.boxes import Box, containing_boxes
 from layout.page import marks, stamps
+from layout.page.drawn_ticks import find_drawn_ticks
 from layout.page.drop_capitals import join_drop_capitals
 from layout.page.ink import Ink, contrast, find_ink, glyph_height, morph, to_grey
+from layout.page.line_numbers import set_aside_line_numbers
 from layout.page.overlays import merge_layer_and_ocr
 from layout.page.phrases import classify_blobs
 from layout.page.pictures import find_pictures
@@ -41,7 +43,9 @@ def segment_page(page: Raster) -> RenderedPage:
     ink = find_ink(grey, glyph)
     rules, leaders, mask = find_rules(ink, [word.box for word in layer_words])
     layer_words += _words_outside(fillers, [*rules.horizontal, *(leader.box for leader in leaders)])
-    for word in fillers:
+    ticks = [] if is_scanned else find_drawn_ticks(mask, ink.mask, layer_words, glyph)
+    layer_words += ticks
+    for word in (*fillers, *ticks):
         mask[word.box.grown(1, 1).pixels] = 0
     writing = classify_blobs(mask, glyph)
     ocr_words, drawn = ocr_page(build_surface(grey, ink, writing, rules), layer_words, is_scanned)
@@ -51,7 +55,7 @@ def segment_page(page: Raster) -> RenderedPage:
     words, rules = marks.mark_struck_words(marks.raise_footnote_marks(words), ink.mask, rules, glyph)
     words = marks.add_tick_boxes(words, writing.ticks, "ocr" if is_scanned else "text_layer")
     words, rules = marks.join_comb_fields(words, rules, glyph)
-    words = join_drop_capitals(words)
+    words = set_aside_line_numbers(join_drop_capitals(words), rules)
     pictures = tuple(find_pictures([*drawn, *(stamp.box for stamp in found_stamps)], words, glyph))
     plain, phrased = _writing_image(page, layer_words, ink, mask), assign_phrases(words, rules, glyph)
     return RenderedPage(page.image, plain, page.frame, glyph, phrased, rules, tuple(leaders), pictures)

@@ -72,7 +72,7 @@ def _warp(
 def _main_text_angle(words: Sequence[Word]) -> int:
     letters = Counter[int]()
     for word in words:
-        letters[round(word.angle / 90) % 4] += sum(map(str.isalnum, word.text))
+        letters[0 if word.style.vertical else round(word.angle / 90) % 4] += sum(map(str.isalnum, word.text))
     return 90 * max(range(4), key=lambda quarters: letters[quarters])
 
 

@@ -1,7 +1,6 @@
 """Finds which letters of a PDF's text layer are visible. A letter is, if the page looks different without it."""
 
 from collections.abc import Sequence
-from itertools import pairwise
 from typing import Any, cast
 
 import cv2
@@ -35,24 +34,11 @@ def visible_text(page: Any, lines: Lines, image: Pixels, textless: Pixels, scale
         hidden |= {id(letter) for letter in overlapping if _has_colour_of_paper(letter, textless)}
         hidden |= {id(letter) for letter in _painted_over(page, overlapping, scale)}
     hidden -= {id(letter) for letter in letters if letter.text == GAP}
-    return [_restore_minuses(_blank_letters(line, hidden), ink) for line in lines], ink
+    return [_blank_letters(line, hidden) for line in lines], ink
 
 
 def _blank_letters(line: LayerLine, hidden: set[int]) -> LayerLine:
     letters = [letter._replace(text=" ") if id(letter) in hidden else letter for letter in line.letters]
-    return line._replace(letters=letters)
-
-
-def _restore_minuses(line: LayerLine, ink: Pixels) -> LayerLine:
-    """Restores each minus to which its font gives the code of a space."""
-    letters = list(line.letters)
-    for n, (space, digit) in enumerate(pairwise(line.letters)):
-        if space.text.isspace() and space.text != GAP and digit.text.isdecimal() and not line.angle:
-            area = ink[space.box.grown(-0.25 * space.box.width, 0).pixels]
-            rows = np.flatnonzero(area.any(axis=1))
-            is_bar = 0 < len(rows) < 0.2 * len(area) and area[rows].mean() > 0.8
-            if is_bar and 0.35 * len(area) < rows[0] and rows[-1] < 0.7 * len(area):
-                letters[n] = space._replace(text="-")
     return line._replace(letters=letters)
 
 

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence
+from itertools import pairwise
 
 import numpy as np
 
@@ -17,6 +18,7 @@ from layout.page.words import by_phrase
 from layout.page.zones import Zone
 
 PARAGRAPH_GAP, LINE_GAP = 2.5, 0.8  # times the height of its words
+COLUMN_GAP = 1.5  # between the vertical columns of a paragraph, in the size of their type
 MIN_LOOSE_PHRASES = 4  # unread outside ruled tables: with fewer, the layout model is not asked
 MIN_LINE_WORDS = 5  # in a line of prose
 
@@ -93,6 +95,9 @@ def _add_pictures(ledger: Ledger, boxes: Sequence[Box]) -> None:
 def _passages(words: Sequence[Word], zones: Sequence[Zone], answer: int) -> Iterator[Passage]:
     """Yields the words as paragraphs, from which tables later take theirs. Those in no zone are grouped by line."""
     zones = sorted((zone for zone in zones if zone.kind not in ("table", "picture")), key=lambda zone: zone.box.area)
+    for part in _vertical_paragraphs([word for word in words if word.style.vertical]):
+        yield Passage("text", None, answer, False, [], [fragment_from_words(part, AnswerEntry())], from_page=True)
+    words = [word for word in words if not word.style.vertical]
     shares: dict[Zone | None, list[Word]] = defaultdict(list)
     for word, over in zip(
         words, containing_boxes([zone.box for zone in zones], [word.box for word in words]), strict=True
@@ -130,6 +135,17 @@ def _loose_paragraphs(words: Sequence[Word]) -> list[list[Word]]:
     groups = nearby_groups([bounding_box(word.box for word in phrase) for phrase in long], 0, gap)
     short = [phrase for phrase in phrases if len(phrase) < MIN_LINE_WORDS]
     return [[word for n in group for word in long[n]] for group in groups] + short
+
+
+def _vertical_paragraphs(columns: Sequence[Word]) -> Iterator[list[Word]]:
+    """Groups vertical columns of one size that stand side by side. One that is indented begins a paragraph."""
+    for size in sorted({round(word.style.size) for word in columns}):
+        own = [word for word in columns if round(word.style.size) == size]
+        for group in nearby_groups([word.box for word in own], COLUMN_GAP * size, size / 2):
+            block = sorted((own[n] for n in group), key=lambda word: -word.box.cx)
+            top = min(word.box.y0 for word in block)
+            starts = [n for n, word in enumerate(block) if not n or word.box.y0 > top + 0.8 * size]
+            yield from (block[a:b] for a, b in pairwise([*starts, len(block)]))
 
 
 def _letters(text: str) -> str:

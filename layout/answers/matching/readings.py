@@ -79,7 +79,7 @@ def in_reading_order(items: Sequence[T], word: Callable[[T], Word]) -> list[T]:
         return list(items)
     if (angles := {round(word(item).angle) for item in items}) in ({90}, {270}):
         way = 1 if angles == {90} else -1  # turned clockwise, the first line is at the right
-        turned = group_into_lines(items, lambda item: _upright(word(item).box, way))
+        turned = group_into_lines(items, lambda item: word(item).box.turned_back(way))
         return [item for line in turned for item in line]
     phrases = defaultdict(list)
     for item in items:
@@ -96,10 +96,6 @@ def in_reading_order(items: Sequence[T], word: Callable[[T], Word]) -> list[T]:
     return [
         item for line in group_into_lines(items, box) for item in in_logical_order(line, lambda item: word(item).text)
     ]
-
-
-def _upright(box: Box, way: int) -> Box:
-    return Box(box.y0, -box.x1, box.y1, -box.x0) if way > 0 else Box(-box.y1, box.x0, -box.y0, box.x1)
 
 
 def join_fragments(fragments: Iterable[Fragment]) -> Fragment:

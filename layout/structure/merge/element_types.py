@@ -63,7 +63,8 @@ def _is_mono(words: Sequence[Word]) -> bool:
 def _is_heading(draft: DraftText, usual: float) -> bool:
     letters = sum(character.isalpha() for word in draft.words for character in word.text)
     is_wording = 2 * letters > sum(len(word.text) for word in draft.words) and letters > 2
-    is_typed = all(word.source == "text_layer" and not word.angle and not word.overlay for word in draft.words)
+    is_upright = all(word.style.vertical or not word.angle for word in draft.words)
+    is_typed = is_upright and all(word.source == "text_layer" and not word.overlay for word in draft.words)
     return is_typed and is_wording and len(draft.words) <= MAX_HEADING_WORDS and draft.size > MIN_HEADING_SIZE * usual
 
 

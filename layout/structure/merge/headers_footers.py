@@ -36,13 +36,14 @@ def mark_headers_and_footers(drafts: Sequence[Draft], rendered: RenderedPage) ->
 def _headers_and_footers(drafts: Sequence[Draft], page: Box, usual: float) -> set[DraftText]:
     texts = [draft for draft in drafts if isinstance(draft, DraftText) and draft.fragment]
     is_prose = any(len(draft.words) > MIN_PARAGRAPH_WORDS for draft in texts)
-    found = {draft for draft in texts if _is_turned_in_margin(draft, page)}
+    numbers = {draft for draft in texts if draft.words[0].in_margin}
+    found = numbers | {draft for draft in texts if _is_turned_in_margin(draft, page)}
     body = [draft for draft in drafts if draft not in found and (not isinstance(draft, DraftText) or draft.fragment)]
     for band in _outer_bands(body, page, 1) + _outer_bands(body, page, -1):
         found |= _running_text(band, usual, is_prose)
     found |= {draft for draft in texts if draft.kind == "furniture" and is_in_margin(draft.box, page, MAX_MARGIN)}
     short = {draft for draft in found if _is_short(draft) and not _is_body(draft, found)}
-    return short | {draft for draft in found if draft.size <= MAX_LONG_SIZE * usual}
+    return short | numbers | {draft for draft in found if draft.size <= MAX_LONG_SIZE * usual}
 
 
 def _is_body(draft: DraftText, others: set[DraftText]) -> bool:
@@ -92,4 +93,4 @@ def is_in_margin(box: Box, page: Box, share: float) -> bool:
 def _is_turned_in_margin(draft: DraftText, page: Box) -> bool:
     """Returns whether a text runs sideways in the left or right margin, as an archive's stamp does."""
     is_aside = draft.box.x1 < MARGIN * page.width or draft.box.x0 > (1 - MARGIN) * page.width
-    return is_aside and all(word.angle % 180 for word in draft.words)
+    return is_aside and all(word.angle % 180 and not word.style.vertical for word in draft.words)

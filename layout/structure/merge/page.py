@@ -5,9 +5,11 @@ from typing import NamedTuple
 
 from layout.answers.matching.ledger import Ledger
 from layout.answers.matching.readings import Passage
+from layout.boxes import Box
 from layout.page.rendered import RenderedPage
 from layout.structure.merge.drafts import Draft, DraftTable, DraftText, PassageFragment
 from layout.structure.merge.element_types import classify_elements
+from layout.structure.merge.footnotes import mark_footnotes
 from layout.structure.merge.headers_footers import mark_headers_and_footers
 from layout.structure.merge.order import reading_order
 from layout.structure.merge.prose import paragraphs
@@ -26,15 +28,21 @@ class MergedPage(NamedTuple):
 def merge(ledger: Ledger) -> MergedPage:
     rendered, passages = ledger.rendered, ledger.passages
     all_parts = [PassageFragment(fragment, passage) for passage in passages for fragment in passage.fragments]
-    formulas = {word for part in all_parts if part.passage.kind == "formula" for word in part.fragment.words}
-    page = PageIndex(rendered, ledger.grids, ledger.zones, formulas)
+    excluded = {word for part in all_parts if _is_never_tabular(part) for word in part.fragment.words}
+    page = PageIndex(rendered, ledger.grids, ledger.zones, excluded)
     found = search(page, [passage for passage in passages if passage.fragments and not passage.from_page])
     tables, parts = fill_tables(found.chosen, all_parts, ledger.corrects)
     pictures = _pictures(passages, tables)
     drafts: list[Draft] = [*tables, *paragraphs(parts, rendered.glyph), *pictures]
     drafts = place_remaining_words(drafts, ledger.to_place, rendered.glyph, ledger.corrects)
     drafts = mark_headers_and_footers(classify_elements(drafts, rendered), rendered)
-    return MergedPage(_in_order(drafts, rendered), found, page)
+    return MergedPage(_in_order(mark_footnotes(drafts, rendered), rendered), found, page)
+
+
+def _is_never_tabular(part: PassageFragment) -> bool:
+    """Returns whether a text is a formula or vertical prose, whose parts stand side by side as cells do."""
+    words = part.fragment.words
+    return part.passage.kind == "formula" or any(word.style.vertical and "。" in word.text for word in words)
 
 
 def _pictures(passages: Sequence[Passage], tables: Sequence[DraftTable]) -> list[DraftText]:
@@ -57,5 +65,9 @@ def _in_order(drafts: list[Draft], rendered: RenderedPage) -> list[Draft]:
             return 0 if draft.box.y1 < rendered.box.cy / 2 else 3
         return 2 if draft.kind == "footnote" and draft.box.y0 > rendered.box.cy else 1
 
+    def box(draft: Draft) -> Box:
+        return draft.box.turned_back(1) if is_vertical else draft.box
+
+    is_vertical = sum(len(word.text) * (1 if word.style.vertical else -1) for word in rendered.words) > 0
     sections = ([draft for draft in drafts if section(draft) == number] for number in range(5))
-    return [draft for own in sections for draft in reading_order(own, lambda draft: draft.box, 2 * rendered.glyph)]
+    return [draft for own in sections for draft in reading_order(own, box, 2 * rendered.glyph)]

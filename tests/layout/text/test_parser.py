@@ -89,3 +89,8 @@ def test_no_text_breaks_the_parser(text):
 def test_help_does_not_load_babel():
     code = "import sys, service.cli.app, layout.text.cell_types; sys.exit('babel' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", code]).returncode == 0
+
+
+@pytest.mark.parametrize(("text", "value"), [("٤٬٢٣٦٫٥٠", "4236.50"), ("۹۱۵٬۵۰۰٫۲", "915500.2"), ("-٢٥٪", "-25")])  # noqa: RUF001
+def test_arabic_and_persian_digits_have_their_value(text, value):
+    assert parse_number(text).read(".") == Decimal(value)

@@ -4,6 +4,7 @@ import pymupdf
 import pytest
 
 from layout.errors import RefusedFile
+from layout.structure.report.native import native_page_result
 from tests.support.answers import merged, natively, prose_of
 from tests.support.documents import Layout, Table, draw, rendered_page, save, scan
 from tests.support.simulated_qwen import table_html
@@ -227,3 +228,31 @@ def test_a_paragraph_that_is_tagged_with_its_text_keeps_each_figure_on_its_line(
     document.update_stream(xref, b"/Span <</ActualText ( %b )>> BDC\n%b\nEMC" % (" ".join(lines).encode(), drawn))
     result = parsed(document, tmp_path)
     assert ([element.text for element in result.pages[0].elements], result.review.needed) == (lines, False)
+
+
+def test_a_font_with_very_tall_boxes_keeps_its_lines_apart(tmp_path):
+    lines, document = (
+        ["Place the tubes in the rack", "and then add a drop of dye", "to each one of them"],
+        draw(Layout()),
+    )
+    document[0].insert_font("tall", fontbuffer=pymupdf.Font("tiro").buffer)
+    document[0].insert_text((60, 100), lines, fontname="tall")
+    for xref in range(1, document.xref_length()):
+        if document.xref_get_key(xref, "Type")[1] == "/FontDescriptor":
+            document.xref_set_key(xref, "Ascent", "2900")
+            document.xref_set_key(xref, "Descent", "-1900")
+    assert [word.text for word in rendered_page(document, tmp_path).words] == " ".join(lines).split()
+
+
+def test_the_footnotes_of_both_columns_follow_the_body(tmp_path):
+    document = draw(Layout())
+    for n, x in enumerate((50, 320), 1):
+        document[0].insert_textbox(
+            (x, 100, x + 240, 640), f"Column {n} goes on for a good while yet. " * 30, fontsize=11
+        )
+        document[0].draw_line((x, 650), (x + 70, 650), width=0.5)
+        notes = [f"{2 * n + m} Marsh, A History of Coffee, {90 + m}." for m in range(2)]
+        document[0].insert_text((x, 664), notes, fontsize=8)
+    result = native_page_result(rendered_page(document, tmp_path), 1, lambda _: ())
+    kinds = [element.kind for element in result.page.elements]
+    assert (kinds[:2], set(kinds[2:])) == (["text", "text"], {"footnote"})
