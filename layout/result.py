@@ -73,6 +73,9 @@ class Element(BaseModel):
     check: Check | None = Field(None, description="As a cell's. A formula or handwriting in it leaves it `unchecked`.")
     confidence: float | None = Field(None, description=CONFIDENCE)
     table_id: str | None = None
+    picture: int | None = Field(
+        None, description="Of a picture, its caption and the text in it: the picture's number on its page, from 1."
+    )
     level: int | None = Field(None, description="Of a heading, or a list item's depth. From 1.")
     font_size: float | None = Field(None, description="In the page's unit. On a scan it is an estimate.")
     spans: list[Span] = []
@@ -170,6 +173,7 @@ class LabelledValue(BaseModel):
     page: int
     bbox: BBox = Field(description="Of the value.")
     label_bbox: BBox | None = None
+    confidence: float | None = Field(None, description="From 0 to 1: the chance that this value goes with this label.")
 
 
 class Region(BaseModel):

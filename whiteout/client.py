@@ -1,11 +1,13 @@
 """The Python client for a running service."""
 
 import json
+import os
 import secrets
 import time
 from collections import OrderedDict
 from collections.abc import Callable, Iterable, Mapping
 from contextlib import ExitStack
+from pathlib import Path
 from typing import IO, Any, Self, Unpack
 from urllib.parse import quote
 
@@ -13,6 +15,7 @@ import httpx
 from standardwebhooks import Webhook, WebhookVerificationError
 
 from layout.errors import BadOption, Conflict, RefusedFile, WhiteoutError
+from layout.exports.pictures import list_pictures
 from layout.result import Element
 from whiteout.connection import Connection
 from whiteout.options import (
@@ -25,7 +28,7 @@ from whiteout.options import (
     path_of,
     serialise_options,
 )
-from whiteout.results import Result, Table
+from whiteout.results import Result, Table, write_markdown
 
 MIN_POLL_SECONDS, MAX_POLL_SECONDS = 0.1, 2.0  # between two requests for a job's state
 MAX_ETAGS = 10_000  # jobs whose latest ETag a client keeps
@@ -128,6 +131,16 @@ class Client:
             raise
         self._keep_etag(job_id, response)
         return Result.model_validate_json(response.content)
+
+    def picture(self, job_id: str, page: int, number: int) -> bytes:
+        """Returns a PNG of one of a page's pictures, which are counted from 1."""
+        return self._connection.call("GET", _job_path(job_id, f"/pages/{page:d}/pictures/{number:d}")).content
+
+    def save_markdown(self, job_id: str, path: str | os.PathLike[str], *, furniture: bool = True) -> None:
+        """Writes a job's Markdown to `path`, and beside it the pictures that it shows."""
+        result = self.result(job_id)
+        pngs = {picture: self.picture(job_id, picture.page, picture.number) for picture in list_pictures(result.pages)}
+        write_markdown(result, Path(path), pngs, furniture)
 
     def correct_table(
         self,

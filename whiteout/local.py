@@ -5,6 +5,7 @@ guard, sees none of its output, and may have modules named `service` or `workers
 """
 
 import atexit
+import base64
 import itertools
 import json
 import logging
@@ -22,6 +23,7 @@ from typing import Any, Unpack
 
 from layout import errors
 from layout.errors import BadOption, RemoteTraceback, WhiteoutError
+from layout.exports.pictures import Picture
 from whiteout.options import DEFAULT_FILE_NAME, OnProgress, Options, Progress, Source, path_of, serialise_options
 from whiteout.results import Result
 
@@ -62,12 +64,22 @@ def parse(
     `name` is the file's name in the result. `progress` is called on the calling thread as each page ends.
     Raises `WhiteoutError` for a refusal. An incomplete page raises nothing: see `result.review.needed`.
     """
+    answer = _ask_host(source, {"options": serialise_options(_with_json_bodies(options))}, progress)
+    result = Result.model_validate_json(answer["result"])
+    result.file.name = name or result.file.name
+    return result
+
+
+def picture_pngs(source: Source, sha256: str, password: str | None, pictures: list[Picture]) -> list[bytes]:
+    """Returns a PNG of each picture, cut from a document that must have this checksum."""
+    request = {"options": serialise_options({"password": password}), "sha256": sha256, "pictures": pictures}
+    return [base64.b64decode(png) for png in _ask_host(source, request)["pngs"]]
+
+
+def _ask_host(source: Source, request: Message, progress: OnProgress | None = None) -> Message:
+    """Sends the host a request about a document, and returns its last answer or raises its error."""
     variables = {key: value for key, value in os.environ.items() if key.upper().startswith("WHITEOUT_")}
-    request = {
-        "options": serialise_options(_with_json_bodies(options)),
-        "variables": variables,
-        "folder": str(Path.cwd()),
-    }
+    request = request | {"variables": variables, "folder": str(Path.cwd())}
     with _on_disk(source) as path, _host().request(request | {"path": str(path)}) as answers:
         while "progress" in (answer := answers.get()):
             if progress:
@@ -76,9 +88,7 @@ def parse(
         kind, code, detail = answer["error"]
         cause = RemoteTraceback(answer["traceback"]) if answer["traceback"] else None
         raise getattr(errors, kind, WhiteoutError)(code, detail) from cause
-    result = Result.model_validate_json(answer["result"])
-    result.file.name = name or result.file.name
-    return result
+    return answer
 
 
 def _with_json_bodies(options: Mapping[str, Any]) -> dict[str, Any]:

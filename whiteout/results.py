@@ -1,9 +1,15 @@
 """The result, with the ways to take it into a program."""
 
+import os
+from collections.abc import Mapping
+from functools import partial
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from layout import result
 from layout.errors import BadOption
+from layout.exports.pictures import Picture, file_link, list_pictures
+from whiteout.options import Source
 
 if TYPE_CHECKING:
     from pandas import DataFrame
@@ -26,6 +32,19 @@ class Result(result.Result):
         """Returns the document as Markdown. With `furniture=False` it has no headers, footers or page numbers."""
         return self.export("md", furniture).decode()
 
+    def pictures(self, source: Source, password: str | None = None) -> dict[Picture, bytes]:
+        """Returns a PNG of each picture. A result has no pixels, so `source` is the path or bytes that were read."""
+        from whiteout.local import picture_pngs
+
+        found = list(list_pictures(self.pages))
+        return dict(zip(found, picture_pngs(source, self.file.sha256, password, found) if found else [], strict=True))
+
+    def save_markdown(
+        self, path: str | os.PathLike[str], source: Source, password: str | None = None, furniture: bool = True
+    ) -> None:
+        """Writes the Markdown to `path`, and beside it the pictures that it shows. `source` is as for `pictures`."""
+        write_markdown(self, Path(path), self.pictures(source, password), furniture)
+
     def to_pandas(self) -> "list[DataFrame]":
         """Returns a data frame for each table."""
         return [table.to_pandas() for table in self.tables]
@@ -47,3 +66,14 @@ class Result(result.Result):
         if format not in EXPORTS:
             raise BadOption("bad_option", f"There is no format {format!r}. Choose from {', '.join(EXPORTS)}.")
         return EXPORTS[format].write(self, ExportOptions(furniture))
+
+
+def write_markdown(document: Result, path: Path, pngs: Mapping[Picture, bytes], furniture: bool) -> None:
+    """Writes a result's Markdown and its pictures, under the names that `whiteout parse` gives them."""
+    from layout.exports.markdown import to_markdown
+    from layout.exports.options import ExportOptions
+
+    path.parent.mkdir(parents=True, exist_ok=True)
+    for picture, png in pngs.items():
+        path.with_name(path.stem + picture.suffix).write_bytes(png)
+    path.write_bytes(to_markdown(document, ExportOptions(furniture, picture_link=partial(file_link, path.stem))))

@@ -7,10 +7,11 @@ from itertools import pairwise
 
 from layout.exports.inline import inline
 from layout.exports.options import DEFAULT_EXPORT_OPTIONS, ExportOptions
+from layout.exports.pictures import list_pictures
 from layout.exports.presentation import document_warning, headings, page_warning, printable, without_bullet
 from layout.result import Element, Result, Table
 from layout.semantics.doubt_index import DoubtIndex
-from layout.structure.text_flow import ReadingBlock, paragraph_joint, reading_blocks
+from layout.structure.text_flow import ReadingBlock, is_label, paragraph_joint, reading_blocks
 
 DOUBT_MARK = " **(?)**"
 _OPENS_BLOCK = re.compile(r"^(?:[0-9]+(?=[.)](?:\s|$))|(?=[#>]|[-+](?:\s|$)|[-=]{2}))")
@@ -27,9 +28,14 @@ def to_markdown(result: Result, choices: ExportOptions = DEFAULT_EXPORT_OPTIONS)
             f"<!-- page {page.number} -->" * bool(choices.furniture and (own or page_doubts)),
             _quote(page_warning(page)),
         ]
+        links = map(choices.picture_link or (lambda _: None), list_pictures([page]))
         for indent, block in indented(own):
-            text = "\n".join(table_lines(block.table, doubts)) if block.table else block_text(block, doubts)
-            texts.append(indent + text)
+            if block.table:
+                texts.append("\n".join(table_lines(block.table, doubts)))
+            elif block.first.kind == "picture" and (link := next(links)):
+                texts += [f"![]({link})", block_text(block, doubts) if block.first.text else ""]
+            else:
+                texts.append(indent + block_text(block, doubts))
         texts += [f">{DOUBT_MARK} {inline(doubts.describe(doubt))}" for doubt in page_doubts]
     return ("\n\n".join(filter(None, texts)) + "\n").encode()
 
@@ -43,6 +49,8 @@ def indented(some: Iterable[ReadingBlock]) -> Iterator[tuple[str, ReadingBlock]]
 
 
 def _joined(parts: list[Element]) -> str:
+    if is_label(parts[0]):
+        return "; ".join(map(_inline, parts))
     text = _inline(parts[0])
     for before, after in pairwise(parts):
         between = paragraph_joint(before.text or "", after.text or "")

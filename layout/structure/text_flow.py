@@ -33,12 +33,19 @@ def reading_blocks(result: Result, furniture: bool = True) -> list[ReadingBlock]
     tables, found = {table.id: table for table in result.tables}, list[ReadingBlock]()
     last: ReadingBlock | None = None
     for page, element in _elements(result, furniture):
-        if last and _continues_paragraph(*last.parts[-1], page, element):
+        if is_label(element) and found and found[-1].page is page and is_label(found[-1].first):
+            found[-1].parts.append((page, element))
+        elif last and _continues_paragraph(*last.parts[-1], page, element):
             last.parts.append((page, element))
         elif not element.table_id or element.table_id in tables:
             found.append(ReadingBlock([(page, element)], tables.pop(element.table_id or "", None)))
-            last = last if element.kind in INTERRUPTING_KINDS else found[-1]
+            last = last if element.kind in INTERRUPTING_KINDS or element.picture else found[-1]
     return found
+
+
+def is_label(element: Element) -> bool:
+    """Returns whether an element is text in a picture. A picture's labels are read as one paragraph."""
+    return element.kind == "text" and element.picture is not None
 
 
 def paragraph_joint(before: str, after: str) -> Joint:
@@ -51,7 +58,9 @@ def _elements(result: Result, furniture: bool) -> Iterator[tuple[Page, Element]]
 
 
 def _continues_paragraph(earlier: Page, before: Element, page: Page, after: Element) -> bool:
-    if before.kind not in ("text", "list_item") or after.kind != "text" or not before.text or not after.text:
+    if before.kind not in ("text", "list_item") or after.kind != "text" or after.picture:
+        return False
+    if not before.text or not after.text:
         return False
     is_next_column = page is earlier and after.bbox[0] >= before.bbox[2] and after.bbox[1] < before.bbox[3]
     is_same_type = abs((before.font_size or 0) - (after.font_size or 0)) <= 0.1 * (before.font_size or 0)

@@ -5,29 +5,35 @@ import time
 import zipfile
 from collections.abc import AsyncIterator, Generator
 from contextlib import closing
+from functools import partial
+from itertools import groupby
 from pathlib import Path
 from typing import IO
 
 from anyio.to_thread import run_sync
 from starlette.concurrency import iterate_in_threadpool
 
-from layout.errors import Conflict, NotFound, Unavailable
+from layout.errors import Conflict, NotFound, RenderFailed, Unavailable
 from layout.exports.formats import EXPORTS
 from layout.exports.options import DEFAULT_EXPORT_OPTIONS, ExportOptions
+from layout.exports.pictures import Picture, file_link
+from service.api.context import Parts
 from service.api.exporting import export_file, json_file, load_result, pieces
 from service.stems import safe_path, unique_stems
 from workers.jobs import finding
+from workers.jobs.pictures import picture_pngs
 from workers.store.store import Store
 
 
 async def batch_zip(
-    store: Store, owner: str, batch_id: str, formats: list[str], choices: ExportOptions = DEFAULT_EXPORT_OPTIONS
+    service: Parts, owner: str, batch_id: str, formats: list[str], choices: ExportOptions = DEFAULT_EXPORT_OPTIONS
 ) -> AsyncIterator[bytes]:
     sink = _Sink()
     with zipfile.ZipFile(sink, "w") as archive:
-        for job_id, stem in await run_sync(_stems, store, batch_id):
-            for suffix, content in (await _files(store, owner, job_id, formats, choices)).items():
-                with closing(_add(archive, f"{stem.as_posix()}.{suffix}", content)) as steps:
+        for job_id, stem in await run_sync(_stems, service.store, batch_id):
+            own = choices._replace(picture_link=partial(file_link, stem.name))
+            async for suffix, content in _files(service, owner, job_id, formats, own):
+                with closing(_add(archive, stem.as_posix() + suffix, content)) as steps:
                     async for _ in iterate_in_threadpool(steps):
                         yield sink.take()
     yield sink.take()
@@ -41,23 +47,27 @@ def _stems(store: Store, batch_id: str) -> list[tuple[str | None, Path]]:
 
 
 async def _files(
-    store: Store, owner: str, job_id: str | None, formats: list[str], choices: ExportOptions
-) -> dict[str, IO[bytes]]:
-    """By suffix. What cannot be had is named, with the reason."""
-    files: dict[str, IO[bytes]] = {}
+    service: Parts, owner: str, job_id: str | None, formats: list[str], choices: ExportOptions
+) -> AsyncIterator[tuple[str, IO[bytes]]]:
+    """Yields a job's files, each after its suffix. If one cannot be had, the last gives the reason."""
+    store, pictures = service.store, list[Picture]()
     try:
         job = await run_sync(finding.job_now, store.database, owner, job_id)
         blocks = await load_result(store, job, unfinished=True)
         for name in formats:
             if name == "json":
-                files["json"] = await json_file(store, blocks)
+                content = await json_file(store, blocks)
             else:
-                files[EXPORTS[name].suffix], _ = await export_file(store, blocks, name, choices)
-    except (Conflict, NotFound, Unavailable) as error:
+                content, status = await export_file(store, blocks, name, choices)
+                pictures += status.pictures
+            yield f".{EXPORTS[name].suffix}", content
+        for _, on_page in groupby(pictures, lambda picture: picture.page):
+            for picture, png in (await service.paint(picture_pngs, job, list(on_page))).items():
+                yield picture.suffix, io.BytesIO(png)
+    except (Conflict, NotFound, RenderFailed, Unavailable) as error:
         if isinstance(error, Unavailable) and error.code != "export_failed":
             raise  # an outage breaks the download off, so that it is tried again
-        files["error.txt"] = io.BytesIO(f"{error}\n".encode())
-    return files
+        yield ".error.txt", io.BytesIO(f"{error}\n".encode())
 
 
 def _add(archive: zipfile.ZipFile, name: str, content: IO[bytes]) -> Generator[None]:

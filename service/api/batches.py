@@ -83,11 +83,11 @@ def get_batch_result(
     furniture: Furniture = True,
     chunk_chars: ChunkChars = DEFAULT_EXPORT_OPTIONS.chunk_chars,
 ) -> StreamingResponse:
-    """A zip with `STEM.FORMAT` for each file, and `STEM.error.txt` for one that has no result."""
+    """A zip with `STEM.FORMAT` for each file, the pictures that `md` shows, and `STEM.error.txt` for what failed."""
     names, batch = formats(format), _with_results(service, owner, batch_id, unfinished)
     headers = {"Content-Disposition": f'attachment; filename="{batch.id}.zip"'}
     return StreamingResponse(
-        batch_zip(service.store, owner, batch.id, names, ExportOptions(furniture, chunk_chars)),
+        batch_zip(service, owner, batch.id, names, ExportOptions(furniture, chunk_chars)),
         200,
         headers,
         "application/zip",

@@ -11,6 +11,7 @@ from anyio.to_thread import run_sync
 from fastapi import Depends, Request
 from fastapi.security import HTTPAuthorizationCredentials, HTTPBearer
 
+from layout.errors import Conflict, RefusedFile
 from service.api.problems import Unauthorized
 from workers.render.processes import Renderers
 from workers.store.store import Store
@@ -34,6 +35,13 @@ class Parts:
 
     async def upload(self, function: Callable[[*Args], T], *args: *Args) -> T:
         return await run_sync(function, *args, limiter=self.uploading)
+
+    async def paint(self, function: Callable[[Store, Renderers, *Args], T], *args: *Args) -> T:
+        """Runs a function that draws a job's page. It is given the store and the renderers before `args`."""
+        try:
+            return await run_sync(lambda: function(self.store, self.painters, *args), limiter=self.painting)
+        except RefusedFile:
+            raise Conflict("no_image", "The page was not read, and the file's password is no longer kept.") from None
 
 
 async def _parts(request: Request) -> Parts:

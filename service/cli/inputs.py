@@ -8,6 +8,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from layout.errors import BadOption, RefusedFile, TooLarge
+from layout.exports.pictures import PICTURE_SUFFIX
 from service.stems import OVERLAY_SUFFIX, RESULT_SUFFIXES, safe_path, unique_stems
 from workers.config.service_settings import MB
 from workers.fetching import address
@@ -100,7 +101,7 @@ class _Search:
         return sorted(found)
 
     def _is_document(self, file: Path) -> bool:
-        if file.name.endswith(OVERLAY_SUFFIX) or (file.exists() and not file.is_file()):
+        if file.name.endswith((OVERLAY_SUFFIX, PICTURE_SUFFIX)) or (file.exists() and not file.is_file()):
             return False
         if file.suffix.lower() in DOCUMENTS or _holds_files(file):
             return True

@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING
 from layout.errors import BadOption
 from layout.exports.formats import EXPORTS
 from layout.exports.options import DEFAULT_EXPORT_OPTIONS, MIN_CHUNK_CHARS, ExportOptions
+from layout.exports.pictures import Picture, cut_pictures, file_link, list_pictures
 from layout.result import Result
 from service.cli.terminal import show
 from service.stems import OVERLAY_SUFFIX
@@ -22,7 +23,7 @@ if TYPE_CHECKING:
 
     from layout.exports.batch_workbook import DocumentSummary
 
-Pictures = Callable[[int], "Image.Image | None"]  # a page's image, by its number
+PageImages = Callable[[int], "Image.Image | None"]  # a page's image, by its number
 ONE_DOCUMENT = ("csv", "xlsx", "html")  # two of these in a row are not a file
 HAVE_CHOICES = ("md", "html", "chunks")
 ONLY_FILES = ("overlay", "sheet")
@@ -72,29 +73,38 @@ class Outputs:
         drawn = [page.number for page in result.pages if page.status != "failed" and "overlay" in self._formats]
         return result if all(_is_current(base, f".p{number}{OVERLAY_SUFFIX}") for number in drawn) else None
 
-    def complete(self, result: Result, stem: Path) -> None:
+    def missing_pictures(self, result: Result, stem: Path) -> list[Picture]:
+        """Returns the pictures that the Markdown is to show, and whose files are not there or are out of date."""
+        if not self.folder or "md" not in self._formats:
+            return []
+        base = self.folder / stem
+        return [picture for picture in list_pictures(result.pages) if not _is_current(base, picture.suffix)]
+
+    def complete(self, result: Result, stem: Path, page_image: PageImages = lambda _: None) -> None:
         """Write the exports that a saved result lacks, or has with other choices."""
+        choices = self._write_pictures(stem, self.missing_pictures(result, stem), page_image)
         for name in self._formats:
             if not self.folder or name not in EXPORTS:
                 continue
             export, base = EXPORTS[name], self.folder / stem
             path = Path(f"{base}.{export.suffix}")
             if not _is_current(base, f".{export.suffix}"):
-                _replace(path, export.write(result, self._choices))
-            elif name in HAVE_CHOICES and (content := export.write(result, self._choices)) != path.read_bytes():
+                _replace(path, export.write(result, choices))
+            elif name in HAVE_CHOICES and (content := export.write(result, choices)) != path.read_bytes():
                 _replace(path, content)
 
-    def write(self, result: Result, stem: Path, picture: Pictures) -> None:
+    def write(self, result: Result, stem: Path, page_image: PageImages) -> None:
         if not self.folder:
             self._print(result)
             return
-        for name in dict.fromkeys(["json", *self._formats]):
-            if name in EXPORTS:
-                _replace(
-                    Path(f"{self.folder / stem}.{EXPORTS[name].suffix}"), EXPORTS[name].write(result, self._choices)
-                )
+        base, pictures = self.folder / stem, list(list_pictures(result.pages if "md" in self._formats else ()))
+        _replace(Path(f"{base}.json"), EXPORTS["json"].write(result))
+        choices = self._write_pictures(stem, pictures, page_image)
+        for name in self._formats:
+            if name in EXPORTS and name != "json":
+                _replace(Path(f"{base}.{EXPORTS[name].suffix}"), EXPORTS[name].write(result, choices))
         if "overlay" in self._formats:
-            _write_overlays(result, self.folder / stem, picture)
+            _write_overlays(result, base, page_image)
 
     def count(self, shown: str, result: Result | str) -> None:
         """Put a file on the sheet, with its result or the reason why it has none."""
@@ -111,6 +121,14 @@ class Outputs:
 
             _replace(self.folder / SHEET, to_batch_workbook(sorted(self._summaries, key=lambda row: row.about["File"])))
 
+    def _write_pictures(self, stem: Path, pictures: list[Picture], page_image: PageImages) -> ExportOptions:
+        """Writes these pictures, and returns the choices by which the Markdown refers to all but any that failed."""
+        failed = set(pictures)
+        for picture, png in cut_pictures(pictures, page_image):
+            _replace(Path(f"{(self.folder or Path()) / stem}{picture.suffix}"), png)
+            failed.remove(picture)
+        return self._choices._replace(picture_link=lambda picture: None if picture in failed else file_link(stem.name, picture))
+
     def _print(self, result: Result) -> None:
         if not self._formats and sys.stdout.isatty():
             show(result)
@@ -123,13 +141,13 @@ class Outputs:
         sys.stdout.buffer.flush()
 
 
-def _write_overlays(result: Result, base: Path, picture: Pictures) -> None:
+def _write_overlays(result: Result, base: Path, page_image: PageImages) -> None:
     from layout.exports.overlay import overlay
     from layout.semantics.doubt_index import DoubtIndex
 
     doubts = DoubtIndex(result)
     for page in result.pages:
-        if image := picture(page.number):
+        if image := page_image(page.number):
             png = io.BytesIO()
             overlay(image, page, result.tables, doubts.on_page(page)).save(png, "PNG")
             _replace(Path(f"{base}.p{page.number}{OVERLAY_SUFFIX}"), png.getvalue())

@@ -24,7 +24,7 @@ from workers.extraction.filler import SchemaFiller
 from workers.pipeline.documents import Pipeline, stop_if_out_of_reach
 from workers.pipeline.opening import OpenedFile
 from workers.render import jobs
-from workers.render.source import identify
+from workers.render.source import SourceFile, identify
 
 if TYPE_CHECKING:
     from PIL import Image
@@ -77,7 +77,7 @@ class Run:
             file = by_path[opened.source.path]
             if not self._outputs.folder:
                 self._progress.pause()
-            self._outputs.write(result, file.stem, partial(self._picture, opened))
+            self._outputs.write(result, file.stem, partial(self._page_image, opened.source))
             stop_if_out_of_reach(result)
             self._progress.extracted(file.shown, result.extraction)
             self.tally.add(file.shown, result)
@@ -115,9 +115,10 @@ class Run:
                 return False
             if self._model not in (None, result.engine.model):
                 return False
-        if not still_stands(result, identify(file.path).sha256, wanted):
+        source = identify(file.path, self._options.password)
+        if not still_stands(result, source.sha256, wanted):
             return False
-        self._outputs.complete(result, file.stem)
+        self._outputs.complete(result, file.stem, partial(self._page_image, source))
         self.tally.add(file.shown, result, "already done")
         self._outputs.count(file.shown, result)
         self._note_the_model(result)
@@ -142,10 +143,10 @@ class Run:
         self.tally.files["refused"] += 1
         self._outputs.count(shown, why)
 
-    def _picture(self, file: OpenedFile, number: int) -> Image.Image | None:
+    def _page_image(self, source: SourceFile, number: int) -> Image.Image | None:
         from PIL import Image
 
         try:
-            return Image.fromarray(self._pipeline.renderers.run(jobs.page_image, file.source, number))
+            return Image.fromarray(self._pipeline.renderers.run(jobs.page_image, source, number))
         except RenderFailed:
             return None  # the result already says so

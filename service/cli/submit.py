@@ -135,7 +135,7 @@ class Run:
     def _is_saved(self, file: File) -> bool:
         result = self._outputs.saved(file.stem)
         options = {name: value for name, value in self._fields.items() if name not in ("webhook_url", "metadata")}
-        if not result or not still_stands(result, file.sha256, options):
+        if not result or not still_stands(result, file.sha256, options) or self._outputs.missing_pictures(result, file.stem):
             return False
         self._outputs.complete(result, file.stem)
         self.tally.add(file.shown, result, "already done")
@@ -202,7 +202,7 @@ class Run:
     def _save(self, file: File, job: dict[str, Any]) -> None:
         if job["result_status"]:
             result = Result.model_validate_json(self._client.call("GET", f"/v1/jobs/{job['id']}/result").content)
-            self._outputs.write(result, file.stem, partial(self._picture, job["id"]))
+            self._outputs.write(result, file.stem, partial(self._page_image, job["id"]))
             self.tally.add(file.shown, result)
             self._outputs.count(file.shown, result)
             self._tell(file.shown, result.status, "yellow" if result.review.needed else "green")
@@ -218,7 +218,7 @@ class Run:
         if not job["result_status"]:
             self._journal.forget([file.identity])
 
-    def _picture(self, job_id: str, number: int) -> Image.Image | None:
+    def _page_image(self, job_id: str, number: int) -> Image.Image | None:
         try:
             return Image.open(io.BytesIO(self._client.call("GET", f"/v1/jobs/{job_id}/pages/{number}/image").content))
         except (BadOption, Conflict):

@@ -3,6 +3,7 @@
 Each message on standard input or output is a line of JSON. `whiteout/local.py` is the other end.
 """
 
+import base64
 import faulthandler
 import json
 import logging
@@ -18,6 +19,7 @@ from typing import IO, Any
 from pydantic import TypeAdapter, ValidationError
 
 from layout.errors import BadOption, WhiteoutError
+from layout.exports.pictures import Picture, cut_pictures
 from layout.result import Attempt, Page, Result
 from workers.allocation import collect_seldom
 from workers.child import ExceptionReport
@@ -31,6 +33,8 @@ from workers.extraction.schemas import schema_or_name
 from workers.pipeline.documents import Pipeline, Shared, stop_if_out_of_reach
 from workers.problems import problem_of
 from workers.recovery.reader import Progress
+from workers.render import jobs
+from workers.render.source import identify
 
 Message = dict[str, Any]
 OPTION_NAMES = [field.name for field in fields(Options)]
@@ -53,7 +57,7 @@ def main() -> None:
 
 def _serve(writer: "_MessageWriter") -> None:
     """Starts a thread for each request. A message with only an id stops that request, and an empty one ends all."""
-    shared, calls = Shared(), dict[int, _ParseCall]()
+    shared, calls = Shared(), dict[int, _Call]()
     collect_seldom()
     logger = logging.getLogger("workers")
     logger.setLevel(logging.DEBUG)
@@ -62,7 +66,7 @@ def _serve(writer: "_MessageWriter") -> None:
         if not message:
             break
         if "path" in message:
-            calls[message["id"]] = call = _ParseCall(message, writer, shared)
+            calls[message["id"]] = call = _Call(message, writer, shared)
             threading.Thread(target=call.run, daemon=True).start()
         elif message["id"] in calls:
             calls.pop(message["id"]).stop.set()
@@ -95,8 +99,8 @@ class _TracebackForwarder(logging.Handler):
                 self._writer.send(log=record.getMessage(), traceback=report.traceback)
 
 
-class _ParseCall:
-    """One call of `whiteout.parse`. It is also its pipeline's observer, and reports each page that ends."""
+class _Call:
+    """One request, to parse a document or for its pictures. As its pipeline's observer it reports each page."""
 
     def __init__(self, request: Message, writer: _MessageWriter, shared: Shared) -> None:
         self.stop, self._lock = threading.Event(), threading.Lock()
@@ -104,9 +108,12 @@ class _ParseCall:
         self._done = self._total = 0
 
     def run(self) -> None:
-        """Sends the result or the error. A plain refusal has no traceback."""
+        """Sends the answer or the error. A plain refusal has no traceback."""
         try:
-            self._answer(result=self._parse().model_dump_json())
+            if "pictures" in self._request:
+                self._answer(pngs=[base64.b64encode(png).decode() for png in self._cut_pictures()])
+            else:
+                self._answer(result=self._parse().model_dump_json())
         except BaseException as error:  # a panic in a Rust library is no `Exception`, and the caller must not hang
             problem = problem_of(error)
             kind = type(error) if isinstance(error, WhiteoutError) else WhiteoutError
@@ -137,6 +144,18 @@ class _ParseCall:
             ((_, result),) = filler.fill(pipeline.parse([file]))
         stop_if_out_of_reach(result)
         return result
+
+    def _cut_pictures(self) -> list[bytes]:
+        from PIL import Image
+
+        settings, options = _settings_and_options(self._request)
+        source = identify(Path(self._request["path"]), options.password)
+        if source.sha256 != self._request["sha256"]:
+            raise BadOption("bad_option", "`source` is not the file that this result was read from.")
+        renderers = self._shared.renderers(1, settings.render_seconds)
+        pictures = [Picture(page, number, tuple(area)) for page, number, area in self._request["pictures"]]
+        cut = cut_pictures(pictures, lambda number: Image.fromarray(renderers.run(jobs.page_image, source, number)))
+        return [png for _, png in cut]
 
     def _answer(self, **parts: Any) -> None:
         self._writer.send(id=self._request["id"], **parts)

@@ -6,6 +6,7 @@ from typing import NamedTuple
 from layout.exports.batch_workbook import summarise, summarise_missing, to_batch_workbook
 from layout.exports.formats import EXPORTS, with_only_table
 from layout.exports.options import DEFAULT_EXPORT_OPTIONS, ExportOptions
+from layout.exports.pictures import Picture, list_pictures
 from layout.result import EngineInfo, Extraction, File, Flag, PageResult, Problem, Result
 from layout.semantics.corrections import no_such_table
 from layout.storage.packed import unpack
@@ -29,6 +30,7 @@ class PackedPages(NamedTuple):
 class ExportStatus(NamedTuple):
     status: str
     needs_review: bool
+    pictures: list[Picture]  # to which the export refers
 
 
 def assemble_unfinished(pages: PackedPages, unfilled: Problem | None, previous: PackedResult | None) -> PackedResult:
@@ -64,7 +66,8 @@ def write_export(
         result = with_only_table(table, result)
     with target.open("wb") as file:
         file.writelines(EXPORTS[name].pieces(result, choices))
-    return ExportStatus(result.status, result.review.needed)
+    pictures = list(list_pictures(result.pages)) if name == "md" else []
+    return ExportStatus(result.status, result.review.needed, pictures)
 
 
 def write_batch_workbook(documents: list[tuple[str, Path | str]], target: Path) -> None:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from statistics import median
 from typing import NamedTuple
 
-from layout.answers.matching.readings import Fragment, Passage
+from layout.answers.matching.readings import Fragment, Passage, WordReading
 from layout.boxes import Box
 from layout.page.grids import Grid, Slot
 from layout.page.rendered import Word
@@ -42,6 +42,11 @@ class DraftText:
     box: Box
     fragment: Fragment | None  # a picture has none
     level: int | None = None  # of a heading that the PDF's outline has
+    picture: "DraftText | None" = None  # of which this is the caption or a label
+
+    @property
+    def text(self) -> str:
+        return self.fragment.text if self.fragment else ""
 
     @property
     def words(self) -> list[Word]:
@@ -64,3 +69,13 @@ def fragments_of(draft: Draft) -> list[Fragment]:
     if isinstance(draft, DraftTable):
         return [fragment for fragments in draft.cells.values() for fragment in fragments]
     return [draft.fragment] if draft.fragment else []
+
+
+def part_of(fragment: Fragment, own: set[WordReading]) -> Fragment:
+    """Returns the part of a fragment that has the `own` readings, with the marks that are nearest to those."""
+
+    def nearest(mark: Word) -> WordReading:
+        return min(fragment.readings, key=lambda reading: abs(reading.box.cy - mark.box.cy))
+
+    readings = [reading for reading in fragment.readings if reading in own]
+    return Fragment(fragment.entry, readings, [mark for mark in fragment.marks if nearest(mark) in own])

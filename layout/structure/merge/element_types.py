@@ -6,10 +6,10 @@ from dataclasses import replace
 from itertools import pairwise
 
 from layout.answers.matching.normalization import match_key
-from layout.answers.matching.readings import Fragment, WordReading, join_fragments
+from layout.answers.matching.readings import Fragment, join_fragments
 from layout.boxes import group_into_lines, nearby_groups
 from layout.page.rendered import RenderedPage, Word
-from layout.structure.merge.drafts import Draft, DraftText, median_size
+from layout.structure.merge.drafts import Draft, DraftText, median_size, part_of
 
 MIN_HEADING_SIZE = 1.25  # times the page's median font size
 MAX_HEADING_WORDS = 16
@@ -76,15 +76,5 @@ def _list_items(draft: DraftText, fragment: Fragment) -> Iterator[DraftText]:
         yield draft
         return
     for start, end in pairwise(sorted({0, *marked, len(rows)})):
-        part = _subset(fragment, {reading for row in rows[start:end] for reading in row})
+        part = part_of(fragment, {reading for row in rows[start:end] for reading in row})
         yield DraftText("list_item" if start in marked else draft.kind, part.box, part)
-
-
-def _subset(fragment: Fragment, own: set[WordReading]) -> Fragment:
-    """Returns the part of a fragment that has the `own` readings, with the marks that are nearest to those."""
-
-    def nearest(mark: Word) -> WordReading:
-        return min(fragment.readings, key=lambda reading: abs(reading.box.cy - mark.box.cy))
-
-    readings = [reading for reading in fragment.readings if reading in own]
-    return Fragment(fragment.entry, readings, [mark for mark in fragment.marks if nearest(mark) in own])

@@ -5,11 +5,16 @@ from typing import NamedTuple
 
 from layout.answers.matching.ledger import Ledger
 from layout.answers.matching.readings import Passage
-from layout.page.rendered import RenderedPage
+from layout.boxes import Box, bounding_box
+from layout.page.rendered import RenderedPage, Word
+from layout.structure.merge.captions import mark_captions
+from layout.structure.merge.contents import list_contents
 from layout.structure.merge.drafts import Draft, DraftTable, DraftText, PassageFragment
 from layout.structure.merge.element_types import classify_elements
+from layout.structure.merge.footnotes import mark_footnotes
 from layout.structure.merge.headers_footers import mark_headers_and_footers
 from layout.structure.merge.order import reading_order
+from layout.structure.merge.pictures import assign_to_pictures, figure_groups, find_whole_pictures
 from layout.structure.merge.prose import paragraphs
 from layout.structure.merge.tables import fill_tables
 from layout.structure.merge.unplaced_words import place_remaining_words
@@ -21,6 +26,7 @@ class MergedPage(NamedTuple):
     drafts: list[Draft]
     search: TableSearch
     page: PageIndex
+    in_contents: set[Word]  # the words of lists of contents
 
 
 def merge(ledger: Ledger) -> MergedPage:
@@ -33,8 +39,12 @@ def merge(ledger: Ledger) -> MergedPage:
     pictures = _pictures(passages, tables)
     drafts: list[Draft] = [*tables, *paragraphs(parts, rendered.glyph), *pictures]
     drafts = place_remaining_words(drafts, ledger.to_place, rendered.glyph, ledger.corrects)
-    drafts = mark_headers_and_footers(classify_elements(drafts, rendered), rendered)
-    return MergedPage(_in_order(drafts, rendered), found, page)
+    drafts = classify_elements(drafts, rendered)
+    drafts, in_contents = list_contents(mark_captions(drafts, rendered.glyph), page.lines)
+    drafts = mark_footnotes(mark_headers_and_footers(drafts, rendered), rendered.box)
+    if all(passage.from_page for passage in passages):  # a vision model gives its pictures whole
+        drafts = find_whole_pictures(drafts, rendered)
+    return MergedPage(_in_order(assign_to_pictures(drafts, rendered), rendered), found, page, in_contents)
 
 
 def _pictures(passages: Sequence[Passage], tables: Sequence[DraftTable]) -> list[DraftText]:
@@ -57,5 +67,9 @@ def _in_order(drafts: list[Draft], rendered: RenderedPage) -> list[Draft]:
             return 0 if draft.box.y1 < rendered.box.cy / 2 else 3
         return 2 if draft.kind == "footnote" and draft.box.y0 > rendered.box.cy else 1
 
-    sections = ([draft for draft in drafts if section(draft) == number] for number in range(5))
-    return [draft for own in sections for draft in reading_order(own, lambda draft: draft.box, 2 * rendered.glyph)]
+    def extent(group: list[Draft]) -> Box:
+        return bounding_box(draft.box for draft in group)
+
+    groups = figure_groups(drafts, rendered.glyph)
+    sections = ([group for group in groups if section(group[0]) == number] for number in range(5))
+    return [draft for own in sections for group in reading_order(own, extent, 2 * rendered.glyph) for draft in group]

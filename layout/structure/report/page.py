@@ -57,6 +57,8 @@ class _Contents(NamedTuple):
 def _contents(merged: MergedPage, ledger: Ledger, number: int, missing: list[Box]) -> _Contents:
     frame, glyph, known = ledger.rendered.frame, ledger.rendered.glyph, vocabulary(ledger.rendered.words)
     elements, tables, doubts, misread = found = _Contents([], [], [], [])
+    pictures = (draft for draft in merged.drafts if isinstance(draft, DraftText) and draft.kind == "picture")
+    numbers = {picture: number for number, picture in enumerate(pictures, 1)}
     for above, draft in zip([None, *merged.drafts], merged.drafts, strict=False):
         bbox = frame.place(draft.box)
         if isinstance(draft, DraftTable):
@@ -70,10 +72,11 @@ def _contents(merged: MergedPage, ledger: Ledger, number: int, missing: list[Box
             doubts.extend(own)
         elif fragment := draft.fragment:
             elements.append(text_element(draft, check_fragment(fragment, ledger.corrects, known), frame))
+            elements[-1].picture = numbers.get(draft.picture or draft)
             misread.extend(reading.box for reading in fragment.readings if reading.doubtful)
             doubts.extend(text_doubts(fragment, number, frame))
         else:
-            elements.append(Element(kind=draft.kind, bbox=bbox, source="model"))
+            elements.append(Element(kind=draft.kind, bbox=bbox, source="model", picture=numbers.get(draft)))
     return found
 
 
@@ -127,10 +130,10 @@ def _fallback(ledger: Ledger, attempts: list[Attempt], supplied: bool) -> Proble
 
 
 def _is_title(above: DraftTable | DraftText | None, table: DraftTable, glyph: float) -> bool:
-    if not isinstance(above, DraftText) or not above.fragment or above.kind not in ("heading", "text", "caption"):
+    if not isinstance(above, DraftText) or above.picture or above.kind not in ("heading", "text", "caption"):
         return False
     near = above.box.x_overlap(table.box) > 0 and -glyph < table.box.y0 - above.box.y1 < MAX_TITLE_GAP * glyph
-    text = above.fragment.text
+    text = above.text
     is_sentence = above.kind == "text" and text.endswith(".") and not text.startswith("Table")
     return near and len(text) <= MAX_TITLE_LENGTH and any(map(str.isalpha, text)) and not is_sentence
 
