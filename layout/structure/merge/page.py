@@ -57,6 +57,8 @@ def _pictures(passages: Sequence[Passage], tables: Sequence[DraftTable]) -> list
 
 def _in_order(drafts: list[Draft], rendered: RenderedPage) -> list[Draft]:
     """Sorts the drafts: headers, the body, its footnotes, footers, and last any stamps and watermarks."""
+    furniture = (draft.box for draft in drafts if isinstance(draft, DraftText) and draft.kind == "furniture")
+    footers = [box for box in furniture if box.y0 > rendered.box.cy and box.width > box.height]
 
     def section(draft: Draft) -> int:
         if not isinstance(draft, DraftText) or not draft.words:
@@ -65,6 +67,8 @@ def _in_order(drafts: list[Draft], rendered: RenderedPage) -> list[Draft]:
             return 4
         if draft.kind == "furniture":
             return 0 if draft.box.y1 < rendered.box.cy / 2 else 3
+        if any(footer.y1 < draft.box.cy and footer.x_overlap(draft.box) > 0 for footer in footers):
+            return 3
         return 2 if draft.kind == "footnote" and draft.box.y0 > rendered.box.cy else 1
 
     def extent(group: list[Draft]) -> Box:

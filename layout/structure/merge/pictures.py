@@ -5,6 +5,7 @@ A layout model overlooks most photos and many charts, so drawings are looked for
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from functools import partial
 
 import cv2
 import numpy as np
@@ -12,30 +13,37 @@ import numpy as np
 from layout.boxes import Box, bounding_box, cluster_boxes, group_into_lines, nearby_groups
 from layout.page.ink import MIN_INK_CONTRAST
 from layout.page.rendered import RenderedPage
-from layout.structure.merge.captions import MAX_CAPTION_GAP, assign_captions, gap, starts_as_figure_caption
+from layout.structure.merge.captions import assign_captions, gap, nearest_figure_caption
 from layout.structure.merge.drafts import Draft, DraftTable, DraftText
 
 SAMPLES = 4  # of the page's pixels, in a glyph's height
 MAX_PART_GAP, MAX_LABEL_GAP = 1.5, 2.5  # between a picture's parts, and from it to a label
+MAX_SWATCH_GAP = 6.0  # from it to a small drawing
+MAX_LEGEND_GAP = 10.0  # from it to writing that a PDF has only as an image
 MIN_SIDE = 7.0  # a smaller picture is a logo or an icon, and the text round it is no label
 MAX_LABEL_WORDS = 8
 MAX_INNER_PASSAGES = 3  # a chart has a title and a source
 MAX_TEXT_SHARE = 0.15  # of a picture's area
 MIN_DRAWN_SHARE = 0.08  # likewise, unless it has a figure's caption
 MAX_FLAT_SHARE = 0.85  # of one colour: more is a panel behind text
-MAX_PAGE_SHARE = 0.7  # a larger picture is the page's background, or the desk under it
+MAX_PAGE_SHARE = 0.7  # the text on a larger picture is the page's own
 MIN_BANNER_WORDS = 5
 
 
 def find_whole_pictures(drafts: Sequence[Draft], rendered: RenderedPage) -> list[Draft]:
     """Returns the drafts with a picture for each photo or chart, in place of those for its parts."""
-    known = [draft.box for draft in drafts if _is_picture(draft)]
+    known = [draft.box for draft in drafts if _is_picture(draft) and not _is_banner(draft.box, rendered)]
     others, glyph = [draft for draft in drafts if not _is_picture(draft)], rendered.glyph
-    labels = [draft.box for draft in others if _is_label(draft)]
-    passages = [draft.box for draft in others if not _is_label(draft)]
-    found = [*_Drawings(others, rendered).pictures(), *(box for box in known if not _is_banner(box, rendered))]
-    grown = [_with_labels(box, labels, passages, glyph) for box in cluster_boxes(found, -glyph / 2, -glyph / 2)]
-    return [*others, *(DraftText("picture", box, None) for box in cluster_boxes(grown, -glyph / 2, -glyph / 2))]
+    drawings = _Drawings(others, rendered)
+    found = _joined([*drawings.pictures(), *known], glyph)
+    captions = {box: nearest_figure_caption(box, others, glyph) for box in found}
+    reaches, passages = _reaches(others, drawings.parts, rendered), [d.box for d in others if not _is_label(d)]
+
+    def grown(box: Box) -> Box:
+        figures = [other for other in found if captions[other] not in (None, captions[box])]
+        return _with_labels(box, reaches, passages + figures) if _is_large(box, glyph) else box
+
+    return [*others, *(DraftText("picture", box, None) for box in _joined(list(map(grown, found)), glyph))]
 
 
 def assign_to_pictures(drafts: Sequence[Draft], rendered: RenderedPage) -> list[Draft]:
@@ -91,17 +99,16 @@ class _Drawings:
             self._is_free[self._pixels(box.grown(self._step, self._step))] = False
         paper = np.percentile(self._grey[::4, ::4], 80)
         self._is_drawn = self._is_free & (np.abs(self._grey - paper) > MIN_INK_CONTRAST / 2)
+        stats = cv2.connectedComponentsWithStats(self._is_drawn.view(np.uint8))[2][1:, :4] * self._step
+        self.parts = [Box(x, y, x + w, y + h) for x, y, w, h in stats.tolist() if min(w, h) > rendered.glyph / 2]
 
     def pictures(self) -> Iterator[Box]:
         """Yields each group of drawn parts that is a picture. Rules join parts, as an axis joins bars, if they can."""
-        glyph = self._rendered.glyph
-        _, _, stats, _ = cv2.connectedComponentsWithStats(self._is_drawn.view(np.uint8))
-        sizes = (stats[1:, :4] * self._step).tolist()
-        parts = [Box(x, y, x + width, y + height) for x, y, width, height in sizes if min(width, height) > glyph / 2]
+        glyph, parts = self._rendered.glyph, self.parts
         boxes = parts + [rule for rule in self._rules if not any(box.contains_centre(rule) for box in self._tables)]
-        for group in nearby_groups(boxes, MAX_PART_GAP * glyph, MAX_PART_GAP * glyph) if parts else ():
+        for group in nearby_groups(boxes, MAX_PART_GAP * glyph, MAX_PART_GAP * glyph):
             own = [parts[n] for n in group if n < len(parts)]
-            if own and self._is_picture(whole := bounding_box(boxes[n] for n in group)):
+            if self._is_picture(whole := bounding_box(boxes[n] for n in group)):
                 yield whole
             else:
                 yield from filter(self._is_picture, cluster_boxes(own, MAX_PART_GAP * glyph, MAX_PART_GAP * glyph))
@@ -114,10 +121,10 @@ class _Drawings:
         text_area = sum(word.area for word in self._words if box.contains_centre(word))
         if sum(not _is_label(draft) for draft in inside) > MAX_INNER_PASSAGES or text_area > MAX_TEXT_SHARE * box.area:
             return False
-        if inside and box.area > MAX_PAGE_SHARE * page.area:
-            return False
-        captions = (d.box for d in self._drafts if isinstance(d, DraftText) and starts_as_figure_caption(d))
-        if any(gap(box, caption) < MAX_CAPTION_GAP * glyph for caption in captions):
+        edges = sum(abs(side - edge) < glyph for side, edge in zip(box, page, strict=True))
+        if inside and (edges > 1 or box.area > MAX_PAGE_SHARE * page.area):
+            return False  # the page's background, or the desk under it
+        if nearest_figure_caption(box, self._drafts, glyph):
             return True
         area = self._pixels(box)
         drawn = self._grey[area][self._is_drawn[area]]
@@ -130,14 +137,29 @@ class _Drawings:
         return Box(*(side / self._step for side in box)).pixels
 
 
-def _with_labels(box: Box, labels: Sequence[Box], passages: Sequence[Box], glyph: float) -> Box:
-    """Grows a picture's box over the labels round it, such as its axes' and its legend, but into no other text."""
-    outside = [passage for passage in passages if not box.overlaps(passage)]
-    left = [label for label in labels if label.clipped(box) != label] if _is_large(box, glyph) else []
-    while left and gap(nearest := min(left, key=lambda label: gap(label, box)), box) < MAX_LABEL_GAP * glyph:
-        left.remove(nearest)
-        grown = bounding_box([box, nearest])
-        box = box if any(map(grown.overlaps, outside)) else grown
+def _joined(boxes: Sequence[Box], glyph: float) -> list[Box]:
+    """Joins the boxes that overlap. Those that only touch stay apart."""
+    return cluster_boxes(boxes, -glyph / 2, -glyph / 2)
+
+
+def _reaches(drafts: Sequence[Draft], parts: Sequence[Box], rendered: RenderedPage) -> dict[Box, float]:
+    """Returns all that may belong to a picture, each with the distance from which it does."""
+    glyph, words = rendered.glyph, rendered.words
+    reaches = {draft.box: MAX_LABEL_GAP * glyph for draft in drafts if _is_label(draft)}
+    reaches |= {part: MAX_SWATCH_GAP * glyph for part in parts if not _is_large(part, glyph)}
+    if not rendered.frame.has_scan and any(word.source == "text_layer" for word in words):
+        reaches |= {word.box: MAX_LEGEND_GAP * glyph for word in words if word.source != "text_layer"}
+    return reaches
+
+
+def _with_labels(box: Box, reaches: dict[Box, float], passages: Sequence[Box]) -> Box:
+    """Grows a picture's box over each label or part that comes within its reach, but into no other text."""
+    outside, left = [passage for passage in passages if not box.overlaps(passage)], dict(reaches)
+    while near := [other for other, reach in left.items() if gap(other, box) < reach]:
+        for other in sorted(near, key=partial(gap, box)):
+            del left[other]
+            grown = bounding_box([box, other])
+            box = box if any(map(grown.overlaps, outside)) else grown
     return box
 
 
