@@ -13,9 +13,10 @@ const TITLE = "Labels and their values";
  */
 export function keyValueSection(fields, context) {
   const body = h("tbody");
-  const more = showMoreButton(body, fields, ({ label, value, typed, unit, page, bbox, label_bbox }) => {
+  const more = showMoreButton(body, fields, ({ label, value, typed, unit, page, bbox, label_bbox, confidence }) => {
     const parsed = typed != null && `It is read as ${joinWithSpaces(String(typed), unit)}.`;
-    const caption = joinWithSpaces(`On page ${page}.`, parsed);
+    const chance = confidence != null && `It is ${Math.round(100 * confidence)}% likely to go with this label.`;
+    const caption = joinWithSpaces(`On page ${page}.`, parsed, chance);
     const labelCell = h("th", { scope: "row", dir: "auto" }, documentText(label));
     const valueCell = h("td", { dir: "auto" }, documentText(value));
     return h(

@@ -27,3 +27,8 @@ class Enclosures:
         if top is None or bottom is None or bottom - top > self._max_height or not len(xs):
             return None
         return Box(xs[xs < box.cx].max(initial=-np.inf), top, xs[xs > box.cx].min(initial=np.inf), bottom)
+
+    def are_parted(self, upper: Box, lower: Box) -> bool:
+        """Returns whether a rule runs between a text and one under it."""
+        between = self._horizontal[bisect_left(self._levels, upper.cy) : bisect_left(self._levels, lower.cy)]
+        return any(rule.x0 <= upper.cx <= rule.x1 for rule in between)

@@ -1,18 +1,21 @@
 """Pairing labels with the values beside them, under them or in their box. Lengths are in font sizes.
 
-Each candidate pair is scored by its features. The best are taken, and no text is used twice.
+Rules propose pairs and rank them. The best are taken unless a fitted model doubts them, and no text is used twice.
 """
 
-from collections.abc import Container, Iterator, Sequence
+from collections.abc import Callable, Container, Iterator, Sequence
 from functools import lru_cache
 from itertools import pairwise
 from typing import NamedTuple
 
 from layout.page.rendered import Rules, Word
+from layout.semantics.fields.confidence import Neighbours, PairFeatures
 from layout.semantics.fields.enclosures import Enclosures
+from layout.semantics.fields.numbering import without_numbering
 from layout.semantics.fields.segments import Segment, split_text, split_trailing_figure
 
-MIN_SCORE = 2.0
+MIN_SCORE = 2.0  # for a pair to be a candidate
+MIN_CONFIDENCE = 0.5
 COLON, FIGURE, BOXED, FONT_CHANGE, LABEL_WORD, IN_COLUMN = 2.5, 2.5, 2.0, 1.0, 1.0, 1.5  # the features' weights
 BELOW = -0.4  # a value is more often beside its label
 MAX_LINES_BELOW, MAX_GAP_BELOW = 4, 1.9  # in which a value is looked for
@@ -22,13 +25,12 @@ MAX_LINE_GAP = 0.9  # between the lines of one value
 MAX_VALUE_LINES = 5
 MAX_VALUE_WORDS = 12  # on a line: more are a paragraph under its heading
 
-Neighbours = dict[Segment, Segment | None]
-
 
 class SegmentPair(NamedTuple):
     label: Segment
     value: list[Segment]  # its parts and its lines
     score: float = MIN_SCORE
+    confidence: float = 1
 
 
 class TextPair(NamedTuple):
@@ -39,26 +41,48 @@ class TextPair(NamedTuple):
     end: int  # of the value, or of the label if that follows it
 
 
-def find_pairs(lines: Sequence[list[Segment]], listed: Container[Word], boxes: Enclosures) -> list[SegmentPair]:
-    """Returns a page's label-value pairs in reading order. `listed` words are in a table's list, and in no pair."""
-    used = {segment for line in lines for segment in line if segment.words[0] in listed}
-    free = [segment for line in lines for segment in line if segment not in used]
-    below, right = _neighbours(lines)
-    beside = _reward_columns([_pair_beside(label, value) for label, value in right.items() if value], below)
-    candidates = [*beside, *_pairs_below(free, below), *_pairs_in_boxes(free, boxes), *_tick_pairs(lines)]
-    pairs = _extend_pairs(_select_best(candidates, used), below, right, used)
-    splits = (split_trailing_figure(segment) for segment in free if segment not in used)
-    pairs += [SegmentPair(label, [value]) for label, value in filter(None, splits)]
-    order = {word: n for n, line in enumerate(lines) for segment in line for word in segment.words}
-    return sorted(pairs, key=lambda pair: (order[pair.label.words[0]], pair.label.box.x0))
+class PagePairs:
+    """The candidate pairs on a page. `listed` words are in a list, such as an invoice's lines, and in no pair."""
+
+    def __init__(self, lines: Sequence[list[Segment]], listed: Container[Word], boxes: Enclosures) -> None:
+        lines = without_numbering(lines, boxes)
+        self._order = {word: n for n, line in enumerate(lines) for segment in line for word in segment.words}
+        self._listed = {segment for line in lines for segment in line if segment.words[0] in listed}
+        free = [segment for line in lines for segment in line if segment not in self._listed]
+        self._below, self._right = below, right = _neighbours(lines)
+        beside = _reward_columns([_pair_beside(label, value) for label, value in right.items() if value], below)
+        found = [*beside, *_pairs_below(free, below), *_pairs_in_boxes(free, boxes), *_tick_pairs(lines)]
+        self._apart = sorted((pair for pair in found if pair.score >= MIN_SCORE), key=lambda pair: -pair.score)
+        self._within = {s: SegmentPair(cut[0], [cut[1]]) for s in free if (cut := split_trailing_figure(s))}
+        self._features = PairFeatures(below, right, boxes)
+
+    @property
+    def candidates(self) -> list[SegmentPair]:
+        return [*self._apart, *self._within.values()]
+
+    def select(self, rate: Callable[[SegmentPair], float]) -> list[SegmentPair]:
+        """Returns the best pairs that share no text, in reading order. One that `rate` doubts makes way for others."""
+        used, pairs = set(self._listed), []
+        for pair in self._apart:
+            if used.isdisjoint((pair.label, *pair.value)) and (chance := rate(pair)) >= MIN_CONFIDENCE:
+                used.update((pair.label, *pair.value))
+                pairs.append(pair._replace(confidence=chance))
+        pairs = _extend_pairs(pairs, self._below, self._right, used)
+        within = (pair._replace(confidence=rate(pair)) for whole, pair in self._within.items() if whole not in used)
+        pairs += [pair for pair in within if pair.confidence >= MIN_CONFIDENCE]
+        return sorted(pairs, key=lambda pair: (self._order[pair.label.words[0]], pair.label.box.x0))
+
+    def features(self, pair: SegmentPair) -> dict[str, float]:
+        return self._features.of(pair.label, pair.value[0])
 
 
 @lru_cache(64)  # a text is asked about once for each value in it
 def find_pairs_in_text(text: str) -> list[TextPair]:
-    """Returns the label-value pairs inside the text of one cell or paragraph."""
+    """Returns the label-value pairs inside the text of one cell or paragraph. With no layout, none is rated."""
+    pairs = PagePairs([split_text(text)], (), Enclosures(Rules((), ()), 1)).select(lambda _: 1)
     return [
         TextPair(label.text, range(int(value.box.x0), int(value.box.x1)), int(max(label.box.x1, value.box.x1)))
-        for label, (value,), _ in find_pairs([split_text(text)], (), Enclosures(Rules((), ()), 1))
+        for label, (value,), *_ in pairs
     ]
 
 
@@ -79,16 +103,6 @@ def _neighbours(lines: Sequence[list[Segment]]) -> tuple[Neighbours, Neighbours]
         below |= {segment: _next_below(segment, lines[n + 1 : n + 1 + MAX_LINES_BELOW]) for segment in line}
         right |= {segment: _next_right(segment, nearby) for segment in line}
     return below, right
-
-
-def _select_best(candidates: Sequence[SegmentPair], used: set[Segment]) -> list[SegmentPair]:
-    """Returns the best-scoring pairs that share no segment, and adds their segments to `used`."""
-    selected = []
-    for pair in sorted(candidates, key=lambda pair: -pair.score):
-        if pair.score >= MIN_SCORE and used.isdisjoint((pair.label, *pair.value)):
-            used.update((pair.label, *pair.value))
-            selected.append(pair)
-    return selected
 
 
 def _text_score(label: Segment, value: Segment) -> float:
@@ -154,7 +168,7 @@ def _pairs_in_boxes(segments: Sequence[Segment], boxes: Enclosures) -> Iterator[
     for segment in segments:
         inside.setdefault(boxes.around(segment.box), []).append(segment)
     for box, (label, *rest) in inside.items():
-        values = [other for other in rest if other.numeric_score or label.differs_in_font(other)]
+        values = [other for other in rest if other.numeric_score or (label.differs_in_font(other) and not other.is_remark)]
         figures = [value for value in values if value.numeric_score]
         if box and values and len(figures) < 2 and not any(other.is_tick or other.has_colon for other in rest):
             value = max(values, key=lambda other: other.numeric_score == 1)

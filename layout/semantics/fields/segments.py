@@ -23,6 +23,7 @@ _ENDS_IN_COLON = re.compile(r"[^\W\d].*(?:[:#：]|\bN[°º])$")  # noqa: RUF001
 _COLONS = tuple(":#：°º")  # noqa: RUF001
 _GLUED = re.compile(rf"[^\W\d_]{{2,}}\.?:(?=[\w{CURRENCY_SIGNS}])")
 _WORD = re.compile(r"[^\W\d_]{2}")
+_ITEM_NUMBER = re.compile(r"[1-9]\d? ?[a-z]?\.?")
 _TICK = "☐☒☑✓✔"
 _TOKEN = re.compile(rf"[{_TICK}]|[^\s{_TICK}]+")
 _FIGURE_FIRST = re.compile(rf"[-(+#]?{CURRENCY_SIGN}|\d+[-/.,:]\d")
@@ -55,6 +56,16 @@ class Segment:
     @cached_property
     def is_tick(self) -> bool:
         return self.text in (TICKED, EMPTY)
+
+    @cached_property
+    def is_item_number(self) -> bool:
+        """Whether it could be the number of a form's line or box, as 7 and 14b could."""
+        return bool(_ITEM_NUMBER.fullmatch(self.text))
+
+    @cached_property
+    def is_remark(self) -> bool:
+        """Whether it is words in brackets, such as a form's "(Last, First)"."""
+        return self.text.startswith("(") and not any(map(str.isdecimal, self.text[:3])) and not self.numeric_score
 
     @cached_property
     def may_be_label(self) -> bool:

@@ -18,7 +18,7 @@ _FIGURE_START = re.compile(f"(?i:{phrase_pattern('figure_label')}){_NUMBER}")
 _TABLE_START = re.compile(f"(?i:{phrase_pattern('table_label')}){_NUMBER}")
 
 
-def _is_of_figure(draft: DraftText) -> bool:
+def is_figure_caption(draft: DraftText) -> bool:
     return len(draft.words) <= MAX_CAPTION_WORDS and bool(_FIGURE_START.match(draft.text))
 
 
@@ -31,7 +31,7 @@ def mark_captions(drafts: Sequence[Draft], glyph: float) -> list[Draft]:
             return False
         if _TABLE_START.match(draft.text) and len(draft.words) <= MAX_CAPTION_WORDS:
             return draft.kind == "heading" or any(gap(draft.box, box) < MAX_CAPTION_GAP * glyph for box in tables)
-        return _is_of_figure(draft)
+        return is_figure_caption(draft)
 
     found = [
         replace(draft, kind="caption", level=None) if isinstance(draft, DraftText) and is_caption(draft) else draft
@@ -68,10 +68,10 @@ def assign_captions(drafts: Sequence[Draft], glyph: float) -> None:
         if caption.kind == "caption" and not _TABLE_START.match(caption.text)
         for owner in shown
         if gap(caption.box, owner.box) < MAX_CAPTION_GAP * glyph
-        and not (isinstance(owner, DraftTable) and _is_of_figure(caption))
+        and not (isinstance(owner, DraftTable) and is_figure_caption(caption))
     ]
     taken: set[Draft] = set()
-    for caption, owner in sorted(pairs, key=lambda p: (not _is_of_figure(p[0]), gap(p[0].box, p[1].box))):
+    for caption, owner in sorted(pairs, key=lambda p: (not is_figure_caption(p[0]), gap(p[0].box, p[1].box))):
         if taken.isdisjoint((caption, owner)):
             taken.update((caption, owner))
             caption.picture = owner if isinstance(owner, DraftText) else None
@@ -80,7 +80,7 @@ def assign_captions(drafts: Sequence[Draft], glyph: float) -> None:
 def nearest_figure_caption(box: Box, drafts: Sequence[Draft], glyph: float) -> DraftText | None:
     """Returns the nearest caption such as "Figure 2", if one is near enough to be that of a picture in this box."""
     near = (d for d in drafts if isinstance(d, DraftText) and gap(box, d.box) < MAX_CAPTION_GAP * glyph)
-    return min(filter(_is_of_figure, near), key=lambda caption: gap(box, caption.box), default=None)
+    return min(filter(is_figure_caption, near), key=lambda caption: gap(box, caption.box), default=None)
 
 
 def gap(a: Box, b: Box) -> float:

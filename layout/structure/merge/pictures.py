@@ -71,6 +71,11 @@ def figure_groups(drafts: Sequence[Draft], glyph: float) -> list[list[Draft]]:
         if isinstance(draft, DraftText) and draft.picture:
             owned.setdefault(draft.picture, []).append(draft)
 
+    for owner, texts in owned.items():  # a caption with other text between it and its picture keeps its own place
+        others = [draft.box for draft in drafts if draft is not owner and draft not in texts]
+        texts[:] = [text for text in texts if text.kind != "caption" or not any(map(bounding_box([owner.box, text.box]).contains_centre, others))]
+    grouped: set[Draft] = {text for texts in owned.values() for text in texts}
+
     def group(owner: Draft) -> list[Draft]:
         texts = owned.get(owner, [])
         captions = [text for text in texts if text.kind == "caption"]
@@ -82,7 +87,7 @@ def figure_groups(drafts: Sequence[Draft], glyph: float) -> list[list[Draft]]:
         is_above = bool(captions) and captions[0].box.y1 < owner.box.cy and captions[0].box.x_overlap(owner.box) > 0
         return [*captions, *figure] if is_above else [*figure, *captions]
 
-    return [group(draft) for draft in drafts if isinstance(draft, DraftTable) or not draft.picture]
+    return [group(draft) for draft in drafts if draft not in grouped]
 
 
 class _Drawings:

@@ -1,6 +1,6 @@
 """Building a page's fields, each a label with its value, from its words."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 
 from layout.answers.matching.readings import Fragment
 from layout.answers.matching.verification import check_fragment
@@ -8,30 +8,42 @@ from layout.boxes import bounding_box
 from layout.page.rendered import Word
 from layout.page.ticks import normalise_boxes
 from layout.result import LabelledValue
+from layout.semantics.fields.confidence import confidence
 from layout.semantics.fields.enclosures import Enclosures
-from layout.semantics.fields.pairing import find_pairs
+from layout.semantics.fields.pairing import PagePairs
 from layout.semantics.fields.segments import split_line
-from layout.structure.tables.candidate import Candidate, PageIndex
+from layout.structure.merge.captions import is_figure_caption
+from layout.structure.merge.drafts import DraftText, fragments_of
+from layout.structure.merge.page import MergedPage
 from layout.structure.tables.lists import record_words
 
 
-def find_fields(
-    page: PageIndex, tables: Sequence[Candidate], read: Iterable[Fragment], corrects: bool, number: int
-) -> list[LabelledValue]:
+def find_fields(merged: MergedPage, corrects: bool, number: int) -> list[LabelledValue]:
     """Returns a page's fields. Their `typed` is left empty until the document's locale is known."""
-    texts, rendered = _final_texts(read, corrects), page.rendered
-    lines = [segments for line in page.lines if (segments := split_line(line, texts))]
-    listed = {word for table in tables for word in record_words(table)}
+    pairs, frame = page_pairs(merged, corrects), merged.page.rendered.frame
     return [
         LabelledValue(
-            label=label.text.rstrip(" :："),  # noqa: RUF001
-            value=" ".join(line.text for line in value),
+            label=pair.label.text.rstrip(" :："),  # noqa: RUF001
+            value=" ".join(line.text for line in pair.value),
             page=number,
-            bbox=rendered.frame.place(bounding_box(line.box for line in value)),
-            label_bbox=rendered.frame.place(label.box),
+            bbox=frame.place(bounding_box(line.box for line in pair.value)),
+            label_bbox=frame.place(pair.label.box),
+            confidence=round(pair.confidence, 2),
         )
-        for label, value, _ in find_pairs(lines, listed, Enclosures(rendered.rules, rendered.glyph))
+        for pair in pairs.select(lambda pair: confidence(pairs.features(pair)))
     ]
+
+
+def page_pairs(merged: MergedPage, corrects: bool) -> PagePairs:
+    """Returns a page's candidate pairs. A table's records, a list of contents and a captioned picture have none."""
+    page, drafts = merged.page, merged.drafts
+    texts = _final_texts((fragment for draft in drafts for fragment in fragments_of(draft)), corrects)
+    lines = [segments for line in page.lines if (segments := split_line(line, texts))]
+    in_pictures = [draft for draft in drafts if isinstance(draft, DraftText) and draft.picture]
+    figures = {draft.picture for draft in in_pictures if is_figure_caption(draft)}
+    listed = merged.in_contents | {word for draft in in_pictures if draft.picture in figures for word in draft.words}
+    listed |= {word for table in merged.search.chosen for word in record_words(table)}
+    return PagePairs(lines, listed, Enclosures(page.rendered.rules, page.rendered.glyph))
 
 
 def _final_texts(fragments: Iterable[Fragment], corrects: bool) -> dict[Word, str]:

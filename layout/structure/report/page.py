@@ -9,7 +9,7 @@ from layout.page.frame import Unit
 from layout.page.rendered import RenderedPage
 from layout.page.spelling import vocabulary
 from layout.result import Attempt, Cell, Doubt, Element, Page, PageResult, Problem, Region, Status, Table, Unread
-from layout.structure.merge.drafts import DraftTable, DraftText, fragments_of
+from layout.structure.merge.drafts import DraftTable, DraftText
 from layout.structure.merge.page import MergedPage, merge
 from layout.structure.report.cells import table_cells
 from layout.structure.report.doubts import table_doubts, text_doubts
@@ -42,8 +42,7 @@ def page_result(ledger: Ledger, number: int, attempts: list[Attempt], reason: st
         elements=elements, attempts=attempts, table_regions=table_regions(merged.search, frame),
         proposals=proposals(merged.search, frame), fallback=_fallback(ledger, attempts, supplied),
     )  # fmt: skip
-    read = (fragment for draft in merged.drafts for fragment in fragments_of(draft))
-    fields = find_fields(merged.page, merged.search.chosen, read, ledger.corrects, number)
+    fields = find_fields(merged, ledger.corrects, number)
     return PageResult(page=page, tables=tables, doubts=doubts, fields=fields)
 
 
