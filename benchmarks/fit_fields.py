@@ -57,7 +57,9 @@ def read(folders: dict[str, Path], labels: dict[str, Any]) -> LabelledPage:
         for pair in pairs.candidates
         if is_at(pair.label, *place[:2]) and is_at(pair.value[0], *place[2:])
     }
-    examples = [(pairs.features(SegmentPair(label, [value])), is_right) for (label, value), is_right in verdicts.items()]
+    examples = [
+        (pairs.features(SegmentPair(label, [value])), is_right) for (label, value), is_right in verdicts.items()
+    ]
     return LabelledPage(labels["issuer"], pairs, verdicts, examples)
 
 

@@ -127,7 +127,9 @@ class Outputs:
         for picture, png in cut_pictures(pictures, page_image):
             _replace(Path(f"{(self.folder or Path()) / stem}{picture.suffix}"), png)
             failed.remove(picture)
-        return self._choices._replace(picture_link=lambda picture: None if picture in failed else file_link(stem.name, picture))
+        return self._choices._replace(
+            picture_link=lambda picture: None if picture in failed else file_link(stem.name, picture)
+        )
 
     def _print(self, result: Result) -> None:
         if not self._formats and sys.stdout.isatty():

@@ -135,7 +135,11 @@ class Run:
     def _is_saved(self, file: File) -> bool:
         result = self._outputs.saved(file.stem)
         options = {name: value for name, value in self._fields.items() if name not in ("webhook_url", "metadata")}
-        if not result or not still_stands(result, file.sha256, options) or self._outputs.missing_pictures(result, file.stem):
+        if (
+            not result
+            or not still_stands(result, file.sha256, options)
+            or self._outputs.missing_pictures(result, file.stem)
+        ):
             return False
         self._outputs.complete(result, file.stem)
         self.tally.add(file.shown, result, "already done")

@@ -11,11 +11,13 @@ from textwrap import indent
 
 import pandas
 import psutil
+import pymupdf
 import pytest
 
 import whiteout
 from layout.result import Result
 from tests.support.documents import Layout, Table, draw
+from tests.support.figures import illustrated, is_photo
 from tests.support.receipts import ROWS, Clerk, locked, receipts
 from tests.support.running import environment
 
@@ -170,3 +172,13 @@ def test_the_manuals_examples_run_once_installed_and_beside_the_callers_own_modu
 def test_an_address_is_refused_with_what_takes_one():
     with pytest.raises(whiteout.WhiteoutError, match="Give an address to `Client`"):
         whiteout.parse("https://example.com/a.pdf", mode="native")
+
+
+def test_markdown_is_saved_with_its_pictures_from_the_file_that_was_read():
+    content = illustrated(encryption=pymupdf.PDF_ENCRYPT_AES_256, user_pw="open")
+    result = whiteout.parse(content, mode="native", password="open")
+    result.save_markdown("out/report.md", content, password="open")
+    links = re.findall(r"!\[\]\((.*)\)", Path("out/report.md").read_text("utf-8"))
+    assert [is_photo(Path("out", link).read_bytes()) for link in links] == [True, False]
+    with pytest.raises(whiteout.WhiteoutError, match="not the file"):
+        result.pictures(receipts())

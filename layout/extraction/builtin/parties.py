@@ -24,9 +24,16 @@ def seller(reading: TextReading, pairs: list[LabelPair], buyer: Text | None, is_
         return named
     others = _names_other_than(buyer, reading)
     companies = [one for one in others if _is_company(one.value.split()[-1]) and " " in one.value]
-    if len({tuple(words(one.value)) for one in companies}) == 1 and (buyer or companies[0].span in reading.spans[:1]):
+    if len({tuple(words(one.value)) for one in companies}) == 1 and (buyer or _opens(reading, companies[0])):
         return companies[0]
     return _in_letterhead(reading, others) if is_receipt else None
+
+
+def _opens(reading: TextReading, name: Text) -> bool:
+    """Returns whether a name is in the document's first text, or in the first after the words in its logo."""
+    in_logos = {element.bbox for page in reading.result.pages[:1] for element in page.elements if element.picture}
+    first = next((span for span in reading.spans if span.region.bbox not in in_logos), None)
+    return name.span in (*reading.spans[:1], first)
 
 
 def _names_other_than(buyer: Text | None, reading: TextReading) -> list[Text]:

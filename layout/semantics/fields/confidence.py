@@ -25,7 +25,9 @@ class PairFeatures:
 
     def __init__(self, below: Neighbours, right: Neighbours, boxes: Enclosures) -> None:
         self._below, self._right, self._boxes = below, right, boxes
-        self._left = {after: before for before, after in sorted(right.items(), key=lambda pair: pair[0].box.x1) if after}
+        self._left = {
+            after: before for before, after in sorted(right.items(), key=lambda pair: pair[0].box.x1) if after
+        }
         self._above = {lower: upper for upper, lower in below.items() if lower}
 
     def of(self, label: Segment, value: Segment) -> dict[str, float]:
@@ -38,7 +40,7 @@ class PairFeatures:
         return features | {
             "shares_box": shares_box and not label.has_colon,
             "other_font": label.differs_in_font(value),
-            "label_larger": label.size > 1.15 * value.size,
+            "label_larger": label.size > 1.15 * value.size and not label.has_colon,
             "words_with_no_colon": is_wording and not label.has_colon,
             "same_font_in_next_box": is_wording and bool(box) and not shares_box and not label.differs_in_font(value),
             "bare_item_number": value.is_item_number and not (label.has_colon or label.has_label_word or shares_box),
@@ -69,8 +71,12 @@ class PairFeatures:
         return {
             "figure_follows": bool(is_beside and value.numeric_score and after and after.numeric_score),
             "numbers_next_text": value.is_item_number and not label.has_colon and _is_within(value, after, NEAR),
-            "value_runs_on": bool(after and not after.has_colon and not value.is_tick and _is_within(value, after, WORD_SPACE)),
-            "label_runs_on": bool(before and not (before.numeric_score or before.is_tick) and _is_within(before, label, WORD_SPACE)),
+            "value_runs_on": bool(
+                after and not after.has_colon and not value.is_tick and _is_within(value, after, WORD_SPACE)
+            ),
+            "label_runs_on": bool(
+                before and not (before.numeric_score or before.is_tick) and _is_within(before, label, WORD_SPACE)
+            ),
             "inside_row": bool(is_beside and before and not label.has_colon and not label.has_label_word),
             "under_sentence": is_sentence and not label.has_colon,
         }

@@ -168,7 +168,9 @@ def _pairs_in_boxes(segments: Sequence[Segment], boxes: Enclosures) -> Iterator[
     for segment in segments:
         inside.setdefault(boxes.around(segment.box), []).append(segment)
     for box, (label, *rest) in inside.items():
-        values = [other for other in rest if other.numeric_score or (label.differs_in_font(other) and not other.is_remark)]
+        values = [
+            other for other in rest if other.numeric_score or (label.differs_in_font(other) and not other.is_remark)
+        ]
         figures = [value for value in values if value.numeric_score]
         if box and values and len(figures) < 2 and not any(other.is_tick or other.has_colon for other in rest):
             value = max(values, key=lambda other: other.numeric_score == 1)

@@ -40,7 +40,9 @@ def mark_captions(drafts: Sequence[Draft], glyph: float) -> list[Draft]:
     for caption in [draft for draft in found if isinstance(draft, DraftText) and draft.kind == "caption"]:
         if caption.fragment and (title := _title_of(caption, found, glyph)):
             parts = [part.fragment for part in (caption, *title) if part.fragment]
-            readings = [replace(r, text=f"{r.text.rstrip()} ") if r is p.readings[-1] else r for p in parts for r in p.readings]
+            readings = [
+                replace(r, text=f"{r.text.rstrip()} ") if r is p.readings[-1] else r for p in parts for r in p.readings
+            ]
             whole = Fragment(caption.fragment.entry, readings, [mark for part in parts for mark in part.marks])
             found = [d for d in found if d is not caption and d not in title] + [DraftText("caption", whole.box, whole)]
     return found

@@ -19,6 +19,12 @@ def mark_footnotes(drafts: Sequence[Draft], page: Box) -> list[Draft]:
     size = max((text.size for text in texts if len(text.words) > MIN_PARAGRAPH_WORDS), default=0)
     small = [text for text in texts if text.size < MAX_SIZE * size and text.box.y0 > page.cy]
     notes = [text for text in small if _NOTE_START.match(text.text)]
-    body = [d.box for d in drafts if d not in notes and not (isinstance(d, DraftText) and d.kind in ("furniture", "footnote"))]
+    body = [
+        d.box
+        for d in drafts
+        if d not in notes and not (isinstance(d, DraftText) and d.kind in ("furniture", "footnote"))
+    ]
     last = {note for note in notes if not any(box.y0 > note.box.y0 and box.x_overlap(note.box) > 0 for box in body)}
-    return [replace(draft, kind="footnote") if isinstance(draft, DraftText) and draft in last else draft for draft in drafts]
+    return [
+        replace(draft, kind="footnote") if isinstance(draft, DraftText) and draft in last else draft for draft in drafts
+    ]

@@ -10,11 +10,13 @@ from functools import partial
 import cv2
 import numpy as np
 
+from layout.answers.matching.pictures import MAX_LOGO_AREA
 from layout.boxes import Box, bounding_box, cluster_boxes, group_into_lines, nearby_groups
 from layout.page.ink import MIN_INK_CONTRAST
 from layout.page.rendered import RenderedPage
 from layout.structure.merge.captions import assign_captions, gap, nearest_figure_caption
 from layout.structure.merge.drafts import Draft, DraftTable, DraftText
+from layout.structure.merge.headers_footers import MIN_PARAGRAPH_WORDS
 
 SAMPLES = 4  # of the page's pixels, in a glyph's height
 MAX_PART_GAP, MAX_LABEL_GAP = 1.5, 2.5  # between a picture's parts, and from it to a label
@@ -27,6 +29,7 @@ MAX_TEXT_SHARE = 0.15  # of a picture's area
 MIN_DRAWN_SHARE = 0.08  # likewise, unless it has a figure's caption
 MAX_FLAT_SHARE = 0.85  # of one colour: more is a panel behind text
 MAX_PAGE_SHARE = 0.7  # the text on a larger picture is the page's own
+LETTERHEAD = 0.2  # of the page's height, where a small picture is a logo
 MIN_BANNER_WORDS = 5
 
 
@@ -41,7 +44,8 @@ def find_whole_pictures(drafts: Sequence[Draft], rendered: RenderedPage) -> list
 
     def grown(box: Box) -> Box:
         figures = [other for other in found if captions[other] not in (None, captions[box])]
-        return _with_labels(box, reaches, passages + figures) if _is_large(box, glyph) else box
+        is_logo = box.area < MAX_LOGO_AREA * rendered.box.area and box.cy < LETTERHEAD * rendered.box.height
+        return _with_labels(box, reaches, passages + figures) if _is_large(box, glyph) and not is_logo else box
 
     return [*others, *(DraftText("picture", box, None) for box in _joined(list(map(grown, found)), glyph))]
 
@@ -73,7 +77,11 @@ def figure_groups(drafts: Sequence[Draft], glyph: float) -> list[list[Draft]]:
 
     for owner, texts in owned.items():  # a caption with other text between it and its picture keeps its own place
         others = [draft.box for draft in drafts if draft is not owner and draft not in texts]
-        texts[:] = [text for text in texts if text.kind != "caption" or not any(map(bounding_box([owner.box, text.box]).contains_centre, others))]
+        texts[:] = [
+            text
+            for text in texts
+            if text.kind != "caption" or not any(map(bounding_box([owner.box, text.box]).contains_centre, others))
+        ]
     grouped: set[Draft] = {text for texts in owned.values() for text in texts}
 
     def group(owner: Draft) -> list[Draft]:
@@ -96,9 +104,13 @@ class _Drawings:
     def __init__(self, drafts: Sequence[Draft], rendered: RenderedPage) -> None:
         self._drafts, self._rendered, self._step = drafts, rendered, max(1, round(rendered.glyph / SAMPLES))
         self._grey = cv2.cvtColor(rendered.image[:: self._step, :: self._step], cv2.COLOR_RGB2GRAY)
-        self._tables = [draft.box.grown(rendered.glyph, rendered.glyph) for draft in drafts if isinstance(draft, DraftTable)]
+        self._tables = [
+            draft.box.grown(rendered.glyph, rendered.glyph) for draft in drafts if isinstance(draft, DraftTable)
+        ]
         self._words = [word.box for word in rendered.words if not word.mark]
         self._rules = [*rendered.rules.horizontal, *rendered.rules.vertical]
+        self._is_scan = rendered.frame.has_scan and not any(word.source == "text_layer" for word in rendered.words)
+        self._has_prose = any(isinstance(d, DraftText) and len(d.words) > MIN_PARAGRAPH_WORDS for d in drafts)
         self._is_free = np.ones(self._grey.shape, bool)
         for box in (*self._tables, *self._words, *self._rules, *(leader.box for leader in rendered.leaders)):
             self._is_free[self._pixels(box.grown(self._step, self._step))] = False
@@ -131,6 +143,8 @@ class _Drawings:
             return False  # the page's background, or the desk under it
         if nearest_figure_caption(box, self._drafts, glyph):
             return True
+        if self._is_scan and (edges or not self._has_prose):
+            return False  # it may be a shadow or a stain, or the desk round a receipt
         area = self._pixels(box)
         drawn = self._grey[area][self._is_drawn[area]]
         if drawn.size < MIN_DRAWN_SHARE * self._grey[area].size:

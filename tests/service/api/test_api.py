@@ -3,6 +3,7 @@
 import hashlib
 import io
 import json
+import re
 import time
 import zipfile
 from concurrent.futures import ThreadPoolExecutor
@@ -18,6 +19,7 @@ import whiteout
 from layout.exports.formats import EXPORTS
 from layout.result import Result
 from tests.support.documents import draw, five_tables, scan
+from tests.support.figures import illustrated, is_photo
 from tests.support.programs import free_port, until
 from tests.support.receipts import ROWS, locked, receipts
 from tests.support.receiver import Receiver
@@ -397,6 +399,25 @@ class TestClient:
             assert client.verify_webhook(hook.body, hook.headers)["data"]["job"]["metadata"] == {"n": 1}
             with pytest.raises(whiteout.WhiteoutError, match="cannot be verified"):
                 client.verify_webhook(hook.body + b" ", hook.headers)
+
+    def test_the_pictures_that_markdown_refers_to_can_be_had_until_the_job_is_deleted(self, service):
+        batch = service.ended(service.batch([("a b.pdf", illustrated())], mode="native"))
+        (job,) = service.jobs(batch_id=batch["id"])
+        markdown = service.get(f"/v1/jobs/{job['id']}/result", params={"format": "md"}).text
+        link, _ = re.findall(r"!\[\]\((.*)\)", markdown)
+        assert is_photo(png := service.get(link).content)
+        assert (httpx.get(link).status_code, problem(service.get(f"{link}7"))) == (401, (404, "picture_not_found"))
+        zipped_result = service.get(f"/v1/batches/{batch['id']}/result", params={"format": "md"}).content
+        with (
+            whiteout.Client(service.url, api_key=KEYS["acme"]) as client,
+            zipfile.ZipFile(io.BytesIO(zipped_result)) as archive,
+        ):
+            client.save_markdown(job["id"], "saved/a b.md")
+            saved = {path.name: path.read_bytes() for path in Path("saved").iterdir()}
+            assert saved == {name: archive.read(name) for name in archive.namelist()}
+            assert saved["a b.p1-1.picture.png"] == png
+            client.delete(job["id"])
+        assert problem(service.get(link)) == (404, "job_not_found")
 
     def test_a_refusal_is_raised_for_a_file_and_listed_for_a_batch(self, service):
         Path("locked.pdf").write_bytes(locked(0, password="a"))

@@ -17,6 +17,7 @@ from layout.exports.overlay import LOOPED, UNREAD
 from layout.result import Result
 from service.cli.terminal import show
 from tests.support.documents import Layout, draw, five_tables, photograph, save
+from tests.support.figures import illustrated, is_photo
 from tests.support.model_server import Refuse
 from tests.support.programs import until
 from tests.support.receipts import ROWS, receipts
@@ -211,3 +212,13 @@ def test_a_renderers_start_and_a_refusal_wait_for_no_library_that_they_do_not_ne
         subprocess.run([sys.executable, "-c", f"import sys, {module}; sys.exit('{library}' in sys.modules)"]).returncode
         == 0
     )
+
+
+def test_markdown_has_its_pictures_beside_it_and_a_rerun_replaces_a_lost_one_without_reading():
+    Path("report.pdf").write_bytes(illustrated())
+    whiteout(".", "--mode", "native", "-o", "out", "--format", "md")
+    photo, markdown = Path("out/report.p1-1.picture.png"), Path("out/report.md").read_text("utf-8")
+    assert (is_photo(photo.read_bytes()), f"![]({photo.name})" in markdown) == (True, True)
+    photo.unlink()
+    assert "1 already done" in whiteout(".", "--mode", "native", "-o", "out", "--format", "md").stderr
+    assert (is_photo(photo.read_bytes()), len(list(Path("out").iterdir()))) == (True, 4)

@@ -68,6 +68,32 @@ def test_values_beside_under_and_in_the_box_of_their_labels_are_found_and_no_oth
     assert (total.page, total.bbox[0], total.label_bbox[0]) == (1, pytest.approx(350, abs=2), pytest.approx(200, abs=2))
 
 
+def test_a_plain_pair_has_a_high_confidence(result):
+    assert 0.9 < result.fields[0].confidence <= 1
+    assert len({field.confidence for field in result.fields}) > 3
+
+
+def test_a_forms_own_numbers_and_the_first_of_several_figures_are_no_values(tmp_path):
+    page = (document := pymupdf.open()).new_page()
+    titles = ["Wages, tips", "Federal income tax", "Allocated tips"]
+    for n, (title, value) in enumerate(zip(titles, ["", "4,100.00", ""], strict=True)):
+        page.draw_rect((50 + 150 * n, 60, 200 + 150 * n, 90), width=0.6)
+        page.insert_text((54 + 150 * n, 69), str(n + 1), fontsize=7, fontname="hebo")
+        page.insert_text((66 + 150 * n, 69), title, fontsize=7)
+        page.insert_text((110 + 150 * n, 85), value, fontsize=10, fontname="cour")
+    page.draw_rect((400, 190, 425, 204), width=0.6)
+    texts = [(50, "8"), (75, "Adjusted income"), (409, "8"), (450, "912.00")]
+    row = [(50, "Gross Earnings"), (250, "80.00"), (330, "4,278.47"), (430, "150,541.41")]
+    for y, line in ((201, texts), (400, row)):
+        for x, text in line:
+            page.insert_text((x, y), text, fontsize=10)
+    fields = natively(save(document, tmp_path / "form.pdf")).fields
+    assert {field.label: field.value for field in fields} == {
+        "Federal income tax": "4,100.00",
+        "Adjusted income": "912.00",
+    }
+
+
 @pytest.mark.parametrize(
     ("old", "new", "pair"),
     [
