@@ -45,7 +45,7 @@ def reading_blocks(result: Result, furniture: bool = True) -> list[ReadingBlock]
 
 def is_label(element: Element) -> bool:
     """Returns whether an element is text in a picture. A picture's labels are read as one paragraph."""
-    return element.kind == "text" and element.picture is not None
+    return element.kind == "text" and bool(element.picture and element.text)
 
 
 def paragraph_joint(before: str, after: str) -> Joint:

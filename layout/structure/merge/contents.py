@@ -1,7 +1,7 @@
 """Turns a list of contents into list items: one for each entry, with its page number. Lengths are in font sizes."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import groupby, pairwise
 
@@ -40,29 +40,33 @@ def list_contents(drafts: list[Draft], lines: Sequence[Line]) -> tuple[list[Draf
     rows = [[word for chunk in line.chunks for word in chunk.words if word in free] for line in lines]
     titles = [draft for draft in texts if _is_title(draft)]
     rows = [row for row in rows if row and not any(row[0] in title.words for title in titles)]
-    entries: list[_Row] = []
-    for numbered in _columns([entry for row in rows for entry in _numbered(row)]):
-        if _are_page_numbers(numbered, any(title.box.y1 < numbered[0].box.cy for title in titles)):
-            taken = {word for entry in entries for word in entry.words}
-            entries += _with_wrapped_lines(numbered, [[word for word in row if word not in taken] for row in rows])
-    owners = {word: entry for entry in entries for word in (*entry.words, entry.number) if word}
-    if not owners:
+    columns = _columns([entry for row in rows for entry in _numbered(row)])
+    lists = [own for own in columns if _are_page_numbers(own, any(t.box.y1 < own[0].box.cy for t in titles))]
+    if not lists:
         return drafts, set()
-    rest = [d for d in drafts if d not in texts] + [part for draft in texts for part in _without(draft, owners)]
-    return rest + [item for entry in entries for item in _item(entry, texts)], set(owners)
+    entries, taken = list[_Row](), _words_of(entry for own in lists for entry in own)
+    for own in lists:
+        others = taken - _words_of(own)
+        entries += _with_wrapped_lines(own, [[word for word in row if word not in others] for row in rows])
+        taken |= _words_of(entries)
+    rest = [d for d in drafts if d not in texts] + [part for draft in texts for part in _without(draft, taken)]
+    return rest + [item for entry in entries for item in _item(entry, texts)], taken
+
+
+def _words_of(entries: Iterable[_Row]) -> set[Word]:
+    return {word for entry in entries for word in (*entry.words, entry.number) if word}
 
 
 def _is_title(draft: DraftText) -> bool:
-    return bool(draft.fragment and "".join(folded_words(draft.fragment.text)) in phrase_keys("contents_title"))
+    return len(draft.words) < 5 and "".join(folded_words(draft.text)) in phrase_keys("contents_title")
 
 
 def _numbered(row: list[Word]) -> Iterator[_Row]:
     """Yields each run of a line's words that a number follows at a distance. A page in two columns has two."""
     start = 0
-    for at, (before, word) in enumerate(pairwise(row), 1):
-        size = font_size_of([word])
-        is_apart = all(b.box.x0 - a.box.x1 > MIN_NUMBER_GAP * size for a, b in pairwise(row[at - 1 : at + 2]))
-        if is_apart and _PAGE_NUMBER.fullmatch(word.text) and at > start and before.box.x1 < word.box.x0:
+    for at, word in ((at, word) for at, word in enumerate(row) if _PAGE_NUMBER.fullmatch(word.text)):
+        size, around = font_size_of([word]), pairwise(row[at - 1 : at + 2])
+        if at > start and all(b.box.x0 - a.box.x1 > MIN_NUMBER_GAP * size for a, b in around):
             gaps = (n for n in range(at - 1, start, -1) if row[n].box.x0 - row[n - 1].box.x1 > MAX_WORD_GAP * size)
             words = row[next(gaps, start) : at]
             if sum(character.isalpha() for own in words for character in own.text) > 2:
@@ -94,24 +98,22 @@ def _are_page_numbers(entries: list[_Row], has_title: bool) -> bool:
 
 def _with_wrapped_lines(entries: list[_Row], rows: list[list[Word]]) -> list[_Row]:
     """Adds to each entry the unnumbered lines that are more of it. A part's title between entries is left alone."""
-    numbers, own = [e.number for e in entries if e.number], {word for entry in entries for word in entry.words}
-    size, area = font_size_of(numbers), bounding_box(word.box for word in (*own, *numbers))
-    area, taken = area.grown(size, 3 * size), own.union(numbers)
+    size, taken = font_size_of(entries[0].words), _words_of(entries)
+    area = bounding_box(word.box for word in taken).grown(size, 3 * size)
     inside = ([word for word in row if area.contains_centre(word.box)] for row in rows)
     loose = [_Row(words) for words in inside if words and taken.isdisjoint(words)]
     ordered = sorted([*entries, *loose], key=lambda row: row.box.cy)
     right = max(row.box.x1 for row in ordered)
     gaps = [_wrap_gap(upper, lower, right) for upper, lower in pairwise(ordered)]
-    joined = [[row] for row in ordered]
+    joined = [[row] for row in ordered]  # for each line, all the lines of its entry
     for _, at in sorted((gap, at) for at, gap in enumerate(gaps) if gap < MAX_LINE_GAP):
         both = joined[at] + joined[at + 1]
         if sum(row.number is not None for row in both) < 2:
             joined = [both if group[0] in both else group for group in joined]
-    groups = (group for entry in entries for group in joined if group[0] is entry or entry in group[1:])
-    whole = {id(group): group for group in groups}.values()
     return [
         _Row([word for row in group for word in row.words], entry.number)
-        for entry, group in zip(entries, whole, strict=True)
+        for entry, group in zip(ordered, joined, strict=True)
+        if entry.number
     ]
 
 
@@ -123,7 +125,7 @@ def _wrap_gap(upper: _Row, lower: _Row, right: float) -> float:
     return (lower.box.y0 - upper.box.y1) / size if is_full and is_same_font else float("inf")
 
 
-def _without(draft: DraftText, words: dict[Word, _Row]) -> Iterator[DraftText]:
+def _without(draft: DraftText, words: set[Word]) -> Iterator[DraftText]:
     """Yields what is left of a text without some words: each run of it on its own."""
     assert draft.fragment
     if not any(word in words for word in draft.words):

@@ -11,10 +11,11 @@ from layout.structure.merge.captions import mark_captions
 from layout.structure.merge.contents import list_contents
 from layout.structure.merge.drafts import Draft, DraftTable, DraftText, PassageFragment
 from layout.structure.merge.element_types import classify_elements
+from layout.structure.merge.figures import assign_to_pictures, figure_groups
 from layout.structure.merge.footnotes import mark_footnotes
 from layout.structure.merge.headers_footers import mark_headers_and_footers
 from layout.structure.merge.order import reading_order
-from layout.structure.merge.pictures import assign_to_pictures, figure_groups, find_whole_pictures
+from layout.structure.merge.pictures import find_whole_pictures
 from layout.structure.merge.prose import paragraphs
 from layout.structure.merge.tables import fill_tables
 from layout.structure.merge.unplaced_words import place_remaining_words

@@ -94,9 +94,9 @@ def test_with_no_title_only_numbers_that_rise_like_pages_make_a_list(monkeypatch
 def test_a_note_under_the_first_column_comes_after_the_second(monkeypatch):
     page = (document := pymupdf.open()).new_page()
     page.insert_textbox((50, 90, 280, 690), PROSE * 4, fontsize=11)
-    page.insert_textbox((315, 90, 545, 750), PROSE * 7, fontsize=11)
-    page.insert_text((50, 520), "25 Minutes of the harbour board, volume two.", fontsize=8)
-    areas = (45, 85, 285, 505), (310, 85, 550, 755), (45, 510, 285, 525)
+    page.insert_textbox((315, 90, 545, 750), PROSE * 5, fontsize=11)
+    page.insert_text((50, 720), "25 Minutes of the harbour board, volume two.", fontsize=8)
+    areas = (45, 85, 285, 690), (310, 85, 550, 755), (45, 710, 285, 725)
     zones = [Zone("text", Box(*(side * DPI / 72 for side in area))) for area in areas]
     elements, _ = elements_of(document, monkeypatch, zones)
     assert elements[-1] == ("footnote", "25 Minutes of the harbour board, volume two.")
