@@ -33,7 +33,7 @@ SERVICE = {
     "database_url": ("URL", "postgresql://...; by default SQLite in the data folder."),
     "storage_url": ("URL", "s3://bucket/prefix or a folder; by default in the data folder."),
     "api_keys": ("PAIRS", "owner:key pairs with commas."),
-    "public_url": ("URL", "The base of links in webhooks."),
+    "public_url": ("URL", "The base of links in webhooks and in Markdown."),
     "max_upload_mb": ("N", "The size of a request: 512."),
     "upload_stall_seconds": ("N", "After which an upload that sends nothing is dropped: 60."),
     "fetch_allow": ("LIST", "Private hosts, networks and s3://bucket/prefixes that a file_url may name, with commas."),
