@@ -17,7 +17,7 @@ import pytest
 import whiteout
 from layout.result import Result
 from tests.support.documents import Layout, Table, draw
-from tests.support.figures import illustrated, is_photo
+from tests.support.pictures import illustrated, is_photo
 from tests.support.receipts import ROWS, Clerk, locked, receipts
 from tests.support.running import environment
 

@@ -51,7 +51,7 @@ def picture_pngs(store: Store, renderers: Renderers, job: JobRow, pictures: list
 
 
 def page_image(store: Store, renderers: Renderers, job: JobRow, number: int, attempt: int | None) -> bytes:
-    """A PNG. `attempt` is an index into the page's `attempts`."""
+    """Returns a PNG of a page. `attempt` is an index into the page's `attempts`."""
     made = len(page.attempts) if (page := _stored_page(store, job, number)) else 0
     if attempt is not None and attempt >= made:
         raise NotFound("attempt_not_found", f"Page {number} has {made} attempts on record, counted from 0.")

@@ -83,6 +83,7 @@ class PairFeatures:
 
 
 def confidence(features: Mapping[str, float], weights: Mapping[str, float] | None = None) -> float:
+    """Returns the chance that a pair with these features is right, by the shipped weights unless others are given."""
     weights = weights or _shipped_weights()
     return 1 / (1 + math.exp(-weights["bias"] - sum(weights[name] * value for name, value in features.items())))
 

@@ -61,7 +61,10 @@ class Drawings:
             return False
         inside = [draft for draft in self._drafts if box.contains_centre(draft.box)]
         text_area = sum(word.area for word in self._words if box.contains_centre(word))
-        if sum(not is_label(draft) for draft in inside) > MAX_INNER_PASSAGES or text_area > MAX_TEXT_SHARE * box.area:
+        if (
+            sum(not may_be_label(draft) for draft in inside) > MAX_INNER_PASSAGES
+            or text_area > MAX_TEXT_SHARE * box.area
+        ):
             return False
         edges = sum(abs(side - edge) < glyph for side, edge in zip(box, page, strict=True))
         if inside and (edges > 1 or box.area > MAX_PAGE_SHARE * page.area):
@@ -75,13 +78,13 @@ class Drawings:
         if drawn.size < MIN_DRAWN_SHARE * self._grey[area].size:
             return False
         flat = np.count_nonzero(np.abs(drawn - np.median(drawn)) < MIN_INK_CONTRAST / 4)
-        return flat < MAX_FLAT_SHARE * self._is_free[area].sum()
+        return bool(flat < MAX_FLAT_SHARE * self._is_free[area].sum())
 
     def _pixels(self, box: Box) -> tuple[slice, slice]:
         return Box(*(side / self._step for side in box)).pixels
 
 
-def is_label(draft: Draft) -> bool:
+def may_be_label(draft: Draft) -> bool:
     """Returns whether a text could be a chart's label: it has few words besides its figures, and is no sentence."""
     if not isinstance(draft, DraftText) or draft.kind != "text":
         return False

@@ -11,10 +11,10 @@ from layout.structure.merge.captions import mark_captions
 from layout.structure.merge.contents import list_contents
 from layout.structure.merge.drafts import Draft, DraftTable, DraftText, PassageFragment
 from layout.structure.merge.element_types import classify_elements
-from layout.structure.merge.figures import assign_to_pictures, figure_groups
 from layout.structure.merge.footnotes import mark_footnotes
 from layout.structure.merge.headers_footers import mark_headers_and_footers
 from layout.structure.merge.order import reading_order
+from layout.structure.merge.picture_text import assign_to_pictures, picture_groups
 from layout.structure.merge.pictures import find_whole_pictures
 from layout.structure.merge.prose import paragraphs
 from layout.structure.merge.tables import fill_tables
@@ -75,6 +75,6 @@ def _in_order(drafts: list[Draft], rendered: RenderedPage) -> list[Draft]:
     def extent(group: list[Draft]) -> Box:
         return bounding_box(draft.box for draft in group)
 
-    groups = figure_groups(drafts, rendered.glyph)
+    groups = picture_groups(drafts, rendered.glyph)
     sections = ([group for group in groups if section(group[0]) == number] for number in range(5))
     return [draft for own in sections for group in reading_order(own, extent, 2 * rendered.glyph) for draft in group]

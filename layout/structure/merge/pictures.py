@@ -11,7 +11,7 @@ from layout.boxes import Box, bounding_box, cluster_boxes
 from layout.page.rendered import RenderedPage
 from layout.structure.merge.captions import gap, nearest_figure_caption
 from layout.structure.merge.drafts import Draft, DraftText
-from layout.structure.merge.drawings import MIN_SIDE, Drawings, is_label, is_large
+from layout.structure.merge.drawings import MIN_SIDE, Drawings, is_large, may_be_label
 
 MAX_LABEL_GAP = 2.5  # from a picture to a label
 MAX_SWATCH_GAP = 6.0  # from it to a small drawing
@@ -27,7 +27,7 @@ def find_whole_pictures(drafts: Sequence[Draft], rendered: RenderedPage) -> list
     drawings = Drawings(others, rendered)
     found = _joined([*drawings.pictures(), *known], glyph)
     captions = {box: nearest_figure_caption(box, others, glyph) for box in found}
-    reaches, passages = _reaches(others, drawings.parts, rendered), [d.box for d in others if not is_label(d)]
+    reaches, passages = _reaches(others, drawings.parts, rendered), [d.box for d in others if not may_be_label(d)]
 
     def grown(box: Box) -> Box:
         figures = [other for other in found if captions[other] not in (None, captions[box])]
@@ -45,7 +45,7 @@ def _joined(boxes: Sequence[Box], glyph: float) -> list[Box]:
 def _reaches(drafts: Sequence[Draft], parts: Sequence[Box], rendered: RenderedPage) -> dict[Box, float]:
     """Returns all that may belong to a picture, each with the distance from which it does."""
     glyph, words = rendered.glyph, rendered.words
-    reaches = {draft.box: MAX_LABEL_GAP * glyph for draft in drafts if is_label(draft)}
+    reaches = {draft.box: MAX_LABEL_GAP * glyph for draft in drafts if may_be_label(draft)}
     reaches |= {part: MAX_SWATCH_GAP * glyph for part in parts if not is_large(part, glyph)}
     if not rendered.frame.has_scan and any(word.source == "text_layer" for word in words):
         reaches |= {word.box: MAX_LEGEND_GAP * glyph for word in words if word.source != "text_layer"}

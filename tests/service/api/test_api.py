@@ -19,7 +19,7 @@ import whiteout
 from layout.exports.formats import EXPORTS
 from layout.result import Result
 from tests.support.documents import draw, five_tables, scan
-from tests.support.figures import illustrated, is_photo
+from tests.support.pictures import illustrated, is_photo
 from tests.support.programs import free_port, until
 from tests.support.receipts import ROWS, locked, receipts
 from tests.support.receiver import Receiver

@@ -17,8 +17,8 @@ from layout.exports.overlay import LOOPED, UNREAD
 from layout.result import Result
 from service.cli.terminal import show
 from tests.support.documents import Layout, draw, five_tables, photograph, save
-from tests.support.figures import illustrated, is_photo
 from tests.support.model_server import Refuse
+from tests.support.pictures import illustrated, is_photo
 from tests.support.programs import until
 from tests.support.receipts import ROWS, receipts
 from tests.support.running import WHITEOUT

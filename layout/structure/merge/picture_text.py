@@ -1,4 +1,4 @@
-"""Makes a figure of each picture: the picture, the text that stands in it, and its caption."""
+"""Ties to each picture its caption and the text that stands in it, and keeps them together in reading order."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -28,7 +28,7 @@ def assign_to_pictures(drafts: Sequence[Draft], rendered: RenderedPage) -> list[
     return found
 
 
-def figure_groups(drafts: Sequence[Draft], glyph: float) -> list[list[Draft]]:
+def picture_groups(drafts: Sequence[Draft], glyph: float) -> list[list[Draft]]:
     """Groups each picture with its labels, line by line, and its caption above or below. Other drafts are alone."""
     owned: dict[Draft, list[DraftText]] = {}
     for draft in drafts:
@@ -43,9 +43,9 @@ def figure_groups(drafts: Sequence[Draft], glyph: float) -> list[list[Draft]]:
             (text for text in texts if text.kind != "caption"),
             lambda text: text.box.between(text.box.cy - glyph / 2, text.box.cy + glyph / 2),
         )
-        figure: list[Draft] = [owner, *(label for line in lines for label in line)]
+        shown: list[Draft] = [owner, *(label for line in lines for label in line)]
         is_above = bool(captions) and captions[0].box.y1 < owner.box.cy and captions[0].box.x_overlap(owner.box) > 0
-        return [*captions, *figure] if is_above else [*figure, *captions]
+        return [*captions, *shown] if is_above else [*shown, *captions]
 
     return [group(draft) for draft in drafts if draft not in grouped]
 

@@ -16,7 +16,7 @@ from layout.structure.merge import page as merging
 from layout.structure.report.native import native_page_result
 from tests.support.answers import natively
 from tests.support.documents import save
-from tests.support.figures import CHART_WORDS, PHOTO, PROSE, illustrated
+from tests.support.pictures import CHART_WORDS, PHOTO, PROSE, illustrated
 from workers.render import jobs
 from workers.render.source import DPI, identify
 
