@@ -5,13 +5,17 @@ from typing import NamedTuple
 
 from layout.answers.matching.ledger import Ledger
 from layout.answers.matching.readings import Passage
-from layout.boxes import Box
-from layout.page.rendered import RenderedPage
+from layout.boxes import Box, bounding_box
+from layout.page.rendered import RenderedPage, Word
+from layout.structure.merge.captions import mark_captions
+from layout.structure.merge.contents import list_contents
 from layout.structure.merge.drafts import Draft, DraftTable, DraftText, PassageFragment
 from layout.structure.merge.element_types import classify_elements
 from layout.structure.merge.footnotes import mark_footnotes
 from layout.structure.merge.headers_footers import mark_headers_and_footers
 from layout.structure.merge.order import reading_order
+from layout.structure.merge.picture_text import assign_to_pictures, picture_groups
+from layout.structure.merge.pictures import find_whole_pictures
 from layout.structure.merge.prose import paragraphs
 from layout.structure.merge.tables import fill_tables
 from layout.structure.merge.unplaced_words import place_remaining_words
@@ -23,6 +27,7 @@ class MergedPage(NamedTuple):
     drafts: list[Draft]
     search: TableSearch
     page: PageIndex
+    in_contents: set[Word]  # the words of lists of contents
 
 
 def merge(ledger: Ledger) -> MergedPage:
@@ -35,8 +40,12 @@ def merge(ledger: Ledger) -> MergedPage:
     pictures = _pictures(passages, tables)
     drafts: list[Draft] = [*tables, *paragraphs(parts, rendered.glyph), *pictures]
     drafts = place_remaining_words(drafts, ledger.to_place, rendered.glyph, ledger.corrects)
-    drafts = mark_headers_and_footers(classify_elements(drafts, rendered), rendered)
-    return MergedPage(_in_order(mark_footnotes(drafts, rendered), rendered), found, page)
+    drafts = classify_elements(drafts, rendered)
+    drafts, in_contents = list_contents(mark_captions(drafts, rendered.glyph), page.lines)
+    drafts = mark_footnotes(mark_headers_and_footers(drafts, rendered), rendered.box)
+    if all(passage.from_page for passage in passages):  # a vision model gives its pictures whole
+        drafts = find_whole_pictures(drafts, rendered)
+    return MergedPage(_in_order(assign_to_pictures(drafts, rendered), rendered), found, page, in_contents)
 
 
 def _is_never_tabular(part: PassageFragment) -> bool:
@@ -55,6 +64,8 @@ def _pictures(passages: Sequence[Passage], tables: Sequence[DraftTable]) -> list
 
 def _in_order(drafts: list[Draft], rendered: RenderedPage) -> list[Draft]:
     """Sorts the drafts: headers, the body, its footnotes, footers, and last any stamps and watermarks."""
+    furniture = (draft.box for draft in drafts if isinstance(draft, DraftText) and draft.kind == "furniture")
+    footers = [box for box in furniture if box.y0 > rendered.box.cy and box.width > box.height]
 
     def section(draft: Draft) -> int:
         if not isinstance(draft, DraftText) or not draft.words:
@@ -63,11 +74,15 @@ def _in_order(drafts: list[Draft], rendered: RenderedPage) -> list[Draft]:
             return 4
         if draft.kind == "furniture":
             return 0 if draft.box.y1 < rendered.box.cy / 2 else 3
+        if any(footer.y1 < draft.box.cy and footer.x_overlap(draft.box) > 0 for footer in footers):
+            return 3
         return 2 if draft.kind == "footnote" and draft.box.y0 > rendered.box.cy else 1
 
-    def box(draft: Draft) -> Box:
-        return draft.box.turned_back(1) if is_vertical else draft.box
+    def extent(group: list[Draft]) -> Box:
+        box = bounding_box(draft.box for draft in group)
+        return box.turned_back(1) if is_vertical else box
 
     is_vertical = sum(len(word.text) * (1 if word.style.vertical else -1) for word in rendered.words) > 0
-    sections = ([draft for draft in drafts if section(draft) == number] for number in range(5))
-    return [draft for own in sections for draft in reading_order(own, box, 2 * rendered.glyph)]
+    groups = picture_groups(drafts, rendered.glyph)
+    sections = ([group for group in groups if section(group[0]) == number] for number in range(5))
+    return [draft for own in sections for group in reading_order(own, extent, 2 * rendered.glyph) for draft in group]
