@@ -17,6 +17,7 @@ from layout.structure.tables.models import Models
 from layout.structure.tables.scoring import set_scores
 from layout.structure.tables.selection import choose
 
+WIDTH = 2
 STEPS, RATE, RIDGE = 400, 3e-2, 4e-3
 MERITS = ("placed", "score", "is_table", "arithmetic_holds", "witness_agrees", "has_no_figures")
 FAULTS = (
@@ -61,15 +62,15 @@ def is_right(table: Candidate, chosen: Sequence[Candidate], truth: Truth) -> boo
 
 
 def fit(found: Sequence[Example], seed: int) -> Weights:
-    """Fits a logistic regression: a network with no hidden units."""
+    """Fits a network so narrow that it is little more than a logistic regression."""
     torch.manual_seed(seed)
     names = list(found[0].features)
     features = np.array([[each.features[name] for name in names] for each in found], np.float32)
-    targets, weights = torch.tensor([[[each.is_right], [each.weight]] for each in found]).unbind(1)
-    member, signs = Member(features, 0, 1), torch.tensor([(name in MERITS) - (name in FAULTS) for name in names])
+    targets, weights = torch.tensor([[[float(each.is_right)], [each.weight]] for each in found]).unbind(1)
+    member, signs = Member(features, WIDTH, 1), torch.tensor([(name in MERITS) - (name in FAULTS) for name in names])
     losses = (
         cross_entropy(member(torch.from_numpy(features)), targets, weights / weights.sum())
-        + RIDGE * member.direct.weight.square().sum()
+        + RIDGE * sum(layer.weight.square().sum() for layer in (member.direct, member.input, member.output))
         for _ in range(STEPS)
     )
     return train(member, losses, STEPS, RATE, 0, lambda: member.keep_signs(signs)) | {"names": np.array(names)}
