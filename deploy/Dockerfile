@@ -11,6 +11,11 @@ COPY whiteout whiteout
 RUN python -m venv /opt/whiteout && /opt/whiteout/bin/pip install --no-cache-dir ".${EXTRAS:+[$EXTRAS]}"
 
 FROM python:3.11-slim
+# Tesseract's codes, for the scripts that PP-OCR lacks.
+ARG OCR_LANGUAGES="ara ell hin kor rus vie"
+RUN apt-get update \
+    && apt-get install -y --no-install-recommends tesseract-ocr $(for code in $OCR_LANGUAGES; do echo tesseract-ocr-$code; done) \
+    && rm -rf /var/lib/apt/lists/*
 RUN useradd --uid 10001 --create-home whiteout \
     && install -d -o whiteout -g whiteout /data /files /home/whiteout/.cache
 COPY --from=build /opt/whiteout /opt/whiteout

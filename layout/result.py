@@ -36,6 +36,7 @@ class Unread(BaseModel):
 
     bbox: BBox
     reason: str
+    detail: str | None = Field(None, description="What to install so that OCR may read it, if a language is missing.")
 
 
 class Doubt(BaseModel):

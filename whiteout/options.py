@@ -2,7 +2,7 @@
 
 import json
 import os
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple, TypedDict
 
@@ -33,6 +33,7 @@ class Options(TypedDict, total=False):
     password: str | None
     schema: Mapping[str, Any] | str | os.PathLike[str] | None
     locale: str | None
+    ocr_languages: str | Sequence[str] | None
 
 
 def serialise_options(options: Mapping[str, Any]) -> dict[str, Any]:
@@ -40,6 +41,8 @@ def serialise_options(options: Mapping[str, Any]) -> dict[str, Any]:
     sent = {name: value for name, value in options.items() if value is not None}
     if "pages" in sent:
         sent["pages"] = str(sent["pages"])
+    if isinstance(sent.get("ocr_languages"), list | tuple):
+        sent["ocr_languages"] = ",".join(map(str, sent["ocr_languages"]))
     if "schema" in sent:
         sent["schema"] = _schema_text(sent["schema"])
     if invalid := next((name for name, value in sent.items() if not isinstance(value, str | int | float)), None):

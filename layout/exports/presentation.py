@@ -41,7 +41,13 @@ def page_warning(page: Page) -> str:
     if page.status != "partial":
         return ""
     regions = (f"{format_bbox(region.bbox)} {region.reason}" for region in page.unread)
-    return f"Page {page.number} was read only in part. Unread, in {page.unit} from the top left: {'; '.join(regions)}."
+    where = f"Unread, in {page.unit} from the top left: {'; '.join(regions)}."
+    return f"Page {page.number} was read only in part. {where} {unread_advice(page)}".strip()
+
+
+def unread_advice(page: Page) -> str:
+    """Returns what to install so that OCR may read the page's unread regions, or nothing."""
+    return next((region.detail for region in page.unread if region.detail), "")
 
 
 def incomplete_notice(result: Result) -> str:

@@ -47,6 +47,7 @@ class Word:
     angle: float = 0  # degrees clockwise from upright
     mark: bool = False  # a bullet, a sign or an overlay: a model that leaves it out is not asked again
     overlay: bool = False  # a stamp or a watermark, which belongs to no table or paragraph
+    advice: str = ""  # for writing that OCR could not read: what to install so that it may
     line: int = -1  # shared by the words of one line of the text layer
     phrase: int = -1  # shared by words that stand close together on one line
 

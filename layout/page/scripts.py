@@ -1,17 +1,21 @@
 """Detects writing in a script that OCR lacks. OCR skips most of its letters, and takes the rest for Latin ones."""
 
 import re
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
 
 from layout.page.rendered import Word
 
 MAX_ILLEGIBLE_IN_LINE, MAX_ILLEGIBLE_IN_PAGE = 0.4, 0.3  # shares of the writing, figures aside
+MIN_OTHER_SCRIPT = 8  # the length of its illegible writing, in the size of its type
+MIN_TYPE_SIZE = 16  # pixels: smaller type, as in a chart, is illegible in any script
 MIN_IDEOGRAPHS = 4  # on a page that is in Chinese or Japanese
 MIN_LATIN_CONFIDENCE = 0.97  # for a word to be kept among writing in an unsupported script
 _IDEOGRAPH = re.compile("[\u3040-\u30ff\u3400-\u9fff]")
 _GREEK_WORD = re.compile("[ά-λν-ώ].*[α-ωa-z].*[α-ωa-z]|[α-ωa-z].*[α-ωa-z].*[ά-λν-ώ]|[ά-ώ]{2}")  # noqa: RUF001
 _LATIN_WORD = re.compile(r"\W*([A-Z]?[a-z]{3,}|[A-Z]*[DFGIJLNQRSUVWZ][A-Z]*)\W*")  # Cyrillic has the other capitals
+_ONLY_LATIN = re.compile("[DFGJLQRSUVZdfghijlqstvwz@]")  # no Cyrillic or Greek letter passes for one of these
 
 
 def clear_unsupported_scripts(lines: Sequence[Sequence[Word]]) -> list[list[Word]]:
@@ -24,6 +28,28 @@ def clear_unsupported_scripts(lines: Sequence[Sequence[Word]]) -> list[list[Word
     suspect = {word for line in lines if is_foreign or _illegible_share(line) > MAX_ILLEGIBLE_IN_LINE for word in line}
     cleared = {word for word in suspect if not (word.mark or _is_trusted(word))}
     return [[word.without_text() if word in cleared else word for word in line] for line in lines]
+
+
+def has_other_script(words: Sequence[Word], is_scan: bool) -> bool:
+    """Returns whether so much of the lines that the detector found is illegible that it may be in another script."""
+    lines = defaultdict(list)
+    for word in words:
+        if word.line >= 0 and not word.angle:
+            lines[word.line].append(word)
+    suspect = (line for line in lines.values() if _illegible_share(line) > MAX_ILLEGIBLE_IN_LINE)
+    illegible = [word for line in suspect for word in line if not (word.text or word.mark)]
+    length = sum(word.box.width / word.style.size for word in illegible if word.style.size > MIN_TYPE_SIZE)
+    return length > MIN_OTHER_SCRIPT or (is_scan and length > 0 and _illegible_share(words) > MAX_ILLEGIBLE_IN_PAGE)
+
+
+def is_plainly_latin(word: Word) -> bool:
+    """Returns whether OCR is sure of a word, and it has a letter that only the Latin script has."""
+    return (word.confidence or 0) > MIN_LATIN_CONFIDENCE and not word.unsure and bool(_ONLY_LATIN.search(word.text))
+
+
+def doubtful_length(words: Sequence[Word]) -> float:
+    """Returns the total width of the words that are neither figures nor plainly Latin."""
+    return sum(word.box.width for word in words if not (_is_figure(word) or is_plainly_latin(word)))
 
 
 def _clear_look_alike(word: Word, ideographs: int) -> Word:

@@ -27,6 +27,9 @@ class Fields(BaseModel):
     locale: str | None = Field(
         None, description="A language tag, by which numbers and dates are read.", examples=["de"]
     )
+    ocr_languages: str | None = Field(
+        None, max_length=1000, description="Tesseract's codes. By default any that is installed.", examples=["rus,kor"]
+    )
     password: str | None = Field(None, max_length=1000, repr=False, description="Not kept once the job ends.")
     json_schema: dict[str, Any] | str | None = Field(
         None, alias="schema", description=f"A JSON Schema to fill, or {BUILT_IN}."

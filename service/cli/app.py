@@ -38,6 +38,10 @@ Schema = Annotated[
     ),
 ]
 Locale = Annotated[str | None, Option(metavar="TAG", help="Read numbers and dates as in this locale, such as en-GB.")]
+OcrLanguages = Annotated[
+    str | None,
+    Option(metavar="CODES", help="Tesseract's languages for scans, as in rus,kor. By default any that is installed."),
+]
 MODEL_FLAGS = ("vlm_", "model", "dialect", "prompt", "concurrency", "page_")
 
 
@@ -92,6 +96,7 @@ def parse(
     password: Password = None,
     schema: Schema = None,
     locale: Locale = None,
+    ocr_languages: OcrLanguages = None,
     **flags: str | None,
 ) -> None:
     """Parse files and folders here and now.
@@ -118,7 +123,7 @@ def parse(
         settings = load_settings(**flags)
         mode = default_mode(settings, model_only)
         wanted = _read_schema(schema)
-        options = Options(mode, max_retries, model_only, pages, password, not no_stitch, wanted, locale)
+        options = Options(mode, max_retries, model_only, pages, password, not no_stitch, wanted, locale, ocr_languages)
         return command.parse(
             paths, settings, options, Outputs(output, formats, force, ExportOptions(not no_furniture, chunk_chars))
         )
@@ -175,6 +180,7 @@ def submit(
     password: Password = None,
     schema: Schema = None,
     locale: Locale = None,
+    ocr_languages: OcrLanguages = None,
     webhook_url: Annotated[str | None, Option(help="Is told as each job ends.")] = None,
     metadata: Annotated[str | None, Option(metavar="JSON", help="Is echoed back with each job.")] = None,
 ) -> None:
@@ -200,7 +206,7 @@ def submit(
             raise BadOption("bad_option", "Give the service's address with --url, as in http://localhost:8000.")
         wanted = _read_schema(schema)
         options = Options(
-            remote.mode or "model", max_retries, model_only, pages, password, not no_stitch, wanted, locale
+            remote.mode or "model", max_retries, model_only, pages, password, not no_stitch, wanted, locale, ocr_languages
         )
         about = {"mode": remote.mode and options.mode, "webhook_url": webhook_url, "metadata": metadata}
         client, outputs = (

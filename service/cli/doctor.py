@@ -10,6 +10,7 @@ from sqlalchemy import select
 from layout.errors import WhiteoutError
 from service.cli.exits import FAILURE
 from service.cli.terminal import plain
+from workers.config.ocr_languages import USUAL_LANGUAGES, install_advice, installed_languages
 from workers.config.options import Options
 from workers.config.service_settings import ServiceSettings
 from workers.config.settings import load
@@ -41,7 +42,7 @@ ADVICE = {
 def doctor(flags: dict[str, Any]) -> int:
     settings = load(ServiceSettings, flags)
     checks: dict[str, Callable[[ServiceSettings], str]] = {
-        "model": _model, "broker": ping, "database": _database, "storage": _storage,
+        "model": _model, "broker": ping, "database": _database, "storage": _storage, "ocr": _ocr,
     }  # fmt: skip
     checks |= {"schema": _schema_model} if settings.schema_url or settings.schema_model else {}
     healthy = True
@@ -113,6 +114,13 @@ def _tried(engine: ServerEngine, settings: ServiceSettings) -> str:
             " (OLLAMA_CONTEXT_LENGTH, vLLM's --max-model-len, llama.cpp's --ctx-size)."
         )
     return report
+
+
+def _ocr(settings: ServiceSettings) -> str:
+    installed = installed_languages()
+    missing = [code for code in USUAL_LANGUAGES if code not in installed]
+    report = f"Latin, Chinese and Japanese script. With Tesseract: {', '.join(installed) or 'none'}."
+    return f"{report} Others are optional. {install_advice(missing)}" if missing else report
 
 
 def _schema_model(settings: ServiceSettings) -> str:

@@ -80,6 +80,7 @@ class ProgressLines(logging.Handler):
 
     def finished(self, path: Path, page: Page) -> None:
         detail = f", {page.coverage:.1%} read; unread regions: {len(page.unread)}" if page.status == "partial" else ""
+        detail += next((f". {region.detail}" for region in page.unread if region.detail), "")
         detail = f". {page.error.detail}" if page.error else detail
         with self._counting:
             file = self._files[path]

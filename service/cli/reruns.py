@@ -4,6 +4,7 @@ from collections.abc import Mapping
 
 from layout.errors import RefusedFile
 from layout.result import Extraction, Result, lacks_layout
+from workers.config.ocr_languages import installed_languages, package_of
 from workers.config.page_ranges import page_numbers
 
 
@@ -12,11 +13,18 @@ def _has_failures(result: Result) -> bool:
     return "model_error" in reasons or lacks_layout(result) or any(page.status == "failed" for page in result.pages)
 
 
+def _has_gained_a_language(result: Result) -> bool:
+    """Returns whether a language that an unread region asked for has been installed since."""
+    advice = " ".join({region.detail for page in result.pages for region in page.unread if region.detail})
+    return bool(advice) and any(package_of(code) in advice for code in installed_languages())
+
+
 def still_stands(result: Result, sha256: str, options: Mapping[str, object]) -> bool:
     """Not if a page failed or the model did, since another try may well do better."""
-    if result.file.sha256 != sha256 or _has_failures(result):
+    if result.file.sha256 != sha256 or _has_failures(result) or _has_gained_a_language(result):
         return False
-    differs = any(result.engine.options.get(name) != options.get(name) for name in ("schema", "locale"))
+    optional = ("schema", "locale", "ocr_languages")
+    differs = any(result.engine.options.get(name) != options.get(name) for name in optional)
     if differs or _is_worth_another_try(result.extraction):
         return False
     try:

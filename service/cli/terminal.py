@@ -8,6 +8,7 @@ from rich.console import Console
 from rich.table import Table as Grid
 from rich.text import Text
 
+from layout.exports.presentation import unread_advice
 from layout.result import Result, Table
 from layout.semantics.doubt_index import DoubtIndex
 
@@ -34,6 +35,8 @@ def show(result: Result) -> None:
         for region in page.unread:
             corners = ", ".join(f"{side:.0f}" for side in region.bbox)
             console.print(plain(f"Not read: [{corners}] ({region.reason})", "red"))
+        if advice := unread_advice(page):
+            console.print(plain(advice, "red"))
         for doubt in doubts.on_page(page):
             console.print(plain(f"(?) {doubts.describe(doubt)}", "red"))
     if extraction := result.extraction:

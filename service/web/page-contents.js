@@ -95,7 +95,7 @@ export function contentsOf(pages, number) {
 function unreadRegions(page) {
   if (isPending(page)) return [];
   if (page.error) return [{ bbox: [0, 0, page.width, page.height], detail: resultErrorMessage(page.error) }];
-  return page.unread.map((region) => ({ ...region, detail: unreadReasonText(region.reason) }));
+  return page.unread.map((region) => ({ ...region, detail: region.detail ?? unreadReasonText(region.reason) }));
 }
 
 /**

@@ -6,11 +6,12 @@ from typing import Any
 
 from layout.errors import BadOption
 from layout.text.locales import normalise_tag
+from workers.config.ocr_languages import parse_languages
 from workers.config.page_ranges import page_numbers, ranges
 from workers.config.spelling import choice
 
 MODES = ("model", "auto", "native")
-_FLAG = re.compile(r"(?<![^ ])--(mode|model-only|max-retries|pages|password|locale)\b")
+_FLAG = re.compile(r"(?<![^ ])--(mode|model-only|max-retries|pages|password|locale|ocr-languages)\b")
 
 
 def as_fields(detail: str) -> str:
@@ -28,6 +29,7 @@ class Options:
     stitch: bool = True
     schema: dict[str, Any] | str | None = field(default=None, repr=False)  # as `schema_of` gives it, or a built-in
     locale: str | None = None
+    ocr_languages: str | None = None
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "mode", choice(self.mode, MODES, "--mode"))
@@ -42,11 +44,17 @@ class Options:
                 told = f"--locale must be a known language tag, such as de or en-GB, not {self.locale[:40]!r}."
                 raise BadOption("bad_option", told)
             object.__setattr__(self, "locale", tag)
+        if self.ocr_languages is not None:
+            object.__setattr__(self, "ocr_languages", ",".join(parse_languages(self.ocr_languages)))
+
+    @property
+    def language_codes(self) -> tuple[str, ...]:
+        return tuple(self.ocr_languages.split(",")) if self.ocr_languages else ()
 
     @property
     def shown(self) -> dict[str, Any]:
-        """All but the password. `schema` and `locale` only where they are given, as stored digests of these expect."""
-        hidden = ["password", *(name for name in ("schema", "locale") if not getattr(self, name))]
+        """Returns all but the password. The later options are there only if given, as stored digests expect."""
+        hidden = ["password", *(name for name in ("schema", "locale", "ocr_languages") if not getattr(self, name))]
         return {name: value for name, value in vars(self).items() if name not in hidden}
 
     def page_numbers(self, count: int) -> list[int]:

@@ -13,6 +13,7 @@ from typing import TYPE_CHECKING
 
 from layout.errors import ModelUnavailable
 from layout.result import Result
+from workers.config.ocr_languages import check_installed_languages
 from workers.config.options import Options
 from workers.config.settings import Settings
 from workers.engines.choose import cores, open_engine
@@ -63,6 +64,7 @@ class Pipeline:
         shared: Shared | None = None,
         stop: threading.Event | None = None,
     ) -> None:
+        check_installed_languages(options.language_codes)
         self._settings, self._options, self._observer = settings, options, observer
         self._shared, self._is_alone, self._stop = shared or Shared(), not shared, stop or threading.Event()
         self._at_once = (

@@ -1,6 +1,6 @@
 """Finding out whether a file can be read, and which pages it has, before any is rendered."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from layout.errors import RefusedFile, RenderFailed
@@ -22,7 +22,7 @@ class OpenedFile:
 
 def open_file(path: Path, options: Options, settings: Settings, renderers: Renderers) -> OpenedFile:
     """Identifies a file and measures its pages. Raises `RefusedFile` if it cannot be read, or has too many."""
-    source = identify(path, options.password)
+    source = replace(identify(path, options.password), ocr_languages=options.language_codes)
     try:
         if source.kind == "pdf" and not options.pages:  # to measure thousands of pages takes seconds
             _check_count(renderers.run(jobs.pdf_page_count, source), settings)

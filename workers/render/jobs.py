@@ -42,7 +42,7 @@ def render(source: SourceFile, number: int) -> RenderedPage:
     """Returns a page's upright image, with its words and rules."""
     from workers.render.segment import segment_page
 
-    return segment_page(_backend(source).rasterise(source, number))
+    return segment_page(_backend(source).rasterise(source, number), source.ocr_languages)
 
 
 def find_zones(source: SourceFile, number: int, rendered: RenderedPage) -> list[Zone]:

@@ -34,6 +34,7 @@ class SourceFile:
     kind: Literal["pdf", "image"]
     sha256: str
     password: str | None = field(default=None, repr=False)
+    ocr_languages: tuple[str, ...] = ()  # Tesseract's codes; with none, any that is installed
 
     @property
     def unit(self) -> Literal["pt", "px"]:

@@ -42,7 +42,7 @@ def read(lease: Lease, model: Model, renderers: Renderers) -> None:
     witness = _Witness(lease, page.number, len(earlier.page.attempts) if earlier else 0, bool(options.password))
     outages, renderers = model.outages, renderers.for_owner(job.owner)
     with store.scratch.local(names.source(job.id)) as path:  # held while the model reads, for the file's next page
-        source = source_of(path, job.kind, job.sha256, options.password)
+        source = replace(source_of(path, job.kind, job.sha256, options.password), ocr_languages=options.language_codes)
         reader = replace(reader, on_attempt=witness.attempted, slots=model.slots)
         try:
             if options.password:

@@ -30,7 +30,8 @@ def page_result(ledger: Ledger, number: int, attempts: list[Attempt], reason: st
     words_read = {word for passage in ledger.passages for fragment in passage.fragments for word in fragment.words}
     filled = [draft.candidate for draft in merged.drafts if isinstance(draft, DraftTable)]
     doubts += loose_amount_doubts(filled, merged.page, words_read, number)
-    unread = _unread(missing, reason, ledger.rendered) + _unread(misread, "disputed", ledger.rendered)
+    advice = next((word.advice for word in ledger.unread if word.advice), None)
+    unread = _unread(missing, reason, ledger.rendered, advice) + _unread(misread, "disputed", ledger.rendered)
     unread += [Unread(bbox=(0, 0, frame.width, frame.height), reason="page_damaged")] * frame.is_damaged
     supplied = _used_page_text(ledger)
     status: Status = "recovered" if any(attempt.round or supplied for attempt in attempts) else "clean"
@@ -38,8 +39,8 @@ def page_result(ledger: Ledger, number: int, attempts: list[Attempt], reason: st
         status = "partial" if elements else "failed"
     page = Page(
         number=number, width=frame.width, height=frame.height, unit=frame.unit, status=status,
-        coverage=round(ledger.coverage, 4), unread=unread, error=_error(attempts) if status == "failed" else None,
-        elements=elements, attempts=attempts, table_regions=table_regions(merged.search, frame),
+        coverage=round(ledger.coverage, 4), unread=unread, elements=elements,
+        error=_error(attempts, advice) if status == "failed" else None, attempts=attempts, table_regions=table_regions(merged.search, frame),
         proposals=proposals(merged.search, frame), fallback=_fallback(ledger, attempts, supplied),
     )  # fmt: skip
     read = (fragment for draft in merged.drafts for fragment in fragments_of(draft))
@@ -77,9 +78,9 @@ def _contents(merged: MergedPage, ledger: Ledger, number: int, missing: list[Box
     return found
 
 
-def _unread(boxes: list[Box], reason: str, rendered: RenderedPage) -> list[Unread]:
+def _unread(boxes: list[Box], reason: str, rendered: RenderedPage, detail: str | None = None) -> list[Unread]:
     areas = cluster_boxes(boxes, 2 * rendered.glyph, rendered.glyph)
-    return [Unread(bbox=outline(box, rendered.frame), reason=reason) for box in areas]
+    return [Unread(bbox=outline(box, rendered.frame), reason=reason, detail=detail) for box in areas]
 
 
 def _used_page_text(ledger: Ledger) -> bool:
@@ -93,9 +94,9 @@ def _used_page_text(ledger: Ledger) -> bool:
     )
 
 
-def _error(attempts: list[Attempt]) -> Problem:
+def _error(attempts: list[Attempt], advice: str | None) -> Problem:
     cause = "The model's answers matched" if attempts else "The text layer and OCR could read"
-    nothing = Problem(code="nothing_read", detail=f"{cause} none of the page's writing.")
+    nothing = Problem(code="nothing_read", detail=f"{cause} none of the page's writing. {advice or ''}".strip())
     return next((attempt.error for attempt in reversed(attempts) if attempt.error), nothing)
 
 

@@ -22,6 +22,7 @@ from layout.page.text_lines import TextLine
 from layout.page.words import merge_words
 from workers.render.ocr.detection import detect_lines
 from workers.render.ocr.missed import boxed_words, missed_words
+from workers.render.ocr.other_scripts import read_other_scripts
 from workers.render.ocr.surface import Surface
 from workers.render.ocr.words import read_line
 
@@ -30,7 +31,7 @@ MAX_COVERED = 0.6  # of a word's box
 INK_MARGIN = 2.5  # glyphs of paper that the detector sees round a patch of ink
 
 
-def ocr_page(surface: Surface, layer_words: Sequence[Word], is_scan: bool) -> tuple[list[Word], list[Box]]:
+def ocr_page(surface: Surface, layer_words: Sequence[Word], is_scan: bool, languages: Sequence[str]) -> tuple[list[Word], list[Box]]:
     """Returns the words, and the boxes of drawings. Unless `is_scan`, the detector looks only where there is ink."""
     writing, glyph = surface.writing, surface.glyph
     blobs = [blob.box for blob in (*writing.letters, *writing.marks)]
@@ -41,7 +42,8 @@ def ocr_page(surface: Surface, layer_words: Sequence[Word], is_scan: bool) -> tu
     words = _drop_duplicates([*words, *missed_words(surface, words), *boxed_words(surface)])
     words = clear_rule_pieces(words, surface.grey, glyph)
     words = clear_false_words(fix_separators(words), layer_words, glyph, is_scan)
-    words = flag_blotted_figures(mark_drawings(words, writing, glyph))
+    words = read_other_scripts(surface, lines, mark_drawings(words, writing, glyph), languages, is_scan)
+    words = flag_blotted_figures(words)
     return _split_off_drawings(words, surface)
 
 
