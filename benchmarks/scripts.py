@@ -66,7 +66,7 @@ def main() -> None:
     args = parser.parse_args()
     args.out.mkdir(parents=True, exist_ok=True)
     for language in args.languages.split(","):
-        printed, right, false, partial, seconds = Counter[str](), Counter[str](), 0, 0, 0.0
+        printed, right, false, partial, seconds = Counter[str](), Counter[str](), Counter[str](), 0, 0.0
         for number in range(args.pages):
             document, words = make_page(language, random.Random(f"{args.seed} {language} {number}"))
             path, start = save(document, args.out / f"{language}-{number}.pdf"), cpu_seconds()
@@ -76,10 +76,12 @@ def main() -> None:
             truth, read = bag(words), bag(" ".join(texts).split())
             printed.update(map(kind_of, truth.elements()))
             right.update(map(kind_of, (truth & read).elements()))
-            false += (read - truth).total()
+            false.update(map(kind_of, (read - truth).elements()))
             partial += result.status != "clean"
         shares = "  ".join(f"{kind} {right[kind]}/{printed[kind]}" for kind in ("words", "figures", "Latin"))
-        print(f"{language}  {shares}  false {false}  partial pages {partial}  {seconds / args.pages:.1f} CPU s a page")
+        print(
+            f"{language}  {shares}  wrong {dict(false)}  partial pages {partial}  {seconds / args.pages:.1f} CPU s a page"
+        )
 
 
 if __name__ == "__main__":

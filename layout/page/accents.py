@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from collections import Counter
 from collections.abc import Sequence
 
 import cv2
@@ -10,6 +11,7 @@ from layout.page.blobs import Blobs
 from layout.page.rendered import Pixels, Word
 
 MIN_VIETNAMESE_WORDS = 2
+MIN_VIETNAMESE_SHARE = 0.15  # of the words, unless they share a line: broken type gives a few here and there
 MIN_LETTER_HEIGHT, MAX_ACCENT_HEIGHT, MIN_ACCENT_SIDE = 0.42, 0.3, 0.06  # of the type's size
 _ONLY_VIETNAMESE = re.compile("[ơưƠƯ\u1ea0-\u1ef9]")
 # What is left of a Vietnamese syllable without one of its vowels.
@@ -17,9 +19,13 @@ _SYLLABLE = re.compile(r"(?i)\W?((?:ngh?|[cgknpt]h|qu|tr|[bcdđghklmnprstvx])?[a
 
 
 def is_vietnamese(words: Sequence[Word], grey: Pixels) -> bool:
-    """Returns whether several words have a letter that only Vietnamese has, or have lost an accented vowel."""
-    signs = sum(bool(_ONLY_VIETNAMESE.search(word.text)) or _lacks_a_vowel(word, grey) for word in words)
-    return signs >= MIN_VIETNAMESE_WORDS
+    """Returns whether the words have letters that only Vietnamese has, or several have lost an accented vowel."""
+    if any(word.is_sure and len(word.text) > 2 and _ONLY_VIETNAMESE.search(word.text) for word in words):
+        return True
+    signs = [word for word in words if _ONLY_VIETNAMESE.search(word.text) or _lacks_a_vowel(word, grey)]
+    in_one_line = max(Counter(word.line for word in signs if word.line >= 0).values(), default=0)
+    is_common = len(signs) >= MIN_VIETNAMESE_SHARE * sum(word.text.isalpha() for word in words)
+    return (len(signs) if is_common else in_one_line) >= MIN_VIETNAMESE_WORDS
 
 
 def lacks_accents(word: Word, grey: Pixels) -> bool:

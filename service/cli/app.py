@@ -206,7 +206,15 @@ def submit(
             raise BadOption("bad_option", "Give the service's address with --url, as in http://localhost:8000.")
         wanted = _read_schema(schema)
         options = Options(
-            remote.mode or "model", max_retries, model_only, pages, password, not no_stitch, wanted, locale, ocr_languages
+            remote.mode or "model",
+            max_retries,
+            model_only,
+            pages,
+            password,
+            not no_stitch,
+            wanted,
+            locale,
+            ocr_languages,
         )
         about = {"mode": remote.mode and options.mode, "webhook_url": webhook_url, "metadata": metadata}
         client, outputs = (

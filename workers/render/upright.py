@@ -14,6 +14,7 @@ from layout.page.ink import MIN_INK_CONTRAST, to_grey
 from layout.page.rendered import SURE_CONFIDENCE, Pixels, Raster, Word
 from layout.page.straightening import rotation_matrix, warp_lines, warp_page
 from layout.page.text_lines import TextLine
+from workers.render.ocr import tesseract
 from workers.render.ocr.detection import detect_lines
 from workers.render.ocr.networks import recognise
 from workers.render.sizing import SMALL_LETTER, USUAL_PIXELS
@@ -27,6 +28,7 @@ SYMMETRIC = "0OoxXzZsSNHIl18一二三十口日中"  # these read as well when tu
 MAX_CHANCE_DENSITY = 0.6  # legible letters to a square, which a script that OCR lacks may give any way up
 MAX_DENSITY = 1.4  # legible letters to a square: a way up that gives this many is not bettered
 MIN_LEGIBLE = 4  # characters
+MIN_FOREIGN_LENGTH = 15  # squares of writing, from which Tesseract can tell which way is up
 LINE_HEIGHT = 2.1  # of a detected line, in letters
 MAX_ZOOM = 3
 
@@ -77,18 +79,20 @@ def _main_text_angle(words: Sequence[Word]) -> int:
 
 
 def _best_quarter_turns(grey: Pixels, lines: Sequence[TextLine]) -> int:
-    """Returns the number of quarter turns after which OCR is sure of the most characters, or 0 if it reads too few."""
+    """Returns the quarter turns after which OCR is sure of the most characters. If it reads few, Tesseract says."""
     across = [line for line in lines if line.height <= line.length]
     down = [line.turned(1) for line in lines if line.height > line.length]
     ways = [(0, across), (2, [line.turned(2) for line in across]), (1, down), (3, [line.turned(2) for line in down])]
-    best, best_score = 0, float(MIN_LEGIBLE)
+    best, best_score, is_legible = 0, float(MIN_LEGIBLE), False
     for quarters, turned in ways:
         room = sum(line.length / line.height for line in turned)  # in squares, each of which holds a few letters
         if room * MAX_DENSITY > best_score:
             density = _legible_density(grey, turned)
+            is_legible |= density > MAX_CHANCE_DENSITY
             if room * density > best_score and (density > MAX_CHANCE_DENSITY or not quarters):
                 best, best_score = quarters, 1.2 * room * density
-    return best
+    length = sum(max(line.length / line.height, line.height / line.length) for line in lines)
+    return best if is_legible or length < MIN_FOREIGN_LENGTH else tesseract.quarter_turns(grey)
 
 
 def _legible_density(grey: Pixels, lines: list[TextLine]) -> float:

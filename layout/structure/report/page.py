@@ -37,10 +37,11 @@ def page_result(ledger: Ledger, number: int, attempts: list[Attempt], reason: st
     status: Status = "recovered" if any(attempt.round or supplied for attempt in attempts) else "clean"
     if unread:
         status = "partial" if elements else "failed"
+    error = _error(attempts, advice) if status == "failed" else None
     page = Page(
         number=number, width=frame.width, height=frame.height, unit=frame.unit, status=status,
-        coverage=round(ledger.coverage, 4), unread=unread, elements=elements,
-        error=_error(attempts, advice) if status == "failed" else None, attempts=attempts, table_regions=table_regions(merged.search, frame),
+        coverage=round(ledger.coverage, 4), unread=unread, error=error,
+        elements=elements, attempts=attempts, table_regions=table_regions(merged.search, frame),
         proposals=proposals(merged.search, frame), fallback=_fallback(ledger, attempts, supplied),
     )  # fmt: skip
     read = (fragment for draft in merged.drafts for fragment in fragments_of(draft))

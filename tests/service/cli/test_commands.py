@@ -93,7 +93,7 @@ def test_an_unsafe_or_useless_start_is_refused(given, says):
 
 def test_the_doctor_passes_sound_parts(serve, redis, postgres, seaweed):
     done = whiteout("doctor", vlm_url=serve(lambda call: "a").url, **at_scale(redis, postgres, seaweed))
-    assert (done.returncode, [line.split()[0] for line in done.stdout.splitlines()]) == (0, ["ok"] * 4)
+    assert (done.returncode, [line.split()[0] for line in done.stdout.splitlines()]) == (0, ["ok"] * 5)
 
 
 def test_the_doctor_says_how_to_mend_each_part(serve, seaweed):
@@ -107,7 +107,7 @@ def test_the_doctor_says_how_to_mend_each_part(serve, seaweed):
         **seaweed.environment | {"AWS_SECRET_ACCESS_KEY": "hunter2"},
     )  # fmt: skip
     advice = ["restart it", "WHITEOUT_BROKER_URL", "WHITEOUT_DATABASE_URL", "WHITEOUT_STORAGE_URL"]
-    for line, words in zip(done.stdout.splitlines(), advice, strict=True):
+    for line, words in zip(done.stdout.splitlines()[:4], advice, strict=True):
         assert (line.split()[0], words in line, "hunter2" in line) == ("FAILED", True, False)
     assert done.returncode == 1
 

@@ -123,24 +123,6 @@ def test_a_picture_adds_no_word_and_raises_nothing(tmp_path, made, picture):
     assert "picture" in [element.kind for element in result.pages[0].elements]
 
 
-@pytest.mark.parametrize(
-    "text",
-    [
-        "Всего к оплате за товары и услуги<br>Наименование товара<br>Сумма налога",  # noqa: RUF001
-        "Η πληρωμή γίνεται εντός τριάντα ημερών<br>Σύνολο τιμολογίου",  # noqa: RUF001
-        "कुल राशि का भुगतान करें<br>चावल और टमाटर",
-        "합계 금액을 지불하십시오<br>영수증 번호",
-        "המחיר כולל מס ערך מוסף<br>תודה רבה",
-    ],
-    ids=["Cyrillic", "Greek", "Devanagari", "Hangul", "Hebrew"],
-)
-def test_a_script_that_ocr_lacks_is_flagged_and_only_its_figures_are_given(tmp_path, text):
-    document = slip([], 120)
-    document[0].insert_htmlbox((16, 16, 220, 110), f"{text}<br>450.75", css="* {font: 10px sans-serif}")
-    result = natively(save(scan(document), tmp_path / "page.pdf"))
-    assert (lines_of(result), result.status) == (["450.75"], "partial")
-
-
 def test_a_figure_that_is_smudged_is_flagged(tmp_path):
     image = pixels_of(slip())
     spot = Box(*(side * 200 / 72 for side in slip()[0].search_for("5.75")[0]))

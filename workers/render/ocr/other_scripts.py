@@ -68,7 +68,9 @@ class _Line:
         return [replace(word, line=max(other.line for other in self.words)) for word in merged]
 
 
-def read_other_scripts(surface: Surface, places: list[TextLine], words: list[Word], asked: Sequence[str], is_scan: bool) -> list[Word]:
+def read_other_scripts(
+    surface: Surface, places: list[TextLine], words: list[Word], asked: Sequence[str], is_scan: bool
+) -> list[Word]:
     """Returns PP-OCR's `words` with those in other scripts read again, or else unread, with advice on what to install.
 
     `asked` are the user's languages. Without them, Tesseract is started only if the page shows signs of such a script.
@@ -79,19 +81,24 @@ def read_other_scripts(surface: Surface, places: list[TextLine], words: list[Wor
         return words
     usable = [code for code in installed_languages() if code in asked or not asked]
     lines, rest = _group_by_line(surface, places, words)
-    if (has_vietnamese or asked) and VIETNAMESE in usable:
-        _keep_better([line for line in lines if _may_be_vietnamese(line)], VIETNAMESE)
     if is_foreign or asked:
-        _read_scripts(lines, [code for code in usable if code != VIETNAMESE])
+        _read_scripts(lines, [code for code in usable if not (code == VIETNAMESE and has_vietnamese)])
+    has_vietnamese |= any(line.reading and line.reading.language == VIETNAMESE for line in lines)
+    if VIETNAMESE in usable and (has_vietnamese or asked):
+        _keep_better([line for line in lines if line.fit < GOOD_FIT and _may_be_vietnamese(line)], VIETNAMESE)
     read = rest + [word for line in lines for word in line.merged()]
     if has_vietnamese:
-        unchanged = {word.text for word in words}
-        read = [w.without_text() if w.text in unchanged and lacks_accents(w, surface.grey) else w for w in read]
-    missing = [code for code in wanted if code not in usable and (code == VIETNAMESE) == has_vietnamese]
-    if missing if has_vietnamese else has_other_script(read, is_scan) and (missing or not asked):
-        advice = f"This may be in a language that OCR lacks. {install_advice(missing)}"
-        return [word if word.text else replace(word, advice=advice) for word in read]
-    return read
+        confirmed = {word.text for line in lines if line.reading for word in line.reading.words}
+        read = [w.without_text() if w.text not in confirmed and lacks_accents(w, surface.grey) else w for w in read]
+    missing = [code for code in wanted if code not in usable]
+    if has_vietnamese and VIETNAMESE in missing:
+        return _with_advice(read, [VIETNAMESE])
+    return _with_advice(read, missing) if (missing or not asked) and has_other_script(read, is_scan) else read
+
+
+def _with_advice(words: list[Word], missing: list[str]) -> list[Word]:
+    advice = f"This may be in a language that OCR lacks. {install_advice(missing)}"
+    return [word if word.text else replace(word, advice=advice) for word in words]
 
 
 def _group_by_line(surface: Surface, places: list[TextLine], words: list[Word]) -> tuple[list[_Line], list[Word]]:
@@ -146,6 +153,7 @@ def _best_language(lines: list[_Line], languages: list[str]) -> str | None:
 
 
 def _keep_better(lines: list[_Line], language: str) -> None:
+    """Reads the lines in a language. A line that has a reading keeps it, unless this one is good and better."""
     for line, reading in zip(lines, _read(lines, language), strict=True):
         if not line.reading or reading.fit > max(GOOD_FIT, line.fit):
             line.reading = reading

@@ -31,7 +31,9 @@ MAX_COVERED = 0.6  # of a word's box
 INK_MARGIN = 2.5  # glyphs of paper that the detector sees round a patch of ink
 
 
-def ocr_page(surface: Surface, layer_words: Sequence[Word], is_scan: bool, languages: Sequence[str]) -> tuple[list[Word], list[Box]]:
+def ocr_page(
+    surface: Surface, layer_words: Sequence[Word], is_scan: bool, languages: Sequence[str]
+) -> tuple[list[Word], list[Box]]:
     """Returns the words, and the boxes of drawings. Unless `is_scan`, the detector looks only where there is ink."""
     writing, glyph = surface.writing, surface.glyph
     blobs = [blob.box for blob in (*writing.letters, *writing.marks)]

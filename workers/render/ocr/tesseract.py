@@ -1,4 +1,4 @@
-"""Runs the Tesseract program on lines of text that are already cut out."""
+"""Runs the Tesseract program, to read lines that are already cut out, or to find which way up a page is."""
 
 import io
 import os
@@ -18,6 +18,8 @@ from workers.config.ocr_languages import script_of
 MARGIN = 10  # pixels of paper round a line
 SETTINGS = ("tessedit_create_tsv=1", "tessedit_create_txt=1", "tessedit_do_invert=0")
 SPLIT_SCRIPTS = ("Kore", "Thai")  # whose words the TSV cuts into syllables
+MIN_ORIENTATION_CONFIDENCE = 1.5
+_ORIENTATION = re.compile(r"in degrees: (\d+).*Orientation confidence: ([\d.]+)", re.S)
 _TSV_ROW = re.compile(r"(?:[^\t]*\t){11}.*")
 _DIRECTION_MARKS = re.compile("[\u200e\u200f]")
 # The Greek file writes the micro sign for mu, and ancient accents for the only one that modern Greek has.
@@ -37,7 +39,8 @@ class TesseractWord(NamedTuple):
 
 def recognise_lines(crops: Sequence[Pixels], language: str) -> list[list[TesseractWord]]:
     """Returns each line's words. If Tesseract fails, there are none, and the lines stay unread."""
-    output = _DIRECTION_MARKS.sub("", _run(crops, language)).splitlines()
+    spacing = f"preserve_interword_spaces={int(script_of(language) in SPLIT_SCRIPTS)}"  # it misplaces those of Arabic
+    output = _DIRECTION_MARKS.sub("", _run(crops, ["-l", language, "--psm", "7"], [*SETTINGS, spacing])).splitlines()
     rows = [row.split("\t") for row in output if _TSV_ROW.fullmatch(row) and row.startswith("5\t")]  # 5 is a word
     # The TSV has the places and the confidences, and the plain text has the true spaces.
     plain = " ".join(row for row in output if not _TSV_ROW.fullmatch(row))
@@ -53,18 +56,26 @@ def recognise_lines(crops: Sequence[Pixels], language: str) -> list[list[Tessera
     return [[word._replace(text=_normalised(word.text, language)) for word in line] for line in lines]
 
 
-def _run(crops: Sequence[Pixels], language: str) -> str:
-    """Returns Tesseract's TSV and plain text, mixed. The lines go as pages of one TIFF, so the language loads once."""
-    first, *rest = (Image.fromarray(np.pad(crop, MARGIN, constant_values=int(crop.max()))) for crop in crops)
+def quarter_turns(grey: Pixels) -> int:
+    """Returns by how many quarters a page is turned clockwise, or 0 if Tesseract is missing or cannot tell."""
+    found = _ORIENTATION.search(_run([grey], ["--psm", "0"], ["min_characters_to_try=20"]))
+    return int(found[1]) // 90 if found and float(found[2]) > MIN_ORIENTATION_CONFIDENCE else 0
+
+
+def _run(images: Sequence[Pixels], options: list[str], settings: list[str]) -> str:
+    """Returns Tesseract's output, or nothing if it fails. The images go as one TIFF, so that it starts only once."""
+    first, *rest = (Image.fromarray(np.pad(image, MARGIN, constant_values=int(image.max()))) for image in images)
     first.save(tiff := io.BytesIO(), "TIFF", save_all=True, append_images=rest)
-    command = ["tesseract", "stdin", "stdout", "-l", language, "--psm", "7", "--dpi", "200"]
-    spacing = f"preserve_interword_spaces={int(script_of(language) in SPLIT_SCRIPTS)}"  # it misplaces those of Arabic
-    command += [part for setting in (*SETTINGS, spacing) for part in ("-c", setting)]
+    command = ["tesseract", "stdin", "stdout", "--dpi", "200", *options]
+    command += [part for setting in settings for part in ("-c", setting)]
     environment = os.environ | {"OMP_THREAD_LIMIT": "1"}  # pages are read side by side
-    done = subprocess.run(command, input=tiff.getvalue(), capture_output=True, env=environment, check=False)
-    return "" if done.returncode else done.stdout.decode(errors="replace")
+    try:
+        done = subprocess.run(command, input=tiff.getvalue(), capture_output=True, env=environment, check=True)
+    except (OSError, subprocess.CalledProcessError):
+        return ""
+    return done.stdout.decode(errors="replace")
 
 
 def _normalised(text: str, language: str) -> str:
-    letters = unicodedata.normalize("NFD", text)
+    letters = unicodedata.normalize("NFD", text.rstrip("\u200c"))  # a non-joiner means nothing at the end
     return unicodedata.normalize("NFC", letters.translate(_MODERN_GREEK) if language == "ell" else letters)

@@ -1,4 +1,4 @@
-"""Merges two readings of one line: Tesseract's for words in its own script, and PP-OCR's for figures and Latin words."""
+"""Merges two readings of a line: Tesseract's for words in its own script, and PP-OCR's for figures and Latin words."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -20,7 +20,7 @@ from workers.render.ocr.words import CAP_HEIGHT, SPACE, read_line
 MIN_CONFIDENCE = 0.5  # Tesseract's, in a word
 MIN_SHARED_WIDTH = 0.8  # for two readings to be of the same ink
 _FIGURE = re.compile(r"(\d+(?:[.,:/-]\d+)*)")
-_STRAY_SIGN = re.compile(r"[!?\u0964].*\w|[$|\\\[\]{}&@<>=©®]")  # Tesseract makes these of Latin letters
+_STRAY_SIGN = re.compile(r"[!?\u0964].*\w|[$|\\\[\]{}&@<>=©®\u0301]")  # as in a misread or a Latin word
 _LIKE_ARABIC_DIGITS = re.compile(r"\W*[0179][0179.,]*\W*")  # what PP-OCR makes of the digits of Arabic script
 
 
@@ -112,9 +112,10 @@ def _choose(blank: Word, own: list[Word], word: TesseractWord, language: str, fo
         is_letter_o = set(text) <= set("0.,:") and not follows_figure
         if is_sure and is_figure and not (_has_digit(word.text) or is_letter_o):
             return [_in_doubt(other, word.text) if _is_beyond_doubt(word) else other for other in own]
-        return [_as_word(blank, word)]
+        has_other_figures = len(_figures(word.text)) > len(_figures(text)) and not _has_native_digits(word.text)
+        return own if is_figure and has_other_figures else [_as_word(blank, word)]
     may_be_arabic = script_of(language) == "Arab" and _LIKE_ARABIC_DIGITS.fullmatch(text)
-    if is_figure and (_has_native_digit(word.text) or (may_be_arabic and _figures(text) != _figures(word.text))):
+    if is_figure and (_has_native_digits(word.text) or (may_be_arabic and _figures(text) != _figures(word.text))):
         return [replace(other, unsure=bool(other.text)) for other in own]
     if text and (text == word.text or (is_figure and _has_digit(word.text))):
         return own
@@ -128,7 +129,7 @@ def _choose(blank: Word, own: list[Word], word: TesseractWord, language: str, fo
 
 def _check_figures(word: Word, ink: LineInk, box: Box) -> Word:
     """Holds the digits in a word of Tesseract's, such as a sum with its unit, to those that PP-OCR reads there."""
-    if _has_native_digit(word.text):  # PP-OCR lacks these, so nothing confirms them
+    if _has_native_digits(word.text):  # PP-OCR lacks these, so nothing confirms them
         return replace(word, unsure=True)
     crop = np.pad(ink.cleaned[box.grown(1, 2).pixels], round(0.3 * ink.height) + 1, constant_values=ink.cleaned.max())
     seen = "".join(char.text for char in recognise(crop, 1.3)).replace(" ", "")
@@ -171,5 +172,7 @@ def _has_digit(text: str) -> bool:
     return any(map(str.isdecimal, text))
 
 
-def _has_native_digit(text: str) -> bool:
-    return any(letter.isdecimal() and not letter.isascii() for letter in text)
+def _has_native_digits(text: str) -> bool:
+    """Returns whether most of a word's digits are those of another script, such as Arabic or Devanagari."""
+    digits = [letter.isascii() for letter in text if letter.isdecimal()]
+    return digits.count(False) > digits.count(True)
