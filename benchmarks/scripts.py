@@ -79,9 +79,8 @@ def main() -> None:
             false.update(map(kind_of, (read - truth).elements()))
             partial += result.status != "clean"
         shares = "  ".join(f"{kind} {right[kind]}/{printed[kind]}" for kind in ("words", "figures", "Latin"))
-        print(
-            f"{language}  {shares}  wrong {dict(false)}  partial pages {partial}  {seconds / args.pages:.1f} CPU s a page"
-        )
+        cost = f"{seconds / args.pages:.1f} CPU s a page"
+        print(f"{language}  {shares}  misread {dict(false)}  partial pages {partial}  {cost}")
 
 
 if __name__ == "__main__":

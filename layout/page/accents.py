@@ -14,6 +14,7 @@ MIN_VIETNAMESE_WORDS = 2
 MIN_VIETNAMESE_SHARE = 0.15  # of the words, unless they share a line: broken type gives a few here and there
 MIN_LETTER_HEIGHT, MAX_ACCENT_HEIGHT, MIN_ACCENT_SIDE = 0.42, 0.3, 0.06  # of the type's size
 _ONLY_VIETNAMESE = re.compile("[ơưƠƯ\u1ea0-\u1ef9]")
+_ATTACHED = re.compile("[\u031b\u0327\u0328]")  # a horn, a cedilla and an ogonek touch their letters
 # What is left of a Vietnamese syllable without one of its vowels.
 _SYLLABLE = re.compile(r"(?i)\W?((?:ngh?|[cgknpt]h|qu|tr|[bcdđghklmnprstvx])?[aeiouy]{0,2}(?:ng|nh|ch|[cmnpt])?)\W?")
 
@@ -42,7 +43,7 @@ def _lacks_a_vowel(word: Word, grey: Pixels) -> bool:
 
 
 def _count_accents(text: str) -> int:
-    letters = unicodedata.normalize("NFD", text)
+    letters = _ATTACHED.sub("", unicodedata.normalize("NFD", text))
     dots = len(re.findall("[ij](?![\u0300-\u030f])|[!?\u0308]", letters))  # a diaeresis has a second dot
     return dots + sum(map(bool, map(unicodedata.combining, letters)))
 

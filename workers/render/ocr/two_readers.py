@@ -20,6 +20,7 @@ from workers.render.ocr.words import CAP_HEIGHT, SPACE, read_line
 MIN_CONFIDENCE = 0.5  # Tesseract's, in a word
 MIN_SHARED_WIDTH = 0.8  # for two readings to be of the same ink
 _FIGURE = re.compile(r"(\d+(?:[.,:/-]\d+)*)")
+_MINUS = re.compile(r"^\W*[-−–—]\W?\d")
 _STRAY_SIGN = re.compile(r"[!?\u0964].*\w|[$|\\\[\]{}&@<>=©®\u0301]")  # as in a misread or a Latin word
 _LIKE_ARABIC_DIGITS = re.compile(r"\W*[0179][0179.,]*\W*")  # what PP-OCR makes of the digits of Arabic script
 
@@ -44,9 +45,11 @@ def merge_readings(
         else:
             is_read = known and all(other.is_sure for other in known)
             own = known if is_read else read_line(_cut_out(ink, start, end), glyph)
-            chosen = _choose(blank, own, word, language, follows_figure=before[-1:].isdecimal() or len(second) == 1)
+            chosen = _choose(blank, own, word, language, follows_figure=before[-1:].isdecimal())
             if chosen and chosen[0].text == word.text and is_native(word) and _has_digit(word.text):
                 chosen = [_check_figures(chosen[0], ink, box)]
+        if (lost := _sure_figure_in(blank.box, first)) and not any(_has_digit(other.text) for other in chosen):
+            chosen = [replace(other, unsure=bool(other.text), other_text=lost) for other in chosen]
         yield from chosen or [replace(blank, mark=not is_native(word) and _is_mark(ink, box, word, glyph))]
         before = word.text
 
@@ -94,6 +97,11 @@ def _words_in(box: Box, words: Sequence[Word]) -> list[Word]:
     return inside if shared >= max(MIN_SHARED_WIDTH * whole.width, whole.width - 0.4 * box.height) else []
 
 
+def _sure_figure_in(box: Box, words: Sequence[Word]) -> str | None:
+    inside = (word.text for word in words if word.is_sure and box.x0 <= word.box.cx <= box.x1)
+    return next((text for text in inside if _FIGURE.fullmatch(text) and text != "000"), None)
+
+
 def _cut_out(ink: LineInk, start: float, end: float) -> LineInk:
     """Returns part of a line. PP-OCR skips figures among letters that it lacks, but reads them alone."""
     left, right = round(start), round(end)
@@ -109,8 +117,9 @@ def _choose(blank: Word, own: list[Word], word: TesseractWord, language: str, fo
     if is_native(word):
         if is_sure and language != VIETNAMESE and any(map(is_plainly_latin, own)):
             return own
-        is_letter_o = set(text) <= set("0.,:") and not follows_figure
-        if is_sure and is_figure and not (_has_digit(word.text) or is_letter_o):
+        is_letter_o = text.strip(".,:") == "000" and not follows_figure  # as in the name of a Russian company
+        is_believed = is_sure or (len(text) > 3 and not _is_beyond_doubt(word))
+        if is_figure and is_believed and not (_has_digit(word.text) or is_letter_o):
             return [_in_doubt(other, word.text) if _is_beyond_doubt(word) else other for other in own]
         has_other_figures = len(_figures(word.text)) > len(_figures(text)) and not _has_native_digits(word.text)
         return own if is_figure and has_other_figures else [_as_word(blank, word)]
@@ -133,6 +142,8 @@ def _check_figures(word: Word, ink: LineInk, box: Box) -> Word:
         return replace(word, unsure=True)
     crop = np.pad(ink.cleaned[box.grown(1, 2).pixels], round(0.3 * ink.height) + 1, constant_values=ink.cleaned.max())
     seen = "".join(char.text for char in recognise(crop, 1.3)).replace(" ", "")
+    if bool(_MINUS.search(seen)) != bool(_MINUS.search(word.text)):
+        return replace(word, unsure=True)
     parts = _FIGURE.split(word.text)  # letters and figures by turns
     pattern = "".join(part and (re.escape(part) if n % 2 else r"(?:\d?\D+\d?)?") for n, part in enumerate(parts))
     if re.fullmatch(pattern, seen):
