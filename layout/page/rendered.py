@@ -49,6 +49,7 @@ class Word:
     mark: bool = False  # a bullet, a sign or an overlay: a model that leaves it out is not asked again
     overlay: bool = False  # a stamp or a watermark, which belongs to no table or paragraph
     in_margin: bool = False  # an overlay that is the numbers of the page's lines
+    advice: str = ""  # for writing that OCR could not read: what to install so that it may
     line: int = -1  # shared by the words of one line of the text layer
     phrase: int = -1  # shared by words that stand close together on one line
     odd_digits: tuple[tuple[str, str], ...] = ()  # the font and code of each glyph that does not look like its digit
