@@ -15,7 +15,7 @@ from layout.page.rendered import Pixels, Word
 from layout.page.superscripts import to_superscript
 from workers.render.fractions import join_stacked_fractions
 from workers.render.glyph_shapes import Glyph, misshapen_digits, restore_signs
-from workers.render.letters import DIRECTION_MARKS, GAP, UNKNOWN, LayerLine, Letter
+from workers.render.letters import DIRECTION_MARKS, GAP, UNKNOWN, ZERO_WIDTH, LayerLine, Letter
 from workers.render.vertical import join_columns
 from workers.render.visibility import visible_text
 from workers.render.widgets import merge_widgets
@@ -29,6 +29,7 @@ ACCENTS = {"`": "\u0300", "\u02c6": "\u0302", "\u02c7": "\u030c"} | {
     for accent in "\xa8\xaf\xb4\xb8\u02d8\u02d9\u02da\u02db\u02dc\u02dd"
 }
 _DIRECTION_MARK = re.compile(f"[{DIRECTION_MARKS}]")
+_LEADER_END = re.compile(r"\.\s\.\s\.(?=\d)")
 _LINKED = re.compile("https?://|mailto:", re.I)
 _SPACED = re.compile(rf"(?<!\S)(?:[^\s.]{GAP})(?:\S{GAP}){{2,}}\S(?!\S)")
 # A leader is a word of its own, and so is an unknown glyph before or after a figure: the figure is still exact.
@@ -56,6 +57,7 @@ def _words(line: LayerLine, number: int, ink: Pixels, misshapen: set[Glyph]) -> 
         letters = _sort_visually(letters, round(line.angle / 90) % 4)
     else:
         letters = _detach_icons(letters if line.angle else _remove_letter_spacing(letters))
+        letters = _detach_leaders(letters) if _LEADER_END.search(line_text) else letters
         letters = _raise_superscripts(_combine_accents(letters), line.angle)
     is_backwards = is_right_to_left(line_text)
     for match in _WORD.finditer("".join([letter.text[0] for letter in letters])):
@@ -76,6 +78,17 @@ def _remove_letter_spacing(letters: list[Letter]) -> list[Letter]:
     narrowest = min(letters[n].box.width for n in range(run.start() + 1, run.end(), 2))
     widest = min(MAX_LETTER_SPACING * letters[run.start()].style.size, 1.3 * narrowest)
     return [letter for letter in letters if letter.text != GAP or letter.box.width > widest]
+
+
+def _detach_leaders(letters: list[Letter]) -> list[Letter]:
+    """Puts a space before a figure that the last dot of a spaced leader touches, and would make a decimal."""
+    result = list(letters)
+    for found in reversed(list(_LEADER_END.finditer("".join([letter.text[0] for letter in letters])))):
+        first, _, second, _, last = letters[found.start() : found.end()]
+        is_even = abs(first.box.x0 + last.box.x0 - 2 * second.box.x0) < ZERO_WIDTH * last.style.size
+        if is_even and not last.style.mono:  # on a typewriter, a decimal point keeps the leader's pitch too
+            result.insert(found.end(), last._replace(text=" "))
+    return result
 
 
 def _detach_icons(letters: list[Letter]) -> list[Letter]:

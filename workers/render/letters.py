@@ -85,7 +85,18 @@ def _lines(text: Any, scale: float) -> Iterator[LayerLine]:
             angle = round(math.degrees(math.atan2(line["dir"][1], line["dir"][0]))) % 360
             spans = [span for span in line["spans"] if span["char_flags"] & PAINTED and span["alpha"]]
             if letters := [letter for span in spans for letter in _letters(span, scale, angle, line["wmode"] == 1)]:
-                yield LayerLine(letters if angle else _drop_empty_spaces(letters), angle)
+                yield LayerLine(letters if angle else _drop_empty_spaces(_widen_points(letters)), angle)
+
+
+def _widen_points(letters: list[Letter]) -> list[Letter]:
+    """Gives a point its place back where its font says that the glyph is a space and a point, as in 467 .9."""
+    result = letters[:1]
+    for before, letter in pairwise(letters):
+        if letter.text == "." and before.text == " " and letter.box.width < ZERO_WIDTH * letter.style.size:
+            result[-1] = before._replace(text=".")
+        else:
+            result.append(letter)
+    return result
 
 
 def _drop_empty_spaces(letters: list[Letter]) -> list[Letter]:

@@ -18,7 +18,7 @@ MIN_NUMBER_GAP = 1.0  # between an entry and its page number
 MAX_ENTRY_GAP = 8.0  # between two page numbers of one list, which leaves room for a part's title
 MAX_WORD_GAP = 4.0  # inside an entry, as after its chapter's number
 MAX_LINE_GAP = 0.9  # between the lines of one entry
-_PAGE_NUMBER = re.compile(r"\.?(?:\d{1,4}|(?=[ivx])x{0,3}(?:ix|iv|v?i{0,3}))", re.I)  # a leader's last dot may cling
+_PAGE_NUMBER = re.compile(r"(?:\d{1,4}|(?=[ivx])x{0,3}(?:ix|iv|v?i{0,3}))", re.I)
 
 
 @dataclass(eq=False)
@@ -83,11 +83,9 @@ def _columns(entries: list[_Row]) -> list[list[_Row]]:
 
 
 def _are_page_numbers(entries: list[_Row], has_title: bool) -> bool:
-    """Returns whether the numbers rise as pages do. With no title, 1, 2, 3 are a form's lines, and .5 a decimal."""
-    texts = [entry.number.text.lstrip("." * has_title) for entry in entries if entry.number]
+    """Returns whether the numbers rise as pages do. With no title, 1, 2, 3 are a form's lines."""
+    texts = [entry.number.text for entry in entries if entry.number]
     pages = [int(text) for text in texts if text.isdecimal()]
-    if any(text.startswith(".") for text in texts):
-        return False
     steps = [after - before for before, after in pairwise(pages)]
     if sum(step >= 0 for step in steps) < MIN_RISING * len(steps):
         return False
@@ -149,7 +147,4 @@ def _item(entry: _Row, texts: list[DraftText]) -> Iterator[DraftText]:
         whole = join_fragments(parts)
         readings = sorted(whole.readings, key=lambda reading: reading.words[0] is entry.number)
         spaced = [replace(reading, text=reading.text.rstrip() + " ") for reading in readings]
-        if (last := spaced[-1]).words == (entry.number,):
-            number = replace(last.words[0], text=last.words[0].text.lstrip("."))
-            spaced[-1] = replace(last, words=(number,), text=last.text.lstrip("."))
         yield DraftText("list_item", whole.box, replace(whole, readings=spaced))

@@ -121,7 +121,8 @@ def test_an_accent_that_is_a_glyph_of_its_own_joins_its_letter(tmp_path):
     assert prose_of(parsed(document, tmp_path)) == ["Minác signed"]
 
 
-def test_a_font_that_claims_latin_and_shows_another_script_is_flagged(tmp_path):
+def test_a_font_that_claims_latin_and_shows_another_script_is_flagged(tmp_path, monkeypatch):
+    monkeypatch.setenv("TESSDATA_PREFIX", str(tmp_path))  # so that no language reads it
     document = html("<p>चावल टमाटर अदरक पालक</p>")
     for font in document[0].get_fonts():
         table = document.get_new_xref()
@@ -195,6 +196,28 @@ def test_a_space_that_takes_no_room_parts_no_word(tmp_path):
     for before, text in (("", "Account bal "), ("Account bal", "ance 1, "), ("Account balance 1,", "250.00 is due")):
         document[0].insert_text((60 + pymupdf.get_text_length(before, fontsize=11), 100), text, fontsize=11)
     assert prose_of(parsed(document, tmp_path)) == ["Account balance 1,250.00 is due"]
+
+
+@pytest.mark.parametrize(("offset", "figure"), [(0, "13"), (2.5, ".13")])
+def test_a_leaders_last_dot_is_no_decimal_point_if_it_keeps_the_pitch(tmp_path, offset, figure):
+    document = draw(Layout())
+    document[0].insert_text((60, 100), "Fees", fontsize=11)
+    for n in range(20):
+        document[0].insert_text((90 + 6 * n, 100), ".", fontsize=11)
+    document[0].insert_text((210 + offset, 100), ".13", fontsize=11)
+    assert [word.text for word in rendered_page(document, tmp_path).words if "3" in word.text] == [figure]
+
+
+def test_a_point_whose_font_calls_it_a_space_and_a_point_parts_no_number(tmp_path):
+    document = draw(Layout())
+    document[0].insert_text((60, 100), "Arrests rose to 467.9 that year", fontsize=11)
+    table, cmap = document.get_new_xref(), "1 begincodespacerange <00> <ff> endcodespacerange"
+    cmap += " 1 beginbfrange <30> <7e> <0030> endbfrange 2 beginbfchar <20> <0020> <2e> <0020002e> endbfchar"
+    document.update_object(table, "<<>>")
+    document.update_stream(table, f"/CIDInit /ProcSet findresource begin begincmap {cmap} endcmap end".encode())
+    document.xref_set_key(document[0].get_fonts()[-1][0], "ToUnicode", f"{table} 0 R")
+    assert "467 .9" in pymupdf.open(stream=document.tobytes())[0].get_text()
+    assert prose_of(parsed(document, tmp_path)) == ["Arrests rose to 467.9 that year"]
 
 
 def test_letter_spaced_type_is_in_words(tmp_path):
