@@ -19,7 +19,7 @@ from layout.structure.tables.strips import Role, Strips
 
 DILATIONS = (1, 2, 4, 1)
 WIDTH, DROPOUT = 64, 0.15
-STEPS, STRIPS_A_STEP, RATE, DECAY = 1800, 16, 6e-3, 0.25
+STEPS, STRIPS_A_STEP, RATE, DECAY = 3600, 16, 6e-3, 0.25
 REAL_WEIGHT = 2  # of a real page, against a generated one
 MAX_STRIPS = 4  # of a page as it is, besides the whole
 
