@@ -28,6 +28,7 @@ FAULTS = (
     "has_crowded_cell",
     "unsure_headings",
 )
+CONTEXT = ("figure_count", "header_depth", "from_rules", "read_by_ocr", "money")
 
 
 class Example(NamedTuple):
@@ -55,16 +56,15 @@ def is_right(table: Candidate, chosen: Sequence[Candidate], truth: Truth) -> boo
     if target.is_placed or not target.score:
         return bool(target.is_placed)
     true, faults = truth.likest(table), truth.faults(table)
-    is_elsewhere = (
-        change == "missing" and any(true.cells[slot][0] in other.words for other in chosen) for slot, change in faults
-    )
-    return all(is_elsewhere) and table.agreement(true) > MIN_AGREEMENT
+    elsewhere = (any(true.cells[slot][0] in other.words for other in chosen) for slot, _ in faults)
+    is_parted = {change for _, change in faults} == {"missing"} and all(elsewhere)
+    return is_parted and table.agreement(true) > MIN_AGREEMENT
 
 
 def fit(found: Sequence[Example], seed: int) -> Weights:
     """Fits a network so narrow that it is little more than a logistic regression."""
     torch.manual_seed(seed)
-    names = list(found[0].features)
+    names = [*MERITS, *FAULTS, *CONTEXT]
     features = np.array([[each.features[name] for name in names] for each in found], np.float32)
     targets, weights = torch.tensor([[[float(each.is_right)], [each.weight]] for each in found]).unbind(1)
     member, signs = Member(features, WIDTH, 1), torch.tensor([(name in MERITS) - (name in FAULTS) for name in names])

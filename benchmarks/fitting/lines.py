@@ -18,9 +18,8 @@ from layout.structure.tables.selection import given_grids
 from layout.structure.tables.strips import Role, Strips
 
 DILATIONS = (1, 2, 4, 1)
-WIDTH, DROPOUT = 64, 0.15
-STEPS, STRIPS_A_STEP, RATE, DECAY = 3600, 16, 6e-3, 0.25
-REAL_WEIGHT = 2  # of a real page, against a generated one
+WIDTH, DROPOUT = 96, 0.3
+STEPS, STRIPS_A_STEP, RATE, DECAY = 3000, 16, 6e-3, 0.6
 MAX_STRIPS = 4  # of a page as it is, besides the whole
 
 
@@ -41,7 +40,7 @@ def examples(labels: Page, cache: Path, models: Models) -> list[Example]:
         others = [strip for strip in strips.all[1:] if len(strip.lines) > 2]
         others = random.Random(labels.name).sample(others, min(len(others), round(MAX_STRIPS * weight)))
         for strip in (strips.all[0], *others):
-            share = weight * (REAL_WEIGHT if labels.is_real else 1) * (1 if strip is strips.all[0] else 0.2)
+            share = weight * (1 if strip is strips.all[0] else 0.2)
             found.append(Example(line_features(strip.lines, page), truth.line_roles(strip), share))
     return found
 

@@ -19,7 +19,8 @@ from layout.structure.tables.strips import Role, Strip
 SHARPNESS = 4  # the power of the agreement: a grid that is nearly right is still wrong
 WRONG_HEADER, WRONG_FIGURE, ALL_FIGURES_WRONG = 0.75, 0.55, 0.3  # times the score
 NO_BLANK_CELLS = 0.95  # likewise, since the labels do not show the blank cells that only rules give
-MIN_AGREEMENT = 0.7  # of a grid that counts as right, if its figures are in place
+MIN_AGREEMENT, MIN_CELLS = 0.6, 25  # a grid of so many cells must agree so well to be right, besides its figures
+MAX_TOTALS = 8  # rows under a table
 ARGUABLE = 0.35  # how far text that may be a table or not counts as one
 MIN_LINE_SHARE = 0.8  # of a line's words, to say which table it is in
 MIN_FIGURES = 3  # for a false table to mislead
@@ -100,12 +101,15 @@ class Truth:
         true = self.likest(table)
         own = self._without_optional_cells(table, true)
         agreement = _unspanned(own).agreement(_unspanned(true))
-        wrong = min(1, len(self.faults(table)) / max(1, true.number_count))
+        wrong = min(1, len(faults := self.faults(table)) / max(1, true.number_count))
         score = agreement**SHARPNESS * (1 if _header_words(own) == _header_words(true) else WRONG_HEADER)
         if not table.grid and any(grid.box.contains_centre(table.box) for grid in table.page.grids):
             score *= NO_BLANK_CELLS
         score *= WRONG_FIGURE * ALL_FIGURES_WRONG**wrong if wrong else 1
-        return GridTarget(is_table, score, not wrong and agreement > MIN_AGREEMENT)
+        misleading = [fault for fault in faults if not _is_total_left_out(fault, table, true)]
+        return GridTarget(
+            is_table, score, not misleading and (agreement > MIN_AGREEMENT or len(true.cells) < MIN_CELLS)
+        )
 
     def likest(self, table: Candidate) -> Candidate:
         return max(self.tables, key=lambda true: len(true.words & table.words) / (1 + (true.words <= self._totals)))
@@ -121,6 +125,16 @@ class Truth:
         optional = (self._either | self._totals) - true.words
         is_kept = {slot: slot.row < table.header_rows or not optional.issuperset(w) for slot, w in table.cells.items()}
         return replace(table, cells={slot: words for slot, words in table.cells.items() if is_kept[slot]})
+
+
+def _is_total_left_out(fault: Difference, table: Candidate, true: Candidate) -> bool:
+    """Returns whether a figure is one of a few that stand alone under a grid. As text it still has its label."""
+    if fault.change != "missing" or true.boxes[fault.slot].cy < table.box.y1:
+        return False
+    rows = [slots for slots in true.rows.values() if true.boxes[slots[0]].cy > table.box.y1]
+    return (
+        len(rows) <= MAX_TOTALS and sum(true.contents[slot].type == "number" for slot in true.rows[fault.slot.row]) < 2
+    )
 
 
 def _header_words(table: Candidate) -> set[Word]:

@@ -14,15 +14,6 @@ from layout.structure.tables.misplaced import misplaced_figures
 MIN_RIVAL_OVERLAP = 0.4  # the share of words that two grids of one table have in common
 MAX_RIVALS = 8
 WITNESSES = ("layout model", "model")  # the sources that work in another way than from rules and white space
-OWN_FEATURES = (
-    "arithmetic_holds",
-    "figure_count",
-    "header_depth",
-    "from_rules",
-    "read_by_ocr",
-    "money",
-    "unsure_headings",
-)
 
 
 class Dispute(NamedTuple):
@@ -54,7 +45,7 @@ def confidence_features(table: Candidate, rivals: Sequence[Candidate]) -> dict[s
     if witness is table:
         witness = next((other for other in rivals if other.source != table.source), None)
     moved = sum(change != "missing" for _, change in differences(witness, table)) if witness else 0
-    return {name: table.features[name] for name in OWN_FEATURES} | {
+    return table.features | {
         "placed": _scaled_log_odds(table.placed_chance),
         "score": _scaled_log_odds(table.score),
         "is_table": _scaled_log_odds(table.table_chance),

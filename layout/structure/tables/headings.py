@@ -20,11 +20,11 @@ def with_likely_headers(table: Candidate, strips: Strips) -> Iterator[Candidate]
     if table.header_rows:
         yield table
         return
-    rows = list(islice(table.rows.values(), MAX_HEADER_LINES))
+    rows = list(islice(table.rows.values(), MAX_HEADER_LINES + 1))
     words = [[word for slot in _own_cells(row) for word in table.cells[slot]] for row in rows]
     lines = [[strip.line_of[word] for word in own if word in strip.line_of] or [0] for own in words]
     for length in header_lengths(np.array([strip.log_odds[Role.HEADER, own].mean() for own in lines])):
-        headed = table.with_header_rows(_depth(rows[:length]))
+        headed = table.with_header_rows(_depth(rows, length))
         if table.source == "layout model":
             yield _with_whole_headings(headed, {slot: table.cells[slot] for slot in headed.header_slots})
             yield with_predicted_header(headed)
@@ -36,9 +36,10 @@ def _own_cells(row: Sequence[Slot]) -> Sequence[Slot]:
     return [slot for slot in row if slot.row_span == 1] or row
 
 
-def _depth(header: Sequence[Sequence[Slot]]) -> int:
-    """Returns how many rows of the grid a header covers. A tall cell in the first column does not make it deeper."""
-    return max((slot.row + (slot.row_span if slot.col else 1) for row in header for slot in row), default=0)
+def _depth(rows: Sequence[Sequence[Slot]], length: int) -> int:
+    """Returns how many rows of the grid the first `length` of `rows` cover. Those leave out any that are blank."""
+    end = max((slot.row + slot.row_span for row in rows[:length] for slot in row), default=0)
+    return min(end, rows[length][0].row) if length < len(rows) else end
 
 
 def with_predicted_header(table: Candidate) -> Candidate:
@@ -51,7 +52,9 @@ def _with_whole_headings(table: Candidate, header: Cells) -> Candidate:
     if not header:
         return table
     count, headings = table.header_rows, _joined_headings(header, table.page)
-    levels = {slot: _level(slot, headings) for slot in headings}
+    levels: dict[Slot, int] = {}  # how many headings stand one above another over each
+    for slot in sorted(headings):
+        levels[slot] = max((level + 1 for other, level in levels.items() if _share_a_column(other, slot)), default=0)
     depth = max(levels.values()) + 1
     cells: Cells = {}
     for slot, words in headings.items():
@@ -81,15 +84,6 @@ def _joined_headings(header: Cells, page: PageIndex) -> Cells:
             if not page.rules_in(lower.between(upper.y1 - 1, lower.y0 + 1)):
                 headings[above] += headings.pop(slot)
     return headings
-
-
-def _level(slot: Slot, headings: Cells) -> int:
-    """Returns how many headings stand one above another over this one."""
-    above = [other for other in headings if other.row < slot.row and _share_a_column(other, slot)]
-    if not above:
-        return 0
-    nearest_row = max(above).row
-    return 1 + max(_level(other, headings) for other in above if other.row == nearest_row)
 
 
 def _share_a_column(a: Slot, b: Slot) -> bool:

@@ -12,7 +12,7 @@ from layout.page.lines import Line, LineBuilder, TextChunk
 from layout.page.rendered import RenderedPage, Word
 from layout.page.zones import Zone
 from layout.structure.tables.cell_statistics import CellContent
-from layout.structure.tables.glued_figures import split_glued_figures
+from layout.structure.tables.glued_figures import with_totals_apart
 from layout.structure.tables.models import Models, shipped_models
 from layout.structure.tables.panels import find_gutters
 
@@ -47,7 +47,7 @@ class PageIndex:
         written = (word for word in rendered.words if word.text or not word.mark)
         chunks = self.builder.chunks(word for word in written if not word.overlay and word not in excluded)
         lines = self.builder.lines(chunk for chunk in chunks if not chunk.is_rule)
-        self.lines, self.quantities = split_glued_figures(lines)  # quantities are those before descriptions
+        self.lines = with_totals_apart(lines)
         self.chunks = sorted((chunk for line in self.lines for chunk in line.chunks), key=lambda chunk: chunk.box.cy)
         self.words = [word for chunk in self.chunks for word in chunk.words]
         self.gutters = find_gutters(self.lines, rendered.rules.horizontal, rendered.glyph)

@@ -18,7 +18,7 @@ from layout.structure.tables.sources.vision_model import from_vision_model
 from layout.structure.tables.sources.whitespace import from_whitespace
 from layout.structure.tables.strips import Strips
 
-MIN_TABLE_CHANCE = 0.55
+MIN_TABLE_CHANCE = 0.45
 MAX_CHOICES = 1000  # kept open at once, which bounds the time on a page with very many grids
 
 

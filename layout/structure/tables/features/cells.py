@@ -1,6 +1,7 @@
 """The features of a candidate's cells: whether each holds one thing, and all of it."""
 
 import math
+from collections import Counter
 
 from layout.page.lines import FIGURE_TYPES
 from layout.structure.tables.candidate import Candidate
@@ -16,10 +17,8 @@ def cell_features(table: Candidate) -> dict[str, float]:
         "few_cells": len(table.cells) ** -0.5,
         "numeric_cells": math.sqrt(sum([cell.type in FIGURE_TYPES for cell in body]) / len(body)),
         "gap_in_cell": fault_score([cell.has_unnumbered_gap if table.grid else cell.has_gap for cell in body]),
-        "figures_side_by_side": _figures_side_by_side(table),
-        "quantity_with_text": fault_score([starts_with_quantity(cell.words) for cell in body])
-        if table.money_count
-        else 0,
+        "figures_side_by_side": fault_score([cell.has_figures_side_by_side for cell in body]),
+        "quantity_with_text": _quantities_with_text(table) if table.money_count else 0,
         "figure_over_text": fault_score([cell.type == "text" and _starts_with_lone_amount(cell) for cell in body]),
         "amounts_stacked": fault_score([cell.has_stacked_amounts for cell in body]),
         "phrase_split": _phrases_split(table),
@@ -28,15 +27,14 @@ def cell_features(table: Candidate) -> dict[str, float]:
     }
 
 
+def _quantities_with_text(table: Candidate) -> float:
+    """Returns how many of a column's texts start with a quantity. Half of the rows score 1, since some are totals."""
+    counts = Counter(slot.col for slot, cell in table.body.items() if starts_with_quantity(cell.words))
+    return min(1, 2 * max(counts.values(), default=0) / (len(table.rows) + 1))
+
+
 def _starts_with_lone_amount(cell: CellContent) -> bool:
     return len(cell.lines) > 1 and cell.lines[0].chunks[-1].is_amount
-
-
-def _figures_side_by_side(table: Candidate) -> float:
-    """Scores the cells that have a quantity together with its description, or several figures on a line."""
-    quantities = () if table.grid else table.page.quantities & table.words
-    with_quantity = {slot for word in quantities if len(table.cells[slot := table.places[word]]) > 1}
-    return fault_score([cell.has_figures_side_by_side or slot in with_quantity for slot, cell in table.body.items()])
 
 
 def _phrases_split(table: Candidate) -> float:

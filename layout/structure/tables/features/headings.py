@@ -84,21 +84,24 @@ class HeaderLine:
 
     def span_options(self, parts: Sequence[TextChunk], n: int) -> list[range]:
         """Returns the runs of columns that a part of the line may be over, short of those under its neighbours."""
-        own, is_over = self._column_of(parts[n])
+        own, is_over = self._column_of(parts, n)
         low, high = 0, len(self._ink) - 1
         if n:
-            low = min(own, sum(self._column_of(parts[n - 1])))
+            before, is_over_before = self._column_of(parts, n - 1)
+            low = min(own, before + is_over_before)
         if n + 1 < len(parts):
-            after, is_over_after = self._column_of(parts[n + 1])
+            after, is_over_after = self._column_of(parts, n + 1)
             high = max(own, after - is_over_after)
         last_start, first_end = (own, own) if is_over else (min(high, own + 1), own - 1)
         starts = range(max(low, own - MAX_REACH), last_start + 1)
         return [range(a, b + 1) for a in starts for b in range(max(a, first_end), min(high, own + MAX_REACH) + 1)]
 
-    def _column_of(self, part: TextChunk) -> tuple[int, bool]:
-        """Returns the column at a part's centre, and whether the part is over that column's text."""
-        x0, x1 = self._ink[col := self.column_at(part.cx)]
-        return col, x0 < part.box.x1 and part.box.x0 < x1
+    def _column_of(self, parts: Sequence[TextChunk], n: int) -> tuple[int, bool]:
+        """Returns the column at a part's centre, and whether that part alone is over the column's text."""
+        box = parts[n].box
+        x0, x1 = self._ink[col := self.column_at(box.cx)]
+        is_alone = [self.column_at(part.cx) for part in parts[max(0, n - 1) : n + 2]].count(col) == 1
+        return col, is_alone and x0 < box.x1 and box.x0 < x1
 
     def span_features(self, parts: Sequence[TextChunk], n: int, spans: Sequence[range]) -> list[list[float]]:
         """Returns a row for each run of columns that a part of the line may be over."""
