@@ -8,7 +8,7 @@ from itertools import pairwise
 import cv2
 import numpy as np
 
-from layout.boxes import Box, bounding_box, containing_boxes, group_into_lines
+from layout.boxes import Box, bounding_box, box_array, containing_boxes, group_into_lines
 from layout.page.rendered import Pixels, Rules, Word, WordSource
 from layout.page.superscripts import to_superscript
 from layout.page.ticks import TICKED, TICKS
@@ -31,14 +31,22 @@ def mark_struck_words(words: Sequence[Word], ink: Pixels, rules: Rules, glyph: f
 def _find_strikes(crossed: list[Word], rules: Rules, glyph: float) -> tuple[set[Word], set[Box]]:
     """Returns the words whose crossing line ends with them, as a table's rule does not, and those lines."""
     struck, strikes = set[Word](), set[Box]()
+    ruling = _table_rules(crossed, rules, glyph)
     for line in group_into_lines(crossed, lambda word: word.box):
         for word in line:
             through = [rule for rule in rules.horizontal if word.box.grown(0, -word.box.height / 4).overlaps(rule)]
             reach = bounding_box(other.box for other in line).grown(MAX_OVERSHOOT * glyph, 0)
-            if all(reach.x0 < rule.x0 and rule.x1 < reach.x1 for rule in through):
+            if all(reach.x0 < rule.x0 and rule.x1 < reach.x1 and rule not in ruling for rule in through):
                 struck.add(word)
                 strikes.update(through)
     return struck, strikes
+
+
+def _table_rules(crossed: list[Word], rules: Rules, glyph: float) -> set[Box]:
+    """Returns the lines through words that start and end where two or more lines that cross no word do."""
+    through = {rule for word in crossed for rule in rules.horizontal if word.box.overlaps(rule)}
+    ends = box_array(rule for rule in rules.horizontal if rule not in through)[:, ::2]
+    return {rule for rule in through if (np.abs(ends - rule[::2]).max(axis=1) < 0.15 * glyph).sum() >= 2}
 
 
 def _is_crossed(word: Word, ink: Pixels) -> bool:
@@ -55,7 +63,15 @@ def _is_crossed(word: Word, ink: Pixels) -> bool:
     rows = np.flatnonzero(filled == 1)
     if not (0 < len(rows) < 0.25 * len(area) + 2 and rows[0] > 0.22 * len(area) and rows[-1] < 0.78 * len(area)):
         return False
+    if word.source == "ocr" and not _halves_letters(area, rows, len(word.text)):
+        return False
     return bool(filled[[max(0, rows[0] - 2), min(len(area) - 1, rows[-1] + 2)]].max() < 0.75)  # or it is heavy type
+
+
+def _halves_letters(area: Pixels, rows: np.ndarray, length: int) -> bool:
+    """Returns whether the full `rows` have much of a word's ink on each side. Blurred letters join at their tops."""
+    above, below = int(area[: max(0, rows[0] - 1)].sum()), int(area[rows[-1] + 1 :].sum())
+    return min(above, below) > 0.25 * (above + below) and (length > 2 or bool(area.all(axis=1).any()))
 
 
 def raise_footnote_marks(words: Sequence[Word]) -> list[Word]:

@@ -8,8 +8,9 @@ from dataclasses import replace
 import numpy as np
 
 from layout.boxes import Box, box_array
+from layout.page.leftovers import is_texture
 from layout.page.pictures import is_bar
-from layout.page.rendered import Pixels, Word
+from layout.page.rendered import Pixels, Rules, Word
 from layout.page.ticks import TICKS
 from layout.text.numbers import CURRENCY_SIGN
 
@@ -78,6 +79,39 @@ def clear_rule_pieces(words: Sequence[Word], grey: Pixels, glyph: float) -> list
         return word.text in BARS and word.box.width < 0.5 * word.box.height and runs_on(word.box)
 
     return [word.without_text(mark=True) if is_piece(word) else word for word in words]
+
+
+def clear_false_dashes(words: Sequence[Word], grey: Pixels, rules: Rules, glyph: float) -> list[Word]:
+    """Clears a lone dash that is a piece of a rule, is in the grain of a desk, or is in the next word's text too."""
+    across, down = box_array(rules.horizontal), box_array(rules.vertical)
+    opening = box_array(word.box for word in words if word.text[1:] and word.text[0] == "-")
+    closing = box_array(word.box for word in words if word.text[1:] and word.text[-1] == "-")
+
+    def is_false(dash: Word) -> bool:
+        box = dash.box
+        beside = np.vstack([opening[opening[:, 0] > box.x0], closing[closing[:, 2] < box.x1]])
+        is_repeat = (_gaps(beside, dash, 0) < 0.5 * glyph).any()
+        is_piece = (_gaps(across, dash, 0.1 * glyph) < glyph).any() or (_gaps(down, dash, 0) < 0.1 * glyph).any()
+        return bool(is_repeat or is_piece) or not _stands_out(box, grey, glyph)
+
+    return [word.without_text(mark=True) if word.text == "-" and is_false(word) else word for word in words]
+
+
+def _stands_out(dash: Box, grey: Pixels, glyph: float) -> bool:
+    """Returns whether the paper above and below a dash is even, against the darkness of the dash."""
+    near, far = 0.15 * glyph, 0.4 * glyph
+    strips = dash.between(dash.y0 - far, dash.y0 - near), dash.between(dash.y1 + near, dash.y1 + far)
+    paper = np.concatenate([grey[strip.pixels].ravel() for strip in strips])
+    darker, lighter = np.percentile(paper, (10, 90)) if paper.size else (0, 0)
+    return bool(lighter - darker < 0.35 * abs(lighter - grey[dash.pixels].mean()))
+
+
+def clear_texture(words: Sequence[Word], grey: Pixels, glyph: float) -> list[Word]:
+    """Turns an illegible word into a mark if it is only a patch of grain or of a halftone."""
+    return [
+        replace(word, mark=True) if not (word.text or word.mark) and is_texture(word.box, grey, glyph) else word
+        for word in words
+    ]
 
 
 def flag_blotted_figures(words: Sequence[Word]) -> list[Word]:

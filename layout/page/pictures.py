@@ -15,7 +15,9 @@ MIN_PICTURE_SIDE = 2.0
 MAX_DOT_HEIGHT = 0.33  # of dashes too
 MIN_ICON_HEIGHT, MIN_SIGNATURE_HEIGHT = 1.5, 1.7
 MAX_TEXT_HEIGHT = 2.5
-MAX_PEN_FILL = 0.14  # of its box in ink: a pen's line. Print has 0.2 to 0.4.
+MAX_PEN_FILL = 0.14  # of its box in ink: a pen's line
+MAX_PRINT_FILL = 0.4
+MIN_STROKES = 3.5  # that a row of pixels meets, on average, in a word of two or three letters
 MIN_WORD_FILL = 0.06
 MIN_SOLID_FILL = 0.7
 MIN_AUTOCORRELATION = 0.55  # of a repeated ornament; typewritten text reaches 0.35
@@ -44,6 +46,8 @@ def is_drawing(ink: LineInk, box: Box, glyph: float) -> bool:
     filled = sum(blob.ink for blob in blobs) / max(box.area, 1)
     is_sign = box.width < 1.5 * box.height
     is_icon = height > MIN_ICON_HEIGHT * glyph and (box.width < 2.2 * box.height or height > MAX_TEXT_HEIGHT * glyph)
+    strokes = np.count_nonzero(np.diff(ink.mask[box.pixels], axis=1, prepend=0) == 1) / max(box.height, 1)
+    is_icon &= not (box.width > 1.7 * box.height and strokes >= MIN_STROKES and filled < MAX_PRINT_FILL)  # a heading
     is_signature = height > MIN_SIGNATURE_HEIGHT * glyph and filled < MAX_PEN_FILL
     is_ornament = filled > MIN_SOLID_FILL or (len(letters) > 2 and _is_pattern(letters))
     return (is_sign or is_icon or is_signature or is_ornament) and not _is_print(box, letters, glyph)

@@ -147,7 +147,9 @@ def _dotted_columns(boxes: list[Box], glyph: float) -> tuple[list[Box], list[int
         if len(group) < 5:
             continue
         box = bounding_box(boxes[dots[index]] for index in group)
-        if box.width < MAX_THICKNESS * glyph and box.height > MIN_DIVIDER_LENGTH * glyph:
+        middles = [dot.cx for dot in sorted((boxes[dots[index]] for index in group), key=lambda dot: dot.y0)]
+        is_in_file = np.median(np.abs(np.diff(middles))) <= 1  # specks are not, and would take decimal points with them
+        if is_in_file and box.width < MAX_THICKNESS * glyph and box.height > MIN_DIVIDER_LENGTH * glyph:
             columns.append(box)
             used += [dots[index] for index in group]
     return columns, used

@@ -13,6 +13,7 @@ from layout.text.numbers import CURRENCY_SIGN, CURRENCY_SIGNS
 from workers.render.ocr.networks import Character
 
 DIGITS = {"O": "0", "o": "0", "l": "1", "I": "1"}
+SLASHED_ZEROS = "Øø∅θΘ⊘"  # what a till's 0 is taken for
 MIN_COMMA_DROP = 0.1  # of a digit's height
 _SQUARE_DIGITS = re.compile(r"[-$\d,日口目曰]*[\d日口目曰][.,][\d日口目曰]{2}")  # a till's 0 and 8
 CURRENCIES = {"S": "$", "s": "$", "W": "₩", "P": "₽", "Y": "¥", "E": "€", "天": "₹"}  # what each may be read as
@@ -89,7 +90,8 @@ def _as_digit(character: Character) -> Character:
     digit = DIGITS.get(character.text, character.text)
     if digit != character.text and digit not in character.rivals:
         return character
-    return _read_as(character, digit, "".join(letter for letter in DIGITS if DIGITS[letter] == digit))
+    alike = "".join(letter for letter in DIGITS if DIGITS[letter] == digit)
+    return _read_as(character, digit, alike + SLASHED_ZEROS * (digit == "0"))
 
 
 def _raise_footnote_digits(characters: list[Character], blobs: list[Box], ink: LineInk) -> list[Character]:

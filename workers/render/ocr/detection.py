@@ -10,6 +10,7 @@ from layout.page.rendered import Pixels
 from layout.page.text_lines import TextLine, lines_from_map
 from workers.render.ocr.networks import text_map
 
+DETECTOR_GLYPH = 11  # pixels: the size at which the detector is shown a page's usual letters; 8 loses figures
 TILE, OVERLAP = 1600, 64  # pixels: the network's memory grows with its input
 
 

@@ -8,17 +8,20 @@ import numpy as np
 
 from layout.boxes import Box
 from layout.page.line_ink import LineInk, is_dash, letters_box
-from layout.page.rendered import Pixels, Word
+from layout.page.rendered import SURE_CONFIDENCE, Pixels, Word
 from layout.text.numbers import CURRENCY_SIGNS
 from workers.render.ocr.characters import DASHES, resolve_look_alikes
 from workers.render.ocr.networks import Character, recognise
 
 CERTAIN_CONFIDENCE = 0.98  # of the least sure character: a figure above this is read only once
 MIN_CONFIRMED = 0.8  # the confidence that will do for a figure that is read the same way again
+MIN_THRICE_CONFIRMED = 0.7  # likewise, if all three readings agree
 MIN_LEGIBLE = 0.5
 # No amount is written like 4.484.83.
 _IMPOSSIBLE = re.compile(r"(?<![\d.,])\d{1,3}([.,])\d{3}\1\d\d(?![\d.,])|\d[.,]{2}\d|\d[.,]\d{4,}[.,]\d\d$|[¼-¾]\d")
 _FIGURE = re.compile(r"[-(]?\d+(?:[.,:/-]\d+)*[-)%]?|(?<=\d)[^\W\d]|[^\W\d](?=\d)")
+_FUSED_FRACTION = re.compile(r"(?<![\d/])\d+\d/([2-8]|16|32|64)(?![\d/])")
+_SWAPPED = str.maketrans(".,", ",.")
 _PLAIN = str.maketrans(DASHES, "-" * len(DASHES))
 
 
@@ -55,41 +58,74 @@ def verify_figure(word: Word, ink: LineInk, box: Box, characters: list[Character
         return not reading.is_suspect, sum(other.confidence for other in readings if other.figure == reading.figure)
 
     best = max(readings, key=lambda reading: (*support(reading), reading is readings[0]))
-    agreeing = [reading.confidence for reading in readings if reading.figure == best.figure]
-    rivals = [reading for reading in readings if reading.figure != best.figure and not reading.is_suspect]
-    confidence = max(agreeing)
+    confidence = max(reading.confidence for reading in readings if reading.figure == best.figure)
     if not best.text or (not word.text and (confidence < MIN_LEGIBLE or best.skipped)):
         return word
-    rival = max(rivals, key=lambda reading: reading.confidence, default=None)
-    is_confident = confidence >= (MIN_CONFIRMED if len(agreeing) > 1 else CERTAIN_CONFIDENCE)
-    unsure = best.is_suspect or not is_confident or bool(rival and rival.confidence > MIN_CONFIRMED)
-    other = rival.text if rival and unsure else None
+    unsure, other = _doubt(best, readings)
     return replace(word, text=best.text, source="ocr", confidence=confidence, unsure=unsure, other_text=other)
+
+
+def _doubt(best: "_FigureReading", readings: list["_FigureReading"]) -> tuple[bool, str | None]:
+    """Returns whether the best reading is unsure, and what else it could be.
+
+    If only a comma or a point is in doubt, the other text differs in no more, so that the page's amounts can decide.
+    """
+    same = [reading for reading in readings if reading.digits == best.digits]
+    agreeing = [reading for reading in same if reading.figure == best.figure]
+    rivals = [reading for reading in readings if reading not in same and reading.digits and not reading.is_suspect]
+    rival = max(rivals, key=lambda reading: reading.confidence, default=None)
+    needed = (CERTAIN_CONFIDENCE, MIN_CONFIRMED, MIN_THRICE_CONFIRMED)[len(same) - 1]
+    if not best.digits:  # a word after all, unless it was also read as nothing but a number
+        is_number = rival is not None and not any(map(str.isalpha, rival.text))
+        return is_number, rival.text if rival and is_number else None
+    is_contested = rival is not None and rival.confidence > MIN_CONFIRMED
+    if best.is_suspect or is_contested or max(reading.digit_confidence for reading in same) < needed:
+        return True, rival.text if rival else None
+    # The recogniser drops a point far more often than it invents one.
+    others = [other for other in same if other not in agreeing and not other.is_suspect]
+    others = [other for other in others if len(agreeing) < 2 or len(other.text) >= len(best.text)]
+    if strong := [other for other in others if other.confidence > MIN_CONFIRMED]:
+        return True, strong[0].text
+    is_faint = max(reading.separator_confidence for reading in agreeing) < MIN_CONFIRMED
+    return is_faint, best.text.translate(_SWAPPED) if is_faint else None
 
 
 class _FigureReading:
     def __init__(self, characters: list[Character], ink: LineInk, box: Box) -> None:
         blobs = ink.within(box.x0, box.x1)
-        self.text = _restore_minus("".join(char.text for char in characters), blobs)
-        self.figure = _FIGURE.findall(self.text.translate(_PLAIN))
+        self.text = _restore_minus(characters, blobs)
+        self.figure = _FIGURE.findall(self.text.translate(_PLAIN).casefold())
+        self.digits = re.sub("[.,]", "", "".join(self.figure))  # with its signs
         digits = [n for n, char in enumerate(characters) if char.text.isdecimal()]
         counted = characters[max(0, digits[0] - 1) : digits[-1] + 2] if digits else characters
         while len(counted) > 1 and counted[-1].text in ".,:;'\"":
             counted = counted[:-1]
-        self.confidence = min((char.confidence for char in counted), default=0.0)
+        chances = [_confidence(char) if digits else char.confidence for char in counted if char.text not in ".,"]
+        self.digit_confidence = min(chances, default=0.0)
+        self.separator_confidence = min((char.confidence for char in counted if char.text in ".,"), default=1.0)
+        self.confidence = min(self.digit_confidence, self.separator_confidence)
         self.skipped = count_skipped(ink, box, characters)
-        is_fraction = bool(re.search(r"\d\d/\d", self.text)) and _has_small_digits(blobs)
-        lacks_point = _count_separators(blobs) > sum(map(self.text.rstrip(".,").count, ".,:;"))
+        is_fraction = bool(_FUSED_FRACTION.search(self.text)) and _has_small_digits(blobs)
+        lacks_point = _lacks_point(characters, blobs)
         is_impossible = not self.text or bool(_IMPOSSIBLE.search(self.text))
         self.is_suspect = bool(self.skipped) or is_impossible or is_fraction or lacks_point
 
 
+def _confidence(character: Character) -> float:
+    """Returns OCR's confidence in a character of a figure. Of a letter or a symbol it asks only that it is no digit."""
+    if character.text.isdecimal() or character.text in "()" + DASHES or not character.text.isascii():
+        return character.confidence
+    as_figure = sum(chance for rival, chance in character.rivals.items() if rival.isdecimal() or rival in DASHES)
+    return max(character.confidence, min(1 - as_figure, SURE_CONFIDENCE))
+
+
 def _readings(first: _FigureReading, ink: LineInk, box: Box) -> list[_FigureReading]:
-    """Returns the first reading, with a second if it is unsure, and a third if those two differ."""
+    """Returns the first reading, with a second if it is unsure, and a third if those two do not settle it."""
     readings = [first]
     if first.confidence < CERTAIN_CONFIDENCE or first.is_suspect:
         readings.append(_reread(ink.cleaned, ink, box, 0.3, 1.3))
-        if readings[1].figure != first.figure or first.is_suspect:
+        is_weak = max(reading.confidence for reading in readings) < MIN_CONFIRMED
+        if readings[1].figure != first.figure or first.is_suspect or is_weak:
             readings.append(_reread(ink.image, ink, box, 0.15, 1.0))
     return readings
 
@@ -103,15 +139,25 @@ def _reread(image: Pixels, ink: LineInk, box: Box, margin: float, stretch: float
     return _FigureReading(resolve_look_alikes(chars, ink, box), ink, box)
 
 
-def _count_separators(blobs: list[Box]) -> int:
-    """Counts the points and commas that stand on the baseline between a figure's digits."""
+def _lacks_point(characters: list[Character], blobs: list[Box]) -> bool:
+    """Returns whether the ink has a point that the text lacks. In broken type, only one before the cents counts."""
+    text, points = "".join(char.text for char in characters).rstrip(".,"), _find_points(blobs)
+    written = sum(map(text.count, ".,:;_"))
+    if len(blobs) - len(points) <= len(text) - written:
+        return len(points) > written and sum(map(str.isdecimal, text)) > 1
+    sides = ([char.x > point.cx for char in characters if char.text.isdecimal()] for point in points)
+    return not (written or "/" in text) and any(sum(after) == 2 and 2 < len(after) < 7 for after in sides)
+
+
+def _find_points(blobs: list[Box]) -> list[Box]:
+    """Returns the points and commas that stand on the baseline between a figure's digits."""
     if len(blobs) < 3:
-        return 0
+        return []
     digits = letters_box(blobs)
     inner = [blob for blob in blobs if digits.x0 < blob.cx < digits.x1 and blob.y0 > digits.cy]
     inner = [blob for blob in inner if blob.y1 > digits.y1 - 0.12 * digits.height]  # a hyphen stands higher
     apart = [blob for blob in inner if sum(blob.x_overlap(other) > 0 for other in blobs) == 1]
-    return sum(0.12 < min(blob.width, blob.height) / digits.height < 0.35 for blob in apart)
+    return [blob for blob in apart if 0.12 < min(blob.width, blob.height) / digits.height < 0.35]
 
 
 def _has_small_digits(blobs: list[Box]) -> bool:
@@ -120,12 +166,19 @@ def _has_small_digits(blobs: list[Box]) -> bool:
     return len(blobs) > 1 and any(blob.y1 < blobs[0].y1 - 0.3 * blobs[0].height for blob in tall)
 
 
-def _restore_minus(text: str, blobs: list[Box]) -> str:
+def _restore_minus(characters: list[Character], blobs: list[Box]) -> str:
     """Restores a minus that the ink shows at either end, which the recogniser often drops."""
+    text = "".join(char.text for char in characters)
     if len(blobs) < 2 or not text:
         return text
     letters = letters_box(blobs)
+
+    def is_minus(blob: Box, digit: Character) -> bool:
+        gap = -blob.x_overlap(letters)
+        is_apart = gap > 0.12 * letters.height or abs(blob.cx - digit.x) > 0.4 * letters.height  # not a broken 4's bar
+        return is_dash(blob, letters) and gap >= 0 and is_apart
+
     starts_amount = text[0].isdigit() or text[0] in CURRENCY_SIGNS
-    before = is_dash(blobs[0], letters) and blobs[0].x1 <= letters.x0 and starts_amount
-    after = is_dash(blobs[-1], letters) and blobs[-1].x0 >= letters.x1 and text[-1].isdigit()
+    before = starts_amount and is_minus(blobs[0], characters[0])
+    after = text[-1].isdigit() and is_minus(blobs[-1], characters[-1])
     return "-" * before + text + "-" * after

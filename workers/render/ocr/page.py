@@ -7,11 +7,11 @@ from itertools import pairwise
 import numpy as np
 import shapely
 
-from layout.boxes import Box, box_array, box_polygons
+from layout.boxes import Box, box_array, box_polygons, containing_boxes
 from layout.page.fitted_lines import fit_lines
 from layout.page.ink import areas_around
 from layout.page.line_ink import crop_line_ink
-from layout.page.noise import clear_false_words, clear_rule_pieces, flag_blotted_figures
+from layout.page.noise import clear_false_dashes, clear_false_words, clear_rule_pieces, clear_texture, flag_blotted_figures
 from layout.page.phrases import Blob
 from layout.page.pictures import mark_drawings
 from layout.page.rendered import Word
@@ -20,12 +20,12 @@ from layout.page.separators import fix_separators
 from layout.page.stamps import Stamp
 from layout.page.text_lines import TextLine
 from layout.page.words import merge_words
-from workers.render.ocr.detection import detect_lines
+from workers.render.ocr.detection import DETECTOR_GLYPH, detect_lines
 from workers.render.ocr.missed import boxed_words, missed_words
+from workers.render.ocr.second_look import overlooked_words
 from workers.render.ocr.surface import Surface
 from workers.render.ocr.words import read_line
 
-DETECTOR_GLYPH = 11  # pixels: the size at which the detector is shown a page's usual letters; 8 loses figures
 MAX_COVERED = 0.6  # of a word's box
 INK_MARGIN = 2.5  # glyphs of paper that the detector sees round a patch of ink
 
@@ -40,9 +40,19 @@ def ocr_page(surface: Surface, layer_words: Sequence[Word], is_scan: bool) -> tu
     words = _drop_duplicates([replace(word, line=n) for n, line in enumerate(read) for word in line])
     words = _drop_duplicates([*words, *missed_words(surface, words), *boxed_words(surface)])
     words = clear_rule_pieces(words, surface.grey, glyph)
-    words = clear_false_words(fix_separators(words), layer_words, glyph, is_scan)
-    words = flag_blotted_figures(mark_drawings(words, writing, glyph))
-    return _split_off_drawings(words, surface)
+    words = clear_false_dashes(words, surface.grey, surface.rules, glyph)
+    words = mark_drawings(clear_false_words(words, layer_words, glyph, is_scan), writing, glyph)
+    words = _add_overlooked(clear_texture(words, surface.grey, glyph), surface)
+    return _split_off_drawings(flag_blotted_figures(fix_separators(words)), surface)
+
+
+def _add_overlooked(words: list[Word], surface: Surface) -> list[Word]:
+    """Adds the words that a second look finds, in place of the marks that their ink was taken for."""
+    if not (found := overlooked_words(surface, words)):
+        return words
+    holding = containing_boxes([word.box.grown(2, 2) for word in found], [word.box for word in words])
+    kept = [word for word, hosts in zip(words, holding, strict=True) if word.text or not hosts]
+    return _drop_duplicates([*kept, *found])
 
 
 def _split_off_drawings(words: list[Word], surface: Surface) -> tuple[list[Word], list[Box]]:

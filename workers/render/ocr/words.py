@@ -10,6 +10,7 @@ from itertools import pairwise
 import numpy as np
 
 from layout.boxes import Box
+from layout.page.ink import MIN_INK_CONTRAST
 from layout.page.line_ink import LineInk, is_lone_dash
 from layout.page.pictures import is_drawing
 from layout.page.rendered import Style, Word
@@ -37,7 +38,7 @@ def _is_legible(chars: list[Character], ink: LineInk, box: Box) -> bool:
 
 def read_line(ink: LineInk, glyph: float) -> list[Word]:
     """Returns a line's words. Illegible ink is a word with no text, and is a mark if it does not look like writing."""
-    characters = _recognise_in_parts(ink)
+    characters = [char for char in _recognise_in_parts(ink) if not _is_rule_piece(char, ink)]
     words = []
     for start, end, chars in _split_into_words(ink, characters):
         box, pixels = ink.extent(start, end)
@@ -68,6 +69,17 @@ def _recognise_in_parts(ink: LineInk) -> list[Character]:
         chars += [Character(" ", end, 0.3, {})] * (end < length)
         start = end
     return chars
+
+
+def _is_rule_piece(character: Character, ink: LineInk) -> bool:
+    """Returns whether a dash was read from a rule beside the words, and not from the line's own ink."""
+    reach = 0.25 * ink.height
+    if character.text not in DASHES + "_" or any(blob.x0 - 1 < character.x < blob.x1 + 1 for blob in ink.blobs):
+        return False
+    if any(blob.height < 0.4 * ink.height for blob in ink.within(character.x - 2 * reach, character.x + 2 * reach)):
+        return False
+    core = Box(character.x, 0.25 * len(ink.image), character.x, 0.75 * len(ink.image)).grown(reach, 0).pixels
+    return int((ink.cleaned[core].astype(int) - ink.image[core]).max(initial=0)) > MIN_INK_CONTRAST
 
 
 def _angle(ink: LineInk) -> float:

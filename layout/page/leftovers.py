@@ -1,0 +1,113 @@
+"""Finds writing that the usual thresholds miss: faint, blurred, on dark shading, or very large.
+
+The page is shrunk first, which averages a halftone or a scanner's noise away. Lengths are in glyph heights.
+"""
+
+from collections.abc import Sequence
+from typing import NamedTuple, cast
+
+import cv2
+import numpy as np
+
+from layout.boxes import Box, bounding_box, nearby_groups
+from layout.page.blobs import Blobs
+from layout.page.ink import DARK_LEVEL, morph, threshold
+from layout.page.rendered import Pixels
+
+SMALL_GLYPH = 8  # pixels, in the shrunk page
+MIN_DEPTH, MIN_BLUR_DEPTH = 6, 40  # grey levels below the paper: the faintest type, and black type out of focus
+MIN_HEIGHT, MAX_HEIGHT = 0.6, 2.8  # of a line of the page's usual type, with its blur or its shading
+MIN_BAND_LENGTH = 10.0  # even darkness of this length is shading or a rule
+MAX_BLUR_SLOPE = 0.65  # of its depth, over three small pixels; a sharp edge has nearly all of it
+MAX_SHADE_LEVEL = 180  # the first pass reads print on a lighter ground
+MIN_LARGE_HEIGHT = 4.5
+
+
+class Leftover(NamedTuple):
+    box: Box
+    is_blurred: bool  # dark, with soft edges, and with clear paper round it
+    is_shaded: bool  # on a dark ground
+
+
+def find_leftovers(grey: Pixels, covered: Sequence[Box], glyph: float) -> list[Leftover]:
+    """Returns the patches in the shape of a word or a line that are darker than their ground, outside `covered`."""
+    scale = SMALL_GLYPH / glyph
+    small = _shrunk(grey, scale)
+    paper = morph(small, cv2.MORPH_CLOSE, MAX_HEIGHT * SMALL_GLYPH, MAX_HEIGHT * SMALL_GLYPH)
+    depth = morph(paper - small, cv2.MORPH_TOPHAT, MIN_BAND_LENGTH * SMALL_GLYPH, 1)
+    depth = morph(depth, cv2.MORPH_TOPHAT, 1, 2 * MAX_HEIGHT * SMALL_GLYPH)
+    for box in covered:
+        depth[_scaled(box, scale).grown(2, 2).pixels] = 0
+    soft = cast(Pixels, cv2.GaussianBlur(depth, (0, 0), 0.8))
+    marked = threshold(soft, MIN_DEPTH) & (soft > morph(soft, cv2.MORPH_DILATE, SMALL_GLYPH, SMALL_GLYPH) // 3)
+    patches = morph(morph(marked, cv2.MORPH_CLOSE, SMALL_GLYPH, 1), cv2.MORPH_OPEN, 3, 3)
+    return [
+        Leftover(_scaled(box, 1 / scale), _is_blurred(box, small), _is_shaded(box, small))
+        for box in Blobs(patches).boxes
+        if MIN_HEIGHT < box.height / SMALL_GLYPH < MAX_HEIGHT and box.width > MIN_HEIGHT * SMALL_GLYPH
+    ]
+
+
+def find_large_type(grey: Pixels, covered: Sequence[Box], glyph: float) -> list[Box]:
+    """Returns the rows of shapes that could be letters, and are so large that their strokes pass for rules."""
+    scale = SMALL_GLYPH / 2 / glyph
+    blobs = Blobs((_shrunk(grey, scale) < DARK_LEVEL).view(np.uint8))
+    shapes = [
+        _scaled(box, 1 / scale)
+        for box, area in zip(blobs.boxes, blobs.areas, strict=True)
+        if box.height > MIN_LARGE_HEIGHT * glyph * scale and box.width < 2 * box.height and 0.15 < area / box.area
+    ]
+    letters = [shape for shape in shapes if not any(box.contains_centre(shape) for box in covered)]
+    reaches = [box.grown(0.4 * box.height, -0.4 * box.height) for box in letters]
+    return [bounding_box(letters[n] for n in row) for row in nearby_groups(reaches) if len(row) > 1]
+
+
+def is_texture(box: Box, grey: Pixels, glyph: float) -> bool:
+    """Returns whether a patch is as uneven on every side as within, as wood grain and halftones are."""
+    area, side = box.grown(glyph / 2, glyph / 2), SMALL_GLYPH // 2 - 1
+    small = cv2.GaussianBlur(_shrunk(grey[area.pixels], SMALL_GLYPH / glyph), (0, 0), 0.8)
+    if min(small.shape) <= 2 * side + 2:
+        return False
+    inner = small[side:-side, side:-side]
+    strips = small[:side], small[-side:], small[side:-side, :side], small[side:-side, -side:]
+    return bool(min(strip.std() for strip in strips) > 0.5 * inner.std())
+
+
+def enhanced(patch: Pixels, glyph: float) -> Pixels:
+    """Returns a patch with its grain smoothed, its ground white, and its darkest strokes black."""
+    smooth = cv2.GaussianBlur(patch, (0, 0), 0.06 * glyph).astype(np.float32)
+    ground = np.percentile(smooth, 70, axis=1, keepdims=True)  # row by row, since a band may not fill the patch
+    depth = (ground - smooth).clip(0)
+    return cast(Pixels, (255 - 255 * depth / max(MIN_DEPTH, np.percentile(depth, 99))).clip(0).astype(np.uint8))
+
+
+def dark_runs(patch: Pixels, glyph: float) -> list[Box]:
+    """Returns the word-sized parts of an enhanced patch that are nearly as dark as its darkest."""
+    depth = cast(Pixels, cv2.GaussianBlur(~patch, (0, 0), 0.2 * glyph))
+    level = (float(np.median(depth)) + float(depth.max())) / 2
+    runs = Blobs(morph(threshold(depth, level), cv2.MORPH_CLOSE, glyph, 1)).boxes
+    return [box for box in runs if min(box.width, box.height) > MIN_HEIGHT * glyph]
+
+
+def _is_shaded(box: Box, small: Pixels) -> bool:
+    """Returns whether a patch is part of a dark band that runs on for several letters."""
+    middle = Box(box.x0, box.cy, box.x1, box.cy).grown(max(0, 3 * SMALL_GLYPH - box.width / 2), SMALL_GLYPH / 2)
+    return bool(np.percentile(small[middle.pixels].mean(axis=0), 85) < MAX_SHADE_LEVEL)
+
+
+def _is_blurred(box: Box, small: Pixels) -> bool:
+    area = small[box.grown(3, 3).pixels]
+    rim = np.r_[area[0], area[-1], area[:, 0], area[:, -1]]
+    depth = float(np.median(rim)) - float(area.min())
+    is_clear = np.median(rim) - np.percentile(rim, 10) < 0.2 * depth
+    is_soft = morph(area, cv2.MORPH_GRADIENT, 1, 3).max() < MAX_BLUR_SLOPE * depth
+    return bool(depth > MIN_BLUR_DEPTH and is_clear and is_soft)
+
+
+def _shrunk(grey: Pixels, scale: float) -> Pixels:
+    size = max(1, round(grey.shape[1] * scale)), max(1, round(grey.shape[0] * scale))
+    return cast(Pixels, cv2.resize(grey, size, interpolation=cv2.INTER_AREA))
+
+
+def _scaled(box: Box, scale: float) -> Box:
+    return Box(*(side * scale for side in box))

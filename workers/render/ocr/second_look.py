@@ -1,0 +1,87 @@
+"""Reads the writing that the first pass left, with its contrast restored, or reports it as illegible."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from itertools import count
+
+import numpy as np
+
+from layout.boxes import Box
+from layout.page.leftovers import Leftover, dark_runs, enhanced, find_large_type, find_leftovers
+from layout.page.line_ink import LineInk, crop_line_ink
+from layout.page.rendered import SURE_CONFIDENCE, Pixels, Word
+from layout.page.scripts import clear_unsupported_scripts
+from layout.page.text_lines import TextLine
+from workers.render.ocr.detection import DETECTOR_GLYPH, detect_lines
+from workers.render.ocr.networks import recognise
+from workers.render.ocr.surface import Surface
+from workers.render.ocr.words import read_line
+
+MIN_CHARACTERS = 3  # that OCR is sure of, in a line that is not grain
+MIN_WORD_ASPECT = 1.8
+_AMOUNT = re.compile(r"(0|[1-9]\d*)[.,]\d\d")  # 1.80 is as legible in a mirror, but is no amount there
+
+
+def overlooked_words(surface: Surface, words: Sequence[Word]) -> list[Word]:
+    """Returns words for the faint, shaded, blurred and very large writing that `words` do not cover."""
+    grey, glyph, mask = surface.grey, surface.glyph, surface.writing.mask
+    written = [word for word in words if word.text or not word.mark]
+    # A word that is too faint to be ink may be only the start of its line, which is then read again.
+    inked = [word.box for word in written if 2 * mask[word.box.pixels].sum() > word.ink]
+    leftovers = find_leftovers(grey, inked, glyph)
+    lines = [_read_large_type(surface, box) for box in find_large_type(grey, [w.box for w in written], glyph)]
+    lines += [line for leftover in leftovers for line in _read_leftover(leftover, grey, glyph)]
+    numbers = count(1 + max((word.line for word in words), default=0))
+    found = [replace(word, line=number) for number, line in zip(numbers, clear_unsupported_scripts(lines), strict=False) for word in line]
+    bands = [leftover.box for leftover in leftovers if leftover.is_shaded]
+    drowned = [word for word in words if not word.text and word.line >= 0 and _is_line_on(word.box, bands)]
+    return found + [word.without_text() for word in drowned] + [Word(box, int(box.area / 4)) for box in _blurred_words(leftovers)]
+
+
+def _is_line_on(box: Box, bands: Sequence[Box]) -> bool:
+    """Returns whether a box is long, and lies on a band that is much longer, unlike a barcode, which fills its own."""
+    is_long = box.width > 2 * MIN_WORD_ASPECT * box.height
+    return is_long and any(band.contains_centre(box) and band.width > 1.5 * box.width for band in bands)
+
+
+def _read_large_type(surface: Surface, box: Box) -> list[Word]:
+    words = surface.read(TextLine.around(box))
+    is_type = all(word.is_sure for word in words) and len({c for word in words for c in word.text if c.isalnum()}) > 1
+    return words if is_type else []
+
+
+def _read_leftover(leftover: Leftover, grey: Pixels, glyph: float) -> Iterator[list[Word]]:
+    """Yields the lines of a patch. On dark shading an illegible line counts, and elsewhere it may be a stain."""
+    if leftover.is_blurred or leftover.box.width < MIN_WORD_ASPECT * glyph:
+        return
+    rows, columns = leftover.box.grown(2 * glyph, 0.5 * glyph).pixels
+    patch, corner = enhanced(grey[rows, columns], glyph), (columns.start, rows.start) * 2
+    lines = [line for line in detect_lines(patch, min(1, DETECTOR_GLYPH / glyph)) if line.length > line.height]
+    if lines and leftover.is_shaded:  # the band has writing, and the detector may have missed some of it
+        missed = [box for box in dark_runs(patch, glyph) if not any(line.box.overlaps(box) for line in lines)]
+        lines += [TextLine.around(box.grown(0.2 * glyph, 0.1 * glyph)) for box in missed]
+    for ink in (crop_line_ink(line, patch) for line in lines):
+        if leftover.is_shaded or _faces_forward(ink):
+            words = [replace(word, box=Box(*np.add(word.box, corner).tolist())) for word in read_line(ink, glyph)]
+            words = [word for word in words if not word.mark and leftover.box.overlaps(word.box)]
+            yield [word if word.is_sure or word.unsure else word.without_text() for word in words]
+
+
+def _faces_forward(ink: LineInk) -> bool:
+    """Returns whether a line is legible, and more so than its mirror image. Print from the paper's back is not."""
+
+    def sure_text(image: Pixels) -> str:
+        return "".join(char.text for char in recognise(image) if char.confidence > SURE_CONFIDENCE).replace(" ", "")
+
+    forward = sure_text(ink.image)
+    if sum(map(str.isalnum, forward)) < MIN_CHARACTERS:
+        return False
+    return bool(_AMOUNT.fullmatch(forward)) or len(forward) > len(sure_text(np.ascontiguousarray(ink.image[:, ::-1])))
+
+
+def _blurred_words(leftovers: Sequence[Leftover]) -> list[Box]:
+    """Returns the blurs that are as long as a word, and the shorter ones that are in line with those."""
+    blurs = [leftover.box for leftover in leftovers if leftover.is_blurred]
+    long = [box for box in blurs if box.width > MIN_WORD_ASPECT * box.height]
+    return [box for box in blurs if any(map(box.level_with, long))]
