@@ -41,11 +41,8 @@ def find_leftovers(grey: Pixels, covered: Sequence[Box], glyph: float) -> list[L
     soft = cast(Pixels, cv2.GaussianBlur(depth, (0, 0), 0.8))
     marked = threshold(soft, MIN_DEPTH) & (soft > morph(soft, cv2.MORPH_DILATE, SMALL_GLYPH, SMALL_GLYPH) // 3)
     patches = morph(morph(marked, cv2.MORPH_CLOSE, SMALL_GLYPH, 1), cv2.MORPH_OPEN, 3, 3)
-    return [
-        Leftover(_scaled(box, 1 / scale), _is_blurred(box, small), _is_shaded(box, small))
-        for box in Blobs(patches).boxes
-        if MIN_HEIGHT < box.height / SMALL_GLYPH < MAX_HEIGHT and box.width > MIN_HEIGHT * SMALL_GLYPH
-    ]
+    boxes = [box for box in Blobs(patches).boxes if _could_be_word(box, small)]
+    return [Leftover(_scaled(box, 1 / scale), _is_blurred(box, small), _is_shaded(box, small)) for box in boxes]
 
 
 def find_large_type(grey: Pixels, covered: Sequence[Box], glyph: float) -> list[Box]:
@@ -55,7 +52,7 @@ def find_large_type(grey: Pixels, covered: Sequence[Box], glyph: float) -> list[
     shapes = [
         _scaled(box, 1 / scale)
         for box, area in zip(blobs.boxes, blobs.areas, strict=True)
-        if box.height > MIN_LARGE_HEIGHT * glyph * scale and box.width < 2 * box.height and 0.15 < area / box.area
+        if box.height > MIN_LARGE_HEIGHT * glyph * scale and box.width < 2 * box.height and area / box.area > 0.15
     ]
     letters = [shape for shape in shapes if not any(box.contains_centre(shape) for box in covered)]
     reaches = [box.grown(0.4 * box.height, -0.4 * box.height) for box in letters]
@@ -89,6 +86,12 @@ def dark_runs(patch: Pixels, glyph: float) -> list[Box]:
     return [box for box in runs if min(box.width, box.height) > MIN_HEIGHT * glyph]
 
 
+def _could_be_word(box: Box, small: Pixels) -> bool:
+    """Returns whether a patch has the size of writing, and is not one flat shade, as a bar or a bare ground is."""
+    has_size = MIN_HEIGHT < box.height / SMALL_GLYPH < MAX_HEIGHT and box.width > MIN_HEIGHT * SMALL_GLYPH
+    return has_size and np.ptp(np.percentile(small[box.grown(-1, -1).pixels], (2, 98))) > MIN_DEPTH
+
+
 def _is_shaded(box: Box, small: Pixels) -> bool:
     """Returns whether a patch is part of a dark band that runs on for several letters."""
     middle = Box(box.x0, box.cy, box.x1, box.cy).grown(max(0, 3 * SMALL_GLYPH - box.width / 2), SMALL_GLYPH / 2)
@@ -101,7 +104,8 @@ def _is_blurred(box: Box, small: Pixels) -> bool:
     depth = float(np.median(rim)) - float(area.min())
     is_clear = np.median(rim) - np.percentile(rim, 10) < 0.2 * depth
     is_soft = morph(area, cv2.MORPH_GRADIENT, 1, 3).max() < MAX_BLUR_SLOPE * depth
-    return bool(depth > MIN_BLUR_DEPTH and is_clear and is_soft)
+    is_full = np.median(rim) - np.median(small[box.pixels]) > 0.3 * depth  # unlike the hairlines of a form
+    return bool(depth > MIN_BLUR_DEPTH and is_clear and is_soft and is_full)
 
 
 def _shrunk(grey: Pixels, scale: float) -> Pixels:

@@ -7,7 +7,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from layout.boxes import Box, box_array
+from layout.boxes import Box, bounding_box, box_array
 from layout.page.leftovers import is_texture
 from layout.page.pictures import is_bar
 from layout.page.rendered import Pixels, Rules, Word
@@ -21,7 +21,9 @@ PLAIN_SHAPES = BARS | frozenset("0Oo")
 RULE_CONTINUATION = 0.7  # glyphs above or below a bar
 CORNERS = frozenset("LTJrΓ")  # as the corner of a dashed frame is read
 MAX_DASH_GAP = 0.9  # glyphs between the dashes of a rule
+MIN_LEGIBLE_RATIO = 5  # legible words to each illegible one, on a page that OCR can read
 MIN_LOGO_HEIGHT = 1.5  # glyphs
+MIN_BLOT_FILL = 0.6  # of a figure's own ink to the area: a cluster of specks has less
 _NUMBER = re.compile(rf"[2-9]|\d\d|{CURRENCY_SIGN}\d")  # no plain shape is read as one of these
 
 
@@ -114,15 +116,28 @@ def clear_texture(words: Sequence[Word], grey: Pixels, glyph: float) -> list[Wor
     ]
 
 
+def clear_edge_shadows(words: Sequence[Word], page: Box, glyph: float) -> list[Word]:
+    """Turns illegible ink into a mark if it is at the image's edge, and beside all the text of a legible page."""
+    read = [word.box for word in words if word.is_sure and len(word.text) >= MIN_LINE_CHARACTERS]
+    illegible = [word for word in words if not (word.text or word.mark)]
+    if len(read) <= MIN_LEGIBLE_RATIO * len(illegible):
+        return list(words)
+    text, inner = bounding_box(read), page.grown(-glyph, -glyph)
+    shadows = {w for w in illegible if w.box.clipped(inner) != w.box and not text.x0 < w.box.cx < text.x1}
+    return [replace(word, mark=True) if word in shadows else word for word in words]
+
+
 def flag_blotted_figures(words: Sequence[Word]) -> list[Word]:
     """Marks a figure as unsure if illegible ink of its own size touches it, since that may be more of its digits."""
-    blots = box_array(word.box for word in words if word.mark and not word.text)
+    marks = [word for word in words if word.mark and not word.text]
+    blots, fills = box_array(mark.box for mark in marks), np.array([m.ink / max(m.box.area, 1) for m in marks])
 
     def is_blotted(word: Word) -> bool:
         if word.angle or not word.text[-1:].isdecimal():
             return False
         size = word.box.height
-        alike = blots[np.abs(blots[:, 3] - blots[:, 1] - size) < 0.4 * size]
+        is_dense = fills * word.box.area > MIN_BLOT_FILL * word.ink
+        alike = blots[is_dense & (np.abs(blots[:, 3] - blots[:, 1] - size) < 0.4 * size)]
         return bool((_gaps(alike[alike[:, 2] - alike[:, 0] > 0.3 * size], word, 0) < 0.2 * size).any())
 
     return [replace(word, unsure=True) if is_blotted(word) else word for word in words]

@@ -46,11 +46,19 @@ def is_drawing(ink: LineInk, box: Box, glyph: float) -> bool:
     filled = sum(blob.ink for blob in blobs) / max(box.area, 1)
     is_sign = box.width < 1.5 * box.height
     is_icon = height > MIN_ICON_HEIGHT * glyph and (box.width < 2.2 * box.height or height > MAX_TEXT_HEIGHT * glyph)
-    strokes = np.count_nonzero(np.diff(ink.mask[box.pixels], axis=1, prepend=0) == 1) / max(box.height, 1)
-    is_icon &= not (box.width > 1.7 * box.height and strokes >= MIN_STROKES and filled < MAX_PRINT_FILL)  # a heading
+    is_icon &= not is_lettering(ink, box)
     is_signature = height > MIN_SIGNATURE_HEIGHT * glyph and filled < MAX_PEN_FILL
     is_ornament = filled > MIN_SOLID_FILL or (len(letters) > 2 and _is_pattern(letters))
     return (is_sign or is_icon or is_signature or is_ornament) and not _is_print(box, letters, glyph)
+
+
+def is_lettering(ink: LineInk, box: Box) -> bool:
+    """Returns whether ink is a row of strokes, as a heading in any script is. `box` is in the line's crop."""
+    mask = ink.mask[box.pixels]
+    if box.width < 1.7 * box.height or not mask.size:
+        return False
+    strokes = np.count_nonzero(np.diff(mask, axis=1, prepend=0) == 1) / len(mask)
+    return bool(strokes >= MIN_STROKES and MAX_PEN_FILL < mask.mean() < MAX_PRINT_FILL)
 
 
 def mark_drawings(words: Sequence[Word], writing: Writing, glyph: float) -> list[Word]:

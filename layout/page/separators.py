@@ -12,6 +12,7 @@ from layout.page.words import merge_words
 from layout.text.numbers import CURRENCY_SIGNS
 
 MIN_AMOUNTS, MIN_AGREEMENT = 3, 0.8  # that the page must have, and the share of them that must agree
+MIN_MAJORITY = 0.6
 _AMOUNTS = {
     ".": re.compile(r"\D*(\d{1,3}(,\d{3})+|\d+)\.\d\d\D*"),
     ",": re.compile(r"\D*(\d{1,3}(\.\d{3})+|\d+),\d\d\D*"),
@@ -26,24 +27,50 @@ _WHOLE_UNITS = re.compile(rf"[-{CURRENCY_SIGNS}]*(\d{{1,3}}([.,]\d{{3}})*|\d+)")
 def fix_separators(words: Sequence[Word]) -> list[Word]:
     """Returns the words with each unsure separator settled, if the page's sure amounts agree on a decimal mark."""
     sure = [word.text for word in words if not word.unsure]
-    counts = Counter(decimal for text in sure for decimal in ".," if _is_amount(text, decimal))
+    words = list(words)
+    if decimal := _usual_mark(sure, _THOUSANDS, MIN_AGREEMENT):
+        words = [_choose_reading(word, _THOUSANDS[decimal]) for word in words]
+    if decimal := _usual_mark(sure, _THOUSANDS, MIN_MAJORITY):
+        words = _doubt_stray_marks(words, decimal)
+    if decimal := _usual_mark(sure, _AMOUNTS, MIN_AGREEMENT):
+        words = [_regroup(_choose_reading(word, _AMOUNTS[decimal]), decimal) for word in words]
+        words = _restore_lost_points(words, decimal)
+    return words
+
+
+def _usual_mark(texts: Sequence[str], shapes: dict[str, re.Pattern[str]], share: float) -> str | None:
+    """Returns the decimal mark of at least that share of the texts that have one of these shapes."""
+    counts = Counter(decimal for text in texts for decimal, shape in shapes.items() if shape.fullmatch(text))
     decimal, count = max(counts.items(), key=lambda item: item[1], default=(".", 0))
-    if count < max(MIN_AMOUNTS, MIN_AGREEMENT * counts.total()):
-        return list(words)
-    return _restore_lost_points([_choose_reading(word, decimal) if word.unsure else word for word in words], decimal)
+    return decimal if count >= max(MIN_AMOUNTS, share * counts.total()) else None
 
 
-def _is_amount(text: str, decimal: str) -> bool:
-    return bool(_AMOUNTS[decimal].fullmatch(text) or _THOUSANDS[decimal].fullmatch(text))
-
-
-def _choose_reading(word: Word, decimal: str) -> Word:
+def _choose_reading(word: Word, shape: re.Pattern[str]) -> Word:
+    """Settles a word on the one of its two readings that has the page's shape, if only commas and points differ."""
     readings = (word.text, word.other_text or "")
-    usual = [text for text in readings if _is_amount(text, decimal)]
+    usual = [text for text in readings if shape.fullmatch(text)]
     if len(usual) == 1 and len({text.replace(",", ".") for text in readings}) == 1:
         return replace(word, text=usual[0], unsure=False, other_text=None)
+    return word
+
+
+def _doubt_stray_marks(words: list[Word], decimal: str) -> list[Word]:
+    """Doubts `3.545` in a column of amounts like `3,846`. In small or blurred type a comma loses its tail."""
+    other = "," if decimal == "." else "."
+    ends = np.array([word.box.x1 for word in words if _THOUSANDS[decimal].fullmatch(word.text)])
+
+    def is_stray(word: Word) -> bool:
+        is_other = _THOUSANDS[other].fullmatch(word.text) and not word.unsure
+        return bool(is_other and (np.abs(ends - word.box.x1) < word.box.height / 2).sum() >= 2)
+
+    return [replace(w, unsure=True, other_text=w.text.replace(decimal, other)) if is_stray(w) else w for w in words]
+
+
+def _regroup(word: Word, decimal: str) -> Word:
+    """Gives an unsure `4.484.83` as `4,484.83`. That is likely, but no reading has it, so it stays unsure."""
+    usual = [text for text in (word.text, word.other_text or "") if _AMOUNTS[decimal].fullmatch(text)]
     grouped = word.text.replace(decimal, "," if decimal == "." else ".", word.text.count(decimal) - 1)
-    if not usual and _AMOUNTS[decimal].fullmatch(grouped):  # likely, but no reading has it
+    if word.unsure and not usual and _AMOUNTS[decimal].fullmatch(grouped):
         return replace(word, text=grouped, other_text=word.text)
     return word
 

@@ -19,8 +19,9 @@ MIN_THRICE_CONFIRMED = 0.7  # likewise, if all three readings agree
 MIN_LEGIBLE = 0.5
 # No amount is written like 4.484.83.
 _IMPOSSIBLE = re.compile(r"(?<![\d.,])\d{1,3}([.,])\d{3}\1\d\d(?![\d.,])|\d[.,]{2}\d|\d[.,]\d{4,}[.,]\d\d$|[¼-¾]\d")
-_FIGURE = re.compile(r"[-(]?\d+(?:[.,:/-]\d+)*[-)%]?|(?<=\d)[^\W\d]|[^\W\d](?=\d)")
-_FUSED_FRACTION = re.compile(r"(?<![\d/])\d+\d/([2-8]|16|32|64)(?![\d/])")
+_FIGURE = re.compile(r"[-(]?\d+(?:[.,:/-]\d+)*[-)%]?|(?<=\d)a|a(?=\d)")  # with each letter as an a
+_LETTER = re.compile(r"[^\W\d_]|×")
+_FUSED_FRACTION = re.compile(r"(?<![\d/])\d+\d/([2-8]|16|32|64)(?![\d/A-Z])")
 _SWAPPED = str.maketrans(".,", ",.")
 _PLAIN = str.maketrans(DASHES, "-" * len(DASHES))
 
@@ -54,8 +55,10 @@ def verify_figure(word: Word, ink: LineInk, box: Box, characters: list[Character
     """Returns the word with its best reading, marked unsure unless that is confirmed. `box` is in the line's crop."""
     readings = _readings(_FigureReading(characters, ink, box), ink, box)
 
-    def support(reading: _FigureReading) -> tuple[bool, float]:
-        return not reading.is_suspect, sum(other.confidence for other in readings if other.figure == reading.figure)
+    def support(reading: _FigureReading) -> tuple[bool, float, float]:
+        alike = [other for other in readings if other.shape == reading.shape]
+        same = [other for other in alike if other.figure == reading.figure]
+        return not reading.is_suspect, sum(r.confidence for r in alike), sum(r.confidence for r in same)
 
     best = max(readings, key=lambda reading: (*support(reading), reading is readings[0]))
     confidence = max(reading.confidence for reading in readings if reading.figure == best.figure)
@@ -76,14 +79,16 @@ def _doubt(best: "_FigureReading", readings: list["_FigureReading"]) -> tuple[bo
     rival = max(rivals, key=lambda reading: reading.confidence, default=None)
     needed = (CERTAIN_CONFIDENCE, MIN_CONFIRMED, MIN_THRICE_CONFIRMED)[len(same) - 1]
     if not best.digits:  # a word after all, unless it was also read as nothing but a number
-        is_number = rival is not None and not any(map(str.isalpha, rival.text))
+        is_number = rival is not None and len(rival.digits) > 1 and not _LETTER.search(rival.text)
         return is_number, rival.text if rival and is_number else None
     is_contested = rival is not None and rival.confidence > MIN_CONFIRMED
     if best.is_suspect or is_contested or max(reading.digit_confidence for reading in same) < needed:
         return True, rival.text if rival else None
-    # The recogniser drops a point far more often than it invents one.
     others = [other for other in same if other not in agreeing and not other.is_suspect]
-    others = [other for other in others if len(agreeing) < 2 or len(other.text) >= len(best.text)]
+    if sum(reading.shape == best.shape for reading in same) > 1:  # against two readings, a dropped point is no rival
+        others = [other for other in others if len(other.shape) >= len(best.shape)]
+    if len(agreeing) > 1:  # nor is a colon for a point, or a point for a colon
+        others = [other for other in others if other.shape != best.shape or ":" not in other.text + best.text]
     if strong := [other for other in others if other.confidence > MIN_CONFIRMED]:
         return True, strong[0].text
     is_faint = max(reading.separator_confidence for reading in agreeing) < MIN_CONFIRMED
@@ -94,8 +99,9 @@ class _FigureReading:
     def __init__(self, characters: list[Character], ink: LineInk, box: Box) -> None:
         blobs = ink.within(box.x0, box.x1)
         self.text = _restore_minus(characters, blobs)
-        self.figure = _FIGURE.findall(self.text.translate(_PLAIN).casefold())
-        self.digits = re.sub("[.,]", "", "".join(self.figure))  # with its signs
+        self.figure = _FIGURE.findall(_LETTER.sub("a", self.text.translate(_PLAIN)))
+        self.shape = re.sub("[,:]", ".", "".join(self.figure))  # with every separator as a point
+        self.digits = self.shape.replace(".", "")  # with their signs
         digits = [n for n, char in enumerate(characters) if char.text.isdecimal()]
         counted = characters[max(0, digits[0] - 1) : digits[-1] + 2] if digits else characters
         while len(counted) > 1 and counted[-1].text in ".,:;'\"":
@@ -113,7 +119,7 @@ class _FigureReading:
 
 def _confidence(character: Character) -> float:
     """Returns OCR's confidence in a character of a figure. Of a letter or a symbol it asks only that it is no digit."""
-    if character.text.isdecimal() or character.text in "()" + DASHES or not character.text.isascii():
+    if character.text.isdecimal() or character.text in "()" + DASHES:
         return character.confidence
     as_figure = sum(chance for rival, chance in character.rivals.items() if rival.isdecimal() or rival in DASHES)
     return max(character.confidence, min(1 - as_figure, SURE_CONFIDENCE))

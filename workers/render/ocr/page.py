@@ -11,7 +11,14 @@ from layout.boxes import Box, box_array, box_polygons, containing_boxes
 from layout.page.fitted_lines import fit_lines
 from layout.page.ink import areas_around
 from layout.page.line_ink import crop_line_ink
-from layout.page.noise import clear_false_dashes, clear_false_words, clear_rule_pieces, clear_texture, flag_blotted_figures
+from layout.page.noise import (
+    clear_edge_shadows,
+    clear_false_dashes,
+    clear_false_words,
+    clear_rule_pieces,
+    clear_texture,
+    flag_blotted_figures,
+)
 from layout.page.phrases import Blob
 from layout.page.pictures import mark_drawings
 from layout.page.rendered import Word
@@ -43,6 +50,7 @@ def ocr_page(surface: Surface, layer_words: Sequence[Word], is_scan: bool) -> tu
     words = clear_false_dashes(words, surface.grey, surface.rules, glyph)
     words = mark_drawings(clear_false_words(words, layer_words, glyph, is_scan), writing, glyph)
     words = _add_overlooked(clear_texture(words, surface.grey, glyph), surface)
+    words = clear_edge_shadows(words, Box(0, 0, *surface.grey.shape[::-1]), glyph)
     return _split_off_drawings(flag_blotted_figures(fix_separators(words)), surface)
 
 

@@ -33,10 +33,17 @@ def overlooked_words(surface: Surface, words: Sequence[Word]) -> list[Word]:
     lines = [_read_large_type(surface, box) for box in find_large_type(grey, [w.box for w in written], glyph)]
     lines += [line for leftover in leftovers for line in _read_leftover(leftover, grey, glyph)]
     numbers = count(1 + max((word.line for word in words), default=0))
-    found = [replace(word, line=number) for number, line in zip(numbers, clear_unsupported_scripts(lines), strict=False) for word in line]
+    found = [
+        replace(word, line=number)
+        for number, line in zip(numbers, clear_unsupported_scripts(lines), strict=False)
+        for word in line
+    ]
     bands = [leftover.box for leftover in leftovers if leftover.is_shaded]
     drowned = [word for word in words if not word.text and word.line >= 0 and _is_line_on(word.box, bands)]
-    return found + [word.without_text() for word in drowned] + [Word(box, int(box.area / 4)) for box in _blurred_words(leftovers)]
+    found += [word.without_text() for word in drowned]
+    found += [Word(box, int(box.area / 4)) for box in _blurred_words(leftovers)]
+    # What fails to be read across words that were read is only their ground.
+    return [word for word in found if word.is_sure or not any(word.box.grown(0, -glyph / 3).overlaps(b) for b in inked)]
 
 
 def _is_line_on(box: Box, bands: Sequence[Box]) -> bool:
@@ -65,7 +72,7 @@ def _read_leftover(leftover: Leftover, grey: Pixels, glyph: float) -> Iterator[l
         if leftover.is_shaded or _faces_forward(ink):
             words = [replace(word, box=Box(*np.add(word.box, corner).tolist())) for word in read_line(ink, glyph)]
             words = [word for word in words if not word.mark and leftover.box.overlaps(word.box)]
-            yield [word if word.is_sure or word.unsure else word.without_text() for word in words]
+            yield [word.without_text() if leftover.is_shaded and word.is_illegible else word for word in words]
 
 
 def _faces_forward(ink: LineInk) -> bool:

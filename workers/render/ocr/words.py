@@ -12,8 +12,8 @@ import numpy as np
 from layout.boxes import Box
 from layout.page.ink import MIN_INK_CONTRAST
 from layout.page.line_ink import LineInk, is_lone_dash
-from layout.page.pictures import is_drawing
-from layout.page.rendered import Style, Word
+from layout.page.pictures import is_drawing, is_lettering
+from layout.page.rendered import SURE_CONFIDENCE, Style, Word
 from workers.render.ocr import figures
 from workers.render.ocr.characters import DASHES, resolve_look_alikes
 from workers.render.ocr.networks import Character, recognise
@@ -38,7 +38,7 @@ def _is_legible(chars: list[Character], ink: LineInk, box: Box) -> bool:
 
 def read_line(ink: LineInk, glyph: float) -> list[Word]:
     """Returns a line's words. Illegible ink is a word with no text, and is a mark if it does not look like writing."""
-    characters = [char for char in _recognise_in_parts(ink) if not _is_rule_piece(char, ink)]
+    characters = _without_rule_ends(_recognise_in_parts(ink), ink)
     words = []
     for start, end, chars in _split_into_words(ink, characters):
         box, pixels = ink.extent(start, end)
@@ -52,6 +52,10 @@ def read_line(ink: LineInk, glyph: float) -> list[Word]:
         if 2 * sum(char.text.isdecimal() for char in chars) > sum(char.text.isalpha() for char in chars):
             word = figures.verify_figure(word, ink, box, chars)
         words.append(word if word.text else replace(word, mark=is_drawing(ink, box, glyph)))
+    if len(words) > 1 and all(word.mark for word in words):  # letters that stand apart, each of which passes for a sign
+        box, pixels = ink.extent(0, ink.line.length)
+        if is_lettering(ink, box) and not is_drawing(ink, box, glyph):
+            return [replace(words[0], box=ink.line.place(box), ink=pixels, mark=False)]
     return words
 
 
@@ -71,15 +75,21 @@ def _recognise_in_parts(ink: LineInk) -> list[Character]:
     return chars
 
 
-def _is_rule_piece(character: Character, ink: LineInk) -> bool:
-    """Returns whether a dash was read from a rule beside the words, and not from the line's own ink."""
-    reach = 0.25 * ink.height
-    if character.text not in DASHES + "_" or any(blob.x0 - 1 < character.x < blob.x1 + 1 for blob in ink.blobs):
-        return False
-    if any(blob.height < 0.4 * ink.height for blob in ink.within(character.x - 2 * reach, character.x + 2 * reach)):
-        return False
-    core = Box(character.x, 0.25 * len(ink.image), character.x, 0.75 * len(ink.image)).grown(reach, 0).pixels
-    return int((ink.cleaned[core].astype(int) - ink.image[core]).max(initial=0)) > MIN_INK_CONTRAST
+def _without_rule_ends(characters: list[Character], ink: LineInk) -> list[Character]:
+    """Drops the dashes that a rule gives at either end of a line. Beside a figure one may be a minus, and is unsure."""
+    own = [char for char in characters if char.text not in DASHES + "_ "]
+    if not (own and ink.blobs):
+        return characters
+    left, right = ink.blobs[0].x0, max(blob.x1 for blob in ink.blobs)
+    rule = (ink.cleaned.astype(int) - ink.image)[len(ink.image) // 4 : -len(ink.image) // 4].max(axis=0, initial=0)
+    kept = []
+    for char in characters:
+        under = rule[max(0, round(char.x - ink.height / 4)) : round(char.x + ink.height / 4)]
+        if char.text not in DASHES + "_" or left < char.x < right or under.max(initial=0) < MIN_INK_CONTRAST:
+            kept.append(char)
+        elif char.text != "_" and own[0 if char.x <= left else -1].text.isdecimal():
+            kept.append(char._replace(confidence=min(char.confidence, SURE_CONFIDENCE), rivals={}))
+    return kept
 
 
 def _angle(ink: LineInk) -> float:
