@@ -12,12 +12,12 @@ import numpy as np
 from layout.boxes import Box, bounding_box, nearby_groups
 from layout.page.blobs import Blobs
 from layout.page.ink import DARK_LEVEL, morph, threshold
-from layout.page.rendered import Pixels
+from layout.page.rendered import Pixels, Rules
 
 SMALL_GLYPH = 8  # pixels, in the shrunk page
 MIN_DEPTH, MIN_BLUR_DEPTH = 6, 40  # grey levels below the paper: the faintest type, and black type out of focus
 MIN_HEIGHT, MAX_HEIGHT = 0.6, 2.8  # of a line of the page's usual type, with its blur or its shading
-MIN_BAND_LENGTH = 10.0  # even darkness of this length is shading or a rule
+MIN_BAND_LENGTH = 20.0  # even darkness of this length is shading or a rule; blurred words can run together for less
 MAX_BLUR_SLOPE = 0.65  # of its depth, over three small pixels; a sharp edge has nearly all of it
 MAX_SHADE_LEVEL = 180  # the first pass reads print on a lighter ground
 MIN_LARGE_HEIGHT = 4.5
@@ -29,20 +29,25 @@ class Leftover(NamedTuple):
     is_shaded: bool  # on a dark ground
 
 
-def find_leftovers(grey: Pixels, covered: Sequence[Box], glyph: float) -> list[Leftover]:
+def find_leftovers(grey: Pixels, covered: Sequence[Box], rules: Rules, glyph: float) -> list[Leftover]:
     """Returns the patches in the shape of a word or a line that are darker than their ground, outside `covered`."""
     scale = SMALL_GLYPH / glyph
     small = _shrunk(grey, scale)
     paper = morph(small, cv2.MORPH_CLOSE, MAX_HEIGHT * SMALL_GLYPH, MAX_HEIGHT * SMALL_GLYPH)
     depth = morph(paper - small, cv2.MORPH_TOPHAT, MIN_BAND_LENGTH * SMALL_GLYPH, 1)
     depth = morph(depth, cv2.MORPH_TOPHAT, 1, 2 * MAX_HEIGHT * SMALL_GLYPH)
+    known = np.zeros_like(small)
     for box in covered:
-        depth[_scaled(box, scale).grown(2, 2).pixels] = 0
+        known[_scaled(box, scale).grown(2, 2).pixels] = 1
+    depth[known > 0] = 0
+    for rule in (*rules.horizontal, *rules.vertical):
+        known[_scaled(rule, scale).grown(2, 2).pixels] = 1
+        depth[_scaled(rule, scale).grown(1, 1).pixels] = 0
     soft = cast(Pixels, cv2.GaussianBlur(depth, (0, 0), 0.8))
     marked = threshold(soft, MIN_DEPTH) & (soft > morph(soft, cv2.MORPH_DILATE, SMALL_GLYPH, SMALL_GLYPH) // 3)
     patches = morph(morph(marked, cv2.MORPH_CLOSE, SMALL_GLYPH, 1), cv2.MORPH_OPEN, 3, 3)
     boxes = [box for box in Blobs(patches).boxes if _could_be_word(box, small)]
-    return [Leftover(_scaled(box, 1 / scale), _is_blurred(box, small), _is_shaded(box, small)) for box in boxes]
+    return [Leftover(_scaled(box, 1 / scale), _is_blurred(box, small, known), _is_shaded(box, small)) for box in boxes]
 
 
 def find_large_type(grey: Pixels, covered: Sequence[Box], glyph: float) -> list[Box]:
@@ -61,10 +66,10 @@ def find_large_type(grey: Pixels, covered: Sequence[Box], glyph: float) -> list[
 
 def is_texture(box: Box, grey: Pixels, glyph: float) -> bool:
     """Returns whether a patch is as uneven on every side as within, as wood grain and halftones are."""
-    area, side = box.grown(glyph / 2, glyph / 2), SMALL_GLYPH // 2 - 1
-    small = cv2.GaussianBlur(_shrunk(grey[area.pixels], SMALL_GLYPH / glyph), (0, 0), 0.8)
-    if min(small.shape) <= 2 * side + 2:
+    area, side = grey[box.grown(glyph / 2, glyph / 2).pixels], SMALL_GLYPH // 2 - 1
+    if min(area.shape) <= glyph:
         return False
+    small = cv2.GaussianBlur(_shrunk(area, SMALL_GLYPH / glyph), (0, 0), 0.8)
     inner = small[side:-side, side:-side]
     strips = small[:side], small[-side:], small[side:-side, :side], small[side:-side, -side:]
     return bool(min(strip.std() for strip in strips) > 0.5 * inner.std())
@@ -98,14 +103,19 @@ def _is_shaded(box: Box, small: Pixels) -> bool:
     return bool(np.percentile(small[middle.pixels].mean(axis=0), 85) < MAX_SHADE_LEVEL)
 
 
-def _is_blurred(box: Box, small: Pixels) -> bool:
-    area = small[box.grown(3, 3).pixels]
-    rim = np.r_[area[0], area[-1], area[:, 0], area[:, -1]]
-    depth = float(np.median(rim)) - float(area.min())
-    is_clear = np.median(rim) - np.percentile(rim, 10) < 0.2 * depth
-    is_soft = morph(area, cv2.MORPH_GRADIENT, 1, 3).max() < MAX_BLUR_SLOPE * depth
-    is_full = np.median(rim) - np.median(small[box.pixels]) > 0.3 * depth  # unlike the hairlines of a form
-    return bool(depth > MIN_BLUR_DEPTH and is_clear and is_soft and is_full)
+def _is_blurred(box: Box, small: Pixels, known: Pixels) -> bool:
+    """Returns whether a patch is dark, soft at its edges, and on clear paper. Words and rules in `known` are ignored."""
+    around = box.grown(4, 4).pixels
+    area, is_free = small[around], known[around] == 0
+    is_rim = is_free.copy()
+    is_rim[1:-1, 1:-1] = False
+    if not is_rim.any():
+        return False
+    stained, paper = np.percentile(area[is_rim], (20, 80))
+    depth = paper - area[is_free].min()
+    is_soft = morph(area, cv2.MORPH_GRADIENT, 1, 3)[is_free].max() < MAX_BLUR_SLOPE * depth
+    is_full = paper - np.median(small[box.pixels]) > 0.3 * depth  # unlike the hairlines of a form
+    return bool(depth > MIN_BLUR_DEPTH and paper - stained < 0.2 * depth and is_soft and is_full)
 
 
 def _shrunk(grey: Pixels, scale: float) -> Pixels:

@@ -48,17 +48,21 @@ def is_drawing(ink: LineInk, box: Box, glyph: float) -> bool:
     is_icon = height > MIN_ICON_HEIGHT * glyph and (box.width < 2.2 * box.height or height > MAX_TEXT_HEIGHT * glyph)
     is_icon &= not is_lettering(ink, box)
     is_signature = height > MIN_SIGNATURE_HEIGHT * glyph and filled < MAX_PEN_FILL
-    is_ornament = filled > MIN_SOLID_FILL or (len(letters) > 2 and _is_pattern(letters))
+    is_tick = len(letters) == 1 and max(_strokes(ink.mask[box.pixels]), _strokes(ink.mask[box.pixels].T)) < 1.2
+    is_ornament = is_tick or filled > MIN_SOLID_FILL or (len(letters) > 2 and _is_pattern(letters))
     return (is_sign or is_icon or is_signature or is_ornament) and not _is_print(box, letters, glyph)
 
 
 def is_lettering(ink: LineInk, box: Box) -> bool:
     """Returns whether ink is a row of strokes, as a heading in any script is. `box` is in the line's crop."""
     mask = ink.mask[box.pixels]
-    if box.width < 1.7 * box.height or not mask.size:
-        return False
-    strokes = np.count_nonzero(np.diff(mask, axis=1, prepend=0) == 1) / len(mask)
-    return bool(strokes >= MIN_STROKES and MAX_PEN_FILL < mask.mean() < MAX_PRINT_FILL)
+    is_row = box.width > 1.7 * box.height and _strokes(mask) >= MIN_STROKES
+    return is_row and bool(MAX_PEN_FILL < mask.mean() < MAX_PRINT_FILL)
+
+
+def _strokes(mask: Pixels) -> float:
+    """Returns how many strokes a row of pixels meets, on average."""
+    return int(np.count_nonzero(np.diff(mask, axis=1, prepend=0) == 1)) / max(1, len(mask))
 
 
 def mark_drawings(words: Sequence[Word], writing: Writing, glyph: float) -> list[Word]:

@@ -19,6 +19,7 @@ _SQUARE_DIGITS = re.compile(r"[-$\d,日口目曰]*[\d日口目曰][.,][\d日口�
 CURRENCIES = {"S": "$", "s": "$", "W": "₩", "P": "₽", "Y": "¥", "E": "€", "天": "₹"}  # what each may be read as
 _BEFORE_AMOUNT = re.compile(rf"[-(]?([{''.join(CURRENCIES)}])([\d,.]*\d\)?)?")
 _ZERO_AMOUNT = re.compile(rf"{CURRENCY_SIGN}[Oo]([.,][Oo0]{{2}})?")
+_CENTS_AFTER_CODE = re.compile(r"[A-Z]{1,2}[A-MO-Z][O0][.,]\d\d")  # as RM0.20, and not the NO. of an address
 _SEPARATOR = re.compile(r"(?<=\d)[.,](?=\d)")
 DASHES = "-−–—一"
 # With look-alikes for some of its digits: a number, a date or a time, and perhaps a unit.
@@ -35,6 +36,8 @@ def resolve_look_alikes(characters: list[Character], ink: LineInk, box: Box) -> 
             characters[match.start(1)] = _read_as(letter, sign)
     if _ZERO_AMOUNT.fullmatch(text):
         characters = [_read_as(char, "0") if char.text in "Oo" else char for char in characters]
+    if _CENTS_AFTER_CODE.fullmatch(text):
+        characters[-4] = _as_digit(characters[-4])
     if number := _NUMBER.fullmatch(text):
         characters = [_as_digit(char) if n < number.end(1) else char for n, char in enumerate(characters)]
     blobs = ink.within(box.x0, box.x1)

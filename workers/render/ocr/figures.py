@@ -15,7 +15,7 @@ from workers.render.ocr.networks import Character, recognise
 
 CERTAIN_CONFIDENCE = 0.98  # of the least sure character: a figure above this is read only once
 MIN_CONFIRMED = 0.8  # the confidence that will do for a figure that is read the same way again
-MIN_THRICE_CONFIRMED = 0.7  # likewise, if all three readings agree
+MAX_DIGIT_CHANCE = 0.05  # of a letter or a symbol beside a figure, for it to be no part of the figure
 MIN_LEGIBLE = 0.5
 # No amount is written like 4.484.83.
 _IMPOSSIBLE = re.compile(r"(?<![\d.,])\d{1,3}([.,])\d{3}\1\d\d(?![\d.,])|\d[.,]{2}\d|\d[.,]\d{4,}[.,]\d\d$|[¼-¾]\d")
@@ -60,7 +60,7 @@ def verify_figure(word: Word, ink: LineInk, box: Box, characters: list[Character
         same = [other for other in alike if other.figure == reading.figure]
         return not reading.is_suspect, sum(r.confidence for r in alike), sum(r.confidence for r in same)
 
-    best = max(readings, key=lambda reading: (*support(reading), reading is readings[0]))
+    best = max(readings, key=lambda reading: (*support(reading), "_" not in reading.text, reading is readings[0]))
     confidence = max(reading.confidence for reading in readings if reading.figure == best.figure)
     if not best.text or (not word.text and (confidence < MIN_LEGIBLE or best.skipped)):
         return word
@@ -76,8 +76,10 @@ def _doubt(best: "_FigureReading", readings: list["_FigureReading"]) -> tuple[bo
     same = [reading for reading in readings if reading.digits == best.digits]
     agreeing = [reading for reading in same if reading.figure == best.figure]
     rivals = [reading for reading in readings if reading not in same and reading.digits and not reading.is_suspect]
+    if len(agreeing) > 1 and not _LETTER.search(best.text):
+        rivals = [reading for reading in rivals if not _is_misspelling(reading.text, best.text)]
     rival = max(rivals, key=lambda reading: reading.confidence, default=None)
-    needed = (CERTAIN_CONFIDENCE, MIN_CONFIRMED, MIN_THRICE_CONFIRMED)[len(same) - 1]
+    needed = MIN_CONFIRMED if len(same) > 1 else CERTAIN_CONFIDENCE
     if not best.digits:  # a word after all, unless it was also read as nothing but a number
         is_number = rival is not None and len(rival.digits) > 1 and not _LETTER.search(rival.text)
         return is_number, rival.text if rival and is_number else None
@@ -93,6 +95,11 @@ def _doubt(best: "_FigureReading", readings: list["_FigureReading"]) -> tuple[bo
         return True, strong[0].text
     is_faint = max(reading.separator_confidence for reading in agreeing) < MIN_CONFIRMED
     return is_faint, best.text.translate(_SWAPPED) if is_faint else None
+
+
+def _is_misspelling(text: str, figure: str) -> bool:
+    """Returns whether `text` is the figure with letters for some of its characters, and so is no other number."""
+    return len(text) == len(figure) and all(a == b or a.isalpha() for a, b in zip(text, figure, strict=True))
 
 
 class _FigureReading:
@@ -122,16 +129,15 @@ def _confidence(character: Character) -> float:
     if character.text.isdecimal() or character.text in "()" + DASHES:
         return character.confidence
     as_figure = sum(chance for rival, chance in character.rivals.items() if rival.isdecimal() or rival in DASHES)
-    return max(character.confidence, min(1 - as_figure, SURE_CONFIDENCE))
+    return max(character.confidence, SURE_CONFIDENCE * (as_figure < MAX_DIGIT_CHANCE))
 
 
 def _readings(first: _FigureReading, ink: LineInk, box: Box) -> list[_FigureReading]:
-    """Returns the first reading, with a second if it is unsure, and a third if those two do not settle it."""
+    """Returns the first reading, with a second if it is unsure, and a third if those two differ."""
     readings = [first]
     if first.confidence < CERTAIN_CONFIDENCE or first.is_suspect:
         readings.append(_reread(ink.cleaned, ink, box, 0.3, 1.3))
-        is_weak = max(reading.confidence for reading in readings) < MIN_CONFIRMED
-        if readings[1].figure != first.figure or first.is_suspect or is_weak:
+        if readings[1].figure != first.figure or first.is_suspect:
             readings.append(_reread(ink.image, ink, box, 0.15, 1.0))
     return readings
 

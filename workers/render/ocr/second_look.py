@@ -3,7 +3,6 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from itertools import count
 
 import numpy as np
 
@@ -20,6 +19,7 @@ from workers.render.ocr.words import read_line
 
 MIN_CHARACTERS = 3  # that OCR is sure of, in a line that is not grain
 MIN_WORD_ASPECT = 1.8
+MIN_HEIGHT = 0.75  # glyphs, of a word that OCR is not sure of
 _AMOUNT = re.compile(r"(0|[1-9]\d*)[.,]\d\d")  # 1.80 is as legible in a mirror, but is no amount there
 
 
@@ -29,15 +29,11 @@ def overlooked_words(surface: Surface, words: Sequence[Word]) -> list[Word]:
     written = [word for word in words if word.text or not word.mark]
     # A word that is too faint to be ink may be only the start of its line, which is then read again.
     inked = [word.box for word in written if 2 * mask[word.box.pixels].sum() > word.ink]
-    leftovers = find_leftovers(grey, inked, glyph)
+    leftovers = find_leftovers(grey, inked, surface.rules, glyph)
     lines = [_read_large_type(surface, box) for box in find_large_type(grey, [w.box for w in written], glyph)]
     lines += [line for leftover in leftovers for line in _read_leftover(leftover, grey, glyph)]
-    numbers = count(1 + max((word.line for word in words), default=0))
-    found = [
-        replace(word, line=number)
-        for number, line in zip(numbers, clear_unsupported_scripts(lines), strict=False)
-        for word in line
-    ]
+    first = 1 + max((word.line for word in words), default=0)
+    found = [replace(word, line=n) for n, line in enumerate(clear_unsupported_scripts(lines), first) for word in line]
     bands = [leftover.box for leftover in leftovers if leftover.is_shaded]
     drowned = [word for word in words if not word.text and word.line >= 0 and _is_line_on(word.box, bands)]
     found += [word.without_text() for word in drowned]
@@ -72,6 +68,7 @@ def _read_leftover(leftover: Leftover, grey: Pixels, glyph: float) -> Iterator[l
         if leftover.is_shaded or _faces_forward(ink):
             words = [replace(word, box=Box(*np.add(word.box, corner).tolist())) for word in read_line(ink, glyph)]
             words = [word for word in words if not word.mark and leftover.box.overlaps(word.box)]
+            words = [word for word in words if word.is_sure or word.box.height > MIN_HEIGHT * glyph]  # or a band's edge
             yield [word.without_text() if leftover.is_shaded and word.is_illegible else word for word in words]
 
 
