@@ -25,8 +25,8 @@ MIN_LARGE_HEIGHT = 4.5
 
 class Leftover(NamedTuple):
     box: Box
-    is_blurred: bool  # dark, with soft edges, and with clear paper round it
-    is_shaded: bool  # on a dark ground
+    is_blurred: bool = False  # dark, with soft edges, and with clear paper round it
+    is_shaded: bool = False  # on a dark ground
 
 
 def find_leftovers(grey: Pixels, covered: Sequence[Box], rules: Rules, glyph: float) -> list[Leftover]:
@@ -40,14 +40,22 @@ def find_leftovers(grey: Pixels, covered: Sequence[Box], rules: Rules, glyph: fl
     for box in covered:
         known[_scaled(box, scale).grown(2, 2).pixels] = 1
     depth[known > 0] = 0
-    for rule in (*rules.horizontal, *rules.vertical):
+    sharp = _patches(depth, small)
+    for rule in (*rules.horizontal, *rules.vertical):  # a blur runs into them, but a halftone's dots pass for them
         known[_scaled(rule, scale).grown(2, 2).pixels] = 1
         depth[_scaled(rule, scale).grown(1, 1).pixels] = 0
+    blurs = [box for box in _patches(depth, small) if _is_blurred(box, small, known)]
+    sharp = [box for box in sharp if not any(map(box.contains_centre, blurs))]
+    found = [Leftover(_scaled(box, 1 / scale), is_shaded=_is_shaded(box, small)) for box in sharp]
+    return found + [Leftover(_scaled(box, 1 / scale), is_blurred=True) for box in blurs]
+
+
+def _patches(depth: Pixels, small: Pixels) -> list[Box]:
+    """Returns the boxes of the word-like patches in a map of how far each pixel is below its ground."""
     soft = cast(Pixels, cv2.GaussianBlur(depth, (0, 0), 0.8))
     marked = threshold(soft, MIN_DEPTH) & (soft > morph(soft, cv2.MORPH_DILATE, SMALL_GLYPH, SMALL_GLYPH) // 3)
-    patches = morph(morph(marked, cv2.MORPH_CLOSE, SMALL_GLYPH, 1), cv2.MORPH_OPEN, 3, 3)
-    boxes = [box for box in Blobs(patches).boxes if _could_be_word(box, small)]
-    return [Leftover(_scaled(box, 1 / scale), _is_blurred(box, small, known), _is_shaded(box, small)) for box in boxes]
+    joined = morph(morph(marked, cv2.MORPH_CLOSE, SMALL_GLYPH, 1), cv2.MORPH_OPEN, 3, 3)
+    return [box for box in Blobs(joined).boxes if _could_be_word(box, small)]
 
 
 def find_large_type(grey: Pixels, covered: Sequence[Box], glyph: float) -> list[Box]:
@@ -104,7 +112,7 @@ def _is_shaded(box: Box, small: Pixels) -> bool:
 
 
 def _is_blurred(box: Box, small: Pixels, known: Pixels) -> bool:
-    """Returns whether a patch is dark, soft at its edges, and on clear paper. Words and rules in `known` are ignored."""
+    """Returns whether a patch is dark, soft at its edges, and on clear paper, ignoring what is `known`."""
     around = box.grown(4, 4).pixels
     area, is_free = small[around], known[around] == 0
     is_rim = is_free.copy()

@@ -17,7 +17,7 @@ from workers.render.ocr.networks import recognise
 from workers.render.ocr.surface import Surface
 from workers.render.ocr.words import read_line
 
-MIN_CHARACTERS = 3  # that OCR is sure of, in a line that is not grain
+MIN_CHARACTERS = 3  # that OCR is sure of, in a line that is not grain; one more if none is a digit
 MIN_WORD_ASPECT = 1.8
 MIN_HEIGHT = 0.75  # glyphs, of a word that OCR is not sure of
 _AMOUNT = re.compile(r"(0|[1-9]\d*)[.,]\d\d")  # 1.80 is as legible in a mirror, but is no amount there
@@ -35,9 +35,10 @@ def overlooked_words(surface: Surface, words: Sequence[Word]) -> list[Word]:
     first = 1 + max((word.line for word in words), default=0)
     found = [replace(word, line=n) for n, line in enumerate(clear_unsupported_scripts(lines), first) for word in line]
     bands = [leftover.box for leftover in leftovers if leftover.is_shaded]
-    drowned = [word for word in words if not word.text and word.line >= 0 and _is_line_on(word.box, bands)]
-    found += [word.without_text() for word in drowned]
-    found += [Word(box, int(box.area / 4)) for box in _blurred_words(leftovers)]
+    marks, blurs = [word for word in words if word.mark and not word.text], _blurred_words(leftovers)
+    found += [mark.without_text() for mark in marks if mark.line >= 0 and _is_line_on(mark.box, bands)]
+    found += [mark.without_text() for mark in marks if any(_is_in_row(mark.box, blur) for blur in blurs)]
+    found += [Word(box, int(box.area / 4)) for box in blurs]
     # What fails to be read across words that were read is only their ground.
     return [word for word in found if word.is_sure or not any(word.box.grown(0, -glyph / 3).overlaps(b) for b in inked)]
 
@@ -46,6 +47,10 @@ def _is_line_on(box: Box, bands: Sequence[Box]) -> bool:
     """Returns whether a box is long, and lies on a band that is much longer, unlike a barcode, which fills its own."""
     is_long = box.width > 2 * MIN_WORD_ASPECT * box.height
     return is_long and any(band.contains_centre(box) and band.width > 1.5 * box.width for band in bands)
+
+
+def _is_in_row(box: Box, blur: Box) -> bool:
+    return box.level_with(blur) and 0.5 < box.height / blur.height < 1.5 and not box.overlaps(blur)
 
 
 def _read_large_type(surface: Surface, box: Box) -> list[Word]:
@@ -79,7 +84,7 @@ def _faces_forward(ink: LineInk) -> bool:
         return "".join(char.text for char in recognise(image) if char.confidence > SURE_CONFIDENCE).replace(" ", "")
 
     forward = sure_text(ink.image)
-    if sum(map(str.isalnum, forward)) < MIN_CHARACTERS:
+    if sum(map(str.isalnum, forward)) < MIN_CHARACTERS + forward.isalpha():
         return False
     return bool(_AMOUNT.fullmatch(forward)) or len(forward) > len(sure_text(np.ascontiguousarray(ink.image[:, ::-1])))
 
