@@ -41,9 +41,12 @@ def find_leftovers(grey: Pixels, covered: Sequence[Box], rules: Rules, glyph: fl
         known[_scaled(box, scale).grown(2, 2).pixels] = 1
     depth[known > 0] = 0
     sharp = _patches(depth, small)
-    for rule in (*rules.horizontal, *rules.vertical):  # a blur runs into them, but a halftone's dots pass for them
-        known[_scaled(rule, scale).grown(2, 2).pixels] = 1
-        depth[_scaled(rule, scale).grown(1, 1).pixels] = 0
+    # A blur runs into the rules beside it, so it is sought without them. Those inside a patch are its own edges.
+    reaches = [box.grown(SMALL_GLYPH, SMALL_GLYPH / 2) for box in sharp]
+    for rule in (_scaled(rule, scale) for rule in (*rules.horizontal, *rules.vertical)):
+        if not any(reach.overlaps(rule) and rule.clipped(reach) == rule for reach in reaches):
+            known[rule.grown(2, 2).pixels] = 1
+            depth[rule.grown(1, 1).pixels] = 0
     blurs = [box for box in _patches(depth, small) if _is_blurred(box, small, known)]
     sharp = [box for box in sharp if not any(map(box.contains_centre, blurs))]
     found = [Leftover(_scaled(box, 1 / scale), is_shaded=_is_shaded(box, small)) for box in sharp]
