@@ -105,7 +105,7 @@ def dark_runs(patch: Pixels, glyph: float) -> list[Box]:
 def _could_be_word(box: Box, small: Pixels) -> bool:
     """Returns whether a patch has the size of writing, and is not one flat shade, as a bar or a bare ground is."""
     has_size = MIN_HEIGHT < box.height / SMALL_GLYPH < MAX_HEIGHT and box.width > MIN_HEIGHT * SMALL_GLYPH
-    return has_size and np.ptp(np.percentile(small[box.grown(-1, -1).pixels], (2, 98))) > MIN_DEPTH
+    return has_size and bool(np.ptp(np.percentile(small[box.grown(-1, -1).pixels], (2, 98))) > MIN_DEPTH)
 
 
 def _is_shaded(box: Box, small: Pixels) -> bool:

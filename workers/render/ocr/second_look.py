@@ -37,7 +37,7 @@ def overlooked_words(surface: Surface, words: Sequence[Word]) -> list[Word]:
     bands = [leftover.box for leftover in leftovers if leftover.is_shaded]
     marks, blurs = [word for word in words if word.mark and not word.text], _blurred_words(leftovers)
     found += [mark.without_text() for mark in marks if mark.line >= 0 and _is_line_on(mark.box, bands)]
-    found += [mark.without_text() for mark in marks if any(_is_in_row(mark.box, blur) for blur in blurs)]
+    found += [mark.without_text() for mark in marks if _is_beside(mark.box, blurs)]
     found += [Word(box, int(box.area / 4)) for box in blurs]
     # What fails to be read across words that were read is only their ground.
     return [word for word in found if word.is_sure or not any(word.box.grown(0, -glyph / 3).overlaps(b) for b in inked)]
@@ -49,8 +49,10 @@ def _is_line_on(box: Box, bands: Sequence[Box]) -> bool:
     return is_long and any(band.contains_centre(box) and band.width > 1.5 * box.width for band in bands)
 
 
-def _is_in_row(box: Box, blur: Box) -> bool:
-    return box.level_with(blur) and 0.5 < box.height / blur.height < 1.5 and not box.overlaps(blur)
+def _is_beside(box: Box, blurs: Sequence[Box]) -> bool:
+    """Returns whether a box is in the row of a blur and of about its height, and is no part of one."""
+    is_in_row = any(box.level_with(blur) and 0.5 < box.height / blur.height < 1.5 for blur in blurs)
+    return is_in_row and not any(map(box.overlaps, blurs))
 
 
 def _read_large_type(surface: Surface, box: Box) -> list[Word]:
