@@ -120,7 +120,7 @@ def _is_blurred(box: Box, small: Pixels, known: Pixels) -> bool:
     area, is_free = small[around], known[around] == 0
     is_rim = is_free.copy()
     is_rim[1:-1, 1:-1] = False
-    if not is_rim.any():
+    if not is_rim.any() or area.shape != (box.height + 8, box.width + 8):  # at the image's edge it is a shadow
         return False
     stained, paper = np.percentile(area[is_rim], (20, 80))
     depth = paper - area[is_free].min()
