@@ -20,7 +20,7 @@ DESCENT, HALF_X_HEIGHT = 0.2, 0.33  # below the baseline, and above it
 MIN_PROSE_WORDS = 8  # in a chunk
 MAX_UNIT_LETTERS = 6  # in a figure with a unit
 MIN_RULE_CHARACTERS = 8
-MIN_WIDE_SPACE = 0.5
+MIN_WIDE_SPACE, MAX_STRETCHED_SPACE = 0.5, 1.3
 MAX_RANGE_SPACE = 0.6  # on each side of the dash in 8.0 - 15.0
 MAX_GROUP_SPACE = 0.45  # between the digit groups of one number
 SIZE_PER_HEIGHT = 1.3  # of a word's ink
@@ -144,6 +144,15 @@ class Line:
             cuts = [n for n, (a, b) in enumerate(pairwise(chunk.words), 1) if _is_wide_space(a, b, chunk.size)]
             chunks += [TextChunk(chunk.words[a:b]) for a, b in pairwise([0, *cuts, None])] if cuts else [chunk]
         return Line(chunks) if len(chunks) > len(self.chunks) else None
+
+    @cached_property
+    def coarsely_joined(self) -> "Line | None":
+        """Returns the line with texts joined across wide spaces, as justified type needs, or None if it has none."""
+        chunks = [self.chunks[0]]
+        for a, b in pairwise(self.chunks):
+            is_space = b.box.x0 - a.box.x1 < MAX_STRETCHED_SPACE * self.size and not (a.is_figure or b.is_figure)
+            chunks.append(TextChunk((*chunks.pop().words, *b.words)) if is_space else b)
+        return Line(chunks) if len(chunks) < len(self.chunks) else None
 
 
 class LineBuilder:

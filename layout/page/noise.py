@@ -7,9 +7,10 @@ from dataclasses import replace
 
 import numpy as np
 
-from layout.boxes import Box, box_array
+from layout.boxes import Box, bounding_box, box_array
+from layout.page.leftovers import is_texture
 from layout.page.pictures import is_bar
-from layout.page.rendered import Pixels, Word
+from layout.page.rendered import Pixels, Rules, Word
 from layout.page.ticks import TICKS
 from layout.text.numbers import CURRENCY_SIGN
 
@@ -20,7 +21,9 @@ PLAIN_SHAPES = BARS | frozenset("0Oo")
 RULE_CONTINUATION = 0.7  # glyphs above or below a bar
 CORNERS = frozenset("LTJrΓ")  # as the corner of a dashed frame is read
 MAX_DASH_GAP = 0.9  # glyphs between the dashes of a rule
+MIN_LEGIBLE_RATIO = 5  # legible words to each illegible one, on a page that OCR can read
 MIN_LOGO_HEIGHT = 1.5  # glyphs
+MIN_BLOT_FILL = 0.6  # of a figure's own ink to the area: a cluster of specks has less
 _NUMBER = re.compile(rf"[2-9]|\d\d|{CURRENCY_SIGN}\d")  # no plain shape is read as one of these
 
 
@@ -80,15 +83,61 @@ def clear_rule_pieces(words: Sequence[Word], grey: Pixels, glyph: float) -> list
     return [word.without_text(mark=True) if is_piece(word) else word for word in words]
 
 
+def clear_false_dashes(words: Sequence[Word], grey: Pixels, rules: Rules, glyph: float) -> list[Word]:
+    """Clears a lone dash that is a piece of a rule, is in the grain of a desk, or is in the next word's text too."""
+    across, down = box_array(rules.horizontal), box_array(rules.vertical)
+    opening = box_array(word.box for word in words if word.text[1:] and word.text[0] == "-")
+    closing = box_array(word.box for word in words if word.text[1:] and word.text[-1] == "-")
+
+    def is_false(dash: Word) -> bool:
+        box = dash.box
+        beside = np.vstack([opening[opening[:, 0] > box.x0], closing[closing[:, 2] < box.x1]])
+        is_repeat = (_gaps(beside, dash, 0) < 0.5 * glyph).any()
+        is_piece = (_gaps(across, dash, 0.1 * glyph) < glyph).any() or (_gaps(down, dash, 0) < 0.1 * glyph).any()
+        return bool(is_repeat or is_piece) or not _stands_out(box, grey, glyph)
+
+    return [word.without_text(mark=True) if word.text == "-" and is_false(word) else word for word in words]
+
+
+def _stands_out(dash: Box, grey: Pixels, glyph: float) -> bool:
+    """Returns whether the paper above and below a dash is even, against the darkness of the dash."""
+    near, far = 0.15 * glyph, 0.4 * glyph
+    strips = dash.between(dash.y0 - far, dash.y0 - near), dash.between(dash.y1 + near, dash.y1 + far)
+    paper = np.concatenate([grey[strip.pixels].ravel() for strip in strips])
+    darker, lighter = np.percentile(paper, (10, 90)) if paper.size else (0, 0)
+    return bool(lighter - darker < 0.35 * abs(lighter - grey[dash.pixels].mean()))
+
+
+def clear_texture(words: Sequence[Word], grey: Pixels, glyph: float) -> list[Word]:
+    """Turns an illegible word into a mark if it is only a patch of grain or of a halftone."""
+    return [
+        replace(word, mark=True) if not (word.text or word.mark) and is_texture(word.box, grey, glyph) else word
+        for word in words
+    ]
+
+
+def clear_edge_shadows(words: Sequence[Word], page: Box, glyph: float) -> list[Word]:
+    """Turns illegible ink into a mark if it is at the image's edge, and beside all the text of a legible page."""
+    read = [word.box for word in words if word.is_sure and len(word.text) >= MIN_LINE_CHARACTERS]
+    illegible = [word for word in words if not (word.text or word.mark)]
+    if len(read) <= MIN_LEGIBLE_RATIO * len(illegible):
+        return list(words)
+    text, inner = bounding_box(read), page.grown(-glyph, -glyph)
+    shadows = {w for w in illegible if w.box.clipped(inner) != w.box and not text.x0 < w.box.cx < text.x1}
+    return [replace(word, mark=True) if word in shadows else word for word in words]
+
+
 def flag_blotted_figures(words: Sequence[Word]) -> list[Word]:
     """Marks a figure as unsure if illegible ink of its own size touches it, since that may be more of its digits."""
-    blots = box_array(word.box for word in words if word.mark and not word.text)
+    marks = [word for word in words if word.mark and not word.text]
+    blots, fills = box_array(mark.box for mark in marks), np.array([m.ink / max(m.box.area, 1) for m in marks])
 
     def is_blotted(word: Word) -> bool:
         if word.angle or not word.text[-1:].isdecimal():
             return False
         size = word.box.height
-        alike = blots[np.abs(blots[:, 3] - blots[:, 1] - size) < 0.4 * size]
+        is_dense = fills * word.box.area > MIN_BLOT_FILL * word.ink
+        alike = blots[is_dense & (np.abs(blots[:, 3] - blots[:, 1] - size) < 0.4 * size)]
         return bool((_gaps(alike[alike[:, 2] - alike[:, 0] > 0.3 * size], word, 0) < 0.2 * size).any())
 
     return [replace(word, unsure=True) if is_blotted(word) else word for word in words]

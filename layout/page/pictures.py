@@ -15,7 +15,9 @@ MIN_PICTURE_SIDE = 2.0
 MAX_DOT_HEIGHT = 0.33  # of dashes too
 MIN_ICON_HEIGHT, MIN_SIGNATURE_HEIGHT = 1.5, 1.7
 MAX_TEXT_HEIGHT = 2.5
-MAX_PEN_FILL = 0.14  # of its box in ink: a pen's line. Print has 0.2 to 0.4.
+MAX_PEN_FILL = 0.14  # of its box in ink: a pen's line
+MAX_PRINT_FILL = 0.4
+MIN_STROKES = 3.5  # that a row of pixels meets, on average, in a word of two or three letters
 MIN_WORD_FILL = 0.06
 MIN_SOLID_FILL = 0.7
 MIN_AUTOCORRELATION = 0.55  # of a repeated ornament; typewritten text reaches 0.35
@@ -44,9 +46,23 @@ def is_drawing(ink: LineInk, box: Box, glyph: float) -> bool:
     filled = sum(blob.ink for blob in blobs) / max(box.area, 1)
     is_sign = box.width < 1.5 * box.height
     is_icon = height > MIN_ICON_HEIGHT * glyph and (box.width < 2.2 * box.height or height > MAX_TEXT_HEIGHT * glyph)
+    is_icon &= not is_lettering(ink, box)
     is_signature = height > MIN_SIGNATURE_HEIGHT * glyph and filled < MAX_PEN_FILL
-    is_ornament = filled > MIN_SOLID_FILL or (len(letters) > 2 and _is_pattern(letters))
+    is_tick = len(letters) == 1 and max(_strokes(ink.mask[box.pixels]), _strokes(ink.mask[box.pixels].T)) < 1.2
+    is_ornament = is_tick or filled > MIN_SOLID_FILL or (len(letters) > 2 and _is_pattern(letters))
     return (is_sign or is_icon or is_signature or is_ornament) and not _is_print(box, letters, glyph)
+
+
+def is_lettering(ink: LineInk, box: Box) -> bool:
+    """Returns whether ink is a row of strokes, as a heading in any script is. `box` is in the line's crop."""
+    mask = ink.mask[box.pixels]
+    is_row = box.width > 1.7 * box.height and _strokes(mask) >= MIN_STROKES
+    return is_row and bool(MAX_PEN_FILL < mask.mean() < MAX_PRINT_FILL)
+
+
+def _strokes(mask: Pixels) -> float:
+    """Returns how many strokes a row of pixels meets, on average."""
+    return int(np.count_nonzero(np.diff(mask, axis=1, prepend=0) == 1)) / max(1, len(mask))
 
 
 def mark_drawings(words: Sequence[Word], writing: Writing, glyph: float) -> list[Word]:

@@ -13,11 +13,13 @@ from layout.text.numbers import CURRENCY_SIGN, CURRENCY_SIGNS
 from workers.render.ocr.networks import Character
 
 DIGITS = {"O": "0", "o": "0", "l": "1", "I": "1"}
+SLASHED_ZEROS = "Øø∅θΘ⊘"  # what a till's 0 is taken for
 MIN_COMMA_DROP = 0.1  # of a digit's height
 _SQUARE_DIGITS = re.compile(r"[-$\d,日口目曰]*[\d日口目曰][.,][\d日口目曰]{2}")  # a till's 0 and 8
 CURRENCIES = {"S": "$", "s": "$", "W": "₩", "P": "₽", "Y": "¥", "E": "€", "天": "₹"}  # what each may be read as
 _BEFORE_AMOUNT = re.compile(rf"[-(]?([{''.join(CURRENCIES)}])([\d,.]*\d\)?)?")
 _ZERO_AMOUNT = re.compile(rf"{CURRENCY_SIGN}[Oo]([.,][Oo0]{{2}})?")
+_CENTS_AFTER_CODE = re.compile(r"[A-Z]{1,2}[A-MO-Z][O0][.,]\d\d")  # as RM0.20, and not the NO. of an address
 _SEPARATOR = re.compile(r"(?<=\d)[.,](?=\d)")
 DASHES = "-−–—一"
 # With look-alikes for some of its digits: a number, a date or a time, and perhaps a unit.
@@ -34,6 +36,8 @@ def resolve_look_alikes(characters: list[Character], ink: LineInk, box: Box) -> 
             characters[match.start(1)] = _read_as(letter, sign)
     if _ZERO_AMOUNT.fullmatch(text):
         characters = [_read_as(char, "0") if char.text in "Oo" else char for char in characters]
+    if _CENTS_AFTER_CODE.fullmatch(text):
+        characters[-4] = _as_digit(characters[-4])
     if number := _NUMBER.fullmatch(text):
         characters = [_as_digit(char) if n < number.end(1) else char for n, char in enumerate(characters)]
     blobs = ink.within(box.x0, box.x1)
@@ -89,7 +93,8 @@ def _as_digit(character: Character) -> Character:
     digit = DIGITS.get(character.text, character.text)
     if digit != character.text and digit not in character.rivals:
         return character
-    return _read_as(character, digit, "".join(letter for letter in DIGITS if DIGITS[letter] == digit))
+    alike = "".join(letter for letter in DIGITS if DIGITS[letter] == digit)
+    return _read_as(character, digit, alike + SLASHED_ZEROS * (digit == "0"))
 
 
 def _raise_footnote_digits(characters: list[Character], blobs: list[Box], ink: LineInk) -> list[Character]:
