@@ -24,7 +24,7 @@ from layout.structure.tables import models
 from layout.structure.tables.doubts import MIN_CONFIDENCE
 from layout.structure.tables.models import Models
 
-LABELS, MODELS = Path(__file__).with_name("labels.jsonl"), Path(models.__file__).parent
+LABELS, MODELS = Path(__file__).with_name("labels.jsonl.xz"), Path(models.__file__).parent
 
 
 class Fitting:
@@ -72,7 +72,7 @@ def main() -> None:
         parser.add_argument(name, type=Path)
     corpus, fetched, generated, cache = vars(parser.parse_args()).values()
     cache.mkdir(parents=True, exist_ok=True)
-    pages = [*real_pages(LABELS, corpus, fetched), *generated_pages(generated)]
+    pages = [*real_pages(LABELS, corpus, fetched, generated), *generated_pages(generated)]
     if missing := [str(page.path) for page in pages if not page.path.exists()]:
         parser.error(f"{len(missing)} labelled documents are missing, such as {missing[0]}.")
     torch.set_num_threads(1)

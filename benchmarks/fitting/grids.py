@@ -14,9 +14,9 @@ from benchmarks.fitting.network import Member, Weights, cross_entropy, train
 from benchmarks.fitting.pages import Page, indexed, segmented
 from benchmarks.fitting.truth import GridTarget, Truth
 from layout.structure.tables.candidate import Candidate
+from layout.structure.tables.lanes import Lanes
 from layout.structure.tables.models import Models
 from layout.structure.tables.selection import propose
-from layout.structure.tables.strips import Strips
 
 WIDTH, DROPOUT = 24, 0.05
 STEPS, PAGES_A_STEP, RATE, DECAY = 1500, 24, 1e-2, 0.1
@@ -58,7 +58,7 @@ class Example(NamedTuple):
 def proposed(labels: Page, cache: Path, models: Models, with_zones: bool) -> tuple[list[Candidate], Truth]:
     rendered, zones = segmented(labels, cache)
     page = indexed(rendered, zones if with_zones else [], models)
-    return propose(Strips(page))[1], Truth(labels, page)
+    return propose(Lanes(page))[1], Truth(labels, page)
 
 
 def example(tables: Sequence[Candidate], truth: Truth, weight: float) -> Example:

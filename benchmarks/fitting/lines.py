@@ -12,15 +12,15 @@ from benchmarks.fitting.network import Member, Weights, cross_entropy, train
 from benchmarks.fitting.pages import Page, indexed, segmented, without_rules, without_type
 from benchmarks.fitting.truth import Truth
 from layout.structure.tables.features.lines import line_features
+from layout.structure.tables.lanes import Lanes, Role
 from layout.structure.tables.models import Models
-from layout.structure.tables.regions import cut_strips
+from layout.structure.tables.regions import cut_lanes
 from layout.structure.tables.selection import given_grids
-from layout.structure.tables.strips import Role, Strips
 
 DILATIONS = (1, 2, 4, 1)
 WIDTH, DROPOUT = 96, 0.3
-STEPS, STRIPS_A_STEP, RATE, DECAY = 3000, 16, 6e-3, 0.6
-MAX_STRIPS = 4  # of a page as it is, besides the whole
+STEPS, LANES_A_STEP, RATE, DECAY = 3000, 16, 6e-3, 0.6
+MAX_LANES = 4  # of a page as it is, besides the whole
 
 
 class Example(NamedTuple):
@@ -30,18 +30,18 @@ class Example(NamedTuple):
 
 
 def examples(labels: Page, cache: Path, models: Models) -> list[Example]:
-    """Returns a page's strips: as it is, as OCR would give it, and, less often, with no rules."""
+    """Returns a page's lanes: as it is, as OCR would give it, and, less often, with no rules."""
     (rendered, zones), found = segmented(labels, cache), []
     for variant, weight in ((rendered, 1), (without_type(rendered), 0.5), (without_rules(rendered), 0.15)):
         if len((page := indexed(variant, zones, models)).lines) < 2:
             continue
-        strips, truth = Strips(page), Truth(labels, page)
-        cut_strips(strips, [table.frame for table in given_grids(strips)])
-        others = [strip for strip in strips.all[1:] if len(strip.lines) > 2]
-        others = random.Random(labels.name).sample(others, min(len(others), round(MAX_STRIPS * weight)))
-        for strip in (strips.all[0], *others):
-            share = weight * (1 if strip is strips.all[0] else 0.2)
-            found.append(Example(line_features(strip.lines, page), truth.line_roles(strip), share))
+        lanes, truth = Lanes(page), Truth(labels, page)
+        cut_lanes(lanes, [table.frame for table in given_grids(lanes)])
+        others = [lane for lane in lanes.all[1:] if len(lane.lines) > 2]
+        others = random.Random(labels.name).sample(others, min(len(others), round(MAX_LANES * weight)))
+        for lane in (lanes.all[0], *others):
+            share = weight * (1 if lane is lanes.all[0] else 0.2)
+            found.append(Example(line_features(lane.lines, page), truth.line_roles(lane), share))
     return found
 
 
@@ -58,8 +58,8 @@ def fit(found: Sequence[Example], seed: int) -> Weights:
 
     def losses() -> Iterator[torch.Tensor]:
         while True:
-            batch = chance.choices(padded, cum_weights=totals, k=STRIPS_A_STEP)
+            batch = chance.choices(padded, cum_weights=totals, k=LANES_A_STEP)
             features, is_there, roles = (torch.from_numpy(np.concatenate(part)) for part in zip(*batch, strict=True))
-            yield cross_entropy(member(features, is_there), roles) / STRIPS_A_STEP
+            yield cross_entropy(member(features, is_there), roles) / LANES_A_STEP
 
     return train(member, losses(), STEPS, RATE, DECAY)

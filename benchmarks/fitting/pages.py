@@ -1,6 +1,7 @@
 """The pages to fit on, with their labels."""
 
 import json
+import lzma
 import pickle
 import tempfile
 from collections.abc import Iterator
@@ -38,14 +39,14 @@ class Page(NamedTuple):
     either: list[Block]
 
 
-def real_pages(labels: Path, corpus: Path, fetched: Path) -> Iterator[Page]:
-    """Yields the labelled pages. A source is a path in `corpus`, or `owner/repository@commit:path` under `fetched`."""
-    for label in map(json.loads, labels.read_text("utf-8").splitlines()):
-        repository, at, rest = label["source"].partition("@")
-        path = fetched / repository / rest.partition(":")[2] if at else corpus / label["source"]
-        yield Page(
-            label["name"], path, label["page"], fold(label["issuer"]), True, False, label["tables"], label["either"]
-        )
+def real_pages(labels: Path, corpus: Path, fetched: Path, generated: Path) -> Iterator[Page]:
+    """Yields the labelled pages. A source is `owner/repository@commit:path`, a filled form or a path in the corpus."""
+    for label in map(json.loads, lzma.decompress(labels.read_bytes()).splitlines()):
+        repository, at, rest = (source := label["source"]).partition("@")
+        path = fetched / repository / rest.partition(":")[2] if at else corpus / source
+        path = generated / source if source.startswith("filled/") else path
+        own = label["tables"], label["either"]
+        yield Page(label["name"], path, label["page"], fold(label["issuer"]), True, False, *own)
 
 
 def generated_pages(folder: Path) -> Iterator[Page]:

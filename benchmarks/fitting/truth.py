@@ -13,8 +13,8 @@ from layout.page.lines import Line
 from layout.page.rendered import Word
 from layout.structure.tables.candidate import Candidate, Cells
 from layout.structure.tables.comparison import Difference, differences
+from layout.structure.tables.lanes import Lane, Role
 from layout.structure.tables.page_index import PageIndex
-from layout.structure.tables.strips import Role, Strip
 
 SHARPNESS = 4  # the power of the agreement: a grid that is nearly right is still wrong
 WRONG_HEADER, WRONG_FIGURE, ALL_FIGURES_WRONG = 0.75, 0.55, 0.3  # times the score
@@ -53,11 +53,11 @@ class Truth:
         blocks = containing_boxes([Box(*box) for block in labels.either for box in block], places)
         self._either = {word for word, over in zip(page.words, blocks, strict=True) if over} - self._table_of.keys()
 
-    def line_roles(self, strip: Strip) -> np.ndarray:
+    def line_roles(self, lane: Lane) -> np.ndarray:
         """Returns a row for each line and a column for each `Role`, with NaN where the role does not apply."""
-        roles = np.full((len(strip.lines), len(Role)), np.nan, np.float32)
+        roles = np.full((len(lane.lines), len(Role)), np.nan, np.float32)
         above, row_above = OUTSIDE, None
-        for own, line in zip(roles, strip.lines, strict=True):
+        for own, line in zip(roles, lane.lines, strict=True):
             n, row = self._place_of(line)
             own[Role.MIXED] = self._is_mixed(line)
             may_join = n != above and line.chunks[-1].words[0] in self._totals

@@ -9,8 +9,8 @@ from layout.boxes import Box, bounding_box
 from layout.page.grids import Grid, Slot
 from layout.page.rendered import Word
 from layout.structure.tables.cell_statistics import CellContent, Column
+from layout.structure.tables.lanes import Lane
 from layout.structure.tables.page_index import PageIndex
-from layout.structure.tables.strips import Strip
 
 Cells = dict[Slot, list[Word]]  # blank cells are left out
 
@@ -27,7 +27,7 @@ class Candidate:
     grid: Grid | None = None  # if the page's rules give one, blank cells and all
     header_rows: int = 0
     is_trusted: bool = False  # a vision model wrote it whole
-    strip: Strip | None = None  # that it was found in, or that was cut for it
+    lane: Lane | None = None  # that it was found in, or that was cut for it
     features: dict[str, float] = field(default_factory=dict)  # that its scores are predicted from
     table_chance: float = 0  # that its words are a table's, whatever their grid
     score: float = 0  # how like the true grid it is expected to be, from 0 to 1

@@ -10,20 +10,20 @@ from layout.boxes import bounding_box
 from layout.page.grids import Slot, slot_at
 from layout.structure.tables.candidate import Candidate, Cells
 from layout.structure.tables.heading_spans import predicted_header
+from layout.structure.tables.lanes import MAX_HEADER_LINES, Lanes, Role, header_lengths
 from layout.structure.tables.page_index import PageIndex
-from layout.structure.tables.strips import MAX_HEADER_LINES, Role, Strips, header_lengths
 
 
-def with_likely_headers(table: Candidate, strips: Strips) -> Iterator[Candidate]:
+def with_likely_headers(table: Candidate, lanes: Lanes) -> Iterator[Candidate]:
     """Yields a grid with each header that its lines' roles make likely, the likeliest first, or else with its own."""
-    table = replace(table, strip=(strip := strips.around(table.frame)))
+    table = replace(table, lane=(lane := lanes.around(table.frame)))
     if table.header_rows:
         yield table
         return
     rows = list(islice(table.rows.values(), MAX_HEADER_LINES + 1))
     words = [[word for slot in _own_cells(row) for word in table.cells[slot]] for row in rows]
-    lines = [[strip.line_of[word] for word in own if word in strip.line_of] or [0] for own in words]
-    for length in header_lengths(np.array([strip.log_odds[Role.HEADER, own].mean() for own in lines])):
+    lines = [[lane.line_of[word] for word in own if word in lane.line_of] or [0] for own in words]
+    for length in header_lengths(np.array([lane.log_odds[Role.HEADER, own].mean() for own in lines])):
         headed = table.with_header_rows(_depth(rows, length))
         if table.source == "layout model":
             yield _with_whole_headings(headed, {slot: table.cells[slot] for slot in headed.header_slots})

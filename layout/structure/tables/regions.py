@@ -1,4 +1,4 @@
-"""Finds the regions where tables may be. A region is some consecutive lines of a strip."""
+"""Finds the regions where tables may be. A region is some consecutive lines of a lane."""
 
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
@@ -7,9 +7,9 @@ from typing import NamedTuple
 from layout.boxes import Box, bounding_box
 from layout.page.lines import Line
 from layout.page.rendered import Word
+from layout.structure.tables.lanes import Lane, Lanes
 from layout.structure.tables.page_index import PageIndex
 from layout.structure.tables.panels import panels
-from layout.structure.tables.strips import Strip, Strips
 
 MIN_TABLE_SHARE, MIN_WIDENED_SHARE = 0.08, 0.4  # of a region's lines, that are expected to be a table's
 
@@ -21,35 +21,33 @@ MAX_BLANK_HEIGHT = 10  # between two rules of one table
 
 
 class Region(NamedTuple):
-    strip: Strip
+    lane: Lane
     extent: range
 
     @property
     def lines(self) -> Sequence[Line]:
-        return self.strip.lines[self.extent.start : self.extent.stop]
+        return self.lane.lines[self.extent.start : self.extent.stop]
 
     @property
     def box(self) -> Box:
         return bounding_box(line.box for line in self.lines)
 
 
-def cut_strips(strips: Strips, boxes: Sequence[Box]) -> list[Region]:
-    """Cuts strips for `boxes`, between rules and beside gutters, and returns the regions that the first two enclose."""
-    enclosed = [(strips.around(box), box) for box in (*boxes, *_between_rules(strips.page))]
-    for panel in panels(strips.page.gutters):
-        strips.around(panel)
-    return [Region(strip, strip.level_with(box)) for strip, box in enclosed]
+def cut_lanes(lanes: Lanes, boxes: Sequence[Box]) -> list[Region]:
+    """Cuts lanes for `boxes`, between rules and beside gutters, and returns the regions that the first two enclose."""
+    enclosed = [(lanes.around(box), box) for box in (*boxes, *_between_rules(lanes.page))]
+    for panel in panels(lanes.page.gutters):
+        lanes.around(panel)
+    return [Region(lane, lane.level_with(box)) for lane, box in enclosed]
 
 
-def regions(strips: Strips, boxes: Sequence[Box]) -> list[Region]:
+def regions(lanes: Lanes, boxes: Sequence[Box]) -> list[Region]:
     """Returns the regions: in `boxes`, where a source saw a table; between rules; and where lines' roles show one."""
-    found = cut_strips(strips, boxes)
-    found += [Region(strip, extent) for strip in strips.all if len(strip.lines) > 1 for extent in strip.extents()]
-    found = [region for region in found if region.strip.table_share(region.extent) > MIN_TABLE_SHARE]
-    whole = strips.all[
-        0
-    ]  # a strip may have cut a table, so its first region from each line is tried across the page too
-    best = {(region.strip, region.extent.start): region for region in reversed(found)}
+    found = cut_lanes(lanes, boxes)
+    found += [Region(lane, extent) for lane in lanes.all if len(lane.lines) > 1 for extent in lane.extents()]
+    found = [region for region in found if region.lane.table_share(region.extent) > MIN_TABLE_SHARE]
+    whole = lanes.all[0]  # a lane may have cut a table, so its first region from each line is tried across the page too
+    best = {(region.lane, region.extent.start): region for region in reversed(found)}
     widened = [Region(whole, whole.level_with(region.box)) for region in best.values()]
     found += [region for region in widened if whole.table_share(region.extent) > MIN_WIDENED_SHARE]
     distinct: dict[frozenset[Word], Region] = {}

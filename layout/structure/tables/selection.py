@@ -9,6 +9,7 @@ from layout.page.rendered import Word
 from layout.structure.tables.candidate import Candidate
 from layout.structure.tables.features.vector import grid_features
 from layout.structure.tables.headings import with_likely_headers
+from layout.structure.tables.lanes import Lanes
 from layout.structure.tables.page_index import PageIndex
 from layout.structure.tables.regions import regions
 from layout.structure.tables.scoring import set_scores
@@ -16,7 +17,6 @@ from layout.structure.tables.sources.layout_model import from_layout_model
 from layout.structure.tables.sources.ruled import from_rules
 from layout.structure.tables.sources.vision_model import from_vision_model
 from layout.structure.tables.sources.whitespace import from_whitespace
-from layout.structure.tables.strips import Strips
 
 MIN_TABLE_CHANCE = 0.45
 MAX_CHOICES = 1000  # kept open at once, which bounds the time on a page with very many grids
@@ -34,30 +34,30 @@ class TableSearch(NamedTuple):
 
 def search(page: PageIndex, answers: Sequence[Passage] = ()) -> TableSearch:
     """Finds the tables of a page. `answers` are the elements that a vision model wrote for it."""
-    places, tables = propose(Strips(page), answers)
+    places, tables = propose(Lanes(page), answers)
     set_scores(tables, page.models.grids)
     return choose(places, tables)
 
 
-def propose(strips: Strips, answers: Sequence[Passage] = ()) -> tuple[list[Box], list[Candidate]]:
+def propose(lanes: Lanes, answers: Sequence[Passage] = ()) -> tuple[list[Box], list[Candidate]]:
     """Returns the regions that may hold a table, and the candidates with their features."""
-    given = given_grids(strips, answers)
-    places = regions(strips, [table.frame for table in given])
-    proposed = [headed for table in given for headed in with_likely_headers(table, strips)]
-    tables = _distinct([*proposed, *(table for region in places for table in from_whitespace(region, strips.page))])
+    given = given_grids(lanes, answers)
+    places = regions(lanes, [table.frame for table in given])
+    proposed = [headed for table in given for headed in with_likely_headers(table, lanes)]
+    tables = _distinct([*proposed, *(table for region in places for table in from_whitespace(region, lanes.page))])
     for table in tables:
-        table.features = grid_features(table, tables, strips.all[0])
+        table.features = grid_features(table, tables, lanes.all[0])
     return [region.box for region in places], tables
 
 
-def given_grids(strips: Strips, answers: Sequence[Passage] = ()) -> list[Candidate]:
+def given_grids(lanes: Lanes, answers: Sequence[Passage] = ()) -> list[Candidate]:
     """Returns the candidates from rules, the layout model and the vision model, which need no region."""
-    page = strips.page
+    page = lanes.page
     given = [table for grid in page.grids for table in from_rules(grid, page)]
     given += [table for zone in page.table_zones for table in from_layout_model(zone, page)]
     # A model that is asked for a table calls anything one.
     tables = [answer for answer in answers if answer.kind == "table" and not answer.forced]
-    return [*given, *from_vision_model(tables, strips)]
+    return [*given, *from_vision_model(tables, lanes)]
 
 
 def _distinct(tables: Iterable[Candidate]) -> list[Candidate]:

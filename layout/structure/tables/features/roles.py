@@ -6,21 +6,21 @@ import numpy as np
 
 from layout.fitted import Array, chance
 from layout.structure.tables.candidate import Candidate
-from layout.structure.tables.strips import Role, Strip
+from layout.structure.tables.lanes import Lane, Role
 
 MAX_SURPRISE = 12.0  # in nats
 
 
-def role_features(table: Candidate, whole_page: Strip) -> dict[str, float]:
-    strip = table.strip or whole_page
-    rows = line_rows(table, strip)
+def role_features(table: Candidate, whole_page: Lane) -> dict[str, float]:
+    lane = table.lane or whole_page
+    rows = line_rows(table, lane)
     lines, row = np.array(list(rows)), np.array(list(rows.values()))
-    in_table, first, continues, header, wrapped, mixed = strip.log_odds[:, lines]
+    in_table, first, continues, header, wrapped, mixed = lane.log_odds[:, lines]
     is_header = row < table.header_rows
     in_body = ~is_header[:-1] & ~is_header[1:]
     is_joined = row[1:] <= row[:-1]
     wraps = np.where(is_joined, wrapped[1:], -wrapped[1:])
-    after = strip.log_odds[Role.CONTINUES, lines[-1] + 1 : lines[-1] + 2]
+    after = lane.log_odds[Role.CONTINUES, lines[-1] + 1 : lines[-1] + 2]
     on_page = Counter(map(whole_page.line_of.__getitem__, table.words))
     is_partial = np.array([count < whole_page.word_counts[line] for line, count in on_page.items()])
     page_table, page_mixed = chance(whole_page.log_odds[:, list(on_page)][[Role.TABLE, Role.MIXED]])
@@ -45,12 +45,12 @@ def role_features(table: Candidate, whole_page: Strip) -> dict[str, float]:
     }
 
 
-def line_rows(table: Candidate, strip: Strip) -> dict[int, int]:
+def line_rows(table: Candidate, lane: Lane) -> dict[int, int]:
     """Returns the row that each of a table's lines is in, from the top. A cell of several rows counts last."""
     rows: dict[int, int] = {}
     for slot in sorted(table.cells, key=lambda slot: (slot.row_span > 1, slot.row)):
         for word in table.cells[slot]:
-            if (line := strip.line_of.get(word)) is not None:
+            if (line := lane.line_of.get(word)) is not None:
                 rows.setdefault(line, slot.row)
     return dict(sorted(rows.items()))
 

@@ -10,12 +10,12 @@ from layout.structure.tables.features.lookalikes import lookalike_features
 from layout.structure.tables.features.roles import role_features
 from layout.structure.tables.features.rows import arithmetic_feature, row_features
 from layout.structure.tables.features.surroundings import surrounding_features
-from layout.structure.tables.strips import Strip
+from layout.structure.tables.lanes import Lane
 
 MEASURES = (column_features, header_features, cell_features, row_features, surrounding_features, lookalike_features)
 
 
-def grid_features(table: Candidate, candidates: Sequence[Candidate], whole_page: Strip) -> dict[str, float]:
+def grid_features(table: Candidate, candidates: Sequence[Candidate], whole_page: Lane) -> dict[str, float]:
     """Returns the features of one of a page's `candidates`."""
     features = role_features(table, whole_page)
     for measure in MEASURES:

@@ -8,14 +8,14 @@ from layout.answers.matching.readings import Passage
 from layout.page.grids import Slot
 from layout.structure.tables.candidate import Candidate, Cells
 from layout.structure.tables.headings import with_likely_headers
+from layout.structure.tables.lanes import Lanes
 from layout.structure.tables.misplaced import move_misplaced_back
 from layout.structure.tables.page_index import PageIndex
-from layout.structure.tables.strips import Strips
 
 
-def from_vision_model(passages: Sequence[Passage], strips: Strips) -> Iterator[Candidate]:
+def from_vision_model(passages: Sequence[Passage], lanes: Lanes) -> Iterator[Candidate]:
     """Yields the model's tables. One that took several answers is yielded whole, and as pieces that are not trusted."""
-    for pieces in _pieces_by_table(passages, strips):
+    for pieces in _pieces_by_table(passages, lanes):
         if len(pieces) > 1:
             yield from map(_with_figures_in_place, pieces)
         if len({piece.column_count for piece in pieces}) == 1:
@@ -28,14 +28,14 @@ def _with_figures_in_place(table: Candidate) -> Candidate:
     return table if cells.keys() == table.cells.keys() else replace(table, cells=cells, is_trusted=False)
 
 
-def _pieces_by_table(passages: Sequence[Passage], strips: Strips) -> list[list[Candidate]]:
+def _pieces_by_table(passages: Sequence[Passage], lanes: Lanes) -> list[list[Candidate]]:
     """Returns, for each table, the grids that the answers gave for it, from the top."""
-    grids = [(grid, passage.answer) for passage in passages if (grid := _grid(passage, strips.page))]
+    grids = [(grid, passage.answer) for passage in passages if (grid := _grid(passage, lanes.page))]
     runs: list[list[tuple[Candidate, int]]] = []
     for grid, answer in sorted(grids, key=lambda pair: pair[0].box.y0):
         for run in runs:
             last, last_answer = run[-1]
-            if last_answer != answer and _continues(last, grid, strips):
+            if last_answer != answer and _continues(last, grid, lanes):
                 run.append((grid, answer))
                 break
         else:
@@ -43,11 +43,11 @@ def _pieces_by_table(passages: Sequence[Passage], strips: Strips) -> list[list[C
     return [[grid for grid, _ in run] for run in runs]
 
 
-def _continues(upper: Candidate, lower: Candidate, strips: Strips) -> bool:
+def _continues(upper: Candidate, lower: Candidate, lanes: Lanes) -> bool:
     """Returns whether `lower` follows `upper` with nothing between, and with no header of its own."""
-    page, between = strips.page, upper.box.between(upper.box.y1, lower.box.y0)
+    page, between = lanes.page, upper.box.between(upper.box.y1, lower.box.y0)
     is_next = upper.box.x_overlap(lower.box) > 0 and between.height > -page.glyph and not page.words_in(between)
-    return is_next and not next(with_likely_headers(lower.with_header_rows(0), strips)).header_rows
+    return is_next and not next(with_likely_headers(lower.with_header_rows(0), lanes)).header_rows
 
 
 def _stacked(pieces: Sequence[Candidate]) -> Candidate:

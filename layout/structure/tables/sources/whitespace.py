@@ -13,18 +13,18 @@ from layout.structure.tables.candidate import Candidate
 from layout.structure.tables.columns import ColumnEdges, vertical_rules_in
 from layout.structure.tables.glued_figures import with_quantities_apart
 from layout.structure.tables.headings import with_predicted_header
+from layout.structure.tables.lanes import Role, header_lengths
 from layout.structure.tables.page_index import PageIndex
 from layout.structure.tables.regions import Region
 from layout.structure.tables.rows import PlacedLine, Row, row_groupings
 from layout.structure.tables.spans import with_row_spans
-from layout.structure.tables.strips import Role, header_lengths
 
 MAX_TITLE_OFFSET = 0.04  # of the table's width, from its centre to that of a section's title
 
 
 def from_whitespace(region: Region, page: PageIndex) -> Iterator[Candidate]:
     """Yields a region's grids with its likeliest header, in each way to cut its chunks, and one for each other."""
-    lines, roles = region.lines, region.strip.log_odds[:, region.extent]
+    lines, roles = region.lines, region.lane.log_odds[:, region.extent]
     splittings = [lines, *filter(None, [with_quantities_apart(lines)])]
     if 2 * sum(line.finely_split is not None for line in lines) > len(lines):
         splittings.append([line.finely_split or line for line in lines])
@@ -34,7 +34,7 @@ def from_whitespace(region: Region, page: PageIndex) -> Iterator[Candidate]:
     tables = [table for split in splittings for table in _grids(split, likeliest, roles[Role.WRAPPED], page)]
     tables += [table for length in others for table in islice(_grids(lines, length, roles[Role.WRAPPED], page), 1)]
     for table in tables:
-        table.strip = region.strip
+        table.lane = region.lane
         yield with_predicted_header(table)
 
 

@@ -10,8 +10,8 @@ from layout.structure.tables.comparison import differences
 from layout.structure.tables.confidence import table_confidence
 from layout.structure.tables.doubts import MIN_CONFIDENCE, loose_amount_doubts, structure_doubt
 from layout.structure.tables.features.vector import grid_features
+from layout.structure.tables.lanes import Lanes
 from layout.structure.tables.scoring import set_scores
-from layout.structure.tables.strips import Strips
 from tests.support.answers import merged
 from tests.support.grids import ROWS, grid, page_of, places_of
 from tests.support.simulated_qwen import table_html
@@ -23,7 +23,7 @@ FIGURES = [text for row in ROWS[1:] for text in row[1:]]
 def confidence(table, *rivals):
     tables = [table, *rivals]
     for each in tables:
-        each.features = grid_features(each, tables, Strips(table.page).all[0])
+        each.features = grid_features(each, tables, Lanes(table.page).all[0])
     set_scores(tables, table.page.models.grids)
     return table_confidence(table, rivals)
 

@@ -6,9 +6,9 @@ import weakref
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from layout.structure.tables.lanes import Lanes
 from layout.structure.tables.selection import search
 from layout.structure.tables.sources.vision_model import from_vision_model
-from layout.structure.tables.strips import Strips
 from tests.support.answers import ledger_of, merged
 from tests.support.grids import LABELS, ROWS, page_of, texts_of
 from tests.support.simulated_qwen import table_html
@@ -66,7 +66,7 @@ def answered(page, rows):
 def test_a_figure_that_a_model_moves_goes_back_to_the_column_that_it_stands_in():
     page, said = page_of(STATEMENT), [*STATEMENT[:3], ["Refund", "", "167.00"], *STATEMENT[4:]]
     passages = ledger_of(page.rendered, table_html(said)).passages
-    (own,) = from_vision_model(passages, Strips(page))
+    (own,) = from_vision_model(passages, Lanes(page))
     assert {own.contents[slot].text: slot.col for slot in own.rows[3]} == {"Refund": 0, "167.00": 1}
     assert answered(page, said).tables[0].rows == STATEMENT
 

@@ -1,4 +1,4 @@
-"""Predicts the role of each line in a strip of the page, and from those roles where tables and their headers end."""
+"""Predicts the role of each line in a lane of the page, and from those roles where tables and their headers end."""
 
 from bisect import bisect_left
 from collections.abc import Collection, Iterator, Sequence
@@ -14,7 +14,7 @@ from layout.page.rendered import Word
 from layout.structure.tables.features.lines import line_features
 from layout.structure.tables.page_index import PageIndex
 
-CONTEXT = 10  # glyph heights that a strip reaches above and below the box that it is cut for
+CONTEXT = 10  # glyph heights that a lane reaches above and below the box that it is cut for
 MIN_CHANCE = 0.04  # of a start, an end or a header that is worth trying
 MAX_ENDS = 4  # tried for one start
 MAX_TIMES_TRIED = 6  # extents that have one line in them, which keeps the time linear in the lines
@@ -32,7 +32,7 @@ class Role(IntEnum):
     MIXED = 5  # if it has words of a table: it also has others, of a text or a table beside that
 
 
-class Strip:
+class Lane:
     """The lines that a page has between a left and a right edge, from the top."""
 
     def __init__(self, lines: Sequence[Line], page: PageIndex) -> None:
@@ -46,7 +46,7 @@ class Strip:
         return self._page.models.lines.log_odds(line_features(self.lines, self._page)).T
 
     def share_of_lines(self, words: Collection[Word]) -> float:
-        """Returns some words as a share of all on the lines that they stand on, or 0 if the strip lacks any."""
+        """Returns some words as a share of all on the lines that they stand on, or 0 if the lane lacks any."""
         if not words or not all(word in self.line_of for word in words):
             return 0
         return len(words) / sum(self.word_counts[n] for n in {self.line_of[word] for word in words})
@@ -79,22 +79,22 @@ class Strip:
                 yield range(start, stop)
 
 
-class Strips:
-    """A page's strips. The first is the whole page, and another is cut for each box that has writing beside it."""
+class Lanes:
+    """A page's lanes. The first is the whole page, and another is cut for each box that has writing beside it."""
 
     def __init__(self, page: PageIndex) -> None:
         self.page = page
-        self.all = [Strip(page.lines, page)]
+        self.all = [Lane(page.lines, page)]
 
-    def around(self, box: Box) -> Strip:
-        """Returns a strip that has the words in a box, the lines above and below them, and nothing beside them."""
+    def around(self, box: Box) -> Lane:
+        """Returns a lane that has the words in a box, the lines above and below them, and nothing beside them."""
         page = self.page
         words = [word for chunk in page.chunks_reaching(box) for word in chunk.words]
-        for strip in self.all:
-            if not words or strip.share_of_lines(words) == 1:
-                return strip
+        for lane in self.all:
+            if not words or lane.share_of_lines(words) == 1:
+                return lane
         lines = page.builder.lines(page.chunks_reaching(box.grown(0, CONTEXT * page.glyph)))
-        self.all.append(Strip(lines, page))
+        self.all.append(Lane(lines, page))
         return self.all[-1]
 
 
