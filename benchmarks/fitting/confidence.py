@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 import torch
 
-from benchmarks.fitting.grids import proposed, variants
+from benchmarks.fitting import grids
 from benchmarks.fitting.network import Member, Weights, cross_entropy, train
 from benchmarks.fitting.pages import Page
 from benchmarks.fitting.truth import MIN_AGREEMENT, Truth
@@ -18,9 +18,10 @@ from layout.structure.tables.scoring import set_scores
 from layout.structure.tables.selection import choose
 
 WIDTH = 2
-STEPS, RATE, RIDGE = 400, 3e-2, 4e-3
-MERITS = ("placed", "score", "is_table", "arithmetic_holds", "witness_agrees", "has_no_figures")
+STEPS, RATE, RIDGE = 400, 3e-2, 1e-2
+MERITS = (*grids.MERITS, "placed", "score", "is_table", "witness_agrees", "has_no_figures")
 FAULTS = (
+    *grids.FAULTS,
     "rival_is_close",
     "rival_is_placed",
     "witness_differs",
@@ -28,7 +29,6 @@ FAULTS = (
     "has_crowded_cell",
     "unsure_headings",
 )
-CONTEXT = ("figure_count", "header_depth", "from_rules", "read_by_ocr", "money")
 
 
 class Example(NamedTuple):
@@ -40,8 +40,8 @@ class Example(NamedTuple):
 def examples(labels: Page, cache: Path, models: Models) -> list[Example]:
     """Returns the tables that are chosen on a real page. Generated ones are too easy to calibrate on."""
     found = []
-    for with_zones, weight in variants(labels) if labels.is_real else ():
-        tables, truth = proposed(labels, cache, models, with_zones)
+    for with_zones, weight in grids.variants(labels) if labels.is_real else ():
+        tables, truth = grids.proposed(labels, cache, models, with_zones)
         set_scores(tables, models.grids)
         search = choose([], tables)
         for table in search.chosen:
@@ -64,7 +64,7 @@ def is_right(table: Candidate, chosen: Sequence[Candidate], truth: Truth) -> boo
 def fit(found: Sequence[Example], seed: int) -> Weights:
     """Fits a network so narrow that it is little more than a logistic regression."""
     torch.manual_seed(seed)
-    names = [*MERITS, *FAULTS, *CONTEXT]
+    names = list(found[0].features)
     features = np.array([[each.features[name] for name in names] for each in found], np.float32)
     targets, weights = torch.tensor([[[float(each.is_right)], [each.weight]] for each in found]).unbind(1)
     member, signs = Member(features, WIDTH, 1), torch.tensor([(name in MERITS) - (name in FAULTS) for name in names])

@@ -18,8 +18,8 @@ from layout.structure.tables.lanes import Lanes
 from layout.structure.tables.models import Models
 from layout.structure.tables.selection import propose
 
-WIDTH, DROPOUT = 24, 0.05
-STEPS, PAGES_A_STEP, RATE, DECAY = 1500, 24, 1e-2, 0.1
+WIDTH, DROPOUT = 32, 0.05
+STEPS, PAGES_A_STEP, RATE, DECAY = 3000, 24, 1e-2, 0.1
 REAL_WEIGHT = 2  # of a real page, against a generated one
 NO_ZONES_EVERY = 3  # pages
 MIN_LEAD, MIN_RIVAL_OVERLAP = 0.02, 0.4  # of a grid's target over a rival's, and their share of words in common
