@@ -21,9 +21,11 @@ PLAIN_SHAPES = BARS | frozenset("0Oo")
 RULE_CONTINUATION = 0.7  # glyphs above or below a bar
 CORNERS = frozenset("LTJrΓ")  # as the corner of a dashed frame is read
 MAX_DASH_GAP = 0.9  # glyphs between the dashes of a rule
+MAX_MINUS_GAP = 0.8  # glyphs from a minus to its figure
 MIN_LEGIBLE_RATIO = 5  # legible words to each illegible one, on a page that OCR can read
 MIN_LOGO_HEIGHT = 1.5  # glyphs
 MIN_BLOT_FILL = 0.6  # of a figure's own ink to the area: a cluster of specks has less
+_AMOUNT_START = re.compile(rf"{CURRENCY_SIGN}?\d")
 _NUMBER = re.compile(rf"[2-9]|\d\d|{CURRENCY_SIGN}\d")  # no plain shape is read as one of these
 
 
@@ -84,7 +86,10 @@ def clear_rule_pieces(words: Sequence[Word], grey: Pixels, glyph: float) -> list
 
 
 def clear_false_dashes(words: Sequence[Word], grey: Pixels, rules: Rules, glyph: float) -> list[Word]:
-    """Clears a lone dash that is a piece of a rule, is in the grain of a desk, or is in the next word's text too."""
+    """Clears a lone dash that is a piece of a rule, is in the grain of a desk, or is in the next word's text too.
+
+    A figure that closely follows such a dash is unsure, since the dash may be its minus after all.
+    """
     across, down = box_array(rules.horizontal), box_array(rules.vertical)
     opening = box_array(word.box for word in words if word.text[1:] and word.text[0] == "-")
     closing = box_array(word.box for word in words if word.text[1:] and word.text[-1] == "-")
@@ -96,7 +101,19 @@ def clear_false_dashes(words: Sequence[Word], grey: Pixels, rules: Rules, glyph:
         is_piece = (_gaps(across, dash, 0.1 * glyph) < glyph).any() or (_gaps(down, dash, 0) < 0.1 * glyph).any()
         return bool(is_repeat or is_piece) or not _stands_out(box, grey, glyph)
 
-    return [word.without_text(mark=True) if word.text == "-" and is_false(word) else word for word in words]
+    false = {word for word in words if word.text == "-" and is_false(word)}
+    cleared = box_array(dash.box for dash in false)
+
+    def checked(word: Word) -> Word:
+        if word.angle or not _AMOUNT_START.match(word.text):
+            return word
+        box = word.box
+        middle = box.grown(0, -box.height / 4)
+        is_level = (middle.y0 < cleared[:, 3]) & (cleared[:, 1] < middle.y1)
+        is_before = (cleared[:, 0] < box.x0) & (box.x0 - cleared[:, 2] < MAX_MINUS_GAP * glyph)
+        return replace(word, unsure=True, other_text=f"-{word.text}") if (is_level & is_before).any() else word
+
+    return [word.without_text(mark=True) if word in false else checked(word) for word in words]
 
 
 def _stands_out(dash: Box, grey: Pixels, glyph: float) -> bool:

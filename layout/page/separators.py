@@ -13,6 +13,7 @@ from layout.text.numbers import CURRENCY_SIGNS
 
 MIN_AMOUNTS, MIN_AGREEMENT = 3, 0.8  # that the page must have, and the share of them that must agree
 MIN_MAJORITY = 0.6
+MAX_GROUP_GAP, MAX_ROW_DISTANCE = 0.7, 4  # in a figure's height: between its groups of digits, and to the next amount
 _AMOUNTS = {
     ".": re.compile(r"\D*(\d{1,3}(,\d{3})+|\d+)\.\d\d\D*"),
     ",": re.compile(r"\D*(\d{1,3}(\.\d{3})+|\d+),\d\d\D*"),
@@ -29,7 +30,7 @@ def fix_separators(words: Sequence[Word]) -> list[Word]:
     sure = [word.text for word in words if not word.unsure]
     words = list(words)
     if decimal := _usual_mark(sure, _THOUSANDS, MIN_AGREEMENT):
-        words = [_choose_reading(word, _THOUSANDS[decimal]) for word in words]
+        words = _settle_thousands(words, decimal)
     if decimal := _usual_mark(sure, _THOUSANDS, MIN_MAJORITY):
         words = _doubt_stray_marks(words, decimal)
     if decimal := _usual_mark(sure, _AMOUNTS, MIN_AGREEMENT):
@@ -54,6 +55,17 @@ def _choose_reading(word: Word, shape: re.Pattern[str]) -> Word:
     return word
 
 
+def _settle_thousands(words: list[Word], decimal: str) -> list[Word]:
+    """Settles each unsure `18.121` as the page's thousands, unless it is a percentage or in a column of decimals."""
+    with_decimals = _THOUSANDS["," if decimal == "." else "."]
+    ends = np.array([word.box.x1 for word in words if with_decimals.fullmatch(word.text) and not word.unsure])
+
+    def may_be_rate(word: Word) -> bool:
+        return "%" in word.text or bool((np.abs(ends - word.box.x1) < word.box.height / 2).any())
+
+    return [_choose_reading(w, _THOUSANDS[decimal]) if w.unsure and not may_be_rate(w) else w for w in words]
+
+
 def _doubt_stray_marks(words: list[Word], decimal: str) -> list[Word]:
     """Doubts `3.545` in a column of amounts like `3,846`. In small or blurred type a comma loses its tail."""
     other = "," if decimal == "." else "."
@@ -76,15 +88,26 @@ def _regroup(word: Word, decimal: str) -> Word:
 
 
 def _restore_lost_points(words: list[Word], decimal: str) -> list[Word]:
-    """Joins `100 00` into one amount if it is in a column of amounts, since it has lost a faint point."""
-    ends = np.array([word.box.x1 for word in words if _AMOUNTS[decimal].fullmatch(word.text)])
+    """Joins `100 00` into one amount if it is in a column of amounts, since it has lost a faint point.
+
+    It is unsure if it is far from them, or follows more digits, as the end of a phone or an account number does.
+    """
+    amounts = [word.box for word in words if _AMOUNTS[decimal].fullmatch(word.text)]
+    ends, levels = np.array([box.x1 for box in amounts]), np.array([box.cy for box in amounts])
     result: list[Word] = []
     for word in sorted(words, key=lambda word: (word.line, word.box.x0)):
         size, before = word.box.height, result[-1] if result else word
-        is_cents = re.fullmatch(r"\d\d", word.text) and (np.abs(ends - word.box.x1) < size / 2).sum() >= 2
-        is_next = before is not word and before.line == word.line >= 0 and word.box.x0 - before.box.x1 < 0.7 * size
-        if is_cents and is_next and _WHOLE_UNITS.fullmatch(before.text):
+        column = levels[np.abs(ends - word.box.x1) < size / 2] if re.fullmatch(r"\d\d", word.text) else levels[:0]
+        if len(column) >= 2 and _is_next(before, word) and _WHOLE_UNITS.fullmatch(before.text):
             result[-1] = merge_words([before, word], decimal)
+            follows_digits = any(other.text[-1:].isdecimal() and _is_next(other, before) for other in result[-2:-1])
+            if follows_digits or np.abs(column - word.box.cy).min() > MAX_ROW_DISTANCE * size:
+                result[-1] = replace(result[-1], unsure=True, other_text=f"{before.text} {word.text}")
         else:
             result.append(word)
     return result
+
+
+def _is_next(before: Word, word: Word) -> bool:
+    is_close = word.box.x0 - before.box.x1 < MAX_GROUP_GAP * word.box.height
+    return before is not word and before.line == word.line >= 0 and is_close

@@ -130,3 +130,31 @@ def test_the_pages_thousands_settle_an_unsure_comma_and_put_a_stray_point_in_dou
     assert (settled.text, settled.unsure) == ("18,121", False)
     assert (stray.text, stray.unsure, stray.other_text) == ("3.545", True, "3,545")
     assert fix_separators([*column("3.80", "19.95", "8.10"), faint])[-1].unsure  # it may be a weight
+
+
+def test_a_rate_with_three_decimals_is_not_settled_by_the_pages_thousands():
+    amounts = column("3,846", "19,987", "80,159", "7,739", "1,870")
+    rate = Word(Box(200, 0, 280, 20), 1, "3.875", "ocr", confidence=0.99)
+    for text, over in (("4.125%", []), ("4.125", [rate])):
+        faint = Word(Box(200, 30, 280, 50), 1, text, "ocr", unsure=True, other_text=text.replace(".", ","))
+        assert fix_separators([*amounts, *over, faint])[-1] == faint
+
+
+@pytest.mark.parametrize(
+    ("groups", "top", "is_unsure"),
+    [(["10", "00"], 90, False), (["45", "67", "89"], 90, True), (["12", "34"], 400, True)],
+    ids=["an amount", "the end of a phone number", "far from the amounts"],
+)
+def test_a_point_is_put_back_with_no_doubt_only_among_amounts(groups, top, is_unsure):
+    boxes = [Box(56 - 34 * n, top, 80 - 34 * n, top + 20) for n in reversed(range(len(groups)))]
+    words = [Word(box, 1, text, "ocr", confidence=0.99, line=5) for box, text in zip(boxes, groups, strict=True)]
+    joined = fix_separators([*column("3.80", "19.95", "8.10"), *words])[-1]
+    assert (joined.text, joined.unsure) == (".".join(groups[-2:]), is_unsure)
+
+
+def test_a_figure_is_in_doubt_if_the_dash_that_was_cleared_before_it_may_be_its_minus():
+    grey = np.full((100, 200), 250, np.uint8)
+    dash = Word(Box(42, 50, 54, 53), 36, "-")
+    figures = [Word(Box(62, y, 130, y + 20), 300, "12.50", "ocr") for y in (40, 70)]
+    _, beside, under = clear_false_dashes([dash, *figures], grey, Rules((), (Box(39, 0, 41, 100),)), 20)
+    assert (beside.unsure, beside.other_text, under.unsure) == (True, "-12.50", False)
