@@ -124,3 +124,10 @@ def test_the_doctor_lists_the_languages_and_what_is_missing(tmp_path, monkeypatc
     assert "tesseract-ocr-rus (Russian)" in capsys.readouterr().out
     with pytest.raises(BadOption, match=r"package: tesseract-ocr-srp\.$"):
         check_installed_languages(["eng", "srp"])
+
+
+def test_a_stray_point_is_in_doubt_on_a_line_that_tesseract_reads_too(tmp_path, tesseract):
+    amounts = ["3,846", "7,739", "2,870", "3.545"]
+    image = pixels_of(page_of([f"Всего к оплате {amount}" for amount in amounts]))
+    words = words_of(saved(image, tmp_path / "page.png"), "rus")
+    assert {word.text: word.unsure for word in words if word.text in amounts} == {a: "." in a for a in amounts}

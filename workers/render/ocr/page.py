@@ -52,15 +52,15 @@ def ocr_page(
     words = clear_rule_pieces(words, surface.grey, glyph)
     words = clear_false_dashes(words, surface.grey, surface.rules, glyph)
     words = mark_drawings(clear_false_words(words, layer_words, glyph, is_scan), writing, glyph)
-    words = _add_overlooked(clear_texture(words, surface.grey, glyph), surface)
+    words = _add_overlooked(clear_texture(words, surface.grey, glyph), surface, len(lines))
     words = clear_edge_shadows(words, Box(0, 0, *surface.grey.shape[::-1]), glyph)
-    words = read_other_scripts(surface, lines, fix_separators(words), languages, is_scan)
-    return _split_off_drawings(flag_blotted_figures(words), surface)
+    words = read_other_scripts(surface, lines, words, languages, is_scan)  # it reads figures anew, so it goes first
+    return _split_off_drawings(flag_blotted_figures(fix_separators(words)), surface)
 
 
-def _add_overlooked(words: list[Word], surface: Surface) -> list[Word]:
+def _add_overlooked(words: list[Word], surface: Surface, first_line: int) -> list[Word]:
     """Adds the words that a second look finds, in place of the marks that their ink was taken for."""
-    if not (found := overlooked_words(surface, words)):
+    if not (found := overlooked_words(surface, words, first_line)):
         return words
     holding = containing_boxes([word.box.grown(2, 2) for word in found], [word.box for word in words])
     kept = [word for word, hosts in zip(words, holding, strict=True) if word.text or not hosts]

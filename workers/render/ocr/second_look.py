@@ -23,8 +23,11 @@ MIN_HEIGHT = 0.75  # glyphs, of a word that OCR is not sure of
 _AMOUNT = re.compile(r"(0|[1-9]\d*)[.,]\d\d")  # 1.80 is as legible in a mirror, but is no amount there
 
 
-def overlooked_words(surface: Surface, words: Sequence[Word]) -> list[Word]:
-    """Returns words for the faint, shaded, blurred and very large writing that `words` do not cover."""
+def overlooked_words(surface: Surface, words: Sequence[Word], first: int) -> list[Word]:
+    """Returns words for the faint, shaded, blurred and very large writing that `words` do not cover.
+
+    Their lines are numbered from `first`, which is past those that the first pass detected, even the empty ones.
+    """
     grey, glyph, mask = surface.grey, surface.glyph, surface.writing.mask
     written = [word for word in words if word.text or not word.mark]
     # A word that is too faint to be ink may be only the start of its line, which is then read again.
@@ -32,7 +35,6 @@ def overlooked_words(surface: Surface, words: Sequence[Word]) -> list[Word]:
     leftovers = find_leftovers(grey, inked, surface.rules, glyph)
     lines = [_read_large_type(surface, box) for box in find_large_type(grey, [w.box for w in written], glyph)]
     lines += [line for leftover in leftovers for line in _read_leftover(leftover, grey, glyph)]
-    first = 1 + max((word.line for word in words), default=0)
     found = [replace(word, line=n) for n, line in enumerate(clear_unsupported_scripts(lines), first) for word in line]
     bands = [leftover.box for leftover in leftovers if leftover.is_shaded]
     marks, blurs = [word for word in words if word.mark and not word.text], _blurred_words(leftovers)
