@@ -61,7 +61,9 @@ def _is_under(line: LayerLine, before: LayerLine) -> bool:
         return False
     a, b = _box(before), _box(line)
     width = max(a.width, b.width)
-    return abs(a.cx - b.cx) < width / 2 and b.cy > a.cy and b.y0 - a.y1 < MAX_GAP * width
+    are_figures = before.letters[-1].text.isdecimal() and line.letters[0].text.isdecimal()  # a gap makes them two
+    reach = MAX_USUAL_GAP if are_figures else MAX_GAP
+    return abs(a.cx - b.cx) < width / 2 and b.cy > a.cy and b.y0 - a.y1 < reach * width
 
 
 def _is_surely_column(run: list[LayerLine]) -> bool:

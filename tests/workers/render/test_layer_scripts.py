@@ -1,5 +1,7 @@
 """The text layer of right-to-left, shaped and vertical scripts comes out in the order in which it is read."""
 
+import re
+
 import pymupdf
 import pytest
 
@@ -95,3 +97,11 @@ def test_cells_of_one_letter_that_are_drawn_down_a_table_stay_apart(tmp_path):
     write_letters(page, [((60, 100 + 18 * n), letter) for n, letter in enumerate("甲乙丙丁")])
     document.subset_fonts()
     assert lines_of(document, tmp_path) == list("甲乙丙丁")
+
+
+def test_figures_under_a_vertical_heading_stay_apart(tmp_path):
+    document, page = blank()
+    heading = [((60, 100 + 12 * n), letter) for n, letter in enumerate("本月数量")]
+    write_letters(page, [*heading, ((60, 156), "12"), ((60, 176), "35")])
+    document.subset_fonts()
+    assert re.findall(r"\d+", " ".join(sorted(lines_of(document, tmp_path), reverse=True))) == ["12", "35"]
