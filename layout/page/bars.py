@@ -5,10 +5,11 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from operator import itemgetter
 
-from layout.boxes import bounding_box, nearby_groups
+from layout.boxes import Box, bounding_box, nearby_groups
 from layout.page.rendered import Rules, Word
 
 MAX_BAR_GAP = 3.0  # from a bar to the next one under it
+MIN_CELL_WIDTH = 1.6  # the two bars of a program's || are closer
 MIN_BARS, MIN_MONOSPACED_BARS = 3, 2  # one under another
 _BAR = re.compile("[|¦│║]")
 
@@ -19,16 +20,25 @@ def bars_as_rules(words: Sequence[Word], rules: Rules, glyph: float) -> tuple[li
     Such a bar stays as a mark with no text, so that its ink is accounted for.
     """
     bars = [(word, found.start()) for word in words if not word.angle for found in _BAR.finditer(word.text)]
-    boxes = [_part(word, at, at + 1).box for word, at in bars]
-    strokes = [box._replace(x0=box.cx - 1, x1=box.cx + 1) for box in boxes]
+    strokes = [_stroke(word, at) for word, at in bars]
     groups = nearby_groups(strokes, glyph / 4, MAX_BAR_GAP * glyph)
     columns = {bounding_box(strokes[n] for n in own): own for own in groups if _is_column([bars[n][0] for n in own])}
-    found = [box for box in columns if any(other is not box and other.y_overlap(box) > 0 for other in columns)]
+    found = [box for box in columns if any(_have_cell_between(box, other, glyph) for other in columns)]
     cuts: dict[Word, list[int]] = {}
     for word, at in sorted((bars[n] for box in found for n in columns[box]), key=itemgetter(1)):
         cuts.setdefault(word, []).append(at)
     parts = [part for word in words for part in (_cut(word, cuts[word]) if word in cuts else [word])]
     return parts, Rules(rules.horizontal, (*rules.vertical, *found))
+
+
+def _stroke(word: Word, at: int) -> Box:
+    """Returns the line of one of a word's bars. The word's box is round its ink, so a bar at an end is on its edge."""
+    x = {0: word.box.x0 + 1, len(word.text) - 1: word.box.x1 - 1}.get(at, _part(word, at, at + 1).box.cx)
+    return word.box._replace(x0=x - 1, x1=x + 1)
+
+
+def _have_cell_between(a: Box, b: Box, glyph: float) -> bool:
+    return a.y_overlap(b) > 0 and abs(a.cx - b.cx) > MIN_CELL_WIDTH * glyph
 
 
 def _is_column(words: Sequence[Word]) -> bool:

@@ -88,7 +88,7 @@ def test_a_table_over_two_pages_has_the_lower_of_their_confidences(tmp_path):
     (joined,) = parsed(page, tmp_path).tables
     parts = []
     for number in range(2):
-        (alone := pymupdf.open()).insert_pdf(document, number, number)
+        (alone := pymupdf.open()).insert_pdf(document, from_page=number, to_page=number)
         parts += [table.confidence for table in parsed(alone[0], tmp_path).tables]
     assert len(set(parts)) == 2
     assert joined.confidence == min(parts)
