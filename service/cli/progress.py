@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING
 
 from rich.console import Console
 
+from layout.exports.presentation import unread_advice
 from layout.result import Attempt, Extraction, Page
 from service.cli.tally import some_of
 from service.cli.terminal import plain
@@ -80,7 +81,7 @@ class ProgressLines(logging.Handler):
 
     def finished(self, path: Path, page: Page) -> None:
         detail = f", {page.coverage:.1%} read; unread regions: {len(page.unread)}" if page.status == "partial" else ""
-        detail += next((f". {region.detail}" for region in page.unread if region.detail), "")
+        detail += f". {advice}" if (advice := unread_advice(page)) else ""
         detail = f". {page.error.detail}" if page.error else detail
         with self._counting:
             file = self._files[path]
