@@ -41,10 +41,12 @@ class Network:
 
 @cache
 def load_network(package: str, name: str) -> Network:
+    """Returns the network whose weights a package has in `name`.npz."""
     with files(package).joinpath(f"{name}.npz").open("rb") as file, np.load(file) as arrays:
         return Network({key: a.astype(np.float32) if a.dtype == np.float16 else a for key, a in arrays.items()})
 
 
 def chance(log_odds: Array) -> Array:
+    """Returns the probabilities that have these log odds."""
     result: Array = (1 + np.tanh(log_odds / 2)) / 2
     return result

@@ -52,7 +52,7 @@ class Fitting:
 
 def report(folds: list, members: list[Models]) -> None:
     """Prints how often the real pages' tables are right at each confidence, and which of them are flagged."""
-    real = [[each for each in own if each.weight == grids.REAL_WEIGHT] for own in folds]
+    real = [[each for each in own if each.is_typical] for own in folds]
     predicted = (
         member.confidence.log_odds_by_name([each.features for each in own])
         for member, own in zip(members, real, strict=True)

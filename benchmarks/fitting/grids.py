@@ -10,19 +10,20 @@ import numpy as np
 import torch
 from torch.nn import functional
 
+from benchmarks.fitting.corruptions import spoilt
 from benchmarks.fitting.network import Member, Weights, cross_entropy, train
 from benchmarks.fitting.pages import Page, indexed, segmented
-from benchmarks.fitting.truth import GridTarget, Truth
-from layout.structure.tables.candidate import Candidate
-from layout.structure.tables.lanes import Lanes
+from benchmarks.fitting.truth import Truth
+from layout.structure.tables.candidate import Candidate, Prediction
+from layout.structure.tables.lanes import Lane, Lanes
 from layout.structure.tables.models import Models
-from layout.structure.tables.selection import propose
+from layout.structure.tables.selection import MIN_RIVAL_OVERLAP, propose
 
 WIDTH, DROPOUT = 32, 0.05
 STEPS, PAGES_A_STEP, RATE, DECAY = 3000, 24, 1e-2, 0.1
 REAL_WEIGHT = 2  # of a real page, against a generated one
 NO_ZONES_EVERY = 3  # pages
-MIN_LEAD, MIN_RIVAL_OVERLAP = 0.02, 0.4  # of a grid's target over a rival's, and their share of words in common
+MIN_LEAD = 0.02  # of a grid's target over a rival's
 PAIR_WEIGHT = 2.0
 
 # A grid's scores can only rise with the first of these, and only fall with the second, whatever the fit would prefer.
@@ -55,10 +56,10 @@ class Example(NamedTuple):
     weight: float
 
 
-def proposed(labels: Page, cache: Path, models: Models, with_zones: bool) -> tuple[list[Candidate], Truth]:
+def proposed(labels: Page, cache: Path, models: Models, with_zones: bool) -> tuple[list[Candidate], Truth, Lane]:
     rendered, zones = segmented(labels, cache)
-    page = indexed(rendered, zones if with_zones else [], models)
-    return propose(Lanes(page))[1], Truth(labels, page)
+    lanes = Lanes(page := indexed(rendered, zones if with_zones else [], models))
+    return propose(lanes)[1], Truth(labels, page), lanes.all[0]
 
 
 def example(tables: Sequence[Candidate], truth: Truth, weight: float) -> Example:
@@ -85,21 +86,27 @@ def variants(labels: Page) -> list[tuple[bool, float]]:
 
 
 def examples(labels: Page, cache: Path, models: Models) -> list[Example]:
-    found = ((*proposed(labels, cache, models, with_zones), weight) for with_zones, weight in variants(labels))
-    return [example(tables, truth, weight) for tables, truth, weight in found if tables]
+    found, draw = [], random.Random(labels.name)
+    for with_zones, weight in variants(labels):
+        tables, truth, whole_page = proposed(labels, cache, models, with_zones)
+        if tables:
+            best = [max(tables, key=true.agreement) for true in truth.tables]
+            worse = [each for table in best for each in spoilt(table, tables, whole_page, draw)]
+            found.append(example([*tables, *worse], truth, weight))
+    return found
 
 
 def fit(found: Sequence[Example], seed: int) -> Weights:
     torch.manual_seed(seed)
-    chance, names = random.Random(seed), list(found[0].features[0])
+    draw, names = random.Random(seed), list(found[0].features[0])
     tables = [np.array([[row[name] for name in names] for row in each.features], np.float32) for each in found]
-    member = Member(np.concatenate(tables), WIDTH, len(GridTarget._fields), dropout=DROPOUT)
+    member = Member(np.concatenate(tables), WIDTH, len(Prediction._fields), dropout=DROPOUT)
     signs = torch.tensor([(name in MERITS) - (name in FAULTS) for name in names])
     totals = np.cumsum([each.weight for each in found]).tolist()
 
     def losses() -> Iterator[torch.Tensor]:
         while True:
-            batch = chance.choices(range(len(found)), cum_weights=totals, k=PAGES_A_STEP)
+            batch = draw.choices(range(len(found)), cum_weights=totals, k=PAGES_A_STEP)
             starts = np.cumsum([0, *(len(tables[n]) for n in batch)])
             pairs = np.concatenate(
                 [found[n].pairs + np.array([at, at, 0]) for n, at in zip(batch, starts, strict=False)]
@@ -110,4 +117,4 @@ def fit(found: Sequence[Example], seed: int) -> Weights:
             ranking = (functional.softplus(log_odds[worse.long(), 1] - log_odds[better.long(), 1]) * order).sum()
             yield (cross_entropy(log_odds, targets, weights) + PAIR_WEIGHT * ranking) / PAGES_A_STEP
 
-    return train(member, losses(), STEPS, RATE, DECAY, lambda: member.keep_signs(signs)) | {"names": np.array(names)}
+    return train(member, losses(), STEPS, RATE, DECAY, signs) | {"names": np.array(names)}

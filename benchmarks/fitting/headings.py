@@ -61,8 +61,8 @@ def _lines(table: Candidate, weight: float) -> Iterator[Example]:
 
 def _batches(found: Sequence[Example], seed: int) -> Iterator[list[Example]]:
     torch.manual_seed(seed)
-    chance, totals = random.Random(seed), np.cumsum([each.weight for each in found]).tolist()
-    return iter(lambda: chance.choices(found, cum_weights=totals, k=LINES_A_STEP), None)
+    draw, totals = random.Random(seed), np.cumsum([each.weight for each in found]).tolist()
+    return iter(lambda: draw.choices(found, cum_weights=totals, k=LINES_A_STEP), None)
 
 
 def fit_gaps(found: Sequence[Example], seed: int) -> Weights:

@@ -47,7 +47,7 @@ def examples(labels: Page, cache: Path, models: Models) -> list[Example]:
 
 def fit(found: Sequence[Example], seed: int) -> Weights:
     torch.manual_seed(seed)
-    chance = random.Random(seed)
+    draw = random.Random(seed)
     member = Member(np.concatenate([each.features for each in found]), WIDTH, len(Role), DILATIONS, DROPOUT)
     gap = ((0, max(DILATIONS)), (0, 0))
     padded = [
@@ -58,7 +58,7 @@ def fit(found: Sequence[Example], seed: int) -> Weights:
 
     def losses() -> Iterator[torch.Tensor]:
         while True:
-            batch = chance.choices(padded, cum_weights=totals, k=LANES_A_STEP)
+            batch = draw.choices(padded, cum_weights=totals, k=LANES_A_STEP)
             features, is_there, roles = (torch.from_numpy(np.concatenate(part)) for part in zip(*batch, strict=True))
             yield cross_entropy(member(features, is_there), roles) / LANES_A_STEP
 

@@ -1,12 +1,14 @@
 """The PyTorch twin of `layout.fitted.Network`, and how its weights are saved."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 import numpy as np
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
+
+from layout.fitted import Network
 
 Weights = dict[str, np.ndarray]
 
@@ -39,12 +41,12 @@ class Member(nn.Module):
         masks = functional.dropout(torch.ones(97, values.shape[1]), self.dropout)
         return values * masks[torch.randint(97, (len(values),))]
 
-    def keep_signs(self, signs: Tensor, outputs: slice = slice(None)) -> None:
+    def keep_signs(self, signs: Tensor) -> None:
         """Makes the predictions rise or fall with each feature whose sign is 1 or -1."""
         with torch.no_grad():
-            for weight in (self.input.weight, self.direct.weight[outputs]):
+            for weight in (self.input.weight, self.direct.weight):
                 weight[weight * signs < 0] = 0
-            self.output.weight[outputs].clamp_(min=0)
+            self.output.weight.clamp_(min=0)
 
     def weights(self) -> Weights:
         found = {"dilations": np.array(self.dilations, int)}
@@ -58,8 +60,10 @@ class Member(nn.Module):
         return found
 
 
-def train(member: Member, losses: Iterable[Tensor], steps: int, rate: float, decay: float, after: Callable = int):
-    """Takes a step down each of the losses, calls `after` each time, and returns the member's weights."""
+def train(
+    member: Member, losses: Iterable[Tensor], steps: int, rate: float, decay: float, signs: Tensor | None = None
+) -> Weights:
+    """Takes a step down each of the losses, keeps to any `signs`, and returns the member's weights."""
     optimizer = torch.optim.AdamW(member.parameters(), rate, weight_decay=decay, fused=True)
     schedule = torch.optim.lr_scheduler.OneCycleLR(optimizer, rate, total_steps=steps, pct_start=0.1)
     for _, loss in zip(range(steps), losses, strict=False):
@@ -67,8 +71,17 @@ def train(member: Member, losses: Iterable[Tensor], steps: int, rate: float, dec
         loss.backward()
         optimizer.step()
         schedule.step()
-        after()
-    return member.weights()
+        if signs is not None:
+            member.keep_signs(signs)
+    _check_twin(member.eval(), weights := member.weights())
+    return weights
+
+
+def _check_twin(member: Member, weights: Weights) -> None:
+    """Raises an error unless NumPy gets from the exported weights what PyTorch predicts."""
+    features = member.mean + member.scale * torch.randn(9, len(member.mean))
+    twin = Network(ensemble([weights])).log_odds(features.numpy())
+    np.testing.assert_allclose(twin, member(features).detach().numpy(), atol=0.01)
 
 
 def cross_entropy(log_odds: Tensor, targets: Tensor, weights: Tensor | float = 1) -> Tensor:

@@ -42,9 +42,9 @@ class Page(NamedTuple):
 def real_pages(labels: Path, corpus: Path, fetched: Path, generated: Path) -> Iterator[Page]:
     """Yields the labelled pages. A source is `owner/repository@commit:path`, a filled form or a path in the corpus."""
     for label in map(json.loads, lzma.decompress(labels.read_bytes()).splitlines()):
-        repository, at, rest = (source := label["source"]).partition("@")
-        path = fetched / repository / rest.partition(":")[2] if at else corpus / source
-        path = generated / source if source.startswith("filled/") else path
+        source = label["source"]
+        root = fetched if "@" in source else generated if source.startswith("filled/") else corpus
+        path = root / source.replace(":", "/", 1)
         own = label["tables"], label["either"]
         yield Page(label["name"], path, label["page"], fold(label["issuer"]), True, False, *own)
 

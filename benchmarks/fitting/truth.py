@@ -2,7 +2,6 @@
 
 from collections import Counter
 from dataclasses import replace
-from typing import NamedTuple
 
 import numpy as np
 
@@ -11,7 +10,7 @@ from layout.boxes import Box, containing_boxes
 from layout.page.grids import Slot
 from layout.page.lines import Line
 from layout.page.rendered import Word
-from layout.structure.tables.candidate import Candidate, Cells
+from layout.structure.tables.candidate import Candidate, Cells, Prediction
 from layout.structure.tables.comparison import Difference, differences
 from layout.structure.tables.lanes import Lane, Role
 from layout.structure.tables.page_index import PageIndex
@@ -26,12 +25,6 @@ MIN_LINE_SHARE = 0.8  # of a line's words, to say which table it is in
 MIN_FIGURES = 3  # for a false table to mislead
 
 OUTSIDE, UNKNOWN = -1, -2
-
-
-class GridTarget(NamedTuple):
-    is_table: float
-    score: float
-    is_placed: float
 
 
 class Truth:
@@ -92,12 +85,12 @@ class Truth:
         rows = Counter(slot.row for slot in slots if slot.row_span == 1 or slot.row < table.header_rows)
         return n, rows.most_common(1)[0][0] if rows else None
 
-    def target(self, table: Candidate) -> GridTarget:
+    def target(self, table: Candidate) -> Prediction:
         words = [word for word in table.words if not word.mark] or list(table.words)
         inside, arguable = (sum(word in own for word in words) / len(words) for own in (self._table_of, self._either))
         is_table = min(1, max(0, 2 * inside - 0.5) + ARGUABLE * arguable)
         if inside < 0.25:
-            return GridTarget(is_table, 0, np.nan if arguable > 0.5 else float(table.number_count < MIN_FIGURES))
+            return Prediction(is_table, 0, np.nan if arguable > 0.5 else float(table.number_count < MIN_FIGURES))
         true = self.likest(table)
         own = self._without_optional_cells(table, true)
         agreement = _unspanned(own).agreement(_unspanned(true))
@@ -107,7 +100,7 @@ class Truth:
             score *= NO_BLANK_CELLS
         score *= WRONG_FIGURE * ALL_FIGURES_WRONG**wrong if wrong else 1
         misleading = [fault for fault in faults if not _is_total_left_out(fault, table, true)]
-        return GridTarget(
+        return Prediction(
             is_table, score, not misleading and (agreement > MIN_AGREEMENT or len(true.cells) < MIN_CELLS)
         )
 

@@ -1,7 +1,7 @@
 """Turns the bars that a typed table has between its columns into rules. Lengths are in glyph heights."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from operator import itemgetter
 
@@ -9,8 +9,8 @@ from layout.boxes import Box, bounding_box, nearby_groups
 from layout.page.rendered import Rules, Word
 
 MAX_BAR_GAP = 3.0  # from a bar to the next one under it
-MIN_CELL_WIDTH = 1.6  # the two bars of a program's || are closer
-MIN_BARS, MIN_MONOSPACED_BARS = 3, 2  # one under another
+MIN_CELL_WIDTH = 3.0  # the two bars of || or of |x| are closer
+MIN_BARS = 3  # one under another, in the tallest column of a page
 _BAR = re.compile("[|¦│║]")
 
 
@@ -23,7 +23,9 @@ def bars_as_rules(words: Sequence[Word], rules: Rules, glyph: float) -> tuple[li
     strokes = [_stroke(word, at) for word, at in bars]
     groups = nearby_groups(strokes, glyph / 4, MAX_BAR_GAP * glyph)
     columns = {bounding_box(strokes[n] for n in own): own for own in groups if _is_column([bars[n][0] for n in own])}
-    found = [box for box in columns if any(_have_cell_between(box, other, glyph) for other in columns)]
+    found = [box for box in columns if _has_cell_beside(box, columns, glyph)]
+    if all(len(columns[box]) < MIN_BARS for box in found):  # two lines of a program may have their pipes in line
+        return list(words), rules
     cuts: dict[Word, list[int]] = {}
     for word, at in sorted((bars[n] for box in found for n in columns[box]), key=itemgetter(1)):
         cuts.setdefault(word, []).append(at)
@@ -37,14 +39,16 @@ def _stroke(word: Word, at: int) -> Box:
     return word.box._replace(x0=x - 1, x1=x + 1)
 
 
-def _have_cell_between(a: Box, b: Box, glyph: float) -> bool:
-    return a.y_overlap(b) > 0 and abs(a.cx - b.cx) > MIN_CELL_WIDTH * glyph
+def _has_cell_beside(box: Box, columns: Iterable[Box], glyph: float) -> bool:
+    """Returns whether there are other columns of bars beside one, and the nearest leaves room for a cell."""
+    gaps = (abs(other.cx - box.cx) for other in columns if other is not box and other.y_overlap(box) > 0)
+    return min(gaps, default=0) > MIN_CELL_WIDTH * glyph
 
 
 def _is_column(words: Sequence[Word]) -> bool:
     """Returns whether the bars of some words are a table's. Those of a formula, as in |x|, touch its letters."""
     if all(word.style.mono for word in words):
-        return len(set(words)) >= MIN_MONOSPACED_BARS
+        return len(set(words)) > 1
     return sum(len(word.text) == 1 for word in words) >= MIN_BARS
 
 

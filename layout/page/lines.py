@@ -117,14 +117,6 @@ class Line:
             self.middle = median([chunk.middle for chunk in self.chunks])
 
     @cached_property
-    def has_figures(self) -> bool:
-        return any(chunk.is_figure and not _YEAR.fullmatch(chunk.text) for chunk in self.chunks)
-
-    @cached_property
-    def has_amounts(self) -> bool:
-        return any(chunk.is_amount for chunk in self.chunks)
-
-    @cached_property
     def is_prose(self) -> bool:
         """Returns whether the line has a long chunk, and no short one."""
         lengths = [len(chunk.words) for chunk in self.chunks]
@@ -214,7 +206,7 @@ def _font_size(word: Word) -> float:
     """Returns the size that a word's style gives, or an estimate from its height if the two disagree."""
     size, height = word.style.size, word.box.height
     is_credible = word.mark or word.angle or MIN_INK_HEIGHT * size < height < MAX_INK_HEIGHT * size
-    return size if size and is_credible else SIZE_PER_HEIGHT * height
+    return size if size and is_credible else SIZE_PER_HEIGHT * max(height, 1)
 
 
 def _starts_a_figure(run: Sequence[Word], word: Word, following: Word | None) -> bool:

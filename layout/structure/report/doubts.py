@@ -1,4 +1,4 @@
-"""A page's doubts: figures that OCR is unsure of and no model has confirmed, and figures whose place is unsure."""
+"""A page's doubts: figures that OCR is unsure of, numbers that a model's formula changes, and unsure tables."""
 
 from collections.abc import Iterator, Sequence
 

@@ -16,7 +16,7 @@ from layout.structure.report.doubts import table_doubts, text_doubts
 from layout.structure.report.elements import text_element
 from layout.structure.report.fields import find_fields
 from layout.structure.report.search import proposals, table_regions
-from layout.structure.tables.confidence import MIN_RIVAL_OVERLAP, table_confidence
+from layout.structure.tables.confidence import table_confidence
 from layout.structure.tables.doubts import loose_amount_doubts, outline
 
 MAX_TITLE_LENGTH = 160  # characters
@@ -65,7 +65,7 @@ def _contents(merged: MergedPage, ledger: Ledger, number: int, missing: list[Box
         bbox = frame.place(draft.box)
         if isinstance(draft, DraftTable):
             id, cells = f"t{len(tables) + 1}", table_cells(draft, number, ledger, known)
-            rivals = merged.search.rivals(draft.candidate, MIN_RIVAL_OVERLAP)
+            rivals = merged.search.rivals(draft.candidate)
             confidence = table_confidence(draft.candidate, rivals)
             own = list(table_doubts(draft, id, confidence, rivals, number, frame))
             is_disputed = any(cell.check == "disputed" for cell in cells)

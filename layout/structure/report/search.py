@@ -10,7 +10,6 @@ from layout.structure.tables.selection import TableSearch
 
 MAX_REGIONS = 12
 MAX_RIVALS = 2  # for each chosen grid, and of those that share no word with one
-MIN_RIVAL_OVERLAP = 0.5  # the share of words in common
 MAX_REGION_OVERLAP = 0.9  # the share of a region that may lie inside a larger one
 
 
@@ -29,7 +28,7 @@ def proposals(search: TableSearch, frame: Frame) -> list[Proposal]:
     apart = (other for other in search.candidates if not any(other.overlap(table) for table in search.chosen))
     shown = list(islice(apart, MAX_RIVALS))
     for table in search.chosen:
-        shown += [table, *islice(search.rivals(table, MIN_RIVAL_OVERLAP), MAX_RIVALS)]
+        shown += [table, *search.rivals(table)[:MAX_RIVALS]]
     return [
         Proposal(
             source=table.source,

@@ -4,6 +4,7 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import chain, pairwise
 from operator import itemgetter
+from typing import NamedTuple
 
 from layout.boxes import Box, bounding_box
 from layout.page.grids import Grid, Slot
@@ -15,6 +16,17 @@ from layout.structure.tables.page_index import PageIndex
 Cells = dict[Slot, list[Word]]  # blank cells are left out
 
 _HEADERLESS_VIEWS = ("contents", "boxes", "box", "rows")  # what a candidate works out without its header
+
+
+class Prediction(NamedTuple):
+    """What is predicted of a grid, each from 0 to 1."""
+
+    is_table: float  # the chance that its words are a table's, whatever their grid
+    score: float  # how like the true grid it is expected to be
+    is_placed: float  # the chance that each of its figures is in the right row and column
+
+
+UNSCORED = Prediction(0, 0, 0)
 
 
 @dataclass(eq=False)
@@ -29,9 +41,9 @@ class Candidate:
     is_trusted: bool = False  # a vision model wrote it whole
     lane: Lane | None = None  # that it was found in, or that was cut for it
     features: dict[str, float] = field(default_factory=dict)  # that its scores are predicted from
-    table_chance: float = 0  # that its words are a table's, whatever their grid
-    score: float = 0  # how like the true grid it is expected to be, from 0 to 1
-    placed_chance: float = 0  # that each of its figures is in the right row and column, judged by itself
+    prediction: Prediction = UNSCORED  # the network's own
+    table_chance: float = 0  # as predicted, but with what a vision model's answer adds
+    score: float = 0  # likewise
 
     def with_header_rows(self, rows: int) -> "Candidate":
         """Returns a copy with a header of `rows` rows, keeping the cached properties that do not depend on it."""

@@ -190,6 +190,8 @@ class ColumnEdges:
             self._starts[col] = min(box.x0, self._starts[col])
             self._ends[col] = max(box.x1, self._ends[col])
             headed.add(box.cx)
+        elif near and len(self._vertical_rules) >= max(2, len(self) - 2):  # the rules show all the columns
+            return
         elif not free and (is_lowest or len(near) < 2 or len(line.chunks) > len(self) / 2):
             self._add(box.x0, box.x1)
             headed.add(box.cx)

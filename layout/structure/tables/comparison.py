@@ -1,5 +1,6 @@
 """Compares what two grids say of each figure: its cell, its row's label and its column's heading."""
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from typing import Literal, NamedTuple
@@ -9,6 +10,7 @@ from layout.page.rendered import Word
 from layout.structure.tables.candidate import Candidate
 
 HEADING_START = 14  # letters, which two headings must share
+_YEAR = re.compile(r"(?:19|20)\d\d")
 
 Change = Literal["missing", "cell", "header", "row", "column"]
 
@@ -36,7 +38,7 @@ def differences(table: Candidate, reference: Candidate) -> Iterator[Difference]:
     taken = set()
     for col, pairs in sorted(columns.items(), key=lambda item: -len(item[1])):
         ((usual, _),) = Counter(n for _, own in pairs for n in range(own.col, own.col + own.col_span)).most_common(1)
-        is_same = usual not in taken and _heading(reference, col)[:HEADING_START] in _heading(table, usual)
+        is_same = usual not in taken and _says_as_much(_heading(table, usual), _heading(reference, col))
         taken.add(usual)
         moved = (slot for slot, own in pairs if not (is_same and own.col <= usual < own.col + own.col_span))
         yield from (Difference(slot, "column") for slot in moved)
@@ -59,6 +61,11 @@ def _with_digits(table: Candidate, slot: Slot) -> list[Word]:
 
 def _are_level(a: Slot, b: Slot | None) -> bool:
     return b is not None and a.row < b.row + b.row_span and b.row < a.row + a.row_span
+
+
+def _says_as_much(heading: str, other: str) -> bool:
+    """Returns whether a heading has the start of another, and its years."""
+    return all(part in heading for part in (other[:HEADING_START], *_YEAR.findall(other)))
 
 
 def _heading(table: Candidate, col: int) -> str:

@@ -10,8 +10,8 @@ from layout.page.lines import TextChunk
 from layout.structure.tables.candidate import Candidate
 from layout.structure.tables.comparison import Change, differences
 from layout.structure.tables.misplaced import misplaced_figures
+from layout.text.money import is_money
 
-MIN_RIVAL_OVERLAP = 0.4  # the share of words that two grids of one table have in common
 MAX_RIVALS = 8
 WITNESSES = ("layout model", "model")  # the sources that work in another way than from rules and white space
 
@@ -39,22 +39,26 @@ def _dispute(table: Candidate, rival: Candidate) -> Dispute | None:
 
 
 def confidence_features(table: Candidate, rivals: Sequence[Candidate]) -> dict[str, float]:
-    """Returns the evidence on a chosen grid. Its `rivals` are the other grids of the same words, best first."""
+    """Returns the evidence on a chosen grid. Its `rivals` are the other grids of the same words, best first.
+
+    The scores are the network's own: that a vision model wrote a grid helps to choose it, and is no reason to trust it.
+    """
     disputed = list(disputes(table, rivals))
     witness = next((other for other in (table, *rivals) if other.source in WITNESSES), None)
     if witness is table:
         witness = next((other for other in rivals if other.source != table.source), None)
     moved = sum(change != "missing" for _, change in differences(witness, table)) if witness else 0
     return table.features | {
-        "placed": _scaled_log_odds(table.placed_chance),
-        "score": _scaled_log_odds(table.score),
-        "is_table": _scaled_log_odds(table.table_chance),
+        "placed": _scaled_log_odds(table.prediction.is_placed),
+        "score": _scaled_log_odds(table.prediction.score),
+        "is_table": _scaled_log_odds(table.prediction.is_table),
         "rival_is_close": min(1, disputed[0].rival.score / max(table.score, 1e-9)) if disputed else 0,
-        "rival_is_placed": max((dispute.rival.placed_chance for dispute in disputed), default=0),
+        "rival_is_placed": max((dispute.rival.prediction.is_placed for dispute in disputed), default=0),
         "witness_agrees": table.agreement(witness) ** 2 if witness else 0,
         "witness_differs": 1 - table.agreement(witness) if witness else 0,
         "witness_moves_figures": log1p(moved) / log1p(max(1, table.number_count)),
         "has_crowded_cell": crowded_cell(table) is not None,
+        "has_amount_in_header": heading_with_money(table) is not None,
         "has_no_figures": not table.number_count,
     }
 
@@ -71,7 +75,7 @@ def _scaled_log_odds(share: float) -> float:
     return log((share + 0.002) / (1.002 - share)) / 6
 
 
-def amounts_in(table: Candidate, slot: Slot) -> list[TextChunk]:
+def _amounts(table: Candidate, slot: Slot) -> list[TextChunk]:
     """Returns a cell's amounts, but for those struck out or that qualify another, as a margin or a range's end does."""
     chunks = (chunk for line in table.contents[slot].lines for chunk in line.chunks if chunk.is_amount)
     kept = [chunk for chunk in chunks if not chunk.words[-1].style.struck]
@@ -81,7 +85,12 @@ def amounts_in(table: Candidate, slot: Slot) -> list[TextChunk]:
 def crowded_cell(table: Candidate) -> Slot | None:
     """Returns the first cell of the body with several amounts, of which one has a separator."""
     for slot in sorted(table.cells):
-        amounts = amounts_in(table, slot) if slot.row >= table.header_rows else []
+        amounts = _amounts(table, slot) if slot.row >= table.header_rows else []
         if len(amounts) > 1 and any("." in chunk.text or "," in chunk.text for chunk in amounts):
             return slot
     return None
+
+
+def heading_with_money(table: Candidate) -> Slot | None:
+    header = sorted(table.header_slots)
+    return next((slot for slot in header if any(is_money(chunk.text) for chunk in _amounts(table, slot))), None)

@@ -10,13 +10,13 @@ from layout.page.rendered import Word
 from layout.result import Doubt
 from layout.structure.tables.candidate import Candidate
 from layout.structure.tables.comparison import Change
-from layout.structure.tables.confidence import amounts_in, crowded_cell, disputes
+from layout.structure.tables.confidence import crowded_cell, disputes, heading_with_money
 from layout.structure.tables.features.surroundings import labels_left_out
 from layout.structure.tables.misplaced import misplaced_figures
 from layout.structure.tables.page_index import PageIndex
 from layout.text.money import is_money
 
-MIN_CONFIDENCE = 0.4  # a table under this is doubted
+MIN_CONFIDENCE = 0.6  # a table under this is doubted
 MIN_AMOUNTS = 3
 MAX_ROW_GAP = 4.0  # in font sizes
 MAX_OPEN_COLUMNS = 20  # the latest columns of amounts, which the next amount may continue
@@ -57,7 +57,7 @@ def structure_doubt(table: Candidate, rivals: Sequence[Candidate], number: int, 
 
     if slot := crowded_cell(table):
         return about(slot, CROWDED_CELL)
-    if slot := _heading_with_money(table):
+    if slot := heading_with_money(table):
         return about(slot, AMOUNT_IN_HEADER)
     for slot in misplaced_figures(table) if table.source == "model" else ():
         return about(slot, WRONG_COLUMN)
@@ -66,11 +66,6 @@ def structure_doubt(table: Candidate, rivals: Sequence[Candidate], number: int, 
     for dispute in disputes(table, rivals):
         return about(dispute.slot, UNCLEAR[dispute.change], dispute.holder)
     return doubt(UNCLEAR_GRID, table.box)
-
-
-def _heading_with_money(table: Candidate) -> Slot | None:
-    header = sorted(table.header_slots)
-    return next((slot for slot in header if any(is_money(chunk.text) for chunk in amounts_in(table, slot))), None)
 
 
 def loose_amount_doubts(

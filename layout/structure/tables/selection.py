@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from layout.answers.matching.readings import Passage
-from layout.boxes import Box
+from layout.boxes import Box, nearby_groups
 from layout.page.rendered import Word
 from layout.structure.tables.candidate import Candidate
 from layout.structure.tables.features.vector import grid_features
@@ -19,6 +19,7 @@ from layout.structure.tables.sources.vision_model import from_vision_model
 from layout.structure.tables.sources.whitespace import from_whitespace
 
 MIN_TABLE_CHANCE = 0.45
+MIN_RIVAL_OVERLAP = 0.4  # the share of words that two grids of one table have in common
 MAX_CHOICES = 1000  # kept open at once, which bounds the time on a page with very many grids
 
 
@@ -27,9 +28,9 @@ class TableSearch(NamedTuple):
     candidates: list[Candidate]  # the best first
     chosen: list[Candidate]
 
-    def rivals(self, table: Candidate, share: float) -> list[Candidate]:
-        """Returns the other candidates that have over `share` of their words in common with a table, best first."""
-        return [other for other in self.candidates if other is not table and table.overlap(other) > share]
+    def rivals(self, table: Candidate) -> list[Candidate]:
+        """Returns the other candidates for about the same words as a table, best first."""
+        return [other for other in self.candidates if other is not table and table.overlap(other) > MIN_RIVAL_OVERLAP]
 
 
 def search(page: PageIndex, answers: Sequence[Passage] = ()) -> TableSearch:
@@ -45,8 +46,10 @@ def propose(lanes: Lanes, answers: Sequence[Passage] = ()) -> tuple[list[Box], l
     places = regions(lanes, [table.frame for table in given])
     proposed = [headed for table in given for headed in with_likely_headers(table, lanes)]
     tables = _distinct([*proposed, *(table for region in places for table in from_whitespace(region, lanes.page))])
-    for table in tables:
-        table.features = grid_features(table, tables, lanes.all[0])
+    for group in nearby_groups([table.box for table in tables]):
+        near = [tables[n] for n in group]
+        for table in near:
+            table.features = grid_features(table, near, lanes.all[0])
     return [region.box for region in places], tables
 
 

@@ -28,7 +28,7 @@ def cell_features(table: Candidate) -> dict[str, float]:
 
 
 def _quantities_with_text(table: Candidate) -> float:
-    """Returns how many of a column's texts start with a quantity. Half of the rows score 1, since some are totals."""
+    """Scores the share of a column's texts that start with a quantity. Half scores 1, since some rows are totals."""
     counts = Counter(slot.col for slot, cell in table.body.items() if starts_with_quantity(cell.words))
     return min(1, 2 * max(counts.values(), default=0) / (len(table.rows) + 1))
 
@@ -38,7 +38,8 @@ def _starts_with_lone_amount(cell: CellContent) -> bool:
 
 
 def _phrases_split(table: Candidate) -> float:
-    """Scores how often the edge of a cell falls between two words of one chunk."""
-    place = table.places.get
-    cuts = sum([place(a) is not place(b) for chunk in table.page.chunks_in(table.box) for a, b in chunk.word_pairs])
+    """Scores how often the edge of a cell falls between two words of one chunk, other than after a quantity."""
+    place, chunks = table.places.get, table.page.chunks_in(table.box)
+    pairs = (chunk.word_pairs[bool(table.money_count) and starts_with_quantity(chunk.words) :] for chunk in chunks)
+    cuts = sum([place(a) is not place(b) for own in pairs for a, b in own])
     return min(1, math.sqrt(cuts / len(table.cells)))

@@ -110,7 +110,10 @@ class HeaderLine:
         overlapped = {col for col, (x0, x1) in enumerate(self._ink) if x0 < box.x1 and box.x0 < x1}
         others = {self.column_at(part.cx) for part in parts if part is not chunk}
         groups = [part for part in parts if part is chunk or self.column_at(part.cx)]
-        nearest = {c for c in range(1, count) if min(groups, key=lambda g: abs(g.cx - sum(self._ink[c]) / 2)) is chunk}
+        at = groups.index(chunk)
+        left = (groups[at - 1].cx + chunk.cx) / 2 if at else -inf
+        right = (groups[at + 1].cx + chunk.cx) / 2 if at + 1 < len(groups) else inf
+        nearest = {col for col, (x0, x1) in enumerate(self._ink) if col and left < (x0 + x1) / 2 <= right}
         underlined = self._covered(rule) if (rule := self._underline(box)) else set()
         below = self._under.get(own)
         texts = [heading.chunk.text if (heading := self._under.get(col)) else str(col) for col in range(count)]

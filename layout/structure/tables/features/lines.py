@@ -159,7 +159,7 @@ def _spacing(lines: Sequence[Line], counts: Array, page: PageIndex) -> Array:
 
 def _unity(lines: Sequence[Line], page: PageIndex) -> Array:
     """Returns the signs that each line runs through several things that stand side by side."""
-    found = []
+    found, frames = [], [grid.box for grid in page.grids]
     for line in lines:
         chunks, (x0, _, x1, _), y, size = line.chunks, line.box, line.middle, line.size
         middles, sizes = [chunk.middle for chunk in chunks], [chunk.size for chunk in chunks]
@@ -172,7 +172,7 @@ def _unity(lines: Sequence[Line], page: PageIndex) -> Array:
             len({chunk.text for chunk in chunks}) < len(chunks), max(len(chunk.words) for chunk in chunks) > 6,
             any(x0 < gutter.cx < x1 and gutter.y0 < y < gutter.y1 for gutter in page.gutters),
             len(chunks) in ruled, any(1 < count < len(chunks) for count in ruled),
-            any(x0 < x < x1 for grid in page.grids if grid.box.y0 < y < grid.box.y1 for x in grid.box[::2]),
+            any(x0 < x < x1 for frame in frames if frame.y0 < y < frame.y1 for x in frame[::2]),
         ))  # fmt: skip
     return np.array(found)
 

@@ -21,7 +21,7 @@ def role_features(table: Candidate, whole_page: Lane) -> dict[str, float]:
     is_joined = row[1:] <= row[:-1]
     wraps = np.where(is_joined, wrapped[1:], -wrapped[1:])
     after = lane.log_odds[Role.CONTINUES, lines[-1] + 1 : lines[-1] + 2]
-    on_page = Counter(map(whole_page.line_of.__getitem__, table.words))
+    on_page = Counter(sorted(map(whole_page.line_of.__getitem__, table.words)))
     is_partial = np.array([count < whole_page.word_counts[line] for line, count in on_page.items()])
     page_table, page_mixed = chance(whole_page.log_odds[:, list(on_page)][[Role.TABLE, Role.MIXED]])
     return {

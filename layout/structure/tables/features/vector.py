@@ -16,7 +16,7 @@ MEASURES = (column_features, header_features, cell_features, row_features, surro
 
 
 def grid_features(table: Candidate, candidates: Sequence[Candidate], whole_page: Lane) -> dict[str, float]:
-    """Returns the features of one of a page's `candidates`."""
+    """Returns the features of one of the `candidates` for a part of a page."""
     features = role_features(table, whole_page)
     for measure in MEASURES:
         features |= measure(table)

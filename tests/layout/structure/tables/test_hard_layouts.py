@@ -46,11 +46,27 @@ def test_typed_bars_part_the_columns_and_are_in_no_cell(page, tmp_path, bar):
     assert ([table.rows for table in result.tables], prose_of(result), result.status) == ([TYPED], [], "clean")
 
 
-def test_bars_in_prose_and_formulas_stay_text(page, tmp_path):
-    lines = ["If |x| < |y| then stop", "If |x| = |y| then swap", "If |x| > |y| then go on"]
+@pytest.mark.parametrize(
+    ("lines", "font"),
+    [
+        (["If |x| < |y| then stop", "If |x| = |y| then swap", "If |x| > |y| then go on"], "helv"),
+        (["x = |a| + |d|", "y = |b| - |e|", "z = |c| + |f|"], "cour"),
+        (["cat a.txt | sort | uniq", "cat b.txt | head | uniq"], "cour"),
+    ],
+)
+def test_bars_in_formulas_and_programs_stay_text(page, tmp_path, lines, font):
     for row, line in enumerate(lines):
-        write(page, 60, 100 + 13 * row, line)
+        write(page, 60, 100 + 13 * row, line, font=font)
     assert " ".join(prose_of(parsed(page, tmp_path))) == " ".join(lines)
+
+
+def test_a_quantity_that_is_a_space_from_its_item_has_its_own_column(page, tmp_path):
+    items = [["2 Garden chairs", "$98.00"], ["3 Garden lamps", "$45.00"], ["1 Folding table", "$210.00"]]
+    for row, (item, price) in enumerate(items):
+        write(page, 60, 100 + 14 * row, item)
+        write(page, 260, 100 + 14 * row, price, 1)
+    (table,) = parsed(page, tmp_path).tables
+    assert table.rows == [[*item.split(" ", 1), price] for item, price in items]
 
 
 def test_a_double_rule_makes_no_blank_column(page, tmp_path):

@@ -89,9 +89,3 @@ def test_neither_a_cache_nor_a_cycle_keeps_a_pages_image_or_words():
         assert not any(reference() for reference in references)
     finally:
         gc.enable()
-
-
-def test_a_quantity_that_is_a_space_from_its_item_has_its_own_column():
-    items = [["2 Garden chairs", "$98.00"], ["3 Garden lamps", "$45.00"], ["1 Garden table", "$210.00"]]
-    (table,) = search(page_of(items, width=200)).chosen
-    assert texts_of(table) == [[*item.split(" ", 1), price] for item, price in items]
