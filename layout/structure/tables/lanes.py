@@ -55,6 +55,11 @@ class Lane:
         start, stop = (bisect_left(self.lines, y, key=lambda line: line.middle) for y in (box.y0, box.y1))
         return range(start, stop)
 
+    def words_in_tables(self, words: Collection[Word]) -> float:
+        """Returns how many of some words are expected to be in a table."""
+        lines = sorted(self.line_of[word] for word in words if word in self.line_of)
+        return float(chance(self.log_odds[Role.TABLE, lines]).sum())
+
     def table_share(self, extent: range) -> float:
         """Returns the expected share of some lines that are a table's, with nothing beside it."""
         roles = chance(self.log_odds[:, extent])

@@ -110,5 +110,6 @@ def _share_a_word(a: Candidate, b: Candidate) -> bool:
 
 
 def _worth(table: Candidate) -> float:
-    """Returns the expected number of words that a grid has right. A figure counts twice."""
-    return (len(table.words) + table.number_count) * table.score
+    """Returns about how many of a table's words a grid has right. A figure counts twice."""
+    words = table.lane.words_in_tables(table.words) if table.lane else len(table.words)
+    return (words + table.number_count) * table.score

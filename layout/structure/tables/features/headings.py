@@ -61,8 +61,8 @@ class HeaderLine:
             x, first, second = (a.box.x1 + b.box.x0) / 2, self.column_at(a.box.cx), self.column_at(b.box.cx)
             (l0, l1), (r0, r1) = self._ink[first], self._ink[second]
             left, right = written[first], written[second]
-            offsets = (l0 - left.x0, l1 - left.x1, (l0 + l1) / 2 - left.cx)
-            offsets += (r0 - right.x0, r1 - right.x1, (r0 + r1) / 2 - right.cx)
+            offsets = [l0 - left.x0, l1 - left.x1, (l0 + l1) / 2 - left.cx]
+            offsets += [r0 - right.x0, r1 - right.x1, (r0 + r1) / 2 - right.cx]
             underline = self._underline(a.box)
             rows.append([
                 log(gap), log(gap / min(gaps)), n > 0, a.line == b.line >= 0, min(2, abs(second - first)),

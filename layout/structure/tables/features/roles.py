@@ -1,6 +1,7 @@
 """The features that say how well a candidate agrees with the predicted roles of its lines."""
 
 from collections import Counter
+from math import sqrt
 
 import numpy as np
 
@@ -57,4 +58,4 @@ def line_rows(table: Candidate, lane: Lane) -> dict[int, int]:
 
 def _surprise(log_odds: Array) -> float:
     """Returns how unlikely it is that all of some predictions hold, from 0 to 1."""
-    return min(1, float(np.logaddexp(0, -log_odds).sum()) / MAX_SURPRISE) ** 0.5
+    return sqrt(min(1, float(np.logaddexp(0, -log_odds).sum()) / MAX_SURPRISE))
