@@ -81,11 +81,11 @@ def test_a_forms_own_numbers_and_the_first_of_several_figures_are_no_values(tmp_
         page.insert_text((54 + 150 * n, 69), str(n + 1), fontsize=7, fontname="hebo")
         page.insert_text((66 + 150 * n, 69), title, fontsize=7)
         page.insert_text((110 + 150 * n, 85), value, fontsize=10, fontname="cour")
-    document.new_page().draw_rect((400, 190, 425, 204), width=0.6)
+    page.draw_rect((400, 190, 425, 204), width=0.6)
     document.new_page()
     texts = [(50, "8"), (75, "Adjusted income"), (409, "8"), (450, "912.00")]
     row = [(50, "Gross Earnings"), (250, "80.00"), (330, "4,278.47"), (430, "150,541.41")]
-    for number, line in ((1, texts), (2, row)):
+    for number, line in ((0, texts), (1, row)):
         for x, text in line:
             document[number].insert_text((x, 201), text, fontsize=10)
     fields = natively(save(document, tmp_path / "form.pdf")).fields
