@@ -9,7 +9,7 @@ import numpy as np
 import torch
 
 from benchmarks.fitting.network import Member, Weights, cross_entropy, train
-from benchmarks.fitting.pages import Page, indexed, segmented, without_rules, without_type
+from benchmarks.fitting.pages import Page, evenly_spaced, indexed, segmented, without_rules, without_type
 from benchmarks.fitting.truth import Truth
 from layout.structure.tables.features.lines import line_features
 from layout.structure.tables.lanes import Lanes, Role
@@ -20,6 +20,7 @@ from layout.structure.tables.selection import given_grids
 DILATIONS = (1, 2, 4, 1)
 WIDTH, DROPOUT = 96, 0.3
 STEPS, LANES_A_STEP, RATE, DECAY = 3000, 16, 6e-3, 0.6
+EVEN_WEIGHT = 0.6  # of a page with its lines evenly spaced, against the page as it is
 MAX_LANES = 4  # of a page as it is, besides the whole
 
 
@@ -30,7 +31,7 @@ class Example(NamedTuple):
 
 
 def examples(labels: Page, cache: Path, models: Models) -> list[Example]:
-    """Returns a page's lanes: as it is, as OCR would give it, and, less often, with no rules."""
+    """Returns a page's lanes: as it is, as OCR would give it, with no rules, and evenly spaced."""
     (rendered, zones), found = segmented(labels, cache), []
     for variant, weight in ((rendered, 1), (without_type(rendered), 0.5), (without_rules(rendered), 0.15)):
         if len((page := indexed(variant, zones, models)).lines) < 2:
@@ -42,6 +43,8 @@ def examples(labels: Page, cache: Path, models: Models) -> list[Example]:
         for lane in (lanes.all[0], *others):
             share = weight * (1 if lane is lanes.all[0] else 0.2)
             found.append(Example(line_features(lane.lines, page), truth.line_roles(lane), share))
+        if variant is rendered and len((even := indexed(evenly_spaced(page), [], models)).lines) == len(page.lines):
+            found.append(Example(line_features(even.lines, even), truth.line_roles(lanes.all[0]), EVEN_WEIGHT))
     return found
 
 

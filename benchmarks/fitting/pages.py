@@ -7,6 +7,7 @@ import tempfile
 from collections.abc import Iterator
 from dataclasses import replace
 from hashlib import sha256
+from itertools import pairwise
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -22,6 +23,7 @@ from tests.support.documents import scan
 from workers.render import jobs
 from workers.render.source import identify
 
+EVEN_PITCH = 1.22  # font sizes
 SCAN_EVERY = 12  # generated documents
 
 Cell = list[float]  # its row, column, their spans, and its box on the page
@@ -100,3 +102,18 @@ def without_type(rendered: RenderedPage) -> RenderedPage:
 
 def without_rules(rendered: RenderedPage) -> RenderedPage:
     return replace(rendered, rules=Rules((), ()))
+
+
+def evenly_spaced(page: PageIndex) -> RenderedPage:
+    """Returns a page with no rules, and its rows as close as a paragraph's lines, so that only wording parts them."""
+    shift, shifts = 0.0, {}
+    for above, line in pairwise([page.lines[0], *page.lines]):
+        pitch, closest = line.middle - above.middle, EVEN_PITCH * max(line.size, above.size)
+        shift += closest - pitch if closest < pitch < 2 * closest else 0
+        shifts |= {word: shift for chunk in line.chunks for word in chunk.words}
+    words = (
+        replace(word, box=word.box.between(word.box.y0 + dy, word.box.y1 + dy), line=-1)
+        for word in page.rendered.words
+        if (dy := shifts.get(word)) is not None
+    )
+    return replace(without_rules(page.rendered), words=tuple(words), leaders=(), pictures=())

@@ -7,11 +7,13 @@ from typing import NamedTuple
 from layout.boxes import Box, bounding_box
 from layout.page.lines import Line
 from layout.page.rendered import Word
+from layout.structure.tables.features.lines import MARGIN
 from layout.structure.tables.lanes import Lane, Lanes
 from layout.structure.tables.page_index import PageIndex
 from layout.structure.tables.panels import panels
 
 MIN_TABLE_SHARE, MIN_WIDENED_SHARE = 0.08, 0.4  # of a region's lines, that are expected to be a table's
+MIN_MARGIN_GAP = 3  # font sizes
 
 # In glyph heights.
 MIN_RULE_LENGTH = 6
@@ -51,10 +53,23 @@ def regions(lanes: Lanes, boxes: Sequence[Box]) -> list[Region]:
     widened = [Region(whole, whole.level_with(region.box)) for region in best.values()]
     found += [region for region in widened if whole.table_share(region.extent) > MIN_WIDENED_SHARE]
     distinct: dict[frozenset[Word], Region] = {}
-    for region in found:
+    for region in (_without_running_text(region, lanes.page.rendered.box) for region in found):
         if len(lines := region.lines) > 1 and any(len(line.chunks) > 1 for line in lines):
             distinct.setdefault(frozenset([w for line in lines for chunk in line.chunks for w in chunk.words]), region)
     return list(distinct.values())
+
+
+def _without_running_text(region: Region, page: Box) -> Region:
+    """Leaves out a lone text that is set apart in the page's top or bottom margin, as a page's header or number is."""
+
+    def is_apart(line: Line, other: Line) -> bool:
+        is_in_margin = min(line.middle, page.y1 - line.middle) < MARGIN * page.height
+        return is_in_margin and len(line.chunks) == 1 and abs(line.middle - other.middle) > MIN_MARGIN_GAP * line.size
+
+    if len(lines := region.lines) < 3:
+        return region
+    start, stop = region.extent.start + is_apart(*lines[:2]), region.extent.stop - is_apart(lines[-1], lines[-2])
+    return Region(region.lane, range(start, stop))
 
 
 def _between_rules(page: PageIndex) -> Iterator[Box]:

@@ -25,10 +25,13 @@ Row = list[PlacedLine]
 
 
 def row_groupings(lines: Sequence[PlacedLine], wrapped: Array, box: Box, page: PageIndex) -> list[list[Row]]:
-    """Returns distinct groupings: by each line's log odds of being `wrapped`, and by the rules between the lines."""
+    """Returns distinct groupings: by each line's log odds of being `wrapped`, by what it lacks, and by the rules."""
     pairs = list(pairwise(lines))
     ways = [(wrapped[1:] > threshold).tolist() for threshold in WRAP_THRESHOLDS]
     ways.append([joins and not _writes_under_amount(a, b) for joins, (a, b) in zip(ways[0], pairs, strict=True)])
+    may_wrap = list(zip(ways[1], lines[1:], strict=True))
+    ways.append([joins and all(span.start for span in line.cells) for joins, line in may_wrap])
+    ways.append([joins and not any(chunk.is_figure for chunk in line.line.chunks[1:]) for joins, line in may_wrap])
     unruled = [page.ruled_share(box, a.line.middle, b.line.middle) <= MIN_RULE_WIDTH for a, b in pairs]
     if not all(unruled):
         ways.append(unruled)

@@ -215,6 +215,7 @@ class TestJobs:
             "table_id": "t1",
             "number": 1,
             "index": 0,
+            "picture": 1,
         }
         for path, methods in service.get("/openapi.json").json()["paths"].items():
             for method in methods if path.startswith("/v1") else ():

@@ -28,6 +28,7 @@ def test_no_request_gets_a_500_or_an_undocumented_answer(service, clerk, receive
         "delivery_id": [service.settled(jobs[0])["id"]],
         "table_id": ["t1"],
         "number": [1],
+        "picture": [1],
     }
     schema = schemathesis.openapi.from_url(f"{service.url}/openapi.json")
     operations = sorted((found.ok() for found in schema.get_all_operations()), key=lambda one: one.method == "delete")

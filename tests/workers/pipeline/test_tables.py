@@ -134,12 +134,16 @@ def test_a_date_stays_in_its_row_under_a_row_with_none(tmp_path):
     assert [table.rows for table in parsed(document, tmp_path).tables] == [rows]
 
 
-def test_a_doubt_about_a_grid_names_its_cell(tmp_path):
+def test_a_doubt_about_a_grid_names_its_cell(tmp_path, monkeypatch):
     rows = "".join(f"<tr>{''.join(f'<{tag}>{text}</{tag}>' for text in row)}</tr>" for tag, row in zip(
         ["th", "th", "td", "td", "td"], ITEMS, strict=True))  # fmt: skip
-    result = merged(rendered_page(draw(Layout([Table("", ITEMS, "none")])), tmp_path), f"<table>{rows}</table>")
+    page = rendered_page(draw(Layout([Table("", ITEMS, "none")])), tmp_path)
+    mended = merged(page, f"<table>{rows}</table>")
+    assert (mended.tables[0].header_rows, mended.doubts) == (1, [])
+    monkeypatch.setattr("layout.structure.report.doubts.MIN_CONFIDENCE", 1)
+    result = merged(page, f"<table>{rows}</table>")
     assert [(doubt.kind, doubt.table_id, doubt.row, doubt.col) for doubt in result.doubts] == [
-        ("structure", "t1", 1, 2)
+        ("structure", "t1", 1, 1)
     ]
     assert result.tables[0].needs_review
 

@@ -21,6 +21,7 @@ from layout.text.vocabulary import Matcher
 
 REACH = 6  # lines above and below that a line is compared with
 MAX_CHUNKS = 40  # of one line that are compared
+MARGIN = 0.07  # of the page's height, where its headers and footers are
 MAX_MISALIGNMENT = 0.3
 MAX_WORDS_MATCHED = 5  # a longer chunk is not looked up in the vocabulary
 
@@ -125,6 +126,8 @@ def _relations(chunks: Array, counts: Array) -> Array:
     room = (edge[upper] - a[_X1] - b[_FIRST_WORD]) / b[_SIZE]
     found += [count(lower, may_wrap * np.tanh(value)).clip(-1, 1) for value in (room / 4, indent)]
     found += [count(lower, may_wrap & (room < 0.5) & (a[_X1] - a[_X0] > 8 * a[_SIZE])) > 0]
+    # Amounts do not wrap, so one that is under another, with only text between, starts a row.
+    found += [count(lower, (a[_AMOUNT] * b[_AMOUNT] > 0) & test) > 0 for test in (is_next, steps < 4)]
     # A PDF often gives all the lines of one cell before the next cell.
     line_ends = np.repeat(counts.cumsum() - 1, counts)
     is_skipped = chunks[line_ends, _TEXT_LINE][upper] > b[_TEXT_LINE]
@@ -144,7 +147,7 @@ def _spacing(lines: Sequence[Line], counts: Array, page: PageIndex) -> Array:
     gap = np.log(steps.clip(1))
     gaps, widest = np.sort(_windows(gap)), _windows(counts).max(axis=1)
     start, end = _windows(left).min(axis=1), _windows(right).max(axis=1)
-    width = (end - start).clip(1)
+    width, margin = (end - start).clip(1), MARGIN * page.rendered.box.height
     ink = np.array([sum([chunk.box.width for chunk in line.chunks]) for line in lines])
     found = [
         pitch, np.tanh(4 * (pitch + 0.16)), np.tanh(4 * (pitch - 0.35)), np.tanh(6 * np.diff(gap, prepend=gap[0])),
@@ -153,6 +156,7 @@ def _spacing(lines: Sequence[Line], counts: Array, page: PageIndex) -> Array:
         np.log(counts), counts == 1, counts == 2, counts / widest, np.log(widest),
         np.tanh((left - start) / size / 2), (left - start) / width, (end - right) / width, ink / width,
         np.tanh(abs(left + right - start - end) / size / 3), np.log(width / size) / 3,
+        np.exp(-middle / margin), np.exp((middle - page.rendered.box.y1) / margin),
     ]  # fmt: skip
     return np.stack(found, axis=1)
 
