@@ -22,6 +22,7 @@ def test_a_right_reading_of_a_made_form_scores_in_full(form):
 
 def test_a_wrong_reading_is_counted_by_its_fault(form):
     result, amounts = form
+    result = result.model_copy(update={"review": result.review.model_copy(update={"needed": False})})
     found = score(
         [(result, [ExpectedAmount("1.11", "Nothing", None), amounts[1]._replace(label="Elsewhere"), *amounts[2:]])], 2
     )

@@ -26,7 +26,7 @@ def from_whitespace(region: Region, page: PageIndex) -> Iterator[Candidate]:
     """Yields a region's grids with its likeliest header, in each way to cut its chunks, and one for each other."""
     lines, roles = region.lines, region.lane.log_odds[:, region.extent]
     splittings = [lines, *filter(None, [with_quantities_apart(lines)])]
-    if 2 * sum(line.finely_split is not None for line in lines) > len(lines):
+    if _may_have_tight_columns(lines):
         splittings.append([line.finely_split or line for line in lines])
     if 5 * sum(line.coarsely_joined is not None for line in lines) > len(lines):
         splittings.append([line.coarsely_joined or line for line in lines])
@@ -36,6 +36,14 @@ def from_whitespace(region: Region, page: PageIndex) -> Iterator[Candidate]:
     for table in tables:
         table.lane = region.lane
         yield with_predicted_header(table)
+
+
+def _may_have_tight_columns(lines: Sequence[Line]) -> bool:
+    """Returns whether most lines have wide spaces in their chunks, and not only between the words of labels."""
+    split = [line for line in lines if line.finely_split]
+    chunks = (chunk for line in split for chunk in line.chunks if len(chunk.words) > 1)
+    has_figures = any(character.isdecimal() for chunk in chunks for character in chunk.text)
+    return 2 * len(split) > len(lines) and (has_figures or lines[0] in split)
 
 
 def _grids(lines: Sequence[Line], header_lines: int, wrapped: Array, page: PageIndex) -> Iterator[Candidate]:
