@@ -16,7 +16,7 @@ from layout.structure.tables.misplaced import misplaced_figures
 from layout.structure.tables.page_index import PageIndex
 from layout.text.money import is_money
 
-MIN_CONFIDENCE = 0.55  # a table under this is doubted
+MIN_CONFIDENCE = 0.5  # a table under this is doubted
 MIN_AMOUNTS = 3
 MAX_ROW_GAP = 4.0  # in font sizes
 MAX_OPEN_COLUMNS = 20  # the latest columns of amounts, which the next amount may continue
