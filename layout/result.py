@@ -23,6 +23,7 @@ TextSource = Literal["model", "text_layer", "ocr", "ruling", "reviewer"]
 Check = Literal["confirmed", "corrected", "disputed", "unchecked"]
 Outcome = Literal["complete", "loop", "truncated", "timeout", "error"]
 SumKind = Literal["total", "balance", "product"]
+DocumentKind = Literal["invoice", "receipt", "bank_statement", "other"]
 CONFIDENCE = "From 0 to 1 for text from OCR: that of its least sure word."
 PHRASES = "Where each part of the text stands. It is empty if `bbox` says as much."
 
@@ -270,6 +271,24 @@ class Extraction(BaseModel):
     dismissed: list[Flag] = Field([], description="The flags that a reviewer has ended without setting a value.")
 
 
+class Original(BaseModel):
+    """The earlier document of which another is a duplicate."""
+
+    file: str
+    job_id: str | None = Field(None, description="Null outside the service.")
+    document: int = Field(description="Its index in that file's `documents`, from 0.")
+
+
+class Document(BaseModel):
+    """One of the documents in a file."""
+
+    kind: DocumentKind
+    pages: list[int]
+    confidence: float = Field(description="From 0 to 1: the chance that it has just these pages and this kind.")
+    extraction: Extraction | None = None
+    duplicate_of: Original | None = None
+
+
 class Result(BaseModel):
     schema_version: Literal[1] = 1
     status: Status
@@ -283,6 +302,7 @@ class Result(BaseModel):
     accepted_doubts: list[Doubt] = Field([], description="The doubts that a reviewer has ended with no change.")
     fields: list[LabelledValue] = []
     extraction: Extraction | None = None
+    documents: list[Document] = Field([], description="It is filled when a built-in schema or `auto` is asked for.")
 
 
 class PageResult(BaseModel):
