@@ -45,7 +45,7 @@ def statement(count: int) -> Result:
 
 def seconds(count: int) -> float:
     result, start = statement(count), process_time()
-    data = fill_builtin(result, "bank_statement", None).extraction.data
+    data = fill_builtin(result, "bank_statement", None).data
     if len(data["transactions"]) != count:
         sys.exit(f"Only {len(data['transactions'])} of {count} transactions were found.")
     return process_time() - start

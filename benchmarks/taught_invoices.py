@@ -28,7 +28,7 @@ LATER = 3  # invoices of each issuer
 
 
 def filled(result: Result, examples: list[Example]) -> Extraction:
-    return fill_builtin(result, "invoice", None, teacher=partial(taught_by, examples)).extraction
+    return fill_builtin(result, "invoice", None, teacher=partial(taught_by, examples))
 
 
 def wrong(found: Extraction, truth: dict) -> set[str]:

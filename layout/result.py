@@ -287,6 +287,9 @@ class Document(BaseModel):
     confidence: float = Field(description="From 0 to 1: the chance that it has just these pages and this kind.")
     extraction: Extraction | None = None
     duplicate_of: Original | None = None
+    flags: list[Flag] = Field(
+        [], description="Why its pages or its kind may be otherwise. Its extraction has them too."
+    )
 
 
 class Result(BaseModel):

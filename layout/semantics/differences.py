@@ -48,8 +48,19 @@ def _differences(before: Result, after: Result) -> Iterator[Difference]:
             yield from _of_page(f"/pages/{index}", old, new)
     accepted = ([doubt.model_dump(mode="json") for doubt in result.accepted_doubts] for result in (before, after))
     yield from _of_json("/accepted_doubts", *accepted)
-    if before.extraction and after.extraction:
-        yield from _of_extraction(before.extraction, after.extraction)
+    outlines = ([one.model_dump(include={"kind", "pages"}) for one in result.documents] for result in (before, after))
+    yield from _of_json("/documents", *outlines) if before.documents and after.documents else ()
+    if len(after.documents) > 1 or len(before.documents) > 1:
+        yield from _of_documents(before, after)
+    elif before.extraction and after.extraction:
+        yield from _of_extraction("/extraction", before.extraction, after.extraction)
+
+
+def _of_documents(before: Result, after: Result) -> Iterator[Difference]:
+    earlier = {(one.kind, *one.pages): one.extraction for one in before.documents}
+    for index, one in enumerate(after.documents):
+        if (old := earlier.get((one.kind, *one.pages))) and one.extraction and old != one.extraction:
+            yield from _of_extraction(f"/documents/{index}/extraction", old, one.extraction)
 
 
 def _of_tables(before: Result, after: Result) -> Iterator[Difference]:
@@ -86,8 +97,8 @@ def _of_page(pointer: str, old: Page, new: Page) -> Iterator[Difference]:
     yield from _of_json(f"{pointer}/unread", *unread)
 
 
-def _of_extraction(old: Extraction, new: Extraction) -> Iterator[Difference]:
-    root = "/extraction/data"
+def _of_extraction(at: str, old: Extraction, new: Extraction) -> Iterator[Difference]:
+    root = f"{at}/data"
     empty = type(old.data or new.data)()  # a failed extraction has no data
     yield from _of_json(root, *(empty if version.data is None else version.data for version in (old, new)))
     lengths = ([len(value_at(version.data, pointer) or ()) for version in (old, new)] for pointer in new.pinned)
@@ -96,7 +107,7 @@ def _of_extraction(old: Extraction, new: Extraction) -> Iterator[Difference]:
         if pointer not in old.reviewed and (value := value_at(new.data, pointer)) == value_at(old.data, pointer):
             yield root + pointer, value, value
     dismissed = ([flag.model_dump() for flag in version.dismissed] for version in (old, new))
-    yield from _of_json("/extraction/dismissed", *dismissed)
+    yield from _of_json(f"{at}/dismissed", *dismissed)
 
 
 def _of_json(pointer: str, old: Any, new: Any) -> Iterator[Difference]:

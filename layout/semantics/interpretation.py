@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 
 from layout.result import Cell, Result, Table
 from layout.semantics.arithmetic.audit import audit
+from layout.semantics.bundles import split_by_document, with_parts
 from layout.semantics.fields.values import update_fields, with_typed_values
 from layout.semantics.review import has_unread_or_disputed, with_review
 from layout.storage.packed import cells_at, map_cells
@@ -21,12 +22,16 @@ class StepContext(NamedTuple):
 
 
 def interpret(result: Result, tag: str | None, as_read: Sequence[Table] | None = None) -> Result:
-    """Returns the result after all the `STEPS`. `tag` is the option `locale`."""
-    locale = locale_of(result, tag)
-    result = result.model_copy(update={"locale": locale.tag})
-    for step in STEPS:
-        result = step(result, StepContext(locale, as_read))
-    return result
+    """Returns the result after all the `STEPS`, which each document takes alone. `tag` is the option `locale`."""
+    earlier, parts = {table.id: table for table in as_read or ()}, []
+    for part in split_by_document(result):
+        locale = locale_of(part, tag)
+        context = StepContext(locale, None if as_read is None else [earlier[table.id] for table in part.tables])
+        part = part.model_copy(update={"locale": locale.tag})
+        for step in STEPS:
+            part = step(part, context)
+        parts.append(part)
+    return with_review(with_parts(result, parts))
 
 
 def locale_of(result: Result, tag: str | None) -> DocumentLocale:
@@ -69,7 +74,6 @@ STEPS: list[Callable[[Result, StepContext], Result]] = [
     _check_arithmetic,
     _parse_cells,
     _parse_fields,
-    lambda result, _: with_review(result),
 ]
 
 

@@ -47,6 +47,8 @@ class Packed(Sequence[T]):
         return unpack(self.model, *self.blocks)
 
     def __eq__(self, other: object) -> bool:
+        if isinstance(other, Packed) and self.blocks == other.blocks:
+            return True
         return isinstance(other, Sequence) and len(self) == len(other) and all(map(eq, self, other))
 
     @overload

@@ -88,7 +88,7 @@ def _named_blocks(model: Result | Table, path: str) -> Iterator[tuple[str, bytes
             counts[name] = len(tables) if list(tables) == list(range(len(tables))) else list(tables)
             yield from (named for n, table in tables.items() for named in _named_blocks(table, f"tables/{n}/"))
         elif isinstance(items, list | Packed):
-            per_block = 1 if name == "pages" else BLOCK_ITEMS
+            per_block = 1 if name in ("pages", "documents") else BLOCK_ITEMS
             blocks = items.blocks if isinstance(items, Packed) else pack_all(items, per_block)
             counts[name] = len(blocks)
             yield from ((f"{path}{name}/{n}", block) for n, block in enumerate(blocks))

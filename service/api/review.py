@@ -4,10 +4,11 @@ import logging
 from typing import Annotated, Any
 
 from fastapi import APIRouter, Path, Query, Response
+from pydantic import BaseModel
 
-from layout.errors import NotFound
+from layout.documents.regrouping import NewDocuments, Regrouping
 from layout.extraction.review.setting import ValueChanges
-from layout.result import Element, Extraction, Table
+from layout.result import Document, Element, Extraction, Table
 from layout.semantics.corrections import Correction, DoubtAcceptance
 from layout.semantics.retyping import ElementCorrection, NewText, TableChanges, TableCorrection
 from layout.structure.edits.bodies import NewShape, NewTable
@@ -20,25 +21,35 @@ from service.api.results import MOST
 from service.api.review_requests import body_of, takes
 from service.api.revising import Reviser, Revising
 from workers.jobs import views
+from workers.jobs.revising import NewValues
 
 log = logging.getLogger(__name__)
 router = APIRouter(prefix="/v1/jobs/{job_id}", tags=["review"], responses=documented(404, 409, 412))
 
 Number = Annotated[int, Path(ge=0, le=MOST)]
-Document = Annotated[int, Query(ge=0, le=MOST, description="Which of the file's documents, from 0.")]
+Which = Annotated[int | None, Query(ge=0, le=MOST, description="Which of the result's `documents`, from 0.")]
 WITH_BODY = documented(408, 413)
 NO_WRITING: dict[int | str, dict[str, Any]] = {204: {"description": "The text was empty, so no element was made."}}
 
 
 @router.patch("/extraction", responses=WITH_BODY, openapi_extra=takes(ValueChanges))
-async def set_values(revising: Revising, document: Document = 0) -> Extraction:
+async def set_values(revising: Revising, document: Which = None) -> Extraction:
     """Set or confirm values of the schema's data, and end flags. The page's text stays as it is."""
-    changes = await body_of(revising.request, ValueChanges)
-    if document and await revising.job():
-        raise NotFound("document_not_found", "The job has one document. They are counted from 0.")
-    _, revision = await revising.correct(changes)
+    _, revision = await revising.correct(NewValues(await body_of(revising.request, ValueChanges), document))
     assert isinstance(revision.part, Extraction)
     return revision.part
+
+
+class Documents(BaseModel):
+    items: list[Document]
+
+
+@router.put("/documents", responses=WITH_BODY, openapi_extra=takes(NewDocuments))
+async def set_documents(revising: Revising) -> Documents:
+    """Say which pages each document has, and of which kind it is. Tables are cut or joined, and the data follows."""
+    _, revision = await revising.correct(Regrouping((await body_of(revising.request, NewDocuments)).documents))
+    assert isinstance(revision.part, list)
+    return Documents(items=revision.part)
 
 
 @router.patch("/tables/{table_id}", response_model=Table, responses=WITH_BODY, openapi_extra=takes(TableChanges))

@@ -10,7 +10,6 @@ from anyio import Lock
 from anyio.to_thread import run_sync
 from fastapi import Depends, Request, Response
 
-from layout.extraction.review.setting import ValueChanges
 from layout.semantics.corrections import Correction
 from layout.storage.stored import PackedResult
 from service.api.bodies import IfMatch
@@ -19,7 +18,7 @@ from service.api.exporting import load_versions, run_by_size, size_of
 from service.api.review_requests import Reviewer
 from workers.jobs import finding, revisions
 from workers.jobs.etags import etag
-from workers.jobs.revising import Revision, Versions, approve, correct
+from workers.jobs.revising import NewValues, Revision, Versions, approve, correct
 from workers.jobs.views import is_approved
 from workers.store.tables import JobRow
 
@@ -41,7 +40,7 @@ class Reviser:
     async def job(self, run: int | None = None) -> JobRow:
         return await run_sync(revisions.to_revise, self.service.store, self.owner, self.job_id, self.if_match, run)
 
-    async def correct(self, correction: Correction | ValueChanges) -> tuple[PackedResult, Revision]:
+    async def correct(self, correction: Correction | NewValues) -> tuple[PackedResult, Revision]:
         """Returns the corrected result, and its revision."""
         store, first = self.service.store, await self.job()
         others = await run_sync(revisions.other_readings, store, first)

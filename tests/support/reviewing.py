@@ -10,7 +10,7 @@ from layout.structure.edits.bodies import NewShape, NewTable
 from layout.structure.edits.paragraphs import NewWriting, TypedWriting
 from layout.structure.edits.tables import Reshaping, TableAddition
 from tests.support.ledgers import written
-from workers.jobs.revising import OtherReadings, Versions, correct, revert
+from workers.jobs.revising import NewValues, OtherReadings, Versions, correct, revert
 
 
 def ruled(text, top=200, **about):
@@ -49,8 +49,8 @@ class Reviewed:
     def revert(self, number):
         return self._store(revert(self.versions, self.revisions[number - 1], number))
 
-    def set(self, values=None, **more):
-        return self.apply(sent(ValueChanges, values=values or {}, **more)).extraction
+    def set(self, values=None, document=None, **more):
+        return self.apply(NewValues(sent(ValueChanges, values=values or {}, **more), document)).extraction
 
     def cell(self, row, col, text, table_id="t1"):
         return self.apply(TableCorrection(table_id, TableChanges(cells=[{"row": row, "col": col, "text": text}])))

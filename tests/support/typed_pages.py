@@ -3,9 +3,11 @@
 import re
 from textwrap import dedent
 
+from layout.documents.filling import with_one_document
 from layout.extraction.builtin.fill import fill_builtin
 from layout.result import Element
 from tests.support.results import page, result
+from workers.extraction.builtin import Sources, with_builtin
 
 HEAD = """
     Acme Tools GmbH
@@ -47,7 +49,12 @@ def _box(row, run):
 
 
 def filled(document, name="invoice", xml=None, **options):
-    return fill_builtin(typed(document) if isinstance(document, str) else document, name, xml, **options).extraction
+    return fill_builtin(typed(document) if isinstance(document, str) else document, name, xml, **options)
+
+
+def with_schema(document, name, xml):
+    """The result of a file that is taken to be one document."""
+    return with_builtin(with_one_document(document, name), name, Sources(lambda: xml), None)
 
 
 def flags(extraction):

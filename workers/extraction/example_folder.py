@@ -6,10 +6,12 @@ from pathlib import Path
 from typing import Any
 
 from layout.errors import BadOption, RefusedFile, RenderFailed
+from layout.extraction.builtin.names import AUTO
+from layout.extraction.builtin.schemas import SCHEMAS
 from layout.extraction.examples.learning import learn
-from layout.extraction.examples.lessons import shortlist, signature
+from layout.extraction.examples.lessons import ExampleShelf
 from layout.extraction.examples.model import Example, schema_key
-from layout.result import EngineInfo, File, Result
+from layout.result import EngineInfo, File
 from layout.structure.assemble import assemble
 from workers.config.options import Options
 from workers.config.settings import Settings
@@ -20,6 +22,7 @@ from workers.render.processes import Renderers
 DOCUMENTS = (".pdf", ".png", ".jpg", ".jpeg", ".tif", ".tiff", ".webp", ".bmp", ".gif")
 MAX_DATA_BYTES = 50_000_000
 MAX_KEPT = 1000
+STATEMENT_KEYS = SCHEMAS["bank_statement"]["properties"].keys() - SCHEMAS["invoice"]["properties"].keys()
 _learnt: dict[str, Example] = {}  # by a digest of all that each was made from, for `whiteout.parse` in a loop
 
 
@@ -35,12 +38,7 @@ class ExampleFolder:
         )
         found = [self._example(document) for document in _documents(folder)]
         self.digest = sha256("".join(digest for digest, _ in found).encode()).hexdigest()[:16]
-        self._examples = [example for _, example in found]
-        self._signatures = list(map(signature, self._examples))
-
-    def like(self, result: Result) -> list[Example]:
-        """Returns the examples that may have a document's layout."""
-        return [self._examples[n] for n in shortlist(result, self._signatures)]
+        self.like = ExampleShelf([example for _, example in found]).like
 
     def _example(self, document: Path) -> tuple[str, Example]:
         data = self._data(document.with_suffix(".json"))
@@ -57,7 +55,10 @@ class ExampleFolder:
         about = File(name=document.name, sha256=file.source.sha256, page_count=len(file.sizes))
         engine = EngineInfo(kind="native", model=None, version="", options=self._options.shown)
         result = assemble(about, engine, pages, True, self._options.locale)
-        example = learn(result, self._schema if isinstance(self._schema, str) else None, data, {})
+        name = self._schema if isinstance(self._schema, str) else None
+        if name == AUTO:
+            name = "invoice" if data.keys().isdisjoint(STATEMENT_KEYS) else "bank_statement"
+        example = learn(result, name, data, {})
         if example.is_empty:
             raise _bad_example(document, f"None of the values in {document.stem}.json was found in it.")
         if len(_learnt) >= MAX_KEPT:

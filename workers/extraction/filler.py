@@ -77,20 +77,20 @@ class SchemaFiller:
         if not (schema := self._options.schema):
             return result
         result.engine.options |= self.shown
-        examples = self._examples.like(result) if self._examples else []
+        examples = self._examples.like if self._examples else lambda *_: []
         if isinstance(schema, dict):
             from workers.extraction.extract import fill_schema
             from workers.extraction.own import with_examples, with_matched
 
+            like = examples(result, schema)
             if not self._model:
-                return with_matched(result, schema, examples, self._options.min_confidence)
-            return with_examples(result, fill_schema(result, schema, self._model, stop), schema, examples)
-        from workers.extraction.builtin import with_builtin
+                return with_matched(result, schema, like, self._options.min_confidence)
+            return with_examples(result, fill_schema(result, schema, self._model, stop), schema, like)
+        from workers.extraction.builtin import Sources, with_builtin
 
-        by_model = None
+        sources = Sources(partial(self._renderers.run, jobs.attached_invoice, file.source), examples=examples)
         if self._asks_model:
             from workers.extraction.model_reading import read_by_model
 
-            by_model = read_by_model(result, schema, self._settings, stop)
-        attached = partial(self._renderers.run, jobs.attached_invoice, file.source)
-        return with_builtin(result, schema, attached, self._options.min_confidence, by_model, examples)
+            sources = sources._replace(by_model=partial(read_by_model, settings=self._settings, stop=stop))
+        return with_builtin(result, schema, sources, self._options.min_confidence)

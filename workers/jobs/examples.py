@@ -1,4 +1,4 @@
-"""An owner's examples: one for each approved job that has a schema."""
+"""An owner's examples: one for each document with data in an approved job."""
 
 from collections.abc import Sequence
 from datetime import datetime
@@ -31,7 +31,7 @@ class ExampleSummary(BaseModel):
 
 def add(session: Session, job: JobRow, example: Example) -> None:
     """Keeps a job's example. Past the limit, the oldest of those with no corrections go first."""
-    key = schema_key(job.options["schema"])
+    key = example.builtin or schema_key(job.options["schema"])
     own = select(ExampleRow.serial).where(ExampleRow.owner == job.owner, ExampleRow.schema_key == key)
     surplus = own.order_by(ExampleRow.has_corrections.desc(), ExampleRow.serial.desc()).offset(MAX_EXAMPLES - 1)
     forget(session, ExampleRow.serial.in_(list(session.scalars(surplus))))
@@ -52,9 +52,9 @@ def remove(session: Session, owner: str, example_id: str) -> None:
     session.delete(row)
 
 
-def signatures(session: Session, job: JobRow) -> dict[str, bytes]:
-    """Returns the signature of each example for a job's owner and schema, by its id and newest first."""
-    own = ExampleRow.owner == job.owner, ExampleRow.schema_key == schema_key(job.options["schema"])
+def signatures(session: Session, owner: str, key: str) -> dict[str, bytes]:
+    """Returns the signature of each example of an owner and a schema's key, by its id and newest first."""
+    own = ExampleRow.owner == owner, ExampleRow.schema_key == key
     query = select(ExampleRow.id, ExampleRow.signature).where(*own).order_by(ExampleRow.serial.desc())
     return {example_id: content for example_id, content in session.execute(query)}  # noqa: C416
 

@@ -3,16 +3,15 @@
 from pathlib import Path
 from typing import NamedTuple
 
+from layout.documents.assembling import assemble_file
 from layout.exports.batch_workbook import summarise, summarise_missing, to_batch_workbook
 from layout.exports.formats import EXPORTS, with_only_table
 from layout.exports.options import DEFAULT_EXPORT_OPTIONS, ExportOptions
 from layout.exports.pictures import Picture, list_pictures
 from layout.exports.presentation import pages_left_out
-from layout.result import EngineInfo, Extraction, File, Flag, PageResult, Problem, Result
+from layout.result import EngineInfo, Extraction, File, Flag, Problem, Result
 from layout.semantics.correction_input import no_such_table
-from layout.storage.packed import unpack
 from layout.storage.stored import PackedResult, from_zip, pack_result, unpack_result
-from layout.structure.assemble import assemble
 
 
 class PackedPages(NamedTuple):
@@ -24,8 +23,9 @@ class PackedPages(NamedTuple):
     stitch: bool
     locale: str | None
 
-    def assembled(self) -> Result:
-        return assemble(self.file, self.engine, unpack(PageResult, *self.pages), self.stitch, self.locale)
+    def assembled(self, schema: object = None) -> Result:
+        """Returns the result, with its documents if `schema` names a built-in one."""
+        return assemble_file(self.file, self.engine, self.pages, self.stitch, self.locale, schema)
 
 
 class ExportStatus(NamedTuple):

@@ -14,7 +14,7 @@ from workers.store.tables import HistoryRow, JobRow
 
 Action = Literal[
     "read", "set_values", "correct_table", "reshape_table", "add_table", "remove_table", "correct_element",
-    "add_element", "accept_doubt", "correct", "approve", "revert", "retry",
+    "add_element", "accept_doubt", "set_documents", "correct", "approve", "revert", "retry",
 ]  # fmt: skip
 
 

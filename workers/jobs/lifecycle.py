@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from sqlalchemy import delete, insert, select, update
 from sqlalchemy.orm import Session
 
+from layout.documents.filling import data_status
 from layout.result import Problem, Result, Review
 from workers import queue
 from workers.config.options import as_fields
@@ -153,7 +154,7 @@ def _end(
     session: Session, settings: ServiceSettings, jobs: Sequence[JobRow], state: State, result: Result | None = None
 ) -> None:
     finished_at, review = now(session), result.review if result else NO_RESULT
-    verdict = {"data_status": result.extraction.status} if result and result.extraction else {}
+    verdict = {"data_status": data_status(result)} if result and result.extraction else {}
     for job in jobs:
         job.state, job.finished_at = state, finished_at
         job.retained_since = None if job.batch_id else finished_at

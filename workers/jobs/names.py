@@ -35,7 +35,7 @@ def attachment(job_id: str) -> str:
 
 def model_reading(job_id: str, run: int) -> str:
     """Returns the key of a model's own values for the job's built-in schema."""
-    return f"{folder(job_id)}model-reading.{run}.json"
+    return f"{folder(job_id)}model-reading.{run}.txt"
 
 
 def examples(job_id: str, run: int) -> str:

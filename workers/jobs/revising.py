@@ -5,13 +5,15 @@ from datetime import datetime
 from functools import partial
 from typing import Any, NamedTuple
 
+from layout.documents.filling import data_status, with_one_document
+from layout.documents.regrouping import Regrouping
 from layout.errors import Conflict
 from layout.extraction.corrections import update_extraction
 from layout.extraction.examples.model import Example
 from layout.extraction.review.overlay import is_reviewed, with_reviewed_values
 from layout.extraction.review.rules import rules_of
 from layout.extraction.review.setting import ValueChanges, with_values
-from layout.result import Element, Extraction, Problem, Result, Review, Status
+from layout.result import Document, Element, Extraction, Problem, Result, Review, Status
 from layout.semantics.correction_input import page_at
 from layout.semantics.corrections import Correction, DoubtAcceptance, corrected
 from layout.semantics.differences import ChangeList, differences
@@ -20,17 +22,23 @@ from layout.semantics.review import with_extraction, with_review
 from layout.storage.stored import PackedResult, revision_of, unpack_result
 from layout.structure.edits.paragraphs import TypedWriting
 from layout.structure.edits.tables import Reshaping, TableAddition, TableRemoval
-from workers.extraction.builtin import with_builtin
-from workers.extraction.learning import example_of
+from workers.extraction.learning import examples_of
 from workers.extraction.own import with_matched
+from workers.extraction.refilling import OtherReadings, document_index, with_document_values, with_documents_refilled
 from workers.extraction.validate import validate_data
 from workers.jobs.history import Action
 from workers.jobs.payloads import Payload, payload_of
 
+
+class NewValues(NamedTuple):
+    changes: ValueChanges
+    document: int | None = None  # its index; by default the one whose extraction is the result's own
+
+
 _ACTIONS: dict[type, Action] = {
-    ValueChanges: "set_values", TableCorrection: "correct_table", Reshaping: "reshape_table",
+    NewValues: "set_values", TableCorrection: "correct_table", Reshaping: "reshape_table",
     TableAddition: "add_table", TableRemoval: "remove_table", ElementCorrection: "correct_element",
-    TypedWriting: "add_element", DoubtAcceptance: "accept_doubt",
+    TypedWriting: "add_element", DoubtAcceptance: "accept_doubt", Regrouping: "set_documents",
 }  # fmt: skip
 
 
@@ -45,14 +53,6 @@ class Versions(NamedTuple):
         return self.original | self.changes
 
 
-class OtherReadings(NamedTuple):
-    """What is kept beside a job's result to fill its schema again: its XML invoice, a model's JSON, and examples."""
-
-    attachment: bytes | None = None
-    by_model: bytes | None = None
-    examples: Sequence[Example] = ()
-
-
 class Revision(NamedTuple):
     """The blocks in which a new result differs from the original, and what the database and the caller need of it."""
 
@@ -60,65 +60,68 @@ class Revision(NamedTuple):
     status: Status
     review: Review
     error: Problem | None  # why no page was read, if none was
-    data_status: str | None  # the extraction's
+    data_status: str | None  # of all its documents
     action: Action
     told: ChangeList | None = None  # for the history
     reverted_to: int | None = None
-    part: Element | Extraction | None = None  # the one that was corrected or added
+    part: Element | Extraction | list[Document] | None = None  # the one that was corrected or added
     made: str | None = None  # the id of an added table, or the index of an added element
     payload: Payload | None = None  # of an approval's webhook
-    example: Example | None = None  # that an approval teaches
+    examples: Sequence[Example] = ()  # that an approval teaches
 
 
 def correct(
     versions: Versions,
-    correction: Correction | ValueChanges,
+    correction: Correction | NewValues,
     options: dict[str, Any],
     others: OtherReadings,
     tables_added: int = 0,
 ) -> Revision:
     """`tables_added` counts those of all the job's revisions, so that no id is given twice."""
-    original, schema = unpack_result(versions.original), options.get("schema")
+    original, schema, locale = unpack_result(versions.original), options.get("schema"), options.get("locale")
     current = unpack_result(versions.current) if versions.changes else original
-    if isinstance(correction, TableAddition):
+    if isinstance(schema, str):
+        original, current = (with_one_document(result, schema) for result in (original, current))
+    if isinstance(correction, TableAddition | Regrouping):
         correction = correction._replace(number=len(original.tables) + tables_added + 1)
-    if not isinstance(correction, ValueChanges):
-        result = _refilled(corrected(current, correction, original, options.get("locale")), original, options, others)
-        if schema and is_reviewed(current.extraction):
-            result = with_reviewed_values(result, current, original, rules_of(schema, validate_data))
-    elif schema:
-        result = with_values(current, correction, original, rules_of(schema, validate_data), options.get("locale"))
+    if not isinstance(correction, NewValues):
+        result = _refilled(corrected(current, correction, original, locale), current, original, options, others)
+        answer = _answer(correction, current, result)
     else:
-        raise Conflict("no_schema", "The job has no schema, and so no values to set. Retry it with a `schema`.")
+        index = document_index(current, schema, correction.document)
+        if isinstance(schema, str):
+            result = with_document_values(current, original, schema, correction.changes, index, locale)
+        elif schema:
+            result = with_values(current, correction.changes, original, rules_of(schema, validate_data), locale)
+        else:
+            raise Conflict("no_schema", "The job has no schema, and so no values to set. Retry it with a `schema`.")
+        is_named = result.documents and correction.document is not None
+        answer = {"part": result.documents[index].extraction if is_named else result.extraction}
     revision = _revision(result, versions, _ACTIONS[type(correction)])
-    return revision._replace(told=differences(current, result), **_answer(correction, current, result))
+    return revision._replace(told=differences(current, result), **answer)
 
 
-def _refilled(result: Result, original: Result, options: dict[str, Any], others: OtherReadings) -> Result:
-    """Returns a corrected result with its schema filled again. What a reviewer has set is laid over it afterwards."""
+def _refilled(
+    result: Result, before: Result, original: Result, options: dict[str, Any], others: OtherReadings
+) -> Result:
+    """Returns a corrected result with its schema filled again, and what a reviewer has set laid over that."""
     if isinstance(schema := options.get("schema"), str):
-        by_model = None
-        if others.by_model:  # its values follow the corrections, or it would speak for what a reviewer has replaced
-            by_model = update_extraction(
-                Extraction.model_validate_json(others.by_model), original, result, lambda _: []
-            )
-        return with_builtin(
-            result, schema, lambda: others.attachment, options.get("min_confidence"), by_model, others.examples
-        )
+        return with_documents_refilled(result, before, original, schema, others, options.get("min_confidence"))
     if schema and original.extraction and original.extraction.is_matched:
-        return with_matched(result, schema, others.examples, options.get("min_confidence"))
-    if schema and original.extraction:
-        return with_extraction(
-            result, update_extraction(original.extraction, original, result, partial(validate_data, schema))
-        )
+        result = with_matched(result, schema, others.examples, options.get("min_confidence"))
+    elif schema and original.extraction:
+        validate = partial(validate_data, schema)
+        result = with_extraction(result, update_extraction(original.extraction, original, result, validate))
+    if schema and is_reviewed(before.extraction):
+        return with_reviewed_values(result, before, original, rules_of(schema, validate_data))
     return result
 
 
 def approve(versions: Versions, at: datetime, webhook_bytes: int, schema: dict[str, Any] | str | None) -> Revision:
     result = unpack_result(versions.current)
     result.review = result.review.model_copy(update={"needed": False, "approved_at": at})
-    example = example_of(result, schema) if schema else None
-    return _revision(result, versions, "approve")._replace(payload=payload_of(result, webhook_bytes), example=example)
+    taught = examples_of(result, schema) if schema else []
+    return _revision(result, versions, "approve")._replace(payload=payload_of(result, webhook_bytes), examples=taught)
 
 
 def revert(versions: Versions, earlier: PackedResult, number: int) -> Revision:
@@ -136,14 +139,14 @@ def all_changes(versions: Versions) -> ChangeList:
 
 def _revision(result: Result, versions: Versions, action: Action) -> Revision:
     error = result.pages[0].error if result.status == "failed" else None
-    data_status = result.extraction.status if result.extraction else None
-    return Revision(revision_of(result, versions.original), result.status, result.review, error, data_status, action)
+    changes = revision_of(result, versions.original)
+    return Revision(changes, result.status, result.review, error, data_status(result), action)
 
 
-def _answer(correction: Correction | ValueChanges, before: Result, after: Result) -> dict[str, Any]:
+def _answer(correction: Correction, before: Result, after: Result) -> dict[str, Any]:
     """Returns the `part` and what was `made`, for the caller to answer with."""
-    if isinstance(correction, ValueChanges):
-        return {"part": after.extraction}
+    if isinstance(correction, Regrouping):
+        return {"part": after.documents}
     if isinstance(correction, ElementCorrection):
         return {"part": page_at(after, correction.page).elements[correction.element]}
     if isinstance(correction, TableAddition):

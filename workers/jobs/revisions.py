@@ -14,8 +14,9 @@ from layout.errors import Conflict, NotFound
 from layout.storage.stored import to_zip
 from workers import queue
 from workers.config.service_settings import ServiceSettings
+from workers.extraction.refilling import OtherReadings
 from workers.jobs import etags, examples, finding, history, names, outbox
-from workers.jobs.revising import OtherReadings, Revision
+from workers.jobs.revising import Revision
 from workers.jobs.views import UNFINISHED, is_approved
 from workers.store.database import now
 from workers.store.files import read_if_there
@@ -82,8 +83,8 @@ def _revised(session: Session, job: JobRow, key: str, revision: Revision, settin
     job.error = revision.error.model_dump() if revision.error else None
     job.review = revision.review.model_dump(mode="json") | {"data_status": revision.data_status}
     examples.forget(session, ExampleRow.job_id == job.id)
-    if revision.example:
-        examples.add(session, job, revision.example)
+    for example in revision.examples:
+        examples.add(session, job, example)
     if job.retained_since is not None:  # otherwise its batch has yet to end
         job.retained_since = now(session)
     if revision.payload:

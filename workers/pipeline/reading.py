@@ -8,9 +8,9 @@ from functools import partial
 from pathlib import Path
 from typing import Protocol
 
-from layout.result import Attempt, File, Page, PageResult, Result
-from layout.storage.packed import pack, unpack
-from layout.structure.assemble import assemble
+from layout.documents.assembling import assemble_file
+from layout.result import Attempt, File, Page, Result
+from layout.storage.packed import pack
 from layout.structure.report.page import failed_page
 from workers.config.options import Options
 from workers.config.settings import Settings
@@ -68,5 +68,5 @@ class FileReader:
     def assembled(self, file: OpenedFile, pages: list[Future[bytes]]) -> tuple[OpenedFile, Result]:
         options, name = self._options, file.source.path.name.encode(errors="replace").decode()
         about = File(name=name, sha256=file.source.sha256, page_count=len(file.sizes))
-        parts = unpack(PageResult, *(page.result() for page in pages))
-        return file, assemble(about, engine_info(self.reader, options), parts, options.stitch, options.locale)
+        engine, packed = engine_info(self.reader, options), [page.result() for page in pages]
+        return file, assemble_file(about, engine, packed, options.stitch, options.locale, options.schema)

@@ -152,7 +152,7 @@ class ExampleRow(Base):
     serial: Mapped[int] = mapped_column(Serial, primary_key=True)
     id: Mapped[str] = mapped_column(unique=True)
     owner: Mapped[str]
-    job_id: Mapped[str] = mapped_column(unique=True)
+    job_id: Mapped[str] = mapped_column(index=True)
     batch_id: Mapped[str | None] = mapped_column(index=True)
     schema_key: Mapped[str]
     has_corrections: Mapped[bool]

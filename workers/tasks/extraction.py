@@ -14,6 +14,7 @@ from workers.problems import SERVER_TROUBLE, TURNED_AWAY, problem_of
 from workers.queue.leases import Lease
 from workers.render.processes import Renderers
 from workers.tasks import files
+from workers.tasks.sources import JobSources
 
 log = logging.getLogger(__name__)
 
@@ -32,7 +33,7 @@ def extract(lease: Lease, renderers: Renderers) -> None:
         is_worth_a_wait = isinstance(refusal, ModelError) and lease.task.failures < tries_while_away
         return _wait(lease, refusal.code) if is_worth_a_wait else give_up(lease, problem_of(refusal))
     read, schema = results.packed_pages(lease.store, job).assembled(), job.options["schema"]
-    examples = files.examples_for(lease, job, read)
+    examples = JobSources(lease, job, renderers).examples(read, schema)
     if not model:
         return files.store_result(lease, job, with_matched(read, schema, examples, job.options.get("min_confidence")))
     with closing(model):

@@ -2,27 +2,21 @@
 
 import io
 import logging
-from functools import partial
 
 from sqlalchemy.orm import Session
 
 from layout.errors import RefusedFile
-from layout.extraction.examples.lessons import shortlist
-from layout.extraction.examples.model import Example
-from layout.result import Extraction, Problem, Result
+from layout.result import Problem, Result
 from layout.storage.stored import pack_result, to_zip
 from workers import queue
-from workers.extraction.builtin import with_builtin
-from workers.extraction.model_reading import read_by_model
-from workers.jobs import examples, finding, lifecycle, names, passwords, results
+from workers.extraction.builtin import Sources, with_builtin
+from workers.jobs import finding, lifecycle, names, passwords, results
 from workers.pipeline.opening import open_file
 from workers.problems import problem_of
 from workers.queue.leases import Lease
-from workers.render import jobs
 from workers.render.processes import Renderers
-from workers.render.source import source_of
-from workers.store.files import read_if_there
 from workers.store.tables import JobRow
+from workers.tasks.sources import JobSources
 
 log = logging.getLogger(__name__)
 
@@ -49,27 +43,13 @@ def finish_job(lease: Lease, renderers: Renderers) -> None:
 
 def store_with_builtin(lease: Lease, job: JobRow, renderers: Renderers) -> None:
     """Assembles the job's result, fills its built-in schema if it has one, and stores it."""
-    result = results.packed_pages(lease.store, job).assembled()
-    if isinstance(schema := job.options.get("schema"), str):
-        attachment = partial(_attachment, lease, job, renderers.for_owner(job.owner))
-        by_model = _model_reading(lease, job, result)
-        result = with_builtin(
-            result, schema, attachment, job.options.get("min_confidence"), by_model, examples_for(lease, job, result)
-        )
+    schema = job.options.get("schema")
+    result = results.packed_pages(lease.store, job).assembled(schema)
+    if isinstance(schema, str):
+        own = JobSources(lease, job, renderers)
+        sources = Sources(own.attachment, own.model_reading, own.examples)
+        result = with_builtin(result, schema, sources, job.options.get("min_confidence"))
     store_result(lease, job, result)
-
-
-def examples_for(lease: Lease, job: JobRow, result: Result) -> list[Example]:
-    """Returns the owner's examples that may have a result's layout. Their ids are kept for its corrections."""
-    store = lease.store
-    with store.database.read() as session:
-        signatures = examples.signatures(session, job)
-    every = list(signatures)
-    if not (ids := [every[n] for n in shortlist(result, list(signatures.values()))]):
-        return []
-    store.files.put(names.examples(job.id, job.run), io.BytesIO(" ".join(ids).encode()))
-    with store.database.read() as session:
-        return examples.load(session, ids)
 
 
 def store_result(lease: Lease, job: JobRow, result: Result) -> None:
@@ -95,31 +75,6 @@ def erase(lease: Lease) -> None:
 def job_of(lease: Lease) -> JobRow:
     with lease.store.database.read() as session:
         return finding.job(session, lease.task.owner, lease.task.job_id)
-
-
-def _attachment(lease: Lease, job: JobRow, renderers: Renderers) -> bytes | None:
-    """It is kept, since a correction fills the schema again when the password is long forgotten."""
-    if job.kind != "pdf":
-        return None
-    store = lease.store
-    password = passwords.options_of(store.files, job).password
-    with store.scratch.local(names.source(job.id)) as path:
-        xml = renderers.run(jobs.attached_invoice, source_of(path, job.kind, job.sha256, password), stop=lease.stop)
-    if xml:
-        store.files.put(names.attachment(job.id), io.BytesIO(xml))
-    return xml
-
-
-def _model_reading(lease: Lease, job: JobRow, result: Result) -> Extraction | None:
-    """Returns a model's values, if one is to be asked. They are kept, so that a correction needs no new request."""
-    store, key = lease.store, names.model_reading(job.id, job.run)
-    if not store.settings.has_model_for_builtin(job.options["mode"]):
-        return None
-    if stored := read_if_there(store.files, key):  # by an earlier try of this task
-        return Extraction.model_validate_json(stored)
-    if reading := read_by_model(result, job.options["schema"], store.settings, lease.stop):
-        store.files.put(key, io.BytesIO(reading.model_dump_json().encode()))
-    return reading
 
 
 def _completed(session: Session, lease: Lease) -> JobRow:

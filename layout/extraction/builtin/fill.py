@@ -15,7 +15,6 @@ from layout.extraction.builtin.taught import Taught
 from layout.extraction.builtin.writing import extraction_of
 from layout.extraction.corrections import STALE
 from layout.result import Extraction, Flag, Result
-from layout.semantics.review import with_extraction
 
 MIN_CONFIDENCE = 0.75  # the lowest at which cross-validation finds under 3% of the documents complete and wrong
 MIN_COVERAGE = 0.8  # of a page, under which any value may be in what was not read
@@ -28,8 +27,8 @@ def fill_builtin(
     min_confidence: float | None = None,
     by_model: Extraction | None = None,
     teacher: Callable[[Reading], Taught] | None = None,
-) -> Result:
-    """Returns the result with the named schema filled, in place of any extraction that it has.
+) -> Extraction:
+    """Returns the named schema, filled from the result of one document.
 
     `attachment` is the XML invoice that the PDF carries, and `by_model` is a language model's reading. `teacher`
     returns the values that examples point to.
@@ -40,12 +39,8 @@ def fill_builtin(
     record, flags = choose(reading), list(unread_pages(result))
     if attachment and not reading.is_statement:
         flags += apply_attached(record, attachment, reading)
-    review = result.review
-    if result.extraction:  # which may be all that called for a review
-        is_needed = result.status in ("partial", "failed") or review.disputed_cells or review.doubts
-        result = result.model_copy(update={"review": review.model_copy(update={"needed": bool(is_needed)})})
     threshold = MIN_CONFIDENCE if min_confidence is None else min_confidence
-    return with_extraction(result, extraction_of(record, name, flags, threshold))
+    return extraction_of(record, name, flags, threshold)
 
 
 def choose(reading: Reading) -> Record:

@@ -12,7 +12,7 @@ from layout.extraction.builtin.page.segments import Segment
 from layout.extraction.builtin.reading import Reading
 from layout.extraction.builtin.scoring import Scorer
 from layout.extraction.examples.columns import learn_list
-from layout.extraction.examples.model import Anchor, Example, Lesson, Place
+from layout.extraction.examples.model import Anchor, Example, Lesson, Place, schema_key
 from layout.extraction.examples.search import Occurrence, Search
 from layout.extraction.examples.words import Word, line_under, pattern_of, titles_of
 from layout.extraction.schema_tree import Path
@@ -36,7 +36,7 @@ def learn(result: Result, schema: str | None, data: Any, citations: Mapping[str,
     """
     reading = Reading(result, schema or "invoice", Scorer())
     search, read = Search(reading), choose(reading) if schema else {}
-    example = Example(size=reading.context.size, anchors=[], lessons=[])
+    example = Example(size=reading.context.size, builtin=schema and schema_key(schema), anchors=[], lessons=[])
     values, listed = dict(leaves(data)), set[int]()
     for path, rows in values.items():
         is_taught = isinstance(rows, list) and not (schema and path[0] in NOT_TAUGHT)

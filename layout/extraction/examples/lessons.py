@@ -11,7 +11,7 @@ from layout.extraction.builtin.reading import OUTER_PAGES, Reading
 from layout.extraction.builtin.taught import SURE, UNSURE, Taught, TaughtValue
 from layout.extraction.examples.alignment import MIN_FRAME_WORDS, Alignment
 from layout.extraction.examples.lists import read_list
-from layout.extraction.examples.model import Example, Lesson
+from layout.extraction.examples.model import Example, Lesson, schema_key
 from layout.extraction.examples.places import PlaceReader
 from layout.extraction.examples.words import Word, titles_of, words_of
 from layout.extraction.words import alphanumerics
@@ -43,6 +43,19 @@ def shortlist(result: Result, signatures: Sequence[bytes]) -> list[int]:
     near = [n for n, share in enumerate(shares) if share >= max(MIN_SHARED_WORDS, max(shares) - NEAR_BEST)]
     likeliest = sorted((n for n, share in enumerate(shares) if share >= MIN_SHARED_WORDS), key=lambda n: -shares[n])
     return sorted({*near[:MAX_TRIED], *[n for n in near if unpacked[n][0]][:MAX_TRIED], *likeliest[:MAX_TRIED]})
+
+
+class ExampleShelf:
+    """Some examples, newest first, from which those for a document are taken."""
+
+    def __init__(self, examples: Sequence[Example]) -> None:
+        self._examples, self._signatures = examples, list(map(signature, examples))
+
+    def like(self, result: Result, schema: object) -> list[Example]:
+        """Returns the examples that may have a document's layout, and are of its schema if that is a built-in one."""
+        key = schema_key(schema) if isinstance(schema, str) else None
+        own = [n for n, example in enumerate(self._examples) if example.builtin == key]
+        return [self._examples[own[n]] for n in shortlist(result, [self._signatures[n] for n in own])]
 
 
 def taught_by(examples: Sequence[Example], reading: Reading) -> Taught:

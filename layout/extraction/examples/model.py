@@ -75,6 +75,7 @@ class ListLesson(BaseModel):
 
 class Example(BaseModel):
     size: float  # the usual height of its text
+    builtin: str | None = None  # the key of its schema, if that is a built-in one
     anchors: list[Anchor]
     lessons: list[Lesson]
     lists: list[ListLesson] = []

@@ -3,13 +3,12 @@
 import pytest
 
 from layout.errors import BadOption
-from layout.extraction.builtin.fill import fill_builtin
 from layout.result import Alternative, Extraction, Flag, Problem, Region
 from layout.semantics.review import with_extraction
 from tests.support import invoices
 from tests.support.results import page, result
 from tests.support.reviewing import Reviewed, in_place, ruled
-from tests.support.typed_pages import INVOICE, flags, typed
+from tests.support.typed_pages import INVOICE, flags, typed, with_schema
 
 PLACE = {"page": 1, "bbox": [40, 40, 90, 48]}
 SUM = "does_not_add_up"
@@ -21,7 +20,7 @@ OWN = {
 
 
 def invoice(text=INVOICE, xml=None):
-    return Reviewed(fill_builtin(typed(text), "invoice", xml), "invoice", xml)
+    return Reviewed(with_schema(typed(text), "invoice", xml), "invoice", xml)
 
 
 def trips(**more):
@@ -39,7 +38,7 @@ def trips(**more):
 
 
 def test_a_value_is_confirmed_typed_pointed_at_or_taken_from_the_alternatives():
-    original = fill_builtin(typed(INVOICE), "invoice", None)
+    original = with_schema(typed(INVOICE), "invoice", None)
     original.extraction.alternatives["/buyer"] = [Alternative(value="Wile", confidence=0.2, page=1, bbox=(1, 2, 3, 4))]
     job = Reviewed(original, "invoice")
     now = job.set(
@@ -97,7 +96,7 @@ def test_a_value_that_breaks_a_sum_flags_one_term_after_another():
 
 
 def test_a_failed_extraction_is_keyed_in():
-    job = Reviewed(fill_builtin(typed("Hello"), "bank_statement", None), "bank_statement")
+    job = Reviewed(with_schema(typed("Hello"), "bank_statement", None), "bank_statement")
     now = job.set({"/opening_balance": 10, "/transactions": [{"amount": 5}]})
     assert (flags(now), now.data["transactions"][0]["date"]) == ({("/closing_balance", "missing")}, None)
     assert job.set({"/closing_balance": 15}).status == "complete"

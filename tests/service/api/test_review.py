@@ -11,7 +11,6 @@ import pytest
 from fastapi.testclient import TestClient
 from sqlalchemy import select
 
-from layout.extraction.builtin.fill import fill_builtin
 from layout.result import Doubt, Extraction, LabelledValue, Problem, Region
 from layout.storage.packed import pack
 from layout.structure.report.page import failed_page
@@ -23,10 +22,11 @@ from tests.support.ledgers import written
 from tests.support.receipts import receipts
 from tests.support.results import BOX, doubtful, page, result
 from tests.support.running import problem
-from tests.support.typed_pages import INVOICE, typed
+from tests.support.typed_pages import INVOICE, typed, with_schema
 from workers.config.options import Options
 from workers.config.service_settings import ServiceSettings
 from workers.extraction import builtin
+from workers.extraction.refilling import reading_line
 from workers.jobs import finding, lifecycle, names, retry
 from workers.render.processes import Renderers
 from workers.store.store import open_store
@@ -95,7 +95,7 @@ def test_a_correction_is_in_the_job_and_the_original_is_kept(api):
 
 def test_a_built_in_schema_is_filled_again(api):
     lines = "Description|Quantity|Unit price|Amount; Nails|2|12.35|24.70; Glue|3|41.10|123.30; Total|||143.00"
-    whole = fill_builtin(result(page(written(lines))), "invoice", None)
+    whole = with_schema(result(page(written(lines))), "invoice", None)
     job = api.job(whole, options=Options("native").shown | {"schema": "invoice"})
     api.correct(job, 3, 3, "148.00").raise_for_status()
     now = api.get(f"{job}/result").json()
@@ -105,13 +105,15 @@ def test_a_built_in_schema_is_filled_again(api):
 
 def test_a_refill_has_the_threshold_and_the_model_s_reading_as_corrected(api, monkeypatch):
     calls = []
-    monkeypatch.setattr(builtin, "fill_builtin", lambda result, *given: calls.append(given) or result)
+    monkeypatch.setattr(
+        builtin, "fill_builtin", lambda result, *given: calls.append(given) or Extraction(status="failed")
+    )
     whole = result(page(written("Item|Amount; Nails|24.70; Total|143.00")))
     job = api.job(whole, options=Options("native", schema="invoice", min_confidence=0.5).shown)
     api.correct(job, 1, 1, "24.75").raise_for_status()
     cited = {"/total": Region(page=1, bbox=whole.tables[0].cells[-1].bbox)}
     reading = Extraction(status="complete", data={"total": 143}, citations=cited)
-    api.store.files.put(names.model_reading(job.split("/")[-1], 0), io.BytesIO(reading.model_dump_json().encode()))
+    api.store.files.put(names.model_reading(job.split("/")[-1], 0), io.BytesIO(reading_line(reading, whole)))
     api.correct(job, 2, 1, "148.00").raise_for_status()
     assert (calls[0][:4], calls[1][3].data) == (("invoice", None, 0.5, None), {"total": 148})
 
@@ -234,7 +236,7 @@ def test_a_page_that_was_read_without_the_layout_model_can_be_retried(api):
 
 
 def test_each_kind_of_correction_is_in_the_history_and_can_be_undone(api):
-    job = api.job(fill_builtin(typed(INVOICE), "invoice", None), options=Options("native", schema="invoice").shown)
+    job = api.job(with_schema(typed(INVOICE), "invoice", None), options=Options("native", schema="invoice").shown)
     lines, named = {"page": 1, "bbox": [30, 165, 450, 210]}, {"Whiteout-Reviewer": "Zo%C3%AB"}
     original = api.get(f"{job}/result").content
     answers = [

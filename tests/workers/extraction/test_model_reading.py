@@ -7,6 +7,7 @@ from types import SimpleNamespace
 
 import pytest
 
+from layout.documents.filling import with_one_document
 from layout.errors import BadOption
 from layout.extraction.builtin.names import NAMES
 from layout.extraction.builtin.schemas import SCHEMAS
@@ -40,14 +41,18 @@ def serve():
 def fill(monkeypatch):
     """Fills an invoice, and returns the threshold and the model's reading that `fill_builtin` was given."""
     calls = []
-    monkeypatch.setattr(builtin, "fill_builtin", lambda result, *given: calls.append(given[2:4]) or result)
+    monkeypatch.setattr(builtin, "fill_builtin", lambda result, *given: calls.append(given[2:4]) or None)
     monkeypatch.setattr(model_reading, "_paused_until", {})
 
     def fill(mode="native", min_confidence=None, **settings):
         options = Options(mode, schema="invoice", min_confidence=min_confidence)
         filler = SchemaFiller(Settings(**settings), options, SimpleNamespace(run=lambda *_: None), None)
         filler.connect()
-        list(filler.fill([(SimpleNamespace(source=None), result_of(["Acme GmbH", LINES, TOTALS]))]))
+        list(
+            filler.fill(
+                [(SimpleNamespace(source=None), with_one_document(result_of(["Acme GmbH", LINES, TOTALS]), "invoice"))]
+            )
+        )
         return calls.pop()
 
     return fill

@@ -2,12 +2,11 @@
 
 import pytest
 
-from layout.extraction.builtin.fill import fill_builtin
 from layout.result import Doubt, Extraction, Flag
 from layout.storage.packed import packed
 from tests.support import invoices
 from tests.support.results import page, result, table
-from tests.support.typed_pages import HEAD, INVOICE, LINES, TOTALS, element, filled, flags, typed
+from tests.support.typed_pages import HEAD, INVOICE, LINES, TOTALS, element, filled, flags, typed, with_schema
 
 RIVALS = INVOICE.replace("7 Mesa Street", f"{'7 Mesa Street':46}Invoice no:    A-18")
 
@@ -65,7 +64,7 @@ def doubting(text):
         Doubt(kind="text", detail="Check it.", page=1, bbox=element(document, text).bbox, readings=readings)
     ]
     document.review.needed, document.review.doubts = True, 1
-    return fill_builtin(document, "invoice", None)
+    return with_schema(document, "invoice", None)
 
 
 def test_a_doubt_touches_only_the_value_that_it_is_about():
@@ -91,10 +90,10 @@ def test_a_disputed_cell_is_flagged_whether_or_not_cells_are_packed():
 
 
 def test_filling_again_ends_a_review_that_only_the_extraction_needed():
-    flagged = fill_builtin(typed(INVOICE.replace("119.00", "191.00")), "invoice", None)
+    flagged = with_schema(typed(INVOICE.replace("119.00", "191.00")), "invoice", None)
     assert flagged.review.needed
     element(flagged, "191.00").text = "119.00"
-    assert not fill_builtin(flagged, "invoice", None).review.needed
+    assert not with_schema(flagged, "invoice", None).review.needed
 
 
 @pytest.mark.parametrize("name", ["invoice", "bank_statement"])

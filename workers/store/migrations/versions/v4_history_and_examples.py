@@ -43,10 +43,10 @@ def upgrade() -> None:
         sa.Column("created_at", sa.Double(), nullable=False),
         sa.PrimaryKeyConstraint("serial", name="pk_examples"),
         sa.UniqueConstraint("id", name="uq_examples_id"),
-        sa.UniqueConstraint("job_id", name="uq_examples_job_id"),
         sqlite_autoincrement=True,
     )
     op.create_index("ix_examples_owner_schema_key_serial", "examples", ["owner", "schema_key", "serial"])
+    op.create_index("ix_examples_job_id", "examples", ["job_id"])
     op.create_index("ix_examples_batch_id", "examples", ["batch_id"])
 
 

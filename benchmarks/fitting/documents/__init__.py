@@ -1,0 +1,1 @@
+"""Fits the models that find the documents in a file."""

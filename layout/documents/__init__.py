@@ -1,0 +1,1 @@
+"""The documents in a file: where each starts, which kind it is, and its data."""
