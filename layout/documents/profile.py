@@ -14,7 +14,7 @@ from layout.extraction.builtin.page.lines import Line, lines_of
 from layout.extraction.builtin.page.segments import Segment
 from layout.extraction.builtin.page.tokens import Features
 from layout.result import Page, PageResult, Result
-from layout.text.vocabulary import count_common_words, folded_words
+from layout.text.vocabulary import Matcher, count_common_words, folded_words
 
 HEAD_LINES, TOP_LINES, FOOT_LINES = 22, 6, 5
 MAX_LINES = 200  # of a page, of which half are taken from each end
@@ -25,6 +25,8 @@ IDENTIFIERS = {
     "own_date": {"issue_date", "sale_date", "statement_date", "period"},
     "tax_id": {"tax_id", "iban"},
 }
+_BILLED = {"invoice_number", "invoice_title", "receipt_title", "credit_note_title"}
+_OTHER_TITLE = Matcher("other_title")
 _CODE = re.compile(r"\d[\d./-]*\d")
 _CENTS = re.compile(r"(?<![\d.,/-])(\d{1,3}(?:[.,' ]?\d{3}){0,3})[.,](\d\d)(?![\d/%]|[.,]\d)")
 _DATE = re.compile(r"\b\d\d?[./-]\d\d?\b|\b\d\d?[ -][^\W\d]{3}\b|\b[^\W\d]{3} \d\d?\b")
@@ -129,6 +131,10 @@ def _labels(context: Context, head: Sequence[Segment]) -> Features:
     found |= named("paying", (name for line in lines if line.has_money for name in line.classes))
     titles = [one for one in head if 3 < one.letters < 35 and (one.is_bold or one.box.height > 1.25 * context.size)]
     found |= named("title", (name for segment in titles for name in segment.classes))
+    is_billed = any(segment.classes & _BILLED for segment in head)
+    for prefix, some in (("head", head), ("title", titles)):
+        is_other = any(one.letters < 25 and _OTHER_TITLE.is_at_start(one.text) for one in some)
+        found[f"{prefix}:other_title:{is_billed}"] = is_other
     return found | named("title_word", _words(titles))
 
 

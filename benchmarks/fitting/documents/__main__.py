@@ -17,7 +17,7 @@ import torch
 
 from benchmarks.bundles import MEASURED, report, with_scans
 from benchmarks.corpus import FOLDS
-from benchmarks.fitting.documents.samples import Sample, as_scanned, sample_of
+from benchmarks.fitting.documents.samples import Sample, as_scanned, retitled, sample_of
 from benchmarks.fitting.documents.sources import fetched_documents, generated_documents, in_corpus
 from benchmarks.fitting.network import ensemble, save
 from benchmarks.fitting.values.targets import Group
@@ -30,6 +30,7 @@ from layout.fitted import Network
 
 MODELS = Path(models.__file__).parent
 PAGES, BREAKS = Recipe(24, 500, 48, 0.5, 0.5), Recipe(16, 900, 96, 0.1, 0.3)
+RETITLED = 5  # invoices, of which one is also fitted on under another title
 STRANGERS = 2  # that follow each document in the fit
 Examples = list[tuple[int, Example]]  # each with its fold
 
@@ -42,7 +43,7 @@ def page_examples(samples: Sequence[Sample]) -> Iterator[tuple[int, Example]]:
 
 
 def break_examples(samples: Sequence[Sample], members: Sequence[Network]) -> Iterator[tuple[int, Example]]:
-    """Yields each break inside a document, and some after it: to strangers, and to its issuer's next document."""
+    """Yields each break inside a document, and some after it: to strangers, and to its sibling or copy."""
     peers, issuers = defaultdict(list), defaultdict(list)
     for sample in samples:
         peers[sample.source.fold, sample.source.is_real].append(sample)
@@ -52,7 +53,7 @@ def break_examples(samples: Sequence[Sample], members: Sequence[Network]) -> Ite
         following = [
             one.pages[0] for one in (*strangers, random.choice(issuers[source.issuer])) if one.source != source
         ]
-        following += [sibling[0]] * (source.kind != "other")
+        following += [random.choice([sibling, sibling, pages])[0]] if source.kind != "other" else []
         inner = [(a, b, False) for a, b in pairwise(pages)]
         for a, b, is_boundary in [*inner * 4, *((pages[-1], page, True) for page in following)]:
             a, b = map(as_scanned, (a, b)) if random.random() < 0.5 else (a, b)
@@ -66,7 +67,7 @@ def _chances(network: Network, page: Profile) -> dict[str, float]:
 
 def _example(features: dict[str, float], truth: dict[str, bool], source) -> Example:
     groups = [Group(output, [0], [0] * holds) for output, holds in truth.items()]
-    return Example({0: features}, groups, source.issuer, source.is_real)
+    return Example({0: dict(sorted(features.items()))}, groups, source.issuer, source.is_real)
 
 
 def fitted(name: str, examples: Examples, recipe: Recipe) -> list[Network]:
@@ -77,10 +78,12 @@ def fitted(name: str, examples: Examples, recipe: Recipe) -> list[Network]:
     return [Network(ensemble([member])) for member in members]
 
 
-def fit_networks(samples: Sequence[Sample]) -> list[Networks]:
+def fit_networks(samples: Sequence[Sample], cache: Path) -> list[Networks]:
     """Returns, for each fold, the networks that left it out."""
     random.seed(0)
-    pages = fitted("pages", list(page_examples(samples)), PAGES)
+    invoices = [one.source for one in samples if one.source.kind == "invoice"]
+    others = filter(None, (retitled(source, cache) for source in invoices[::RETITLED]))
+    pages = fitted("pages", list(page_examples([*samples, *others])), PAGES)
     return list(map(Networks, pages, fitted("breaks", list(break_examples(samples, pages)), BREAKS)))
 
 
@@ -94,7 +97,7 @@ def main() -> None:
     others = [*in_corpus(corpus, ("receipts", "reports"), False), *fetched_documents(fetched)]
     sources = dict.fromkeys([*measured["digital"], *measured["scanned"], *others, *generated_documents(generated)])
     samples = {source: sample for source in sources if (sample := sample_of(source, cache)).pages}
-    members = fit_networks(list(samples.values()))
+    members = fit_networks(list(samples.values()), cache)
     for name, own in measured.items():
         report(name, [([samples[one] for one in own if one.fold == n], members[n]) for n in range(FOLDS)])
 

@@ -15,6 +15,8 @@ CHANGING = frozenset({
     "invoice_number", "document_number", "sale_number", "order_number", "invoice_title", "receipt_title", "date",
     "issue_date", "due_date", "sale_date", "statement_date", "period", "delivery_date",
 })  # fmt: skip
+OTHER_TITLES = ("Quotation", "Quote", "Estimate", "Purchase Order", "Order Confirmation", "Angebot", "Devis")
+_INVOICE = re.compile(r"(?i)(tax )?(invoice|rechnung|fa[ckt]+ur[ae]?|factuur)|\binv\b")
 _FIGURE = re.compile(r"\d[\d.,/:-]*\d\d")
 
 
@@ -29,6 +31,26 @@ def sample_of(source: Source, cache: Path) -> Sample:
     pages = [profile_of(*page) for page in read]
     _change_figures([line for _, lines in read for line in lines])
     return Sample(source, pages, [profile_of(*page) for page in read])
+
+
+def retitled(source: Source, cache: Path) -> Sample | None:
+    """Returns an invoice's first page as that of a quotation, an order or the like, if it says what it is."""
+    part, title = pages_of(source.path, cache)[0], random.Random(source.path.name).choice(OTHER_TITLES)
+    lines, count = page_lines(part), 0
+    for line in lines:
+        for segment in line.segments:
+            segment.text, found = _INVOICE.subn(title, segment.text)
+            count += found
+            _forget(segment, "labels", "classes", "letters")
+        _forget(line, "classes")
+    page = profile_of(part.page, lines)
+    is_retitled = count and page.features.get("head:other_title:False")
+    return Sample(source._replace(kind="other"), [page], []) if is_retitled else None
+
+
+def _forget(holder: object, *cached: str) -> None:
+    for name in cached:
+        vars(holder).pop(name, None)
 
 
 def _change_figures(lines: Sequence[Line]) -> None:

@@ -9,6 +9,7 @@ from layout.text.vocabulary import Matcher, languages
 UNUSED = {
     "contents_title", "date_joiner", "figure_label", "filler", "label_end", "label_start", "not_label_start",
     "ordinal_suffix", "page_count", "table_label", "total_scope", "derived_amount", "identifier", "qualifier",
+    "other_title",
 }  # fmt: skip
 TOTALS = frozenset({"total", "subtotal", "net_total", "gross_total", "amount_due"})
 ADJUSTMENTS = frozenset({"reduction", "surcharge", "adjustment", "rounding", "subtracted"})
