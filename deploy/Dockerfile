@@ -15,6 +15,8 @@ FROM python:3.11-slim
 ARG OCR_LANGUAGES="ara ell hin kor rus vie"
 RUN apt-get update \
     && apt-get install -y --no-install-recommends tesseract-ocr $(for code in $OCR_LANGUAGES; do echo tesseract-ocr-$code; done) \
+        libreoffice-writer-nogui libreoffice-calc-nogui libreoffice-impress-nogui \
+        fonts-liberation fonts-crosextra-carlito fonts-dejavu-core fonts-noto-core fonts-droid-fallback \
     && rm -rf /var/lib/apt/lists/*
 RUN useradd --uid 10001 --create-home whiteout \
     && install -d -o whiteout -g whiteout /data /files /home/whiteout/.cache

@@ -9,6 +9,7 @@ from pathlib import Path
 from layout.exports.formats import EXPORTS
 
 OVERLAY_SUFFIX = ".overlay.png"
+SHEET = "whiteout-sheet.xlsx"
 RESULT_SUFFIXES = {f".{export.suffix}" for export in EXPORTS.values()}
 LONGEST_PART = 200  # bytes, which leaves room for a suffix under the usual 255
 _UNSAFE = re.compile(r'[\x00-\x1f<>:"|?*]|^(?=(?:con|prn|aux|nul|com[1-9]|lpt[1-9]) *(?:\.|$))', re.I)

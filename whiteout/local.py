@@ -64,7 +64,7 @@ def parse(
     examples: str | os.PathLike[str] | None = None,
     **options: Unpack[LocalOptions],
 ) -> Result:
-    """Reads a PDF or an image, from its path or its bytes. It is safe to call from several threads.
+    """Reads a document, from its path or its bytes. It is safe to call from several threads.
 
     `name` is the file's name in the result. `progress` is called on the calling thread as each page ends.
     `examples` is a folder of documents, each beside STEM.json with its right data.

@@ -10,6 +10,7 @@ from numpy.polynomial.polynomial import polyval2d
 from numpy.typing import NDArray
 
 from layout.boxes import Box
+from layout.page.declared import DeclaredTable
 
 Unit = Literal["pt", "px"]
 Matrix = NDArray[np.float64]
@@ -25,6 +26,7 @@ class Frame:
     has_scan: bool = True  # False for a PDF page with no large image
     bend: Matrix | None = None  # for curled paper, a polynomial in x and y that is added to y first
     bookmarks: tuple[tuple[int, str], ...] = ()  # the level and title of each outline entry that leads to this page
+    tables: tuple[DeclaredTable, ...] = ()  # that the file itself states
 
     @cached_property
     def scale(self) -> float:

@@ -19,10 +19,11 @@ from service.api.fields import Fields, fields_of
 from service.api.problems import Stalled
 from workers.config.options import Options
 from workers.config.service_settings import MB
+from workers.containers.zips import MOST_FILES
 from workers.fetching import guard
 from workers.fetching.address import Address, address_of
 from workers.jobs import intake
-from workers.jobs.archives import MOST_FILES, Upload
+from workers.jobs.archives import Upload
 from workers.jobs.intake import Order
 from workers.monitoring.readiness import service_has_model, service_mode
 from workers.store.files import check_room, disk_errors

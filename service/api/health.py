@@ -12,7 +12,7 @@ from pydantic import BaseModel, Field
 from layout.errors import WhiteoutError
 from service.api.context import Service
 from service.api.metrics import Metrics
-from workers.jobs.archives import MOST_FILES
+from workers.containers.zips import MOST_FILES
 from workers.monitoring import readiness
 from workers.queue.ping import ping
 

@@ -51,7 +51,7 @@ async def create_job(
     idempotency_key: bodies.IdempotencyKey = None,
     wait: Wait = 0,
 ) -> Job:
-    """Upload a PDF or an image, or give its address. Once this answers, the job survives any crash."""
+    """Upload a document, or give its address. Once this answers, the job survives any crash."""
     async with bodies.order_of(request, service.store, owner, idempotency_key, "file") as (order, uploads):
         if len(uploads) > 1:
             raise BadOption("bad_option", "A job takes one `file` or one `file_url`. Send several to /v1/batches.")

@@ -45,6 +45,7 @@ BY_KIND: dict[type, int] = {
 }  # fmt: skip
 BY_CODE = {
     "unsupported_type": 415, "file_empty": 415, "too_many_pages": 413, "image_too_large": 413, "stale_revision": 412,
+    "too_large": 413,
 }  # fmt: skip
 MEANINGS = {
     401: "No key, or a wrong one.",

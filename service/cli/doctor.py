@@ -23,6 +23,7 @@ from workers.jobs.lifecycle import NOT_FETCHED
 from workers.monitoring import readiness
 from workers.queue.ping import ping
 from workers.recovery.reader import reader_for
+from workers.render.convert.libreoffice import INSTALL_ADVICE, find_program
 from workers.store.database import Database
 from workers.store.migrate import is_behind, migrate
 from workers.store.store import open_database, open_files, webhook_secret
@@ -43,6 +44,7 @@ def doctor(flags: dict[str, Any]) -> int:
     settings = load(ServiceSettings, flags)
     checks: dict[str, Callable[[ServiceSettings], str]] = {
         "model": _model, "broker": ping, "database": _database, "storage": _storage, "ocr": _ocr,
+        "office": _office,
     }  # fmt: skip
     checks |= {"schema": _schema_model} if settings.schema_url or settings.schema_model else {}
     healthy = True
@@ -121,6 +123,12 @@ def _ocr(settings: ServiceSettings) -> str:
     missing = [code for code in USUAL_LANGUAGES if code not in installed]
     report = f"Latin, Chinese and Japanese script. With Tesseract: {', '.join(installed) or 'none'}."
     return f"{report} Others are optional. {install_advice(missing)}" if missing else report
+
+
+def _office(settings: ServiceSettings) -> str:
+    if not (program := find_program()):
+        return f"none: Word, Excel and PowerPoint files need LibreOffice, which is optional. {INSTALL_ADVICE}"
+    return f"Word, Excel and PowerPoint files are read with {program}"
 
 
 def _schema_model(settings: ServiceSettings) -> str:

@@ -3,17 +3,18 @@
 import os
 import tempfile
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from layout.errors import BadOption, RefusedFile, TooLarge
 from layout.exports.pictures import PICTURE_SUFFIX
-from service.stems import OVERLAY_SUFFIX, RESULT_SUFFIXES, safe_path, unique_stems
+from service.stems import OVERLAY_SUFFIX, RESULT_SUFFIXES, SHEET, safe_path, unique_stems
 from workers.config.service_settings import MB
+from workers.containers.zips import is_zip
 from workers.fetching import address
 from workers.fetching.address import Address
-from workers.jobs.archives import Member, Upload, is_zip, unpack
+from workers.jobs.archives import Member, Upload, unpack
 from workers.jobs.zip_names import is_litter
 from workers.render.source import identify
 
@@ -21,7 +22,7 @@ MOST_UNPACKED = 4096 * MB  # of one zip, as a service takes by default
 # Someone who put such a file in a folder expects it to be read, so one that cannot be is refused aloud.
 DOCUMENTS = {
     ".pdf", ".png", ".jpg", ".jpeg", ".tif", ".tiff", ".webp", ".bmp", ".gif", ".heic", ".heif", ".avif",
-    ".doc", ".docx", ".odt", ".rtf", ".ppt", ".pptx", ".zip",
+    ".doc", ".docx", ".odt", ".rtf", ".ppt", ".pptx", ".xls", ".xlsx", ".ods", ".odp", ".eml", ".zip",
 }  # fmt: skip
 
 
@@ -37,12 +38,12 @@ class Input:
 class Inputs:
     files: list[Input] = field(default_factory=list)
     refused: list[tuple[str, str]] = field(default_factory=list)  # each with why
-    passed_over: list[Path] = field(default_factory=list)  # in a folder, and no document
+    passed_over: list[tuple[str, str]] = field(default_factory=list)  # in a folder, and no document; each with why
 
 
 @contextmanager
 def gather(paths: Sequence[Path | str], output: Path | None = None, fetch: bool = True) -> Iterator[Inputs]:
-    """What is fetched, and what zips hold, is in a temporary folder for as long as this lasts."""
+    """What is fetched, and what zips and mails hold, is in a temporary folder for as long as this lasts."""
     with tempfile.TemporaryDirectory(prefix="whiteout-") as scratch:
         search = _Search(Path(scratch), output)
         for path in paths:
@@ -51,6 +52,7 @@ def gather(paths: Sequence[Path | str], output: Path | None = None, fetch: bool 
             else:
                 search.add(Path(path))
         stems = unique_stems([file.stem for file in search.found])
+        stems = [_sparing(file, stem, output) for file, stem in zip(search.found, stems, strict=True)]
         search.inputs.files = [replace(file, stem=stem) for file, stem in zip(search.found, stems, strict=True)]
         yield search.inputs
 
@@ -70,7 +72,7 @@ class _Search:
         for file in files:
             self._add_file(file, str(file), file.relative_to(path), file.relative_to(path).with_suffix(""))
         if not files:
-            self.inputs.refused.append((str(path), "The folder holds no PDF, image or zip."))
+            self.inputs.refused.append((str(path), "The folder holds no document."))
 
     def add_address(self, text: str, fetch: bool) -> None:
         from service.cli.fetching import download
@@ -101,7 +103,10 @@ class _Search:
         return sorted(found)
 
     def _is_document(self, file: Path) -> bool:
-        if file.name.endswith((OVERLAY_SUFFIX, PICTURE_SUFFIX)) or (file.exists() and not file.is_file()):
+        if file.exists() and not file.is_file():
+            self.inputs.passed_over.append((str(file), "It is a pipe or a device, and no file."))
+            return False
+        if file.name.endswith((OVERLAY_SUFFIX, PICTURE_SUFFIX)) or self._is_own_result(file):
             return False
         if file.suffix.lower() in DOCUMENTS or _holds_files(file):
             return True
@@ -110,10 +115,16 @@ class _Search:
         except RefusedFile as error:
             if error.code == "file_unreadable":
                 return True
-            if not (file.suffix in RESULT_SUFFIXES and self._output in file.resolve().parents):
-                self.inputs.passed_over.append(file)
+            self.inputs.passed_over.append((str(file), error.detail))
             return False
         return True
+
+    def _is_own_result(self, file: Path) -> bool:
+        """Returns whether an earlier run wrote the file: it is under `-o`, and has a result's JSON beside it."""
+        if self._output not in file.resolve().parents:
+            return False
+        stems = (file.name.removesuffix(suffix) for suffix in RESULT_SUFFIXES if file.name.endswith(suffix))
+        return file.name == SHEET or any(_is_result(file.with_name(f"{stem}.json")) for stem in stems)
 
     def _add_file(self, path: Path, shown: str, name: Path, zip_folder: Path) -> None:
         if (real := os.path.realpath(path)) in self._seen:
@@ -142,6 +153,18 @@ class _Search:
             self.found.append(Input(path, shown, folder / inner))
         except RefusedFile as error:
             self.inputs.refused.append((shown, error.detail))
+
+
+def _sparing(file: Input, stem: Path, output: Path | None) -> Path:
+    """Returns the stem, or the file's whole name if an export such as STEM.xlsx would overwrite the file itself."""
+    is_in_the_way = output and os.path.realpath(f"{output / stem}{file.path.suffix}") == os.path.realpath(file.path)
+    return Path(f"{stem}{file.path.suffix}") if is_in_the_way and file.path.suffix.lower() in RESULT_SUFFIXES else stem
+
+
+def _is_result(path: Path) -> bool:
+    with suppress(OSError), path.open("rb") as file:
+        return b'"schema_version"' in file.read(40)
+    return False
 
 
 def _holds_files(path: Path) -> bool:

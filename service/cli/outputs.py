@@ -15,7 +15,7 @@ from layout.exports.options import DEFAULT_EXPORT_OPTIONS, MIN_CHUNK_CHARS, Expo
 from layout.exports.pictures import Picture, cut_pictures, file_link, list_pictures
 from layout.result import Result
 from service.cli.terminal import show
-from service.stems import OVERLAY_SUFFIX
+from service.stems import OVERLAY_SUFFIX, SHEET
 from workers.config.spelling import format_names
 
 if TYPE_CHECKING:
@@ -27,7 +27,6 @@ PageImages = Callable[[int], "Image.Image | None"]  # a page's image, by its num
 ONE_DOCUMENT = ("csv", "xlsx", "html")  # two of these in a row are not a file
 HAVE_CHOICES = ("md", "html", "chunks")
 ONLY_FILES = ("overlay", "sheet")
-SHEET = "whiteout-sheet.xlsx"
 
 
 class Outputs:

@@ -74,12 +74,14 @@ class Run:
 
     def read(self, inputs: Inputs) -> None:
         self._progress.passed_over(inputs.passed_over)
+        for shown, why in inputs.passed_over:
+            self._outputs.count(shown, why)
         for shown, why in inputs.refused:
             self._refuse(shown, why)
         by_path = {file.path: file for file in inputs.files}
         results = self._pipeline.parse(self._to_read(inputs.files), in_order=not self._outputs.folder)
         for opened, result in self._filler.fill(results):
-            file = by_path[opened.source.path]
+            file = by_path[opened.source.given_path]
             if not self._outputs.folder:
                 self._progress.pause()
             self._outputs.write(result, file.stem, partial(self._page_image, opened.source))
@@ -129,6 +131,8 @@ class Run:
         source = identify(file.path, self._options.password)
         if not still_stands(result, source.sha256, wanted):
             return False
+        if source.needs_conversion and self._outputs.missing_pictures(result, file.stem):
+            source = self._pipeline.open(file.path).source
         self._outputs.complete(result, file.stem, partial(self._page_image, source))
         self.tally.add(file.shown, result, "already done")
         self._outputs.count(file.shown, result)

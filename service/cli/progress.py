@@ -59,9 +59,9 @@ class ProgressLines(logging.Handler):
         if extraction and extraction.error:
             self.say(f"{shown}: the extraction is {extraction.status}. {extraction.error.detail}", "yellow")
 
-    def passed_over(self, files: list[Path]) -> None:
+    def passed_over(self, files: list[tuple[str, str]]) -> None:
         if files:
-            self.say(f"Passed over, as no PDF, image or zip: {some_of(list(map(str, files)))}", "yellow")
+            self.say(f"Passed over, as no documents: {some_of([shown for shown, _ in files])}", "yellow")
 
     def begun(self, path: Path, label: str, pages: int) -> None:
         self._files[path] = _File(label, pages)

@@ -89,6 +89,8 @@ class Run:
     def send_and_collect(self, inputs: Inputs) -> None:
         self._total = len(inputs.files) + len(inputs.refused)
         self.progress.passed_over(inputs.passed_over)
+        for shown, why in inputs.passed_over:
+            self._outputs.count(shown, why)
         for shown, why in inputs.refused:
             self._refuse(shown, why)
         self._to_send.extend(_in_batches(self._unsent(inputs.files)))

@@ -3,7 +3,7 @@
 import { byId, closest, find } from "./dom.js";
 import { notifyError } from "./notifications.js";
 
-const SYSTEM_FILE = /^(\.|thumbs\.db$|desktop\.ini$|__macosx$)/i;
+const SYSTEM_FILE = /^(\.|~\$|thumbs\.db$|desktop\.ini$|__macosx$)/i;
 
 const picker = find("#files", HTMLInputElement);
 

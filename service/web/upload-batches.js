@@ -39,20 +39,21 @@ export function splitIntoUploads(files) {
 }
 
 /**
- * Returns the names of the zips among these files, which no job keeps, as one text by which a search finds the batch.
+ * Returns the names of the zips and mails among these files, which no job keeps, as one text by which a search finds the batch.
  * @param {File[]} files
  */
 export function zipNames(files) {
-  const names = files.filter(isZip).map((file) => file.name);
+  const names = files.filter(holdsFiles).map((file) => file.name);
   return [...names.join(", ")].slice(0, MAX_ZIP_NAMES_CHARACTERS).join("");
 }
 
 /** @param {File} file */
-const isZip = (file) => /\.zip$/i.test(file.name);
+const holdsFiles = (file) => /\.(zip|eml)$/i.test(file.name);
 
 /** @param {File} file */
 function singleUpload(file) {
-  return { files: [file], name: file.name, isBatch: isZip(file), title: isZip(file) ? file.name : null };
+  const isBatch = holdsFiles(file);
+  return { files: [file], name: file.name, isBatch, title: isBatch ? file.name : null };
 }
 
 /**

@@ -9,10 +9,12 @@ import json
 import logging
 import os
 import sys
+import tempfile
 import threading
 import traceback
 from contextlib import closing
 from dataclasses import fields
+from functools import partial
 from pathlib import Path
 from typing import IO, Any
 
@@ -31,6 +33,7 @@ from workers.engines.choose import default_mode
 from workers.extraction.filler import SchemaFiller
 from workers.extraction.schemas import schema_or_name
 from workers.pipeline.documents import Pipeline, Shared, stop_if_out_of_reach
+from workers.pipeline.opening import drawable
 from workers.problems import problem_of
 from workers.recovery.reader import Progress
 from workers.render import jobs
@@ -157,8 +160,9 @@ class _Call:
             raise BadOption("bad_option", "`source` is not the file that this result was read from.")
         renderers = self._shared.renderers(1, settings.render_seconds)
         pictures = [Picture(page, number, tuple(area)) for page, number, area in self._request["pictures"]]
-        cut = cut_pictures(pictures, lambda number: Image.fromarray(renderers.run(jobs.page_image, source, number)))
-        return [png for _, png in cut]
+        with tempfile.TemporaryDirectory(prefix="whiteout-") as folder:
+            draw = partial(renderers.run, jobs.page_image, drawable(source, renderers, Path(folder)))
+            return [png for _, png in cut_pictures(pictures, lambda number: Image.fromarray(draw(number)))]
 
     def _answer(self, **parts: Any) -> None:
         self._writer.send(id=self._request["id"], **parts)

@@ -1,6 +1,7 @@
 """Reads a folder of examples: documents, each beside STEM.json with its right data."""
 
 import json
+import tempfile
 from hashlib import sha256
 from pathlib import Path
 from typing import Any
@@ -17,7 +18,7 @@ from workers.pipeline.opening import open_file
 from workers.render import jobs
 from workers.render.processes import Renderers
 
-DOCUMENTS = (".pdf", ".png", ".jpg", ".jpeg", ".tif", ".tiff", ".webp", ".bmp", ".gif")
+DOCUMENTS = (".pdf", ".png", ".jpg", ".jpeg", ".tif", ".tiff", ".webp", ".bmp", ".gif", ".heic", ".docx", ".xlsx")
 MAX_DATA_BYTES = 50_000_000
 MAX_KEPT = 1000
 _learnt: dict[str, Example] = {}  # by a digest of all that each was made from, for `whiteout.parse` in a loop
@@ -33,7 +34,8 @@ class ExampleFolder:
         self._options = Options(
             "native", password=options.password, locale=options.locale, ocr_languages=options.ocr_languages
         )
-        found = [self._example(document) for document in _documents(folder)]
+        with tempfile.TemporaryDirectory(prefix="whiteout-") as copies:
+            found = [self._example(document, Path(copies)) for document in _documents(folder)]
         self.digest = sha256("".join(digest for digest, _ in found).encode()).hexdigest()[:16]
         self._examples = [example for _, example in found]
         self._signatures = list(map(signature, self._examples))
@@ -42,10 +44,10 @@ class ExampleFolder:
         """Returns the examples that may have a document's layout."""
         return [self._examples[n] for n in shortlist(result, self._signatures)]
 
-    def _example(self, document: Path) -> tuple[str, Example]:
+    def _example(self, document: Path, copies: Path) -> tuple[str, Example]:
         data = self._data(document.with_suffix(".json"))
         try:
-            file = open_file(document, self._options, self._settings, self._renderers)
+            file = open_file(document, self._options, self._settings, self._renderers, copies)
             digest = sha256(
                 json.dumps([file.source.sha256, data, schema_key(self._schema), self._options.shown]).encode()
             ).hexdigest()

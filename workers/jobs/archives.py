@@ -1,25 +1,25 @@
-"""The files of a batch: those that were sent, with each zip replaced by what it holds."""
+"""The files of a batch: those that were sent, with each zip and each mail replaced by what it holds."""
 
+import io
 import shutil
+import tempfile
+import weakref
 import zipfile
-import zlib
-from collections.abc import Iterable
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass, replace
+from functools import cached_property
 from pathlib import Path
-from typing import IO, Any, cast
+from typing import IO
 
 from layout.errors import RefusedFile, TooLarge
-from workers.config.service_settings import MB
+from workers.containers.mail import MAX_ATTACHMENT_BYTES, NESTED, TOO_LARGE, read_mail
+from workers.containers.mail_parsing import is_mail
+from workers.containers.zips import DAMAGE, MOST_FILES, Allowance, open_zip
 from workers.jobs.zip_names import is_litter, names_of
 from workers.store.files import disk_errors
 
-MOST_FILES = 10_000
-MOST_ENTRIES = 4 * MOST_FILES  # with folders and litter: macOS adds a twin for each file
-LISTING_BYTES = 6 * MB  # of the zips' own lists of entries, which are held in memory at 10 times their size
-DOCUMENT_MARKS = {"[Content_Types].xml", "mimetype"}  # Office and OpenDocument files are zips too
-ZIP_MARKS, ENTRY_MARK = (b"PK\3\4", b"PK\5\6", b"PK\7\x08", b"PK00"), b"PK\1\2"
 ENCRYPTED = 0x1
-_DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError, ValueError, OverflowError)
 
 
 @dataclass(frozen=True)
@@ -30,6 +30,10 @@ class Upload:
     @property
     def size(self) -> int:
         return self.content.seek(0, 2)
+
+    @contextmanager
+    def opened(self) -> Iterator[IO[bytes]]:
+        yield self.content
 
     def save(self, path: Path) -> None:
         self.content.seek(0)
@@ -48,6 +52,11 @@ class ZipEntry:
         return self.info.file_size
 
     def save(self, path: Path) -> None:
+        with self.opened() as packed, path.open("wb") as file:
+            shutil.copyfileobj(packed, file)
+
+    @contextmanager
+    def opened(self) -> Iterator[IO[bytes]]:
         """Raises `RefusedFile`. Never more than `size` is unpacked."""
         if self.info.flag_bits & ENCRYPTED:
             raise RefusedFile("zip_encrypted", "The file is encrypted in its zip. Zip it without a password.")
@@ -57,15 +66,15 @@ class ZipEntry:
         try:
             if self.info.header_offset < 0:
                 raise zipfile.BadZipFile("it starts before the zip does")
-            with disk_errors(), self.archive.open(self.info) as packed, path.open("wb") as file:
-                shutil.copyfileobj(packed, file)
-        except _DAMAGE as error:
+            with disk_errors(), self.archive.open(self.info) as packed:
+                yield packed
+        except DAMAGE as error:
             raise RefusedFile("file_broken", f"The file is damaged in its zip ({error}).") from None
 
 
 @dataclass(frozen=True)
 class Refused:
-    """A zip that gives no file, in the place of one."""
+    """What stands in the place of a file that a zip or a mail does not give."""
 
     name: str
     refusal: RefusedFile
@@ -75,79 +84,113 @@ class Refused:
         raise self.refusal
 
 
-Member = Upload | ZipEntry | Refused
+@dataclass(frozen=True)
+class MailEntry:
+    name: str
+    size: int
+    mails: "_Mails"
+    start: int  # in their spool
+
+    def save(self, path: Path) -> None:
+        with disk_errors():
+            self.mails.spool.seek(self.start)
+            path.write_bytes(self.mails.spool.read(self.size))
 
 
-def is_zip(content: IO[bytes]) -> bool:
-    """Whether it is a zip of files, sound or not, and no Office document."""
-    try:
-        return _open(content, _Allowance()) is not None
-    except (*_DAMAGE, OSError, TooLarge):
-        return True
+Member = Upload | ZipEntry | MailEntry | Refused
 
 
 def unpack(uploads: Iterable[Upload], most_bytes: int, limit: str) -> list[Member]:
-    """Raises `TooLarge` before anything is unpacked. `limit` names `most_bytes`."""
-    left = _Allowance()
-    files = [file for upload in uploads for file in _expand(upload, left)]
-    if len(files) > MOST_FILES:
-        raise TooLarge("too_many_files", f"A batch takes {MOST_FILES} files, and this has {len(files)}. Split it.")
-    if (size := sum(file.size for file in files if isinstance(file, ZipEntry))) > most_bytes:
-        raise TooLarge("too_large", f"The batch unpacks to {size / MB:.0f} MB, more than {limit}. Split it.")
-    return files
+    """Raises `TooLarge`, and for zips does so before anything is unpacked. `limit` names `most_bytes`."""
+
+    def checked(found: Iterable[Member]) -> list[Member]:
+        files, size = [], 0
+        for file in found:
+            files.append(file)
+            size += 0 if isinstance(file, Upload) else file.size
+            if len(files) > MOST_FILES:
+                raise TooLarge("too_many_files", f"A batch takes {MOST_FILES} files, and this has more. Split it.")
+            if size > most_bytes:
+                raise TooLarge("too_large", f"The batch unpacks to more than {limit}. Split it.")
+        return files
+
+    mails = _Mails(left := Allowance())
+    unzipped = checked(file for upload in uploads for file in _unzip(upload, left))
+    return checked(file for member in unzipped for file in mails.expand(member))
 
 
-@dataclass
-class _Allowance:
-    """What the zips of one batch may still list."""
-
-    size: int = LISTING_BYTES
-    entries: int = MOST_ENTRIES
-
-
-class _Metered:
-    """`ZipFile` reads its whole list of entries in one call, so a list that is too long is refused unparsed."""
-
-    def __init__(self, content: IO[bytes], left: _Allowance) -> None:
-        self._content = content
-        self.left: _Allowance | None = left
-
-    def read(self, size: int = -1) -> bytes:
-        if not self.left or size < 0:
-            return self._content.read(size)
-        self.left.size -= size
-        if self.left.size >= 0:
-            data = self._content.read(size)
-            self.left.entries -= data.count(ENTRY_MARK)
-            if self.left.entries >= 0:
-                return data
-        most = f"{MOST_FILES} files, in zips that list up to {MOST_ENTRIES} entries in {LISTING_BYTES // MB} MB"
-        raise TooLarge("too_many_files", f"A batch takes {most}. Split it.")
-
-    def __getattr__(self, name: str) -> Any:
-        return getattr(self._content, name)
-
-
-def _open(content: IO[bytes], left: _Allowance) -> zipfile.ZipFile | None:
-    content.seek(0)
-    if content.read(4) not in ZIP_MARKS:
-        return None
-    metered = _Metered(content, left)
-    archive = zipfile.ZipFile(cast(IO[bytes], metered))
-    metered.left = None
-    return archive if DOCUMENT_MARKS.isdisjoint(archive.namelist()) else None
-
-
-def _expand(upload: Upload, left: _Allowance) -> list[Member]:
+def _unzip(upload: Upload, left: Allowance) -> list[Upload | ZipEntry | Refused]:
     try:
-        archive = _open(upload.content, left)
-    except (*_DAMAGE, OSError):
-        return [Refused(upload.name, RefusedFile("file_broken", "The zip is damaged or cut off. Copy it again."))]
+        archive = open_zip(upload.content, left)
+    except (*DAMAGE, OSError):
+        detail = "The zip or Office file is damaged or cut off. Copy it again."
+        return [Refused(upload.name, RefusedFile("file_broken", detail))]
     if not archive:
         return [upload]
     named = zip(names_of(archive.infolist()), archive.infolist(), strict=True)
-    entries: list[Member] = [ZipEntry(name, archive, info) for name, info in named if _is_file(name)]
-    return entries or [Refused(upload.name, RefusedFile("file_empty", "The zip holds no files."))]
+    entries = [ZipEntry(name, archive, info) for name, info in named if _is_file(name)]
+    return [*entries] or [Refused(upload.name, RefusedFile("file_empty", "The zip holds no files."))]
+
+
+class _Mails:
+    """Takes the attachments out of a batch's mails. They wait in a temporary file, and not in memory."""
+
+    def __init__(self, left: Allowance) -> None:
+        self._left = left
+
+    @cached_property
+    def spool(self) -> IO[bytes]:
+        spool = tempfile.TemporaryFile()  # noqa: SIM115
+        weakref.finalize(self, spool.close)
+        return spool
+
+    def expand(self, member: Member) -> Iterator[Member]:
+        """Yields the files in a mail. A mail that has only its body, and any other file, stays as it is."""
+        if not isinstance(member, Upload | ZipEntry) or not _is_mail(member):
+            yield member
+            return
+        try:
+            with member.opened() as content:
+                attachments = read_mail(content, member.size).attachments
+        except RefusedFile as error:
+            yield _refused(member.name, error)
+            return
+        folder = "" if isinstance(member, Upload) else f"{member.name}/"
+        for attachment in attachments:
+            name = folder + attachment.name
+            if attachment.refusal:
+                yield _refused(name, attachment.refusal)
+                continue
+            for file in _unzip(Upload(name, io.BytesIO(attachment.content)), self._left):
+                yield self._spooled(replace(file, name=f"{name}/{file.name}") if isinstance(file, ZipEntry) else file)
+        yield from [] if attachments else [member]
+
+    def _spooled(self, file: Upload | ZipEntry | Refused) -> Member:
+        if isinstance(file, Refused):
+            return file
+        if file.size > MAX_ATTACHMENT_BYTES:
+            return _refused(file.name, TOO_LARGE)
+        if isinstance(file, ZipEntry) and _is_mail(file):
+            return _refused(file.name, NESTED)
+        try:
+            with file.opened() as content, disk_errors():
+                content.seek(0)
+                start = self.spool.seek(0, 2)
+                shutil.copyfileobj(content, self.spool)
+                return MailEntry(file.name, self.spool.tell() - start, self, start)
+        except RefusedFile as error:
+            return _refused(file.name, error)
+
+
+def _is_mail(file: Upload | ZipEntry) -> bool:
+    with suppress(RefusedFile), file.opened() as content:  # saving it will give the same refusal
+        return is_mail(content)
+    return False
+
+
+def _refused(name: str, error: RefusedFile) -> Refused:
+    """Copies the error, since its traceback would keep the whole mail in memory."""
+    return Refused(name, RefusedFile(error.code, error.detail))
 
 
 def _is_file(name: str) -> bool:

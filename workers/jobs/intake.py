@@ -20,6 +20,7 @@ from workers.config.options import Options
 from workers.fetching.address import Address
 from workers.jobs import lifecycle, names, passwords
 from workers.jobs.archives import Member, Upload, unpack
+from workers.jobs.sources import store_copy
 from workers.jobs.views import UNFINISHED
 from workers.jobs.zip_names import LONGEST_NAME
 from workers.pipeline.opening import open_file
@@ -70,9 +71,10 @@ def submit_job(store: Store, renderers: Renderers, order: Order, upload: Upload 
     else:
         with store.scratch.temporary() as folder:
             upload.save(folder / "file")
-            opened = open_file(folder / "file", order.options, store.settings, renderers)
+            opened = open_file(folder / "file", order.options, store.settings, renderers, folder)
             with _erased_on_failure(store, [job_id]):
                 job = _stored(store, order, job_id, upload.name, folder / "file")
+                store_copy(store, job_id, opened.source)
     try:
         with store.database.write() as session:
             job.idempotency_key, job.fingerprint = key.get("idempotency_key"), key.get("fingerprint")

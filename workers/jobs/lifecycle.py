@@ -39,7 +39,7 @@ def queue_refusal(session: Session, job: JobRow, refusal: Problem) -> None:
 
 
 def add_pages(session: Session, job: JobRow, file: OpenedFile) -> None:
-    job.kind, job.page_count, job.pages_total = file.source.kind, len(file.sizes), len(file.numbers)
+    job.kind, job.page_count, job.pages_total = file.source.stored_kind, len(file.sizes), len(file.numbers)
     sizes = {number: file.sizes[number - 1] for number in file.numbers}
     pages = [{"job_id": job.id, "number": n, "width": width, "height": height} for n, (width, height) in sizes.items()]
     session.execute(insert(PageRow), pages)

@@ -15,6 +15,11 @@ def source(job_id: str) -> str:
     return f"{folder(job_id)}source"
 
 
+def converted(job_id: str) -> str:
+    """Returns the key of the PDF or image that a mail, an e-invoice or an Office file was turned into."""
+    return f"{folder(job_id)}converted"
+
+
 def address(job_id: str) -> str:
     return f"{folder(job_id)}address"
 

@@ -18,9 +18,10 @@ from layout.storage.packed import unpack
 from workers.engines.base import image_of
 from workers.engines.profiles import PROFILES
 from workers.jobs import names, passwords
+from workers.jobs.sources import local_source
 from workers.render import jobs
 from workers.render.processes import Renderers
-from workers.render.source import SourceFile, source_of
+from workers.render.source import SourceFile
 from workers.store.files import read
 from workers.store.store import Store
 from workers.store.tables import JobRow, PageRow
@@ -57,8 +58,7 @@ def page_image(store: Store, renderers: Renderers, job: JobRow, number: int, att
         raise NotFound("attempt_not_found", f"Page {number} has {made} attempts on record, counted from 0.")
     with suppress(NotFound):
         return read(store.files, names.image(job.id, number, attempt))
-    with store.scratch.local(names.source(job.id)) as path:
-        source = source_of(path, job.kind, job.sha256, passwords.options_of(store.files, job).password)
+    with local_source(store, job, passwords.options_of(store.files, job).password) as source:
         if attempt is None or not (dialect := job.engine and job.engine["options"].get("dialect")):
             return page_png(renderers, source, number)
         upright = image_of(renderers.run(jobs.upright_image, source, number))

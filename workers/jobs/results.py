@@ -13,6 +13,7 @@ from layout.version import __version__
 from workers.jobs import finding
 from workers.jobs.exports import PackedPages
 from workers.jobs.views import UNFINISHED
+from workers.render.source import unit_of
 from workers.store.store import Store
 from workers.store.tables import JobRow, PageRow
 
@@ -51,7 +52,7 @@ def why_unfilled(job: JobRow) -> Problem | None:
 
 
 def failure(job: JobRow, page: PageRow, error: Problem) -> PageResult:
-    return failed_page(page.number, (page.width, page.height), "pt" if job.kind == "pdf" else "px", error)
+    return failed_page(page.number, (page.width, page.height), unit_of(job.kind), error)
 
 
 def _engine(store: Store, job: JobRow) -> EngineInfo:

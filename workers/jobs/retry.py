@@ -13,10 +13,11 @@ from layout.errors import Conflict, NotFound, RefusedFile
 from layout.result import Problem
 from layout.storage.packed import json_lines
 from workers.config.options import Options
-from workers.jobs import etags, finding, lifecycle, names, outbox, passwords
+from workers.jobs import etags, finding, lifecycle, outbox, passwords
 from workers.jobs.intake import check_room
+from workers.jobs.sources import open_stored
 from workers.jobs.views import UNFINISHED, is_approved
-from workers.pipeline.opening import OpenedFile, open_file
+from workers.pipeline.opening import OpenedFile
 from workers.problems import problem_of
 from workers.render.processes import Renderers
 from workers.store.store import Store
@@ -129,8 +130,7 @@ def _plan(
     opened, refusal = None, Problem(code="file_empty", detail=EMPTY) if is_empty else None
     if job.sha256 != lifecycle.NOT_FETCHED and not is_empty:
         try:
-            with store.scratch.local(names.source(job_id)) as path:
-                opened = open_file(path, wanted, store.settings, renderers)
+            opened = open_stored(store, renderers, job, wanted)
         except RefusedFile as error:
             if not _must_show(job, error.code, options, in_batch):
                 raise

@@ -5,6 +5,7 @@ The code that reads is imported only once a file has been accepted, so that a re
 
 from __future__ import annotations
 
+import tempfile
 import threading
 from collections.abc import Iterable, Iterator
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
@@ -73,9 +74,10 @@ class Pipeline:
         self.renderers = self._shared.renderers(min(cores(), self._at_once), settings.render_seconds)
         self._threads = ThreadPoolExecutor(self._at_once, "page")
         self._reading: FileReader | None = None
+        self._copies = tempfile.TemporaryDirectory(prefix="whiteout-", ignore_cleanup_errors=True)
 
     def open(self, path: Path) -> OpenedFile:
-        return open_file(path, self._options, self._settings, self.renderers)
+        return open_file(path, self._options, self._settings, self.renderers, Path(self._copies.name))
 
     def connect(self) -> Reader:
         """Load or reach the model, once. Raises `ModelUnavailable`."""
@@ -108,6 +110,7 @@ class Pipeline:
         self._threads.shutdown(wait=False, cancel_futures=True)
         if self._is_alone:
             self._shared.close()
+        self._copies.cleanup()
         if self._reading and self._reading.reader.engine.kind == "server":
             self._reading.reader.engine.close()
 

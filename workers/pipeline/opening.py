@@ -1,5 +1,6 @@
 """Finding out whether a file can be read, and which pages it has, before any is rendered."""
 
+import tempfile
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -20,11 +21,29 @@ class OpenedFile:
     numbers: list[int]
 
 
-def open_file(path: Path, options: Options, settings: Settings, renderers: Renderers) -> OpenedFile:
-    """Identifies a file and measures its pages. Raises `RefusedFile` if it cannot be read, or has too many."""
+def open_file(path: Path, options: Options, settings: Settings, renderers: Renderers, folder: Path) -> OpenedFile:
+    """Identifies a file and measures its pages. A converted copy goes in `folder`. Raises `RefusedFile`."""
     source = replace(identify(path, options.password), ocr_languages=options.language_codes)
+    return measure(drawable(source, renderers, folder), options, settings, renderers)
+
+
+def drawable(source: SourceFile, renderers: Renderers, folder: Path) -> SourceFile:
+    """Returns a PDF or an image as it is, and any other file converted to one. Raises `RefusedFile`."""
+    if not source.needs_conversion:
+        return source
     try:
-        if source.kind == "pdf" and not options.pages:  # to measure thousands of pages takes seconds
+        return renderers.run(jobs.convert, source, Path(tempfile.mkdtemp(dir=folder)).absolute(), renderers.seconds)
+    except RenderFailed as error:
+        if error.code == "render_timeout":
+            limit = f"The file took more than {renderers.seconds:g} s to turn into pages."
+            raise RefusedFile("conversion_timeout", f"{limit} Split it, or save it as a PDF.") from error
+        raise RefusedFile("file_broken", "The file cannot be turned into pages. Save it as a PDF.") from error
+
+
+def measure(source: SourceFile, options: Options, settings: Settings, renderers: Renderers) -> OpenedFile:
+    """Measures the pages of a PDF or an image. Raises `RefusedFile` if it cannot be read, or has too many."""
+    try:
+        if source.kind != "image" and not options.pages:  # to measure thousands of pages takes seconds
             _check_count(renderers.run(jobs.pdf_page_count, source), settings)
         sizes = renderers.run(jobs.page_sizes, source)
     except RenderFailed as error:

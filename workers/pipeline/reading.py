@@ -50,7 +50,7 @@ class FileReader:
 
     def page(self, file: OpenedFile, number: int) -> bytes:
         """Reads a page and returns its packed `PageResult`. Unpacked, those of a long file would fill memory."""
-        path, observer = file.source.path, self._observer
+        path, observer = file.source.given_path, self._observer
         reader = replace(
             self.reader,
             on_progress=partial(observer.reading, path, number),
@@ -66,7 +66,7 @@ class FileReader:
         return pack(result)
 
     def assembled(self, file: OpenedFile, pages: list[Future[bytes]]) -> tuple[OpenedFile, Result]:
-        options, name = self._options, file.source.path.name.encode(errors="replace").decode()
+        options, name = self._options, file.source.given_path.name.encode(errors="replace").decode()
         about = File(name=name, sha256=file.source.sha256, page_count=len(file.sizes))
         parts = unpack(PageResult, *(page.result() for page in pages))
         return file, assemble(about, engine_info(self.reader, options), parts, options.stitch, options.locale)

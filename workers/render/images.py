@@ -8,6 +8,7 @@ from contextlib import contextmanager
 from itertools import count
 
 import numpy as np
+import pillow_heif
 from PIL import ExifTags, Image, ImageOps, UnidentifiedImageError
 from PIL.TiffImagePlugin import TiffImageFile
 
@@ -17,7 +18,7 @@ from layout.page.rendered import Raster
 from workers.render.sizing import choose_scale
 from workers.render.source import SourceFile
 
-FORMATS = ("PNG", "JPEG", "TIFF", "WEBP", "BMP", "GIF", "JPEG2000")
+FORMATS = ("PNG", "JPEG", "TIFF", "WEBP", "BMP", "GIF", "JPEG2000", "HEIF")
 MAX_PIXELS = 150_000_000  # A3 at 850 dpi
 MIN_LONG_SIDE = 2000  # pixels: smaller images are enlarged, so that letters come apart
 MAX_ZOOM = 2.5
@@ -27,6 +28,7 @@ MAX_INK_LEVEL = 200  # a grey level
 STRIPS, TILES = (273, 279), (324, 325)  # the tags for the offsets and lengths of a frame's data
 
 Image.MAX_IMAGE_PIXELS = None  # the limit above takes its place
+pillow_heif.register_heif_opener(thumbnails=False, depth_images=False, aux_images=False)
 
 
 def page_sizes(source: SourceFile) -> list[tuple[float, float]]:
@@ -65,7 +67,7 @@ def _opened(source: SourceFile) -> Iterator[Image.Image]:
         # Given a path, Pillow maps a plain TIFF into memory, and garbles one that is to be turned.
         with source.path.open("rb") as file, warnings.catch_warnings(action="ignore"):
             yield Image.open(file, formats=FORMATS)
-    except (OSError, SyntaxError, ValueError, TypeError, EOFError, KeyError, struct.error) as error:
+    except (OSError, SyntaxError, ValueError, TypeError, EOFError, KeyError, RuntimeError, struct.error) as error:
         cause = "" if isinstance(error, UnidentifiedImageError) else f" ({error})"
         raise RefusedFile("file_broken", f"The image is damaged or cut off{cause}. Copy or export it again.") from None
 

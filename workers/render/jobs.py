@@ -18,6 +18,13 @@ if TYPE_CHECKING:
     from layout.structure.report.scores import ExpectedAmount
 
 
+def convert(source: SourceFile, folder: Path, seconds: float) -> SourceFile:
+    """Returns a mail, an e-invoice or an Office file as a PDF or an image in `folder`."""
+    from workers.render.convert.conversion import convert
+
+    return convert(source, folder, seconds)
+
+
 def page_sizes(source: SourceFile) -> list[tuple[float, float]]:
     """Returns the width and height of each page, in the source's unit."""
     sizes: list[tuple[float, float]] = _backend(source).page_sizes(source)
@@ -35,7 +42,7 @@ def attached_invoice(source: SourceFile) -> bytes | None:
     """Returns the XML invoice that is embedded in a PDF, if there is one."""
     from workers.render.pdf import attached_invoice
 
-    return attached_invoice(source) if source.kind == "pdf" else None
+    return attached_invoice(source) if source.kind != "image" else None
 
 
 def render(source: SourceFile, number: int) -> RenderedPage:
@@ -84,4 +91,4 @@ def write_synthetic_form(path: Path, seed: int, scanned: bool) -> list[ExpectedA
 
 def _backend(source: SourceFile) -> ModuleType:
     """Returns the module that opens this kind of file."""
-    return import_module(f"workers.render.{'pdf' if source.kind == 'pdf' else 'images'}")
+    return import_module(f"workers.render.{'images' if source.kind == 'image' else 'pdf'}")

@@ -27,11 +27,14 @@ KINDS: dict[str, ElementKind] = {
 }  # fmt: skip
 MIN_LOGO_SIDE, MAX_LOGO_AREA = 20, 0.03  # in points, and as a share of the page
 MAX_IMAGES = 50
+MIN_LOOSE_WORDS = 6  # with fewer outside its declared tables, a page is not worth the model's time
 GLYPH_POINTS = 6.5  # a scan is set at the scale where its letters are those of 10 pt type
 
 
 def find_zones(source: SourceFile, number: int, rendered: RenderedPage) -> list[Zone]:
     """Returns a page's tables, paragraphs and pictures, with boxes in the pixels of the upright image."""
+    if rendered.frame.tables and _words_outside_declared_tables(rendered) < MIN_LOOSE_WORDS:
+        return []
     back = rendered.frame.from_pixels[:2, :2] * DPI / 72
     is_as_drawn = np.allclose(back, back.round()) and bool(back.round().any())  # not skewed, nor of a strange size
     if is_as_drawn and 2 * sum(word.source == "text_layer" for word in rendered.words) > len(rendered.words):
@@ -45,6 +48,12 @@ def find_zones(source: SourceFile, number: int, rendered: RenderedPage) -> list[
     with pymupdf.open() as document:
         scale = rendered.glyph / GLYPH_POINTS
         return _zones(_typeset(document, rendered, scale), scale)
+
+
+def _words_outside_declared_tables(rendered: RenderedPage) -> int:
+    scale = rendered.frame.scale
+    boxes = [Box(t.xs[0] / scale, t.ys[0] / scale, t.xs[-1] / scale, t.ys[-1] / scale) for t in rendered.frame.tables]
+    return sum(not any(box.contains_centre(word.box) for box in boxes) for word in rendered.words)
 
 
 def _remove_line_numbers(page: Any, rendered: RenderedPage) -> None:

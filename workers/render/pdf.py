@@ -16,6 +16,7 @@ from layout.extraction.einvoice.limits import MAX_ATTACHED_BYTES
 from layout.page.frame import Frame
 from layout.page.rendered import Pixels, Raster
 from workers.render.clusters import join_clusters
+from workers.render.convert.tables import declared_tables
 from workers.render.layer import layer_words
 from workers.render.letters import extract_lines
 from workers.render.sizing import PROBE_PIXELS, USUAL_PIXELS, choose_scale
@@ -69,7 +70,9 @@ def rasterise(source: SourceFile, number: int) -> Raster:
             raise RenderFailed("page_damaged", "The page's content is damaged. Copy or export the file again.")
         has_scan = sum(Box(*image["bbox"]).area for image in page.get_image_info()) > MIN_SCAN_SHARE * abs(page.rect)
         bookmarks = tuple((level, title) for level, title, at in document.get_toc() if at == number)
-        frame = Frame(width, height, "pt", np.diag([1 / scale, 1 / scale, 1]), is_damaged, has_scan, None, bookmarks)
+        tables = declared_tables(page) if source.kind == "drawn" else ()
+        back = np.diag([1 / scale, 1 / scale, 1])
+        frame = Frame(width, height, "pt", back, is_damaged, has_scan, None, bookmarks, tables)
         if not (lines := list(extract_lines(drawing, scale))):
             return Raster(image, frame)
         textless = _draw_without_text(drawing, scale, image.shape)

@@ -32,7 +32,7 @@ class Renderers:
     """A pool of `count` children and a spare, which start as they are needed. Many threads may call it at once."""
 
     def __init__(self, count: int, seconds: float) -> None:
-        self._seconds, self._scheduler, self._owner = seconds, FairScheduler(count), ""
+        self.seconds, self._scheduler, self._owner = seconds, FairScheduler(count), ""
         first = _started_early.pop() if _started_early else Child()
         self._children = [*(Child() for _ in range(count + SPARE_SLOTS - 1)), first]
         self._idle: queue.LifoQueue[Child] = queue.LifoQueue()
@@ -51,7 +51,7 @@ class Renderers:
         with self._scheduler.slot(self._owner, stop):
             child = self._idle.get()
             try:
-                return child.run(function, *args, seconds=self._seconds, stop=stop)
+                return child.run(function, *args, seconds=self.seconds, stop=stop)
             except (ChildError, RenderFailed) as error:
                 failure = LateFailure if child.has_restarted_timeout else RenderFailed
                 raise failure(*self._code_and_detail(error)) from error
@@ -67,7 +67,7 @@ class Renderers:
             case RenderFailed():
                 return error.code, error.detail
             case ChildTimedOut():
-                return "render_timeout", f"The page took more than {self._seconds:g} s to render."
+                return "render_timeout", f"The page took more than {self.seconds:g} s to render."
             case ChildRaised(report=report):
                 return "render_failed", f"The page cannot be rendered ({report.type_name}: {report.message})."
             case _:

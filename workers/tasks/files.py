@@ -15,12 +15,12 @@ from workers import queue
 from workers.extraction.builtin import with_builtin
 from workers.extraction.model_reading import read_by_model
 from workers.jobs import examples, finding, lifecycle, names, passwords, results
-from workers.pipeline.opening import open_file
+from workers.jobs.sources import local_source, open_stored
 from workers.problems import problem_of
 from workers.queue.leases import Lease
 from workers.render import jobs
 from workers.render.processes import Renderers
-from workers.render.source import source_of
+from workers.render.source import unit_of
 from workers.store.files import read_if_there
 from workers.store.tables import JobRow
 
@@ -32,8 +32,7 @@ def open_job(lease: Lease, renderers: Renderers) -> None:
         return give_up(lease, Problem.model_validate_json(lease.task.target))
     store, job = lease.store, job_of(lease)
     try:
-        with store.scratch.local(names.source(job.id)) as path:
-            opened = open_file(path, passwords.options_of(store.files, job), store.settings, renderers)
+        opened = open_stored(store, renderers.for_owner(job.owner), job, passwords.options_of(store.files, job))
     except RefusedFile as error:
         return give_up(lease, problem_of(error))
     return lease.commit(lambda session: lifecycle.add_pages(session, _completed(session, lease), opened))
@@ -99,12 +98,12 @@ def job_of(lease: Lease) -> JobRow:
 
 def _attachment(lease: Lease, job: JobRow, renderers: Renderers) -> bytes | None:
     """It is kept, since a correction fills the schema again when the password is long forgotten."""
-    if job.kind != "pdf":
+    if unit_of(job.kind) != "pt":
         return None
     store = lease.store
     password = passwords.options_of(store.files, job).password
-    with store.scratch.local(names.source(job.id)) as path:
-        xml = renderers.run(jobs.attached_invoice, source_of(path, job.kind, job.sha256, password), stop=lease.stop)
+    with local_source(store, job, password) as source:
+        xml = renderers.run(jobs.attached_invoice, source, stop=lease.stop)
     if xml:
         store.files.put(names.attachment(job.id), io.BytesIO(xml))
     return xml

@@ -16,13 +16,14 @@ from workers.engines.base import Request
 from workers.engines.native import NoModel
 from workers.engines.outages import hide_addresses
 from workers.jobs import events, finding, lifecycle, names, passwords, pictures, results
+from workers.jobs.sources import local_source
 from workers.pipeline.pages import read_file_page
 from workers.problems import SERVER_TROUBLE, TURNED_AWAY, problem_of
 from workers.queue.leases import Lease
 from workers.recovery import reread
 from workers.recovery.reader import Reader, engine_info, reader_for
 from workers.render.processes import Renderers
-from workers.render.source import SourceFile, source_of
+from workers.render.source import SourceFile
 from workers.store.counters import count
 from workers.store.tables import JobRow, PageRow
 from workers.tasks.model import Model
@@ -41,8 +42,8 @@ def read(lease: Lease, model: Model, renderers: Renderers) -> None:
     reader = reread.differently(reader_for(engine, store.settings, options, lease.stop), earlier)
     witness = _Witness(lease, page.number, len(earlier.page.attempts) if earlier else 0, bool(options.password))
     outages, renderers = model.outages, renderers.for_owner(job.owner)
-    with store.scratch.local(names.source(job.id)) as path:  # held while the model reads, for the file's next page
-        source = replace(source_of(path, job.kind, job.sha256, options.password), ocr_languages=options.language_codes)
+    with local_source(store, job, options.password) as stored:  # held while the model reads, for the file's next page
+        source = replace(stored, ocr_languages=options.language_codes)
         reader = replace(reader, on_attempt=witness.attempted, slots=model.slots)
         try:
             if options.password:

@@ -11,6 +11,7 @@ from layout.extraction.builtin.page.tokens import Token
 from layout.extraction.builtin.reading import Reading
 from layout.extraction.builtin.totals import ROUNDING
 from layout.extraction.einvoice.reader import EInvoice, read_einvoice
+from layout.page.declared import PARTS
 from layout.result import Flag
 
 COMPARED = ("number", "date", "due_date", "currency", "iban", "net", "tax", "total", "amount_due")
@@ -21,17 +22,25 @@ STATED = 0.99  # the confidence in a value of the XML that the page does not con
 
 
 def apply_attached(record: Record, xml: bytes, reading: Reading) -> list[Flag]:
-    """Changes the record, and returns a flag if the XML cannot be read."""
+    """Changes the record, and returns a flag if the XML cannot be read.
+
+    Pages that declare their tables were drawn from this XML, so they have nothing to add to it or to dispute.
+    """
+    is_drawn = any(grid.source in PARTS for page in reading.result.pages for grid in page.proposals)
     try:
-        attached = _signed_as(read_einvoice(xml), record["total"])
+        attached = read_einvoice(xml) if is_drawn else _signed_as(read_einvoice(xml), record["total"])
     except ValueError as error:
         detail = f"The PDF carries an XML invoice that cannot be read, so the values are the page's: {error}."
         return [Flag(pointer="", code="bad_attachment", detail=detail)]
     for name, value in attached.values.items():
-        if value is not None and isinstance(own := record[name], Choice):
+        if isinstance(own := record[name], Choice) and is_drawn:
+            record[name] = _drawn_value(value, own, reading)
+        elif value is not None and isinstance(own, Choice):
             record[name] = _value(name, value, own, reading)
     for name, key, rows in (("items", "amount", attached.items), ("taxes", "tax", attached.taxes)):
-        if isinstance(own := record[name], Rows) and any(row[key] is not None for row in rows):
+        if isinstance(own := record[name], Rows) and is_drawn:
+            record[name] = Rows(_rows(rows, own, key, reading).rows, 1, confidence=STATED)
+        elif isinstance(own, Rows) and any(row[key] is not None for row in rows):
             record[name] = _rows(rows, own, key, reading)
     net, tax, total = (choice for name in ("net", "tax", "total") if isinstance(choice := record[name], Choice))
     is_stated = all(attached.values[name] is not None for name in ("net", "tax", "total"))
@@ -69,6 +78,13 @@ def _value(name: str, value: Decimal | str, page: Choice, reading: Reading) -> C
     found.options.append(page.options[0]._replace(chance=page.confidence))
     found.confidence = MAX_WITH_FAULT if found.fault else STATED
     return found
+
+
+def _drawn_value(value: Decimal | str | None, page: Choice, reading: Reading) -> Choice:
+    if _is_reviewed(page):
+        return page
+    place = page.token if value is None or key_of(page.value) == key_of(value) else _showing(value, reading)
+    return Choice([Option(value, 1, place)], confidence=1)
 
 
 def _showing(value: Decimal | str, reading: Reading) -> Token[Any] | None:

@@ -28,6 +28,7 @@ class EInvoice(NamedTuple):
 def read_einvoice(xml: bytes) -> EInvoice:
     """Returns what the invoice states, or raises `ValueError` with a clause that names the cause."""
     root = parse_tree(xml)
+    root = root[-1] if root.tag == "StandardBusinessDocument" and len(root) else root  # Peppol's envelope
     syntax = lexicon(__package__, "syntaxes")[_syntax_name(root)]
     lines, taxes, terms = (
         [element for path in syntax[group] for element in root.iterfind(path)] for group in ("lines", "taxes", "terms")

@@ -17,6 +17,9 @@ def table_cells(draft: DraftTable, page: int, ledger: Ledger, known: Container[s
         if fragments:
             fragment = join_fragments(fragments)
             verdict = check_fragment(fragment, ledger.corrects, known)
+            stated = draft.candidate.stated_texts.get(slot, "").split()
+            if stated and "".join(stated) == "".join(word.text for word in fragment.words) and ledger.corrects:
+                verdict = verdict._replace(text=" ".join(stated))  # a narrow column breaks even figures in two
             box = box if draft.is_ruled else fragment.extent
             phrases = phrases_of(fragment.words, verdict.text, frame, fills_its_box=not draft.is_ruled)
         else:

@@ -66,7 +66,7 @@ def _contents(merged: MergedPage, ledger: Ledger, number: int, missing: list[Box
         if isinstance(draft, DraftTable):
             id, cells = f"t{len(tables) + 1}", table_cells(draft, number, ledger, known)
             rivals = merged.search.rivals(draft.candidate)
-            confidence = table_confidence(draft.candidate, rivals)
+            confidence = 1 if draft.candidate.stated_texts else table_confidence(draft.candidate, rivals)
             own = list(table_doubts(draft, id, confidence, rivals, number, frame))
             is_disputed = any(cell.check == "disputed" for cell in cells)
             needs_review = bool(own) or is_disputed or any(map(draft.box.contains_centre, missing))

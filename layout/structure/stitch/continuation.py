@@ -10,6 +10,7 @@ from layout.answers.matching.normalization import match_key
 from layout.boxes import Box
 from layout.result import Page, Table
 from layout.structure.stitch.columns import MAX_WIDTH_DIFFERENCE, is_figure, last_rows, match_columns, match_headings
+from layout.structure.stitch.declared import declared_part
 from layout.structure.stitch.margins import is_page_break_note, only_margins_between
 from layout.text.cell_types import classify_text
 
@@ -23,6 +24,7 @@ class Continuation(NamedTuple):
     columns: list[int]  # the upper part's column for each of the lower's
     repeated: int  # rows of the lower part that repeat the header
     header_rows: int  # of the two together
+    may_cut_row: bool = True
 
 
 def _follows(before: Page, end: Box, after: Page, start: Box) -> bool:
@@ -39,6 +41,10 @@ def _follows(before: Page, end: Box, after: Page, start: Box) -> bool:
 
 def find_continuation(upper: Table, before: Page, lower: Table, after: Page) -> Continuation | None:
     """Returns how `lower`, on the page `after`, continues `upper`, or None if it is a table of its own."""
+    if (part := declared_part(lower, after)) == "file":
+        return None
+    if part and declared_part(upper, before) and after.number == before.number + 1 and upper.n_cols == lower.n_cols:
+        return Continuation(list(range(lower.n_cols)), lower.header_rows, upper.header_rows, part != "file, continued")
     end, start = Box(*upper.regions[-1].bbox), Box(*lower.regions[0].bbox)
     if not _follows(before, end, after, start):
         return None

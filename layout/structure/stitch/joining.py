@@ -15,7 +15,8 @@ def append_continuation(upper: Table, lower: Table, continuation: Continuation, 
     """Extends `upper` in place, as it may run over thousands of pages. Returns the doubts of `lower`, moved along."""
     upper.header_rows = continuation.header_rows
     cells = _in_columns(upper, lower, continuation)
-    places = rejoin_cut_row(upper, {row: list(own) for row, own in groupby(cells, lambda cell: cell.row)})
+    body = {row: list(own) for row, own in groupby(cells, lambda cell: cell.row)}
+    places = rejoin_cut_row(upper, body) if continuation.may_cut_row else {}
     kept = [row for row in range(continuation.repeated, lower.n_rows) if row not in places]
     places |= {row: upper.n_rows + n for n, row in enumerate(kept)}
     upper.rows += [[""] * upper.n_cols for _ in kept]

@@ -44,6 +44,7 @@ class Candidate:
     prediction: Prediction = UNSCORED  # the network's own
     table_chance: float = 0  # as predicted, but with what a vision model's answer adds
     score: float = 0  # likewise
+    stated_texts: dict[Slot, str] = field(default_factory=dict)  # of the cells, if the file declares the table
 
     def with_header_rows(self, rows: int) -> "Candidate":
         """Returns a copy with a header of `rows` rows, keeping the cached properties that do not depend on it."""

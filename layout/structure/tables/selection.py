@@ -13,12 +13,14 @@ from layout.structure.tables.lanes import Lanes
 from layout.structure.tables.page_index import PageIndex
 from layout.structure.tables.regions import regions
 from layout.structure.tables.scoring import set_scores
+from layout.structure.tables.sources.declared import from_declared
 from layout.structure.tables.sources.layout_model import from_layout_model
 from layout.structure.tables.sources.ruled import from_rules
 from layout.structure.tables.sources.vision_model import from_vision_model
 from layout.structure.tables.sources.whitespace import from_whitespace
 
 MIN_TABLE_CHANCE = 0.45
+MIN_TABLE_WORDS = 6  # outside the tables that a file declares: with fewer, no other is looked for
 MIN_RIVAL_OVERLAP = 0.4  # the share of words that two grids of one table have in common
 MAX_CHOICES = 1000  # kept open at once, which bounds the time on a page with very many grids
 
@@ -35,9 +37,15 @@ class TableSearch(NamedTuple):
 
 def search(page: PageIndex, answers: Sequence[Passage] = ()) -> TableSearch:
     """Finds the tables of a page. `answers` are the elements that a vision model wrote for it."""
-    places, tables = propose(Lanes(page), answers)
+    lanes = Lanes(page)
+    declared = list(from_declared(lanes))
+    taken = {word for table in declared for word in table.words}
+    if declared and sum(word not in taken for word in page.words) < MIN_TABLE_WORDS:
+        return TableSearch([], declared, declared)
+    places, tables = propose(lanes, answers)
     set_scores(tables, page.models.grids)
-    return choose(places, tables)
+    found = choose(places, [table for table in tables if taken.isdisjoint(table.words)])
+    return TableSearch(places, declared + found.candidates, declared + found.chosen)
 
 
 def propose(lanes: Lanes, answers: Sequence[Passage] = ()) -> tuple[list[Box], list[Candidate]]:

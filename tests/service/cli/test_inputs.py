@@ -43,13 +43,26 @@ def test_no_name_escapes_its_folder(name, path):
 
 def test_a_folders_files_are_judged_by_their_bytes():
     make({"in/scan001": PDF, "in/sub/a.dat": PDF, "in/cut.pdf": b"", "in/notes.txt": b"call Jo", "in/Thumbs.db": b"x"})
-    make({"in/.git/a.pdf": PDF, "in/out/a.json": b"{}", "in/out/a.p1.overlay.png": b"\x89PNG\r\n\x1a\n"})
+    make(
+        {
+            "in/.git/a.pdf": PDF,
+            "in/out/a.json": b'{"schema_version": 1}',
+            "in/out/a.p1.overlay.png": b"\x89PNG\r\n\x1a\n",
+        }
+    )
     make({"in/out/a.xlsx": zipped({"[Content_Types].xml": b""}), "empty/notes.txt": b""})
     os.mkfifo("in/pipe.pdf")
     with gather([Path("in"), Path("in/scan001"), Path("empty")], Path("in/out")) as inputs:
         assert [str(file.stem) for file in inputs.files] == ["cut", "scan001", "sub/a"]
-        assert inputs.passed_over == [Path("in/notes.txt"), Path("empty/notes.txt")]
+        assert [shown for shown, _ in inputs.passed_over] == ["in/notes.txt", "in/pipe.pdf", "empty/notes.txt"]
         assert [shown for shown, _ in inputs.refused] == ["empty"]
+
+
+def test_a_workbook_is_neither_overwritten_by_its_export_nor_taken_for_one():
+    book = zipped({"[Content_Types].xml": b""})
+    make({"in/a.xlsx": book, "in/a.xlsx.xlsx": book, "in/a.xlsx.json": b'{"schema_version": 1}'})
+    with gather([Path("in")], Path("in")) as inputs:
+        assert ([str(file.stem) for file in inputs.files], inputs.passed_over) == (["a.xlsx"], [])
 
 
 def test_a_zip_is_read_as_a_folder_is():
@@ -61,5 +74,5 @@ def test_a_zip_is_read_as_a_folder_is():
             ("März/A.PDF-2", PDF + b"2"),
             ("may/b", PDF),
         ]
-        assert inputs.refused == [("in/cut.zip", "The zip is damaged or cut off. Copy it again.")]
+        assert inputs.refused == [("in/cut.zip", "The zip or Office file is damaged or cut off. Copy it again.")]
     assert not any(file.path.exists() for file in inputs.files)

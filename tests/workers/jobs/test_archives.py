@@ -10,7 +10,8 @@ import pytest
 
 from layout.errors import RefusedFile, TooLarge
 from tests.support.zips import zipped
-from workers.jobs.archives import MOST_ENTRIES, MOST_FILES, Upload, unpack
+from workers.containers.zips import MOST_ENTRIES, MOST_FILES
+from workers.jobs.archives import Upload, unpack
 
 
 def members(*zips, most=1 << 20):

@@ -1,12 +1,13 @@
 """Proposes grids from the page's rules, with their blank rows and cells. Lengths are in glyph heights."""
 
 from bisect import bisect_left, bisect_right
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import pairwise
 
 from layout.boxes import Box
 from layout.page.grids import Grid, Slot
 from layout.page.lines import TextChunk
+from layout.page.rendered import Word
 from layout.structure.tables.candidate import Candidate, Cells
 from layout.structure.tables.page_index import PageIndex
 
@@ -24,14 +25,19 @@ def from_rules(grid: Grid, page: PageIndex) -> Iterator[Candidate]:
     for full in [labelled] if labelled and _has_leaders(grid, page) else filter(None, (grid, labelled)):
         full = _without_slivers(_split_false_spans(full, page), page)
         for variant in dict.fromkeys([full, _without_captions(full)]):
-            if cells := _words_by_cell(variant, page):
+            if cells := _filled_cells(variant, page):
                 yield Candidate(page, "rules", cells, variant)
 
 
-def _words_by_cell(grid: Grid, page: PageIndex) -> Cells:
+def _filled_cells(grid: Grid, page: PageIndex) -> Cells:
+    return words_by_cell(grid, page.words_in(grid.box))
+
+
+def words_by_cell(grid: Grid, words: Iterable[Word]) -> Cells:
+    """Returns the words that are centred in each cell of a grid."""
     owners = {place: slot for slot in grid.slots for place in slot.places}
     cells: Cells = {}
-    for word in page.words_in(grid.box):
+    for word in words:
         row, col = bisect_right(grid.ys, word.box.cy) - 1, bisect_right(grid.xs, word.box.cx) - 1
         if slot := owners.get((row, col)):
             cells.setdefault(slot, []).append(word)
@@ -73,7 +79,7 @@ def _label_start(beside: Box, page: PageIndex) -> float:
 
 def _split_false_spans(grid: Grid, page: PageIndex) -> Grid:
     """Splits the falsely merged cells of a grid: a form rules only its amounts, and a scan loses faint rules."""
-    cells = _words_by_cell(grid, page)
+    cells = _filled_cells(grid, page)
     slots: list[Slot] = []
     for slot in grid.slots:
         slots += _split_cell(slot, grid, page) if slot in cells and len(slot.places) > 1 else [slot]
@@ -115,7 +121,7 @@ def _keeps_to_columns(chunks: Sequence[TextChunk], grid: Grid) -> bool:
 def _without_slivers(grid: Grid, page: PageIndex) -> Grid:
     """Returns the grid without the narrow, blank columns that double rules or seams in the shading make."""
     narrow = {col for col, (x0, x1) in enumerate(pairwise(grid.xs)) if x1 - x0 < MAX_SLIVER_WIDTH * page.glyph}
-    filled = _words_by_cell(grid, page) if narrow else {}
+    filled = _filled_cells(grid, page) if narrow else {}
     slivers = narrow - {slot.col for slot in filled if narrow.issuperset(range(slot.col, slot.col + slot.col_span))}
     if not slivers or not (kept := [col for col in range(len(grid.xs) - 1) if col not in slivers]):
         return grid
