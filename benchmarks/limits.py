@@ -5,7 +5,9 @@ python -m benchmarks.limits
 A refusal is timed against `whiteout --help`. Each is the quickest of three runs.
 """
 
+import io
 import json
+import re
 import resource
 import subprocess
 import tempfile
@@ -30,9 +32,12 @@ from layout.result import EngineInfo, File, Region
 from layout.structure.assemble import assemble
 from layout.structure.report.page import page_result
 from tests.support.answers import ledger_of, merged, natively
+from tests.support.inbox import mail, saved, workbook
 from tests.support.running import WHITEOUT
 from tests.support.simulated_qwen import table_html
+from tests.support.zips import zipped
 
+SHEET = "xl/worksheets/sheet1.xml"
 CAP = 2 * 1024**3  # bytes of data, for each process
 
 
@@ -61,8 +66,32 @@ def too_large(folder: Path) -> Iterator[tuple[str, list[Path | str]]]:
     ):
         entry.writelines([b"%PDF-", *[bytes(2**20)] * 5000])
     yield "a zip that swells to 5 GB", [folder / "swells.zip"]
+    for name, (file, content) in bad_inbox().items():
+        (folder / file).write_bytes(content)
+        yield name, [folder / file]
     (folder / "deep.json").write_text('{"type": "array", "items": ' * 3000 + "{}" + "}" * 3000)
     yield "a schema 3,000 deep", [folder / "long.pdf", "--schema", folder / "deep.json"]
+
+
+def bad_inbox() -> dict[str, tuple[str, bytes]]:
+    def sheet_of(rows: int) -> bytes:
+        with zipfile.ZipFile(io.BytesIO(saved(workbook(A=[[1]])))) as archive:
+            parts = {name: archive.read(name) for name in archive.namelist()}
+        cells = b"".join(b'<row r="%d"><c r="A%d"><v>%d</v></c></row>' % (n, n, n) for n in range(1, rows + 1))
+        parts[SHEET] = re.sub(rb"<row.*</row>", cells, parts[SHEET])
+        return zipped(parts, method=zipfile.ZIP_DEFLATED)
+
+    laughs = b"".join(b'<!ENTITY e%d "%s">' % (n + 1, b"&e%d;" % n * 10) for n in range(9))
+    locked = {"mimetype": "application/vnd.oasis.opendocument.spreadsheet", "META-INF/manifest.xml": "encryption-data"}
+    return {
+        "a mail inside a mail": ("nested.eml", bytes(mail({"a.eml": mail()}))),
+        "an attachment of 100 MB": ("huge.eml", bytes(mail({"a.pdf": bytes(100 << 20)}))),
+        "a mail of 3 million lines": ("lines.eml", bytes(mail()) + b"\n" * 3_000_000),
+        "XML with entities": ("laughs.xml", b'<!DOCTYPE a [<!ENTITY e0 "ha">%s]><Invoice>&e9;</Invoice>' % laughs),
+        "a locked workbook": ("locked.ods", zipped(locked)),
+        "a sheet of a million rows": ("million.xlsx", sheet_of(1_000_000)),
+        "a sheet of 200,001 cells": ("long.xlsx", sheet_of(200_001)),
+    }
 
 
 def quickest(*arguments: Path | str) -> tuple[float, str]:

@@ -1,11 +1,10 @@
-"""Mails, photos and Office files as other programs write them."""
+"""Mails and Office files as other programs write them."""
 
 import io
 from email.message import EmailMessage
 
 import docx
 import openpyxl
-import pillow_heif
 import pptx
 from PIL import Image
 from pptx.util import Inches
@@ -17,10 +16,9 @@ def saved(document):
     return content.getvalue()
 
 
-def picture(width, height, kind="PNG", **options):
-    pillow_heif.register_heif_opener()
+def picture(width, height):
     content = io.BytesIO()
-    Image.new("RGB", (width, height), "white").save(content, kind, **options)
+    Image.new("RGB", (width, height), "white").save(content, "PNG")
     return content.getvalue()
 
 

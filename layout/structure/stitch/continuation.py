@@ -24,7 +24,7 @@ class Continuation(NamedTuple):
     columns: list[int]  # the upper part's column for each of the lower's
     repeated: int  # rows of the lower part that repeat the header
     header_rows: int  # of the two together
-    may_cut_row: bool = True
+    cuts_row: bool | None = None  # whether the page break is within a row; None unless the file declares it
 
 
 def _follows(before: Page, end: Box, after: Page, start: Box) -> bool:
@@ -44,7 +44,8 @@ def find_continuation(upper: Table, before: Page, lower: Table, after: Page) -> 
     if (part := declared_part(lower, after)) == "file":
         return None
     if part and declared_part(upper, before) and after.number == before.number + 1 and upper.n_cols == lower.n_cols:
-        return Continuation(list(range(lower.n_cols)), lower.header_rows, upper.header_rows, part != "file, continued")
+        cuts_row = part == "file, row continued"
+        return Continuation(list(range(lower.n_cols)), lower.header_rows, upper.header_rows, cuts_row)
     end, start = Box(*upper.regions[-1].bbox), Box(*lower.regions[0].bbox)
     if not _follows(before, end, after, start):
         return None

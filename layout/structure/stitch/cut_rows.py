@@ -25,9 +25,17 @@ _WORST_FIRST: list[Check] = ["disputed", "unchecked", "corrected", "confirmed"]
 Row = list[Cell]
 
 
-def rejoin_cut_row(upper: Table, body: dict[int, Row]) -> dict[int, int]:
-    """Moves the rest of a cut row from the top of `body` into `upper`. Returns the row that each piece went to."""
+def rejoin_cut_row(upper: Table, body: dict[int, Row], is_known: bool) -> dict[int, int]:
+    """Moves the rest of a cut row from the top of `body` into `upper`. Returns the row that each piece went to.
+
+    With `is_known`, the file itself says that the first row of `body` is such a rest.
+    """
     above = _last_rows(upper)
+    if is_known and above and body:
+        number, rest = next(iter(body.items()))
+        if [(cell.col, cell.row_span) for cell in rest] == [(cell.col, 1) for cell in above[-1]]:
+            _replace_row(upper, list(map(_join_cells, above[-1], rest)), above)
+            return {number: above[-1][0].row}
     head = next((row for row in reversed(above) if not _is_carried(row)), None)
     below = [(n, row) for n, row in body.items() if not _is_carried(row)][:SAMPLE_ROWS]
     if not head or not below or len(head) < upper.n_cols:

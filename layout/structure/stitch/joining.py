@@ -16,7 +16,7 @@ def append_continuation(upper: Table, lower: Table, continuation: Continuation, 
     upper.header_rows = continuation.header_rows
     cells = _in_columns(upper, lower, continuation)
     body = {row: list(own) for row, own in groupby(cells, lambda cell: cell.row)}
-    places = rejoin_cut_row(upper, body) if continuation.may_cut_row else {}
+    places = {} if continuation.cuts_row is False else rejoin_cut_row(upper, body, bool(continuation.cuts_row))
     kept = [row for row in range(continuation.repeated, lower.n_rows) if row not in places]
     places |= {row: upper.n_rows + n for n, row in enumerate(kept)}
     upper.rows += [[""] * upper.n_cols for _ in kept]

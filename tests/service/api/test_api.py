@@ -19,6 +19,8 @@ import whiteout
 from layout.exports.formats import EXPORTS
 from layout.result import Result
 from tests.support.documents import draw, five_tables, scan
+from tests.support.inbox import mail
+from tests.support.invoices import cii
 from tests.support.pictures import illustrated, is_photo
 from tests.support.programs import free_port, until
 from tests.support.receipts import ROWS, locked, receipts
@@ -311,10 +313,24 @@ class TestJobs:
 
 
 class TestBatches:
+    def test_a_mail_gives_a_job_for_each_attachment_and_an_e_invoice_is_drawn_once(self, service, request):
+        fields, alone = {"mode": "native", "schema": "invoice"}, bytes(mail({"b.xml": cii()}))
+        batch = service.ended(service.batch([("m.eml", bytes(mail({"a.xml": cii(), "in.eml": mail()})))], **fields))
+        nested, attached = service.jobs(batch_id=batch["id"])
+        assert (nested["error"]["code"], attached["file"]["name"]) == ("nested_mail", "a.xml")
+        single = service.ended(service.job(alone, name="n.eml", **fields))
+        service.post(f"/v1/jobs/{single['id']}/retry", json={"min_confidence": 0.9}).raise_for_status()
+        for job, content in ((attached, cii()), (service.ended(single), alone)):
+            result = service.result(job)
+            assert result["file"]["sha256"] == hashlib.sha256(content).hexdigest()
+            assert (result["extraction"]["status"], result["extraction"]["data"]["total"]) == ("complete", 119)
+            assert Image.open(io.BytesIO(service.get(f"/v1/jobs/{job['id']}/pages/1/image").content)).width > 1000
+            assert {"source", "converted"} < set(stored(service, request, job))
+
     def test_a_refused_file_is_a_failed_job_and_stops_no_other(self, service, receiver):
         inside = {"../up/a.pdf": receipts(1), "b\\é.pdf": receipts(2), "__MACOSX/._a.pdf": b"x", "b/": b""}
-        word = zipped({"[Content_Types].xml": b"", "word/document.xml": b""})
-        files = [("a.pdf", receipts()), ("a.pdf", receipts(3)), ("c.docx", word), ("all.zip", zipped(inside))]
+        visio = zipped({"[Content_Types].xml": b"", "visio/document.xml": b""})
+        files = [("a.pdf", receipts()), ("a.pdf", receipts(3)), ("c.vsdx", visio), ("all.zip", zipped(inside))]
         batch = service.batch([*files, ("d.pdf", locked(password="x"))], webhook_url=receiver.url, metadata=str(7**77))
         last = receiver.wait_for(batch).event
         assert (last["type"], last["data"]["batch"]) == ("batch.done", service.now(batch))

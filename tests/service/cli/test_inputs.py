@@ -8,7 +8,7 @@ from service.cli.inputs import gather
 from service.stems import safe_path, unique_stems
 from tests.support.zips import zipped
 
-PDF = b"%PDF-1.7"
+PDF, RESULT = b"%PDF-1.7", b'{"schema_version": 1}'
 
 
 def make(files):
@@ -46,7 +46,7 @@ def test_a_folders_files_are_judged_by_their_bytes():
     make(
         {
             "in/.git/a.pdf": PDF,
-            "in/out/a.json": b'{"schema_version": 1}',
+            "in/out/a.json": RESULT,
             "in/out/a.p1.overlay.png": b"\x89PNG\r\n\x1a\n",
         }
     )
@@ -60,7 +60,7 @@ def test_a_folders_files_are_judged_by_their_bytes():
 
 def test_a_workbook_is_neither_overwritten_by_its_export_nor_taken_for_one():
     book = zipped({"[Content_Types].xml": b""})
-    make({"in/a.xlsx": book, "in/a.xlsx.xlsx": book, "in/a.xlsx.json": b'{"schema_version": 1}'})
+    make({"in/a.xlsx": book, "in/a.xlsx.xlsx": book, "in/a.xlsx.json": RESULT})
     with gather([Path("in")], Path("in")) as inputs:
         assert ([str(file.stem) for file in inputs.files], inputs.passed_over) == (["a.xlsx"], [])
 

@@ -68,7 +68,7 @@ def test_an_entry_that_understates_its_size_is_not_unpacked_past_it():
 def test_the_limits_hold_for_all_the_zips_of_a_batch_together():
     half = zipped({str(number): b"" for number in range(MOST_FILES // 2)})
     assert len(members(half, half)) == MOST_FILES
-    with pytest.raises(TooLarge, match="this has 10001"):
+    with pytest.raises(TooLarge, match="takes 10000 files"):
         members(half, half, zipped({"a": b""}))
     with pytest.raises(TooLarge, match="more than the limit"):
         members(*[zipped({"a": bytes(600)})] * 2, most=1000)

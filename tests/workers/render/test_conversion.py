@@ -64,7 +64,7 @@ def test_a_workbook_keeps_its_tables_and_every_figure():
     result = read(content)
     assert [table.rows for table in result.tables] == [
         [head, *(["2024-03-04", f"Entry {n}", str(n)] for n in range(45)), ["Total", "", "990"]],
-        [head, ["2024-03-04", "Red", "-1,234"], ["2024-03-04", "Rate", "1.2340"]],
+        [head, ["2024-03-04", "Red", "-1,234"], ["2024-03-04", "Rate", "1.234"]],
         [wide[0], ["1234567.25"] * 14],
     ]
     assert [cell.value for cell in result.tables[1].cells if cell.col == 2] == [None, -1234, 1.234]
@@ -76,12 +76,13 @@ def test_a_workbook_keeps_its_tables_and_every_figure():
 def test_a_word_file_keeps_borderless_tables_and_its_saved_date():
     narrow = [[f"H{n}" for n in range(12)], ["1,234,567.89"] * 12]
     sparse = [["Name", "Note", "Sum"], ["Jo", "", "5"], ["", "Late", ""]]
-    document = word_file(narrow, sparse)
+    cut = [["Name", "Note", "Sum"], ["Al", " ".join(f"Line{n}." for n in range(110)), "7"], ["Bo", "Paid", "8"]]
+    document = word_file(narrow, sparse, cut)
     field = f'<w:fldSimple {nsdecls("w")} w:instr=" DATE "><w:r><w:t>4 March 2021</w:t></w:r></w:fldSimple>'
     document.add_paragraph()._p.append(parse_xml(field))
     result = read(saved(document))
-    assert [table.rows for table in result.tables] == [narrow, sparse]
-    assert result.pages[0].elements[-1].text == "4 March 2021"
+    assert [table.rows for table in result.tables] == [narrow, sparse, cut]
+    assert result.pages[1].elements[-1].text == "4 March 2021"
 
 
 @pytest.mark.slow

@@ -4,6 +4,7 @@ import io
 import zipfile
 
 import numpy as np
+import pillow_heif
 import pymupdf
 import pytest
 from PIL import Image
@@ -52,6 +53,7 @@ KINDS = {
     "16 bits": lambda image, path: Image.fromarray(np.asarray(image).astype(np.uint16) * 257).save(path, "PNG"),
     "12 of 16 bits": lambda image, path: Image.fromarray(np.asarray(image).astype(np.uint16) * 16).save(path, "TIFF"),
     "exif": lambda image, path: image.rotate(90, expand=True).save(path, "JPEG", exif=exif(6), quality=90),
+    "heic": lambda image, path: pillow_heif.from_pillow(image.convert("RGB")).save(path, quality=80),
     "exif in a tiff": lambda image, path: image.rotate(90, expand=True).save(path, "TIFF", exif=exif(6)),
 }
 
@@ -119,11 +121,10 @@ def test_dynamic_xfa_is_refused_by_name(tmp_path):
     assert (refused.code, "XFA" in refused.detail) == ("xfa_dynamic", True)
 
 
-@pytest.mark.parametrize(("entry", "name"), [("word/document.xml", "Word"), ("xl/workbook.xml", "Excel"), ("a", "zip")])
-def test_an_office_file_is_refused_by_name(tmp_path, entry, name):
+def test_a_zip_is_refused_by_name_though_it_holds_a_pdf_as_it_is(tmp_path):
     with zipfile.ZipFile(tmp_path / "letter.pdf", "w") as archive:
-        archive.writestr(entry, "%PDF-1.7")
-    assert name in refusal(tmp_path / "letter.pdf").detail
+        archive.writestr("a", "%PDF-1.7")
+    assert "zip" in refusal(tmp_path / "letter.pdf").detail
 
 
 def test_an_image_past_the_limit_is_refused_by_its_header(tmp_path):

@@ -31,7 +31,7 @@ def _open_mail(source: SourceFile, folder: Path, target: Path) -> SourceFile | N
     if (count := len(mail.attachments)) > 1:
         raise RefusedFile(
             "unsupported_type",
-            f"The file is a mail with {count} documents. Send it as a batch, or send each by itself.",
+            f"The file is a mail with {count} documents. Send it as a batch, or send each alone.",
         )
     if not mail.attachments:
         draw_body(mail.body, target)

@@ -15,8 +15,9 @@ PROGRAMS = (
     "/Applications/LibreOffice.app/Contents/MacOS/soffice",
     r"C:\Program Files\LibreOffice\program\soffice.exe",
 )
-INSTALL_ADVICE = "Install it with `apt-get install libreoffice-writer libreoffice-calc libreoffice-impress`, or from libreoffice.org."
-NOT_CONFINED = 77  # the exit status of `confinement.py` if the system refuses its filter
+INSTALL_ADVICE = "Install it: apt-get install libreoffice-writer libreoffice-calc libreoffice-impress"
+CONFINEMENT = Path(__file__).with_name("confinement.py")
+NOT_CONFINED = 77  # its exit status if the system refuses its filter
 PASSED_VARIABLES = ("PATH", "SYSTEMROOT", "LD_LIBRARY_PATH")  # the others may hold keys
 SETTINGS = {
     "Office.Common/Security/Scripting/DisableMacrosExecution": "true",
@@ -67,9 +68,7 @@ class LibreOffice:
         with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=quiet, stderr=quiet, env=environment) as process:
             status = process.wait()
         if status == NOT_CONFINED:
-            raise RefusedFile(
-                "libreoffice_failed", "LibreOffice cannot be kept off the network: allow seccomp filters."
-            )
+            raise RefusedFile("libreoffice_failed", "LibreOffice cannot be kept off the network. Allow seccomp.")
         made = [path.with_suffix(f".{suffix}") for path in paths]
         if status or not all(path.exists() for path in made):
             raise RefusedFile(

@@ -46,9 +46,7 @@ def _from_zip(path: Path, folder: Path) -> OfficeFile:
     with zipfile.ZipFile(path) as archive:
         entries = archive.infolist()
         if (size := sum(entry.file_size for entry in entries if entry.filename.endswith(".xml"))) > MAX_XML_BYTES:
-            limit = (
-                f"The file has {size >> 20} MB of cells and text when unpacked, and the limit is {MAX_XML_BYTES >> 20}."
-            )
+            limit = f"The file has {size >> 20} MB of cells and text, and the limit is {MAX_XML_BYTES >> 20}."
             raise RefusedFile("too_large", f"{limit} Split it, or delete the rows that you do not need.")
         _check_size(sum(entry.file_size for entry in entries))
         if any(entry.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED) for entry in entries):
