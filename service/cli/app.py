@@ -13,7 +13,7 @@ app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_
 
 Paths = Annotated[
     list[str],
-    Argument(metavar="PATH...", help="PDFs and images, folders and zips of them, or http(s):// and s3:// addresses."),
+    Argument(metavar="PATH...", help="Documents, folders, zips and mails of them, or http(s):// and s3:// addresses."),
 ]
 Output = Annotated[Path | None, Option("--output", "-o", metavar="DIR", help="Write DIR/STEM.json for each file.")]
 Formats = Annotated[

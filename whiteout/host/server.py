@@ -14,7 +14,6 @@ import threading
 import traceback
 from contextlib import closing
 from dataclasses import fields
-from functools import partial
 from pathlib import Path
 from typing import IO, Any
 
@@ -161,8 +160,9 @@ class _Call:
         renderers = self._shared.renderers(1, settings.render_seconds)
         pictures = [Picture(page, number, tuple(area)) for page, number, area in self._request["pictures"]]
         with tempfile.TemporaryDirectory(prefix="whiteout-") as folder:
-            draw = partial(renderers.run, jobs.page_image, drawable(source, renderers, Path(folder)))
-            return [png for _, png in cut_pictures(pictures, lambda number: Image.fromarray(draw(number)))]
+            source = drawable(source, renderers, Path(folder))
+            cut = cut_pictures(pictures, lambda number: Image.fromarray(renderers.run(jobs.page_image, source, number)))
+            return [png for _, png in cut]
 
     def _answer(self, **parts: Any) -> None:
         self._writer.send(id=self._request["id"], **parts)

@@ -6,7 +6,7 @@ from email.headerregistry import HeaderRegistry
 from email.message import EmailMessage
 from email.parser import BytesFeedParser
 from itertools import count
-from typing import IO, Any, cast
+from typing import IO, Any
 
 from layout.errors import RefusedFile
 
@@ -49,7 +49,7 @@ def parse_mail(content: IO[bytes], size: int) -> EmailMessage:
             raise RefusedFile("unsupported_type", "The file is a mailbox of several mails. Save each as an .eml file.")
         parser.feed(chunk)
         chunk = content.read(CHUNK_BYTES)
-    mail = cast(EmailMessage, parser.close())
+    mail = parser.close()
     if any(isinstance(defect, _CUT_OFF) for defect in mail.defects):
         raise RefusedFile("file_broken", "The mail is cut off, so attachments may be missing. Save it again.")
     if mail.get_content_subtype() in ("encrypted", "pkcs7-mime", "x-pkcs7-mime"):

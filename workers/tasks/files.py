@@ -32,7 +32,7 @@ def open_job(lease: Lease, renderers: Renderers) -> None:
         return give_up(lease, Problem.model_validate_json(lease.task.target))
     store, job = lease.store, job_of(lease)
     try:
-        opened = open_stored(store, renderers.for_owner(job.owner), job, passwords.options_of(store.files, job))
+        opened = open_stored(store, renderers, job, passwords.options_of(store.files, job))
     except RefusedFile as error:
         return give_up(lease, problem_of(error))
     return lease.commit(lambda session: lifecycle.add_pages(session, _completed(session, lease), opened))

@@ -78,7 +78,7 @@ def _cells(table: Element) -> Iterator[tuple[Element, Cell]]:
 
 def _coloured(original: Element | None, code: str, is_slides: bool) -> Element:
     """Returns a copy of a cell's style with this background."""
-    style = etree.Element(f"{STYLE}style") if original is None else copy.deepcopy(original)
+    style: Element = etree.Element(f"{STYLE}style") if original is None else copy.deepcopy(original)
     style.attrib.update({f"{STYLE}name": f"cell{code}", f"{STYLE}family": "table-cell"})
     tag = f"{LOEXT}graphic-properties" if is_slides else f"{STYLE}table-cell-properties"
     if (properties := style.find(tag)) is None:
@@ -93,7 +93,7 @@ def _declared(table: _Table, boxes: dict[Cell, Any]) -> DeclaredTable | None:
     rows = sorted({cell.row for cell in boxes if cell.row_span == 1} or {cell.row for cell in boxes})
     rows = sorted({*rows, *(cell.row for cell in boxes if cell.row not in table.seen_rows)})
     columns = sorted({cell.col for cell in boxes})
-    across, down, cells = {}, {}, []
+    across, down, cells = dict[int, float](), dict[int, float](), []
     for cell, box in boxes.items():
         top, bottom = np.searchsorted(rows, [cell.row, cell.row + cell.row_span]).tolist()
         left, right = np.searchsorted(columns, [cell.col, cell.col + cell.col_span]).tolist()

@@ -42,8 +42,10 @@ def _print(office: LibreOffice, flat: Path, target: Path) -> None:
     root.getroottree().write(str(twin), encoding="utf-8", xml_declaration=True)
     printed, *coloured = office.convert([flat, twin] if colours else [flat], "pdf")
     with pymupdf.open(printed) as document:
-        for page, twin_page in zip(document, pymupdf.open(coloured[0]) if coloured else (), strict=False):
-            declare_tables(page, tables_on(twin_page, colours))
+        for path in coloured:
+            with pymupdf.open(path) as pages:
+                for number in range(len(pages) if len(pages) == len(document) else 0):
+                    declare_tables(document[number], tables_on(pages[number], colours))
         document.ez_save(target)
 
 
