@@ -20,7 +20,7 @@ from workers.config.options import Options
 from workers.fetching.address import Address
 from workers.jobs import lifecycle, names, passwords
 from workers.jobs.archives import Member, Upload, unpack
-from workers.jobs.sources import store_copy
+from workers.jobs.stored_files import store_copy
 from workers.jobs.views import UNFINISHED
 from workers.jobs.zip_names import LONGEST_NAME
 from workers.pipeline.opening import open_file

@@ -18,7 +18,7 @@ from layout.storage.packed import unpack
 from workers.engines.base import image_of
 from workers.engines.profiles import PROFILES
 from workers.jobs import names, passwords
-from workers.jobs.sources import local_source
+from workers.jobs.stored_files import local_source
 from workers.render import jobs
 from workers.render.processes import Renderers
 from workers.render.source import SourceFile

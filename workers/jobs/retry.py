@@ -15,7 +15,7 @@ from layout.storage.packed import json_lines
 from workers.config.options import Options
 from workers.jobs import etags, finding, lifecycle, outbox, passwords
 from workers.jobs.intake import check_room
-from workers.jobs.sources import open_stored
+from workers.jobs.stored_files import open_stored
 from workers.jobs.views import UNFINISHED, is_approved
 from workers.pipeline.opening import OpenedFile
 from workers.problems import problem_of

@@ -16,7 +16,7 @@ from workers.engines.base import Request
 from workers.engines.native import NoModel
 from workers.engines.outages import hide_addresses
 from workers.jobs import events, finding, lifecycle, names, passwords, pictures, results
-from workers.jobs.sources import local_source
+from workers.jobs.stored_files import local_source
 from workers.pipeline.pages import read_file_page
 from workers.problems import SERVER_TROUBLE, TURNED_AWAY, problem_of
 from workers.queue.leases import Lease

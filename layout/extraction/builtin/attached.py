@@ -11,7 +11,7 @@ from layout.extraction.builtin.page.tokens import Token
 from layout.extraction.builtin.reading import Reading
 from layout.extraction.builtin.totals import ROUNDING
 from layout.extraction.einvoice.reader import EInvoice, read_einvoice
-from layout.page.declared import PARTS
+from layout.page.declared import declares_tables
 from layout.result import Flag
 
 COMPARED = ("number", "date", "due_date", "currency", "iban", "net", "tax", "total", "amount_due")
@@ -26,7 +26,7 @@ def apply_attached(record: Record, xml: bytes, reading: Reading) -> list[Flag]:
 
     Pages that declare their tables were drawn from this XML, so they have nothing to add to it or to dispute.
     """
-    is_drawn = any(grid.source in PARTS for page in reading.result.pages for grid in page.proposals)
+    is_drawn = declares_tables(reading.result.pages)
     try:
         attached = read_einvoice(xml) if is_drawn else _signed_as(read_einvoice(xml), record["total"])
     except ValueError as error:

@@ -17,13 +17,14 @@ def test_every_file_has_a_row_and_an_e_invoice_has_its_own_values():
     Path("in").mkdir()
     for name, content in (inbox | {"Thumbs.db": b"x"}).items():
         Path("in", name).write_bytes(content)
-    command = [WHITEOUT, "parse", "in", "-o", "out", "--schema", "invoice", "--format", "sheet"]
+    command = [WHITEOUT, "parse", "in", "-o", "out", "--schema", "auto", "--format", "sheet"]
     done = subprocess.run(command, capture_output=True, text=True, timeout=120, env=environment())
     assert done.returncode == 2, done.stderr
     result, attached = (json.loads(Path("out", name).read_bytes()) for name in ("a.json", "b/b.json"))
     assert result["file"] == {"name": "a.xml", "sha256": sha256(cii()).hexdigest(), "page_count": 1}
     data = result["extraction"]["data"]
     assert (result["extraction"]["status"], data["total"], data["buyer"]) == ("complete", 119, None)
+    assert [(one["kind"], one["confidence"]) for one in result["documents"]] == [("invoice", 1)]
     assert attached["extraction"]["data"]["type"] == "credit_note"
     cells = {cell for row in openpyxl.load_workbook("out/whiteout-sheet.xlsx")["Documents"].values for cell in row}
     files = {cell for cell in cells if str(cell).startswith("in/")}

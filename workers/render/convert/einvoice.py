@@ -17,7 +17,7 @@ HEAD = {
 }  # fmt: skip
 ITEMS = {"description": "Description", "quantity": "Quantity", "unit_price": "Unit price", "amount": "Amount"}
 TAXES = {"rate": "VAT rate", "net": "Net", "tax": "VAT"}
-TOTALS = {"net": "Net total", "tax": "VAT total", "total": "Total", "amount_due": "Amount due"}
+TOTALS = {"net": "Net total", "tax": "VAT total", "total": "Total", "paid": "Amount paid", "amount_due": "Amount due"}
 
 
 def draw_einvoice(path: Path, target: Path) -> None:
@@ -34,8 +34,11 @@ def draw_einvoice(path: Path, target: Path) -> None:
 
 
 def _blocks(invoice: EInvoice) -> list[Block]:
+    values, total, due = dict(invoice.values), invoice.values["total"], invoice.values["amount_due"]
+    values["paid"] = total - due or None if isinstance(total, Decimal) and isinstance(due, Decimal) else None
+
     def labelled(labels: dict[str, str]) -> list[list[Decimal | str | None]]:
-        return [[f"{label}:", value] for name, label in labels.items() if (value := invoice.values[name]) is not None]
+        return [[f"{label}:", value] for name, label in labels.items() if (value := values[name]) is not None]
 
     items = [[item[name] for name in ITEMS] for item in invoice.items]
     taxes = [[None if tax["rate"] is None else f"{tax['rate']:f}%", tax["net"], tax["tax"]] for tax in invoice.taxes]
