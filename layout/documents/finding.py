@@ -12,6 +12,7 @@ from layout.documents.neighbours import pair_features
 from layout.documents.profile import Profile, page_lines, profile_of
 from layout.extraction.builtin.names import KIND_IN_WORDS, shares_schema
 from layout.fitted import Array, Network, chance, load_network
+from layout.page.declared import continues_table
 from layout.result import Document, DocumentKind, Flag, PageResult
 
 KINDS: tuple[DocumentKind, ...] = get_args(DocumentKind)
@@ -36,7 +37,7 @@ class _Run:
 
 def find_documents(parts: Iterable[PageResult], schema: str) -> list[Document]:
     """Returns the documents of these pages. `schema` is a built-in one's name, or `auto`."""
-    profiles = ((part.page, page_lines(part)) for part in parts)
+    profiles = ((part.page, None if continues_table(part.page) else page_lines(part)) for part in parts)
     pages = ((page.number, profile_of(page, lines) if lines else None) for page, lines in profiles)
     return documents_among(pages, schema, shipped_networks())
 
@@ -46,7 +47,7 @@ def shipped_networks() -> Networks:
 
 
 def documents_among(pages: Iterable[tuple[int, Profile | None]], schema: str, networks: Networks) -> list[Document]:
-    """A page with no profile is blank or unread, and stays with the document before it."""
+    """A page with no profile is blank, unread or more of a declared table. It stays with the page before it."""
     runs, before = [_Run()], None
     for number, profile in pages:
         if profile:

@@ -11,7 +11,7 @@ from layout.storage.stored import pack_result, to_zip
 from workers import queue
 from workers.extraction.builtin import Sources, with_builtin
 from workers.jobs import finding, lifecycle, names, passwords, results
-from workers.pipeline.opening import open_file
+from workers.jobs.stored_files import open_stored
 from workers.problems import problem_of
 from workers.queue.leases import Lease
 from workers.render.processes import Renderers
@@ -26,8 +26,7 @@ def open_job(lease: Lease, renderers: Renderers) -> None:
         return give_up(lease, Problem.model_validate_json(lease.task.target))
     store, job = lease.store, job_of(lease)
     try:
-        with store.scratch.local(names.source(job.id)) as path:
-            opened = open_file(path, passwords.options_of(store.files, job), store.settings, renderers)
+        opened = open_stored(store, renderers, job, passwords.options_of(store.files, job))
     except RefusedFile as error:
         return give_up(lease, problem_of(error))
     return lease.commit(lambda session: lifecycle.add_pages(session, _completed(session, lease), opened))

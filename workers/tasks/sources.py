@@ -9,10 +9,11 @@ from layout.result import Extraction, Result
 from workers.extraction.model_reading import read_by_model
 from workers.extraction.refilling import reading_line, stored_reading
 from workers.jobs import examples, names, passwords
+from workers.jobs.stored_files import local_source
 from workers.queue.leases import Lease
 from workers.render import jobs
 from workers.render.processes import Renderers
-from workers.render.source import source_of
+from workers.render.source import unit_of
 from workers.store.files import read_if_there
 from workers.store.tables import JobRow
 
@@ -26,11 +27,11 @@ class JobSources:
     def attachment(self) -> bytes | None:
         """Returns the file's XML invoice, which a correction needs when the password is long forgotten."""
         store, job = self._store, self._job
-        if job.kind != "pdf":
+        if unit_of(job.kind) != "pt":
             return None
         password, renderers = passwords.options_of(store.files, job).password, self._renderers.for_owner(job.owner)
-        with store.scratch.local(names.source(job.id)) as path:
-            xml = renderers.run(jobs.attached_invoice, source_of(path, job.kind, job.sha256, password), stop=self._stop)
+        with local_source(store, job, password) as source:
+            xml = renderers.run(jobs.attached_invoice, source, stop=self._stop)
         if xml:
             store.files.put(names.attachment(job.id), io.BytesIO(xml))
         return xml

@@ -10,7 +10,8 @@ import pytest
 
 from layout.errors import RefusedFile, TooLarge
 from tests.support.zips import zipped
-from workers.jobs.archives import MOST_ENTRIES, MOST_FILES, Upload, unpack
+from workers.containers.zips import MOST_ENTRIES, MOST_FILES
+from workers.jobs.archives import Upload, unpack
 
 
 def members(*zips, most=1 << 20):
@@ -67,7 +68,7 @@ def test_an_entry_that_understates_its_size_is_not_unpacked_past_it():
 def test_the_limits_hold_for_all_the_zips_of_a_batch_together():
     half = zipped({str(number): b"" for number in range(MOST_FILES // 2)})
     assert len(members(half, half)) == MOST_FILES
-    with pytest.raises(TooLarge, match="this has 10001"):
+    with pytest.raises(TooLarge, match="takes 10000 files"):
         members(half, half, zipped({"a": b""}))
     with pytest.raises(TooLarge, match="more than the limit"):
         members(*[zipped({"a": bytes(600)})] * 2, most=1000)
