@@ -59,7 +59,7 @@ def report(name: str, groups: Sequence[tuple[Sequence[Sample], Networks]]) -> No
     shares = ", ".join(f"{key} {own / together['all']:.3f}" for key, own in sorted(together.items()) if key != "all")
     long = sum(len(sample.pages) > 1 for samples, _ in groups for sample in samples)
     print(f"{name} bundles: {shares}")
-    print(f"{name} single documents: {alone['cut']} of {alone['all']} are cut; {long} have several pages")
+    print(f"{name} single documents: {alone['cut']:d} of {alone['all']} are cut; {long} have several pages")
 
 
 def main() -> None:

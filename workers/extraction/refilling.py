@@ -68,7 +68,7 @@ def with_document_values(
 ) -> Result:
     """Returns the result with a reviewer's changes to the values of the document at `index`."""
     own = list(_versions(result, schema).values())[index]
-    if not own.part.extraction:
+    if not own.schema and not own.part.extraction:
         raise Conflict("no_values", "A document of the kind `other` has no values. Change its kind first.")
     part = own.part
     if index == leading(result.documents, schema) and any(flag.code == SEVERAL for flag in changes.dismiss):

@@ -29,7 +29,7 @@ from layout.documents.profile import Profile
 from layout.fitted import Network
 
 MODELS = Path(models.__file__).parent
-PAGES, BREAKS = Recipe(24, 500, 48, 0.5, 0.5), Recipe(16, 900, 96, 0.1, 0.3)
+PAGES, BREAKS = Recipe(24, 700, 96, 0.6, 0.2), Recipe(24, 1200, 96, 0.08, 0.15)
 RETITLED = 5  # invoices, of which one is also fitted on under another title
 STRANGERS = 2  # that follow each document in the fit
 Examples = list[tuple[int, Example]]  # each with its fold
