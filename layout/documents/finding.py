@@ -17,6 +17,7 @@ from layout.result import Document, DocumentKind, Flag, PageResult
 
 KINDS: tuple[DocumentKind, ...] = get_args(DocumentKind)
 SURE = 0.8  # the chance of a boundary, of none, or of a kind's schema, under which the document is flagged
+BOUNDARY_PRIOR = -0.85  # log odds: boundaries are commoner in the fit than in people's files, most of which have none
 ASKED_ODDS = 8  # by which the kinds of a schema that the user has named are likelier
 LATER_WEIGHT = 0.3  # of a document's later pages together, in its kind
 
@@ -55,7 +56,8 @@ def documents_among(pages: Iterable[tuple[int, Profile | None]], schema: str, ne
             chances = page_chances(log_odds)
             if before:
                 features = pair_features(before[0], profile, before[1], chances)
-                runs[-1].breaks[number] = own = float(chance(networks.breaks.named_log_odds([features])["boundary"])[0])
+                boundary = networks.breaks.named_log_odds([features])["boundary"] + BOUNDARY_PRIOR
+                runs[-1].breaks[number] = own = float(chance(boundary)[0])
                 runs += [_Run(breaks={number: own})] * (own > 0.5)
             runs[-1].kinds.append(np.concatenate([log_odds[kind] for kind in KINDS]))
             before = profile, chances

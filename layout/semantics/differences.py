@@ -42,14 +42,14 @@ def differences(before: Result, after: Result) -> ChangeList:
 
 
 def _differences(before: Result, after: Result) -> Iterator[Difference]:
+    outlines = ([one.model_dump(include={"kind", "pages"}) for one in result.documents] for result in (before, after))
+    yield from _of_json("/documents", *outlines) if before.documents and after.documents else ()
     yield from _of_tables(before, after)
     for index, (old, new) in enumerate(zip(before.pages, after.pages, strict=True)):
         if old != new:
             yield from _of_page(f"/pages/{index}", old, new)
     accepted = ([doubt.model_dump(mode="json") for doubt in result.accepted_doubts] for result in (before, after))
     yield from _of_json("/accepted_doubts", *accepted)
-    outlines = ([one.model_dump(include={"kind", "pages"}) for one in result.documents] for result in (before, after))
-    yield from _of_json("/documents", *outlines) if before.documents and after.documents else ()
     if len(after.documents) > 1 or len(before.documents) > 1:
         yield from _of_documents(before, after)
     elif before.extraction and after.extraction:

@@ -60,7 +60,7 @@ def fill(monkeypatch):
 
 def test_the_model_s_reading_has_only_what_is_on_the_page(fill, serve):
     threshold, reading = fill(min_confidence=0, schema_url=serve(Filler(ANSWER)).url)
-    assert (threshold, set(SCHEMAS)) == (0, set(NAMES))
+    assert (threshold, set(SCHEMAS)) == (0, set(NAMES) - {"auto"})
     assert {name: reading.data[name] for name in ANSWER} == ANSWER | {"buyer": None}
     assert "/total" in reading.citations
 
