@@ -24,6 +24,7 @@ def unique_stems(names: Sequence[Path]) -> list[Path]:
     """Files that share a stem keep their extensions, and those that share a name are numbered."""
     names = [name.with_name(_shortened(name.name) or "file") if name.name else Path("file") for name in names]
     stems = Counter(_key(_stem(name)) for name in names)
+    stems.update(f"{stem}.data" for stem in list(stems))  # or the CSV of a.data.pdf would be the data of a.pdf
     folders = {folder for name in names for folder in name.parents}
     taken = {_key(folder.with_suffix("")) for folder in folders if folder.suffix.lower() in RESULT_SUFFIXES}
     copies: Counter[str] = Counter()

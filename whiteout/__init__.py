@@ -12,9 +12,9 @@ if TYPE_CHECKING:
     from whiteout.client import Client, verify_webhook
     from whiteout.local import parse
     from whiteout.options import Progress
-    from whiteout.results import Result, Table
+    from whiteout.results import Result, Table, mark_duplicates
 
-__all__ = ["Client", "Progress", "Result", "Table", "WhiteoutError", "parse", "verify_webhook"]
+__all__ = ["Client", "Progress", "Result", "Table", "WhiteoutError", "mark_duplicates", "parse", "verify_webhook"]
 
 # Each is imported when it is first used, so that importing the package costs next to nothing.
 _MODULES = {
@@ -23,6 +23,7 @@ _MODULES = {
     "Result": "whiteout.results",
     "Table": "whiteout.results",
     "WhiteoutError": "layout.errors",
+    "mark_duplicates": "whiteout.results",
     "parse": "whiteout.local",
     "verify_webhook": "whiteout.client",
     "__version__": "layout.version",

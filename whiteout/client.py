@@ -129,6 +129,15 @@ class Client(ReviewClient):
             self._keep_etag(job_id, response)
         return Result.model_validate_json(response.content)
 
+    def export(self, job_id: str, format: str) -> bytes:
+        """Returns a job's result in one format, such as `data` or `ofx`."""
+        return self._connection.call("GET", job_path(job_id, "/result"), params={"format": format}).content
+
+    def export_batch(self, batch_id: str, format: str) -> bytes:
+        """Returns a batch's one workbook for `sheet`, and for other formats, with commas, a zip of each file's."""
+        route, params = ("sheet", {}) if format == "sheet" else ("result", {"format": format})
+        return self._connection.call("GET", f"/v1/batches/{quote(batch_id, safe='')}/{route}", params=params).content
+
     def picture(self, job_id: str, page: int, number: int) -> bytes:
         """Returns a PNG of one of a page's pictures, which are counted from 1."""
         return self._connection.call("GET", job_path(job_id, f"/pages/{page:d}/pictures/{number:d}")).content

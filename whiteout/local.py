@@ -25,7 +25,7 @@ from layout import errors
 from layout.errors import BadOption, RemoteTraceback, WhiteoutError
 from layout.exports.pictures import Picture
 from whiteout.options import DEFAULT_FILE_NAME, OnProgress, Options, Progress, Source, path_of, serialise_options
-from whiteout.results import Result
+from whiteout.results import Result, mark_duplicates
 
 log = logging.getLogger("whiteout")
 log.addHandler(logging.NullHandler())
@@ -76,6 +76,8 @@ def parse(
     answer = _ask_host(source, {"options": serialise_options(_with_json_bodies(options)), "examples": folder}, progress)
     result = Result.model_validate_json(answer["result"])
     result.file.name = name or result.file.name
+    if result.documents[1:]:
+        mark_duplicates([result])
     return result
 
 

@@ -1,7 +1,7 @@
 """The result, with the ways to take it into a program."""
 
 import os
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -66,6 +66,13 @@ class Result(result.Result):
         if format not in EXPORTS:
             raise BadOption("bad_option", f"There is no format {format!r}. Choose from {', '.join(EXPORTS)}.")
         return EXPORTS[format].write(self, ExportOptions(furniture))
+
+
+def mark_duplicates(results: Iterable[Result]) -> None:
+    """Sets `duplicate_of` on each document that came before, in its own result or in an earlier one of these."""
+    from layout.semantics import duplicates
+
+    duplicates.mark_duplicates(results)
 
 
 def write_markdown(document: Result, path: Path, pngs: Mapping[Picture, bytes], furniture: bool) -> None:

@@ -8,7 +8,7 @@ from urllib.parse import quote
 import httpx
 
 from layout.errors import BadOption
-from layout.result import BBox, Element, Extraction
+from layout.result import BBox, Document, DocumentKind, Element, Extraction
 from whiteout.connection import Connection
 from whiteout.results import Table
 
@@ -35,9 +35,13 @@ class ReviewClient:
         places: Mapping[str, tuple[int, BBox]] | None = None,
         remove: Iterable[str] = (),
         dismiss: Iterable[tuple[str, str]] = (),
+        document: int | None = None,
         revision: int | None = None,
     ) -> Extraction:
-        """Sets the schema's values, by JSON pointer. A place is a page and a box, and a flag a pointer and a code."""
+        """Sets the schema's values, by JSON pointer. A place is a page and a box, and a flag a pointer and a code.
+
+        `document` is an index into the result's `documents`. By default it is the one that `result.extraction` is of.
+        """
         body = {
             "values": dict(values or {}),
             "texts": dict(texts or {}),
@@ -45,7 +49,17 @@ class ReviewClient:
             "remove": list(remove),
             "dismiss": [{"pointer": pointer, "code": code} for pointer, code in dismiss],
         }
-        return Extraction.model_validate_json(self._change("PATCH", job_id, "/extraction", revision, json=body).content)
+        params = {} if document is None else {"document": document}
+        response = self._change("PATCH", job_id, "/extraction", revision, json=body, params=params)
+        return Extraction.model_validate_json(response.content)
+
+    def set_documents(
+        self, job_id: str, documents: Iterable[tuple[DocumentKind, Iterable[int]]], *, revision: int | None = None
+    ) -> list[Document]:
+        """Sets the file's documents, each as its kind and its pages. They must have all the pages, in order."""
+        body = {"documents": [{"kind": kind, "pages": list(pages)} for kind, pages in documents]}
+        response = self._change("PUT", job_id, "/documents", revision, json=body)
+        return [Document.model_validate(item) for item in response.json()["items"]]
 
     def correct_table(
         self,

@@ -3,6 +3,7 @@
 import csv
 import io
 import re
+from collections.abc import Iterable
 
 from layout.exports.presentation import caption, incomplete_notice, printable
 from layout.result import Result
@@ -21,10 +22,13 @@ def to_csv(result: Result) -> bytes:
     blocks = [[[caption(table)]] * (len(result.tables) > 1) + table.rows for table in result.tables]
     if note := incomplete_notice(result):
         blocks.append([[note]])
+    return csv_bytes(row for index, rows in enumerate(blocks) for row in [[]] * bool(index) + rows)
+
+
+def csv_bytes(rows: Iterable[list[str]]) -> bytes:
+    """Returns rows as a CSV file in which no text is a formula."""
     text = io.StringIO()
-    writer = csv.writer(text)
-    for index, rows in enumerate(blocks):
-        writer.writerows([[]] * bool(index) + [_escape_row(row) for row in rows])
+    csv.writer(text).writerows(map(_escape_row, rows))
     return text.getvalue().encode("utf-8-sig")
 
 

@@ -16,7 +16,7 @@ from layout.text.pointers import pointer_to
 
 MAX_DIGITS = 15  # that a spreadsheet keeps
 PERCENT = "0.0%"
-OTHER_ACCOUNTS, OTHER_TRANSACTIONS = "other_accounts", "other_transactions"
+TAXES, OTHER_ACCOUNTS, OTHER_TRANSACTIONS = "taxes", "other_accounts", "other_transactions"
 
 
 class ValueCells(NamedTuple):
@@ -44,7 +44,7 @@ class DataCells:
     def single_values(self) -> ValueCells:
         """Returns the values that are in no list. A list with a flag or a confidence is there as its count of rows."""
         cells, data = ValueCells({}, {}), self._extraction.data
-        for path, leaf in _leaves(data, [], into_lists=False) if data is not None else ():
+        for path, leaf in leaves(data, [], into_lists=False) if data is not None else ():
             if not isinstance(leaf, list):
                 self._add(cells, ".".join(path) or "value", path, leaf)
             elif path and (pointer_to(path) in self._flags or pointer_to(path) in self._extraction.confidence):
@@ -54,7 +54,7 @@ class DataCells:
     def lists(self) -> dict[str, list[Record]]:
         """Returns the rows of each list, by its name. The transactions of other accounts make one more list."""
         lists = {}
-        for path, leaf in _leaves(self._extraction.data, [], into_lists=False):
+        for path, leaf in leaves(self._extraction.data, [], into_lists=False):
             if isinstance(leaf, list) and path == [OTHER_ACCOUNTS]:
                 lists[OTHER_ACCOUNTS], lists[OTHER_TRANSACTIONS] = self._other_accounts(leaf)
             elif isinstance(leaf, list):
@@ -77,7 +77,7 @@ class DataCells:
     def _row(self, item: JsonValue, path: list[str]) -> Record:
         """Returns a list's row. A flag on the row as a whole is noted on its first cell."""
         cells, pointer = ValueCells({}, {}), pointer_to(path)
-        for at, leaf in _leaves(item, path, into_lists=True):
+        for at, leaf in leaves(item, path, into_lists=True):
             self._add(cells, ".".join(at[len(path) :]) or "value", at, leaf)
         if isinstance(item, dict) and cells.values:
             if pointer in self._flags:
@@ -105,13 +105,14 @@ class DataCells:
         return "\n".join([*self._flags[pointer], *others])
 
 
-def _leaves(value: JsonValue, path: list[str], into_lists: bool) -> Iterator[tuple[list[str], JsonValue]]:
+def leaves(value: JsonValue, path: list[str], into_lists: bool) -> Iterator[tuple[list[str], JsonValue]]:
+    """Yields each value that is no object, after its path. Without `into_lists`, a list is one value."""
     if isinstance(value, dict):
         for name, part in value.items():
-            yield from _leaves(part, [*path, name], into_lists)
+            yield from leaves(part, [*path, name], into_lists)
     elif isinstance(value, list) and into_lists:
         for n, part in enumerate(value):
-            yield from _leaves(part, [*path, str(n)], into_lists)
+            yield from leaves(part, [*path, str(n)], into_lists)
     else:
         yield path, value
 

@@ -32,6 +32,18 @@ def _chunks(result: Result, choices: ExportOptions) -> Iterable[bytes]:
     return to_chunks(result, choices)
 
 
+def _data(result: Result, _: ExportOptions) -> list[bytes]:
+    from layout.exports.data_csv import to_data_csv  # likewise
+
+    return [to_data_csv(result)]
+
+
+def _ofx(result: Result, _: ExportOptions) -> list[bytes]:
+    from layout.exports.ofx import to_ofx  # likewise
+
+    return [to_ofx(result)]
+
+
 XLSX = "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet"
 EXPORTS = {
     "json": Export("application/json", "json", lambda result, _: [result.model_dump_json(indent=1).encode()]),
@@ -41,7 +53,10 @@ EXPORTS = {
     "html": Export("text/html; charset=utf-8", "html", lambda result, choices: [to_html(result, choices)]),
     "md": Export("text/markdown; charset=utf-8", "md", lambda result, choices: [to_markdown(result, choices)]),
     "chunks": Export("application/x-ndjson", "chunks.jsonl", _chunks),
+    "data": Export("text/csv; charset=utf-8", "data.csv", _data),
+    "ofx": Export("application/x-ofx", "ofx", _ofx),
 }
+OF_DATA = ("data", "ofx")  # these need a schema, and raise `Conflict` for a result that has nothing for them
 
 
 def with_only_table(table: Table, result: Result) -> Result:
@@ -58,5 +73,5 @@ def with_only_table(table: Table, result: Result) -> Result:
     ]
     doubts = [doubt for doubt in result.doubts if doubt.table_id == table.id]
     return result.model_copy(
-        update={"pages": pages, "tables": [table], "doubts": doubts, "fields": [], "extraction": None}
+        update={"pages": pages, "tables": [table], "doubts": doubts, "fields": [], "extraction": None, "documents": []}
     )

@@ -2,7 +2,7 @@
 
 import re
 
-from layout.result import Extraction
+from layout.result import Extraction, Flag
 
 _SENTENCE_END = re.compile(r"(?<=\.) ")
 _FOR_PROGRAMMERS = re.compile(r"`|(?<!\S)--[a-z]|WHITEOUT_")
@@ -12,6 +12,11 @@ def place_in_data(pointer: str) -> str:
     """Returns a JSON pointer in words, such as "items, row 3, unit price"."""
     keys = (key.replace("~1", "/").replace("~0", "~") for key in pointer.split("/")[1:])
     return ", ".join(f"row {int(key) + 1}" if key.isdecimal() else key.replace("_", " ") for key in keys)
+
+
+def in_words(flag: Flag) -> str:
+    """Returns a flag's message after the place that it is about."""
+    return f"{place_in_data(flag.pointer)}: {flag.detail}" if flag.pointer else flag.detail
 
 
 def why_not_complete(extraction: Extraction | None) -> str:

@@ -1,7 +1,7 @@
 """A result as a person reads it: its parts in order, its columns' names, and what is missing, in words."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import groupby
 
 from layout.result import Element, Page, Result, Table
@@ -60,15 +60,15 @@ def selection_notice(result: Result) -> str:
     """Returns a sentence that names the pages of a result that has only some of its file's, or else nothing."""
     if not pages_left_out(result):
         return ""
-    runs = ([page.number for _, page in run] for _, run in groupby(enumerate(result.pages), _offset))
-    numbers = ", ".join(f"{run[0]}-{run[-1]}" if run[1:] else str(run[0]) for run in runs)
+    numbers = page_ranges(page.number for page in result.pages)
     share = f"{len(result.pages)} of {result.file.page_count} pages (page{'s' * (len(result.pages) > 1)} {numbers})"
     return f"Incomplete: this has only {share}. The rest were left out."
 
 
-def _offset(indexed: tuple[int, Page]) -> int:
-    """Returns a number that consecutive pages share."""
-    return indexed[1].number - indexed[0]
+def page_ranges(numbers: Iterable[int]) -> str:
+    """Returns rising page numbers as in "1-3, 5"."""
+    runs = ([number for _, number in run] for _, run in groupby(enumerate(numbers), lambda pair: pair[1] - pair[0]))
+    return ", ".join(f"{run[0]}-{run[-1]}" if run[1:] else str(run[0]) for run in runs)
 
 
 def incomplete_notice(result: Result) -> str:

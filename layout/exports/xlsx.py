@@ -7,7 +7,9 @@ from functools import partial
 from xlsxwriter.exceptions import OverlappingRange
 from xlsxwriter.utility import xl_rowcol_to_cell
 
+from layout.exports.batch_workbook import duplicate_cell, summarise, write_documents
 from layout.exports.data_cells import DataCells
+from layout.exports.documents import DUPLICATE_OF, ShownDocument, shown_documents
 from layout.exports.messages import place_in_data
 from layout.exports.presentation import caption, document_warning, in_order, page_warning
 from layout.exports.sheet_cells import in_columns, sheet_cell
@@ -41,10 +43,14 @@ def _fill(result: Result, book: SheetWriter) -> None:
         book.listing("Text", ("Page", "Kind", "Text"), prose)
     if fields := [[_page(f.page), SheetCell(f.label), sheet_cell(f.value, f.typed)] for f in result.fields]:
         book.listing("Fields", ("Page", "Label", "Value"), fields)
-    if result.extraction:
-        _extraction(book, result.extraction)
+    documents = shown_documents(result)
+    filled = [(document.extraction, document.original) for document in documents if document.extraction]
+    if len(filled) == 1:
+        _extraction(book, *filled[0])
+    if documents[1:]:
+        write_documents(book, [summarise(result.file.name, result)])
     if review := list(_review(result, doubts)):
-        if result.extraction and result.extraction.status == "complete":
+        if {extraction.status for extraction, _ in filled} == {"complete"}:
             review += _rows(None, "Data", "The data is complete. This list is about the rest of the document.")
         sheets = book.listing("Review", ("Page", "Where", "What"), review)
         for sheet in sheets if not result.review.approved_at else ():
@@ -72,10 +78,11 @@ def _table(book: SheetWriter, table: Table, doubts: DoubtIndex) -> None:
             sheet.set_tab_color(REVIEW_COLOUR)
 
 
-def _extraction(book: SheetWriter, extraction: Extraction) -> None:
+def _extraction(book: SheetWriter, extraction: Extraction, original: str) -> None:
     cells = DataCells(extraction)
     values, confidence = cells.single_values()
     rows = [{"Field": SheetCell("Data status"), "Value": cells.verdict}]
+    rows += [{"Field": SheetCell(DUPLICATE_OF), "Value": duplicate_cell(original)}] * bool(original)
     for name, entry in values.items():
         sureness = {"Confidence": confidence[name]} if name in confidence else {}
         rows.append({"Field": SheetCell(name), "Value": entry} | sureness)
@@ -107,10 +114,17 @@ def _review(result: Result, doubts: DoubtIndex) -> Iterator[Row]:
             if doubt.kind == DISPUTED:
                 what = f"Disputed: {cell.text}\n{describe_other_reading(doubt.readings)}".strip()
         yield from _rows(doubt.page, where, what)
-    if extraction := result.extraction:
+    for document in shown_documents(result):
+        yield from _problems(document, f"Data of {document.title}" if result.documents[1:] else "Data")
+
+
+def _problems(document: ShownDocument, where: str) -> Iterator[Row]:
+    if document.original:
+        yield from _rows(None, where, f"It is a duplicate of {document.original}.")
+    if extraction := document.extraction:
         problems = [(flag.pointer, flag.detail) for flag in extraction.flags]
         for pointer, detail in problems or [("", error.detail) for error in [extraction.error] if error]:
-            yield from _rows(None, f"Data: {place_in_data(pointer)}" if pointer else "Data", detail)
+            yield from _rows(None, f"{where}: {place_in_data(pointer)}" if pointer else where, detail)
 
 
 def _rows(page: int | None, label: str, text: str, note: str = "") -> list[Row]:

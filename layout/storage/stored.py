@@ -7,11 +7,11 @@ A table's blocks are named by its id, from `tables/0` for t1, so that adding or 
 
 import io
 import zipfile
-from collections.abc import Container, Iterable, Iterator
+from collections.abc import Container, Iterable, Iterator, Mapping
 
 from pydantic_core import from_json, to_json
 
-from layout.result import Cell, Result, Sum, Table
+from layout.result import Cell, Original, Result, Sum, Table
 from layout.storage.packed import BLOCK_ITEMS, Packed, json_lines, pack, pack_all
 
 PackedResult = dict[str, bytes]
@@ -54,6 +54,17 @@ def json_pieces(blocks: PackedResult, path: str = "", empty: Container[str] = ()
 def table_path(blocks: PackedResult, table_id: str) -> str | None:
     paths = _table_paths(blocks)
     return next((path for path in paths if from_json(json_lines(blocks[f"{path}head"])[0])["id"] == table_id), None)
+
+
+def with_originals(blocks: PackedResult, originals: Mapping[int, Original]) -> PackedResult:
+    """Returns the result with `duplicate_of` set on the documents that start on these pages."""
+    marked = dict(blocks)
+    for number in range(from_json(json_lines(blocks["head"])[1]).get("documents", 0) if originals else 0):
+        documents = [from_json(line) for line in json_lines(blocks[f"documents/{number}"])]
+        marked[f"documents/{number}"] = pack(
+            *(document | {"duplicate_of": originals.get(document["pages"][0])} for document in documents)
+        )
+    return marked
 
 
 def to_zip(blocks: PackedResult) -> bytes:

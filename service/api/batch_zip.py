@@ -50,7 +50,7 @@ async def _files(
     service: Parts, owner: str, job_id: str | None, formats: list[str], choices: ExportOptions
 ) -> AsyncIterator[tuple[str, IO[bytes]]]:
     """Yields a job's files, each after its suffix. If one cannot be had, the last gives the reason."""
-    store, pictures = service.store, list[Picture]()
+    store, pictures, reasons = service.store, list[Picture](), list[str]()
     try:
         job = await run_sync(finding.job_now, store.database, owner, job_id)
         blocks = await load_result(store, job, unfinished=True)
@@ -58,7 +58,11 @@ async def _files(
             if name == "json":
                 content = await json_file(store, blocks)
             else:
-                content, status = await export_file(store, blocks, name, choices)
+                try:
+                    content, status = await export_file(store, blocks, name, choices)
+                except Conflict as error:  # the result has nothing for this format, and may have for the next
+                    reasons.append(error.detail)
+                    continue
                 pictures += status.pictures
             yield f".{EXPORTS[name].suffix}", content
         for _, on_page in groupby(pictures, lambda picture: picture.page):
@@ -67,7 +71,9 @@ async def _files(
     except (Conflict, NotFound, RenderFailed, Unavailable) as error:
         if isinstance(error, Unavailable) and error.code != "export_failed":
             raise  # an outage breaks the download off, so that it is tried again
-        yield ".error.txt", io.BytesIO(f"{error}\n".encode())
+        reasons.append(error.detail)
+    if reasons:
+        yield ".error.txt", io.BytesIO("".join(f"{reason}\n" for reason in reasons).encode())
 
 
 def _add(archive: zipfile.ZipFile, name: str, content: IO[bytes]) -> Generator[None]:

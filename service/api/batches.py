@@ -105,7 +105,7 @@ def get_batch_result(
     responses={200: {"content": {EXPORTS["xlsx"].media_type: {}}}, **documented(404, 409)},
 )
 async def get_batch_sheet(service: Service, owner: Owner, batch_id: str, unfinished: Unfinished = False) -> Response:
-    """One workbook, with a row for each file and a sheet of all their lines."""
+    """One workbook, with a row for each document, a sheet for each kind, and a sheet of all their lines."""
     batch = await run_in_threadpool(_with_results, service, owner, batch_id, unfinished)
     headers = {"Content-Disposition": f'attachment; filename="{batch.id}.xlsx"'}
     return streamed(await batch_sheet(service.store, owner, batch.id), "xlsx", headers)

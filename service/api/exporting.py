@@ -12,9 +12,9 @@ from anyio.to_thread import run_sync
 from layout.errors import Unavailable
 from layout.exports.options import ExportOptions
 from layout.semantics.correction_input import no_such_table
-from layout.storage.stored import PackedResult, from_zip, json_pieces, table_path
+from layout.storage.stored import PackedResult, from_zip, json_pieces, table_path, with_originals
 from workers.child import ChildError, run_in_child
-from workers.jobs import history, results
+from workers.jobs import duplicates, history, results
 from workers.jobs.exports import ExportStatus, assemble_unfinished, write_export
 from workers.jobs.revising import Versions
 from workers.jobs.upgrade import OLD_SUFFIX, upgrade
@@ -33,8 +33,16 @@ MAX_SPOOLED_BYTES = 8 << 20  # of JSON that is sent from memory, and so even whe
 _CHILDREN = CapacityLimiter(2)  # a request that waits for one holds no thread
 
 
-async def load_result(store: Store, job: JobRow, unfinished: bool = False, original: bool = False) -> PackedResult:
+async def load_result(
+    store: Store, job: JobRow, unfinished: bool = False, original: bool = False, revision: int | None = None
+) -> PackedResult:
     """Returns the stored result, or one put together from the pages as they stand. `original` is before any review."""
+    blocks = await _load_unmarked(store, job, unfinished, original or revision is not None)
+    blocks |= {} if revision is None else await load_changes(store, job, revision)
+    return await run_sync(_with_marks, store, job, blocks)
+
+
+async def _load_unmarked(store: Store, job: JobRow, unfinished: bool, original: bool) -> PackedResult:
     results.check_has_result(job, unfinished)
     if original and job.original_key:
         return await _load(store, job.original_key)
@@ -112,6 +120,12 @@ async def _load(store: Store, key: str) -> PackedResult:
     with disk_errors(), ExitStack() as stack:
         path = await run_sync(stack.enter_context, store.scratch.local(key))
         return await run_by_size(path.stat().st_size // JSON_PER_PACKED_BYTE, upgrade, path)
+
+
+def _with_marks(store: Store, job: JobRow, blocks: PackedResult) -> PackedResult:
+    with store.database.read() as session:
+        originals = duplicates.originals(session, job)
+    return with_originals(blocks, originals)
 
 
 def _in_child(function: Callable[[*Args], T], *args: *Args) -> T:

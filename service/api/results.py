@@ -14,7 +14,7 @@ from layout.result import Result, Table
 from service.api.bodies import base_url
 from service.api.context import Owner, Service
 from service.api.downloads import DOCUMENTED, ChunkChars, Format, Furniture, download, one_format, streamed
-from service.api.exporting import export_file, json_file, load_changes, load_result
+from service.api.exporting import export_file, json_file, load_result
 from service.api.problems import documented
 from service.stems import safe_path
 from workers.jobs import finding, pictures
@@ -46,8 +46,7 @@ async def get_result(
     if original and revision is not None:
         raise BadOption("bad_option", "Ask for `original` or for a `revision`, and not for both.")
     revision = None if revision == job.revision else revision
-    blocks = await load_result(service.store, job, unfinished, original or revision is not None)
-    blocks |= {} if revision is None else await load_changes(service.store, job, revision)
+    blocks = await load_result(service.store, job, unfinished, original, revision)
     if name == "json":
         response = streamed(await json_file(service.store, blocks), name)
     else:

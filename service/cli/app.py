@@ -18,7 +18,11 @@ Paths = Annotated[
 Output = Annotated[Path | None, Option("--output", "-o", metavar="DIR", help="Write DIR/STEM.json for each file.")]
 Formats = Annotated[
     list[str] | None,
-    Option("--format", metavar="LIST", help="With commas: json, jsonl, csv, xlsx, html, md, chunks, overlay, sheet."),
+    Option(
+        "--format",
+        metavar="LIST",
+        help="With commas: json, jsonl, csv, xlsx, html, md, chunks, data, ofx, overlay, sheet.",
+    ),
 ]
 Force = Annotated[bool, Option("--force", help="Read again the files whose results are in DIR already.")]
 NoFurniture = Annotated[bool, Option("--no-furniture", help="Leave running heads, feet and page numbers out.")]
@@ -138,7 +142,7 @@ def parse(
         options = Options(
             mode, max_retries, model_only, pages, password, not no_stitch, wanted, locale, ocr_languages, min_confidence
         )
-        outputs = Outputs(output, formats, force, ExportOptions(not no_furniture, chunk_chars))
+        outputs = Outputs(output, formats, force, ExportOptions(not no_furniture, chunk_chars), bool(wanted))
         return command.parse(paths, settings, options, outputs, examples)
 
     _run(run, "Finished files were kept. Run the same command to go on." if output else "")
@@ -234,7 +238,7 @@ def submit(
         about = {"mode": remote.mode and options.mode, "webhook_url": webhook_url, "metadata": metadata}
         client, outputs = (
             Connection(remote.url, remote.api_key),
-            Outputs(output, formats, force, ExportOptions(not no_furniture, chunk_chars)),
+            Outputs(output, formats, force, ExportOptions(not no_furniture, chunk_chars), bool(wanted)),
         )
         return command.submit(paths, client, options.shown | about, password, outputs)
 

@@ -2,32 +2,35 @@
 
 from __future__ import annotations
 
-import io
 import os
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from layout.errors import BadOption
-from layout.exports.formats import EXPORTS
+from layout.errors import BadOption, Conflict
+from layout.exports.formats import EXPORTS, OF_DATA
 from layout.exports.options import DEFAULT_EXPORT_OPTIONS, MIN_CHUNK_CHARS, ExportOptions
 from layout.exports.pictures import Picture, cut_pictures, file_link, list_pictures
 from layout.result import Result
+from service.cli.duplicates import RunDuplicates
+from service.cli.inputs import Input
+from service.cli.saved_files import PageImages, is_current, replace_file, write_overlays
 from service.cli.terminal import show
 from service.stems import OVERLAY_SUFFIX
 from workers.config.spelling import format_names
 
 if TYPE_CHECKING:
-    from PIL import Image
+    from layout.exports.batch_workbook import FileSummary
+    from layout.exports.data_csv import DataRow
 
-    from layout.exports.batch_workbook import DocumentSummary
-
-PageImages = Callable[[int], "Image.Image | None"]  # a page's image, by its number
-ONE_DOCUMENT = ("csv", "xlsx", "html")  # two of these in a row are not a file
+ONE_DOCUMENT = ("csv", "xlsx", "html", "ofx")  # two of these in a row are not a file
 HAVE_CHOICES = ("md", "html", "chunks")
+SHOW_DUPLICATES = ("xlsx", "data", "ofx")
 ONLY_FILES = ("overlay", "sheet")
 SHEET = "whiteout-sheet.xlsx"
+PASSED_OVER = "It was passed over, as it is of no type that can be read."
 
 
 class Outputs:
@@ -37,6 +40,7 @@ class Outputs:
         formats: list[str] | None,
         force: bool = False,
         choices: ExportOptions = DEFAULT_EXPORT_OPTIONS,
+        has_schema: bool = False,
     ) -> None:
         self.folder, self._force, self._choices = folder, force, choices
         if choices.chunk_chars < MIN_CHUNK_CHARS:
@@ -44,7 +48,13 @@ class Outputs:
                 "bad_option", f"--chunk-chars must be {MIN_CHUNK_CHARS} or more, not {choices.chunk_chars}."
             )
         self._formats = format_names(",".join(formats), [*EXPORTS, *ONLY_FILES], "--format") if formats else []
-        self._summaries: list[DocumentSummary] = []
+        if not has_schema and (name := next((name for name in self._formats if name in OF_DATA), None)):
+            raise BadOption("bad_option", f"--format {name} writes a schema's data. Add --schema auto.")
+        self._summaries: dict[Path | int, FileSummary] = {}  # by stem, or by a number if the file has no result
+        self._data_rows: list[DataRow] = []  # for a pipe, which gets one header for all the files
+        self._has_written: dict[str, bool] = {}  # by format: whether any file had something for it
+        self._warn: Callable[[str], None] = lambda _: None
+        self.duplicates = RunDuplicates([])
         if folder:
             try:
                 folder.mkdir(parents=True, exist_ok=True)
@@ -57,9 +67,16 @@ class Outputs:
         ):
             raise BadOption("bad_option", f"--format {','.join(self._formats)} writes files, so it needs -o DIR.")
 
-    def expect(self, count: int) -> None:
-        if not self.folder and count > 1 and self._formats and self._formats[0] in ONE_DOCUMENT:
-            raise BadOption("bad_option", f"--format {self._formats[0]} of {count} files needs -o DIR.")
+    def expect(self, files: Sequence[Input], warn: Callable[[str], None]) -> None:
+        """Takes the run's files in their order. `warn` is told of each that has nothing for a format."""
+        if not self.folder and files[1:] and self._formats and self._formats[0] in ONE_DOCUMENT:
+            raise BadOption("bad_option", f"--format {self._formats[0]} of {len(files)} files needs -o DIR.")
+        self.duplicates, self._warn = RunDuplicates(files), warn
+
+    @property
+    def lacks_a_format(self) -> bool:
+        """Whether a format that was asked for could be written for no file at all."""
+        return not all(self._has_written.values())
 
     def saved(self, stem: Path) -> Result | None:
         """What an earlier run wrote, unless it lacks an overlay that is wanted."""
@@ -71,106 +88,129 @@ class Outputs:
         except (OSError, ValueError):
             return None
         drawn = [page.number for page in result.pages if page.status != "failed" and "overlay" in self._formats]
-        return result if all(_is_current(base, f".p{number}{OVERLAY_SUFFIX}") for number in drawn) else None
+        return result if all(is_current(base, f".p{number}{OVERLAY_SUFFIX}") for number in drawn) else None
 
     def missing_pictures(self, result: Result, stem: Path) -> list[Picture]:
         """Returns the pictures that the Markdown is to show, and whose files are not there or are out of date."""
         if not self.folder or "md" not in self._formats:
             return []
         base = self.folder / stem
-        return [picture for picture in list_pictures(result.pages) if not _is_current(base, picture.suffix)]
+        return [picture for picture in list_pictures(result.pages) if not is_current(base, picture.suffix)]
 
-    def complete(self, result: Result, stem: Path, page_image: PageImages = lambda _: None) -> None:
+    def complete(self, result: Result, file: Input, page_image: PageImages = lambda _: None) -> None:
         """Write the exports that a saved result lacks, or has with other choices."""
-        choices = self._write_pictures(stem, self.missing_pictures(result, stem), page_image)
+        self.duplicates.add(file.stem, result)
+        choices = self._write_pictures(file.stem, self.missing_pictures(result, file.stem), page_image)
         for name in self._formats:
             if not self.folder or name not in EXPORTS:
                 continue
-            export, base = EXPORTS[name], self.folder / stem
-            path = Path(f"{base}.{export.suffix}")
-            if not _is_current(base, f".{export.suffix}"):
-                _replace(path, export.write(result, choices))
-            elif name in HAVE_CHOICES and (content := export.write(result, choices)) != path.read_bytes():
-                _replace(path, content)
+            base, suffix = self.folder / file.stem, f".{EXPORTS[name].suffix}"
+            is_kept, path = is_current(base, suffix), Path(f"{base}{suffix}")
+            if is_kept and name not in HAVE_CHOICES:
+                self._has_written[name] = True
+            elif (content := self._export(name, result, file, choices)) is not None and (
+                not is_kept or content != path.read_bytes()
+            ):
+                replace_file(path, content)
+        self._summarise(file, result)
 
-    def write(self, result: Result, stem: Path, page_image: PageImages) -> None:
+    def write(self, result: Result, file: Input, page_image: PageImages) -> None:
+        self.duplicates.add(file.stem, result)
+        self.duplicates.mark(file.stem, result)
         if not self.folder:
-            self._print(result)
+            self._print(result, file)
             return
-        base, pictures = self.folder / stem, list(list_pictures(result.pages if "md" in self._formats else ()))
-        _replace(Path(f"{base}.json"), EXPORTS["json"].write(result))
-        choices = self._write_pictures(stem, pictures, page_image)
+        base, pictures = self.folder / file.stem, list(list_pictures(result.pages if "md" in self._formats else ()))
+        replace_file(Path(f"{base}.json"), EXPORTS["json"].write(result))
+        choices = self._write_pictures(file.stem, pictures, page_image)
         for name in self._formats:
-            if name in EXPORTS and name != "json":
-                _replace(Path(f"{base}.{EXPORTS[name].suffix}"), EXPORTS[name].write(result, choices))
+            if (
+                name in EXPORTS
+                and name != "json"
+                and (content := self._export(name, result, file, choices)) is not None
+            ):
+                replace_file(Path(f"{base}.{EXPORTS[name].suffix}"), content)
         if "overlay" in self._formats:
-            _write_overlays(result, base, page_image)
+            write_overlays(result, base, page_image)
+        self._summarise(file, result)
 
-    def count(self, shown: str, result: Result | str) -> None:
-        """Put a file on the sheet, with its result or the reason why it has none."""
+    def note_missing(self, shown: str, why: str) -> None:
+        """Puts a file that has no result on the sheet."""
         if "sheet" in self._formats:
-            from layout.exports.batch_workbook import summarise, summarise_missing
+            from layout.exports.batch_workbook import summarise_missing
 
-            self._summaries.append(
-                summarise_missing(shown, result) if isinstance(result, str) else summarise(shown, result)
-            )
+            self._summaries[len(self._summaries)] = summarise_missing(shown, why)
 
     def finish(self) -> None:
+        """Brings the marks of duplicates up to date, and writes what has all the files in it."""
+        if self.folder:
+            for file in self.duplicates.outdated():
+                self._mark_again(file, self.folder / file.stem)
         if self.folder and self._summaries:
             from layout.exports.batch_workbook import to_batch_workbook
 
-            _replace(self.folder / SHEET, to_batch_workbook(sorted(self._summaries, key=lambda row: row.about["File"])))
+            replace_file(
+                self.folder / SHEET, to_batch_workbook(sorted(self._summaries.values(), key=lambda row: row.name))
+            )
+        if self._data_rows:
+            from layout.exports.data_csv import data_csv
+
+            _to_pipe(data_csv(self._data_rows))
+
+    def _mark_again(self, file: Input, base: Path) -> None:
+        """Rewrites a saved result and its exports that show marks. The JSON keeps its time, by which others count."""
+        path = Path(f"{base}.json")
+        result, times = Result.model_validate_json(path.read_bytes()), path.stat()
+        self.duplicates.mark(file.stem, result)
+        for export in (EXPORTS[name] for name in SHOW_DUPLICATES):
+            if is_current(base, f".{export.suffix}"):
+                with suppress(Conflict):
+                    replace_file(Path(f"{base}.{export.suffix}"), export.write(result))
+        replace_file(path, EXPORTS["json"].write(result))
+        os.utime(path, ns=(times.st_atime_ns, times.st_mtime_ns))
+        self._summarise(file, result)
+
+    def _summarise(self, file: Input, result: Result) -> None:
+        if "sheet" in self._formats:
+            from layout.exports.batch_workbook import summarise
+
+            self._summaries[file.stem] = summarise(file.shown, result)
+
+    def _export(self, name: str, result: Result, file: Input, choices: ExportOptions) -> bytes | None:
+        """Returns the result in a format, or warns that it has nothing for that one."""
+        try:
+            content = EXPORTS[name].write(result, choices)
+        except Conflict as error:
+            self._warn(f"{file.shown}: {error.detail}")
+            self._has_written.setdefault(name, False)
+            return None
+        self._has_written[name] = True
+        return content
 
     def _write_pictures(self, stem: Path, pictures: list[Picture], page_image: PageImages) -> ExportOptions:
         """Writes these pictures, and returns the choices by which the Markdown refers to all but any that failed."""
         failed = set(pictures)
         for picture, png in cut_pictures(pictures, page_image):
-            _replace(Path(f"{(self.folder or Path()) / stem}{picture.suffix}"), png)
+            replace_file(Path(f"{(self.folder or Path()) / stem}{picture.suffix}"), png)
             failed.remove(picture)
         return self._choices._replace(
             picture_link=lambda picture: None if picture in failed else file_link(stem.name, picture)
         )
 
-    def _print(self, result: Result) -> None:
+    def _print(self, result: Result, file: Input) -> None:
+        name = self._formats[0] if self._formats else "json"
         if not self._formats and sys.stdout.isatty():
             show(result)
-            return
-        name = self._formats[0] if self._formats else "json"
-        content = (
-            result.model_dump_json().encode() + b"\n" if name == "json" else EXPORTS[name].write(result, self._choices)
-        )
-        sys.stdout.buffer.write(content + b"\n" * (name == "md"))
-        sys.stdout.buffer.flush()
+        elif name == "json":
+            _to_pipe(result.model_dump_json().encode() + b"\n")
+        elif name == "data":
+            from layout.exports.data_csv import data_rows
+
+            self._data_rows += data_rows(self.duplicates.name_of(file.stem, result), result)
+        elif (content := self._export(name, result, file, self._choices)) is not None:
+            _to_pipe(content + b"\n" * (name == "md"))
 
 
-def _write_overlays(result: Result, base: Path, page_image: PageImages) -> None:
-    from layout.exports.overlay import overlay
-    from layout.semantics.doubt_index import DoubtIndex
-
-    doubts = DoubtIndex(result)
-    for page in result.pages:
-        if image := page_image(page.number):
-            png = io.BytesIO()
-            overlay(image, page, result.tables, doubts.on_page(page)).save(png, "PNG")
-            _replace(Path(f"{base}.p{page.number}{OVERLAY_SUFFIX}"), png.getvalue())
-
-
-def _is_current(base: Path, suffix: str) -> bool:
-    """The JSON is written first, so a file that is older than it comes from another reading."""
-    try:
-        return Path(f"{base}{suffix}").stat().st_mtime_ns >= Path(f"{base}.json").stat().st_mtime_ns
-    except OSError:
-        return False
-
-
-def _replace(path: Path, content: bytes) -> None:
-    """Write all of a file or none of it."""
-    path.parent.mkdir(parents=True, exist_ok=True)
-    draft = path.with_name(f".whiteout-{os.getpid()}.part")
-    try:
-        draft.write_bytes(content)
-        draft.replace(path)
-    except OSError as error:
-        raise OSError(f"Cannot write {path}: {error.strerror}.") from None
-    finally:
-        draft.unlink(missing_ok=True)
+def _to_pipe(content: bytes) -> None:
+    sys.stdout.buffer.write(content)
+    sys.stdout.buffer.flush()

@@ -14,7 +14,7 @@ from layout.result import Result
 from layout.version import __version__
 from service.cli.exits import FAILURE
 from service.cli.inputs import Input, Inputs, gather
-from service.cli.outputs import Outputs
+from service.cli.outputs import PASSED_OVER, Outputs
 from service.cli.progress import ProgressLines
 from service.cli.reruns import still_stands
 from service.cli.tally import Tally
@@ -41,7 +41,7 @@ def parse(paths: list[str], settings: Settings, options: Options, outputs: Outpu
     loading.setLevel(logging.INFO)
     logging.getLogger("workers.extraction").addHandler(progress)  # it warns of a model that failed
     with gather(paths, outputs.folder) as inputs, closing(Pipeline(settings, options, progress)) as pipeline:
-        outputs.expect(len(inputs.files))
+        outputs.expect(inputs.files, partial(progress.say, style="yellow"))
         if options.mode == "native" and not settings.mode:
             progress.say(NATIVE_NOTICE + EMBEDDED_ADVICE * embedded_is_installed(), "yellow")
         filler = SchemaFiller(settings, options, pipeline.renderers, examples)
@@ -51,9 +51,9 @@ def parse(paths: list[str], settings: Settings, options: Options, outputs: Outpu
         finally:
             progress.pause()
     outputs.finish()
-    for line in run.tally.summary(outputs.folder):
+    for line in run.tally.summary(outputs.folder, outputs.duplicates.told()):
         progress.say(line)
-    return FAILURE if run.model_failed == {True} else run.tally.exit_status
+    return FAILURE if run.model_failed == {True} else run.tally.exit_status(outputs.lacks_a_format)
 
 
 class Run:
@@ -74,6 +74,8 @@ class Run:
 
     def read(self, inputs: Inputs) -> None:
         self._progress.passed_over(inputs.passed_over)
+        for path in inputs.passed_over:
+            self._outputs.note_missing(str(path), PASSED_OVER)
         for shown, why in inputs.refused:
             self._refuse(shown, why)
         by_path = {file.path: file for file in inputs.files}
@@ -82,11 +84,10 @@ class Run:
             file = by_path[opened.source.path]
             if not self._outputs.folder:
                 self._progress.pause()
-            self._outputs.write(result, file.stem, partial(self._page_image, opened.source))
+            self._outputs.write(result, file, partial(self._page_image, opened.source))
             stop_if_out_of_reach(result)
-            self._progress.extracted(file.shown, result.extraction)
+            self._progress.extracted(file.shown, result)
             self.tally.add(file.shown, result)
-            self._outputs.count(file.shown, result)
             self._note_the_model(result)
 
     def _to_read(self, files: list[Input]) -> Iterator[OpenedFile]:
@@ -129,9 +130,8 @@ class Run:
         source = identify(file.path, self._options.password)
         if not still_stands(result, source.sha256, wanted):
             return False
-        self._outputs.complete(result, file.stem, partial(self._page_image, source))
+        self._outputs.complete(result, file, partial(self._page_image, source))
         self.tally.add(file.shown, result, "already done")
-        self._outputs.count(file.shown, result)
         self._note_the_model(result)
         return True
 
@@ -152,7 +152,7 @@ class Run:
     def _refuse(self, shown: str, why: str) -> None:
         self._progress.say(f"whiteout: {shown}: {why}", "red")
         self.tally.files["refused"] += 1
-        self._outputs.count(shown, why)
+        self._outputs.note_missing(shown, why)
 
     def _page_image(self, source: SourceFile, number: int) -> Image.Image | None:
         from PIL import Image

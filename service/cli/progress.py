@@ -10,8 +10,9 @@ from typing import TYPE_CHECKING
 
 from rich.console import Console
 
+from layout.exports.documents import shown_documents
 from layout.exports.presentation import unread_advice
-from layout.result import Attempt, Extraction, Page
+from layout.result import Attempt, Page, Result
 from service.cli.tally import some_of
 from service.cli.terminal import plain
 
@@ -55,9 +56,11 @@ class ProgressLines(logging.Handler):
         """Take the live line away, before anything else writes to the terminal."""
         self._status.stop()
 
-    def extracted(self, shown: str, extraction: Extraction | None) -> None:
-        if extraction and extraction.error:
-            self.say(f"{shown}: the extraction is {extraction.status}. {extraction.error.detail}", "yellow")
+    def extracted(self, shown: str, result: Result) -> None:
+        for document in shown_documents(result):
+            if (extraction := document.extraction) and extraction.error:
+                where = f"{shown}, {document.title}" if result.documents[1:] else shown
+                self.say(f"{where}: the extraction is {extraction.status}. {extraction.error.detail}", "yellow")
 
     def passed_over(self, files: list[Path]) -> None:
         if files:

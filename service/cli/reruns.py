@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 
 from layout.errors import RefusedFile
+from layout.exports.documents import extractions
 from layout.result import Result, has_ended_early, lacks_layout
 from workers.config.ocr_languages import installed_languages, package_of
 from workers.config.options import SHOWN_IF_GIVEN
@@ -25,7 +26,7 @@ def still_stands(result: Result, sha256: str, options: Mapping[str, object]) -> 
     if result.file.sha256 != sha256 or _has_failures(result) or _has_gained_a_language(result):
         return False
     differs = any(result.engine.options.get(name) != options.get(name) for name in (*SHOWN_IF_GIVEN, "examples"))
-    if differs or has_ended_early(result.extraction):
+    if differs or any(map(has_ended_early, extractions(result))):
         return False
     try:
         numbers = page_numbers(str(options.get("pages") or "all"), result.file.page_count)

@@ -17,12 +17,12 @@ from layout.errors import BadOption, Conflict, NotFound, QueueFull, RefusedFile,
 from layout.result import Result
 from service.cli.inputs import Input, Inputs, gather
 from service.cli.journal import Journal, digest
-from service.cli.outputs import Outputs
+from service.cli.outputs import PASSED_OVER, Outputs
 from service.cli.progress import ProgressLines
 from service.cli.reruns import still_stands
 from service.cli.tally import Tally
 from whiteout.connection import Connection
-from workers.fetching.address import Address, is_address
+from workers.fetching.address import is_address
 from workers.render.source import identify
 
 BATCH_FILES, BATCH_BYTES = 100, 64 * 1024 * 1024
@@ -32,13 +32,9 @@ STALL_SECONDS = 30  # with no job ending, after which the user is told how thing
 
 
 @dataclass(frozen=True)
-class File:
-    path: Path
-    shown: str
-    stem: Path
-    sha256: str
-    size: int
-    address: Address | None = None  # then its bytes are not known here
+class File(Input):
+    sha256: str = ""  # the bytes of a file with an address are not known here
+    size: int = 0
 
     @property
     def identity(self) -> str:
@@ -51,14 +47,14 @@ def submit(paths: list[str], client: Connection, fields: dict[str, Any], passwor
     client.check()
     try:
         with gather(paths, outputs.folder, fetch=False) as inputs:
-            outputs.expect(len(inputs.files))
+            outputs.expect(inputs.files, partial(run.progress.say, style="yellow"))
             run.send_and_collect(inputs)
     finally:
         run.progress.pause()
     outputs.finish()
-    for line in run.tally.summary(outputs.folder):
+    for line in run.tally.summary(outputs.folder, outputs.duplicates.told()):
         run.progress.say(line)
-    return run.tally.exit_status
+    return run.tally.exit_status(outputs.lacks_a_format)
 
 
 class Run:
@@ -89,6 +85,8 @@ class Run:
     def send_and_collect(self, inputs: Inputs) -> None:
         self._total = len(inputs.files) + len(inputs.refused)
         self.progress.passed_over(inputs.passed_over)
+        for path in inputs.passed_over:
+            self._outputs.note_missing(str(path), PASSED_OVER)
         for shown, why in inputs.refused:
             self._refuse(shown, why)
         self._to_send.extend(_in_batches(self._unsent(inputs.files)))
@@ -141,9 +139,8 @@ class Run:
             or self._outputs.missing_pictures(result, file.stem)
         ):
             return False
-        self._outputs.complete(result, file.stem)
+        self._outputs.complete(result, file)
         self.tally.add(file.shown, result, "already done")
-        self._outputs.count(file.shown, result)
         return True
 
     def _send_all_that_fit(self) -> None:
@@ -206,11 +203,10 @@ class Run:
     def _save(self, file: File, job: dict[str, Any]) -> None:
         if job["result_status"]:
             result = Result.model_validate_json(self._client.call("GET", f"/v1/jobs/{job['id']}/result").content)
-            self._outputs.write(result, file.stem, partial(self._page_image, job["id"]))
+            self._outputs.write(result, file, partial(self._page_image, job["id"]))
             self.tally.add(file.shown, result)
-            self._outputs.count(file.shown, result)
             self._tell(file.shown, result.status, "yellow" if result.review.needed else "green")
-            self.progress.extracted(file.shown, result.extraction)
+            self.progress.extracted(file.shown, result)
         elif file in self._resumed:
             self._resumed.remove(file)
             self._to_send.append([file])
@@ -218,6 +214,7 @@ class Run:
             self._refuse(file.shown, job["error"]["detail"])
         else:
             self.tally.files["cancelled"] += 1
+            self._outputs.note_missing(file.shown, "It was cancelled on the service.")
             self._tell(file.shown, "cancelled on the service", "red")
         if not job["result_status"]:
             self._journal.forget([file.identity])
@@ -230,7 +227,7 @@ class Run:
 
     def _refuse(self, shown: str, detail: str) -> None:
         self.tally.files["refused"] += 1
-        self._outputs.count(shown, detail)
+        self._outputs.note_missing(shown, detail)
         self._tell(shown, detail, "red")
 
     def _tell(self, shown: str, news: str, style: str) -> None:
@@ -238,9 +235,8 @@ class Run:
 
 
 def _file(one: Input) -> File:
-    if one.address:
-        return File(one.path, one.shown, one.stem, "", 0, one.address)
-    return File(one.path, one.shown, one.stem, identify(one.path).sha256, one.path.stat().st_size)
+    known = {} if one.address else {"sha256": identify(one.path).sha256, "size": one.path.stat().st_size}
+    return File(**vars(one) | known)
 
 
 def _part(file: File, stack: ExitStack) -> tuple[str, tuple[str | None, object]]:

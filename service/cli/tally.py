@@ -1,9 +1,11 @@
 """What a run has come to: its closing summary, and its exit status."""
 
 from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from layout.exports.documents import extractions
 from layout.exports.presentation import pages_left_out
 from layout.result import Result
 from service.cli.exits import BAD_CALL, NOT_WHOLE
@@ -16,6 +18,8 @@ class Tally:
     files: Counter[str] = field(default_factory=Counter)  # read, already done, refused, cancelled
     pages: Counter[str] = field(default_factory=Counter)
     extractions: Counter[str] = field(default_factory=Counter)
+    kinds: Counter[str] = field(default_factory=Counter)  # of documents
+    is_unexpected: bool = False  # whether a file has other documents than the one that its named schema is for
     left_out: int = 0  # pages that were not asked for
     tables: int = 0
     disputed: int = 0
@@ -26,7 +30,10 @@ class Tally:
     def add(self, shown: str, result: Result, how: str = "read") -> None:
         self.files[how] += 1
         self.pages.update(page.status for page in result.pages)
-        self.extractions.update([result.extraction.status] if result.extraction else [])
+        self.extractions.update(extraction.status for extraction in extractions(result))
+        self.kinds.update(document.kind.replace("_", " ") for document in result.documents)
+        if result.extraction and result.engine.options.get("schema") != "auto":
+            self.is_unexpected |= result.extraction.status != "complete"
         self.left_out += pages_left_out(result)
         self.tables += len(result.tables)
         self.disputed += result.review.disputed_cells
@@ -35,13 +42,13 @@ class Tally:
         self.first_doubts += [f"  {shown} p{doubt.page}: {doubt.detail}" for doubt in named]
         self.to_review += [shown] * result.review.needed
 
-    @property
-    def exit_status(self) -> int:
+    def exit_status(self, lacks_a_format: bool = False) -> int:
         is_complete = not (self.pages["partial"] or self.pages["failed"] or self.files["cancelled"])
         is_complete &= self.extractions["complete"] == self.extractions.total()
+        is_complete &= not (self.is_unexpected or lacks_a_format)
         return BAD_CALL if self.files["refused"] else 0 if is_complete else NOT_WHOLE
 
-    def summary(self, folder: Path | None) -> list[str]:
+    def summary(self, folder: Path | None, duplicates: Sequence[str] = ()) -> list[str]:
         """Returns the closing lines, or none if no page was read: each refusal has had its line."""
         if not self.pages:
             return []
@@ -53,10 +60,14 @@ class Tally:
         lines = [f"Files: {files}. Tables: {self.tables}.{disputed}{doubts}", *self.first_doubts]
         lines += [f"  and {self.doubts - MAX_NAMED} more"] * (self.doubts > MAX_NAMED)
         filled = ", ".join(f"{self.extractions[status]} {status}" for status in ("complete", "partial", "failed"))
+        lines += [f"Documents: {', '.join(f'{count} {kind}' for kind, count in self.kinds.items())}."] * bool(
+            self.kinds
+        )
         lines += [f"Extractions: {filled}."] * bool(self.extractions)
+        lines += [f"Duplicates: {some_of(duplicates)}"] * bool(duplicates)
         lines += [f"To review: {some_of(self.to_review)}"] * bool(self.to_review)
         return [*lines, f"Pages: {pages}." + (f" Results are in {folder}." if folder else "")]
 
 
-def some_of(names: list[str]) -> str:
+def some_of(names: Sequence[str]) -> str:
     return ", ".join(names[:MAX_NAMED]) + (f" and {len(names) - MAX_NAMED} more" if names[MAX_NAMED:] else "")

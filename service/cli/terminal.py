@@ -8,6 +8,7 @@ from rich.console import Console
 from rich.table import Table as Grid
 from rich.text import Text
 
+from layout.exports.documents import ShownDocument, shown_documents
 from layout.exports.presentation import unread_advice
 from layout.result import Result, Table
 from layout.semantics.doubt_index import DoubtIndex
@@ -39,12 +40,21 @@ def show(result: Result) -> None:
             console.print(plain(advice, "red"))
         for doubt in doubts.on_page(page):
             console.print(plain(f"(?) {doubts.describe(doubt)}", "red"))
-    if extraction := result.extraction:
-        console.rule(plain(f"{result.file.name}, extraction: {extraction.status}"))
+    for document in shown_documents(result):
+        _show_data(console, f"{result.file.name}, {document.title}" if document.kind else result.file.name, document)
+
+
+def _show_data(console: Console, title: str, document: ShownDocument) -> None:
+    if extraction := document.extraction:
+        console.rule(plain(f"{title}, extraction: {extraction.status}"))
         for line in json.dumps(extraction.data, indent=2, ensure_ascii=False).split("\n"):
             console.print(plain(line))
         for flag in extraction.flags:
             console.print(plain(f"{flag.pointer} {flag.detail}".strip(), "red"))
+    elif document.kind:
+        console.rule(plain(title))
+    if document.original:
+        console.print(plain(f"It is a duplicate of {document.original}.", "red"))
 
 
 def _marked(text: str, is_doubted: bool, style: str = "") -> Text:

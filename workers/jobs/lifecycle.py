@@ -6,16 +6,17 @@ from sqlalchemy import delete, insert, select, update
 from sqlalchemy.orm import Session
 
 from layout.result import Problem, Result, Review
+from layout.semantics.duplicates import fingerprints
 from workers import queue
 from workers.config.options import as_fields
 from workers.config.service_settings import ServiceSettings
-from workers.jobs import events, finding, history, names, outbox, passwords
+from workers.jobs import duplicates, events, finding, history, names, outbox, passwords
 from workers.jobs.views import UNFINISHED, State
 from workers.jobs.zip_names import LONGEST_NAME
 from workers.pipeline.opening import OpenedFile
 from workers.store.counters import count
 from workers.store.database import now
-from workers.store.tables import ExampleRow, JobRow, PageRow, Task, storable
+from workers.store.tables import ExampleRow, FingerprintRow, JobRow, PageRow, Task, storable
 
 NO_RESULT = Review(needed=True, unread_regions=0, disputed_cells=0)
 NOT_FETCHED = ""  # a job's `sha256` until its file has come from its address
@@ -82,6 +83,8 @@ def finish(session: Session, settings: ServiceSettings, job: JobRow, result: Res
     job.result_key, job.result_status = names.result(job.id, job.run), result.status
     _forget_previous(session, job)
     history.record(session, job, "read", key=job.result_key)
+    duplicates.record(session, job, fingerprints(result))
+    duplicates.keep_batch_order(session, job)
     if result.status == "failed" and (error := result.pages[0].error):
         job.error = error.model_dump()
     _end(session, settings, [job], "failed" if result.status == "failed" else "done", result)
@@ -119,6 +122,7 @@ def reopen(session: Session, job: JobRow, by: str | None = None) -> None:
 def remove(session: Session, job: JobRow) -> None:
     """Its pages, events, history and deliveries go with it."""
     queue.drop(session, Task.job_id == job.id)  # first, or the cascade could deadlock with the dispatcher
+    duplicates.forget(session, job.owner, FingerprintRow.job_id == job.id)
     session.delete(job)
     queue.add_erasures(session, [names.folder(job.id)], LAST_WRITE_SECONDS)
 

@@ -1,18 +1,18 @@
 """Webhooks are written in the transaction that ends their job, so none is missed and none is early."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Iterator, Sequence
 from itertools import groupby
 from typing import Any
 
-from pydantic_core import to_json
+from pydantic_core import from_json, to_json
 from sqlalchemy import select
 from sqlalchemy.orm import Session
 
 from layout.errors import NotFound
-from layout.result import Extraction, Result
+from layout.result import Document, Extraction, Result
 from workers import queue
 from workers.config.service_settings import ServiceSettings
-from workers.jobs import finding, names, ordering, views
+from workers.jobs import duplicates, finding, names, ordering, views
 from workers.jobs.payloads import Payload, payload_of
 from workers.store.database import now
 from workers.store.tables import BatchRow, DeliveryRow, JobRow, Task
@@ -22,12 +22,15 @@ from workers.webhooks.targets import parse
 def jobs_ended(session: Session, settings: ServiceSettings, jobs: Sequence[JobRow], result: Result | None) -> None:
     hooked = [job for job in jobs if job.webhook_url]
     payload = payload_of(result, settings.webhook_bytes) if result and hooked else Payload()
-    _add(session, [_of_job(job, f"job.{job.state}", job.finished_at, payload, settings) for job in hooked])
+    _add(
+        session,
+        [_of_job(job, f"job.{job.state}", job.finished_at, _marked(session, job, payload), settings) for job in hooked],
+    )
 
 
 def job_approved(session: Session, settings: ServiceSettings, job: JobRow, payload: Payload) -> None:
     if job.webhook_url:
-        _add(session, [_of_job(job, "job.approved", now(session), payload, settings)])
+        _add(session, [_of_job(job, "job.approved", now(session), _marked(session, job, payload), settings)])
 
 
 def job_reopened(session: Session, settings: ServiceSettings, job: JobRow) -> None:
@@ -46,8 +49,9 @@ def _of_job(job: JobRow, type: str, at: float | None, payload: Payload, settings
         "job": views.of_job(job, settings),
         "tables": payload.tables or [],
         "extraction": payload.extraction,
+        "documents": payload.documents,
         "tables_omitted": payload.tables is None,
-        **({"extraction_omitted": False} if job.options.get("schema") else {}),
+        **({"extraction_omitted": False, "documents_omitted": False} if job.options.get("schema") else {}),
         "doubts": [],
         "doubts_omitted": bool(payload.doubts),
         "fields": [],
@@ -55,18 +59,57 @@ def _of_job(job: JobRow, type: str, at: float | None, payload: Payload, settings
         "result_url": f"{job.base_url}/v1/jobs/{job.id}/result" if job.kind else None,
     }
     body = _body(type, at, data)
-    if len(body) > most_bytes and data["tables"]:
-        data |= {"tables": [], "tables_omitted": True}
-        body = _body(type, at, data)
-    if len(body) > most_bytes and payload.extraction:
-        verdict = Extraction(status=payload.extraction.status, error=payload.extraction.error)
-        data |= {"extraction": verdict, "extraction_omitted": True}
-        body = _body(type, at, data)
+    for cut in _cuts(payload):
+        if len(body) > most_bytes:
+            data |= cut
+            body = _body(type, at, data)
     for name, items in (("doubts", payload.doubts), ("fields", payload.fields)):
         more = data | {name: items, f"{name}_omitted": False}
         if items and len(fuller := _body(type, at, more)) <= most_bytes:  # so that they never displace the data
             data, body = more, fuller
+    body = _with_names(body, lambda _: "")
     return DeliveryRow(job_id=job.id, owner=job.owner, url=job.webhook_url, type=type, body=body)
+
+
+def _cuts(payload: Payload) -> Iterator[dict[str, Any]]:
+    """Yields what a webhook that is too large does without, one step after another."""
+    if payload.tables:
+        yield {"tables": [], "tables_omitted": True}
+    if payload.documents:
+        yield {"documents": list(map(_without_data, payload.documents)), "documents_omitted": True}
+    if payload.extraction:
+        yield {"extraction": _verdict(payload.extraction), "extraction_omitted": True}
+    if payload.documents:
+        yield {"documents": []}
+
+
+def _verdict(extraction: Extraction) -> Extraction:
+    return Extraction(status=extraction.status, error=extraction.error)
+
+
+def _without_data(document: Document) -> Document:
+    return document.model_copy(update={"extraction": document.extraction and _verdict(document.extraction)})
+
+
+def _marked(session: Session, job: JobRow, payload: Payload) -> Payload:
+    originals = duplicates.originals(session, job) if payload.documents else {}
+    marked = [part.model_copy(update={"duplicate_of": originals.get(part.pages[0])}) for part in payload.documents]
+    return payload._replace(documents=marked)
+
+
+def body_to_send(session: Session, delivery: DeliveryRow) -> bytes:
+    """Returns a webhook's body with the names of its originals. It is stored without, so that they can be deleted."""
+    query = select(JobRow.name).where(JobRow.owner == delivery.owner)
+    return _with_names(delivery.body, lambda job_id: session.scalar(query.where(JobRow.id == job_id)) or "")
+
+
+def _with_names(body: bytes, name_of: Callable[[str], str]) -> bytes:
+    if b'"duplicate_of":{' not in body:
+        return body
+    event = from_json(body)
+    for original in filter(None, (document["duplicate_of"] for document in event["data"].get("documents", ()))):
+        original["file"] = name_of(original["job_id"])
+    return to_json(event)
 
 
 def batch_ended(session: Session, batch: BatchRow) -> None:

@@ -15,6 +15,7 @@ from layout.result import Element, Extraction, Problem, Result, Review, Status
 from layout.semantics.correction_input import page_at
 from layout.semantics.corrections import Correction, DoubtAcceptance, corrected
 from layout.semantics.differences import ChangeList, differences
+from layout.semantics.duplicates import Fingerprint, fingerprints
 from layout.semantics.retyping import ElementCorrection, TableCorrection
 from layout.semantics.review import with_extraction, with_review
 from layout.storage.stored import PackedResult, revision_of, unpack_result
@@ -62,6 +63,7 @@ class Revision(NamedTuple):
     error: Problem | None  # why no page was read, if none was
     data_status: str | None  # the extraction's
     action: Action
+    fingerprints: Sequence[Fingerprint]  # of its documents
     told: ChangeList | None = None  # for the history
     reverted_to: int | None = None
     part: Element | Extraction | None = None  # the one that was corrected or added
@@ -137,7 +139,8 @@ def all_changes(versions: Versions) -> ChangeList:
 def _revision(result: Result, versions: Versions, action: Action) -> Revision:
     error = result.pages[0].error if result.status == "failed" else None
     data_status = result.extraction.status if result.extraction else None
-    return Revision(revision_of(result, versions.original), result.status, result.review, error, data_status, action)
+    changes = revision_of(result, versions.original)
+    return Revision(changes, result.status, result.review, error, data_status, action, fingerprints(result))
 
 
 def _answer(correction: Correction | ValueChanges, before: Result, after: Result) -> dict[str, Any]:

@@ -14,7 +14,7 @@ from layout.errors import Conflict, NotFound
 from layout.storage.stored import to_zip
 from workers import queue
 from workers.config.service_settings import ServiceSettings
-from workers.jobs import etags, examples, finding, history, names, outbox
+from workers.jobs import duplicates, etags, examples, finding, history, names, outbox
 from workers.jobs.revising import OtherReadings, Revision
 from workers.jobs.views import UNFINISHED, is_approved
 from workers.store.database import now
@@ -63,7 +63,7 @@ def commit(store: Store, seen: JobRow, revision: Revision, by: str | None = None
     store.files.check_room(len(content))
     store.files.put(key, io.BytesIO(content))
     with suppress(NotFound), store.database.write() as session:
-        if (found := finding.job(session, seen.owner, seen.id, lock=True)).result_key == seen.result_key:
+        if (found := finding.job_to_change(session, seen.owner, seen.id)).result_key == seen.result_key:
             job = _revised(session, found, key, revision, store.settings)
             content_key = None if revision.payload else key
             history.record(session, job, revision.action, by, content_key, revision.told, revision.reverted_to)
@@ -81,6 +81,7 @@ def _revised(session: Session, job: JobRow, key: str, revision: Revision, settin
     job.state = "failed" if revision.status == "failed" else "done"  # a page that failed may have been typed
     job.error = revision.error.model_dump() if revision.error else None
     job.review = revision.review.model_dump(mode="json") | {"data_status": revision.data_status}
+    duplicates.record(session, job, revision.fingerprints)
     examples.forget(session, ExampleRow.job_id == job.id)
     if revision.example:
         examples.add(session, job, revision.example)

@@ -8,12 +8,12 @@ from sqlalchemy.orm import Session
 
 from layout.errors import Conflict, NotFound, Unavailable
 from workers import queue
-from workers.jobs import examples, finding, lifecycle, names
+from workers.jobs import duplicates, examples, finding, lifecycle, names
 from workers.jobs.vacuuming import queue_vacuum
 from workers.jobs.views import DAY, UNFINISHED
 from workers.store.database import Now, now
 from workers.store.store import Store
-from workers.store.tables import BatchRow, DeletedFile, DeliveryRow, ExampleRow, JobRow, Task
+from workers.store.tables import BatchRow, DeletedFile, DeliveryRow, ExampleRow, FingerprintRow, JobRow, Task
 
 EXPIRED_AT_ONCE, PURGED_AT_ONCE = 200, 50
 NO_ROOM = "The files are erased, but the database's disk is too full to record that. Add space, and delete it again."
@@ -90,6 +90,7 @@ def delete_batch(store: Store, owner: str, batch_id: str, by_hand: bool = True) 
         own = DeliveryRow.job_id.in_(members) | (DeliveryRow.batch_id == batch_id)
         queue.drop(session, Task.job_id.in_(members) | Task.target.in_(select(DeliveryRow.id).where(own)))
         session.execute(delete(DeliveryRow).where(own))
+        duplicates.forget(session, owner, FingerprintRow.job_id.in_(members))
         if by_hand:
             examples.forget(session, ExampleRow.batch_id == batch_id)
         queue.add(session, "purge", owner, batch_id, [(None, batch_id)])

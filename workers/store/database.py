@@ -22,6 +22,7 @@ MAINTENANCE_SECONDS = 2  # for other connections to finish; writers wait meanwhi
 POSTGRES = {"connect_timeout": 5, "keepalives_idle": 10, "keepalives_interval": 5, "tcp_user_timeout": 20_000}
 POOLABLE = {"prepare_threshold": None}  # behind PgBouncer, each transaction may have another session
 LOCKS = {"migrate": 0x57484954_01, "dispatch": 0x57484954_02}
+FINGERPRINT_LOCKS = 0x57484954  # the first half of each owner's key
 
 
 class Now(FunctionElement[float]):
@@ -49,6 +50,12 @@ def lock(session: Session, name: Literal["migrate", "dispatch"]) -> None:
     """Be the only one to do this, until the transaction ends. In SQLite a writer always is."""
     if session.get_bind().dialect.name == "postgresql":
         session.execute(select(func.pg_advisory_xact_lock(LOCKS[name])))
+
+
+def lock_fingerprints(session: Session, owner: str) -> None:
+    """Be the only one to change this owner's fingerprints, likewise. Take it after any batch's or job's lock."""
+    if session.get_bind().dialect.name == "postgresql":
+        session.execute(select(func.pg_advisory_xact_lock(FINGERPRINT_LOCKS, func.hashtext(owner))))
 
 
 class Database:

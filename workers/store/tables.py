@@ -18,7 +18,7 @@ from sqlalchemy import (
     TypeDecorator,
     false,
 )
-from sqlalchemy.orm import DeclarativeBase, Mapped, mapped_column
+from sqlalchemy.orm import DeclarativeBase, Mapped, mapped_column, relationship
 
 Serial = BigInteger().with_variant(Integer, "sqlite")
 NEVER_REUSE_IDS = {"sqlite_autoincrement": True}
@@ -159,6 +159,27 @@ class ExampleRow(Base):
     signature: Mapped[bytes]
     content: Mapped[bytes] = mapped_column(Zipped)  # an `Example` as JSON
     created_at: Mapped[float]
+
+
+class FingerprintRow(Base):
+    """What one of a job's documents is known again by. Of those that match, the lowest `place` is the original."""
+
+    __tablename__ = "fingerprints"
+    __table_args__ = (
+        Index(None, "owner", "place"),
+        Index(None, "bytes_key", "owner", "place"),
+        Index(None, "values_key", "owner", "place"),
+    )
+
+    job_id: Mapped[str] = _part_of("jobs", primary_key=True)
+    first_page: Mapped[int] = mapped_column(primary_key=True)
+    document: Mapped[int]
+    owner: Mapped[str]
+    place: Mapped[int] = mapped_column(BigInteger)
+    bytes_key: Mapped[str]
+    values_key: Mapped[str | None]
+    seller: Mapped[str]
+    job: Mapped[JobRow] = relationship(viewonly=True)
 
 
 class PageRow(Base):

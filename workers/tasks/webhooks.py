@@ -28,6 +28,7 @@ def deliver(lease: Lease) -> None:
     store, settings = lease.store, lease.store.settings
     with store.database.read() as session:
         delivery = session.get(DeliveryRow, lease.task.target, options=[undefer(DeliveryRow.body)])
+        body = outbox.body_to_send(session, delivery) if delivery else b""
         is_early = delivery and ordering.is_ahead_of_its_jobs(session, delivery)
         is_held_back = delivery and (delivery.state == "superseded" or ordering.is_behind_another(session, delivery))
     if not delivery:  # its batch was deleted
@@ -37,10 +38,10 @@ def deliver(lease: Lease) -> None:
     if is_held_back:
         return lease.commit(lambda session: _hold_back(session, lease.task))
     headers, start = (
-        signed_headers([store.webhook_secret, store.secret_of(delivery.owner)], delivery.id, delivery.body),
+        signed_headers([store.webhook_secret, store.secret_of(delivery.owner)], delivery.id, body),
         time.monotonic(),
     )
-    outcome = send(delivery.url, headers, delivery.body, settings.webhook_allow, settings.webhook_seconds, lease.stop)
+    outcome = send(delivery.url, headers, body, settings.webhook_allow, settings.webhook_seconds, lease.stop)
     if outcome.error and lease.stop.is_set():
         raise queue.taken_away()
     return _record(lease, outcome, time.monotonic() - start)

@@ -16,7 +16,7 @@ from markdown_it import MarkdownIt
 from PIL import Image
 
 from layout.exports.batch_workbook import summarise, summarise_missing, to_batch_workbook
-from layout.exports.formats import EXPORTS, with_only_table
+from layout.exports.formats import EXPORTS, OF_DATA, with_only_table
 from layout.exports.messages import why_not_complete
 from layout.exports.overlay import CAPTION_HEIGHT, LOOPED, overlay
 from layout.exports.presentation import printable
@@ -190,7 +190,7 @@ def test_no_text_becomes_markup(name, text):
     assert texts == [printable(text).split()] * 5
 
 
-@pytest.mark.parametrize("name", EXPORTS)
+@pytest.mark.parametrize("name", [name for name in EXPORTS if name not in OF_DATA])
 def test_a_partial_result_does_not_look_whole(name):
     lost = failed_page(2, (612, 792), "pt", Problem(code="render_failed", detail="It broke."))
 
@@ -231,7 +231,7 @@ def test_a_workbooks_messages_have_no_pointers_and_no_advice_for_programmers():
     extraction = Extraction(status="partial", flags=[flag], error=summary([flag]))
     assert why_not_complete(extraction) == "items, row 3, unit price: Check it."
     locked = summarise_missing("a.pdf", "The PDF needs a password. Give it with `password`.")
-    assert locked.about["Review"].note == "The PDF needs a password."
+    assert locked.documents[0].about["Review"].note == "The PDF needs a password."
 
 
 def test_one_table_keeps_only_the_gaps_that_may_be_its_own():

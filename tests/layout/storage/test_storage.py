@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from layout.exports.formats import EXPORTS
+from layout.exports.formats import EXPORTS, OF_DATA
 from layout.result import Result, Table
 from layout.storage.packed import Packed, cells_at, changed_cells, map_cells, packed, spliced
 from layout.storage.stored import from_zip, json_pieces, pack_result, revision_of, table_path, to_zip, unpack_result
@@ -51,7 +51,7 @@ def test_a_stored_result_is_dumped_and_exported_as_it_was():
     assert (back, back.model_dump(), back.model_copy(deep=True)) == (whole, whole.model_dump(), whole)
     assert json.loads(b"".join(json_pieces(blocks))) == whole.model_dump(mode="json")
     assert Table.model_validate_json(b"".join(json_pieces(blocks, table_path(blocks, "t2")))) == whole.tables[1]
-    assert all(EXPORTS[name].write(back) == EXPORTS[name].write(whole) for name in EXPORTS.keys() - {"xlsx"})
+    assert all(EXPORTS[name].write(back) == EXPORTS[name].write(whole) for name in EXPORTS.keys() - {"xlsx", *OF_DATA})
 
 
 def test_what_is_validated_has_plain_lists():

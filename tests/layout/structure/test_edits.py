@@ -6,7 +6,7 @@ from collections import Counter
 import pytest
 
 from layout.errors import BadOption
-from layout.exports.formats import EXPORTS
+from layout.exports.formats import EXPORTS, OF_DATA
 from layout.exports.options import DEFAULT_EXPORT_OPTIONS
 from layout.result import Extraction, LabelledValue, Problem, Proposal, Region, Unread
 from layout.semantics.corrections import DoubtAcceptance
@@ -255,6 +255,6 @@ def test_no_reshaping_loses_a_word_and_every_revision_is_restored_exactly(seed):
             assert [cell.text for cell in table.cells if cell.source == "reviewer" and cell.text] == []
         assert words(now) == words(original)
         seen.append(now)
-    assert all(export.write(job.now, DEFAULT_EXPORT_OPTIONS) is not None for export in EXPORTS.values())
+    assert all(EXPORTS[name].write(job.now, DEFAULT_EXPORT_OPTIONS) is not None for name in EXPORTS.keys() - OF_DATA)
     for number in pick.sample(range(1, len(seen) + 1), 4):
         assert job.revert(number).model_dump_json() == seen[number - 1].model_dump_json()

@@ -12,7 +12,7 @@ def test_the_summary_counts_the_doubts_and_names_the_first_few():
     counts, first, *_, fifth, more, to_review, _ = tally.summary(None)
     assert counts == "Files: 3 read. Tables: 3. Disputed cells: 3. Doubts: 12."
     assert (first, fifth, more) == ("  a.pdf p1: It may be 8O.", "  b.pdf p1: It may be 8O.", "  and 7 more")
-    assert (to_review, tally.exit_status) == ("To review: a.pdf, b.pdf, c.pdf", 0)
+    assert (to_review, tally.exit_status()) == ("To review: a.pdf, b.pdf, c.pdf", 0)
 
 
 def test_the_terminal_marks_each_doubt_and_says_why(capsys):

@@ -1,4 +1,4 @@
-"""Format 4: each job's history, the examples that approvals teach, and how a batch's file was deleted."""
+"""Format 4: each job's history, the examples that approvals teach, documents' fingerprints, and how a file went."""
 
 from datetime import datetime
 
@@ -48,6 +48,17 @@ def upgrade() -> None:
     )
     op.create_index("ix_examples_owner_schema_key_serial", "examples", ["owner", "schema_key", "serial"])
     op.create_index("ix_examples_batch_id", "examples", ["batch_id"])
+    op.create_table(
+        "fingerprints",
+        *(sa.Column(name, sa.Text(), nullable=False) for name in ("job_id", "owner", "bytes_key", "seller")),
+        *(sa.Column(name, sa.Integer(), nullable=False) for name in ("first_page", "document")),
+        sa.Column("place", sa.BigInteger(), nullable=False),
+        sa.Column("values_key", sa.Text(), nullable=True),
+        sa.ForeignKeyConstraint(["job_id"], ["jobs.id"], name="fk_fingerprints_job_id", ondelete="CASCADE"),
+        sa.PrimaryKeyConstraint("job_id", "first_page", name="pk_fingerprints"),
+    )
+    for columns in (["owner", "place"], ["bytes_key", "owner", "place"], ["values_key", "owner", "place"]):
+        op.create_index(f"ix_fingerprints_{'_'.join(columns)}", "fingerprints", columns)
 
 
 def _record_readings_and_corrections() -> None:
