@@ -22,7 +22,7 @@ def to_csv(result: Result) -> bytes:
     blocks = [[[caption(table)]] * (len(result.tables) > 1) + table.rows for table in result.tables]
     if note := incomplete_notice(result):
         blocks.append([[note]])
-    return csv_bytes(row for index, rows in enumerate(blocks) for row in [[]] * bool(index) + rows)
+    return csv_bytes([row for rows in blocks for row in (list[str](), *rows)][1:])
 
 
 def csv_bytes(rows: Iterable[list[str]]) -> bytes:

@@ -61,7 +61,7 @@ def _lines(data: JsonValue) -> Iterator[_Line]:
     yield from _items(first, [])
     for number, account in enumerate(others):
         if isinstance(first, dict) and isinstance(account, dict):
-            shared = {name: value for name, value in first.items() if not isinstance(value, list)}
+            shared: Values = {name: value for name, value in first.items() if not isinstance(value, list)}
             yield from _items(shared | account, [OTHER_ACCOUNTS, str(number)])
 
 

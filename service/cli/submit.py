@@ -235,8 +235,9 @@ class Run:
 
 
 def _file(one: Input) -> File:
-    known = {} if one.address else {"sha256": identify(one.path).sha256, "size": one.path.stat().st_size}
-    return File(**vars(one) | known)
+    if one.address:
+        return File(**vars(one))
+    return File(**vars(one), sha256=identify(one.path).sha256, size=one.path.stat().st_size)
 
 
 def _part(file: File, stack: ExitStack) -> tuple[str, tuple[str | None, object]]:
