@@ -5,7 +5,7 @@ deleted job's name is nowhere. An owner's documents stand in one order, and the 
 original. A document joins at the end, so that it never takes the place of one that may have been paid.
 """
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from itertools import count
 
 from sqlalchemy import ColumnElement, delete, exists, func, select
@@ -32,13 +32,18 @@ def record(session: Session, job: JobRow, fingerprints: Sequence[Fingerprint]) -
     old = {row.first_page: row for row in session.scalars(query)}
     last = session.scalar(select(func.max(FingerprintRow.place)).where(FingerprintRow.owner == job.owner))
     places = count((last or 0) + 1)
+    freed = _freed_places(old, fingerprints)
     for fingerprint in fingerprints:
+        heir = next((entry for entry in freed if fingerprint.has_values_of(entry[0])), None)
         if not (row := old.pop(fingerprint.first_page, None)):
-            session.add(FingerprintRow(job_id=job.id, owner=job.owner, place=next(places), **fingerprint._asdict()))
-            continue
-        if fingerprint.values_key and not fingerprint.has_values_of(_fingerprint(row)):
+            row = FingerprintRow(job_id=job.id, owner=job.owner, place=next(places), **fingerprint._asdict())
+            session.add(row)
+        elif not heir and fingerprint.values_key and not fingerprint.has_values_of(_fingerprint(row)):
             for copy in _with_later_copies(session, row):
                 copy.place = next(places)
+        if heir:
+            freed.remove(heir)
+            row.place = heir[1]
         for name, value in fingerprint._asdict().items():
             setattr(row, name, value)
     for row in old.values():
@@ -70,6 +75,17 @@ def forget(session: Session, owner: str, which: ColumnElement[bool]) -> None:
     """Erases the fingerprints of jobs that are being deleted. Each one's next copy becomes the original."""
     lock_fingerprints(session, owner)
     session.execute(delete(FingerprintRow).where(which))
+
+
+def _freed_places(old: Mapping[int, FingerprintRow], new: Sequence[Fingerprint]) -> list[tuple[Fingerprint, int]]:
+    """Returns the values that no longer start on their page, with their places. A moved boundary takes both along."""
+    by_page = {fingerprint.first_page: fingerprint for fingerprint in new}
+    entries = ((_fingerprint(row), row.place) for row in old.values() if row.values_key)
+    return [
+        (was, place)
+        for was, place in entries
+        if not (was.first_page in by_page and was.has_values_of(by_page[was.first_page]))
+    ]
 
 
 def _pairs(session: Session, job: JobRow) -> list[tuple[FingerprintRow, FingerprintRow]]:

@@ -4,6 +4,7 @@ import json
 import secrets
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
+from functools import partial
 
 import pytest
 from sqlalchemy import event, select
@@ -93,6 +94,16 @@ def test_a_correction_or_a_retry_moves_the_mark_and_never_displaces_an_original(
     assert owner.marks(*"abc") == ["c0", "a0", ""]
     owner.correct("c", number="B-1")
     assert owner.marks(*"abc") == ["", "a0", ""]
+
+
+def test_a_document_whose_boundary_is_moved_stays_the_original(owner):
+    owner.read("a")
+    owner.read("b", content="a")
+    owner.read("c")
+    for documents, mark in (([OTHER, invoice()], "a1"), ([invoice()], "a0")):
+        regrouped = fingerprints(bundle(*documents, name="a"))
+        owner.change("a", partial(duplicates.record, fingerprints=regrouped))
+        assert owner.marks("a", "c") == ["", mark]
 
 
 @pytest.mark.parametrize(("hook", "expected"), [(None, ["", "a0", "a0"]), (HOOK, ["c0", "c0", ""])])
