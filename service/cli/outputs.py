@@ -18,7 +18,7 @@ from service.cli.duplicates import RunDuplicates
 from service.cli.inputs import Input
 from service.cli.saved_files import PageImages, is_current, replace_file, write_overlays
 from service.cli.terminal import show
-from service.stems import OVERLAY_SUFFIX
+from service.stems import OVERLAY_SUFFIX, SHEET
 from workers.config.spelling import format_names
 
 if TYPE_CHECKING:
@@ -29,8 +29,6 @@ ONE_DOCUMENT = ("csv", "xlsx", "html", "ofx")  # two of these in a row are not a
 HAVE_CHOICES = ("md", "html", "chunks")
 SHOW_DUPLICATES = ("xlsx", "data", "ofx")
 ONLY_FILES = ("overlay", "sheet")
-SHEET = "whiteout-sheet.xlsx"
-PASSED_OVER = "It was passed over, as it is of no type that can be read."
 
 
 class Outputs:

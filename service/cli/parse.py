@@ -14,7 +14,7 @@ from layout.result import Result
 from layout.version import __version__
 from service.cli.exits import FAILURE
 from service.cli.inputs import Input, Inputs, gather
-from service.cli.outputs import PASSED_OVER, Outputs
+from service.cli.outputs import Outputs
 from service.cli.progress import ProgressLines
 from service.cli.reruns import still_stands
 from service.cli.tally import Tally
@@ -74,14 +74,14 @@ class Run:
 
     def read(self, inputs: Inputs) -> None:
         self._progress.passed_over(inputs.passed_over)
-        for path in inputs.passed_over:
-            self._outputs.note_missing(str(path), PASSED_OVER)
+        for shown, why in inputs.passed_over:
+            self._outputs.note_missing(shown, why)
         for shown, why in inputs.refused:
             self._refuse(shown, why)
         by_path = {file.path: file for file in inputs.files}
         results = self._pipeline.parse(self._to_read(inputs.files), in_order=not self._outputs.folder)
         for opened, result in self._filler.fill(results):
-            file = by_path[opened.source.path]
+            file = by_path[opened.source.given_path]
             if not self._outputs.folder:
                 self._progress.pause()
             self._outputs.write(result, file, partial(self._page_image, opened.source))
@@ -130,6 +130,8 @@ class Run:
         source = identify(file.path, self._options.password)
         if not still_stands(result, source.sha256, wanted):
             return False
+        if source.needs_conversion and self._outputs.missing_pictures(result, file.stem):
+            source = self._pipeline.open(file.path).source
         self._outputs.complete(result, file, partial(self._page_image, source))
         self.tally.add(file.shown, result, "already done")
         self._note_the_model(result)

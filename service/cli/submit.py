@@ -17,7 +17,7 @@ from layout.errors import BadOption, Conflict, NotFound, QueueFull, RefusedFile,
 from layout.result import Result
 from service.cli.inputs import Input, Inputs, gather
 from service.cli.journal import Journal, digest
-from service.cli.outputs import PASSED_OVER, Outputs
+from service.cli.outputs import Outputs
 from service.cli.progress import ProgressLines
 from service.cli.reruns import still_stands
 from service.cli.tally import Tally
@@ -85,8 +85,8 @@ class Run:
     def send_and_collect(self, inputs: Inputs) -> None:
         self._total = len(inputs.files) + len(inputs.refused)
         self.progress.passed_over(inputs.passed_over)
-        for path in inputs.passed_over:
-            self._outputs.note_missing(str(path), PASSED_OVER)
+        for shown, why in inputs.passed_over:
+            self._outputs.note_missing(shown, why)
         for shown, why in inputs.refused:
             self._refuse(shown, why)
         self._to_send.extend(_in_batches(self._unsent(inputs.files)))

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from sqlalchemy import delete, insert, select, update
 from sqlalchemy.orm import Session
 
+from layout.documents.filling import data_status
 from layout.result import Problem, Result, Review
 from layout.semantics.duplicates import fingerprints
 from workers import queue
@@ -40,7 +41,7 @@ def queue_refusal(session: Session, job: JobRow, refusal: Problem) -> None:
 
 
 def add_pages(session: Session, job: JobRow, file: OpenedFile) -> None:
-    job.kind, job.page_count, job.pages_total = file.source.kind, len(file.sizes), len(file.numbers)
+    job.kind, job.page_count, job.pages_total = file.source.stored_kind, len(file.sizes), len(file.numbers)
     sizes = {number: file.sizes[number - 1] for number in file.numbers}
     pages = [{"job_id": job.id, "number": n, "width": width, "height": height} for n, (width, height) in sizes.items()]
     session.execute(insert(PageRow), pages)
@@ -157,7 +158,7 @@ def _end(
     session: Session, settings: ServiceSettings, jobs: Sequence[JobRow], state: State, result: Result | None = None
 ) -> None:
     finished_at, review = now(session), result.review if result else NO_RESULT
-    verdict = {"data_status": result.extraction.status} if result and result.extraction else {}
+    verdict = {"data_status": data_status(result)} if result and result.extraction else {}
     for job in jobs:
         job.state, job.finished_at = state, finished_at
         job.retained_since = None if job.batch_id else finished_at

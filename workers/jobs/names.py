@@ -15,6 +15,11 @@ def source(job_id: str) -> str:
     return f"{folder(job_id)}source"
 
 
+def converted(job_id: str) -> str:
+    """Returns the key of the PDF or image that a mail, an e-invoice or an Office file was turned into."""
+    return f"{folder(job_id)}converted"
+
+
 def address(job_id: str) -> str:
     return f"{folder(job_id)}address"
 
@@ -35,7 +40,7 @@ def attachment(job_id: str) -> str:
 
 def model_reading(job_id: str, run: int) -> str:
     """Returns the key of a model's own values for the job's built-in schema."""
-    return f"{folder(job_id)}model-reading.{run}.json"
+    return f"{folder(job_id)}model-reading.{run}.txt"
 
 
 def examples(job_id: str, run: int) -> str:
