@@ -46,7 +46,7 @@ def summarise(name: str, result: Result) -> FileSummary:
         status = SheetCell(f"{result.status}, only {len(result.pages)} of {result.file.page_count} pages", note=notice)
     documents = []
     for document in shown_documents(result):
-        why = f"{warning} {why_not_complete(document.extraction)}".strip()
+        why = f"{warning} {why_not_complete(document.extraction) or document.doubt}".strip()
         about = {"Status": status, "Review": SheetCell(state, note=why * review.needed)}
         documents.append(_with_content(DocumentSummary(_source(name, document), about, {}, {}), document, result))
     return FileSummary(name, documents, None if result.documents or result.status == "failed" else result.file.sha256)

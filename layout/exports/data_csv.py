@@ -40,7 +40,7 @@ def data_rows(name: str, result: Result) -> list[DataRow]:
 def _rows(name: str, document: ShownDocument, notice: str, is_cut: bool) -> Iterator[DataRow]:
     about = [name, str(document.number), document.kind or "", document.pages, document.original]
     if not (extraction := document.extraction):
-        yield [*about, "", notice, "", "1"], {}
+        yield [*about, "", f"{notice} {document.doubt}".strip(), "", "1"], {}
         return
     lines = list(_lines(extraction.data))
     flags = _flags_by_line(extraction, {pointer_to(path) for path, _ in lines})

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from layout.exports.presentation import page_ranges
-from layout.result import DocumentKind, Extraction, Original, Result
+from layout.result import Document, DocumentKind, Extraction, Result
 
 DUPLICATE_OF = "Duplicate of"  # the heading of the mark
 
@@ -17,6 +17,7 @@ class ShownDocument(NamedTuple):
     pages: str
     extraction: Extraction | None
     original: str  # of which it is a duplicate, if it is one
+    doubt: str = ""  # about the pages or the kind of one that has no extraction to tell of it
 
     @property
     def title(self) -> str:
@@ -28,10 +29,7 @@ class ShownDocument(NamedTuple):
 def shown_documents(result: Result) -> list[ShownDocument]:
     if not result.documents:
         return [ShownDocument(1, None, page_ranges(page.number for page in result.pages), result.extraction, "")]
-    return [
-        ShownDocument(n, document.kind, page_ranges(document.pages), document.extraction, _name(document.duplicate_of))
-        for n, document in enumerate(result.documents, 1)
-    ]
+    return [_shown(number, document) for number, document in enumerate(result.documents, 1)]
 
 
 def extractions(result: Result) -> Iterator[Extraction]:
@@ -39,5 +37,7 @@ def extractions(result: Result) -> Iterator[Extraction]:
     return (document.extraction for document in shown_documents(result) if document.extraction)
 
 
-def _name(original: Original | None) -> str:
-    return f"{original.file}, document {original.document + 1}" if original else ""
+def _shown(number: int, document: Document) -> ShownDocument:
+    original = f"{mark.file}, document {mark.document + 1}" if (mark := document.duplicate_of) else ""
+    doubt = "" if document.extraction else " ".join(flag.detail for flag in document.flags)
+    return ShownDocument(number, document.kind, page_ranges(document.pages), document.extraction, original, doubt)

@@ -53,7 +53,8 @@ def accounts(result: Result) -> list[Account]:
             except _Unusable as error:
                 left_out.append(f"An account on page{'s' * (not document.pages.isdecimal())} {document.pages} {error}.")
     if not found:
-        why = " ".join(left_out) or "No bank statement was read from the file, with the schema auto or bank_statement."
+        advice = "" if result.documents else " That takes the whole file, with the schema auto or bank_statement."
+        why = " ".join(left_out) or f"No bank statement was read from the file.{advice}"
         raise Conflict("no_statement", f"There is nothing to write as OFX. {why}")
     note = " ".join(["Incomplete: an account is left out.", *left_out]) if left_out else ""
     return [account._replace(warning=f"{note} {account.warning}".strip()) for account in found]
@@ -76,11 +77,13 @@ def _records(document: ShownDocument) -> Iterator[tuple[str, Data]]:
 
 
 def _account(data: Data, pointer: str, document: ShownDocument, result: Result) -> Account:
-    rows, extraction = _objects(data.get("transactions")), document.extraction
+    if not data or not (extraction := document.extraction):
+        raise _Unusable("has no data, which takes the schema auto or bank_statement")
+    rows = _objects(data.get("transactions"))
     days = [day for row in rows if (day := _date(row.get("date")))]
     period = [day for name in ("period_start", "period_end") if (day := _date(data.get(name)))]
     closing, how = _closing_balance(data, rows, days)
-    if not extraction or not (days or period):
+    if not days and not period:
         raise _Unusable("has no date")
     flags = [flag.pointer for flag in extraction.flags]
     lost = sum(_amount(row.get("amount")) is None for row in rows)

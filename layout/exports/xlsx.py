@@ -45,8 +45,8 @@ def _fill(result: Result, book: SheetWriter) -> None:
         book.listing("Fields", ("Page", "Label", "Value"), fields)
     documents = shown_documents(result)
     filled = [(document.extraction, document.original) for document in documents if document.extraction]
-    if len(filled) == 1:
-        _extraction(book, *filled[0])
+    if len(with_data := [pair for pair in filled if pair[0].data is not None] or filled) == 1:
+        _extraction(book, *with_data[0])
     if documents[1:]:
         write_documents(book, [summarise(result.file.name, result)])
     if review := list(_review(result, doubts)):
@@ -119,6 +119,7 @@ def _review(result: Result, doubts: DoubtIndex) -> Iterator[Row]:
 
 
 def _problems(document: ShownDocument, where: str) -> Iterator[Row]:
+    yield from _rows(None, where, document.doubt)
     if document.original:
         yield from _rows(None, where, f"It is a duplicate of {document.original}.")
     if extraction := document.extraction:

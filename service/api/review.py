@@ -3,6 +3,7 @@
 import logging
 from typing import Annotated, Any
 
+from anyio.to_thread import run_sync
 from fastapi import APIRouter, Path, Query, Response
 from pydantic import BaseModel
 
@@ -49,7 +50,7 @@ async def set_documents(revising: Revising) -> Documents:
     """Say which pages each document has, and of which kind it is. Tables are cut or joined, and the data follows."""
     _, revision = await revising.correct(Regrouping((await body_of(revising.request, NewDocuments)).documents))
     assert isinstance(revision.part, list)
-    return Documents(items=revision.part)
+    return Documents(items=await run_sync(revising.marked, revision.part))
 
 
 @router.patch("/tables/{table_id}", response_model=Table, responses=WITH_BODY, openapi_extra=takes(TableChanges))

@@ -10,13 +10,14 @@ from anyio import Lock
 from anyio.to_thread import run_sync
 from fastapi import Depends, Request, Response
 
+from layout.result import Document
 from layout.semantics.corrections import Correction
 from layout.storage.stored import PackedResult
 from service.api.bodies import IfMatch
 from service.api.context import Owner, Service
 from service.api.exporting import load_versions, run_by_size, size_of
 from service.api.review_requests import Reviewer
-from workers.jobs import finding, revisions
+from workers.jobs import duplicates, finding, revisions
 from workers.jobs.etags import etag
 from workers.jobs.revising import NewValues, Revision, Versions, approve, correct
 from workers.jobs.views import is_approved
@@ -52,6 +53,11 @@ class Reviser:
             )
 
         return (await self.revise(make, first.run))[1:]
+
+    def marked(self, documents: list[Document]) -> list[Document]:
+        """Returns the job's documents with their marks of duplicates."""
+        with self.service.store.database.read() as session:
+            return duplicates.marked(session, finding.job(session, self.owner, self.job_id), documents)
 
     async def approve(self) -> JobRow:
         """Returns the job once it is approved. One that is approved already stays as it is."""

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from layout.documents.filling import data_status
 from layout.exports.documents import extractions
 from layout.exports.presentation import pages_left_out
 from layout.result import Result
@@ -19,7 +20,7 @@ class Tally:
     pages: Counter[str] = field(default_factory=Counter)
     extractions: Counter[str] = field(default_factory=Counter)
     kinds: Counter[str] = field(default_factory=Counter)  # of documents
-    is_unexpected: bool = False  # whether a file has other documents than the one that its named schema is for
+    is_data_complete: bool = True
     left_out: int = 0  # pages that were not asked for
     tables: int = 0
     disputed: int = 0
@@ -32,8 +33,7 @@ class Tally:
         self.pages.update(page.status for page in result.pages)
         self.extractions.update(extraction.status for extraction in extractions(result))
         self.kinds.update(document.kind.replace("_", " ") for document in result.documents)
-        if result.extraction and result.engine.options.get("schema") != "auto":
-            self.is_unexpected |= result.extraction.status != "complete"
+        self.is_data_complete &= data_status(result) in (None, "complete")
         self.left_out += pages_left_out(result)
         self.tables += len(result.tables)
         self.disputed += result.review.disputed_cells
@@ -44,8 +44,7 @@ class Tally:
 
     def exit_status(self, lacks_a_format: bool = False) -> int:
         is_complete = not (self.pages["partial"] or self.pages["failed"] or self.files["cancelled"])
-        is_complete &= self.extractions["complete"] == self.extractions.total()
-        is_complete &= not (self.is_unexpected or lacks_a_format)
+        is_complete &= self.is_data_complete and not lacks_a_format
         return BAD_CALL if self.files["refused"] else 0 if is_complete else NOT_WHOLE
 
     def summary(self, folder: Path | None, duplicates: Sequence[str] = ()) -> list[str]:

@@ -53,6 +53,8 @@ def _show_data(console: Console, title: str, document: ShownDocument) -> None:
             console.print(plain(f"{flag.pointer} {flag.detail}".strip(), "red"))
     elif document.kind:
         console.rule(plain(title))
+    if document.doubt:
+        console.print(plain(document.doubt, "red"))
     if document.original:
         console.print(plain(f"It is a duplicate of {document.original}.", "red"))
 

@@ -11,7 +11,7 @@ from itertools import count
 from sqlalchemy import ColumnElement, delete, exists, func, select
 from sqlalchemy.orm import Session, aliased, joinedload
 
-from layout.result import Original
+from layout.result import Document, Original
 from layout.semantics.duplicates import Fingerprint
 from workers.jobs.views import is_approved
 from workers.store.database import lock_fingerprints
@@ -69,6 +69,12 @@ def originals(session: Session, job: JobRow) -> dict[int, Original]:
         row.first_page: Original(file=original.job.name, job_id=original.job_id, document=original.document)
         for row, original in _pairs(session, job)
     }
+
+
+def marked(session: Session, job: JobRow, documents: Sequence[Document]) -> list[Document]:
+    """Returns a job's documents with their marks."""
+    found = originals(session, job) if documents else {}
+    return [document.model_copy(update={"duplicate_of": found.get(document.pages[0])}) for document in documents]
 
 
 def forget(session: Session, owner: str, which: ColumnElement[bool]) -> None:

@@ -92,9 +92,7 @@ def _without_data(document: Document) -> Document:
 
 
 def _marked(session: Session, job: JobRow, payload: Payload) -> Payload:
-    originals = duplicates.originals(session, job) if payload.documents else {}
-    marked = [part.model_copy(update={"duplicate_of": originals.get(part.pages[0])}) for part in payload.documents]
-    return payload._replace(documents=marked)
+    return payload._replace(documents=duplicates.marked(session, job, payload.documents))
 
 
 def body_to_send(session: Session, delivery: DeliveryRow) -> bytes:
