@@ -17,6 +17,7 @@ from layout.result import Document, Element, Extraction, Problem, Result, Review
 from layout.semantics.correction_input import page_at
 from layout.semantics.corrections import Correction, DoubtAcceptance, corrected
 from layout.semantics.differences import ChangeList, differences
+from layout.semantics.duplicates import Fingerprint, fingerprints
 from layout.semantics.retyping import ElementCorrection, TableCorrection
 from layout.semantics.review import with_extraction, with_review
 from layout.storage.stored import PackedResult, revision_of, unpack_result
@@ -62,6 +63,7 @@ class Revision(NamedTuple):
     error: Problem | None  # why no page was read, if none was
     data_status: str | None  # of all its documents
     action: Action
+    fingerprints: Sequence[Fingerprint]  # of its documents
     told: ChangeList | None = None  # for the history
     reverted_to: int | None = None
     part: Element | Extraction | list[Document] | None = None  # the one that was corrected or added
@@ -140,7 +142,7 @@ def all_changes(versions: Versions) -> ChangeList:
 def _revision(result: Result, versions: Versions, action: Action) -> Revision:
     error = result.pages[0].error if result.status == "failed" else None
     changes = revision_of(result, versions.original)
-    return Revision(changes, result.status, result.review, error, data_status(result), action)
+    return Revision(changes, result.status, result.review, error, data_status(result), action, fingerprints(result))
 
 
 def _answer(correction: Correction, before: Result, after: Result) -> dict[str, Any]:
