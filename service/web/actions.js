@@ -26,13 +26,14 @@ export function jobActions(job, result, { onChanged, onDeleted }) {
     canRetry(job, result) && retryButton(job, onChanged),
     canExtract(job) && extractButton(job, onChanged),
     deleteButton(job, onDeleted),
-    !isUnfinished(job) && result && jobDownloadMenu(job),
+    !isUnfinished(job) && result && jobDownloadMenu(job, result),
   ];
 }
 
 /**
  * @param {Api.Batch} batch
- * @param {{review: boolean, retry: boolean}} available Whether any of its jobs can be reviewed, or retried.
+ * @param {Record<"review" | "retry" | "data" | "statements", boolean>} available Whether any of its jobs can be
+ *   reviewed, can be retried, has data, or may have a statement.
  * @param {ActionCallbacks} callbacks
  */
 export function batchActions(batch, available, { onChanged, onDeleted }) {
@@ -43,12 +44,12 @@ export function batchActions(batch, available, { onChanged, onDeleted }) {
     available.retry && retryButton(batch, onChanged),
     !isUnfinished(batch) && batch.counts.done > 0 && extractButton(batch, onChanged),
     deleteButton(batch, onDeleted),
-    !isUnfinished(batch) && batch.first_file && batchDownloadMenu(batch),
+    !isUnfinished(batch) && batch.first_file && batchDownloadMenu(batch, available),
   ];
 }
 
 /**
- * Replaces the buttons in `container`. The download menu stays as it is, since it may be open.
+ * Replaces the buttons in `container`. A download menu with the same choices stays, since it may be open.
  * @param {HTMLElement} container
  * @param {unknown[]} actions Whatever is no element is left out.
  */
@@ -58,7 +59,7 @@ export function showActions(container, actions) {
   const nodes = actions.filter((action) => action instanceof Element);
   syncChildren(
     container,
-    nodes.map((node) => (menu && node.matches(".menu") ? menu : node)),
+    nodes.map((node) => (menu?.textContent === node.textContent ? menu : node)),
   );
   if (hadFocus && !container.contains(document.activeElement)) focusOn(container.firstChild);
 }

@@ -17,7 +17,7 @@ import {
   verdictText,
 } from "./display-text.js";
 import { badge, button, fill, fillIfChanged, h, syncChildren } from "./dom.js";
-import { canRetry, canReview } from "./eligibility.js";
+import { canRetry, canReview, mayHaveStatement } from "./eligibility.js";
 import { errorMessage, problemMessage } from "./error-messages.js";
 import { schemaName } from "./field-names.js";
 import { delayMessage } from "./job-progress.js";
@@ -107,6 +107,8 @@ export class BatchView {
     const available = {
       review: mayHaveOthers || this.#jobs.some(canReview),
       retry: mayHaveOthers || this.#jobs.some((job) => canRetry(job)),
+      data: hasMore || this.#jobs.some((job) => job.data_status),
+      statements: hasMore || this.#jobs.some(mayHaveStatement),
     };
     const state = JSON.stringify([available, isUnfinished(batch), batch.approvable, batch.counts.done > 0]);
     if (state === this.#actionsState) return;

@@ -129,13 +129,16 @@ export class CorrectionQueue {
     return this.#reload();
   }
 
-  /** @returns {import("./value-dialog.js").ValuesTarget} */
-  valuesTarget() {
+  /**
+   * @param {number} [documentIndex]
+   * @returns {import("./value-dialog.js").ValuesTarget}
+   */
+  valuesTarget(documentIndex) {
     const [jobId, shownEtag] = [this.#jobId, this.#etag];
     return {
       jobId,
       fileName: this.#fileName,
-      save: (changes) => this.#enqueue(shownEtag, (etag) => correctValues(jobId, etag, changes)),
+      save: (changes) => this.#enqueue(shownEtag, (etag) => correctValues(jobId, etag, changes, documentIndex)),
     };
   }
 }

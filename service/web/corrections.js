@@ -82,9 +82,21 @@ export const revert = (jobId, etag, revision) => sendChange("POST", jobPath(jobI
  * @property {{pointer: string, code: string}[]} dismiss
  */
 
-/** @type {(jobId: string, etag: string, changes: ValueChanges) => Promise<string>} */
-export const correctValues = (jobId, etag, changes) =>
-  sendChange("PATCH", jobPath(jobId, "/extraction"), etag, changes);
+/** @type {(jobId: string, etag: string, changes: ValueChanges, documentIndex?: number) => Promise<string>} */
+export const correctValues = (jobId, etag, changes, documentIndex) =>
+  sendChange(
+    "PATCH",
+    jobPath(jobId, `/extraction${documentIndex == null ? "" : `?document=${documentIndex}`}`),
+    etag,
+    changes,
+  );
+
+/** @type {(jobId: string, etag: string, documents: Pick<Api.Document, "kind" | "pages">[]) => Promise<string>} */
+export const setDocuments = (jobId, etag, documents) =>
+  sendChange("PUT", jobPath(jobId, "/documents"), etag, { documents });
+
+/** @returns {ValueChanges} */
+export const noChanges = () => ({ values: {}, texts: {}, places: {}, remove: [], dismiss: [] });
 
 /** @param {ValueChanges} changes */
 export const isEmptyChange = ({ values, texts, remove, dismiss }) =>

@@ -62,6 +62,9 @@ export const button = (label, onclick, attributes) => h("button", { type: "butto
 /** @param {Badge} badge */
 export const badge = ({ label, tone }) => h("span", { class: `badge ${tone}` }, label);
 
+/** @param {string[][]} hints Each is a key and what it does. */
+export const keyHints = (hints) => hints.map(([key, action]) => h("span", {}, h("kbd", {}, key), " ", action));
+
 /** @param {(string | false | null)[]} names */
 export const classNames = (...names) => [...new Set(names)].filter(Boolean).join(" ");
 

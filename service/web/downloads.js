@@ -2,10 +2,19 @@
 
 import { batchPath, jobPath, readBlob, request } from "./api.js";
 import { batchName, splitPath } from "./display-text.js";
+import { documentsOf } from "./documents.js";
 import { button, closest, h } from "./dom.js";
 import { notifyError } from "./notifications.js";
 import { requireAllSaved } from "./pending-saves.js";
 
+/** @typedef {{format: string, name: string, description: string}} Format */
+
+const DATA = {
+  format: "data",
+  name: "Data as CSV",
+  description: "The values, with a row for each line or transaction",
+};
+const OFX = { format: "ofx", name: "OFX", description: "Statements, for accounting software" };
 const FORMATS = [
   { format: "xlsx", name: "Excel", description: "A sheet for each table" },
   { format: "csv", name: "CSV", description: "The tables, one after another" },
@@ -16,34 +25,53 @@ const FORMATS = [
 ];
 const BLOB_LIFETIME_SECONDS = 60; // The browser needs time to take its copy.
 
-/** @param {Api.Job} job */
-export const jobDownloadMenu = (job) =>
-  downloadMenu(FORMATS.map((choice) => ({ ...choice, download: () => downloadResult(job, choice.format) })));
+/** @param {string} format */
+const extensionOf = (format) => (format === DATA.format ? "data.csv" : format);
+
+/**
+ * Returns the formats for which a job's result has something.
+ * @type {(job: Api.Job, result: Api.Result) => Format[]}
+ */
+function jobFormats(job, result) {
+  const withData = documentsOf(result, job.options.schema).filter(({ extraction }) => extraction?.data != null);
+  const hasStatement = withData.some(({ schema }) => schema === "bank_statement");
+  return [...FORMATS, ...(withData.length ? [DATA] : []), ...(hasStatement ? [OFX] : [])];
+}
+
+/** @type {(job: Api.Job, result: Api.Result) => HTMLElement} */
+export const jobDownloadMenu = (job, result) =>
+  downloadMenu(
+    jobFormats(job, result).map((choice) => ({ ...choice, download: () => downloadResult(job, choice.format) })),
+  );
 
 /**
  * Returns the menu that downloads a job's result as it was first read.
  * @param {Api.Job} job
+ * @param {Api.Result} original
  */
-export function originalDownloadMenu(job) {
+export function originalDownloadMenu(job, original) {
   /** @param {string} format */
   const save = (format) =>
-    saveAs(jobPath(job.id, `/result?original=true&format=${format}`), `${stemOf(job)}.original.${format}`);
-  const choices = FORMATS.map((choice) => ({ ...choice, download: () => save(choice.format) }));
+    saveAs(jobPath(job.id, `/result?original=true&format=${format}`), `${stemOf(job)}.original.${extensionOf(format)}`);
+  const choices = jobFormats(job, original).map((choice) => ({ ...choice, download: () => save(choice.format) }));
   return downloadMenu(choices, "Download as first read");
 }
 
 /** @param {Api.Job} job */
 const stemOf = (job) => splitPath(job.file.name).name.replace(/(?<=.)\.\w+$/, "");
 
-/** @param {Api.Batch} batch */
-export function batchDownloadMenu(batch) {
+/**
+ * @param {Api.Batch} batch
+ * @param {{data: boolean, statements: boolean}} contents Whether any of its jobs has data, and a statement.
+ */
+export function batchDownloadMenu(batch, { data, statements }) {
   const stem = batchName(batch).replace(/\.zip$/i, "");
   const workbook = {
     name: "One workbook",
     description: "A row for each file, and all their line items",
     download: () => saveAs(batchPath(batch.id, "/sheet"), `${stem}.xlsx`),
   };
-  const zips = FORMATS.map(({ format, name }) => ({
+  const zips = [...FORMATS, ...(data ? [DATA] : []), ...(statements ? [OFX] : [])].map(({ format, name }) => ({
     name,
     description: "A zip with each file's result",
     download: () => saveAs(batchPath(batch.id, `/result?format=${format}`), `${stem}.${format}.zip`),
@@ -80,7 +108,7 @@ function downloadMenu(choices, label = "Download") {
  */
 export function downloadResult(job, format, tableId) {
   const path = jobPath(job.id, `/${tableId ? `tables/${tableId}` : "result"}?format=${format}`);
-  return saveAs(path, [stemOf(job), tableId, format].filter(Boolean).join("."));
+  return saveAs(path, [stemOf(job), tableId, extensionOf(format)].filter(Boolean).join("."));
 }
 
 /**

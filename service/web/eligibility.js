@@ -1,4 +1,4 @@
-// Decides which jobs are worth a retry, a review or a schema.
+// Decides which jobs are worth a retry, a review, a schema or a format.
 
 import { isUnfinished } from "./api.js";
 import { serviceInfo } from "./service-info.js";
@@ -33,6 +33,10 @@ export const retryNeedsModel = (job) =>
 
 /** @param {Api.Job} job */
 export const canExtract = (job) => job.state === "done";
+
+/** @param {Api.Job} job */
+export const mayHaveStatement = ({ data_status, options: { schema } }) =>
+  Boolean(data_status) && (schema === "auto" || schema === "bank_statement");
 
 /** @param {Api.Job} job */
 export const canReview = (job) => job.state === "done" && Boolean(job.review?.needed);

@@ -1,21 +1,14 @@
 // Shows the data that was extracted by a schema. Each value is linked to the place that it cites, and can be edited.
 
+import { documentBadge, isDocumentFlag } from "./documents.js";
 import { badge, button, classNames, focusOn, h, showMoreButton } from "./dom.js";
 import { resultErrorMessage } from "./error-messages.js";
 import { fieldLabel, fieldName, isContainer } from "./field-names.js";
-import { extractionProblems } from "./page-contents.js";
 import { openValueDialog } from "./value-dialog.js";
 import { childPointer, isWithin, shapeAt } from "./value-shapes.js";
 
-/** @import { Badge, Child } from "./dom.js" */
+/** @import { Child } from "./dom.js" */
 /** @import { PanelContext } from "./result-panel.js" */
-
-/** @type {Record<Api.Extraction["status"], Badge>} */
-const EXTRACTION_BADGES = {
-  complete: { label: "Complete", tone: "success" },
-  partial: { label: "Partial", tone: "warning" },
-  failed: { label: "Failed", tone: "error" },
-};
 
 /**
  * @param {unknown} value
@@ -36,6 +29,7 @@ const alternativeText = ({ value, confidence }) =>
  * @param {PanelContext} context
  */
 export function extractionSection(extraction, result, context) {
+  const { doc } = context;
   const { status, data, error, flags, confidence = {}, alternatives = {}, reviewed = [] } = extraction;
   const citations = new Map(Object.entries(extraction.citations));
   /** @type {Map<string, string[]>} */
@@ -50,17 +44,17 @@ export function extractionSection(extraction, result, context) {
   /** @param {string} pointer */
   const edit = async (pointer) => {
     if (!context.corrections) return;
-    await openValueDialog(context.corrections.valuesTarget(), result, context.schema, pointer);
+    await openValueDialog(context.corrections.valuesTarget(doc.index), result, doc, pointer);
     focusOn(document.querySelector(pointer ? `.fields [data-pointer="${CSS.escape(pointer)}"]` : "#all-values"));
   };
 
-  /** @type {(node: HTMLElement, pointer: string) => HTMLElement} */
-  const editable = (node, pointer) => {
-    node.ondblclick = () => edit(pointer);
+  /** @type {(node: HTMLElement, pointer: string, open?: (pointer: string) => unknown) => HTMLElement} */
+  const editable = (node, pointer, open = edit) => {
+    node.ondblclick = () => open(pointer);
     node.onkeydown = (event) => {
       if (!["Enter", "F2"].includes(event.key) || event.repeat) return;
       event.preventDefault();
-      edit(pointer);
+      open(pointer);
     };
     return node;
   };
@@ -108,7 +102,7 @@ export function extractionSection(extraction, result, context) {
   /** @type {(value: unknown, pointer: string) => Child} */
   const renderValue = (value, pointer) => {
     if (!isContainer(value)) return renderScalar("p", value, pointer);
-    const { keys } = shapeAt(context.schema, pointer, value);
+    const { keys } = shapeAt(doc.schema, pointer, value);
     if (!keys.length && !Object.keys(value).length) {
       const node = h(
         "p",
@@ -121,7 +115,7 @@ export function extractionSection(extraction, result, context) {
       return value.every(isFlatObject) ? renderTable(value, pointer) : renderList(value, pointer);
     const entries = keys.map((key) => {
       const [at, child] = [childPointer(pointer, key), Object.hasOwn(value, key) ? value[key] : null];
-      const [label, shown, chance] = [fieldLabel(at, context.schema), renderValue(child, at), renderConfidence(at)];
+      const [label, shown, chance] = [fieldLabel(at, doc.schema), renderValue(child, at), renderConfidence(at)];
       if (!isContainer(child)) return h("div", { class: "pair" }, h("dt", {}, label), h("dd", {}, shown, chance));
       const name = h("dt", { class: classNames(flagDetails.has(at) && "flagged") }, label, chance);
       return h("div", { class: "branch" }, name, h("dd", {}, shown));
@@ -141,7 +135,7 @@ export function extractionSection(extraction, result, context) {
   /** @type {(items: Record<string, unknown>[], pointer: string) => Child} */
   const renderTable = (items, pointer) => {
     const keys = [...new Set(items.flatMap(Object.keys))];
-    const headings = keys.map((key) => h("th", {}, fieldLabel(childPointer(`${pointer}/0`, key), context.schema)));
+    const headings = keys.map((key) => h("th", {}, fieldLabel(childPointer(`${pointer}/0`, key), doc.schema)));
     const body = h("tbody");
     const more = showMoreButton(body, items, (item, index) => {
       const rowPointer = childPointer(pointer, index);
@@ -162,13 +156,15 @@ export function extractionSection(extraction, result, context) {
   };
 
   const renderProblems = () =>
-    extractionProblems(extraction).map((problem) => {
+    doc.problems.map((problem) => {
       const { pointer } = problem;
       const caption = resultErrorMessage(problem);
       const tone = problem === error ? "error" : "warning";
-      const name = pointer && h("b", {}, fieldName(pointer, context.schema), ": ");
-      const node = h("p", { class: `notice ${tone}` }, name, caption);
-      return context.link(editable(node, pointer ?? ""), {
+      const name = pointer && h("b", {}, fieldName(pointer, doc.schema), ": ");
+      const open = isDocumentFlag(problem) && context.edits ? context.editDocuments : undefined;
+      const link = open && button("Change pages or kind…", open, { class: "plain", tabindex: -1 });
+      const node = h("p", { class: `notice ${tone}` }, name, caption, link);
+      return context.link(editable(node, pointer ?? "", open), {
         ...(pointer != null && citations.get(pointer)),
         item: problem,
         caption,
@@ -185,14 +181,15 @@ export function extractionSection(extraction, result, context) {
     h(
       "div",
       { class: "row" },
-      h("h3", {}, "Fields of the whole document"),
-      h("span", { class: "buttons" }, badge(EXTRACTION_BADGES[status]), editButton),
+      h("h3", {}, doc.title || "Fields of the whole document"),
+      h("span", { class: "buttons" }, badge(documentBadge(doc)), editButton),
     ),
     status === "complete" &&
       result.review.needed &&
+      !doc.title &&
       h("p", { class: "muted" }, "The data is complete. What needs review is elsewhere in the document."),
     errorAddsToFlags && h("p", {}, resultErrorMessage(error)),
-    status !== "complete" && h("div", { class: "notices" }, renderProblems()),
+    doc.problems.length > 0 && h("div", { class: "notices" }, renderProblems()),
     data != null && renderValue(data, ""),
   );
 }

@@ -3,7 +3,12 @@
 /** @typedef {Record<string, unknown>} Schema */
 
 /** @type {Partial<Record<string, string>>} */
-const BUILT_IN_SCHEMAS = { invoice: "Invoices", receipt: "Receipts", bank_statement: "Bank statements" };
+const BUILT_IN_SCHEMAS = {
+  auto: "Any document",
+  invoice: "Invoices",
+  receipt: "Receipts",
+  bank_statement: "Bank statements",
+};
 
 /** @type {Map<string, {list: string, row: string}>} These lists are called the same in any schema with no title. */
 const LISTS = new Map([

@@ -11,7 +11,7 @@ import { pendingSaves, saveUnsentText } from "./pending-saves.js";
 /** @import { Names } from "./history-text.js" */
 
 const CHANGES_SHOWN = 6;
-const MOVES_TABLES = ["add_table", "remove_table", "revert", "retry"];
+const MOVES_TABLES = ["add_table", "remove_table", "set_documents", "revert", "retry"];
 
 /**
  * @param {string} jobId
@@ -91,7 +91,7 @@ function entry(item, names, goBackButton) {
  * @param {Names} names
  */
 function changeLine(change, names) {
-  const isData = change.pointer.startsWith("/extraction/data");
+  const isData = /^(\/documents\/\d+)?\/extraction\/data/.test(change.pointer);
   const [old, now] = [change.old, change.new].map((value) => h("bdi", {}, valueText(value, isData)));
   const place = h("span", { class: "muted" }, placeText(change, names), ": ");
   if (JSON.stringify(change.old) === JSON.stringify(change.new)) return h("p", {}, place, "confirmed ", now);

@@ -1,6 +1,7 @@
 // Puts the items of a job's history into words.
 
 import { count, tableName } from "./display-text.js";
+import { kindAndPages } from "./documents.js";
 import { plainWords } from "./error-messages.js";
 import { fieldName, inWords, isContainer } from "./field-names.js";
 
@@ -10,6 +11,7 @@ import { fieldName, inWords, isContainer } from "./field-names.js";
 const ACTIONS = {
   read: "had the file read",
   set_values: "checked or changed values",
+  set_documents: "set the documents' pages and kinds",
   correct_table: "corrected a table",
   reshape_table: "reshaped a table",
   add_table: "added a table",
@@ -30,10 +32,16 @@ export const actionText = ({ action, reverted_to }) => `${ACTIONS[action]} ${rev
  * Names the place of a change, such as "Table 1, row 3, column 2".
  * @param {Api.Change} change
  * @param {Names} names A table that is not in `tables` is named by its place in the document.
+ * @returns {string}
  */
 export function placeText({ pointer, old, new: now }, { pages, tables, schema }) {
   const [, root, index, part, ...rest] = pointer.split("/");
   const [first, second] = rest.map((key) => Number(key) + 1);
+  if (root === "documents") {
+    const inner = { pointer: ["", part, ...rest].join("/"), old, new: now };
+    const within = part === "extraction" ? placeText(inner, { pages, tables, schema }) : part;
+    return [index ? `Document ${Number(index) + 1}` : "Documents", within].filter(Boolean).join(", ");
+  }
   if (root === "extraction") {
     if (index !== "data") return "Dismissed flag";
     return fieldName(pointer.slice("/extraction/data".length), schema) || "All the data";
@@ -51,7 +59,7 @@ export function placeText({ pointer, old, new: now }, { pages, tables, schema })
 }
 
 /**
- * Writes an old or a new value, which may be a row, a table's outline, a text block, a region or a doubt.
+ * Writes an old or a new value, which may be a row, a table's or a document's outline, a text block, a region or a doubt.
  * @param {unknown} value
  * @param {boolean} isData It is part of a schema's data, whose keys may have any name.
  * @returns {string}
@@ -64,6 +72,7 @@ export function valueText(value, isData) {
     const entries = Object.entries(value).filter(([, item]) => item != null);
     return entries.map(([key, item]) => `${inWords(key)}: ${valueText(item, true)}`).join(", ");
   }
+  if ("pages" in value) return kindAndPages(/** @type {Pick<Api.Document, "kind" | "pages">} */ (value));
   if ("n_rows" in value) return `${count(Number(value.n_rows), "row")}, ${count(Number(value.n_cols), "column")}`;
   if (typeof value.detail === "string") return plainWords(value.detail);
   return String(value.text ?? `(${inWords(String(value.kind ?? value.reason ?? value.code))})`);

@@ -12,13 +12,16 @@ import {
   isEmptyChange,
   isStaleRevision,
 } from "./corrections.js";
+import { documentsOf } from "./documents.js";
 import { alternativeReadings, compareItems, findReviewItems, resolveItem } from "./review-items.js";
 
 /** @import { TableChanges, TaggedResult, ValueChanges } from "./corrections.js" */
+/** @import { FileDocument } from "./documents.js" */
 /** @import { Reason, ReviewItem } from "./review-items.js" */
 /**
  * @typedef {object} Answer
  * @property {ValueChanges} [values]
+ * @property {number} [documentIndex] It says whose values they are.
  * @property {string} [text] It is an element's, or else that of writing that was not read.
  * @property {TableChanges["cells"]} [cells]
  * @property {number} [headerRows]
@@ -36,6 +39,8 @@ export class JobReview {
   hasAnswers = false;
   job;
   result;
+  /** @type {FileDocument[]} */
+  documents = [];
   /** @type {ReviewItem[]} */
   items = [];
   /** This is the index of the current item. One past the last item is the approval. */
@@ -104,10 +109,10 @@ export class JobReview {
   }
 
   /**
-   * Fetches the result after a table was reshaped, which may have moved any cell or element.
+   * Fetches the result after a table or the documents were changed, which may have moved any cell, element or value.
    * @param {string} etag
    */
-  async reloadReshaped(etag) {
+  async reloadAfterEditor(etag) {
     const [from, wereOpen] = [this.currentItem, this.#open];
     await this.#apply(Promise.resolve(etag));
     this.#answered.clear();
@@ -133,9 +138,10 @@ export class JobReview {
    * @param {ReviewItem | undefined} item
    * @param {Answer} answer
    */
-  #requestFor(item, { values, text, cells, headerRows }) {
+  #requestFor(item, { values, documentIndex, text, cells, headerRows }) {
     const [{ id }, { etag }] = [this.job, this.result];
-    if (values || !item) return values && !isEmptyChange(values) ? correctValues(id, etag, values) : null;
+    if (values || !item)
+      return values && !isEmptyChange(values) ? correctValues(id, etag, values, documentIndex) : null;
     const { page, bbox, elementIndex, tableId } = item;
     if (text != null && elementIndex != null) return correctElement(id, etag, page, elementIndex, text);
     if (text != null && bbox) return addWriting(id, etag, page, bbox, text);
@@ -198,7 +204,8 @@ export class JobReview {
   }
 
   #updateItems() {
-    const open = findReviewItems(this.result).map((item) => {
+    this.documents = documentsOf(this.result, this.job.options.schema);
+    const open = findReviewItems(this.result, this.documents).map((item) => {
       const { subject } = resolveItem(this.result, item);
       const readings = subject ? alternativeReadings(subject, item.reasons) : [];
       return { ...item, readings: [...readings, ...(this.#answered.get(item.key)?.readings ?? [])] };

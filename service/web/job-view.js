@@ -57,13 +57,13 @@ export class JobView {
   /**
    * @param {HTMLElement} container
    * @param {string} id
-   * @param {number} pageNumber
+   * @param {import("./viewer.js").Start} start
    * @param {ActionCallbacks} callbacks
    */
-  constructor(container, id, pageNumber, callbacks) {
+  constructor(container, id, start, callbacks) {
     this.#id = id;
     this.#callbacks = callbacks;
-    this.viewer = new Viewer(id, pageNumber, {
+    this.viewer = new Viewer(id, start, {
       onPageChange: (number) => {
         history.replaceState(null, "", `#${id}/${number}`);
         if (this.#stalePages.has(number)) this.refresh();
@@ -199,7 +199,7 @@ export class JobView {
 const versionOf = (job) => JSON.stringify([job.finished_at, job.review, job.revision]);
 
 /** @param {Api.Result} result */
-function resultSummary({ pages, tables, engine, review, extraction }) {
+function resultSummary({ pages, tables, engine, review, extraction, documents }) {
   const loops = pages.flatMap((page) => page.attempts).filter((attempt) => attempt.loop).length;
   const unreadPages = pages.filter((page) => page.error).length;
   const unreadRegions = pages.flatMap((page) => (page.error ? [] : page.unread)).length;
@@ -210,7 +210,8 @@ function resultSummary({ pages, tables, engine, review, extraction }) {
     review.doubts > 0 && count(review.doubts, "doubt"),
   ]);
   const model = engine.kind === "native" ? "no model" : engine.model;
-  const verdict = extraction && `data: ${extraction.status}`;
+  const verdict =
+    documents.length > 1 ? count(documents.length, "document") : extraction && `data: ${extraction.status}`;
   const caught = loops > 0 && `${count(loops, "loop")} caught`;
   return joinWithDots(count(tables.length, "table"), verdict, caught, toReview, model);
 }

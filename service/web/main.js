@@ -1,4 +1,4 @@
-// Starts the page. The URL's hash says what is open: #BATCH, or #JOB/PAGE.
+// Starts the page. The URL's hash says what is open: #BATCH, #JOB/PAGE, or #JOB/dDOCUMENT.
 
 import { apiKey, isBatch, isBatchId, otherTabs, reviewer } from "./api.js";
 import { BatchView } from "./batch-view.js";
@@ -29,7 +29,7 @@ const uploads = new UploadQueue((item, isFirst) => {
 });
 
 function route() {
-  const [, id = "", pageNumber] = location.hash.match(/^#([\w-]+)(?:\/(\d+))?/) ?? [];
+  const [, id = "", page, documentNumber] = location.hash.match(/^#([\w-]+)(?:\/(\d+)|\/d(\d+))?/) ?? [];
   closeReview();
   for (const dialog of document.querySelectorAll("dialog")) if (dialog.id !== "key-dialog") dialog.close();
   view?.close();
@@ -41,7 +41,7 @@ function route() {
   container.hidden = !id;
   if (!id) view = null;
   else if (isBatchId(id)) view = new BatchView(container, id, callbacks);
-  else view = new JobView(container, id, Number(pageNumber), callbacks);
+  else view = new JobView(container, id, { page: Number(page), document: Number(documentNumber) }, callbacks);
   jobList.setCurrent(id);
 }
 
@@ -71,13 +71,15 @@ const viewer = () => (view instanceof JobView ? view.viewer : null);
 
 /** @type {Partial<Record<string, (direction: number) => unknown>>} The direction is -1 with Shift, and otherwise 1. */
 const SHORTCUTS = {
-  n: (direction) => viewer()?.goToFlagged(direction),
-  a: (direction) => viewer()?.cycleStep(direction),
+  n: (direction) => viewer()?.flagged.move(direction),
+  a: (direction) => viewer()?.recovery.cycle(direction),
+  d: (direction) => viewer()?.documentList.move(direction),
+  e: () => document.querySelector("#edit-documents:not([hidden])")?.dispatchEvent(new Event("click")),
   j: () => viewer()?.turnPage(1),
   k: () => viewer()?.turnPage(-1),
-  "+": () => viewer()?.zoom(1),
-  "=": () => viewer()?.zoom(1),
-  "-": () => viewer()?.zoom(-1),
+  "+": () => viewer()?.pageView.zoom(1),
+  "=": () => viewer()?.pageView.zoom(1),
+  "-": () => viewer()?.pageView.zoom(-1),
   u: openFilePicker,
   v: () => document.getElementById("all-values")?.click(),
   "?": showHelp,

@@ -31,7 +31,7 @@ export const resetOptions = () => form.reset();
 
 /** Disables the modes that need a model if the service has none, and preselects `auto` if its model is slow. */
 export function adaptOptionsToService() {
-  for (const option of document.querySelectorAll("option:is([value=model], [value=auto])")) {
+  for (const option of document.querySelectorAll("[name=mode] :is([value=model], [value=auto])")) {
     option.toggleAttribute("disabled", serviceInfo.model === "none");
   }
   const isSlowByDefault = serviceInfo.model === "embedded" && serviceInfo.mode !== "native";

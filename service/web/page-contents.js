@@ -5,6 +5,7 @@ import { disputeText, unreadReasonText } from "./display-text.js";
 import { plainWords, resultErrorMessage } from "./error-messages.js";
 
 /** @import { BBox } from "./boxes.js" */
+/** @import { FileDocument } from "./documents.js" */
 /** @typedef {Api.Cell | Api.Element} TextItem */
 /** @typedef {{table: Api.Table, cells: Api.Cell[]}} TablePart The part of a table that is on one page. */
 /** @typedef {{bbox: BBox, detail: string, reason?: string}} UnreadRegion */
@@ -14,7 +15,7 @@ import { plainWords, resultErrorMessage } from "./error-messages.js";
  */
 /** @typedef {{page: Api.Page, tableParts: TablePart[], doubts: PageDoubt[], unread: UnreadRegion[]}} PageContents */
 /** @typedef {"fields" | "tables" | "text"} TabName */
-/** @typedef {{item: object, pageNumber?: number, tab?: TabName}} FlaggedItem */
+/** @typedef {{item: object, pageNumber: number, tab?: TabName}} FlaggedItem */
 
 /** @param {Api.Page} page */
 export const isPending = (page) => page.error?.code === "not_read_yet";
@@ -129,12 +130,12 @@ export const doubtText = (doubts, item) =>
     .join(" ");
 
 /**
- * Returns what the viewer's N key visits: each page from the top down, and then the extraction's flags.
+ * Returns what the viewer's N key visits: each page from the top down, and then each document's flags.
  * @param {Map<number, PageContents>} pages
- * @param {Api.Extraction | null} extraction
+ * @param {FileDocument[]} documents
  * @returns {FlaggedItem[]}
  */
-export function flaggedItems(pages, extraction) {
+export function flaggedItems(pages, documents) {
   /** @param {{bbox: BBox | null}} item */
   const top = (item) => item.bbox?.[1] ?? Infinity;
   const onPages = [...pages.values()].flatMap(({ page, doubts, unread }) => {
@@ -146,16 +147,8 @@ export function flaggedItems(pages, extraction) {
     return flagged.sort((a, b) => top(a.item) - top(b.item)).map((entry) => ({ ...entry, pageNumber: page.number }));
   });
   /** @type {FlaggedItem[]} */
-  const inFields = extractionProblems(extraction).map((item) => ({ item, tab: "fields" }));
+  const inFields = documents.flatMap((doc) =>
+    doc.problems.map((item) => ({ item, pageNumber: doc.pages[0], tab: "fields" })),
+  );
   return [...onPages, ...inFields];
-}
-
-/**
- * Returns why an extraction is not complete: its flags, or else its error.
- * @param {Api.Extraction | null} extraction
- * @returns {(Api.Problem & Partial<Api.Flag>)[]}
- */
-export function extractionProblems(extraction) {
-  if (extraction?.flags.length) return extraction.flags;
-  return extraction?.error ? [extraction.error] : [];
 }

@@ -1,7 +1,8 @@
-// Starts the viewer's larger corrections: reshaping a table, marking one that was missed, and typing unread writing.
+// Starts the viewer's larger corrections: reshaping or marking a table, typing unread writing, and changing documents.
 
 import { intersectionArea } from "./boxes.js";
 import { addTable, addWriting, getResult, isStaleRevision } from "./corrections.js";
+import { openDocumentsEditor } from "./documents-editor.js";
 import { button, h } from "./dom.js";
 import { Modal } from "./modal.js";
 import { notifyError } from "./notifications.js";
@@ -36,6 +37,12 @@ export class PageEdits {
   editTable = (page, what) =>
     this.#start("The table could not be opened", (result) =>
       openTableEditor({ jobId: this.#jobId, result, page, ...what, onSaved: this.#reload }),
+    );
+
+  /** @type {(job: Api.Job, page: number) => Promise<void>} */
+  editDocuments = (job, page) =>
+    this.#start("The documents could not be opened", (result) =>
+      openDocumentsEditor({ job, result, page, onSaved: this.#reload }),
     );
 
   /**

@@ -8,6 +8,7 @@ import { tableSections } from "./tables-panel.js";
 import { pageNotices, textBlocks } from "./text-panel.js";
 
 /** @import { CorrectionQueue } from "./correction-queue.js" */
+/** @import { FileDocument } from "./documents.js" */
 /** @import { Target } from "./highlighter.js" */
 /** @import { PageEdits } from "./page-edits.js" */
 /** @import { PageContents, TabName } from "./page-contents.js" */
@@ -16,23 +17,24 @@ import { pageNotices, textBlocks } from "./text-panel.js";
  * @property {(node: HTMLElement, target: Target) => HTMLElement} link It ties a node to its box, and returns the node.
  * @property {(pageNumber: number) => void} goToPage
  * @property {() => void} showTextTab
+ * @property {() => void} editDocuments
  * @property {((format: string, tableId: string) => void) | null} download It is null until the job has finished.
  * @property {CorrectionQueue | null} corrections It is null until the job has finished, and for the original.
  * @property {PageEdits | null} edits It is null whenever `corrections` is.
- * @property {unknown} schema It is the job's, if it has one.
+ * @property {FileDocument} doc It is the document that the page in view belongs to.
  */
 
 /**
  * Returns the name and the label of each tab that a result has.
- * @param {Api.Result} result
+ * @param {boolean} hasFields
  */
-export function availableTabs({ extraction, fields }) {
+export function availableTabs(hasFields) {
   /** @type {[TabName, string][]} */
   const tabs = [
     ["tables", "Tables"],
     ["text", "Text"],
   ];
-  if (extraction || fields.length) tabs.unshift(["fields", "Fields"]);
+  if (hasFields) tabs.unshift(["fields", "Fields"]);
   return tabs;
 }
 
@@ -44,8 +46,10 @@ export function availableTabs({ extraction, fields }) {
  * @param {PanelContext} context
  */
 export function tabContents(tab, result, pages, pageNumber, context) {
-  const { extraction, fields } = result;
   if (tab === "fields") {
+    const { extraction, pages: ownPages } = context.doc;
+    const fields = result.fields.filter(({ page }) => ownPages.includes(page));
+    if (!extraction && !fields.length) return h("p", { class: "empty" }, "This document has no fields.");
     return [
       extraction && extractionSection(extraction, result, context),
       fields.length > 0 && keyValueSection(fields, context),

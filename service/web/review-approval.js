@@ -1,11 +1,14 @@
-// Builds the review screen's last cards: a document's approval, and the summary of a batch.
+// Builds the review screen's last cards: a job's approval, and the summary of a batch.
 
 import { isUnfinished } from "./api.js";
-import { count, formatList } from "./display-text.js";
+import { count, formatList, joinWithDots } from "./display-text.js";
+import { duplicateNotice } from "./document-list.js";
+import { documentCountsText, keyValues } from "./documents.js";
 import { button, h } from "./dom.js";
 import { fieldName, isContainer } from "./field-names.js";
 import { childPointer } from "./value-shapes.js";
 
+/** @import { FileDocument } from "./documents.js" */
 /** @import { Child } from "./dom.js" */
 /** @import { JobReview } from "./job-review.js" */
 
@@ -19,9 +22,12 @@ const choiceButton = (label, onclick, isDefault) =>
 /**
  * Returns the card that asks for approval. While any item is unchecked, Enter goes back to it and does not approve.
  * @param {JobReview} review
- * @param {Record<"onApprove" | "onGoBack" | "onLeave" | "onEdit", () => unknown>} callbacks
+ * @param {Record<"onApprove" | "onGoBack" | "onLeave" | "onEditDocuments", () => unknown> &
+ *   {onEditValues: (doc: FileDocument) => unknown}} callbacks
  */
-export function approvalCard(review, { onApprove, onGoBack, onLeave, onEdit }) {
+export function approvalCard(review, { onApprove, onGoBack, onLeave, onEditValues, onEditDocuments }) {
+  const { documents } = review;
+  const only = documents.length === 1 ? documents[0] : null;
   const [unchecked, total] = [review.uncheckedItems.length, review.items.length];
   const unreadPages = review.result.pages.filter((page) => page.error).length;
   const progress = unchecked ? `${unchecked} of ${total} not checked` : "Everything is checked";
@@ -29,30 +35,46 @@ export function approvalCard(review, { onApprove, onGoBack, onLeave, onEdit }) {
     total || review.hasAnswers ? progress : "Nothing needs review",
     unreadPages > 0 &&
       h("p", { class: "notice error" }, `The result is missing ${count(unreadPages, "page")} that could not be read.`),
-    h("p", { class: "muted" }, "Approving marks the document as reviewed, with its corrections."),
+    only?.duplicate_of && duplicateNotice(only.duplicate_of, "_blank"),
+    h("p", { class: "muted" }, "Approving marks the file as reviewed, with its corrections."),
     h(
       "div",
       { class: "buttons" },
       unchecked > 0 && choiceButton("Go back to the skipped items", onGoBack, true),
       choiceButton("Approve", onApprove, !unchecked),
-      review.result.extraction && choiceButton(["All values ", h("kbd", {}, "F2")], onEdit, false),
+      only?.extraction && choiceButton(["All values ", h("kbd", {}, "F2")], () => onEditValues(only), false),
+      documents[0].kind && choiceButton("Change pages or kind…", onEditDocuments, false),
       choiceButton("Leave it unapproved", onLeave, false),
     ),
-    dataSummary(review),
+    only ? dataSummary(only) : documentsSummary(documents, onEditValues),
   );
 }
 
 /**
- * Lists the values that are about to be approved, with only a count for each list.
- * @param {JobReview} review
+ * Lists the documents that are about to be approved. Each is a button that opens all its values.
+ * @param {FileDocument[]} documents
+ * @param {(doc: FileDocument) => unknown} onEditValues
  */
-function dataSummary({ result, job }) {
-  const data = result.extraction?.data;
+function documentsSummary(documents, onEditValues) {
+  const buttons = documents.map((doc) => {
+    const title = h("small", {}, joinWithDots(doc.title, doc.duplicate_of && "duplicate"));
+    const values = h("bdi", {}, joinWithDots(...Object.values(keyValues(doc))));
+    return button([title, " ", values], () => onEditValues(doc), { disabled: !doc.extraction });
+  });
+  return [h("h4", {}, documentCountsText(documents)), h("div", { class: "approved-documents" }, buttons)];
+}
+
+/**
+ * Lists the values that are about to be approved, with only a count for each list.
+ * @param {FileDocument} doc
+ */
+function dataSummary({ extraction, schema }) {
+  const data = extraction?.data;
   if (!isContainer(data) || Array.isArray(data)) return null;
   const pairs = Object.entries(data).map(([key, value]) => {
     const size = isContainer(value) && count(Object.keys(value).length, Array.isArray(value) ? "line" : "value");
     const shown = h("dd", { dir: "auto", class: value == null && "muted" }, size || String(value ?? "not given"));
-    return [h("dt", {}, fieldName(childPointer("", key), job.options.schema)), shown];
+    return [h("dt", {}, fieldName(childPointer("", key), schema)), shown];
   });
   return h("dl", {}, pairs);
 }
@@ -72,8 +94,8 @@ export function batchSummaryCard(jobs, onClose) {
     tally("not read", (job) => job.state !== "done" && !isUnfinished(job) && !job.review?.approved_at),
   ]);
   return card(
-    "That was the last document",
-    h("p", {}, count(jobs.length, "document"), counts && `: ${counts}`, "."),
+    "That was the last file",
+    h("p", {}, count(jobs.length, "file"), counts && `: ${counts}`, "."),
     h("div", { class: "buttons" }, choiceButton("Done", onClose, true)),
   );
 }

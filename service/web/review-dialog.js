@@ -3,7 +3,7 @@
 import { isAbort } from "./api.js";
 import { isStaleRevision } from "./corrections.js";
 import { formatList } from "./display-text.js";
-import { button, fill, focusOn, h } from "./dom.js";
+import { button, fill, focusOn, h, keyHints } from "./dom.js";
 import { errorMessage } from "./error-messages.js";
 import { notifyError } from "./notifications.js";
 import {
@@ -54,12 +54,11 @@ export class ReviewDialog {
 
   /**
    * @param {Child} controls They stand in the header.
-   * @param {string[][]} keyHints Each is a key and what it does.
+   * @param {string[][]} hints Each is a key and what it does.
    * @param {() => void} onStale It is called when a save finds that someone else has changed the job.
    */
-  constructor(controls, keyHints, onStale) {
+  constructor(controls, hints, onStale) {
     this.#onStale = onStale;
-    const hints = [...keyHints, ...KEY_HINTS].map(([key, action]) => h("span", {}, h("kbd", {}, key), " ", action));
     fill(
       this.node,
       h(
@@ -71,7 +70,7 @@ export class ReviewDialog {
       ),
       this.#pagePane,
       h("div", { class: "review-panel" }, this.#alert, this.#cardPane),
-      h("footer", {}, hints),
+      h("footer", {}, keyHints([...hints, ...KEY_HINTS])),
     );
     this.node.addEventListener("close", () => this.close());
     this.node.addEventListener("keydown", (event) => this.#onKeyDown(event));

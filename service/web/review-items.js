@@ -1,12 +1,14 @@
 // Finds the items that the review screen asks about, and what can be corrected at each.
 
 import { area, containsCentre, hasBox, overlaps, smallest } from "./boxes.js";
+import { documentAt, isDocumentFlag } from "./documents.js";
 import { resultErrorMessage } from "./error-messages.js";
 import { isContainer, valueAt } from "./field-names.js";
-import { cellCovers, cellsAndElements, extractionProblems, groupByPage, isElement } from "./page-contents.js";
+import { cellCovers, cellsAndElements, groupByPage, isElement } from "./page-contents.js";
 import { placeOf } from "./value-places.js";
 
 /** @import { BBox } from "./boxes.js" */
+/** @import { FileDocument } from "./documents.js" */
 /** @import { PageContents, TextItem } from "./page-contents.js" */
 /**
  * @typedef {object} Reason
@@ -26,25 +28,27 @@ import { placeOf } from "./value-places.js";
  * @property {number} [col]
  * @property {number} [elementIndex]
  * @property {string} [pointer] It is a flagged value's, and empty for a flag about all the data.
+ * @property {boolean} [isAboutDocument] Whether it asks about a document's pages or kind.
  * @property {number} [stage] Items of a lower stage come first, since their answers may end the later ones.
  */
-/** @typedef {ItemLocation & {key: string, reasons: Reason[], readings: string[]}} ReviewItem */
+/** @typedef {ItemLocation & {key: string, doc: FileDocument, reasons: Reason[], readings: string[]}} ReviewItem */
 
 const LAST = Number.MAX_SAFE_INTEGER;
 const STAGES = { page: 0, value: 1, sumOrList: 2, data: 3 };
 
 /**
- * Returns a result's review items, those about the page's text first. All the reasons at one place or value make one.
+ * Returns a result's review items, in the order in which to ask them. All the reasons at one place or value make one.
  * @param {Api.Result} result
+ * @param {FileDocument[]} documents
  */
-export function findReviewItems(result) {
+export function findReviewItems(result, documents) {
   const pages = groupByPage(result);
   /** @type {Map<string, ReviewItem>} */
   const items = new Map();
-  /** @type {(location: ItemLocation, reason: Reason) => void} */
-  const add = (location, reason) => {
-    const key = itemKey(location);
-    const item = items.get(key) ?? { ...location, key, reasons: [], readings: [] };
+  /** @type {(location: ItemLocation, reason: Reason, doc?: FileDocument) => void} */
+  const add = (location, reason, doc = documentAt(documents, location.page)) => {
+    const key = itemKey(location, doc);
+    const item = items.get(key) ?? { ...location, key, doc, reasons: [], readings: [] };
     items.set(key, item);
     if (!item.reasons.some(({ detail }) => detail === reason.detail)) item.reasons.push(reason);
   };
@@ -62,27 +66,40 @@ export function findReviewItems(result) {
     }
   }
   const doubtDetails = new Set(result.doubts.map(({ detail }) => detail));
-  for (const problem of extractionProblems(result.extraction)) {
-    if (problem.code === "doubt" && doubtDetails.has(problem.detail)) continue;
-    const { pointer = "", code } = problem;
-    const isSumOrList = code === "does_not_add_up" || isContainer(valueAt(result.extraction?.data, pointer));
-    const stage = pointer ? (isSumOrList ? STAGES.sumOrList : STAGES.value) : STAGES.data;
-    const place = placeOf(result.extraction, pointer) ?? { page: result.pages[0].number };
-    add({ ...place, pointer, stage }, { kind: "flag", code, detail: resultErrorMessage(problem) });
-  }
+  for (const doc of documents)
+    for (const problem of doc.problems) {
+      if (problem.code === "doubt" && doubtDetails.has(problem.detail)) continue;
+      const { pointer = "", code } = problem;
+      const [page] = doc.pages;
+      const isSumOrList = code === "does_not_add_up" || isContainer(valueAt(doc.extraction?.data, pointer));
+      const stage = pointer ? (isSumOrList ? STAGES.sumOrList : STAGES.value) : STAGES.data;
+      const location = isDocumentFlag(problem)
+        ? { page, isAboutDocument: true }
+        : { page, ...placeOf(doc.extraction, pointer), pointer, stage };
+      add(location, { kind: "flag", code, detail: resultErrorMessage(problem) }, doc);
+    }
   return [...items.values()].sort(compareItems);
 }
 
-/** @type {(a: ReviewItem, b: ReviewItem) => number} */
+/**
+ * Puts the questions about pages and kinds first, since their answers decide the rest. Each document's items follow.
+ * @type {(a: ReviewItem, b: ReviewItem) => number}
+ */
 export const compareItems = (a, b) =>
+  Number(!a.isAboutDocument) - Number(!b.isAboutDocument) ||
+  a.doc.pages[0] - b.doc.pages[0] ||
   (a.stage ?? STAGES.page) - (b.stage ?? STAGES.page) ||
   a.page - b.page ||
   (a.bbox?.[1] ?? LAST) - (b.bbox?.[1] ?? LAST) ||
   a.key.localeCompare(b.key, "en", { numeric: true });
 
-/** @param {ItemLocation} location */
-function itemKey({ page, bbox, tableId, row, col, elementIndex, pointer }) {
-  if (pointer != null) return `value ${pointer}`;
+/**
+ * @param {ItemLocation} location
+ * @param {FileDocument} doc
+ */
+function itemKey({ page, bbox, tableId, row, col, elementIndex, pointer, isAboutDocument }, doc) {
+  if (isAboutDocument) return `document ${doc.pages[0]}`;
+  if (pointer != null) return `value ${doc.pages[0]} ${pointer}`;
   if (row != null) return `${tableId} ${row} ${col}`;
   return elementIndex != null ? `${page} ${elementIndex}` : `${page} ${bbox}`;
 }

@@ -17,7 +17,6 @@ export class ReviewPage {
   #pages = new Map();
   /** @type {Api.Result["fields"]} */
   #fields = [];
-  #number = 0;
   /** @type {BBox | null | undefined} */
   #outlined;
   #view;
@@ -28,6 +27,10 @@ export class ReviewPage {
   });
   /** @type {((words: Words) => void) | undefined} It is given the words that are clicked. */
   onPoint;
+  /** @type {((pageNumber: number) => void) | undefined} It is called whenever a page is shown. */
+  onTurn;
+  /** This is the number of the page in view. */
+  number = 0;
   images;
   node;
 
@@ -41,22 +44,26 @@ export class ReviewPage {
     });
   }
 
-  /** @param {Api.Result} result */
-  setResult(result) {
+  /**
+   * @param {Api.Result} result
+   * @param {number} number It is the page to show.
+   */
+  setResult(result, number = this.number) {
     this.#pages = groupByPage(result);
     this.#fields = result.fields;
     this.#toolbar.setPages(result.pages);
-    this.showRegion(this.#pages.has(this.#number) ? this.#number : result.pages[0].number);
+    this.showRegion(this.#pages.has(number) ? number : result.pages[0].number);
   }
 
   /** @type {ShowRegion} */
   showRegion = (number, bbox) => {
     this.#outlined = bbox;
     if (number == null) return this.#view.highlight(null);
-    this.#number = number;
+    this.number = number;
     this.#toolbar.setCurrent(number);
     this.#view.show({ ...contentsOf(this.#pages, number), doubts: [] });
     this.#view.zoomTo(bbox);
+    this.onTurn?.(number);
   };
 
   /** @param {number} direction It is 1 for the next page, and -1 for the one before. */
@@ -71,7 +78,7 @@ export class ReviewPage {
    */
   #onPointer(point, isClick) {
     if (!this.onPoint) return;
-    const words = point && wordsAt(contentsOf(this.#pages, this.#number), this.#fields, point);
+    const words = point && wordsAt(contentsOf(this.#pages, this.number), this.#fields, point);
     this.node.classList.toggle("is-pointing", Boolean(words));
     this.#view.highlight(words?.bbox ?? this.#outlined);
     if (words && isClick) this.onPoint(words);

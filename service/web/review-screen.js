@@ -1,18 +1,22 @@
 // Shows the review screen, which steps through the flagged items of a job, or of each job in a batch that needs it.
 
 import { getJob, hasStatus, isBatchId, listJobs } from "./api.js";
-import { getResult } from "./corrections.js";
+import { getResult, noChanges } from "./corrections.js";
 import { joinWithDots } from "./display-text.js";
+import { documentAt } from "./documents.js";
+import { openDocumentsEditor } from "./documents-editor.js";
 import { button, fill, h } from "./dom.js";
 import { canReview } from "./eligibility.js";
 import { JobReview } from "./job-review.js";
 import { pendingSaves, requireAllSaved, trackSave } from "./pending-saves.js";
 import { approvalCard, batchSummaryCard } from "./review-approval.js";
 import { ReviewDialog } from "./review-dialog.js";
+import { documentForm } from "./review-documents.js";
 import { reviewForm } from "./review-form.js";
 import { openTableEditor } from "./table-editor.js";
 import { valuesForm } from "./values-form.js";
 
+/** @import { FileDocument } from "./documents.js" */
 /** @import { Answer } from "./job-review.js" */
 /** @import { ReviewItem } from "./review-items.js" */
 /** @import { ReviewPage } from "./review-page.js" */
@@ -137,51 +141,69 @@ class ReviewScreen {
     const { currentItem: item, items, position, result } = review;
     const visited = this.#visitedJobIds.size;
     const progress = joinWithDots(
-      this.#isBatch && `Document ${visited} of ${visited + this.#queue.length}`,
+      this.#isBatch && `File ${visited} of ${visited + this.#queue.length}`,
       item && `${position + 1} of ${items.length} to review`,
     );
     fill(this.#progress, progress);
     this.#navigation.hidden = !items.length;
     this.#isShowingAllValues = false;
     page.setResult(result);
-    if (item) this.#showForm(item);
+    if (item) this.#showForm(documentAt(review.documents, item.doc.pages[0]), item);
     else this.#showApproval(review);
     const nextPage = items.at(position + 1)?.page;
     if (nextPage) page.images.url(nextPage).catch(() => {}); // This only prefetches. The page view reports a failure.
   }
 
-  /** @param {ReviewItem} [item] Without it, the form has all the values. */
-  #showForm(item) {
+  /**
+   * @param {FileDocument} doc
+   * @param {ReviewItem} [item] Without it, the form has all the document's values.
+   */
+  #showForm(doc, item) {
     if (!this.#current) return;
     const { review, page } = this.#current;
     const { job, result } = review;
     const { showRegion } = page;
     /** @param {Answer} answer */
     const onAnswer = (answer) => this.dialog.save(() => review.saveAnswer(item, answer).then(() => this.#render()));
-    const question = { pointer: item?.pointer ?? "", reasons: item?.reasons ?? [] };
+    /** @param {import("./corrections.js").ValueChanges} values */
+    const onValues = (values) => onAnswer({ values, documentIndex: doc.index });
+    const { pointer = "", reasons = [] } = item ?? {};
+    const onEdit = () => this.#openEditor(item);
+    const onConfirm = () => onValues({ ...noChanges(), dismiss: reasons.map(({ code = "" }) => ({ pointer, code })) });
     const card =
       item && item.pointer == null
-        ? { node: reviewForm(review, item, { onAnswer, showRegion, onReshape: () => this.#reshape(item) }) }
-        : valuesForm({ result, schema: job.options.schema, showRegion }, question, (values) => onAnswer({ values }));
+        ? {
+            node: item.isAboutDocument
+              ? documentForm(doc, reasons, { onConfirm, onEdit })
+              : reviewForm(review, item, { onAnswer, showRegion, onReshape: onEdit }),
+          }
+        : valuesForm({ doc, locale: result.locale, showRegion }, { pointer, reasons }, onValues);
     if (item) showRegion(item.page, item.bbox);
-    this.dialog.showCard(card, `${job.id} ${item?.key}`);
+    else if (!doc.pages.includes(page.number)) showRegion(doc.pages[0]);
+    this.dialog.showCard(card, `${job.id} ${item?.key ?? doc.pages[0]}`);
     if (item) showRegion(item.page, item.bbox); // The card may have changed the pane's width.
   }
 
-  async #showAllValues() {
-    if (!this.#current?.review.result.extraction || !(await this.#canLeaveCard())) return;
+  /** @param {number} [pageNumber] Its document's values are shown. It is the page in view, unless it is given. */
+  async #showAllValues(pageNumber = this.#current?.page.number ?? 0) {
+    const findDocument = () => this.#current && documentAt(this.#current.review.documents, pageNumber);
+    const doc = findDocument()?.extraction && (await this.#canLeaveCard()) && findDocument(); // A save replaces it.
+    if (!doc) return;
     this.#isShowingAllValues = true;
     this.#navigation.hidden = false;
-    this.#showForm();
+    this.#showForm(doc);
   }
 
-  /** @param {ReviewItem} item */
-  async #reshape({ tableId, page }) {
-    const review = this.#current?.review;
-    if (!review || !tableId || !(await this.#canLeaveCard())) return;
+  /** @param {ReviewItem} [item] Its table is opened for reshaping. If it has none, the file's documents are. */
+  async #openEditor(item) {
+    if (!this.#current) return;
+    const { review, page } = this.#current;
+    if (!(await this.#canLeaveCard())) return;
+    const { job, result } = review;
     /** @param {string} etag */
-    const onSaved = (etag) => this.dialog.run(() => review.reloadReshaped(etag).then(() => this.#render()));
-    openTableEditor({ jobId: review.job.id, result: review.result, tableId, page, onSaved });
+    const onSaved = (etag) => this.dialog.run(() => review.reloadAfterEditor(etag).then(() => this.#render()));
+    if (item?.tableId) openTableEditor({ jobId: job.id, result, tableId: item.tableId, page: item.page, onSaved });
+    else openDocumentsEditor({ job, result, page: page.number, onSaved });
   }
 
   /** @param {JobReview} review */
@@ -191,7 +213,13 @@ class ReviewScreen {
       if (await this.dialog.run(approve)) this.#goToNextJob();
     };
     const onGoBack = () => this.#move(review.items.indexOf(review.uncheckedItems[0]) - review.position);
-    const callbacks = { onApprove, onGoBack, onLeave: () => this.#goToNextJob(), onEdit: () => this.#showAllValues() };
-    this.dialog.showCard({ node: approvalCard(review, callbacks) });
+    const node = approvalCard(review, {
+      onApprove,
+      onGoBack,
+      onLeave: () => this.#goToNextJob(),
+      onEditValues: (doc) => this.#showAllValues(doc.pages[0]),
+      onEditDocuments: () => this.#openEditor(),
+    });
+    this.dialog.showCard({ node });
   }
 }

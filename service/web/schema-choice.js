@@ -3,6 +3,7 @@
 import { find, h } from "./dom.js";
 
 const STORAGE_NAME = "whiteout-schema";
+const DEFAULT_SCHEMA = "auto";
 
 const form = find("#options", HTMLFormElement);
 const select = find("#extract select", HTMLSelectElement);
@@ -39,7 +40,9 @@ async function remember() {
     localStorage.removeItem(STORAGE_NAME);
     const bytes = file && [...new Uint8Array(await file.arrayBuffer())]; // The service tells the encoding from these.
     const name = file?.name ?? select.value;
-    if (name && file === fileInput.files?.[0]) localStorage.setItem(STORAGE_NAME, JSON.stringify({ name, bytes }));
+    const isCurrent = file === fileInput.files?.[0];
+    if (isCurrent && (file || name !== DEFAULT_SCHEMA))
+      localStorage.setItem(STORAGE_NAME, JSON.stringify({ name, bytes }));
   } catch {
     // Without storage, the choice lasts until the page is closed.
   }
@@ -48,7 +51,7 @@ async function remember() {
 function restore() {
   try {
     /** @type {{name?: string, bytes?: number[]}} */
-    const { name = "", bytes } = JSON.parse(localStorage.getItem(STORAGE_NAME) ?? "{}");
+    const { name = DEFAULT_SCHEMA, bytes } = JSON.parse(localStorage.getItem(STORAGE_NAME) ?? "{}");
     const transfer = new DataTransfer();
     if (bytes) transfer.items.add(new File([new Uint8Array(bytes)], name));
     else if ([...select.options].some(({ value }) => value === name)) select.value = name;

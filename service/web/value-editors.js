@@ -10,7 +10,8 @@ import { childPointer, shapeAt } from "./value-shapes.js";
 /** @import { ShowRegion } from "./review-page.js" */
 /**
  * @typedef {object} EditorContext
- * @property {Api.Result} result
+ * @property {Api.Extraction | null} extraction
+ * @property {string | null} locale
  * @property {unknown} schema
  * @property {ShowRegion} showRegion
  * @property {string} [confirmed] This pointer's value is saved even if it is not changed.
@@ -100,7 +101,7 @@ class ListEditor {
    * @param {boolean} isNew
    */
   constructor(context, pointer, value, isNew) {
-    const { schema, result } = context;
+    const { schema, extraction } = context;
     const values = Array.isArray(value) ? value : [];
     const first = childPointer(pointer, 0);
     const keys = shapeAt(schema, first, values.length ? values[0] : undefined).keys;
@@ -111,7 +112,7 @@ class ListEditor {
     this.#length = values.length;
     this.#columns = isFlat ? [...new Set([...keys, ...values.filter(isContainer).flatMap(Object.keys)])] : [];
     this.#rows = this.#ownRows = values.map((row, index) => ({ ...this.#row(row, index, isNew), index }));
-    const others = isNew ? [] : (result.extraction?.alternatives?.[pointer] ?? []).map((other) => other.value);
+    const others = isNew ? [] : (extraction?.alternatives?.[pointer] ?? []).map((other) => other.value);
     const headings = this.#columns.map((key) => h("th", {}, fieldLabel(childPointer(first, key), schema)));
     this.node = h(
       "div",

@@ -57,7 +57,7 @@ export class ValueField {
    * @param {boolean} isNew Whether its row is not in the data, so that nothing is known of it.
    */
   constructor(context, pointer, value, isNew) {
-    const extraction = isNew ? null : context.result.extraction;
+    const extraction = isNew ? null : context.extraction;
     const flags = extraction?.flags.filter((flag) => flag.pointer === pointer) ?? [];
     this.#context = context;
     this.#value = value ?? null;
@@ -98,7 +98,7 @@ export class ValueField {
 
   /** This is the value for a running sum. */
   get current() {
-    return this.#choice ? this.#choice.value : roughNumber(this.input.value, this.#context.result.locale);
+    return this.#choice ? this.#choice.value : roughNumber(this.input.value, this.#context.locale);
   }
 
   /**

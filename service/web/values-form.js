@@ -1,17 +1,17 @@
 // Builds the form that sets a schema's values: one value, the terms of a sum, a list, or all of them.
 
 import { ApiError } from "./api.js";
-import { isEmptyChange } from "./corrections.js";
-import { closest, documentText, fill, h } from "./dom.js";
+import { isEmptyChange, noChanges } from "./corrections.js";
+import { closest, documentText, fill, h, keyHints } from "./dom.js";
 import { fieldName, valueAt } from "./field-names.js";
 import { arrowDirection, onFormKey, usesArrowKeys } from "./form-keys.js";
-import { extractionProblems } from "./page-contents.js";
 import { editorFor, labelled } from "./value-editors.js";
 import { fieldOf, ValueField } from "./value-field.js";
 import { childPointer, isWithin, parentPointer, shapeAt } from "./value-shapes.js";
 import { runningSums, sumTerms } from "./value-sums.js";
 
 /** @import { ValueChanges } from "./corrections.js" */
+/** @import { FileDocument } from "./documents.js" */
 /** @import { Card } from "./review-dialog.js" */
 /** @import { ShowRegion } from "./review-page.js" */
 /**
@@ -25,13 +25,13 @@ const SUM = "does_not_add_up";
 const REFUSAL = /^`(\/[^`]*)`(.*)/s;
 
 /**
- * @param {{result: Api.Result, schema: unknown, showRegion: ShowRegion}} source
+ * @param {{doc: FileDocument, locale: string | null, showRegion: ShowRegion}} source
  * @param {Question} question
  * @param {(changes: ValueChanges) => void} onAnswer
  * @returns {Card}
  */
-export function valuesForm({ result, schema, showRegion }, { pointer, reasons, within }, onAnswer) {
-  const { extraction } = result;
+export function valuesForm({ doc, locale, showRegion }, { pointer, reasons, within }, onAnswer) {
+  const { extraction, schema } = doc;
   const data = extraction?.data;
   const value = valueAt(data, pointer);
   const sum = reasons.find(({ code }) => code === SUM);
@@ -42,7 +42,7 @@ export function valuesForm({ result, schema, showRegion }, { pointer, reasons, w
     typeof schema !== "string" && (value === undefined || reasons.some(({ code }) => code === "invalid"));
   const isConfirmed = Boolean(pointer) && !breaksSchema && reasons.some(({ code }) => code !== SUM);
   const alone = pointers.length === 1 ? pointers[0] : undefined;
-  const context = { result, schema, showRegion, confirmed: isConfirmed ? pointer : undefined, alone };
+  const context = { extraction, locale, schema, showRegion, confirmed: isConfirmed ? pointer : undefined, alone };
   const editors = pointers.map((at) => ({ at, editor: editorFor(context, at, valueAt(data, at)) }));
   const isSingle = editors.length === 1 && editors[0].editor instanceof ValueField;
   const sums = h("div", { class: "sums", role: "status" });
@@ -51,8 +51,7 @@ export function valuesForm({ result, schema, showRegion }, { pointer, reasons, w
   let lastField;
 
   function collect() {
-    /** @type {ValueChanges} */
-    const changes = { values: {}, texts: {}, places: {}, remove: [], dismiss: [] };
+    const changes = noChanges();
     for (const { at, editor } of editors) editor.collect(changes, at);
     if (!isEmptyChange(changes) || !reasons.length) return changes;
     if (extraction?.status === "failed") {
@@ -63,7 +62,7 @@ export function valuesForm({ result, schema, showRegion }, { pointer, reasons, w
         values: shapeAt(schema, "").isList ? { "": [] } : { [first]: shapeAt(schema, first).isList ? [] : null },
       };
     }
-    const flags = extractionProblems(extraction).filter((flag) => (flag.pointer ?? "") === pointer);
+    const flags = doc.problems.filter((flag) => (flag.pointer ?? "") === pointer);
     const codes = new Set(
       flags.map(({ code }) => code).filter((code) => reasons.some((reason) => reason.code === code)),
     );
@@ -107,12 +106,13 @@ export function valuesForm({ result, schema, showRegion }, { pointer, reasons, w
     "form",
     { class: isSingle ? "question single" : "question", oninput: refresh, onkeydown: onKeyDown },
     h("h3", {}, sum ? "The figures do not add up" : fieldName(pointer && (within ?? pointer), schema) || "All values"),
+    doc.title && h("p", { class: "muted" }, doc.title),
     reasons.map(({ detail }) => h("p", { class: "notice warning" }, documentText(detail))),
     editors.map(({ at, editor }) => (editors.length > 1 ? labelled(fieldName(at, schema), editor) : editor.node)),
     h("div", { class: "outcome" }, sums, submitButton),
     h("small", {}, "Type a value as the page has it, or click its words on the page. The page's text stays as it is."),
   );
-  form.append(keyHints(isSingle, Boolean(form.querySelector(".lines"))));
+  form.append(formHints(isSingle, Boolean(form.querySelector(".lines"))));
   form.addEventListener("focusin", (event) => {
     lastField = fieldOf(event.target) ?? lastField;
   });
@@ -127,7 +127,7 @@ export function valuesForm({ result, schema, showRegion }, { pointer, reasons, w
 }
 
 /** @type {(isSingle: boolean, hasLines: boolean) => HTMLElement} */
-function keyHints(isSingle, hasLines) {
+function formHints(isSingle, hasLines) {
   const hints = [
     [isSingle ? "↑ ↓" : "Alt ↑ ↓", "take an alternative"],
     ...(hasLines
@@ -137,9 +137,5 @@ function keyHints(isSingle, hasLines) {
         ]
       : []),
   ];
-  return h(
-    "small",
-    { class: "hints" },
-    hints.map(([key, action]) => h("span", {}, h("kbd", {}, key), " ", action)),
-  );
+  return h("small", { class: "hints" }, keyHints(hints));
 }

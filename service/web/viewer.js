@@ -2,9 +2,11 @@
 
 import { isUnfinished } from "./api.js";
 import { CorrectionQueue } from "./correction-queue.js";
-import { formatDateTime } from "./display-text.js";
-import { badge, button, fill, fillKeepingFocus, h, scrollWithin } from "./dom.js";
-import { downloadResult, originalDownloadMenu } from "./downloads.js";
+import { DocumentList } from "./document-list.js";
+import { documentAt, documentsOf } from "./documents.js";
+import { fill, h } from "./dom.js";
+import { downloadResult } from "./downloads.js";
+import { FlaggedButton } from "./flagged-button.js";
 import { Highlighter } from "./highlighter.js";
 import { openHistory } from "./history-dialog.js";
 import { ImageCache } from "./image-cache.js";
@@ -13,98 +15,96 @@ import { PageEdits } from "./page-edits.js";
 import { PageToolbar } from "./page-toolbar.js";
 import { PageView } from "./page-view.js";
 import { saveUnsentText } from "./pending-saves.js";
-import { recoverySteps } from "./recovery-steps.js";
-import { stepButtons, stepCard, thumbnailButton } from "./recovery-timeline.js";
+import { RecoveryView } from "./recovery-view.js";
 import { availableTabs, tabContents } from "./result-panel.js";
 import { Tabs } from "./tabs.js";
+import { ViewerTools } from "./viewer-tools.js";
 
 /** @import { TaggedResult } from "./corrections.js" */
+/** @import { FileDocument } from "./documents.js" */
 /** @import { Target } from "./highlighter.js" */
 /** @import { FlaggedItem, PageContents } from "./page-contents.js" */
-/** @import { IndexedAttempt, Step } from "./recovery-steps.js" */
 /** @import { PanelContext } from "./result-panel.js" */
-
-const MARKING_HINT =
-  "Drag a box round the table. Or go to two opposite corners with the arrow keys, and press Enter at each. Esc cancels.";
+/** @typedef {{page: number, document: number}} Start It is a page's number, or else a document's, from 1. */
 
 export class Viewer {
   /** @type {{job: Api.Job, result: Api.Result} | null} It is null before the first result, and after closing. */
   #shown = null;
   /** @type {TaggedResult | undefined} This is the newest result. It is the one shown, unless the original is. */
   #newest;
-  /** @type {AbortController | null} It is set while a table is being marked. */
-  #marking = null;
   /** @type {Map<number, PageContents>} */
   #pages = new Map();
-  /** @type {FlaggedItem[]} */
-  #flagged = [];
-  #flaggedIndex = -1;
-  /** @type {Step[]} */
-  #steps = [];
-  /** One past the last step is the result. */
-  #stepIndex = 0;
+  /** @type {FileDocument[]} */
+  #documents = [];
+  #start;
   #onPageChange;
   #images;
-  #pageView;
   #highlighter;
   #corrections;
   #edits;
+  #tools;
   #toolbar = new PageToolbar({
     goToPage: (number) => this.#goToPage(number),
     turnPage: (direction) => this.turnPage(direction),
-    zoom: (levels) => this.zoom(levels),
+    zoom: (levels) => this.pageView.zoom(levels),
   });
   #tabs = new Tabs(() => this.#renderPanel());
-  #markButton = button("Mark a table", () => this.#markTable(), { "aria-pressed": "false" });
-  #historyButton = button("History", () => this.#openHistory());
-  #markingHint = h("p", { class: "notice info banner", role: "status", hidden: true }, MARKING_HINT);
-  #originalBanner = h("div", { class: "notice warning banner original", hidden: true });
-  #approval = h("div", { class: "approval" });
-  #timeline = h("div", { class: "steps", role: "group", "aria-label": "How this page was read" });
-  #flaggedButton = button("", () => this.goToFlagged(1), { class: "next-flagged", "aria-keyshortcuts": "n" });
   #panel = h("div", { class: "panel", role: "tabpanel", "aria-label": "What was read", tabindex: -1 });
-  #caption = h("p", { class: "caption", role: "status" });
+  documentList = new DocumentList(
+    (doc) => this.#goToPage(doc.pages[0]),
+    () => this.#editDocuments(),
+  );
+  flagged = new FlaggedButton((item) => this.#goToFlagged(item));
+  pageView;
+  recovery;
   pageNumber;
   node;
 
   /**
    * @param {string} jobId
-   * @param {number} pageNumber
+   * @param {Start} start
    * @param {object} callbacks
    * @param {(pageNumber: number) => void} callbacks.onPageChange
    * @param {() => void} callbacks.onJobChange It is called when the viewer has corrected or approved the job.
    */
-  constructor(jobId, pageNumber, { onPageChange, onJobChange }) {
-    this.pageNumber = pageNumber;
+  constructor(jobId, start, { onPageChange, onJobChange }) {
+    const caption = h("p", { class: "caption", role: "status" });
+    const reload = () => this.#corrections.reload();
+    this.pageNumber = start.page;
+    this.#start = start;
     this.#onPageChange = onPageChange;
     this.#images = new ImageCache(jobId);
     this.#corrections = new CorrectionQueue(jobId, (job, result) => {
       if (this.#shown) this.show(job, result);
       onJobChange();
     });
-    this.#edits = new PageEdits(
-      jobId,
-      this.#images,
-      () => this.#newest,
-      () => this.#corrections.reload(),
-    );
-    this.#highlighter = new Highlighter(this.#panel, this.#caption, {
+    this.#edits = new PageEdits(jobId, this.#images, () => this.#newest, reload);
+    this.#highlighter = new Highlighter(this.#panel, caption, {
       onHighlight: (target, shouldScroll) => this.#highlightOnPage(target, shouldScroll),
       onEdge: (direction, from) => {
         if (this.#tabs.selected !== "fields" && this.turnPage(direction))
           this.#highlighter.continueFrom(direction, from);
       },
     });
-    this.#pageView = new PageView(this.#images, (point, isClick) => {
+    this.pageView = new PageView(this.#images, (point, isClick) => {
       this.#highlighter.highlightAt(this.pageNumber, point, isClick);
     });
-    const tabBar = h("div", { class: "toolbar" }, this.#tabs.node, this.#flaggedButton);
-    const left = h("div", { class: "pane" }, this.#toolbar.node, this.#pageView.node);
-    const right = h("div", { class: "pane" }, tabBar, this.#panel, this.#caption);
-    const tools = h("div", { class: "viewer-tools" }, this.#markButton, this.#historyButton);
-    const header = h("div", { class: "viewer-header" }, this.#timeline, tools, this.#approval);
-    const banners = [this.#originalBanner, this.#markingHint];
-    this.node = h("div", { class: "viewer", hidden: true }, header, banners, h("div", { class: "panes" }, left, right));
+    this.recovery = new RecoveryView(this.#images, this.pageView, () => this.#renderPanel());
+    this.#tools = new ViewerTools(this.pageView, {
+      markTable: (bbox) => {
+        this.#tabs.open("tables");
+        this.#edits.markTable(contentsOf(this.#pages, this.pageNumber).page, bbox);
+      },
+      openHistory: () => openHistory(jobId, { onReverted: reload, onShowOriginal: (first) => this.#switchTo(first) }),
+      leaveOriginal: () => this.#switchTo(this.#newest),
+      approve: () => this.#corrections.approve(),
+    });
+    const tabBar = h("div", { class: "toolbar" }, this.#tabs.node, this.flagged.node);
+    const left = h("div", { class: "pane" }, this.#toolbar.node, this.pageView.node);
+    const right = h("div", { class: "pane" }, this.documentList.node, tabBar, this.#panel, caption);
+    const header = h("div", { class: "viewer-header" }, this.recovery.node, this.#tools.buttons);
+    const panes = h("div", { class: "panes" }, left, right);
+    this.node = h("div", { class: "viewer", hidden: true }, header, this.#tools.banners, panes);
   }
 
   /**
@@ -119,34 +119,9 @@ export class Viewer {
     this.#render(job, result);
   }
 
-  /**
-   * @param {Api.Job} job
-   * @param {Api.Result} result
-   */
-  #render(job, result) {
-    const { scrollTop, scrollLeft } = this.#panel;
-    const restoreFocus = this.#highlighter.saveFocus();
-    this.#shown = { job, result };
-    this.#pages = groupByPage(result);
-    this.#flagged = flaggedItems(this.#pages, result.extraction);
-    this.#flaggedIndex = -1;
-    if (!this.#pages.has(this.pageNumber)) this.pageNumber = result.pages[0].number;
-    this.node.hidden = false;
-    this.#toolbar.setPages(result.pages);
-    const defaultTab = result.extraction ? "fields" : result.tables.length || isUnfinished(job) ? "tables" : "text";
-    this.#tabs.setTabs(availableTabs(result), defaultTab);
-    this.#renderTools(job);
-    this.#renderApproval(job, result.review);
-    this.#renderFlaggedButton();
-    this.#renderPage();
-    this.#renderPanel();
-    this.#panel.scrollTo(scrollLeft, scrollTop);
-    restoreFocus();
-  }
-
   close() {
     saveUnsentText();
-    this.#marking?.abort();
+    this.#tools.stopMarking();
     this.#shown = null;
     this.#newest = undefined;
     this.#images.close();
@@ -162,158 +137,91 @@ export class Viewer {
     return Boolean(number);
   }
 
-  /** @param {number} levels */
-  zoom(levels) {
-    this.#pageView.zoom(levels);
-  }
-
-  /**
-   * Goes to the previous (-1) or next (1) step of the page's recovery.
-   * @param {number} direction
-   */
-  cycleStep(direction) {
-    const total = this.#steps.length + 1;
-    if (this.#shown) this.#goToStep((this.#stepIndex + direction + total) % total);
-  }
-
-  /**
-   * Goes to the previous (-1) or next (1) item that needs review, on any page.
-   * @param {number} direction
-   */
-  goToFlagged(direction) {
-    const total = this.#flagged.length;
-    if (!this.#shown || !total) return;
-    const startsAtEnd = this.#flaggedIndex < 0 && direction < 0;
-    this.#flaggedIndex = startsAtEnd ? total - 1 : (this.#flaggedIndex + direction + total) % total;
-    const { item, pageNumber = this.pageNumber, tab } = this.#flagged[this.#flaggedIndex];
-    this.#tabs.select(tab ?? (this.#tabs.selected === "text" ? "text" : "tables"));
-    this.#setPage(pageNumber);
-    this.#renderPanel();
-    this.#renderFlaggedButton();
-    this.#highlighter.focusItem(item);
-  }
-
-  get #contents() {
-    return contentsOf(this.#pages, this.pageNumber);
+  get #document() {
+    return documentAt(this.#documents, this.pageNumber);
   }
 
   get #isOriginal() {
     return Boolean(this.#shown) && this.#shown?.result !== this.#newest;
   }
 
-  async #markTable() {
-    if (this.#marking) return this.#marking.abort();
-    const { page } = this.#contents;
-    this.#marking = new AbortController();
-    this.#markButton.ariaPressed = "true";
-    this.#markingHint.hidden = false;
-    const bbox = await this.#pageView.drawBox(this.#marking.signal);
-    this.#marking = null;
-    this.#markButton.ariaPressed = "false";
-    this.#markingHint.hidden = true;
-    if (!bbox) return;
-    this.#tabs.open("tables");
-    await this.#edits.markTable(page, bbox);
+  /** @param {Api.Result} [result] It is the newest result, or the one that was first read. */
+  #switchTo(result) {
+    if (this.#shown && result) this.#render(this.#shown.job, result);
   }
 
-  #openHistory() {
-    if (!this.#shown) return;
-    openHistory(this.#shown.job.id, {
-      onReverted: () => this.#corrections.reload(),
-      onShowOriginal: (original) => this.#shown && this.#render(this.#shown.job, original),
-    });
+  #editDocuments() {
+    if (this.#shown) this.#edits.editDocuments(this.#shown.job, this.pageNumber);
   }
 
-  /** @param {Api.Job} job */
-  #renderTools(job) {
-    const leaveOriginal = () => {
-      if (this.#newest) this.#render(job, this.#newest);
-      this.#historyButton.focus();
-    };
-    this.#historyButton.hidden = isUnfinished(job);
-    this.#markButton.hidden = isUnfinished(job) || this.#isOriginal;
-    this.#originalBanner.hidden = !this.#isOriginal;
-    const contents = this.#isOriginal && [
-      h("p", {}, h("b", {}, "As first read. "), "It has no corrections, and cannot be changed."),
-      button("Back to the current result", leaveOriginal),
-      originalDownloadMenu(job),
-    ];
-    fill(this.#originalBanner, contents);
-  }
-
-  get #step() {
-    return this.#steps.at(this.#stepIndex);
+  /** @param {FlaggedItem} flagged */
+  #goToFlagged({ item, pageNumber, tab }) {
+    this.#tabs.select(tab ?? (this.#tabs.selected === "text" ? "text" : "tables"));
+    this.#setPage(pageNumber);
+    this.#renderPanel();
+    this.#highlighter.focusItem(item);
   }
 
   /** @param {number} number */
   #goToPage(number) {
-    const hadStep = this.#step;
+    const [hadStep, previous] = [this.recovery.step, this.#document];
     this.#setPage(number);
-    if (this.#tabs.selected !== "fields" || hadStep) this.#renderPanel(); // The fields are the same on every page.
+    const keepsFields = this.#tabs.selected === "fields" && !hadStep && this.#document === previous;
+    if (!keepsFields) this.#renderPanel();
   }
 
-  /**
-   * Changes the page without redrawing the panel.
-   * @param {number} number
-   */
+  /** @param {number} number It becomes the page in view, and the panel stays as it is. */
   #setPage(number) {
     this.pageNumber = number;
     this.#renderPage();
     this.#onPageChange(number);
   }
 
-  /** @param {number} index */
-  #goToStep(index) {
-    this.#stepIndex = index;
-    this.#renderStep();
-    scrollWithin(this.#timeline.children[index], this.#timeline);
-    this.#renderPanel();
-  }
-
   /**
-   * Highlights a target's box. It may change the page first, since a field can cite any page.
+   * Highlights a target's box. It may change the page first, since a field can cite any page of its document.
    * @param {Target | null} target
    * @param {boolean} shouldScroll
    */
   #highlightOnPage(target, shouldScroll) {
-    if (shouldScroll && target?.page && target.page !== this.pageNumber && this.#pages.has(target.page)) {
+    if (shouldScroll && target?.page && target.page !== this.pageNumber && this.#document.pages.includes(target.page)) {
       this.#panel.querySelector(".step-card")?.remove();
       this.#setPage(target.page);
     }
-    this.#pageView.highlight(target?.page === this.pageNumber ? target.bbox : null, shouldScroll);
-  }
-
-  #renderPage() {
-    this.#marking?.abort();
-    this.#steps = recoverySteps(this.#contents);
-    this.#stepIndex = this.#steps.length;
-    this.#toolbar.setCurrent(this.pageNumber);
-    this.#pageView.highlight(null);
-    this.#renderStep();
-  }
-
-  #renderStep() {
-    const buttons = stepButtons(this.#contents.page, this.#steps, this.#stepIndex, (index) => this.#goToStep(index));
-    fillKeepingFocus(this.#timeline, buttons, this.#stepIndex);
-    this.#pageView.show(this.#contents, this.#step);
+    this.pageView.highlight(target?.page === this.pageNumber ? target.bbox : null, shouldScroll);
   }
 
   /**
    * @param {Api.Job} job
-   * @param {Api.Review} review
+   * @param {Api.Result} result
    */
-  #renderApproval(job, { approved_at }) {
-    if (this.#isOriginal) fill(this.#approval);
-    else if (approved_at)
-      fill(this.#approval, badge({ label: `Approved ${formatDateTime(approved_at)}`, tone: "success" }));
-    else fill(this.#approval, job.state === "done" && button("Approve", () => this.#corrections.approve()));
+  #render(job, result) {
+    const { scrollTop, scrollLeft } = this.#panel;
+    const restoreFocus = this.#highlighter.saveFocus();
+    this.#shown = { job, result };
+    this.#pages = groupByPage(result);
+    this.#documents = documentsOf(result, job.options.schema);
+    const firstPage = this.#documents[this.#start.document - 1]?.pages[0] ?? result.pages[0].number;
+    if (!this.#pages.has(this.pageNumber)) this.pageNumber = firstPage;
+    this.node.hidden = false;
+    this.#toolbar.setPages(result.pages);
+    const hasData = this.#documents.some(({ extraction }) => extraction);
+    const defaultTab = hasData ? "fields" : result.tables.length || isUnfinished(job) ? "tables" : "text";
+    this.#tabs.setTabs(availableTabs(hasData || result.fields.length > 0), defaultTab);
+    this.#tools.show(job, result, this.#isOriginal);
+    this.documentList.show(this.#documents, isUnfinished(job) || this.#isOriginal);
+    this.flagged.setItems(flaggedItems(this.#pages, this.#documents), Boolean(result.review.approved_at));
+    this.#renderPage();
+    this.#renderPanel();
+    this.#panel.scrollTo(scrollLeft, scrollTop);
+    restoreFocus();
   }
 
-  #renderFlaggedButton() {
-    const total = this.#flagged.length;
-    const position = this.#flaggedIndex >= 0 && `${this.#flaggedIndex + 1} of `;
-    const label = `${total} ${this.#shown?.result.review.approved_at ? "accepted" : "to review"} `;
-    fill(this.#flaggedButton, position, label, h("kbd", { "aria-hidden": "true" }, "N")).hidden = !total;
+  #renderPage() {
+    this.#tools.stopMarking();
+    this.#toolbar.setCurrent(this.pageNumber);
+    this.documentList.setCurrent(this.#document);
+    this.pageView.highlight(null);
+    this.recovery.showPage(contentsOf(this.#pages, this.pageNumber));
   }
 
   #renderPanel() {
@@ -322,54 +230,25 @@ export class Viewer {
     const { job, result } = this.#shown;
     const hadFocus = this.#panel.contains(document.activeElement);
     const isReadOnly = isUnfinished(job) || this.#isOriginal;
-    const step = this.#step;
-    const laterSteps = step?.addedItems ? this.#steps.slice(this.#stepIndex + 1) : [];
-    /** @type {Set<object | undefined>} */
-    const addedNow = new Set(step?.addedItems);
-    /** @type {Set<object | undefined>} */
-    const addedLater = new Set(laterSteps.flatMap(({ addedItems }) => addedItems ?? []));
+    const markItem = this.recovery.itemMarker();
     /** @type {PanelContext} */
     const context = {
       link: (node, target) => {
-        node.classList.toggle("is-added", addedNow.has(target.item));
-        node.classList.toggle("is-added-later", addedLater.has(target.item) && !addedNow.has(target.item));
+        markItem(node, target.item);
         return this.#highlighter.link(node, target);
       },
       goToPage: (number) => this.#goToPage(number),
       showTextTab: () => this.#tabs.open("text"),
+      editDocuments: () => this.#editDocuments(),
       download: isReadOnly ? null : (format, tableId) => downloadResult(job, format, tableId),
-      schema: job.options.schema,
+      doc: this.#document,
       corrections: isReadOnly ? null : this.#corrections,
       edits: isReadOnly ? null : this.#edits,
     };
     this.#highlighter.clear();
-    this.#pageView.showImage();
-    fill(
-      this.#panel,
-      step && stepCard(step, (attempt) => this.#thumbnail(attempt)),
-      tabContents(this.#tabs.selected, result, this.#pages, this.pageNumber, context),
-    );
-    this.#panel.scrollTo(0, 0);
+    this.pageView.showImage();
+    const contents = tabContents(this.#tabs.selected, result, this.#pages, this.pageNumber, context);
+    fill(this.#panel, this.recovery.card(), contents).scrollTo(0, 0);
     if (hadFocus) this.#panel.focus();
-  }
-
-  /**
-   * Returns a thumbnail of the image that an attempt sent. Pressing it shows that image in the page's place.
-   * @param {IndexedAttempt} attempt
-   */
-  #thumbnail(attempt) {
-    const image = h("img", { alt: "" });
-    this.#images.url(this.pageNumber, attempt.index).then(
-      (url) => image.setAttribute("src", url),
-      () => image.remove(),
-    );
-    const thumbnail = thumbnailButton(attempt, image, () => {
-      const isPressed = thumbnail.ariaPressed !== "true";
-      for (const other of this.#panel.querySelectorAll(".thumbnail")) {
-        other.ariaPressed = String(isPressed && other === thumbnail);
-      }
-      this.#pageView.showImage(isPressed ? attempt.index : undefined);
-    });
-    return thumbnail;
   }
 }
