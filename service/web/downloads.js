@@ -68,7 +68,7 @@ export function batchDownloadMenu(batch, { data, statements }) {
   const stem = batchName(batch).replace(/\.zip$/i, "");
   const workbook = {
     name: "One workbook",
-    description: "A row for each file, and all their line items",
+    description: "A row for each document, and all their line items",
     download: () => saveAs(batchPath(batch.id, "/sheet"), `${stem}.xlsx`),
   };
   const zips = [...FORMATS, ...(data ? [DATA] : []), ...(statements ? [OFX] : [])].map(({ format, name }) => ({

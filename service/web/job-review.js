@@ -1,6 +1,6 @@
 // Holds the state of one job's review: its items, which of them are checked, and which one is current.
 
-import { ApiError } from "./api.js";
+import { ApiError, getJob, ifMatchHeader } from "./api.js";
 import {
   acceptDoubt,
   addWriting,
@@ -29,6 +29,7 @@ import { alternativeReadings, compareItems, findReviewItems, resolveItem } from 
  */
 
 const CHANGED_AFTER_SAVING = "Your correction was saved, but someone else has changed the job since.";
+const CHANGED_BEFORE_EDITING = "Someone else has changed the job, so the review starts again.";
 
 export class JobReview {
   #signal;
@@ -83,6 +84,12 @@ export class JobReview {
   returnTo(item) {
     const index = this.items.findIndex(({ key }) => key === item.key);
     this.position = index < 0 ? this.items.filter((other) => compareItems(other, item) < 0).length : index;
+  }
+
+  /** Restarts the review and throws if someone else has changed the job, so that no editor opens on an old result. */
+  async requireNewest() {
+    if (ifMatchHeader(await getJob(this.job.id, this.#signal))["If-Match"] === this.result.etag) return;
+    await this.#send(Promise.reject(new ApiError("stale_revision", CHANGED_BEFORE_EDITING)));
   }
 
   approve() {

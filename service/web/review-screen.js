@@ -16,6 +16,7 @@ import { reviewForm } from "./review-form.js";
 import { openTableEditor } from "./table-editor.js";
 import { valuesForm } from "./values-form.js";
 
+/** @import { ValueChanges } from "./corrections.js" */
 /** @import { FileDocument } from "./documents.js" */
 /** @import { Answer } from "./job-review.js" */
 /** @import { ReviewItem } from "./review-items.js" */
@@ -165,22 +166,20 @@ class ReviewScreen {
     const { showRegion } = page;
     /** @param {Answer} answer */
     const onAnswer = (answer) => this.dialog.save(() => review.saveAnswer(item, answer).then(() => this.#render()));
-    /** @param {import("./corrections.js").ValueChanges} values */
+    /** @param {ValueChanges} values */
     const onValues = (values) => onAnswer({ values, documentIndex: doc.index });
     const { pointer = "", reasons = [] } = item ?? {};
     const onEdit = () => this.#openEditor(item);
     const onConfirm = () => onValues({ ...noChanges(), dismiss: reasons.map(({ code = "" }) => ({ pointer, code })) });
-    const card =
-      item && item.pointer == null
-        ? {
-            node: item.isAboutDocument
-              ? documentForm(doc, reasons, { onConfirm, onEdit })
-              : reviewForm(review, item, { onAnswer, showRegion, onReshape: onEdit }),
-          }
-        : valuesForm({ doc, locale: result.locale, showRegion }, { pointer, reasons }, onValues);
+    const buildCard = () => {
+      if (item?.isAboutDocument) return { node: documentForm(doc, reasons, { onConfirm, onEdit }) };
+      if (item && item.pointer == null)
+        return { node: reviewForm(review, item, { onAnswer, showRegion, onReshape: onEdit }) };
+      return valuesForm({ doc, locale: result.locale, showRegion }, { pointer, reasons }, onValues);
+    };
     if (item) showRegion(item.page, item.bbox);
     else if (!doc.pages.includes(page.number)) showRegion(doc.pages[0]);
-    this.dialog.showCard(card, `${job.id} ${item?.key ?? doc.pages[0]}`);
+    this.dialog.showCard(buildCard(), `${job.id} ${item?.key ?? doc.pages[0]}`);
     if (item) showRegion(item.page, item.bbox); // The card may have changed the pane's width.
   }
 
@@ -198,7 +197,7 @@ class ReviewScreen {
   async #openEditor(item) {
     if (!this.#current) return;
     const { review, page } = this.#current;
-    if (!(await this.#canLeaveCard())) return;
+    if (!(await this.#canLeaveCard()) || !(await this.dialog.run(() => review.requireNewest()))) return;
     const { job, result } = review;
     /** @param {string} etag */
     const onSaved = (etag) => this.dialog.run(() => review.reloadAfterEditor(etag).then(() => this.#render()));
