@@ -2,7 +2,7 @@
 
 import { getResult, isStaleRevision, setDocuments } from "./corrections.js";
 import { count, joinWithDots } from "./display-text.js";
-import { documentAt, documentsOf, KIND_NAMES, keyValues } from "./documents.js";
+import { documentAt, documentsOf, isUnsure, KIND_NAMES, keyValues } from "./documents.js";
 import { areSameDocuments, DocumentsDraft } from "./documents-draft.js";
 import { badge, button, fill, focusOn, h, keyHints, scrollWithin } from "./dom.js";
 import { Modal } from "./modal.js";
@@ -94,7 +94,10 @@ class DocumentsEditor {
   }
 
   /** @param {DraftDocument} doc */
-  #isUnsure = (doc) => Boolean(this.#draft.savedAs(doc)?.problems.some(({ code }) => code.startsWith("unsure_")));
+  #isUnsure = (doc) => {
+    const saved = this.#draft.savedAs(doc);
+    return Boolean(saved && isUnsure(saved));
+  };
 
   #render() {
     const { documents, replaced, canUndo } = this.#draft;
@@ -195,14 +198,16 @@ class DocumentsEditor {
   /** @param {KeyboardEvent} event */
   #onShortcut(event) {
     const modifier = event.altKey ? "Alt" : event.ctrlKey || event.metaKey ? "Ctrl" : "";
-    const action = {
+    /** @type {Partial<Record<string, () => unknown>>} */
+    const actions = {
       "Alt s": () => this.#split.click(),
       "Alt j": () => this.#join.click(),
       "Alt k": () => this.#kind.focus(),
       "Alt n": () => this.#goToUnsure(),
       "Ctrl z": () => this.#undo.click(),
       "Ctrl enter": () => this.#modal.run(() => this.#save()),
-    }[`${modifier} ${event.key.toLowerCase()}`];
+    };
+    const action = actions[`${modifier} ${event.key.toLowerCase()}`];
     if (!action) return;
     event.preventDefault();
     action();

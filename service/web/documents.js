@@ -28,7 +28,7 @@ const STATUS_BADGES = {
   failed: { label: "Failed", tone: "error" },
 };
 
-export const SEVERAL_DOCUMENTS = "several_documents";
+const SEVERAL_DOCUMENTS = "several_documents";
 const DOCUMENT_FLAGS = ["unsure_pages", "unsure_kind", "wrong_kind", SEVERAL_DOCUMENTS];
 
 /**
@@ -36,6 +36,13 @@ const DOCUMENT_FLAGS = ["unsure_pages", "unsure_kind", "wrong_kind", SEVERAL_DOC
  * @param {{code?: string}} problem
  */
 export const isDocumentFlag = ({ code = "" }) => DOCUMENT_FLAGS.includes(code);
+
+/** @param {FileDocument} doc */
+export const isUnsure = ({ problems }) =>
+  problems.some(({ code }) => code === "unsure_pages" || code === "unsure_kind");
+
+/** @param {FileDocument} doc */
+export const hasData = ({ extraction }) => extraction?.data != null;
 
 /**
  * Returns a result's documents. If it lists none, as with a user's own schema, the whole file is the only one.
@@ -53,12 +60,13 @@ export function documentsOf({ documents, extraction, pages }, schema) {
     ...doc,
     index,
     schema: schema === "auto" ? doc.kind : schema,
-    problems: problemsOf(doc.extraction),
+    problems: doc.extraction ? problemsOf(doc.extraction) : [...doc.flags],
     title: documents.length > 1 ? joinWithDots(`Document ${index + 1}`, kindAndPages(doc)) : "",
   }));
   // Only the result's own copy of the leading extraction has this flag, which asks for no review under `auto`.
   const several = schema !== "auto" && extraction?.flags.find(({ code }) => code === SEVERAL_DOCUMENTS);
-  if (several) (listed.find(({ kind }) => kind === schema) ?? listed[0]).problems.unshift(several);
+  const leading = listed.find(({ kind }) => kind === schema) ?? listed.find(hasData) ?? listed[0];
+  if (several) leading.problems.unshift(several);
   return listed;
 }
 
@@ -86,7 +94,9 @@ export const kindAndPages = ({ kind = "other", pages }) => `${KIND_NAMES[kind]},
  * @param {FileDocument} doc
  * @returns {Badge}
  */
-export function documentBadge({ extraction, problems }) {
+export function documentBadge(doc) {
+  const { extraction, problems } = doc;
+  if (isUnsure(doc)) return { label: "Unsure", tone: "warning" };
   if (problems.some(({ code }) => code === "wrong_kind")) return { label: "Another kind", tone: "warning" };
   return extraction ? STATUS_BADGES[extraction.status] : { label: "No values", tone: "neutral" };
 }

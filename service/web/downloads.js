@@ -2,7 +2,7 @@
 
 import { batchPath, jobPath, readBlob, request } from "./api.js";
 import { batchName, splitPath } from "./display-text.js";
-import { documentsOf } from "./documents.js";
+import { documentsOf, hasData } from "./documents.js";
 import { button, closest, h } from "./dom.js";
 import { notifyError } from "./notifications.js";
 import { requireAllSaved } from "./pending-saves.js";
@@ -33,7 +33,7 @@ const extensionOf = (format) => (format === DATA.format ? "data.csv" : format);
  * @type {(job: Api.Job, result: Api.Result) => Format[]}
  */
 function jobFormats(job, result) {
-  const withData = documentsOf(result, job.options.schema).filter(({ extraction }) => extraction?.data != null);
+  const withData = documentsOf(result, job.options.schema).filter(hasData);
   const hasStatement = withData.some(({ schema }) => schema === "bank_statement");
   return [...FORMATS, ...(withData.length ? [DATA] : []), ...(hasStatement ? [OFX] : [])];
 }

@@ -21,6 +21,7 @@ const REWORDED = {
   element_not_found: RELOAD,
   attempt_not_found: RELOAD,
   empty: "None of the values to extract was found in the document.",
+  several_documents: "The file has several documents with values. Check that each has its own pages.",
   too_many_files: "There are too many files for one upload. Send them in smaller groups.",
   queue_full: "Too many files are waiting to be read. Try again when some are done.",
   file_needed: "No file arrived. Choose it again.",

@@ -48,13 +48,13 @@ export function extractionSection(extraction, result, context) {
     focusOn(document.querySelector(pointer ? `.fields [data-pointer="${CSS.escape(pointer)}"]` : "#all-values"));
   };
 
-  /** @type {(node: HTMLElement, pointer: string, open?: (pointer: string) => unknown) => HTMLElement} */
-  const editable = (node, pointer, open = edit) => {
-    node.ondblclick = () => open(pointer);
+  /** @type {(node: HTMLElement, pointer: string) => HTMLElement} */
+  const editable = (node, pointer) => {
+    node.ondblclick = () => edit(pointer);
     node.onkeydown = (event) => {
       if (!["Enter", "F2"].includes(event.key) || event.repeat) return;
       event.preventDefault();
-      open(pointer);
+      edit(pointer);
     };
     return node;
   };
@@ -155,16 +155,15 @@ export function extractionSection(extraction, result, context) {
     ];
   };
 
+  const problems = doc.problems.filter((problem) => !isDocumentFlag(problem));
   const renderProblems = () =>
-    doc.problems.map((problem) => {
+    problems.map((problem) => {
       const { pointer } = problem;
       const caption = resultErrorMessage(problem);
       const tone = problem === error ? "error" : "warning";
       const name = pointer && h("b", {}, fieldName(pointer, doc.schema), ": ");
-      const open = isDocumentFlag(problem) && context.edits ? context.editDocuments : undefined;
-      const link = open && button("Change pages or kind…", open, { class: "plain", tabindex: -1 });
-      const node = h("p", { class: `notice ${tone}` }, name, caption, link);
-      return context.link(editable(node, pointer ?? "", open), {
+      const node = h("p", { class: `notice ${tone}` }, name, caption);
+      return context.link(editable(node, pointer ?? ""), {
         ...(pointer != null && citations.get(pointer)),
         item: problem,
         caption,
@@ -189,7 +188,7 @@ export function extractionSection(extraction, result, context) {
       !doc.title &&
       h("p", { class: "muted" }, "The data is complete. What needs review is elsewhere in the document."),
     errorAddsToFlags && h("p", {}, resultErrorMessage(error)),
-    doc.problems.length > 0 && h("div", { class: "notices" }, renderProblems()),
+    problems.length > 0 && h("div", { class: "notices" }, renderProblems()),
     data != null && renderValue(data, ""),
   );
 }

@@ -4,7 +4,7 @@ import { getJob, getJson, ifMatchHeader, jobPath } from "./api.js";
 import { getResult, revert } from "./corrections.js";
 import { count, formatDateTime, joinWithDots } from "./display-text.js";
 import { button, fill, h } from "./dom.js";
-import { actionText, placeText, valueText } from "./history-text.js";
+import { actionText, changedText, placeText } from "./history-text.js";
 import { Modal } from "./modal.js";
 import { pendingSaves, saveUnsentText } from "./pending-saves.js";
 
@@ -68,7 +68,11 @@ export async function openHistory(jobId, { onReverted, onShowOriginal }) {
  * @param {HTMLElement | false} goBackButton
  */
 function entry(item, names, goBackButton) {
-  const lines = item.changes.map((change) => changeLine(change, names));
+  // A table that is cut at a new boundary would seem to have lost its rows.
+  const changes = item.changes.filter(
+    ({ pointer }) => item.action !== "set_documents" || pointer.startsWith("/documents"),
+  );
+  const lines = changes.map((change) => changeLine(change, names));
   const more = lines.splice(CHANGES_SHOWN);
   const about = h(
     "div",
@@ -91,8 +95,7 @@ function entry(item, names, goBackButton) {
  * @param {Names} names
  */
 function changeLine(change, names) {
-  const isData = /^(\/documents\/\d+)?\/extraction\/data/.test(change.pointer);
-  const [old, now] = [change.old, change.new].map((value) => h("bdi", {}, valueText(value, isData)));
+  const [old, now] = [change.old, change.new].map((value) => h("bdi", {}, changedText(value, change.pointer)));
   const place = h("span", { class: "muted" }, placeText(change, names), ": ");
   if (JSON.stringify(change.old) === JSON.stringify(change.new)) return h("p", {}, place, "confirmed ", now);
   if (change.old == null) return h("p", {}, place, "added ", h("ins", {}, now));

@@ -1,7 +1,7 @@
 // Puts the items of a job's history into words.
 
 import { count, tableName } from "./display-text.js";
-import { kindAndPages } from "./documents.js";
+import { KIND_NAMES, kindAndPages } from "./documents.js";
 import { plainWords } from "./error-messages.js";
 import { fieldName, inWords, isContainer } from "./field-names.js";
 
@@ -40,7 +40,7 @@ export function placeText({ pointer, old, new: now }, { pages, tables, schema })
   if (root === "documents") {
     const inner = { pointer: ["", part, ...rest].join("/"), old, new: now };
     const within = part === "extraction" ? placeText(inner, { pages, tables, schema }) : part;
-    return [index ? `Document ${Number(index) + 1}` : "Documents", within].filter(Boolean).join(", ");
+    return [`Document ${Number(index) + 1}`, within].filter(Boolean).join(", ");
   }
   if (root === "extraction") {
     if (index !== "data") return "Dismissed flag";
@@ -59,12 +59,22 @@ export function placeText({ pointer, old, new: now }, { pages, tables, schema })
 }
 
 /**
- * Writes an old or a new value, which may be a row, a table's or a document's outline, a text block, a region or a doubt.
+ * Writes the old or the new value of the change at a pointer.
+ * @param {unknown} value
+ * @param {string} pointer
+ */
+export function changedText(value, pointer) {
+  if (/^\/documents\/\d+\/kind$/.test(pointer)) return KIND_NAMES[/** @type {Api.Document["kind"]} */ (value)];
+  return valueText(value, /^(\/documents\/\d+)?\/extraction\/data/.test(pointer));
+}
+
+/**
+ * Writes a value, which may be a row, a table's or a document's outline, a text block, a region or a doubt.
  * @param {unknown} value
  * @param {boolean} isData It is part of a schema's data, whose keys may have any name.
  * @returns {string}
  */
-export function valueText(value, isData) {
+function valueText(value, isData) {
   if (Array.isArray(value)) return value.map((item) => valueText(item, isData)).join(" | ");
   if (typeof value === "boolean") return value ? "yes" : "no";
   if (!isContainer(value)) return String(value ?? "") || "(empty)";

@@ -11,8 +11,10 @@ import {
   getResult,
   isEmptyChange,
   isStaleRevision,
+  noChanges,
+  setDocuments,
 } from "./corrections.js";
-import { documentsOf } from "./documents.js";
+import { documentsOf, hasData, isUnsure } from "./documents.js";
 import { alternativeReadings, compareItems, findReviewItems, resolveItem } from "./review-items.js";
 
 /** @import { TableChanges, TaggedResult, ValueChanges } from "./corrections.js" */
@@ -37,6 +39,8 @@ export class JobReview {
   #open = new Map();
   /** @type {Map<string, ReviewItem>} These items stay once they have ended, so that a slip can be fixed. */
   #answered = new Map();
+  /** @type {Set<string>} These are the keys of confirmed documents that have no data, whose flags cannot be dismissed. */
+  #confirmed = new Set();
   hasAnswers = false;
   job;
   result;
@@ -111,6 +115,24 @@ export class JobReview {
       answer.values && (answer.values.remove.length || Object.values(answer.values.values).some(Array.isArray));
     for (const [key, { elementIndex, pointer = "" }] of this.#answered) {
       if ((addsElement && elementIndex != null) || (movesLines && /\/\d/.test(pointer))) this.#answered.delete(key);
+    }
+    this.#goOn(from, wereOpen);
+  }
+
+  /**
+   * Ends the flags about one document's pages and kind. Setting the documents would end every other's too, so a
+   * document with no data waits for that until the last unsure one is confirmed.
+   * @param {ReviewItem} item
+   */
+  async confirmDocument({ key, doc, reasons }) {
+    const [from, wereOpen, { id }] = [this.currentItem, this.#open, this.job];
+    const dismiss = reasons.map(({ code = "" }) => ({ pointer: "", code }));
+    if (hasData(doc)) await this.#apply(correctValues(id, this.result.etag, { ...noChanges(), dismiss }, doc.index));
+    else this.#confirmed.add(key);
+    const isLast = !this.uncheckedItems.some((item) => item.isAboutDocument && item.key !== key && isUnsure(item.doc));
+    if (isLast && this.documents.some(isUnsure)) {
+      const unchanged = this.result.documents.map(({ kind, pages }) => ({ kind, pages }));
+      await this.#apply(setDocuments(id, this.result.etag, unchanged));
     }
     this.#goOn(from, wereOpen);
   }
@@ -206,6 +228,7 @@ export class JobReview {
   /** Goes back to the first item, because someone else has changed the result. */
   #restart() {
     this.#answered.clear();
+    this.#confirmed.clear();
     this.#updateItems();
     this.position = 0;
   }
@@ -217,7 +240,7 @@ export class JobReview {
       const readings = subject ? alternativeReadings(subject, item.reasons) : [];
       return { ...item, readings: [...readings, ...(this.#answered.get(item.key)?.readings ?? [])] };
     });
-    this.#open = new Map(open.map((item) => [item.key, item]));
+    this.#open = new Map(open.filter(({ key }) => !this.#confirmed.has(key)).map((item) => [item.key, item]));
     this.items = [...new Map([...this.#answered, ...this.#open]).values()].sort(compareItems);
   }
 }

@@ -1,6 +1,8 @@
 // Builds the contents of each of the viewer's tabs.
 
+import { isDocumentFlag } from "./documents.js";
 import { button, h } from "./dom.js";
+import { resultErrorMessage } from "./error-messages.js";
 import { extractionSection } from "./extraction-panel.js";
 import { keyValueSection } from "./key-value-panel.js";
 import { contentsOf, isPending } from "./page-contents.js";
@@ -49,8 +51,9 @@ export function tabContents(tab, result, pages, pageNumber, context) {
   if (tab === "fields") {
     const { extraction, pages: ownPages } = context.doc;
     const fields = result.fields.filter(({ page }) => ownPages.includes(page));
-    if (!extraction && !fields.length) return h("p", { class: "empty" }, "This document has no fields.");
     return [
+      documentNotices(context),
+      !extraction && !fields.length && h("p", { class: "empty" }, "This document has no fields."),
       extraction && extractionSection(extraction, result, context),
       fields.length > 0 && keyValueSection(fields, context),
     ];
@@ -61,6 +64,25 @@ export function tabContents(tab, result, pages, pageNumber, context) {
   const notices = pageNotices(contents, context);
   const nodes = tab === "text" ? textBlocks(contents, context) : tableSections(contents, context);
   return [notices, nodes.length || contents.page.error ? nodes : emptyState(pages, contents.page, context)];
+}
+
+/**
+ * Returns a notice for each doubt about the document's pages or kind. Each leads to the dialog that changes them.
+ * @param {PanelContext} context
+ */
+function documentNotices({ doc, link, edits, editDocuments }) {
+  const notices = doc.problems.filter(isDocumentFlag).map((flag) => {
+    const caption = resultErrorMessage(flag);
+    const change = edits && button("Change pages or kind…", editDocuments, { class: "plain", tabindex: -1 });
+    const node = h("p", { class: "notice warning" }, caption, change);
+    node.onkeydown = (event) => {
+      if (!["Enter", "F2"].includes(event.key)) return;
+      event.preventDefault();
+      if (!event.repeat) change?.click();
+    };
+    return link(node, { item: flag, caption });
+  });
+  return notices.length > 0 && h("div", { class: "notices" }, notices);
 }
 
 /**

@@ -1,7 +1,7 @@
 // Finds the items that the review screen asks about, and what can be corrected at each.
 
 import { area, containsCentre, hasBox, overlaps, smallest } from "./boxes.js";
-import { documentAt, isDocumentFlag } from "./documents.js";
+import { documentAt, isDocumentFlag, kindAndPages } from "./documents.js";
 import { resultErrorMessage } from "./error-messages.js";
 import { isContainer, valueAt } from "./field-names.js";
 import { cellCovers, cellsAndElements, groupByPage, isElement } from "./page-contents.js";
@@ -98,7 +98,7 @@ export const compareItems = (a, b) =>
  * @param {FileDocument} doc
  */
 function itemKey({ page, bbox, tableId, row, col, elementIndex, pointer, isAboutDocument }, doc) {
-  if (isAboutDocument) return `document ${doc.pages[0]}`;
+  if (isAboutDocument) return kindAndPages(doc);
   if (pointer != null) return `value ${doc.pages[0]} ${pointer}`;
   if (row != null) return `${tableId} ${row} ${col}`;
   return elementIndex != null ? `${page} ${elementIndex}` : `${page} ${bbox}`;

@@ -1,7 +1,7 @@
 // Shows the review screen, which steps through the flagged items of a job, or of each job in a batch that needs it.
 
 import { getJob, hasStatus, isBatchId, listJobs } from "./api.js";
-import { getResult, noChanges } from "./corrections.js";
+import { getResult } from "./corrections.js";
 import { joinWithDots } from "./display-text.js";
 import { documentAt } from "./documents.js";
 import { openDocumentsEditor } from "./documents-editor.js";
@@ -170,7 +170,7 @@ class ReviewScreen {
     const onValues = (values) => onAnswer({ values, documentIndex: doc.index });
     const { pointer = "", reasons = [] } = item ?? {};
     const onEdit = () => this.#openEditor(item);
-    const onConfirm = () => onValues({ ...noChanges(), dismiss: reasons.map(({ code = "" }) => ({ pointer, code })) });
+    const onConfirm = () => item && this.dialog.save(() => review.confirmDocument(item).then(() => this.#render()));
     const buildCard = () => {
       if (item?.isAboutDocument) return { node: documentForm(doc, reasons, { onConfirm, onEdit }) };
       if (item && item.pointer == null)

@@ -204,9 +204,10 @@ export class Viewer {
     if (!this.#pages.has(this.pageNumber)) this.pageNumber = firstPage;
     this.node.hidden = false;
     this.#toolbar.setPages(result.pages);
-    const hasData = this.#documents.some(({ extraction }) => extraction);
-    const defaultTab = hasData ? "fields" : result.tables.length || isUnfinished(job) ? "tables" : "text";
-    this.#tabs.setTabs(availableTabs(hasData || result.fields.length > 0), defaultTab);
+    const hasValues = this.#documents.some(({ extraction }) => extraction);
+    const hasFlags = this.#documents.some(({ problems }) => problems.length);
+    const defaultTab = hasValues ? "fields" : result.tables.length || isUnfinished(job) ? "tables" : "text";
+    this.#tabs.setTabs(availableTabs(hasValues || hasFlags || result.fields.length > 0), defaultTab);
     this.#tools.show(job, result, this.#isOriginal);
     this.documentList.show(this.#documents, isUnfinished(job) || this.#isOriginal);
     this.flagged.setItems(flaggedItems(this.#pages, this.#documents), Boolean(result.review.approved_at));

@@ -112,6 +112,7 @@ def test_it_asks_for_a_key_and_shows_only_that_owners_jobs(browser, service):
 def test_a_dropped_file_shows_its_pages_as_they_are_read_and_can_be_cancelled_retried_and_deleted(tab, service, clerk):
     clerk.held.update({1, 2})
     tab.open()
+    tab.find("#extract select").select_option("")
     tab.drop_files(("live.pdf", receipts(1, 2)))
     tab.expect_text(".job-progress", "0 of 2 pages read")
     tab.expect_text(".panel", "has not been read yet")
@@ -157,6 +158,7 @@ def test_a_lone_file_that_is_refused_says_why_and_a_locked_one_asks_for_its_pass
 def test_several_files_are_one_batch_which_keeps_those_that_fail_and_unlocks_those_in_a_zip(tab, service):
     inside = {f"may/{name}.pdf": locked(password="sesame") for name in ("rent", "gas")}
     tab.open()
+    tab.find("#extract select").select_option("")
     tab.find("#options-box summary").click()
     tab.find("#options [name=mode]").select_option("native")
     tab.choose_files(
@@ -203,6 +205,7 @@ def test_several_files_are_one_batch_which_keeps_those_that_fail_and_unlocks_tho
 def test_a_batch_is_cancelled_retried_and_deleted_as_one_and_goes_from_another_tab(tab, service, clerk):
     clerk.held.add(8)
     tab.open()
+    tab.find("#extract select").select_option("")
     tab.drop_files(("june.zip", zipped({"a.pdf": receipts(8), "b.pdf": receipts(8)})))
     tab.expect_text(".heading", "2 to read")
     tab.expect_actions("Cancel", "Delete")
@@ -337,7 +340,9 @@ def test_an_embedded_model_that_no_setting_asks_for_is_used_only_when_it_is_chos
     tab.page.route("**/about", lambda route: route.fulfill(json=about))
     tab.open()
     tab.page.wait_for_function("import('./web/service-info.js').then(({ serviceInfo }) => serviceInfo.model)")
-    assert tab.page.evaluate("import('./web/options.js').then((options) => options.takeOptions())") == {}
+    assert tab.page.evaluate("import('./web/options.js').then((options) => options.takeOptions())") == {
+        "schema": "auto"
+    }
     assert tab.find("#slow").is_hidden()
     tab.find("#options-box summary").click()
     tab.find("#options [name=mode]").select_option("model")
@@ -357,6 +362,8 @@ def test_a_job_says_what_it_waits_for(tab, statement):
 
 def test_the_options_go_with_the_job_and_the_password_is_used_once(tab, service):
     tab.open()
+    tab.find("#extract select").select_option("")
+    tab.page.reload()
     tab.find("#options-box summary").click()
     tab.find("#options [name=mode]").select_option("native")
     tab.find("#options [name=pages]").fill("2")
