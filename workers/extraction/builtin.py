@@ -10,7 +10,8 @@ from layout.errors import Cancelled, NotFound, Unavailable
 from layout.extraction.builtin.fill import fill_builtin
 from layout.extraction.examples.lessons import taught_by
 from layout.extraction.examples.model import Example
-from layout.result import Extraction, Result
+from layout.page.declared import declares_tables
+from layout.result import Document, Extraction, Result
 from layout.semantics.bundles import split_by_document
 from workers.problems import problem_of
 
@@ -33,6 +34,9 @@ def with_builtin(
         xml, failure = None if schema == "bank_statement" else sources.attachment(), None
     except Exception as error:
         xml, failure = None, _failed(error)
+    if xml and not settled and declares_tables(result.pages):  # the pages were drawn from this one invoice
+        whole = Document(kind="invoice", pages=[page.number for page in result.pages], confidence=1)
+        result = result.model_copy(update={"documents": [whole]})
     holder = holder_of(xml, result) if xml else None
     if holder is not None and not settled and result.documents[holder].kind != "receipt":
         documents = [document.model_copy() for document in result.documents]
