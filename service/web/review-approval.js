@@ -3,7 +3,7 @@
 import { isUnfinished } from "./api.js";
 import { count, formatList, joinWithDots } from "./display-text.js";
 import { duplicateNotice } from "./document-list.js";
-import { documentCountsText, keyValues } from "./documents.js";
+import { keyValues } from "./documents.js";
 import { button, h } from "./dom.js";
 import { fieldName, isContainer } from "./field-names.js";
 import { childPointer } from "./value-shapes.js";
@@ -61,7 +61,7 @@ function documentsSummary(documents, onEditValues) {
     const values = h("bdi", {}, joinWithDots(...Object.values(keyValues(doc))));
     return button([title, " ", values], () => onEditValues(doc), { disabled: !doc.extraction });
   });
-  return [h("h4", {}, documentCountsText(documents)), h("div", { class: "approved-documents" }, buttons)];
+  return [h("h4", {}, count(documents.length, "document")), h("div", { class: "approved-documents" }, buttons)];
 }
 
 /**
