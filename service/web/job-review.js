@@ -1,6 +1,6 @@
 // Holds the state of one job's review: its items, which of them are checked, and which one is current.
 
-import { ApiError } from "./api.js";
+import { ApiError, getJob, ifMatchHeader } from "./api.js";
 import {
   acceptDoubt,
   addWriting,
@@ -11,14 +11,19 @@ import {
   getResult,
   isEmptyChange,
   isStaleRevision,
+  noChanges,
+  setDocuments,
 } from "./corrections.js";
+import { documentsOf, hasData, isUnsure } from "./documents.js";
 import { alternativeReadings, compareItems, findReviewItems, resolveItem } from "./review-items.js";
 
 /** @import { TableChanges, TaggedResult, ValueChanges } from "./corrections.js" */
+/** @import { FileDocument } from "./documents.js" */
 /** @import { Reason, ReviewItem } from "./review-items.js" */
 /**
  * @typedef {object} Answer
  * @property {ValueChanges} [values]
+ * @property {number} [documentIndex] It says whose values they are.
  * @property {string} [text] It is an element's, or else that of writing that was not read.
  * @property {TableChanges["cells"]} [cells]
  * @property {number} [headerRows]
@@ -26,6 +31,7 @@ import { alternativeReadings, compareItems, findReviewItems, resolveItem } from 
  */
 
 const CHANGED_AFTER_SAVING = "Your correction was saved, but someone else has changed the job since.";
+const CHANGED_BEFORE_EDITING = "Someone else has changed the job, so the review starts again.";
 
 export class JobReview {
   #signal;
@@ -33,9 +39,13 @@ export class JobReview {
   #open = new Map();
   /** @type {Map<string, ReviewItem>} These items stay once they have ended, so that a slip can be fixed. */
   #answered = new Map();
+  /** @type {Set<string>} These are the keys of confirmed documents that have no data, whose flags cannot be dismissed. */
+  #confirmed = new Set();
   hasAnswers = false;
   job;
   result;
+  /** @type {FileDocument[]} */
+  documents = [];
   /** @type {ReviewItem[]} */
   items = [];
   /** This is the index of the current item. One past the last item is the approval. */
@@ -80,6 +90,12 @@ export class JobReview {
     this.position = index < 0 ? this.items.filter((other) => compareItems(other, item) < 0).length : index;
   }
 
+  /** Restarts the review and throws if someone else has changed the job, so that no editor opens on an old result. */
+  async requireNewest() {
+    if (ifMatchHeader(await getJob(this.job.id, this.#signal))["If-Match"] === this.result.etag) return;
+    await this.#send(Promise.reject(new ApiError("stale_revision", CHANGED_BEFORE_EDITING)));
+  }
+
   approve() {
     return this.#send(approve(this.job.id, this.result.etag));
   }
@@ -104,10 +120,28 @@ export class JobReview {
   }
 
   /**
-   * Fetches the result after a table was reshaped, which may have moved any cell or element.
+   * Ends the flags about one document's pages and kind. Setting the documents would end every other's too, so a
+   * document with no data waits for that until the last unsure one is confirmed.
+   * @param {ReviewItem} item
+   */
+  async confirmDocument({ key, doc, reasons }) {
+    const [from, wereOpen, { id }] = [this.currentItem, this.#open, this.job];
+    const dismiss = reasons.map(({ code = "" }) => ({ pointer: "", code }));
+    if (hasData(doc)) await this.#apply(correctValues(id, this.result.etag, { ...noChanges(), dismiss }, doc.index));
+    else this.#confirmed.add(key);
+    const isLast = !this.uncheckedItems.some((item) => item.isAboutDocument && item.key !== key && isUnsure(item.doc));
+    if (isLast && this.documents.some(isUnsure)) {
+      const unchanged = this.result.documents.map(({ kind, pages }) => ({ kind, pages }));
+      await this.#apply(setDocuments(id, this.result.etag, unchanged));
+    }
+    this.#goOn(from, wereOpen);
+  }
+
+  /**
+   * Fetches the result after a table or the documents were changed, which may have moved any cell, element or value.
    * @param {string} etag
    */
-  async reloadReshaped(etag) {
+  async reloadAfterEditor(etag) {
     const [from, wereOpen] = [this.currentItem, this.#open];
     await this.#apply(Promise.resolve(etag));
     this.#answered.clear();
@@ -133,9 +167,10 @@ export class JobReview {
    * @param {ReviewItem | undefined} item
    * @param {Answer} answer
    */
-  #requestFor(item, { values, text, cells, headerRows }) {
+  #requestFor(item, { values, documentIndex, text, cells, headerRows }) {
     const [{ id }, { etag }] = [this.job, this.result];
-    if (values || !item) return values && !isEmptyChange(values) ? correctValues(id, etag, values) : null;
+    if (values || !item)
+      return values && !isEmptyChange(values) ? correctValues(id, etag, values, documentIndex) : null;
     const { page, bbox, elementIndex, tableId } = item;
     if (text != null && elementIndex != null) return correctElement(id, etag, page, elementIndex, text);
     if (text != null && bbox) return addWriting(id, etag, page, bbox, text);
@@ -193,17 +228,19 @@ export class JobReview {
   /** Goes back to the first item, because someone else has changed the result. */
   #restart() {
     this.#answered.clear();
+    this.#confirmed.clear();
     this.#updateItems();
     this.position = 0;
   }
 
   #updateItems() {
-    const open = findReviewItems(this.result).map((item) => {
+    this.documents = documentsOf(this.result, this.job.options.schema);
+    const open = findReviewItems(this.result, this.documents).map((item) => {
       const { subject } = resolveItem(this.result, item);
       const readings = subject ? alternativeReadings(subject, item.reasons) : [];
       return { ...item, readings: [...readings, ...(this.#answered.get(item.key)?.readings ?? [])] };
     });
-    this.#open = new Map(open.map((item) => [item.key, item]));
+    this.#open = new Map(open.filter(({ key }) => !this.#confirmed.has(key)).map((item) => [item.key, item]));
     this.items = [...new Map([...this.#answered, ...this.#open]).values()].sort(compareItems);
   }
 }
