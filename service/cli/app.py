@@ -38,7 +38,7 @@ Schema = Annotated[
     Option(
         "--schema",
         metavar="FILE",
-        help="A JSON Schema to fill from each file; or, with no model, invoice, receipt or bank_statement.",
+        help="A JSON Schema to fill from each file; or, with no model, auto, invoice, receipt or bank_statement.",
     ),
 ]
 Locale = Annotated[str | None, Option(metavar="TAG", help="Read numbers and dates as in this locale, such as en-GB.")]
