@@ -75,8 +75,7 @@ def with_extractions(result: Result, extractions: Sequence[Extraction | None], s
         detail = f"The file has {count} documents with data, and these are the values of one. `documents` has all."
         own = _flagged(own, [Flag(pointer="", code=SEVERAL, detail=detail)])
     result = with_review(result).model_copy(update={"documents": documents, "extraction": own})
-    is_unsure = any(document.flags and not document.extraction for document in documents)
-    result.review.needed |= is_unsure or data_status(result) not in (None, "complete")
+    result.review.needed |= _may_lack_data(result) or data_status(result) not in (None, "complete")
     return result
 
 
@@ -86,7 +85,14 @@ def data_status(result: Result) -> str | None:
     if result.engine.options.get("schema") != AUTO or not any(extractions):
         extractions.append(result.extraction)
     statuses = {extraction.status for extraction in extractions if extraction}
-    return "partial" if len(statuses) > 1 else next(iter(statuses), None)
+    if len(statuses) > 1 or (statuses == {"complete"} and _may_lack_data(result)):
+        return "partial"
+    return next(iter(statuses), None)
+
+
+def _may_lack_data(result: Result) -> bool:
+    """Returns whether a document that was not filled may be, or be part of, one that has a schema."""
+    return any(document.flags and not document.extraction for document in result.documents)
 
 
 def _flagged(extraction: Extraction, flags: list[Flag]) -> Extraction:

@@ -5,6 +5,7 @@ import random
 import pytest
 
 from layout.documents.assembling import assemble_file
+from layout.documents.filling import data_status
 from layout.documents.numbering import page_number
 from layout.documents.profile import closes, page_lines
 from layout.documents.regrouping import NewDocuments, Regrouping
@@ -209,3 +210,10 @@ def test_each_approved_document_teaches_under_its_own_schema():
         "invoice",
         "bank_statement",
     ]
+
+
+def test_a_file_s_data_is_not_complete_while_a_document_with_none_may_be_an_invoice():
+    result = read(LETTER, INVOICE)
+    assert data_status(result) == "complete"
+    result.documents[0].flags = [Flag(pointer="", code="unsure_kind", detail="Check it.")]
+    assert data_status(result) == "partial"
