@@ -1,11 +1,14 @@
 """Decides which schema each document of a file gets, and puts their extractions into the result."""
 
+import re
 from collections.abc import Iterator, Sequence
+from decimal import Decimal
 from typing import cast
 
 from layout.extraction.builtin.names import AUTO, KIND_IN_WORDS, shares_schema
 from layout.extraction.einvoice.reader import read_einvoice
 from layout.extraction.status import summary, with_flags
+from layout.page.declared import declares_tables
 from layout.result import Document, DocumentKind, Extraction, Flag, Result
 from layout.semantics.bundles import split_by_document
 from layout.semantics.review import with_review
@@ -37,17 +40,32 @@ def schemas_of(documents: Sequence[Document], schema: str) -> list[str | None]:
     return [schema if n == first or shares_schema(one.kind, schema) else None for n, one in enumerate(documents)]
 
 
-def holder_of(xml: bytes, result: Result) -> int:
-    """Returns the index of the document that a file's XML invoice is of: the first invoice that shows its number."""
-    try:
-        number = str(read_einvoice(xml).values["number"] or "")
-    except ValueError:
-        number = ""
+def holder_of(xml: bytes, result: Result) -> int | None:
+    """Returns the index of the document that a file's XML invoice is of: the first that shows its number and total.
+
+    If none shows either and pages were left out, it may be of those, and so is no document's.
+    """
+    texts = ["\n".join(_texts(part)) for part in split_by_document(result)]
+    signs = _signs_of(xml)
     ranks = [
-        (not any(number in text for text in _texts(part)), document.kind != "invoice", document.kind != "receipt")
-        for document, part in zip(result.documents, split_by_document(result), strict=True)
+        (-sum(bool(sign.search(text)) for sign in signs), document.kind != "invoice", document.kind != "receipt")
+        for document, text in zip(result.documents, texts, strict=True)
     ]
-    return ranks.index(min(ranks))
+    is_shown, is_whole = min(ranks)[0] < 0, len(result.pages) >= result.file.page_count
+    return ranks.index(min(ranks)) if is_shown or is_whole or declares_tables(result.pages) else None
+
+
+def _signs_of(xml: bytes) -> list[re.Pattern[str]]:
+    """Returns patterns for an XML invoice's number and its total, as a page may print them."""
+    try:
+        values = read_einvoice(xml).values
+    except ValueError:
+        return []
+    signs = [re.escape(str(values["number"]))] if values["number"] else []
+    if isinstance(total := values["total"], Decimal):
+        whole, _, cents = f"{abs(total):,.2f}".partition(".")
+        signs.append(whole.replace(",", r"\W?") + rf"[.,]{cents}")
+    return [re.compile(rf"(?<!\d)(?<!\d[.,]){sign}(?![.,]?\d)") for sign in signs]
 
 
 def _texts(result: Result) -> Iterator[str]:

@@ -13,6 +13,7 @@ from layout.errors import BadOption, Conflict, NotFound
 from layout.result import Document, EngineInfo, File, Flag, PageResult
 from layout.storage.packed import pack
 from layout.structure.assemble import assemble
+from tests.support.invoices import cii
 from tests.support.results import page
 from tests.support.reviewing import Reviewed, in_place, ruled, sent
 from tests.support.typed_pages import HEAD, INVOICE, LINES, TOTALS, flags, typed
@@ -64,9 +65,9 @@ def engine(schema):
     return EngineInfo(kind="native", model=None, version="0", options={"schema": schema})
 
 
-def read(*texts, schema="auto"):
-    result = assemble_file(FILE, engine(schema), [pack(part) for part in parts(*texts)], True, None, schema)
-    return with_builtin(result, schema, Sources(), None)
+def read(*texts, schema="auto", xml=None, file=FILE):
+    result = assemble_file(file, engine(schema), [pack(part) for part in parts(*texts)], True, None, schema)
+    return with_builtin(result, schema, Sources(lambda: xml), None)
 
 
 def outline(result):
@@ -217,3 +218,16 @@ def test_a_file_s_data_is_not_complete_while_a_document_with_none_may_be_an_invo
     assert data_status(result) == "complete"
     result.documents[0].flags = [Flag(pointer="", code="unsure_kind", detail="Check it.")]
     assert data_status(result) == "partial"
+
+
+def test_a_file_s_xml_invoice_goes_to_the_document_that_shows_it():
+    foreign = INVOICE.replace("A-17", "A-170").replace("119.00", "1,119.00")
+    documents = read(foreign, RECEIPT, INVOICE, xml=cii()).documents
+    assert [one.extraction.data["seller"] == "Acme" for one in documents] == [False, False, True]
+
+
+def test_an_xml_invoice_whose_pages_were_left_out_gives_no_other_document_its_values():
+    longer = FILE.model_copy(update={"page_count": 2})
+    assert read(RECEIPT, xml=cii(), file=longer).extraction.data["total"] == 7.5
+    assert outline(read(STATEMENT, xml=cii(), file=longer)) == [("bank_statement", [1])]
+    assert read(INVOICE, xml=cii(), file=longer).extraction.data["seller"] == "Acme"
