@@ -59,7 +59,8 @@ def _signed_as(attached: EInvoice, printed: Choice | Rows) -> EInvoice:
     def turned(values: Mapping[str, Any]) -> dict[str, Any]:
         return {name: 0 - value if name in SIGNED and value else value for name, value in values.items()}
 
-    return EInvoice(turned(attached.values), list(map(turned, attached.items)), list(map(turned, attached.taxes)))
+    items, taxes = (list(map(turned, rows)) for rows in (attached.items, attached.taxes))
+    return attached._replace(values=turned(attached.values), items=items, taxes=taxes)
 
 
 def _value(name: str, value: Decimal | str, page: Choice, reading: Reading) -> Choice:

@@ -15,6 +15,7 @@ from layout.text.lexicon import lexicon
 CREDIT_NOTE_CODES = ("81", "83", "261", "262", "296", "308", "381", "396", "420", "458", "502", "503", "532")
 NO_ORDER = "NA"  # Peppol's filler, where UBL demands an order number and there is none
 SECONDS_PER_DAY = 86_400
+STEPS = ("line_total", "allowances", "charges", "prepaid_amount", "rounding_amount")
 
 
 class EInvoice(NamedTuple):
@@ -23,6 +24,7 @@ class EInvoice(NamedTuple):
     values: dict[str, Decimal | str | None]
     items: list[dict[str, Any]]  # description, quantity, unit_price, amount
     taxes: list[dict[str, Any]]  # rate (in percent), net, tax
+    steps: dict[str, Decimal | None]  # the `STEPS`, which lead from the lines to the amount due and are in no schema
 
 
 def read_einvoice(xml: bytes) -> EInvoice:
@@ -51,7 +53,8 @@ def read_einvoice(xml: bytes) -> EInvoice:
         **_totals(head, currency),
     }
     items = read_items([Record(line, syntax["line"]) for line in lines], head.number("line_total"))
-    return EInvoice(values, items, _taxes([Record(tax, syntax["tax"], currency) for tax in taxes]))
+    steps = {name: head.number(name) for name in STEPS}
+    return EInvoice(values, items, _taxes([Record(tax, syntax["tax"], currency) for tax in taxes]), steps)
 
 
 def _syntax_name(root: Element) -> str:

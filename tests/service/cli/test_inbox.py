@@ -7,6 +7,7 @@ from pathlib import Path
 
 import openpyxl
 
+import whiteout
 from tests.support.inbox import mail
 from tests.support.invoices import cii
 from tests.support.running import WHITEOUT, environment
@@ -29,3 +30,15 @@ def test_every_file_has_a_row_and_an_e_invoice_has_its_own_values():
     cells = {cell for row in openpyxl.load_workbook("out/whiteout-sheet.xlsx")["Documents"].values for cell in row}
     files = {cell for cell in cells if str(cell).startswith("in/")}
     assert files == {"in/a.xml", "in/b.eml/b.xml", "in/b.eml/c.eml", "in/notes.txt"}
+
+
+def test_an_e_invoice_s_page_shows_what_leads_from_its_lines_to_the_amount_due():
+    steps = {"LineTotal": 110, "AllowanceTotal": 15, "ChargeTotal": 5, "Rounding": 1, "DuePayable": 120}
+    stated = "".join(f"<{name}Amount>{amount}</{name}Amount>" for name, amount in steps.items()).encode()
+    Path("a.xml").write_bytes(cii().replace(b">80.00<", b">90.00<").replace(b"<TaxBasis", stated + b"<TaxBasis"))
+    result = whiteout.parse("a.xml", schema="auto", mode="native")
+    assert "; ".join(" ".join(row) for row in result.tables[-1].rows) == (
+        "Subtotal: 110.00; Discount: -15.00; Surcharge: 5.00; Net total: 100.00; VAT total: 19.00; Total: 119.00; "
+        "Rounding: 1.00; Amount due: 120.00"
+    )
+    assert (result.doubts, result.review.needed, result.extraction.data["net"]) == ([], False, 100)

@@ -17,7 +17,10 @@ HEAD = {
 }  # fmt: skip
 ITEMS = {"description": "Description", "quantity": "Quantity", "unit_price": "Unit price", "amount": "Amount"}
 TAXES = {"rate": "VAT rate", "net": "Net", "tax": "VAT"}
-TOTALS = {"net": "Net total", "tax": "VAT total", "total": "Total", "paid": "Amount paid", "amount_due": "Amount due"}
+TOTALS = {
+    "line_total": "Subtotal", "allowances": "Discount", "charges": "Surcharge", "net": "Net total", "tax": "VAT total",
+    "total": "Total", "prepaid_amount": "Amount paid", "rounding_amount": "Rounding", "amount_due": "Amount due",
+}  # fmt: skip
 
 
 def draw_einvoice(path: Path, target: Path) -> None:
@@ -34,8 +37,10 @@ def draw_einvoice(path: Path, target: Path) -> None:
 
 
 def _blocks(invoice: EInvoice) -> list[Block]:
-    values, total, due = dict(invoice.values), invoice.values["total"], invoice.values["amount_due"]
-    values["paid"] = total - due or None if isinstance(total, Decimal) and isinstance(due, Decimal) else None
+    steps = {name: amount or None for name, amount in invoice.steps.items()}
+    steps["allowances"] = -allowances if (allowances := steps["allowances"]) else None
+    steps["line_total"] = steps["line_total"] if allowances or steps["charges"] else None
+    values = invoice.values | steps
 
     def labelled(labels: dict[str, str]) -> list[list[Decimal | str | None]]:
         return [[f"{label}:", value] for name, label in labels.items() if (value := values[name]) is not None]

@@ -109,7 +109,7 @@ def test_every_value_of_ubl_is_read():
         ubl_line("Bolts", 100, quantity=4, price=25),
         totals={"TaxExclusive": 100, "TaxInclusive": 119, "Prepaid": 50, "Payable": 69},
     )
-    assert read_einvoice(xml) == (VALUES, [ITEM], [TAX])
+    assert read_einvoice(xml)[:3] == (VALUES, [ITEM], [TAX])
 
 
 @pytest.mark.parametrize(
@@ -144,7 +144,7 @@ def test_every_value_of_cii_is_read(root, header, date, order, rate):
         tag(header, tag("ID", "A-17"), tag("TypeCode", 380), tag(f"IssueDateTime{date}", 20210315)),
         tag("Transaction", cii_line("Bolts", 100, quantity=4, price=25), agreement, settlement),
     )
-    assert read_einvoice(xml.encode()) == (VALUES, [ITEM], [TAX])
+    assert read_einvoice(xml.encode())[:3] == (VALUES, [ITEM], [TAX])
 
 
 @pytest.mark.parametrize("code", [81, 83, 261, 262, 296, 308, " 381\n", 396, 420, 458, 502, 503, 532])
@@ -154,7 +154,7 @@ def test_a_credit_note_is_known_by_its_code(code):
 
 def test_signs_stay_as_in_the_xml():
     line = ubl_line("Bolts", 100, kind="CreditNoteLine", quantity=4, price=25)
-    values, items, _ = read_einvoice(ubl(line, root="CreditNote"))
+    values, items, *_ = read_einvoice(ubl(line, root="CreditNote"))
     assert (values["type"], values["total"], items) == ("credit_note", 119, [ITEM])
     values = read_einvoice(ubl(tag("InvoiceTypeCode", 384), totals={"TaxInclusive": -119})).values
     assert (values["type"], values["total"]) == ("invoice", -119)
@@ -179,7 +179,7 @@ def test_the_tax_is_in_the_invoice_s_own_currency():
         marked = tag(f'TaxAmount currencyID="{currency}"', amount)
         return tag("TaxTotal", marked, tag("TaxSubtotal", marked))
 
-    values, _, taxes = read_einvoice(ubl(ubl_tax("SEK", 200), ubl_tax("EUR", 19)))
+    values, _, taxes, _ = read_einvoice(ubl(ubl_tax("SEK", 200), ubl_tax("EUR", 19)))
     assert (values["tax"], [row["tax"] for row in taxes]) == (19, [19])
     assert value(ubl(ubl_tax("SEK", 200)), "tax") is None
     totals = tag('TaxTotalAmount currencyID="SEK"', 200) + tag('TaxTotalAmount currencyID="EUR"', 19)
