@@ -52,6 +52,7 @@ class Outputs:
         self._data_rows: list[DataRow] = []  # for a pipe, which gets one header for all the files
         self._has_written: dict[str, bool] = {}  # by format: whether any file had something for it
         self._warn: Callable[[str], None] = lambda _: None
+        self._is_of_several = False
         self.duplicates = RunDuplicates([])
         if folder:
             try:
@@ -66,10 +67,10 @@ class Outputs:
             raise BadOption("bad_option", f"--format {','.join(self._formats)} writes files, so it needs -o DIR.")
 
     def expect(self, files: Sequence[Input], warn: Callable[[str], None]) -> None:
-        """Takes the run's files in their order. `warn` is told of each that has nothing for a format."""
+        """Takes the run's files in their order. `warn` is told of a format that could not be written."""
         if not self.folder and files[1:] and self._formats and self._formats[0] in ONE_DOCUMENT:
             raise BadOption("bad_option", f"--format {self._formats[0]} of {len(files)} files needs -o DIR.")
-        self.duplicates, self._warn = RunDuplicates(files), warn
+        self.duplicates, self._warn, self._is_of_several = RunDuplicates(files), warn, bool(files[1:])
 
     @property
     def lacks_a_format(self) -> bool:
@@ -141,6 +142,8 @@ class Outputs:
 
     def finish(self) -> None:
         """Brings the marks of duplicates up to date, and writes what has all the files in it."""
+        if self._is_of_several and self._has_written.get("ofx") is False:
+            self._warn("No OFX was written: none of the files has a bank statement that could be read.")
         if self.folder:
             for file in self.duplicates.outdated():
                 self._mark_again(file, self.folder / file.stem)
@@ -179,7 +182,8 @@ class Outputs:
         try:
             content = EXPORTS[name].write(result, choices)
         except Conflict as error:
-            self._warn(f"{file.shown}: {error.detail}")
+            if not (name == "ofx" and self._is_of_several and _has_only_other_kinds(result)):
+                self._warn(f"{file.shown}: {error.detail}")
             self._has_written.setdefault(name, False)
             return None
         self._has_written[name] = True
@@ -207,6 +211,11 @@ class Outputs:
             self._data_rows += data_rows(self.duplicates.name_of(file.stem, result), result)
         elif (content := self._export(name, result, file, self._choices)) is not None:
             _to_pipe(content + b"\n" * (name == "md"))
+
+
+def _has_only_other_kinds(result: Result) -> bool:
+    """Returns whether a file was searched for statements and has none, as is so for most of an inbox."""
+    return bool(result.documents) and all(document.kind != "bank_statement" for document in result.documents)
 
 
 def _to_pipe(content: bytes) -> None:

@@ -51,15 +51,16 @@ def test_a_pipe_gets_one_csv_for_all_the_files(capsysbinary):
     assert csv_marks(capsysbinary.readouterr().out) == ["", "", *["a.pdf, document 1"] * 2]
 
 
-def test_a_file_with_no_statement_is_named_and_stops_no_other():
+def test_only_a_statement_that_gives_no_ofx_is_named_and_it_stops_no_other():
+    documents = {"b": statement(), "c": ("bank_statement", None)}
     for _ in range(2):
-        outputs, (warning,) = run("ab", ["ofx", "data"], documents={"b": statement()})
-        assert (warning.startswith("in/a.pdf: There is nothing to write as OFX"), outputs.lacks_a_format) == (
-            True,
-            False,
-        )
-    assert sorted(path.name for path in Path("out").glob("*.[od]*")) == ["a.data.csv", "b.data.csv", "b.ofx"]
-    assert run("a", ["ofx"])[0].lacks_a_format
+        outputs, (warning,) = run("abc", ["ofx"], documents=documents)
+        assert warning.startswith("in/c.pdf: There is nothing to write as OFX")
+        assert not outputs.lacks_a_format
+    assert sorted(path.name for path in Path("out").glob("*.ofx")) == ["b.ofx"]
+    for order, says in (("a", "in/a.pdf: There is nothing"), ("ab", "No OFX was written")):
+        outputs, (warning,) = run(order, ["ofx"], Path("invoices"))
+        assert (warning.startswith(says), outputs.lacks_a_format) == (True, True)
     with pytest.raises(BadOption, match="--schema auto"):
         Outputs(Path("out"), ["ofx"])
 
