@@ -87,10 +87,10 @@ def with_extractions(result: Result, extractions: Sequence[Extraction | None], s
     """Returns the result, unapproved, with an extraction for each document and the leading one's as its own."""
     pairs = zip(result.documents, extractions, strict=True)
     documents = [document.model_copy(update={"extraction": own}) for document, own in pairs]
-    first, count = leading(documents, schema), sum(map(bool, extractions))
+    first = leading(documents, schema)
     own = None if first is None else extractions[first]
-    if own and count > 1 and all(flag.code != SEVERAL for flag in own.dismissed):
-        detail = f"The file has {count} documents with data, and these are the values of one. `documents` has all."
+    if own and sum(map(bool, extractions)) > 1 and all(flag.code != SEVERAL for flag in own.dismissed):
+        detail = f"The file has {len(documents)} documents, and these are the values of one. `documents` has all."
         own = _flagged(own, [Flag(pointer="", code=SEVERAL, detail=detail)])
     result = with_review(result).model_copy(update={"documents": documents, "extraction": own})
     result.review.needed |= _may_lack_data(result) or data_status(result) not in (None, "complete")

@@ -107,7 +107,9 @@ def test_several_complete_documents_need_no_review_under_auto():
 
 def test_a_document_of_another_kind_than_the_named_schema_is_flagged():
     assert ("", "wrong_kind") in flags(read(STATEMENT, schema="invoice").extraction)
-    statement = read(INVOICE, STATEMENT, schema="invoice").documents[1].extraction
+    both = read(INVOICE, STATEMENT, schema="invoice")
+    assert both.extraction.flags[0].detail.startswith("The file has 2 documents, and")
+    statement = both.documents[1].extraction
     assert (statement.data, flags(statement)) == (None, {("", "wrong_kind")})
 
 
