@@ -42,7 +42,7 @@ class Job(BaseModel):
     options: dict[str, JsonValue] = Field(examples=[{"mode": "model", "max_retries": 3}])
     result_status: Status | None = Field(examples=["recovered"])
     data_status: Literal["complete", "partial", "failed"] | None = Field(
-        None, description="The `status` of its extraction. It may be null for a job from 0.1.0."
+        None, description="The `status` of all its documents' data. It may be null for a job from 0.1.0."
     )
     review: Review | None
     progress: Progress

@@ -126,7 +126,7 @@ class JobRow(Submitted, Base):
     previous_key: Mapped[str | None]  # of the result from before a retry, until the retry has its own
     is_corrected: Mapped[bool] = mapped_column(default=False, server_default=false())
     result_status: Mapped[str | None]
-    review: Mapped[dict[str, Any] | None]  # the result's, and `data_status`, which is its extraction's status
+    review: Mapped[dict[str, Any] | None]  # the result's, and `data_status`, the status of all its data
     needs_review: Mapped[bool] = mapped_column(default=False)
     error: Mapped[dict[str, Any] | None]
     retained_since: Mapped[float | None] = mapped_column(index=True)  # its end, its batch's, or its last review

@@ -16,7 +16,6 @@ PROGRAMS = (
     r"C:\Program Files\LibreOffice\program\soffice.exe",
 )
 INSTALL_ADVICE = "Install it: apt-get install libreoffice-writer libreoffice-calc libreoffice-impress"
-CONFINEMENT = Path(__file__).with_name("confinement.py")
 NOT_CONFINED = 77  # its exit status if the system refuses its filter
 PASSED_VARIABLES = ("PATH", "SYSTEMROOT", "LD_LIBRARY_PATH")  # the others may hold keys
 SETTINGS = {
