@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from decimal import Decimal
 from typing import cast
 
+from layout.documents.status import data_status
 from layout.extraction.builtin.names import AUTO, KIND_IN_WORDS, shares_schema
 from layout.extraction.einvoice.reader import read_einvoice
 from layout.extraction.status import summary, with_flags
@@ -95,22 +96,6 @@ def with_extractions(result: Result, extractions: Sequence[Extraction | None], s
     result = with_review(result).model_copy(update={"documents": documents, "extraction": own})
     result.review.needed |= _may_lack_data(result) or data_status(result) not in (None, "complete")
     return result
-
-
-def data_status(result: Result) -> str | None:
-    """Returns the status of all a result's data together, or None if it has none."""
-    extractions = [document.extraction for document in result.documents]
-    if result.engine.options.get("schema") != AUTO or not any(extractions):
-        extractions.append(result.extraction)
-    statuses = {extraction.status for extraction in extractions if extraction}
-    if len(statuses) > 1 or (statuses == {"complete"} and _may_lack_data(result)):
-        return "partial"
-    return next(iter(statuses), None)
-
-
-def _may_lack_data(result: Result) -> bool:
-    """Returns whether a document that was not filled may be, or be part of, one that has a schema."""
-    return any(document.flags and not document.extraction for document in result.documents)
 
 
 def _flagged(extraction: Extraction, flags: list[Flag]) -> Extraction:

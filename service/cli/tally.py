@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from layout.documents.filling import data_status
+from layout.documents.status import data_status
 from layout.exports.documents import extractions
 from layout.exports.presentation import pages_left_out
 from layout.result import Result

@@ -31,8 +31,8 @@ def test_the_examples_work(model, clerk):
     page = re.sub(r"\b[89]000\b", lambda port: str(api if port[0] == "8000" else hooks), PAGE.read_text("utf-8"))
     env = environment(vlm_url=model.url, port=api, data_dir="data", PYTHONUNBUFFERED=1)
     env["PATH"] = f"{Path(sys.executable).parent}:{env['PATH']}"
-    Path("scans").mkdir()
-    for name in ("claim.pdf", "scans/a.pdf"):
+    for name in ("claim.pdf", "scans/a.pdf", "inbox/c.pdf"):
+        Path(name).parent.mkdir(exist_ok=True)
         Path(name).write_bytes(receipts())
     Path("january.zip").write_bytes(zipped({"b.pdf": receipts(1)}))
     said = Path("said")

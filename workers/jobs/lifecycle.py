@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from sqlalchemy import delete, insert, select, update
 from sqlalchemy.orm import Session
 
-from layout.documents.filling import data_status
+from layout.documents.status import data_status
 from layout.result import Problem, Result, Review
 from layout.semantics.duplicates import fingerprints
 from workers import queue

@@ -5,8 +5,9 @@ from datetime import datetime
 from functools import partial
 from typing import Any, NamedTuple
 
-from layout.documents.filling import data_status, with_one_document
+from layout.documents.filling import with_one_document
 from layout.documents.regrouping import Regrouping
+from layout.documents.status import data_status
 from layout.errors import Conflict
 from layout.extraction.corrections import update_extraction
 from layout.extraction.examples.model import Example

@@ -5,10 +5,10 @@ import random
 import pytest
 
 from layout.documents.assembling import assemble_file
-from layout.documents.filling import data_status
 from layout.documents.numbering import page_number
 from layout.documents.profile import closes, page_lines
 from layout.documents.regrouping import NewDocuments, Regrouping
+from layout.documents.status import data_status
 from layout.errors import BadOption, Conflict, NotFound
 from layout.result import Document, EngineInfo, File, Flag, PageResult
 from layout.storage.packed import pack

@@ -74,7 +74,7 @@ def test_a_job_keeps_the_model_s_reading_and_a_retry_may_bring_a_threshold(servi
     job = service.ended(service.job(invoice, mode="native", schema="invoice"))
     schema_model.model = refuse
     (stored,) = service.folder.rglob("model-reading.*")
-    assert json.loads(stored.read_bytes())["data"]["total"] == 119
+    assert json.loads(stored.read_bytes().removeprefix(b"1 "))["data"]["total"] == 119
     retry = f"/v1/jobs/{job['id']}/retry"
     service.post(retry, json={"min_confidence": 0}).raise_for_status()
     result = service.result(service.ended(job))

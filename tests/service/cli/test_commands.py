@@ -93,7 +93,7 @@ def test_an_unsafe_or_useless_start_is_refused(given, says):
 
 def test_the_doctor_passes_sound_parts(serve, redis, postgres, seaweed):
     done = whiteout("doctor", vlm_url=serve(lambda call: "a").url, **at_scale(redis, postgres, seaweed))
-    assert (done.returncode, [line.split()[0] for line in done.stdout.splitlines()]) == (0, ["ok"] * 5)
+    assert (done.returncode, [line.split()[0] for line in done.stdout.splitlines()]) == (0, ["ok"] * 6)
 
 
 def test_the_doctor_says_how_to_mend_each_part(serve, seaweed):
