@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from decimal import Decimal
 from typing import cast
 
-from layout.documents.status import data_status
+from layout.documents.status import data_status, may_lack_data
 from layout.extraction.builtin.names import AUTO, KIND_IN_WORDS, shares_schema
 from layout.extraction.einvoice.reader import read_einvoice
 from layout.extraction.status import summary, with_flags
@@ -94,7 +94,7 @@ def with_extractions(result: Result, extractions: Sequence[Extraction | None], s
         detail = f"The file has {len(documents)} documents, and these are the values of one. `documents` has all."
         own = _flagged(own, [Flag(pointer="", code=SEVERAL, detail=detail)])
     result = with_review(result).model_copy(update={"documents": documents, "extraction": own})
-    result.review.needed |= _may_lack_data(result) or data_status(result) not in (None, "complete")
+    result.review.needed |= may_lack_data(result) or data_status(result) not in (None, "complete")
     return result
 
 

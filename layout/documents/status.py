@@ -10,11 +10,11 @@ def data_status(result: Result) -> str | None:
     if result.engine.options.get("schema") != AUTO or not any(extractions):
         extractions.append(result.extraction)
     statuses = {extraction.status for extraction in extractions if extraction}
-    if len(statuses) > 1 or (statuses == {"complete"} and _may_lack_data(result)):
+    if len(statuses) > 1 or (statuses == {"complete"} and may_lack_data(result)):
         return "partial"
     return next(iter(statuses), None)
 
 
-def _may_lack_data(result: Result) -> bool:
+def may_lack_data(result: Result) -> bool:
     """Returns whether a document that was not filled may be, or be part of, one that has a schema."""
     return any(document.flags and not document.extraction for document in result.documents)
