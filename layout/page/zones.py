@@ -12,3 +12,4 @@ class Zone:
     kind: ElementKind
     box: Box
     cells: tuple[tuple[Slot, Box], ...] = ()
+    is_own: bool = False  # it is from our own layout model, which does not say where tables are

@@ -1,9 +1,10 @@
 """Finds a page's zones with PyMuPDF's layout model and `find_tables`. A scan is first set as a PDF, from its OCR.
 
-Each part earns its time: without the model, its grid network or its ruled grids, more tables come out wrong.
+It costs more than all the rest of a digital page, so it is only asked where our own layout model leaves a doubt.
 """
 
 import math
+import os
 from collections.abc import Iterator
 from typing import Any
 
@@ -17,7 +18,6 @@ from layout.page.rendered import RenderedPage
 from layout.page.words import by_phrase
 from layout.page.zones import Zone
 from layout.result import ElementKind
-from workers.render.analyser import find_tables
 from workers.render.pdf import open_document
 from workers.render.source import DPI, SourceFile
 
@@ -28,12 +28,16 @@ KINDS: dict[str, ElementKind] = {
 MIN_LOGO_SIDE, MAX_LOGO_AREA = 20, 0.03  # in points, and as a share of the page
 MAX_IMAGES = 50
 MIN_LOOSE_WORDS = 6  # with fewer outside its declared tables, a page is not worth the model's time
+MAX_PHRASES = 1500  # of a page that is given to the model, whose time grows faster than they do
 GLYPH_POINTS = 6.5  # a scan is set at the scale where its letters are those of 10 pt type
+
+os.environ.setdefault("ORT_INTRA_OP_NUM_THREADS", "1")  # pages are read side by side, and its idle threads spin
 
 
 def find_zones(source: SourceFile, number: int, rendered: RenderedPage) -> list[Zone]:
     """Returns a page's tables, paragraphs and pictures, with boxes in the pixels of the upright image."""
-    if rendered.frame.tables and _words_outside_declared_tables(rendered) < MIN_LOOSE_WORDS:
+    is_declared = rendered.frame.tables and _words_outside_declared_tables(rendered) < MIN_LOOSE_WORDS
+    if is_declared or len({word.phrase for word in rendered.words}) > MAX_PHRASES:
         return []
     back = rendered.frame.from_pixels[:2, :2] * DPI / 72
     is_as_drawn = np.allclose(back, back.round()) and bool(back.round().any())  # not skewed, nor of a strange size
@@ -79,7 +83,8 @@ def _zones(page: Any, scale: float) -> list[Zone]:
     def pixels(rect: Any) -> Box:
         return Box(*(float(side) * scale for side in rect))
 
-    found = find_tables(page)
+    if (found := page.find_tables(union=True, refine=True)) is None:  # PyMuPDF swallows the exception
+        raise RuntimeError("the layout model failed")
     zones = []
     for table in found.tables:
         cells = tuple((slot, pixels(cell.bbox)) for slot, cell in cell_slots(table.placements or []) if cell.bbox)

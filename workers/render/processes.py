@@ -13,7 +13,7 @@ from workers.render.scheduler import SPARE_SLOTS, FairScheduler
 Args = TypeVarTuple("Args")
 T = TypeVar("T")
 
-PRELOADED_MODULES = ("workers.render.pdf", "workers.render.segment", "workers.render.layout_model")
+PRELOADED_MODULES = ("workers.render.pdf", "workers.render.segment", "layout.structure.report.native")
 
 _started_early: list[Child] = []
 

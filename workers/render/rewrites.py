@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 import onnx
 import onnxruntime
-from onnx import ModelProto, helper, numpy_helper
+from onnx import ModelProto, numpy_helper
 
 
 def rewritten(path: Path) -> bytes:
@@ -42,22 +42,6 @@ def _zero_subnormals(model: ModelProto) -> None:
             tensor.CopyFrom(numpy_helper.from_array(weights * (abs(weights) > 1e-20), tensor.name))
 
 
-def _use_leaky_relus(model: ModelProto) -> None:
-    """Replaces each PRelu of one slope with a LeakyRelu, which ONNX Runtime fuses into the convolution before it."""
-    weights = {tensor.name: tensor for tensor in model.graph.initializer}
-    for node in (node for node in model.graph.node if node.op_type == "PRelu"):
-        node.op_type = "LeakyRelu"
-        node.attribute.append(helper.make_attribute("alpha", numpy_helper.to_array(weights[node.input.pop()]).item()))
-
-
-def _output_small_maps(model: ModelProto) -> None:
-    """Outputs `logits`, and then the maps of `combined` before they are enlarged, which OpenCV does faster."""
-    makers = {name: node for node in model.graph.node for name in node.output}
-    maps = [makers[name].input[0] for name in makers["combined"].input]
-    parts = onnx.utils.Extractor(onnx.shape_inference.infer_shapes(model))
-    model.CopyFrom(parts.extract_model([model.graph.input[0].name], ["logits", *maps]))
-
-
 def _optimised(model: ModelProto) -> bytes:
     """Applies those of ONNX Runtime's optimisations that hold on any machine, so that loading need not."""
     options = onnxruntime.SessionOptions()
@@ -73,6 +57,4 @@ def _optimised(model: ModelProto) -> bytes:
 STEPS = {
     "PP-OCRv6_det_small": (_use_grey_input, _zero_subnormals),
     "PP-OCRv6_rec_small": (_use_grey_input, _fix_batch_size),
-    "feature_imf1": (_fix_batch_size, _use_leaky_relus, _output_small_maps),
-    "table_grid_model_v4_ep": (_fix_batch_size,),
 }

@@ -11,7 +11,6 @@ from typing import Any, NamedTuple
 from benchmarks.corpus import FOLDS
 from layout.result import EngineInfo, File, Result
 from layout.structure.assemble import assemble
-from layout.structure.report.native import native_page_result
 from workers.render import jobs
 from workers.render.source import identify
 
@@ -62,11 +61,8 @@ def result_of(path: Path, cache: Path) -> Result:
     """Returns a document's result in `native` mode. It is cached, since reading is far slower than fitting."""
     kept = cache / f"{sha256(path.read_bytes()).hexdigest()[:16]}.json"
     if not kept.exists():
-        source, pages = identify(path), []
-        for number in range(1, len(jobs.page_sizes(source)) + 1):
-            rendered = jobs.render(source, number)
-            zones = jobs.find_zones(source, number, rendered) if rendered.words or rendered.pictures else []
-            pages.append(native_page_result(rendered, number, lambda _, zones=zones: zones))
+        source = identify(path)
+        pages = [jobs.read_natively(source, number + 1) for number in range(len(jobs.page_sizes(source)))]
         about = File(name=path.name, sha256="", page_count=len(pages))
         engine = EngineInfo(kind="native", model=None, version="", options={})
         kept.write_text(assemble(about, engine, pages).model_dump_json(), "utf-8")

@@ -1,51 +1,23 @@
-"""The rewritten networks, and the layout model with its replaced parts, against the stock ones."""
+"""The rewritten networks against the stock ones."""
 
-import pickle
-import subprocess
-import sys
 import tempfile
 from importlib.metadata import distribution
 from pathlib import Path
 
 import numpy as np
 import onnxruntime
-import pymupdf
 import pytest
 
 from layout.page.ink import to_grey
-from tests.support.documents import Layout, Table, draw, save
 from workers import cache
 from workers.render import rewrites, sessions
-from workers.render.analyser import find_tables
 from workers.render.ocr import networks
 from workers.render.ocr.networks import DETECTOR, RECOGNISER
 from workers.render.sessions import open_session
 
-ROWS = [["Date", "Payee", "Amount"], *([f"{n} May", f"Supplier {n}", f"{137 * n}.50"] for n in range(1, 7))]
-PLACES = """
-import pickle, sys, pymupdf
-page = pymupdf.open(sys.argv[1])[0]
-found = page.find_tables(union=True, refine=True)
-tables = [[cell.bbox for row in table.placements for cell in row] for table in found]
-groups = [(group["class_name"], group["group_bbox"]) for group in page.layout_information]
-pickle.dump((tables, groups), open("stock", "wb"))
-"""
-
 
 def ocr_model(name):
     return Path(distribution("rapidocr").locate_file(f"rapidocr/models/{name}"))
-
-
-def test_the_layout_model_finds_what_the_stock_one_finds(tmp_path):
-    layout = Layout([Table(f"Payments, {rules}", ROWS, rules) for rules in ("grid", "rows", "none")], ["Paid in full."])
-    path = save(draw(layout), tmp_path / "page.pdf")
-    subprocess.run([sys.executable, "-c", PLACES, path], check=True)
-    tables, groups = pickle.loads(Path("stock").read_bytes())
-    found = find_tables(page := pymupdf.open(path)[0]).tables
-    assert len(found) == len(tables) == 3
-    for ours, stock in zip(found, tables, strict=True):
-        np.testing.assert_allclose([cell.bbox for row in ours.placements for cell in row], stock, atol=0.5)
-    assert [(group["class_name"], group["group_bbox"]) for group in page.layout_information] == groups
 
 
 @pytest.mark.parametrize(("name", "height"), [(DETECTOR, 192), (RECOGNISER, 48)])

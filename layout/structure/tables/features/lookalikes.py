@@ -18,7 +18,7 @@ def lookalike_features(table: Candidate) -> dict[str, float]:
     zones = [zone for zone in page.zones if zone.box.overlaps(box)]
     slots = len(table.grid.slots) if table.grid else 0
     return {
-        "has_zones": bool(page.zones),
+        "has_zones": bool(page.zones) and not page.zones[0].is_own,
         "in_any_table_zone": _covered(box, (zone.box for zone in zones if zone.kind == "table")),
         "in_picture": _covered(box, (zone.box for zone in zones if zone.kind == "picture")),
         "in_list": _covered(box, (zone.box for zone in zones if zone.kind == "list_item")),

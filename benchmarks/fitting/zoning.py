@@ -1,0 +1,124 @@
+"""Fit our own layout model to the zones that PyMuPDF's finds, and write it to layout/zoning/models.
+
+python -m benchmarks.fitting.zoning CORPUS FETCHED GENERATED CACHE
+
+It takes the pages of the table search's fit, and more pages of the same fetched documents.
+"""
+
+import argparse
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+import torch
+from torch.nn import functional
+
+from benchmarks.corpus import FOLDS
+from benchmarks.fitting.network import Member, Weights, batches, cross_entropy, ensemble, save, train
+from benchmarks.fitting.pages import generated_pages, real_pages, segmented, without_type
+from layout.boxes import box_array, containing_boxes
+from layout.fitted import Network
+from layout.page.rendered import RenderedPage
+from layout.page.zones import Zone
+from layout.zoning import models
+from layout.zoning.features import Neighbourhood
+from layout.zoning.phrases import Phrases
+from layout.zoning.zones import KINDS, Networks, linked
+
+LABELS, MODELS = Path(__file__).with_name("labels.jsonl.xz"), Path(models.__file__).parent
+WIDTH, DROPOUT, STEPS, PAGES_A_STEP, RATE, DECAY = 48, 0.1, 1200, 12, 8e-3, 0.2
+TABLE_WEIGHT = 0.1  # of what the teacher has in a table or a picture, which is plentiful and easy
+UNZONED = Zone("table", None)
+
+
+class Taught(NamedTuple):
+    page: Neighbourhood
+    zones: list[Zone]  # the teacher's, for each phrase
+    fold: int
+
+
+class Example(NamedTuple):
+    features: np.ndarray
+    targets: np.ndarray
+    weights: np.ndarray
+    fold: int
+
+
+def taught(rendered: RenderedPage, zones: Sequence[Zone], fold: int) -> Iterator[Taught]:
+    """Yields a page as it is, and as OCR would give it."""
+    zones = sorted(zones, key=lambda zone: (zone.kind in ("table", "picture"), zone.box.area))
+    for variant in (rendered, without_type(rendered)):
+        if zones and len((phrases := Phrases(variant)).words) > 1:
+            holding = containing_boxes([zone.box for zone in zones], phrases.boxes)
+            yield Taught(Neighbourhood(phrases, variant), [zones[own[0]] if own else UNZONED for own in holding], fold)
+
+
+def link_example(one: Taught) -> Example:
+    pairs = [(one.zones[a], one.zones[b]) for a, b in zip(one.page.a, one.page.b, strict=True)]
+    is_inside = np.array([a is b and a.kind in ("table", "picture") for a, b in pairs], bool)
+    targets = np.array([a is b for a, b in pairs], bool) & ~is_inside
+    return Example(one.page.link_features(), targets.astype(np.float32), np.where(is_inside, TABLE_WEIGHT, 1), one.fold)
+
+
+def kind_example(one: Taught, links: Network) -> Example:
+    groups, boxes = linked(one.page, links)
+    kinds = [Counter(one.zones[n].kind for n in group).most_common(1)[0][0] for group in groups]
+    weights = np.array([3 * TABLE_WEIGHT if kind in ("table", "picture") else 1 for kind in kinds])
+    features = one.page.group_features(groups, box_array(boxes))
+    return Example(features, np.array([KINDS.index(kind) for kind in kinds]), weights, one.fold)
+
+
+def fit(examples: Sequence[Example], outputs: int, seed: int) -> Weights:
+    torch.manual_seed(seed)
+    member, draw = (
+        Member(np.concatenate([one.features for one in examples]), WIDTH, outputs, (), DROPOUT),
+        np.random.default_rng(seed),
+    )
+
+    def loss(batch: Sequence[int]) -> torch.Tensor:
+        features, targets, weights = (np.concatenate([examples[n][part] for n in batch]) for part in range(3))
+        kept = draw.random(len(weights)) < weights
+        log_odds, wanted = member(torch.from_numpy(features[kept])), torch.from_numpy(targets[kept])
+        if outputs == 1:
+            return cross_entropy(log_odds[:, 0], wanted) / max(1, len(wanted))
+        return functional.cross_entropy(log_odds, wanted)
+
+    return train(member, map(loss, batches([1] * len(examples), PAGES_A_STEP, seed)), STEPS, RATE, DECAY)
+
+
+def fitted(name: str, examples: Sequence[Example], outputs: int) -> list[Network]:
+    """Saves the ensemble, prints how often its members agree with the teacher on their own folds, and returns them."""
+    weights = [fit([one for one in examples if one.fold != left], outputs, left) for left in range(FOLDS)]
+    save(ensemble(weights), MODELS / f"{name}.npz")
+    members, agreed, count = [Network(ensemble([own])) for own in weights], Counter(), Counter()
+    for one in examples:
+        log_odds = members[one.fold].log_odds(one.features)
+        said = log_odds.argmax(axis=1) if outputs > 1 else log_odds[:, 0] > 0
+        count.update(one.targets.tolist())
+        agreed.update(one.targets[said == one.targets].tolist())
+    labels = KINDS if outputs > 1 else ("apart", "linked")
+    print(name, ", ".join(f"{labels[int(n)]} {agreed[n] / count[n]:.2f} of {count[n]}" for n in sorted(count)))
+    return members
+
+
+def fit_networks(pages: Sequence[Taught]) -> list[Networks]:
+    links = fitted("links", list(map(link_example, pages)), 1)
+    kinds = fitted("kinds", [kind_example(one, links[one.fold]) for one in pages], len(KINDS))
+    return list(map(Networks, links, kinds))
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    for name in ("corpus", "fetched", "generated", "cache"):
+        parser.add_argument(name, type=Path)
+    corpus, fetched, generated, cache = vars(parser.parse_args()).values()
+    cache.mkdir(parents=True, exist_ok=True)
+    torch.set_num_threads(1)
+    pages = [*real_pages(LABELS, corpus, fetched, generated), *generated_pages(generated)]
+    fit_networks([one for page in pages for one in taught(*segmented(page, cache), page.fold)])
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,1 @@
+"""Our own small layout model, which groups a page's words into zones and gives each its kind."""

@@ -1,0 +1,1 @@
+"""The weights that `python -m benchmarks.fitting.zoning` fits."""

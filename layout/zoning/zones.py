@@ -1,0 +1,63 @@
+"""Finds a page's zones with two fitted networks: one links neighbouring phrases, and one gives each group its kind."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from layout.boxes import Box, bounding_box, box_array, connected_components, nearby_groups
+from layout.fitted import Array, Network, load_network
+from layout.page.rendered import RenderedPage
+from layout.page.zones import Zone
+from layout.result import ElementKind
+from layout.zoning import models
+from layout.zoning.features import Neighbourhood
+from layout.zoning.phrases import Phrases
+
+KINDS: tuple[ElementKind, ...] = (
+    "text",
+    "heading",
+    "list_item",
+    "furniture",
+    "caption",
+    "footnote",
+    "picture",
+    "table",
+)
+MIN_SIDE_LINK = 3  # log odds: one false link across a gutter joins two columns, and a missed one seldom parts anything
+PICTURE_REACH = 4  # glyph heights between the parts of one picture
+
+
+class Networks(NamedTuple):
+    links: Network
+    kinds: Network
+
+
+def shipped_networks() -> Networks:
+    return Networks(*(load_network(models.__name__, name) for name in Networks._fields))
+
+
+def own_zones(rendered: RenderedPage, networks: Networks | None = None) -> list[Zone]:
+    """Returns a page's paragraphs and pictures. What seems to be a table's is left to the table search."""
+    if not (phrases := Phrases(rendered)).words:
+        return []
+    page, networks = Neighbourhood(phrases, rendered), networks or shipped_networks()
+    groups, boxes = linked(page, networks.links)
+    kinds = networks.kinds.log_odds(page.group_features(groups, box_array(boxes))).argmax(axis=1)
+    zones = [Zone(KINDS[kind], box, is_own=True) for kind, box in zip(kinds.tolist(), boxes, strict=True)]
+    labels = [zone.box for zone in zones if zone.kind == "picture"]
+    return [zone for zone in zones if zone.kind not in ("picture", "table")] + _pictures(labels, rendered)
+
+
+def linked(page: Neighbourhood, network: Network) -> tuple[list[list[int]], list[Box]]:
+    """Returns the groups of phrases that belong together, and the box of each."""
+    is_linked: Array = network.log_odds(page.link_features())[:, 0] > np.where(page.is_stacked, 0, MIN_SIDE_LINK)
+    groups = connected_components(len(page.phrases.words), page.a[is_linked], page.b[is_linked])
+    return groups, [bounding_box([page.phrases.boxes[n] for n in group]) for group in groups]
+
+
+def _pictures(labels: Sequence[Box], rendered: RenderedPage) -> list[Zone]:
+    """Returns a zone for each cluster of pictures' labels, with the drawings that are near them."""
+    parts, reach = [*labels, *rendered.pictures], PICTURE_REACH * rendered.glyph
+    groups = (group for group in nearby_groups(parts, reach, reach) if group[0] < len(labels))
+    return [Zone("picture", bounding_box(parts[n] for n in group), is_own=True) for group in groups]
