@@ -40,11 +40,12 @@ class Box(NamedTuple):
     @property
     def pixels(self) -> tuple[slice, slice]:
         """Returns the box as an index into an image array."""
-        x0, y0, x1, y1 = map(round, self)
-        return slice(max(0, y0), max(0, y1)), slice(max(0, x0), max(0, x1))
+        x0, y0, x1, y1 = [round(side) if side > 0 else 0 for side in self]
+        return slice(y0, y1), slice(x0, x1)
 
     def grown(self, dx: float, dy: float) -> "Box":
-        return Box(self.x0 - dx, self.y0 - dy, self.x1 + dx, self.y1 + dy)
+        x0, y0, x1, y1 = self
+        return Box(x0 - dx, y0 - dy, x1 + dx, y1 + dy)
 
     def between(self, y0: float, y1: float) -> "Box":
         """Returns a box as wide as this one, from y0 to y1."""

@@ -6,9 +6,10 @@ from typing import cast
 import cv2
 import numpy as np
 
-from layout.boxes import Box, box_array, cluster_boxes
+from layout.boxes import Box, cluster_boxes
 from layout.page.blobs import Blobs
 from layout.page.rendered import Pixels
+from layout.page.squeezing import Squeezed
 
 # Grey levels, measured on filled forms and on their noisy JPEG scans.
 DARK_LEVEL = 150
@@ -19,6 +20,7 @@ GLYPH_RANGE = (9.0, 60.0)  # pixels
 USUAL_GLYPH = 16.0  # 9 pt type at 200 dpi
 SAMPLE_STEP = 2  # pixels from one to the next, in the search for bands
 MIN_DARK_SHARE = 0.5
+PAPER_WINDOW = 1.4  # glyph heights: a darker patch of this size is paper, and a thinner one is ink
 
 
 @dataclass(frozen=True, eq=False)
@@ -61,22 +63,29 @@ def find_ink(grey: Pixels, glyph: float) -> Ink:
     """Binarises a page against its local background, after inverting any light writing on dark bands."""
     positive, panels = _invert_panels(grey, glyph, DARK_LEVEL)
     positive, tints = _invert_panels(positive, glyph, MAX_BAND_LEVEL)
+    squeezed = Squeezed(positive, int(PAPER_WINDOW * glyph) + 10)  # the other filters reach 4 pixels each way
+    mask, plain, edges = map(squeezed.restore, _binarise(squeezed.image, glyph))
+    for band in (*panels, *tints):
+        if (positive[band.pixels] != grey[band.pixels]).mean() > 0.8:  # inverting it took its edges away
+            cv2.rectangle(edges, (int(band.x0), int(band.y0)), (int(band.x1), int(band.y1)), 1, 2)
+    return Ink(mask, plain, edges, glyph)
+
+
+def _binarise(positive: Pixels, glyph: float) -> tuple[Pixels, Pixels, Pixels]:
+    """Returns the `mask`, the `plain` image and the `edges` of an image whose writing is all darker than its paper."""
     smooth = cast(Pixels, cv2.GaussianBlur(positive, (3, 3), 0.6))
-    paper = morph(smooth, cv2.MORPH_CLOSE, 1.4 * glyph, 1.4 * glyph)
+    paper = morph(smooth, cv2.MORPH_CLOSE, PAPER_WINDOW * glyph, PAPER_WINDOW * glyph)
     depth = cast(Pixels, cv2.subtract(paper, smooth))
     # Half the depth of the nearest stroke, so that black type is not fattened by a threshold meant for grey.
     mask = (depth > MIN_INK_CONTRAST) & (depth > morph(depth, cv2.MORPH_DILATE, 3, 3) // 2)
     hairlines = (depth > MIN_SHADE_CONTRAST) & (morph(depth, cv2.MORPH_DILATE, 5, 5) <= 2 * MIN_INK_CONTRAST)
     edges = hairlines.view(np.uint8) | threshold(morph(paper, cv2.MORPH_GRADIENT, 3, 3), MIN_SHADE_CONTRAST)
-    for band in (*panels, *tints):
-        if (positive[band.pixels] != grey[band.pixels]).mean() > 0.8:  # inverting it took its edges away
-            cv2.rectangle(edges, (int(band.x0), int(band.y0)), (int(band.x1), int(band.y1)), 1, 2)
-    return Ink(mask.view(np.uint8), ~cast(Pixels, cv2.subtract(paper, positive)), edges, glyph)
+    return mask.view(np.uint8), ~cast(Pixels, cv2.subtract(paper, positive)), edges
 
 
 def glyph_height(grey: Pixels) -> float:
     """Returns the height of the page's typical letter, in pixels."""
-    boxes = box_array(Blobs((grey < DARK_LEVEL).view(np.uint8)).boxes)
+    boxes = Blobs((grey < DARK_LEVEL).view(np.uint8)).corners
     widths, heights = (boxes[:, 2:] - boxes[:, :2]).T
     heights = heights[(heights >= 7) & (heights <= 90) & (widths <= 3 * heights)]
     return float(np.clip(np.percentile(heights, 65), *GLYPH_RANGE)) if len(heights) >= 5 else USUAL_GLYPH
@@ -94,7 +103,9 @@ def _invert_panels(grey: Pixels, glyph: float, level: int) -> tuple[Pixels, list
 
 def _dark_areas(grey: Pixels, glyph: float, level: int) -> list[Box]:
     """Returns the areas that could hold a dark band, with paper round each, from a sample of the pixels."""
-    sample = (grey[::SAMPLE_STEP, ::SAMPLE_STEP] < level).view(np.uint8) * np.uint8(255)
+    if not (is_dark := grey[::SAMPLE_STEP] < level).any():
+        return []
+    sample = np.ascontiguousarray(is_dark[:, ::SAMPLE_STEP]).view(np.uint8) * np.uint8(255)
     shares = cast(Pixels, cv2.blur(sample, (int(3 * glyph / SAMPLE_STEP), int(1.3 * glyph / SAMPLE_STEP))))
     boxes = [Box(*(side * SAMPLE_STEP for side in box)) for box in Blobs(threshold(shares, MIN_DARK_SHARE * 255)).boxes]
     return areas_around(boxes, int(3 * glyph), grey)

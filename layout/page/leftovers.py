@@ -9,7 +9,7 @@ from typing import NamedTuple, cast
 import cv2
 import numpy as np
 
-from layout.boxes import Box, bounding_box, nearby_groups
+from layout.boxes import Box, bounding_box, merge_intervals, nearby_groups
 from layout.page.blobs import Blobs
 from layout.page.ink import DARK_LEVEL, morph, threshold
 from layout.page.rendered import Pixels, Rules
@@ -31,6 +31,8 @@ class Leftover(NamedTuple):
 
 def find_leftovers(grey: Pixels, covered: Sequence[Box], rules: Rules, glyph: float) -> list[Leftover]:
     """Returns the patches in the shape of a word or a line that are darker than their ground, outside `covered`."""
+    if _has_only_rules(grey, rules, glyph):
+        return []
     scale = SMALL_GLYPH / glyph
     small = _shrunk(grey, scale)
     paper = morph(small, cv2.MORPH_CLOSE, MAX_HEIGHT * SMALL_GLYPH, MAX_HEIGHT * SMALL_GLYPH)
@@ -53,6 +55,16 @@ def find_leftovers(grey: Pixels, covered: Sequence[Box], rules: Rules, glyph: fl
     return found + [Leftover(_scaled(box, 1 / scale), is_blurred=True) for box in blurs]
 
 
+def _has_only_rules(grey: Pixels, rules: Rules, glyph: float) -> bool:
+    """Returns whether an image is nothing but thin rules and flat boxes, so that all its corners are on the rules."""
+    steps = grey[:, 1:] - grey[:, :-1]
+    corners = steps[1:] != steps[:-1]
+    for rule in (*rules.horizontal, *rules.vertical):
+        if min(rule.width, rule.height) < MIN_HEIGHT * glyph:
+            corners[rule.grown(3, 3).pixels] = False
+    return not corners.any()
+
+
 def _patches(depth: Pixels, small: Pixels) -> list[Box]:
     """Returns the boxes of the word-like patches in a map of how far each pixel is below its ground."""
     soft = cast(Pixels, cv2.GaussianBlur(depth, (0, 0), 0.8))
@@ -64,6 +76,9 @@ def _patches(depth: Pixels, small: Pixels) -> list[Box]:
 def find_large_type(grey: Pixels, covered: Sequence[Box], glyph: float) -> list[Box]:
     """Returns the rows of shapes that could be letters, and are so large that their strokes pass for rules."""
     scale = SMALL_GLYPH / 2 / glyph
+    bands = merge_intervals([(y, y + 1) for y in np.flatnonzero(grey.min(axis=1) < DARK_LEVEL).tolist()], glyph)
+    if all(bottom - top < (MIN_LARGE_HEIGHT - 1) * glyph for top, bottom in bands):
+        return []
     blobs = Blobs((_shrunk(grey, scale) < DARK_LEVEL).view(np.uint8))
     shapes = [
         _scaled(box, 1 / scale)

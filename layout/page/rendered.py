@@ -89,6 +89,7 @@ class Raster:
     frame: Frame
     words: tuple[Word, ...] = ()
     textless: Pixels | None = None
+    plain_fonts: frozenset[str] = frozenset()  # of the words: those whose letters look like their codes
 
 
 @dataclass(frozen=True, eq=False)

@@ -23,6 +23,8 @@ MAX_LEADER_GAP = 2.8  # IRS forms set their leaders 12 pt apart
 def find_rules(ink: Ink, layer_boxes: Sequence[Box]) -> tuple[Rules, list[Leader], Pixels]:
     """Returns a page's rules, its leaders, and its ink without them. `ink` lacks the words in `layer_boxes`."""
     glyph = ink.glyph
+    if not ink.mask.any() and not ink.edges.any():
+        return Rules((), ()), [], ink.mask.copy()
     across = _horizontal_strokes(ink.mask, glyph)
     down = _transposed(_horizontal_strokes(_transposed(ink.mask), glyph))
     down |= _dividers(ink.mask, across, glyph)
@@ -53,7 +55,12 @@ def _runs_across(mask: Pixels, length: float) -> Pixels:
 
 
 def _runs_down(mask: Pixels, length: float) -> Pixels:
-    return _transposed(_runs_across(_transposed(mask), length))
+    runs, counts = np.zeros_like(mask), cv2.reduce(mask, 0, cv2.REDUCE_SUM, dtype=cv2.CV_32S)
+    if not len(columns := np.flatnonzero(counts > length // 2)):
+        return runs
+    span = slice(columns[0], columns[-1] + 1)
+    runs[:, span] = morph(mask[:, span], cv2.MORPH_OPEN, 1, length)
+    return runs
 
 
 def _horizontal_strokes(mask: Pixels, glyph: float) -> Pixels:

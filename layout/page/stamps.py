@@ -51,9 +51,9 @@ def _chroma(image: Pixels) -> Pixels:
 
 def _coloured_patches(image: Pixels, glyph: float) -> Iterator[Box]:
     """Yields boxes round coloured strokes that are larger than letters, and not straight as a table's rules are."""
-    mask = (_chroma(image) > MIN_CHROMA).view(np.uint8)
-    if not mask.any():
+    if _chroma(image[:: int(glyph)]).max() <= MIN_CHROMA:  # a stroke that is large enough crosses one of these rows
         return
+    mask = (_chroma(image) > MIN_CHROMA).view(np.uint8)
     blobs = Blobs(mask)
     large = [n for n, box in enumerate(blobs.boxes) if min(box.width, box.height) > 1.8 * glyph]
     for box in cluster_boxes([blobs.boxes[n] for n in large], 2 * glyph, 2 * glyph):

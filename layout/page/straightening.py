@@ -59,7 +59,8 @@ def warp_page(page: Raster, matrix: Matrix, keep: Box | None = None) -> Raster:
     turn = round(math.degrees(math.atan2(matrix[1, 0], matrix[0, 0])) / 90) * 90
     words = tuple(replace(w, box=transform_box(w.box, matrix), angle=(w.angle + turn) % 360) for w in page.words)
     frame = replace(page.frame, from_pixels=page.frame.from_pixels @ np.linalg.inv(matrix))
-    return Raster(warp(page.image), frame, words, None if page.textless is None else warp(page.textless))
+    textless = None if page.textless is None else warp(page.textless)
+    return replace(page, image=warp(page.image), frame=frame, words=words, textless=textless)
 
 
 def warp_lines(lines: Sequence[TextLine], matrix: Matrix) -> list[TextLine]:

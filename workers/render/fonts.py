@@ -1,8 +1,7 @@
-"""Detects garbled fonts and miscoded digits in a PDF's text layer, by OCR of a few words in each font."""
+"""Detects garbled fonts and miscoded digits in a PDF's text layer, by OCR of a few words in each odd font."""
 
 import re
 from collections import defaultdict
-from collections.abc import Sequence
 
 import numpy as np
 from rapidfuzz import fuzz
@@ -10,7 +9,7 @@ from rapidfuzz.distance import Levenshtein
 
 from layout.answers.matching.normalization import match_key
 from layout.page.ink import contrast
-from layout.page.rendered import SURE_CONFIDENCE, Pixels, Word
+from layout.page.rendered import SURE_CONFIDENCE, Pixels, Raster, Word
 from workers.render.letters import UNKNOWN
 from workers.render.ocr.networks import Character, alphabet, recognise
 
@@ -26,15 +25,17 @@ _DIGIT = re.compile("[0-9]")
 _OTHER_DIGIT = re.compile(r"(?![0-9])\d")  # such as Arabic's, which OCR takes for Latin letters
 
 
-def valid_words(words: Sequence[Word], image: Pixels, textless: Pixels) -> list[Word]:
+def valid_words(page: Raster) -> list[Word]:
     """Returns the words that have no unknown glyph, and are in a font that is not garbled."""
-    words = [word for word in words if UNKNOWN not in word.text]
+    if (textless := page.textless) is None:
+        return []
+    words, image = [word for word in page.words if UNKNOWN not in word.text], page.image
     fonts = defaultdict(list)
     for word in words:
         if word.style.font and not (word.angle % 90 or word.style.vertical or _OTHER_DIGIT.search(word.text)):
             fonts[word.style.font].append(word)
     common = sorted(fonts, key=lambda font: -len(fonts[font]))[:MAX_FONTS]
-    garbled = {font for font in common if not _agrees_with_ocr(fonts[font], image, textless)}
+    garbled = {font for font in set(common) - page.plain_fonts if not _agrees_with_ocr(fonts[font], image, textless)}
     return _without_miscoded_digits([word for word in words if word.style.font not in garbled], image, textless)
 
 

@@ -1,8 +1,8 @@
-"""Compares the digits and signs of a text layer with their usual shapes, since a font may give them wrong codes."""
+"""Compares the letters, digits and signs of a text layer with their usual shapes, since a font may give them wrong codes."""
 
 import re
 import string
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from functools import cache
 from itertools import groupby, pairwise
@@ -16,15 +16,20 @@ from layout.page.rendered import Pixels
 from workers.render.letters import GAP, UNKNOWN, LayerLine, Letter
 
 CHARACTERS = string.digits + "+=±×÷<>"
+ALPHANUMERIC = string.digits + string.ascii_letters
 PATTERN_FONTS = ("helv", "hebo", "heit", "tiro", "tibo", "tiit", "cour", "cobo")
 PATTERN_SIZE = (12, 16)  # pixels
 MIN_DIGIT_LIKENESS, MIN_SIGN_LIKENESS = 0.5, 0.8  # the correlation of a glyph with a pattern
+MIN_LETTER_LIKENESS = 0.6  # likewise
+MIN_PLAIN_GLYPHS, ENOUGH_PLAIN_GLYPHS = 3, 6  # that look like their codes: with no other, and with a few others
+MAX_ODD_GLYPHS = 2
 MIN_HEIGHT = 12  # pixels, of type that is large enough to judge
 MIN_WORD_LETTERS = 3  # in a row, which a font of signs does not write
 MIN_SIGN_WIDTH = 0.35  # of its type's height
 # The codes that fonts of maths signs use. A letter may stand for a minus too, but an x or a t looks like other signs.
 _SIGN_CODE = re.compile("[0-9,.\xbc-\xff]")
 _MINUS_CODE = re.compile(f"[!-,./0-9A-Za-z\xbc-\xff{UNKNOWN}]")
+_ALIKE = str.maketrans("0i1", "oll")
 
 Glyph = tuple[str, str]  # a font, and a code in it
 
@@ -66,6 +71,39 @@ def misshapen_digits(lines: Sequence[LayerLine], ink: Pixels) -> set[Glyph]:
     return {glyph for glyph, (shown, likeness) in judged.items() if shown != glyph[1] or likeness < MIN_DIGIT_LIKENESS}
 
 
+def plain_fonts(lines: Sequence[LayerLine], ink: Pixels) -> frozenset[str]:
+    """Returns the fonts whose commonest letters look like their codes, so that OCR need not check them."""
+    prints: dict[str, list[tuple[Letter, float]]] = defaultdict(list)
+    for line in lines:
+        for letter in line.letters if not (line.angle % 90 or line.letters[0].style.vertical) else ():
+            if letter.text.isalnum():
+                prints[letter.style.font].append((letter, line.angle))
+    return frozenset(font for font, own in prints.items() if _is_plain(own, ink))
+
+
+def _is_plain(prints: Sequence[tuple[Letter, float]], ink: Pixels) -> bool:
+    """Returns whether a font's glyphs look like their codes. Digits come last: they may be right in a garbled font."""
+    counts, samples = Counter(letter.text for letter, _ in prints), {pair[0].text: pair for pair in prints}
+    plain = odd = 0
+    for code in sorted(counts, key=lambda code: (code.isdigit(), -counts[code])):
+        if _looks_like(code, _shape(*samples[code], ink)):
+            plain += 1
+        else:
+            odd += 1
+        if odd > MAX_ODD_GLYPHS or (odd and code.isdigit()):
+            return False
+        if plain == ENOUGH_PLAIN_GLYPHS:
+            return True
+    return plain >= MIN_PLAIN_GLYPHS and not odd
+
+
+def _looks_like(code: str, shape: Pixels) -> bool:
+    if code not in ALPHANUMERIC or len(shape) < MIN_HEIGHT or not shape.any():
+        return False
+    shown, likeness = _likest(shape, ALPHANUMERIC)
+    return likeness > MIN_LETTER_LIKENESS and shown.lower().translate(_ALIKE) == code.lower().translate(_ALIKE)
+
+
 def _shape(letter: Letter, angle: float, ink: Pixels) -> Pixels:
     """Returns the ink in a letter's box, upright."""
     return np.rot90(ink[letter.box.pixels], int(angle // 90)) if angle else ink[letter.box.pixels]
@@ -89,21 +127,23 @@ def _sign(shape: Pixels) -> str:
     return shown if likeness > MIN_SIGN_LIKENESS and not shown.isdecimal() else ""
 
 
-def _likest(shape: Pixels) -> tuple[str, float]:
+def _likest(shape: Pixels, characters: str = CHARACTERS) -> tuple[str, float]:
     """Returns the character whose pattern is most like the ink, and their correlation."""
-    likeness = (_patterns() @ _normalised(shape)).max(axis=1)
-    return CHARACTERS[likeness.argmax()], float(likeness.max())
+    likeness = (_patterns(characters) @ _normalised(shape)).max(axis=1)
+    return characters[likeness.argmax()], float(likeness.max())
 
 
 @cache
-def _patterns() -> NDArray[np.float32]:
+def _patterns(characters: str) -> NDArray[np.float32]:
     """Returns each character as it is drawn in each of PDF's standard fonts."""
-    side = 32
-    page = pymupdf.open().new_page(width=side * len(PATTERN_FONTS), height=side * len(CHARACTERS))
+    side = 40
+    page = pymupdf.open().new_page(width=side * len(PATTERN_FONTS), height=side * len(characters))
     for col, font in enumerate(PATTERN_FONTS):
-        page.insert_text((side * col + 4, side - 6), list(CHARACTERS), fontsize=28, fontname=font, lineheight=side / 28)
+        page.insert_text(
+            (side * col + 4, side - 10), list(characters), fontsize=28, fontname=font, lineheight=side / 28
+        )
     grey = np.frombuffer(page.get_pixmap(colorspace=pymupdf.csGRAY).samples, np.uint8)
-    tiles = (grey < 192).view(np.uint8).reshape(len(CHARACTERS), side, len(PATTERN_FONTS), side).swapaxes(1, 2)
+    tiles = (grey < 192).view(np.uint8).reshape(len(characters), side, len(PATTERN_FONTS), side).swapaxes(1, 2)
     return np.array([[_normalised(tile) for tile in row] for row in tiles])
 
 
@@ -111,7 +151,8 @@ def _normalised(shape: Pixels) -> NDArray[np.float32]:
     """Returns a shape at a fixed size, as a vector whose product with another is their correlation."""
     x, y, width, height = cv2.boundingRect(np.ascontiguousarray(shape))
     side = max(0, round(0.3 * height - width / 2))  # a 1 stays narrow
-    own = np.pad(shape[y : y + height, x : x + width], ((0, 0), (side, side))).astype(np.float32)
+    own = np.zeros((height, width + 2 * side), np.float32)
+    own[:, side : side + width] = shape[y : y + height, x : x + width]
     levels = cv2.blur(cv2.resize(own, PATTERN_SIZE, interpolation=cv2.INTER_AREA), (2, 2)).ravel()
     levels -= levels.mean()
     return np.asarray(levels / max(float(np.linalg.norm(levels)), 1e-6), np.float32)

@@ -5,7 +5,7 @@ import unicodedata
 from collections.abc import Iterator
 from dataclasses import replace
 from itertools import groupby, pairwise
-from typing import Any
+from typing import Any, NamedTuple
 
 import cv2
 
@@ -14,7 +14,7 @@ from layout.page.direction import has_right_to_left, is_right_to_left, word_from
 from layout.page.rendered import Pixels, Word
 from layout.page.superscripts import to_superscript
 from workers.render.fractions import join_stacked_fractions
-from workers.render.glyph_shapes import Glyph, misshapen_digits, restore_signs
+from workers.render.glyph_shapes import Glyph, misshapen_digits, plain_fonts, restore_signs
 from workers.render.letters import DIRECTION_MARKS, GAP, UNKNOWN, ZERO_WIDTH, LayerLine, Letter
 from workers.render.vertical import join_columns
 from workers.render.visibility import visible_text
@@ -39,14 +39,20 @@ _WORD = re.compile(
 )
 
 
-def layer_words(page: Any, lines: list[LayerLine], image: Pixels, textless: Pixels, scale: float) -> tuple[Word, ...]:
+class Layer(NamedTuple):
+    words: tuple[Word, ...]
+    plain_fonts: frozenset[str]  # whose letters look like their codes
+
+
+def read_layer(page: Any, lines: list[LayerLine], image: Pixels, textless: Pixels, scale: float) -> Layer:
     """Returns the words of `lines` that are visible in `image`. `textless` is the same page drawn without its text."""
     lines = join_columns(join_stacked_fractions(lines, textless))
     lines, ink = visible_text(page, lines, image, textless, scale)
     lines = restore_signs(lines, ink)
     misshapen = misshapen_digits(lines, ink)
     words = [word for number, line in enumerate(lines) for word in _words(line, number, ink, misshapen)]
-    return tuple(_add_links(page, merge_widgets(page, _drop_duplicates(words), scale), scale)) if words else ()
+    words = _add_links(page, merge_widgets(page, _drop_duplicates(words), scale), scale) if words else []
+    return Layer(tuple(words), plain_fonts(lines, ink))
 
 
 def _words(line: LayerLine, number: int, ink: Pixels, misshapen: set[Glyph]) -> Iterator[Word]:

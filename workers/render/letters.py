@@ -117,17 +117,27 @@ def _letters(span: dict[str, Any], scale: float, angle: float, is_vertical: bool
     style = Style(size, span["font"], bold, italic, mono=mono, vertical=is_vertical)
     has_size = _has_true_size(span, angle)
     pictures, signs = (next((fonts[n] for n in fonts if n in name), {}) for fonts in (PICTURE_FONTS, SIGN_FONTS))
+    is_level, above, below, colour = (
+        has_size and not (angle or is_vertical),
+        ASCENT * size,
+        DESCENT * size,
+        span["color"],
+    )
     for char in span["chars"]:
         (x0, y0, x1, y1), (x, y) = char["bbox"], char["origin"]
         text = GAP if char["synthetic"] else char["c"][:1] or " "
-        box = Box(x0 * scale, y0 * scale, x1 * scale, y1 * scale)
-        if is_vertical:
-            box = _moved_back(box, VERTICAL_RISE * size, angle)
-        elif has_size:
-            box = _trimmed(box, x * scale, y * scale, size, angle)
+        x, y = x * scale, y * scale
+        if is_level:
+            box = Box(x0 * scale, y - above, x1 * scale, y + below)
+        else:
+            box = Box(x0 * scale, y0 * scale, x1 * scale, y1 * scale)
+            if is_vertical:
+                box = _moved_back(box, VERTICAL_RISE * size, angle)
+            elif has_size:
+                box = _trimmed(box, x, y, size, angle)
         if pictures or signs:
             text = _decode_symbol(text, pictures, signs)
-        yield Letter(UNKNOWN if UNMAPPED.match(text) else text, box, (x * scale, y * scale), style, span["color"])
+        yield Letter(UNKNOWN if UNMAPPED.match(text) else text, box, (x, y), style, colour)
 
 
 def _has_true_size(span: dict[str, Any], angle: float) -> bool:

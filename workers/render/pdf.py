@@ -17,7 +17,7 @@ from layout.page.frame import Frame
 from layout.page.rendered import Pixels, Raster
 from workers.render.clusters import join_clusters
 from workers.render.convert.tables import declared_tables
-from workers.render.layer import layer_words
+from workers.render.layer import read_layer
 from workers.render.letters import extract_lines
 from workers.render.sizing import PROBE_PIXELS, USUAL_PIXELS, choose_scale
 from workers.render.source import DPI, SourceFile
@@ -76,8 +76,8 @@ def rasterise(source: SourceFile, number: int) -> Raster:
         if not (lines := list(extract_lines(drawing, scale))):
             return Raster(image, frame)
         textless = _draw_without_text(drawing, scale, image.shape)
-        words = layer_words(page, join_clusters(drawing, lines, scale), image, textless, scale)
-        return Raster(image, frame, words, textless if words else None)
+        words, plain_fonts = read_layer(page, join_clusters(drawing, lines, scale), image, textless, scale)
+        return Raster(image, frame, words, textless if words else None, plain_fonts)
 
 
 def attached_invoice(source: SourceFile) -> bytes | None:

@@ -5,7 +5,6 @@ from collections.abc import Callable
 
 import numpy as np
 
-from layout.boxes import box_array
 from layout.errors import RenderFailed
 from layout.page.blobs import Blobs
 from layout.page.ink import DARK_LEVEL
@@ -39,7 +38,7 @@ def choose_scale(width: float, height: float, usual: float, draw_grey: Callable[
 
 def _needed_zoom(probe: Pixels) -> float:
     """Returns how much a small grey image of the page must grow for its letters to be read, and at least 1."""
-    boxes = box_array(Blobs((probe < (DARK_LEVEL + int(np.median(probe[::8, ::8]))) // 2).view(np.uint8)).boxes)
+    boxes = Blobs((probe < (DARK_LEVEL + int(np.median(probe[::8, ::8]))) // 2).view(np.uint8)).corners
     widths, heights = (boxes[:, 2:] - boxes[:, :2]).T
     heights = heights[widths * heights > 1]
     return max(1.0, SMALL_LETTER / float(np.percentile(heights, SMALL_PERCENTILE))) if len(heights) else 1.0

@@ -29,12 +29,12 @@ def visible_text(page: Any, lines: Lines, image: Pixels, textless: Pixels, scale
     areas = np.prod(corners[:, 2:] - corners[:, :2], axis=1)
     min_ink = np.where([letter.text.isalnum() for letter in letters], MIN_VISIBLE_SHARE * areas, 0)
     # An accent may have no width, and the letters of very small type fall between pixels.
-    hidden = {id(letters[n]) for n in np.flatnonzero((_ink_in_boxes(ink, corners) <= min_ink) & (areas > MIN_AREA))}
+    blank = (letters[n] for n in np.flatnonzero((_ink_in_boxes(ink, corners) <= min_ink) & (areas > MIN_AREA)).tolist())
+    hidden = {id(letter) for letter in blank if letter.text not in (" ", GAP)}
     if overlapping := _overlapping_letters(lines):
         hidden |= {id(letter) for letter in overlapping if _has_colour_of_paper(letter, textless)}
         hidden |= {id(letter) for letter in _painted_over(page, overlapping, scale)}
-    hidden -= {id(letter) for letter in letters if letter.text == GAP}
-    return [_blank_letters(line, hidden) for line in lines], ink
+    return [_blank_letters(line, hidden) for line in lines] if hidden else lines, ink
 
 
 def _blank_letters(line: LayerLine, hidden: set[int]) -> LayerLine:
@@ -65,18 +65,33 @@ def _has_colour_of_paper(letter: Letter, textless: Pixels) -> bool:
 def _painted_over(page: Any, letters: Sequence[Letter], scale: float) -> list[Letter]:
     """Returns the letters that were drawn, then covered, and then typed over."""
     matrix = page.rotation_matrix * scale
-    paints = [(n, Box(*box)) for n, (kind, box) in enumerate(page.get_bboxlog()) if kind in PAINTS]
+    if not (paints := _paints_on_text(page)):
+        return []
     drawn = [(span["seqno"], char) for span in page.get_texttrace() for char in span["chars"] if char[0] > 32]
     boxes = [Box(*char[3]) for _, char in drawn]
     covers = containing_boxes([box for _, box in paints], boxes)
-    over = containing_boxes([box.grown(0.2 * box.width, 0) for box in boxes], boxes)
+    under = [n for n, near in enumerate(covers) if near and drawn[n][0] < paints[near[-1]][0]]
+    over = containing_boxes(
+        [box.grown(0.2 * box.width, 0) for box in boxes] if under else [], [boxes[n] for n in under]
+    )
     a, b, c, d, e, f = matrix
     covered = set()
-    for (order, (code, _, (x, y), _)), box, near, others in zip(drawn, boxes, covers, over, strict=True):
+    for index, others in zip(under, over, strict=True):
+        (order, (code, _, (x, y), _)), box, near = drawn[index], boxes[index], covers[index]
         last = max((drawn[n][0] for n in others), default=order)
         if any(order < paints[n][0] < last and paints[n][1].y_overlap(box) > 0.5 * box.height for n in near):
             covered.add((chr(code), round(a * x + c * y + e), round(b * x + d * y + f)))
     return _first_at(covered, letters)
+
+
+def _paints_on_text(page: Any) -> list[tuple[int, Box]]:
+    """Returns each fill or image that touches text that was drawn before it, with its place in the order of drawing."""
+    log = [(kind, Box(*box)) for kind, box in page.get_bboxlog()]
+    paints = np.flatnonzero([kind in PAINTS for kind, _ in log])
+    texts = np.flatnonzero([kind.endswith("text") for kind, _ in log])
+    boxes = box_polygons(box_array(box for _, box in log))
+    paint, text = shapely.STRtree(boxes[texts]).query(boxes[paints])
+    return [(n, log[n][1]) for n in sorted(set(paints[paint][paints[paint] > texts[text]].tolist()))]
 
 
 def _first_at(covered: set[tuple[str, int, int]], letters: Sequence[Letter]) -> list[Letter]:
