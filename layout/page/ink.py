@@ -20,6 +20,7 @@ GLYPH_RANGE = (9.0, 60.0)  # pixels
 USUAL_GLYPH = 16.0  # 9 pt type at 200 dpi
 SAMPLE_STEP = 2  # pixels from one to the next, in the search for bands
 MIN_DARK_SHARE = 0.5
+STRIP_ROWS = 64  # of a colour image, which stay in the processor's cache from one step to the next
 PAPER_WINDOW = 1.4  # glyph heights: a darker patch of this size is paper, and a thinner one is ink
 
 
@@ -47,6 +48,8 @@ def to_grey(image: Pixels) -> Pixels:
 
 def contrast(a: Pixels, b: Pixels) -> Pixels:
     """Returns how far two colour images differ at each pixel, in the channel where they differ most."""
+    if len(a) > STRIP_ROWS:
+        return np.vstack([contrast(a[y : y + STRIP_ROWS], b[y : y + STRIP_ROWS]) for y in range(0, len(a), STRIP_ROWS)])
     red, green, blue = cv2.split(cv2.absdiff(a, b))
     return cast(Pixels, cv2.max(cv2.max(red, green), blue))
 

@@ -10,7 +10,7 @@ from layout.page.rendered import RenderedPage
 from layout.result import Attempt, PageResult
 from layout.structure.assemble import needs_review
 from layout.structure.report.native import native_page_result
-from layout.structure.report.page import page_result
+from layout.structure.report.page import page_result, with_outcome
 from workers.recovery.attempt import ask_all, describe
 from workers.recovery.budget import Budget
 from workers.recovery.plan import Planner
@@ -24,10 +24,13 @@ def read_page(rendered: RenderedPage, number: int, reader: Reader) -> PageResult
         reader = replace(reader, find_zones=cache(reader.find_zones))
         if not needs_review(result := native_page_result(rendered, number, reader.find_zones), reader.locale):
             return result
+        return _with_the_model(rendered, number, reader, result)
     return _with_the_model(rendered, number, reader)
 
 
-def _with_the_model(rendered: RenderedPage, number: int, reader: Reader) -> PageResult:
+def _with_the_model(
+    rendered: RenderedPage, number: int, reader: Reader, native: PageResult | None = None
+) -> PageResult:
     ledger = Ledger(rendered, corrects=not reader.model_only)
     planner = Planner(ledger, reader.profile, reader.max_retries)
     budget = Budget(reader.page_tokens * len(planner.tiles), reader.page_seconds * len(planner.tiles))
@@ -43,6 +46,9 @@ def _with_the_model(rendered: RenderedPage, number: int, reader: Reader) -> Page
                 return page_result(ledger, number, attempts, "model_error")
         if budget.spent:
             break
+    reason, has_answer = "budget" if budget.spent else "not_read", bool(ledger.passages)
     if not reader.model_only and not all(attempt.error for attempt in attempts):  # the last resort
         fill_from_page(ledger, reader.find_zones(rendered) if needs_layout_model(ledger) else ())
-    return page_result(ledger, number, attempts, "budget" if budget.spent else "not_read")
+        if native and not has_answer:
+            return with_outcome(native, ledger, attempts, reason)
+    return page_result(ledger, number, attempts, reason)

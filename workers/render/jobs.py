@@ -47,9 +47,10 @@ def attached_invoice(source: SourceFile) -> bytes | None:
 
 def render(source: SourceFile, number: int) -> RenderedPage:
     """Returns a page's upright image, with its words and rules."""
+    raster = _backend(source).rasterise(source, number)  # before the import, which a refused page is spared
     from workers.render.segment import segment_page
 
-    return segment_page(_backend(source).rasterise(source, number), source.ocr_languages)
+    return segment_page(raster, source.ocr_languages)
 
 
 def find_zones(source: SourceFile, number: int, rendered: RenderedPage) -> list[Zone]:
@@ -61,9 +62,9 @@ def find_zones(source: SourceFile, number: int, rendered: RenderedPage) -> list[
 
 def read_natively(source: SourceFile, number: int) -> PageResult:
     """Reads a page with no vision model. Rendering it and analysing its layout each get the full timeout."""
+    rendered = render(source, number)
     from layout.structure.report.native import native_page_result
 
-    rendered = render(source, number)
     restart_timeout()
     return native_page_result(rendered, number, partial(find_zones, source, number))
 

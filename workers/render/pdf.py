@@ -5,6 +5,7 @@ import mmap
 import re
 import sys
 from contextlib import suppress
+from functools import lru_cache, partial
 from typing import Any
 
 import numpy as np
@@ -18,12 +19,13 @@ from layout.page.rendered import Pixels, Raster
 from workers.render.clusters import join_clusters
 from workers.render.convert.tables import declared_tables
 from workers.render.layer import read_layer
-from workers.render.letters import extract_lines
-from workers.render.sizing import PROBE_PIXELS, USUAL_PIXELS, choose_scale
+from workers.render.letters import PAINTED, extract_lines
+from workers.render.sizing import PROBE_PIXELS, USUAL_PIXELS, check_type_size, choose_scale
 from workers.render.source import DPI, SourceFile
 
 MIN_SCAN_SHARE = 0.5  # of a page, under images
 ENDINGS = (b"%%EOF", b"startxref", b"trailer", b"\nxref", b"\rxref")
+KEPT_OUTLINES = 4  # of the files that this process drew last
 MAX_ATTACHMENTS = 100  # that are looked at
 INVOICE_NAMES = ("factur-x.xml", "zugferd-invoice.xml", "xrechnung.xml")
 INVOICE_HEAD = 16_384  # bytes, since a licence may come before the root
@@ -64,12 +66,13 @@ def rasterise(source: SourceFile, number: int) -> Raster:
         pymupdf.TOOLS.reset_mupdf_warnings()
         drawing = page.get_displaylist()
         usual = _useful_scale(page, drawing)
+        check_type_size(width, height, usual, partial(_type_sizes, page, drawing))
         scale = choose_scale(width, height, usual, lambda at: _draw(drawing, at, pymupdf.csGRAY)[:, :, 0])
         image, is_damaged = _draw(drawing, scale, pymupdf.csRGB), bool(_DAMAGE.search(pymupdf.TOOLS.mupdf_warnings()))
         if is_damaged and image.min() == image.max():
             raise RenderFailed("page_damaged", "The page's content is damaged. Copy or export the file again.")
         has_scan = sum(Box(*image["bbox"]).area for image in page.get_image_info()) > MIN_SCAN_SHARE * abs(page.rect)
-        bookmarks = tuple((level, title) for level, title, at in document.get_toc() if at == number)
+        bookmarks = tuple((level, title) for level, title, at in _outline(source) if at == number)
         tables = declared_tables(page) if source.kind == "drawn" else ()
         back = np.diag([1 / scale, 1 / scale, 1])
         frame = Frame(width, height, "pt", back, is_damaged, has_scan, None, bookmarks, tables)
@@ -123,6 +126,13 @@ def open_document(source: SourceFile) -> Any:
     return document
 
 
+@lru_cache(maxsize=KEPT_OUTLINES)
+def _outline(source: SourceFile) -> list[tuple[int, str, int]]:
+    """Returns each bookmark's level, title and page. Reading them takes longer the more pages a file has."""
+    with open_document(source) as document:
+        return list(map(tuple, document.get_toc()))
+
+
 def _useful_scale(page: Any, drawing: Any) -> float:
     """Returns the pixels per point worth drawing. Some tools place a scan at 72 dpi, and enlarging it adds nothing."""
     area = abs(page.rect)
@@ -133,19 +143,28 @@ def _useful_scale(page: Any, drawing: Any) -> float:
     return DPI / 72
 
 
+def _type_sizes(page: Any, drawing: Any) -> list[float]:
+    """Returns the size of each letter in the text layer, or none if the page has an image, which may say more."""
+    blocks = [] if page.get_images() else pymupdf.TextPage(drawing.get_textpage(0)).extractDICT()["blocks"]
+    spans = (span for block in blocks for line in block.get("lines", ()) for span in line["spans"])
+    return [size for span in spans if span["char_flags"] & PAINTED for size in [span["size"]] * len(span["text"])]
+
+
 def _draw(drawing: Any, scale: float, colours: Any) -> Pixels:
-    return _pixels(drawing.get_pixmap(matrix=pymupdf.Matrix(scale, scale), colorspace=colours, alpha=False))
+    pixmap = drawing.get_pixmap(matrix=pymupdf.Matrix(scale, scale), colorspace=colours, alpha=False)
+    return _pixels(pixmap, pixmap.height, pixmap.width)
 
 
 def _draw_without_text(drawing: Any, scale: float, shape: tuple[int, ...]) -> Pixels:
     mupdf, everywhere = pymupdf.mupdf, pymupdf.mupdf.ll_fz_make_rect(-1e6, -1e6, 1e6, 1e6)
     matrix, colours = mupdf.FzMatrix(scale, 0, 0, scale, 0, 0), mupdf.fz_device_rgb()
     drawn = mupdf.fz_new_pixmap_from_display_list_culling_text2(drawing.this, matrix, colours, 0, [everywhere])
-    return np.ascontiguousarray(_pixels(pymupdf.Pixmap("raw", drawn))[: shape[0], : shape[1]])  # it rounds up
+    return _pixels(pymupdf.Pixmap("raw", drawn), *shape[:2])  # it rounds up
 
 
-def _pixels(pixmap: Any) -> Pixels:
-    return np.frombuffer(pixmap.samples_mv, np.uint8).reshape(pixmap.height, pixmap.width, pixmap.n).copy()
+def _pixels(pixmap: Any, height: int, width: int) -> Pixels:
+    whole = np.frombuffer(pixmap.samples_mv, np.uint8).reshape(pixmap.height, pixmap.width, pixmap.n)
+    return whole[:height, :width].copy()
 
 
 def _is_cut_off(document: Any, source: SourceFile) -> bool:

@@ -1,7 +1,9 @@
 """Makes paragraphs of the text outside the tables. Words that a retry filled in go back into their paragraph."""
 
+from collections import defaultdict
+
 from layout.answers.matching.readings import join_fragments
-from layout.boxes import Box, bounding_box
+from layout.boxes import Box, bounding_box, containing_boxes
 from layout.page.ticks import EMPTY, TICKED
 from layout.structure.merge.drafts import DraftText, PassageFragment
 
@@ -26,12 +28,19 @@ def paragraphs(parts: list[PassageFragment], glyph: float) -> list[DraftText]:
 
 def _grouped(parts: list[PassageFragment], glyph: float) -> list[list[PassageFragment]]:
     """Groups each part with the parts that fill its gaps."""
-    groups: list[list[PassageFragment]] = []
-    for part in sorted(parts, key=lambda part: -len(part.fragment.readings)):
-        hosts = [group for group in groups if any(_fills_in(part, other, glyph) for other in group)]
-        groups = [group for group in groups if group not in hosts]
-        groups.append([*(other for group in hosts for other in group), part])
-    return groups
+    parts = sorted(parts, key=lambda part: -len(part.fragment.readings))
+    boxes = [part.fragment.box for part in parts]
+    groups: dict[int, list[int]] = {}  # the indexes of each group's parts, by its last
+    group_of: dict[int, int] = {}
+    by_phrase: dict[int, list[int]] = defaultdict(list)
+    for n, around in enumerate(containing_boxes([box.grown(glyph, 2) for box in boxes], boxes)):
+        near = {m for m in around if m < n}.union(*(by_phrase[phrase] for phrase in parts[n].fragment.phrases))
+        hosts = sorted({group_of[m] for m in near if _fills_in(parts[n], parts[m], glyph)})
+        groups[n] = [*(m for host in hosts for m in groups.pop(host)), n]
+        group_of.update(dict.fromkeys(groups[n], n))
+        for phrase in parts[n].fragment.phrases:
+            by_phrase[phrase].append(n)
+    return [[parts[n] for n in group] for group in groups.values()]
 
 
 def _label_of(tick: Box, groups: list[list[PassageFragment]], glyph: float) -> list[PassageFragment] | None:

@@ -31,22 +31,31 @@ def page_result(ledger: Ledger, number: int, attempts: list[Attempt], reason: st
     words_read = {word for passage in ledger.passages for fragment in passage.fragments for word in fragment.words}
     filled = [draft.candidate for draft in merged.drafts if isinstance(draft, DraftTable)]
     doubts += loose_amount_doubts(filled, merged.page, words_read, number)
-    advice = next((word.advice for word in ledger.unread if word.advice), None)
-    unread = _unread(missing, reason, ledger.rendered, advice) + _unread(misread, "disputed", ledger.rendered)
+    page = Page(
+        number=number, width=frame.width, height=frame.height, unit=frame.unit, status="clean", coverage=1,
+        unread=_unread(misread, "disputed", ledger.rendered), elements=elements,
+        table_regions=table_regions(merged.search, frame), proposals=proposals(merged.search, frame),
+    )  # fmt: skip
+    fields = find_fields(merged, ledger.corrects, number)
+    return with_outcome(PageResult(page=page, tables=tables, doubts=doubts, fields=fields), ledger, attempts, reason)
+
+
+def with_outcome(result: PageResult, ledger: Ledger, attempts: list[Attempt], reason: str) -> PageResult:
+    """Returns a page's contents with how reading them went: the attempts, the status, and what is still unread."""
+    frame, advice = ledger.rendered.frame, next((word.advice for word in ledger.unread if word.advice), None)
+    unread = _unread([word.box for word in ledger.unread], reason, ledger.rendered, advice)
+    unread += [region for region in result.page.unread if region.reason == "disputed"]
     unread += [Unread(bbox=(0, 0, frame.width, frame.height), reason="page_damaged")] * frame.is_damaged
     supplied = _used_page_text(ledger)
     status: Status = "recovered" if any(attempt.round or supplied for attempt in attempts) else "clean"
     if unread:
-        status = "partial" if elements else "failed"
-    error = _error(attempts, advice) if status == "failed" else None
-    page = Page(
-        number=number, width=frame.width, height=frame.height, unit=frame.unit, status=status,
-        coverage=round(ledger.coverage, 4), unread=unread, error=error,
-        elements=elements, attempts=attempts, table_regions=table_regions(merged.search, frame),
-        proposals=proposals(merged.search, frame), fallback=_fallback(ledger, attempts, supplied),
-    )  # fmt: skip
-    fields = find_fields(merged, ledger.corrects, number)
-    return PageResult(page=page, tables=tables, doubts=doubts, fields=fields)
+        status = "partial" if result.page.elements else "failed"
+    outcome = {
+        "status": status, "coverage": round(float(ledger.coverage), 4), "unread": unread, "attempts": attempts,
+        "error": _error(attempts, advice) if status == "failed" else None,
+        "fallback": _fallback(ledger, attempts, supplied),
+    }  # fmt: skip
+    return result.model_copy(update={"page": result.page.model_copy(update=outcome)})
 
 
 class _Contents(NamedTuple):
