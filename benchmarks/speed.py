@@ -1,10 +1,11 @@
 """`native` mode against pymupdf4llm: CPU time on digital pages and on scans, a cold start, and two cores against one.
 
-python -m benchmarks.speed TOOLS CORPUS OUT [--only digital,scans,cold,cores] [--every N]
+python -m benchmarks.speed TOOLS CORPUS OUT [--only digital,prose,scans,cold,cores] [--every N]
 
-The pages are those that degrade.py takes from CORPUS/business and CORPUS/papers. Each figure is of a whole command,
-with its start and its child processes. The peer runs twice: as it ships, with a thread for each core, and held to one
-thread, which costs it less CPU time. On scans it reads with RapidOCR. Linux only.
+The pages are those that degrade.py takes from CORPUS/business and CORPUS/papers, and for prose those of
+CORPUS/dpbench as they are. Each figure is of a whole command, with its start and its child processes. The peer runs
+twice: as it ships, with a thread for each core, and held to one thread, which costs it less CPU time. On scans it reads
+with RapidOCR. Linux only.
 """
 
 import argparse
@@ -67,6 +68,8 @@ def on_one_thread(paths: Sequence[Path]) -> Cost:
 
 
 def pages(tools: Path, corpus: Path, folder: Path, kind: str) -> list[Path]:
+    if kind == "prose":
+        return sorted((corpus / "dpbench").glob("*.pdf"))
     if not (folder / kind).exists():
         for name in ("business", "papers"):
             degrade = [sys.executable, tools / "degrade.py", corpus / name, folder / kind, kind]
@@ -96,6 +99,7 @@ def two_cores(paths: Sequence[Path], out: Path) -> dict[str, float]:
 
 MEASURES = {
     "digital": ("digital", cpu_time),
+    "prose": ("prose", cpu_time),
     "scans": ("scan", cpu_time),
     "cold": ("digital", cold_start),
     "cores": ("digital", two_cores),

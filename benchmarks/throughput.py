@@ -1,15 +1,15 @@
 """Pages a second on a paced server, as a share of what a bare client with ready images gets.
 
-python -m benchmarks.throughput [PAGES]
+python -m benchmarks.throughput [PAGES] [--tables {1,5}] [--only parse,service,workers]
 
 `parse` is timed from its start to its exit. The service, on Redis and PostgreSQL, is timed from the upload of a
 batch to its end. Then one worker is held against two, each with 8 streams, so that the model is the limit.
 """
 
+import argparse
 import base64
 import json
 import subprocess
-import sys
 import tempfile
 import time
 from concurrent.futures import ThreadPoolExecutor
@@ -24,6 +24,7 @@ from tests.support.programs import Postgres, Redis
 from tests.support.running import WHITEOUT, Service, at_scale
 
 STREAMS, FEW_STREAMS, FILE_PAGES = 32, 8, 8
+LAYOUTS = {1: paced.ONE_TABLE, 5: paced.FIVE_TABLES}
 
 
 def bare(url: str, path: Path, pages: int) -> float:
@@ -58,18 +59,27 @@ def served(url: str, paths: list[Path], folder: Path, workers: int, streams: int
             return service.metric('whiteout_pages_total{status="clean"}') / (time.monotonic() - start)
 
 
-def main(pages: int = 480) -> None:
-    url = paced.server().url
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("pages", type=int, nargs="?", default=480)
+    parser.add_argument("--tables", type=int, choices=LAYOUTS, default=1, help="on each page")
+    parser.add_argument("--only", default="parse,service,workers")
+    args = parser.parse_args()
+    layout, wanted = LAYOUTS[args.tables], args.only.split(",")
+    url = paced.server(layout=layout).url
     with tempfile.TemporaryDirectory() as scratch:
         folder = Path(scratch)
-        paths = paced.documents(folder / "in", pages // FILE_PAGES, FILE_PAGES)
-        peer = bare(url, paths[0], pages)
+        paths = paced.documents(folder / "in", args.pages // FILE_PAGES, FILE_PAGES, layout)
+        peer = bare(url, paths[0], args.pages)
         print(f"bare client: {peer:.2f} pages a second", flush=True)
-        print(f"parse: {parse(url, paths, folder / 'out') / peer:.3f} of that", flush=True)
-        print(f"Celery and Redis: {served(url, paths, folder / 'all', 1, STREAMS) / peer:.3f} of that", flush=True)
-        one, two = (served(url, paths[:12], folder / f"few{n}", n, FEW_STREAMS) for n in (1, 2))
-        print(f"two workers: {two / one:.2f} times one")
+        if "parse" in wanted:
+            print(f"parse: {parse(url, paths, folder / 'out') / peer:.3f} of that", flush=True)
+        if "service" in wanted:
+            print(f"Celery and Redis: {served(url, paths, folder / 'all', 1, STREAMS) / peer:.3f} of that", flush=True)
+        if "workers" in wanted:
+            one, two = (served(url, paths[:12], folder / f"few{n}", n, FEW_STREAMS) for n in (1, 2))
+            print(f"two workers: {two / one:.2f} times one")
 
 
 if __name__ == "__main__":
-    main(*map(int, sys.argv[1:]))
+    main()

@@ -1,4 +1,4 @@
-"""Compares the letters, digits and signs of a text layer with their usual shapes, since a font may give them wrong codes."""
+"""Compares the glyphs of a text layer with their usual shapes, since a font may give them wrong codes."""
 
 import re
 import string

@@ -5,7 +5,8 @@ import mmap
 import re
 import sys
 from contextlib import suppress
-from functools import lru_cache, partial
+from functools import partial
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -33,6 +34,9 @@ _INVOICE = re.compile(rb"(?s)[^<\w]*<.*(?:CrossIndustry(?:Invoice|Document)|ubl:
 _DAMAGE = re.compile("padding truncated image|read error|content stream is not a stream")  # MuPDF draws on regardless
 _OBJECT = re.compile(rb"\s\d+ \d+ obj\b")
 _REFERENCE = re.compile(r"(\d+) \d+ R\b")
+
+Outline = list[tuple[int, str, int]]
+_outlines: dict[tuple[Path, str], Outline] = {}  # by a file's path and checksum
 
 pymupdf.TOOLS.mupdf_display_errors(False)
 pymupdf.set_messages(stream=sys.stderr)  # the standard output may be carrying a result
@@ -72,7 +76,7 @@ def rasterise(source: SourceFile, number: int) -> Raster:
         if is_damaged and image.min() == image.max():
             raise RenderFailed("page_damaged", "The page's content is damaged. Copy or export the file again.")
         has_scan = sum(Box(*image["bbox"]).area for image in page.get_image_info()) > MIN_SCAN_SHARE * abs(page.rect)
-        bookmarks = tuple((level, title) for level, title, at in _outline(source) if at == number)
+        bookmarks = tuple((level, title) for level, title, at in _outline(document, source) if at == number)
         tables = declared_tables(page) if source.kind == "drawn" else ()
         back = np.diag([1 / scale, 1 / scale, 1])
         frame = Frame(width, height, "pt", back, is_damaged, has_scan, None, bookmarks, tables)
@@ -126,11 +130,13 @@ def open_document(source: SourceFile) -> Any:
     return document
 
 
-@lru_cache(maxsize=KEPT_OUTLINES)
-def _outline(source: SourceFile) -> list[tuple[int, str, int]]:
+def _outline(document: Any, source: SourceFile) -> Outline:
     """Returns each bookmark's level, title and page. Reading them takes longer the more pages a file has."""
-    with open_document(source) as document:
-        return list(map(tuple, document.get_toc()))
+    if (key := (source.path, source.sha256)) not in _outlines:
+        if len(_outlines) == KEPT_OUTLINES:
+            del _outlines[next(iter(_outlines))]
+        _outlines[key] = list(map(tuple, document.get_toc()))
+    return _outlines[key]
 
 
 def _useful_scale(page: Any, drawing: Any) -> float:

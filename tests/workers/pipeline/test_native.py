@@ -73,6 +73,15 @@ def test_auto_mode_sends_a_page_whose_total_does_not_add_up(read, tmp_path, tota
     assert (result.tables[0].rows, len(calls)) == (rows, requests)
 
 
+def test_auto_mode_keeps_its_own_result_if_the_model_gives_nothing(read, tmp_path, monkeypatch):
+    rows = [["Item", "Amount"], ["Hedges", "228.00"], ["Lawn", "149.00"], ["Gravel", "45.00"], ["Total", "432.00"]]
+    monkeypatch.setattr("workers.recovery.loop.page_result", None)  # which would build it again
+    rendered = rendered_page(draw(Layout([Table("", rows)])), tmp_path)
+    result, calls = read(rendered, lambda call: "", mode="auto", model_only=False)
+    assert (result.tables[0].rows, len(result.page.attempts)) == (rows, len(calls))
+    assert (result.page.status, result.page.fallback.code) == ("recovered", "model_empty")
+
+
 def test_auto_mode_sends_a_page_with_writing_that_ocr_cannot_read(read, five_table_scan):
     first, *others = five_table_scan.words
     blotted = replace(five_table_scan, words=(first.without_text(), *others))

@@ -247,3 +247,12 @@ def test_tables_whose_headers_differ_in_a_letter_stay_apart(tmp_path):
             Layout([Table("", [["Holder", f"Class {name} shares"], ["Ames", "10"], ["Bell", "20"]])]), document
         )
     assert len(natively(save(document, tmp_path / "page.pdf")).tables) == 2
+
+
+def test_a_file_that_replaces_another_does_not_get_its_bookmarks(tmp_path):
+    for title in ("Assets", "Debts"):
+        document = pymupdf.open()
+        document.new_page()
+        document.set_toc([[1, title, 1]])
+        document.save(tmp_path / "report.pdf")
+        assert jobs.render(identify(tmp_path / "report.pdf"), 1).frame.bookmarks == ((1, title),)

@@ -72,7 +72,9 @@ def test_a_huge_page_is_drawn_at_the_size_that_its_letters_need(tmp_path):
     assert shown_at(document[0], "Night").contains_centre(word_box(rendered, "Night"))
 
 
-def test_a_huge_page_of_small_type_is_refused_and_not_blurred(tmp_path):
+@pytest.mark.parametrize("unneeded", ["_draw", "check_type_size"])
+def test_a_huge_page_of_small_type_is_refused_by_its_text_layer_or_by_its_pixels(tmp_path, monkeypatch, unneeded):
+    monkeypatch.setattr(f"workers.render.pdf.{unneeded}", lambda *_: None)
     document = pymupdf.open()
     page = document.new_page(width=14000, height=14000)
     for line in range(40):

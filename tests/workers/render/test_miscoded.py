@@ -50,6 +50,22 @@ def test_digits_that_look_like_themselves_cost_no_ocr(tmp_path, monkeypatch):
     assert {word.source for word in words_of(document, tmp_path)} == {"text_layer"}
 
 
+def test_fonts_whose_letters_look_like_themselves_cost_no_ocr(tmp_path, monkeypatch):
+    monkeypatch.setattr(fonts, "_agrees_with_ocr", None)
+    document, page = blank()
+    for n, font in enumerate(("tiro", "tibo", "hebo", "cour")):
+        write(page, 100 + 30 * n, ("Payment is due within thirty days", font), size=8 + n)
+    assert {word.source for word in words_of(document, tmp_path)} == {"text_layer"}
+
+
+def test_right_digits_do_not_vouch_for_a_font_whose_letters_are_garbled(tmp_path):
+    document, page = blank()
+    write(page, 100, ("Hedge 1234567890 Lawns 1234567890 Gravel", "tiro"))
+    recode(document, "tiro", dict(zip(string.ascii_letters, string.ascii_letters[7:] + "abcdefg", strict=True)))
+    assert rasterise(identify(save(document, tmp_path / "page.pdf")), 1).plain_fonts == {"Helvetica"}
+    assert {"Hedge", "Lawns", "Gravel"} <= {word.text for word in words_of(document, tmp_path)}
+
+
 def test_no_letter_or_digit_that_stands_alone_is_taken_for_a_sign(tmp_path):
     document, page = blank()
     characters, faces = string.ascii_letters + string.digits + ",.", ("hebo", "heit", "tiro", "tibi", "cour")
