@@ -49,6 +49,6 @@ def _with_the_model(
     reason, has_answer = "budget" if budget.spent else "not_read", bool(ledger.passages)
     if not reader.model_only and not all(attempt.error for attempt in attempts):  # the last resort
         fill_from_page(ledger, reader.find_zones(rendered) if needs_layout_model(ledger) else ())
-        if native and not has_answer:
+        if native and not has_answer:  # merging the page's own words again would give the same
             return with_outcome(native, ledger, attempts, reason)
     return page_result(ledger, number, attempts, reason)

@@ -76,7 +76,7 @@ def plain_fonts(lines: Sequence[LayerLine], ink: Pixels) -> frozenset[str]:
     prints: dict[str, list[tuple[Letter, float]]] = defaultdict(list)
     for line in lines:
         for letter in line.letters if not (line.angle % 90 or line.letters[0].style.vertical) else ():
-            if letter.text.isalnum():
+            if not letter.text.isspace():
                 prints[letter.style.font].append((letter, line.angle))
     return frozenset(font for font, own in prints.items() if _is_plain(own, ink))
 
@@ -84,8 +84,11 @@ def plain_fonts(lines: Sequence[LayerLine], ink: Pixels) -> frozenset[str]:
 def _is_plain(prints: Sequence[tuple[Letter, float]], ink: Pixels) -> bool:
     """Returns whether a font's glyphs look like their codes. Digits come last: they may be right in a garbled font."""
     counts, samples = Counter(letter.text for letter, _ in prints), {pair[0].text: pair for pair in prints}
+    codes = sorted(filter(str.isalnum, counts), key=lambda code: (code.isdigit(), -counts[code]))
+    if 2 * len(codes) < len(counts):  # its letters may have the codes of signs
+        return False
     plain = odd = 0
-    for code in sorted(counts, key=lambda code: (code.isdigit(), -counts[code])):
+    for code in codes:
         if _looks_like(code, _shape(*samples[code], ink)):
             plain += 1
         else:

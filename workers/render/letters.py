@@ -117,12 +117,8 @@ def _letters(span: dict[str, Any], scale: float, angle: float, is_vertical: bool
     style = Style(size, span["font"], bold, italic, mono=mono, vertical=is_vertical)
     has_size = _has_true_size(span, angle)
     pictures, signs = (next((fonts[n] for n in fonts if n in name), {}) for fonts in (PICTURE_FONTS, SIGN_FONTS))
-    is_level, above, below, colour = (
-        has_size and not (angle or is_vertical),
-        ASCENT * size,
-        DESCENT * size,
-        span["color"],
-    )
+    is_level = has_size and not (angle or is_vertical)  # as nearly all type is
+    above, below, colour = ASCENT * size, DESCENT * size, span["color"]
     for char in span["chars"]:
         (x0, y0, x1, y1), (x, y) = char["bbox"], char["origin"]
         text = GAP if char["synthetic"] else char["c"][:1] or " "
