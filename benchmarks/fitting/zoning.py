@@ -23,13 +23,15 @@ from layout.fitted import Network
 from layout.page.rendered import RenderedPage
 from layout.page.zones import Zone
 from layout.zoning import models
-from layout.zoning.features import Neighbourhood
+from layout.zoning.features import MIN_PROSE_WORDS, Neighbourhood
 from layout.zoning.phrases import Phrases
 from layout.zoning.zones import KINDS, Networks, linked
 
 LABELS, MODELS = Path(__file__).with_name("labels.jsonl.xz"), Path(models.__file__).parent
-WIDTH, DROPOUT, STEPS, PAGES_A_STEP, RATE, DECAY = 48, 0.1, 1200, 12, 8e-3, 0.2
-TABLE_WEIGHT = 0.1  # of what the teacher has in a table or a picture, which is plentiful and easy
+WIDTH, DROPOUT, STEPS, PAGES_A_STEP, RATE, DECAY = 64, 0.1, 2000, 16, 8e-3, 0.15
+MAX_PITCH = 2.4  # font sizes between two lines of a paragraph: the teacher also joins labels that are far apart
+OTHER_WEIGHT = 0.3  # of a page that is not prose, on which the teacher's zones are erratic
+TABLE_WEIGHT = 0.05  # of what the teacher has in a table or a picture, which is plentiful and easy
 UNZONED = Zone("table", None)
 
 
@@ -37,6 +39,11 @@ class Taught(NamedTuple):
     page: Neighbourhood
     zones: list[Zone]  # the teacher's, for each phrase
     fold: int
+
+    @property
+    def is_prose(self) -> bool:
+        counts = self.page.phrases.counts
+        return counts[counts >= MIN_PROSE_WORDS].sum() > 0.6 * counts.sum()
 
 
 class Example(NamedTuple):
@@ -58,14 +65,17 @@ def taught(rendered: RenderedPage, zones: Sequence[Zone], fold: int) -> Iterator
 def link_example(one: Taught) -> Example:
     pairs = [(one.zones[a], one.zones[b]) for a, b in zip(one.page.a, one.page.b, strict=True)]
     is_inside = np.array([a is b and a.kind in ("table", "picture") for a, b in pairs], bool)
-    targets = np.array([a is b for a, b in pairs], bool) & ~is_inside
-    return Example(one.page.link_features(), targets.astype(np.float32), np.where(is_inside, TABLE_WEIGHT, 1), one.fold)
+    phrases, upper, lower = one.page.phrases, one.page.a, one.page.b
+    is_near = phrases.baselines[lower] - phrases.baselines[upper] < MAX_PITCH * phrases.sizes[lower]
+    targets = np.array([a is b for a, b in pairs], bool) & ~is_inside & is_near
+    weights = np.where(is_inside, TABLE_WEIGHT, 1 if one.is_prose else OTHER_WEIGHT)
+    return Example(one.page.link_features(), targets.astype(np.float32), weights, one.fold)
 
 
 def kind_example(one: Taught, links: Network) -> Example:
     groups, boxes = linked(one.page, links)
     kinds = [Counter(one.zones[n].kind for n in group).most_common(1)[0][0] for group in groups]
-    weights = np.array([3 * TABLE_WEIGHT if kind in ("table", "picture") else 1 for kind in kinds])
+    weights = np.array([TABLE_WEIGHT if kind == "table" else 1 if one.is_prose else OTHER_WEIGHT for kind in kinds])
     features = one.page.group_features(groups, box_array(boxes))
     return Example(features, np.array([KINDS.index(kind) for kind in kinds]), weights, one.fold)
 

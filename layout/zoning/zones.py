@@ -24,7 +24,7 @@ KINDS: tuple[ElementKind, ...] = (
     "picture",
     "table",
 )
-MIN_SIDE_LINK = 3  # log odds: one false link across a gutter joins two columns, and a missed one seldom parts anything
+MIN_PARAGRAPH_WORDS = 10
 PICTURE_REACH = 4  # glyph heights between the parts of one picture
 
 
@@ -51,13 +51,23 @@ def own_zones(rendered: RenderedPage, networks: Networks | None = None) -> list[
 
 def linked(page: Neighbourhood, network: Network) -> tuple[list[list[int]], list[Box]]:
     """Returns the groups of phrases that belong together, and the box of each."""
-    is_linked: Array = network.log_odds(page.link_features())[:, 0] > np.where(page.is_stacked, 0, MIN_SIDE_LINK)
+    is_linked: Array = network.log_odds(page.link_features())[:, 0] > 0
+    is_linked &= page.is_stacked | ~_cross_gutters(page, is_linked & page.is_stacked)
     groups = connected_components(len(page.phrases.words), page.a[is_linked], page.b[is_linked])
     return groups, [bounding_box([page.phrases.boxes[n] for n in group]) for group in groups]
 
 
+def _cross_gutters(page: Neighbourhood, is_linked: Array) -> Array:
+    """Returns which pairs have a paragraph on each side. One false link of those would join two columns."""
+    counts, words = page.phrases.counts, np.zeros(len(page.phrases.words))
+    for group in connected_components(len(counts), page.a[is_linked], page.b[is_linked]):
+        words[group] = counts[group].sum() * (len(group) > 1)
+    crosses: Array = np.minimum(words[page.a], words[page.b]) >= MIN_PARAGRAPH_WORDS
+    return crosses
+
+
 def _pictures(labels: Sequence[Box], rendered: RenderedPage) -> list[Zone]:
-    """Returns a zone for each cluster of pictures' labels, with the drawings that are near them."""
+    """Returns a zone for each cluster that has both drawings and pictures' labels."""
     parts, reach = [*labels, *rendered.pictures], PICTURE_REACH * rendered.glyph
-    groups = (group for group in nearby_groups(parts, reach, reach) if group[0] < len(labels))
+    groups = (group for group in nearby_groups(parts, reach, reach) if group[0] < len(labels) <= group[-1])
     return [Zone("picture", bounding_box(parts[n] for n in group), is_own=True) for group in groups]
