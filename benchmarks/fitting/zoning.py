@@ -1,8 +1,6 @@
 """Fit our own layout model to the zones that PyMuPDF's finds, and write it to layout/zoning/models.
 
-python -m benchmarks.fitting.zoning CORPUS FETCHED GENERATED CACHE
-
-It takes the pages of the table search's fit, and more pages of the same fetched documents.
+python -m benchmarks.fitting.zoning CORPUS FETCHED CACHE
 """
 
 import argparse
@@ -12,12 +10,13 @@ from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
+import pymupdf
 import torch
 from torch.nn import functional
 
-from benchmarks.corpus import FOLDS
+from benchmarks.corpus import FOLDS, fold, is_set_aside, issuer
 from benchmarks.fitting.network import Member, Weights, batches, cross_entropy, ensemble, save, train
-from benchmarks.fitting.pages import generated_pages, real_pages, segmented, without_type
+from benchmarks.fitting.pages import Page, real_pages, segmented, without_type
 from layout.boxes import box_array, containing_boxes
 from layout.fitted import Network
 from layout.page.rendered import RenderedPage
@@ -26,12 +25,15 @@ from layout.zoning import models
 from layout.zoning.features import MIN_PROSE_WORDS, Neighbourhood
 from layout.zoning.phrases import Phrases
 from layout.zoning.zones import KINDS, Networks, linked
+from workers.render import jobs
+from workers.render.source import identify
 
 LABELS, MODELS = Path(__file__).with_name("labels.jsonl.xz"), Path(models.__file__).parent
 WIDTH, DROPOUT, STEPS, PAGES_A_STEP, RATE, DECAY = 64, 0.1, 2000, 16, 8e-3, 0.15
 MAX_PITCH = 2.4  # font sizes between two lines of a paragraph: the teacher also joins labels that are far apart
 OTHER_WEIGHT = 0.3  # of a page that is not prose, on which the teacher's zones are erratic
 TABLE_WEIGHT = 0.05  # of what the teacher has in a table or a picture, which is plentiful and easy
+CORPORA, SUFFIXES = ("dpbench", "business", "reports", "papers"), (".pdf", ".png", ".jpg")
 UNZONED = Zone("table", None)
 
 
@@ -53,13 +55,15 @@ class Example(NamedTuple):
     fold: int
 
 
-def taught(rendered: RenderedPage, zones: Sequence[Zone], fold: int) -> Iterator[Taught]:
+def taught(rendered: RenderedPage, zones: Sequence[Zone], left_out_by: int) -> Iterator[Taught]:
     """Yields a page as it is, and as OCR would give it."""
     zones = sorted(zones, key=lambda zone: (zone.kind in ("table", "picture"), zone.box.area))
     for variant in (rendered, without_type(rendered)):
         if zones and len((phrases := Phrases(variant)).words) > 1:
             holding = containing_boxes([zone.box for zone in zones], phrases.boxes)
-            yield Taught(Neighbourhood(phrases, variant), [zones[own[0]] if own else UNZONED for own in holding], fold)
+            yield Taught(
+                Neighbourhood(phrases, variant), [zones[own[0]] if own else UNZONED for own in holding], left_out_by
+            )
 
 
 def link_example(one: Taught) -> Example:
@@ -119,14 +123,27 @@ def fit_networks(pages: Sequence[Taught]) -> list[Networks]:
     return list(map(Networks, links, kinds))
 
 
+def pages_to_fit_on(corpus: Path, fetched: Path) -> Iterator[Page]:
+    """Yields the corpora's pages that are not set aside, and the first, middle and last of each fetched document."""
+    paths = (path for name in CORPORA for path in sorted((corpus / name).iterdir()) if path.suffix in SUFFIXES)
+    for path in (path for path in paths if not is_set_aside(path)):
+        for number in range(1, len(jobs.page_sizes(identify(path))) + 1):
+            yield Page(path.stem, path, number, fold(issuer(path)), True, False, [], [])
+    labelled = {page.path: page for page in real_pages(LABELS, corpus, fetched, fetched) if "@" in str(page.path)}
+    for path, page in labelled.items():
+        with pymupdf.open(path) as document:
+            numbers = sorted({1, len(document) // 2 + 1, len(document)})
+            yield from (page._replace(number=n) for n in numbers if len(document[n - 1].get_text()) > 100)
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    for name in ("corpus", "fetched", "generated", "cache"):
+    for name in ("corpus", "fetched", "cache"):
         parser.add_argument(name, type=Path)
-    corpus, fetched, generated, cache = vars(parser.parse_args()).values()
+    corpus, fetched, cache = vars(parser.parse_args()).values()
     cache.mkdir(parents=True, exist_ok=True)
     torch.set_num_threads(1)
-    pages = [*real_pages(LABELS, corpus, fetched, generated), *generated_pages(generated)]
+    pages = pages_to_fit_on(corpus, fetched)
     fit_networks([one for page in pages for one in taught(*segmented(page, cache), page.fold)])
 
 

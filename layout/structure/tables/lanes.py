@@ -15,7 +15,7 @@ from layout.structure.tables.features.lines import line_features
 from layout.structure.tables.page_index import PageIndex
 
 CONTEXT = 10  # glyph heights that a lane reaches above and below the box that it is cut for
-MIN_CHANCE = 0.08  # of a start, an end or a header that is worth trying
+MIN_CHANCE = 0.13  # of a start, an end or a header that is worth trying
 MAX_ENDS = 4  # tried for one start
 MAX_TIMES_TRIED = 3  # extents that have one line in them, which keeps the time linear in the lines
 MAX_HEADERS, MAX_HEADER_LINES = 3, 14

@@ -12,7 +12,7 @@ from layout.structure.tables.lanes import Lane, Lanes
 from layout.structure.tables.page_index import PageIndex
 from layout.structure.tables.panels import panels
 
-MIN_TABLE_SHARE, MIN_WIDENED_SHARE = 0.08, 0.4  # of a region's lines, that are expected to be a table's
+MIN_TABLE_SHARE, MIN_WIDENED_SHARE = 0.2, 0.55  # of a region's lines, that are expected to be a table's
 MIN_MARGIN_GAP = 3  # font sizes
 
 # In glyph heights.

@@ -17,6 +17,7 @@ from layout.answers.matching.ledger import Ledger
 from layout.answers.matching.page_text import fill_from_page
 from layout.page.zones import Zone
 from layout.structure.assemble import needs_review
+from layout.structure.report import native
 from layout.structure.report.page import page_result
 from tests.support.answers import merged, natively, prose_of
 from tests.support.documents import Layout, Table, draw, five_tables, rendered_page, save, scan
@@ -28,7 +29,7 @@ from workers.engines.native import NoModel
 from workers.engines.profiles import PROFILES
 from workers.pipeline.pages import read_file_page
 from workers.recovery.reader import Reader
-from workers.render import analyser, jobs
+from workers.render import jobs
 from workers.render.processes import LateFailure, Renderers
 from workers.render.source import identify
 
@@ -111,7 +112,8 @@ def test_a_failure_that_pymupdf_swallows_is_told_in_every_mode(tmp_path, monkeyp
             except RuntimeError:
                 raise LateFailure("render_failed", "It broke.") from None
 
-    monkeypatch.setattr(analyser, "_layout", lambda *_, **__: 1 / 0)
+    monkeypatch.setattr(pymupdf.Page, "get_layout", lambda *_, **__: 1 / 0)
+    monkeypatch.setattr(native, "is_unsure", lambda result: True)
     source = identify(save(draw(LAYOUT), tmp_path / "page.pdf"))
     for mode in ("native", "auto"):
         result = read_file_page(

@@ -13,7 +13,7 @@ from layout.exports.options import ExportOptions
 from layout.exports.pictures import file_link
 from layout.page.zones import Zone
 from layout.structure.merge import page as merging
-from layout.structure.report.native import native_page_result, result_with_zones
+from layout.structure.report.native import result_with_zones
 from tests.support.answers import natively
 from tests.support.documents import save
 from tests.support.pictures import CHART_WORDS, PHOTO, PROSE, illustrated
@@ -34,7 +34,7 @@ def elements_of(document, monkeypatch, zones=()):
     """Returns a page's elements and fields as they are where no table is found."""
     monkeypatch.setattr(merging, "fill_tables", lambda chosen, parts, corrects: ([], parts))
     rendered = jobs.render(identify(save(document, Path("page.pdf"))), 1)
-    result = result_with_zones(rendered, 1, zones) if zones else native_page_result(rendered, 1, lambda _: ())
+    result = result_with_zones(rendered, 1, zones)
     return [(element.kind, element.text) for element in result.page.elements], result.fields
 
 
