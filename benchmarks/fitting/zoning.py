@@ -1,6 +1,6 @@
 """Fit our own layout model to the zones that PyMuPDF's finds, and write it to layout/zoning/models.
 
-python -m benchmarks.fitting.zoning CORPUS FETCHED CACHE
+python -m benchmarks.fitting.zoning CORPUS FETCHED GENERATED CACHE
 """
 
 import argparse
@@ -16,7 +16,7 @@ from torch.nn import functional
 
 from benchmarks.corpus import FOLDS, fold, is_set_aside, issuer
 from benchmarks.fitting.network import Member, Weights, batches, cross_entropy, ensemble, save, train
-from benchmarks.fitting.pages import Page, real_pages, segmented, without_type
+from benchmarks.fitting.pages import Page, generated_pages, real_pages, segmented, without_type
 from layout.boxes import box_array, containing_boxes
 from layout.fitted import Network
 from layout.page.rendered import RenderedPage
@@ -138,12 +138,12 @@ def pages_to_fit_on(corpus: Path, fetched: Path) -> Iterator[Page]:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    for name in ("corpus", "fetched", "cache"):
+    for name in ("corpus", "fetched", "generated", "cache"):
         parser.add_argument(name, type=Path)
-    corpus, fetched, cache = vars(parser.parse_args()).values()
+    corpus, fetched, generated, cache = vars(parser.parse_args()).values()
     cache.mkdir(parents=True, exist_ok=True)
     torch.set_num_threads(1)
-    pages = pages_to_fit_on(corpus, fetched)
+    pages = [*pages_to_fit_on(corpus, fetched), *(page for page in generated_pages(generated) if page.number == 1)]
     fit_networks([one for page in pages for one in taught(*segmented(page, cache), page.fold)])
 
 

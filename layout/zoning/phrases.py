@@ -18,7 +18,7 @@ _BULLET = re.compile(r"[^\w(\[\"'“\u2018$€£]( |$)")
 _ENUMERATOR = re.compile(r"\(?(\d{1,2}|[a-zA-Z]|[ivx]{1,4})[.)]( |$)|\[\d{1,3}\]")
 _SECTION = re.compile(r"(\d{1,2}(\.\d+)+\.?|\d{1,2}|[IVX]+\.) +[A-Z]")
 _NOTE = re.compile(r"\d{1,3} ?[^\W\d]|[⁰¹²³⁴⁵⁶⁷⁸⁹*†]")
-_CAPTION = re.compile(rf"(?i){phrase_pattern('figure_label', 'table_label')} ?[A-Z]?[\dIVX]")
+_CAPTION = re.compile(rf"(?i){phrase_pattern('figure_label', 'table_label')} ?[A-Z]?[\dIVX][\d.IVX-]*+(?!(?-i: [a-z]))")
 _PAGE = re.compile(rf"(?i)\b{phrase_pattern('page')} ?\d")
 
 

@@ -22,7 +22,7 @@ def article(tmp_path_factory):
     document = pymupdf.open()
     sheet = document.new_page()
     sheet.insert_text((60, 90), "Orchards of the north", fontname="hebo", fontsize=16)
-    for name, left, top in (("upper", 60, 110), ("lower", 60, 230), ("east", 305, 110), ("west", 305, 230)):
+    for name, left, top in (("upper", 60, 110), ("lower", 60, 240), ("east", 305, 110), ("west", 305, 240)):
         sheet.insert_textbox((left, top, left + 232, top + 115), SENTENCE.format(name) * 4, fontsize=10, align=3)
     sheet.insert_text((295, 810), "7", fontsize=9)
     return rendered_page(document, tmp_path_factory.mktemp("zones"))
