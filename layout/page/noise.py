@@ -150,7 +150,7 @@ def flag_blotted_figures(words: Sequence[Word]) -> list[Word]:
     blots, fills = box_array(mark.box for mark in marks), np.array([m.ink / max(m.box.area, 1) for m in marks])
 
     def is_blotted(word: Word) -> bool:
-        if word.angle or not word.text[-1:].isdecimal():
+        if word.angle or not word.text.rstrip(".,")[-1:].isdecimal():
             return False
         size = word.box.height
         is_dense = fills * word.box.area > MIN_BLOT_FILL * word.ink

@@ -123,11 +123,12 @@ def test_a_picture_adds_no_word_and_raises_nothing(tmp_path, made, picture):
     assert "picture" in [element.kind for element in result.pages[0].elements]
 
 
-def test_a_figure_that_is_smudged_is_flagged(tmp_path):
+@pytest.mark.parametrize("blur", [4.0, 5.0], ids=["misread", "cut off at its point"])
+def test_a_figure_that_is_smudged_is_flagged(tmp_path, blur):
     image = pixels_of(slip())
     spot = Box(*(side * 200 / 72 for side in slip()[0].search_for("5.75")[0]))
     half = spot._replace(x0=spot.cx).pixels
-    image[half] = cv2.GaussianBlur(image[half], (0, 0), 4.2)
+    image[half] = cv2.GaussianBlur(image[half], (0, 0), blur)
     result = natively(saved(image, tmp_path / "page.png"))
     flags = [doubt.bbox for doubt in result.doubts if doubt.kind != "sum"]
     flags += [region.bbox for region in result.pages[0].unread]
