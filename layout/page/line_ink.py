@@ -36,7 +36,11 @@ class LineInk:
         return merge_intervals(((blob.x0, blob.x1) for blob in self.blobs), gap)
 
     def within(self, start: float, end: float) -> list[Box]:
-        return [blob for blob in self.blobs if start <= blob.cx < end]
+        return [blob for blob, middle in zip(self.blobs, self._middles, strict=True) if start <= middle < end]
+
+    @cached_property
+    def _middles(self) -> list[float]:
+        return [blob.cx for blob in self.blobs]
 
     def extent(self, start: float, end: float) -> tuple[Box, int]:
         """Returns the bounding box of the ink between two columns, and its count of pixels."""

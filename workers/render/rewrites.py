@@ -1,6 +1,7 @@
-"""Rewrites a network's graph to make it quicker. Its outputs change only by rounding."""
+"""Rewrites a network's graph to make it quicker. Its outputs change only by rounding, unless a draft is asked for."""
 
 import tempfile
+from contextlib import suppress
 from pathlib import Path
 
 import numpy as np
@@ -8,16 +9,30 @@ import onnx
 import onnxruntime
 from onnx import ModelProto, helper, numpy_helper
 
+from workers.render.quantising import quantise
 
-def rewritten(path: Path) -> bytes:
+
+def rewritten(path: Path, is_draft: bool = False) -> bytes:
     model = onnx.load(path)
     del model.graph.value_info[:]
     for rewrite in STEPS.get(path.stem, ()):
         rewrite(model)
-    try:
-        return _optimised(model)
-    except OSError:  # there is no temporary folder
-        return bytes(model.SerializeToString())
+    with suppress(OSError):  # there is no temporary folder
+        model = _optimised(model)
+    if is_draft:
+        _take_lower_lines(model)
+        quantise(model)
+    return bytes(model.SerializeToString())
+
+
+def _take_lower_lines(model: ModelProto) -> None:
+    """Makes the recogniser take lines 32 pixels high, of which two rows reach its pooling in place of three."""
+    model.graph.input[0].type.tensor_type.shape.dim[2].dim_value = 32
+    (pooling,) = (node for node in model.graph.node if node.op_type == "AveragePool")
+    for attribute in pooling.attribute:
+        if attribute.name in ("kernel_shape", "strides"):
+            attribute.ints[0] = 2
+    del model.graph.value_info[:]
 
 
 def _fix_batch_size(model: ModelProto) -> None:
@@ -58,7 +73,7 @@ def _output_small_maps(model: ModelProto) -> None:
     model.CopyFrom(parts.extract_model([model.graph.input[0].name], ["logits", *maps]))
 
 
-def _optimised(model: ModelProto) -> bytes:
+def _optimised(model: ModelProto) -> ModelProto:
     """Applies those of ONNX Runtime's optimisations that hold on any machine, so that loading need not."""
     options = onnxruntime.SessionOptions()
     options.log_severity_level = 3
@@ -67,7 +82,7 @@ def _optimised(model: ModelProto) -> bytes:
     with tempfile.TemporaryDirectory() as scratch:
         options.optimized_model_filepath = str(path := Path(scratch, "model.onnx"))
         onnxruntime.InferenceSession(model.SerializeToString(), options, providers=["CPUExecutionProvider"])
-        return path.read_bytes()
+        return onnx.load(path)
 
 
 STEPS = {

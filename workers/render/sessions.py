@@ -15,13 +15,15 @@ from onnxruntime import InferenceSession
 
 from workers.cache import cache_folder, checksum, seal
 
-REWRITES = Path(__file__).with_name("rewrites.py")
+REWRITES = [Path(__file__).with_name(name) for name in ("rewrites.py", "quantising.py")]
 CUDA = "CUDAExecutionProvider"
 # A search for the best algorithm would be repeated for each page's size. TF32 would change the confidences.
 CUDA_OPTIONS = {"cudnn_conv_algo_search": "HEURISTIC", "use_tf32": "0"}
 
 
-def open_session(path: Path, keeps_memory: bool = False, may_use_gpu: bool = False) -> InferenceSession:
+def open_session(
+    path: Path, keeps_memory: bool = False, may_use_gpu: bool = False, is_draft: bool = False
+) -> InferenceSession:
     """Loads a network. With `keeps_memory` it is a little quicker, but never frees what its largest input needed."""
     options = onnxruntime.SessionOptions()
     options.log_severity_level = 3
@@ -29,14 +31,15 @@ def open_session(path: Path, keeps_memory: bool = False, may_use_gpu: bool = Fal
     options.enable_cpu_mem_arena = keeps_memory
     gpu = [(CUDA, CUDA_OPTIONS)] if may_use_gpu and _load_cuda() else []
     load = partial(InferenceSession, sess_options=options, providers=[*gpu, "CPUExecutionProvider"])
-    recipe = zlib.crc32(path.read_bytes(), zlib.crc32(REWRITES.read_bytes() + onnxruntime.__version__.encode()))
+    name, steps = path.stem + "_draft" * is_draft, b"".join(map(Path.read_bytes, REWRITES))
+    recipe = zlib.crc32(path.read_bytes(), zlib.crc32(steps + onnxruntime.__version__.encode()))
     with suppress(Exception):  # there is no usable copy, and ONNX Runtime's errors have no common base
-        return load(_intact_copy(path.stem, recipe))
+        return load(_intact_copy(name, recipe))
     from workers.render.rewrites import rewritten  # ONNX takes a second to import
 
-    model = rewritten(path)
+    model = rewritten(path, is_draft)
     with suppress(OSError, RuntimeError):  # with no private folder to write in, each process rewrites its own
-        _cache_model(model, path.stem, recipe)
+        _cache_model(model, name, recipe)
     return load(model)
 
 

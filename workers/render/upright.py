@@ -98,7 +98,7 @@ def _best_quarter_turns(grey: Pixels, lines: Sequence[TextLine]) -> int:
 def _legible_density(grey: Pixels, lines: list[TextLine]) -> float:
     """Returns how many letters OCR is sure of in a sample of the lines, for each square of their height."""
     samples = sorted(lines, key=lambda line: abs(line.length / line.height - 6))[:SAMPLES]
-    read = [char for line in samples for char in recognise(line.crop(grey)) if char.text.isalnum()]
+    read = [char for line in samples for char in recognise(line.crop(grey), is_draft=True) if char.text.isalnum()]
     legible = sum(-1 if char.confidence < SURE_CONFIDENCE else char.text not in SYMMETRIC for char in read)
     return legible / sum(line.length / line.height for line in samples)
 

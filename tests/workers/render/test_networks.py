@@ -64,7 +64,7 @@ def test_a_network_is_rewritten_once_or_else_wherever_it_is_needed(monkeypatch, 
     make_folder(tmp_path / "cache")
     monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "cache"))
     calls, rewritten = [], rewrites.rewritten
-    monkeypatch.setattr(rewrites, "rewritten", lambda path: calls.append(path) or rewritten(path))
+    monkeypatch.setattr(rewrites, "rewritten", lambda *given: calls.append(given) or rewritten(*given))
     channels = [open_session(ocr_model(DETECTOR)).get_inputs()[0].shape[1] for _ in range(2)]
     assert (channels, len(calls)) == ([1, 1], times)
 
@@ -80,7 +80,7 @@ def kept(monkeypatch, tmp_path):
 
 def is_rewritten_again(monkeypatch):
     calls, rewritten = [], rewrites.rewritten
-    monkeypatch.setattr(rewrites, "rewritten", lambda path: calls.append(path) or rewritten(path))
+    monkeypatch.setattr(rewrites, "rewritten", lambda *given: calls.append(given) or rewritten(*given))
     assert open_session(ocr_model(DETECTOR)).get_inputs()[0].shape[1] == 1
     return bool(calls)
 

@@ -99,6 +99,8 @@ def _as_digit(character: Character) -> Character:
 
 def _raise_footnote_digits(characters: list[Character], blobs: list[Box], ink: LineInk) -> list[Character]:
     """Makes superscripts of digits at either end that are smaller than the line's letters, and off its baseline."""
+    if not any(char.text.isdecimal() for char in characters[:1] + characters[-1:]):
+        return characters
     full = [blob.y1 for blob in ink.blobs if blob.height > 0.6 * ink.height]
     if len(ink.blobs) < 2 or not full or not blobs:
         return characters

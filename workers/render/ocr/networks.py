@@ -1,7 +1,7 @@
 """Runs the two PP-OCR networks that ship in RapidOCR's wheel directly.
 
 RapidOCR's own pipeline pads every crop to 320 pixels, and gives neither the place nor the confidence of a character.
-They stay in float32: in int8 the recogniser changes about one line in forty.
+The recogniser also has a draft form, in int8 and for smaller lines, which costs under half as much and errs more.
 """
 
 from functools import cache
@@ -19,6 +19,7 @@ from workers.render.sessions import open_session, runs_on_gpu
 
 DETECTOR, RECOGNISER = "PP-OCRv6_det_small.onnx", "PP-OCRv6_rec_small.onnx"
 HEIGHT = 48  # pixels, fixed by the recogniser
+DRAFT_HEIGHT = 32  # likewise
 MID_GREY = 128  # with which the recogniser's lines were padded in training
 MIN_PROBABILITY = 0.002
 STRIDE = 32  # the detector's sides are multiples of this
@@ -41,11 +42,12 @@ def text_map(grey: Pixels) -> NDArray[np.float32]:
     return _run(DETECTOR, padded)[0, :height, :width]
 
 
-def recognise(crop: Pixels, stretch: float = 1) -> list[Character]:
+def recognise(crop: Pixels, stretch: float = 1, is_draft: bool = False) -> list[Character]:
     """Returns the characters of one line, including spaces, even those that are only possible."""
-    width = max(16, 8 * round(stretch * crop.shape[1] * HEIGHT / crop.shape[0] / 8))
-    interpolation = cv2.INTER_AREA if crop.shape[0] > 1.5 * HEIGHT else cv2.INTER_CUBIC
-    scaled = cv2.resize(crop, (width, HEIGHT), interpolation=interpolation)
+    height = DRAFT_HEIGHT if is_draft and has_draft() else HEIGHT
+    width = max(16, 8 * round(stretch * crop.shape[1] * height / crop.shape[0] / 8))
+    interpolation = cv2.INTER_AREA if crop.shape[0] > 1.5 * height else cv2.INTER_CUBIC
+    scaled = cv2.resize(crop, (width, height), interpolation=interpolation)
     scores = _column_scores(np.asarray(cv2.normalize(scaled, scaled, 0, 255, cv2.NORM_MINMAX), np.uint8))
     best, step, letters = scores.argmax(axis=1), crop.shape[1] / len(scores), alphabet()
     starts, chars = np.flatnonzero(np.diff(best, prepend=-1)).tolist(), []
@@ -60,6 +62,11 @@ def recognise(crop: Pixels, stretch: float = 1) -> list[Character]:
         elif (space := float(scores[start:end, -1].max())) > MIN_PROBABILITY:
             chars.append(Character(" ", x, space, {}))
     return chars
+
+
+def has_draft() -> bool:
+    """Returns whether a draft is cheaper than an exact reading. On a GPU it is not."""
+    return not runs_on_gpu(_session(RECOGNISER))
 
 
 @cache
@@ -78,12 +85,13 @@ def _column_scores(line: Pixels) -> NDArray[np.float32]:
 
 
 def _run(name: str, grey: Pixels, *width: int) -> NDArray[np.float32]:
-    session, levels = _session(name, *width), grey.astype(np.float32) / 127.5 - 1
+    session = _session(name, is_draft=True) if name == RECOGNISER and len(grey) < HEIGHT else _session(name, *width)
+    levels = grey.astype(np.float32) / 127.5 - 1
     output: NDArray[np.float32] = session.run(None, {session.get_inputs()[0].name: levels[None, None]})[0][0]
     return output
 
 
 @cache
-def _session(name: str, _width: int = 0) -> onnxruntime.InferenceSession:
+def _session(name: str, _width: int = 0, is_draft: bool = False) -> onnxruntime.InferenceSession:
     path = Path(str(distribution("rapidocr").locate_file(f"rapidocr/models/{name}")))
-    return open_session(path, keeps_memory=name != DETECTOR, may_use_gpu=True)
+    return open_session(path, keeps_memory=name != DETECTOR, may_use_gpu=True, is_draft=is_draft)

@@ -15,8 +15,9 @@ from layout.page.line_ink import LineInk, is_lone_dash
 from layout.page.pictures import is_drawing, is_lettering
 from layout.page.rendered import SURE_CONFIDENCE, Style, Word
 from workers.render.ocr import figures
+from workers.render.ocr.cascade import read_characters
 from workers.render.ocr.characters import DASHES, resolve_look_alikes
-from workers.render.ocr.networks import Character, recognise
+from workers.render.ocr.networks import Character
 
 # In the height of the line's letters.
 COLUMN_GAP = 1.1  # separates words, whether or not the recogniser gave a space
@@ -69,7 +70,7 @@ def _recognise_in_parts(ink: LineInk) -> list[Character]:
         step = (length - start) / math.ceil((length - start) / longest)
         near = [gap for gap in gaps if 0.7 * step < gap[1] - start < 1.2 * step and length - start > longest]
         _, end = max(near, default=(0, length))
-        chars += [char._replace(x=char.x + start) for char in recognise(ink.image[:, start:end], stretch)]
+        chars += read_characters(ink, start, end, stretch)
         chars += [Character(" ", end, 0.3, {})] * (end < length)
         start = end
     return chars
