@@ -22,6 +22,8 @@ from benchmarks.true_answers import TOKEN, Grid, grid_of, written
 from layout.page.rendered import RenderedPage
 from layout.result import Cell
 from tests.support.documents import scan
+from workers.render import jobs
+from workers.render.source import identify
 
 SHARE = 0.1
 NUMBER = re.compile(r"-?\d[\d,]*(\.\d+)?%?")
@@ -80,7 +82,7 @@ def scanned(pdf: Path, number: int) -> RenderedPage:
     with tempfile.TemporaryDirectory() as folder, pymupdf.open(pdf) as document:
         document.select([number - 1])
         scan(document).save(Path(folder, "scan.pdf"))
-        return render(Path(folder, "scan.pdf"))
+        return jobs.render(identify(Path(folder, "scan.pdf")), 1, drafts_figures=True)
 
 
 def summary(counts: Counter[str]) -> dict[str, object]:

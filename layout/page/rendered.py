@@ -45,6 +45,7 @@ class Word:
     confidence: float | None = None  # OCR's, from 0 to 1
     unsure: bool = False  # a figure that a second reading by OCR did not settle
     other_text: str | None = None  # that reading, if it differs
+    is_draft: bool = False  # a figure that OCR has read only the quick way, for a model's answer to confirm
     angle: float = 0  # degrees clockwise from upright
     mark: bool = False  # a bullet, a sign or an overlay: a model that leaves it out is not asked again
     overlay: bool = False  # a stamp or a watermark, which belongs to no table or paragraph

@@ -48,7 +48,8 @@ def merge_words(words: Sequence[Word], between: str) -> Word:
     confidence = min((word.confidence for word in words if word.confidence is not None), default=None)
     box, ink = bounding_box(word.box for word in words), sum(word.ink for word in words)
     text, unsure = between.join(word.text for word in words), any(word.unsure for word in words)
-    return replace(words[0], box=box, ink=ink, confidence=confidence, text=text, unsure=unsure, other_text=None)
+    first = replace(words[0], is_draft=any(word.is_draft for word in words))
+    return replace(first, box=box, ink=ink, confidence=confidence, text=text, unsure=unsure, other_text=None)
 
 
 def _merge_turned_lines(words: Sequence[Word]) -> list[Word]:

@@ -7,7 +7,7 @@ import logging
 from dataclasses import replace
 
 from layout.errors import RenderFailed
-from layout.page.rendered import RenderedPage
+from layout.page.rendered import RenderedPage, Word
 from layout.page.zones import Zone
 from layout.result import Doubt, PageResult
 from workers.recovery.loop import read_page
@@ -34,14 +34,21 @@ def read_file_page(renderers: Renderers, source: SourceFile, number: int, reader
             failures.append(error)
             return []
 
+    def check_drafts(rendered: RenderedPage, words: list[Word]) -> list[Word]:
+        try:
+            return renderers.run(jobs.check_drafts, rendered.writing, words, rendered.glyph, stop=reader.stop)
+        except RenderFailed:
+            return [replace(word, unsure=True) for word in words]
+
     if reader.mode != "native":
-        reader = replace(reader, find_zones=find_zones)
+        reader = replace(reader, find_zones=find_zones, check_drafts=check_drafts)
     else:
         try:
             return renderers.run(jobs.read_natively, source, number, stop=reader.stop)
         except LateFailure as error:
             failures.append(error)
-    result = read_page(renderers.run(jobs.render, source, number, stop=reader.stop), number, reader)
+    rendered = renderers.run(jobs.render, source, number, reader.mode == "model", stop=reader.stop)
+    result = read_page(rendered, number, reader)
     return _with_layout_doubt(result, failures[0]) if failures else result
 
 

@@ -44,5 +44,7 @@ def _with_the_model(rendered: RenderedPage, number: int, reader: Reader) -> Page
         if budget.spent:
             break
     if not reader.model_only and not all(attempt.error for attempt in attempts):  # the last resort
-        fill_from_page(ledger, reader.find_zones(rendered) if needs_layout_model(ledger) else ())
+        if drafts := ledger.unconfirmed_drafts:
+            ledger.replace_unread(dict(zip(drafts, reader.check_drafts(rendered, drafts), strict=True)))
+        fill_from_page(ledger, reader.find_zones(ledger.rendered) if needs_layout_model(ledger) else ())
     return page_result(ledger, number, attempts, "budget" if budget.spent else "not_read")

@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 
 from layout.errors import Cancelled
-from layout.page.rendered import RenderedPage
+from layout.page.rendered import RenderedPage, Word
 from layout.page.zones import Zone
 from layout.result import Attempt, EngineInfo
 from layout.version import __version__
@@ -35,6 +35,7 @@ class Reader:
     model_only: bool = True
     locale: str | None = None
     find_zones: Callable[[RenderedPage], Sequence[Zone]] = lambda rendered: ()  # costly, so it is asked for late
+    check_drafts: Callable[[RenderedPage, list[Word]], list[Word]] = lambda rendered, words: words  # likewise
     slots: Slots = field(default_factory=Slots)
     on_progress: Callable[[Progress], None] = lambda progress: None
     on_attempt: Callable[[Attempt, Request], None] = lambda attempt, request: None

@@ -12,7 +12,7 @@ from workers.child import restart_timeout
 from workers.render.source import SourceFile
 
 if TYPE_CHECKING:
-    from layout.page.rendered import Pixels, RenderedPage
+    from layout.page.rendered import Pixels, RenderedPage, Word
     from layout.page.zones import Zone
     from layout.result import PageResult
     from layout.structure.report.scores import ExpectedAmount
@@ -45,11 +45,18 @@ def attached_invoice(source: SourceFile) -> bytes | None:
     return attached_invoice(source) if source.kind != "image" else None
 
 
-def render(source: SourceFile, number: int) -> RenderedPage:
-    """Returns a page's upright image, with its words and rules."""
+def render(source: SourceFile, number: int, drafts_figures: bool = False) -> RenderedPage:
+    """Returns a page's upright image, with its words and rules. A page for a model may leave figures as drafts."""
     from workers.render.segment import segment_page
 
-    return segment_page(_backend(source).rasterise(source, number), source.ocr_languages)
+    return segment_page(_backend(source).rasterise(source, number), source.ocr_languages, drafts_figures)
+
+
+def check_drafts(grey: Pixels, words: list[Word], glyph: float) -> list[Word]:
+    """Returns figures that OCR has only drafted, each marked unsure if an exact reading of `grey` differs."""
+    from workers.render.ocr.drafts import check_draft
+
+    return [check_draft(word, grey, glyph) for word in words]
 
 
 def find_zones(source: SourceFile, number: int, rendered: RenderedPage) -> list[Zone]:

@@ -29,7 +29,7 @@ _FILLER = re.compile(r"[.·…_]+|[-–—=─]{3,}")  # may be part of a leader
 cv2.setNumThreads(1)  # pages are rendered side by side
 
 
-def segment_page(page: Raster, ocr_languages: Sequence[str] = ()) -> RenderedPage:
+def segment_page(page: Raster, ocr_languages: Sequence[str] = (), drafts_figures: bool = False) -> RenderedPage:
     """Returns a page made upright, with its words, rules, leaders and pictures."""
     is_scanned = is_scan(page)
     page = make_upright(page, is_scanned)
@@ -49,7 +49,8 @@ def segment_page(page: Raster, ocr_languages: Sequence[str] = ()) -> RenderedPag
     for word in (*fillers, *ticks):
         mask[word.box.grown(1, 1).pixels] = 0
     writing = classify_blobs(mask, glyph)
-    ocr_words, drawn = ocr_page(build_surface(grey, ink, writing, rules), layer_words, is_scanned, ocr_languages)
+    surface = build_surface(grey, ink, writing, rules, drafts_figures)
+    ocr_words, drawn = ocr_page(surface, layer_words, is_scanned, ocr_languages)
 
     words = merge_layer_and_ocr(layer_words, ocr_words)
     words += [word for stamp in found_stamps for word in read_stamp(stamp, glyph)]

@@ -3,7 +3,8 @@
 A word is claimed once. That is what keeps a repeated row out of the result, and rows that really are identical in it.
 """
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
 
 from layout.answers.matching.readings import Passage, WordReading
 from layout.boxes import Box
@@ -48,6 +49,16 @@ class Ledger:
     def to_place(self) -> list[Word]:
         """Returns the words that the result must have, besides those that are unread."""
         return [w for w in self.rendered.words if w not in self.in_model_text and (w.mark or w in self.readings)]
+
+    @property
+    def unconfirmed_drafts(self) -> list[Word]:
+        """Returns the figures that OCR has only drafted, and that are in no answer."""
+        return [w for w in self.rendered.words if w.is_draft and w not in self.readings and w not in self.in_model_text]
+
+    def replace_unread(self, words: Mapping[Word, Word]) -> None:
+        """Puts new readings by OCR in the place of words that are in no answer."""
+        self.rendered = replace(self.rendered, words=tuple(words.get(word, word) for word in self.rendered.words))
+        self.excused = {words.get(word, word) for word in self.excused}
 
     def is_settled(self, word: Word) -> bool:
         reading = self.readings.get(word)

@@ -11,9 +11,10 @@ import numpy as np
 from layout.boxes import merge_intervals
 from layout.page.line_ink import LineInk
 from workers.render.ocr.characters import DASHES
+from workers.render.ocr.figures import CERTAIN_CONFIDENCE
 from workers.render.ocr.networks import Character, has_draft, recognise
 
-MIN_CONFIDENCE = 0.9  # of each character of a drafted word
+MIN_CONFIDENCE = 0.95  # of each character of a drafted word
 MAX_DIGIT_CHANCE = 0.01  # of each of them
 DIGIT_LIKE = frozenset("OoIlSB")  # a word of no other letters may be a figure
 MAX_REREAD = 0.7  # of a line's length: with more in doubt, all of it is read again
@@ -28,20 +29,22 @@ class _Span(NamedTuple):
     is_trusted: bool
 
 
-def read_characters(ink: LineInk, start: int, end: int, stretch: float) -> list[Character]:
+def read_characters(ink: LineInk, start: int, end: int, stretch: float, drafts_figures: bool) -> list[Character]:
     """Returns the characters between two columns of a line.
 
     A figure is either read exactly with the whole line, or is the same in the draft and in an exact reading.
+    With `drafts_figures`, one that the draft is certain of is not read again.
     """
 
     def read(start: int, end: int, is_draft: bool = False) -> list[Character]:
         chars = recognise(ink.image[_draft_rows(ink) if is_draft else slice(None), start:end], stretch, is_draft)
         return [char._replace(x=char.x + start) for char in chars]
 
-    if not has_draft() or end - start < MIN_DRAFTED * ink.height or _looks_like_figures(ink, start, end):
+    is_short = end - start < MIN_DRAFTED * ink.height
+    if not has_draft() or is_short or (not drafts_figures and _looks_like_figures(ink, start, end)):
         return read(start, end)
     chars = read(start, end, is_draft=True)
-    parts = _doubtful_parts(list(_words(ink, chars, start, end)), ink.height)
+    parts = _doubtful_parts(list(_words(ink, chars, start, end, drafts_figures)), ink.height)
     if sum(right - left for left, right in parts) > MAX_REREAD * (end - start):
         return read(start, end)
     for left, right in parts:
@@ -66,7 +69,7 @@ def _looks_like_figures(ink: LineInk, start: int, end: int) -> bool:
     return len(tall) >= 0.75 * len(letters)
 
 
-def _words(ink: LineInk, chars: list[Character], start: int, end: int) -> Iterator[_Span]:
+def _words(ink: LineInk, chars: list[Character], start: int, end: int, drafts_figures: bool) -> Iterator[_Span]:
     """Cuts a draft wherever it is sure of a space and the ink has a gap."""
     gaps = [(b - a, round((a + b) / 2)) for (_, a), (b, _) in pairwise(ink.runs(0))]
     written = [char for char in chars if char.text != " "]
@@ -77,7 +80,8 @@ def _words(ink: LineInk, chars: list[Character], start: int, end: int) -> Iterat
             cuts += [middle] * (width > 0.2 * ink.height)
     for left, right in pairwise([*cuts, end]):
         own = [char for char in written if left <= char.x < right]
-        yield _Span(left, right, _is_plain_word(own) and _explains_ink(own, ink, left, right))
+        is_sure = _is_plain_word(own) or (drafts_figures and _is_certain_figure(own))
+        yield _Span(left, right, is_sure and _explains_ink(own, ink, left, right))
 
 
 def _is_plain_word(chars: list[Character]) -> bool:
@@ -88,6 +92,10 @@ def _is_plain_word(chars: list[Character]) -> bool:
         and all(char.confidence > MIN_CONFIDENCE and not char.text.isnumeric() for char in chars)
         and max(as_digit) < MAX_DIGIT_CHANCE
     )
+
+
+def _is_certain_figure(chars: list[Character]) -> bool:
+    return any(char.text.isdecimal() for char in chars) and all(char.confidence > CERTAIN_CONFIDENCE for char in chars)
 
 
 def _explains_ink(chars: list[Character], ink: LineInk, start: int, end: int) -> bool:

@@ -32,6 +32,7 @@ class Character(NamedTuple):
     x: float  # of its middle, roughly, in the crop
     confidence: float
     rivals: dict[str, float]  # what else it could be
+    is_draft: bool = False
 
 
 def text_map(grey: Pixels) -> NDArray[np.float32]:
@@ -58,7 +59,8 @@ def recognise(crop: Pixels, stretch: float = 1, is_draft: bool = False) -> list[
             # A character that falls between two columns is shared by them, and is no less sure for that.
             total = min(1.0, float(scores[max(0, start - 1) : end + 1, index].sum())) / max(1 - float(peak[0]), 1e-6)
             rivals = {letters[n]: float(peak[n]) for n in np.flatnonzero(peak > MIN_PROBABILITY) if n and n != index}
-            chars.append(Character(letters[index], x, min(1.0, float(peak[index]) * max(1.0, total)), rivals))
+            confidence = min(1.0, float(peak[index]) * max(1.0, total))
+            chars.append(Character(letters[index], x, confidence, rivals, height == DRAFT_HEIGHT))
         elif (space := float(scores[start:end, -1].max())) > MIN_PROBABILITY:
             chars.append(Character(" ", x, space, {}))
     return chars

@@ -37,9 +37,9 @@ def _is_legible(chars: list[Character], ink: LineInk, box: Box) -> bool:
     return bool(chars) and is_confident and not is_foreign
 
 
-def read_line(ink: LineInk, glyph: float) -> list[Word]:
+def read_line(ink: LineInk, glyph: float, drafts_figures: bool = False) -> list[Word]:
     """Returns a line's words. Illegible ink is a word with no text, and is a mark if it does not look like writing."""
-    characters = _without_rule_ends(_recognise_in_parts(ink), ink)
+    characters = _without_rule_ends(_recognise_in_parts(ink, drafts_figures), ink)
     words = []
     for start, end, chars in _split_into_words(ink, characters):
         box, pixels = ink.extent(start, end)
@@ -49,7 +49,8 @@ def read_line(ink: LineInk, glyph: float) -> list[Word]:
         chars = resolve_look_alikes(chars, ink, box)
         if _is_legible(chars, ink, box):
             text, confidence = "".join(char.text for char in chars), min(char.confidence for char in chars)
-            word = replace(word, source="ocr", text=text, confidence=confidence)
+            is_draft = any(char.is_draft and char.text.isdecimal() for char in chars)
+            word = replace(word, source="ocr", text=text, confidence=confidence, is_draft=is_draft)
         if 2 * sum(char.text.isdecimal() for char in chars) > sum(char.text.isalpha() for char in chars):
             word = figures.verify_figure(word, ink, box, chars)
         words.append(word if word.text else replace(word, mark=is_drawing(ink, box, glyph)))
@@ -60,7 +61,7 @@ def read_line(ink: LineInk, glyph: float) -> list[Word]:
     return words
 
 
-def _recognise_in_parts(ink: LineInk) -> list[Character]:
+def _recognise_in_parts(ink: LineInk, drafts_figures: bool) -> list[Character]:
     """Recognises a line's characters. A long line is cut between words, since the recogniser loses its way in one."""
     longest, length = MAX_LINE_ASPECT * len(ink.image), ink.image.shape[1]
     gaps = [(b - a, round((a + b) / 2)) for (_, a), (b, _) in pairwise(ink.runs(0))]
@@ -70,7 +71,7 @@ def _recognise_in_parts(ink: LineInk) -> list[Character]:
         step = (length - start) / math.ceil((length - start) / longest)
         near = [gap for gap in gaps if 0.7 * step < gap[1] - start < 1.2 * step and length - start > longest]
         _, end = max(near, default=(0, length))
-        chars += read_characters(ink, start, end, stretch)
+        chars += read_characters(ink, start, end, stretch, drafts_figures)
         chars += [Character(" ", end, 0.3, {})] * (end < length)
         start = end
     return chars

@@ -1,0 +1,104 @@
+"""OCR runs its costly networks only where they are needed, and no figure rests on a draft alone."""
+
+from contextlib import closing
+
+import cv2
+import numpy as np
+import pymupdf
+import pytest
+
+from layout.page.ink import to_grey
+from layout.page.line_ink import crop_line_ink
+from layout.page.text_lines import TextLine
+from tests.support.cameras import pixels_of, saved
+from workers.engines.profiles import PROFILES
+from workers.engines.server import ServerEngine
+from workers.pipeline.pages import read_file_page
+from workers.recovery.reader import Reader
+from workers.render.ocr import cascade, detection, networks
+from workers.render.ocr.words import read_line
+from workers.render.source import identify
+
+PROSE = "Payment for the goods that were delivered last month"
+CHARGE = f"{PROSE} comes to 1,002.75 with carriage"
+
+
+def image_of(*lines, height=40):
+    document = pymupdf.open()
+    page = document.new_page(width=440, height=height)
+    for n, line in enumerate(lines):
+        page.insert_text((16, 24 + 30 * n), line, fontsize=10)
+    return pixels_of(document)
+
+
+def read(text, drafts_figures=False):
+    length = pymupdf.get_text_length(text, fontsize=10) * 200 / 72
+    ink = crop_line_ink(TextLine(44 + length / 2, 59, length + 16, 38), to_grey(image_of(text)))
+    return read_line(ink, 20, drafts_figures)
+
+
+@pytest.fixture
+def exact(monkeypatch):
+    """The texts of the cascade's exact readings."""
+    texts = []
+
+    def recognise(crop, stretch, is_draft):
+        chars = networks.recognise(crop, stretch, is_draft)
+        texts.extend([] if is_draft else ["".join(char.text for char in chars if char.confidence > 0.5)])
+        return chars
+
+    monkeypatch.setattr(cascade, "recognise", recognise)
+    return texts
+
+
+@pytest.fixture
+def wrong_drafts(monkeypatch):
+    """Makes each draft sure that a 7 is a 1."""
+
+    def recognise(crop, stretch, is_draft):
+        chars = networks.recognise(crop, stretch, is_draft)
+        return [char._replace(text="1") if is_draft and char.text == "7" else char for char in chars]
+
+    monkeypatch.setattr(cascade, "recognise", recognise)
+
+
+def test_plain_words_are_only_drafted_and_a_figure_is_read_exactly(exact):
+    words = read(CHARGE)
+    assert ([word.text for word in words], any(word.is_draft for word in words)) == (CHARGE.split(), False)
+    assert "1,002.75" in " ".join(exact)
+    assert len(" ".join(exact)) < len(CHARGE) / 3
+
+
+def test_a_drafts_wrong_figure_is_not_kept(wrong_drafts):
+    assert [word.text for word in read(CHARGE)] == CHARGE.split()
+
+
+def test_for_a_model_a_certain_figure_stays_a_draft(exact):
+    assert [word.text for word in read(CHARGE, drafts_figures=True) if word.is_draft] == ["1,002.75"]
+    assert not any(map(str.isdigit, "".join(exact)))
+
+
+class InThisProcess:
+    def run(self, function, *args, stop):
+        return function(*args)
+
+
+@pytest.mark.parametrize(("amount", "doubts"), [("1,002.75", [["1,002.15", "1,002.75"]]), ("1,002.45", [])])
+def test_a_drafted_figure_that_the_model_omits_is_read_exactly(wrong_drafts, serve, tmp_path, amount, doubts):
+    path = saved(image_of(PROSE, f"Carriage comes to {amount}", height=80), tmp_path / "page.png")
+    with closing(ServerEngine([serve(lambda call: PROSE).url])) as engine:
+        reader = Reader(engine, PROFILES["qwen"], max_retries=0, model_only=False)
+        result = read_file_page(InThisProcess(), identify(path), 1, reader)
+    assert "Carriage comes to 1,002." in " ".join(element.text for element in result.page.elements)
+    assert [doubt.readings for doubt in result.doubts] == doubts
+
+
+def test_the_detector_skips_blank_paper_and_finds_faint_lines_in_their_places(monkeypatch):
+    grey, shown = np.full((900, 800), 250, np.uint8), []
+    cv2.rectangle(grey, (8, 8), (790, 890), 0)
+    for corner, level in (((40, 60), 0), ((600, 450), 215), ((40, 850), 0)):
+        cv2.putText(grey, "Total 12.50", corner, cv2.FONT_HERSHEY_SIMPLEX, 0.6, level)
+    monkeypatch.setattr(detection, "text_map", lambda part: shown.append(part.size) or networks.text_map(part))
+    corners = sorted((line.box.y1, line.box.x0) for line in detection.detect_lines(grey, 1))
+    np.testing.assert_allclose(corners, [(60, 40), (450, 600), (850, 40)], atol=10)
+    assert sum(shown) < grey.size / 5
