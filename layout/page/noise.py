@@ -52,7 +52,8 @@ def clear_false_words(words: Sequence[Word], layer_words: Sequence[Word], glyph:
         if word.text in TICKS:
             return not word.is_sure
         if not any(map(str.isalnum, word.text)):
-            is_dashed = (_gaps(dashes, word, 0.2 * glyph) < MAX_DASH_GAP * glyph).sum() > 1 and box.height < glyph / 3
+            gaps = _gaps(dashes, word, 0.2 * glyph)  # far below 0 to itself, and to another reading of its ink
+            is_dashed = ((-box.width / 2 < gaps) & (gaps < MAX_DASH_GAP * glyph)).any() and box.height < glyph / 3
             is_in_column = (np.abs(dashes[:, [0, 2]] - box[::2]).max(axis=1) < 0.25 * glyph).sum() > 2
             is_placed = is_in_column or _is_within_text(writing, word, glyph)
             return is_dashed or not is_placed or not (is_scan or word.is_sure)

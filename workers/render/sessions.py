@@ -24,7 +24,10 @@ CUDA_OPTIONS = {"cudnn_conv_algo_search": "HEURISTIC", "use_tf32": "0"}
 def open_session(
     path: Path, keeps_memory: bool = False, may_use_gpu: bool = False, is_draft: bool = False
 ) -> InferenceSession:
-    """Loads a network. With `keeps_memory` it is a little quicker, but never frees what its largest input needed."""
+    """Loads a network. With `keeps_memory` it is a little quicker, but never frees what its largest input needed.
+
+    With `is_draft` it is the int8 form of OCR's recogniser.
+    """
     options = onnxruntime.SessionOptions()
     options.log_severity_level = 3
     options.intra_op_num_threads = 1  # pages are rendered side by side

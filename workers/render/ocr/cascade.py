@@ -19,7 +19,9 @@ MAX_DIGIT_CHANCE = 0.01  # of each of them
 DIGIT_LIKE = frozenset("OoIlSB")  # a word of no other letters may be a figure
 MAX_REREAD = 0.7  # of a line's length: with more in doubt, all of it is read again
 # In the height of the line's letters.
-MIN_DRAFTED, MIN_REREAD, REACH = 3, 4, 0.7
+MIN_DRAFTED = 3  # the length of a line that is worth a draft
+MIN_REREAD = 4  # the length of a part that can be read with no neighbour
+REACH = 0.7  # from a blob's edge to a character that accounts for it
 _FIGURE = re.compile(rf"[{DASHES}\d.,()]+")
 
 
