@@ -100,4 +100,4 @@ class Neighbourhood:
         ]  # fmt: skip
         means = np.add.reduceat(self._own[members], starts) / counts[:, None]
         above, below = self._own[self._above[first]], self._own[self._below[last]]
-        return np.c_[self._own[first], self._own[last], means, above, below, *drawn, *place].astype(np.float32)
+        return np.column_stack([self._own[first], self._own[last], means, above, below, *drawn, *place]).astype("f4")
