@@ -35,8 +35,7 @@ class Neighbourhood:
         self._edge = np.maximum(x1, np.maximum(x1[self._above], x1[self._below]))
         self._edge = np.maximum(self._edge[self._above], self._edge[self._below])
         usual_size = np.median(sizes.repeat(phrases.counts))
-        fonts, numbers = np.unique(phrases.fonts, return_inverse=True)
-        font_shares = np.bincount(numbers, phrases.counts, len(fonts))[numbers] / phrases.counts.sum()
+        font_shares = np.bincount(phrases.fonts, phrases.counts)[phrases.fonts] / phrases.counts.sum()
         self._own = np.c_[
             phrases.traits, np.log1p(np.c_[self._over, self._under, *gaps, (x1 - x0) / sizes / 4]), font_shares,
             np.log1p([np.bincount(own, minlength=len(sizes)) for own in (upper, lower)]).T,
@@ -100,4 +99,4 @@ class Neighbourhood:
         ]  # fmt: skip
         means = np.add.reduceat(self._own[members], starts) / counts[:, None]
         above, below = self._own[self._above[first]], self._own[self._below[last]]
-        return np.c_[self._own[first], self._own[last], means, above, below, *drawn, *place].astype(np.float32)
+        return np.asarray(np.c_[self._own[first], self._own[last], means, above, below, *drawn, *place], np.float32)

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Sequence
-from zlib import crc32
 
 import numpy as np
 import shapely
@@ -33,7 +32,7 @@ class Phrases:
         mains = [max(own, key=lambda word: len(word.text)) for own in self.words]
         self.sizes = np.array([max(word.style.size or 1.3 * word.box.height, rendered.glyph / 2) for word in mains])
         self.baselines = np.array([_baseline(own) for own in self.words])
-        self.fonts = np.array([crc32(word.style.font.encode()) for word in mains])
+        self.fonts = np.unique([word.style.font for word in mains], return_inverse=True)[1]
         self.text_lines = np.array([own[0].line if own[0].source == "text_layer" else -1 for own in self.words])
         self.first_widths = np.array([own[0].box.width for own in self.words])
         self.counts = np.array([len(own) for own in self.words])

@@ -44,6 +44,14 @@ def test_any_of_a_page_s_words_get_zones_that_lie_among_them(article):
         assert all(any(zone.box.contains_centre(word.box) for word in kept) for zone in zones)
 
 
+def test_a_font_whose_name_is_not_valid_unicode_is_read(tmp_path):
+    document = pymupdf.open()
+    document.new_page().insert_text((60, 90), text := "Payment is due within thirty days")
+    document.xref_set_key(document[0].get_fonts()[0][0], "BaseFont", "/A#5Cud800B")
+    result = native_page_result(rendered_page(document, tmp_path), 1, lambda _: ())
+    assert [element.text for element in result.page.elements] == [text]
+
+
 def test_a_doubt_about_a_table_or_a_good_grid_for_half_of_one_makes_a_page_unsure():
     def unsure(*proposals, kind="sum"):
         result = page(doubts=[Doubt(kind=kind, detail="", page=1, bbox=(0, 0, 1, 1))])
