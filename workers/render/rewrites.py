@@ -15,7 +15,7 @@ from workers.render.quantising import quantise
 def rewritten(path: Path, is_draft: bool = False) -> bytes:
     model = onnx.load(path)
     del model.graph.value_info[:]
-    for rewrite in STEPS.get(path.stem, ()):
+    for rewrite in STEPS[path.stem]:
         rewrite(model)
     with suppress(OSError):  # there is no temporary folder
         model = _optimised(model)

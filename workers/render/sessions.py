@@ -1,4 +1,4 @@
-"""Loads the small networks that read a page as ONNX Runtime sessions.
+"""Loads OCR's networks as ONNX Runtime sessions.
 
 Each ships in another package's wheel. It is rewritten once into a quicker form, which the user's cache folder keeps
 as NAME-RECIPE-CHECKSUM.onnx. RECIPE changes with the network, the rewrites and ONNX Runtime's version.
@@ -21,9 +21,7 @@ CUDA = "CUDAExecutionProvider"
 CUDA_OPTIONS = {"cudnn_conv_algo_search": "HEURISTIC", "use_tf32": "0"}
 
 
-def open_session(
-    path: Path, keeps_memory: bool = False, may_use_gpu: bool = False, is_draft: bool = False
-) -> InferenceSession:
+def open_session(path: Path, keeps_memory: bool = False, is_draft: bool = False) -> InferenceSession:
     """Loads a network. With `keeps_memory` it is a little quicker, but never frees what its largest input needed.
 
     With `is_draft` it is the int8 form of OCR's recogniser.
@@ -32,7 +30,7 @@ def open_session(
     options.log_severity_level = 3
     options.intra_op_num_threads = 1  # pages are rendered side by side
     options.enable_cpu_mem_arena = keeps_memory
-    gpu = [(CUDA, CUDA_OPTIONS)] if may_use_gpu and _load_cuda() else []
+    gpu = [(CUDA, CUDA_OPTIONS)] if _load_cuda() else []
     load = partial(InferenceSession, sess_options=options, providers=[*gpu, "CPUExecutionProvider"])
     name, steps = path.stem + "_draft" * is_draft, b"".join(map(Path.read_bytes, REWRITES))
     recipe = zlib.crc32(path.read_bytes(), zlib.crc32(steps + onnxruntime.__version__.encode()))

@@ -107,7 +107,7 @@ def test_a_gpu_build_loads_the_cuda_libraries_before_its_first_session(monkeypat
     monkeypatch.setattr(onnxruntime, "get_available_providers", lambda: [sessions.CUDA])
     monkeypatch.setattr(onnxruntime, "preload_dlls", lambda: steps.append("libraries"))
     monkeypatch.setattr(sessions, "InferenceSession", lambda *_, providers, **__: steps.append(providers[0][0]))
-    open_session(ocr_model(DETECTOR), may_use_gpu=True)
+    open_session(ocr_model(DETECTOR))
     assert steps == ["libraries", sessions.CUDA]
 
 

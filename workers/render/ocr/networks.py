@@ -96,4 +96,4 @@ def _run(name: str, grey: Pixels, *width: int) -> NDArray[np.float32]:
 @cache
 def _session(name: str, _width: int = 0, is_draft: bool = False) -> onnxruntime.InferenceSession:
     path = Path(str(distribution("rapidocr").locate_file(f"rapidocr/models/{name}")))
-    return open_session(path, keeps_memory=name != DETECTOR, may_use_gpu=True, is_draft=is_draft)
+    return open_session(path, keeps_memory=name != DETECTOR, is_draft=is_draft)
