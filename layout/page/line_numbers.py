@@ -28,6 +28,7 @@ def set_aside_line_numbers(words: Sequence[Word], rules: Rules) -> list[Word]:
         if not _is_table_column(numbers, words, rules) and _are_beside_running_text(numbers, words):
             own = set(numbers)
             merged = replace(merge_words(numbers, " "), overlay=True, in_margin=True, line=-1, unsure=False)
+            merged = replace(merged, is_draft=False)  # they count in even steps, which confirms them
             result = [word for word in result if word not in own] + [merged]
     return result
 

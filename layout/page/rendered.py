@@ -67,7 +67,9 @@ class Word:
         return not self.text or ((self.confidence or 1) < POOR_CONFIDENCE and (self.unsure or not is_figure))
 
     def without_text(self, mark: bool = False) -> "Word":
-        return replace(self, text="", source=None, confidence=None, unsure=False, other_text=None, mark=mark)
+        return replace(
+            self, text="", source=None, confidence=None, unsure=False, other_text=None, is_draft=False, mark=mark
+        )
 
 
 @dataclass(frozen=True)

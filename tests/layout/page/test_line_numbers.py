@@ -1,5 +1,7 @@
 """The numbers in a margin leave the sentences, and those of a table or a list stay with their rows."""
 
+from dataclasses import replace
+
 import pytest
 
 from layout.boxes import Box
@@ -61,6 +63,11 @@ def test_line_numbers_are_found_in_either_margin(words, numbers):
 )
 def test_the_numbers_of_a_list_or_a_table_stay(words, rules):
     assert set_aside(words, rules) == []
+
+
+def test_line_numbers_are_no_draft_to_be_read_again_as_one_word():
+    words = [replace(word, is_draft=word.text.isdecimal()) for word in numbered(PROSE)]
+    assert [word.is_draft for word in set_aside_line_numbers(words, Rules((), ())) if word.in_margin] == [False]
 
 
 def test_a_numbered_page_is_one_paragraph_and_keeps_its_numbers_apart(tmp_path):
