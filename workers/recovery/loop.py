@@ -43,14 +43,21 @@ def _with_the_model(
             attempts.append(describe(reply, rendered, step, ledger.coverage))
             reader.on_attempt(attempts[-1], reply.request)
             if reply.is_hopeless:
+                _check_drafts(ledger, reader)
                 return page_result(ledger, number, attempts, "model_error")
         if budget.spent:
             break
-    reason, has_answer = "budget" if budget.spent else "not_read", bool(ledger.passages)
+    _check_drafts(ledger, reader)
+    reason = "budget" if budget.spent else "not_read"
     if not reader.model_only and not all(attempt.error for attempt in attempts):  # the last resort
-        if drafts := ledger.unconfirmed_drafts:
-            ledger.replace_unread(dict(zip(drafts, reader.check_drafts(rendered, drafts), strict=True)))
-        fill_from_page(ledger, reader.find_zones(ledger.rendered) if needs_layout_model(ledger) else ())
-        if native and not has_answer:  # merging the page's own words again would give the same
+        if native and not ledger.passages:  # the page's own words are laid out and merged already
+            fill_from_page(ledger, ())
             return with_outcome(native, ledger, attempts, reason)
+        fill_from_page(ledger, reader.find_zones(ledger.rendered) if needs_layout_model(ledger) else ())
     return page_result(ledger, number, attempts, reason)
+
+
+def _check_drafts(ledger: Ledger, reader: Reader) -> None:
+    """Has OCR read exactly each drafted figure that no answer confirms, before it can reach the result."""
+    if drafts := ledger.unconfirmed_drafts:
+        ledger.replace_words(dict(zip(drafts, reader.check_drafts(ledger.rendered, drafts), strict=True)))

@@ -7,6 +7,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 from layout.answers.matching.readings import Passage, WordReading
+from layout.answers.matching.verification import values_differ
 from layout.boxes import Box
 from layout.page.grids import find_grids
 from layout.page.rendered import RenderedPage, Word
@@ -52,11 +53,15 @@ class Ledger:
 
     @property
     def unconfirmed_drafts(self) -> list[Word]:
-        """Returns the figures that OCR has only drafted, and that are in no answer."""
-        return [w for w in self.rendered.words if w.is_draft and w not in self.readings and w not in self.in_model_text]
+        """Returns the figures that OCR has only drafted, and that the answers leave out or give otherwise."""
+        drafts = (word for word in self.rendered.words if word.is_draft and word not in self.in_model_text)
+        return [word for word in drafts if word not in self.readings or _is_disputed(self.readings[word])]
 
-    def replace_unread(self, words: Mapping[Word, Word]) -> None:
-        """Puts new readings by OCR in the place of words that are in no answer."""
+    def replace_words(self, words: Mapping[Word, Word]) -> None:
+        """Puts new readings by OCR in the place of some of the page's words."""
+        for reading in set(self.readings.values()):
+            reading.words = tuple(words.get(word, word) for word in reading.words)
+        self.readings = {words.get(word, word): reading for word, reading in self.readings.items()}
         self.rendered = replace(self.rendered, words=tuple(words.get(word, word) for word in self.rendered.words))
         self.excused = {words.get(word, word) for word in self.excused}
 
@@ -68,3 +73,7 @@ class Ledger:
         return any(
             passage.kind == "picture" and passage.box and passage.box.contains_centre(box) for passage in self.passages
         )
+
+
+def _is_disputed(reading: WordReading) -> bool:
+    return reading.doubtful or values_differ(reading.text, " ".join(word.text for word in reading.words))

@@ -1,6 +1,7 @@
 """OCR runs its costly networks only where they are needed, and no figure rests on a draft alone."""
 
 from contextlib import closing
+from dataclasses import replace
 
 import cv2
 import numpy as np
@@ -11,11 +12,14 @@ from layout.page.ink import to_grey
 from layout.page.line_ink import crop_line_ink
 from layout.page.text_lines import TextLine
 from tests.support.cameras import pixels_of, saved
+from tests.support.model_server import Refuse
 from workers.engines.profiles import PROFILES
 from workers.engines.server import ServerEngine
 from workers.pipeline.pages import read_file_page
 from workers.recovery.reader import Reader
+from workers.render import jobs
 from workers.render.ocr import cascade, detection, networks
+from workers.render.ocr.drafts import check_draft
 from workers.render.ocr.words import read_line
 from workers.render.source import identify
 
@@ -83,14 +87,52 @@ class InThisProcess:
         return function(*args)
 
 
+def read_with(model, path):
+    with closing(ServerEngine([model.url])) as engine:
+        reader = Reader(engine, PROFILES["qwen"], max_retries=0, model_only=False)
+        return read_file_page(InThisProcess(), identify(path), 1, reader)
+
+
 @pytest.mark.parametrize(("amount", "doubts"), [("1,002.75", [["1,002.15", "1,002.75"]]), ("1,002.45", [])])
 def test_a_drafted_figure_that_the_model_omits_is_read_exactly(wrong_drafts, serve, tmp_path, amount, doubts):
     path = saved(image_of(PROSE, f"Carriage comes to {amount}", height=80), tmp_path / "page.png")
-    with closing(ServerEngine([serve(lambda call: PROSE).url])) as engine:
-        reader = Reader(engine, PROFILES["qwen"], max_retries=0, model_only=False)
-        result = read_file_page(InThisProcess(), identify(path), 1, reader)
+    result = read_with(serve(lambda call: PROSE), path)
     assert "Carriage comes to 1,002." in " ".join(element.text for element in result.page.elements)
     assert [doubt.readings for doubt in result.doubts] == doubts
+
+
+@pytest.mark.parametrize(("printed", "answered"), [("1,002.75", "1,002.75"), ("1,002.45", "1,002.95")])
+def test_a_draft_overrules_the_model_only_if_an_exact_reading_agrees(wrong_drafts, serve, tmp_path, printed, answered):
+    path = saved(image_of(PROSE, f"Carriage comes to {printed}", height=80), tmp_path / "page.png")
+    last = read_with(serve(lambda call: f"{PROSE}\n\nCarriage comes to {answered}"), path).page.elements[-1]
+    assert (last.text, last.check) == (f"Carriage comes to {printed}", "disputed")
+
+
+def test_a_stamps_drafted_figure_is_checked_though_the_model_fails(wrong_drafts, serve, tmp_path, monkeypatch):
+    def model(call):
+        raise Refuse(400, "no images here")
+
+    path = saved(image_of(PROSE, "Carriage comes to 1,002.75", height=80), tmp_path / "page.png")
+    rendered = jobs.render(identify(path), 1, drafts_figures=True)
+    words = tuple(replace(word, overlay=True, mark=True) if word.is_draft else word for word in rendered.words)
+    monkeypatch.setattr(jobs, "render", lambda *_: replace(rendered, words=words))
+    assert [doubt.readings for doubt in read_with(serve(model), path).doubts] == [["1,002.15", "1,002.75"]]
+
+
+@pytest.mark.parametrize(
+    ("printed", "draft", "unsure"),
+    [
+        ("-412.50", "412.50", True),
+        ("(412.50)", "412.50", True),
+        ("412.50", "41250", True),
+        ("412,500", "412.500", True),
+        ("41250", "412.50", False),
+        ("-412.50", "-412.50", False),
+    ],
+)
+def test_a_draft_that_lost_a_sign_or_a_separator_is_unsure(printed, draft, unsure):
+    (word,) = read(printed)
+    assert check_draft(replace(word, text=draft, is_draft=True), to_grey(image_of(printed)), 20).unsure == unsure
 
 
 def test_the_detector_skips_blank_paper_and_finds_faint_lines_in_their_places(monkeypatch):
