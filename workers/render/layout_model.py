@@ -83,13 +83,14 @@ def _zones(page: Any, scale: float) -> list[Zone]:
     def pixels(rect: Any) -> Box:
         return Box(*(float(side) * scale for side in rect))
 
-    if (found := page.find_tables(union=True, refine=True)) is None:  # PyMuPDF swallows the exception
+    found = page.find_tables(union=True, refine=True)
+    if found is None or page.layout_information is None:  # PyMuPDF swallows an exception, and does without the model
         raise RuntimeError("the layout model failed")
     zones = []
     for table in found.tables:
         cells = tuple((slot, pixels(cell.bbox)) for slot, cell in cell_slots(table.placements or []) if cell.bbox)
         zones += [Zone("table", bounding_box(box for _, box in cells), cells)] if cells else []
-    groups = [group for group in page.layout_information or [] if group["class_name"] != "table"]
+    groups = [group for group in page.layout_information if group["class_name"] != "table"]
     zones += [Zone(KINDS.get(group["class_name"], "text"), pixels(group["group_bbox"])) for group in groups]
     images = [pixels(image["bbox"]) for image in page.get_image_info()[:MAX_IMAGES]]
     return zones + _logos(images, zones, pixels(page.rect), scale)

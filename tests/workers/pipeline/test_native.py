@@ -83,6 +83,17 @@ def test_auto_mode_keeps_its_own_result_if_the_model_gives_nothing(read, tmp_pat
     assert (result.page.status, result.page.fallback.code) == ("recovered", "model_empty")
 
 
+def test_auto_mode_does_not_ask_the_large_layout_model_for_a_result_that_it_keeps(read, tmp_path, monkeypatch):
+    monkeypatch.setattr(native, "is_unsure", lambda result: False)
+    rows = [["Item", "Amount"], ["Hedges", "228.00"], ["Lawn", "149.00"], ["Gravel", "45.00"], ["Total", "432.00"]]
+    notes = [f"Payment for the {work} is due within thirty days" for work in ("hedges", "lawn", "gravel", "rest")]
+    rendered, asked = rendered_page(draw(Layout([Table("", rows)], notes=notes)), tmp_path), []
+    result, calls = read(
+        rendered, lambda call: "", mode="auto", model_only=False, find_zones=lambda page: asked.append(page) or ()
+    )
+    assert (result.tables[0].rows, bool(calls), asked) == (rows, True, [])
+
+
 def test_auto_mode_sends_a_page_with_writing_that_ocr_cannot_read(read, five_table_scan):
     first, *others = five_table_scan.words
     blotted = replace(five_table_scan, words=(first.without_text(), *others))
@@ -104,7 +115,8 @@ def test_a_page_that_breaks_the_layout_model_is_still_read(tmp_path, monkeypatch
     assert "invalid literal" not in caplog.text  # an exception's message may quote the document
 
 
-def test_a_failure_that_pymupdf_swallows_is_told_in_every_mode(tmp_path, monkeypatch):
+@pytest.mark.parametrize("get_layout", [lambda *_, **__: 1 / 0, lambda *_, **__: None], ids=["broken", "missing"])
+def test_a_failure_that_pymupdf_swallows_is_told_in_every_mode(tmp_path, monkeypatch, get_layout):
     class InThisProcess:
         def run(self, function, *args, stop):
             try:
@@ -112,7 +124,7 @@ def test_a_failure_that_pymupdf_swallows_is_told_in_every_mode(tmp_path, monkeyp
             except RuntimeError:
                 raise LateFailure("render_failed", "It broke.") from None
 
-    monkeypatch.setattr(pymupdf.Page, "get_layout", lambda *_, **__: 1 / 0)
+    monkeypatch.setattr(pymupdf.Page, "get_layout", get_layout)
     monkeypatch.setattr(native, "is_unsure", lambda result: True)
     source = identify(save(draw(LAYOUT), tmp_path / "page.pdf"))
     for mode in ("native", "auto"):
