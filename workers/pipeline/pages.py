@@ -56,8 +56,8 @@ def _with_layout_doubt(result: PageResult, failure: RenderFailed) -> PageResult:
     page, cause = result.page, "took too long" if failure.code == "render_timeout" else "failed"
     log.warning("page %d is read without the layout model: %s", page.number, failure.code)
     detail = (
-        f"The analysis of this page's layout {cause}, so a table may be missing or have the wrong rows and columns, "
-        "and the text may be out of order. Compare the result with the page."
+        f"The analysis of this page's layout {cause}, so a table may be missing or have the wrong rows and columns. "
+        "Compare the result with the page."
     )
     doubt = Doubt(kind="layout", detail=detail, page=page.number, bbox=(0, 0, page.width, page.height))
     return result.model_copy(update={"doubts": [doubt, *result.doubts]})

@@ -11,6 +11,7 @@ from layout.result import PageResult, Proposal
 from layout.structure.report.page import page_result
 from layout.zoning.zones import own_zones
 
+SURE = 0.6  # a table's confidence
 MAX_PART_WIDTH, MIN_PART_SCORE = 0.7, 0.8  # of a chosen table's, for a grid inside it to be a table of its own
 
 
@@ -31,10 +32,11 @@ def result_with_zones(rendered: RenderedPage, number: int, zones: Sequence[Zone]
 
 
 def is_unsure(result: PageResult) -> bool:
-    """Returns whether a page has a doubt about a table, or a table that may be two side by side."""
+    """Returns whether a page has a doubt about a table, one of low confidence, or one that may be two abreast."""
     proposals = result.page.proposals
     halves = (_may_be_half(other, own) for own in proposals if own.chosen for other in proposals)
-    return any(doubt.kind == "structure" for doubt in result.doubts) or any(halves)
+    is_doubted = any(doubt.kind == "structure" for doubt in result.doubts)
+    return is_doubted or any((table.confidence or 0) < SURE for table in result.tables) or any(halves)
 
 
 def _may_be_half(part: Proposal, whole: Proposal) -> bool:

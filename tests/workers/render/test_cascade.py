@@ -1,7 +1,9 @@
 """OCR runs its costly networks only where they are needed, and no figure rests on a draft alone."""
 
+import random
 from contextlib import closing
 from dataclasses import replace
+from itertools import product
 
 import cv2
 import numpy as np
@@ -12,13 +14,15 @@ from layout.page.ink import to_grey
 from layout.page.line_ink import crop_line_ink
 from layout.page.text_lines import TextLine
 from tests.support.cameras import pixels_of, saved
+from tests.support.documents import rendered_page
 from tests.support.model_server import Refuse
 from workers.engines.profiles import PROFILES
 from workers.engines.server import ServerEngine
 from workers.pipeline.pages import read_file_page
 from workers.recovery.reader import Reader
 from workers.render import jobs
-from workers.render.ocr import cascade, detection, networks
+from workers.render.ocr import cascade, detection, missed, networks
+from workers.render.ocr import page as ocr_page
 from workers.render.ocr.drafts import check_draft
 from workers.render.ocr.words import read_line
 from workers.render.source import identify
@@ -144,3 +148,23 @@ def test_the_detector_skips_blank_paper_and_finds_faint_lines_in_their_places(mo
     corners = sorted((line.box.y1, line.box.x0) for line in detection.detect_lines(grey, 1))
     np.testing.assert_allclose(corners, [(60, 40), (450, 600), (850, 40)], atol=10)
     assert sum(shown) < grey.size / 5
+
+
+@pytest.mark.parametrize(("signs", "is_read"), [("2345789", True), (None, False)])
+def test_a_crowd_of_lone_digits_is_read_and_a_crowd_of_specks_is_only_sampled(monkeypatch, tmp_path, signs, is_read):
+    chance, document, calls = random.Random(29), pymupdf.open(), []
+    sheet = document.new_page()
+    sheet.insert_text((60, 60), "The plan of the garden, as it was drawn for the council in the spring", fontsize=10)
+    picture = np.full((450, 450), 255, np.uint8)
+    for x, y in product(range(10, 440, 44), range(30, 450, 44)):
+        if signs:
+            cv2.putText(picture, chance.choice(signs), (x, y), cv2.FONT_HERSHEY_SIMPLEX, 0.8, 0, 2)
+        else:
+            corners = [(x + chance.randint(0, 18), y - chance.randint(0, 22)) for _ in range(9)]
+            cv2.polylines(picture, [np.array(corners)], False, 0, 1)
+    sheet.insert_image((60, 100, 222, 262), stream=cv2.imencode(".png", picture)[1].tobytes())
+    sure_words = missed._sure_words
+    monkeypatch.setattr(missed, "_sure_words", lambda *given: calls.append(given) or sure_words(*given))
+    monkeypatch.setattr(ocr_page, "detect_lines", lambda *_: [])
+    digits = [word for word in rendered_page(document, tmp_path).words if word.text.isdecimal()]
+    assert (len(digits) > 50, len(calls) > 60) == (is_read, is_read)
