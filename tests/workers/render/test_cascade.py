@@ -164,7 +164,7 @@ def test_a_crowd_of_lone_digits_is_read_and_a_crowd_of_specks_is_only_sampled(mo
             cv2.polylines(picture, [np.array(corners)], False, 0, 1)
     sheet.insert_image((60, 100, 222, 262), stream=cv2.imencode(".png", picture)[1].tobytes())
     sure_words = missed._sure_words
-    monkeypatch.setattr(missed, "_sure_words", lambda *given: calls.append(given) or sure_words(*given))
+    monkeypatch.setattr(missed, "_sure_words", lambda *given: calls.append(sure_words(*given)) or calls[-1])
     monkeypatch.setattr(ocr_page, "detect_lines", lambda *_: [])
-    digits = [word for word in rendered_page(document, tmp_path).words if word.text.isdecimal()]
-    assert (len(digits) > 50, len(calls) > 60) == (is_read, is_read)
+    rendered_page(document, tmp_path)
+    assert sum(map(bool, calls)) > 90 if is_read else 10 < len(calls) < 40
