@@ -16,6 +16,8 @@ _NOTE_START = re.compile(rf"(?:\d{{1,3}} |[{SUPERSCRIPTS}]+ ?)\W?[^\W\d]")  # a 
 def mark_footnotes(drafts: Sequence[Draft], page: Box) -> list[Draft]:
     """Marks each numbered text in small type that is low on a page of prose, with none of the body under it."""
     texts = [draft for draft in drafts if isinstance(draft, DraftText) and draft.kind in ("text", "list_item")]
+    marked = [draft for draft in drafts if isinstance(draft, DraftText) and draft.kind == "footnote"]
+    texts += [draft for draft in drafts if isinstance(draft, DraftText) and _is_next_note(draft, marked)]
     size = max((text.size for text in texts if len(text.words) > MIN_PARAGRAPH_WORDS), default=0)
     small = [text for text in texts if text.size < MAX_SIZE * size and text.box.y0 > page.cy]
     notes = [text for text in small if _NOTE_START.match(text.text)]
@@ -28,3 +30,9 @@ def mark_footnotes(drafts: Sequence[Draft], page: Box) -> list[Draft]:
     return [
         replace(draft, kind="footnote") if isinstance(draft, DraftText) and draft in last else draft for draft in drafts
     ]
+
+
+def _is_next_note(draft: DraftText, notes: Sequence[DraftText]) -> bool:
+    """Returns whether what was taken for a footer stands right under a footnote."""
+    over = draft.box.between(draft.box.y0 - draft.size, draft.box.y0) if draft.kind == "furniture" else None
+    return bool(over and any(note.box.overlaps(over) for note in notes))

@@ -12,6 +12,7 @@ from layout.structure.report.page import page_result
 from layout.zoning.zones import own_zones
 
 SURE = 0.6  # a table's confidence
+MIN_RULED_SCORE = 0.95  # of a chosen table's
 MAX_PART_WIDTH, MIN_PART_SCORE = 0.7, 0.8  # of a chosen table's, for a grid inside it to be a table of its own
 
 
@@ -32,14 +33,17 @@ def result_with_zones(rendered: RenderedPage, number: int, zones: Sequence[Zone]
 
 
 def is_unsure(result: PageResult) -> bool:
-    """Returns whether a page has a doubt about a table, one of low confidence, or one that may be two abreast."""
+    """Returns whether a page has a doubt about a table, one of low confidence, or one with a close rival."""
     proposals = result.page.proposals
-    halves = (_may_be_half(other, own) for own in proposals if own.chosen for other in proposals)
+    rivals = (_is_close_rival(other, own) for own in proposals if own.chosen for other in proposals)
     is_doubted = any(doubt.kind == "structure" for doubt in result.doubts)
-    return is_doubted or any((table.confidence or 0) < SURE for table in result.tables) or any(halves)
+    return is_doubted or any((table.confidence or 0) < SURE for table in result.tables) or any(rivals)
 
 
-def _may_be_half(part: Proposal, whole: Proposal) -> bool:
-    inner, outer = Box(*part.bbox), Box(*whole.bbox)
-    is_narrow = inner.width < MAX_PART_WIDTH * outer.width and outer.contains_centre(inner)
-    return is_narrow and part.score > MIN_PART_SCORE * whole.score
+def _is_close_rival(other: Proposal, chosen: Proposal) -> bool:
+    """Returns whether a grid suggests that the chosen table is two side by side, or is cut against its ruled lines."""
+    inner, outer = Box(*other.bbox), Box(*chosen.bbox)
+    is_half = inner.width < MAX_PART_WIDTH * outer.width and other.score > MIN_PART_SCORE * chosen.score
+    is_ruled = other.source == "rules" != chosen.source and other.score > MIN_RULED_SCORE * chosen.score
+    differs = (len(other.rows), len(other.columns)) != (len(chosen.rows), len(chosen.columns))
+    return outer.contains_centre(inner) and (is_half or (is_ruled and differs))

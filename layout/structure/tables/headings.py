@@ -23,7 +23,8 @@ def with_likely_headers(table: Candidate, lanes: Lanes) -> Iterator[Candidate]:
     rows = list(islice(table.rows.values(), MAX_HEADER_LINES + 1))
     words = [[word for slot in own_slots(row) for word in table.cells[slot]] for row in rows]
     lines = [[lane.line_of[word] for word in own if word in lane.line_of] or [0] for own in words]
-    for length in header_lengths(np.array([lane.log_odds[Role.HEADER, own].mean() for own in lines])):
+    log_odds = np.array([lane.log_odds[Role.HEADER, own].mean() for own in lines])
+    for length in header_lengths(log_odds, lanes.page.breadth.min_chance):
         headed = table.with_header_rows(_depth(rows, length))
         if table.source == "layout model":
             yield _with_whole_headings(headed, {slot: table.cells[slot] for slot in headed.header_slots})

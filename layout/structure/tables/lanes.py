@@ -15,9 +15,7 @@ from layout.structure.tables.features.lines import line_features
 from layout.structure.tables.page_index import PageIndex
 
 CONTEXT = 10  # glyph heights that a lane reaches above and below the box that it is cut for
-MIN_CHANCE = 0.13  # of a start, an end or a header that is worth trying
 MAX_ENDS = 4  # tried for one start
-MAX_TIMES_TRIED = 3  # extents that have one line in them, which keeps the time linear in the lines
 MAX_HEADERS, MAX_HEADER_LINES = 3, 14
 
 
@@ -67,19 +65,20 @@ class Lane:
 
     def extents(self) -> Iterator[range]:
         """Yields the runs of lines that may each be one table, the likeliest first."""
+        min_chance, max_times_tried, *_ = self._page.breadth
         table, first, continues, *_ = chance(self.log_odds)
         starts, stops = table * first, np.r_[1 - continues, 1]
         starts[0] = table[0]
-        ends = np.flatnonzero(stops > MIN_CHANCE)
+        ends = np.flatnonzero(stops > min_chance)
         found = []
-        for start in np.flatnonzero(starts > MIN_CHANCE).tolist():
+        for start in np.flatnonzero(starts > min_chance).tolist():
             later = ends[ends > start]
             chances = stops[later] * np.r_[1, np.cumprod(1 - stops[later[:-1]])]
-            best = [n for n in np.argsort(-chances)[:MAX_ENDS] if chances[n] > MIN_CHANCE]
+            best = [n for n in np.argsort(-chances)[:MAX_ENDS] if chances[n] > min_chance]
             found += [(starts[start] * chances[n], start, int(later[n])) for n in best]
         tried = np.zeros(len(self.lines))
         for likelihood, start, stop in sorted(found, reverse=True):
-            if likelihood > MIN_CHANCE / 2 and stop - start > 1 and tried[start:stop].max() < MAX_TIMES_TRIED:
+            if likelihood > min_chance / 2 and stop - start > 1 and tried[start:stop].max() < max_times_tried:
                 tried[start:stop] += 1
                 yield range(start, stop)
 
@@ -104,8 +103,8 @@ class Lanes:
         return self.all[-1]
 
 
-def header_lengths(log_odds: Array) -> list[int]:
+def header_lengths(log_odds: Array, min_chance: float) -> list[int]:
     """Returns the likely numbers of header rows, the likeliest first, given each row's log odds of being in it."""
     totals = np.r_[0, np.cumsum(log_odds[:MAX_HEADER_LINES])]
     likeliest = np.argsort(-totals)[:MAX_HEADERS].tolist()
-    return [length for length in likeliest if totals[length] > totals.max() + np.log(MIN_CHANCE)]
+    return [length for length in likeliest if totals[length] > totals.max() + np.log(min_chance)]

@@ -4,7 +4,7 @@ import math
 from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Container, Sequence
 from functools import cache, partial
-from typing import TypeVar, cast
+from typing import NamedTuple, TypeVar, cast
 
 from layout.boxes import Box
 from layout.page.grids import Grid
@@ -19,6 +19,19 @@ from layout.structure.tables.panels import find_gutters
 Function = TypeVar("Function", bound=Callable[..., object])
 
 MAX_RULE_STEP = 0.15  # glyph heights between two pieces of one horizontal rule
+
+
+class Breadth(NamedTuple):
+    """How unlikely a grid may be, and still be tried."""
+
+    min_chance: float  # of a table's start, its end or its header
+    max_times_tried: int  # extents that have one line in them, which keeps the time linear in the lines
+    min_table_share: float  # of a region's lines, that are expected to be a table's
+    min_widened_share: float  # likewise, of one that is widened to the page
+
+
+NARROW = Breadth(0.13, 3, 0.2, 0.55)
+WIDE = Breadth(0.04, 6, 0.08, 0.4)  # for a scan, whose lines' roles are less sure, and whose OCR costs far more
 
 
 class PageIndex:
@@ -37,6 +50,8 @@ class PageIndex:
         self.models = models or shipped_models()
         self.glyph = rendered.glyph
         self.grids = grids
+        is_typed = 2 * sum(word.source == "text_layer" for word in rendered.words) > len(rendered.words)
+        self.breadth = NARROW if is_typed else WIDE
         self.regular_grids = [grid.box for grid in grids if grid.is_regular]
         self.zones = zones
         self.table_zones = [zone for zone in zones if zone.kind == "table"]

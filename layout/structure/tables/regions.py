@@ -12,7 +12,6 @@ from layout.structure.tables.lanes import Lane, Lanes
 from layout.structure.tables.page_index import PageIndex
 from layout.structure.tables.panels import panels
 
-MIN_TABLE_SHARE, MIN_WIDENED_SHARE = 0.2, 0.55  # of a region's lines, that are expected to be a table's
 MIN_MARGIN_GAP = 3  # font sizes
 
 # In glyph heights.
@@ -45,14 +44,14 @@ def cut_lanes(lanes: Lanes, boxes: Sequence[Box]) -> list[Region]:
 
 def regions(lanes: Lanes, boxes: Sequence[Box]) -> list[Region]:
     """Returns the regions: in `boxes`, where a source saw a table; between rules; and where lines' roles show one."""
-    found = cut_lanes(lanes, boxes)
+    found, breadth = cut_lanes(lanes, boxes), lanes.page.breadth
     found += [Region(lane, extent) for lane in lanes.all if len(lane.lines) > 1 for extent in lane.extents()]
-    found = [region for region in found if region.lane.table_share(region.extent) > MIN_TABLE_SHARE]
+    found = [region for region in found if region.lane.table_share(region.extent) > breadth.min_table_share]
     # A lane may have cut a table, so its first region from each line is tried across the page too.
     whole = lanes.whole_page
     best = {(region.lane, region.extent.start): region for region in reversed(found)}
     widened = [Region(whole, whole.level_with(region.box)) for region in best.values()]
-    found += [region for region in widened if whole.table_share(region.extent) > MIN_WIDENED_SHARE]
+    found += [region for region in widened if whole.table_share(region.extent) > breadth.min_widened_share]
     distinct: dict[frozenset[Word], Region] = {}
     for region in (_without_running_text(region, lanes.page.rendered.box) for region in found):
         if len(lines := region.lines) > 1 and any(len(line.chunks) > 1 for line in lines):

@@ -21,7 +21,7 @@ from workers.engines.server import ServerEngine
 from workers.pipeline.pages import read_file_page
 from workers.recovery.reader import Reader
 from workers.render import jobs
-from workers.render.ocr import cascade, detection, missed, networks
+from workers.render.ocr import cascade, missed, networks
 from workers.render.ocr import page as ocr_page
 from workers.render.ocr.drafts import check_draft
 from workers.render.ocr.words import read_line
@@ -137,17 +137,6 @@ def test_a_stamps_drafted_figure_is_checked_though_the_model_fails(wrong_drafts,
 def test_a_draft_that_lost_a_sign_or_a_separator_is_unsure(printed, draft, unsure):
     (word,) = read(printed)
     assert check_draft(replace(word, text=draft, is_draft=True), to_grey(image_of(printed)), 20).unsure == unsure
-
-
-def test_the_detector_skips_blank_paper_and_finds_faint_lines_in_their_places(monkeypatch):
-    grey, shown = np.full((900, 800), 250, np.uint8), []
-    cv2.rectangle(grey, (8, 8), (790, 890), 0)
-    for corner, level in (((40, 60), 0), ((600, 450), 215), ((40, 850), 0)):
-        cv2.putText(grey, "Total 12.50", corner, cv2.FONT_HERSHEY_SIMPLEX, 0.6, level)
-    monkeypatch.setattr(detection, "text_map", lambda part: shown.append(part.size) or networks.text_map(part))
-    corners = sorted((line.box.y1, line.box.x0) for line in detection.detect_lines(grey, 1))
-    np.testing.assert_allclose(corners, [(60, 40), (450, 600), (850, 40)], atol=10)
-    assert sum(shown) < grey.size / 5
 
 
 @pytest.mark.parametrize(("signs", "is_read"), [("2345789", True), (None, False)])

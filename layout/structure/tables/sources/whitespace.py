@@ -30,7 +30,8 @@ def from_whitespace(region: Region, page: PageIndex) -> Iterator[Candidate]:
         splittings.append([line.finely_split or line for line in lines])
     if 5 * sum(line.coarsely_joined is not None for line in lines) > len(lines):
         splittings.append([line.coarsely_joined or line for line in lines])
-    likeliest, *others = dict.fromkeys(min(length, len(lines) - 1) for length in header_lengths(roles[Role.HEADER]))
+    lengths = header_lengths(roles[Role.HEADER], page.breadth.min_chance)
+    likeliest, *others = dict.fromkeys(min(length, len(lines) - 1) for length in lengths)
     tables = [table for split in splittings for table in _grids(split, likeliest, roles[Role.WRAPPED], page)]
     tables += [table for length in others for table in islice(_grids(lines, length, roles[Role.WRAPPED], page), 1)]
     for table in tables:
