@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from layout.boxes import Box, bounding_box, box_array, connected_components, nearby_groups
+from layout.boxes import Box, bounding_box, box_array, connected_components, containing_boxes, nearby_groups
 from layout.fitted import Array, Network, load_network
 from layout.page.rendered import RenderedPage
 from layout.page.zones import Zone
@@ -25,6 +25,7 @@ KINDS: tuple[ElementKind, ...] = (
     "table",
 )
 MIN_PARAGRAPH_WORDS = 10
+MAX_INSIDE = 0.7  # of a zone's area, in a larger zone
 PICTURE_REACH = 4  # glyph heights between the parts of one picture
 
 
@@ -46,7 +47,21 @@ def own_zones(rendered: RenderedPage, networks: Networks | None = None) -> list[
     kinds = networks.kinds.log_odds(page.group_features(groups, box_array(boxes))).argmax(axis=1)
     zones = [Zone(KINDS[kind], box, is_own=True) for kind, box in zip(kinds.tolist(), boxes, strict=True)]
     labels = [zone.box for zone in zones if zone.kind == "picture"]
-    return [zone for zone in zones if zone.kind not in ("picture", "table")] + _pictures(labels, rendered)
+    return _outermost([zone for zone in zones if zone.kind not in ("picture", "table")]) + _pictures(labels, rendered)
+
+
+def _outermost(zones: Sequence[Zone]) -> list[Zone]:
+    """Leaves out each zone that lies in a larger one, as a word does whose link to its paragraph was missed."""
+    boxes = [zone.box for zone in zones]
+    hosts = (
+        [boxes[n] for n in own if boxes[n].area > box.area]
+        for box, own in zip(boxes, containing_boxes(boxes, boxes), strict=True)
+    )
+    return [
+        zone
+        for zone, larger in zip(zones, hosts, strict=True)
+        if not any(zone.box.clipped(host).area > MAX_INSIDE * zone.box.area for host in larger)
+    ]
 
 
 def linked(page: Neighbourhood, network: Network) -> tuple[list[list[int]], list[Box]]:

@@ -1,4 +1,4 @@
-"""Finds the footnotes that a layout model took for list items or paragraphs."""
+"""Finds the footnotes that a layout model took for list items, paragraphs or footers."""
 
 import re
 from collections.abc import Sequence
@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from layout.boxes import Box
 from layout.structure.merge.drafts import Draft, DraftText
-from layout.structure.merge.headers_footers import MIN_PARAGRAPH_WORDS
+from layout.structure.merge.headers_footers import MARGIN, MIN_PARAGRAPH_WORDS
 from layout.text.marks import SUPERSCRIPTS
 
 MAX_SIZE = 0.92  # times the size of the body's type
@@ -16,8 +16,9 @@ _NOTE_START = re.compile(rf"(?:\d{{1,3}} |[{SUPERSCRIPTS}]+ ?)\W?[^\W\d]")  # a 
 def mark_footnotes(drafts: Sequence[Draft], page: Box) -> list[Draft]:
     """Marks each numbered text in small type that is low on a page of prose, with none of the body under it."""
     texts = [draft for draft in drafts if isinstance(draft, DraftText) and draft.kind in ("text", "list_item")]
-    marked = [draft for draft in drafts if isinstance(draft, DraftText) and draft.kind == "footnote"]
-    texts += [draft for draft in drafts if isinstance(draft, DraftText) and _is_next_note(draft, marked)]
+    if any(isinstance(draft, DraftText) and draft.kind == "footnote" for draft in drafts):  # others may seem footers
+        footers = (draft for draft in drafts if isinstance(draft, DraftText) and draft.kind == "furniture")
+        texts += [footer for footer in footers if footer.box.y1 < (1 - MARGIN) * page.y1]
     size = max((text.size for text in texts if len(text.words) > MIN_PARAGRAPH_WORDS), default=0)
     small = [text for text in texts if text.size < MAX_SIZE * size and text.box.y0 > page.cy]
     notes = [text for text in small if _NOTE_START.match(text.text)]
@@ -30,9 +31,3 @@ def mark_footnotes(drafts: Sequence[Draft], page: Box) -> list[Draft]:
     return [
         replace(draft, kind="footnote") if isinstance(draft, DraftText) and draft in last else draft for draft in drafts
     ]
-
-
-def _is_next_note(draft: DraftText, notes: Sequence[DraftText]) -> bool:
-    """Returns whether what was taken for a footer stands right under a footnote."""
-    over = draft.box.between(draft.box.y0 - draft.size, draft.box.y0) if draft.kind == "furniture" else None
-    return bool(over and any(note.box.overlaps(over) for note in notes))
