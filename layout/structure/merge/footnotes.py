@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from layout.boxes import Box
 from layout.structure.merge.drafts import Draft, DraftText
-from layout.structure.merge.headers_footers import MARGIN, MIN_PARAGRAPH_WORDS
+from layout.structure.merge.headers_footers import MIN_PARAGRAPH_WORDS
 from layout.text.marks import SUPERSCRIPTS
 
 MAX_SIZE = 0.92  # times the size of the body's type
@@ -16,9 +16,8 @@ _NOTE_START = re.compile(rf"(?:\d{{1,3}} |[{SUPERSCRIPTS}]+ ?)\W?[^\W\d]")  # a 
 def mark_footnotes(drafts: Sequence[Draft], page: Box) -> list[Draft]:
     """Marks each numbered text in small type that is low on a page of prose, with none of the body under it."""
     texts = [draft for draft in drafts if isinstance(draft, DraftText) and draft.kind in ("text", "list_item")]
-    if any(isinstance(draft, DraftText) and draft.kind == "footnote" for draft in drafts):  # others may seem footers
-        footers = (draft for draft in drafts if isinstance(draft, DraftText) and draft.kind == "furniture")
-        texts += [footer for footer in footers if footer.box.y1 < (1 - MARGIN) * page.y1]
+    footers = (draft for draft in drafts if isinstance(draft, DraftText) and draft.kind == "furniture")
+    texts += [footer for footer in footers if footer.text.endswith(".")]  # unlike a page's number before a title
     size = max((text.size for text in texts if len(text.words) > MIN_PARAGRAPH_WORDS), default=0)
     small = [text for text in texts if text.size < MAX_SIZE * size and text.box.y0 > page.cy]
     notes = [text for text in small if _NOTE_START.match(text.text)]

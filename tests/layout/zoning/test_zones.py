@@ -69,3 +69,16 @@ def test_an_unsure_page_keeps_its_own_reading_if_the_large_model_gives_nothing(a
     sure, asked = native_page_result(article, 1, lambda _: ()), []
     monkeypatch.setattr(native, "is_unsure", lambda result: True)
     assert (native_page_result(article, 1, lambda rendered: asked.append(rendered) or ()), len(asked)) == (sure, 1)
+
+
+@pytest.mark.parametrize(
+    ("foot", "kind"),
+    [("1 The count leaves out the trees of the coast.", "footnote"), ("12 Orchard Review", "furniture")],
+)
+def test_a_note_at_the_foot_of_a_page_is_no_footer(tmp_path, foot, kind):
+    document = pymupdf.open()
+    sheet = document.new_page()
+    sheet.insert_textbox((60, 90, 530, 700), SENTENCE.format("upper") * 30, fontsize=11)
+    sheet.insert_text((60, 790), foot, fontsize=8)
+    last = native_page_result(rendered_page(document, tmp_path), 1, lambda _: ()).page.elements[-1]
+    assert (last.kind, last.text) == (kind, foot)
