@@ -9,12 +9,11 @@ from playwright.sync_api import expect
 
 from layout.result import Alternative, Extraction, Flag, Problem, Region, Unread
 from tests.support import results
-from tests.support.browser import Tab
 from tests.support.documents import Layout, Table, draw
 from tests.support.filling import Filler, obj
 from tests.support.programs import until
 from tests.support.receipts import ROWS, receipts
-from tests.support.running import KEYS, Service
+from tests.support.running import Service
 from tests.support.simulated_qwen import table_html
 
 pytestmark = pytest.mark.usefixtures("clerk")
@@ -28,13 +27,6 @@ TOP_POINTERS = "[...document.querySelectorAll('.question [data-pointer]')].map((
 def service(browser, model, tmp_path_factory):
     with closing(Service(tmp_path_factory.mktemp("review"), vlm_url=model.url).start()) as service:
         yield service
-
-
-@pytest.fixture
-def tab(browser, service):
-    with closing(Tab(browser, service, KEYS["acme"])) as tab:
-        yield tab
-        assert not tab.errors
 
 
 def invoice(total):

@@ -10,8 +10,7 @@ from playwright.sync_api import expect
 
 from layout.result import Document, Extraction, Flag, Original
 from tests.support import results, statements
-from tests.support.browser import Tab
-from tests.support.running import KEYS, Service
+from tests.support.running import Service
 
 SAMPLES = Path(__file__).parents[3] / "samples"
 ROWS = ".document-rows > div"
@@ -21,13 +20,6 @@ ROWS = ".document-rows > div"
 def service(browser, tmp_path_factory):
     with closing(Service(tmp_path_factory.mktemp("documents")).start()) as service:
         yield service
-
-
-@pytest.fixture
-def tab(browser, service):
-    with closing(Tab(browser, service, KEYS["acme"])) as tab:
-        yield tab
-        assert not tab.errors
 
 
 @pytest.fixture(scope="module")

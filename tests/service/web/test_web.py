@@ -39,13 +39,6 @@ def service(browser, model, tmp_path_factory):
         yield service
 
 
-@pytest.fixture
-def tab(browser, service):
-    with closing(Tab(browser, service, KEYS["acme"])) as tab:
-        yield tab
-        assert not tab.errors
-
-
 @pytest.fixture(scope="module")
 def statement(service):
     """Returns a job with one table over three pages, and its result."""
