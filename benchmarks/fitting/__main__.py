@@ -6,7 +6,6 @@ Each member of an ensemble leaves out one fold of the issuers. The next network 
 for the pages that they left out, so it learns how far to trust them on new documents.
 """
 
-import argparse
 from collections.abc import Callable, Sequence
 from concurrent.futures import Executor, ProcessPoolExecutor
 from itertools import repeat
@@ -17,6 +16,7 @@ import torch
 
 from benchmarks.corpus import FOLDS
 from benchmarks.fitting import confidence, grids, headings, lines
+from benchmarks.fitting.command import argument_parser
 from benchmarks.fitting.network import ensemble, save
 from benchmarks.fitting.pages import Page, generated_pages, real_pages
 from layout.fitted import Network, chance
@@ -67,9 +67,7 @@ def report(folds: list, members: list[Models]) -> None:
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    for name in ("corpus", "fetched", "generated", "cache"):
-        parser.add_argument(name, type=Path)
+    parser = argument_parser(__doc__)
     corpus, fetched, generated, cache = vars(parser.parse_args()).values()
     cache.mkdir(parents=True, exist_ok=True)
     pages = [*real_pages(LABELS, corpus, fetched, generated), *generated_pages(generated)]

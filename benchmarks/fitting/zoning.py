@@ -3,7 +3,6 @@
 python -m benchmarks.fitting.zoning CORPUS FETCHED GENERATED CACHE
 """
 
-import argparse
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from pathlib import Path
@@ -15,6 +14,7 @@ import torch
 from torch.nn import functional
 
 from benchmarks.corpus import FOLDS, fold, is_set_aside, issuer
+from benchmarks.fitting.command import argument_parser
 from benchmarks.fitting.network import Member, Weights, batches, cross_entropy, ensemble, save, train
 from benchmarks.fitting.pages import Page, generated_pages, real_pages, segmented, without_type
 from layout.boxes import box_array, containing_boxes
@@ -137,9 +137,7 @@ def pages_to_fit_on(corpus: Path, fetched: Path) -> Iterator[Page]:
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    for name in ("corpus", "fetched", "generated", "cache"):
-        parser.add_argument(name, type=Path)
+    parser = argument_parser(__doc__)
     corpus, fetched, generated, cache = vars(parser.parse_args()).values()
     cache.mkdir(parents=True, exist_ok=True)
     torch.set_num_threads(1)

@@ -6,7 +6,6 @@ Each member of an ensemble leaves out one fold of the issuers. The network of br
 the network of pages say of the pages that they left out.
 """
 
-import argparse
 import random
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
@@ -17,6 +16,7 @@ import torch
 
 from benchmarks.bundles import MEASURED, report, with_scans
 from benchmarks.corpus import FOLDS
+from benchmarks.fitting.command import argument_parser
 from benchmarks.fitting.documents.samples import Sample, as_scanned, retitled, sample_of
 from benchmarks.fitting.documents.sources import fetched_documents, generated_documents, in_corpus
 from benchmarks.fitting.network import ensemble, save
@@ -88,9 +88,7 @@ def fit_networks(samples: Sequence[Sample], cache: Path) -> list[Networks]:
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    for name in ("corpus", "fetched", "generated", "cache"):
-        parser.add_argument(name, type=Path)
+    parser = argument_parser(__doc__)
     corpus, fetched, generated, cache = vars(parser.parse_args()).values()
     torch.set_num_threads(1)
     measured = with_scans(list(in_corpus(corpus, MEASURED, set_aside=False)), cache)

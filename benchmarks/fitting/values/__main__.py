@@ -6,7 +6,6 @@ Each member of an ensemble leaves out one fold of the issuers, and a later netwo
 in the documents that they left out. OUT gets those choices for the real documents, as check_data.py reads them.
 """
 
-import argparse
 import json
 from collections.abc import Callable, Sequence
 from concurrent.futures import ProcessPoolExecutor
@@ -18,6 +17,7 @@ from pathlib import Path
 import torch
 
 from benchmarks.corpus import FOLDS
+from benchmarks.fitting.command import argument_parser
 from benchmarks.fitting.network import ensemble, save
 from benchmarks.fitting.values.boosting import boost
 from benchmarks.fitting.values.documents import Document, documents_beside_truth, real_documents, result_of
@@ -90,9 +90,7 @@ def _recorders() -> dict[str, Recorder]:
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    for name in ("corpus", "fetched", "generated", "cache", "out"):
-        parser.add_argument(name, type=Path)
+    parser = argument_parser(__doc__, "out")
     corpus, fetched, generated, cache, out = vars(parser.parse_args()).values()
     for folder in (cache, out):
         folder.mkdir(parents=True, exist_ok=True)
