@@ -107,5 +107,10 @@ class RenderedPage:
     pictures: tuple[Box, ...]  # logos, barcodes, signatures and other ink that is neither writing nor a rule
 
     @property
+    def is_typed(self) -> bool:
+        """Returns whether most of the page's words are from its text layer, and not from OCR."""
+        return 2 * sum(word.source == "text_layer" for word in self.words) > len(self.words)
+
+    @property
     def box(self) -> Box:
         return Box(0, 0, self.image.shape[1], self.image.shape[0])

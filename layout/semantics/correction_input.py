@@ -68,3 +68,8 @@ def valid_header_rows(header_rows: int, n_rows: int) -> int:
     if header_rows > n_rows:
         raise bad_correction(f"`header_rows` is {header_rows}, and the table has {n_rows} rows.")
     return header_rows
+
+
+def next_table_number(result: Result, least: int) -> int:
+    """Returns the number for a new table's id: past all that the result has, and `least` or more."""
+    return max(least, 1 + max((int(table.id[1:]) for table in result.tables), default=0))

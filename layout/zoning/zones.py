@@ -38,11 +38,11 @@ def shipped_networks() -> Networks:
     return Networks(*(load_network(models.__name__, name) for name in Networks._fields))
 
 
-def own_zones(rendered: RenderedPage, networks: Networks | None = None) -> list[Zone]:
+def own_zones(rendered: RenderedPage) -> list[Zone]:
     """Returns a page's paragraphs and pictures. What seems to be a table's is left to the table search."""
     if not (phrases := Phrases(rendered)).words:
         return []
-    page, networks = Neighbourhood(phrases, rendered), networks or shipped_networks()
+    page, networks = Neighbourhood(phrases, rendered), shipped_networks()
     groups, boxes = linked(page, networks.links)
     kinds = networks.kinds.log_odds(page.group_features(groups, box_array(boxes))).argmax(axis=1)
     zones = [Zone(KINDS[kind], box, is_own=True) for kind, box in zip(kinds.tolist(), boxes, strict=True)]

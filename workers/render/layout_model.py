@@ -41,7 +41,7 @@ def find_zones(source: SourceFile, number: int, rendered: RenderedPage) -> list[
         return []
     back = rendered.frame.from_pixels[:2, :2] * DPI / 72
     is_as_drawn = np.allclose(back, back.round()) and bool(back.round().any())  # not skewed, nor of a strange size
-    if is_as_drawn and 2 * sum(word.source == "text_layer" for word in rendered.words) > len(rendered.words):
+    if is_as_drawn and rendered.is_typed:
         with open_document(source) as document:
             page = document[number - 1]
             _remove_line_numbers(page, rendered)

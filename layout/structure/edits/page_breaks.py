@@ -4,13 +4,14 @@ from collections.abc import Collection, Sequence
 
 from layout.boxes import Box
 from layout.result import Cell, Doubt, Page, Result, Table
+from layout.semantics.correction_input import next_table_number
 from layout.structure.stitch.continuation import find_continuation
 from layout.structure.stitch.joining import append_continuation
 
 
 def cut_before(result: Result, starts: Collection[int], number: int) -> Result:
     """Returns the result with no table that runs on to one of these pages. New ids count from `number` at least."""
-    number = max(number, 1 + max((int(table.id[1:]) for table in result.tables), default=0))
+    number = next_table_number(result, number)
     tables, doubts = list[Table](), list(result.doubts)
     ids: dict[tuple[str, int], str] = {}  # by a table's old id and a page
     for whole in result.tables:

@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from layout.result import Element, Region, Result, Table
-from layout.semantics.correction_input import bad_correction, box_on, page_at, table_at
+from layout.semantics.correction_input import bad_correction, box_on, next_table_number, page_at, table_at
 from layout.semantics.unread import with_read
 from layout.structure.edits.bodies import NewShape, NewTable, valid_rows
 from layout.structure.edits.cutting import cut
@@ -44,7 +44,7 @@ class TableAddition(NamedTuple):
         grid, header_rows = cut(words, page) if words else ([[Draft()]], 0)
         if new.rows:
             grid = matched(grid, valid_rows(new.rows, {word.text for word in words}))
-        number = max(self.number, 1 + max((int(table.id[1:]) for table in result.tables), default=0))
+        number = next_table_number(result, self.number)
         table = Table(
             id=f"t{number}", regions=[Region(page=page.number, bbox=box)], title=None, n_rows=0, n_cols=0,
             header_rows=0, needs_review=False, confidence=1 if new.rows else None, rows=[], cells=[],

@@ -50,8 +50,7 @@ class PageIndex:
         self.models = models or shipped_models()
         self.glyph = rendered.glyph
         self.grids = grids
-        is_typed = 2 * sum(word.source == "text_layer" for word in rendered.words) > len(rendered.words)
-        self.breadth = NARROW if is_typed else WIDE
+        self.breadth = NARROW if rendered.is_typed else WIDE
         self.regular_grids = [grid.box for grid in grids if grid.is_regular]
         self.zones = zones
         self.table_zones = [zone for zone in zones if zone.kind == "table"]
